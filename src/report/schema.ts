@@ -1,0 +1,138 @@
+import * as z from "zod";
+import { ROLES, TIERS, TRANSPORTS } from "../protocol/tiers.js";
+
+const count = z.int().nonnegative();
+const tier = z.enum(TIERS);
+
+const rule = z.object({
+  level: z.enum(["MUST", "SHOULD"]),
+  source: z.string().describe("The document and section, such as `JSON-RPC 2.0 §5.1`."),
+  text: z.string(),
+});
+
+const agentRecord = z.object({
+  kind: z.literal("agent"),
+  transport: z.enum(TRANSPORTS),
+  events: z.array(
+    z.object({
+      at_ms: z.number(),
+      direction: z.enum(["sent", "received", "note"]),
+      text: z.string().describe("Long text keeps its head and tail; bytes that are not UTF-8 are written \\xNN."),
+      offending: z.string().optional().describe("The part of `text` that provoked or shows the failure."),
+    }),
+  ),
+  stderr: z.string(),
+  exit: z.string().nullable().describe("How the process ended, if it did so by itself."),
+});
+
+const recordedStep = z.object({
+  input: z.string(),
+  fault: z.string().nullable(),
+  allowed: z.array(z.string()).describe("The exit reasons that the model allows."),
+  sent: z.boolean().describe("Whether the journal shows that the step reached an agent."),
+  status: z.string().nullable(),
+  exit_reason: z.string().nullable(),
+  offending: z.boolean(),
+});
+
+const runtimeRecord = z.object({
+  kind: z.literal("runtime"),
+  transport: z.enum(TRANSPORTS),
+  command: z.string(),
+  timeout_s: z.number(),
+  setup: z.string().nullable().describe("What the plan does apart from its steps: a fault at initialize, a budget."),
+  scenarios: z.array(z.object({ name: z.string(), exit_reason: z.string().nullable(), steps: z.array(recordedStep) })),
+  journal: z.array(z.object({ at_ms: z.number(), agent: z.int(), text: z.string() })),
+  stderr: z.string(),
+  exit: z.string().nullable(),
+});
+
+const failure = z.object({
+  expected: z.string(),
+  actual: z.string(),
+  broke: z
+    .object({ id: z.string(), rule, fix: z.string() })
+    .optional()
+    .describe("The general rule that was broken, when this check's stimulus is what provoked it."),
+  shown: z
+    .enum(["alone", "in-company", "once"])
+    .describe("Whether the case shows it alone, only after other traffic, or did not show it again."),
+  record: z.discriminatedUnion("kind", [agentRecord, runtimeRecord]),
+  case: z.string().describe("The saved case, relative to the report."),
+  rerun: z.string().describe("A shell command that shows the failure again."),
+});
+
+const checkResult = z.object({
+  id: z.string(),
+  name: z.string(),
+  method: z.string(),
+  passed: z.boolean(),
+  message: z.string(),
+  tier,
+  status: z.enum(["pass", "fail", "skip", "blocked", "error"]),
+  rule,
+  fix: z.string(),
+  exercised: count.describe("How often the rule was put to the test."),
+  ...failure.partial().shape,
+  more: z.array(failure).optional().describe("Further, different failures of this check."),
+  known: z.object({ reason: z.string(), flaky: z.boolean() }).optional().describe("Its entry in the baseline."),
+  repeats: z.object({ passed: count, of: count, flaky: z.boolean() }).optional(),
+});
+
+export const reportSchema = z
+  .object({
+    report_version: z.literal(1),
+    tool: z.object({ name: z.string(), version: z.string() }),
+    check_set: z.string().describe("Changes whenever a check is added, removed or moved to another tier."),
+    platform: z.object({ os: z.string(), arch: z.string(), node: z.string() }),
+    mode: z.enum(["suite", "fuzz", "replay"]),
+    role: z.enum(ROLES),
+    target: z.string(),
+    label: z.string().nullable().describe("What to call the target: --label, or the name that it gave."),
+    transport: z.enum([...TRANSPORTS, "both"]).describe("A runtime is tested on both."),
+    protocol_version: z.string().nullable().describe("0.1 for a legacy target; null if it never said."),
+    seed: z.int(),
+    required: tier,
+    grade: z
+      .enum([...TIERS, "none"])
+      .nullable()
+      .describe("Null for a fuzz, replay or narrowed run."),
+    incomplete: z.string().nullable().describe("Why the run could not judge all that was required."),
+    exit_code: z.literal([0, 1, 3]),
+    conformant: z.boolean(),
+    passed: count,
+    failed: count,
+    total: count,
+    started_at: z.string(),
+    duration_ms: z.number(),
+    cost: z.object({ launches: count, steps: count, messages: count }),
+    warnings: z.array(z.string()),
+    coverage: z
+      .object({ cases: z.record(z.string(), count), messages: z.record(z.string(), count) })
+      .optional()
+      .describe("Generated cases and their messages, by kind."),
+    stale_baseline: z
+      .array(z.object({ id: z.string(), why: z.string() }))
+      .optional()
+      .describe("Baseline entries that now pass or name no check. Each fails the run."),
+    faults: z
+      .array(
+        z.object({
+          fault: z.string(),
+          at: z.enum(["initialize", "step"]),
+          transport: z.enum(TRANSPORTS),
+          allowed: z.array(z.string()),
+          recorded: z.string().nullable().describe("Null if the runtime recorded nothing."),
+        }),
+      )
+      .optional()
+      .describe("For a runtime: each fault played, with the allowed and the recorded exit_reason."),
+    checks: z.array(checkResult),
+  })
+  .meta({ title: "ecp-conformance report" });
+
+export type Report = z.infer<typeof reportSchema>;
+export type CheckResult = z.infer<typeof checkResult>;
+export type Failure = z.infer<typeof failure>;
+export type AgentRecordView = z.infer<typeof agentRecord>;
+export type RuntimeRecordView = z.infer<typeof runtimeRecord>;
