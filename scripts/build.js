@@ -1,0 +1,61 @@
+// Builds dist/ without checking types, which `npm run typecheck` does.
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import Ajv from "ajv/dist/2020.js";
+import standalone from "ajv/dist/standalone/index.js";
+import addFormats from "ajv-formats";
+import { build } from "esbuild";
+
+const common = { platform: "node", target: "node20", logLevel: "warning" };
+const filesIn = (folder, pattern) =>
+  (existsSync(folder) ? readdirSync(folder, { recursive: true }) : [])
+    .filter((name) => pattern.test(name))
+    .map((name) => `${folder}/${name}`);
+
+/** Compiling a schema costs more than a whole run against a fast agent, so it is done here. */
+function precompileSchemas() {
+  const schemas = filesIn("schema", /^ecp-.*\.json$/).map((file) => JSON.parse(readFileSync(file, "utf8")));
+  const ajv = new Ajv({ schemas, allErrors: true, verbose: true, allowUnionTypes: true, code: { source: true } });
+  addFormats(ajv);
+  const names = schemas.map(({ $id }) => [$id.replace(/^ecp-|\.json$/g, ""), $id]);
+  writeFileSync("dist/validators.cjs", standalone(ajv, Object.fromEntries(names)));
+}
+
+function transpile() {
+  const folders = ["src", "suites", "fault-agents", "examples", "test", "bench"];
+  const entryPoints = folders.flatMap((folder) => filesIn(folder, /\.ts$/));
+  return build({ ...common, entryPoints, outdir: "dist", outbase: ".", format: "esm" });
+}
+
+/** A few files load much faster than hundreds. Each `import()` becomes a chunk that loads only when needed. */
+async function bundleCommand() {
+  await build({
+    ...common,
+    entryPoints: { "ecp-conformance": "src/cli/main.ts" },
+    outdir: "dist/bin",
+    format: "esm",
+    bundle: true,
+    splitting: true,
+    minifyWhitespace: true,
+    legalComments: "linked",
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+  });
+  chmodSync("dist/bin/ecp-conformance.js", 0o755);
+}
+
+/** The player starts once per scenario, and one CommonJS file is what Node starts fastest. */
+function bundlePlayer() {
+  if (!existsSync("fault-agents/main.ts")) return;
+  return build({
+    ...common,
+    entryPoints: ["fault-agents/main.ts"],
+    outfile: "dist/fault-agents/player.cjs",
+    bundle: true,
+  });
+}
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist");
+precompileSchemas();
+await Promise.all([transpile(), bundleCommand(), bundlePlayer()]);

@@ -1,0 +1,35 @@
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isArray(value: unknown): value is unknown[] {
+  return Array.isArray(value);
+}
+
+/** Strict JSON: no NaN, no comments, no BOM. Never throws; undefined means that the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Keeps the head and the tail of a long text. */
+export function shorten(text: string, limit = 200): string {
+  if (text.length <= limit) return text;
+  const tail = Math.floor(limit / 4);
+  return `${text.slice(0, limit - tail)}…[${text.length - limit} more characters]…${text.slice(-tail)}`;
+}
+
+/** A value as short JSON for a message. */
+export function preview(value: unknown, limit?: number): string {
+  if (value === undefined) return "missing";
+  try {
+    return shorten(JSON.stringify(value), limit);
+  } catch {
+    return "a value nested too deeply to show";
+  }
+}
