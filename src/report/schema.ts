@@ -55,8 +55,10 @@ const failure = z.object({
     .optional()
     .describe("The general rule that was broken, when this check's stimulus is what provoked it."),
   shown: z
-    .enum(["alone", "in-company", "once"])
-    .describe("Whether the case shows it alone, only after other traffic, or did not show it again."),
+    .enum(["alone", "in-company", "once", "unconfirmed"])
+    .describe(
+      "Whether the case shows it alone, only after other traffic, did not show it again, or could not be rerun.",
+    ),
   record: z.discriminatedUnion("kind", [agentRecord, runtimeRecord]),
   case: z.string().describe("The saved case, relative to the report."),
   rerun: z.string().describe("A shell command that shows the failure again."),

@@ -33,6 +33,7 @@ export const SHOWN: Record<Failure["shown"], string | undefined> = {
   alone: undefined,
   "in-company": "It shows only after the earlier traffic in this record.",
   once: "It did not show again on a fresh target; this is the record of the one time that it did.",
+  unconfirmed: "The run ended or a budget ran out before it could be tried alone; this is the whole record.",
 };
 
 export function gradeLine(report: Report): string {
