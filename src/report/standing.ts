@@ -36,15 +36,74 @@ export const SHOWN: Record<Failure["shown"], string | undefined> = {
   unconfirmed: "The run ended or a budget ran out before it could be tried alone; this is the whole record.",
 };
 
+export const OUTCOMES = { 0: "passed", 1: "failed", 3: "incomplete" } as const;
+
 export function gradeLine(report: Report): string {
-  const outcome = { 0: "passed", 1: "failed", 3: "incomplete" }[report.exit_code];
+  const outcome = OUTCOMES[report.exit_code];
   const legacy = report.protocol_version === "0.1" ? ", legacy protocol 0.1" : "";
   const grade = report.grade ?? `not graded (${report.mode === "suite" ? "narrowed" : report.mode} run)`;
   return `${grade}${legacy}; ${outcome}: ${report.passed} of ${report.total} checks up to ${report.required} passed`;
 }
 
 export function costLine({ cost, duration_ms }: Report): string {
-  const counted = (n: number, one: string, many = `${one}s`) => `${n} ${n === 1 ? one : many}`;
   const parts = [counted(cost.launches, "launch", "launches"), counted(cost.steps, "step")];
   return `${parts.join(", ")}, ${counted(cost.messages, "message")}, ${(duration_ms / 1000).toFixed(1)} s`;
+}
+
+export function counted(n: number, one: string, many = `${one}s`): string {
+  return `${n} ${n === 1 ? one : many}`;
+}
+
+export function nameOf({ label, target }: Report): string {
+  return label ?? target;
+}
+
+export function subjectLine({ role, transport }: Report): string {
+  return `${role} over ${transport === "both" ? "stdio and http" : transport}`;
+}
+
+/** The checks that broke their rule and have the given standing. */
+export function failedAs(report: Report, standing: Standing): CheckResult[] {
+  return report.checks.filter((check) => check.status === "fail" && standingOf(check, report) === standing);
+}
+
+/** The checks that could not be judged, by status and reason: one cause often stops dozens. */
+export function unjudgedGroups(report: Report): { status: string; reason: string; ids: string[] }[] {
+  const groups = new Map<string, { status: string; reason: string; ids: string[] }>();
+  for (const { id, status, message } of report.checks) {
+    if (status !== "blocked" && status !== "error") continue;
+    const group = groups.get(status + message) ?? { status, reason: message, ids: [] };
+    group.ids.push(id);
+    groups.set(status + message, group);
+  }
+  return [...groups.values()];
+}
+
+export function flakyLine({ repeats }: CheckResult): string | undefined {
+  return repeats?.flaky ? `passed ${repeats.passed} of ${repeats.of} runs` : undefined;
+}
+
+export function knownLine({ known }: CheckResult): string | undefined {
+  return known && `${known.flaky ? "(flaky) " : ""}${known.reason || "in the baseline, with no reason given"}`;
+}
+
+export const STATUSES = ["pass", "fail", "blocked", "error", "skip"] as const;
+
+/** What a reader must know to repeat the run, or to weigh its result. */
+export function provenance(report: Report): [name: string, value: string][] {
+  const { tool, platform } = report;
+  return [
+    ["Target", report.target],
+    ["Protocol", report.protocol_version ?? "not stated"],
+    ["Tool", `${tool.name} ${tool.version}`],
+    ["Check set", report.check_set],
+    ["Platform", `${platform.os} ${platform.arch}, Node ${platform.node}`],
+    ["Started", report.started_at],
+    ["Seed", String(report.seed)],
+  ];
+}
+
+/** The grade for a badge or a heading, where there is no room to qualify it. A baseline has no say in it. */
+export function gradeWord({ grade, incomplete }: Report) {
+  return incomplete === null ? (grade ?? "not graded") : "incomplete";
 }

@@ -9,3 +9,15 @@ export function visible(text: string): string {
 export function visibleLines(text: string): string[] {
   return text.trim() === "" ? [] : text.trimEnd().split(/\r?\n/).map(visible);
 }
+
+/**
+ * Keeps a CI runner from obeying a line of its log. GitHub Actions obeys `::` at the start of a line and `##[` anywhere
+ * in it; Azure Pipelines obeys `##vso[` anywhere. Inside a JSON string the escapes leave the value as it was.
+ */
+export function inert(line: string): string {
+  return line.replace(/^(\s*)::/, "$1\\u003a:").replace(/##(vso)?\[/gi, "#\\u0023$1[");
+}
+
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}

@@ -1,0 +1,22 @@
+import { explain, explainBriefly, plainText } from "./explain.js";
+import type { Report } from "./schema.js";
+import { failedAs, runProblems } from "./standing.js";
+import { clip, inert, visible, visibleLines } from "./visible.js";
+
+/** The runner cuts a message at 4,096 characters. */
+const MAX_MESSAGE = 4000;
+
+/** Workflow commands for GitHub Actions, one a line. Errors come first, since it shows only ten of each level. */
+export function renderAnnotations(report: Report): string {
+  const text = (message: string) => visibleLines(message).map(inert).join("\n");
+  return [
+    ...runProblems(report).map(({ id, message }) => command("error", id, text(message))),
+    ...failedAs(report, "failure").map((check) => command("error", check.id, plainText(explain(check)))),
+    ...failedAs(report, "warning").map((check) => command("warning", check.id, plainText(explainBriefly(check)))),
+  ].join("");
+}
+
+function command(level: "error" | "warning", id: string, message: string): string {
+  const title = inert(visible(`ECP ${id}`)).replace(/[%:,]/g, encodeURIComponent);
+  return `::${level} title=${title}::${clip(message, MAX_MESSAGE).replace(/[%\n]/g, encodeURIComponent)}\n`;
+}

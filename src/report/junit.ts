@@ -1,0 +1,69 @@
+import { explain, plainText } from "./explain.js";
+import { lines, markup, type Markup } from "./markup.js";
+import type { CheckResult, Report } from "./schema.js";
+import { knownLine, nameOf, runProblems, standingOf } from "./standing.js";
+import { visibleLines } from "./visible.js";
+
+interface TestCase {
+  id: string;
+  result?: "failure" | "error" | "skipped";
+  message?: string;
+  details?: string;
+}
+
+export function renderJunit(report: Report): string {
+  const cases = [
+    ...report.checks.map((check) => caseFor(check, report)),
+    ...runProblems(report).map(({ id, message }): TestCase => {
+      const result = id.startsWith("baseline/") ? "failure" : "error";
+      return { id, result, message: visibleLines(message)[0], details: message };
+    }),
+  ];
+  const count = (wanted: TestCase["result"]) => cases.filter(({ result }) => result === wanted).length;
+  const time = (report.duration_ms / 1000).toFixed(3);
+  const totals = markup`tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" time="${time}"`;
+  const name = `ECP ${report.role}: ${nameOf(report)}`;
+  const facts = {
+    grade: report.grade ?? "",
+    required: report.required,
+    seed: report.seed,
+    check_set: report.check_set,
+  };
+  const properties = Object.entries(facts).map(([key, value]) => markup`<property name="${key}" value="${value}"/>`);
+  return markup`<?xml version="1.0" encoding="UTF-8"?>
+    <testsuites name="${report.tool.name}" ${totals}>
+    <testsuite name="${name}" ${totals} skipped="${count("skipped")}" timestamp="${report.started_at}">
+    <properties>${properties}</properties>
+    ${cases.map((testCase) => element(testCase, report))}</testsuite>
+    </testsuites>\n`.source;
+}
+
+/** JUnit has no TODO, so what does not fail the run counts as skipped, and says why. */
+function caseFor(check: CheckResult, report: Report): TestCase {
+  const { id, message } = check;
+  const explained = (result: TestCase["result"], prefix = "") => ({
+    id,
+    result,
+    message: prefix + message,
+    details: plainText(explain(check)),
+  });
+  switch (standingOf(check, report)) {
+    case "pass":
+      return { id };
+    case "skip":
+      return { id, result: "skipped", message };
+    case "failure":
+      return explained("failure");
+    case "unjudged":
+      return explained("error");
+    case "known":
+      return explained("skipped", `Known failure, ${knownLine(check) ?? ""}: `);
+    case "warning":
+      return explained("skipped", `Did not pass, but ${check.tier} is not required: `);
+  }
+}
+
+function element({ id, result, message, details = "" }: TestCase, { role }: Report): Markup {
+  const outcome = result && markup`<${result} message="${message}">${lines(visibleLines(details))}</${result}>`;
+  return markup`<testcase classname="ecp.${role}.${id.split("/")[0]}" name="${id}">${outcome}</testcase>\n`;
+}

@@ -1,0 +1,86 @@
+import { TIERS } from "../protocol/tiers.js";
+import { explain, plainText } from "./explain.js";
+import { code, fenced, table, text } from "./markdown-text.js";
+import type { CheckResult, Report } from "./schema.js";
+import {
+  costLine,
+  counted,
+  failedAs,
+  flakyLine,
+  gradeLine,
+  knownLine,
+  nameOf,
+  provenance,
+  STATUSES,
+  subjectLine,
+  unjudgedGroups,
+} from "./standing.js";
+import { clip } from "./visible.js";
+
+/** GitHub drops a job summary of more than 1 MiB. This leaves room for a second report in the same step. */
+const MAX_BYTES = 500_000;
+const MAX_REASON = 8000;
+
+export function renderMarkdown(report: Report): string {
+  const explained = (check: CheckResult) =>
+    `### ${code(check.id)} (${check.tier})\n\n${fenced(plainText(explain(check)))}`;
+  const known = failedAs(report, "known").map((check) => `${code(check.id)}: ${text(knownLine(check) ?? "")}`);
+  const stale = (report.stale_baseline ?? []).map(({ id, why }) => `${code(id)}: ${text(why)}`);
+  const unjudged = unjudgedGroups(report).map(
+    ({ status, reason, ids }) =>
+      `${counted(ids.length, "check")} (${status}): ${code(reason)}\n\n  Not judged: ${ids.map(code).join(", ")}`,
+  );
+  return withinLimit([
+    `# ECP ${subjectLine(report)}: ${code(nameOf(report))}`,
+    `**Grade: ${gradeLine(report)}**`,
+    tiers(report),
+    ...section("Incomplete", report.incomplete === null ? [] : [fenced(clip(report.incomplete, MAX_REASON))]),
+    ...section("Stale baseline entries", list(stale)),
+    ...section("Failures", failedAs(report, "failure").map(explained)),
+    ...section(`Warnings, above ${report.required}`, failedAs(report, "warning").map(explained)),
+    ...section("Known failures", list(known)),
+    ...section("Not judged", list(unjudged)),
+    ...section("Notes", list(notes(report))),
+    ...section("Coverage", coverage(report)),
+    ...section("This run", list(facts(report))),
+  ]);
+}
+
+const section = (title: string, blocks: string[]) => (blocks.length > 0 ? [`## ${title}`, ...blocks] : []);
+const list = (items: string[]) => (items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : []);
+
+function tiers({ checks }: Report): string {
+  const count = (tier: string, status: string) =>
+    String(checks.filter((check) => check.tier === tier && check.status === status).length);
+  const rows = TIERS.map((tier) => [tier, ...STATUSES.map((status) => count(tier, status))]);
+  return table(["tier", ...STATUSES], rows);
+}
+
+function notes({ checks, warnings }: Report): string[] {
+  const flaky = checks.flatMap((check) => {
+    const line = flakyLine(check);
+    return line ? [`${code(check.id)} is flaky: ${line}`] : [];
+  });
+  return [...flaky, ...warnings.map((warning) => `Note: ${code(warning)}`)];
+}
+
+function coverage({ coverage }: Report): string[] {
+  return Object.entries(coverage ?? {}).map(([what, counts]) =>
+    table(
+      ["kind", what],
+      Object.entries(counts).map(([kind, n]) => [text(kind), String(n)]),
+    ),
+  );
+}
+
+function facts(report: Report): string[] {
+  const rest = provenance(report).map(([name, value]) => `${name}: ${code(value)}`);
+  return [...rest, `Cost: ${costLine(report)}`];
+}
+
+function withinLimit(blocks: string[]): string {
+  let bytes = 0;
+  const kept = blocks.filter((block) => (bytes += Buffer.byteLength(block) + 2) <= MAX_BYTES);
+  if (kept.length < blocks.length) kept.push("The rest is left out for size; report.html has all of it.");
+  return `${kept.join("\n\n")}\n`;
+}

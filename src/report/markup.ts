@@ -1,0 +1,28 @@
+import { inert, visible } from "./visible.js";
+
+/** HTML or XML that is safe as it stands. */
+export class Markup {
+  constructor(readonly source: string) {}
+}
+
+export type Content = Markup | string | number | false | null | undefined | readonly Content[];
+
+/** A template tag that escapes every value except other markup. Attribute values must be quoted. */
+export function markup(parts: TemplateStringsArray, ...values: Content[]): Markup {
+  const unindented = parts.map((part) => part.replace(/\n\s+/g, "\n"));
+  return new Markup(unindented.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part));
+}
+
+/** Keeps line ends, which `markup` would spell out. */
+export function lines(texts: string[]): Markup {
+  return new Markup(texts.map(sourceOf).join("\n"));
+}
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+
+function sourceOf(content: Content): string {
+  if (content === false || content === null || content === undefined) return "";
+  if (content instanceof Markup) return content.source;
+  if (typeof content === "object") return content.map(sourceOf).join("");
+  return inert(visible(String(content))).replace(/[&<>"']/g, (char) => ENTITIES[char] ?? char);
+}
