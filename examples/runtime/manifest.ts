@@ -1,0 +1,68 @@
+// Checks only what a run relies on. `ecp-conformance validate` checks a manifest in full.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { parse } from "yaml";
+import { readDataset } from "./dataset.js";
+import type { Grader } from "./graders.js";
+import { isObject, type JsonObject } from "./json.js";
+
+export interface Step {
+  input: string;
+  graders: Grader[];
+}
+
+export interface Scenario {
+  name: string;
+  steps: Step[];
+}
+
+export interface Manifest {
+  path: string;
+  digest: string;
+  name: string;
+  target: string;
+  scenarios: Scenario[];
+}
+
+export function loadManifest(path: string): Manifest {
+  try {
+    const bytes = readFileSync(path);
+    const root: unknown = parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes), { merge: true });
+    if (!isObject(root) || root.manifest_version !== "v1") throw new Error('manifest_version must be "v1"');
+    if (root.require_capabilities) console.error("warning: this runtime ignores require_capabilities");
+    return {
+      path,
+      digest: `sha256:${createHash("sha256").update(bytes).digest("hex")}`,
+      name: text(root.name, "name"),
+      target: text(root.target, "target"),
+      scenarios: objects(root.scenarios, "scenarios").map((scenario) => toScenario(scenario, dirname(path))),
+    };
+  } catch (error) {
+    throw new Error(`${path}: ${(error as Error).message}`, { cause: error });
+  }
+}
+
+function toScenario(scenario: JsonObject, folder: string): Scenario {
+  const name = text(scenario.name, "a scenario's name");
+  let steps = objects(scenario.steps ?? [], `the steps of ${name}`);
+  if (steps.length === 0 && isObject(scenario.dataset)) steps = readDataset(scenario.dataset, folder);
+  if (steps.length === 0) throw new Error(`${name} has no steps`);
+  return {
+    name,
+    steps: steps.map((step, index) => ({
+      input: text(step.input, `the input of step ${index + 1} of ${name}`),
+      graders: objects(step.graders ?? [], `the graders of step ${index + 1} of ${name}`),
+    })),
+  };
+}
+
+function text(value: unknown, what: string): string {
+  if (typeof value !== "string") throw new Error(`${what} must be a string`);
+  return value;
+}
+
+function objects(value: unknown, what: string): JsonObject[] {
+  if (!Array.isArray(value) || !value.every(isObject)) throw new Error(`${what} must be a list of mappings`);
+  return value;
+}
