@@ -1,0 +1,46 @@
+// Implementations that meet every MUST in unusual ways: a `core` or `strict` failure on one is a false alarm.
+import { inRoot, nodeCommand } from "../support/paths.js";
+
+const ENDPOINT = "http://127.0.0.1:{port}/ecp";
+const RUNTIME_FLAGS =
+  "--suite {manifest} --out {report} --record {audit} --call-timeout {timeout} --budget {max-duration}";
+
+const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
+const pythonCommand = (python, script, styles) =>
+  `${quote(python)} ${quote(inRoot(`test/fresh-eyes/${script}`))} --style ${styles}`;
+const nodeAgent = (styles) =>
+  nodeCommand("test/fresh-eyes/agent", ...styles.split(" ").map((name) => `--style=${name}`));
+
+const overStdio = (name, command) => ({ name, target: command });
+const overHttp = (name, command) => ({ name, start: `${command} --http {port}`, target: ENDPOINT });
+
+/** `python` is the path of Python 3.11 or later. */
+export function legalAgents(python) {
+  const pythonAgent = (styles) => pythonCommand(python, "agent.py", styles);
+  return [
+    overStdio("python-formal", pythonAgent("once guarded no-batches closed quits")),
+    overStdio("python-threads", pythonAgent("threads minor lax")),
+    overStdio("python-legacy", pythonAgent("legacy bare lax once")),
+    overHttp("python-sse", pythonAgent("sse minor lax")),
+    overHttp("python-statuses", pythonAgent("statuses guarded no-batches closed picky")),
+    overHttp("python-http10", pythonAgent("http10 sse statuses legacy bare")),
+    overStdio("node-dribble", nodeAgent("dribble backwards chatty")),
+    overStdio("node-brittle", nodeAgent("brittle moody lingers")),
+    overHttp("node-open-stream", nodeAgent("sse open dribble")),
+    overHttp("node-closing", nodeAgent("close brittle moody dribble")),
+  ];
+}
+
+/** `python` is the path of Python 3.11 or later, with PyYAML. */
+export function legalRuntimes(python) {
+  const runtime = (name, styles) => ({
+    name,
+    target: `${pythonCommand(python, "runtime.py", styles)} ${RUNTIME_FLAGS}`,
+  });
+  return [
+    runtime("patient", "reset-last minor"),
+    runtime("parallel", "parallel string-ids own-shape no-shell odd-json"),
+    runtime("severe", "strict cut other-reasons stops per-grader reset-first"),
+    runtime("minimal", "legacy same-id no-audit deaf exit-zero"),
+  ];
+}
