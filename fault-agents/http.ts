@@ -1,0 +1,104 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { type Act, EVENT_STREAM, head, JSON_BODY } from "./acts.js";
+import type { Director } from "./director.js";
+import { type Channel, perform } from "./perform.js";
+
+const LARGEST_BODY_BYTES = 64 * 1024 * 1024;
+const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
+
+export interface HttpAgent {
+  url: string;
+  stop(): Promise<void>;
+}
+
+interface Options {
+  port?: number | undefined;
+  /** The agent has a process to itself, which its faults may end and write to. */
+  ownsProcess?: boolean;
+}
+
+export async function serveHttp(director: Director, { port = 0, ownsProcess = false }: Options = {}) {
+  const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, (request, response) => {
+    exchange(director, request, response, ownsProcess).catch(() => response.destroy());
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  const stop = async () => {
+    const closed = new Promise((resolve) => server.close(resolve));
+    server.closeAllConnections();
+    await closed;
+  };
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/ecp`, stop } satisfies HttpAgent;
+}
+
+async function exchange(director: Director, request: IncomingMessage, response: ServerResponse, ownsProcess: boolean) {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > LARGEST_BODY_BYTES) return void response.writeHead(413).end();
+    chunks.push(chunk);
+  }
+  const performance = director.direct({ bytes: Buffer.concat(chunks), head: headOf(request) });
+  if (!performance) return;
+  const acts = (performance.fault ? undefined : refusal(request)) ?? performance.acts;
+  const channel = channelOf(response, acts, ownsProcess);
+  await perform({ ...performance, acts }, channel);
+  channel.end();
+}
+
+function headOf({ method = "", url = "", httpVersion, headersDistinct }: IncomingMessage): string {
+  const headers = Object.entries(headersDistinct).map(([name, values = []]) => `${name}: ${values.join(", ")}`);
+  return [`${method} ${url} HTTP/${httpVersion}`, ...headers].join("\n");
+}
+
+function refusal({ method, url = "", headers: { origin } }: IncomingMessage): Act[] | undefined {
+  if (origin !== undefined && !LOCAL_ORIGIN.test(origin)) return [head(403)];
+  if (url.split("?")[0] !== "/ecp") return [head(404)];
+  return method === "POST" ? undefined : [head(405, { Allow: "POST" })];
+}
+
+function channelOf(response: ServerResponse, acts: Act[], ownsProcess: boolean): Channel & { end(): void } {
+  const gone = new AbortController();
+  response.on("close", () => gone.abort());
+  // Only an event stream can carry several messages.
+  let headers: Record<string, string> = acts.filter((act) => act.do === "send").length > 1 ? EVENT_STREAM : JSON_BODY;
+  let status: number | undefined;
+  const isStream = () => Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
+  // One write goes out with a Content-Length, as most servers would send it; anything else is chunked.
+  const isOneWrite = acts.every((act) => ["send", "head", "rewrite", "wait", "stderr"].includes(act.do));
+  let body: Buffer | undefined;
+
+  return {
+    gone: gone.signal,
+    frame: () => (isStream() ? ["data: ", "\n\n"] : ["", ""]),
+    async write(bytes) {
+      if (isOneWrite && !isStream()) return void (body = Buffer.concat([body ?? Buffer.alloc(0), bytes]));
+      if (gone.signal.aborted) return;
+      if (!response.headersSent) response.writeHead(status ?? 200, headers);
+      await new Promise<void>((resolve) => {
+        const done = () => {
+          response.off("close", done);
+          resolve();
+        };
+        response.once("close", done).write(bytes, done);
+      });
+    },
+    stderr: (bytes) =>
+      new Promise((resolve) => (ownsProcess ? process.stderr.write(bytes, () => resolve()) : resolve())),
+    gesture(act) {
+      if (act.do === "head") ({ status, headers } = act);
+      else if (act.do === "exit" && ownsProcess) process.exit(act.code);
+      else if (act.do === "kill" && ownsProcess) process.kill(process.pid, act.signal);
+      else if (act.do === "reset") response.socket?.resetAndDestroy();
+      else if (act.do !== "ignore" && act.do !== "leave-child") response.destroy();
+    },
+    end() {
+      if (!response.headersSent) {
+        response.statusCode = status ?? (body ? 200 : 202);
+        if (body || status) response.setHeaders(new Map(Object.entries(headers)));
+      }
+      response.end(body);
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import { appendFileSync, mkdirSync, openSync } from "node:fs";
+import { isUtf8 } from "node:buffer";
+import { join } from "node:path";
+import { isObject } from "../src/protocol/json.js";
+import { type Act, send, split, wait } from "./acts.js";
+import { faultNamed } from "./catalogue/index.js";
+import { type Director, type Incoming, read } from "./director.js";
+import { type Answer, replying } from "./healthy.js";
+
+/** What an agent does at one call. With nothing set, it gives a healthy reply. */
+export interface Cue {
+  fault?: string | undefined;
+  /** Takes the place of the healthy result, whether legal or not. */
+  result?: unknown;
+  /** How long to think first, as a share of the runtime's timeout. */
+  delay?: number | undefined;
+  /** Byte offsets at which the output is cut into separate writes; a negative one counts from the end. */
+  cuts?: number[] | undefined;
+  /** Writes every character beyond ASCII as a \u escape. */
+  escaped?: boolean | undefined;
+}
+
+/** What the agents of one launch of a runtime are to do. */
+export interface Script {
+  timeoutMs: number;
+  /** The nth agent to be initialized takes the nth cue. */
+  greetings: Cue[];
+  /** By the `scenario.step` with which a step's input begins. */
+  steps: Record<string, Cue>;
+}
+
+export type JournalEvent =
+  | { event: "started" }
+  | { event: "received"; text: string; head?: string; utf8: boolean; partial?: boolean; cue?: string; fault?: string }
+  | { event: "replied"; cue: string };
+
+/** `at` is in milliseconds since the epoch. `agent` is a process id, or 0 for the HTTP agent. */
+export type JournalEntry = JournalEvent & { at: number; agent: number };
+
+export const JOURNAL_FILE = "journal.jsonl";
+export const SCRIPT_FILE = "script.json";
+export const greetingCue = (index: number): string => `initialize ${index + 1}`;
+
+/** Past this an agent stops keeping its journal, so that a runtime in a loop cannot fill the disk. */
+const JOURNAL_BYTES = 16 * 1024 * 1024;
+const STEP_KEY = /^\s*(\d+\.\d+)\b/;
+const STEP_KEY_IN_HEAD = /"input"\s*:\s*"(\d+\.\d+) /;
+
+export const openJournal = (folder: string): number => openSync(join(folder, JOURNAL_FILE), "a");
+
+/** An agent under a runtime that is being tested: it follows the script, and notes in the journal all that happens. */
+export function scriptedDirector(script: Script, folder: string, journal: number, agent: number): Director {
+  const { timeoutMs } = script;
+  let room = JOURNAL_BYTES;
+  const note = (event: JournalEvent, at = Date.now()) => {
+    const line = `${JSON.stringify({ at, agent, ...event })}\n`;
+    if ((room -= line.length) > 0) appendFileSync(journal, line);
+  };
+  if (agent !== 0) note({ event: "started" }, Math.round(performance.timeOrigin));
+
+  const cueFor = ({ request }: Answer): [key: string, cue: Cue | undefined] | undefined => {
+    if (request?.method === "agent/initialize") {
+      const index = script.greetings.findIndex((_, turn) => claim(join(folder, `greeting-${turn}`)));
+      return [index < 0 ? "initialize" : greetingCue(index), script.greetings[index] ?? {}];
+    }
+    const input = request?.method === "agent/step" && isObject(request.params) ? request.params.input : undefined;
+    const key = typeof input === "string" ? STEP_KEY.exec(input)?.[1] : undefined;
+    return key === undefined ? undefined : [key, script.steps[key]];
+  };
+
+  const earlyCue = ({ bytes }: Incoming): [key: string, cue: Cue | undefined] | undefined => {
+    const key = STEP_KEY_IN_HEAD.exec(bytes.toString("latin1", 0, 1024))?.[1] ?? "";
+    return faultNamed(script.steps[key]?.fault)?.early ? [key, script.steps[key]] : undefined;
+  };
+
+  return {
+    timeoutMs,
+    direct(incoming) {
+      const { head, partial, bytes } = incoming;
+      if (partial && !earlyCue(incoming)) return undefined;
+      const { message, healthy } = read(incoming);
+      const [key, cue = {}] = (partial ? earlyCue(incoming) : cueFor(healthy)) ?? [];
+      const fault = faultNamed(cue.fault);
+      note({ event: "received", text: message, head, utf8: isUtf8(bytes), partial, cue: key, fault: fault?.name });
+      const isScripted = cue.result !== undefined && healthy.reply !== "";
+      const scripted = isScripted ? replying(healthy.id, { result: cue.result }) : healthy;
+      return {
+        acts: [...prelude(cue), ...(fault?.acts ?? (message.trim() === "" ? [] : [send()]))],
+        fault,
+        message,
+        healthy: cue.escaped ? { ...scripted, reply: escapeBeyondAscii(scripted.reply) } : scripted,
+        timeoutMs,
+        onSend: () => key !== undefined && note({ event: "replied", cue: key }),
+      };
+    },
+  };
+}
+
+function prelude({ delay, cuts }: Cue): Act[] {
+  return [...(delay ? [wait(delay)] : []), ...(cuts ? [split(...cuts)] : [])];
+}
+
+function escapeBeyondAscii(json: string): string {
+  return json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Of agents that start at the same moment, exactly one can make the folder. */
+function claim(path: string): boolean {
+  try {
+    mkdirSync(path);
+    return true;
+  } catch {
+    return false;
+  }
+}

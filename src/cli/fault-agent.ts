@@ -1,0 +1,37 @@
+import { soloDirector } from "../../fault-agents/director.js";
+import { serveHttp } from "../../fault-agents/http.js";
+import { serveStdio } from "../../fault-agents/stdio.js";
+import { messageOf, UsageError } from "../engine/errors.js";
+import { listFaults, playableFault } from "../fault-agent.js";
+
+/** Lists the faults, or serves one until its input ends, a fault ends it, or it is killed. */
+export async function faultAgentCommand(
+  name: string | undefined,
+  { http = false, list = false, port }: { http?: boolean; list?: boolean; port?: number },
+): Promise<number> {
+  if (list) {
+    console.log(faultTable());
+    return 0;
+  }
+  if (port !== undefined && !http) throw new UsageError("--port needs --http");
+  const director = soloDirector(playableFault(name, http ? "http" : "stdio"));
+  if (http) {
+    const { url } = await serveHttp(director, { port, ownsProcess: true }).catch((error: unknown) => {
+      throw new UsageError(`The fault agent cannot listen: ${messageOf(error)}`);
+    });
+    console.log(url);
+  } else {
+    serveStdio(director);
+  }
+  return new Promise(() => undefined);
+}
+
+function faultTable(): string {
+  const faults = listFaults();
+  const width = Math.max(...faults.map(({ name }) => name.length));
+  const rows = faults.map(({ name, transports, summary, allowed }) => {
+    const outcome = allowed ? ` (${allowed.join(" or ")})` : "";
+    return `${name.padEnd(width)}  ${transports.join(",").padEnd(10)}  ${summary}${outcome}`;
+  });
+  return rows.join("\n");
+}
