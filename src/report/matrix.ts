@@ -1,11 +1,11 @@
-import { ROLES, type Role } from "../protocol/tiers.js";
+import { ROLES } from "../protocol/tiers.js";
 import { code, table, text } from "./markdown-text.js";
 import type { CheckResult, Report } from "./schema.js";
 import { gradeWord, nameOf } from "./standing.js";
 
 /** The reports of one role, side by side. Agents and runtimes share no check, so each role has its own. */
 export interface Matrix {
-  role: Role;
+  title: string;
   columns: { name: string; report: Report }[];
   /** A cell is undefined where that report lacks the check. */
   rows: { check: CheckResult; cells: (CheckResult | undefined)[] }[];
@@ -26,7 +26,9 @@ export function matricesOf(all: Report[]): Matrix[] {
       new Set(reports.map((report) => report.check_set)).size > 1
         ? "These reports come from different check sets, so their grades may not compare."
         : undefined;
-    return [{ role, columns: columnsOf(reports), rows, caveat }];
+    const failed = ({ cells }: Matrix["rows"][number]) => Number(cells.some((cell) => cell?.status === "fail"));
+    rows.sort((a, b) => failed(b) - failed(a));
+    return [{ title: role === "agent" ? "Agents" : "Runtimes", columns: columnsOf(reports), rows, caveat }];
   });
 }
 
@@ -53,7 +55,7 @@ function columnsOf(reports: Report[]): Matrix["columns"] {
 const CELLS = { pass: "pass", fail: "**FAIL**", blocked: "_blocked_", error: "_error_", skip: "skip" };
 
 export function renderMatrixMarkdown(reports: Report[]): string {
-  const sections = matricesOf(reports).flatMap(({ role, columns, rows, caveat }) => {
+  const sections = matricesOf(reports).flatMap(({ title, columns, rows, caveat }) => {
     const grades = ["**Grade**", "", ...columns.map(({ report }) => `**${gradeWord(report)}**`)];
     const results = rows.map(({ check, cells }) => [
       text(check.id),
@@ -64,7 +66,7 @@ export function renderMatrixMarkdown(reports: Report[]): string {
       return `- ${code(name)}: ${code(report.target)}, check set ${code(report.check_set)}`;
     });
     return [
-      `## ${role === "agent" ? "Agents" : "Runtimes"}`,
+      `## ${title}`,
       ...(caveat ? [caveat] : []),
       table(["Check", "Tier", ...columns.map(({ name }) => text(name))], [grades, ...results]),
       origins.join("\n"),

@@ -1,0 +1,20 @@
+# A gate and a badge. OWNER is a placeholder for the account that hosts ecp-conformance.
+name: ECP conformance
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+jobs:
+  conformance:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # to publish the badge
+    steps:
+      - uses: actions/checkout@v4
+      - run: pip install -r requirements.txt # whatever your agent needs
+      - uses: OWNER/ecp-conformance@main
+        with: { target: python agent.py }
+      - uses: peaceiris/actions-gh-pages@v4
+        if: ${{ !cancelled() && github.ref == 'refs/heads/main' }}
+        with: { github_token: "${{ github.token }}", publish_dir: ecp-reports, publish_branch: ecp-reports }

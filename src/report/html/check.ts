@@ -1,0 +1,55 @@
+import { fixesFor } from "../explain.js";
+import { lines, markup, type Markup } from "../markup.js";
+import type { CheckResult, Failure, Report } from "../schema.js";
+import { counted, failuresOf, flakyLine, knownLine, SHOWN, standingOf } from "../standing.js";
+import { clip, visibleLines } from "../visible.js";
+import { pill, terms } from "./page.js";
+import { recordView } from "./record.js";
+
+export function toneOf(check: CheckResult, report: Report): string {
+  return check.status === "fail" ? standingOf(check, report) : check.status;
+}
+
+export function checkView(check: CheckResult, report: Report, open: boolean): Markup {
+  const failures = failuresOf(check);
+  const passed = check.status === "pass";
+  return markup`<details class="check" data-status="${check.status}" data-tier="${check.tier}"${open && " open"}>
+    <summary>${pill(toneOf(check, report), check.status)}<code>${check.id}</code>
+      <small>${check.repeats?.flaky && "flaky · "}${check.tier}</small>
+      <span class="gist">${clip(passed ? check.rule.text : (failures[0]?.actual ?? check.message), 200)}</span>
+    </summary>
+    <div class="body">
+      ${terms([
+        ["Rule", ruleView(check.rule)],
+        ["Why", !passed && failures.length === 0 && markup`<pre>${lines(visibleLines(check.message))}</pre>`],
+        ["Exercised", passed && counted(check.exercised, "time")],
+        ["Flaky", flakyLine(check)],
+        ["Known", knownLine(check)],
+      ])}
+      ${failures.map((failure) => failureView(check, failure))}
+    </div>
+  </details>\n`;
+}
+
+function failureView(check: CheckResult, failure: Failure): Markup {
+  const { broke, record } = failure;
+  return markup`<div class="finding">
+    ${terms([
+      ["Broke", broke && markup`<code>${broke.id}</code> ${ruleView(broke.rule)}`],
+      ["Expected", failure.expected],
+      ["Actual", markup`<b>${failure.actual}</b>`],
+      ["Exit", record.exit],
+      ["Note", SHOWN[failure.shown]],
+      ["Fix", fixesFor(check, failure).map((fix) => markup`<p>${fix}</p>`)],
+    ])}
+    ${recordView(record)}
+    ${terms([
+      ["Case", markup`<code class="copy">${failure.case}</code>`],
+      ["Rerun", markup`<code class="copy">${failure.rerun}</code>`],
+    ])}
+  </div>`;
+}
+
+function ruleView({ level, source, text }: CheckResult["rule"]): Markup {
+  return markup`${text} <small>${level}, ${source}</small>`;
+}

@@ -1,0 +1,46 @@
+import { createHash } from "node:crypto";
+import { markup, Markup, type Content } from "../markup.js";
+import type { Report } from "../schema.js";
+import { gradeWord } from "../standing.js";
+import { FILTER_SCRIPT } from "./filters.js";
+import { STYLE } from "./style.js";
+
+/** A whole page. Its policy allows this one style sheet and script, and no request of any kind. */
+export function page(title: string, body: Markup): string {
+  const hash = (source: string) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+  const policy = [
+    "default-src 'none'",
+    `style-src ${hash(STYLE)}`,
+    `script-src ${hash(FILTER_SCRIPT)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  return markup`<!doctype html>
+    <html lang="en">
+    <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>${title}</title>
+    <style>${new Markup(STYLE)}</style>
+    </head>
+    <body>
+    <main>${body}</main>
+    <script>${new Markup(FILTER_SCRIPT)}</script>
+    </body>
+    </html>\n`.source;
+}
+
+export function pill(tone: string, text = tone): Markup {
+  return markup`<span class="pill ${tone}">${text}</span>`;
+}
+
+/** A list of terms, less those with nothing to say. */
+export function terms(entries: [term: string, value: Content][]): Markup {
+  return markup`<dl>${entries.map(([term, value]) => !!value && markup`<dt>${term}</dt><dd>${value}</dd>\n`)}</dl>`;
+}
+
+export function gradeTone(report: Report): string {
+  const word = gradeWord(report);
+  return word === report.grade ? word : "ungraded";
+}

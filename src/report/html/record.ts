@@ -1,0 +1,67 @@
+import { allowedLine, splitAtMark } from "../excerpt.js";
+import { lines, markup, type Markup } from "../markup.js";
+import type { AgentRecordView, Failure, RuntimeRecordView } from "../schema.js";
+import { counted } from "../standing.js";
+import { clip, visibleLines } from "../visible.js";
+import { pill, terms } from "./page.js";
+
+/** How many events stay in view ahead of the first offending one. */
+const LEAD_IN = 4;
+const DIRECTIONS = { sent: "→ sent", received: "← received", note: "note" };
+const STEP_STATUSES = new Map([
+  ["ok", pill("pass", "passed")],
+  ["failed", pill("fail", "failed")],
+  ["skipped", pill("skip", "skipped")],
+]);
+
+export function recordView(record: Failure["record"]): Markup {
+  const stderr = visibleLines(record.stderr);
+  return markup`${record.kind === "agent" ? exchange(record) : run(record)}
+    ${stderr.length > 0 && markup`<h3>End of stderr</h3><pre class="inset">${lines(stderr)}</pre>`}`;
+}
+
+function exchange({ events, transport }: AgentRecordView): Markup {
+  const entries = events.map((event) => {
+    const [before, mark, after] = splitAtMark(event);
+    const classes = event.offending === undefined ? event.direction : `${event.direction} offending`;
+    const text = markup`${before}${mark !== "" && markup`<mark>${mark}</mark>`}${after}`;
+    return entry(classes, event.at_ms, DIRECTIONS[event.direction], text);
+  });
+  const start = events.findIndex(({ offending }) => offending !== undefined) - LEAD_IN;
+  const earlier = entries.splice(0, start > 1 ? start : 0);
+  const folded = markup`<details class="earlier"><summary>${counted(earlier.length, "earlier event")}</summary>
+    <ol class="timeline">${earlier}</ol></details>`;
+  return markup`<h3>Exchange over ${transport}</h3>
+    <div class="inset">${earlier.length > 0 && folded}<ol class="timeline">${entries}</ol></div>`;
+}
+
+function run({ scenarios, journal, setup, transport, timeout_s, command }: RuntimeRecordView): Markup {
+  const entries = journal.map(({ at_ms, agent, text }) => entry("", at_ms, `agent ${agent}`, markup`${text}`));
+  const timeline = markup`<h3>Journal of the fault agents</h3><ol class="inset timeline">${entries}</ol>`;
+  return markup`<h3>Plan over ${transport}, with a timeout of ${timeout_s} s${setup && `; ${setup}`}</h3>
+    <div class="inset">${scenarios.map(scenarioView)}</div>
+    ${entries.length > 0 && timeline}
+    <h3>Command</h3><pre class="inset">${command}</pre>`;
+}
+
+function scenarioView({ name, exit_reason, steps }: RuntimeRecordView["scenarios"][number]): Markup {
+  const cards = steps.map((step, index) => {
+    const recorded = step.exit_reason ?? "nothing";
+    const status = STEP_STATUSES.get(step.status ?? "") ?? pill("blocked", step.status ?? "missing");
+    return markup`<li class="${step.offending && "offending"}">${status}<b>Step ${index + 1}</b>
+      ${!step.sent && markup`<small>not sent</small>`}
+      ${terms([
+        ["input", markup`<code>${clip(step.input, 120)}</code>`],
+        ["fault", step.fault && markup`<code>${step.fault}</code>`],
+        ["allowed", markup`<code>${allowedLine(step.allowed)}</code>`],
+        ["recorded", markup`<code>${step.offending ? markup`<mark>${recorded}</mark>` : recorded}</code>`],
+      ])}</li>`;
+  });
+  return markup`<div class="scenario"><code>${name}</code> <small>recorded ${exit_reason ?? "nothing"}</small>
+    <ol class="steps">${cards}</ol></div>`;
+}
+
+function entry(classes: string, atMs: number, who: string, text: Markup): Markup {
+  const at = markup`<small class="at">${Math.round(atMs)} ms</small>`;
+  return markup`<li class="${classes}">${at}<small class="who">${who}</small><code>${text}</code></li>\n`;
+}

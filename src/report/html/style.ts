@@ -1,0 +1,133 @@
+export const STYLE = /* CSS */ `
+:root {
+  color-scheme: light dark;
+  --page: #f6f7f9; --card: #fff; --inset: #f3f5f7; --line: #dde1e6; --ink: #1b1f24; --soft: #59636e; --link: #0b5cad;
+  --green: #17753a; --red: #c2212d; --amber: #8a5a00; --violet: #6e40c9;
+  --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, "Liberation Mono", monospace;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #0e1116; --card: #161b22; --inset: #0e1116; --line: #30363d; --ink: #e6edf3; --soft: #9aa4af; --link: #6cb0ff;
+    --green: #4cc368; --red: #ff8078; --amber: #e0ac3a; --violet: #bc9bff;
+  }
+}
+.pass, .hardened, .strict { --tone: var(--green); }
+.failure, .fail, .none { --tone: var(--red); }
+.warning, .core { --tone: var(--amber); }
+.blocked, .error { --tone: var(--violet); }
+.skip, .known, .ungraded { --tone: var(--soft); }
+* { box-sizing: border-box; --tint: color-mix(in srgb, var(--tone) 12%, transparent); }
+[hidden] { display: none !important; }
+body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, "Segoe UI", sans-serif; }
+main { max-width: 68rem; margin: 0 auto; padding: 1.75rem 1rem 3rem; overflow-wrap: anywhere; }
+h1 { margin: 0; font-size: 1.7rem; line-height: 1.25; }
+h2 { margin: 1.75rem 0 0.5rem; font-size: 1.1rem; }
+h2 small { margin-left: 0.4rem; font-size: 0.85rem; font-weight: 400; }
+h3 { margin: 1rem 0 0.35rem; font-size: 0.85rem; }
+p { margin: 0; }
+a { color: var(--link); }
+code, pre { font: 0.82rem/1.5 var(--mono); }
+pre { margin: 0; white-space: pre-wrap; }
+small, dt, h3, .soft { color: var(--soft); }
+small { font-size: 0.82rem; }
+mark { color: inherit; background: color-mix(in srgb, var(--red) 22%, transparent); border-bottom: 2px solid var(--red); }
+summary { cursor: pointer; }
+dl { display: grid; grid-template-columns: 5.5rem minmax(0, 1fr); gap: 0.3rem 0.75rem; margin: 0; }
+dd { margin: 0; }
+.card { background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
+.inset { background: var(--inset); border: 1px solid var(--line); border-radius: 6px; max-height: 26rem; overflow: auto; }
+pre.inset { padding: 0.5rem 0.75rem; }
+.padded { padding: 0.9rem 1rem; }
+.copy { user-select: all; }
+.pill { display: inline-block; min-width: 4.2rem; padding: 0.05rem 0.5rem; border-radius: 1rem; text-align: center;
+  color: var(--tone); background: var(--tint); font-size: 0.78rem; font-weight: 600; }
+
+.verdict { display: grid; grid-template-columns: minmax(0, 1.25fr) repeat(3, minmax(0, 1fr)); margin-top: 1rem; }
+.verdict > div { padding: 0.9rem 1rem; }
+.verdict > div + div { border-left: 1px solid var(--line); }
+.grade { background: var(--tint); border-radius: 7px 0 0 7px; }
+.grade small { display: block; }
+.grade strong { display: block; color: var(--tone); font-size: 2.1rem; line-height: 1.15; }
+.ticks { display: flex; flex-wrap: wrap; gap: 2px; margin: 0.45rem 0; }
+.ticks i { width: 7px; height: 16px; border-radius: 2px; background: var(--tone); }
+.ticks .skip { background: var(--line); }
+.notice { margin-top: 0.75rem; padding: 0.6rem 1rem; border-left: 4px solid var(--tone); }
+.notice b { color: var(--tone); }
+
+.filters { display: flex; flex-wrap: wrap; align-items: center; gap: 0.5rem; margin-top: 1.25rem; }
+.filters input, .filters select { padding: 0.4rem 0.6rem; border: 1px solid var(--line); border-radius: 6px;
+  background: var(--card); color: inherit; font: inherit; }
+.filters input { flex: 1 1 14rem; min-width: 0; }
+.filters output { color: var(--soft); font-size: 0.85rem; }
+
+.check:not([hidden]) ~ .check { border-top: 1px solid var(--line); }
+.check > summary { display: grid; grid-template-columns: 4.8rem minmax(0, 1fr) auto 0.6rem; gap: 0 0.75rem;
+  align-items: baseline; padding: 0.55rem 1rem; list-style: none; }
+.check > summary::-webkit-details-marker { display: none; }
+.check > summary::after { content: "›"; grid-area: 1 / 4; color: var(--soft); }
+.check[open] > summary::after { rotate: 90deg; }
+.check > summary code { font-size: 0.87rem; font-weight: 600; }
+.check > summary .gist { grid-area: 2 / 2 / 3 / 4; color: var(--soft); font-size: 0.9rem; }
+.check[open] > summary .gist { display: none; }
+.body { padding: 0.25rem 1rem 1rem; font-size: 0.93rem; }
+.body dl + dl, .body .inset + dl, .body details + dl { margin-top: 0.3rem; }
+.finding + .finding { margin-top: 1rem; padding-top: 1rem; border-top: 1px dashed var(--line); }
+.finding > dl { margin-top: 0.3rem; }
+.finding > dl:last-child { margin-top: 0.9rem; }
+
+.timeline { margin: 0; padding: 0.25rem 0; list-style: none; }
+.timeline li { display: grid; grid-template-columns: 4.5rem 5.5rem minmax(0, 1fr); gap: 0 0.75rem;
+  align-items: baseline; padding: 0.15rem 0.75rem 0.15rem 0; }
+.timeline .at { text-align: right; font-variant-numeric: tabular-nums; }
+.timeline .sent .who { color: var(--link); }
+.timeline .note code { color: var(--soft); font-style: italic; }
+.timeline code { white-space: pre-wrap; word-break: break-all; }
+.timeline .offending { box-shadow: inset 3px 0 var(--red); background: color-mix(in srgb, var(--red) 6%, transparent); }
+.earlier > summary { padding: 0.3rem 0.75rem; color: var(--soft); font-size: 0.82rem; }
+
+.scenario { padding: 0.5rem 0.75rem; }
+.steps { display: flex; flex-wrap: wrap; gap: 0.5rem; margin: 0.3rem 0 0; padding: 0; list-style: none; }
+.steps li { flex: 0 1 15rem; padding: 0.45rem 0.65rem; border: 1px solid var(--line); border-radius: 6px;
+  background: var(--card); font-size: 0.82rem; }
+.steps li.offending { border-color: var(--red); box-shadow: 0 0 0 1px var(--red); }
+.steps dl { grid-template-columns: 4rem minmax(0, 1fr); gap: 0 0.4rem; margin-top: 0.3rem; }
+.steps .pill { float: right; }
+
+.scroll { overflow-x: auto; }
+table { width: 100%; border-collapse: collapse; font-size: 0.85rem; overflow-wrap: normal; }
+th, td { padding: 0.35rem 0.6rem; text-align: center; }
+tbody tr > * { border-top: 1px solid var(--line); }
+thead th { vertical-align: bottom; }
+tr > :first-child { position: sticky; left: 0; min-width: 9rem; padding-left: 1rem; border-radius: 8px 0 0 8px;
+  background: var(--card); text-align: left; font-weight: 400; overflow-wrap: anywhere; }
+.grid td { width: 10%; border-left: 1px solid var(--line); }
+.grid .pill { min-width: 0; margin: 1px; white-space: nowrap; }
+.allowed { background: color-mix(in srgb, var(--green) 11%, transparent); }
+.allowed:empty::before { content: "○"; color: var(--green); }
+.more { margin-top: 0.6rem; }
+.more > summary { margin-bottom: 0.5rem; }
+.matrix thead th { min-width: 7rem; overflow-wrap: anywhere; }
+.matrix thead strong { display: block; color: var(--tone); font-size: 1.15rem; }
+.matrix thead small { display: block; font-weight: 400; }
+.matrix td { vertical-align: baseline; }
+.matrix td summary { list-style: none; }
+.matrix td p { max-width: 16rem; margin: 0.25rem auto; text-align: left; overflow-wrap: anywhere; }
+.legend { margin-bottom: 0.5rem; }
+footer { font-size: 0.87rem; }
+footer p { margin-top: 0.75rem; }
+
+@media (max-width: 44rem) {
+  h1 { font-size: 1.35rem; }
+  .verdict { grid-template-columns: minmax(0, 1fr); }
+  .verdict > div + div { padding-block: 0.5rem; border-left: 0; border-top: 1px solid var(--line); }
+  .grade { border-radius: 7px 7px 0 0; }
+  .check > summary { gap: 0 0.5rem; padding-inline: 0.75rem; }
+  .check > summary .gist { grid-column: 1 / 5; }
+  .body { padding-inline: 0.75rem; }
+  .body > dl, .finding > dl { grid-template-columns: minmax(0, 1fr); gap: 0; }
+  .body > dl dd, .finding > dl dd { margin-bottom: 0.4rem; }
+  .timeline li { grid-template-columns: auto 1fr; padding-left: 0.75rem; }
+  .timeline code { grid-column: 1 / 3; }
+  .steps li { flex-grow: 1; }
+}
+`;
