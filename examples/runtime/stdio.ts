@@ -22,7 +22,7 @@ export function startProcess(command: string): Transport {
   child.on("exit", killGroup);
   child.on("error", (error) => child.stdout.destroy(error));
   const exited = new Promise((resolve) => child.on("exit", resolve));
-  const exitOrGrace = () => Promise.race([exited, sleep(EXIT_GRACE_MS, undefined, { ref: false })]);
+  const stderrClosed = new Promise((resolve) => child.stderr.on("close", resolve));
 
   // An agent blocks once the pipe is full, so stderr is always read.
   let stderrTail = "";
@@ -40,13 +40,14 @@ export function startProcess(command: string): Transport {
     async receive() {
       const line = await lines.next();
       if (!line.done) return line.value;
+      await briefly(stderrClosed);
       throw new Failure("transport_error", `the agent exited or closed stdout; stderr: ${JSON.stringify(stderrTail)}`);
     },
     async close() {
       child.stdin.end();
-      await exitOrGrace();
+      await briefly(exited);
       killGroup();
-      await exitOrGrace();
+      await briefly(exited);
       process.off("exit", killGroup);
       for (const pipe of child.stdio) pipe?.destroy();
       child.unref();
@@ -54,10 +55,15 @@ export function startProcess(command: string): Transport {
   };
 }
 
+function briefly(event: Promise<unknown>): Promise<unknown> {
+  return Promise.race([event, sleep(EXIT_GRACE_MS, undefined, { ref: false })]);
+}
+
 async function* readLines(stdout: Readable): AsyncGenerator<string, void> {
   let line = "";
   for await (const text of stdout.setEncoding("utf8") as AsyncIterable<string>) {
-    for (const [index, piece] of text.split("\n").entries()) {
+    // Blank lines go in one stroke, or a flood of them would hold up the deadline's timer.
+    for (const [index, piece] of text.split(/\n\s*/).entries()) {
       if (index > 0) {
         yield line;
         line = "";

@@ -1,0 +1,27 @@
+import { UsageError } from "../engine/errors.js";
+import { visible } from "../report/visible.js";
+import { validateFile, type FileKind } from "../validate.js";
+
+const NAMES: Record<FileKind, string> = { manifest: "manifest", report: "report", audit: "audit record" };
+
+/** Goes through every file. Returns 0 if all are valid, 1 if one is not, and 2 if one cannot be read or parsed. */
+export function validateCommand(files: string[]): number {
+  return files.reduce((worst, file) => Math.max(worst, validateOne(file)), 0);
+}
+
+function validateOne(file: string): number {
+  try {
+    const { kind, problems, warnings } = validateFile(file);
+    const lines = [
+      `${file}: ${problems.length === 0 ? "valid" : "invalid"} ${kind ? NAMES[kind] : "file"}`,
+      ...problems.map(({ path, message }) => `  ${path === "" ? "it" : `${path}:`} ${message}`),
+      ...warnings.map((warning) => `  warning: ${warning}`),
+    ];
+    process.stdout.write(`${lines.map(visible).join("\n")}\n`);
+    return problems.length === 0 ? 0 : 1;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    process.stderr.write(`${visible(error.message)}\n`);
+    return 2;
+  }
+}
