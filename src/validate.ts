@@ -65,11 +65,16 @@ function likePyYaml(tags: Tags): Tags {
 
 function load(file: string): { data: unknown; warnings: string[]; isJson: boolean } {
   const text = readText(file);
-  const meantAsJson = /^\s*[{[]/.test(text) && !/\.ya?ml$/i.test(file);
+  const meantAsJson = /\.json$/i.test(file) || (/^\s*[{[]/.test(text) && !/\.ya?ml$/i.test(file));
   try {
     const json: unknown = meantAsJson ? JSON.parse(text) : parseJson(text);
     if (json !== undefined) return { data: json, warnings: [], isJson: true };
-    const document = parseDocument(text, { version: "1.1", customTags: likePyYaml, logLevel: "error" });
+    // YAML lets a lone CR end a line, and the parser does not.
+    const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
+      version: "1.1",
+      customTags: likePyYaml,
+      logLevel: "error",
+    });
     const repeats = document.errors.filter(({ code }) => code === "DUPLICATE_KEY");
     const fatal =
       document.errors.find(({ code }) => code !== "DUPLICATE_KEY") ??

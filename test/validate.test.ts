@@ -36,7 +36,7 @@ t.test("tells the kinds apart by content, however the file was saved", async (t)
     ["audit", pretty(audit)],
   ];
   for (const [kind, text] of samples) {
-    for (const saved of [text, `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
+    for (const saved of [text, text.replaceAll("\n", "\r"), `\uFEFF${text.replaceAll("\n", "\r\n")}`]) {
       t.strictSame(validateFile(save(saved)), { kind, problems: [], warnings: [] });
     }
   }
