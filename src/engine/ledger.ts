@@ -29,6 +29,8 @@ interface Entry {
   unexercised?: { status: "skip" | "blocked"; why: string };
 }
 
+const NEVER_EXERCISED = { status: "blocked", why: "Nothing put this rule to the test." } as const;
+
 /** The evidence of one run, check by check. Checks that were not selected are tracked too, to explain the others. */
 export class Ledger {
   private readonly entries = new Map<string, Entry>();
@@ -78,11 +80,12 @@ export class Ledger {
     this.entry(check).unexercised ??= { status, why };
   }
 
-  outcome(check: CheckInfo): Outcome {
+  /** `unplayed` is the status of a check about which nothing at all is known. */
+  outcome(check: CheckInfo, unplayed: Pick<Outcome, "status" | "why"> = NEVER_EXERCISED): Outcome {
     const { exercised, findings, ruled, unexercised } = this.entry(check);
     if (findings.length > 0) return { status: "fail", why: "", exercised: exercised + findings.length, findings };
     const passed = exercised > 0 ? ({ status: "pass", why: "" } as const) : undefined;
-    const verdict = ruled ?? passed ?? unexercised ?? { status: "blocked", why: "Nothing put this rule to the test." };
+    const verdict = ruled ?? passed ?? unexercised ?? unplayed;
     return { ...verdict, exercised, findings };
   }
 

@@ -1,0 +1,40 @@
+import { UsageError } from "../engine/errors.js";
+import { listChecks } from "../list-checks.js";
+import { ROLES } from "../protocol/tiers.js";
+import { print } from "./print.js";
+
+export async function listCommand(flags: { role?: string; json?: boolean }): Promise<void> {
+  const role = ROLES.find((name) => name === flags.role);
+  if (flags.role !== undefined && !role)
+    throw new UsageError(`--role needs agent or runtime, not ${JSON.stringify(flags.role)}`);
+  const checks = await listChecks(role);
+  if (flags.json) return print(`${JSON.stringify(checks, null, 2)}\n`);
+  const width = Math.max(...checks.map(({ id }) => id.length));
+  print(
+    checks
+      .map(({ id, role, tier, rule }) => `${id.padEnd(width)}  ${role.padEnd(7)}  ${tier.padEnd(8)}  ${rule.text}\n`)
+      .join(""),
+  );
+}
+
+export async function explainCommand(id: string): Promise<void> {
+  const checks = await listChecks();
+  const check = checks.find((candidate) => candidate.id === id);
+  if (!check) {
+    const near = checks.filter((candidate) => candidate.id.includes(id.split("/").at(-1) ?? id)).slice(0, 4);
+    const hint =
+      near.length > 0
+        ? `did you mean ${near.map((candidate) => candidate.id).join(", ")}?`
+        : '"ecp-conformance list" shows the ids';
+    throw new UsageError(`no check has the id ${id}; ${hint}`);
+  }
+  const { role, tier, transport, rule, fix } = check;
+  const lines = [
+    `${id} (${role}, ${tier}${transport ? `, ${transport} only` : ""})`,
+    `  Rule    ${rule.text}`,
+    `  Source  ${rule.source} (${rule.level})`,
+    `  Fix     ${fix}`,
+    `  Run     ecp-conformance --only ${id}${role === "agent" ? "" : ` --role ${role}`} --target <target>`,
+  ];
+  print(`${lines.join("\n")}\n`);
+}

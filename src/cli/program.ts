@@ -1,0 +1,115 @@
+import { Command } from "commander";
+import { TOOL_NAME, TOOL_VERSION } from "../package.js";
+import { printError } from "./print.js";
+import { addRunFlags, numeric, type RunFlags } from "./run-flags.js";
+
+const EXAMPLES = `
+Examples:
+  ecp-conformance --target "python agent.py"
+  ecp-conformance --target http://127.0.0.1:8765/ecp -H "Authorization: Bearer $TOKEN"
+  ecp-conformance --start "python server.py --port {port}" --target "http://127.0.0.1:{port}/ecp"
+  ecp-conformance --role runtime --target "ecp run"
+  ecp-conformance fuzz --target "python agent.py" --time 60
+  ecp-conformance replay ecp-reports/cases --target "python agent.py"
+
+Exit codes: 0 the required grade was reached, 1 a check failed, 2 wrong usage, 3 incomplete.`;
+
+/** Each command loads its code only when it runs, which keeps --help quick. */
+export function createProgram(exitWith: (code: number) => void): Command {
+  const runs = () => import("./run.js");
+  const checks = () => import("./checks.js");
+  const reports = () => import("./reports.js");
+
+  const program = new Command(TOOL_NAME)
+    .description("Tests an agent or a runtime against the Evaluation Context Protocol (ECP).")
+    .usage("--target <command|url> [options]\n       ecp-conformance <command> [options]")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text) => printError(withoutValues(text)) })
+    .addHelpText("after", EXAMPLES);
+
+  addRunFlags(program)
+    .version(TOOL_VERSION)
+    .helpCommand(true)
+    .hook("preSubcommand", (_, subcommand) => {
+      const early = program.options.find((option) => program.getOptionValueSource(option.attributeName()) === "cli");
+      if (early) program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
+    })
+    .action(async (flags: RunFlags) => exitWith(await (await runs()).runCommand("suite", flags)));
+
+  addRunFlags(program.command("fuzz").description("play generated cases, and shrink what fails"))
+    .option("--time <seconds>", "how long to go on (default: 30, unless --runs is given)", numeric)
+    .action(async (flags: RunFlags) => exitWith(await (await runs()).runCommand("fuzz", flags)));
+
+  addRunFlags(program.command("replay").description("play saved cases; exit 1 while one still fails"))
+    .argument("<case...>", "case files, or folders of them")
+    .action(async (paths: string[], flags: RunFlags) =>
+      exitWith(await (await runs()).runCommand("replay", flags, paths)),
+    );
+
+  program
+    .command("list")
+    .description("list the checks")
+    .option("--role <role>", "only those for agent or runtime")
+    .option("--json", "print them as JSON")
+    .action(async (flags: { role?: string; json?: boolean }) => (await checks()).listCommand(flags));
+
+  program
+    .command("explain")
+    .description("show a check's rule, its source and its fix")
+    .argument("<check-id>")
+    .action(async (id: string) => (await checks()).explainCommand(id));
+
+  program
+    .command("fault-agent")
+    .description("run an agent with one fault, for your own tests")
+    .argument("[fault]", "a name from --list; without one, the agent is healthy")
+    .option("--http", "serve HTTP on 127.0.0.1, and print the URL")
+    .option("--port <n>", "the port for --http (default: a free one)", numeric)
+    .option("--list", "list the faults")
+    .action(async (name: string | undefined, flags: { http?: boolean; list?: boolean; port?: number }) =>
+      exitWith(await (await import("./fault-agent.js")).faultAgentCommand(name, flags)),
+    );
+
+  program
+    .command("validate")
+    .description("check ECP manifests, reports and audit records")
+    .argument("<file...>")
+    .action(async (files: string[]) => exitWith((await import("./validate.js")).validateCommand(files)));
+
+  program
+    .command("diff")
+    .description("compare two reports; exit 1 on a regression")
+    .argument("<old.json>")
+    .argument("<new.json>")
+    .option("--json", "print the changes as JSON")
+    .action(async (older: string, newer: string, flags: { json?: boolean }) =>
+      exitWith((await reports()).diffCommand(older, newer, flags)),
+    );
+
+  program
+    .command("report")
+    .description("render a saved report again; several make a matrix")
+    .argument("<report.json...>")
+    .option("--out <dir>", "the folder to write to", "ecp-reports")
+    .option("--json", "print the JSON report in place of the human view")
+    .option("--tap", "print TAP in place of the human view")
+    .action(async (files: string[], flags: { out: string; json?: boolean; tap?: boolean }) =>
+      (await reports()).reportCommand(files, flags),
+    );
+
+  return program;
+}
+
+/** Commander's complaint as one line. The value of a mistyped `--flag=value` may be a secret. */
+function withoutValues(complaint: string): string {
+  return complaint
+    .replace(
+      /^error: too many arguments\. Expected 0.*/s,
+      'unknown command or stray word; quote the whole target, as in --target "python agent.py", or see --help',
+    )
+    .replace(/^error: /, "")
+    .replace(/(unknown option '[^=']*)=.*'/s, "$1'")
+    .trim()
+    .replaceAll("\n", " ");
+}

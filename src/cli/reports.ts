@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { UsageError } from "../engine/errors.js";
+import { checkWritable, writeAtomically, writeFormats } from "../engine/out.js";
+import { readReport } from "../engine/read-report.js";
+import { diff, renderDiff } from "../report/diff.js";
+import { renderMatrix } from "../report/render.js";
+import { visible } from "../report/visible.js";
+import { print } from "./print.js";
+import { printReport } from "./show.js";
+
+export function diffCommand(olderFile: string, newerFile: string, { json }: { json?: boolean }): number {
+  const [older, newer] = [readReport(olderFile), readReport(newerFile)];
+  if (older.role !== newer.role) {
+    throw new UsageError(
+      `${olderFile} is for the ${older.role} role and ${newerFile} for the ${newer.role} role, so they share no check`,
+    );
+  }
+  const changes = diff(older, newer);
+  print(json ? `${JSON.stringify(changes, null, 2)}\n` : renderDiff(changes));
+  if (changes.regressed.length > 0) return 1;
+  // A run that judged nothing must not read as "no regression".
+  return newer.exit_code === 3 && changes.newly_blocked.length > 0 ? 3 : 0;
+}
+
+export async function reportCommand(
+  files: string[],
+  flags: { out: string; json?: boolean; tap?: boolean },
+): Promise<void> {
+  const reports = files.map(readReport);
+  const [single] = reports;
+  if (single && reports.length === 1) {
+    checkWritable(join(flags.out, "report.json"), "--out");
+    await writeFormats(flags.out, single);
+    return printReport(single, flags);
+  }
+  if (flags.json || flags.tap) throw new UsageError("--json and --tap are for one report; several make a matrix");
+  for (const format of ["html", "md"] as const) {
+    const file = join(flags.out, `matrix.${format}`);
+    checkWritable(file, "--out");
+    writeAtomically(file, renderMatrix(reports, format));
+    print(`Wrote ${visible(file)}\n`);
+  }
+}

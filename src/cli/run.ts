@@ -1,0 +1,39 @@
+import { appendFileSync } from "node:fs";
+import { Incomplete, messageOf } from "../engine/errors.js";
+import { fuzz, replay, run } from "../engine/run.js";
+import { renderAnnotations } from "../report/github.js";
+import { render } from "../report/render.js";
+import type { Report } from "../report/schema.js";
+import { print, printError } from "./print.js";
+import { showProgress } from "./progress.js";
+import { type RunFlags, toOptions } from "./run-flags.js";
+import { printReport } from "./show.js";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: string[] = []): Promise<number> {
+  const interruption = new AbortController();
+  // A second signal changes nothing: leaving at once would leave the target running.
+  for (const name of SIGNALS)
+    process.on(name, () => interruption.abort(new Incomplete(`The run was interrupted by ${name}.`)));
+  const progress = showProgress(mode);
+  const options = { ...toOptions(flags), signal: interruption.signal, onEvent: progress.update };
+  const running = mode === "replay" ? replay(paths, options) : mode === "fuzz" ? fuzz(options) : run(options);
+  const report = await running.finally(progress.stop);
+  for (const name of SIGNALS) process.removeAllListeners(name);
+  printReport(report, flags);
+  if (process.env.GITHUB_ACTIONS === "true") tellGitHub(report, flags);
+  return report.exit_code;
+}
+
+function tellGitHub(report: Report, { json, tap }: RunFlags): void {
+  // The runner reads commands from both streams, and stdout may be promised to a parser.
+  if (json || tap) process.stderr.write(renderAnnotations(report));
+  else print(renderAnnotations(report));
+  const summary = process.env.GITHUB_STEP_SUMMARY;
+  try {
+    if (summary) appendFileSync(summary, render(report, "md"));
+  } catch (error) {
+    printError(`cannot write the job summary: ${messageOf(error)}`);
+  }
+}
