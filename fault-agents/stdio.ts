@@ -41,9 +41,8 @@ export function serveStdio(director: Director, idleMs?: number): void {
       writingStderr = false;
     },
     async gesture(act) {
-      if (act.do !== "leave-child") return gesture(act);
-      const { spawn } = await import("node:child_process");
-      spawn("sleep", [String(Math.ceil(holdMs(director.timeoutMs) / 1000))], { stdio: "inherit" });
+      if (act.do === "leave-child") await leaveChild(holdMs(director.timeoutMs));
+      else gesture(act);
     },
   };
 
@@ -76,6 +75,11 @@ export function serveStdio(director: Director, idleMs?: number): void {
   };
   process.stdin.on("end", finish).on("error", finish);
   process.stdout.on("error", () => outlivesInput || leave());
+}
+
+async function leaveChild(ms: number): Promise<void> {
+  const { spawn } = await import("node:child_process");
+  spawn("sleep", [String(Math.ceil(ms / 1000))], { stdio: "inherit" });
 }
 
 /** `process.stderr` would make the descriptor non-blocking, and the runtime may share it. */

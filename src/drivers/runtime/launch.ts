@@ -1,0 +1,142 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { holdMs } from "../../../fault-agents/acts.js";
+import { JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/script.js";
+import { FILE_BYTES } from "../../protocol/limits.js";
+import type { Launch } from "../../protocol/runtime/launch.js";
+import { outlivesInput, stalls, stepsIn, waitsIn } from "../../protocol/runtime/model.js";
+import { cuesOf, type Plan } from "../../protocol/runtime/plan.js";
+import { describeExit, ProcessTree } from "../process-tree.js";
+import { pause, within } from "../wait.js";
+import { commandLine, placeholdersIn } from "./command.js";
+import { MANIFEST_FILE, MANIFEST_NAME, manifestFiles } from "./manifest.js";
+import { setStage } from "./stage.js";
+import { journalSize, readJournal, readWritten } from "./written.js";
+
+/** Stands for "no budget" where a placeholder needs a number. */
+export const AMPLE_BUDGET_MS = 86_400_000;
+
+const POLL_MS = 50;
+/** How long the journal stays still before a launch counts as waiting: soon if its plan has waits, else much later. */
+const QUIET_MS = { planned: 100, unplanned: 3000 };
+/** How long an agent may take to die after its runtime has ended. */
+const DYING_MS = { hurried: 500, patient: 2000 };
+/** A runtime that calls its agents in a loop makes no progress past this many times the calls of its plan. */
+const MOST_PROGRESS_PER_CALL = 10;
+const LEGACY_WORDS = /legacy|protocol_version|(?<![\d.])0\.1(?![\d]|\.\d|\s*m?s\b)/i;
+
+export interface LaunchOptions {
+  target: string;
+  /** Created here; the caller removes it. */
+  folder: string;
+  cwd: string | undefined;
+  env: Record<string, string>;
+  asksForAudit: boolean;
+  timeoutMs: number;
+  budgetMs: number | undefined;
+  patient: boolean;
+  /** How long the runtime may do nothing, beyond the waits of the plan, before the watchdog ends it. */
+  patienceMs: number;
+  signal: AbortSignal;
+  /** Told when the launch has begun to wait, and so needs no processor. */
+  onQuiet(): void;
+}
+
+/** Writes the manifest of a plan, runs the runtime on it to its end, and collects what it and the agents wrote. */
+export async function launch(plan: Plan, options: LaunchOptions): Promise<Launch> {
+  const { folder, timeoutMs } = options;
+  mkdirSync(folder, { recursive: true });
+  const stage = await setStage(plan, folder, timeoutMs);
+  try {
+    const files = manifestFiles(plan, stage.target);
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    const hash = createHash("sha256").update(files[MANIFEST_FILE] ?? "");
+    const manifest = { name: MANIFEST_NAME, digest: `sha256:${hash.digest("hex")}`, target: stage.mark };
+    const earlier = plan.twice ? await runOnce(plan, options) : undefined;
+    if (earlier?.journal.length) truncateSync(join(folder, JOURNAL_FILE));
+    return { ...(await runOnce(plan, options)), manifest, earlier };
+  } finally {
+    await stage.close();
+  }
+}
+
+async function runOnce(plan: Plan, options: LaunchOptions): Promise<Omit<Launch, "manifest">> {
+  const { target, folder, cwd, asksForAudit, timeoutMs, patient, signal } = options;
+  const placeholders = placeholdersIn(target);
+  const budgetMs = options.budgetMs ?? (placeholders.includes("max-duration") ? AMPLE_BUDGET_MS : undefined);
+  const [report, audit] = [join(folder, "report.json"), join(folder, "audit.json")];
+  for (const file of [report, audit]) rmSync(file, { force: true, recursive: true });
+  const timeout = String(timeoutMs / 1000);
+  const command = commandLine(target, {
+    manifest: join(folder, MANIFEST_FILE),
+    report,
+    audit: asksForAudit ? audit : undefined,
+    timeout,
+    "max-duration": budgetMs === undefined ? undefined : String(budgetMs / 1000),
+  });
+  const direct = [process.env.no_proxy ?? process.env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  const env = { NO_PROXY: direct, no_proxy: direct, ...options.env, ECP_RPC_TIMEOUT: timeout, ECP_MAX_DURATION: undefined };
+
+  signal.throwIfAborted();
+  const startedAt = Date.now();
+  const runtime = new ProcessTree(command, { cwd, env });
+  try {
+    let mentionsLegacy = false;
+    const listens = plan.scenarios.some(({ initialize }) => initialize);
+    const listen = (chunk: Buffer) => (mentionsLegacy ||= listens && LEGACY_WORDS.test(chunk.toString()));
+    for (const output of [runtime.stdout, runtime.stderr]) output.on("data", listen);
+    runtime.stdin.on("error", () => undefined).end();
+
+    await watch(runtime, plan, options);
+    const [endedAt, exit] = [Date.now(), runtime.exit];
+    const journal = readJournal(folder);
+    const survivors = exit ? await survivorsOf(journal, DYING_MS[patient ? "patient" : "hurried"], signal) : [];
+    await runtime.stop();
+    const scrub = (text: string) => text.replaceAll(folder, "<scratch>");
+    return {
+      ...{ plan, patient, timeoutMs, budgetMs, startedAt, endedAt, journal, survivors, mentionsLegacy },
+      command: scrub(command),
+      exit: exit && { code: exit.code, description: describeExit(exit) },
+      stderr: scrub(runtime.stderrTail.toString()),
+      report: readWritten(report, scrub),
+      audit: asksForAudit ? readWritten(audit, scrub) : undefined,
+    };
+  } finally {
+    await runtime.stop();
+  }
+}
+
+/** Returns when the runtime ends, or when it has left its agents alone for too long. */
+async function watch(runtime: ProcessTree, plan: Plan, options: LaunchOptions): Promise<void> {
+  const { folder, timeoutMs, patienceMs, signal } = options;
+  const waits = waitsIn(plan) > 0;
+  const longestWait = plan.scenarios.flatMap(cuesOf).some(stalls) ? holdMs(timeoutMs) : waits ? 2 * timeoutMs : 0;
+  let progressLeft = MOST_PROGRESS_PER_CALL * (stepsIn(plan) + 2 * plan.scenarios.length);
+  let [size, stillSince] = [0, performance.now()];
+  while (!(await within(POLL_MS, runtime.exited, signal))) {
+    const now = journalSize(folder);
+    if (now > size && progressLeft-- > 0) [size, stillSince] = [now, performance.now()];
+    const stillMs = performance.now() - stillSince;
+    if (stillMs > longestWait + patienceMs || now > FILE_BYTES) return;
+    if (size > 0 && stillMs > QUIET_MS[waits ? "planned" : "unplanned"]) options.onQuiet();
+  }
+}
+
+/** Only an agent that outlives its input can show whether the runtime ended it. */
+async function survivorsOf(journal: JournalEntry[], ms: number, signal: AbortSignal): Promise<number[]> {
+  const stubborn = journal.filter((entry) => entry.event === "received" && outlivesInput(entry));
+  const living = () => stubborn.map(({ agent }) => agent).filter(isRunning);
+  for (const end = performance.now() + ms; living().length > 0 && performance.now() < end; ) await pause(POLL_MS, signal);
+  return living();
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    // Where nothing reaps orphans, as in many containers, a dead one stays as a zombie.
+    if (process.platform === "linux") return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,97 @@
+// From a plan to the outcomes that it allows.
+import { faultNamed } from "../../../fault-agents/catalogue/index.js";
+import type { CallOutcome, Ruling } from "../../../fault-agents/fault.js";
+import type { Cue } from "../../../fault-agents/script.js";
+import { isArray, isObject } from "../json.js";
+import { schemaProblems } from "../schemas.js";
+import type { Transport } from "../tiers.js";
+import { parseVersion } from "../version.js";
+import { cuesOf, type Plan } from "./plan.js";
+
+export type Method = "initialize" | "step";
+
+export const USAGE_COUNTS = ["input_tokens", "output_tokens", "total_tokens"] as const;
+
+/** The ruling on a cue's fault, else on its result. Undefined if the reply is simply legal. */
+export function rulingOn({ fault, result }: Cue, method: Method): Ruling | undefined {
+  const ofFault = faultNamed(fault)?.ruling;
+  const ofResult = result === undefined ? undefined : rulingOnResult(result, method);
+  if (!ofFault || !ofResult || !carriesResult({ fault })) return ofFault ?? ofResult;
+  // Where the fault alone would be let through, the result decides.
+  const allowed = ofFault.allowed.flatMap((outcome) => (outcome === "ok" ? ofResult.allowed : [outcome]));
+  return { ...ofFault, ...ofResult, allowed: [...new Set([...allowed, ...ofResult.allowed.filter((o) => o !== "ok")])] };
+}
+
+function rulingOnResult(result: unknown, method: Method): Ruling | undefined {
+  const [problem] = schemaProblems(`${method}-result`, result);
+  if (!isObject(result)) return { check: "result/not-an-object", allowed: ["protocol_error"] };
+  if (method === "initialize") {
+    if (problem?.path === "/protocol_version") {
+      // Null may be read as naming no version.
+      const allowed: CallOutcome[] = result.protocol_version === null ? ["ok", "protocol_error"] : ["protocol_error"];
+      return { check: "negotiation/malformed-version", allowed, negotiated: true };
+    }
+    if (problem) return { check: "handshake/invalid-result", allowed: ["protocol_error"] };
+    if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1) return faultNamed("other-major")?.ruling;
+  } else if (problem) {
+    const isBadValue = /minimum|>=|empty|present|one of/.test(problem.expected) && !/^[[{]/.test(problem.actual);
+    return { check: isBadValue ? "result/member-values" : "result/member-types", allowed: ["protocol_error"] };
+  }
+  const { usage } = result;
+  const hasNullCount = isObject(usage) && USAGE_COUNTS.some((count) => usage[count] === null);
+  const isBorderline = hasNullCount || stringsIn(result).some((text) => /\p{Cs}/u.test(text));
+  return isBorderline ? { check: "result/borderline", allowed: ["ok", "protocol_error"] } : undefined;
+}
+
+export function allowedBy(ruling: Ruling | undefined, transport: Transport): CallOutcome[] {
+  if (!ruling) return ["ok"];
+  return [...new Set([...ruling.allowed, ...((transport === "http" && ruling.overHttp) || [])])];
+}
+
+/** Whether the planned result is what reaches the runtime. */
+export function carriesResult({ fault }: Cue): boolean {
+  const acts = faultNamed(fault)?.acts;
+  return acts?.some((act) => "template" in act && /\{(reply|result)\}/.test(act.template)) ?? true;
+}
+
+/** Whether the agent keeps a careless runtime waiting far past its timeout. */
+export function stalls({ fault }: Cue): boolean {
+  return faultNamed(fault)?.acts.some((act) => ["hold", "trickle", "leave-child"].includes(act.do)) ?? false;
+}
+
+export function outlivesInput({ fault }: Cue): boolean {
+  return faultNamed(fault)?.acts.some((act) => act.do === "ignore" && act.what === "end-of-input") ?? false;
+}
+
+/** How long the agent waits on purpose before it replies, in timeouts. */
+export function delayOf({ fault, delay = 0 }: Cue): number {
+  return (faultNamed(fault)?.acts ?? []).reduce((sum, act) => sum + (act.do === "wait" ? act.timeouts : 0), delay);
+}
+
+/** The most timeouts that a conformant runtime may spend waiting. */
+export function waitsIn({ scenarios, transport }: Plan): number {
+  const waits = scenarios.flatMap(cuesOf).map((cue) => {
+    const ruling = faultNamed(cue.fault)?.ruling;
+    const mayTimeOut = transport === "stdio" && ruling?.allowed.includes("timeout");
+    return stalls(cue) || mayTimeOut ? 1 : Math.min(1, delayOf(cue));
+  });
+  return waits.reduce((sum, wait) => sum + wait, 0);
+}
+
+/** The most steps that a conformant runtime may send. */
+export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
+  const fails = (cue: Cue, method: Method) => rulingOn(cue, method)?.allowed.includes("ok") === false;
+  const counts = scenarios.map(({ initialize = {}, steps }) =>
+    unreachable || fails(initialize, "initialize")
+      ? 0
+      : steps.findIndex((step) => fails(step, "step")) + 1 || steps.length,
+  );
+  return counts.reduce((sum, count) => sum + count, 0) * (twice ? 2 : 1);
+}
+
+/** Every string in a JSON value, member names too. */
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  if (isArray(value)) return value.flatMap(stringsIn);
+  return isObject(value) ? Object.entries(value).flatMap(stringsIn) : [];
+}

@@ -1,0 +1,94 @@
+import type { Ruling } from "../../../fault-agents/fault.js";
+import type { Cue } from "../../../fault-agents/script.js";
+import type { JsonObject } from "../json.js";
+import type { Launch } from "./launch.js";
+import type { Method } from "./model.js";
+import type { ScenarioOutcome, StepOutcome } from "./outcomes.js";
+import type { Plan, ScenarioPlan, StepPlan } from "./plan.js";
+import type { Received } from "./traffic.js";
+
+/** One call of the plan: what the model allows, what the journal shows, and what the runtime recorded. */
+export interface Call {
+  method: Method;
+  /** The index of the scenario that planned it. */
+  at: number;
+  /** Its name in the journal, such as `2.1`. */
+  key: string;
+  cue: Cue;
+  ruling: Ruling | undefined;
+  allowed: string[];
+  received: Received[];
+  /** The recorded exit reason. */
+  reason: string | undefined;
+  /** The agent may have died or answered ahead of time, because of the fault before this call. */
+  inAftermath?: boolean;
+}
+
+export interface Step extends Call {
+  cue: StepPlan;
+  /**
+   * - `due`: it should be sent, and end as `allowed` says.
+   * - `unstarted`: its agent could not be started or initialized.
+   * - `after-failure`: an earlier step of the scenario failed.
+   * - `over-budget`: the run's budget cut it or kept it from being sent.
+   * - `open`: what came before leaves its fate open.
+   */
+  standing: "due" | "unstarted" | "after-failure" | "over-budget" | "open";
+  input: string;
+  outcome: StepOutcome | undefined;
+  /** The legal result that its graders were given, if that is known. */
+  graded: JsonObject | undefined;
+}
+
+export interface Scenario {
+  at: number;
+  plan: ScenarioPlan;
+  /** The call that opened it, if the plan gives that a cue or makes the target unreachable. */
+  greeting: Call | undefined;
+  steps: Step[];
+  outcome: ScenarioOutcome | undefined;
+  /** A busy machine could explain what was recorded. */
+  doubtful: boolean;
+}
+
+/** What only the whole of a launch can show. */
+export interface Run {
+  scenarios: Scenario[];
+  report: JsonObject | undefined;
+  audit: JsonObject | undefined;
+  reason: string | undefined;
+}
+
+/** What the judges of runtimes see: a whole launch, or the part of it that one case makes up. */
+export interface Seen {
+  launch: Launch;
+  /** The plan of the part in view. */
+  plan: Plan;
+  /** The scenarios to judge one by one. */
+  scenarios: Scenario[];
+  /** Present if the launch is to be judged as a whole. */
+  run: Run | undefined;
+  received: Received[];
+  /** Every step of the launch that reached an agent. */
+  sent: Step[];
+  /** How the run failed to end with a report, if it did. */
+  aborted: string | undefined;
+  /** The runtime offers no protocol version. */
+  legacy: boolean;
+  /** The runtime records an exit reason for each step where it can be found. */
+  givesReasons: boolean;
+}
+
+export const stepsOf = ({ scenarios }: { scenarios: Scenario[] }): Step[] => scenarios.flatMap(({ steps }) => steps);
+
+export const callsOf = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
+  scenarios.flatMap(({ greeting, steps }): Call[] => [
+    ...(greeting ? [greeting] : []),
+    ...steps.filter(({ standing }) => standing === "due"),
+  ]);
+
+/** Whether the step, by the model and the record together, ended with no result. */
+export function gaveNoResult({ standing, reason, allowed, received }: Step): boolean {
+  if (standing !== "due") return standing !== "open" && reason !== "ok";
+  return reason === undefined ? received.length > 0 && !allowed.includes("ok") : reason !== "ok";
+}
