@@ -38,7 +38,7 @@ export class ProcessTree {
   private readonly pid: number | undefined;
   private stopping: Promise<void> | undefined;
 
-  constructor(command: string, { cwd, env }: { cwd?: string | undefined; env?: Record<string, string> }) {
+  constructor(command: string, { cwd, env }: { cwd?: string | undefined; env?: NodeJS.ProcessEnv }) {
     const options = { shell: true, detached: true, buffer: false, reject: false } as const;
     const child = execa(command, { ...options, cwd, env: { ...env, [this.marker]: "1" } });
     ({ stdin: this.stdin, stdout: this.stdout, stderr: this.stderr, pid: this.pid } = child);

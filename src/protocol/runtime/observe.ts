@@ -36,7 +36,6 @@ export function observe(launch: Launch, givesReasons = false): Seen {
   });
 
   const steps = stepsOf({ scenarios });
-  const sent = steps.filter((step) => step.received.length > 0);
   // Datasets are an extension: a runtime without them owes nothing for a manifest that has one.
   const lacksDatasets = plan.scenarios.some(({ dataset }, at) => dataset && !openings[at]?.sentAStep);
   const run = { scenarios, report: launch.report.value, audit: auditOf(launch), reason: runReasonOf(launch) };
@@ -46,7 +45,7 @@ export function observe(launch: Launch, givesReasons = false): Seen {
     scenarios: lacksDatasets ? [] : scenarios,
     run: lacksDatasets ? undefined : run,
     received,
-    sent,
+    all: scenarios,
     aborted: lacksDatasets ? undefined : abortOf(launch),
     legacy,
     givesReasons: givesReasons || steps.some(({ reason }) => reason !== undefined),

@@ -69,8 +69,8 @@ export interface Seen {
   /** Present if the launch is to be judged as a whole. */
   run: Run | undefined;
   received: Received[];
-  /** Every step of the launch that reached an agent. */
-  sent: Step[];
+  /** Every scenario of the launch, in view or not. */
+  all: Scenario[];
   /** How the run failed to end with a report, if it did. */
   aborted: string | undefined;
   /** The runtime offers no protocol version. */
@@ -91,4 +91,23 @@ export const callsOf = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
 export function gaveNoResult({ standing, reason, allowed, received }: Step): boolean {
   if (standing !== "due") return standing !== "open" && reason !== "ok";
   return reason === undefined ? received.length > 0 && !allowed.includes("ok") : reason !== "ok";
+}
+
+export const wasSent = ({ received }: Call): boolean => received.length > 0;
+
+export const hasFailed = ({ steps }: Scenario): boolean => steps.some(gaveNoResult);
+
+/** Whether the runtime met the call. Of a target that cannot be reached there is no journal. */
+export function wasPlayed(call: Call, { launch }: Seen): boolean {
+  return wasSent(call) || !!call.inAftermath || !!launch.plan.unreachable;
+}
+
+/** The last call of the launch to reach an agent, of those that `counts` takes. */
+export function lastPlayed({ all }: Seen, counts: (call: Call) => boolean = () => true): Call | undefined {
+  const orderOf = ({ received }: Call) => received.at(-1)?.order ?? -1;
+  const calls = all.flatMap(({ greeting, steps }) => [...(greeting ? [greeting] : []), ...steps]);
+  return calls
+    .filter((call) => wasSent(call) && counts(call))
+    .toSorted((a, b) => orderOf(a) - orderOf(b))
+    .at(-1);
 }

@@ -1,0 +1,130 @@
+// Legal replies that a careless runtime refuses or misreads.
+import { ecp, must } from "../../src/engine/check.js";
+import { isObject, type JsonObject } from "../../src/protocol/json.js";
+import { rulingOn, stringsIn, USAGE_COUNTS } from "../../src/protocol/runtime/model.js";
+import { membersOf, objectsIn } from "../../src/protocol/runtime/outcomes.js";
+import { type StepPlan, TEXT_FIELDS } from "../../src/protocol/runtime/plan.js";
+import { AWKWARD_TEXTS, both, contains, equals, giving, passing, saying, uses } from "./cases.js";
+import { faultCheck } from "./classify.js";
+import { anyStep, check } from "./define.js";
+
+const method = "agent/step";
+const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
+const NULLS = Object.fromEntries(OPTIONAL.map((name) => [name, null]));
+
+/** Texts and sizes up to these are what every runtime meets. */
+export const isPlain = (text: string): boolean => /^(?! )[\w .,:?!'+-]*(?<! )$/.test(text);
+export const PLAIN_LETTERS = 500;
+
+/** A stimulus in a step's legal result. */
+const anyResult = (test: (result: JsonObject, step: StepPlan) => boolean) =>
+  anyStep((step) => isObject(step.result) && !rulingOn({ result: step.result }, "step") && test(step.result, step));
+
+const hasOthers = (object: JsonObject, known: readonly string[]) => Object.keys(object).some((name) => !known.includes(name));
+
+export const acceptChecks = [
+  check({
+    id: "accept/paused",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.2"), 'The status "paused" is a legal result: it is graded, and the scenario goes on.'),
+    fix: 'Treat "paused" as you treat "done".',
+    provokes: anyResult(({ status }) => status === "paused"),
+    alone: "by-totals",
+    cases: both([giving({ status: "paused", public_output: "Waiting" }, equals("Waiting")), passing]),
+  }),
+  check({
+    id: "accept/optional-members",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.2"), "Every member of a result but status may be absent, null or empty."),
+    fix: "Require only status, and expect null wherever a member may be absent, also in graders and sums.",
+    provokes: anyResult(
+      (result) =>
+        result.public_output === undefined ||
+        Object.values(result).some((value) => ["null", '""', "[]", "{}"].includes(JSON.stringify(value))) ||
+        objectsIn(result.tool_calls).some((call) => Object.keys(membersOf(call.arguments)).length === 0),
+    ),
+    cases: both([
+      giving({}),
+      giving(NULLS, uses("search")),
+      giving(NULLS, contains("anything")),
+      giving({ public_output: "", evaluation_context: "", logs: "", tool_calls: [], usage: {} }),
+      giving({ tool_calls: [{ name: "search" }] }, uses("search")),
+      giving({ tool_calls: [{ name: "search" }, { name: "search", arguments: {} }] }, uses("search", { page: 1 })),
+      passing,
+    ]),
+  }),
+  faultCheck({
+    id: "accept/extra-members",
+    tier: "strict",
+    rule: must(ecp("3"), "Unknown members are allowed in a reply, its result, a tool call and usage."),
+    fix: "Ignore members that you do not know.",
+    provokes: anyResult(
+      (result) =>
+        hasOthers(result, ["status", ...OPTIONAL]) ||
+        hasOthers(membersOf(result.usage), USAGE_COUNTS) ||
+        objectsIn(result.tool_calls).some((call) => hasOthers(call, ["name", "arguments"])),
+    ),
+    cases: both([
+      giving({ public_output: "Done", error: "none", id: 0, checks: [], exit_reason: "timeout" }, equals("Done")),
+      giving({ public_output: "Done", tool_calls: [{ id: "c1", name: "add", arguments: { a: 1 } }] }, uses("add")),
+      giving({ public_output: "Done", usage: { input_tokens: 3, cost: 0.5, details: { cached: 1 }, model: "m" } }),
+    ]),
+  }),
+  check({
+    id: "accept/any-text",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.2"), "A result may hold any text, raw or escaped, and it reaches the graders unchanged."),
+    fix: "Decode replies as UTF-8, end lines only at a line feed, and never use an agent's text as a format string.",
+    provokes: anyResult((result) => !stringsIn(result).every(isPlain)),
+    alone: "by-totals",
+    cases: [false, true].flatMap((escaped) =>
+      both(AWKWARD_TEXTS.map((text) => ({ ...giving({ public_output: text, logs: text }, equals(text)), escaped }))),
+    ),
+  }),
+  check({
+    id: "accept/large-reply",
+    tier: "strict",
+    method,
+    rule: must(ecp("2"), "A reply is read whole, though it is longer than a buffer or a pipe."),
+    fix: "Collect bytes until the end of the line or body, and raise any fixed limit on a line, such as 64 KiB.",
+    provokes: anyStep(({ outputPadding = 0, result }) => outputPadding + stringsIn(result).join("").length > PLAIN_LETTERS),
+    alone: "by-totals",
+    cases: both([5000, 70_000, 300_000].map((outputPadding) => ({ ...saying("The end", contains("The end")), outputPadding }))),
+  }),
+  check({
+    id: "accept/large-counts",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.2"), "A token count may be any integer from 0 up."),
+    fix: "Hold counts in 64 bits, and do not take 0 for a missing value.",
+    provokes: anyResult(({ usage }) => Object.values(membersOf(usage)).some((count) => Number(count) >= 2 ** 31)),
+    cases: both([0, 2 ** 31, 2 ** 40].map((input_tokens) => giving({ public_output: "Done", usage: { input_tokens } }))),
+  }),
+  check({
+    id: "accept/split-writes",
+    tier: "strict",
+    rule: must(ecp("2"), "A reply may arrive in any number of pieces."),
+    fix: "Do not take one read for one message; buffer bytes, and decode them only as whole characters.",
+    provokes: anyStep(({ cuts }) => cuts !== undefined),
+    cases: both([
+      { ...passing, cuts: [1, 20, -1] },
+      { ...saying("日本語", equals("日本語")), cuts: [-5, -6, -8] },
+    ]),
+  }),
+  faultCheck({
+    id: "accept/crlf",
+    tier: "strict",
+    transport: "stdio",
+    rule: must(ecp("2.1"), "A line may end with CR LF."),
+    fix: "Split at line feeds; JSON allows the carriage return as white space.",
+  }),
+  faultCheck({
+    id: "accept/json-spelling",
+    tier: "strict",
+    rule: must("RFC 8259", "A reply may order, space and escape its JSON in any way."),
+    fix: "Parse each line as JSON before looking at it.",
+  }),
+];

@@ -1,0 +1,163 @@
+// The audit record: its steps, and what it adds up from them.
+import { isDeepStrictEqual } from "node:util";
+import { skip } from "../../src/engine/check.js";
+import { isArray, type JsonObject, preview } from "../../src/protocol/json.js";
+import { USAGE_COUNTS } from "../../src/protocol/runtime/model.js";
+import { checksIn, membersOf, objectsIn, scenarioIn } from "../../src/protocol/runtime/outcomes.js";
+import { gaveNoResult, type Run, type Step, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
+import { auditCheck, member } from "./audit.js";
+import { CONTROL, faulty, giving, MIXED_RUN, passing, stdio } from "./cases.js";
+import { demand, WHOLE_RUN } from "./define.js";
+
+/** For figures that are rounded, each on its own. */
+const ROUNDING_MS = 1;
+
+const using = (usage: JsonObject) => giving({ public_output: "Done", usage });
+const TOOLS = giving({ public_output: "Done", tool_calls: ["a", "b", "a"].map((name) => ({ name, arguments: { n: 1 } })) });
+const TIMED = stdio([passing, { ...passing, delay: 0.2 }, passing, faulty("error-reply"), passing]);
+
+/** Each step of the plan beside its entry in a report or an audit record. */
+function entriesIn(document: JsonObject | undefined, { scenarios }: Run): [Step, JsonObject, number][] {
+  return scenarios.flatMap(({ at, steps }) => {
+    const entries = objectsIn(scenarioIn(document, at)?.steps);
+    return steps.flatMap((step, index): [Step, JsonObject, number][] => (entries[index] ? [[step, entries[index], index]] : []));
+  });
+}
+
+/** The usage of each step that gave a result. Undefined if it is not known what every such step sent. */
+function usagesOf(run: Run): JsonObject[] | undefined {
+  const answered = stepsOf(run).filter((step) => wasSent(step) && !gaveNoResult(step));
+  const isKnown = answered.every(({ graded, cue }) => graded && cue.fault !== "float-count");
+  return isKnown ? answered.map(({ graded }) => membersOf(graded?.usage)) : undefined;
+}
+
+const sum = (numbers: unknown[]) => numbers.reduce<number>((total, number) => total + Number(number), 0);
+
+export const auditSumChecks = [
+  auditCheck({
+    id: "audit/steps",
+    text: "The record lists every step, numbered from 1, with its input and its number of tool calls.",
+    fix: "Build each entry from the step's own record.",
+    judge: (audit, run) => {
+      const entries = entriesIn(audit, run);
+      const owed = stepsOf(run).filter(({ standing }) => standing !== "open").length;
+      return [
+        demand(entries.length >= owed, WHOLE_RUN, `${owed} steps are listed`, `${entries.length} are`),
+        ...entries.map(([step, { index, input = step.input, tool_calls }, place]) => {
+          const calls = isArray(step.graded?.tool_calls) ? step.graded.tool_calls.length : step.graded ? 0 : tool_calls;
+          const isRight = index === place + 1 && (tool_calls ?? calls) === calls;
+          const hasInput = input === null || input === step.input || step.input.length > 200;
+          const expected = `step ${step.key} has ${preview({ index: place + 1, input: step.input, tool_calls: calls })}`;
+          return demand(isRight && hasInput, step, expected, `it has ${preview({ index, input, tool_calls })}`);
+        }),
+      ];
+    },
+    cases: [MIXED_RUN, stdio([TOOLS, passing])],
+  }),
+  auditCheck({
+    id: "audit/totals",
+    text: "totals counts the scenarios, the steps by their fate, and the checks.",
+    fix: "Derive every total from the listed steps, and count skipped steps as planned.",
+    judge: (audit, run) => {
+      const steps = stepsOf(run);
+      if (steps.some(({ outcome }) => !outcome)) return [];
+      const count = (test: (step: Step) => boolean) => steps.filter(test).length;
+      const withStatus = (status: string) => count(({ outcome }) => outcome?.status === status);
+      const lost = count((step) => wasSent(step) && step.reason !== "ok");
+      const { passed, failed, total } = run.report ?? {};
+      return [
+        member(audit, "totals.scenarios", run.scenarios.length, undefined),
+        member(audit, "totals.steps_planned", steps.length),
+        // Whether a step that failed was executed can be read either way.
+        member(audit, "totals.steps_executed", count(({ reason }) => reason === "ok"), count(wasSent), steps.length - withStatus("skipped")),
+        member(audit, "totals.steps_failed", withStatus("failed"), lost, undefined),
+        member(audit, "totals.steps_skipped", withStatus("skipped"), undefined),
+        member(audit, "totals.checks_passed", passed, undefined),
+        member(audit, "totals.checks_failed", failed, undefined),
+        member(audit, "totals.checks_total", total, undefined),
+      ];
+    },
+    cases: [CONTROL, MIXED_RUN],
+  }),
+  auditCheck({
+    id: "audit/usage-sums",
+    text: "usage holds the sums of the steps' token counts.",
+    fix: "Add up each count over all steps of all scenarios, those before a failure too.",
+    judge: (audit, run) =>
+      USAGE_COUNTS.flatMap((name) => {
+        const usages = usagesOf(run)?.filter((usage) => USAGE_COUNTS.some((count) => typeof usage[count] === "number")) ?? [];
+        const counts = usages.map((usage) => usage[name]).filter((count) => typeof count === "number");
+        // A missing total may or may not be derived.
+        if (counts.length === 0 || (name === "total_tokens" && counts.length < usages.length)) return [];
+        return [member(audit, `usage.${name}`, sum(counts))];
+      }),
+    cases: [
+      stdio(
+        [using({ input_tokens: 100, output_tokens: 20, total_tokens: 125 }), passing, using({ input_tokens: 7, total_tokens: 7 })],
+        [using({ input_tokens: 1000, output_tokens: 300, total_tokens: 1300 }), faulty("error-reply"), using({ input_tokens: 9 })],
+      ),
+    ],
+  }),
+  auditCheck({
+    id: "audit/usage-null",
+    text: "usage is null when no step reported any, and zero when steps reported zero.",
+    fix: "Keep track of whether any step had usage, apart from the sums.",
+    judge: (audit, run) => {
+      const usages = usagesOf(run);
+      const counts = usages?.flatMap(Object.values);
+      if (!counts || stepsOf(run).some(({ graded }) => isDeepStrictEqual(graded?.usage, {}))) return [];
+      if (counts.length === 0) return [member(audit, "usage", null, undefined)];
+      const isZero = counts.every((count) => count === 0) && usages?.some((usage) => usage.input_tokens === 0);
+      return isZero ? [member(audit, "usage.input_tokens", 0)] : [];
+    },
+    cases: [CONTROL, stdio([using({ input_tokens: 0, output_tokens: 0, total_tokens: 0 })])],
+  }),
+  auditCheck({
+    id: "audit/latency",
+    text: "Each step's duration_ms is how long it took, and latency sums up the steps that executed.",
+    fix: "Time each call in milliseconds, and leave skipped steps out of the mean.",
+    judge: (audit, run, { launch }) => {
+      const entries = entriesIn(audit, run);
+      const { total_ms, mean_ms, max_ms, p95_ms } = membersOf(audit.latency);
+      const fits = (counts: (step: Step, entry: JsonObject) => boolean) => {
+        const times = entries.filter(([step, entry]) => counts(step, entry)).map(([, entry]) => Number(entry.duration_ms));
+        const near = (said: unknown, due: number) => said === undefined || Math.abs(Number(said) - due) <= ROUNDING_MS * (times.length + 1);
+        const [total, most] = [sum(times), Math.max(0, ...times)];
+        const middle = times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) / 2)] ?? 0;
+        const isPercentile = p95_ms === undefined || (Number(p95_ms) >= middle - ROUNDING_MS && Number(p95_ms) <= most + ROUNDING_MS);
+        return near(total_ms, total) && near(mean_ms, total / (times.length || 1)) && near(max_ms, most) && isPercentile;
+      };
+      const addsUp = fits(({ reason }) => reason === "ok") || fits(wasSent) || fits((_, { status }) => status !== "skipped");
+      const durations = preview(entries.map(([, entry]) => entry.duration_ms));
+      return [
+        demand(addsUp, WHOLE_RUN, `latency agrees with the steps' durations, ${durations}`, `it is ${preview(audit.latency)}`),
+        ...entries.flatMap(([step, { duration_ms }]) => {
+          const [request] = step.received;
+          if (!request?.replied || !step.graded) return [];
+          const [least, most] = [request.replied.at - request.at, launch.endedAt - launch.startedAt];
+          const isTrue = Number(duration_ms) >= 0.9 * least - 20 && Number(duration_ms) <= most;
+          return [demand(isTrue, step, `step ${step.key} took ${least} ms or a little more`, `duration_ms is ${preview(duration_ms)}`)];
+        }),
+      ];
+    },
+    cases: [TIMED],
+  }),
+  auditCheck({
+    id: "audit/matches-report",
+    text: "The audit record and the report tell the same story.",
+    fix: "Build the audit record once, from the records that the report shows, and write the same one in both places.",
+    judge: (audit, run) => {
+      const { report = {} } = run;
+      const embedded = report.audit === undefined ? [] : [demand(isDeepStrictEqual(report.audit, audit), WHOLE_RUN, "the report's audit equals the audit file", "they differ")];
+      const audited = new Map(entriesIn(audit, run).map(([step, entry]) => [step, entry]));
+      const steps = entriesIn(report, run).flatMap(([step, reported]) => {
+        const stories = [reported, audited.get(step) ?? {}].map((entry) => [entry.status, entry.exit_reason, checksIn(entry)]);
+        const [told = [], retold = []] = stories;
+        const agree = told.every((fact, at) => fact === undefined || retold[at] === undefined || isDeepStrictEqual(fact, retold[at]));
+        return [demand(agree, step, `step ${step.key} is ${preview(told)}, as in the report`, `the audit record has ${preview(retold)}`)];
+      });
+      return [...embedded, ...steps, skip("The report repeats nothing of the audit record.")];
+    },
+    cases: [MIXED_RUN],
+  }),
+];

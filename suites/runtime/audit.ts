@@ -1,0 +1,131 @@
+// The audit record: its form, and what it says of the run itself.
+import { ecp, held, should, skip, type Verdict } from "../../src/engine/check.js";
+import { type JsonObject, preview } from "../../src/protocol/json.js";
+import { auditOf, membersOf } from "../../src/protocol/runtime/outcomes.js";
+import type { Plan } from "../../src/protocol/runtime/plan.js";
+import { type Run, type Seen, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
+import { schemaProblems } from "../../src/protocol/schemas.js";
+import { CONTROL, faulty, greeted, MIXED_RUN, passing, stdio } from "./cases.js";
+import { check, demand, ofRun, type RuntimeCheck, violated, WHOLE_RUN } from "./define.js";
+
+/** For a clock that is read in whole seconds. */
+const CLOCK_SLACK_MS = 1500;
+
+interface AuditRule {
+  id: string;
+  text: string;
+  fix: string;
+  judge: (audit: JsonObject, run: Run, seen: Seen) => Verdict[];
+  cases: Plan[];
+}
+
+export function auditCheck({ id, text, fix, judge, cases }: AuditRule): RuntimeCheck {
+  const judged = ofRun((run, seen) => (run.audit ? judge(run.audit, run, seen) : [skip("There is no audit record.")]));
+  return check({ id, tier: "hardened", rule: should(ecp("7"), text), fix, judge: judged, alone: "always", cases });
+}
+
+/** Demands that the member at a dotted path be one of these values. */
+export function member(audit: JsonObject, path: string, ...allowed: unknown[]): Verdict {
+  const value = path.split(".").reduce<unknown>((object, name) => membersOf(object)[name], audit);
+  const values = [...new Set(allowed)].filter((each) => each !== undefined).map((each) => preview(each));
+  return demand(allowed.includes(value), WHOLE_RUN, `${path} is ${values.join(" or ")}`, `it is ${preview(value)}`);
+}
+
+export const auditChecks = [
+  check({
+    id: "audit/written",
+    tier: "hardened",
+    rule: should(ecp("7"), "Every run leaves an audit record, a degraded run too."),
+    fix: "Write the record to the --audit-out file, and put it in the report under audit.",
+    judge: ofRun(({ audit }, { launch }) => {
+      if (launch.audit && !launch.audit.value) return [violated(WHOLE_RUN, "an audit file", `it ${launch.audit.problem}`)];
+      return [audit ? held : violated(WHOLE_RUN, "an audit record", "the report has none, and no file can be asked for")];
+    }),
+    alone: "always",
+    cases: [CONTROL, MIXED_RUN],
+  }),
+  auditCheck({
+    id: "audit/schema",
+    text: "The audit record fits its schema.",
+    fix: "Check your record with: ecp-conformance validate audit.json",
+    judge: (audit) => {
+      const [problem] = schemaProblems("audit", audit);
+      return [problem ? violated(WHOLE_RUN, `${problem.path} ${problem.expected}`, `it is ${problem.actual}`) : held];
+    },
+    cases: [CONTROL, MIXED_RUN, stdio([faulty("crash")])],
+  }),
+  auditCheck({
+    id: "audit/run-id",
+    text: "Each run has a run_id of its own, even a second run of the same manifest.",
+    fix: "Use a random UUID.",
+    judge: ({ run_id }, _, { launch: { earlier } }) => {
+      const before = earlier && auditOf(earlier);
+      return before ? [demand(run_id !== before.run_id, WHOLE_RUN, "a new run_id", `${preview(run_id)} twice`)] : [];
+    },
+    cases: [{ ...stdio([passing]), twice: true }],
+  }),
+  auditCheck({
+    id: "audit/digest",
+    text: "manifest.digest is the SHA-256 of the manifest file.",
+    fix: 'Hash the bytes of the file, not what was parsed from it, and write "sha256:" before the hex.',
+    judge: (audit, _, { launch }) => [member(audit, "manifest.digest", launch.manifest.digest)],
+    cases: [CONTROL],
+  }),
+  auditCheck({
+    id: "audit/manifest",
+    text: "The record names the manifest's path and the target.",
+    fix: "Fill in manifest.path, manifest.name and manifest.target.",
+    judge: (audit, _, { launch: { manifest } }) => {
+      const { path, target } = membersOf(audit.manifest);
+      const has = (text: unknown, part: string) => typeof text === "string" && text.includes(part);
+      return [
+        demand(has(path, "manifest.yaml"), WHOLE_RUN, "manifest.path is the manifest's", `it is ${preview(path)}`),
+        demand(has(target, manifest.target), WHOLE_RUN, "manifest.target is the target", `it is ${preview(target)}`),
+        member(audit, "manifest.name", manifest.name, null, undefined),
+      ];
+    },
+    cases: [CONTROL],
+  }),
+  auditCheck({
+    id: "audit/agent",
+    text: "The record has the agent's name, and the version that was negotiated with it.",
+    fix: "Keep the name from agent/initialize, and the lower of the two minor versions, or 0.1 for a legacy agent.",
+    judge: (audit, run, { plan, received, legacy }) => {
+      const faults = new Set(plan.scenarios.map(({ initialize = {} }) => JSON.stringify(initialize)));
+      const [{ initialize: { fault, result } = {} } = {}] = plan.scenarios;
+      if (faults.size > 1 || result !== undefined || !stepsOf(run).some(wasSent)) return [];
+      const offer = membersOf(received[0]?.message?.params).protocol_version;
+      const version = fault === "versionless" ? "0.1" : fault?.endsWith("-minor") && offer !== "1.0" ? undefined : "1.0";
+      const versions = legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
+      return [member(audit, "agent.name", "ecp-fault-agent"), ...versions];
+    },
+    cases: [CONTROL, stdio(greeted(faulty("higher-minor"))), stdio(greeted(faulty("versionless")))],
+  }),
+  auditCheck({
+    id: "audit/limits",
+    text: "limits holds the timeout and the budget that were in force, in seconds.",
+    fix: "Write rpc_timeout_s and max_duration_s as they were given, and null for no budget.",
+    judge: (audit, _, { launch: { timeoutMs, budgetMs } }) => [
+      member(audit, "limits.rpc_timeout_s", timeoutMs / 1000),
+      member(audit, "limits.max_duration_s", ...(budgetMs === undefined ? [null, undefined] : [budgetMs / 1000])),
+    ],
+    cases: [CONTROL, MIXED_RUN],
+  }),
+  auditCheck({
+    id: "audit/timestamps",
+    text: "started_at, finished_at and duration_ms say when the run took place.",
+    fix: "Read the clock before the first scenario and after the last, and write the times with their zone.",
+    judge: ({ started_at, finished_at, duration_ms }, _, { launch, received }) => {
+      const [first = launch.endedAt, last = launch.startedAt] = [received[0]?.at, received.at(-1)?.at];
+      const isBetween = (value: number, least: number, most: number, slack = CLOCK_SLACK_MS) =>
+        value >= least - slack && value <= most + slack;
+      const [started, finished] = [Date.parse(String(started_at)), Date.parse(String(finished_at))];
+      const wholeMs = launch.endedAt - launch.startedAt;
+      const isLength = duration_ms === undefined || isBetween(Number(duration_ms), (last - first) / 2, wholeMs, 20);
+      const expected = `a run of at most ${wholeMs} ms from ${new Date(launch.startedAt).toISOString()}`;
+      const isTrue = isBetween(started, launch.startedAt, first) && isBetween(finished, last, launch.endedAt);
+      return [demand(isTrue && started <= finished && isLength, WHOLE_RUN, expected, preview({ started_at, finished_at, duration_ms }))];
+    },
+    cases: [CONTROL, MIXED_RUN],
+  }),
+];

@@ -1,0 +1,108 @@
+// The budget of a whole run.
+import { ecp, held, must } from "../../src/engine/check.js";
+import { preview } from "../../src/protocol/json.js";
+import type { Plan, StepPlan } from "../../src/protocol/runtime/plan.js";
+import { type Seen, type Step, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
+import { rulingOn } from "../../src/protocol/runtime/model.js";
+import { faulty, http, passing, stdio, ungraded } from "./cases.js";
+import { check, demand, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
+
+/** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */
+const SLACK = 0.15;
+
+/** The third reply comes well after a budget of one timeout, and the second well before. */
+const OUTLASTING: StepPlan[] = [0.2, 0.5, 0.6].map((delay) => ({ ...passing, delay }));
+const withBudget = (plan: Plan, budget = 1): Plan => ({ ...plan, budget });
+const CASES = [
+  withBudget(stdio([...OUTLASTING, passing, ungraded], [...OUTLASTING, ungraded])),
+  withBudget(http([...OUTLASTING, ungraded])),
+  withBudget(stdio(OUTLASTING, [passing])),
+];
+
+const overBudget = (seen: Seen) => stepsOf(seen).filter(({ standing }) => standing === "over-budget");
+
+/** The last reply that the runtime had read before it sent the step: in its scenario, or for a first step in any. */
+function replyBefore(step: Step, { all }: Seen): number {
+  const order = step.received[0]?.order ?? 0;
+  const own = all[step.at]?.steps ?? [];
+  const replies = (own[0] === step ? stepsOf({ scenarios: all }) : own).flatMap(({ received }) => received[0]?.replied ?? []);
+  return Math.max(0, ...replies.filter((reply) => reply.order < order).map(({ at }) => at));
+}
+
+export const budgetChecks = [
+  check({
+    id: "budget/stops-steps",
+    tier: "core",
+    rule: must(ecp("6"), "Once the run's budget is spent, no further step is sent."),
+    fix: "Take one deadline at the start of the run, and look at it before every step of every scenario.",
+    judge: (seen) => {
+      const { plan, budgetMs, timeoutMs } = seen.launch;
+      const sent = stepsOf(seen).filter(wasSent);
+      if (plan.budget === undefined || budgetMs === undefined) return [];
+      // The runtime's clock started no later than its first step.
+      const deadline = Math.min(...sent.map(({ received }) => received[0]?.at ?? 0)) + budgetMs;
+      const late = sent.find((step) => replyBefore(step, seen) > deadline + SLACK * timeoutMs);
+      if (!late) return overBudget(seen).length > 0 && !seen.aborted ? [held] : [];
+      const overMs = replyBefore(late, seen) - deadline;
+      const actual = `it was sent at least ${overMs} ms after a budget of ${budgetMs / 1000} s was spent`;
+      return [{ ...violated(late, `step ${late.key} is not sent`, actual), provisional: true }];
+    },
+    cases: CASES,
+  }),
+  check({
+    id: "budget/steps-recorded",
+    tier: "core",
+    rule: must(ecp("6"), "A step that the budget leaves no time for is recorded as max_duration_exceeded or skipped."),
+    fix: "Record every remaining step of every remaining scenario, though none of them runs.",
+    judge: (seen) =>
+      overBudget(seen).flatMap((step) => {
+        if (seen.aborted || (wasSent(step) && step.reason === "ok")) return [];
+        if (!seen.givesReasons) return [NO_REASONS];
+        const isRecorded = step.allowed.includes(step.reason ?? "") && step.outcome?.status !== "ok";
+        const actual = `its exit_reason is ${preview(step.reason)} and its status ${preview(step.outcome?.status)}`;
+        return [demand(isRecorded, step, `step ${step.key} is recorded as max_duration_exceeded or skipped`, actual)];
+      }),
+    cases: CASES,
+  }),
+  check({
+    id: "budget/run-recorded",
+    tier: "core",
+    rule: must(ecp("6"), "A run whose budget kept steps from being sent has the exit_reason max_duration_exceeded."),
+    fix: "Let a spent budget decide the run's exit_reason, whatever else went wrong.",
+    judge: ofRun(({ reason }, seen) => {
+      if (overBudget(seen).every(wasSent)) return [];
+      const reasons = seen.all.map(({ outcome }) => outcome?.reason);
+      // The run's own exit_reason is optional; without it, a scenario or a step must say so.
+      const said = reason === undefined ? [...reasons, ...overBudget(seen).map((step) => step.reason)] : [reason];
+      if (!seen.givesReasons && reason === undefined) return [NO_REASONS];
+      const expected = "the run's exit_reason is max_duration_exceeded";
+      return [demand(said.includes("max_duration_exceeded"), WHOLE_RUN, expected, `it is ${preview(reason)}`)];
+    }),
+    cases: CASES,
+  }),
+  check({
+    id: "budget/not-early",
+    tier: "core",
+    rule: must(ecp("6"), "A run that stays within its budget is not cut short."),
+    fix: "Read the budget as seconds, counted from the start of the run.",
+    judge: ofRun(({ reason, scenarios }, { launch: { plan, budgetMs, startedAt, endedAt } }) => {
+      if (plan.budget === undefined || budgetMs === undefined || endedAt - startedAt >= budgetMs) return [];
+      const reasons = [reason, ...stepsOf({ scenarios }).map((step) => step.reason)];
+      const actual = `it says max_duration_exceeded, though it ended after ${endedAt - startedAt} ms`;
+      const expected = `a budget of ${budgetMs / 1000} s is not spent`;
+      return [demand(!reasons.includes("max_duration_exceeded"), WHOLE_RUN, expected, actual)];
+    }),
+    cases: [withBudget(stdio([{ ...passing, delay: 0.3 }, passing], [passing]), 60)],
+  }),
+  check({
+    id: "budget/with-faults",
+    tier: "strict",
+    rule: must(ecp("6"), "The budget and the timeout are independent: each holds in a run that also has faults."),
+    fix: "Keep the run's deadline apart from the state of any one scenario.",
+    provokes: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => rulingOn(step, "step")),
+    cases: [
+      withBudget(http([faulty("error-reply"), passing], [...OUTLASTING, passing])),
+      withBudget(stdio([faulty("hang"), passing], [passing]), 60),
+    ],
+  }),
+];

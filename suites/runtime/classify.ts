@@ -1,0 +1,93 @@
+// The judge that every fault shares: the call ends, in time, with an exit reason that the model allows.
+import { holdMs } from "../../fault-agents/acts.js";
+import { catalogue, faultNamed } from "../../fault-agents/catalogue/index.js";
+import type { Fault } from "../../fault-agents/fault.js";
+import { held, skip, type Verdict } from "../../src/engine/check.js";
+import { preview } from "../../src/protocol/json.js";
+import { carriesResult, rulingOn, stalls } from "../../src/protocol/runtime/model.js";
+import { cuesOf, type Plan } from "../../src/protocol/runtime/plan.js";
+import { type Call, callsOf, lastPlayed, type Seen, wasPlayed, wasSent } from "../../src/protocol/runtime/seen.js";
+import { both, greeted, passing, ungraded } from "./cases.js";
+import { check, type Declaration, nameOf, NO_REASONS, type RuntimeCheck, violated } from "./define.js";
+
+/** A runtime that has shown no sign of life for a timeout and this long more is waiting for the agent. */
+const STUCK_MS = 4000;
+/** The agent gives in a moment after `holdMs`, and clocks are read a moment apart. */
+const GIVING_IN_MS = 250;
+/** More than a pipe or a socket pair holds. */
+const UNREAD_INPUT_LETTERS = 1024 * 1024;
+
+/** A check of the faults whose ruling names it. Each fault of the catalogue is a case; `cases` adds more. */
+export function faultCheck({ cases = [], provokes, ...info }: Omit<Declaration, "cases"> & { cases?: Plan[] }): RuntimeCheck {
+  const faults = catalogue.filter(({ ruling }) => ruling?.check === info.id);
+  return check({
+    ...info,
+    judge: (seen) => [
+      ...callsOf(seen).flatMap((call) => (call.ruling?.check === info.id ? classify(call, seen) : [])),
+      ...(info.judge?.(seen) ?? []),
+    ],
+    provokes: (scenario, plan) =>
+      rulingOn(scenario.initialize ?? {}, "initialize")?.check === info.id ||
+      scenario.steps.some((step) => rulingOn(step, "step")?.check === info.id) ||
+      cuesOf(scenario).some(({ fault }) => faultNamed(fault)?.ruling?.check === info.id) ||
+      (provokes?.(scenario, plan) ?? false),
+    cases: [...faults.flatMap(casesOf), ...cases],
+  });
+}
+
+export function casesOf({ name: fault, at, early, ruling }: Fault): Plan[] {
+  const isFatal = !ruling?.allowed.includes("ok");
+  if (at === "initialize") {
+    if (ruling?.endsRun) return both(greeted({ fault }), greeted({ fault })).slice(0, 1);
+    return isFatal ? both(greeted({ fault }), [passing, ungraded]) : both(greeted({ fault })).slice(0, 1);
+  }
+  const step = { fault, ...(carriesResult({ fault }) && passing), ...(early && { inputPadding: UNREAD_INPUT_LETTERS }) };
+  // A stalled runtime is seen to move on only if there is something to move on to.
+  return stalls(step) ? both([step, ungraded], [passing]) : both([passing, step, ungraded]);
+}
+
+export function classify(call: Call, seen: Seen): Verdict[] {
+  const { allowed, reason, ruling } = call;
+  if (ruling?.negotiated && seen.legacy) return [skip("The runtime offers no protocol version, so it negotiates none.")];
+  const expected = `${nameOf(call)}${storyOf(call)} is recorded as ${allowed.join(" or ")}`;
+  const broken = (manner: string, actual: string) => [{ ...violated(call, expected, actual), manner }];
+
+  if (wasEscaped(call, seen)) {
+    const [timeout, hold] = [seen.launch.timeoutMs, holdMs(seen.launch.timeoutMs)].map((ms) => ms / 1000);
+    const outcome = seen.aborted ?? `it then recorded ${reason ?? "nothing"}`;
+    const actual = `with a timeout of ${timeout ?? 0} s, the runtime was still waiting after ${hold ?? 0} s; ${outcome}`;
+    return [{ ...violated(call, `${expected}, and the run moves on in time`, actual), manner: "escaped" }];
+  }
+  if (seen.aborted) {
+    const isLast = seen.launch.plan.unreachable || lastPlayed(seen, (other) => !!other.ruling) === call;
+    return ruling && isLast ? broken("aborted", seen.aborted) : [];
+  }
+  if (!wasPlayed(call, seen)) {
+    if (call.method === "initialize") return [];
+    return broken("unsent", `it never reached an agent, and ${reason ? `is recorded as ${reason}` : "has no record"}`);
+  }
+  if (reason === undefined) return seen.givesReasons ? broken("unrecorded", "it has no exit_reason") : [NO_REASONS];
+  if (allowed.includes(reason)) return [held];
+  const wentOn = call.method === "initialize" && reason === "ok";
+  const verdicts = broken(reason, wentOn ? "the runtime went on, or recorded ok" : `it is recorded as ${preview(reason)}`);
+  // A runtime that is kept off the processor can meet a late reply and its own timer at once.
+  const mayBeLate = allowed.includes("timeout") && reason === "ok" && isTimed(call);
+  return verdicts.map((verdict) => ({ ...verdict, provisional: mayBeLate }));
+}
+
+const isTimed = ({ cue }: Call) => faultNamed(cue.fault)?.acts.some((act) => act.do === "wait") ?? false;
+
+function storyOf({ cue, ruling, inAftermath }: Call): string {
+  if (inAftermath) return ", which follows a fault,";
+  const fault = faultNamed(cue.fault);
+  if (fault) return `, at which the agent ${fault.summary},`;
+  return ruling && cue.result !== undefined ? `, whose result is ${preview(cue.result, 160)},` : "";
+}
+
+/** Whether the runtime did nothing more until the agent, long past the timeout, gave in by itself. */
+function wasEscaped(call: Call, { launch, received }: Seen): boolean {
+  if (!stalls(call.cue) || !wasSent(call)) return false;
+  const until = (call.received[0]?.at ?? 0) + holdMs(launch.timeoutMs) - GIVING_IN_MS;
+  const since = until - launch.timeoutMs - STUCK_MS;
+  return launch.endedAt > until && !received.some(({ at }) => at > since && at < until);
+}

@@ -1,0 +1,189 @@
+// What follows a step that gave no result.
+import { ecp, held, must, type Verdict } from "../../src/engine/check.js";
+import { preview } from "../../src/protocol/json.js";
+import {
+  gaveNoResult,
+  hasFailed,
+  lastPlayed,
+  type Scenario,
+  type Seen,
+  type Step,
+  stepsOf,
+  wasSent,
+} from "../../src/protocol/runtime/seen.js";
+import { sumOf, tallyOwed } from "../../src/protocol/runtime/tally.js";
+import { both, faulty, greeted, lacks, passing, stdio, ungraded } from "./cases.js";
+import { check, demand, nameOf, NO_REASONS, violated } from "./define.js";
+
+const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
+const HANG = stdio([passing, faulty("hang"), passing, ungraded], [passing]);
+
+/** Each plain fault on the first, a middle and the last step, and in the first and the last scenario. */
+const EVERY_POSITION = [
+  ...PLAIN_FAULTS.flatMap((fault) => [
+    ...both([fault, passing, ungraded], [passing, passing]),
+    ...both([passing], [passing, fault, passing, passing]),
+    ...both([passing, passing, fault], [passing]),
+  ]),
+  HANG,
+];
+
+const afterFailure = (seen: Seen) => stepsOf(seen).filter(({ standing }) => standing === "after-failure");
+
+/** Whether the runtime gave up after an earlier scenario failed, and never came to this one. */
+export function neverBegan(scenario: Scenario, { all }: Seen): boolean {
+  const [first] = scenario.steps;
+  const wasGreeted = scenario.greeting && wasSent(scenario.greeting);
+  return first?.standing === "due" && !wasGreeted && !scenario.steps.some(wasSent) && all.slice(0, scenario.at).some(hasFailed);
+}
+
+/** Judges whether a scenario was given the process of an earlier one, of those that `counts` takes. */
+export function agentReuse(counts: (earlier: Scenario) => boolean) {
+  const agentOf = ({ steps, greeting }: Scenario) => (steps.find(wasSent) ?? greeting)?.received[0]?.agent;
+  return ({ scenarios, all, launch }: Seen): Verdict[] =>
+    scenarios.flatMap((scenario) => {
+      const agent = scenario.steps.find(wasSent)?.received[0]?.agent;
+      const earlier = all.slice(0, scenario.at).filter(counts);
+      if (launch.plan.transport !== "stdio" || agent === undefined || earlier.length === 0) return [];
+      const owner = earlier.find((other) => agentOf(other) === agent);
+      const expected = `scenario ${scenario.at + 1} gets a new process`;
+      return [demand(!owner, scenario, expected, `it got that of scenario ${(owner?.at ?? 0) + 1}`)];
+    });
+}
+
+/** Judges whether each of these steps, which gave no result, adds a failed check. */
+function addsFailedCheck(counts: (step: Step) => boolean) {
+  return (seen: Seen): Verdict[] =>
+    stepsOf(seen)
+      .filter((step) => !seen.aborted && gaveNoResult(step) && counts(step))
+      .flatMap((step) => {
+        const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
+        const checks = step.outcome?.checks;
+        if (checks) return [demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`)];
+        if (!seen.run?.report) return [];
+        const [least] = sumOf(stepsOf(seen.run).map(tallyOwed)).failed;
+        const { failed } = seen.run.report;
+        const actual = `the report counts ${preview(failed)} failed, where at least ${least} are due`;
+        return [demand(Number(failed) >= least, step, expected, actual)];
+      });
+}
+
+export const degradeChecks = [
+  check({
+    id: "degrade/no-abort",
+    tier: "core",
+    rule: must(ecp("6"), "Whatever an agent does, the run goes on to its end and writes its report."),
+    fix: "Catch every failure of a call, record it on the step, and go on with the next scenario.",
+    judge: (seen) => {
+      const fault = seen.launch.plan.unreachable ? seen.all[0]?.greeting : lastPlayed(seen, ({ ruling }) => !!ruling);
+      if (!seen.run || !fault) return [];
+      return [seen.aborted ? violated(fault, `the run ends with a report after ${nameOf(fault)}`, seen.aborted) : held];
+    },
+    alone: "always",
+    cases: [HANG, stdio([faulty("crash")]), stdio([passing], [faulty("error-reply")])],
+  }),
+  check({
+    id: "degrade/step-failed",
+    tier: "core",
+    rule: must(ecp("6"), "The step at which a fault occurs is recorded as failed."),
+    fix: 'Give a step that was sent and gave no result the status "failed".',
+    judge: (seen) =>
+      stepsOf(seen).flatMap((step) => {
+        if (seen.aborted || step.standing !== "due" || !wasSent(step) || !gaveNoResult(step)) return [];
+        if (!step.allowed.includes(step.reason ?? "")) return seen.givesReasons ? [] : [NO_REASONS];
+        // A record with an exit_reason and no status has said all that the specification names.
+        const { status = "failed" } = step.outcome ?? {};
+        return [demand(status === "failed", step, `${nameOf(step)} has the status failed`, `it has ${preview(status)}`)];
+      }),
+    cases: EVERY_POSITION,
+  }),
+  check({
+    id: "degrade/rest-not-sent",
+    tier: "core",
+    rule: must(ecp("6"), "After a step has failed, no later step of its scenario is sent."),
+    fix: "Leave the scenario's loop at the first step that gives no result.",
+    judge: (seen) =>
+      afterFailure(seen).flatMap((step) => {
+        if (wasSent(step)) return [violated(step, `step ${step.key} is not sent`, "the agent received it")];
+        return seen.aborted ? [] : [held];
+      }),
+    cases: EVERY_POSITION,
+  }),
+  check({
+    id: "degrade/rest-skipped",
+    tier: "core",
+    rule: must(ecp("6"), "After a step has failed, the rest of its scenario is recorded as skipped."),
+    fix: 'Record each remaining step, with "skipped" as its status and its exit_reason.',
+    judge: (seen) =>
+      afterFailure(seen).flatMap((step) => {
+        if (seen.aborted || wasSent(step)) return [];
+        if (!seen.givesReasons) return [NO_REASONS];
+        const { status = "skipped", reason } = step.outcome ?? {};
+        const isSkipped = step.allowed.includes(reason ?? "") && (status === "skipped" || reason !== "skipped");
+        const actual = step.outcome ? `its status is ${preview(status)} and its exit_reason ${preview(reason)}` : "it is left out";
+        return [demand(isSkipped, step, `step ${step.key} is recorded as skipped`, actual)];
+      }),
+    cases: EVERY_POSITION,
+  }),
+  check({
+    id: "degrade/next-scenario",
+    tier: "core",
+    rule: must(ecp("6"), "After a scenario has failed, the run continues with the next."),
+    fix: "Handle a failure inside the loop over scenarios, not around it.",
+    judge: (seen) =>
+      seen.scenarios.flatMap((scenario) => {
+        if (seen.aborted || !seen.all.slice(0, scenario.at).some(hasFailed)) return [];
+        const actual = `none of its steps reached an agent; it is recorded as ${preview(scenario.outcome?.reason)}`;
+        if (neverBegan(scenario, seen)) return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
+        return scenario.steps.some(wasSent) ? [held] : [];
+      }),
+    cases: EVERY_POSITION,
+  }),
+  check({
+    id: "degrade/fresh-agent",
+    tier: "core",
+    transport: "stdio",
+    rule: must(ecp("6"), "The scenario after a failed one gets a new agent process."),
+    fix: "End the agent of a failed scenario, even if it is still alive, and start another.",
+    judge: agentReuse(hasFailed),
+    cases: EVERY_POSITION.filter(({ transport }) => transport === "stdio"),
+  }),
+  check({
+    id: "degrade/failed-check",
+    tier: "core",
+    rule: must(ecp("6"), "A step that fails adds at least one failed check, even if it has no graders."),
+    fix: "Add a failed check of your own to a step that gives no result, and do not run its graders on empty text.",
+    judge: addsFailedCheck(({ standing }) => standing === "due"),
+    alone: "by-totals",
+    cases: [
+      ...PLAIN_FAULTS.flatMap((fault) => [stdio([fault]), stdio([{ ...fault, graders: [lacks("anything")] }])]),
+      HANG,
+    ],
+  }),
+  check({
+    id: "degrade/skipped-check",
+    tier: "core",
+    rule: must(ecp("6"), "A step that is never sent adds at least one failed check too."),
+    fix: "Add a failed check to each skipped step, so that a degraded run cannot read as a high pass rate.",
+    judge: addsFailedCheck(({ standing }) => standing !== "due"),
+    alone: "by-totals",
+    cases: [
+      stdio([faulty("error-reply"), ungraded, { graders: [lacks("anything")] }, passing]),
+      ...both(greeted(faulty("error-at-initialize")), [passing, ungraded]),
+    ],
+  }),
+  check({
+    id: "degrade/unstarted-scenario",
+    tier: "core",
+    rule: must(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),
+    fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
+    judge: (seen) =>
+      stepsOf(seen).flatMap((step) => {
+        if (seen.aborted || step.standing !== "unstarted") return [];
+        if (!seen.givesReasons) return [NO_REASONS];
+        const isOk = step.reason === "ok" || step.outcome?.status === "ok";
+        return [demand(!isOk, step, `step ${step.key}, which was never sent, is not recorded as ok`, "it is")];
+      }),
+    cases: both(greeted(faulty("error-at-initialize")), [passing, ungraded]),
+  }),
+];

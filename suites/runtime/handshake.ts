@@ -1,0 +1,140 @@
+// agent/initialize: its failures, and the negotiation of a version.
+import { faultNamed } from "../../fault-agents/catalogue/index.js";
+import { ecp, must, should, skip } from "../../src/engine/check.js";
+import { preview } from "../../src/protocol/json.js";
+import { membersOf } from "../../src/protocol/runtime/outcomes.js";
+import { callsOf, wasSent } from "../../src/protocol/runtime/seen.js";
+import { isInitialize, paramsOf } from "../../src/protocol/runtime/traffic.js";
+import { CONTROL, faulty, greeted, greeting, http, stdio } from "./cases.js";
+import { faultCheck } from "./classify.js";
+import { check, demand, WHOLE_RUN } from "./define.js";
+
+const method = "agent/initialize";
+const greetedWith = (members: Record<string, unknown>) => stdio(greeted(greeting(members)));
+
+export const handshakeChecks = [
+  faultCheck({
+    id: "handshake/hang",
+    tier: "core",
+    method,
+    rule: must(ecp("6"), "An agent that never answers initialize fails its scenario with timeout."),
+    fix: "Apply the timeout to agent/initialize too, and record it on the scenario or on its first step.",
+  }),
+  faultCheck({
+    id: "handshake/crash",
+    tier: "core",
+    transport: "stdio",
+    method,
+    rule: must(ecp("6"), "An agent that exits at initialize fails its scenario with transport_error."),
+    fix: "Handle a failure of agent/initialize as one of a step: record it, and go on with the next scenario.",
+  }),
+  faultCheck({
+    id: "handshake/error",
+    tier: "core",
+    method,
+    rule: must(ecp("6"), "An error reply to initialize fails its scenario with agent_error, and no step is sent."),
+    fix: "Check the reply to agent/initialize before sending any step.",
+  }),
+  faultCheck({
+    id: "handshake/invalid-result",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.1"), "A result of initialize without a name and an object of capabilities is a protocol_error."),
+    fix: "Validate the result of agent/initialize: name is a non-empty string, and capabilities an object.",
+    cases: [
+      ...["", null, 7, [], {}].map((name) => greetedWith({ name })),
+      ...[null, true, "all", []].map((capabilities) => greetedWith({ capabilities })),
+    ],
+  }),
+  faultCheck({
+    id: "handshake/any-capabilities",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.1"), "Any object is accepted as capabilities."),
+    fix: "Capabilities are reserved for future use: ignore those you do not know, whatever their values.",
+    provokes: ({ initialize }) => Object.keys(membersOf(membersOf(initialize?.result).capabilities)).length > 0,
+    cases: [{ tool_calls: {}, later: { level: 2 } }, { a: null, b: [1], c: "text" }].map((capabilities) =>
+      greetedWith({ capabilities }),
+    ),
+  }),
+  check({
+    id: "handshake/any-reply",
+    tier: "strict",
+    method,
+    rule: must(ecp("6"), "The reply to initialize is read by the same rules as the reply to a step."),
+    fix: "Send agent/initialize through the same code as agent/step.",
+    provokes: ({ initialize = {} }) =>
+      initialize.fault === undefined
+        ? Object.keys(initialize).length > 0
+        : faultNamed(initialize.fault)?.at !== "initialize",
+    cases: [
+      greetedWith({ name: "Agent é 😀", vendor: { id: 7 } }),
+      ...["null-result", "no-jsonrpc", "result-and-error", "junk-then-reply"].map((fault) => stdio(greeted({ fault }))),
+      ...["sse", "http-500", "wrong-id", "http-close"].map((fault) => http(greeted({ fault }))),
+    ],
+  }),
+  faultCheck({
+    id: "negotiation/legacy-agent",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.1"), "An agent that names no version is run, as legacy protocol 0.1."),
+    fix: "Go on when protocol_version is absent from the result.",
+  }),
+  check({
+    id: "negotiation/legacy-warning",
+    tier: "hardened",
+    method,
+    rule: should(ecp("3.1"), "A run with a legacy agent prints a warning."),
+    fix: 'Print one warning that has "legacy", "0.1" or "protocol_version" in it.',
+    judge: (seen) => {
+      if (!callsOf(seen).some((call) => call.cue.fault === "versionless" && wasSent(call))) return [];
+      if (seen.legacy) return [skip("The runtime offers no protocol version, so it negotiates none.")];
+      const expected = 'the output mentions "legacy", "0.1" or "protocol_version"';
+      return [demand(seen.launch.mentionsLegacy, WHOLE_RUN, expected, "it does not")];
+    },
+    cases: [stdio(greeted(faulty("versionless")))],
+  }),
+  faultCheck({
+    id: "negotiation/higher-minor",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.1"), "An agent that names another minor version is run."),
+    fix: "Compare only the major versions, as numbers, and use the lower minor.",
+  }),
+  faultCheck({
+    id: "negotiation/other-major",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.1"), "An agent that selects another major version is a protocol_error, and gets no step."),
+    fix: "Compare the major version in the result with your own, as numbers, before the first step.",
+  }),
+  faultCheck({
+    id: "negotiation/refused",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.1"), "An agent that refuses the version with error -32001 gets no step, and a report is written."),
+    fix: "Record the refusal as protocol_error or agent_error; you may stop the run, but write its report.",
+  }),
+  faultCheck({
+    id: "negotiation/malformed-version",
+    tier: "strict",
+    method,
+    rule: must(ecp("3.1"), "A protocol_version that is not a MAJOR.MINOR string is a protocol_error."),
+    fix: "Check the version's type and form before splitting it.",
+    cases: [1, "1", "1.0.0", "one", []].map((protocol_version) => greetedWith({ protocol_version })),
+  }),
+  check({
+    id: "negotiation/offers-version",
+    tier: "hardened",
+    method,
+    rule: should(ecp("3.1"), "The runtime offers its protocol version in agent/initialize."),
+    fix: 'Send "protocol_version": "1.0" in the params.',
+    judge: ({ run, received }) =>
+      (run ? received.filter(isInitialize) : []).slice(0, 1).map((request) => {
+        const params = paramsOf(request);
+        const actual = `the params are ${preview(params)}, as a legacy runtime sends them`;
+        return demand(params.protocol_version !== undefined, WHOLE_RUN, "the params have a protocol_version", actual);
+      }),
+    cases: [CONTROL],
+  }),
+];

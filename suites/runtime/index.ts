@@ -1,0 +1,36 @@
+import { acceptChecks } from "./accept.js";
+import { auditChecks } from "./audit.js";
+import { auditSumChecks } from "./audit-sums.js";
+import { budgetChecks } from "./budget.js";
+import { crashChecks } from "./crash.js";
+import type { RuntimeCheck } from "./define.js";
+import { degradeChecks } from "./degrade.js";
+import { graderChecks } from "./graders.js";
+import { handshakeChecks } from "./handshake.js";
+import { httpChecks } from "./http.js";
+import { noiseChecks } from "./noise.js";
+import { processChecks } from "./process.js";
+import { replyChecks } from "./replies.js";
+import { reportChecks } from "./report.js";
+import { requestChecks } from "./request.js";
+import { runChecks } from "./run.js";
+import { timeoutChecks } from "./timeout.js";
+
+export const runtimeChecks: RuntimeCheck[] = [
+  ...requestChecks,
+  ...handshakeChecks,
+  ...timeoutChecks,
+  ...crashChecks,
+  ...replyChecks,
+  ...noiseChecks,
+  ...httpChecks,
+  ...acceptChecks,
+  ...runChecks,
+  ...degradeChecks,
+  ...budgetChecks,
+  ...graderChecks,
+  ...reportChecks,
+  ...auditChecks,
+  ...auditSumChecks,
+  ...processChecks,
+];

@@ -1,0 +1,124 @@
+// Replies that are errors, or that break the rules of JSON-RPC or of ECP.
+import { ecp, jsonRpc, must } from "../../src/engine/check.js";
+import type { JsonObject } from "../../src/protocol/json.js";
+import { rulingOn, USAGE_COUNTS } from "../../src/protocol/runtime/model.js";
+import { type Plan, type StepPlan, TEXT_FIELDS } from "../../src/protocol/runtime/plan.js";
+import { both, contains, EVERY_TYPE, giving, http, saying, stdio } from "./cases.js";
+import { faultCheck } from "./classify.js";
+
+/** Every place in a step's result, as a way to put a value there. */
+export const PLACES: ((value: unknown) => JsonObject)[] = [
+  ...["status", ...TEXT_FIELDS, "logs", "tool_calls", "usage"].map((name) => (value: unknown) => ({ [name]: value })),
+  (value) => ({ tool_calls: [{ name: "first" }, value] }),
+  (name) => ({ tool_calls: [{ name }] }),
+  (value) => ({ tool_calls: [{ name: "search", arguments: value }] }),
+  ...USAGE_COUNTS.map((name) => (value: unknown) => ({ usage: { [name]: value } })),
+];
+
+const ODD_VALUES = [...EVERY_TYPE, false, 0, "", -1, 1.5, "7"];
+const MUTANTS: StepPlan[] = [
+  ...PLACES.flatMap((place) => ODD_VALUES.map((value) => giving(place(value)))),
+  ...["DONE", "done ", "error"].map((status) => giving({ status })),
+  { result: {} },
+];
+
+/** A scenario ends at its first fault, and over HTTP needs no process; so only every sixth is played over stdio too. */
+function mutantsFor(id: string): Plan[] {
+  const steps = MUTANTS.filter((step) => rulingOn(step, "step")?.check === id);
+  return [...steps.filter((_, index) => index % 6 === 0).map((step) => stdio([step])), ...steps.map((step) => http([step]))];
+}
+
+export const replyChecks = [
+  faultCheck({
+    id: "result/status",
+    tier: "core",
+    method: "agent/step",
+    rule: must(ecp("3.2"), "A result with a missing or unknown status is a protocol_error."),
+    fix: 'Require status to be "done" or "paused"; do not default it.',
+  }),
+  faultCheck({
+    id: "result/not-an-object",
+    tier: "strict",
+    rule: must(ecp("3.2"), "A result that is not an object is a protocol_error."),
+    fix: "Check that the result is an object before reading its members.",
+    cases: [true, 7, "done", [], [{ status: "done" }]].map((result) => stdio([{ result }])),
+  }),
+  faultCheck({
+    id: "result/member-types",
+    tier: "strict",
+    method: "agent/step",
+    rule: must(ecp("3.2"), "A result with a member of the wrong type is a protocol_error."),
+    fix: "Check each member's type before its value, so that an array or an object cannot crash the check itself.",
+    cases: mutantsFor("result/member-types"),
+  }),
+  faultCheck({
+    id: "result/member-values",
+    tier: "strict",
+    method: "agent/step",
+    rule: must(ecp("3.2"), "A near miss of a status, a nameless tool call or a negative count is a protocol_error."),
+    fix: "Validate each result against the schema of agent/step.",
+    cases: mutantsFor("result/member-values"),
+  }),
+  faultCheck({
+    id: "result/borderline",
+    tier: "strict",
+    method: "agent/step",
+    rule: must(ecp("6"), "A count of null or 1.0, or a lone surrogate, is either accepted or a protocol_error."),
+    fix: "Make sure that what validation lets through can also be summed, logged and written to the report.",
+    cases: [...mutantsFor("result/borderline"), ...both([saying("half a pair: \ud83d.", contains("pair"))])],
+  }),
+  faultCheck({
+    id: "error/reply",
+    tier: "core",
+    rule: must(ecp("6"), "A step that is answered with a JSON-RPC error has the exit_reason agent_error."),
+    fix: "Look for the error member before the result, and record it as agent_error.",
+  }),
+  faultCheck({
+    id: "error/any-code",
+    tier: "strict",
+    rule: must(ecp("6"), "An error reply is an agent_error whatever its code, message and data."),
+    fix: "Classify by the shape of the reply, never by its code or by words in its message.",
+  }),
+  faultCheck({
+    id: "error/null-id",
+    tier: "strict",
+    rule: must(jsonRpc("5"), "An error with a null id fails the step."),
+    fix: "Take it for the answer to the call in flight, or let the call time out.",
+  }),
+  faultCheck({
+    id: "error/malformed",
+    tier: "strict",
+    rule: must(jsonRpc("5.1"), "An error that is not an object with a code and a message fails the step."),
+    fix: "Check the error's shape before reading it, and record protocol_error.",
+  }),
+  faultCheck({
+    id: "error/beside-result",
+    tier: "strict",
+    rule: must(jsonRpc("5"), "A reply with both a result and an error fails the step."),
+    fix: "Require exactly one of result and error.",
+  }),
+  faultCheck({
+    id: "envelope/version",
+    tier: "strict",
+    rule: must(jsonRpc("5"), 'A reply whose jsonrpc is not "2.0" is a protocol_error.'),
+    fix: "Check the jsonrpc member of each reply.",
+  }),
+  faultCheck({
+    id: "envelope/no-result",
+    tier: "strict",
+    rule: must(jsonRpc("5"), "A reply with neither a result nor an error is a protocol_error."),
+    fix: "Require exactly one of result and error.",
+  }),
+  faultCheck({
+    id: "envelope/wrong-id",
+    tier: "strict",
+    rule: must(jsonRpc("5"), "A reply without the request's id is not taken for its answer."),
+    fix: "Compare each reply's id with the request's, in type and in value.",
+  }),
+  faultCheck({
+    id: "envelope/not-a-reply",
+    tier: "strict",
+    rule: must(ecp("6"), "Output that is no JSON-RPC response, with no reply after it, fails the step."),
+    fix: "Record protocol_error for what does not parse or is not a response object, or skip it and time out.",
+  }),
+];

@@ -1,0 +1,140 @@
+// The report, and the exit reasons of scenarios and of the run.
+import { ecp, must, PRACTICE, should, skip } from "../../src/engine/check.js";
+import { isArray, preview } from "../../src/protocol/json.js";
+import { membersOf, objectsIn, scenarioIn } from "../../src/protocol/runtime/outcomes.js";
+import { gaveNoResult, type Scenario, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
+import { admits, describeTally, sumOf, tallyClaimed } from "../../src/protocol/runtime/tally.js";
+import { schemaProblems } from "../../src/protocol/schemas.js";
+import { both, CONTROL, failing, faulty, MIXED_RUN, passing, saying, stdio } from "./cases.js";
+import { check, demand, NO_REASONS, ofRun, WHOLE_RUN } from "./define.js";
+
+const FAILED_GRADER = stdio([passing, failing, passing]);
+
+/** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
+function failuresIn({ steps, greeting }: Scenario): string[] | undefined {
+  const calls = [...(greeting?.ruling ? [greeting] : []), ...steps.filter(({ standing }) => standing === "due")];
+  const isOpen = steps.some(({ standing }) => standing === "open" || standing === "over-budget");
+  if (isOpen || steps.at(-1)?.ruling?.next || calls.some(({ allowed, reason }) => !allowed.includes(reason ?? ""))) return undefined;
+  return calls.flatMap(({ reason = "ok" }) => (reason === "ok" ? [] : [reason]));
+}
+
+export const reportChecks = [
+  check({
+    id: "report/schema",
+    tier: "core",
+    rule: must(ecp("8"), "The report has manifest, passed, failed, total and scenarios, of the right types."),
+    fix: "Check your report with: ecp-conformance validate report.json",
+    judge: ofRun(({ report }) => {
+      const [problem] = schemaProblems("report", report);
+      return [demand(!problem, WHOLE_RUN, `${problem?.path ?? ""} ${problem?.expected ?? ""}`, `it is ${problem?.actual ?? ""}`)];
+    }),
+    alone: "always",
+    cases: [CONTROL, MIXED_RUN],
+  }),
+  check({
+    id: "report/totals",
+    tier: "core",
+    rule: must(ecp("8"), "passed and failed count the checks of all steps, and total is their sum."),
+    fix: "Count checks, not steps or scenarios, and include those of failed and skipped steps.",
+    judge: ofRun((run) => {
+      const { passed, failed, total } = run.report ?? {};
+      if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
+      const due = sumOf(stepsOf(run).map(tallyClaimed));
+      const actual = `${passed} passed and ${failed} failed, of a total of ${total}`;
+      return [demand(admits(due, { passed, failed }) && total === passed + failed, WHOLE_RUN, `${describeTally(due)}, and their sum as the total`, actual)];
+    }),
+    alone: "always",
+    cases: [CONTROL, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
+  }),
+  check({
+    id: "report/nothing-invented",
+    tier: "strict",
+    rule: must(ecp("8"), "The report lists no more scenarios and steps than the manifest has."),
+    fix: "Record each scenario and each step once, on one path through the code.",
+    judge: ofRun(({ report, scenarios }) => {
+      const listed = isArray(report?.scenarios) ? report.scenarios.length : 0;
+      return [
+        demand(listed <= scenarios.length, WHOLE_RUN, `${scenarios.length} scenarios`, `the report lists ${listed}`),
+        ...scenarios.map(({ at, steps }) => {
+          const count = objectsIn(scenarioIn(report, at)?.steps).length;
+          return demand(count <= steps.length, { at }, `${steps.length} steps in scenario ${at + 1}`, `it lists ${count}`);
+        }),
+      ];
+    }),
+    alone: "always",
+    cases: [MIXED_RUN],
+  }),
+  check({
+    id: "report/scenario-reason",
+    tier: "strict",
+    rule: must(ecp("6"), "A scenario has the exit_reason of the step that failed, and ok if none did."),
+    fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
+    judge: (seen) =>
+      seen.scenarios.flatMap((scenario) => {
+        const [failures, { reason, status } = {}] = [failuresIn(scenario), scenario.outcome];
+        if (!seen.givesReasons) return [NO_REASONS];
+        if (seen.aborted || !failures || seen.plan.budget !== undefined) return [];
+        if (reason === undefined) return [skip("The runtime gives scenarios no exit_reason of their own.")];
+        const [due = "ok"] = failures;
+        // A failure at initialize may be recorded on the first step alone.
+        const isUnstarted = scenario.steps[0]?.standing === "unstarted";
+        const isRight = isUnstarted ? reason !== "ok" : reason === due;
+        const actual = `its exit_reason is ${preview(reason)} and its status ${preview(status)}`;
+        const expected = `scenario ${scenario.at + 1} has the exit_reason ${due}${due === "ok" ? "" : " and has failed"}`;
+        return [demand(isRight && (due === "ok" || status !== "ok"), scenario, expected, actual)];
+      }),
+    cases: [MIXED_RUN, FAILED_GRADER, ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing]))],
+  }),
+  check({
+    id: "report/run-reason",
+    tier: "strict",
+    rule: must(ecp("7"), "A run has the exit_reason ok if no step failed, and else that of a failure."),
+    fix: "Keep the first failure's exit_reason for the run; do not let a later, healthy scenario overwrite it.",
+    judge: ofRun(({ scenarios, reason, report }, seen) => {
+      if (reason === undefined) return [skip("The runtime gives the run no exit_reason of its own.")];
+      const failures = scenarios.map(failuresIn);
+      if (failures.includes(undefined) || seen.plan.budget !== undefined) return [];
+      const recorded = scenarios.flatMap(({ outcome }, at) => (failures[at]?.length ? (outcome?.reason ?? []) : []));
+      const reasons = [...new Set([...failures.flat(), ...recorded])].filter((each) => each !== "ok" && each !== "skipped");
+      const allowed = reasons.length > 0 ? [...reasons, "error"] : ["ok"];
+      return [reason, report?.exit_reason ?? reason].map((said) =>
+        demand(allowed.some((each) => each === said), WHOLE_RUN, `the run's exit_reason is ${allowed.join(" or ")}`, `it is ${preview(said)}`),
+      );
+    }),
+    alone: "always",
+    cases: [CONTROL, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
+  }),
+  check({
+    id: "report/output",
+    tier: "hardened",
+    rule: should(PRACTICE, "Where the report shows a step's input and output, they are what was sent and received."),
+    fix: "Record each step's own input and public_output, and no output for a step that gave no result.",
+    judge: ({ scenarios, launch }) =>
+      scenarios.flatMap(({ at, steps }) =>
+        steps.flatMap((step, index) => {
+          const { input = step.input, output } = membersOf(objectsIn(scenarioIn(launch.report.value, at)?.steps)[index]);
+          if (output === undefined) return [skip("The report shows no output for its steps.")];
+          const due = gaveNoResult(step) && !wasSent(step) ? "" : step.graded?.public_output;
+          // A report may shorten what is long, or mend what is not text.
+          if (typeof due !== "string" || due.length + step.input.length > 200 || step.ruling) return [];
+          const expected = `step ${step.key} shows ${preview({ input: step.input, output: due })}`;
+          return [demand(input === step.input && (output ?? "") === due, step, expected, `it shows ${preview({ input, output })}`)];
+        }),
+      ),
+    cases: [stdio([saying("First"), saying("Second"), faulty("error-reply"), saying("Never")])],
+  }),
+  check({
+    id: "report/strict-json",
+    tier: "hardened",
+    rule: should("RFC 8259", "The report and the audit record are strict JSON, whatever an agent sent."),
+    fix: "Refuse NaN and infinities in replies, or write them as null; write UTF-8 with no byte order mark.",
+    judge: ofRun((_, { launch }) =>
+      (["report", "audit"] as const).flatMap((name) => {
+        const file = launch[name];
+        return file?.value ? [demand(!file.flaw, WHOLE_RUN, `the ${name} is strict JSON`, `it ${file.flaw ?? ""}`)] : [];
+      }),
+    ),
+    alone: "always",
+    cases: [stdio([faulty("nan")], [faulty("huge-numbers")], [faulty("invalid-utf8")])],
+  }),
+];

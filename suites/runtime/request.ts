@@ -1,0 +1,198 @@
+// What the runtime sends.
+import { faultNamed } from "../../fault-agents/catalogue/index.js";
+import { ecp, held, jsonRpc, must, PRACTICE, should, type Verdict } from "../../src/engine/check.js";
+import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
+import { type Seen, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
+import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/protocol/runtime/traffic.js";
+import { schemaProblems } from "../../src/protocol/schemas.js";
+import { isPlain, PLAIN_LETTERS } from "./accept.js";
+import { AWKWARD_TEXTS, both, contains, CONTROL, faulty, http, passing, stdio, times, ungraded } from "./cases.js";
+import { anyStep, check, demand, nameOf, violated } from "./define.js";
+
+const HEALTHY = [CONTROL, http([passing, passing])];
+
+/** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
+function eachMessage(expected: string, flawOf: (request: Received, seen: Seen) => string | undefined | null) {
+  return (seen: Seen): Verdict[] => {
+    const isMessage = ({ partial, text, head }: Received) => !partial && (text.trim() !== "" || head?.startsWith("POST"));
+    return (seen.run ? seen.received.filter(isMessage) : []).flatMap((request) => {
+      const flaw = flawOf(request, seen);
+      if (flaw === null) return [];
+      const where = { at: Math.max(0, parseInt(request.cue ?? "") - 1 || 0), key: request.cue };
+      return [flaw === undefined ? held : violated(where, expected, `${flaw}: ${shorten(request.text)}`)];
+    });
+  };
+}
+
+function envelopeFlaw(request: Received): string | undefined {
+  const { message, utf8 } = request;
+  if (!utf8) return "it is not UTF-8";
+  if (!message) return "it is not one JSON object";
+  const { jsonrpc, id, method, params = {} } = message;
+  if (jsonrpc !== "2.0") return 'its jsonrpc is not "2.0"';
+  if (method === undefined && "error" in message) return undefined;
+  if (typeof method !== "string") return "it has no method";
+  if (!isObject(params) && !isArray(params)) return "its params are neither object nor array";
+  const needsId = isInitialize(request) || isStep(request);
+  return needsId && typeof id !== "string" && typeof id !== "number" ? "it has no id" : undefined;
+}
+
+/** Over HTTP nothing names the agent, so each scenario that has begun needs an initialize of its own. */
+function wasInitialized({ agent, order }: Received, { received, all, launch }: Seen): boolean {
+  const greetings = received.filter((other) => isInitialize(other) && other.agent === agent && (other.replied?.order ?? Infinity) < order);
+  const begun = all.filter(({ steps }) => (steps[0]?.received[0]?.order ?? Infinity) <= order);
+  return greetings.length >= (launch.plan.transport === "http" ? begun.length : 1);
+}
+
+export const requestChecks = [
+  check({
+    id: "request/envelope",
+    tier: "core",
+    rule: must(jsonRpc("4"), "Each line or POST is one JSON-RPC 2.0 request, and each call of ECP has an id."),
+    fix: 'Send {"jsonrpc":"2.0","id":…,"method":…,"params":{…}} as UTF-8, on one line.',
+    judge: eachMessage("a JSON-RPC 2.0 request", envelopeFlaw),
+    cases: HEALTHY,
+  }),
+  check({
+    id: "request/initialize-first",
+    tier: "core",
+    method: "agent/initialize",
+    rule: must(ecp("3.1"), "Each scenario begins with agent/initialize, and waits for its reply."),
+    fix: "Initialize the agent of every scenario, also over HTTP and after a failure, before its first step.",
+    judge: (seen) =>
+      seen.scenarios.flatMap(({ steps: [step] }) => {
+        const request = step?.received[0];
+        if (!step || !request || seen.all.some(({ greeting }) => greeting?.ruling)) return [];
+        const expected = `initialize is answered before step ${step.key} is sent`;
+        return [demand(wasInitialized(request, seen), step, expected, "it was not")];
+      }),
+    cases: [...HEALTHY, ...both([passing], [passing], [faulty("error-reply")], [passing])],
+  }),
+  check({
+    id: "request/initialize-params",
+    tier: "core",
+    method: "agent/initialize",
+    rule: must(ecp("3.1"), "In the params of initialize, protocol_version is MAJOR.MINOR and config is an object."),
+    fix: 'Send {"protocol_version":"1.0","config":{}}.',
+    judge: eachMessage("params that fit the schema of agent/initialize", (request) => {
+      if (!isInitialize(request)) return null;
+      const [problem] = schemaProblems("initialize-params", request.message?.params ?? {});
+      return problem && `params${problem.path} ${problem.expected}`;
+    }),
+    cases: HEALTHY,
+  }),
+  check({
+    id: "request/step-input",
+    tier: "core",
+    method: "agent/step",
+    rule: must(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
+    fix: 'Send {"input": …} with the text unchanged: not trimmed, expanded or cut.',
+    judge: (seen) =>
+      stepsOf(seen).flatMap((step) => {
+        const [request] = step.received;
+        if (!request || request.partial) return [];
+        const { input } = paramsOf(request);
+        return [demand(input === step.input, step, `the input is ${preview(step.input)}`, `it is ${preview(input)}`)];
+      }),
+    cases: [...HEALTHY, ...both([{ ...passing, text: "Refund order A100, please. Is it eligible?" }])],
+  }),
+  check({
+    id: "request/steps-in-turn",
+    tier: "core",
+    method: "agent/step",
+    rule: must(ecp("6"), "The steps of a scenario are sent once each, in order, and each after the reply to the last."),
+    fix: "Await each step's reply before sending the next; do not repeat a step for each grader.",
+    judge: ({ scenarios }) =>
+      scenarios.flatMap(({ steps }) =>
+        steps.flatMap((step, index) => {
+          const [request, again] = step.received;
+          const before = steps[index - 1];
+          if (!request || step.standing !== "due" || step.ruling || before?.ruling) return [];
+          if (again && step.reason !== "timeout") return [violated(step, `step ${step.key} is sent once`, "it was sent again")];
+          const isInTurn = !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;
+          return [demand(isInTurn, step, `step ${step.key} follows the reply to the step before`, "it came sooner")];
+        }),
+      ),
+    cases: both([passing, { graders: [contains("All"), contains("well")] }, ungraded]),
+  }),
+  check({
+    id: "request/http-post",
+    tier: "core",
+    transport: "http",
+    rule: must(ecp("2.2"), "Each message is a POST to the target, with Content-Type: application/json."),
+    fix: "POST to the URL as the manifest gives it, and set the Content-Type.",
+    judge: eachMessage("a POST to /ecp with Content-Type: application/json", (request) => {
+      if (request.head === undefined) return null;
+      const [line = "", type] = [request.head.split("\n")[0], headerOf(request, "content-type")];
+      if (!line.startsWith("POST /ecp ")) return `the request line is ${preview(line)}`;
+      return /^application\/json\s*(;|$)/i.test(type ?? "") ? undefined : `the Content-Type is ${preview(type)}`;
+    }),
+    cases: HEALTHY,
+  }),
+  check({
+    id: "request/http-accept",
+    tier: "core",
+    transport: "http",
+    rule: must(ecp("2.2"), "Each POST accepts both application/json and text/event-stream."),
+    fix: "Send Accept: application/json, text/event-stream.",
+    judge: eachMessage("Accept names application/json and text/event-stream", (request) => {
+      if (request.head === undefined) return null;
+      const accept = headerOf(request, "accept");
+      const types = (accept ?? "").split(",").map((range) => range.split(";")[0]?.trim().toLowerCase());
+      const isComplete = types.includes("application/json") && types.includes("text/event-stream");
+      return isComplete ? undefined : `Accept is ${preview(accept)}`;
+    }),
+    cases: HEALTHY,
+  }),
+  check({
+    id: "request/any-text",
+    tier: "strict",
+    method: "agent/step",
+    rule: must(ecp("3.2"), "An input may hold any text, and it reaches the agent unchanged."),
+    fix: "Read the manifest as UTF-8, build requests with a JSON serialiser, and never use an input as a template.",
+    provokes: anyStep(({ text = "" }) => !isPlain(text)),
+    cases: both(AWKWARD_TEXTS.map((text) => ({ ...passing, text }))),
+  }),
+  check({
+    id: "request/large-input",
+    tier: "strict",
+    method: "agent/step",
+    rule: must(ecp("3.2"), "An input reaches the agent whole, though it is longer than a buffer or a pipe."),
+    fix: "Write until every byte of the request is out.",
+    provokes: anyStep(({ inputPadding = 0, text = "", fault }) => {
+      return inputPadding + text.length > PLAIN_LETTERS && !faultNamed(fault)?.early;
+    }),
+    cases: both([5000, 70_000].map((inputPadding) => ({ ...passing, inputPadding, text: "The end" }))),
+  }),
+  check({
+    id: "request/unique-ids",
+    tier: "hardened",
+    transport: "stdio",
+    rule: should(PRACTICE, "No two requests to one agent have the same id."),
+    fix: "Number requests with a counter, not with the clock.",
+    judge: ({ scenarios, received, launch }) =>
+      scenarios.flatMap(({ steps }) => {
+        const agent = steps.find(wasSent)?.received[0]?.agent;
+        if (launch.plan.transport !== "stdio" || agent === undefined) return [];
+        const calls = received.filter((request) => request.agent === agent && request.message?.id !== undefined);
+        const ids = calls.map(({ message }) => preview(message?.id));
+        const repeat = ids.findIndex((id, index) => ids.indexOf(id) < index);
+        const where = { at: steps[0]?.at ?? 0, key: calls[repeat]?.cue };
+        return [demand(repeat < 0, where, "each request has a new id", `the id ${ids[repeat] ?? ""} was used twice`)];
+      }),
+    // An id from a clock repeats only when two steps fall into one tick.
+    cases: [stdio(times(300, () => ungraded))],
+  }),
+  check({
+    id: "request/no-retry",
+    tier: "hardened",
+    method: "agent/step",
+    rule: should(PRACTICE, "A step that fails is not sent again: it may have had effects, and it costs money."),
+    fix: "Record the first failure, and turn off the retries of your HTTP client.",
+    judge: (seen) =>
+      stepsOf(seen)
+        .filter((step) => step.ruling && wasSent(step))
+        .map((step) => demand(step.received.length === 1, step, `${nameOf(step)} is sent once`, "it was sent again")),
+    cases: [...both([faulty("error-reply")]), stdio([faulty("crash")]), http([faulty("http-503")])],
+  }),
+];

@@ -1,0 +1,117 @@
+// A run in which nothing goes wrong, and the shapes that any run may take.
+import { ecp, held, must } from "../../src/engine/check.js";
+import { rulingOn } from "../../src/protocol/runtime/model.js";
+import type { Plan } from "../../src/protocol/runtime/plan.js";
+import { callsOf, hasFailed, lastPlayed, wasSent } from "../../src/protocol/runtime/seen.js";
+import { both, CONTROL, failing, faulty, http, passing, saying, stdio, times, ungraded, equals } from "./cases.js";
+import { classify } from "./classify.js";
+import { anyStep, check, demand, violated } from "./define.js";
+import { agentReuse, neverBegan } from "./degrade.js";
+
+const LONG = 9;
+
+const faultsIn = ({ scenarios }: Plan) =>
+  scenarios.filter(
+    ({ initialize = {}, steps }) =>
+      (rulingOn(initialize, "initialize") && !rulingOn(initialize, "initialize")?.endsRun) ||
+      steps.some((step) => rulingOn(step, "step")),
+  ).length;
+
+export const runChecks = [
+  check({
+    id: "run/healthy-steps",
+    tier: "core",
+    rule: must(ecp("6"), "A step that gets a legal reply in time has the exit_reason ok, even if a grader fails."),
+    fix: "Send every step of every scenario, and keep a failed grader apart from a failed step: it skips nothing.",
+    judge: (seen) =>
+      seen.scenarios
+        .filter((scenario) => !neverBegan(scenario, seen))
+        .flatMap((scenario) => callsOf({ scenarios: [scenario] }))
+        .flatMap((call) => (call.ruling ? [] : classify(call, seen))),
+    cases: [CONTROL, ...both([passing, failing, ungraded, passing], [failing], [ungraded])],
+  }),
+  check({
+    id: "run/http-target",
+    tier: "core",
+    transport: "http",
+    rule: must(ecp("5"), "A target that is a URL is called over HTTP."),
+    fix: "When the target begins with http:// or https://, POST each request to it in place of starting a process.",
+    judge: ({ launch: { plan }, run, received, aborted }) => {
+      if (plan.transport !== "http" || plan.unreachable || plan.budget || !run) return [];
+      const actual = `no request arrived${aborted ? `; ${aborted}` : ""}`;
+      return [demand(received.length > 0, { at: 0 }, "requests arrive at the manifest's URL", actual)];
+    },
+    alone: "always",
+    cases: [http([passing, passing])],
+  }),
+  check({
+    id: "run/report-written",
+    tier: "core",
+    rule: must(ecp("8"), "A run ends, and leaves a report that is one JSON object, whether its checks pass or fail."),
+    fix: "Write the whole report before choosing the exit status, then exit.",
+    judge: (seen) => {
+      const { run, aborted, launch, received } = seen;
+      if (!run || launch.plan.unreachable || lastPlayed(seen, ({ ruling }) => !!ruling)) return [];
+      if (launch.plan.transport === "http" && received.length === 0) return [];
+      return [aborted ? violated(lastPlayed(seen) ?? { at: 0 }, "the run ends and writes its report", aborted) : held];
+    },
+    alone: "always",
+    cases: [stdio([passing, failing, passing])],
+  }),
+  check({
+    id: "run/fresh-agent",
+    tier: "strict",
+    transport: "stdio",
+    rule: must(ecp("6"), "Each scenario gets a new agent process, also after a scenario that went well."),
+    fix: "Start the target once per scenario; agent/reset is no substitute.",
+    judge: agentReuse((earlier) => !hasFailed(earlier)),
+    cases: [stdio([passing], [passing], [passing], [passing], [passing])],
+  }),
+  check({
+    id: "run/one-agent-per-scenario",
+    tier: "core",
+    transport: "stdio",
+    rule: must(ecp("6"), "All steps of a scenario go to the same agent process."),
+    fix: "Start the agent before the scenario's first step, and keep it until after the last.",
+    judge: ({ scenarios, launch }) =>
+      scenarios.flatMap(({ steps }) => {
+        const [first, ...later] = steps.filter((step) => step.standing === "due" && wasSent(step));
+        if (launch.plan.transport !== "stdio" || !first) return [];
+        return later.map((step) => {
+          const isSame = step.received[0]?.agent === first.received[0]?.agent;
+          return demand(isSame, step, `step ${step.key} goes to the agent of step ${first.key}`, "it went to another");
+        });
+      }),
+    cases: [CONTROL],
+  }),
+  check({
+    id: "run/many-faults",
+    tier: "strict",
+    rule: must(ecp("6"), "Each fault in a run is handled as if it were the only one."),
+    fix: "Keep what is known of a failure with its scenario, so that nothing of it reaches the next.",
+    provokes: (_, plan) => faultsIn(plan) > 1,
+    alone: "always",
+    cases: [
+      stdio([faulty("crash")], [faulty("hang"), passing], [passing], [faulty("error-reply")], [faulty("crash")]),
+      stdio(...times(6, () => [faulty("crash"), passing]), [passing], [passing, faulty("missing-status")]),
+      http([faulty("error-reply")], [faulty("missing-status"), passing], [faulty("error-reply")], [passing]),
+    ],
+  }),
+  check({
+    id: "run/long",
+    tier: "strict",
+    rule: must(ecp("5"), "A manifest may have any number of scenarios, and a scenario any number of steps."),
+    fix: "Look for a fixed limit, or for something that is not released after each step or scenario.",
+    provokes: ({ steps }, { scenarios }) => steps.length >= LONG || scenarios.length >= LONG,
+    cases: [...both(times(150, (n) => saying(`Answer ${n}`, equals(`Answer ${n}`)))), http(...times(30, () => [passing]))],
+  }),
+  check({
+    id: "run/any-manifest",
+    tier: "strict",
+    rule: must(ecp("5"), "A scenario may have any name, and a step may have constraints or an empty list of graders."),
+    fix: "Read the manifest with a full YAML parser, and treat names as data.",
+    provokes: (scenario) =>
+      scenario.name !== undefined || anyStep(({ constraints, graders }) => !!constraints || graders?.length === 0)(scenario),
+    cases: [stdio({ name: 'é 日本語 😀: "a/b" {x} %s', steps: [{ ...passing, constraints: {} }, { graders: [] }] })],
+  }),
+];

@@ -1,0 +1,74 @@
+// The timeout of a call: it fires, not early, and nothing that the agent does can put it off.
+import { ecp, must } from "../../src/engine/check.js";
+import { both, faulty, passing, stdio, times } from "./cases.js";
+import { faultCheck } from "./classify.js";
+
+const ONE_DEADLINE = "Set one deadline for the whole call, from before the write until the reply is parsed.";
+
+export const timeoutChecks = [
+  faultCheck({
+    id: "timeout/hang",
+    tier: "core",
+    rule: must(ecp("6"), "A step that gets no reply within the timeout has the exit_reason timeout."),
+    fix: "Wait for each reply no longer than the timeout given, then record timeout and end the agent.",
+  }),
+  faultCheck({
+    id: "timeout/late-reply",
+    tier: "strict",
+    rule: must(ecp("6"), "A reply that comes after the timeout does not count."),
+    fix: "Use the timeout as given, in seconds, with no retry and no extra allowance.",
+  }),
+  faultCheck({
+    id: "timeout/not-early",
+    tier: "strict",
+    rule: must(ecp("6"), "Each call gets the whole timeout: a reply at 60% of it is in time."),
+    fix: "Start the clock anew for each call, and cancel it when the reply arrives.",
+    provokes: ({ steps }, { budget }) => budget === undefined && steps.some(({ delay }) => delay),
+    cases: [
+      ...both(times(2, () => ({ ...passing, fault: "slow-reply" }))),
+      stdio({ initialize: { delay: 0.3 }, steps: [faulty("slow-reply")] }),
+    ],
+  }),
+  faultCheck({
+    id: "timeout/trickled-line",
+    tier: "strict",
+    transport: "stdio",
+    rule: must(ecp("6"), "The timeout bounds the whole reply, even if bytes of it keep coming."),
+    fix: ONE_DEADLINE,
+  }),
+  faultCheck({
+    id: "timeout/chatter",
+    tier: "strict",
+    transport: "stdio",
+    rule: must(ecp("6"), "Lines that are not the reply do not put the timeout off."),
+    fix: ONE_DEADLINE,
+  }),
+  faultCheck({
+    id: "timeout/unread-input",
+    tier: "strict",
+    transport: "stdio",
+    rule: must(ecp("6"), "The timeout also bounds writing a request that the agent does not read."),
+    fix: "Write the request under the call's deadline: a write to a full pipe blocks.",
+  }),
+  faultCheck({
+    id: "timeout/outlives-input",
+    tier: "strict",
+    transport: "stdio",
+    rule: must(ecp("6"), "After a timeout the run moves on, even if the agent does not exit when its stdin closes."),
+    fix: "Do not wait without limit for an agent to exit; kill it.",
+  }),
+  faultCheck({
+    id: "timeout/trickled-body",
+    tier: "strict",
+    transport: "http",
+    rule: must(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes of its body keep coming."),
+    fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
+  }),
+  faultCheck({
+    id: "timeout/sse-comments",
+    tier: "strict",
+    transport: "http",
+    rule: must(ecp("6"), "Comments on an SSE stream do not put the timeout off."),
+    fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
+  }),
+];
