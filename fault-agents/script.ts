@@ -4,21 +4,9 @@ import { join } from "node:path";
 import { isObject } from "../src/protocol/json.js";
 import { type Act, send, split, wait } from "./acts.js";
 import { faultNamed } from "./catalogue/index.js";
+import { type Cue, faultOf } from "./cue.js";
 import { type Director, type Incoming, read } from "./director.js";
 import { type Answer, replying } from "./healthy.js";
-
-/** What an agent does at one call. With nothing set, it gives a healthy reply. */
-export interface Cue {
-  fault?: string | undefined;
-  /** Takes the place of the healthy result, whether legal or not. */
-  result?: unknown;
-  /** How long to think first, as a share of the runtime's timeout. */
-  delay?: number | undefined;
-  /** Byte offsets at which the output is cut into separate writes; a negative one counts from the end. */
-  cuts?: number[] | undefined;
-  /** Writes every character beyond ASCII as a \u escape. */
-  escaped?: boolean | undefined;
-}
 
 /** What the agents of one launch of a runtime are to do. */
 export interface Script {
@@ -80,7 +68,7 @@ export function scriptedDirector(script: Script, folder: string, journal: number
       if (partial && !earlyCue(incoming)) return undefined;
       const { message, healthy } = read(incoming);
       const [key, cue = {}] = (partial ? earlyCue(incoming) : cueFor(healthy)) ?? [];
-      const fault = faultNamed(cue.fault);
+      const fault = faultOf(cue);
       note({ event: "received", text: message, head, utf8: isUtf8(bytes), partial, cue: key, fault: fault?.name });
       const isScripted = cue.result !== undefined && healthy.reply !== "";
       const scripted = isScripted ? replying(healthy.id, { result: cue.result }) : healthy;
@@ -88,7 +76,7 @@ export function scriptedDirector(script: Script, folder: string, journal: number
         acts: [...prelude(cue), ...(fault?.acts ?? (message.trim() === "" ? [] : [send()]))],
         fault,
         message,
-        healthy: cue.escaped ? { ...scripted, reply: escapeBeyondAscii(scripted.reply) } : scripted,
+        healthy: cue.escaped ? escaped(scripted) : scripted,
         timeoutMs,
         onSend: () => key !== undefined && note({ event: "replied", cue: key }),
       };
@@ -100,8 +88,9 @@ function prelude({ delay, cuts }: Cue): Act[] {
   return [...(delay ? [wait(delay)] : []), ...(cuts ? [split(...cuts)] : [])];
 }
 
-function escapeBeyondAscii(json: string): string {
-  return json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+function escaped(answer: Answer): Answer {
+  const inAscii = (json: string) => json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return { ...answer, reply: inAscii(answer.reply), result: inAscii(answer.result) };
 }
 
 /** Of agents that start at the same moment, exactly one can make the folder. */

@@ -1,6 +1,6 @@
 // Shorthand for writing plans.
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
-import type { Cue } from "../../fault-agents/script.js";
+import type { Cue } from "../../fault-agents/cue.js";
 import type { JsonObject } from "../../src/protocol/json.js";
 import { type Grader, PLAIN_OUTPUT, type Plan, type ScenarioPlan, type StepPlan } from "../../src/protocol/runtime/plan.js";
 import { TRANSPORTS } from "../../src/protocol/tiers.js";

@@ -1,6 +1,7 @@
 // The judge that every fault shares: the call ends, in time, with an exit reason that the model allows.
 import { holdMs } from "../../fault-agents/acts.js";
-import { catalogue, faultNamed } from "../../fault-agents/catalogue/index.js";
+import { catalogue } from "../../fault-agents/catalogue/index.js";
+import { faultOf } from "../../fault-agents/cue.js";
 import type { Fault } from "../../fault-agents/fault.js";
 import { held, skip, type Verdict } from "../../src/engine/check.js";
 import { preview } from "../../src/protocol/json.js";
@@ -29,7 +30,7 @@ export function faultCheck({ cases = [], provokes, ...info }: Omit<Declaration, 
     provokes: (scenario, plan) =>
       rulingOn(scenario.initialize ?? {}, "initialize")?.check === info.id ||
       scenario.steps.some((step) => rulingOn(step, "step")?.check === info.id) ||
-      cuesOf(scenario).some(({ fault }) => faultNamed(fault)?.ruling?.check === info.id) ||
+      cuesOf(scenario).some((cue) => faultOf(cue)?.ruling?.check === info.id) ||
       (provokes?.(scenario, plan) ?? false),
     cases: [...faults.flatMap(casesOf), ...cases],
   });
@@ -75,11 +76,11 @@ export function classify(call: Call, seen: Seen): Verdict[] {
   return verdicts.map((verdict) => ({ ...verdict, provisional: mayBeLate }));
 }
 
-const isTimed = ({ cue }: Call) => faultNamed(cue.fault)?.acts.some((act) => act.do === "wait") ?? false;
+const isTimed = ({ cue }: Call) => faultOf(cue)?.acts.some((act) => act.do === "wait") ?? false;
 
 function storyOf({ cue, ruling, inAftermath }: Call): string {
   if (inAftermath) return ", which follows a fault,";
-  const fault = faultNamed(cue.fault);
+  const fault = faultOf(cue);
   if (fault) return `, at which the agent ${fault.summary},`;
   return ruling && cue.result !== undefined ? `, whose result is ${preview(cue.result, 160)},` : "";
 }

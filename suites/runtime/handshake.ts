@@ -1,7 +1,8 @@
 // agent/initialize: its failures, and the negotiation of a version.
-import { faultNamed } from "../../fault-agents/catalogue/index.js";
+import { type Cue, faultOf } from "../../fault-agents/cue.js";
 import { ecp, must, should, skip } from "../../src/engine/check.js";
 import { preview } from "../../src/protocol/json.js";
+import { rulingOn } from "../../src/protocol/runtime/model.js";
 import { membersOf } from "../../src/protocol/runtime/outcomes.js";
 import { callsOf, wasSent } from "../../src/protocol/runtime/seen.js";
 import { isInitialize, paramsOf } from "../../src/protocol/runtime/traffic.js";
@@ -11,6 +12,7 @@ import { check, demand, WHOLE_RUN } from "./define.js";
 
 const method = "agent/initialize";
 const greetedWith = (members: Record<string, unknown>) => stdio(greeted(greeting(members)));
+const declaresCapabilities = ({ result }: Cue) => Object.keys(membersOf(membersOf(result).capabilities)).length > 0;
 
 export const handshakeChecks = [
   faultCheck({
@@ -52,7 +54,7 @@ export const handshakeChecks = [
     method,
     rule: must(ecp("3.1"), "Any object is accepted as capabilities."),
     fix: "Capabilities are reserved for future use: ignore those you do not know, whatever their values.",
-    provokes: ({ initialize }) => Object.keys(membersOf(membersOf(initialize?.result).capabilities)).length > 0,
+    provokes: ({ initialize = {} }) => declaresCapabilities(initialize),
     cases: [{ tool_calls: {}, later: { level: 2 } }, { a: null, b: [1], c: "text" }].map((capabilities) =>
       greetedWith({ capabilities }),
     ),
@@ -63,10 +65,11 @@ export const handshakeChecks = [
     method,
     rule: must(ecp("6"), "The reply to initialize is read by the same rules as the reply to a step."),
     fix: "Send agent/initialize through the same code as agent/step.",
-    provokes: ({ initialize = {} }) =>
-      initialize.fault === undefined
-        ? Object.keys(initialize).length > 0
-        : faultNamed(initialize.fault)?.at !== "initialize",
+    provokes: ({ initialize = {} }) => {
+      const fault = faultOf(initialize);
+      if (fault) return fault.at !== "initialize";
+      return initialize.result !== undefined && !rulingOn(initialize, "initialize") && !declaresCapabilities(initialize);
+    },
     cases: [
       greetedWith({ name: "Agent é 😀", vendor: { id: 7 } }),
       ...["null-result", "no-jsonrpc", "result-and-error", "junk-then-reply"].map((fault) => stdio(greeted({ fault }))),

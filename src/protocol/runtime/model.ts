@@ -1,7 +1,7 @@
 // From a plan to the outcomes that it allows.
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import type { CallOutcome, Ruling } from "../../../fault-agents/fault.js";
-import type { Cue } from "../../../fault-agents/script.js";
+import { type Cue, faultOf } from "../../../fault-agents/cue.js";
 import { isArray, isObject } from "../json.js";
 import { schemaProblems } from "../schemas.js";
 import type { Transport } from "../tiers.js";
@@ -13,10 +13,11 @@ export type Method = "initialize" | "step";
 export const USAGE_COUNTS = ["input_tokens", "output_tokens", "total_tokens"] as const;
 
 /** The ruling on a cue's fault, else on its result. Undefined if the reply is simply legal. */
-export function rulingOn({ fault, result }: Cue, method: Method): Ruling | undefined {
-  const ofFault = faultNamed(fault)?.ruling;
+export function rulingOn(cue: Cue, method: Method): Ruling | undefined {
+  const { result } = cue;
+  const ofFault = faultOf(cue)?.ruling;
   const ofResult = result === undefined ? undefined : rulingOnResult(result, method);
-  if (!ofFault || !ofResult || !carriesResult({ fault })) return ofFault ?? ofResult;
+  if (!ofFault || !ofResult || !carriesResult(cue)) return ofFault ?? ofResult;
   // Where the fault alone would be let through, the result decides.
   const allowed = ofFault.allowed.flatMap((outcome) => (outcome === "ok" ? ofResult.allowed : [outcome]));
   return { ...ofFault, ...ofResult, allowed: [...new Set([...allowed, ...ofResult.allowed.filter((o) => o !== "ok")])] };
@@ -49,8 +50,8 @@ export function allowedBy(ruling: Ruling | undefined, transport: Transport): Cal
 }
 
 /** Whether the planned result is what reaches the runtime. */
-export function carriesResult({ fault }: Cue): boolean {
-  const acts = faultNamed(fault)?.acts;
+export function carriesResult(cue: Cue): boolean {
+  const acts = faultOf(cue)?.acts;
   return acts?.some((act) => "template" in act && /\{(reply|result)\}/.test(act.template)) ?? true;
 }
 

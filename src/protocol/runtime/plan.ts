@@ -1,4 +1,5 @@
-import type { Cue, Script } from "../../../fault-agents/script.js";
+import type { Cue } from "../../../fault-agents/cue.js";
+import type { Script } from "../../../fault-agents/script.js";
 import { isObject, type JsonObject } from "../json.js";
 import type { Transport } from "../tiers.js";
 
@@ -53,7 +54,8 @@ export const scenarioName = ({ name }: ScenarioPlan, index: number): string =>
 export const stepKey = (scenario: number, step: number): string => `${scenario + 1}.${step + 1}`;
 
 /** The key tells an agent which step this is, however a runtime orders its scenarios. */
-export function inputOf({ fault = "healthy", inputPadding = 0, text = "" }: StepPlan, key: string): string {
+export function inputOf(step: StepPlan, key: string): string {
+  const { fault = step.error === undefined ? "answer" : "error", inputPadding = 0, text = "" } = step;
   const rest = "x".repeat(inputPadding) + text;
   return `${key} ${fault}${rest && ` ${rest}`}`;
 }
@@ -71,8 +73,8 @@ export function cuesOf({ initialize, steps }: ScenarioPlan): Cue[] {
 export function scriptOf({ scenarios }: Plan, timeoutMs: number): Script {
   const steps = scenarios.flatMap((scenario, at) =>
     scenario.steps.map((step, index): [string, Cue] => {
-      const { fault, delay, cuts, escaped } = step;
-      return [stepKey(at, index), { fault, delay, cuts, escaped, result: resultOf(step) }];
+      const { fault, error, framing, delay, cuts, escaped } = step;
+      return [stepKey(at, index), { fault, error, framing, delay, cuts, escaped, result: resultOf(step) }];
     }),
   );
   const greets = scenarios.some(({ initialize }) => initialize);

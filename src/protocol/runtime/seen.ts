@@ -1,5 +1,5 @@
 import type { Ruling } from "../../../fault-agents/fault.js";
-import type { Cue } from "../../../fault-agents/script.js";
+import type { Cue } from "../../../fault-agents/cue.js";
 import type { JsonObject } from "../json.js";
 import type { Launch } from "./launch.js";
 import type { Method } from "./model.js";

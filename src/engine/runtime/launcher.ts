@@ -1,0 +1,106 @@
+import { setMaxListeners } from "node:events";
+import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { launch } from "../../drivers/runtime/launch.js";
+import { stepsIn } from "../../protocol/runtime/model.js";
+import { observe } from "../../protocol/runtime/observe.js";
+import type { Plan } from "../../protocol/runtime/plan.js";
+import type { Seen } from "../../protocol/runtime/seen.js";
+import { isStep } from "../../protocol/runtime/traffic.js";
+import type { Context, Pace } from "../context.js";
+import { Slots } from "./slots.js";
+
+/** Added to the runtime's timeout when a verdict must hold on a busy machine. */
+const PATIENCE_MS = 3000;
+
+/** What the control run has shown of a runtime. */
+export interface Traits {
+  timeoutMs: number;
+  takesAudit: boolean;
+  takesBudget: boolean;
+  givesReasons: boolean;
+  countsEachStep: boolean;
+}
+
+interface Playing {
+  pace: Pace;
+  /** Goes ahead of the launches that are queued. */
+  urgent?: boolean;
+  timeoutMs?: number;
+  budgetMs?: number | undefined;
+}
+
+/** Launches the runtime within the run's limits, and keeps count of the cost. */
+export class Launcher {
+  traits: Traits = { timeoutMs: 1000, takesAudit: true, takesBudget: true, givesReasons: false, countsEachStep: true };
+
+  private readonly slots: Slots;
+  private readonly closing = new AbortController();
+  private readonly signal: AbortSignal;
+  private readonly launches = new Set<Promise<unknown>>();
+  private scratch: string | undefined;
+  private stepsPromised = 0;
+
+  constructor(private readonly context: Context) {
+    this.slots = new Slots(context.settings.jobs);
+    this.signal = AbortSignal.any([context.signal, this.closing.signal]);
+    setMaxListeners(0, this.signal);
+  }
+
+  get stepsLeft(): number {
+    return this.context.settings.maxSteps - this.context.cost.steps - this.stepsPromised;
+  }
+
+  /** The plan is chosen when its turn comes. Undefined if there is none by then, or --max-steps does not allow it. */
+  async play(choose: () => Plan | undefined, playing: Playing): Promise<Seen | undefined> {
+    const slot = await this.slots.take(playing.urgent ?? false);
+    try {
+      this.signal.throwIfAborted();
+      const plan = choose();
+      if (!plan || stepsIn(plan) > this.stepsLeft) return undefined;
+      const launched = this.launch(plan, playing, () => slot.rest());
+      this.launches.add(launched);
+      return await launched.finally(() => this.launches.delete(launched));
+    } finally {
+      slot.release();
+    }
+  }
+
+  /** Ends whatever still runs, and removes the scratch folder. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.allSettled(this.launches);
+    if (this.scratch !== undefined) remove(this.scratch);
+  }
+
+  private async launch(plan: Plan, playing: Playing, onQuiet: () => void): Promise<Seen> {
+    const { settings, cost } = this.context;
+    const patient = playing.pace === "patient";
+    const { timeoutMs = this.traits.timeoutMs + (patient ? PATIENCE_MS : 0) } = playing;
+    this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), "ecp-conformance-")));
+    const folder = join(this.scratch, `launch-${String(++cost.launches).padStart(3, "0")}`);
+    if (plan.twice) cost.launches++;
+    this.stepsPromised += stepsIn(plan);
+    try {
+      const record = await launch(plan, {
+        ...{ target: settings.target, cwd: settings.cwd, env: settings.env, patienceMs: settings.timeoutMs },
+        ...{ folder, patient, timeoutMs, onQuiet, signal: this.signal, asksForAudit: this.traits.takesAudit },
+        budgetMs: plan.budget === undefined ? playing.budgetMs : Math.round(plan.budget * timeoutMs),
+      });
+      const seen = observe(record, this.traits.givesReasons);
+      const runs = plan.twice ? 2 : 1;
+      cost.messages += runs * seen.received.length;
+      cost.steps += runs * seen.received.filter(isStep).length;
+      return seen;
+    } finally {
+      this.stepsPromised -= stepsIn(plan);
+      if (settings.keepIn !== undefined) cpSync(folder, join(settings.keepIn, basename(folder)), { recursive: true });
+      remove(folder);
+    }
+  }
+}
+
+function remove(folder: string): void {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}

@@ -1,0 +1,91 @@
+import { passing } from "../../../suites/runtime/cases.js";
+import { neverBegan } from "../../../suites/runtime/degrade.js";
+import { partOf } from "../../protocol/runtime/observe.js";
+import type { Plan } from "../../protocol/runtime/plan.js";
+import { lastPlayed, type Seen } from "../../protocol/runtime/seen.js";
+import type { Violation } from "../check.js";
+import type { Examiner } from "../examiner.js";
+import type { Launcher } from "./launcher.js";
+import { type Case, merged } from "./packing.js";
+
+export interface Programme {
+  origin: "scripted" | "generated";
+  /** Those of the cases that are still worth playing. */
+  open(cases: Case[]): Case[];
+  /** Settles when the record may be examined. */
+  turn?: Promise<unknown> | undefined;
+  /** Told of each record that counts. */
+  onSeen(seen: Seen): void;
+  /** Told of cases for which --max-steps leaves no room. */
+  onUnplayed?(cases: Case[]): void;
+}
+
+/** Plays cases in one launch and has each examined on its own. If one spoils the launch, plays the others without it. */
+export class PackPlayer {
+  constructor(
+    private readonly launcher: Launcher,
+    private readonly examiner: Examiner<Plan, Seen>,
+  ) {}
+
+  /** Says whether anything was found that could explain an abort in a larger launch. */
+  async play(offered: Case[], programme: Programme, urgent = false): Promise<boolean> {
+    let cases = offered;
+    let seen = await this.launcher.play(() => merged((cases = programme.open(offered))), { pace: "hurried", urgent });
+    if (seen?.all.some(({ doubtful }) => doubtful)) {
+      const { plan } = seen;
+      seen = await this.launcher.play(() => plan, { pace: "patient", urgent: true });
+    }
+    if (!seen) {
+      programme.onUnplayed?.(cases);
+      return true;
+    }
+    const isSpoiled = wasCutShort(seen);
+    if (isSpoiled && cases.length > 1 && (await this.playApart(cases, seen, programme))) return true;
+    programme.onSeen(seen);
+    await programme.turn;
+    await this.examine(cases, seen, programme, isSpoiled);
+    return isSpoiled || cases.length < offered.length;
+  }
+
+  private async playApart(cases: Case[], seen: Seen, programme: Programme): Promise<boolean> {
+    const play = async (some: Case[]) => some.length > 0 && this.play(some, programme, true);
+    const inHalves = (some: Case[]) => [some.slice(0, some.length >> 1), some.slice(some.length >> 1)].map(play);
+    const culprit = caseAt(cases, lastPlayed(seen)?.at);
+    // With all or nothing played, the journal does not say which case is to blame.
+    if (!culprit || culprit === cases.at(-1)) return (await Promise.all(inHalves(cases))).includes(true);
+
+    const others = cases.filter((each) => each !== culprit);
+    const isKin = (each: Case) => each.owners.some((owner) => culprit.owners.includes(owner));
+    const { scenarios } = culprit.plan;
+    // A runtime that gives up quietly shows it only if there is a scenario to give up on.
+    const alone = seen.aborted ? culprit : { ...culprit, plan: { ...culprit.plan, scenarios: [...scenarios, { steps: [passing] }] } };
+    const withKin = async () => [await play([alone]), await play(others.filter(isKin))].includes(true);
+    return (await Promise.all([withKin(), ...inHalves(others.filter((each) => !isKin(each)))])).includes(true);
+  }
+
+  private async examine(cases: Case[], seen: Seen, { origin }: Programme, isSpoiled: boolean): Promise<void> {
+    const { plan } = seen;
+    const trial = { case: plan, transport: plan.transport, origin };
+    if (cases.length === 1) {
+      await this.examiner.examine({ ...trial, seen, fresh: true, own: cases[0]?.owners[0] });
+      return;
+    }
+    const alone = (each: Case | undefined) => ({ case: each?.plan ?? plan, own: each?.owners[0] });
+    let from = 0;
+    for (const each of isSpoiled ? [] : cases) {
+      await this.examiner.examine({ ...trial, seen: partOf(seen, each.plan, from), fresh: false, isolate: () => alone(each) });
+      from += each.plan.scenarios.length;
+    }
+    const isolate = ({ at }: Violation) => alone(caseAt(cases, at));
+    await this.examiner.examine({ ...trial, seen: isSpoiled ? seen : { ...seen, scenarios: [] }, fresh: false, isolate });
+  }
+}
+
+function wasCutShort(seen: Seen): boolean {
+  return seen.aborted !== undefined || seen.all.some((scenario) => neverBegan(scenario, seen));
+}
+
+function caseAt(cases: Case[], scenario: number | undefined): Case | undefined {
+  let end = 0;
+  return scenario === undefined ? undefined : cases.find(({ plan }) => (end += plan.scenarios.length) > scenario);
+}
