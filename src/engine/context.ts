@@ -58,6 +58,8 @@ export type Pace = "patient" | "hurried";
 /** What the engine needs of a role to confirm, shrink and show a failure. */
 export interface Subject<Case, Seen> {
   checks: readonly Check<Seen>[];
+  /** Whether the suite, like the fuzzer, goes on to report the other manners in which a failed check is broken. */
+  reportsEachManner?: boolean;
   /** Plays the case on a fresh target. Undefined if a budget does not allow it. */
   playAlone(subjectCase: Case, pace: Pace): Promise<Seen | undefined>;
   /** Offers ever smaller and plainer cases to `shrinking.attempt`. */

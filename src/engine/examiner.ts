@@ -49,12 +49,21 @@ export class Examiner<Case, Seen> {
     const { ledger, settings } = this.context;
     const { checks } = this.subject;
     if (settings.mode === "replay" && trial.origin !== "control") return ledger.hasFailed(ownerOf(checks, breach, own));
-    if (settings.mode !== "fuzz")
-      return ledger.hasFailed(breach.rule) || ledger.hasFailed(ownerOf(checks, breach, own));
+    if (settings.mode !== "fuzz") {
+      if (this.isAnotherManner(breach, own)) return false;
+      const explains = (check: Check<Seen>) => ledger.findingsOf(check).some(({ rule }) => rule === breach.rule);
+      const isSettled = ledger.hasFailed(breach.rule) || ledger.hasFailed(ownerOf(checks, breach, own));
+      return isSettled || provokersOf(checks, breach).some(explains);
+    }
     return [breach.rule, ...provokersOf(checks, breach)].some((owner) => {
       const known = this.sameFinding(owner, breach);
       return known && (owner !== breach.rule || known.scripted || (this.rediscovered.get(known) ?? 0) >= REDISCOVERIES);
     });
+  }
+
+  private isAnotherManner(breach: Breach<Seen>, own: Check<Seen> | undefined): boolean {
+    const isOwn = this.subject.reportsEachManner && own === breach.rule && this.context.ledger.hasFailed(own);
+    return isOwn === true && !this.sameFinding(breach.rule, breach);
   }
 
   private sameFinding(owner: Check<Seen>, { rule, violation }: Breach<Seen>): Finding | undefined {
@@ -81,7 +90,7 @@ export class Examiner<Case, Seen> {
     const owner = origin === "control" ? rule : ownerOf(this.subject.checks, evidence, own);
     const known = this.sameFinding(owner, evidence);
     if (known) this.rediscovered.set(known, (this.rediscovered.get(known) ?? 0) + 1);
-    if (known || (settings.mode === "suite" && ledger.hasFailed(owner))) return;
+    if (known || (settings.mode === "suite" && ledger.hasFailed(owner) && !this.isAnotherManner(evidence, own))) return;
     const scripted = origin === "control" || (origin === "scripted" && shown === "alone" && owner === own);
     const record = this.subject.view(seen, violation);
     ledger.fail({ owner, rule, violation, shown, record, transport, case: evidence.case, scripted });

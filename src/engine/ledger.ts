@@ -54,6 +54,10 @@ export class Ledger {
     return this.findingsOf(check).length > 0;
   }
 
+  get hasFailures(): boolean {
+    return [...this.entries.values()].some(({ findings }) => findings.length > 0);
+  }
+
   findingsOf(check: CheckInfo): readonly Finding[] {
     return this.entry(check).findings;
   }

@@ -18,7 +18,9 @@ export function rerunCommand(
   const fromVariable = (name: string) => `"\${${name.replace(/\W|^\d/g, "_")}:?}"`;
   return [
     "ecp-conformance",
-    ...("file" in what ? ["replay", shellWord(join(options.out ?? "", what.file))] : flag("only", what.only)),
+    ...("file" in what
+      ? ["replay", shellWord(join(options.out ?? "", what.file))]
+      : [...flag("only", what.only), ...flag("runs", 0)]),
     ...flag("role", settings.role === "agent" ? undefined : settings.role),
     ...flag("target", settings.target),
     ...flag("start", settings.start),

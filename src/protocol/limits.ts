@@ -6,3 +6,14 @@ export const MESSAGE_BYTES = 16 * MIB;
 export const FILE_BYTES = 64 * MIB;
 
 export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`;
+
+/** Parsing costs memory for each array and object, so a message within the size limit can still be too much. */
+export const MESSAGE_CONTAINERS = 500_000;
+
+/** An agent must reply to a message up to this size and depth. Beyond them, it need only survive. */
+export const ANSWERABLE = { bytes: 32 * 1024, depth: 200 };
+/** Stock parsers give up at 64 or 128 levels, so a message deeper than this may be refused with any error. */
+export const ORDINARY_DEPTH = 32;
+
+/** An agent SHOULD exit this soon after its input ends. */
+export const EXIT_WITHIN_MS = 2000;

@@ -76,7 +76,13 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Omit<Launch,
     "max-duration": budgetMs === undefined ? undefined : String(budgetMs / 1000),
   });
   const direct = [process.env.no_proxy ?? process.env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
-  const env = { NO_PROXY: direct, no_proxy: direct, ...options.env, ECP_RPC_TIMEOUT: timeout, ECP_MAX_DURATION: undefined };
+  const env = {
+    NO_PROXY: direct,
+    no_proxy: direct,
+    ...options.env,
+    ECP_RPC_TIMEOUT: timeout,
+    ECP_MAX_DURATION: undefined,
+  };
 
   signal.throwIfAborted();
   const startedAt = Date.now();
@@ -127,7 +133,8 @@ async function watch(runtime: ProcessTree, plan: Plan, options: LaunchOptions): 
 async function survivorsOf(journal: JournalEntry[], ms: number, signal: AbortSignal): Promise<number[]> {
   const stubborn = journal.filter((entry) => entry.event === "received" && outlivesInput(entry));
   const living = () => stubborn.map(({ agent }) => agent).filter(isRunning);
-  for (const end = performance.now() + ms; living().length > 0 && performance.now() < end; ) await pause(POLL_MS, signal);
+  for (const end = performance.now() + ms; living().length > 0 && performance.now() < end;)
+    await pause(POLL_MS, signal);
   return living();
 }
 

@@ -37,7 +37,11 @@ export async function setStage(plan: Plan, folder: string, timeoutMs: number): P
 async function refusingPort(): Promise<Stage> {
   const server = createServer((socket) => socket.on("error", () => undefined).resume());
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const socket = connect({ port: (server.address() as AddressInfo).port, host: "127.0.0.1", localAddress: "127.0.0.1" });
+  const socket = connect({
+    port: (server.address() as AddressInfo).port,
+    host: "127.0.0.1",
+    localAddress: "127.0.0.1",
+  });
   await once(socket, "connect");
   const target = `http://127.0.0.1:${socket.localPort ?? 0}/ecp`;
   const close = async () => {

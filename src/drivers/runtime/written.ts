@@ -31,7 +31,8 @@ export function readWritten(file: string, scrub: (text: string) => string): Writ
 function hasTooManyValues(bytes: Buffer): boolean {
   let count = 0;
   for (const mark of Buffer.from(",[{")) {
-    for (let at = bytes.indexOf(mark); at >= 0; at = bytes.indexOf(mark, at + 1)) if (++count > MOST_VALUES) return true;
+    for (let at = bytes.indexOf(mark); at >= 0; at = bytes.indexOf(mark, at + 1))
+      if (++count > MOST_VALUES) return true;
   }
   return false;
 }

@@ -58,7 +58,10 @@ export async function runGenerated(
     while (runsLeft > 0 && performance.now() < deadline && emptyLaunches < MOST_EMPTY_LAUNCHES) {
       const plans = generateLaunch(settings.seed, index++, isFuzz).slice(0, runsLeft);
       runsLeft -= plans.length;
-      await player.play(plans.map((plan) => ({ plan, owners: [] })), programme);
+      await player.play(
+        plans.map((plan) => ({ plan, owners: [] })),
+        programme,
+      );
     }
   };
   await Promise.all(Array.from({ length: settings.jobs * LAUNCHES_PER_JOB }, work));

@@ -58,7 +58,9 @@ export class PackPlayer {
     const isKin = (each: Case) => each.owners.some((owner) => culprit.owners.includes(owner));
     const { scenarios } = culprit.plan;
     // A runtime that gives up quietly shows it only if there is a scenario to give up on.
-    const alone = seen.aborted ? culprit : { ...culprit, plan: { ...culprit.plan, scenarios: [...scenarios, { steps: [passing] }] } };
+    const alone = seen.aborted
+      ? culprit
+      : { ...culprit, plan: { ...culprit.plan, scenarios: [...scenarios, { steps: [passing] }] } };
     const withKin = async () => [await play([alone]), await play(others.filter(isKin))].includes(true);
     return (await Promise.all([withKin(), ...inHalves(others.filter((each) => !isKin(each)))])).includes(true);
   }
@@ -73,11 +75,21 @@ export class PackPlayer {
     const alone = (each: Case | undefined) => ({ case: each?.plan ?? plan, own: each?.owners[0] });
     let from = 0;
     for (const each of isSpoiled ? [] : cases) {
-      await this.examiner.examine({ ...trial, seen: partOf(seen, each.plan, from), fresh: false, isolate: () => alone(each) });
+      await this.examiner.examine({
+        ...trial,
+        seen: partOf(seen, each.plan, from),
+        fresh: false,
+        isolate: () => alone(each),
+      });
       from += each.plan.scenarios.length;
     }
     const isolate = ({ at }: Violation) => alone(caseAt(cases, at));
-    await this.examiner.examine({ ...trial, seen: isSpoiled ? seen : { ...seen, scenarios: [] }, fresh: false, isolate });
+    await this.examiner.examine({
+      ...trial,
+      seen: isSpoiled ? seen : { ...seen, scenarios: [] },
+      fresh: false,
+      isolate,
+    });
   }
 }
 

@@ -47,7 +47,11 @@ export function packed(cases: Case[], countsEachStep: boolean): Case[][] {
     const key = companyOf(each, countsEachStep);
     const pack = key === undefined ? undefined : filling.get(key);
     const together = pack && merged([...pack, each]);
-    if (together && together.scenarios.length <= MOST_SCENARIOS[together.transport] && waitsIn(together) <= MOST_WAITS) {
+    if (
+      together &&
+      together.scenarios.length <= MOST_SCENARIOS[together.transport] &&
+      waitsIn(together) <= MOST_WAITS
+    ) {
       pack.push(each);
     } else {
       packs.push([each]);

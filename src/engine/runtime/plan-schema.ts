@@ -28,7 +28,8 @@ const grader = z.union([
 const cue = z
   .strictObject({
     fault: z.string().refine((name) => faultNamed(name)?.ruling, {
-      error: ({ input }) => `there is no fault named ${preview(input)} for runtimes; see ecp-conformance fault-agent --list`,
+      error: ({ input }) =>
+        `there is no fault named ${preview(input)} for runtimes; see ecp-conformance fault-agent --list`,
     }),
     error: json,
     framing: z.strictObject({

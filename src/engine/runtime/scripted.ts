@@ -64,7 +64,9 @@ export function noteFaults(seen: Seen, { faults }: Context): void {
     const fault = seen.plan.unreachable ? "unreachable" : call.cue.fault;
     if (!fault || call.inAftermath || !wasPlayed(call, seen)) continue;
     const row = { fault, at: call.method, transport, allowed: call.allowed, recorded: call.reason ?? null };
-    const known = faults.findIndex((other) => other.fault === fault && other.at === row.at && other.transport === transport);
+    const known = faults.findIndex(
+      (other) => other.fault === fault && other.at === row.at && other.transport === transport,
+    );
     if (known < 0) faults.push(row);
     else if (!row.allowed.includes(row.recorded ?? "")) faults[known] = row;
   }

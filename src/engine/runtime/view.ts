@@ -24,9 +24,15 @@ export function viewOf(seen: Seen, { at, offending }: Violation): RuntimeRecordV
   const scenarios = around(all, at, KEPT.scenarios).map(({ plan, at, outcome, steps }) => ({
     name: shorten(scenarioName(plan, at)),
     exit_reason: brief(outcome?.reason),
-    steps: around(steps, steps.findIndex(({ key }) => key === offending), KEPT.steps).map((step) => ({
+    steps: around(
+      steps,
+      steps.findIndex(({ key }) => key === offending),
+      KEPT.steps,
+    ).map((step) => ({
       input: shorten(step.input, 120),
-      fault: step.cue.fault ?? (step.ruling && !step.inAftermath ? preview(step.cue.error ?? step.cue.framing ?? step.cue.result, 120) : null),
+      fault:
+        step.cue.fault ??
+        (step.ruling && !step.inAftermath ? preview(step.cue.error ?? step.cue.framing ?? step.cue.result, 120) : null),
       allowed: step.allowed,
       sent: wasSent(step),
       status: brief(step.outcome?.status),

@@ -12,7 +12,10 @@ const half = <Item>(items: readonly Item[]) =>
   some(fc.boolean(), items.length, items.length).map((kept) => items.filter((_, index) => kept[index]));
 
 /** Each launch draws on a part of what there is, so that rare things meet each other often. */
-const palettes: fc.Arbitrary<Omit<Palette, "transport">> = fc.record({ texts: half(TEXT_KINDS), features: half(FEATURES) });
+const palettes: fc.Arbitrary<Omit<Palette, "transport">> = fc.record({
+  texts: half(TEXT_KINDS),
+  features: half(FEATURES),
+});
 
 /** A step costs far less than a scenario, which needs a process; so healthy steps come in long rows. */
 function scenarioOf(palette: Palette): fc.Arbitrary<ScenarioPlan> {
@@ -30,27 +33,44 @@ function scenarioOf(palette: Palette): fc.Arbitrary<ScenarioPlan> {
 function mixedLaunch(palette: Palette, mayWait: boolean): fc.Arbitrary<Plan[]> {
   const { transport } = palette;
   const waits = fc.constantFrom("hang", "hang", "late-reply", "wrong-id", "only-junk", "slow-reply");
-  const waiting = fc.tuple(waits, fc.nat(3)).map(([fault, at]) => ({ steps: [...Array<StepPlan>(at).fill({}), { fault }, {}] }));
+  const waiting = fc
+    .tuple(waits, fc.nat(3))
+    .map(([fault, at]) => ({ steps: [...Array<StepPlan>(at).fill({}), { fault }, {}] }));
   return fc
     .tuple(some(scenarioOf(palette), 8, mayWait ? 24 : 12), some(waiting, 0, mayWait ? 1 : 0), between(0, 4))
-    .map(([scenarios, slow, at]) => scenarios.toSpliced(at, 0, ...slow).map((scenario) => ({ transport, scenarios: [scenario] })));
+    .map(([scenarios, slow, at]) =>
+      scenarios.toSpliced(at, 0, ...slow).map((scenario) => ({ transport, scenarios: [scenario] })),
+    );
 }
 
 function greetingLaunch(palette: Palette): fc.Arbitrary<Plan[]> {
   const { transport } = palette;
   const text = textOf(palette.texts);
-  const value = fc.oneof(text, fc.constantFrom<unknown>(null, true, 0, 1.5, "", [], {}, "1.0", "1.", "01.0", "1.0 ", "1.12"));
-  const members = fc.dictionary(fc.constantFrom("name", "capabilities", "protocol_version", "extra"), fc.oneof(value, fc.dictionary(text, value)), { minKeys: 1, maxKeys: 1 });
+  const value = fc.oneof(
+    text,
+    fc.constantFrom<unknown>(null, true, 0, 1.5, "", [], {}, "1.0", "1.", "01.0", "1.0 ", "1.12"),
+  );
+  const members = fc.dictionary(
+    fc.constantFrom("name", "capabilities", "protocol_version", "extra"),
+    fc.oneof(value, fc.dictionary(text, value)),
+    { minKeys: 1, maxKeys: 1 },
+  );
   const fault = fc.constantFrom(...faultsFor(transport, "initialize", ({ ruling }) => !ruling?.next));
   const steps = some(legalStep(palette), 1, 3);
   return fc
     .tuple(fc.oneof(members.map(greeting), fc.record({ fault })), steps, steps)
-    .map(([initialize, first, second]) => [{ transport, scenarios: [{ initialize, steps: first }, { steps: second }] }]);
+    .map(([initialize, first, second]) => [
+      { transport, scenarios: [{ initialize, steps: first }, { steps: second }] },
+    ]);
 }
 
 function budgetLaunch({ transport }: Palette): fc.Arbitrary<Plan[]> {
   const slow = between(0, 6).map((tenths): StepPlan => ({ delay: tenths / 10 }));
-  const steps = some(fc.oneof({ weight: 6, arbitrary: slow }, { weight: 1, arbitrary: fc.constant({ fault: "error-reply" }) }), 1, 5);
+  const steps = some(
+    fc.oneof({ weight: 6, arbitrary: slow }, { weight: 1, arbitrary: fc.constant({ fault: "error-reply" }) }),
+    1,
+    5,
+  );
   return some(fc.record({ steps }), 1, 3).map((scenarios) => [{ transport, scenarios, budget: 1 }]);
 }
 

@@ -58,7 +58,8 @@ async function plainSteps(current: () => ScenarioPlan, accepts: Accepts<Scenario
     if (Object.keys(step).length === 0 || (await put({}))) continue;
     if (fails(step) && (step.fault === "error-reply" || (await put({ fault: "error-reply" })))) continue;
     const { result, graders } = step;
-    if (!faultOf(step) && (await put({ result, graders }))) await dropMembers<StepPlan>({ result, graders }, ["graders", "result"], put);
+    if (!faultOf(step) && (await put({ result, graders })))
+      await dropMembers<StepPlan>({ result, graders }, ["graders", "result"], put);
     else await dropMembers(step, Object.keys(step) as (keyof StepPlan)[], put);
   }
 }
@@ -66,7 +67,8 @@ async function plainSteps(current: () => ScenarioPlan, accepts: Accepts<Scenario
 async function smallSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
   for (const index of current().steps.keys()) {
     const step = () => current().steps[index] ?? {};
-    const put = (change: StepPlan) => accepts({ ...current(), steps: current().steps.with(index, { ...step(), ...change }) });
+    const put = (change: StepPlan) =>
+      accepts({ ...current(), steps: current().steps.with(index, { ...step(), ...change }) });
     await dropItems(step().graders ?? [], async (graders) => graders.length > 0 && put({ graders }));
     await shrinkJson(step().result, (result) => put({ result }));
     await shrinkJson(step().error, (error) => put({ error }));

@@ -36,13 +36,22 @@ const count = fc.oneof(fc.nat(2000), fc.constantFrom(0, 2 ** 31 - 1, 2 ** 32));
 function jsonOf(text: fc.Arbitrary<string>): fc.Arbitrary<unknown> {
   const scalar = fc.oneof(fc.constantFrom<unknown>(null, true, false, 0, "", 1, -1, 2.5, "1"), fc.nat(999), text);
   const nested = fc.oneof(scalar, fc.array(scalar, { maxLength: 2 }), fc.dictionary(name, scalar, { maxKeys: 2 }));
-  return fc.oneof(scalar, scalar, nested, fc.array(nested, { maxLength: 2 }), fc.dictionary(name, nested, { maxKeys: 2 }));
+  return fc.oneof(
+    scalar,
+    scalar,
+    nested,
+    fc.array(nested, { maxLength: 2 }),
+    fc.dictionary(name, nested, { maxKeys: 2 }),
+  );
 }
 
 function legalResult({ texts, features }: Palette): fc.Arbitrary<JsonObject> {
   const [text, varied] = [textOf(texts), features.includes("members")];
   const orNull = <Value>(value: fc.Arbitrary<Value>) => sometimes(varied, fc.option(value, { freq: 4 }), 3);
-  const call = fc.record({ name: toolName, arguments: fc.option(fc.dictionary(name, jsonOf(text), { maxKeys: 3 }), { nil: undefined }) });
+  const call = fc.record({
+    name: toolName,
+    arguments: fc.option(fc.dictionary(name, jsonOf(text), { maxKeys: 3 }), { nil: undefined }),
+  });
   return fc.record({
     status: varied ? fc.constantFrom("done", "done", "paused") : fc.constant("done"),
     public_output: varied ? fc.oneof(text, text, text, fc.constantFrom(null, "", undefined)) : text,
@@ -57,38 +66,68 @@ function legalResult({ texts, features }: Palette): fc.Arbitrary<JsonObject> {
 
 /** Hits and near misses, cut from the result itself. */
 function graderFor(result: JsonObject, { texts, features }: Palette): fc.Arbitrary<Grader> {
-  const onText = fc.constantFrom(...TEXT_FIELDS.filter((field) => field === "public_output" || result[field])).chain((field) => {
-    const letters = Array.from(typeof result[field] === "string" ? result[field] : "");
-    const part = fc.tuple(fc.nat(letters.length), fc.nat(letters.length)).map(([from, size]) => letters.slice(from, from + size + 1).join(""));
-    const whole = letters.join("");
-    const value = fc.oneof(fc.constantFrom(whole, whole, whole.toUpperCase(), whole.trim(), `${whole} `), part, textOf(texts)).filter(Boolean);
-    const pattern = fc.oneof(word, word.map((text) => `^${text}`), fc.constantFrom("[0-9]+", "x$", "order|yes", "^.+$"));
-    const common = { type: fc.constant("text_match" as const), field: fc.constant(field === "public_output" ? undefined : field) };
-    return fc.oneof(
-      { weight: 3, arbitrary: fc.record({ ...common, condition: fc.constantFrom(...CONDITIONS), value }) },
-      { weight: 1, arbitrary: fc.record({ ...common, condition: fc.constant("regex" as const), pattern }) },
-    );
-  });
+  const onText = fc
+    .constantFrom(...TEXT_FIELDS.filter((field) => field === "public_output" || result[field]))
+    .chain((field) => {
+      const letters = Array.from(typeof result[field] === "string" ? result[field] : "");
+      const part = fc
+        .tuple(fc.nat(letters.length), fc.nat(letters.length))
+        .map(([from, size]) => letters.slice(from, from + size + 1).join(""));
+      const whole = letters.join("");
+      const value = fc
+        .oneof(fc.constantFrom(whole, whole, whole.toUpperCase(), whole.trim(), `${whole} `), part, textOf(texts))
+        .filter(Boolean);
+      const pattern = fc.oneof(
+        word,
+        word.map((text) => `^${text}`),
+        fc.constantFrom("[0-9]+", "x$", "order|yes", "^.+$"),
+      );
+      const common = {
+        type: fc.constant("text_match" as const),
+        field: fc.constant(field === "public_output" ? undefined : field),
+      };
+      return fc.oneof(
+        { weight: 3, arbitrary: fc.record({ ...common, condition: fc.constantFrom(...CONDITIONS), value }) },
+        { weight: 1, arbitrary: fc.record({ ...common, condition: fc.constant("regex" as const), pattern }) },
+      );
+    });
   if (!features.includes("tools")) return onText;
-  const onTools = fc.constantFrom({ name: "search" }, ...objectsIn(result.tool_calls), ...objectsIn(result.tool_calls)).chain((call: JsonObject) =>
-    fc
-      .tuple(
-        sometimes(true, toolName, 5),
-        fc.subarray(Object.entries(membersOf(call.arguments))),
-        sometimes(true, fc.tuple(name, jsonOf(textOf(texts)))),
-      )
-      .map(([other, kept, changed]): Grader => {
-        const wanted = Object.fromEntries(changed ? [...kept, changed] : kept);
-        return { type: "tool_usage", tool_name: other ?? String(call.name), ...(Object.keys(wanted).length > 0 && { arguments: wanted }) };
-      }),
-  );
+  const onTools = fc
+    .constantFrom({ name: "search" }, ...objectsIn(result.tool_calls), ...objectsIn(result.tool_calls))
+    .chain((call: JsonObject) =>
+      fc
+        .tuple(
+          sometimes(true, toolName, 5),
+          fc.subarray(Object.entries(membersOf(call.arguments))),
+          sometimes(true, fc.tuple(name, jsonOf(textOf(texts)))),
+        )
+        .map(([other, kept, changed]): Grader => {
+          const wanted = Object.fromEntries(changed ? [...kept, changed] : kept);
+          return {
+            type: "tool_usage",
+            tool_name: other ?? String(call.name),
+            ...(Object.keys(wanted).length > 0 && { arguments: wanted }),
+          };
+        }),
+    );
   return fc.oneof(onText, onTools);
 }
 
 const framing: fc.Arbitrary<Framing> = fc.oneof(
-  fc.record({ contentType: fc.constantFrom("Application/JSON", "application/json;charset=UTF-8", 'application/json ; charset="utf-8"') }),
   fc.record({
-    contentType: fc.constantFrom("text/event-stream", "text/event-stream", "Text/Event-Stream", "text/event-stream;charset=UTF-8"),
+    contentType: fc.constantFrom(
+      "Application/JSON",
+      "application/json;charset=UTF-8",
+      'application/json ; charset="utf-8"',
+    ),
+  }),
+  fc.record({
+    contentType: fc.constantFrom(
+      "text/event-stream",
+      "text/event-stream",
+      "Text/Event-Stream",
+      "text/event-stream;charset=UTF-8",
+    ),
     lineEnd: fc.constantFrom("\n", "\r\n", "\r"),
     spread: fc.boolean(),
   }),
@@ -96,7 +135,12 @@ const framing: fc.Arbitrary<Framing> = fc.oneof(
 
 /** A few neighbouring bytes, most often near the end, where the result and the line ends are. */
 const cuts = fc
-  .noBias(fc.tuple(fc.oneof(fc.integer({ min: -16, max: -1 }), fc.integer({ min: -60, max: 60 })), fc.integer({ min: 1, max: 4 })))
+  .noBias(
+    fc.tuple(
+      fc.oneof(fc.integer({ min: -16, max: -1 }), fc.integer({ min: -60, max: 60 })),
+      fc.integer({ min: 1, max: 4 }),
+    ),
+  )
   .map(([first, size]) => Array.from({ length: size }, (_, index) => first - index));
 
 /** The faults of the catalogue that a launch may hold among others: not those that cost many seconds or megabytes. */
@@ -132,7 +176,8 @@ export function legalStep(palette: Palette): fc.Arbitrary<StepPlan> {
     .map((step): StepPlan => {
       // Raw line separators in SSE have a check of their own, which would otherwise be found again under other names.
       const mayBeStream = transport === "http" && (step.framing ?? step.fault) !== undefined;
-      const escaped = step.escaped ?? ((mayBeStream && /[\u0085\u2028\u2029]/.test(JSON.stringify(step.result))) || undefined);
+      const escaped =
+        step.escaped ?? ((mayBeStream && /[\u0085\u2028\u2029]/.test(JSON.stringify(step.result))) || undefined);
       return { ...step, escaped, fault: step.framing ? undefined : step.fault };
     });
 }
@@ -141,7 +186,11 @@ export function faultyStep(palette: Palette): fc.Arbitrary<StepPlan> {
   const text = textOf(palette.texts);
   const anything = jsonOf(text);
   const fault = fc.constantFrom(...faultsFor(palette.transport, "step", (each) => !isHarmless(each)));
-  const plainFault = fc.constantFrom("error-reply", "missing-status", palette.transport === "stdio" ? "crash" : "http-500");
+  const plainFault = fc.constantFrom(
+    "error-reply",
+    "missing-status",
+    palette.transport === "stdio" ? "crash" : "http-500",
+  );
   const code = fc.oneof(fc.integer({ min: -32_768, max: -32_002 }), fc.integer({ min: -999, max: 999 }));
   const error = fc.record({ code, message: text, data: anything }, { requiredKeys: ["code", "message"] });
   const mutant = fc
@@ -155,6 +204,9 @@ export function faultyStep(palette: Palette): fc.Arbitrary<StepPlan> {
     fc.record({ error }),
     fc.record({ error: fc.oneof(error, anything, fc.record({ code: anything, message: anything })) }),
   ];
-  const graders = sometimes(true, fc.array(graderFor({ public_output: "yes" }, palette), { minLength: 1, maxLength: 2 }));
+  const graders = sometimes(
+    true,
+    fc.array(graderFor({ public_output: "yes" }, palette), { minLength: 1, maxLength: 2 }),
+  );
   return fc.tuple(fc.oneof(...wrong), graders).map(([step, graders]) => ({ ...step, graders }));
 }

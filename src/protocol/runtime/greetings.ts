@@ -34,8 +34,6 @@ export function greetingsOf(plan: Plan, openings: Opening[], received: Received[
   });
 }
 
-
-
 /** A failure at initialize may be recorded on the scenario or on its first step. */
 function reasonsOf({ sentAStep, outcome }: Opening): string[] {
   if (sentAStep) return ["ok"];

@@ -20,7 +20,11 @@ export function rulingOn(cue: Cue, method: Method): Ruling | undefined {
   if (!ofFault || !ofResult || !carriesResult(cue)) return ofFault ?? ofResult;
   // Where the fault alone would be let through, the result decides.
   const allowed = ofFault.allowed.flatMap((outcome) => (outcome === "ok" ? ofResult.allowed : [outcome]));
-  return { ...ofFault, ...ofResult, allowed: [...new Set([...allowed, ...ofResult.allowed.filter((o) => o !== "ok")])] };
+  return {
+    ...ofFault,
+    ...ofResult,
+    allowed: [...new Set([...allowed, ...ofResult.allowed.filter((o) => o !== "ok")])],
+  };
 }
 
 function rulingOnResult(result: unknown, method: Method): Ruling | undefined {

@@ -95,7 +95,8 @@ function walk(
     const wasCut = reason === "max_duration_exceeded" || (reason === "timeout" && !allowed.includes(reason));
     const wasHeldBack = received.length === 0 && !allowed.includes(reason === "ok" ? "" : (reason ?? ""));
     if (budgetMayBeSpent && standing === "due" && (wasCut || wasHeldBack)) standing = "over-budget";
-    if (standing === "over-budget") allowed = previous?.standing === standing ? OVER_BUDGET : [...OVER_BUDGET, "timeout"];
+    if (standing === "over-budget")
+      allowed = previous?.standing === standing ? OVER_BUDGET : [...OVER_BUDGET, "timeout"];
     else if (standing === "after-failure") allowed = budgetMayBeSpent ? OVER_BUDGET : ["skipped"];
     else if (standing !== "due") allowed = [];
 

@@ -1,0 +1,224 @@
+import type { Link, Listener } from "../../drivers/agent/link.js";
+import { within } from "../../drivers/wait.js";
+import { isValidCall, stepsIn } from "../../protocol/agent/calls.js";
+import { Conversation } from "../../protocol/agent/conversation.js";
+import type { Move } from "../../protocol/agent/move.js";
+import type { Ending, Exchange, Facts, Loss, Seen } from "../../protocol/agent/record.js";
+import { isCrowded, toSeen } from "../../protocol/agent/seen.js";
+import { EXIT_WITHIN_MS, MESSAGE_BYTES } from "../../protocol/limits.js";
+import type { Context } from "../context.js";
+import type { Tempo, Waits } from "./waits.js";
+
+/** Larger messages say little about an agent's latency. */
+const TIMED_BYTES = 4096;
+
+export interface SessionSetup {
+  context: Context;
+  facts: Facts;
+  waits: Waits;
+  /** A request that this agent is known to answer. */
+  marker: () => Move;
+}
+
+/** One conversation with one agent: sends moves, and waits as long as each deserves. */
+export class Session implements Listener {
+  readonly conversation: Conversation;
+  readonly signal: AbortSignal;
+  /** Every move so far, so that playing them to a fresh agent repeats this session. */
+  readonly moves: Move[] = [];
+  /** Set once the end of the agent is on record. An end that no message has met yet does not count. */
+  isOver = false;
+  /** Whether the agent has answered anything. */
+  hasSpoken = false;
+  private readonly link: Link;
+  private readonly startedMs = performance.now();
+  private afterClose: Seen["afterClose"];
+  private endsWithMarker = false;
+  private onWake: (() => void) | undefined;
+
+  constructor(
+    private readonly setup: SessionSetup,
+    connect: (listener: Listener) => Link,
+  ) {
+    this.conversation = new Conversation(setup.facts.transport);
+    this.signal = setup.context.signal;
+    this.link = connect(this);
+  }
+
+  /** Plays until the agent is lost, it has sent more than one record should hold, or the deadline has passed. */
+  async play(moves: readonly Move[], tempo: Tempo, deadline = Infinity): Promise<void> {
+    const readLimit = this.link.bytesRead + 2 * MESSAGE_BYTES;
+    let burst: Exchange[] = [];
+    for (const [index, move] of moves.entries()) {
+      if (burst.length === 0 && (this.isOver || this.link.bytesRead > readLimit || performance.now() > deadline))
+        return;
+      this.moves.push(move);
+      burst.push(this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs));
+      if (move.pipelined && !move.close && index < moves.length - 1) continue;
+      await this.complete(burst, tempo);
+      burst = [];
+    }
+  }
+
+  /** Asks once more, to see that the agent has survived, and to flush out anything that it still had to say. */
+  async roundOff(tempo: Tempo): Promise<void> {
+    if (this.endsWithMarker || this.isOver) return;
+    const marker = this.setup.marker();
+    this.moves.push(marker);
+    await this.complete([this.begin(marker, true, false)], tempo);
+  }
+
+  /** Reads the agent's output to its end. */
+  async drain(): Promise<void> {
+    if (!this.isOver) await this.link.hangUp(this.setup.waits.graceMs("steady", []));
+  }
+
+  /** The record of what has happened since it was last taken. */
+  take(isPatient = false): Seen {
+    const { conversation, afterClose } = this;
+    const ending = this.isOver ? conversation.ending : undefined;
+    return toSeen(conversation.takeNews(), {
+      ...this.setup.facts,
+      ...this.link.status(),
+      ending,
+      afterClose,
+      isPatient,
+    });
+  }
+
+  stop(): Promise<void> {
+    this.end("abandoned", "it was stopped");
+    return this.link.stop();
+  }
+
+  now(): number {
+    return performance.now() - this.startedMs;
+  }
+
+  wake(): void {
+    this.onWake?.();
+  }
+
+  end(cause: Loss["cause"], detail: string, provisional = false): void {
+    this.conversation.end({ cause, detail, provisional }, this.now());
+    this.wake();
+  }
+
+  private begin(move: Move, isMarker: boolean, isCrowded: boolean, sentMs = this.now()): Exchange {
+    const exchange = this.conversation.send(move, { at: this.moves.length - 1, sentMs, isMarker, isCrowded });
+    this.setup.context.cost.messages++;
+    this.setup.context.cost.steps += stepsIn(exchange.message);
+    this.endsWithMarker = isMarker;
+    return exchange;
+  }
+
+  private async complete(burst: Exchange[], tempo: Tempo): Promise<void> {
+    const { link, conversation } = this;
+    this.signal.throwIfAborted();
+    await link.transmit(burst, this.setup.waits.pauseMs(tempo));
+    if (burst.at(-1)?.move.close) {
+      await this.awaitExit(burst);
+    } else {
+      await this.awaitReplies(burst.filter(deservesTimeout), burst, tempo);
+      await this.getPast(burst, tempo);
+      this.measure(burst);
+    }
+    if (conversation.ending) {
+      conversation.assignLosses(conversation.ending);
+      this.isOver = true;
+    }
+    conversation.moveOn();
+  }
+
+  /** Each reply gets the whole wait anew, since an agent may serve pipelined requests one at a time. */
+  private async awaitReplies(awaited: Exchange[], burst: Exchange[], tempo: Tempo): Promise<void> {
+    const { link, setup } = this;
+    const waitMs = setup.waits.replyMs(tempo, burst, !this.hasSpoken);
+    const waiting = () => awaited.filter((exchange) => link.isWaiting(exchange));
+    for (awaited = waiting(); awaited.length > 0 && !this.conversation.ending; awaited = waiting()) {
+      if (await this.until(() => awaited.some((exchange) => !link.isWaiting(exchange)), waitMs)) continue;
+      for (const exchange of awaited) link.salvage(exchange);
+      const isShortened = waitMs < setup.waits.timeoutMs;
+      this.end("stalled", `nothing within ${seconds(waitMs)}`, isShortened);
+      const ending = this.conversation.ending as Ending | undefined;
+      if (ending && !isShortened) ending.detail += await link.explainSilence(Math.min(1000, waitMs / 2));
+    }
+  }
+
+  /** Silence proves nothing until a later request is answered. After that, a missing reply soon is overdue. */
+  private async getPast(burst: Exchange[], tempo: Tempo): Promise<void> {
+    const { link, setup } = this;
+    const isWaiting = () => burst.some((exchange) => link.isWaiting(exchange));
+    const isPast = () => !isWaiting() && hasAnswer(burst.at(-1));
+    if (isPast()) return;
+    await this.until(isPast, isWaiting() ? setup.waits.headStartMs(tempo) : setup.waits.pauseMs(tempo));
+    if (isPast() || (this.conversation.ending && isWaiting())) return;
+
+    const marker = this.begin(setup.marker(), true, false);
+    await link.transmit([marker], 0);
+    await this.awaitReplies([marker], burst, tempo);
+    const graceMs = setup.waits.graceMs(tempo, burst);
+    // A patient run also waits for a reply that is only a SHOULD.
+    const mayYetCome = () =>
+      tempo === "patient" && burst.some((exchange) => isOptional(exchange) && !hasAnswer(exchange));
+    await this.until(() => !isWaiting() && !mayYetCome(), graceMs);
+    if (this.conversation.ending) return;
+    const detail = `nothing, though a later request was answered and ${seconds(graceMs)} more went by`;
+    for (const exchange of burst.filter((exchange) => link.isWaiting(exchange))) {
+      link.salvage(exchange);
+      link.giveUp(exchange);
+      exchange.loss = { cause: "unanswered", detail, provisional: tempo !== "patient" };
+    }
+  }
+
+  private async awaitExit(burst: Exchange[]): Promise<void> {
+    const { link, setup } = this;
+    await this.until(
+      () => !burst.some((exchange) => link.isWaiting(exchange)),
+      EXIT_WITHIN_MS + setup.waits.graceMs("steady", burst),
+    );
+    this.afterClose = { exited: await link.hangUp(EXIT_WITHIN_MS) };
+    this.end("abandoned", "its input was closed");
+  }
+
+  private measure([exchange, ...others]: Exchange[]): void {
+    const answeredMs = exchange?.frames[0]?.atMs;
+    if (!exchange || answeredMs === undefined || !hasAnswer(exchange)) return;
+    const isTypical = others.length === 0 && !exchange.move.cuts && exchange.message.bytes.length <= TIMED_BYTES;
+    if (isTypical) this.setup.waits.observe(exchange, answeredMs - exchange.sentMs, !this.hasSpoken);
+    this.hasSpoken = true;
+  }
+
+  /** Says whether the condition came true, or the agent was lost, in time. */
+  private async until(condition: () => boolean, ms: number): Promise<boolean> {
+    const isMet = () => this.conversation.ending !== undefined || condition();
+    if (isMet()) return true;
+    const met = new Promise<void>((resolve) => (this.onWake = () => (isMet() ? resolve() : undefined)));
+    await within(ms, met, this.signal);
+    this.onWake = undefined;
+    return isMet();
+  }
+}
+
+/** Valid calls of ECP's methods may take as long as the user allows. All else is a dispatcher's quick work. */
+function deservesTimeout({ isMarker, message, calls: [call] }: Exchange): boolean {
+  const hasOrdinaryId = call?.id?.type === "string" || call?.id?.type === "integer";
+  return isMarker || (call !== undefined && hasOrdinaryId && !message.isBatch && isValidCall(call));
+}
+
+function isOptional({ calls }: Exchange): boolean {
+  return calls.some(({ owes, id, kind }) => owes === "maybe" && id !== undefined && kind !== "response");
+}
+
+function hasAnswer(exchange: Exchange | undefined): boolean {
+  if (!exchange) return false;
+  return (
+    exchange.http !== undefined ||
+    exchange.refusal !== undefined ||
+    exchange.calls.some(({ replies }) => replies.length > 0)
+  );
+}
+
+function seconds(ms: number): string {
+  return `${Number((ms / 1000).toFixed(2))} s`;
+}

@@ -1,0 +1,106 @@
+import type { AgentCheck } from "../../engine/agent/agent-check.js";
+import { readMessage } from "../../protocol/agent/message.js";
+import type { AgentCase, Move } from "../../protocol/agent/move.js";
+import { messages } from "../../protocol/agent/moves.js";
+import type { Facts } from "../../protocol/agent/record.js";
+import { unplayed } from "../../protocol/agent/seen.js";
+import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
+import { rank } from "../../protocol/tiers.js";
+import { dropItems, leastCount, type Shrinking } from "../shrink.js";
+import { compact, shrinkMove } from "./shrink-move.js";
+
+/** A case longer than this is more likely to need its length than any one of its messages. */
+const LONG = 12;
+const FIRST_PLAIN_ID = 100_001;
+
+/** Makes a case shorter and plainer. What decides the tier comes first, in case time runs out. */
+export async function shrinkCase(
+  shrinking: Shrinking<AgentCase>,
+  checks: readonly AgentCheck[],
+  facts: Facts,
+): Promise<void> {
+  const { input } = shrinking.best;
+  const plain = messages(FIRST_PLAIN_ID, input);
+  const moves = () => shrinking.best.moves;
+  const stimuliOf = (candidate: Move[]) => {
+    const dry = unplayed(candidate, { ...facts, input });
+    return checks.filter((check) => rank(check.tier) > 0 && check.stimulus?.(dry).length);
+  };
+  const methodOf = (move: Move) => readMessage(move, facts.transport).items[0]?.method;
+  const plainFor = (move: Move) => {
+    const method = methodOf(move);
+    return method === STEP
+      ? plain.step()
+      : method === INITIALIZE
+        ? plain.initialize()
+        : method === RESET
+          ? plain.reset()
+          : plain.unknown();
+  };
+
+  // A smaller case that is more exotic, such as one without its initialize, would raise the finding's tier.
+  const accepts = async (candidate: Move[]) => {
+    const allowed = stimuliOf(moves());
+    const tidy = candidate.map(({ pipelined, ...move }, at) =>
+      compact(pipelined && at < candidate.length - 1 ? { ...move, pipelined } : move),
+    );
+    return (
+      tidy.length > 0 &&
+      stimuliOf(tidy).every((check) => allowed.includes(check)) &&
+      shrinking.attempt({ input, moves: tidy })
+    );
+  };
+  const truncate = async () => {
+    const end = moves().findIndex((move, at) => at >= shrinking.violation.at && !move.pipelined);
+    const cutAt = (last: number) => last >= 0 && last < moves().length - 1 && accepts(moves().slice(0, last + 1));
+    return (await cutAt(shrinking.violation.at)) || cutAt(end);
+  };
+
+  await truncate();
+  if (methodOf(moves()[0] ?? plain.reset()) !== INITIALIZE) await accepts([plain.initialize(), ...moves()]);
+  const undelivered = (all: Move[]) => all.map(({ send }) => ({ send }));
+  if (await accepts(undelivered(moves()))) await truncate();
+  else
+    for (const trait of ["pipelined", "cuts", "crlf", "http"])
+      await accepts(moves().map((move) => ({ ...move, [trait]: undefined })));
+
+  const keepEnds = (count: number) => accepts([...moves().slice(0, 1), ...moves().slice(1).slice(-count)]);
+  for (const count of [1, 3, LONG - 2]) if (moves().length > count + 1) await keepEnds(count);
+  if (moves().length > LONG) await shrinkHistory();
+  // Dropping one message can free another, so a short case gets a second pass.
+  for (let before = Infinity; moves().length < before && (before === Infinity || moves().length <= LONG);) {
+    before = moves().length;
+    await dropItems(moves(), accepts);
+  }
+  for (let at = moves().length - 1; at >= 0; at--) {
+    const current = () => moves()[at] ?? plain.reset();
+    const replace = (move: Move) => accepts(moves().with(at, move));
+    await shrinkMove({ current, replace, plain: plainFor(current()), transport: facts.transport });
+  }
+  if (moves().length <= LONG) await dropItems(moves(), accepts);
+
+  /** For a fault that counts messages or calls: keep the count, and make them all alike. */
+  async function shrinkHistory(): Promise<void> {
+    const alike = (make: (move: Move) => Move, keepLast: boolean) => {
+      const all = moves();
+      const calls = all
+        .slice(1, keepLast ? -1 : undefined)
+        .flatMap((move) =>
+          readMessage(move, facts.transport).items.map(({ method }) => make({ send: JSON.stringify({ method }) })),
+        );
+      return accepts([plain.initialize(), ...calls, ...(keepLast ? all.slice(-1) : [])]);
+    };
+    for (const make of [() => plain.reset(), () => plain.step(), plainFor]) {
+      if ((await alike(make, false)) || (await alike(make, true))) break;
+    }
+    await truncate();
+    for (const method of new Set(moves().map(methodOf))) {
+      await accepts(moves().filter((move, at, all) => at === 0 || at === all.length - 1 || methodOf(move) !== method));
+    }
+    await truncate();
+    const history = moves();
+    await leastCount(history.length - 1, (count) =>
+      accepts([...history.slice(0, 1), ...history.slice(history.length - count)]),
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import type { Cases } from "../../src/engine/agent/agent-check.js";
+import { UNKNOWN_METHOD } from "../../src/protocol/agent/moves.js";
+import { INVALID_REQUEST, RESET } from "../../src/protocol/rpc.js";
+import { called, check, eachCall, jsonRpc, must, repliesWithError, sent, should } from "./judging.js";
+
+const notification = { jsonrpc: "2.0", method: RESET, params: {} };
+const stimulus = sent(({ message }) => message.isBatch);
+const fix =
+  "Answer an array with an array of the replies, leaving out notifications, or refuse it with one -32600 error whose id is null.";
+
+const cases: Cases = ({ json, envelope }) => [
+  [json([envelope(RESET, {})])],
+  [json([envelope(RESET, {}), notification, envelope(UNKNOWN_METHOD, {})])],
+  [json([notification, notification])],
+  [json([1, envelope(RESET, {})])],
+];
+
+export const batchChecks = [
+  check({
+    id: "batch/empty",
+    tier: "strict",
+    rule: must(jsonRpc("6"), "An empty array is answered with one error -32600."),
+    fix: "Test for an empty array before you loop over a batch, and answer it with a single error object.",
+    stimulus: called(({ kind }) => kind === "empty-batch"),
+    judge: eachCall(({ kind, owes }) => kind === "empty-batch" && owes === "reply", repliesWithError(INVALID_REQUEST)),
+    cases: ({ json }) => [[json([])]],
+  }),
+  check({
+    id: "batch/over-http",
+    tier: "strict",
+    transport: "http",
+    rule: must(jsonRpc("6"), "A batch is answered in full, or refused with one error."),
+    fix,
+    stimulus,
+    cases,
+  }),
+  check({
+    id: "batch/over-stdio",
+    tier: "hardened",
+    transport: "stdio",
+    rule: should(jsonRpc("6"), "A batch, though ECP has none on stdio, is answered in full or refused with one error."),
+    fix,
+    stimulus,
+    cases,
+  }),
+];

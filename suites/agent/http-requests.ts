@@ -1,0 +1,138 @@
+import type { Cases } from "../../src/engine/agent/agent-check.js";
+import { held, type Verdict } from "../../src/engine/check.js";
+import { headerOf, type Move } from "../../src/protocol/agent/move.js";
+import type { Exchange } from "../../src/protocol/agent/record.js";
+import { check, eachExchange, ecp, must, PRACTICE, sent, should } from "./judging.js";
+
+const transport = "http";
+const FOREIGN_ORIGIN = "http://attacker.example";
+
+const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [{ ...move, http: { headers } }];
+const acceptsAnything = ({ move }: Exchange) => headerOf(move, "accept") === "*/*";
+const hasOrigin = ({ move }: Exchange) => headerOf(move, "origin") !== undefined;
+const gaveResult = ({ calls }: Exchange) => calls.some(({ replies }) => replies[0]?.result !== undefined);
+
+const chunkedFix = "Read the body through your HTTP library, which handles chunks, or answer 411 Length Required.";
+const chunkedBodies: Cases = ({ reset }) => [[{ ...reset(), http: { chunked: true } }]];
+const chunkedTo = (isModern: boolean) =>
+  sent(({ move }, { httpVersion }) => move.http?.chunked === true && (httpVersion === "1.1") === isModern);
+
+export const httpRequestChecks = [
+  check({
+    id: "http/origin-optional",
+    tier: "core",
+    transport,
+    rule: must(ecp("2.2"), "A request without an Origin header is served. Runtimes send none."),
+    fix: "Validate Origin only when it is there.",
+    judge: ({ exchanges }): Verdict[] => {
+      const [first, second] = exchanges;
+      if (!first || hasOrigin(first)) return [];
+      if (gaveResult(first)) return [held];
+      if (!second || !hasOrigin(second) || !gaveResult(second) || second.message.text !== first.message.text) return [];
+      return [
+        {
+          kind: "violated",
+          at: first.at,
+          expected: "a result",
+          actual: `HTTP ${first.http?.status ?? "error"}, but a result once Origin was added`,
+        },
+      ];
+    },
+  }),
+  check({
+    id: "http/equivalent-headers",
+    tier: "strict",
+    transport,
+    rule: must("RFC 9110 §5, §8.3, §12.5.1", "Headers that mean the same are served the same."),
+    fix: "Parse Accept and Content-Type as lists and media types, without regard to case, order, spaces or parameters.",
+    stimulus: sent(
+      (exchange) => exchange.move.http?.headers !== undefined && !acceptsAnything(exchange) && !hasOrigin(exchange),
+    ),
+    cases: ({ reset }) => [
+      withHeaders(reset(), { Accept: "text/event-stream,application/json" }),
+      withHeaders(reset(), { Accept: "application/json;q=0.9, text/event-stream;q=0.8" }),
+      withHeaders(reset(), { "Content-Type": "application/json; charset=utf-8" }),
+      withHeaders(reset(), { "content-type": "application/json", accept: "application/json, text/event-stream" }),
+    ],
+  }),
+  check({
+    id: "http/body-line-breaks",
+    tier: "strict",
+    transport,
+    rule: must("RFC 8259 §2", "A body may be spread over several lines."),
+    fix: "Parse the whole body, not its first line.",
+    stimulus: sent(({ message }) => message.isJson && message.spacing === "unusual" && message.text.includes("\n")),
+    cases: ({ raw, envelope }) => [[raw(`${JSON.stringify(envelope("agent/reset", {}), null, 2)}\r\n`)]],
+  }),
+  check({
+    id: "http/chunked-body",
+    tier: "strict",
+    transport,
+    rule: must("RFC 9112 §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
+    fix: chunkedFix,
+    exempt: ({ httpVersion }) => httpVersion !== "1.1" && "The server does not speak HTTP/1.1.",
+    stimulus: chunkedTo(true),
+    cases: chunkedBodies,
+  }),
+  check({
+    id: "http/chunked-body-old-server",
+    tier: "hardened",
+    transport,
+    rule: should(PRACTICE, "An HTTP/1.0 server reads a chunked body too, or answers 411."),
+    fix: chunkedFix,
+    exempt: ({ httpVersion }) => httpVersion === "1.1" && "The server speaks HTTP/1.1.",
+    stimulus: chunkedTo(false),
+    cases: chunkedBodies,
+  }),
+  check({
+    id: "http/accept-anything",
+    tier: "hardened",
+    transport,
+    rule: should(PRACTICE, "A request with Accept: */* is served, as curl sends it."),
+    fix: "Treat */* as accepting JSON.",
+    stimulus: sent(acceptsAnything),
+    cases: ({ reset }) => [withHeaders(reset(), { Accept: "*/*" })],
+  }),
+  check({
+    id: "http/origin-validated",
+    tier: "hardened",
+    transport,
+    rule: should(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
+    fix: "If Origin is present and its host is not exactly one of yours, answer 403. Otherwise any web page can drive the agent.",
+    exempt: ({ isLocal }) => !isLocal && "The server is not on this machine.",
+    stimulus: sent(hasOrigin),
+    judge: eachExchange(
+      ({ move }) => headerOf(move, "origin")?.endsWith(".example") === true,
+      (exchange) =>
+        !gaveResult(exchange) || {
+          expected: "HTTP 403",
+          actual: `HTTP ${exchange.http?.status ?? ""} and a result`,
+          offending: exchange.frames[0]?.text,
+        },
+    ),
+    cases: ({ reset }) =>
+      [FOREIGN_ORIGIN, "http://localhost.attacker.example"].map((Origin) => withHeaders(reset(), { Origin })),
+  }),
+  check({
+    id: "http/loopback-only",
+    tier: "hardened",
+    transport,
+    rule: should(ecp("2.2"), "A local server listens on 127.0.0.1 only."),
+    fix: 'Bind to "127.0.0.1", and not to "0.0.0.0", "::" or no address at all.',
+    exempt: ({ listensWidely }) =>
+      listensWidely === undefined && "It can be told only on Linux, of a server on this machine.",
+    judge: ({ listensWidely, exchanges: [first] }): Verdict[] => {
+      if (listensWidely === undefined || !first) return [];
+      return [
+        listensWidely
+          ? {
+              kind: "violated",
+              at: first.at,
+              expected: "the port to be closed on other addresses",
+              actual: "it is open on 127.0.0.2 too",
+            }
+          : held,
+      ];
+    },
+  }),
+];

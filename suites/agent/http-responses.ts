@@ -1,0 +1,137 @@
+import { skip, type Verdict } from "../../src/engine/check.js";
+import { describe } from "../../src/protocol/agent/calls.js";
+import type { Call, Exchange, Seen } from "../../src/protocol/agent/record.js";
+import { shorten } from "../../src/protocol/json.js";
+import { called, check, eachExchange, ecp, must, type Opinion, PRACTICE, should } from "./judging.js";
+import { notifications, responses } from "./notifications.js";
+
+const transport = "http";
+
+const answersRequest = ({ calls }: Exchange) =>
+  calls.some(({ kind, owes, replies }) => kind === "request" && owes === "reply" && replies.length > 0);
+const holdsOnly =
+  (wanted: Call["kind"]) =>
+  ({ calls, refusal }: Exchange) =>
+    !refusal && calls.every(({ kind, owes }) => kind === wanted && owes === "nothing");
+
+function noResponse({ loss }: Exchange, expected: string): Opinion {
+  return loss?.cause === "unanswered" ? { expected, actual: loss.detail, provisional: loss.provisional } : undefined;
+}
+
+function isAccepted(exchange: Exchange): Opinion {
+  const { http, frames } = exchange;
+  const expected = `HTTP 202 and no body for ${describe(exchange)}`;
+  if (!http) return noResponse(exchange, expected);
+  if (http.status === 202 && http.bodyBytes === 0) return true;
+  const body = http.bodyBytes === 0 ? "" : ` with the body ${shorten(frames[0]?.text ?? "of an event stream")}`;
+  return { expected, actual: `HTTP ${http.status}${body}`, offending: frames[0]?.text };
+}
+
+function overSse(assess: (exchange: Exchange) => Opinion): (seen: Seen) => Verdict[] {
+  const judge = eachExchange((exchange) => exchange.http?.isSse === true && answersRequest(exchange), assess);
+  return (seen) => [
+    ...judge(seen),
+    ...(seen.exchanges.some(answersRequest) ? [skip("The agent answers with JSON, not with SSE.")] : []),
+  ];
+}
+
+export const httpResponseChecks = [
+  check({
+    id: "http/content-type",
+    tier: "core",
+    transport,
+    rule: must(ecp("2.2"), "A request is answered as application/json or as text/event-stream."),
+    fix: "Set Content-Type: application/json on every response that holds a reply, errors included.",
+    judge: eachExchange(answersRequest, ({ http }) => {
+      const isKnown = /^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(http?.contentType ?? "");
+      return (
+        isKnown || {
+          expected: "Content-Type: application/json or text/event-stream",
+          actual: shorten(http?.contentType ?? "no Content-Type"),
+        }
+      );
+    }),
+  }),
+  check({
+    id: "http/result-status",
+    tier: "core",
+    transport,
+    rule: must(ecp("2.2"), "A result comes with a status that means success."),
+    fix: "Answer with HTTP 200. Runtimes take any 3xx, 4xx or 5xx for a failure of the transport.",
+    judge: eachExchange(
+      ({ calls, message }) =>
+        !message.isBatch && calls.some(({ kind, replies }) => kind === "request" && replies[0]?.result !== undefined),
+      ({ http }) => http && (http.status < 300 || { expected: "HTTP 200", actual: `HTTP ${http.status}` }),
+    ),
+  }),
+  check({
+    id: "http/sse-event-closed",
+    tier: "core",
+    transport,
+    rule: must(ecp("2.2"), "A reply sent as SSE is a complete event."),
+    fix: 'End the event with a blank line, "data: …\\n\\n", and flush. Clients drop an event that is never closed.',
+    judge: overSse(({ frames }) => {
+      const text = frames.find(({ flaw }) => flaw === "unclosed")?.text;
+      return (
+        text === undefined || {
+          expected: "a blank line after the event",
+          actual: `none after ${shorten(text)}`,
+          offending: text,
+        }
+      );
+    }),
+  }),
+  check({
+    id: "http/notification-accepted",
+    tier: "strict",
+    transport,
+    rule: must(ecp("2.2"), "A POST that holds only notifications gets 202 and no body."),
+    fix: "Answer 202 with an empty body, not 200 or 204, whether or not the notification succeeds.",
+    judge: eachExchange(holdsOnly("notification"), isAccepted),
+    cases: notifications,
+  }),
+  check({
+    id: "http/response-accepted",
+    tier: "strict",
+    transport,
+    rule: must(ecp("2.2"), "A POST that holds a JSON-RPC response gets 202 and no body."),
+    fix: 'Answer 202 with an empty body if the message has "result" or "error" and no "method".',
+    stimulus: called(({ kind }) => kind === "response"),
+    judge: eachExchange(holdsOnly("response"), isAccepted),
+    cases: responses,
+  }),
+  check({
+    id: "http/get",
+    tier: "strict",
+    transport,
+    rule: must(ecp("2.2"), "A GET of the endpoint gets an SSE stream, or 405."),
+    fix: "Answer GET on the ECP path with 405 Method Not Allowed. Serve pages and health checks on other paths.",
+    stimulus: called(({ kind }) => kind === "get"),
+    judge: eachExchange(holdsOnly("get"), (exchange) => {
+      const [{ http }, expected] = [exchange, "HTTP 405, or HTTP 200 with text/event-stream"];
+      if (!http) return noResponse(exchange, expected);
+      return (
+        http.status === 405 ||
+        (http.status === 200 && http.isSse) || {
+          expected,
+          actual: `HTTP ${http.status} with ${shorten(http.contentType ?? "no Content-Type")}`,
+        }
+      );
+    }),
+    cases: () => [[{ send: "", http: { method: "GET" } }]],
+  }),
+  check({
+    id: "http/sse-only-replies",
+    tier: "hardened",
+    transport,
+    rule: should(
+      PRACTICE,
+      "Every SSE event with data holds a reply. ECP has no other messages, and a runtime may reject them.",
+    ),
+    fix: 'Use comments (": ping") to keep a stream alive, and send no "[DONE]" or progress events.',
+    judge: overSse(({ frames }) => {
+      const text = frames.find(({ answers }) => answers.length === 0)?.text;
+      return text === undefined || { expected: "only replies as data", actual: shorten(text), offending: text };
+    }),
+  }),
+];

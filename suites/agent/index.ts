@@ -1,0 +1,37 @@
+import type { AgentCheck } from "../../src/engine/agent/agent-check.js";
+import { batchChecks } from "./batches.js";
+import { errorChecks } from "./errors.js";
+import { httpRequestChecks } from "./http-requests.js";
+import { httpResponseChecks } from "./http-responses.js";
+import { idChecks } from "./ids.js";
+import { initializeChecks } from "./initialize.js";
+import { jsonChecks } from "./json.js";
+import { limitChecks } from "./limits.js";
+import { notificationChecks } from "./notifications.js";
+import { paramsChecks } from "./params.js";
+import { replyChecks } from "./replies.js";
+import { sessionChecks } from "./session.js";
+import { stdioChecks } from "./stdio.js";
+import { stepInputChecks } from "./step-input.js";
+import { stepResultChecks } from "./step-result.js";
+import { versionChecks } from "./version.js";
+
+/** Within a tier, cases are played in this order. One that borrows another's stimulus comes after it. */
+export const agentChecks: readonly AgentCheck[] = [
+  ...errorChecks,
+  ...replyChecks,
+  ...idChecks,
+  ...jsonChecks,
+  ...initializeChecks,
+  ...versionChecks,
+  ...stepResultChecks,
+  ...stepInputChecks,
+  ...limitChecks,
+  ...sessionChecks,
+  ...notificationChecks,
+  ...paramsChecks,
+  ...batchChecks,
+  ...stdioChecks,
+  ...httpResponseChecks,
+  ...httpRequestChecks,
+];

@@ -1,0 +1,36 @@
+import type { Cases } from "../../src/engine/agent/agent-check.js";
+import { describe, replyTo } from "../../src/protocol/agent/calls.js";
+import { UNKNOWN_METHOD } from "../../src/protocol/agent/moves.js";
+import { shorten } from "../../src/protocol/json.js";
+import { RESET, STEP } from "../../src/protocol/rpc.js";
+import { called, check, eachCall, isSettled, jsonRpc, must } from "./judging.js";
+
+export const notifications: Cases = ({ notification, input }) => [
+  [notification(RESET, {})],
+  [notification(UNKNOWN_METHOD, {})],
+  [notification(STEP, { input })],
+];
+
+export const responses: Cases = ({ json, id }) => [
+  [json({ jsonrpc: "2.0", id: id(), result: true })],
+  [json({ jsonrpc: "2.0", id: id(), error: { code: -32601, message: "Method not found" } })],
+];
+
+export const notificationChecks = [
+  check({
+    id: "notification/no-reply",
+    tier: "strict",
+    rule: must(jsonRpc("4.1"), "A notification, which has no id, is never answered, even if it fails."),
+    fix: 'If the message has no "id" member, send nothing: neither a result nor an error.',
+    stimulus: called(({ kind }) => kind === "notification"),
+    judge: eachCall(
+      ({ kind, owes }) => kind === "notification" && owes === "nothing",
+      (call, seen) => {
+        const text = replyTo(call)?.frame.text;
+        if (text === undefined) return isSettled(call.exchange, seen) || undefined;
+        return { expected: `no reply to ${describe(call.exchange)}`, actual: shorten(text), offending: text };
+      },
+    ),
+    cases: (send) => [...notifications(send), [send.notification(STEP, {})]],
+  }),
+];

@@ -1,0 +1,205 @@
+import {
+  describe,
+  isAnswered,
+  isBinding,
+  isOpen,
+  isSecondInitialize,
+  isValidCall,
+  replyTo,
+} from "../../src/protocol/agent/calls.js";
+import { hasNoId } from "../../src/protocol/agent/pairing.js";
+import type { Call, Reply } from "../../src/protocol/agent/record.js";
+import { isObject, preview, shorten } from "../../src/protocol/json.js";
+import { isEcpMethod } from "../../src/protocol/rpc.js";
+import {
+  always,
+  check,
+  eachCall,
+  eachExchange,
+  eachReply,
+  ecp,
+  isMisread,
+  jsonRpc,
+  memberIn,
+  missing,
+  must,
+  shown,
+} from "./judging.js";
+
+/** Silence after an unknown method or a malformed message is judged by the rule for that message. */
+const hasNoRuleOfItsOwn = (call: Call) =>
+  call.kind === "request" &&
+  (isEcpMethod(call.method) || !isBinding(call) || call.params !== "good" || !call.exchange.before.isInitialized);
+
+/** A null id says that the agent could not read the message. That is judged elsewhere. */
+const isUnread = (reply: Reply) =>
+  reply.id?.type === "null" &&
+  reply.isError &&
+  (isMisread(reply) || !isBinding(reply.call) || reply.call.params === "bad");
+
+export const replyChecks = [
+  check({
+    id: "jsonrpc/reply",
+    tier: "core",
+    rule: must(jsonRpc("5"), "Every request gets a reply."),
+    fix: "Answer each request, with an error if nothing else, as soon as it is read. On stdio, read one line at a time, end the reply with a newline, and flush.",
+    judge: eachExchange(always, (exchange) => {
+      const { loss, calls } = exchange;
+      const expected = () => `a reply to ${describe(exchange)}`;
+      if (loss?.cause === "stalled")
+        return { expected: expected(), actual: loss.detail, provisional: loss.provisional, manner: "stall" };
+      const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
+      if (open) return missing(open, expected());
+      return calls.some(({ kind, replies }) => kind === "request" && replies.length > 0) || undefined;
+    }),
+  }),
+  check({
+    id: "session/stays-alive",
+    tier: "core",
+    rule: must(ecp("2"), "The agent keeps serving until the runtime is done with it."),
+    fix: "Catch errors around each message, answer with a JSON-RPC error, and go on to the next. The agent's stderr usually shows where it failed.",
+    judge: eachExchange(always, (exchange) => {
+      const { loss, calls, before } = exchange;
+      if (loss?.cause === "died") return { expected: `a reply to ${describe(exchange)}`, actual: loss.detail };
+      return (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined;
+    }),
+  }),
+  check({
+    id: "json/valid-reply",
+    tier: "core",
+    rule: must("RFC 8259", "A reply is valid JSON in UTF-8."),
+    fix: "Write replies with a JSON library and encode them as UTF-8. JSON has no NaN or Infinity, no single quotes, and no raw control characters in strings.",
+    judge: eachExchange(
+      ({ frames }) => frames.length > 0,
+      ({ frames }, { transport }) => {
+        const bad = frames.find(
+          ({ flaw, answers }) => flaw === "garbled" || (transport === "http" && flaw === "junk" && answers.length > 0),
+        );
+        if (bad)
+          return {
+            expected: "one JSON value in UTF-8",
+            actual: shorten(bad.text),
+            offending: /NaN|-?Infinity|(\\x[0-9a-f]{2})+/.exec(bad.text)?.[0] ?? bad.text,
+          };
+        return frames.some(({ answers }) => answers.length > 0) || undefined;
+      },
+    ),
+  }),
+  check({
+    id: "jsonrpc/version-member",
+    tier: "core",
+    rule: must(jsonRpc("5"), 'A reply has "jsonrpc": "2.0".'),
+    fix: 'Put "jsonrpc": "2.0", as a string, in every reply, errors included.',
+    judge: eachReply(always, (reply) => {
+      const version = reply.members?.jsonrpc;
+      return (
+        version === "2.0" || {
+          expected: '"jsonrpc": "2.0"',
+          actual: preview(version),
+          offending: memberIn(reply, "jsonrpc"),
+        }
+      );
+    }),
+  }),
+  check({
+    id: "jsonrpc/result-or-error",
+    tier: "core",
+    rule: must(jsonRpc("5"), "A reply is one object with either a result or an error, never both."),
+    fix: 'Send "result" on success and "error" on failure. Leave the other member out: null is not enough.',
+    judge: eachReply(always, ({ members = {}, frame, inArray, call }) => {
+      const count = Number("result" in members) + Number("error" in members);
+      const isWrapped = inArray && !call.exchange.message.isBatch;
+      if (count === 1 && !isWrapped) return true;
+      const neither =
+        "method" in members ? "a request: the target echoes its input, or makes calls of its own" : "neither";
+      const actual = isWrapped ? "an array" : count === 2 ? "both" : neither;
+      return { expected: 'an object with exactly one of "result" and "error"', actual, offending: frame.text };
+    }),
+  }),
+  check({
+    id: "jsonrpc/error-object",
+    tier: "core",
+    rule: must(jsonRpc("5.1"), "An error is an object with an integer code and a string message."),
+    fix: 'Write errors as {"code": -32601, "message": "Method not found"}. Anything more goes in "data".',
+    judge: eachReply(
+      ({ members = {} }) => "error" in members && !("result" in members),
+      (reply) => {
+        const error = reply.members?.error;
+        if (isObject(error) && Number.isInteger(error.code) && typeof error.message === "string") return true;
+        return {
+          expected: '{"code": <integer>, "message": <string>}',
+          actual: preview(error),
+          offending: memberIn(reply, "error"),
+        };
+      },
+    ),
+    cases: (send) => [[send.unknown()]],
+  }),
+  check({
+    id: "jsonrpc/same-id",
+    tier: "core",
+    rule: must(jsonRpc("5"), "A reply carries the id of its request, or null if no id could be read."),
+    fix: "Copy the request's id into the reply unchanged, with its JSON type, on the error path too.",
+    judge: eachReply(
+      ({ call, frame }) => call.owes !== "nothing" && frame.flaw !== "junk",
+      (reply) => {
+        const { id, call } = reply;
+        if (isUnread(reply)) return undefined;
+        const isRespelled = call.id?.type === "integer" && id?.type !== "integer";
+        if (id && id.key === (call.id?.key ?? "null") && !isRespelled) return true;
+        // A message that is cut short may still show its id.
+        if (
+          id &&
+          call.kind === "unparsable" &&
+          !hasNoId(reply) &&
+          call.exchange.message.text.includes(`"id":${id.text}`)
+        )
+          return undefined;
+        return {
+          expected: `"id": ${shorten(call.id?.text ?? "null")}`,
+          actual: shorten(id?.text ?? "no id"),
+          offending: memberIn(reply, "id"),
+        };
+      },
+    ),
+  }),
+  check({
+    id: "jsonrpc/one-reply",
+    tier: "core",
+    rule: must(jsonRpc("5"), "A request gets one reply, and no reply comes without a request."),
+    fix: "Write each reply once. Return after sending an error, and send nothing unasked.",
+    judge: eachExchange(always, (exchange) => {
+      const { calls, strays, frames, message } = exchange;
+      if (message.hazards.length > 0) return undefined;
+      const copies = calls
+        .map(({ replies }) => replies.filter(({ frame }) => frame.flaw === undefined))
+        .find(({ length }) => length > 1);
+      if (!copies && strays.length === 0) return (frames.length > 0 && isAnswered(exchange)) || undefined;
+      const extra =
+        copies?.[1]?.frame ?? frames.find(({ answers }) => answers.some((answer) => strays.includes(answer)));
+      return {
+        expected: `at most one reply to ${describe(exchange)}`,
+        actual: `another: ${shorten(extra?.text ?? "")}`,
+        offending: extra?.text,
+      };
+    }),
+  }),
+  check({
+    id: "jsonrpc/valid-call",
+    tier: "core",
+    rule: must(
+      ecp("3"),
+      "A valid call of agent/initialize, agent/step or agent/reset is understood: it never draws -32700, -32600 or -32601.",
+    ),
+    fix: "Implement all three methods, and read each message with a real JSON parser. To turn a call down, use another code, such as -32000.",
+    judge: eachCall(
+      (call, { transport }) => isValidCall(call) && !isSecondInitialize(call, transport),
+      (call) => {
+        const reply = replyTo(call);
+        return (
+          reply && (!isMisread(reply) || { expected: `${describe(call.exchange)} to be understood`, ...shown(reply) })
+        );
+      },
+    ),
+  }),
+];

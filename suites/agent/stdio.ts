@@ -1,0 +1,123 @@
+import type { Cases } from "../../src/engine/agent/agent-check.js";
+import { describe, isAnswered, replyTo } from "../../src/protocol/agent/calls.js";
+import type { Frame } from "../../src/protocol/agent/frame.js";
+import type { Call, Exchange, Seen } from "../../src/protocol/agent/record.js";
+import { preview, shorten } from "../../src/protocol/json.js";
+import {
+  called,
+  check,
+  eachCall,
+  eachExchange,
+  ecp,
+  isSettled,
+  must,
+  type Opinion,
+  PRACTICE,
+  sent,
+  should,
+  shown,
+} from "./judging.js";
+import { responses } from "./notifications.js";
+
+const transport = "stdio";
+const hasOutput = ({ frames }: Exchange) => frames.length > 0;
+
+const noFrameIs =
+  (flaw: Frame["flaw"], expected: string) =>
+  ({ frames }: Exchange): Opinion => {
+    const text = frames.find((frame) => frame.flaw === flaw)?.text;
+    if (text === undefined) return frames.some(({ answers }) => answers.length > 0) || undefined;
+    return { expected, actual: text.trim() === "" ? `a blank line, ${preview(text)}` : shorten(text), offending: text };
+  };
+
+function isIgnoredOrRefused(call: Call, seen: Seen): Opinion {
+  const reply = replyTo(call);
+  if (reply && !reply.isError)
+    return { expected: `silence or an error for ${describe(call.exchange)}`, ...shown(reply) };
+  return isSettled(call.exchange, seen) || undefined;
+}
+
+const endOfInput: Cases = ({ reset }) => [
+  [
+    { ...reset(), pipelined: true },
+    { ...reset(), close: true },
+  ],
+];
+
+export const stdioChecks = [
+  check({
+    id: "stdio/only-replies",
+    tier: "core",
+    transport,
+    rule: must(ecp("2.1"), "Nothing but replies is written to stdout."),
+    fix: "Send logs, banners and prints to stderr, those of libraries and wrappers too (npm needs --silent).",
+    judge: eachExchange(hasOutput, noFrameIs("junk", "a JSON-RPC reply on every line of stdout")),
+  }),
+  check({
+    id: "stdio/one-line",
+    tier: "core",
+    transport,
+    rule: must(ecp("2.1"), "Each reply is on one line."),
+    fix: "Turn off indentation when you serialise a reply.",
+    judge: eachExchange(hasOutput, noFrameIs("multi-line", "the whole reply on one line")),
+  }),
+  check({
+    id: "stdio/crlf",
+    tier: "strict",
+    transport,
+    rule: must(ecp("2.1"), "A line that ends in CR LF is read like any other."),
+    fix: "End lines at LF, and leave the CR to the JSON parser, for which it is whitespace.",
+    stimulus: sent(({ move }) => move.crlf === true),
+    cases: ({ reset }) => [[{ ...reset(), crlf: true }]],
+  }),
+  check({
+    id: "stdio/blank-line",
+    tier: "strict",
+    transport,
+    rule: must(ecp("2.1"), "A blank line is ignored, or answered with an error."),
+    fix: "Skip empty lines. Do not take one for the end of input.",
+    stimulus: called(({ kind }) => kind === "blank"),
+    judge: eachCall(({ kind }) => kind === "blank", isIgnoredOrRefused),
+    cases: ({ raw }) => [[raw("")], [raw(" \t")]],
+  }),
+  check({
+    id: "stdio/response-object",
+    tier: "strict",
+    transport,
+    rule: must(ecp("2.1"), "A response object on stdin is ignored, or answered with an error."),
+    fix: 'Do not assume that every message has a "method".',
+    stimulus: called(({ kind }) => kind === "response"),
+    judge: eachCall(({ kind }) => kind === "response", isIgnoredOrRefused),
+    cases: responses,
+  }),
+  check({
+    id: "stdio/replies-before-exit",
+    tier: "hardened",
+    transport,
+    rule: should(PRACTICE, "At the end of its input, the agent still answers the requests that it has been sent."),
+    fix: "When stdin ends, wait for pending handlers and flush stdout before you exit.",
+    judge: eachExchange(
+      ({ isCrowded, move }, { afterClose }) => afterClose !== undefined && (isCrowded || move.close === true),
+      (exchange, { ending }) =>
+        isAnswered(exchange) || {
+          expected: `a reply to ${describe(exchange)}`,
+          actual: `none; ${ending?.detail ?? ""}`,
+        },
+    ),
+    cases: endOfInput,
+  }),
+  check({
+    id: "stdio/exits-at-end-of-input",
+    tier: "hardened",
+    transport,
+    rule: should(PRACTICE, "The agent exits within 2 s of the end of its input."),
+    fix: "Leave the read loop when stdin ends, and stop any threads or timers that keep the process alive.",
+    judge: eachExchange(
+      ({ move }) => move.close === true,
+      (_, { afterClose, isPatient }) =>
+        afterClose &&
+        (afterClose.exited || { expected: "an exit", actual: "still running after 2 s", provisional: !isPatient }),
+    ),
+    cases: endOfInput,
+  }),
+];

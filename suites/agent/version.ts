@@ -1,0 +1,123 @@
+import type { AgentCheck } from "../../src/engine/agent/agent-check.js";
+import { isLoneCall, isPlainInitialize, isSecondInitialize } from "../../src/protocol/agent/calls.js";
+import { paramsOf } from "../../src/protocol/agent/message.js";
+import type { Reply, Seen } from "../../src/protocol/agent/record.js";
+import { isObject, preview } from "../../src/protocol/json.js";
+import { INITIALIZE, VERSION_UNSUPPORTED } from "../../src/protocol/rpc.js";
+import { parseVersion } from "../../src/protocol/version.js";
+import {
+  called,
+  check,
+  eachReply,
+  ecp,
+  fitsSchema,
+  isMisread,
+  memberIn,
+  must,
+  resultOf,
+  should,
+  shown,
+} from "./judging.js";
+
+const method = INITIALIZE;
+/** No version with a part this high exists, so an agent that selects one is only echoing the offer. */
+const UNREAL = 50;
+
+const exempt: AgentCheck["exempt"] = ({ isLegacy }) =>
+  isLegacy && "The agent names no version, so it speaks legacy 0.1.";
+const offerOf = ({ call }: Reply) => parseVersion(paramsOf(call).protocol_version);
+const namedIn = ({ result }: Reply) => (isObject(result) ? result.protocol_version : undefined);
+const selected = (reply: Reply) => ({
+  actual: `protocol_version ${preview(namedIn(reply))}`,
+  offending: memberIn(reply, "protocol_version"),
+});
+const negotiates = (reply: Reply, { transport }: Seen) =>
+  reply.call.method === method &&
+  isLoneCall(reply.call) &&
+  !isSecondInitialize(reply.call, transport) &&
+  !isMisread(reply);
+
+export const versionChecks = [
+  check({
+    id: "version/format",
+    tier: "core",
+    method,
+    exempt,
+    rule: must(ecp("3.1"), 'protocol_version is a string of the form "MAJOR.MINOR".'),
+    fix: 'Send "1.0": the version of the protocol, not of your package, as a string with two parts and no leading zeros.',
+    judge: eachReply(
+      (reply) => resultOf(method)(reply) && namedIn(reply) !== undefined,
+      fitsSchema("initialize-result", /^\/protocol_version/),
+    ),
+  }),
+  check({
+    id: "version/lower-minor",
+    tier: "core",
+    method,
+    exempt,
+    rule: must(ecp("3.1"), "Offered version 1.x, the agent selects the lower of that and its own."),
+    fix: "Compare the parts as numbers. With the same major, answer with the lower minor: never refuse, and never echo a version that you do not speak.",
+    judge: eachReply(
+      (reply, seen) => negotiates(reply, seen) && offerOf(reply)?.major === 1,
+      (reply) => {
+        const [offered = 0, chosen] = [offerOf(reply)?.minor, parseVersion(namedIn(reply))];
+        const expected = `the lower of 1.${offered} and the agent's own version 1.x`;
+        if (reply.isError)
+          return offered > 0 && isPlainInitialize(reply.call) ? { expected, ...shown(reply) } : undefined;
+        return (
+          chosen &&
+          ((chosen.major === 1 && chosen.minor <= Math.min(offered, UNREAL)) || { expected, ...selected(reply) })
+        );
+      },
+    ),
+    firstCases: ({ initialize }) => [[initialize({ protocol_version: "1.999", config: {} })]],
+  }),
+  check({
+    id: "version/other-major",
+    tier: "core",
+    method,
+    exempt,
+    rule: must(ecp("3.1"), "Offered another major version, the agent answers error -32001, or names its own version."),
+    fix: 'Compare the major with your own. If they differ, answer {"code": -32001, "message": "VERSION_UNSUPPORTED"}.',
+    judge: eachReply(
+      (reply, seen) => negotiates(reply, seen) && (offerOf(reply)?.major ?? 1) !== 1,
+      (reply) => {
+        const expected = "error -32001, or a result with the agent's own version";
+        const isConfigured = Object.keys(paramsOf(reply.call).config ?? {}).length > 0;
+        if (reply.isError)
+          return reply.code === VERSION_UNSUPPORTED || (isConfigured ? undefined : { expected, ...shown(reply) });
+        const chosen = parseVersion(namedIn(reply));
+        if (namedIn(reply) === undefined) return { expected, ...selected(reply) };
+        return chosen && (chosen.major < UNREAL || { expected, ...selected(reply) });
+      },
+    ),
+    firstCases: ({ initialize }) => [[initialize({ protocol_version: "99.0", config: {} })]],
+  }),
+  check({
+    id: "version/no-offer",
+    tier: "core",
+    method,
+    rule: must(ecp("3.1"), "A legacy runtime, which offers no version, gets a result."),
+    fix: "Treat protocol_version as optional in the params, and answer with your own version.",
+    stimulus: called(
+      (call) => call.method === method && call.params === "good" && paramsOf(call).protocol_version === undefined,
+    ),
+    firstCases: ({ initialize }) => [[initialize({ config: {} })]],
+  }),
+  check({
+    id: "version/named",
+    tier: "hardened",
+    method,
+    rule: should(ecp("3.1"), "The agent names its protocol version. One that does not is taken for legacy 0.1."),
+    fix: 'Add "protocol_version": "1.0" to the result of agent/initialize.',
+    judge: eachReply(
+      (reply) => resultOf(method)(reply) && isObject(reply.result) && offerOf(reply)?.major === 1,
+      (reply) =>
+        namedIn(reply) !== undefined || {
+          expected: '"protocol_version": "1.0" in the result',
+          actual: "no version",
+          offending: reply.frame.text,
+        },
+    ),
+  }),
+];
