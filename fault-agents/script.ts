@@ -89,7 +89,8 @@ function prelude({ delay, cuts }: Cue): Act[] {
 }
 
 function escaped(answer: Answer): Answer {
-  const inAscii = (json: string) => json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const inAscii = (json: string) =>
+    json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return { ...answer, reply: inAscii(answer.reply), result: inAscii(answer.result) };
 }
 

@@ -20,7 +20,8 @@ export const PLAIN_LETTERS = 500;
 const anyResult = (test: (result: JsonObject, step: StepPlan) => boolean) =>
   anyStep((step) => isObject(step.result) && !rulingOn({ result: step.result }, "step") && test(step.result, step));
 
-const hasOthers = (object: JsonObject, known: readonly string[]) => Object.keys(object).some((name) => !known.includes(name));
+const hasOthers = (object: JsonObject, known: readonly string[]) =>
+  Object.keys(object).some((name) => !known.includes(name));
 
 export const acceptChecks = [
   check({
@@ -90,9 +91,13 @@ export const acceptChecks = [
     method,
     rule: must(ecp("2"), "A reply is read whole, though it is longer than a buffer or a pipe."),
     fix: "Collect bytes until the end of the line or body, and raise any fixed limit on a line, such as 64 KiB.",
-    provokes: anyStep(({ outputPadding = 0, result }) => outputPadding + stringsIn(result).join("").length > PLAIN_LETTERS),
+    provokes: anyStep(
+      ({ outputPadding = 0, result }) => outputPadding + stringsIn(result).join("").length > PLAIN_LETTERS,
+    ),
     alone: "by-totals",
-    cases: both([5000, 70_000, 300_000].map((outputPadding) => ({ ...saying("The end", contains("The end")), outputPadding }))),
+    cases: both(
+      [5000, 70_000, 300_000].map((outputPadding) => ({ ...saying("The end", contains("The end")), outputPadding })),
+    ),
   }),
   check({
     id: "accept/large-counts",
@@ -101,7 +106,9 @@ export const acceptChecks = [
     rule: must(ecp("3.2"), "A token count may be any integer from 0 up."),
     fix: "Hold counts in 64 bits, and do not take 0 for a missing value.",
     provokes: anyResult(({ usage }) => Object.values(membersOf(usage)).some((count) => Number(count) >= 2 ** 31)),
-    cases: both([0, 2 ** 31, 2 ** 40].map((input_tokens) => giving({ public_output: "Done", usage: { input_tokens } }))),
+    cases: both(
+      [0, 2 ** 31, 2 ** 40].map((input_tokens) => giving({ public_output: "Done", usage: { input_tokens } })),
+    ),
   }),
   check({
     id: "accept/split-writes",

@@ -13,14 +13,19 @@ import { demand, WHOLE_RUN } from "./define.js";
 const ROUNDING_MS = 1;
 
 const using = (usage: JsonObject) => giving({ public_output: "Done", usage });
-const TOOLS = giving({ public_output: "Done", tool_calls: ["a", "b", "a"].map((name) => ({ name, arguments: { n: 1 } })) });
+const TOOLS = giving({
+  public_output: "Done",
+  tool_calls: ["a", "b", "a"].map((name) => ({ name, arguments: { n: 1 } })),
+});
 const TIMED = stdio([passing, { ...passing, delay: 0.2 }, passing, faulty("error-reply"), passing]);
 
 /** Each step of the plan beside its entry in a report or an audit record. */
 function entriesIn(document: JsonObject | undefined, { scenarios }: Run): [Step, JsonObject, number][] {
   return scenarios.flatMap(({ at, steps }) => {
     const entries = objectsIn(scenarioIn(document, at)?.steps);
-    return steps.flatMap((step, index): [Step, JsonObject, number][] => (entries[index] ? [[step, entries[index], index]] : []));
+    return steps.flatMap((step, index): [Step, JsonObject, number][] =>
+      entries[index] ? [[step, entries[index], index]] : [],
+    );
   });
 }
 
@@ -69,7 +74,13 @@ export const auditSumChecks = [
         member(audit, "totals.scenarios", run.scenarios.length, undefined),
         member(audit, "totals.steps_planned", steps.length),
         // Whether a step that failed was executed can be read either way.
-        member(audit, "totals.steps_executed", count(({ reason }) => reason === "ok"), count(wasSent), steps.length - withStatus("skipped")),
+        member(
+          audit,
+          "totals.steps_executed",
+          count(({ reason }) => reason === "ok"),
+          count(wasSent),
+          steps.length - withStatus("skipped"),
+        ),
         member(audit, "totals.steps_failed", withStatus("failed"), lost, undefined),
         member(audit, "totals.steps_skipped", withStatus("skipped"), undefined),
         member(audit, "totals.checks_passed", passed, undefined),
@@ -85,7 +96,8 @@ export const auditSumChecks = [
     fix: "Add up each count over all steps of all scenarios, those before a failure too.",
     judge: (audit, run) =>
       USAGE_COUNTS.flatMap((name) => {
-        const usages = usagesOf(run)?.filter((usage) => USAGE_COUNTS.some((count) => typeof usage[count] === "number")) ?? [];
+        const usages =
+          usagesOf(run)?.filter((usage) => USAGE_COUNTS.some((count) => typeof usage[count] === "number")) ?? [];
         const counts = usages.map((usage) => usage[name]).filter((count) => typeof count === "number");
         // A missing total may or may not be derived.
         if (counts.length === 0 || (name === "total_tokens" && counts.length < usages.length)) return [];
@@ -93,8 +105,16 @@ export const auditSumChecks = [
       }),
     cases: [
       stdio(
-        [using({ input_tokens: 100, output_tokens: 20, total_tokens: 125 }), passing, using({ input_tokens: 7, total_tokens: 7 })],
-        [using({ input_tokens: 1000, output_tokens: 300, total_tokens: 1300 }), faulty("error-reply"), using({ input_tokens: 9 })],
+        [
+          using({ input_tokens: 100, output_tokens: 20, total_tokens: 125 }),
+          passing,
+          using({ input_tokens: 7, total_tokens: 7 }),
+        ],
+        [
+          using({ input_tokens: 1000, output_tokens: 300, total_tokens: 1300 }),
+          faulty("error-reply"),
+          using({ input_tokens: 9 }),
+        ],
       ),
     ],
   }),
@@ -120,23 +140,42 @@ export const auditSumChecks = [
       const entries = entriesIn(audit, run);
       const { total_ms, mean_ms, max_ms, p95_ms } = membersOf(audit.latency);
       const fits = (counts: (step: Step, entry: JsonObject) => boolean) => {
-        const times = entries.filter(([step, entry]) => counts(step, entry)).map(([, entry]) => Number(entry.duration_ms));
-        const near = (said: unknown, due: number) => said === undefined || Math.abs(Number(said) - due) <= ROUNDING_MS * (times.length + 1);
+        const times = entries
+          .filter(([step, entry]) => counts(step, entry))
+          .map(([, entry]) => Number(entry.duration_ms));
+        const near = (said: unknown, due: number) =>
+          said === undefined || Math.abs(Number(said) - due) <= ROUNDING_MS * (times.length + 1);
         const [total, most] = [sum(times), Math.max(0, ...times)];
         const middle = times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) / 2)] ?? 0;
-        const isPercentile = p95_ms === undefined || (Number(p95_ms) >= middle - ROUNDING_MS && Number(p95_ms) <= most + ROUNDING_MS);
-        return near(total_ms, total) && near(mean_ms, total / (times.length || 1)) && near(max_ms, most) && isPercentile;
+        const isPercentile =
+          p95_ms === undefined || (Number(p95_ms) >= middle - ROUNDING_MS && Number(p95_ms) <= most + ROUNDING_MS);
+        return (
+          near(total_ms, total) && near(mean_ms, total / (times.length || 1)) && near(max_ms, most) && isPercentile
+        );
       };
-      const addsUp = fits(({ reason }) => reason === "ok") || fits(wasSent) || fits((_, { status }) => status !== "skipped");
+      const addsUp =
+        fits(({ reason }) => reason === "ok") || fits(wasSent) || fits((_, { status }) => status !== "skipped");
       const durations = preview(entries.map(([, entry]) => entry.duration_ms));
       return [
-        demand(addsUp, WHOLE_RUN, `latency agrees with the steps' durations, ${durations}`, `it is ${preview(audit.latency)}`),
+        demand(
+          addsUp,
+          WHOLE_RUN,
+          `latency agrees with the steps' durations, ${durations}`,
+          `it is ${preview(audit.latency)}`,
+        ),
         ...entries.flatMap(([step, { duration_ms }]) => {
           const [request] = step.received;
           if (!request?.replied || !step.graded) return [];
           const [least, most] = [request.replied.at - request.at, launch.endedAt - launch.startedAt];
           const isTrue = Number(duration_ms) >= 0.9 * least - 20 && Number(duration_ms) <= most;
-          return [demand(isTrue, step, `step ${step.key} took ${least} ms or a little more`, `duration_ms is ${preview(duration_ms)}`)];
+          return [
+            demand(
+              isTrue,
+              step,
+              `step ${step.key} took ${least} ms or a little more`,
+              `duration_ms is ${preview(duration_ms)}`,
+            ),
+          ];
         }),
       ];
     },
@@ -148,13 +187,36 @@ export const auditSumChecks = [
     fix: "Build the audit record once, from the records that the report shows, and write the same one in both places.",
     judge: (audit, run) => {
       const { report = {} } = run;
-      const embedded = report.audit === undefined ? [] : [demand(isDeepStrictEqual(report.audit, audit), WHOLE_RUN, "the report's audit equals the audit file", "they differ")];
+      const embedded =
+        report.audit === undefined
+          ? []
+          : [
+              demand(
+                isDeepStrictEqual(report.audit, audit),
+                WHOLE_RUN,
+                "the report's audit equals the audit file",
+                "they differ",
+              ),
+            ];
       const audited = new Map(entriesIn(audit, run).map(([step, entry]) => [step, entry]));
       const steps = entriesIn(report, run).flatMap(([step, reported]) => {
-        const stories = [reported, audited.get(step) ?? {}].map((entry) => [entry.status, entry.exit_reason, checksIn(entry)]);
+        const stories = [reported, audited.get(step) ?? {}].map((entry) => [
+          entry.status,
+          entry.exit_reason,
+          checksIn(entry),
+        ]);
         const [told = [], retold = []] = stories;
-        const agree = told.every((fact, at) => fact === undefined || retold[at] === undefined || isDeepStrictEqual(fact, retold[at]));
-        return [demand(agree, step, `step ${step.key} is ${preview(told)}, as in the report`, `the audit record has ${preview(retold)}`)];
+        const agree = told.every(
+          (fact, at) => fact === undefined || retold[at] === undefined || isDeepStrictEqual(fact, retold[at]),
+        );
+        return [
+          demand(
+            agree,
+            step,
+            `step ${step.key} is ${preview(told)}, as in the report`,
+            `the audit record has ${preview(retold)}`,
+          ),
+        ];
       });
       return [...embedded, ...steps, skip("The report repeats nothing of the audit record.")];
     },

@@ -38,8 +38,11 @@ export const auditChecks = [
     rule: should(ecp("7"), "Every run leaves an audit record, a degraded run too."),
     fix: "Write the record to the --audit-out file, and put it in the report under audit.",
     judge: ofRun(({ audit }, { launch }) => {
-      if (launch.audit && !launch.audit.value) return [violated(WHOLE_RUN, "an audit file", `it ${launch.audit.problem}`)];
-      return [audit ? held : violated(WHOLE_RUN, "an audit record", "the report has none, and no file can be asked for")];
+      if (launch.audit && !launch.audit.value)
+        return [violated(WHOLE_RUN, "an audit file", `it ${launch.audit.problem}`)];
+      return [
+        audit ? held : violated(WHOLE_RUN, "an audit record", "the report has none, and no file can be asked for"),
+      ];
     }),
     alone: "always",
     cases: [CONTROL, MIXED_RUN],
@@ -95,7 +98,8 @@ export const auditChecks = [
       const [{ initialize: { fault, result } = {} } = {}] = plan.scenarios;
       if (faults.size > 1 || result !== undefined || !stepsOf(run).some(wasSent)) return [];
       const offer = membersOf(received[0]?.message?.params).protocol_version;
-      const version = fault === "versionless" ? "0.1" : fault?.endsWith("-minor") && offer !== "1.0" ? undefined : "1.0";
+      const version =
+        fault === "versionless" ? "0.1" : fault?.endsWith("-minor") && offer !== "1.0" ? undefined : "1.0";
       const versions = legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
       return [member(audit, "agent.name", "ecp-fault-agent"), ...versions];
     },
@@ -124,7 +128,14 @@ export const auditChecks = [
       const isLength = duration_ms === undefined || isBetween(Number(duration_ms), (last - first) / 2, wholeMs, 20);
       const expected = `a run of at most ${wholeMs} ms from ${new Date(launch.startedAt).toISOString()}`;
       const isTrue = isBetween(started, launch.startedAt, first) && isBetween(finished, last, launch.endedAt);
-      return [demand(isTrue && started <= finished && isLength, WHOLE_RUN, expected, preview({ started_at, finished_at, duration_ms }))];
+      return [
+        demand(
+          isTrue && started <= finished && isLength,
+          WHOLE_RUN,
+          expected,
+          preview({ started_at, finished_at, duration_ms }),
+        ),
+      ];
     },
     cases: [CONTROL, MIXED_RUN],
   }),

@@ -25,7 +25,9 @@ const overBudget = (seen: Seen) => stepsOf(seen).filter(({ standing }) => standi
 function replyBefore(step: Step, { all }: Seen): number {
   const order = step.received[0]?.order ?? 0;
   const own = all[step.at]?.steps ?? [];
-  const replies = (own[0] === step ? stepsOf({ scenarios: all }) : own).flatMap(({ received }) => received[0]?.replied ?? []);
+  const replies = (own[0] === step ? stepsOf({ scenarios: all }) : own).flatMap(
+    ({ received }) => received[0]?.replied ?? [],
+  );
   return Math.max(0, ...replies.filter((reply) => reply.order < order).map(({ at }) => at));
 }
 

@@ -2,7 +2,13 @@
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import type { Cue } from "../../fault-agents/cue.js";
 import type { JsonObject } from "../../src/protocol/json.js";
-import { type Grader, PLAIN_OUTPUT, type Plan, type ScenarioPlan, type StepPlan } from "../../src/protocol/runtime/plan.js";
+import {
+  type Grader,
+  PLAIN_OUTPUT,
+  type Plan,
+  type ScenarioPlan,
+  type StepPlan,
+} from "../../src/protocol/runtime/plan.js";
 import { TRANSPORTS } from "../../src/protocol/tiers.js";
 
 export const equals = (value: string): Grader => ({ type: "text_match", condition: "equals", value });
@@ -43,7 +49,8 @@ export function http(...scenarios: (StepPlan[] | ScenarioPlan)[]): Plan {
 export function both(...scenarios: (StepPlan[] | ScenarioPlan)[]): Plan[] {
   const plan = stdio(...scenarios);
   const cues = plan.scenarios.flatMap(({ initialize = {}, steps }) => [initialize, ...steps]);
-  const exists = (transport: string) => cues.every(({ fault }) => (faultNamed(fault)?.transport ?? transport) === transport);
+  const exists = (transport: string) =>
+    cues.every(({ fault }) => (faultNamed(fault)?.transport ?? transport) === transport);
   return TRANSPORTS.filter(exists).map((transport) => ({ ...plan, transport }));
 }
 

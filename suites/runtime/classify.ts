@@ -19,7 +19,11 @@ const GIVING_IN_MS = 250;
 const UNREAD_INPUT_LETTERS = 1024 * 1024;
 
 /** A check of the faults whose ruling names it. Each fault of the catalogue is a case; `cases` adds more. */
-export function faultCheck({ cases = [], provokes, ...info }: Omit<Declaration, "cases"> & { cases?: Plan[] }): RuntimeCheck {
+export function faultCheck({
+  cases = [],
+  provokes,
+  ...info
+}: Omit<Declaration, "cases"> & { cases?: Plan[] }): RuntimeCheck {
   const faults = catalogue.filter(({ ruling }) => ruling?.check === info.id);
   return check({
     ...info,
@@ -42,14 +46,19 @@ export function casesOf({ name: fault, at, early, ruling }: Fault): Plan[] {
     if (ruling?.endsRun) return both(greeted({ fault }), greeted({ fault })).slice(0, 1);
     return isFatal ? both(greeted({ fault }), [passing, ungraded]) : both(greeted({ fault })).slice(0, 1);
   }
-  const step = { fault, ...(carriesResult({ fault }) && passing), ...(early && { inputPadding: UNREAD_INPUT_LETTERS }) };
+  const step = {
+    fault,
+    ...(carriesResult({ fault }) && passing),
+    ...(early && { inputPadding: UNREAD_INPUT_LETTERS }),
+  };
   // A stalled runtime is seen to move on only if there is something to move on to.
   return stalls(step) ? both([step, ungraded], [passing]) : both([passing, step, ungraded]);
 }
 
 export function classify(call: Call, seen: Seen): Verdict[] {
   const { allowed, reason, ruling } = call;
-  if (ruling?.negotiated && seen.legacy) return [skip("The runtime offers no protocol version, so it negotiates none.")];
+  if (ruling?.negotiated && seen.legacy)
+    return [skip("The runtime offers no protocol version, so it negotiates none.")];
   const expected = `${nameOf(call)}${storyOf(call)} is recorded as ${allowed.join(" or ")}`;
   const broken = (manner: string, actual: string) => [{ ...violated(call, expected, actual), manner }];
 
@@ -70,7 +79,10 @@ export function classify(call: Call, seen: Seen): Verdict[] {
   if (reason === undefined) return seen.givesReasons ? broken("unrecorded", "it has no exit_reason") : [NO_REASONS];
   if (allowed.includes(reason)) return [held];
   const wentOn = call.method === "initialize" && reason === "ok";
-  const verdicts = broken(reason, wentOn ? "the runtime went on, or recorded ok" : `it is recorded as ${preview(reason)}`);
+  const verdicts = broken(
+    reason,
+    wentOn ? "the runtime went on, or recorded ok" : `it is recorded as ${preview(reason)}`,
+  );
   // A runtime that is kept off the processor can meet a late reply and its own timer at once.
   const mayBeLate = allowed.includes("timeout") && reason === "ok" && isTimed(call);
   return verdicts.map((verdict) => ({ ...verdict, provisional: mayBeLate }));

@@ -34,7 +34,12 @@ const afterFailure = (seen: Seen) => stepsOf(seen).filter(({ standing }) => stan
 export function neverBegan(scenario: Scenario, { all }: Seen): boolean {
   const [first] = scenario.steps;
   const wasGreeted = scenario.greeting && wasSent(scenario.greeting);
-  return first?.standing === "due" && !wasGreeted && !scenario.steps.some(wasSent) && all.slice(0, scenario.at).some(hasFailed);
+  return (
+    first?.standing === "due" &&
+    !wasGreeted &&
+    !scenario.steps.some(wasSent) &&
+    all.slice(0, scenario.at).some(hasFailed)
+  );
 }
 
 /** Judges whether a scenario was given the process of an earlier one, of those that `counts` takes. */
@@ -59,7 +64,8 @@ function addsFailedCheck(counts: (step: Step) => boolean) {
       .flatMap((step) => {
         const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
         const checks = step.outcome?.checks;
-        if (checks) return [demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`)];
+        if (checks)
+          return [demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`)];
         if (!seen.run?.report) return [];
         const [least] = sumOf(stepsOf(seen.run).map(tallyOwed)).failed;
         const { failed } = seen.run.report;
@@ -93,7 +99,9 @@ export const degradeChecks = [
         if (!step.allowed.includes(step.reason ?? "")) return seen.givesReasons ? [] : [NO_REASONS];
         // A record with an exit_reason and no status has said all that the specification names.
         const { status = "failed" } = step.outcome ?? {};
-        return [demand(status === "failed", step, `${nameOf(step)} has the status failed`, `it has ${preview(status)}`)];
+        return [
+          demand(status === "failed", step, `${nameOf(step)} has the status failed`, `it has ${preview(status)}`),
+        ];
       }),
     cases: EVERY_POSITION,
   }),
@@ -120,7 +128,9 @@ export const degradeChecks = [
         if (!seen.givesReasons) return [NO_REASONS];
         const { status = "skipped", reason } = step.outcome ?? {};
         const isSkipped = step.allowed.includes(reason ?? "") && (status === "skipped" || reason !== "skipped");
-        const actual = step.outcome ? `its status is ${preview(status)} and its exit_reason ${preview(reason)}` : "it is left out";
+        const actual = step.outcome
+          ? `its status is ${preview(status)} and its exit_reason ${preview(reason)}`
+          : "it is left out";
         return [demand(isSkipped, step, `step ${step.key} is recorded as skipped`, actual)];
       }),
     cases: EVERY_POSITION,

@@ -46,7 +46,16 @@ const condition = (name: string) =>
 
 function graderCheck(id: string, text: string, fix: string, concerns: (graders: Grader[]) => boolean, cases: Plan[]) {
   const provokes = anyStep(({ graders = [] }) => graders.some((grader) => concerns([grader])));
-  return check({ id, tier: "core", rule: must(ecp("5"), text), fix, judge: gradesRightly(concerns), provokes, alone: "by-totals", cases });
+  return check({
+    id,
+    tier: "core",
+    rule: must(ecp("5"), text),
+    fix,
+    judge: gradesRightly(concerns),
+    provokes,
+    alone: "by-totals",
+    cases,
+  });
 }
 
 function datasetCheck(dataset: "csv" | "jsonl"): Declaration {
@@ -58,11 +67,16 @@ function datasetCheck(dataset: "csv" | "jsonl"): Declaration {
   return {
     id: `dataset/${dataset}`,
     tier: "hardened",
-    rule: should(PRACTICE, `Each row of a ${dataset.toUpperCase()} dataset is a step, whose output must equal the row's.`),
+    rule: should(
+      PRACTICE,
+      `Each row of a ${dataset.toUpperCase()} dataset is a step, whose output must equal the row's.`,
+    ),
     fix: "Find the source beside the manifest, read it with a real parser, and take the columns by their names.",
     judge: ({ plan, scenarios }) => {
       if (!plan.scenarios.some((scenario) => scenario.dataset === dataset)) return [];
-      return stepsOf({ scenarios }).some(wasSent) ? [held] : [skip("The runtime has no datasets, which ECP does not require.")];
+      return stepsOf({ scenarios }).some(wasSent)
+        ? [held]
+        : [skip("The runtime has no datasets, which ECP does not require.")];
     },
     provokes: (scenario) => scenario.dataset === dataset,
     cases: [stdio({ dataset, steps: rows })],
@@ -96,7 +110,10 @@ export const graderChecks = [
     "The condition does_not_contain passes if the value is not part of the text.",
     "Make it the exact opposite of contains.",
     condition("does_not_contain"),
-    [each({}, ...["denied", "order", "A1.0"].map(lacks)), each({}, ...["Order", "eligible", "refund.", TEXT].map(lacks))],
+    [
+      each({}, ...["denied", "order", "A1.0"].map(lacks)),
+      each({}, ...["Order", "eligible", "refund.", TEXT].map(lacks)),
+    ],
   ),
   graderCheck(
     "grader/regex",
@@ -114,8 +131,18 @@ export const graderChecks = [
     "Choose the text by the grader's field, and never search the other members.",
     sole((grader) => fieldOf(grader) !== "public_output"),
     (["evaluation_context", "private_thought"] as const).flatMap((field) => [
-      each({ [field]: "Checked policy" }, on(field, contains("policy")), on(field, lacks("Order")), on(field, matches("^Ch"))),
-      each({ [field]: "Checked policy" }, on(field, contains("Order")), on(field, equals(TEXT)), on(field, lacks("policy"))),
+      each(
+        { [field]: "Checked policy" },
+        on(field, contains("policy")),
+        on(field, lacks("Order")),
+        on(field, matches("^Ch")),
+      ),
+      each(
+        { [field]: "Checked policy" },
+        on(field, contains("Order")),
+        on(field, equals(TEXT)),
+        on(field, lacks("policy")),
+      ),
       each({ [field]: "Checked policy", logs: "policy" }, contains("policy"), on("public_output", contains("policy"))),
     ]),
   ),
@@ -138,14 +165,20 @@ export const graderChecks = [
     [
       each(
         { tool_calls: CALLS },
-        ...[{ order_id: "A100" }, { page: 2, order_id: "A100" }, { region: "EU" }].map((wanted) => uses("lookup_order", wanted)),
+        ...[{ order_id: "A100" }, { page: 2, order_id: "A100" }, { region: "EU" }].map((wanted) =>
+          uses("lookup_order", wanted),
+        ),
         uses("check_policy", { strict: true }),
       ),
       each(
         { tool_calls: CALLS },
-        ...[{ order_id: "A10" }, { order_id: "A100", page: 3 }, { order_id: "A100", region: "EU" }, { days: 30 }, { size: 1 }].map(
-          (wanted) => uses("lookup_order", wanted),
-        ),
+        ...[
+          { order_id: "A10" },
+          { order_id: "A100", page: 3 },
+          { order_id: "A100", region: "EU" },
+          { days: 30 },
+          { size: 1 },
+        ].map((wanted) => uses("lookup_order", wanted)),
       ),
     ],
   ),
@@ -181,9 +214,22 @@ export const graderChecks = [
     provokes: anyStep(({ graders = [] }) => graders.some((grader) => "value" in grader && !isPlain(grader.value))),
     alone: "by-totals",
     cases: [
-      stdio([saying("Größe 日本 😀", contains("öße 日")), saying("a (b) [c] $1", contains("(b) [c] $1")), saying("One\nTwo", matches("Two"))]),
-      stdio([saying("Größe", contains("Grüße")), saying("😀", equals("😁")), saying("caf\u00e9", equals("cafe\u0301"))]),
-      stdio([saying("Yes\n", equals("Yes")), saying(" Yes", equals("Yes")), saying("Yes", equals("Yes ")), saying("ab", contains("a*b"))]),
+      stdio([
+        saying("Größe 日本 😀", contains("öße 日")),
+        saying("a (b) [c] $1", contains("(b) [c] $1")),
+        saying("One\nTwo", matches("Two")),
+      ]),
+      stdio([
+        saying("Größe", contains("Grüße")),
+        saying("😀", equals("😁")),
+        saying("caf\u00e9", equals("cafe\u0301")),
+      ]),
+      stdio([
+        saying("Yes\n", equals("Yes")),
+        saying(" Yes", equals("Yes")),
+        saying("Yes", equals("Yes ")),
+        saying("ab", contains("a*b")),
+      ]),
     ],
   }),
   check({
@@ -200,7 +246,10 @@ export const graderChecks = [
       [{ filter: { a: "y", b: [1, 2] } }, { tags: ["x", "z"] }, { absent: null }, { count: "7" }, { zero: null }],
     ].map((list) => {
       const given = { filter: { a: "x", b: [1, 2] }, tags: ["x", "y"], none: null, zero: 0, ratio: 0.5, count: 7 };
-      return each({ tool_calls: [{ name: "search", arguments: given }] }, ...list.map((wanted) => uses("search", wanted)));
+      return each(
+        { tool_calls: [{ name: "search", arguments: given }] },
+        ...list.map((wanted) => uses("search", wanted)),
+      );
     }),
   }),
   check(datasetCheck("csv")),

@@ -55,9 +55,10 @@ export const handshakeChecks = [
     rule: must(ecp("3.1"), "Any object is accepted as capabilities."),
     fix: "Capabilities are reserved for future use: ignore those you do not know, whatever their values.",
     provokes: ({ initialize = {} }) => declaresCapabilities(initialize),
-    cases: [{ tool_calls: {}, later: { level: 2 } }, { a: null, b: [1], c: "text" }].map((capabilities) =>
-      greetedWith({ capabilities }),
-    ),
+    cases: [
+      { tool_calls: {}, later: { level: 2 } },
+      { a: null, b: [1], c: "text" },
+    ].map((capabilities) => greetedWith({ capabilities })),
   }),
   check({
     id: "handshake/any-reply",
@@ -68,7 +69,9 @@ export const handshakeChecks = [
     provokes: ({ initialize = {} }) => {
       const fault = faultOf(initialize);
       if (fault) return fault.at !== "initialize";
-      return initialize.result !== undefined && !rulingOn(initialize, "initialize") && !declaresCapabilities(initialize);
+      return (
+        initialize.result !== undefined && !rulingOn(initialize, "initialize") && !declaresCapabilities(initialize)
+      );
     },
     cases: [
       greetedWith({ name: "Agent é 😀", vendor: { id: 7 } }),
@@ -115,7 +118,10 @@ export const handshakeChecks = [
     id: "negotiation/refused",
     tier: "strict",
     method,
-    rule: must(ecp("3.1"), "An agent that refuses the version with error -32001 gets no step, and a report is written."),
+    rule: must(
+      ecp("3.1"),
+      "An agent that refuses the version with error -32001 gets no step, and a report is written.",
+    ),
     fix: "Record the refusal as protocol_error or agent_error; you may stop the run, but write its report.",
   }),
   faultCheck({

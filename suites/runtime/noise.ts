@@ -40,7 +40,10 @@ export const noiseChecks = [
     id: "noise/duplicate-reply",
     tier: "strict",
     transport: "stdio",
-    rule: must(ecp("6"), "A reply that is sent twice passes its step, and at worst fails the next as a protocol_error."),
+    rule: must(
+      ecp("6"),
+      "A reply that is sent twice passes its step, and at worst fails the next as a protocol_error.",
+    ),
     fix: "Read one line at a time, and keep what follows it for the next call.",
   }),
   check({

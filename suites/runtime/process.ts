@@ -34,7 +34,10 @@ export const processChecks = [
         .filter((call) => !seen.aborted && wasSent(call) && outlivesInput(call.cue))
         .map((call) => {
           if (!call.received.some(({ agent }) => seen.launch.survivors.includes(agent))) return held;
-          return { ...violated(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run"), provisional: true };
+          return {
+            ...violated(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run"),
+            provisional: true,
+          };
         }),
     cases: ["hang-past-end-of-input", "hang-past-sigterm"].flatMap(casesOfFault),
   }),

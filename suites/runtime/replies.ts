@@ -25,7 +25,10 @@ const MUTANTS: StepPlan[] = [
 /** A scenario ends at its first fault, and over HTTP needs no process; so only every sixth is played over stdio too. */
 function mutantsFor(id: string): Plan[] {
   const steps = MUTANTS.filter((step) => rulingOn(step, "step")?.check === id);
-  return [...steps.filter((_, index) => index % 6 === 0).map((step) => stdio([step])), ...steps.map((step) => http([step]))];
+  return [
+    ...steps.filter((_, index) => index % 6 === 0).map((step) => stdio([step])),
+    ...steps.map((step) => http([step])),
+  ];
 }
 
 export const replyChecks = [

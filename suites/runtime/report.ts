@@ -14,7 +14,8 @@ const FAILED_GRADER = stdio([passing, failing, passing]);
 function failuresIn({ steps, greeting }: Scenario): string[] | undefined {
   const calls = [...(greeting?.ruling ? [greeting] : []), ...steps.filter(({ standing }) => standing === "due")];
   const isOpen = steps.some(({ standing }) => standing === "open" || standing === "over-budget");
-  if (isOpen || steps.at(-1)?.ruling?.next || calls.some(({ allowed, reason }) => !allowed.includes(reason ?? ""))) return undefined;
+  if (isOpen || steps.at(-1)?.ruling?.next || calls.some(({ allowed, reason }) => !allowed.includes(reason ?? "")))
+    return undefined;
   return calls.flatMap(({ reason = "ok" }) => (reason === "ok" ? [] : [reason]));
 }
 
@@ -26,7 +27,14 @@ export const reportChecks = [
     fix: "Check your report with: ecp-conformance validate report.json",
     judge: ofRun(({ report }) => {
       const [problem] = schemaProblems("report", report);
-      return [demand(!problem, WHOLE_RUN, `${problem?.path ?? ""} ${problem?.expected ?? ""}`, `it is ${problem?.actual ?? ""}`)];
+      return [
+        demand(
+          !problem,
+          WHOLE_RUN,
+          `${problem?.path ?? ""} ${problem?.expected ?? ""}`,
+          `it is ${problem?.actual ?? ""}`,
+        ),
+      ];
     }),
     alone: "always",
     cases: [CONTROL, MIXED_RUN],
@@ -41,7 +49,14 @@ export const reportChecks = [
       if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
       const due = sumOf(stepsOf(run).map(tallyClaimed));
       const actual = `${passed} passed and ${failed} failed, of a total of ${total}`;
-      return [demand(admits(due, { passed, failed }) && total === passed + failed, WHOLE_RUN, `${describeTally(due)}, and their sum as the total`, actual)];
+      return [
+        demand(
+          admits(due, { passed, failed }) && total === passed + failed,
+          WHOLE_RUN,
+          `${describeTally(due)}, and their sum as the total`,
+          actual,
+        ),
+      ];
     }),
     alone: "always",
     cases: [CONTROL, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
@@ -57,7 +72,12 @@ export const reportChecks = [
         demand(listed <= scenarios.length, WHOLE_RUN, `${scenarios.length} scenarios`, `the report lists ${listed}`),
         ...scenarios.map(({ at, steps }) => {
           const count = objectsIn(scenarioIn(report, at)?.steps).length;
-          return demand(count <= steps.length, { at }, `${steps.length} steps in scenario ${at + 1}`, `it lists ${count}`);
+          return demand(
+            count <= steps.length,
+            { at },
+            `${steps.length} steps in scenario ${at + 1}`,
+            `it lists ${count}`,
+          );
         }),
       ];
     }),
@@ -83,7 +103,11 @@ export const reportChecks = [
         const expected = `scenario ${scenario.at + 1} has the exit_reason ${due}${due === "ok" ? "" : " and has failed"}`;
         return [demand(isRight && (due === "ok" || status !== "ok"), scenario, expected, actual)];
       }),
-    cases: [MIXED_RUN, FAILED_GRADER, ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing]))],
+    cases: [
+      MIXED_RUN,
+      FAILED_GRADER,
+      ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing])),
+    ],
   }),
   check({
     id: "report/run-reason",
@@ -95,10 +119,17 @@ export const reportChecks = [
       const failures = scenarios.map(failuresIn);
       if (failures.includes(undefined) || seen.plan.budget !== undefined) return [];
       const recorded = scenarios.flatMap(({ outcome }, at) => (failures[at]?.length ? (outcome?.reason ?? []) : []));
-      const reasons = [...new Set([...failures.flat(), ...recorded])].filter((each) => each !== "ok" && each !== "skipped");
+      const reasons = [...new Set([...failures.flat(), ...recorded])].filter(
+        (each) => each !== "ok" && each !== "skipped",
+      );
       const allowed = reasons.length > 0 ? [...reasons, "error"] : ["ok"];
       return [reason, report?.exit_reason ?? reason].map((said) =>
-        demand(allowed.some((each) => each === said), WHOLE_RUN, `the run's exit_reason is ${allowed.join(" or ")}`, `it is ${preview(said)}`),
+        demand(
+          allowed.some((each) => each === said),
+          WHOLE_RUN,
+          `the run's exit_reason is ${allowed.join(" or ")}`,
+          `it is ${preview(said)}`,
+        ),
       );
     }),
     alone: "always",
@@ -112,13 +143,22 @@ export const reportChecks = [
     judge: ({ scenarios, launch }) =>
       scenarios.flatMap(({ at, steps }) =>
         steps.flatMap((step, index) => {
-          const { input = step.input, output } = membersOf(objectsIn(scenarioIn(launch.report.value, at)?.steps)[index]);
+          const { input = step.input, output } = membersOf(
+            objectsIn(scenarioIn(launch.report.value, at)?.steps)[index],
+          );
           if (output === undefined) return [skip("The report shows no output for its steps.")];
           const due = gaveNoResult(step) && !wasSent(step) ? "" : step.graded?.public_output;
           // A report may shorten what is long, or mend what is not text.
           if (typeof due !== "string" || due.length + step.input.length > 200 || step.ruling) return [];
           const expected = `step ${step.key} shows ${preview({ input: step.input, output: due })}`;
-          return [demand(input === step.input && (output ?? "") === due, step, expected, `it shows ${preview({ input, output })}`)];
+          return [
+            demand(
+              input === step.input && (output ?? "") === due,
+              step,
+              expected,
+              `it shows ${preview({ input, output })}`,
+            ),
+          ];
         }),
       ),
     cases: [stdio([saying("First"), saying("Second"), faulty("error-reply"), saying("Never")])],
@@ -131,7 +171,9 @@ export const reportChecks = [
     judge: ofRun((_, { launch }) =>
       (["report", "audit"] as const).flatMap((name) => {
         const file = launch[name];
-        return file?.value ? [demand(!file.flaw, WHOLE_RUN, `the ${name} is strict JSON`, `it ${file.flaw ?? ""}`)] : [];
+        return file?.value
+          ? [demand(!file.flaw, WHOLE_RUN, `the ${name} is strict JSON`, `it ${file.flaw ?? ""}`)]
+          : [];
       }),
     ),
     alone: "always",

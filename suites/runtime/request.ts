@@ -14,7 +14,8 @@ const HEALTHY = [CONTROL, http([passing, passing])];
 /** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
 function eachMessage(expected: string, flawOf: (request: Received, seen: Seen) => string | undefined | null) {
   return (seen: Seen): Verdict[] => {
-    const isMessage = ({ partial, text, head }: Received) => !partial && (text.trim() !== "" || head?.startsWith("POST"));
+    const isMessage = ({ partial, text, head }: Received) =>
+      !partial && (text.trim() !== "" || head?.startsWith("POST"));
     return (seen.run ? seen.received.filter(isMessage) : []).flatMap((request) => {
       const flaw = flawOf(request, seen);
       if (flaw === null) return [];
@@ -39,7 +40,9 @@ function envelopeFlaw(request: Received): string | undefined {
 
 /** Over HTTP nothing names the agent, so each scenario that has begun needs an initialize of its own. */
 function wasInitialized({ agent, order }: Received, { received, all, launch }: Seen): boolean {
-  const greetings = received.filter((other) => isInitialize(other) && other.agent === agent && (other.replied?.order ?? Infinity) < order);
+  const greetings = received.filter(
+    (other) => isInitialize(other) && other.agent === agent && (other.replied?.order ?? Infinity) < order,
+  );
   const begun = all.filter(({ steps }) => (steps[0]?.received[0]?.order ?? Infinity) <= order);
   return greetings.length >= (launch.plan.transport === "http" ? begun.length : 1);
 }
@@ -108,7 +111,8 @@ export const requestChecks = [
           const [request, again] = step.received;
           const before = steps[index - 1];
           if (!request || step.standing !== "due" || step.ruling || before?.ruling) return [];
-          if (again && step.reason !== "timeout") return [violated(step, `step ${step.key} is sent once`, "it was sent again")];
+          if (again && step.reason !== "timeout")
+            return [violated(step, `step ${step.key} is sent once`, "it was sent again")];
           const isInTurn = !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;
           return [demand(isInTurn, step, `step ${step.key} follows the reply to the step before`, "it came sooner")];
         }),

@@ -103,7 +103,10 @@ export const runChecks = [
     rule: must(ecp("5"), "A manifest may have any number of scenarios, and a scenario any number of steps."),
     fix: "Look for a fixed limit, or for something that is not released after each step or scenario.",
     provokes: ({ steps }, { scenarios }) => steps.length >= LONG || scenarios.length >= LONG,
-    cases: [...both(times(150, (n) => saying(`Answer ${n}`, equals(`Answer ${n}`)))), http(...times(30, () => [passing]))],
+    cases: [
+      ...both(times(150, (n) => saying(`Answer ${n}`, equals(`Answer ${n}`)))),
+      http(...times(30, () => [passing])),
+    ],
   }),
   check({
     id: "run/any-manifest",
@@ -111,7 +114,8 @@ export const runChecks = [
     rule: must(ecp("5"), "A scenario may have any name, and a step may have constraints or an empty list of graders."),
     fix: "Read the manifest with a full YAML parser, and treat names as data.",
     provokes: (scenario) =>
-      scenario.name !== undefined || anyStep(({ constraints, graders }) => !!constraints || graders?.length === 0)(scenario),
+      scenario.name !== undefined ||
+      anyStep(({ constraints, graders }) => !!constraints || graders?.length === 0)(scenario),
     cases: [stdio({ name: 'é 日本語 😀: "a/b" {x} %s', steps: [{ ...passing, constraints: {} }, { graders: [] }] })],
   }),
 ];
