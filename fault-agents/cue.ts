@@ -61,6 +61,6 @@ function framingFault({ contentType, lineEnd = "\n", spread = false }: Framing):
   const data = spread ? ['data: {"jsonrpc":"2.0","id":{id},"result":{result}', "data: }"] : ["data: {reply}"];
   // A parser may hold a last CR back until it sees what follows.
   const lines = [...data, "", ...(lineEnd === "\r" ? [":"] : [])];
-  const check = lineEnd !== "\n" ? "sse/line-ends" : spread ? "sse/fields" : "sse/reply";
+  const check = lineEnd === "\n" ? "sse/reply" : "sse/line-ends";
   return framed(check, write(lines.map((line) => line + lineEnd).join("")));
 }

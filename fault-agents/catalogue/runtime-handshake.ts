@@ -47,7 +47,7 @@ export const handshakeFaults: Fault[] = [
     ["other-major", "selects version 2.0", selecting("2.0")],
     ["two-digit-major", "selects version 10.0", selecting("10.0")],
   ),
-  ...faults({ check: "negotiation/refused", allowed: [PROTOCOL, AGENT], at, negotiated: true, endsRun: true }, [
+  ...faults({ check: "negotiation/other-major", allowed: [PROTOCOL, AGENT], at, negotiated: true, endsRun: true }, [
     "version-refused",
     "answers initialize with error -32001",
     sendError('{"code":-32001,"message":"VERSION_UNSUPPORTED"}'),

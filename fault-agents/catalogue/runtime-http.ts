@@ -23,7 +23,7 @@ export const httpFaults: Fault[] = [
     sendError('{"code":-32603,"message":"Internal error"}'),
   ]),
   ...faults(
-    { check: "endpoint/no-reply-in-body", allowed: [TRANSPORT, PROTOCOL], transport },
+    { check: "endpoint/no-reply", allowed: [TRANSPORT, PROTOCOL], transport },
     ["http-202", "answers a request with 202", head(202)],
     ["http-204", "answers a request with 204", head(204)],
     ["http-empty-body", "answers 200 with no body", head(200, JSON_BODY)],
@@ -71,7 +71,7 @@ export const httpFaults: Fault[] = [
     ["sse-in-pieces", "cuts an SSE event across writes", stream, split(3, 20, -1), send()],
   ),
   ...faults(
-    { check: "sse/fields", allowed: [OK], transport },
+    { check: "sse/reply", allowed: [OK], transport },
     [
       "sse-comments",
       "puts comments around its SSE data",
@@ -130,7 +130,7 @@ export const httpFaults: Fault[] = [
     send(),
   ]),
   ...faults(
-    { check: "sse/no-reply", allowed: [TRANSPORT, PROTOCOL], transport },
+    { check: "endpoint/no-reply", allowed: [TRANSPORT, PROTOCOL], transport },
     ["sse-no-reply", "ends its SSE stream with no reply", stream, write(": nothing to say\n\n")],
     ["sse-cut-event", "ends its SSE stream inside an event", stream, write(`data: ${HALF}`)],
   ),

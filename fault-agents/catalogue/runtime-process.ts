@@ -18,7 +18,7 @@ export const processFaults: Fault[] = [
     ["sigkill", "is killed by SIGKILL", kill("SIGKILL")],
     ["sigterm", "is killed by SIGTERM", kill("SIGTERM")],
   ),
-  ...faults({ check: "crash/mid-line", allowed: [TRANSPORT, PROTOCOL], transport }, [
+  ...faults({ check: "crash/any-death", allowed: [TRANSPORT, PROTOCOL], transport }, [
     "exit-mid-line",
     "exits after half a line",
     write('{"jsonrpc":"2.0","id":{id},"result":{"status":"do'),
@@ -53,11 +53,11 @@ export const processFaults: Fault[] = [
     send(),
   ]),
   ...faults(
-    { check: "noise/invalid-utf8", allowed: ANY_OUTCOME, next: ANY_OUTCOME, transport },
+    { check: "noise/unreadable", allowed: ANY_OUTCOME, next: ANY_OUTCOME, transport },
     ["binary-stdout", "writes bytes that are not UTF-8, then answers", write("{byte:FF}{byte:FE}\n"), send()],
     ["binary-stderr", "logs bytes that are not UTF-8, then answers", stderr("{byte:FF}{byte:FE}\n"), send()],
   ),
-  ...faults({ check: "noise/invalid-utf8", allowed: ANY_OUTCOME.filter((outcome) => outcome !== OK), transport }, [
+  ...faults({ check: "noise/unreadable", allowed: ANY_OUTCOME.filter((outcome) => outcome !== OK), transport }, [
     "binary-stderr-crash",
     "logs bytes that are not UTF-8, then exits",
     stderr("{byte:FF}{byte:FE}\n"),

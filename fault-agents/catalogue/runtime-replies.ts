@@ -14,11 +14,11 @@ export const replyFaults: Fault[] = [
     ["unknown-status", 'sends the status "finished"', rewrite(/"status":"\w+"/, '"status":"finished"'), send()],
   ),
   ...faults(
-    { check: "result/member-types", allowed: [PROTOCOL], at: "step" },
+    { check: "result/types", allowed: [PROTOCOL], at: "step" },
     ["array-status", "sends an array as its status", sendResult('{"status":[]}')],
     ["numeric-output", "sends a number as public_output", sendResult('{"status":"done","public_output":42}')],
   ),
-  ...faults({ check: "result/not-an-object", allowed: [PROTOCOL] }, [
+  ...faults({ check: "result/types", allowed: [PROTOCOL] }, [
     "null-result",
     "sends null as its result",
     sendResult("null"),
@@ -58,7 +58,7 @@ export const replyFaults: Fault[] = [
     "answers a step with error -32001",
     sendError('{"code":-32001,"message":"VERSION_UNSUPPORTED"}'),
   ]),
-  ...faults({ check: "error/null-id", allowed: [AGENT, PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] }, [
+  ...faults({ check: "error/malformed", allowed: [AGENT, PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] }, [
     "error-null-id",
     "answers with an error whose id is null",
     sendError('{"code":-32700,"message":"Parse error"}', "null"),
@@ -71,19 +71,19 @@ export const replyFaults: Fault[] = [
     ["error-empty", "sends an error with no code or message", sendError("{}")],
     ["error-wrong-types", "sends an error with members of the wrong types", sendError('{"code":[],"message":{}}')],
   ),
-  ...faults({ check: "error/beside-result", allowed: [PROTOCOL, AGENT] }, [
+  ...faults({ check: "error/malformed", allowed: [PROTOCOL, AGENT] }, [
     "result-and-error",
     "sends both a result and an error",
     send(`{"jsonrpc":"2.0","id":{id},"result":{result},"error":${FAILURE}}`),
   ]),
 
   ...faults(
-    { check: "envelope/version", allowed: [PROTOCOL] },
+    { check: "envelope/malformed", allowed: [PROTOCOL] },
     ["no-jsonrpc", "leaves out the jsonrpc member", withVersion("")],
     ["jsonrpc-1", 'says jsonrpc "1.0"', withVersion('"jsonrpc":"1.0",')],
     ["jsonrpc-number", "sends jsonrpc as a number", withVersion('"jsonrpc":2.0,')],
   ),
-  ...faults({ check: "envelope/no-result", allowed: [PROTOCOL] }, [
+  ...faults({ check: "envelope/malformed", allowed: [PROTOCOL] }, [
     "no-result",
     "sends neither a result nor an error",
     send('{"jsonrpc":"2.0","id":{id}}'),
@@ -122,7 +122,7 @@ export const replyFaults: Fault[] = [
     write("\n"),
     send(),
   ]),
-  ...faults({ check: "noise/notification", allowed: [OK, PROTOCOL] }, [
+  ...faults({ check: "noise/before-reply", allowed: [OK, PROTOCOL] }, [
     "notification-then-reply",
     "sends a notification, then the reply",
     send(NOTIFICATION),
@@ -133,17 +133,17 @@ export const replyFaults: Fault[] = [
     "sends its reply twice",
     send("{reply}\n{reply}"),
   ]),
-  ...faults({ check: "noise/invalid-utf8", allowed: ANY_OUTCOME, at: "step" }, [
+  ...faults({ check: "noise/unreadable", allowed: ANY_OUTCOME, at: "step" }, [
     "invalid-utf8",
     "sends bytes that are not UTF-8 inside a string",
     sendResult('{"status":"done","public_output":"caf{byte:E9} {byte:FF}{byte:FE}"}'),
   ]),
-  ...faults({ check: "noise/nan", allowed: ANY_OUTCOME, at: "step" }, [
+  ...faults({ check: "noise/unreadable", allowed: ANY_OUTCOME, at: "step" }, [
     "nan",
     "sends a bare NaN among a tool's arguments",
     sendResult('{"status":"done","tool_calls":[{"name":"divide","arguments":{"quotient":NaN}}]}'),
   ]),
-  ...faults({ check: "noise/nan", allowed: ANY_OUTCOME, at: "step" }, [
+  ...faults({ check: "noise/unreadable", allowed: ANY_OUTCOME, at: "step" }, [
     "huge-numbers",
     "sends 1e999 as a token count",
     sendResult('{"status":"done","usage":{"input_tokens":1e999}}'),
@@ -167,7 +167,7 @@ export const replyFaults: Fault[] = [
     ],
   ),
 
-  ...faults({ check: "accept/crlf", allowed: [OK], transport: "stdio" }, [
+  ...faults({ check: "accept/json-spelling", allowed: [OK], transport: "stdio" }, [
     "crlf",
     "ends its lines with CR LF, cut in two",
     split(-1),

@@ -18,12 +18,12 @@ export const timingFaults: Fault[] = [
     send(),
   ]),
   ...faults(
-    { check: "timeout/trickled-line", allowed: [TIMEOUT], transport: "stdio" },
+    { check: "timeout/trickled-output", allowed: [TIMEOUT], transport: "stdio" },
     ["trickle-bytes", "trickles spaces far past the timeout, then answers", trickle(" "), send()],
     ["stall-mid-line", "writes half a line and no more", write('{"jsonrpc":"2.0","id":{id},'), hold, hangUp],
   ),
   ...faults(
-    { check: "timeout/chatter", allowed: [TIMEOUT, PROTOCOL], transport: "stdio" },
+    { check: "timeout/trickled-output", allowed: [TIMEOUT, PROTOCOL], transport: "stdio" },
     ["trickle-logs", "writes log lines to stdout far past the timeout, then answers", trickle("working\n"), send()],
     [
       "trickle-notifications",
@@ -33,11 +33,11 @@ export const timingFaults: Fault[] = [
     ],
   ),
   ...faults(
-    { check: "timeout/trickled-body", allowed: [TIMEOUT], transport: "http" },
+    { check: "timeout/trickled-response", allowed: [TIMEOUT], transport: "http" },
     ["trickle-body", "trickles its HTTP body far past the timeout", head(200, JSON_BODY), trickle(" "), send()],
     ["stall-mid-body", "sends half an HTTP body and no more", write('{"jsonrpc":"2.0",'), hold, hangUp],
   ),
-  ...faults({ check: "timeout/sse-comments", allowed: [TIMEOUT], transport: "http" }, [
+  ...faults({ check: "timeout/trickled-response", allowed: [TIMEOUT], transport: "http" }, [
     "trickle-sse-comments",
     "sends SSE comments far past the timeout, then answers",
     head(200, EVENT_STREAM),

@@ -122,16 +122,9 @@ export const acceptChecks = [
     ]),
   }),
   faultCheck({
-    id: "accept/crlf",
-    tier: "strict",
-    transport: "stdio",
-    rule: must(ecp("2.1"), "A line may end with CR LF."),
-    fix: "Split at line feeds; JSON allows the carriage return as white space.",
-  }),
-  faultCheck({
     id: "accept/json-spelling",
     tier: "strict",
-    rule: must("RFC 8259", "A reply may order, space and escape its JSON in any way."),
+    rule: must("RFC 8259", "A reply may order, space and escape its JSON in any way, and its line may end with CR LF."),
     fix: "Parse each line as JSON before looking at it.",
   }),
 ];

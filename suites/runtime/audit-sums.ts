@@ -17,7 +17,13 @@ const TOOLS = giving({
   public_output: "Done",
   tool_calls: ["a", "b", "a"].map((name) => ({ name, arguments: { n: 1 } })),
 });
-const TIMED = stdio([passing, { ...passing, delay: 0.2 }, passing, faulty("error-reply"), passing]);
+const TIMED = stdio([
+  TOOLS,
+  { ...passing, delay: 0.2 },
+  using({ input_tokens: 0, output_tokens: 0, total_tokens: 0 }),
+  faulty("error-reply"),
+  passing,
+]);
 
 /** Each step of the plan beside its entry in a report or an audit record. */
 function entriesIn(document: JsonObject | undefined, { scenarios }: Run): [Step, JsonObject, number][] {
@@ -57,7 +63,7 @@ export const auditSumChecks = [
         }),
       ];
     },
-    cases: [MIXED_RUN, stdio([TOOLS, passing])],
+    cases: [MIXED_RUN, TIMED],
   }),
   auditCheck({
     id: "audit/totals",
@@ -130,7 +136,7 @@ export const auditSumChecks = [
       const isZero = counts.every((count) => count === 0) && usages?.some((usage) => usage.input_tokens === 0);
       return isZero ? [member(audit, "usage.input_tokens", 0)] : [];
     },
-    cases: [CONTROL, stdio([using({ input_tokens: 0, output_tokens: 0, total_tokens: 0 })])],
+    cases: [CONTROL, TIMED],
   }),
   auditCheck({
     id: "audit/latency",

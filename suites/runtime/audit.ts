@@ -103,7 +103,7 @@ export const auditChecks = [
       const versions = legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
       return [member(audit, "agent.name", "ecp-fault-agent"), ...versions];
     },
-    cases: [CONTROL, stdio(greeted(faulty("higher-minor"))), stdio(greeted(faulty("versionless")))],
+    cases: [CONTROL, stdio(greeted(faulty("higher-minor")))],
   }),
   auditCheck({
     id: "audit/limits",

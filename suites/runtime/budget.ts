@@ -15,7 +15,7 @@ const OUTLASTING: StepPlan[] = [0.2, 0.5, 0.6].map((delay) => ({ ...passing, del
 const withBudget = (plan: Plan, budget = 1): Plan => ({ ...plan, budget });
 const CASES = [
   withBudget(stdio([...OUTLASTING, passing, ungraded], [...OUTLASTING, ungraded])),
-  withBudget(http([...OUTLASTING, ungraded])),
+
   withBudget(stdio(OUTLASTING, [passing])),
 ];
 
@@ -102,9 +102,6 @@ export const budgetChecks = [
     rule: must(ecp("6"), "The budget and the timeout are independent: each holds in a run that also has faults."),
     fix: "Keep the run's deadline apart from the state of any one scenario.",
     provokes: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => rulingOn(step, "step")),
-    cases: [
-      withBudget(http([faulty("error-reply"), passing], [...OUTLASTING, passing])),
-      withBudget(stdio([faulty("hang"), passing], [passing]), 60),
-    ],
+    cases: [withBudget(http([faulty("error-reply"), passing], [...OUTLASTING, passing]))],
   }),
 ];

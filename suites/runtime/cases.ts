@@ -59,6 +59,8 @@ export const times = <Item>(count: number, item: (index: number) => Item): Item[
 
 /** The first launch of every run. */
 export const CONTROL: Plan = stdio([passing, passing]);
+/** The first launch over HTTP. */
+export const HTTP_CONTROL: Plan = http([passing, passing]);
 
 /** Passes, fails, loses a step and skips two: every count differs from every other. */
 export const MIXED_RUN: Plan = stdio(

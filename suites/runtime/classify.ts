@@ -5,16 +5,14 @@ import { faultOf } from "../../fault-agents/cue.js";
 import type { Fault } from "../../fault-agents/fault.js";
 import { held, skip, type Verdict } from "../../src/engine/check.js";
 import { preview } from "../../src/protocol/json.js";
+import { wasEscaped } from "../../src/protocol/runtime/progress.js";
 import { carriesResult, rulingOn, stalls } from "../../src/protocol/runtime/model.js";
 import { cuesOf, type Plan } from "../../src/protocol/runtime/plan.js";
-import { type Call, callsOf, lastPlayed, type Seen, wasPlayed, wasSent } from "../../src/protocol/runtime/seen.js";
-import { both, greeted, passing, ungraded } from "./cases.js";
+import { type Call, callsOf, lastPlayed, type Seen, wasPlayed } from "../../src/protocol/runtime/seen.js";
+import type { Tier } from "../../src/protocol/tiers.js";
+import { both, greeted, passing, stdio, ungraded } from "./cases.js";
 import { check, type Declaration, nameOf, NO_REASONS, type RuntimeCheck, violated } from "./define.js";
 
-/** A runtime that has shown no sign of life for a timeout and this long more is waiting for the agent. */
-const STUCK_MS = 4000;
-/** The agent gives in a moment after `holdMs`, and clocks are read a moment apart. */
-const GIVING_IN_MS = 250;
 /** More than a pipe or a socket pair holds. */
 const UNREAD_INPUT_LETTERS = 1024 * 1024;
 
@@ -36,15 +34,15 @@ export function faultCheck({
       scenario.steps.some((step) => rulingOn(step, "step")?.check === info.id) ||
       cuesOf(scenario).some((cue) => faultOf(cue)?.ruling?.check === info.id) ||
       (provokes?.(scenario, plan) ?? false),
-    cases: [...faults.flatMap(casesOf), ...cases],
+    cases: [...faults.flatMap((fault) => casesOf(fault, info.tier)), ...cases],
   });
 }
 
-export function casesOf({ name: fault, at, early, ruling }: Fault): Plan[] {
-  const isFatal = !ruling?.allowed.includes("ok");
+export function casesOf({ name: fault, at, early, ruling }: Fault, tier?: Tier): Plan[] {
   if (at === "initialize") {
-    if (ruling?.endsRun) return both(greeted({ fault }), greeted({ fault })).slice(0, 1);
-    return isFatal ? both(greeted({ fault }), [passing, ungraded]) : both(greeted({ fault })).slice(0, 1);
+    if (ruling?.endsRun) return [stdio(greeted({ fault }), greeted({ fault }))];
+    // With a healthy scenario beside it the case needs a launch of its own, which only the plain faults are worth.
+    return [tier === "core" ? stdio(greeted({ fault }), [passing, ungraded]) : stdio(greeted({ fault }))];
   }
   const step = {
     fault,
@@ -95,12 +93,4 @@ function storyOf({ cue, ruling, inAftermath }: Call): string {
   const fault = faultOf(cue);
   if (fault) return `, at which the agent ${fault.summary},`;
   return ruling && cue.result !== undefined ? `, whose result is ${preview(cue.result, 160)},` : "";
-}
-
-/** Whether the runtime did nothing more until the agent, long past the timeout, gave in by itself. */
-function wasEscaped(call: Call, { launch, received }: Seen): boolean {
-  if (!stalls(call.cue) || !wasSent(call)) return false;
-  const until = (call.received[0]?.at ?? 0) + holdMs(launch.timeoutMs) - GIVING_IN_MS;
-  const since = until - launch.timeoutMs - STUCK_MS;
-  return launch.endedAt > until && !received.some(({ at }) => at > since && at < until);
 }

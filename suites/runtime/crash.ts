@@ -17,15 +17,11 @@ export const crashChecks = [
     id: "crash/any-death",
     tier: "strict",
     transport,
-    rule: must(ecp("6"), "An agent that exits with any status, or is killed, before it replies is a transport_error."),
-    fix: "Go by the missing reply, not by the exit status: it may be 0, or absent after a signal.",
-  }),
-  faultCheck({
-    id: "crash/mid-line",
-    tier: "strict",
-    transport,
-    rule: must(ecp("6"), "An agent that exits after half a line is a transport_error or a protocol_error."),
-    fix: "Expect the last line of a stream to be cut short.",
+    rule: must(
+      ecp("6"),
+      "An agent that exits with any status, or is killed, before its reply is complete fails the step.",
+    ),
+    fix: "Go by the missing reply, not by the exit status, and expect the last line to be cut short.",
   }),
   faultCheck({
     id: "crash/between-steps",

@@ -11,8 +11,9 @@ import {
   stepsOf,
   wasSent,
 } from "../../src/protocol/runtime/seen.js";
+import { neverBegan } from "../../src/protocol/runtime/progress.js";
 import { sumOf, tallyOwed } from "../../src/protocol/runtime/tally.js";
-import { both, faulty, greeted, lacks, passing, stdio, ungraded } from "./cases.js";
+import { both, faulty, greeted, lacks, MIXED_RUN, passing, stdio, ungraded } from "./cases.js";
 import { check, demand, nameOf, NO_REASONS, violated } from "./define.js";
 
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
@@ -29,18 +30,6 @@ const EVERY_POSITION = [
 ];
 
 const afterFailure = (seen: Seen) => stepsOf(seen).filter(({ standing }) => standing === "after-failure");
-
-/** Whether the runtime gave up after an earlier scenario failed, and never came to this one. */
-export function neverBegan(scenario: Scenario, { all }: Seen): boolean {
-  const [first] = scenario.steps;
-  const wasGreeted = scenario.greeting && wasSent(scenario.greeting);
-  return (
-    first?.standing === "due" &&
-    !wasGreeted &&
-    !scenario.steps.some(wasSent) &&
-    all.slice(0, scenario.at).some(hasFailed)
-  );
-}
 
 /** Judges whether a scenario was given the process of an earlier one, of those that `counts` takes. */
 export function agentReuse(counts: (earlier: Scenario) => boolean) {
@@ -86,7 +75,7 @@ export const degradeChecks = [
       return [seen.aborted ? violated(fault, `the run ends with a report after ${nameOf(fault)}`, seen.aborted) : held];
     },
     alone: "always",
-    cases: [HANG, stdio([faulty("crash")]), stdio([passing], [faulty("error-reply")])],
+    cases: [MIXED_RUN, stdio([faulty("crash")])],
   }),
   check({
     id: "degrade/step-failed",

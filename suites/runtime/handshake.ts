@@ -75,8 +75,8 @@ export const handshakeChecks = [
     },
     cases: [
       greetedWith({ name: "Agent é 😀", vendor: { id: 7 } }),
-      ...["null-result", "no-jsonrpc", "result-and-error", "junk-then-reply"].map((fault) => stdio(greeted({ fault }))),
-      ...["sse", "http-500", "wrong-id", "http-close"].map((fault) => http(greeted({ fault }))),
+      ...["null-result", "no-jsonrpc", "no-result"].map((fault) => stdio(greeted({ fault }))),
+      ...["sse", "http-500", "http-202"].map((fault) => http(greeted({ fault }))),
     ],
   }),
   faultCheck({
@@ -111,18 +111,8 @@ export const handshakeChecks = [
     id: "negotiation/other-major",
     tier: "strict",
     method,
-    rule: must(ecp("3.1"), "An agent that selects another major version is a protocol_error, and gets no step."),
-    fix: "Compare the major version in the result with your own, as numbers, before the first step.",
-  }),
-  faultCheck({
-    id: "negotiation/refused",
-    tier: "strict",
-    method,
-    rule: must(
-      ecp("3.1"),
-      "An agent that refuses the version with error -32001 gets no step, and a report is written.",
-    ),
-    fix: "Record the refusal as protocol_error or agent_error; you may stop the run, but write its report.",
+    rule: must(ecp("3.1"), "An agent that selects another major version, or refuses with error -32001, gets no step."),
+    fix: "Compare the major versions as numbers, and record protocol_error. You may stop the run, but write its report.",
   }),
   faultCheck({
     id: "negotiation/malformed-version",

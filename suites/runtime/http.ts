@@ -27,11 +27,11 @@ export const httpChecks = [
     fix: "Look at the status before the body, and record transport_error.",
   }),
   faultCheck({
-    id: "endpoint/no-reply-in-body",
+    id: "endpoint/no-reply",
     tier: "strict",
     transport,
-    rule: must(ecp("2.2"), "A response to a request that holds no JSON-RPC reply fails the step."),
-    fix: "Record protocol_error for a 202, and for a body that is empty or not JSON.",
+    rule: must(ecp("2.2"), "A response or an SSE stream that ends with no JSON-RPC reply fails the step."),
+    fix: "Record protocol_error for a 202, a body that is empty or not JSON, and a stream that ends first.",
   }),
   faultCheck({
     id: "endpoint/dropped-connection",
@@ -51,15 +51,11 @@ export const httpChecks = [
     id: "sse/reply",
     tier: "strict",
     transport,
-    rule: must(ecp("2.2"), "A reply may come as the data of an SSE event."),
-    fix: "When the Content-Type is text/event-stream, read events until one holds the reply.",
-  }),
-  faultCheck({
-    id: "sse/fields",
-    tier: "strict",
-    transport,
-    rule: must(SSE, "An SSE stream may have comments, other fields, and data over several lines."),
-    fix: `Join an event's data lines with line feeds, and ignore the rest. ${SSE_PARSER}`,
+    rule: must(
+      ecp("2.2"),
+      "A reply may come as an SSE event, among comments and other fields, and over several data lines.",
+    ),
+    fix: "When the Content-Type is text/event-stream, read events by the HTML standard until one holds the reply.",
   }),
   faultCheck({
     id: "sse/line-ends",
@@ -81,13 +77,6 @@ export const httpChecks = [
     transport,
     rule: must(SSE, "Only CR and LF end a line of an SSE stream."),
     fix: "Do not use a function such as Python's splitlines(), which also breaks at U+2028, U+2029 and U+0085.",
-  }),
-  faultCheck({
-    id: "sse/no-reply",
-    tier: "strict",
-    transport,
-    rule: must(ecp("6"), "An SSE stream that ends without the reply fails the step."),
-    fix: "Record transport_error or protocol_error when the stream ends first.",
   }),
   faultCheck({
     id: "sse/left-open",

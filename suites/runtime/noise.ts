@@ -9,13 +9,12 @@ import { faultCheck } from "./classify.js";
 import { check, demand, nameOf } from "./define.js";
 
 /** Ids taken from a clock repeat only when steps follow fast, so the agent and the runtime are warmed up first. */
-const DUPLICATE_TRIES = 10;
-const duplicated = (attempt: number) =>
-  stdio([
-    ...times(6, () => ungraded),
-    { ...saying(`First answer ${attempt}`), fault: "reply-twice" },
-    saying("Second answer", equals("Second answer")),
-  ]);
+const DUPLICATE_TRIES = 8;
+const DUPLICATED = [
+  ...times(6, () => ungraded),
+  { ...saying("First answer"), fault: "reply-twice" },
+  saying("Second answer", equals("Second answer")),
+];
 
 function mustPass(step: StepPlan): boolean {
   const result = resultOf(step);
@@ -27,14 +26,11 @@ export const noiseChecks = [
   faultCheck({
     id: "noise/before-reply",
     tier: "strict",
-    rule: must(ecp("6"), "Junk or a stray reply ahead of the real one is either skipped or a protocol_error."),
+    rule: must(
+      ecp("6"),
+      "Junk, a notification or a stray reply ahead of the real one is skipped, or is a protocol_error.",
+    ),
     fix: "Do not take the next line for the reply: check that it is a response with the request's id.",
-  }),
-  faultCheck({
-    id: "noise/notification",
-    tier: "strict",
-    rule: must(ecp("6"), "A notification ahead of the reply is either skipped or a protocol_error."),
-    fix: "Skip messages that have a method and no id.",
   }),
   faultCheck({
     id: "noise/duplicate-reply",
@@ -56,14 +52,14 @@ export const noiseChecks = [
       seen.scenarios.flatMap(({ steps }) =>
         steps.flatMap((step, index) => {
           if (steps[index - 1]?.cue.fault !== "reply-twice" || !step.inAftermath || !mustPass(step.cue)) return [];
-          const failed = step.outcome?.checks?.failed ?? (seen.all.length === 1 ? seen.run?.report?.failed : undefined);
+          const failed = step.outcome?.checks?.failed;
           if (failed === undefined) return [];
           const expected = `${nameOf(step)} is graded on its own reply, or fails`;
           return [demand(step.reason !== "ok" || failed === 0, step, expected, "it was graded on the one before")];
         }),
       ),
-    alone: "by-totals",
-    cases: times(DUPLICATE_TRIES, duplicated),
+    alone: "always",
+    cases: [stdio(...times(DUPLICATE_TRIES, () => DUPLICATED))],
   }),
   faultCheck({
     id: "noise/stderr-logs",
@@ -80,16 +76,10 @@ export const noiseChecks = [
     fix: "Read the agent's stderr while waiting for its reply, or do not pipe it.",
   }),
   faultCheck({
-    id: "noise/invalid-utf8",
+    id: "noise/unreadable",
     tier: "strict",
-    rule: must(ecp("6"), "Bytes that are not UTF-8, on any stream, cost at most their scenario."),
-    fix: "Decode with replacement characters, or catch the error and record protocol_error.",
-  }),
-  faultCheck({
-    id: "noise/nan",
-    tier: "strict",
-    rule: must(ecp("6"), "A number that JSON cannot hold costs at most its scenario."),
-    fix: "Refuse NaN and infinities when parsing, before they reach sums and the report.",
+    rule: must(ecp("6"), "Bytes that are not UTF-8, or a number that JSON cannot hold, cost at most their scenario."),
+    fix: "Catch decoding errors on stdout and stderr, and refuse NaN before it reaches sums and the report.",
   }),
   faultCheck({
     id: "noise/extreme-size",

@@ -8,7 +8,8 @@ import { failing, MIXED_RUN, passing, stdio, faulty } from "./cases.js";
 import { casesOf, faultCheck } from "./classify.js";
 import { check, type Declaration, demand, nameOf, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
 
-const casesOfFault = (name: string) => catalogue.filter((fault) => fault.name === name).flatMap(casesOf);
+const casesOfFault = (name: string) =>
+  catalogue.filter((fault) => fault.name === name).flatMap((fault) => casesOf(fault));
 
 /** The judge and cases for a fault that a runtime may time out on, and should rather take in its stride. */
 export function toleratesFault(fault: string): Pick<Declaration, "judge" | "cases"> {

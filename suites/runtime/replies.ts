@@ -19,7 +19,7 @@ const ODD_VALUES = [...EVERY_TYPE, false, 0, "", -1, 1.5, "7"];
 const MUTANTS: StepPlan[] = [
   ...PLACES.flatMap((place) => ODD_VALUES.map((value) => giving(place(value)))),
   ...["DONE", "done ", "error"].map((status) => giving({ status })),
-  { result: {} },
+  ...[{}, true, 7, "done", [], [{ status: "done" }]].map((result) => ({ result })),
 ];
 
 /** A scenario ends at its first fault, and over HTTP needs no process; so only every sixth is played over stdio too. */
@@ -40,27 +40,20 @@ export const replyChecks = [
     fix: 'Require status to be "done" or "paused"; do not default it.',
   }),
   faultCheck({
-    id: "result/not-an-object",
-    tier: "strict",
-    rule: must(ecp("3.2"), "A result that is not an object is a protocol_error."),
-    fix: "Check that the result is an object before reading its members.",
-    cases: [true, 7, "done", [], [{ status: "done" }]].map((result) => stdio([{ result }])),
-  }),
-  faultCheck({
-    id: "result/member-types",
+    id: "result/types",
     tier: "strict",
     method: "agent/step",
-    rule: must(ecp("3.2"), "A result with a member of the wrong type is a protocol_error."),
+    rule: must(ecp("3.2"), "A result, or a member of it, of the wrong type is a protocol_error."),
     fix: "Check each member's type before its value, so that an array or an object cannot crash the check itself.",
-    cases: mutantsFor("result/member-types"),
+    cases: mutantsFor("result/types"),
   }),
   faultCheck({
-    id: "result/member-values",
+    id: "result/values",
     tier: "strict",
     method: "agent/step",
     rule: must(ecp("3.2"), "A near miss of a status, a nameless tool call or a negative count is a protocol_error."),
     fix: "Validate each result against the schema of agent/step.",
-    cases: mutantsFor("result/member-values"),
+    cases: mutantsFor("result/values"),
   }),
   faultCheck({
     id: "result/borderline",
@@ -83,34 +76,19 @@ export const replyChecks = [
     fix: "Classify by the shape of the reply, never by its code or by words in its message.",
   }),
   faultCheck({
-    id: "error/null-id",
-    tier: "strict",
-    rule: must(jsonRpc("5"), "An error with a null id fails the step."),
-    fix: "Take it for the answer to the call in flight, or let the call time out.",
-  }),
-  faultCheck({
     id: "error/malformed",
     tier: "strict",
-    rule: must(jsonRpc("5.1"), "An error that is not an object with a code and a message fails the step."),
-    fix: "Check the error's shape before reading it, and record protocol_error.",
+    rule: must(jsonRpc("5.1"), "An error that is malformed, has a null id, or comes beside a result fails the step."),
+    fix: "Require exactly one of result and error, and check the error's shape before reading it.",
   }),
   faultCheck({
-    id: "error/beside-result",
+    id: "envelope/malformed",
     tier: "strict",
-    rule: must(jsonRpc("5"), "A reply with both a result and an error fails the step."),
-    fix: "Require exactly one of result and error.",
-  }),
-  faultCheck({
-    id: "envelope/version",
-    tier: "strict",
-    rule: must(jsonRpc("5"), 'A reply whose jsonrpc is not "2.0" is a protocol_error.'),
-    fix: "Check the jsonrpc member of each reply.",
-  }),
-  faultCheck({
-    id: "envelope/no-result",
-    tier: "strict",
-    rule: must(jsonRpc("5"), "A reply with neither a result nor an error is a protocol_error."),
-    fix: "Require exactly one of result and error.",
+    rule: must(
+      jsonRpc("5"),
+      'A reply whose jsonrpc is not "2.0", or that has neither result nor error, is a protocol_error.',
+    ),
+    fix: "Check the envelope of each reply before its result.",
   }),
   faultCheck({
     id: "envelope/wrong-id",

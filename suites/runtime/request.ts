@@ -6,10 +6,22 @@ import { type Seen, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js"
 import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/protocol/runtime/traffic.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
-import { AWKWARD_TEXTS, both, contains, CONTROL, faulty, http, passing, stdio, times, ungraded } from "./cases.js";
+import {
+  AWKWARD_TEXTS,
+  both,
+  contains,
+  CONTROL,
+  faulty,
+  http,
+  HTTP_CONTROL,
+  passing,
+  stdio,
+  times,
+  ungraded,
+} from "./cases.js";
 import { anyStep, check, demand, nameOf, violated } from "./define.js";
 
-const HEALTHY = [CONTROL, http([passing, passing])];
+const HEALTHY = [CONTROL, HTTP_CONTROL];
 
 /** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
 function eachMessage(expected: string, flawOf: (request: Received, seen: Seen) => string | undefined | null) {
@@ -186,6 +198,7 @@ export const requestChecks = [
       }),
     // An id from a clock repeats only when two steps fall into one tick.
     cases: [stdio(times(300, () => ungraded))],
+    alone: "always",
   }),
   check({
     id: "request/no-retry",

@@ -2,11 +2,25 @@
 import { ecp, held, must } from "../../src/engine/check.js";
 import { rulingOn } from "../../src/protocol/runtime/model.js";
 import type { Plan } from "../../src/protocol/runtime/plan.js";
+import { neverBegan } from "../../src/protocol/runtime/progress.js";
 import { callsOf, hasFailed, lastPlayed, wasSent } from "../../src/protocol/runtime/seen.js";
-import { both, CONTROL, failing, faulty, http, passing, saying, stdio, times, ungraded, equals } from "./cases.js";
+import {
+  both,
+  CONTROL,
+  failing,
+  faulty,
+  http,
+  HTTP_CONTROL,
+  passing,
+  saying,
+  stdio,
+  times,
+  ungraded,
+  equals,
+} from "./cases.js";
 import { classify } from "./classify.js";
 import { anyStep, check, demand, violated } from "./define.js";
-import { agentReuse, neverBegan } from "./degrade.js";
+import { agentReuse } from "./degrade.js";
 
 const LONG = 9;
 
@@ -42,7 +56,7 @@ export const runChecks = [
       return [demand(received.length > 0, { at: 0 }, "requests arrive at the manifest's URL", actual)];
     },
     alone: "always",
-    cases: [http([passing, passing])],
+    cases: [HTTP_CONTROL],
   }),
   check({
     id: "run/report-written",
@@ -92,9 +106,15 @@ export const runChecks = [
     provokes: (_, plan) => faultsIn(plan) > 1,
     alone: "always",
     cases: [
-      stdio([faulty("crash")], [faulty("hang"), passing], [passing], [faulty("error-reply")], [faulty("crash")]),
-      stdio(...times(6, () => [faulty("crash"), passing]), [passing], [passing, faulty("missing-status")]),
-      http([faulty("error-reply")], [faulty("missing-status"), passing], [faulty("error-reply")], [passing]),
+      stdio(
+        [faulty("crash")],
+        [faulty("missing-status"), passing],
+        [faulty("hang"), passing],
+        [passing],
+        [faulty("error-reply")],
+        [faulty("crash")],
+        [passing],
+      ),
     ],
   }),
   check({

@@ -30,17 +30,10 @@ export const timeoutChecks = [
     ],
   }),
   faultCheck({
-    id: "timeout/trickled-line",
+    id: "timeout/trickled-output",
     tier: "strict",
     transport: "stdio",
-    rule: must(ecp("6"), "The timeout bounds the whole reply, even if bytes of it keep coming."),
-    fix: ONE_DEADLINE,
-  }),
-  faultCheck({
-    id: "timeout/chatter",
-    tier: "strict",
-    transport: "stdio",
-    rule: must(ecp("6"), "Lines that are not the reply do not put the timeout off."),
+    rule: must(ecp("6"), "The timeout bounds the whole call, even if bytes or other lines keep coming."),
     fix: ONE_DEADLINE,
   }),
   faultCheck({
@@ -58,17 +51,10 @@ export const timeoutChecks = [
     fix: "Do not wait without limit for an agent to exit; kill it.",
   }),
   faultCheck({
-    id: "timeout/trickled-body",
+    id: "timeout/trickled-response",
     tier: "strict",
     transport: "http",
-    rule: must(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes of its body keep coming."),
-    fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
-  }),
-  faultCheck({
-    id: "timeout/sse-comments",
-    tier: "strict",
-    transport: "http",
-    rule: must(ecp("6"), "Comments on an SSE stream do not put the timeout off."),
+    rule: must(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming."),
     fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
   }),
 ];

@@ -1,4 +1,4 @@
-import { http, passing } from "../../../suites/runtime/cases.js";
+import { HTTP_CONTROL } from "../../../suites/runtime/cases.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { shrinkPlan } from "../../fuzz/runtime/shrink.js";
 import type { Plan } from "../../protocol/runtime/plan.js";
@@ -11,8 +11,6 @@ import { Launcher } from "./launcher.js";
 import { PackPlayer } from "./pack-player.js";
 import { NO_BUDGET, noteFaults, runScripted } from "./scripted.js";
 import { viewOf } from "./view.js";
-
-const HTTP_CONTROL = http([passing, passing]);
 
 export function conductRuntime(context: Context): Conductor<Plan> {
   const launcher = new Launcher(context);

@@ -1,8 +1,8 @@
 import { passing } from "../../../suites/runtime/cases.js";
-import { neverBegan } from "../../../suites/runtime/degrade.js";
 import { partOf } from "../../protocol/runtime/observe.js";
 import type { Plan } from "../../protocol/runtime/plan.js";
-import { lastPlayed, type Seen } from "../../protocol/runtime/seen.js";
+import { neverBegan, wasEscaped } from "../../protocol/runtime/progress.js";
+import { callsOf, lastPlayed, type Seen } from "../../protocol/runtime/seen.js";
 import type { Violation } from "../check.js";
 import type { Examiner } from "../examiner.js";
 import type { Launcher } from "./launcher.js";
@@ -38,6 +38,10 @@ export class PackPlayer {
     if (!seen) {
       programme.onUnplayed?.(cases);
       return true;
+    }
+    if (cases.length > 1 && wasHeldUp(seen)) {
+      // A wait for one agent looks like a wait for any other that is still stalling.
+      return (await Promise.all(cases.map((each) => this.play([each], programme, true)))).includes(true);
     }
     const isSpoiled = wasCutShort(seen);
     if (isSpoiled && cases.length > 1 && (await this.playApart(cases, seen, programme))) return true;
@@ -91,6 +95,10 @@ export class PackPlayer {
       isolate,
     });
   }
+}
+
+function wasHeldUp(seen: Seen): boolean {
+  return callsOf(seen).some((call) => wasEscaped(call, seen));
 }
 
 function wasCutShort(seen: Seen): boolean {

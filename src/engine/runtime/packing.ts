@@ -2,12 +2,12 @@
 import { faultOf } from "../../../fault-agents/cue.js";
 import type { RuntimeCheck } from "../../../suites/runtime/define.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
-import { allowedBy, rulingOn, stalls, waitsIn } from "../../protocol/runtime/model.js";
+import { allowedBy, rulingOn, waitsIn } from "../../protocol/runtime/model.js";
 import { cuesOf, type Plan } from "../../protocol/runtime/plan.js";
 
 /** A launch with more takes long to play again after an abort. */
-const MOST_SCENARIOS = { stdio: 30, http: 150 };
-const MOST_WAITS = 3;
+const MOST_SCENARIOS = { stdio: 40, http: 150 };
+const MOST_WAITS = 7;
 
 export interface Case {
   plan: Plan;
@@ -67,7 +67,7 @@ export function packed(cases: Case[], countsEachStep: boolean): Case[][] {
 function companyOf({ plan, owners }: Case, countsEachStep: boolean): string | undefined {
   const { transport, scenarios, ...setUp } = plan;
   const wantsAlone = owners.some(({ alone }) => alone === "always" || (alone === "by-totals" && !countsEachStep));
-  const isSpecial = scenarios.some((scenario) => scenario.dataset ?? cuesOf(scenario).some(stalls));
+  const isSpecial = isEscapable(plan) || scenarios.some(({ dataset }) => dataset);
   if (wantsAlone || isSpecial || Object.keys(setUp).length > 0) return undefined;
   const [{ initialize } = {}] = scenarios;
   if (!initialize) return `${transport} ${String(isPlain(plan))} ${String(waitsIn(plan) > 0)}`;

@@ -1,3 +1,4 @@
+import { CONTROL, HTTP_CONTROL } from "../../../suites/runtime/cases.js";
 import type { RuntimeCheck } from "../../../suites/runtime/define.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { stepsIn } from "../../protocol/runtime/model.js";
@@ -29,18 +30,19 @@ export async function runScripted(
     if (why && check.cases.every(whyNot)) ledger.rule(check, "skip", why);
   }
   const cases = casesOf(runtimeChecks.filter((check) => ledger.isOpen(check))).filter(({ plan }) => !whyNot(plan));
-  const packs = packed(cases, launcher.traits.countsEachStep);
   const overHttp = cases.some(({ plan }) => plan.transport === "http") && (await speaksHttp());
 
-  let played = 0;
+  const unplayed = cases.filter(({ plan }) => plan !== CONTROL && plan !== HTTP_CONTROL);
+  const packs = packed(unplayed, launcher.traits.countsEachStep);
+  let played = cases.length - unplayed.length;
   const programme: Programme = {
     origin: "scripted",
     open: (offered) => offered.filter(({ owners }) => owners.some((owner) => ledger.isOpen(owner))),
     onSeen: (seen) => noteFaults(seen, context),
-    onUnplayed: (unplayed) => block(unplayed, "--max-steps left no room for all its cases."),
+    onUnplayed: (left) => block(left, "--max-steps left no room for all its cases."),
   };
-  const block = (unplayed: Case[], why: string, counts: (check: RuntimeCheck) => boolean = () => true) => {
-    for (const check of unplayed.flatMap(({ owners }) => owners).filter(counts)) ledger.rule(check, "blocked", why);
+  const block = (left: Case[], why: string, counts: (check: RuntimeCheck) => boolean = () => true) => {
+    for (const check of left.flatMap(({ owners }) => owners).filter(counts)) ledger.rule(check, "blocked", why);
   };
   const play = async (pack: Case[], turn?: Promise<unknown>) => {
     if (pack[0]?.plan.transport === "stdio" || overHttp) await player.play(pack, { ...programme, turn });

@@ -29,7 +29,7 @@ export function rulingOn(cue: Cue, method: Method): Ruling | undefined {
 
 function rulingOnResult(result: unknown, method: Method): Ruling | undefined {
   const [problem] = schemaProblems(`${method}-result`, result);
-  if (!isObject(result)) return { check: "result/not-an-object", allowed: ["protocol_error"] };
+  if (!isObject(result)) return { check: "result/types", allowed: ["protocol_error"] };
   if (method === "initialize") {
     if (problem?.path === "/protocol_version") {
       // Null may be read as naming no version.
@@ -40,7 +40,7 @@ function rulingOnResult(result: unknown, method: Method): Ruling | undefined {
     if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1) return faultNamed("other-major")?.ruling;
   } else if (problem) {
     const isBadValue = /minimum|>=|empty|present|one of/.test(problem.expected) && !/^[[{]/.test(problem.actual);
-    return { check: isBadValue ? "result/member-values" : "result/member-types", allowed: ["protocol_error"] };
+    return { check: isBadValue ? "result/values" : "result/types", allowed: ["protocol_error"] };
   }
   const { usage } = result;
   const hasNullCount = isObject(usage) && USAGE_COUNTS.some((count) => usage[count] === null);
