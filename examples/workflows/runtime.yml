@@ -16,7 +16,7 @@ jobs:
           role: runtime
           target: ecp run
           require: hardened
-          baseline: ecp-baseline.yml
+          baseline: ecp-baseline.yaml
           out: conformance
           args: --label "my runtime" --seed 1
       - if: ${{ !cancelled() }}

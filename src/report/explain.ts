@@ -1,4 +1,4 @@
-import { aftermath, excerpt, type Row } from "./excerpt.js";
+import { aftermath, excerpt, isMarked, type Row } from "./excerpt.js";
 import type { CheckResult, Failure } from "./schema.js";
 import { counted, failuresOf, flakyLine, SHOWN } from "./standing.js";
 import { clip, inert, visible } from "./visible.js";
@@ -22,8 +22,14 @@ export function explain(check: CheckResult, folder = ""): Row[] {
       ...(index > 0 ? [row("also", `failure ${index + 1} of ${failures.length}`)] : []),
       ...explainFailure(check, failure, folder),
     ]);
+  const isRepeat = ({ label, text }: Row, index: number) =>
+    ["fix", "rerun"].includes(label) && told.slice(0, index).some((earlier) => earlier.text === text);
   const untold = failures.length - MAX_FAILURES;
-  return [...rule, ...told, ...(untold > 0 ? [row("also", `${counted(untold, "more failure")} in report.html`)] : [])];
+  return [
+    ...rule,
+    ...told.filter((each, index) => !isRepeat(each, index)),
+    ...(untold > 0 ? [row("also", `${counted(untold, "more failure")} in report.html`)] : []),
+  ];
 }
 
 /** The short form, for a failure that does not fail the run. */
@@ -32,6 +38,7 @@ export function explainBriefly(check: CheckResult): Row[] {
   if (!failure) return explain(check);
   return [
     row("rule", ruleLine(check.rule)),
+    ...excerpt(failure.record).filter((each) => each.label === "sent" && isMarked(each)),
     row("expected", failure.expected),
     row("actual", failure.actual),
     ...fixes(check, failure),

@@ -1,4 +1,4 @@
-import { splitAtMark, type Row } from "./excerpt.js";
+import { isMarked, splitAtMark, type Row } from "./excerpt.js";
 import { explain, explainBriefly, LABEL_WIDTH } from "./explain.js";
 import type { CheckResult, Report } from "./schema.js";
 import {
@@ -52,7 +52,7 @@ function table(rows: Row[], paint: Paint): string[] {
   return rows.map((row) => {
     const [before, mark, after] = splitAtMark(row);
     const label = paint(row.label.padEnd(LABEL_WIDTH - 1), "dim");
-    return `  ${label} ${paint(before)}${paint(mark, "mark")}${paint(after)}`;
+    return `${isMarked(row) ? paint(">", "red") : " "} ${label} ${paint(before)}${paint(mark, "mark")}${paint(after)}`;
   });
 }
 

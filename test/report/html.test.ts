@@ -53,7 +53,7 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
     t.same(await texts(".grid tbody tr:first-child > *"), ["hang", "http", "stdio", ""]);
     t.same(await texts(".grid .allowed"), ["stdio", ""]);
     t.same(await texts(".grid .fail"), ["http", "stdio: nothing"]);
-    await page.getByText("1 fault recorded as allowed").click();
+    await page.getByText("The 1 recorded as allowed").click();
     t.same(await texts(".grid tbody th"), ["hang", "exit at initialize", "error"]);
   });
 

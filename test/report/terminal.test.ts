@@ -3,7 +3,7 @@ import t from "tap";
 import { renderAnnotations } from "../../src/report/github.js";
 import { FORMATS, render, renderMatrix } from "../../src/report/render.js";
 import { renderTerminal } from "../../src/report/terminal.js";
-import { AWKWARD, check, exchange, failure, full, mixed, report, runtime, saturated } from "./samples.js";
+import { AWKWARD, check, exchange, failure, full, mixed, played, report, runtime, saturated } from "./samples.js";
 
 const view = (report, colour = false) => renderTerminal(report, { colour, out: "out" });
 const blocks = (report) => view(report).trimEnd().split("\n\n");
@@ -16,7 +16,7 @@ t.test("a failure comes first, with all that is needed to fix it", async (t) => 
     "FAIL a/fails (strict)",
     "  rule      An unknown method is answered with error -32601. (MUST, JSON-RPC 2.0 §5.1)",
     '  sent      {"jsonrpc":"2.0","id":1,"method":"agent/nope"}',
-    '  received  {"id":1,"error":{"code":-32000}}',
+    '> received  {"id":1,"error":{"code":-32000}}',
     "  note      closed stdin",
     "  expected  error -32601",
     "  actual    error -32000",
@@ -68,6 +68,15 @@ t.test("a huge record is cut down to what offends", async (t) => {
   t.ok(block.split("\n").length <= 25 && block.length < 2500);
 });
 
+t.test("the excerpts keep the error above a deep stack, and the fault in a long journal", async (t) => {
+  const stderr = `TypeError: no id\n    at reply (agent.js:7)\n${"    at node:internal\n".repeat(10)}Node.js v20`;
+  const journal = Array.from({ length: 30 }, (_, at_ms) => ({ at_ms, agent: 1, text: "answers" }));
+  journal[4].text = "plays hang";
+  const text = view(report([check("a/b", "core", "fail", failure("a/b", { ...played, stderr, journal }))]));
+  t.match(text, /TypeError: no id\n.*agent\.js:7.*\n.*Node\.js v20/);
+  t.match(text, /4 ms, agent 1: plays hang/);
+});
+
 t.test("colour changes nothing but colour, and marks the offending bytes", async (t) => {
   t.equal(stripVTControlCharacters(view(full, true)), view(full));
   t.match(view(full, true), '"code":\x1b[4;31m-32000\x1b[0m}}');
@@ -83,7 +92,7 @@ t.test("awkward text neither drives a terminal nor commands a runner, in any for
     ];
     for (const [name, output] of outputs) t.notOk(COMMAND.exec(output) ?? UNPRINTABLE.exec(output), name);
     t.same(JSON.parse(render(awkward, "json")), awkward, "JSON keeps every value");
-    const unindented = (report) => view(report).match(/^\S+/gm);
+    const unindented = (report) => view(report).match(/^[^\s>]+/gm);
     t.same(unindented(awkward), unindented(saturated(full, "plain")), "no line passes for one of the report's own");
   }
 });

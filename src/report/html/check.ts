@@ -16,7 +16,7 @@ export function checkView(check: CheckResult, report: Report, open: boolean): Ma
   return markup`<details class="check" data-status="${check.status}" data-tier="${check.tier}"${open && " open"}>
     <summary>${pill(toneOf(check, report), check.status)}<code>${check.id}</code>
       <small>${check.repeats?.flaky && "flaky · "}${check.tier}</small>
-      <span class="gist">${clip(passed ? check.rule.text : (failures[0]?.actual ?? check.message), 200)}</span>
+      <span class="gist">${clip(passed ? check.rule.text : check.message, 220)}</span>
     </summary>
     <div class="body">
       ${terms([
@@ -37,7 +37,7 @@ function failureView(check: CheckResult, failure: Failure): Markup {
     ${terms([
       ["Broke", broke && markup`<code>${broke.id}</code> ${ruleView(broke.rule)}`],
       ["Expected", failure.expected],
-      ["Actual", markup`<b>${failure.actual}</b>`],
+      ["Actual", markup`<span class="actual">${failure.actual}</span>`],
       ["Exit", record.exit],
       ["Note", SHOWN[failure.shown]],
       ["Fix", fixesFor(check, failure).map((fix) => markup`<p>${fix}</p>`)],

@@ -1,6 +1,5 @@
 import { markup, type Markup } from "../markup.js";
 import type { Report } from "../schema.js";
-import { counted } from "../standing.js";
 import { clip } from "../visible.js";
 import { pill } from "./page.js";
 
@@ -17,11 +16,11 @@ export function faultGrid(plays: Play[]): Markup | undefined {
   const rows = rowsOf(plays);
   const wrong = rows.filter((row) => !row.plays.every(isAllowed));
   const right = rows.filter((row) => row.plays.every(isAllowed));
-  const folded = markup`<details class="more"><summary>${counted(right.length, "fault")} recorded as allowed</summary>
+  const folded = markup`<details class="more"><summary>The ${right.length} recorded as allowed</summary>
     ${grid(right, reasons)}</details>`;
   return markup`<section id="faults">
     <h2>Faults and their exit reasons <small>${right.length} of ${rows.length} recorded as allowed</small></h2>
-    <p class="legend soft">Shaded cells are allowed. A label sits where the runtime recorded the fault, by transport.</p>
+    <p class="legend soft">Shaded cells are allowed. A transport's label shows what the runtime recorded.</p>
     ${wrong.length > 0 && grid(wrong, reasons)} ${right.length > 0 && folded}
   </section>`;
 }

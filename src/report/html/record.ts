@@ -1,4 +1,4 @@
-import { allowedLine, splitAtMark } from "../excerpt.js";
+import { allowedLine, isMisrecorded, splitAtMark } from "../excerpt.js";
 import { lines, markup, type Markup } from "../markup.js";
 import type { AgentRecordView, Failure, RuntimeRecordView } from "../schema.js";
 import { counted } from "../standing.js";
@@ -17,7 +17,7 @@ const STEP_STATUSES = new Map([
 export function recordView(record: Failure["record"]): Markup {
   const stderr = visibleLines(record.stderr);
   return markup`${record.kind === "agent" ? exchange(record) : run(record)}
-    ${stderr.length > 0 && markup`<h3>End of stderr</h3><pre class="inset">${lines(stderr)}</pre>`}`;
+    ${stderr.length > 0 && markup`<h3>End of stderr</h3><div class="inset tail"><pre>${lines(stderr)}</pre></div>`}`;
 }
 
 function exchange({ events, transport }: AgentRecordView): Markup {
@@ -54,7 +54,7 @@ function scenarioView({ name, exit_reason, steps }: RuntimeRecordView["scenarios
         ["input", markup`<code>${clip(step.input, 120)}</code>`],
         ["fault", step.fault && markup`<code>${step.fault}</code>`],
         ["allowed", markup`<code>${allowedLine(step.allowed)}</code>`],
-        ["recorded", markup`<code>${step.offending ? markup`<mark>${recorded}</mark>` : recorded}</code>`],
+        ["recorded", markup`<code>${isMisrecorded(step) ? markup`<mark>${recorded}</mark>` : recorded}</code>`],
       ])}</li>`;
   });
   return markup`<div class="scenario"><code>${name}</code> <small>recorded ${exit_reason ?? "nothing"}</small>

@@ -21,8 +21,8 @@ export const STYLE = /* CSS */ `
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, "Segoe UI", sans-serif; }
 main { max-width: 68rem; margin: 0 auto; padding: 1.75rem 1rem 3rem; overflow-wrap: anywhere; }
 h1 { margin: 0; font-size: 1.7rem; line-height: 1.25; }
-h2 { margin: 1.75rem 0 0.5rem; font-size: 1.1rem; }
-h2 small { margin-left: 0.4rem; font-size: 0.85rem; font-weight: 400; }
+h2 { margin: 1.75rem 0 0.5rem; font-size: 1.1rem; word-spacing: 0.1em; }
+h2 small { display: inline-block; font-size: 0.85rem; font-weight: 400; }
 h3 { margin: 1rem 0 0.35rem; font-size: 0.85rem; }
 p { margin: 0; }
 a { color: var(--link); }
@@ -36,8 +36,10 @@ dl { display: grid; grid-template-columns: 5.5rem minmax(0, 1fr); gap: 0.3rem 0.
 dd { margin: 0; }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
 .inset { background: var(--inset); border: 1px solid var(--line); border-radius: 6px; max-height: 26rem; overflow: auto; }
-pre.inset { padding: 0.5rem 0.75rem; }
+pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
+.tail { display: flex; flex-direction: column-reverse; max-height: 14rem; }
 .padded { padding: 0.9rem 1rem; }
+.actual { color: var(--red); }
 .copy { user-select: all; }
 .pill { display: inline-block; min-width: 4.2rem; padding: 0.05rem 0.5rem; border-radius: 1rem; text-align: center;
   color: var(--tone); background: var(--tint); font-size: 0.78rem; font-weight: 600; }
@@ -81,7 +83,7 @@ pre.inset { padding: 0.5rem 0.75rem; }
 .timeline .at { text-align: right; font-variant-numeric: tabular-nums; }
 .timeline .sent .who { color: var(--link); }
 .timeline .note code { color: var(--soft); font-style: italic; }
-.timeline code { white-space: pre-wrap; word-break: break-all; }
+.timeline code { white-space: pre-wrap; }
 .timeline .offending { box-shadow: inset 3px 0 var(--red); background: color-mix(in srgb, var(--red) 6%, transparent); }
 .earlier > summary { padding: 0.3rem 0.75rem; color: var(--soft); font-size: 0.82rem; }
 
@@ -93,14 +95,18 @@ pre.inset { padding: 0.5rem 0.75rem; }
 .steps dl { grid-template-columns: 4rem minmax(0, 1fr); gap: 0 0.4rem; margin-top: 0.3rem; }
 .steps .pill { float: right; }
 
-.scroll { overflow-x: auto; }
-table { width: 100%; border-collapse: collapse; font-size: 0.85rem; overflow-wrap: normal; }
+.scroll { max-height: 88vh; overflow: auto; }
+@media print { .scroll, .inset { max-height: none; } }
+table { width: 100%; border-spacing: 0; font-size: 0.85rem; overflow-wrap: normal; }
 th, td { padding: 0.35rem 0.6rem; text-align: center; }
-tbody tr > * { border-top: 1px solid var(--line); }
+tr > * { border-bottom: 1px solid var(--line); }
+tbody tr:last-child > * { border-bottom: 0; }
+thead { position: sticky; top: 0; z-index: 1; background: var(--card); }
 thead th { vertical-align: bottom; }
-tr > :first-child { position: sticky; left: 0; min-width: 9rem; padding-left: 1rem; border-radius: 8px 0 0 8px;
+tr > :first-child { position: sticky; left: 0; min-width: 9rem; padding-left: 1rem;
   background: var(--card); text-align: left; font-weight: 400; overflow-wrap: anywhere; }
-.grid td { width: 10%; border-left: 1px solid var(--line); }
+.grid td:not(:last-child) { white-space: nowrap; }
+.grid td { width: 11%; border-left: 1px solid var(--line); }
 .grid .pill { min-width: 0; margin: 1px; white-space: nowrap; }
 .allowed { background: color-mix(in srgb, var(--green) 11%, transparent); }
 .allowed:empty::before { content: "○"; color: var(--green); }
