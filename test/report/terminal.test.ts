@@ -64,7 +64,7 @@ t.test("a huge record is cut down to what offends", async (t) => {
   events[700] = { at_ms: 700, direction: "received", text: `${"y".repeat(9000)}NaN}`, offending: "NaN" };
   const record = { ...exchange, events, stderr: `${"log\n".repeat(1000)}last words` };
   const block = blocks(report([check("a/b", "core", "fail", failure("a/b", record))]))[1];
-  t.match(block, /697 events left out\n[^]*received +…y+NaN\}\n[^]*1296 events left out[^]*last words/);
+  t.match(block, /694 events left out\n[^]*> received +…y+NaN\}\n +expected[^]*last words/);
   t.ok(block.split("\n").length <= 25 && block.length < 2500);
 });
 
