@@ -35,17 +35,6 @@ async function bundleCommand() {
     format: "esm",
     bundle: true,
     splitting: true,
-    plugins: [
-      {
-        name: "pending",
-        setup: (b) =>
-          b.onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir, importer }) =>
-            importer.includes("node_modules") || existsSync(`${resolveDir}/${path.replace(/js$/, "ts")}`)
-              ? undefined
-              : { external: true },
-          ),
-      },
-    ],
     minifyWhitespace: true,
     legalComments: "linked",
     banner: {

@@ -1,4 +1,5 @@
 import type { Fault } from "../fault.js";
+import { agentFaults } from "./agent-faults.js";
 import { handshakeFaults } from "./runtime-handshake.js";
 import { httpFaults } from "./runtime-http.js";
 import { processFaults } from "./runtime-process.js";
@@ -11,6 +12,7 @@ export const catalogue: readonly Fault[] = [
   ...replyFaults,
   ...httpFaults,
   ...handshakeFaults,
+  ...agentFaults,
 ];
 
 const byName = new Map(catalogue.map((fault) => [fault.name, fault]));

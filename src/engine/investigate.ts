@@ -2,7 +2,7 @@ import type { Transport } from "../protocol/tiers.js";
 import type { Failure } from "../report/schema.js";
 import type { Check, Violation } from "./check.js";
 import type { Context, Pace, Subject } from "./context.js";
-import { type Breach, violationsOf } from "./oracle.js";
+import { type Breach, ownerOf, violationsOf } from "./oracle.js";
 
 /** Shrinking one finding stops after this long, or after this many launches. */
 const SHRINK_LIMITS = { fuzz: { ms: 15_000, attempts: 250 }, suite: { ms: 5_000, attempts: 30 } };
@@ -93,6 +93,12 @@ export async function investigate<Case, Seen>(
   if (alone?.evidence) return { evidence: isGenerated ? await shrink(alone.evidence) : alone.evidence };
 
   const rerun = alone && !isGenerated ? { seen: alone.seen, case: part } : undefined;
+  // Alone, the same stimulus may break another rule, which then tells the story better.
+  const owner = ownerOf(subject.checks, breach);
+  const isOwners = (other: Check<Seen>, seen: Seen) =>
+    violationsOf(other, seen).some((violation) => ownerOf(subject.checks, { rule: other, violation, seen }) === owner);
+  if (rerun && owner !== rule && subject.checks.some((other) => isOwners(other, rerun.seen))) return { rerun };
+
   const together = alone && isolated ? await play(trial.case, pace, isGenerated ? "alone" : "in-company") : alone;
   if (together?.evidence) return { evidence: await shrink(together.evidence), rerun };
   if (breach.violation.provisional) return { rerun };

@@ -151,7 +151,8 @@ export class Session implements Listener {
     const isWaiting = () => burst.some((exchange) => link.isWaiting(exchange));
     const isPast = () => !isWaiting() && hasAnswer(burst.at(-1));
     if (isPast()) return;
-    await this.until(isPast, isWaiting() ? setup.waits.headStartMs(tempo) : setup.waits.pauseMs(tempo));
+    const mayAnswer = isWaiting() || burst.at(-1)?.calls.some(({ owes }) => owes === "maybe");
+    await this.until(isPast, mayAnswer ? setup.waits.headStartMs(tempo) : setup.waits.pauseMs(tempo));
     if (isPast() || (this.conversation.ending && isWaiting())) return;
 
     const marker = this.begin(setup.marker(), true, false);

@@ -15,7 +15,8 @@ export function agentSubject(checks: readonly AgentCheck[], target: AgentTarget)
     view: viewOf,
 
     async playAlone({ input, moves }, pace) {
-      if (!target.pay(moves, target.stepsOf(moves) > CHEAP_STEPS ? target.stepsPromised : 0)) return undefined;
+      if (!target.pay(moves, pace === "patient" && target.stepsOf(moves) <= CHEAP_STEPS ? 0 : target.stepsPromised))
+        return undefined;
       const session = await target.open({ restart: true, input });
       try {
         await session.play(moves, pace);

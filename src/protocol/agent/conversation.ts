@@ -134,7 +134,9 @@ export class Conversation {
       const call = sameId.find(({ replies }) => replies.length === 0) ?? sameId.at(-1) ?? late();
       if (call) return call;
     }
-    return within ? guessCall(answer, within.calls, []) : guessCall(answer, this.current, this.earlier);
+    return within
+      ? guessCall(answer, within.calls, [])
+      : guessCall(answer, this.current, this.earlier, this.latest?.at ?? 0);
   }
 
   private pair(answer: Answer, call: Call, frame: Frame): void {

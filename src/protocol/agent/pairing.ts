@@ -4,17 +4,25 @@ import { mayBeRefused } from "./calls.js";
 import type { Answer } from "./frame.js";
 import type { Call } from "./record.js";
 
+/** An error that this many later messages have overtaken is more likely for one of those. */
+const OVERTAKEN_BY = 3;
+
 /**
  * Finds the call that an answer with no usable id is for: the reading kindest to the agent, and of equals the oldest.
  * `current` calls are in flight. `earlier` ones were passed over, but their answer may be late.
  */
-export function guessCall(answer: Answer, current: Iterable<Call>, earlier: readonly Call[]): Call | undefined {
+export function guessCall(
+  answer: Answer,
+  current: Iterable<Call>,
+  earlier: readonly Call[],
+  latest: number,
+): Call | undefined {
   let best: { call: Call; fit: number } | undefined;
   const consider = (call: Call, fit: number) => {
     if (fit > (best?.fit ?? 0)) best = { call, fit };
   };
   for (const call of current) consider(call, fitOf(answer, call));
-  for (const call of earlier) consider(call, lateFitOf(answer, call));
+  for (const call of earlier) consider(call, lateFitOf(answer, call, latest - call.exchange.at <= OVERTAKEN_BY));
   return best?.call;
 }
 
@@ -51,11 +59,11 @@ function fitOf(answer: Answer, call: Call): number {
   return owes === "reply" ? 3 : 2;
 }
 
-function lateFitOf(answer: Answer, call: Call): number {
+function lateFitOf(answer: Answer, call: Call, isRecent: boolean): number {
   if (call.replies.length > 0 || call.exchange.refusal || !hasNoId(answer)) return 0;
   const mayBeAnswered = call.owes !== "nothing" || call.exchange.message.isBatch;
   if (!mayBeAnswered || !isErrorAnswer(answer)) return 0.5;
-  return isFramingError(answer) ? 4.5 : 0.75;
+  return isFramingError(answer) && isRecent ? 4.5 : 0.75;
 }
 
 function isFramingError(answer: Answer): boolean {

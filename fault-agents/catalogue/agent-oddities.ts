@@ -1,0 +1,100 @@
+import {
+  EVENT_STREAM,
+  head,
+  hold,
+  JSON_BODY,
+  rewrite,
+  send,
+  sendError,
+  split,
+  stderr,
+  waitMs,
+  write,
+} from "../acts.js";
+import { ANY, INITIALIZE, rows, STEP, UNKNOWN } from "../agent-fault.js";
+
+/** A single request with an id, which is sure to have a reply. */
+const REQUEST = /^\{"jsonrpc":"2\.0","id":\d+,"method"/;
+const stream = (text: string) => [head(200, EVENT_STREAM), write(text)];
+
+/** Agents that are odd, and within every MUST. */
+export const oddities = [
+  ...rows(
+    {},
+    ["odd-split-writes", "writes its replies in pieces", STEP, split(1, 20, -1), send()],
+    ["odd-heavy-stderr", "writes 256 KiB to stderr at each step", STEP, stderr("working hard....", 16_384), send()],
+    ["odd-slow", "takes a tenth of a second over each step", STEP, waitMs(100), send()],
+    [
+      "odd-legacy",
+      "names no version, and takes any offer",
+      INITIALIZE,
+      rewrite(/"(result|error)":.*\}$/, '"result":{"name":"old","capabilities":{}}}'),
+      send(),
+    ],
+    [
+      "odd-status-only",
+      "answers a step with a status alone",
+      STEP,
+      rewrite(/"result":\{"status".*\}$/, '"result":{"status":"paused"}}'),
+      send(),
+    ],
+    ["odd-extra-members", "adds members of its own", ANY, rewrite(/^\{"jsonrpc"/, '{"took_ms":1,"jsonrpc"'), send()],
+    [
+      "odd-refuses-batches",
+      "refuses every batch with one error",
+      /^\[./,
+      sendError('{"code":-32600,"message":"No batches"}', "null"),
+    ],
+    [
+      "odd-own-version",
+      "answers another major with its own version",
+      /"99\.0"/,
+      rewrite(/"error":.*/, '"result":{"name":"a","capabilities":{},"protocol_version":"1.0"}}'),
+      send(),
+    ],
+  ),
+  ...rows(
+    { transport: "stdio" },
+    ["odd-crlf", "ends its lines with CR LF", REQUEST, write("{reply}\r\n")],
+    ["odd-answers-blank-lines", "answers a blank line with a parse error", /^\s*$/, send()],
+    [
+      "odd-initializes-once",
+      "refuses a second initialize",
+      { message: /^\{"jsonrpc":"2\.0","id":\d+,"method":"agent\/initialize"/, from: 2 },
+      sendError('{"code":-32600,"message":"Already initialized"}'),
+    ],
+  ),
+  ...rows(
+    { transport: "http" },
+    [
+      "odd-sse",
+      "answers as SSE, with comments, an event name and an empty event",
+      REQUEST,
+      ...stream(": hi\n\nid: 0\ndata:\n\nevent: message\ndata:{reply}\n\n"),
+    ],
+    ["odd-sse-crlf", "answers as SSE with a BOM and CR LF", REQUEST, ...stream("\ufeffdata: {reply}\r\n\r\n")],
+    [
+      "odd-sse-cr-left-open",
+      "answers as SSE with CR, and leaves the stream open",
+      /^\{"jsonrpc":"2\.0","id":\d+,"method":"agent\/step"/,
+      ...stream("data: {reply}\r\r"),
+      hold,
+    ],
+    [
+      "odd-sse-multi-line",
+      "spreads a reply over several data lines",
+      REQUEST,
+      rewrite(/^\{/, "{\ndata: "),
+      ...stream("data: {reply}\n\n"),
+    ],
+    [
+      "odd-error-statuses",
+      "sends -32601 with HTTP 404",
+      { message: new RegExp(`${REQUEST.source}:${UNKNOWN.source}`) },
+      head(404, JSON_BODY),
+      send(),
+    ],
+    ["odd-get-stream", "opens a stream for a GET", { head: /^GET/ }, ...stream(": open\n\n"), hold],
+    ["odd-length-required", "answers a chunked body with 411", { head: /chunked/ }, head(411)],
+  ),
+];
