@@ -27,7 +27,7 @@ export const breakingHttp = (breaks: string, ...all: Row[]): AgentFault[] =>
 
 export const ANY = /\S/;
 export const INITIALIZE = /"agent\/initialize"/;
-export const STEP = /"agent\/step"/;
+export const STEP = /^(?=.*"id")(?=.*"agent\/step")/s;
 export const RESET = /"agent\/reset"/;
 export const UNKNOWN = /"agent\/no-such-method"/;
 export const NOT_JSON = /^(\{|this is not JSON)$/;

@@ -7,7 +7,7 @@ import {
   isValidCall,
   replyTo,
 } from "../../src/protocol/agent/calls.js";
-import { hasNoId } from "../../src/protocol/agent/pairing.js";
+import { hasNoId, isFramingError } from "../../src/protocol/agent/pairing.js";
 import type { Call, Reply } from "../../src/protocol/agent/record.js";
 import { isObject, preview, shorten } from "../../src/protocol/json.js";
 import { isEcpMethod } from "../../src/protocol/rpc.js";
@@ -33,9 +33,7 @@ const hasNoRuleOfItsOwn = (call: Call) =>
 
 /** A null id says that the agent could not read the message. That is judged elsewhere. */
 const isUnread = (reply: Reply) =>
-  reply.id?.type === "null" &&
-  reply.isError &&
-  (isMisread(reply) || !isBinding(reply.call) || reply.call.params === "bad");
+  reply.id?.type === "null" && reply.isError && (isFramingError(reply) || !isBinding(reply.call));
 
 export const replyChecks = [
   check({
@@ -110,9 +108,8 @@ export const replyChecks = [
       const count = Number("result" in members) + Number("error" in members);
       const isWrapped = inArray && !call.exchange.message.isBatch;
       if (count === 1 && !isWrapped) return true;
-      const neither =
-        "method" in members ? "a request: the target echoes its input, or makes calls of its own" : "neither";
-      const actual = isWrapped ? "an array" : count === 2 ? "both" : neither;
+
+      const actual = isWrapped ? "an array" : count === 2 ? "both" : "neither";
       return { expected: 'an object with exactly one of "result" and "error"', actual, offending: frame.text };
     }),
   }),

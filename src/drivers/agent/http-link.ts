@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import pLimit from "p-limit";
 import { messageOf } from "../../engine/errors.js";
-import { isAnswered } from "../../protocol/agent/calls.js";
+import { ECHOES, isAnswered, isEchoed } from "../../protocol/agent/calls.js";
 import { readFrame } from "../../protocol/agent/frame.js";
 import type { Exchange, HttpResponse } from "../../protocol/agent/record.js";
 import { shorten } from "../../protocol/json.js";
@@ -106,7 +106,8 @@ export class HttpLink implements Link {
     if (!this.inFlight.has(exchange)) return;
     this.salvage(exchange);
     this.giveUp(exchange);
-    if (!exchange.http || !isAnswered(exchange)) exchange.loss ??= { cause: "unanswered", detail, provisional: false };
+    if (!exchange.http || !isAnswered(exchange))
+      exchange.loss ??= { cause: "unanswered", detail: isEchoed(exchange) ? ECHOES : detail, provisional: false };
     listener.wake();
   }
 

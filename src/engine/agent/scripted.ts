@@ -58,8 +58,11 @@ export class ScriptedRun {
     target.stepsPromised = 0;
     await this.finish();
     // A fault that only company provokes, and that is known by now, can leave a check without evidence.
-    for (const turn of script.filter(({ own }) => ledger.isOpen(own) && ledger.outcome(own).status === "blocked")) {
-      if (ledger.exercised(turn.own) === 0 && this.whyNot(turn) === undefined && target.pay(turn.moves))
+    for (const check of new Set(script.map(({ own }) => own))) {
+      const turn = script.find((candidate) => candidate.own === check && this.played.has(candidate.key));
+      const lacksEvidence =
+        ledger.isOpen(check) && ledger.exercised(check) === 0 && ledger.outcome(check).status === "blocked";
+      if (turn && lacksEvidence && this.whyNot(turn) === undefined && target.pay(turn.moves))
         await this.playApart(turn);
     }
   }

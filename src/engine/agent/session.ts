@@ -1,6 +1,6 @@
 import type { Link, Listener } from "../../drivers/agent/link.js";
 import { within } from "../../drivers/wait.js";
-import { isValidCall, stepsIn } from "../../protocol/agent/calls.js";
+import { ECHOES, isEchoed, isValidCall, stepsIn } from "../../protocol/agent/calls.js";
 import { Conversation } from "../../protocol/agent/conversation.js";
 import type { Move } from "../../protocol/agent/move.js";
 import type { Ending, Exchange, Facts, Loss, Seen } from "../../protocol/agent/record.js";
@@ -11,6 +11,8 @@ import type { Tempo, Waits } from "./waits.js";
 
 /** Larger messages say little about an agent's latency. */
 const TIMED_BYTES = 4096;
+/** A target that sends its first message straight back has failed anyway, and is most likely no agent. */
+const AFTER_ECHO_MS = 1500;
 
 export interface SessionSetup {
   context: Context;
@@ -136,7 +138,11 @@ export class Session implements Listener {
     const waitMs = setup.waits.replyMs(tempo, burst, !this.hasSpoken);
     const waiting = () => awaited.filter((exchange) => link.isWaiting(exchange));
     for (awaited = waiting(); awaited.length > 0 && !this.conversation.ending; awaited = waiting()) {
-      if (await this.until(() => awaited.some((exchange) => !link.isWaiting(exchange)), waitMs)) continue;
+      const hasProgressed = () => awaited.some((exchange) => !link.isWaiting(exchange));
+      const isEcho = () => !this.hasSpoken && awaited.some(isEchoed);
+      await this.until(() => hasProgressed() || isEcho(), waitMs);
+      if (isEcho() && !(await this.until(hasProgressed, Math.min(waitMs, AFTER_ECHO_MS)))) this.end("stalled", ECHOES);
+      if (await this.until(hasProgressed, 0)) continue;
       for (const exchange of awaited) link.salvage(exchange);
       const isShortened = waitMs < setup.waits.timeoutMs;
       this.end("stalled", `nothing within ${seconds(waitMs)}`, isShortened);

@@ -44,6 +44,12 @@ export function isAnswered({ calls }: Exchange): boolean {
   return !calls.some(isOpen);
 }
 
+export const ECHOES = "the request itself: the target echoes its input, so it is probably not an ECP agent";
+
+export function isEchoed({ frames, message }: Exchange): boolean {
+  return frames.some(({ text }) => text.trimEnd() === message.text);
+}
+
 /** A request that the agent has to read and dispatch. */
 export function isBinding(call: Call): boolean {
   return call.kind === "request" && call.owes === "reply" && !mayBeRefused(call.exchange);

@@ -74,6 +74,8 @@ export class Conversation {
     let [owner, settled] = [within, false];
     for (const answer of frame.answers) {
       const call = this.callFor(answer, within);
+      // A log line that quotes a message stands in for nothing but the reply to that very request.
+      if (frame.flaw === "junk" && (call?.kind !== "request" || call.id?.key !== answer.id?.key)) continue;
       owner ??= call?.exchange;
       settled ||= call?.replies.length === 0;
       if (call) this.pair(answer, call, frame);
@@ -135,7 +137,7 @@ export class Conversation {
       if (call) return call;
     }
     return within
-      ? guessCall(answer, within.calls, [])
+      ? guessCall(answer, within.calls, [], within.at)
       : guessCall(answer, this.current, this.earlier, this.latest?.at ?? 0);
   }
 

@@ -53,15 +53,19 @@ function answersIn(text: string, value: unknown): Answer[] {
 // A structured log line is JSON too, so it takes two marks of a reply to count as one.
 function isMeantAsReply(item: unknown): item is JsonObject {
   if (!isObject(item)) return false;
-  const hasOutcome = "result" in item || "error" in item;
-  return "id" in item ? hasOutcome || "jsonrpc" in item : hasOutcome && "jsonrpc" in item;
+  if (hasOutcome(item)) return "id" in item || "jsonrpc" in item;
+  return "id" in item && "jsonrpc" in item && !("method" in item);
+}
+
+function hasOutcome(members: JsonObject = {}): boolean {
+  return "result" in members || "error" in members;
 }
 
 /** Finds the reply in text that is not JSON, so that it fails one check and nobody waits for it. */
 function salvage(text: string): Pick<Frame, "flaw" | "answers"> {
   const inner = text.slice(Math.max(0, text.indexOf("{")), text.lastIndexOf("}") + 1);
   const answers = answersIn(inner, parseJson(inner));
-  if (answers.length > 0) return { flaw: "junk", answers };
+  if (answers.length > 0 && answers.every(({ members }) => hasOutcome(members))) return { flaw: "junk", answers };
   const looksLikeReply = /^\s*[[{]/.test(text) && /["']jsonrpc["']/.test(text) && /["'](result|error)["']/.test(text);
   if (!looksLikeReply) return { flaw: "junk", answers: [] };
   const idText = `{"id":${/["']id["']\s*:\s*(-?\d+|"[^"\\]*")\s*[,}]/.exec(text)?.[1] ?? "null"}}`;

@@ -66,7 +66,7 @@ function lateFitOf(answer: Answer, call: Call, isRecent: boolean): number {
   return isFramingError(answer) && isRecent ? 4.5 : 0.75;
 }
 
-function isFramingError(answer: Answer): boolean {
+export function isFramingError(answer: Answer): boolean {
   const code = codeOf(answer);
   return code === PARSE_ERROR || code === INVALID_REQUEST;
 }
