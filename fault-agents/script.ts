@@ -6,7 +6,7 @@ import { type Act, send, split, wait } from "./acts.js";
 import { faultNamed } from "./catalogue/index.js";
 import { type Cue, faultOf } from "./cue.js";
 import { type Director, type Incoming, read } from "./director.js";
-import { type Answer, replying } from "./healthy.js";
+import { type Answer, GREETING, replying } from "./healthy.js";
 
 /** What the agents of one launch of a runtime are to do. */
 export interface Script {
@@ -49,7 +49,7 @@ export function scriptedDirector(script: Script, folder: string, journal: number
   const cueFor = ({ request }: Answer): [key: string, cue: Cue | undefined] | undefined => {
     if (request?.method === "agent/initialize") {
       const index = script.greetings.findIndex((_, turn) => claim(join(folder, `greeting-${turn}`)));
-      return [index < 0 ? "initialize" : greetingCue(index), script.greetings[index] ?? {}];
+      return [index < 0 ? "initialize" : greetingCue(index), { result: GREETING, ...script.greetings[index] }];
     }
     const input = request?.method === "agent/step" && isObject(request.params) ? request.params.input : undefined;
     const key = typeof input === "string" ? STEP_KEY.exec(input)?.[1] : undefined;
@@ -70,7 +70,8 @@ export function scriptedDirector(script: Script, folder: string, journal: number
       const [key, cue = {}] = (partial ? earlyCue(incoming) : cueFor(healthy)) ?? [];
       const fault = faultOf(cue);
       note({ event: "received", text: message, head, utf8: isUtf8(bytes), partial, cue: key, fault: fault?.name });
-      const isScripted = cue.result !== undefined && healthy.reply !== "";
+      // A flawed request is answered all the same, so that the run goes on and its flaw is reported as such.
+ const isScripted = cue.result !== undefined && healthy.reply !== "";
       const scripted = isScripted ? replying(healthy.id, { result: cue.result }) : healthy;
       return {
         acts: [...prelude(cue), ...(fault?.acts ?? (message.trim() === "" ? [] : [send()]))],

@@ -59,6 +59,10 @@ function wasInitialized({ agent, order }: Received, { received, all, launch }: S
   return greetings.length >= (launch.plan.transport === "http" ? begun.length : 1);
 }
 
+const strangeSteps = eachMessage("a step of the manifest, in params.input", (request) =>
+  isStep(request) && request.cue === undefined ? "it is none of them" : null,
+);
+
 export const requestChecks = [
   check({
     id: "request/envelope",
@@ -102,13 +106,9 @@ export const requestChecks = [
     method: "agent/step",
     rule: must(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
     fix: 'Send {"input": …} with the text unchanged: not trimmed, expanded or cut.',
-    judge: (seen) =>
-      stepsOf(seen).flatMap((step) => {
-        const [request] = step.received;
-        if (!request || request.partial) return [];
+    judge: (seen) => [...strangeSteps(seen), ...stepsOf(seen).flatMap((step) => { const [request] = step.received; if (!request || request.partial) return [];
         const { input } = paramsOf(request);
-        return [demand(input === step.input, step, `the input is ${preview(step.input)}`, `it is ${preview(input)}`)];
-      }),
+        return [demand(input === step.input, step, `the input is ${preview(step.input)}`, `it is ${preview(input)}`)]; })],
     cases: [...HEALTHY, ...both([{ ...passing, text: "Refund order A100, please. Is it eligible?" }])],
   }),
   check({

@@ -2,6 +2,7 @@
 import { CONTROL, faulty, greeted, stdio } from "../../../suites/runtime/cases.js";
 import { placeholdersIn } from "../../drivers/runtime/command.js";
 import { AMPLE_BUDGET_MS } from "../../drivers/runtime/launch.js";
+import { preview } from "../../protocol/json.js";
 import { stepsIn } from "../../protocol/runtime/model.js";
 import { membersOf } from "../../protocol/runtime/outcomes.js";
 import { type Seen, stepsOf } from "../../protocol/runtime/seen.js";
@@ -58,7 +59,9 @@ function waysToCall({ settings, warnings }: Context): typeof OPTIONAL_FLAGS {
 function troubleWith({ aborted, received, plan }: Seen): string | undefined {
   if (aborted) return aborted;
   if (received.some(plan === CONTROL ? isStep : isInitialize)) return undefined;
-  return `the runtime wrote a report, but ${received.length > 0 ? "sent the agent no step" : "never called the agent"}`;
+  const last = received.at(-1);
+  if (!last) return "the runtime wrote a report, but never called the agent";
+  return `the runtime wrote a report, but sent no step; the last that the agent received was ${preview(last.text)}`;
 }
 
 function learnFrom(seen: Seen, { traits }: Launcher, { settings, target, warnings }: Context): Seen {

@@ -9,7 +9,7 @@ import type { PackPlayer, Programme } from "./pack-player.js";
 import { type Case, merged, provokes } from "./packing.js";
 
 /** How many generated scenarios a suite run plays. */
-const SUITE_RUNS = 40;
+const SUITE_RUNS = 30;
 /** Launches per job that are under way at once, so that one which waits leaves no processor idle. */
 const LAUNCHES_PER_JOB = 2;
 /** After this many launches in a row with nothing left to play, nothing ever will be. */

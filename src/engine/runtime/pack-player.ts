@@ -66,7 +66,9 @@ export class PackPlayer {
       ? culprit
       : { ...culprit, plan: { ...culprit.plan, scenarios: [...scenarios, { steps: [passing] }] } };
     const withKin = async () => [await play([alone]), await play(others.filter(isKin))].includes(true);
-    return (await Promise.all([withKin(), ...inHalves(others.filter((each) => !isKin(each)))])).includes(true);
+    const rest = others.filter((each) => !isKin(each));
+    // Where each abort costs the watchdog's whole wait, they had better overlap.
+    return (await Promise.all([withKin(), ...(seen.launch.exit ? [play(rest)] : inHalves(rest))])).includes(true);
   }
 
   private async examine(cases: Case[], seen: Seen, { origin }: Programme, isSpoiled: boolean): Promise<void> {

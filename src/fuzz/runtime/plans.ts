@@ -37,7 +37,7 @@ function mixedLaunch(palette: Palette, mayWait: boolean): fc.Arbitrary<Plan[]> {
     .tuple(waits, fc.nat(3))
     .map(([fault, at]) => ({ steps: [...Array<StepPlan>(at).fill({}), { fault }, {}] }));
   return fc
-    .tuple(some(scenarioOf(palette), 8, mayWait ? 24 : 12), some(waiting, 0, mayWait ? 1 : 0), between(0, 4))
+    .tuple(some(scenarioOf(palette), mayWait ? 8 : 15, 24), some(waiting, 0, mayWait ? 1 : 0), between(0, 4))
     .map(([scenarios, slow, at]) =>
       scenarios.toSpliced(at, 0, ...slow).map((scenario) => ({ transport, scenarios: [scenario] })),
     );

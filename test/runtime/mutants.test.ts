@@ -1,0 +1,22 @@
+import pLimit from "p-limit";
+import t from "tap";
+import { run } from "../../src/index.js";
+import { runtimeChecks } from "../../suites/runtime/index.js";
+import { scratch } from "../support/paths.js";
+import { quickMutants, slowMutants } from "./mutants.js";
+import { mutatedRuntime, quickStart, withStatus } from "./mutate.js";
+
+const folder = scratch(t);
+const limit = pLimit(3);
+
+async function check({ name, caughtBy, edits }) {
+  const target = await mutatedRuntime(folder, name, edits);
+  const report = await run({ role: "runtime", target, only: caughtBy, runtimeTimeout: 1, ...quickStart });
+  const missed = report.checks.filter(({ status }) => status !== "fail").map(({ id, message }) => `${id}: ${message}`);
+  t.same(withStatus(report, "fail").sort(), caughtBy.toSorted(), `a runtime that ${name}`, { missed });
+}
+
+const covered = new Set([...slowMutants, ...quickMutants].flatMap(({ caughtBy }) => caughtBy));
+t.same(runtimeChecks.map(({ id }) => id).filter((id) => !covered.has(id)), [], "every check has a faulty runtime");
+
+await Promise.all([...slowMutants.map(check), ...quickMutants.map((each) => limit(check, each))]);
