@@ -71,7 +71,7 @@ export function scriptedDirector(script: Script, folder: string, journal: number
       const fault = faultOf(cue);
       note({ event: "received", text: message, head, utf8: isUtf8(bytes), partial, cue: key, fault: fault?.name });
       // A flawed request is answered all the same, so that the run goes on and its flaw is reported as such.
- const isScripted = cue.result !== undefined && healthy.reply !== "";
+      const isScripted = cue.result !== undefined && healthy.reply !== "";
       const scripted = isScripted ? replying(healthy.id, { result: cue.result }) : healthy;
       return {
         acts: [...prelude(cue), ...(fault?.acts ?? (message.trim() === "" ? [] : [send()]))],

@@ -43,7 +43,7 @@ export const acceptChecks = [
     provokes: anyResult(
       (result) =>
         result.public_output === undefined ||
-        Object.values(result).some((value) => ["null", '""', "[]", "{}"].includes(JSON.stringify(value))) ||
+        OPTIONAL.some((name) => ["null", '""', "[]", "{}"].includes(JSON.stringify(result[name]))) ||
         objectsIn(result.tool_calls).some((call) => Object.keys(membersOf(call.arguments)).length === 0),
     ),
     cases: both([

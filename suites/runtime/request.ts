@@ -106,9 +106,15 @@ export const requestChecks = [
     method: "agent/step",
     rule: must(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
     fix: 'Send {"input": …} with the text unchanged: not trimmed, expanded or cut.',
-    judge: (seen) => [...strangeSteps(seen), ...stepsOf(seen).flatMap((step) => { const [request] = step.received; if (!request || request.partial) return [];
+    judge: (seen) => [
+      ...strangeSteps(seen),
+      ...stepsOf(seen).flatMap((step) => {
+        const [request] = step.received;
+        if (!request || request.partial) return [];
         const { input } = paramsOf(request);
-        return [demand(input === step.input, step, `the input is ${preview(step.input)}`, `it is ${preview(input)}`)]; })],
+        return [demand(input === step.input, step, `the input is ${preview(step.input)}`, `it is ${preview(input)}`)];
+      }),
+    ],
     cases: [...HEALTHY, ...both([{ ...passing, text: "Refund order A100, please. Is it eligible?" }])],
   }),
   check({
@@ -186,10 +192,11 @@ export const requestChecks = [
     transport: "stdio",
     rule: should(PRACTICE, "No two requests to one agent have the same id."),
     fix: "Number requests with a counter, not with the clock.",
-    judge: ({ scenarios, received, launch }) =>
+    judge: ({ scenarios, received, launch, run }) =>
       scenarios.flatMap(({ steps }) => {
         const agent = steps.find(wasSent)?.received[0]?.agent;
-        if (launch.plan.transport !== "stdio" || agent === undefined) return [];
+        // A repeat by chance in a shared launch could not be shown again alone.
+        if (!run || launch.plan.transport !== "stdio" || agent === undefined) return [];
         const calls = received.filter((request) => request.agent === agent && request.message?.id !== undefined);
         const ids = calls.map(({ message }) => preview(message?.id));
         const repeat = ids.findIndex((id, index) => ids.indexOf(id) < index);

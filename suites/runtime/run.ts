@@ -1,6 +1,6 @@
 // A run in which nothing goes wrong, and the shapes that any run may take.
 import { ecp, held, must } from "../../src/engine/check.js";
-import { rulingOn } from "../../src/protocol/runtime/model.js";
+import { isFatal, rulingOn } from "../../src/protocol/runtime/model.js";
 import type { Plan } from "../../src/protocol/runtime/plan.js";
 import { neverBegan } from "../../src/protocol/runtime/progress.js";
 import { callsOf, hasFailed, lastPlayed, wasSent } from "../../src/protocol/runtime/seen.js";
@@ -25,11 +25,10 @@ import { agentReuse } from "./degrade.js";
 const LONG = 9;
 
 const faultsIn = ({ scenarios }: Plan) =>
-  scenarios.filter(
-    ({ initialize = {}, steps }) =>
-      (rulingOn(initialize, "initialize") && !rulingOn(initialize, "initialize")?.endsRun) ||
-      steps.some((step) => rulingOn(step, "step")),
-  ).length;
+  scenarios.filter(({ initialize = {}, steps }) => {
+    const atStart = isFatal(initialize, "initialize") && !rulingOn(initialize, "initialize")?.endsRun;
+    return atStart || steps.some((step) => isFatal(step, "step"));
+  }).length;
 
 export const runChecks = [
   check({

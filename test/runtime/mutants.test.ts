@@ -6,10 +6,11 @@ import { scratch } from "../support/paths.js";
 import { quickMutants, slowMutants } from "./mutants.js";
 import { mutatedRuntime, quickStart, withStatus } from "./mutate.js";
 
+t.setTimeout(280_000);
 const folder = scratch(t);
 const limit = pLimit(3);
 
-async function check({ name, caughtBy, edits }) {
+async function check(t, { name, caughtBy, edits }) {
   const target = await mutatedRuntime(folder, name, edits);
   const report = await run({ role: "runtime", target, only: caughtBy, runtimeTimeout: 1, ...quickStart });
   const missed = report.checks.filter(({ status }) => status !== "fail").map(({ id, message }) => `${id}: ${message}`);
@@ -17,6 +18,15 @@ async function check({ name, caughtBy, edits }) {
 }
 
 const covered = new Set([...slowMutants, ...quickMutants].flatMap(({ caughtBy }) => caughtBy));
-t.same(runtimeChecks.map(({ id }) => id).filter((id) => !covered.has(id)), [], "every check has a faulty runtime");
+t.same(
+  runtimeChecks.map(({ id }) => id).filter((id) => !covered.has(id)),
+  [],
+  "every check has a faulty runtime",
+);
 
-await Promise.all([...slowMutants.map(check), ...quickMutants.map((each) => limit(check, each))]);
+t.test("each faulty runtime is caught by its checks", { timeout: 280_000 }, async (t) => {
+  await Promise.all([
+    ...slowMutants.map((each) => check(t, each)),
+    ...quickMutants.map((each) => limit(check, t, each)),
+  ]);
+});

@@ -9,10 +9,13 @@ export async function mutatedRuntime(folder, name, edits) {
   const edited = (path) =>
     edits
       .filter(([file]) => `${file}.ts` === basename(path))
-      .reduce((source, [file, from, to]) => {
-        if (!source.includes(from)) throw new Error(`examples/runtime/${file}.ts no longer has: ${from}`);
-        return source.replace(from, () => to);
-      }, readFileSync(path, "utf8"));
+      .reduce(
+        (source, [file, from, to]) => {
+          if (!source.includes(from)) throw new Error(`examples/runtime/${file}.ts no longer has: ${from}`);
+          return source.replace(from, () => to);
+        },
+        readFileSync(path, "utf8"),
+      );
   const setup = (bundler) =>
     bundler.onLoad({ filter: /examples\/runtime\// }, ({ path }) => ({ contents: edited(path), loader: "ts" }));
   await build({

@@ -1,6 +1,6 @@
 // Makes a failing plan smaller and plainer. Each attempt costs a launch, so the likeliest big steps come first.
 import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
-import { rulingOn } from "../../protocol/runtime/model.js";
+import { isFatal } from "../../protocol/runtime/model.js";
 import type { Plan, ScenarioPlan, StepPlan } from "../../protocol/runtime/plan.js";
 import { faultOf } from "../../../fault-agents/cue.js";
 import { dropItems, leastCount, type Shrinking } from "../shrink.js";
@@ -44,7 +44,7 @@ async function focus(shrinking: Shrinking<Plan>, attempt: Accepts<Partial<Plan>>
   for (const candidate of candidates) if (await attempt({ scenarios: candidate })) return;
 }
 
-const fails = (step: StepPlan) => rulingOn(step, "step")?.allowed.includes("ok") === false;
+const fails = (step: StepPlan) => isFatal(step, "step");
 
 async function dropSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
   await dropItems(current().steps, (steps) => accepts({ ...current(), steps }));

@@ -48,6 +48,11 @@ function rulingOnResult(result: unknown, method: Method): Ruling | undefined {
   return isBorderline ? { check: "result/borderline", allowed: ["ok", "protocol_error"] } : undefined;
 }
 
+/** Whether the call cannot end well. */
+export function isFatal(cue: Cue, method: Method): boolean {
+  return rulingOn(cue, method)?.allowed.includes("ok") === false;
+}
+
 export function allowedBy(ruling: Ruling | undefined, transport: Transport): CallOutcome[] {
   if (!ruling) return ["ok"];
   return [...new Set([...ruling.allowed, ...((transport === "http" && ruling.overHttp) || [])])];
@@ -85,11 +90,10 @@ export function waitsIn({ scenarios, transport }: Plan): number {
 
 /** The most steps that a conformant runtime may send. */
 export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
-  const fails = (cue: Cue, method: Method) => rulingOn(cue, method)?.allowed.includes("ok") === false;
   const counts = scenarios.map(({ initialize = {}, steps }) =>
-    unreachable || fails(initialize, "initialize")
+    unreachable || isFatal(initialize, "initialize")
       ? 0
-      : steps.findIndex((step) => fails(step, "step")) + 1 || steps.length,
+      : steps.findIndex((step) => isFatal(step, "step")) + 1 || steps.length,
   );
   return counts.reduce((sum, count) => sum + count, 0) * (twice ? 2 : 1);
 }
