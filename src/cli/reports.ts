@@ -3,6 +3,7 @@ import { UsageError } from "../engine/errors.js";
 import { checkWritable, writeAtomically, writeFormats } from "../engine/out.js";
 import { readReport } from "../engine/read-report.js";
 import { diff, renderDiff } from "../report/diff.js";
+import { printableJson } from "../report/json.js";
 import { renderMatrix } from "../report/render.js";
 import { visible } from "../report/visible.js";
 import { print } from "./print.js";
@@ -16,7 +17,7 @@ export function diffCommand(olderFile: string, newerFile: string, { json }: { js
     );
   }
   const changes = diff(older, newer);
-  print(json ? `${JSON.stringify(changes, null, 2)}\n` : renderDiff(changes));
+  print(json ? `${printableJson(changes, 2)}\n` : renderDiff(changes));
   if (changes.regressed.length > 0) return 1;
   // A run that judged nothing must not read as "no regression".
   return newer.exit_code === 3 && changes.newly_blocked.length > 0 ? 3 : 0;

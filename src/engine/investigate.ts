@@ -7,6 +7,8 @@ import { type Breach, ownerOf, violationsOf } from "./oracle.js";
 /** Shrinking one finding stops after this long, or after this many launches. */
 const SHRINK_LIMITS = { fuzz: { ms: 15_000, attempts: 250 }, suite: { ms: 5_000, attempts: 30 } };
 
+const OUT_OF_TIME = new Error("Shrinking has reached its limit.");
+
 /** A record, and how it came about. */
 export interface Trial<Case, Seen> {
   seen: Seen;
@@ -63,7 +65,7 @@ export async function investigate<Case, Seen>(
     const deadline = performance.now() + limits.ms;
     const tried = new Set([JSON.stringify(start.case)]);
     let best = start;
-    await subject.shrink({
+    const search = subject.shrink({
       get best() {
         return best.case;
       },
@@ -71,12 +73,15 @@ export async function investigate<Case, Seen>(
         return best.violation;
       },
       async attempt(candidate) {
-        if (context.signal.aborted || tried.size > limits.attempts || performance.now() > deadline) return false;
+        if (context.signal.aborted || tried.size > limits.attempts || performance.now() > deadline) throw OUT_OF_TIME;
         if (tried.size === tried.add(JSON.stringify(candidate)).size) return false;
         const smaller = (await play(candidate, "hurried", start.shown))?.evidence;
         best = smaller ?? best;
         return smaller !== undefined;
       },
+    });
+    await search.catch((error: unknown) => {
+      if (error !== OUT_OF_TIME) throw error;
     });
     if (!best.violation.provisional) return best;
     return (

@@ -5,7 +5,7 @@ export interface Shrinking<Case> {
   readonly best: Case;
   /** The violation that `best` shows. */
   readonly violation: Violation;
-  /** Plays the candidate on a fresh target, and adopts it if it breaks the same rule. Once time is up, always false. */
+  /** Plays the candidate on a fresh target, and adopts it if it breaks the same rule. Throws to end the search. */
   attempt(candidate: Case): Promise<boolean>;
 }
 

@@ -39,8 +39,8 @@ export async function shrinkCase(
   };
 
   // A smaller case that is more exotic, such as one without its initialize, would raise the finding's tier.
+  let allowed = stimuliOf(moves());
   const accepts = async (candidate: Move[]) => {
-    const allowed = stimuliOf(moves());
     const tidy = candidate.map(({ pipelined, ...move }, at) =>
       compact(pipelined && at < candidate.length - 1 ? { ...move, pipelined } : move),
     );
