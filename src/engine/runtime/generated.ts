@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { faultOf } from "../../../fault-agents/cue.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { rulingOn } from "../../protocol/runtime/model.js";
@@ -44,7 +45,9 @@ export async function runGenerated(
       if (performance.now() > deadline) return [];
       return offered.reduce<Case[]>((kept, each) => (isFresh([...kept, each]) ? [...kept, each] : kept), []);
     },
-    onUnplayed: () => emptyLaunches++,
+    // One at a time, so that a finding is shrunk once, and with the processors to itself.
+inTurn: pLimit(1),
+onUnplayed: () => emptyLaunches++,
     onSeen(seen) {
       emptyLaunches = 0;
       cover(seen, coverage);

@@ -4,16 +4,20 @@ import type { Plan } from "../../protocol/runtime/plan.js";
 import { neverBegan, wasEscaped } from "../../protocol/runtime/progress.js";
 import { callsOf, lastPlayed, type Seen } from "../../protocol/runtime/seen.js";
 import type { Violation } from "../check.js";
+import type { Pace } from "../context.js";
 import type { Examiner } from "../examiner.js";
 import type { Launcher } from "./launcher.js";
 import { type Case, merged } from "./packing.js";
+
+/** More cases than this that timed out unexpectedly are played again side by side, not one after another. */
+const MOST_PATIENT_WAITS = 2;
 
 export interface Programme {
   origin: "scripted" | "generated";
   /** Those of the cases that are still worth playing. */
   open(cases: Case[]): Case[];
-  /** Settles when the record may be examined. */
-  turn?: Promise<unknown> | undefined;
+  /** Has a record examined when its turn comes. */
+inTurn(examine: () => Promise<void>): Promise<void>;
   /** Told of each record that counts. */
   onSeen(seen: Seen): void;
   /** Told of cases for which --max-steps leaves no room. */
@@ -28,26 +32,28 @@ export class PackPlayer {
   ) {}
 
   /** Says whether anything was found that could explain an abort in a larger launch. */
-  async play(offered: Case[], programme: Programme, urgent = false): Promise<boolean> {
+  async play(offered: Case[], programme: Programme, urgent = false, pace: Pace = "hurried"): Promise<boolean> {
     let cases = offered;
-    let seen = await this.launcher.play(() => merged((cases = programme.open(offered))), { pace: "hurried", urgent });
-    if (seen?.all.some(({ doubtful }) => doubtful)) {
-      const { plan } = seen;
-      seen = await this.launcher.play(() => plan, { pace: "patient", urgent: true });
-    }
+    const seen = await this.launcher.play(() => merged((cases = programme.open(offered))), { pace, urgent });
     if (!seen) {
       programme.onUnplayed?.(cases);
       return true;
     }
-    if (cases.length > 1 && wasHeldUp(seen)) {
-      // A wait for one agent looks like a wait for any other that is still stalling.
-      return (await Promise.all(cases.map((each) => this.play([each], programme, true)))).includes(true);
+    const again = async (packs: Case[][], how: Pace) =>
+      (await Promise.all(packs.map((pack) => this.play(pack, programme, true, how)))).includes(true);
+
+    // A scripted case must get its verdict, whereas a generated one is pursued only if it shows something.
+    const doubted = new Set(seen.all.filter(({ doubtful }) => doubtful).map(({ at }) => caseAt(cases, at)));
+    if (doubted.size > 0 && pace === "hurried" && programme.origin === "scripted") {
+      const apart = doubted.size > MOST_PATIENT_WAITS ? cases.filter((each) => doubted.has(each)) : [];
+      return again([cases.filter((each) => !apart.includes(each)), ...apart.map((each) => [each])], "patient");
     }
+    // A wait for one agent looks like a wait for any other that is still stalling.
+    if (cases.length > 1 && wasHeldUp(seen)) return again(cases.map((each) => [each]), pace);
     const isSpoiled = wasCutShort(seen);
     if (isSpoiled && cases.length > 1 && (await this.playApart(cases, seen, programme))) return true;
     programme.onSeen(seen);
-    await programme.turn;
-    await this.examine(cases, seen, programme, isSpoiled);
+    await programme.inTurn(() => this.examine(cases, seen, programme, isSpoiled));
     return isSpoiled || cases.length < offered.length;
   }
 

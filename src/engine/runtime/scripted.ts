@@ -35,7 +35,7 @@ export async function runScripted(
   const unplayed = cases.filter(({ plan }) => plan !== CONTROL && plan !== HTTP_CONTROL);
   const packs = packed(unplayed, launcher.traits.countsEachStep);
   let played = cases.length - unplayed.length;
-  const programme: Programme = {
+  const programme: Omit<Programme, "inTurn"> = {
     origin: "scripted",
     open: (offered) => offered.filter(({ owners }) => owners.some((owner) => ledger.isOpen(owner))),
     onSeen: (seen) => noteFaults(seen, context),
@@ -44,8 +44,9 @@ export async function runScripted(
   const block = (left: Case[], why: string, counts: (check: RuntimeCheck) => boolean = () => true) => {
     for (const check of left.flatMap(({ owners }) => owners).filter(counts)) ledger.rule(check, "blocked", why);
   };
-  const play = async (pack: Case[], turn?: Promise<unknown>) => {
-    if (pack[0]?.plan.transport === "stdio" || overHttp) await player.play(pack, { ...programme, turn });
+  const play = async (pack: Case[], turn: Promise<unknown>) => {
+const inTurn: Programme["inTurn"] = (examine) => turn.then(examine);
+    if (pack[0]?.plan.transport === "stdio" || overHttp) await player.play(pack, { ...programme, inTurn });
     else block(pack, NO_HTTP, (check) => check.cases.every(({ transport }) => transport === "http"));
     emit({ type: "progress", phase: "checking", detail: `${(played += pack.length)} of ${cases.length} cases` });
   };
@@ -54,7 +55,7 @@ export async function runScripted(
   let plainAreDone: (all: Promise<unknown>) => void = () => undefined;
   const turn = new Promise((resolve) => (plainAreDone = resolve));
   const isPlainPack = packs.map((pack) => pack.every(({ plan }) => isPlain(plan)));
-  const plays = packs.map((pack, index) => play(pack, isPlainPack[index] ? undefined : turn));
+  const plays = packs.map((pack, index) => play(pack, isPlainPack[index] ? Promise.resolve() : turn));
   plainAreDone(Promise.allSettled(plays.filter((_, index) => isPlainPack[index])));
   await Promise.all(plays);
 }

@@ -70,7 +70,11 @@ async function smallSteps(current: () => ScenarioPlan, accepts: Accepts<Scenario
     const put = (change: StepPlan) =>
       accepts({ ...current(), steps: current().steps.with(index, { ...step(), ...change }) });
     await dropItems(step().graders ?? [], async (graders) => graders.length > 0 && put({ graders }));
-    await shrinkJson(step().result, (result) => put({ result }));
+    for (const [place, grader] of (step().graders ?? []).entries()) {
+if (!("value" in grader)) continue;
+await shrinkJson(grader.value, (value) => put({ graders: step().graders?.with(place, { ...grader, value: String(value) }) }));
+}
+await shrinkJson(step().result, (result) => put({ result }));
     await shrinkJson(step().error, (error) => put({ error }));
     await shrinkJson(step().text, (text) => put({ text: String(text) }));
     await dropItems(step().cuts ?? [], async (cuts) => cuts.length > 0 && put({ cuts }));

@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import t from "tap";
+import { planSchema } from "../../src/engine/runtime/plan-schema.js";
+import { generateLaunch } from "../../src/fuzz/runtime/plans.js";
+import { fuzz, replay } from "../../src/index.js";
+import { runtimeChecks } from "../../suites/runtime/index.js";
+import { scratch } from "../support/paths.js";
+import { mutatedRuntime, quickStart, withStatus } from "./mutate.js";
+
+const timeout = 120_000;
+t.setTimeout(timeout);
+
+t.test("a seed fixes the cases, and each of them can be saved", async (t) => {
+  t.same(generateLaunch(7, 3, true), generateLaunch(7, 3, true));
+  t.notSame(generateLaunch(7, 3, true), generateLaunch(8, 3, true));
+  const generated = Array.from({ length: 20 }, (_, index) => generateLaunch(1, index, true)).flat();
+  const plans = [...generated, ...runtimeChecks.flatMap(({ cases }) => cases)];
+  t.same(
+    plans.flatMap((plan) => planSchema.safeParse(JSON.parse(JSON.stringify(plan))).error?.issues ?? []),
+    [],
+  );
+});
+
+t.test("a saved plan that cannot be played is refused", async (t) => {
+  const problem = (transport, step) =>
+    planSchema.safeParse({ transport, scenarios: [{ steps: [step] }] }).error.issues[0].message;
+  t.match(problem("stdio", { fault: "melt" }), 'no fault named "melt"');
+  t.match(problem("http", { fault: "crash" }), "only over stdio");
+  t.match(problem("stdio", { fault: "versionless" }), "only at agent/initialize");
+  t.match(problem("stdio", { inputPadding: 1e9 }), /big/);
+});
+
+t.test("two faults are both found, shrunk and replayed", { timeout }, async (t) => {
+  const [folder, out] = [scratch(t), scratch(t)];
+  const sound = await mutatedRuntime(folder, "sound", []);
+  const target = await mutatedRuntime(folder, "faulty", [
+    [
+      "results",
+      '  demand(status === "done"',
+      'if (typeof status === "object" && status) process.exit(1);\ndemand(status === "done"',
+    ],
+    ["graders", "text === expected", 'text === expected && !text.includes("A100")'],
+  ]);
+  const report = await fuzz({ role: "runtime", target, seed: 1, runs: 120, out, ...quickStart });
+  const failures = report.checks.filter(({ status }) => status === "fail");
+  t.has(
+    failures.map(({ id, broke }) => broke?.id ?? id).filter((id) => /types|equals/.test(id)),
+    ["result/types", "grader/equals"],
+  );
+  for (const failure of failures) {
+    const { scenarios } = JSON.parse(readFileSync(join(out, failure.case), "utf8")).case;
+    t.equal(scenarios.flatMap(({ steps }) => steps).length, 1, `${failure.id} is shrunk to one step`);
+  }
+  const cases = join(out, "cases");
+  t.equal((await replay(cases, { target, ...quickStart })).exit_code, 1);
+  t.equal((await replay(cases, { target: sound, ...quickStart })).exit_code, 0);
+
+  const clean = await fuzz({ role: "runtime", target: sound, seed: 1, runs: 120, ...quickStart });
+  t.same(withStatus(clean, "fail", "error"), []);
+  t.equal(Object.values(clean.coverage.cases).reduce((a, b) => a + b) >= 120, true);
+});

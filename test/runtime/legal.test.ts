@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import t from "tap";
+import { run } from "../../src/index.js";
+import { runtimeChecks } from "../../suites/runtime/index.js";
+import { legalRuntimes } from "../fresh-eyes/index.js";
+import { scratch } from "../support/paths.js";
+import { referenceBin } from "../support/python.js";
+import { mutatedRuntime, quickStart, withStatus } from "./mutate.js";
+
+const timeout = 280_000;
+t.setTimeout(timeout);
+t.jobs = 3;
+
+t.test("the example runtime is hardened, and every check is put to the test", { timeout }, async (t) => {
+  const target = await mutatedRuntime(scratch(t), "unchanged", []);
+  const report = await run({ role: "runtime", target, require: "hardened", ...quickStart });
+  t.same(withStatus(report, "fail", "blocked", "error", "skip"), []);
+  t.match(report, { grade: "hardened", exit_code: 0, protocol_version: "1.0", label: "example-runtime 1.0.0" });
+  t.same(
+    report.faults.filter(({ allowed, recorded }) => !allowed.includes(recorded)),
+    [],
+  );
+  t.match(
+    report.faults.find(({ fault }) => fault === "crash"),
+    { at: "step", recorded: "transport_error" },
+  );
+  t.ok(Object.keys(report.coverage.cases).length > 0, "the property phase ran");
+});
+
+const bin = referenceBin(t, "0.10.0");
+const skip = runtimeChecks.filter(({ tier }) => tier === "hardened").map(({ id }) => id);
+
+for (const { name, target } of bin ? legalRuntimes(join(bin, "python")) : []) {
+  t.test(`the legal runtime "${name}" passes strict`, { timeout }, async (t) => {
+    const report = await run({ role: "runtime", target, skip, runs: 10 });
+    t.same(withStatus(report, "fail", "blocked", "error"), []);
+    t.equal(report.exit_code, 0);
+  });
+}

@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import t from "tap";
+import { run } from "../../src/index.js";
+import { referenceBin } from "../support/python.js";
+import { withStatus } from "./mutate.js";
+
+const timeout = 280_000;
+t.setTimeout(timeout);
+t.jobs = 2;
+
+function testRelease(release, name, options, assert) {
+  const bin = referenceBin(t, release);
+  if (!bin) return;
+  t.test(`ecp-runtime ${release} ${name}`, { timeout }, async (t) => {
+    const report = await run({ role: "runtime", target: `'${join(bin, "ecp")}' run`, ...options });
+    assert(t, report, (id) => report.checks.find((check) => check.id === id));
+  });
+}
+
+testRelease("0.10.0", "is core", {}, (t, report, check) => {
+  t.match(report, { grade: "core", exit_code: 1, protocol_version: "1.0", incomplete: null });
+  t.same(withStatus(report, "blocked", "error"), []);
+  const failed = withStatus(report, "fail");
+  t.same(failed.filter((id) => check(id).tier === "strict").sort(), [
+    "crash/child-holds-pipes",
+    "handshake/any-capabilities",
+    "result/types",
+    "sse/bom",
+    "sse/line-ends",
+    "sse/unicode-line-separators",
+    "timeout/trickled-response",
+    "timeout/unread-input",
+  ]);
+  for (const id of ["process/drains-stderr", "report/strict-json"]) t.ok(failed.includes(id), id);
+
+  const { record, actual } = check("result/types");
+  t.match(actual, "its report was not written");
+  t.match(
+    record.scenarios[0].steps.find(({ offending }) => offending),
+    { allowed: ["protocol_error"], sent: true },
+  );
+  t.match(record.stderr, "unhashable");
+  t.notMatch(JSON.stringify(report), /ecp-conformance-\w{6}\//, "no scratch path is left in the report");
+});
+
+testRelease("0.9.0", "is legacy", { only: ["negotiation/*"] }, (t, report, check) => {
+  t.match(report, { protocol_version: "0.1", exit_code: 0 });
+  t.equal(check("negotiation/other-major").status, "skip");
+  t.equal(check("negotiation/legacy-agent").status, "pass");
+  t.equal(check("negotiation/offers-version").status, "fail");
+});
+
+testRelease("0.7.0", "aborts", { only: ["degrade/no-abort", "grader/equals", "budget/*"] }, (t, report, check) => {
+  t.equal(report.exit_code, 1);
+  t.match(check("degrade/no-abort"), { status: "fail", tier: "core", actual: /report was not written/ });
+  t.equal(check("grader/equals").status, "pass");
+  t.equal(check("budget/stops-steps").status, "skip");
+  t.match(report.warnings, [/refuses --audit-out/, /refuses --max-duration/]);
+});

@@ -1,0 +1,131 @@
+// Runtimes that cannot be judged, or that get in the way of judging.
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import t from "tap";
+import { run } from "../../src/index.js";
+import { cli, scratch } from "../support/paths.js";
+import { mutatedRuntime, quickStart, withStatus } from "./mutate.js";
+
+t.setTimeout(200_000);
+t.jobs = 3;
+const folder = scratch(t);
+const example = await mutatedRuntime(folder, "unchanged", []);
+const judge = (target, options = {}) => run({ role: "runtime", target, ...quickStart, ...options });
+const FILES = "--manifest {manifest} --json-out {report} --timeout {timeout}";
+const SAVE = "save(options.reportPath, report);";
+
+const isRunning = (pid) => {
+  try {
+    return (
+      process.kill(pid, 0) && !/\) Z /.test(existsSync("/proc/self") ? readFileSync(`/proc/${pid}/stat`, "utf8") : "")
+    );
+  } catch {
+    return false;
+  }
+};
+
+const PLAUSIBLE = '{"manifest":"m","passed":2,"failed":0,"total":2,"scenarios":[]}';
+for (const [name, target, why] of [
+  ["fabricates a report", `: {manifest}; echo '${PLAUSIBLE}' > {report}`, /never called the agent/],
+  [
+    "writes nothing",
+    "echo 'out of order' >&2; false",
+    /status 1, and its report was not written.*\nCommand: .*--manifest.*\nIts stderr:\nout of order/,
+  ],
+  ["does not exist", "no-such-runtime", /status 127/],
+  ["never ends", "sleep 60; :", /had not ended/],
+  ["floods its output", "yes >&2 & yes; :", /had not ended/],
+  ["leaves half a report", `${example} ${FILES}; echo '{"passed": 2, "fai' > {report}`, /is cut short/],
+  ["leaves a huge report", `${example} ${FILES}; dd of={report} bs=1048576 seek=65 count=0`, /larger than 64 MiB/],
+]) {
+  t.test(`a runtime that ${name} is refused`, async (t) => {
+    const report = await judge(target, { timeout: /not ended/.test(why.source) ? 1 : 30 });
+    t.match(report, { exit_code: 3, conformant: false, incomplete: why });
+    t.same(withStatus(report, "pass"), []);
+    t.ok(report.incomplete.length < 6000);
+  });
+}
+
+t.test("a runtime that plays fair only in the control run is caught by the journal", async (t) => {
+  const pretend =
+    'step.input.includes("answer") ? await client.call("agent/step", { input: step.input }) : { status: "x" }';
+  const target = await mutatedRuntime(folder, "pretends", [
+    ["run", 'await client.call("agent/step", { input: step.input })', pretend],
+  ]);
+  const { checks } = await judge(target, { only: ["result/status"] });
+  t.match(checks, [{ status: "fail", actual: /never reached an agent, and is recorded as protocol_error/ }]);
+});
+
+for (const [name, spoil] of [
+  ["aborts", "throw error;"],
+  ["hangs", "await new Promise(() => setInterval(() => {}, 1000));"],
+  ["gives up quietly", "globalThis.gaveUp = true;"],
+]) {
+  t.test(`one fault at which a runtime ${name} spoils no other verdict`, { timeout: 120_000 }, async (t) => {
+    const target = await mutatedRuntime(folder, name, [
+      ["run", "      broken = true;", `broken = true;\nif (/lacks "jsonrpc"/.test(error.message)) { ${spoil} }`],
+      ["run", "of manifest.scenarios) run", "of manifest.scenarios) if (!globalThis.gaveUp) run"],
+    ]);
+    const only = ["error/any-code", "envelope/malformed", "accept/paused", "sse/bom"];
+    const report = await judge(target, { only, timeout: 4 });
+    t.same(withStatus(report, "fail"), ["envelope/malformed"]);
+    t.equal(withStatus(report, "pass").length, 3);
+  });
+}
+
+t.test("a report that goes missing after a fault is a failure", async (t) => {
+  const target = await mutatedRuntime(folder, "cuts", [
+    ["main", SAVE, `${SAVE}\nif (report.failed) writeFileSync(options.reportPath, "{");`],
+  ]);
+  t.match(await judge(target, { only: ["crash/exit"] }), { exit_code: 1, checks: [{ actual: /cut short/ }] });
+});
+
+t.test("a runtime with no exit reasons is told what to write", async (t) => {
+  const target = await mutatedRuntime(folder, "terse", [
+    ["main", SAVE, "save(options.reportPath, { ...report, audit: undefined, scenarios: [] });"],
+  ]);
+  const report = await judge(`${target} ${FILES}`, {
+    only: ["crash/exit", "grader/regex", "degrade/failed-check", "budget/not-early"],
+  });
+  t.match(report.checks, [
+    { status: "blocked", message: /Write an audit record/ },
+    { status: "pass" },
+    { status: "skip" },
+    { status: "pass" },
+  ]);
+  t.equal(report.exit_code, 3);
+});
+
+t.test("placeholders must name the manifest and the report", (t) =>
+  t.rejects(judge("runtime {manifest}"), { name: "UsageError", message: /needs \{report\}/ }),
+);
+
+t.test("--max-steps is respected", async (t) => {
+  const none = await judge(example, { only: ["crash/exit", "endpoint/refused"], maxSteps: 0 });
+  t.match(none, { cost: { steps: 0 }, checks: [{ status: "skip" }, { status: "pass" }] });
+  const few = await judge(example, { only: ["run/long"], maxSteps: 20 });
+  t.match(few, { exit_code: 3, checks: [{ status: "blocked" }] });
+  t.ok(few.cost.steps <= 20);
+});
+
+t.test("it works from a path with spaces, keeps files on request, and leaves nothing", async (t) => {
+  const [temporary, out] = [join(scratch(t), "it's a folder"), scratch(t)];
+  mkdirSync(temporary);
+  const words = ["--role", "runtime", "--target", example, "--only", "crash/exit", "--out", out, "--keep"];
+  await execa(process.execPath, [cli, ...words], { env: { TMPDIR: temporary } });
+  t.same(readdirSync(temporary), []);
+  const kept = readdirSync(join(out, "kept/launch-001"));
+  for (const file of ["manifest.yaml", "journal.jsonl", "report.json"]) t.ok(kept.includes(file), file);
+});
+
+t.test("an interrupted run ends the runtime and its descendants", async (t) => {
+  const [script, pids] = [join(folder, "stubborn.sh"), join(folder, "pids")];
+  writeFileSync(script, `trap '' TERM\nsleep 60 &\necho $$ $! > '${pids}'\nwait\n`);
+  const interrupt = new AbortController();
+  const poll = setInterval(() => existsSync(pids) && interrupt.abort(), 50);
+  const report = await judge(`sh '${script}'`, { signal: interrupt.signal });
+  clearInterval(poll);
+  t.equal(report.exit_code, 3);
+  t.same(readFileSync(pids, "utf8").trim().split(" ").map(Number).filter(isRunning), []);
+});
