@@ -4,6 +4,8 @@ import type { Director, Incoming } from "./director.js";
 import { type Channel, type Gesture, perform } from "./perform.js";
 
 const NEWLINE = 0x0a;
+/** After the end of input, a write to stderr that takes this long is taken to be blocked. */
+const BLOCKED_STDERR_MS = 300;
 const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
 
 /** Serves on this process's stdin and stdout. It ends with its input, or after `idleMs` without any. */
@@ -69,7 +71,7 @@ export function serveStdio(director: Director, idleMs?: number): void {
 
   const finish = () => {
     if (outlivesInput) return void setTimeout(leave, holdMs(director.timeoutMs));
-    if (writingStderr) leave();
+    setInterval(() => writingStderr && leave(), BLOCKED_STDERR_MS).unref();
     gone.abort();
     void queue.then(() => outlivesInput || leave());
   };

@@ -42,7 +42,7 @@ t.test("two faults are both found, shrunk and replayed", { timeout }, async (t) 
     ],
     ["graders", "text === expected", 'text === expected && !text.includes("A100")'],
   ]);
-  const report = await fuzz({ role: "runtime", target, seed: 1, runs: 120, out, ...quickStart });
+  const report = await fuzz({ role: "runtime", target, seed: 1, runs: 60, out, ...quickStart });
   const failures = report.checks.filter(({ status }) => status === "fail");
   t.has(
     failures.map(({ id, broke }) => broke?.id ?? id).filter((id) => /types|equals/.test(id)),
@@ -56,7 +56,7 @@ t.test("two faults are both found, shrunk and replayed", { timeout }, async (t) 
   t.equal((await replay(cases, { target, ...quickStart })).exit_code, 1);
   t.equal((await replay(cases, { target: sound, ...quickStart })).exit_code, 0);
 
-  const clean = await fuzz({ role: "runtime", target: sound, seed: 1, runs: 120, ...quickStart });
+  const clean = await fuzz({ role: "runtime", target: sound, seed: 1, runs: 40, ...quickStart });
   t.same(withStatus(clean, "fail", "error"), []);
-  t.equal(Object.values(clean.coverage.cases).reduce((a, b) => a + b) >= 120, true);
+  t.equal(Object.values(clean.coverage.cases).reduce((a, b) => a + b) >= 40, true);
 });

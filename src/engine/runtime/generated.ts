@@ -46,8 +46,8 @@ export async function runGenerated(
       return offered.reduce<Case[]>((kept, each) => (isFresh([...kept, each]) ? [...kept, each] : kept), []);
     },
     // One at a time, so that a finding is shrunk once, and with the processors to itself.
-inTurn: pLimit(1),
-onUnplayed: () => emptyLaunches++,
+    inTurn: pLimit(1),
+    onUnplayed: () => emptyLaunches++,
     onSeen(seen) {
       emptyLaunches = 0;
       cover(seen, coverage);

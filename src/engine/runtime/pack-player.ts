@@ -17,7 +17,7 @@ export interface Programme {
   /** Those of the cases that are still worth playing. */
   open(cases: Case[]): Case[];
   /** Has a record examined when its turn comes. */
-inTurn(examine: () => Promise<void>): Promise<void>;
+  inTurn(examine: () => Promise<void>): Promise<void>;
   /** Told of each record that counts. */
   onSeen(seen: Seen): void;
   /** Told of cases for which --max-steps leaves no room. */
@@ -49,7 +49,11 @@ export class PackPlayer {
       return again([cases.filter((each) => !apart.includes(each)), ...apart.map((each) => [each])], "patient");
     }
     // A wait for one agent looks like a wait for any other that is still stalling.
-    if (cases.length > 1 && wasHeldUp(seen)) return again(cases.map((each) => [each]), pace);
+    if (cases.length > 1 && wasHeldUp(seen))
+      return again(
+        cases.map((each) => [each]),
+        pace,
+      );
     const isSpoiled = wasCutShort(seen);
     if (isSpoiled && cases.length > 1 && (await this.playApart(cases, seen, programme))) return true;
     programme.onSeen(seen);

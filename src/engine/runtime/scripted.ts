@@ -45,7 +45,7 @@ export async function runScripted(
     for (const check of left.flatMap(({ owners }) => owners).filter(counts)) ledger.rule(check, "blocked", why);
   };
   const play = async (pack: Case[], turn: Promise<unknown>) => {
-const inTurn: Programme["inTurn"] = (examine) => turn.then(examine);
+    const inTurn: Programme["inTurn"] = (examine) => turn.then(examine);
     if (pack[0]?.plan.transport === "stdio" || overHttp) await player.play(pack, { ...programme, inTurn });
     else block(pack, NO_HTTP, (check) => check.cases.every(({ transport }) => transport === "http"));
     emit({ type: "progress", phase: "checking", detail: `${(played += pack.length)} of ${cases.length} cases` });

@@ -85,5 +85,5 @@ export function generateLaunch(seed: number, index: number, mayWait: boolean): P
     );
   });
   const own = createHash("sha256").update(`${seed} ${index}`).digest().readInt32LE();
-  return asSaved(fc.sample(launches, { seed: own, numRuns: 1, unbiased: true }).flat());
+  return asSaved(fc.sample(fc.noBias(launches), { seed: own, numRuns: 1 }).flat());
 }

@@ -71,10 +71,12 @@ async function smallSteps(current: () => ScenarioPlan, accepts: Accepts<Scenario
       accepts({ ...current(), steps: current().steps.with(index, { ...step(), ...change }) });
     await dropItems(step().graders ?? [], async (graders) => graders.length > 0 && put({ graders }));
     for (const [place, grader] of (step().graders ?? []).entries()) {
-if (!("value" in grader)) continue;
-await shrinkJson(grader.value, (value) => put({ graders: step().graders?.with(place, { ...grader, value: String(value) }) }));
-}
-await shrinkJson(step().result, (result) => put({ result }));
+      if (!("value" in grader)) continue;
+      await shrinkJson(grader.value, (value) =>
+        put({ graders: step().graders?.with(place, { ...grader, value: String(value) }) }),
+      );
+    }
+    await shrinkJson(step().result, (result) => put({ result }));
     await shrinkJson(step().error, (error) => put({ error }));
     await shrinkJson(step().text, (text) => put({ text: String(text) }));
     await dropItems(step().cuts ?? [], async (cuts) => cuts.length > 0 && put({ cuts }));
