@@ -45,7 +45,7 @@ export class Waits {
 
   /** How long an answer gets before a marker is sent after it. */
   headStartMs(tempo: Tempo): number {
-    return Math.min(this.timeoutMs, 4 * PAUSE_MS[tempo] + 3 * this.latency.other);
+    return Math.min(this.timeoutMs, (tempo === "hurried" ? 1 : 4) * PAUSE_MS[tempo] + 3 * this.latency.other);
   }
 
   /** When to go on with the next scripted case, on another process, while this one is still waited for. */

@@ -20,7 +20,7 @@ const CHANCES = {
   cuts: 2,
   lineEnds: 3,
   headers: 5,
-  longRuns: 4,
+  longRuns: 7,
 };
 
 export type Feature = keyof typeof CHANCES;

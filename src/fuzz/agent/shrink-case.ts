@@ -44,11 +44,11 @@ export async function shrinkCase(
     const tidy = candidate.map(({ pipelined, ...move }, at) =>
       compact(pipelined && at < candidate.length - 1 ? { ...move, pipelined } : move),
     );
-    return (
-      tidy.length > 0 &&
-      stimuliOf(tidy).every((check) => allowed.includes(check)) &&
-      shrinking.attempt({ input, moves: tidy })
-    );
+    const stimuli = stimuliOf(tidy);
+    const isPlainer = tidy.length > 0 && stimuli.every((check) => allowed.includes(check));
+    const isAccepted = isPlainer && (await shrinking.attempt({ input, moves: tidy }));
+    if (isAccepted) allowed = stimuli;
+    return isAccepted;
   };
   const truncate = async () => {
     const end = moves().findIndex((move, at) => at >= shrinking.violation.at && !move.pipelined);

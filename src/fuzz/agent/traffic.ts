@@ -14,7 +14,9 @@ export interface GeneratedCase {
 /** How many cases share one draw of features. */
 const STRETCH = 12;
 /** How many requests of a long run are in flight at once, when it is pipelined. */
-const WINDOW = 32;
+const WINDOW = 64;
+/** Longer runs are pipelined, which is several times faster. */
+const LONGEST_IN_TURN = 140;
 
 type Pattern = [Body, Delivery][];
 
@@ -55,13 +57,13 @@ export function* lifeOf(
         [10, fc.tuple(fc.array(turn, { minLength: 1, maxLength: 8, size: "max" }), fc.constant(1))],
         [
           features.longRuns && 2,
-          fc.tuple(fc.array(turn, { minLength: 1, maxLength: 3 }), fc.constantFrom(20, 70, 140, 270, 520, 1100)),
+          fc.tuple(fc.array(turn, { minLength: 1, maxLength: 3 }), fc.constantFrom(20, 70, 140, 270, 520, 520, 1100, 1100)),
         ],
       );
       for (const [pattern, length] of draw(shape, STRETCH, stretch)) {
         const first = toMoves(pattern);
         if (length === 1) yield { kind: first.length === 1 ? "one message" : "short sequence", moves: first };
-        else yield { kind: "long run", moves: longRun(first, () => toMoves(pattern), length, facts, features) };
+        else yield { kind: "long run", moves: longRun(first, () => toMoves(pattern), length, facts) };
       }
     }
   }
@@ -73,10 +75,11 @@ function longRun(
   again: () => Move[],
   length: number,
   { transport }: Facts,
-  { pipelining }: Features,
+  ,
 ): Move[] {
   const size = JSON.stringify(first).length / first.length;
-  const wanted = Math.min(length, 300_000 / size, transport === "http" ? 140 : pipelining ? Infinity : 270);
+  const pipelining = length > LONGEST_IN_TURN;
+  const wanted = Math.min(length, 300_000 / size, transport === "http" ? LONGEST_IN_TURN : Infinity);
   const moves = [...first];
   while (moves.length < wanted) {
     for (const { send, crlf, http } of again()) {

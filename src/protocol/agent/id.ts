@@ -10,7 +10,8 @@ export interface Id {
   type: "string" | "integer" | "number" | "null" | "illegal";
 }
 
-const MAY_LOSE_DIGITS = /"id"\s*:\s*-?(?:\d+[.eE]|\d{16})/;
+/** The end of the name "id", which may be escaped, and a number that JSON.parse could change. */
+const MAY_LOSE_DIGITS = /(?:d|\\u0064)"\s*:\s*-?(?:\d+[.eE]|\d{16})/;
 
 /** The id of each item of a message, which is one value or an array of them. */
 export function idsOf(text: string, value: unknown): (Id | undefined)[] {
