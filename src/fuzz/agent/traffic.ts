@@ -57,7 +57,10 @@ export function* lifeOf(
         [10, fc.tuple(fc.array(turn, { minLength: 1, maxLength: 8, size: "max" }), fc.constant(1))],
         [
           features.longRuns && 2,
-          fc.tuple(fc.array(turn, { minLength: 1, maxLength: 3 }), fc.constantFrom(20, 70, 140, 270, 520, 520, 1100, 1100)),
+          fc.tuple(
+            fc.array(turn, { minLength: 1, maxLength: 3 }),
+            fc.constantFrom(20, 70, 140, 270, 520, 520, 1100, 1100),
+          ),
         ],
       );
       for (const [pattern, length] of draw(shape, STRETCH, stretch)) {
@@ -70,13 +73,7 @@ export function* lifeOf(
 }
 
 /** Repeats a pattern. Its cuts are made the first time only, and large or slow messages make it shorter. */
-function longRun(
-  first: Move[],
-  again: () => Move[],
-  length: number,
-  { transport }: Facts,
-  ,
-): Move[] {
+function longRun(first: Move[], again: () => Move[], length: number, { transport }: Facts): Move[] {
   const size = JSON.stringify(first).length / first.length;
   const pipelining = length > LONGEST_IN_TURN;
   const wanted = Math.min(length, 300_000 / size, transport === "http" ? LONGEST_IN_TURN : Infinity);
