@@ -1,5 +1,5 @@
 // Builds dist/ without checking types, which `npm run typecheck` does.
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import Ajv from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
 import addFormats from "ajv-formats";
@@ -7,7 +7,7 @@ import { build } from "esbuild";
 
 const common = { platform: "node", target: "node20", logLevel: "warning" };
 const filesIn = (folder, pattern) =>
-  (existsSync(folder) ? readdirSync(folder, { recursive: true }) : [])
+  readdirSync(folder, { recursive: true })
     .filter((name) => pattern.test(name))
     .map((name) => `${folder}/${name}`);
 
@@ -21,7 +21,7 @@ function precompileSchemas() {
 }
 
 function transpile() {
-  const folders = ["src", "suites", "fault-agents", "examples", "test", "bench"];
+  const folders = ["src", "suites", "fault-agents", "examples", "test", "bench", "scripts"];
   const entryPoints = folders.flatMap((folder) => filesIn(folder, /\.ts$/));
   return build({ ...common, entryPoints, outdir: "dist", outbase: ".", format: "esm" });
 }
@@ -46,7 +46,6 @@ async function bundleCommand() {
 
 /** The player starts once per scenario, and one CommonJS file is what Node starts fastest. */
 function bundlePlayer() {
-  if (!existsSync("fault-agents/main.ts")) return;
   return build({
     ...common,
     entryPoints: ["fault-agents/main.ts"],

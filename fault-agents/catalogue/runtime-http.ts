@@ -105,9 +105,9 @@ export const httpFaults: Fault[] = [
     ],
     [
       "sse-crlf-two-events",
-      "sends its reply and then a notification, with CR LF line ends",
+      "sends its reply in two events, with CR LF line ends",
       stream,
-      write('data: {reply}\r\n\r\ndata: {"jsonrpc":"2.0","method":"agent/progress"}\r\n\r\n'),
+      write("data: {reply}\r\n\r\ndata: {reply}\r\n\r\n"),
     ],
   ),
   ...faults({ check: "sse/bom", allowed: [OK], transport }, [

@@ -32,7 +32,7 @@ export function higher(a: Tier, b: Tier): Tier {
   return rank(a) >= rank(b) ? a : b;
 }
 
-function globToRegExp(glob: string): RegExp {
+export function globToRegExp(glob: string): RegExp {
   const source = glob.replace(/\*+|[^\w-]/g, (part) =>
     part.startsWith("*") ? ".*" : part === "?" ? "." : `\\${part}`,
   );

@@ -59,7 +59,10 @@ export const replyChecks = [
     id: "result/borderline",
     tier: "strict",
     method: "agent/step",
-    rule: must(ecp("6"), "A count of null or 1.0, or a lone surrogate, is either accepted or a protocol_error."),
+    rule: must(
+      ecp("6"),
+      "A count of null or 1.0, null arguments or a lone surrogate is accepted, or is a protocol_error.",
+    ),
     fix: "Make sure that what validation lets through can also be summed, logged and written to the report.",
     cases: [...mutantsFor("result/borderline"), ...both([saying("half a pair: \ud83d.", contains("pair"))])],
   }),

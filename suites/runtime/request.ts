@@ -2,7 +2,7 @@
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import { ecp, held, jsonRpc, must, PRACTICE, should, type Verdict } from "../../src/engine/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
-import { type Seen, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
+import { hasFailed, type Seen, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
 import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/protocol/runtime/traffic.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
@@ -50,13 +50,22 @@ function envelopeFlaw(request: Received): string | undefined {
   return needsId && typeof id !== "string" && typeof id !== "number" ? "it has no id" : undefined;
 }
 
-/** Over HTTP nothing names the agent, so each scenario that has begun needs an initialize of its own. */
-function wasInitialized({ agent, order }: Received, { received, all, launch }: Seen): boolean {
-  const greetings = received.filter(
-    (other) => isInitialize(other) && other.agent === agent && (other.replied?.order ?? Infinity) < order,
-  );
-  const begun = all.filter(({ steps }) => (steps[0]?.received[0]?.order ?? Infinity) <= order);
-  return greetings.length >= (launch.plan.transport === "http" ? begun.length : 1);
+/** Judges whether a scenario's agent was initialized. Over HTTP, each scenario that `needsOwn` takes needs an initialize. */
+export function initializesFirst(needsOwn: (at: number, seen: Seen) => boolean) {
+  return (seen: Seen): Verdict[] =>
+    seen.scenarios.flatMap(({ steps: [step] }) => {
+      const request = step?.received[0];
+      if (!step || !request || seen.all.some(({ greeting }) => greeting?.ruling)) return [];
+      const isBefore = (order = Infinity) => order <= request.order;
+      const greetings = seen.received.filter(
+        (other) => isInitialize(other) && other.agent === request.agent && isBefore(other.replied?.order),
+      );
+      const begun = seen.all.filter(({ at, steps }) => needsOwn(at, seen) && isBefore(steps[0]?.received[0]?.order));
+      const owed = seen.plan.transport === "http" ? Math.max(1, begun.length) : 1;
+      return [
+        demand(greetings.length >= owed, step, `initialize is answered before step ${step.key} is sent`, "it was not"),
+      ];
+    });
 }
 
 const strangeSteps = eachMessage("a step of the manifest, in params.input", (request) =>
@@ -76,15 +85,12 @@ export const requestChecks = [
     id: "request/initialize-first",
     tier: "core",
     method: "agent/initialize",
-    rule: must(ecp("3.1"), "Each scenario begins with agent/initialize, and waits for its reply."),
+    rule: must(
+      ecp("3.1"),
+      "An agent answers agent/initialize before its first step, and again after a failed scenario.",
+    ),
     fix: "Initialize the agent of every scenario, also over HTTP and after a failure, before its first step.",
-    judge: (seen) =>
-      seen.scenarios.flatMap(({ steps: [step] }) => {
-        const request = step?.received[0];
-        if (!step || !request || seen.all.some(({ greeting }) => greeting?.ruling)) return [];
-        const expected = `initialize is answered before step ${step.key} is sent`;
-        return [demand(wasInitialized(request, seen), step, expected, "it was not")];
-      }),
+    judge: initializesFirst((at, { all }) => at === 0 || all.slice(at - 1, at).some(hasFailed)),
     cases: [...HEALTHY, ...both([passing], [passing], [faulty("error-reply")], [passing])],
   }),
   check({

@@ -21,6 +21,7 @@ import {
 import { classify } from "./classify.js";
 import { anyStep, check, demand, violated } from "./define.js";
 import { agentReuse } from "./degrade.js";
+import { initializesFirst } from "./request.js";
 
 const LONG = 9;
 
@@ -74,11 +75,16 @@ export const runChecks = [
   check({
     id: "run/fresh-agent",
     tier: "strict",
-    transport: "stdio",
-    rule: must(ecp("6"), "Each scenario gets a new agent process, also after a scenario that went well."),
-    fix: "Start the target once per scenario; agent/reset is no substitute.",
-    judge: agentReuse((earlier) => !hasFailed(earlier)),
-    cases: [stdio([passing], [passing], [passing], [passing], [passing])],
+    rule: must(
+      ecp("6"),
+      "Each scenario gets a new process, or over HTTP a new initialize, also after one that went well.",
+    ),
+    fix: "Start and initialize the target once per scenario; agent/reset is no substitute.",
+    judge: (seen) =>
+      (seen.plan.transport === "http" ? initializesFirst(() => true) : agentReuse((earlier) => !hasFailed(earlier)))(
+        seen,
+      ),
+    cases: both(...times(5, () => [passing])),
   }),
   check({
     id: "run/one-agent-per-scenario",

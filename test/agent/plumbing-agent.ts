@@ -1,4 +1,5 @@
 // Agents whose fault, or oddity, is in how they read and write: something that the catalogue's player cannot vary.
+import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
 import { createInterface } from "node:readline";
@@ -39,6 +40,18 @@ const agents = {
   "never-flushes"() {
     const replies = [];
     onLine((line) => replies.push(replyTo(line))).on("close", () => replies.forEach(say));
+  },
+  "two-faults": () =>
+    onLine((line) => {
+      if (line.length > 2000) process.exit(1);
+      say(line.includes('"input":""') ? replyTo(line).replace(/"id":\d+/, '"id":0') : replyTo(line));
+    }),
+  "fails-once"() {
+    let count = 0;
+    onLine((line) => {
+      if (++count === 10 && !existsSync(process.argv[3])) process.exit(writeFileSync(process.argv[3], "") ?? 1);
+      say(replyTo(line));
+    });
   },
   "out-of-order"() {
     let count = 0;

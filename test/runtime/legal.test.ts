@@ -5,7 +5,8 @@ import { runtimeChecks } from "../../suites/runtime/index.js";
 import { legalRuntimes } from "../fresh-eyes/index.js";
 import { scratch } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
-import { mutatedRuntime, quickStart, withStatus } from "./mutate.js";
+import { withStatus } from "../support/reports.js";
+import { mutatedRuntime } from "./mutate.js";
 
 const timeout = 280_000;
 t.setTimeout(timeout);
@@ -13,7 +14,7 @@ t.jobs = 3;
 
 t.test("the example runtime is hardened, and every check is put to the test", { timeout }, async (t) => {
   const target = await mutatedRuntime(scratch(t), "unchanged", []);
-  const report = await run({ role: "runtime", target, require: "hardened", ...quickStart });
+  const report = await run({ role: "runtime", target, require: "hardened" });
   t.same(withStatus(report, "fail", "blocked", "error", "skip"), []);
   t.match(report, { grade: "hardened", exit_code: 0, protocol_version: "1.0", label: "example-runtime 1.0.0" });
   t.same(

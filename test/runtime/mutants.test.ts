@@ -4,7 +4,8 @@ import { run } from "../../src/index.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { scratch } from "../support/paths.js";
 import { quickMutants, slowMutants } from "./mutants.js";
-import { mutatedRuntime, quickStart, withStatus } from "./mutate.js";
+import { withStatus } from "../support/reports.js";
+import { mutatedRuntime } from "./mutate.js";
 
 t.setTimeout(280_000);
 const folder = scratch(t);
@@ -12,7 +13,7 @@ const limit = pLimit(3);
 
 async function check(t, { name, caughtBy, edits }) {
   const target = await mutatedRuntime(folder, name, edits);
-  const report = await run({ role: "runtime", target, only: caughtBy, runtimeTimeout: 1, ...quickStart });
+  const report = await run({ role: "runtime", target, only: caughtBy, runtimeTimeout: 1 });
   const missed = report.checks.filter(({ status }) => status !== "fail").map(({ id, message }) => `${id}: ${message}`);
   t.same(withStatus(report, "fail").sort(), caughtBy.toSorted(), `a runtime that ${name}`, { missed });
 }

@@ -30,9 +30,3 @@ export async function mutatedRuntime(folder, name, edits) {
   });
   return `'${process.execPath}' '${outfile}'`;
 }
-
-/** Where it is set, this variable doubles the time that Node takes to start. */
-export const quickStart = { env: { NODE_EXTRA_CA_CERTS: "" } };
-
-export const withStatus = (report, ...statuses) =>
-  report.checks.filter(({ status }) => statuses.includes(status)).map(({ id }) => id);

@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import t from "tap";
 import { run } from "../../src/index.js";
 import { referenceBin } from "../support/python.js";
-import { withStatus } from "./mutate.js";
+import { referenceRuntime } from "../support/reference.js";
+import { checkIn, withStatus } from "../support/reports.js";
 
 const timeout = 280_000;
 t.setTimeout(timeout);
@@ -12,8 +12,8 @@ function testRelease(release, name, options, assert) {
   const bin = referenceBin(t, release);
   if (!bin) return;
   t.test(`ecp-runtime ${release} ${name}`, { timeout }, async (t) => {
-    const report = await run({ role: "runtime", target: `'${join(bin, "ecp")}' run`, ...options });
-    assert(t, report, (id) => report.checks.find((check) => check.id === id));
+    const report = await run({ ...referenceRuntime(bin), ...options });
+    assert(t, report, (id) => checkIn(report, id));
   });
 }
 

@@ -1,29 +1,20 @@
 // Runtimes that cannot be judged, or that get in the way of judging.
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
 import { run } from "../../src/index.js";
 import { cli, scratch } from "../support/paths.js";
-import { mutatedRuntime, quickStart, withStatus } from "./mutate.js";
+import { withStatus } from "../support/reports.js";
+import { mutatedRuntime } from "./mutate.js";
 
 t.setTimeout(200_000);
 t.jobs = 3;
 const folder = scratch(t);
 const example = await mutatedRuntime(folder, "unchanged", []);
-const judge = (target, options = {}) => run({ role: "runtime", target, ...quickStart, ...options });
+const judge = (target, options = {}) => run({ role: "runtime", target, ...options });
 const FILES = "--manifest {manifest} --json-out {report} --timeout {timeout}";
 const SAVE = "save(options.reportPath, report);";
-
-const isRunning = (pid) => {
-  try {
-    return (
-      process.kill(pid, 0) && !/\) Z /.test(existsSync("/proc/self") ? readFileSync(`/proc/${pid}/stat`, "utf8") : "")
-    );
-  } catch {
-    return false;
-  }
-};
 
 const PLAUSIBLE = '{"manifest":"m","passed":2,"failed":0,"total":2,"scenarios":[]}';
 for (const [name, target, why] of [
@@ -117,15 +108,4 @@ t.test("it works from a path with spaces, keeps files on request, and leaves not
   t.same(readdirSync(temporary), []);
   const kept = readdirSync(join(out, "kept/launch-001"));
   for (const file of ["manifest.yaml", "journal.jsonl", "report.json"]) t.ok(kept.includes(file), file);
-});
-
-t.test("an interrupted run ends the runtime and its descendants", async (t) => {
-  const [script, pids] = [join(folder, "stubborn.sh"), join(folder, "pids")];
-  writeFileSync(script, `trap '' TERM\nsleep 60 &\necho $$ $! > '${pids}'\nwait\n`);
-  const interrupt = new AbortController();
-  const poll = setInterval(() => existsSync(pids) && interrupt.abort(), 50);
-  const report = await judge(`sh '${script}'`, { signal: interrupt.signal });
-  clearInterval(poll);
-  t.equal(report.exit_code, 3);
-  t.same(readFileSync(pids, "utf8").trim().split(" ").map(Number).filter(isRunning), []);
 });

@@ -1,7 +1,6 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { inRoot, nodeCommand } from "./paths.js";
-
-// Node starts 90 ms faster without it, and no test needs those certificates.
-delete process.env.NODE_EXTRA_CA_CERTS;
 
 export const exampleAgent = nodeCommand("examples/agent/main");
 export const plumbing = (...args) => nodeCommand("test/agent/plumbing-agent", ...args);
@@ -12,7 +11,18 @@ export function faultAgent(name = "", transport = "stdio") {
   return transport === "http" ? { start: `${command} --http` } : { target: command };
 }
 
-export const failedIds = (report, tiers = ["core", "strict", "hardened"]) =>
-  report.checks.filter(({ status, tier }) => status === "fail" && tiers.includes(tier)).map(({ id }) => id);
+/** Serves on loopback until the test ends. Returns the URL. */
+export async function serve(t, handle) {
+  const server = createServer(handle).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  t.teardown(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}/ecp`;
+}
 
-export const checkIn = (report, id) => report.checks.find((check) => check.id === id);
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}

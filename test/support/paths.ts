@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import "./environment.js";
 
 // Tests run from dist/test/.
 export const root = fileURLToPath(new URL("../../../", import.meta.url));

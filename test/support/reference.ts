@@ -21,3 +21,13 @@ export function installReference(release) {
   writeFileSync(stamp, wanted);
   return bin;
 }
+
+/** The options that reach an echo agent on the SDK in that bin folder. */
+export function sdkAgent(bin, transport) {
+  const command = `'${join(bin, "python")}' '${inRoot("test/reference/sdk_agent.py")}'`;
+  return transport === "http"
+    ? { start: `${command} {port}`, target: "http://127.0.0.1:{port}/ecp" }
+    : { target: command };
+}
+
+export const referenceRuntime = (bin) => ({ role: "runtime", target: `'${join(bin, "ecp")}' run` });

@@ -80,7 +80,7 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Omit<Launch,
     NO_PROXY: direct,
     no_proxy: direct,
     ...options.env,
-    ECP_RPC_TIMEOUT: timeout,
+    ECP_RPC_TIMEOUT: placeholders.length > 0 && !placeholders.includes("timeout") ? timeout : undefined,
     ECP_MAX_DURATION: undefined,
   };
 

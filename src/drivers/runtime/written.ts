@@ -8,7 +8,7 @@ import { FILE_BYTES, inMebibytes } from "../../protocol/limits.js";
 import type { Written } from "../../protocol/runtime/launch.js";
 
 /** Python writes these for numbers that JSON lacks. Inside a string, a replacement does no harm. */
-const BARE_WORD = /(?<=[:,[]\s{0,400})(?:NaN|-?Infinity)(?=\s*[,\]}])/g;
+const BARE_WORD = /(?:\bNaN|-?\bInfinity)(?=\s*[,\]}])/g;
 /** Parsing takes some fifty bytes for each value, however short its text. */
 const MOST_VALUES = 1_000_000;
 

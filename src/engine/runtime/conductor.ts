@@ -16,7 +16,7 @@ export function conductRuntime(context: Context): Conductor<Plan> {
   const launcher = new Launcher(context);
   const playAlone = (plan: Plan, pace: Pace) => launcher.play(() => plan, { pace, urgent: true });
   const examiner = new Examiner({ checks: runtimeChecks, playAlone, shrink: shrinkPlan, view: viewOf }, context);
-  const player = new PackPlayer(launcher, examiner);
+  const player = new PackPlayer(launcher, examiner, context.ledger);
 
   const examineControl = (seen: Seen) =>
     examiner.examine({ seen, case: seen.plan, transport: seen.plan.transport, origin: "control", fresh: true });

@@ -1,7 +1,9 @@
 import pLimit from "p-limit";
 import { faultOf } from "../../../fault-agents/cue.js";
+import type { RuntimeCheck } from "../../../suites/runtime/define.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { rulingOn } from "../../protocol/runtime/model.js";
+import type { Plan, StepPlan } from "../../protocol/runtime/plan.js";
 import { type Seen, stepsOf, wasSent } from "../../protocol/runtime/seen.js";
 import { isInitialize } from "../../protocol/runtime/traffic.js";
 import type { Context } from "../context.js";
@@ -31,19 +33,14 @@ export async function runGenerated(
   const { generateLaunch } = await import("../../fuzz/runtime/plans.js");
   const overHttp = await speaksHttp();
 
-  // What has failed once would fail again, and hide what comes after it.
-  const isFresh = (cases: Case[]) => {
-    const plan = merged(cases);
-    if (!plan || (plan.transport === "http" && !overHttp)) return false;
-    if (plan.budget !== undefined && !launcher.traits.takesBudget) return false;
-    return !runtimeChecks.some((check) => ledger.hasFailed(check) && provokes(check, plan));
-  };
+  const isPlayable = ({ plan }: Case) =>
+    (plan.transport === "stdio" || overHttp) && (plan.budget === undefined || launcher.traits.takesBudget);
   let emptyLaunches = 0;
   const programme: Programme = {
     origin: "generated",
     open(offered) {
-      if (performance.now() > deadline) return [];
-      return offered.reduce<Case[]>((kept, each) => (isFresh([...kept, each]) ? [...kept, each] : kept), []);
+      const failed = runtimeChecks.filter((check) => ledger.hasFailed(check));
+      return performance.now() > deadline ? [] : withoutStimuli(offered.filter(isPlayable), failed);
     },
     // One at a time, so that a finding is shrunk once, and with the processors to itself.
     inTurn: pLimit(1),
@@ -68,6 +65,19 @@ export async function runGenerated(
     }
   };
   await Promise.all(Array.from({ length: settings.jobs * LAUNCHES_PER_JOB }, work));
+}
+
+/** What has made a check fail once would do so again, and hide whatever comes after it. */
+function withoutStimuli(cases: Case[], failed: RuntimeCheck[]): Case[] {
+  const isClear = (plan: Plan | undefined) => plan && !failed.some((check) => provokes(check, plan));
+  const kept: Case[] = [];
+  for (const { plan, owners } of cases) {
+    const isClearStep = (step: StepPlan) => isClear({ ...plan, scenarios: [{ steps: [step] }] });
+    const scenarios = plan.scenarios.map((scenario) => ({ ...scenario, steps: scenario.steps.filter(isClearStep) }));
+    const cleared = { plan: { ...plan, scenarios }, owners };
+    if (scenarios.every(({ steps }) => steps.length > 0) && isClear(merged([...kept, cleared]))) kept.push(cleared);
+  }
+  return kept;
 }
 
 function cover(seen: Seen, { cases, messages }: Context["coverage"]): void {

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import { passing } from "../../../suites/runtime/cases.js";
+import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { partOf } from "../../protocol/runtime/observe.js";
 import type { Plan } from "../../protocol/runtime/plan.js";
 import { neverBegan, wasEscaped } from "../../protocol/runtime/progress.js";
@@ -6,8 +8,10 @@ import { callsOf, lastPlayed, type Seen } from "../../protocol/runtime/seen.js";
 import type { Violation } from "../check.js";
 import type { Pace } from "../context.js";
 import type { Examiner } from "../examiner.js";
+import type { Ledger } from "../ledger.js";
+import { violationsOf } from "../oracle.js";
 import type { Launcher } from "./launcher.js";
-import { type Case, merged } from "./packing.js";
+import { type Case, merged, provokes } from "./packing.js";
 
 /** More cases than this that timed out unexpectedly are played again side by side, not one after another. */
 const MOST_PATIENT_WAITS = 2;
@@ -29,6 +33,7 @@ export class PackPlayer {
   constructor(
     private readonly launcher: Launcher,
     private readonly examiner: Examiner<Plan, Seen>,
+    private readonly ledger: Ledger,
   ) {}
 
   /** Says whether anything was found that could explain an abort in a larger launch. */
@@ -58,7 +63,7 @@ export class PackPlayer {
     if (isSpoiled && cases.length > 1 && (await this.playApart(cases, seen, programme))) return true;
     programme.onSeen(seen);
     await programme.inTurn(() => this.examine(cases, seen, programme, isSpoiled));
-    return isSpoiled || cases.length < offered.length;
+    return isSpoiled || !isDeepStrictEqual(merged(cases), merged(offered));
   }
 
   private async playApart(cases: Case[], seen: Seen, programme: Programme): Promise<boolean> {
@@ -81,31 +86,36 @@ export class PackPlayer {
     return (await Promise.all([withKin(), ...(seen.launch.exit ? [play(rest)] : inHalves(rest))])).includes(true);
   }
 
-  private async examine(cases: Case[], seen: Seen, { origin }: Programme, isSpoiled: boolean): Promise<void> {
+  private async examine(cases: Case[], seen: Seen, programme: Programme, isSpoiled: boolean): Promise<void> {
     const { plan } = seen;
-    const trial = { case: plan, transport: plan.transport, origin };
+    const trial = { case: plan, transport: plan.transport, origin: programme.origin, fresh: false };
+    const alone = (each: Case | undefined) => ({ case: each?.plan ?? plan, own: each?.owners[0] });
     if (cases.length === 1) {
-      await this.examiner.examine({ ...trial, seen, fresh: true, own: cases[0]?.owners[0] });
+      await this.examiner.examine({ ...trial, ...alone(cases[0]), seen, fresh: true });
       return;
     }
-    const alone = (each: Case | undefined) => ({ case: each?.plan ?? plan, own: each?.owners[0] });
     let from = 0;
     for (const each of isSpoiled ? [] : cases) {
-      await this.examiner.examine({
-        ...trial,
-        seen: partOf(seen, each.plan, from),
-        fresh: false,
-        isolate: () => alone(each),
-      });
+      const part = partOf(seen, each.plan, from);
       from += each.plan.scenarios.length;
+      if (!this.isInBadCompany(part)) {
+        await this.examiner.examine({ ...trial, seen: part, isolate: () => alone(each) });
+        continue;
+      }
+      const again = await this.launcher.play(() => merged(programme.open([each])), { pace: "patient", urgent: true });
+      if (again) await this.examiner.examine({ ...trial, ...alone(each), seen: again, fresh: true });
     }
     const isolate = ({ at }: Violation) => alone(caseAt(cases, at));
-    await this.examiner.examine({
-      ...trial,
-      seen: isSpoiled ? seen : { ...seen, scenarios: [] },
-      fresh: false,
-      isolate,
-    });
+    await this.examiner.examine({ ...trial, seen: isSpoiled ? seen : { ...seen, scenarios: [] }, isolate });
+  }
+
+  /** Whether the part breaks a rule in a launch whose other parts are known to make the runtime go wrong. */
+  private isInBadCompany(part: Seen): boolean {
+    const failed = runtimeChecks.filter((check) => this.ledger.hasFailed(check));
+    const isElsewhere = failed.some((check) => provokes(check, part.launch.plan) && !provokes(check, part.plan));
+    return (
+      isElsewhere && runtimeChecks.some((check) => !failed.includes(check) && violationsOf(check, part).length > 0)
+    );
   }
 }
 

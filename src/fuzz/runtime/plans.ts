@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { greeting } from "../../../suites/runtime/cases.js";
+import { rulingOn } from "../../protocol/runtime/model.js";
 import type { Plan, ScenarioPlan, StepPlan } from "../../protocol/runtime/plan.js";
 import { asSaved, faultsFor, faultyStep, FEATURES, legalStep, type Palette, sometimes } from "./steps.js";
 import { TEXT_KINDS, textOf } from "./texts.js";
@@ -59,9 +60,10 @@ function greetingLaunch(palette: Palette): fc.Arbitrary<Plan[]> {
   const steps = some(legalStep(palette), 1, 3);
   return fc
     .tuple(fc.oneof(members.map(greeting), fc.record({ fault })), steps, steps)
-    .map(([initialize, first, second]) => [
-      { transport, scenarios: [{ initialize, steps: first }, { steps: second }] },
-    ]);
+    .map(([initialize, first, second]) => {
+      const sequel = rulingOn(initialize, "initialize")?.endsRun ? [] : [{ steps: second }];
+      return [{ transport, scenarios: [{ initialize, steps: first }, ...sequel] }];
+    });
 }
 
 function budgetLaunch({ transport }: Palette): fc.Arbitrary<Plan[]> {

@@ -16,7 +16,7 @@ export const USAGE_COUNTS = ["input_tokens", "output_tokens", "total_tokens"] as
 export function rulingOn(cue: Cue, method: Method): Ruling | undefined {
   const { result } = cue;
   const ofFault = faultOf(cue)?.ruling;
-  const ofResult = result === undefined ? undefined : rulingOnResult(result, method);
+  const ofResult = result === undefined ? undefined : rememberedRuling(result, method);
   if (!ofFault || !ofResult || !carriesResult(cue)) return ofFault ?? ofResult;
   // Where the fault alone would be let through, the result decides.
   const allowed = ofFault.allowed.flatMap((outcome) => (outcome === "ok" ? ofResult.allowed : [outcome]));
@@ -27,14 +27,28 @@ export function rulingOn(cue: Cue, method: Method): Ruling | undefined {
   };
 }
 
+// Every check asks about every step, so validating a result anew each time would dominate a run.
+const rulings = {
+  initialize: new WeakMap<object, Ruling | undefined>(),
+  step: new WeakMap<object, Ruling | undefined>(),
+};
+
+function rememberedRuling(result: unknown, method: Method): Ruling | undefined {
+  if (!isObject(result)) return rulingOnResult(result, method);
+  if (!rulings[method].has(result)) rulings[method].set(result, rulingOnResult(result, method));
+  return rulings[method].get(result);
+}
+
 function rulingOnResult(result: unknown, method: Method): Ruling | undefined {
-  const [problem] = schemaProblems(`${method}-result`, result);
+  const problems = schemaProblems(`${method}-result`, result);
+  // Null for a tool's arguments may be read as giving none.
+  const problem = problems.find(({ path, actual }) => !(path.endsWith("/arguments") && actual === "null"));
   if (!isObject(result)) return { check: "result/types", allowed: ["protocol_error"] };
   if (method === "initialize") {
     if (problem?.path === "/protocol_version") {
       // Null may be read as naming no version.
       const allowed: CallOutcome[] = result.protocol_version === null ? ["ok", "protocol_error"] : ["protocol_error"];
-      return { check: "negotiation/malformed-version", allowed, negotiated: true };
+      return { check: "negotiation/malformed-version", allowed, negotiated: true, endsRun: true };
     }
     if (problem) return { check: "handshake/invalid-result", allowed: ["protocol_error"] };
     if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1) return faultNamed("other-major")?.ruling;
@@ -44,7 +58,7 @@ function rulingOnResult(result: unknown, method: Method): Ruling | undefined {
   }
   const { usage } = result;
   const hasNullCount = isObject(usage) && USAGE_COUNTS.some((count) => usage[count] === null);
-  const isBorderline = hasNullCount || stringsIn(result).some((text) => /\p{Cs}/u.test(text));
+  const isBorderline = problems.length > 0 || hasNullCount || stringsIn(result).some((text) => /\p{Cs}/u.test(text));
   return isBorderline ? { check: "result/borderline", allowed: ["ok", "protocol_error"] } : undefined;
 }
 
@@ -99,8 +113,9 @@ export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
 }
 
 /** Every string in a JSON value, member names too. */
-export function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  if (isArray(value)) return value.flatMap(stringsIn);
-  return isObject(value) ? Object.entries(value).flatMap(stringsIn) : [];
+export function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === "string") found.push(value);
+  else if (isArray(value)) for (const item of value) stringsIn(item, found);
+  else if (isObject(value)) stringsIn([Object.keys(value), Object.values(value)], found);
+  return found;
 }

@@ -1,0 +1,31 @@
+// Whether verdicts stay the same on a busy machine, and with a slow agent.
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
+import { exampleAgent } from "../test/support/agents.js";
+import { nodeCommand } from "../test/support/paths.js";
+import { measure, wanted } from "./measure.js";
+
+const RUNS = 20;
+const LOOPS_PER_CORE = 2;
+
+const SUITES = [
+  ["agent-stdio", RUNS, ["--target", exampleAgent]],
+  ["agent-http", RUNS, ["--start", `${exampleAgent} --http`]],
+  ["runtime", RUNS, ["--role", "runtime", "--target", nodeCommand("examples/runtime/main")]],
+  ["agent-slow", 1, ["--target", `sleep 5; ${nodeCommand("bench/subjects/slow-steps", exampleAgent)}`]],
+];
+
+// Threads end with this process, however it ends.
+for (let loop = 0; loop < LOOPS_PER_CORE * availableParallelism(); loop++) new Worker("for (;;);", { eval: true }).unref();
+
+for (const [name, runs, words] of SUITES.filter(([name]) => wanted(name))) {
+  const verdicts = new Map();
+  for (let count = 0; count < runs; count++) {
+    const { grade, checks } = (await measure(words)).report;
+    const others = checks.filter(({ status }) => status !== "pass" && status !== "skip");
+    const verdict = [grade, `${checks.filter(({ passed }) => passed).length} passed`, ...others.map(({ id, message }) => `${id}: ${message}`)].join(", ");
+    verdicts.set(verdict, (verdicts.get(verdict) ?? 0) + 1);
+  }
+  for (const [verdict, count] of verdicts) console.log(`${name}: ${count} of ${runs} runs: ${verdict}`);
+}
+process.exit();

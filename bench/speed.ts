@@ -1,0 +1,77 @@
+// Each piece of work beside its yardstick, taken in turns so that both meet the same machine.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { cli } from "../test/support/paths.js";
+import { installReference, referenceRuntime, sdkAgent } from "../test/support/reference.js";
+import { measure, wanted } from "./measure.js";
+import { soundAgents } from "./subjects/index.js";
+
+const LOOP_SECONDS = 3;
+const FUZZ_SECONDS = 15;
+
+const bin = installReference("0.10.0");
+const ecp = join(bin, "ecp");
+const { target: echoAgent } = sdkAgent(bin, "stdio");
+const [{ target: fastAgent }] = soundAgents;
+const cwd = mkdtempSync(join(tmpdir(), "ecp-bench-"));
+const scenarios = [{ name: "one", steps: [{ input: "hello" }] }];
+writeFileSync(join(cwd, "one.yaml"), JSON.stringify({ manifest_version: "v1", name: "one", target: echoAgent, scenarios }));
+
+/** The exit code shows that the work was really done. */
+const seconds =
+  (expectedCode, program, ...words) =>
+  async () => {
+    const startedAt = performance.now();
+    const [code] = await once(spawn(program, words, { cwd, stdio: "ignore" }), "exit");
+    if (code !== expectedCode) throw new Error(`${program} ${words.join(" ")} exited with ${code}`);
+    return (performance.now() - startedAt) / 1000;
+  };
+
+async function bareLoopRate() {
+  const agent = spawn(fastAgent, { shell: true, stdio: ["pipe", "pipe", "inherit"] });
+  const send = (id) =>
+    agent.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method: "agent/step", params: { input: "hello" } })}\n`);
+  let [replies, deadline] = [0, undefined];
+  const lines = createInterface(agent.stdout).on("line", (line) => {
+    deadline ??= performance.now() + LOOP_SECONDS * 1000;
+    replies = JSON.parse(line).id;
+    if (performance.now() < deadline) send(replies + 1);
+    else agent.stdin.end();
+  });
+  send(0);
+  await once(lines, "close");
+  return replies / LOOP_SECONDS;
+}
+
+async function fuzzRate() {
+  const { report } = await measure(["fuzz", "--target", fastAgent, "--time", String(FUZZ_SECONDS)]);
+  return report.cost.messages / (report.duration_ms / 1000);
+}
+
+const node = process.execPath;
+const ROWS = [
+  ["agent", "at most 6", 9, seconds(1, node, cli, "-t", echoAgent), seconds(0, ecp, "conformance", "-t", echoAgent)],
+  ["help", "at most 2", 21, seconds(0, node, cli, "--help"), seconds(0, node, "-e", "0")],
+  [
+    "runtime",
+    "at most 60",
+    3,
+    seconds(1, node, cli, "--role", "runtime", "-t", referenceRuntime(bin).target),
+    seconds(0, ecp, "run", "--manifest", "one.yaml"),
+  ],
+  ["fuzz", "at least 0.4", 3, fuzzRate, bareLoopRate],
+];
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+for (const [name, goal, rounds, work, yardstick] of ROWS.filter(([name]) => wanted(name))) {
+  const pairs = [];
+  while (pairs.length < rounds) pairs.push([await work(), await yardstick()]);
+  const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+  const show = (value) => (name === "fuzz" ? `${Math.round(value)} messages/s` : `${value.toFixed(3)} s`);
+  console.log(`${name}: ${show(ours)} against ${show(theirs)}, ratio ${(ours / theirs).toFixed(2)} (goal: ${goal})`);
+}
+rmSync(cwd, { recursive: true });

@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { baselineSchema } from "../../src/engine/baseline.js";
+import { caseSchemaOf } from "../../src/engine/roles.js";
+import { globToRegExp } from "../../src/engine/selection.js";
+import { savedCaseSchema } from "../../src/fuzz/saved-case.js";
+import { listChecks } from "../../src/index.js";
+import { ROLES, TIERS } from "../../src/protocol/tiers.js";
+import { reportSchema } from "../../src/report/schema.js";
+import { SECTIONS } from "./spec-coverage.js";
+
+const NOTICE = "<!-- Written by `npm run generate`. -->";
+const checks = await listChecks();
+
+const cell = (text) => text.replace(/[|*<\\]/g, "\\$&");
+const table = (head, rows) => [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+const page = (...blocks) => `${blocks.join("\n\n")}\n`;
+
+function checksPage() {
+  const section = (role) => {
+    const own = checks.filter((check) => check.role === role);
+    const counts = TIERS.map((tier) => `${own.filter((check) => check.tier === tier).length} \`${tier}\``);
+    const rows = own.map(({ id, tier, transport, rule }) => [
+      `\`${id}\``,
+      transport ? `${tier}, ${transport} only` : tier,
+      cell(rule.text),
+      rule.source,
+    ]);
+    return [
+      `## For ${role}s`,
+      `${own.length} checks: ${counts.join(", ")}.`,
+      table(["Check", "Tier", "Rule", "Source"], rows),
+    ];
+  };
+  return page("# Checks", NOTICE, "`ecp-conformance explain <check>` adds how to fix one.", ...ROLES.flatMap(section));
+}
+
+function coveragePage() {
+  const covered = new Set();
+  const linked = (pattern) => {
+    const matches = checks.filter(({ id }) => globToRegExp(pattern).test(id));
+    if (matches.length === 0) throw new Error(`spec-coverage.ts names no check: ${pattern}`);
+    for (const check of matches) covered.add(check);
+    return `\`${pattern}\``;
+  };
+  const sections = Object.entries(SECTIONS).flatMap(([title, statements]) => [
+    `## ${title}`,
+    table(
+      ["Statement", "Checks"],
+      statements.map(({ statement, ids, reason }) => [statement, ids.map(linked).join(", ") || `None. ${reason}`]),
+    ),
+  ]);
+  const unlisted = checks.filter((check) => check.rule.source.startsWith("ECP") && !covered.has(check));
+  if (unlisted.length > 0) throw new Error(`spec-coverage.ts lacks ${unlisted.map(({ id }) => id).join(", ")}`);
+  const about =
+    "Each normative statement of ECP 1.0-draft, paraphrased, with its [checks](checks.md) or the reason why it has none. §1 and §4 only describe.";
+  return page("# The specification, statement by statement", NOTICE, about, ...sections);
+}
+
+const jsonSchema = (schema) => `${JSON.stringify(z.toJSONSchema(schema, { io: "input" }), null, 2)}\n`;
+const caseSchema = savedCaseSchema(z.union(await Promise.all(ROLES.map(caseSchemaOf))));
+
+/** The files that follow from the code, by path. */
+export const generatedFiles = {
+  "docs/checks.md": checksPage(),
+  "docs/spec-coverage.md": coveragePage(),
+  "schema/conformance-report.json": jsonSchema(reportSchema),
+  "schema/conformance-baseline.json": jsonSchema(baselineSchema),
+  "schema/conformance-case.json": jsonSchema(caseSchema.meta({ title: "ecp-conformance saved case" })),
+};

@@ -1,0 +1,67 @@
+import pLimit from "p-limit";
+import t from "tap";
+import { agentFaults } from "../../fault-agents/catalogue/agent-faults.js";
+import { scriptOf } from "../../src/engine/agent/script.js";
+import { run } from "../../src/index.js";
+import { messages } from "../../src/protocol/agent/moves.js";
+import { unplayed } from "../../src/protocol/agent/seen.js";
+import { rank, TRANSPORTS } from "../../src/protocol/tiers.js";
+import { agentChecks } from "../../suites/agent/index.js";
+import { faultAgent, plumbing } from "../support/agents.js";
+import { withStatus } from "../support/reports.js";
+
+const timeout = 280_000;
+t.setTimeout(timeout);
+
+const planted = [
+  ...agentFaults
+    .filter(({ breaks }) => breaks)
+    .map(({ name, breaks, transport }) => ({ name, breaks, reach: faultAgent(name, transport) })),
+  ...[
+    ["one-message-per-read", "session/pipelining", "target"],
+    ["decodes-each-read", "session/split-writes", "target"],
+    ["drops-pending-replies", "stdio/replies-before-exit", "target"],
+    ["needs-initialize-first", "session/before-initialize", "target"],
+    ["listens-everywhere", "http/loopback-only", "start"],
+    ["old-server", "http/chunked-body-old-server", "start"],
+  ].map(([name, breaks, flag]) => ({ name, breaks, reach: { [flag]: plumbing(name) } })),
+];
+
+t.same(
+  agentChecks.map(({ id }) => id).filter((id) => !planted.some(({ breaks }) => breaks === id)),
+  [],
+  "every check has a faulty agent",
+);
+
+t.test("each faulty agent is caught by its check", { timeout }, async (t) => {
+  const playable = planted.filter(({ name }) => name !== "listens-everywhere" || process.platform === "linux");
+  await pLimit(4).map(playable, async ({ name, breaks, reach }) => {
+    const { checks } = await run({ ...reach, only: [breaks], runs: 0, timeout: 5 });
+    t.match(checks, [{ id: breaks, status: "fail", expected: /\S/, actual: /\S/ }], name);
+  });
+});
+
+t.test("one fault fails at most three checks, and blocks none", { timeout }, async (t) => {
+  const sample = ["banner-on-stdout", "indents-replies", "blank-line-is-the-end", "dies-of-batch", "replies-as-text"];
+  for (const { name, breaks, reach } of sample.map((wanted) => planted.find(({ name }) => name === wanted))) {
+    const report = await run(reach);
+    const failed = withStatus(report, "fail");
+    t.ok(failed.includes(breaks) && failed.length <= 3, name, { failed });
+    t.same(withStatus(report, "blocked", "error"), []);
+  }
+});
+
+t.test("no case sends something more exotic than its check's tier", async (t) => {
+  for (const transport of TRANSPORTS) {
+    const facts = { transport, input: "hello" };
+    const opening = messages(1, facts.input).initialize();
+    const tooExotic = scriptOf(agentChecks, facts).flatMap(({ own, moves, isBare }) => {
+      const record = unplayed(isBare ? moves : [opening, ...moves], facts);
+      return agentChecks
+        .filter((other) => (other.transport ?? transport) === transport && rank(other.tier) > rank(own.tier))
+        .filter((other) => other.stimulus?.(record).length > 0)
+        .map((other) => `${own.id} sends the stimulus of ${other.id}`);
+    });
+    t.same(tooExotic, [], transport);
+  }
+});

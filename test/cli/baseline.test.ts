@@ -1,0 +1,94 @@
+// Hearing only of what has changed: baselines, repeats and diffs.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import t from "tap";
+import { parse } from "yaml";
+import { run, startFaultAgent } from "../../src/index.js";
+import { faultAgent } from "../support/agents.js";
+import { scratch } from "../support/paths.js";
+import { command } from "../support/processes.js";
+import { checkIn } from "../support/reports.js";
+
+t.setTimeout(120_000);
+t.jobs = 2;
+
+const ID = "jsonrpc/parse-error";
+const FAULT = "dies-of-bad-json";
+const narrow = (fault) => ({ ...faultAgent(fault), only: [ID, "jsonrpc/invalid-request"], runs: 0 });
+
+function baselineOf(t, ...known) {
+  const file = join(scratch(t), "baseline.yaml");
+  writeFileSync(file, JSON.stringify({ baseline_version: 1, known }));
+  return file;
+}
+
+t.test("a known failure passes the run, and improves neither grade nor badge", async (t) => {
+  const out = scratch(t);
+  const report = await run({ ...faultAgent(FAULT), baseline: baselineOf(t, { check: ID, reason: "soon" }), out });
+  t.match(report, { exit_code: 0, grade: "core", conformant: false });
+  t.match(checkIn(report, ID), { status: "fail", known: { reason: "soon" } });
+  t.match(JSON.parse(readFileSync(join(out, "badge.json"), "utf8")), { message: "core" });
+});
+
+for (const [name, options, entry, exitCode] of [
+  ["a new failure", narrow("dies-of-null"), { check: ID, flaky: true }, 1],
+  ["an entry for the other transport", narrow(FAULT), { check: ID, transport: "http" }, 1],
+  ["an entry that now passes", narrow(""), { check: ID }, 1],
+  ["an entry that names no check", narrow(""), { check: "no/such-check" }, 1],
+  ["a flaky entry that passes", narrow(""), { check: ID, flaky: true }, 0],
+  ["a flaky entry that fails", narrow(FAULT), { check: ID, flaky: true }, 0],
+  ["a blocked check", { ...faultAgent(), only: ["step/repeated"], maxSteps: 1 }, { check: "step/repeated" }, 3],
+]) {
+  t.test(`${name} exits ${exitCode}`, async (t) => {
+    t.equal((await run({ ...options, baseline: baselineOf(t, entry) })).exit_code, exitCode);
+  });
+}
+
+t.test("an update keeps reasons, comments and the other transport, and drops what is mended", async (t) => {
+  const baseline = join(scratch(t), "baseline.yaml");
+  const update = async (options) => {
+    t.equal((await run({ ...options, baseline, updateBaseline: true })).exit_code, 0);
+    return readFileSync(baseline, "utf8");
+  };
+  const first = await update(narrow(FAULT));
+  t.same(parse(first).known, [{ check: ID, transport: "stdio", reason: "", flaky: false }]);
+  writeFileSync(baseline, first.replace('reason: ""', "reason: The SDK exits. # reported"));
+  t.match(await update({ ...narrow(), target: undefined, ...faultAgent(FAULT, "http") }), "The SDK exits. # reported");
+  t.same(parse(await update(narrow(""))).known, [{ check: ID, transport: "http", reason: "", flaky: false }]);
+});
+
+t.test("--repeat passes only what always passes", async (t) => {
+  const flag = join(scratch(t), "flag");
+  const target = `if [ -e '${flag}' ]; then ${faultAgent().target}; else touch '${flag}'; ${faultAgent(FAULT).target}; fi`;
+  const report = await run({ ...narrow(), target, repeat: 3 });
+  t.equal(report.exit_code, 1);
+  t.match(checkIn(report, ID), { status: "fail", repeats: { passed: 2, of: 3, flaky: true } });
+  t.match(checkIn(report, "jsonrpc/invalid-request"), { status: "pass", repeats: { passed: 3, flaky: false } });
+
+  const agent = await startFaultAgent(undefined, { transport: "http" });
+  t.teardown(agent.stop);
+  t.match((await run({ ...narrow(), target: agent.target, repeat: 2 })).warnings, [/share one server/]);
+});
+
+t.test("diff names each kind of change, and report draws a matrix", async (t) => {
+  const cwd = scratch(t);
+  const save = (name, options) => run({ ...options, label: name, jsonOut: join(cwd, name) });
+  await save("good", { ...narrow(""), only: [ID, "reset/returns-true"] });
+  await save("bad", narrow(FAULT));
+  await save("absent", { ...narrow(), target: "no-such-agent" });
+  const diff = async (older, newer) => {
+    const { exitCode, stdout } = await command(["diff", older, newer, "--json"], { cwd });
+    return { exitCode, ...JSON.parse(stdout) };
+  };
+  t.match(await diff("good", "bad"), {
+    exitCode: 1,
+    regressed: [{ id: ID }],
+    only_old: [{ id: "reset/returns-true" }],
+    only_new: [{ id: "jsonrpc/invalid-request" }],
+  });
+  t.match(await diff("bad", "good"), { exitCode: 0, fixed: [{ id: ID }] });
+  t.match(await diff("good", "absent"), { exitCode: 3, newly_blocked: [{ id: ID }] });
+
+  t.equal((await command(["report", "good", "bad"], { cwd })).exitCode, 0);
+  t.match(readFileSync(join(cwd, "ecp-reports/matrix.md"), "utf8"), /good.*bad[^]*parse-error.*pass.*fail/);
+});

@@ -1,0 +1,40 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import Ajv from "ajv/dist/2020.js";
+import t from "tap";
+import { parse } from "yaml";
+import { generatedFiles } from "../scripts/generated/files.js";
+import { createProgram } from "../src/cli/program.js";
+import { inRoot } from "./support/paths.js";
+
+const read = (path) => readFileSync(inRoot(path), "utf8");
+
+for (const [path, text] of Object.entries(generatedFiles)) {
+  t.ok(read(path) === text, `${path} is current (else run npm run generate)`);
+}
+
+t.test("the published schemas accept saved files", async (t) => {
+  for (const name of readdirSync(inRoot("test/formats/1"))) {
+    const validate = new Ajv().compile(JSON.parse(read(`schema/conformance-${/(\w+)\./.exec(name)[1]}.json`)));
+    t.ok(validate(parse(read(`test/formats/1/${name}`))), name, { errors: validate.errors });
+    t.notOk(validate({}));
+  }
+});
+
+t.test("the reference names every command and option", async (t) => {
+  const program = createProgram(() => undefined);
+  const words = [program, ...program.commands].flatMap((each) => [each.name(), ...each.options.map(({ long }) => long)]);
+  t.same(
+    words.filter((word) => !read("docs/reference.md").includes(word)),
+    [],
+  );
+});
+
+t.test("links lead somewhere", async (t) => {
+  const pages = ["README.md", ...readdirSync(inRoot("docs")).map((name) => `docs/${name}`)];
+  const broken = pages
+    .filter((page) => page.endsWith(".md"))
+    .flatMap((page) => [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, to]) => join(dirname(page), to)))
+    .filter((path) => !existsSync(inRoot(path)));
+  t.same(broken, []);
+});
