@@ -43,7 +43,7 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: |
-        if [ ! -f dist/bin/ecp-conformance.js ]; then
+        if [ ! -f dist/bin/ecp-conformance.cjs ]; then
           npm ci --include=dev --ignore-scripts --no-audit --no-fund
           npm run build
         fi
@@ -88,7 +88,7 @@ runs:
         # An earlier run's report must not supply this run's grade.
         rm -f -- "$out/report.json"
         status=0
-        node "$ACTION_PATH/dist/bin/ecp-conformance.js" "${args[@]}" || status=$?
+        node "$ACTION_PATH/dist/bin/ecp-conformance.cjs" "${args[@]}" || status=$?
 
         if [ -f "$out/report.json" ]; then
           node -e '

@@ -16,14 +16,19 @@ const SUITES = [
 ];
 
 // Threads end with this process, however it ends.
-for (let loop = 0; loop < LOOPS_PER_CORE * availableParallelism(); loop++) new Worker("for (;;);", { eval: true }).unref();
+for (let loop = 0; loop < LOOPS_PER_CORE * availableParallelism(); loop++)
+  new Worker("for (;;);", { eval: true }).unref();
 
 for (const [name, runs, words] of SUITES.filter(([name]) => wanted(name))) {
   const verdicts = new Map();
   for (let count = 0; count < runs; count++) {
     const { grade, checks } = (await measure(words)).report;
     const others = checks.filter(({ status }) => status !== "pass" && status !== "skip");
-    const verdict = [grade, `${checks.filter(({ passed }) => passed).length} passed`, ...others.map(({ id, message }) => `${id}: ${message}`)].join(", ");
+    const verdict = [
+      grade,
+      `${checks.filter(({ passed }) => passed).length} passed`,
+      ...others.map(({ id, message }) => `${id}: ${message}`),
+    ].join(", ");
     verdicts.set(verdict, (verdicts.get(verdict) ?? 0) + 1);
   }
   for (const [verdict, count] of verdicts) console.log(`${name}: ${count} of ${runs} runs: ${verdict}`);

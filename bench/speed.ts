@@ -19,7 +19,10 @@ const { target: echoAgent } = sdkAgent(bin, "stdio");
 const [{ target: fastAgent }] = soundAgents;
 const cwd = mkdtempSync(join(tmpdir(), "ecp-bench-"));
 const scenarios = [{ name: "one", steps: [{ input: "hello" }] }];
-writeFileSync(join(cwd, "one.yaml"), JSON.stringify({ manifest_version: "v1", name: "one", target: echoAgent, scenarios }));
+writeFileSync(
+  join(cwd, "one.yaml"),
+  JSON.stringify({ manifest_version: "v1", name: "one", target: echoAgent, scenarios }),
+);
 
 /** The exit code shows that the work was really done. */
 const seconds =

@@ -55,7 +55,7 @@ function framingFault({ contentType, lineEnd = "\n", spread = false }: Framing):
     summary: `answers as ${contentType}`,
     acts: [head(200, { "Content-Type": contentType }), body],
     transport: "http",
-    ruling: { check, allowed: [OK] },
+    ruling: { check: /^[^;]*[A-Z]/.test(contentType) ? "endpoint/media-type-case" : check, allowed: [OK] },
   });
   if (!/^text\/event-stream/i.test(contentType)) return framed("endpoint/any-json-response", send());
   const data = spread ? ['data: {"jsonrpc":"2.0","id":{id},"result":{result}', "data: }"] : ["data: {reply}"];

@@ -1,5 +1,6 @@
 // Builds dist/ without checking types, which `npm run typecheck` does.
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import Ajv from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
 import addFormats from "ajv-formats";
@@ -30,7 +31,7 @@ function transpile() {
 async function bundleCommand() {
   await build({
     ...common,
-    entryPoints: { "ecp-conformance": "src/cli/main.ts" },
+    entryPoints: ["src/cli/main.ts"],
     outdir: "dist/bin",
     format: "esm",
     bundle: true,
@@ -41,7 +42,8 @@ async function bundleCommand() {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
   });
-  chmodSync("dist/bin/ecp-conformance.js", 0o755);
+  writeFileSync("dist/bin/help.txt", execFileSync(process.execPath, ["dist/bin/main.js", "--help"]));
+  writeFileSync("dist/bin/ecp-conformance.cjs", readFileSync("src/cli/launcher.cjs"), { mode: 0o755 });
 }
 
 /** The player starts once per scenario, and one CommonJS file is what Node starts fastest. */

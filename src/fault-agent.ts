@@ -2,7 +2,7 @@ import { catalogue, faultNamed } from "../fault-agents/catalogue/index.js";
 import { soloDirector } from "../fault-agents/director.js";
 import type { CallOutcome, Fault } from "../fault-agents/fault.js";
 import { serveHttp } from "../fault-agents/http.js";
-import { messageOf, UsageError } from "./engine/errors.js";
+import { messageOf, UsageError } from "./errors.js";
 import { type Transport, TRANSPORTS } from "./protocol/tiers.js";
 import { playerCommand } from "./drivers/runtime/player.js";
 

@@ -1,9 +1,9 @@
 export type { RunEvent } from "./engine/context.js";
-export { UsageError } from "./engine/errors.js";
+export { UsageError } from "./errors.js";
 export type { FuzzOptions, RunOptions } from "./engine/options.js";
 export { readReport } from "./engine/read-report.js";
 export { fuzz, replay, run } from "./engine/run.js";
-export { listFaults, startFaultAgent } from "./fault-agent.js";
+export { type FaultAgent, type FaultAgentOptions, type FaultInfo, listFaults, startFaultAgent } from "./fault-agent.js";
 export { listChecks, type ListedCheck } from "./list-checks.js";
 export type { Role, Tier, Transport } from "./protocol/tiers.js";
 export { type Change, type Diff, diff } from "./report/diff.js";

@@ -23,7 +23,10 @@ t.test("the published schemas accept saved files", async (t) => {
 
 t.test("the reference names every command and option", async (t) => {
   const program = createProgram(() => undefined);
-  const words = [program, ...program.commands].flatMap((each) => [each.name(), ...each.options.map(({ long }) => long)]);
+  const words = [program, ...program.commands].flatMap((each) => [
+    each.name(),
+    ...each.options.map(({ long }) => long),
+  ]);
   t.same(
     words.filter((word) => !read("docs/reference.md").includes(word)),
     [],

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import t from "tap";
 import { AbstractMessageReader, AbstractMessageWriter, createMessageConnection } from "vscode-jsonrpc/node";
 import { schemaProblems } from "../src/protocol/schemas.js";
-import { validateFile } from "../src/validate.js";
+import { validateFile } from "../src/validate/index.js";
 import { inRoot, nodeCommand, root, scratch } from "./support/paths.js";
 
 const agent = inRoot("dist/examples/agent/main.js");

@@ -1,5 +1,5 @@
 // The package as users get it: outside the checkout, and with no dev dependencies.
-import { copyFileSync, cpSync, existsSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
@@ -12,61 +12,49 @@ t.setTimeout(timeout);
 const folder = scratch(t);
 const npm = (cwd, ...words) => execa("npm", [...words, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env });
 
-async function runsBothRoles(t, bin, installed) {
-  t.notOk(existsSync(join(installed, "node_modules/typescript")) || existsSync(join(installed, "../typescript")));
-  const example = (name) => `node '${join(installed, "dist/examples", name, "main.js")}'`;
-  const cwd = scratch(t);
-  t.match((await execa(bin, ["--target", example("agent")], { cwd })).stdout, /Grade +hardened/);
-  const runtime = ["--role", "runtime", "--target", example("runtime"), "--only", "crash/exit,sse/bom"];
-  t.match((await execa(bin, runtime, { cwd })).stdout, /2 of 2 checks/);
-}
-
-function project(t) {
-  const cwd = scratch(t);
-  writeFileSync(join(cwd, "package.json"), '{"type":"module"}');
-  return cwd;
-}
-
-const inProject = (cwd) => ["node_modules/.bin/ecp-conformance", "node_modules/ecp-conformance"].map((path) => join(cwd, path));
-
-// A copy, since packing builds, and the other tests are using dist/.
+// Packing a git URL clones and builds exactly as installing from one does, and leaves dist/ here alone.
 const source = join(folder, "source");
 const { stdout: files } = await execa("git", ["ls-files", "-co", "--exclude-standard"], { cwd: root, lines: true });
 for (const file of files.filter((file) => existsSync(inRoot(file)))) cpSync(inRoot(file), join(source, file));
-const git = (...words) => execa("git", ["-c", "user.name=test", "-c", "user.email=test@invalid", ...words], { cwd: source });
-await git("init");
-await git("add", ".");
-await git("commit", "--no-gpg-sign", "--message", "test");
-const url = `git+file://${source}`;
+const author = ["-c", "user.name=test", "-c", "user.email=test@invalid"];
+for (const words of [["init"], ["add", "."], [...author, "commit", "--no-gpg-sign", "--message", "test"]])
+  await execa("git", words, { cwd: source });
+const tarball = join(folder, (await npm(folder, "pack", `git+file://${source}`)).stdout.split("\n").at(-1));
 
-t.test("from a git URL", { timeout }, async (t) => {
-  const cwd = project(t);
-  await npm(cwd, "install", url);
-  await runsBothRoles(t, ...inProject(cwd));
-});
+const example = (installed, name) => `node '${join(installed, "dist/examples", name, "main.js")}'`;
 
-t.test("from npm pack", { timeout }, async (t) => {
-  symlinkSync(inRoot("node_modules"), join(source, "node_modules"));
-  const tarball = join(source, (await npm(source, "pack")).stdout.split("\n").at(-1));
+async function runsBothRoles(t, bin, installed) {
+  t.notOk(existsSync(join(installed, "node_modules/typescript")) || existsSync(join(installed, "../typescript")));
+  const cwd = scratch(t);
+  const agent = ["--start", `${example(installed, "agent")} --http`, "--only", "step/*"];
+  t.match((await execa(bin, agent, { cwd })).stdout, /passed: (\d+) of \1 checks/);
+  const runtime = ["--role", "runtime", "--target", example(installed, "runtime"), "--only", "crash/exit"];
+  t.match((await execa(bin, runtime, { cwd })).stdout, /passed: 1 of 1 checks/);
+}
 
+t.test("installed globally", { timeout }, async (t) => {
   const prefix = join(folder, "global");
   await npm(folder, "install", "--global", "--prefix", prefix, tarball);
   await runsBothRoles(t, join(prefix, "bin/ecp-conformance"), join(prefix, "lib/node_modules/ecp-conformance"));
+});
 
-  const cwd = project(t);
+t.test("installed in a project, as a command and as a typed library", { timeout }, async (t) => {
+  const cwd = scratch(t);
+  writeFileSync(join(cwd, "package.json"), '{"type":"module"}');
   await npm(cwd, "install", tarball);
-  const [bin, installed] = inProject(cwd);
-  await runsBothRoles(t, bin, installed);
+  const installed = join(cwd, "node_modules/ecp-conformance");
+  await runsBothRoles(t, join(cwd, "node_modules/.bin/ecp-conformance"), installed);
 
   copyFileSync(inRoot("examples/library/agent.test.js"), join(cwd, "agent.test.js"));
-  const AGENT = `node '${join(installed, "dist/examples/agent/main.js")}'`;
+  const AGENT = example(installed, "agent");
   const { stdout } = await execa(process.execPath, ["--test", "--test-reporter=tap"], { cwd, env: { AGENT } });
   t.match(stdout, "# pass 3", "the library example passes");
 
-  writeFileSync(
-    join(cwd, "typed.ts"),
-    'import { run } from "ecp-conformance";\nconst code: 0 | 1 | 3 = (await run({})).exit_code;\n// @ts-expect-error\nrun({ role: code });',
-  );
+  const typed = `import { run } from "ecp-conformance";
+    const code: 0 | 1 | 3 = (await run({})).exit_code;
+    // @ts-expect-error: a role is not a number
+    run({ role: code });`;
+  writeFileSync(join(cwd, "typed.ts"), typed);
   const flags = ["--noEmit", "--strict", "--module", "nodenext", "--skipLibCheck"];
   await t.resolves(execa(inRoot("node_modules/.bin/tsc"), [...flags, "typed.ts"], { cwd }), "it has types");
 });

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { parse } from "yaml";
-import { validateFile } from "../src/validate.js";
+import { validateFile } from "../src/validate/index.js";
 import { inRoot, scratch } from "./support/paths.js";
 
 const folder = scratch(t);

@@ -56,7 +56,6 @@ export const subtleRuntimes = [
     1,
     "Ends an SSE event of several lines when CR and LF arrive in different reads",
   ),
-  runtime("media-type-case", 1, "Does not know Text/Event-Stream for SSE"),
 ];
 
 /** The same programs with no fault: any finding on these is a false alarm. */

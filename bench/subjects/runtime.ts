@@ -84,7 +84,7 @@ function openHttp() {
       );
       if (response.statusCode !== 200) throw new Error(`HTTP ${response.statusCode}`);
       const type = response.headers["content-type"] ?? "";
-      if (!(fault === "media-type-case" ? type : type.toLowerCase()).startsWith("text/event-stream")) {
+      if (!type.toLowerCase().startsWith("text/event-stream")) {
         return yield Buffer.concat(await response.toArray()).toString();
       }
       let data = [];

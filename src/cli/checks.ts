@@ -1,4 +1,4 @@
-import { UsageError } from "../engine/errors.js";
+import { UsageError } from "../errors.js";
 import { listChecks } from "../list-checks.js";
 import { ROLES } from "../protocol/tiers.js";
 import { print } from "./print.js";

@@ -1,8 +1,9 @@
 import { soloDirector } from "../../fault-agents/director.js";
 import { serveHttp } from "../../fault-agents/http.js";
 import { serveStdio } from "../../fault-agents/stdio.js";
-import { messageOf, UsageError } from "../engine/errors.js";
+import { messageOf, UsageError } from "../errors.js";
 import { listFaults, playableFault } from "../fault-agent.js";
+import { print } from "./print.js";
 
 /** Lists the faults, or serves one until its input ends, a fault ends it, or it is killed. */
 export async function faultAgentCommand(
@@ -10,7 +11,7 @@ export async function faultAgentCommand(
   { http = false, list = false, port }: { http?: boolean; list?: boolean; port?: number },
 ): Promise<number> {
   if (list) {
-    console.log(faultTable());
+    print(`${faultTable()}\n`);
     return 0;
   }
   if (port !== undefined && !http) throw new UsageError("--port needs --http");
@@ -19,7 +20,7 @@ export async function faultAgentCommand(
     const { url } = await serveHttp(director, { port, ownsProcess: true }).catch((error: unknown) => {
       throw new UsageError(`The fault agent cannot listen: ${messageOf(error)}`);
     });
-    console.log(url);
+    print(`${url}\n`);
   } else {
     serveStdio(director);
   }

@@ -1,6 +1,5 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
-import { messageOf, UsageError } from "../engine/errors.js";
+import { messageOf, UsageError } from "../errors.js";
 import { printError } from "./print.js";
 import { createProgram } from "./program.js";
 

@@ -14,7 +14,7 @@ Examples:
 
 Exit codes: 0 the required grade was reached, 1 a check failed, 2 wrong usage, 3 incomplete.`;
 
-/** Each command loads its code only when it runs, which keeps --help quick. */
+/** Each command loads its code only when it runs, which keeps the others quick. */
 export function createProgram(exitWith: (code: number) => void): Command {
   const runs = () => import("./run.js");
   const checks = () => import("./checks.js");
@@ -25,6 +25,7 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .usage("--target <command|url> [options]\n       ecp-conformance <command> [options]")
     .enablePositionalOptions()
     .exitOverride()
+    .configureHelp({ helpWidth: 100 })
     .configureOutput({ outputError: (text) => printError(withoutValues(text)) })
     .addHelpText("after", EXAMPLES);
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { UsageError } from "../engine/errors.js";
+import { UsageError } from "../errors.js";
 import { checkWritable, writeAtomically, writeFormats } from "../engine/out.js";
 import { readReport } from "../engine/read-report.js";
 import { diff, renderDiff } from "../report/diff.js";

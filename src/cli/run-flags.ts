@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { UsageError } from "../engine/errors.js";
+import { UsageError } from "../errors.js";
 import type { FuzzOptions } from "../engine/options.js";
 
 export interface RunFlags extends Omit<FuzzOptions, "headers" | "headerEnv" | "env"> {

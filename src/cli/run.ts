@@ -1,5 +1,5 @@
 import { appendFileSync } from "node:fs";
-import { Incomplete, messageOf } from "../engine/errors.js";
+import { Incomplete, messageOf } from "../errors.js";
 import { fuzz, replay, run } from "../engine/run.js";
 import { renderAnnotations } from "../report/github.js";
 import { render } from "../report/render.js";

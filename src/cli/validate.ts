@@ -1,6 +1,7 @@
-import { UsageError } from "../engine/errors.js";
+import { UsageError } from "../errors.js";
 import { visible } from "../report/visible.js";
-import { validateFile, type FileKind } from "../validate.js";
+import { validateFile, type FileKind } from "../validate/index.js";
+import { print } from "./print.js";
 
 const NAMES: Record<FileKind, string> = { manifest: "manifest", report: "report", audit: "audit record" };
 
@@ -17,7 +18,7 @@ function validateOne(file: string): number {
       ...problems.map(({ path, message }) => `  ${path === "" ? "it" : `${path}:`} ${message}`),
       ...warnings.map((warning) => `  warning: ${warning}`),
     ];
-    process.stdout.write(`${lines.map(visible).join("\n")}\n`);
+    print(`${lines.map(visible).join("\n")}\n`);
     return problems.length === 0 ? 0 : 1;
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;

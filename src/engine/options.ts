@@ -7,7 +7,7 @@ import * as z from "zod";
 import { preview } from "../protocol/json.js";
 import { type Role, ROLES, type Tier, TIERS } from "../protocol/tiers.js";
 import type { RunEvent, Settings } from "./context.js";
-import { UsageError } from "./errors.js";
+import { UsageError } from "../errors.js";
 
 /** Each option is the command's flag of the same name. Times are in seconds. */
 export interface RunOptions {
@@ -48,7 +48,7 @@ export interface FuzzOptions extends RunOptions {
   time?: number;
 }
 
-const DEFAULTS = { timeout: 30, input: "hello", maxSteps: 50, seed: 1, fuzzTime: 30 };
+const DEFAULTS = { timeout: 30, input: "hello", maxSteps: 50, seed: 1, fuzzTime: 30, mostJobs: 8 };
 /** Timers overflow at 2^31 ms, and some waits are a multiple of an option. */
 const MOST_SECONDS = 500_000;
 
@@ -120,7 +120,8 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
     headers,
     cwd,
     env: options.env ?? {},
-    jobs: options.jobs ?? Math.min(8, Math.max(2, availableParallelism())),
+    // One more than there are processors, since every launch also waits.
+    jobs: options.jobs ?? Math.min(DEFAULTS.mostJobs, availableParallelism() + 1),
     seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : DEFAULTS.seed),
     runs,
     fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? DEFAULTS.fuzzTime : undefined)) : undefined,

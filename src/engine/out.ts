@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, s
 import { dirname, join } from "node:path";
 import { fileNameOf, type SavedCase } from "../fuzz/saved-case.js";
 import type { Report } from "../report/schema.js";
-import { messageOf, UsageError } from "./errors.js";
+import { messageOf, UsageError } from "../errors.js";
 import { readJson } from "./read-file.js";
 
 const renderers = () => import("../report/render.js");

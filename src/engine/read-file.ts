@@ -3,7 +3,7 @@ import { parse as parseYaml, type SchemaOptions } from "yaml";
 import type * as z from "zod";
 import { isObject } from "../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../protocol/limits.js";
-import { messageOf, UsageError } from "./errors.js";
+import { messageOf, UsageError } from "../errors.js";
 
 function explained<Value>(file: string, what: string, read: () => Value): Value {
   try {

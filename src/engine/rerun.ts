@@ -1,10 +1,7 @@
 import { join } from "node:path";
+import { shellWord } from "../drivers/shell-word.js";
 import type { Settings } from "./context.js";
 import type { RunOptions } from "./options.js";
-
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 /** The command that shows one failure again. Secrets are left to variables, which the shell asks for if they are unset. */
 export function rerunCommand(

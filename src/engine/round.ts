@@ -1,7 +1,7 @@
 import type { SavedCase } from "../fuzz/saved-case.js";
 import type { CheckInfo } from "./check.js";
 import type { Conductor, Context, RunEvent, Settings } from "./context.js";
-import { Incomplete, messageOf, UsageError } from "./errors.js";
+import { Incomplete, messageOf, UsageError } from "../errors.js";
 import { Ledger, type Outcome } from "./ledger.js";
 import { conductorFor } from "./roles.js";
 

@@ -4,7 +4,7 @@ import type { Report } from "../report/schema.js";
 import { applyBaseline, DEFAULT_BASELINE, readBaseline, updateBaseline } from "./baseline.js";
 import { buildReport } from "./build-report.js";
 import type { Settings } from "./context.js";
-import { Incomplete, UsageError } from "./errors.js";
+import { Incomplete, UsageError } from "../errors.js";
 import { settle } from "./grade.js";
 import { type FuzzOptions, isUrl, type RunOptions, toSettings } from "./options.js";
 import { checkWritable, openOut, writeAtomically, writeOut } from "./out.js";

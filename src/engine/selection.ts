@@ -1,7 +1,7 @@
 import { rank, type Tier, TIERS } from "../protocol/tiers.js";
 import type { CheckInfo } from "./check.js";
 import type { Settings } from "./context.js";
-import { UsageError } from "./errors.js";
+import { UsageError } from "../errors.js";
 
 export interface Selection {
   checks: CheckInfo[];

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { UsageError } from "../engine/errors.js";
+import { UsageError } from "../errors.js";
 import type { Finding } from "../engine/ledger.js";
 import { asFormat, readJson } from "../engine/read-file.js";
 import { caseSchemaOf, checksOf } from "../engine/roles.js";

@@ -41,8 +41,11 @@ export const OUTCOMES = { 0: "passed", 1: "failed", 3: "incomplete" } as const;
 export function gradeLine(report: Report): string {
   const outcome = OUTCOMES[report.exit_code];
   const legacy = report.protocol_version === "0.1" ? ", legacy protocol 0.1" : "";
-  const grade = report.grade ?? `not graded (${report.mode === "suite" ? "narrowed" : report.mode} run)`;
-  return `${grade}${legacy}; ${outcome}: ${report.passed} of ${report.total} checks up to ${report.required} passed`;
+  const kind = report.mode !== "suite" ? report.mode : report.incomplete === null ? "narrowed" : "unfinished";
+  const grade = report.grade ?? `not graded (${kind} run)`;
+  const stale = report.stale_baseline?.length ? ", and the baseline is stale" : "";
+  const tally = `${report.passed} of ${report.total} checks up to ${report.required} passed`;
+  return `${grade}${legacy}; ${outcome}: ${tally}${stale}`;
 }
 
 export function costLine({ cost, duration_ms }: Report): string {

@@ -48,6 +48,19 @@ export const httpChecks = [
     fix: "Compare the media type without its parameters, and parse the whole body, not its first line or chunk.",
   }),
   faultCheck({
+    id: "endpoint/media-type-case",
+    tier: "hardened",
+    transport,
+    rule: should(
+      "RFC 9110 §8.3.1",
+      "A media type is recognised in any letter case, though ECP writes it in lower case.",
+    ),
+    fix: "Put the Content-Type in lower case before comparing it.",
+    cases: ["Application/JSON", "Text/Event-Stream"].map((contentType) =>
+      http([{ ...passing, framing: { contentType } }]),
+    ),
+  }),
+  faultCheck({
     id: "sse/reply",
     tier: "strict",
     transport,

@@ -53,7 +53,7 @@ t.test("one fault fails at most three checks, and blocks none", { timeout }, asy
 
 t.test("no case sends something more exotic than its check's tier", async (t) => {
   for (const transport of TRANSPORTS) {
-    const facts = { transport, input: "hello" };
+    const facts = { transport, input: "hello", httpVersion: "1.1" };
     const opening = messages(1, facts.input).initialize();
     const tooExotic = scriptOf(agentChecks, facts).flatMap(({ own, moves, isBare }) => {
       const record = unplayed(isBare ? moves : [opening, ...moves], facts);

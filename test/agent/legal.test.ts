@@ -33,7 +33,7 @@ t.test("--max-steps is a cap, and 0 is a free readiness check", { timeout }, asy
 
 const bin = referenceBin(t, "0.10.0");
 const legal = [
-  ...oddities.map(({ name, transport }) => ({ name, ...faultAgent(name, transport) })),
+  ...oddities.map(({ name, transport }) => ({ name, ...faultAgent(name, transport), runs: 0 })),
   { name: "out-of-order", target: plumbing("out-of-order") },
   { name: "holds-a-port", target: plumbing("holds-a-port", String(await freePort())) },
   ...(bin ? legalAgents(join(bin, "python")) : []),

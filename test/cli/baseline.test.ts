@@ -90,5 +90,5 @@ t.test("diff names each kind of change, and report draws a matrix", async (t) =>
   t.match(await diff("good", "absent"), { exitCode: 3, newly_blocked: [{ id: ID }] });
 
   t.equal((await command(["report", "good", "bad"], { cwd })).exitCode, 0);
-  t.match(readFileSync(join(cwd, "ecp-reports/matrix.md"), "utf8"), /good.*bad[^]*parse-error.*pass.*fail/);
+  t.match(readFileSync(join(cwd, "ecp-reports/matrix.md"), "utf8"), /good.*bad[^]*parse-error.*pass.*FAIL/);
 });

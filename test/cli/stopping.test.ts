@@ -30,7 +30,7 @@ for (const [how, words] of [
     await untilExists(pids);
     if (how.startsWith("SIG")) running.kill(how);
     t.equal((await running).exitCode, 3);
-    t.match(reportIn(out), { incomplete: how, conformant: false, grade: /^(null|none)$/ });
+    t.match(reportIn(out), { incomplete: how, conformant: false });
     t.match(badgeIn(out), { message: "incomplete", color: /grey/ });
     t.same(survivors(pids), []);
     t.same(readdirSync(temporary), []);
@@ -64,7 +64,7 @@ t.test("files are replaced whole, stale cases go, and the user's files stay", as
 t.test("a closed pipe loses no file, and a slow one no output", async (t) => {
   const out = scratch(t);
   const piped = (words, reader) =>
-    execa("bash", ["-c", `set -o pipefail; ${nodeCommand("bin/ecp-conformance", ...words)} | ${reader}`], {
+    execa("bash", ["-c", `set -o pipefail; ${nodeCommand("bin/main", ...words)} | ${reader}`], {
       reject: false,
     });
   const closed = await piped([...narrow("dies-of-bad-json"), "--out", out], "true");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
 import { faultAgent } from "../support/agents.js";
-import { inRoot, nodeCommand, scratch } from "../support/paths.js";
+import { cli, inRoot, scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 
 t.setTimeout(120_000);
@@ -69,9 +69,9 @@ t.test("a failure shows all that is needed to mend it, and its rerun command wor
   const words = ["-t", faultAgent("dies-of-bad-json").target, "--only", "jsonrpc/parse-error", "--runs", "0"];
   const { stdout, exitCode } = await command(words, { cwd: folder });
   t.equal(exitCode, 1);
-  t.match(stdout, /Rule .*-32700[^]*Expected[^]*exited with status 1[^]*Fix [^]*Grade[^]*Cost/);
+  t.match(stdout, /rule .*-32700[^]*sent +\{\n[^]*expected[^]*exited with status 1[^]*fix [^]*Grade[^]*Cost/);
   t.notOk(stdout.includes("\u001b"), "no colour in a pipe");
   const rerun = /ecp-conformance (--only.*)/.exec(stdout)[1];
-  const again = await execa(`${nodeCommand("bin/ecp-conformance")} ${rerun}`, { shell: true, cwd, reject: false });
+  const again = await execa(`'${cli}' ${rerun}`, { shell: true, cwd, reject: false });
   t.equal(again.exitCode, 1);
 });

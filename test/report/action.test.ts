@@ -41,7 +41,7 @@ t.test("the build runs in the action's own checkout, unless that is built", asyn
   const env = { PATH: workspace + delimiter + process.env.PATH };
   t.equal(runStep(build, workspace, {}, { actionPath, env }).status, 0);
   mkdirSync(join(actionPath, "dist/bin"), { recursive: true });
-  writeFileSync(join(actionPath, "dist/bin/ecp-conformance.js"), "");
+  writeFileSync(join(actionPath, "dist/bin/ecp-conformance.cjs"), "");
   t.equal(runStep(build, workspace, {}, { actionPath, env }).status, 0);
   t.equal(read(actionPath, "calls"), "ci\nrun\n");
 });

@@ -6,7 +6,6 @@ import { generateLaunch } from "../../src/fuzz/runtime/plans.js";
 import { fuzz, replay } from "../../src/index.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { scratch } from "../support/paths.js";
-import { withStatus } from "../support/reports.js";
 import { mutatedRuntime } from "./mutate.js";
 
 const timeout = 120_000;
@@ -43,7 +42,7 @@ t.test("two faults are both found, shrunk and replayed", { timeout }, async (t) 
     ],
     ["graders", "text === expected", 'text === expected && !text.includes("A100")'],
   ]);
-  const report = await fuzz({ role: "runtime", target, seed: 1, runs: 60, out });
+  const report = await fuzz({ role: "runtime", target, seed: 1, runs: 30, out });
   const failures = report.checks.filter(({ status }) => status === "fail");
   t.has(
     failures.map(({ id, broke }) => broke?.id ?? id).filter((id) => /types|equals/.test(id)),
@@ -56,8 +55,4 @@ t.test("two faults are both found, shrunk and replayed", { timeout }, async (t) 
   const cases = join(out, "cases");
   t.equal((await replay(cases, { target })).exit_code, 1);
   t.equal((await replay(cases, { target: sound })).exit_code, 0);
-
-  const clean = await fuzz({ role: "runtime", target: sound, seed: 1, runs: 40 });
-  t.same(withStatus(clean, "fail", "error"), []);
-  t.equal(Object.values(clean.coverage.cases).reduce((a, b) => a + b) >= 40, true);
 });

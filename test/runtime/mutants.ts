@@ -187,6 +187,11 @@ const failures = [
 
 const legalReplies = [
   mutant("wants the exact media type", "endpoint/any-json-response", ["http", '?.split(";")[0]', ""]),
+  mutant("wants the media type in lower case", "endpoint/media-type-case", [
+    "http",
+    ".trim().toLowerCase()",
+    ".trim()",
+  ]),
   mutant("knows no SSE", "sse/reply", ["http", SSE, "false"]),
   mutant(
     "reads SSE by guesswork",

@@ -7,7 +7,7 @@ import "./environment.js";
 // Tests run from dist/test/.
 export const root = fileURLToPath(new URL("../../../", import.meta.url));
 export const inRoot = (path) => join(root, path);
-export const cli = inRoot("dist/bin/ecp-conformance.js");
+export const cli = inRoot("dist/bin/ecp-conformance.cjs");
 
 /** The shell line that runs a built script, such as `examples/agent`. */
 export const nodeCommand = (script, ...args) =>

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import pLimit from "p-limit";
-import { messageOf } from "../../engine/errors.js";
+import { messageOf } from "../../errors.js";
 import { ECHOES, isAnswered, isEchoed } from "../../protocol/agent/calls.js";
 import { readFrame } from "../../protocol/agent/frame.js";
 import type { Exchange, HttpResponse } from "../../protocol/agent/record.js";
@@ -103,7 +103,7 @@ export class HttpLink implements Link {
       if (code === "ECONNREFUSED") return listener.end("died", "the connection was refused");
       if (listener.conversation.isExcused && !exchange.http) return listener.end("died", detail);
     }
-    if (!this.inFlight.has(exchange)) return;
+    if (!this.inFlight.has(exchange) || listener.conversation.ending) return;
     this.salvage(exchange);
     this.giveUp(exchange);
     if (!exchange.http || !isAnswered(exchange))

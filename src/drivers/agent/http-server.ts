@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { stripVTControlCharacters } from "node:util";
 import type { Settings } from "../../engine/context.js";
-import { Incomplete } from "../../engine/errors.js";
+import { Incomplete } from "../../errors.js";
 import { describeExit, ProcessTree } from "../process-tree.js";
 import { pause, within } from "../wait.js";
 

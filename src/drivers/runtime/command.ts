@@ -1,4 +1,4 @@
-import { shellWord } from "./player.js";
+import { shellWord } from "../shell-word.js";
 
 const FLAGS = {
   manifest: "--manifest",

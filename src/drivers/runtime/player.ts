@@ -1,10 +1,7 @@
 import { fileURLToPath } from "node:url";
+import { shellWord } from "../shell-word.js";
 
 const PLAYER = new URL("dist/fault-agents/player.cjs", import.meta.resolve("ecp-conformance/package.json"));
-
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
 
 /** The shell line that starts the fault agents' player. */
 export function playerCommand(words: string[]): string {

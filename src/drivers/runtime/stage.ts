@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { serveHttp } from "../../../fault-agents/http.js";
 import { openJournal, SCRIPT_FILE, scriptedDirector } from "../../../fault-agents/script.js";
 import { type Plan, scriptOf } from "../../protocol/runtime/plan.js";
-import { playerCommand, shellWord } from "./player.js";
+import { shellWord } from "../shell-word.js";
+import { playerCommand } from "./player.js";
 
 /** The agents of one launch, ready for a runtime to start or to call. */
 export interface Stage {

@@ -3,7 +3,7 @@ import { type AgentCase, bytesOf } from "../../protocol/agent/move.js";
 import { STEP } from "../../protocol/rpc.js";
 import type { Transport } from "../../protocol/tiers.js";
 import type { Conductor, Context } from "../context.js";
-import { Incomplete } from "../errors.js";
+import { Incomplete } from "../../errors.js";
 import { Examiner } from "../examiner.js";
 import type { AgentCheck } from "./agent-check.js";
 import type { Company } from "./company.js";
@@ -40,13 +40,7 @@ export function conductAgent(context: Context): Conductor<AgentCase> {
           ledger.rule(check, "skip", "It needs a step, and --max-steps is 0.");
       }
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
-      const paysForStep = (check: AgentCheck) =>
-        check.method === STEP || script.some(({ own, steps }) => own === check && steps > 0);
-      survivor = await playControl(
-        target,
-        examiner,
-        checks.some((check) => ledger.isOpen(check) && paysForStep(check)),
-      );
+      survivor = await playControl(target, examiner);
       if (target.lost !== undefined) return blockTheRest(target.lost);
       for (const check of checks) {
         const why = check.exempt?.({ ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart });

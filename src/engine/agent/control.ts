@@ -6,7 +6,7 @@ import type { Seen } from "../../protocol/agent/record.js";
 import { isObject } from "../../protocol/json.js";
 import { RESET, STEP } from "../../protocol/rpc.js";
 import { LEGACY_VERSION, parseVersion } from "../../protocol/version.js";
-import { Incomplete } from "../errors.js";
+import { Incomplete } from "../../errors.js";
 import type { Examiner } from "../examiner.js";
 import { Company } from "./company.js";
 import type { AgentTarget } from "./target.js";
@@ -18,7 +18,6 @@ const NO_INITIALIZE = "It needs an agent that answers agent/initialize with a re
 export async function playControl(
   target: AgentTarget,
   examiner: Examiner<AgentCase, Seen>,
-  withStep: boolean,
 ): Promise<Company | undefined> {
   const open = async () => new Company(await target.open(), target, "control", "steady", true);
   let company = await open();
@@ -33,7 +32,7 @@ export async function playControl(
     [UNKNOWN_METHOD, plain.unknown()],
   ];
   const step = plain.step();
-  if (withStep && target.pay([step])) calls.unshift([STEP, step]);
+  if (target.pay([step])) calls.unshift([STEP, step]);
   for (const [method, move] of calls) {
     if (!company.isOpen) {
       company = await open();

@@ -5,7 +5,7 @@ import type { AgentCase, Move } from "../../protocol/agent/move.js";
 import type { Seen } from "../../protocol/agent/record.js";
 import { unplayed } from "../../protocol/agent/seen.js";
 import { isEcpMethod, STEP } from "../../protocol/rpc.js";
-import { Incomplete } from "../errors.js";
+import { Incomplete } from "../../errors.js";
 import type { Examiner } from "../examiner.js";
 import type { AgentCheck } from "./agent-check.js";
 import { Company } from "./company.js";

@@ -9,7 +9,7 @@ import { type Seen, stepsOf } from "../../protocol/runtime/seen.js";
 import { isInitialize, isStep, paramsOf } from "../../protocol/runtime/traffic.js";
 import { LEGACY_VERSION } from "../../protocol/version.js";
 import type { Context } from "../context.js";
-import { Incomplete, UsageError } from "../errors.js";
+import { Incomplete, UsageError } from "../../errors.js";
 import type { Launcher } from "./launcher.js";
 
 /** A whole healthy run, start-up and all, takes far longer than any one call of it. Whole seconds suit every runtime. */

@@ -37,8 +37,9 @@ function mixedLaunch(palette: Palette, mayWait: boolean): fc.Arbitrary<Plan[]> {
   const waiting = fc
     .tuple(waits, fc.nat(3))
     .map(([fault, at]) => ({ steps: [...Array<StepPlan>(at).fill({}), { fault }, {}] }));
+  const [least, most] = mayWait ? [8, 24] : transport === "stdio" ? [6, 8] : [24, 24];
   return fc
-    .tuple(some(scenarioOf(palette), mayWait ? 8 : 15, 24), some(waiting, 0, mayWait ? 1 : 0), between(0, 4))
+    .tuple(some(scenarioOf(palette), least, most), some(waiting, 0, mayWait ? 1 : 0), between(0, 4))
     .map(([scenarios, slow, at]) =>
       scenarios.toSpliced(at, 0, ...slow).map((scenario) => ({ transport, scenarios: [scenario] })),
     );

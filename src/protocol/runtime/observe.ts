@@ -130,7 +130,8 @@ function isDoubtful(launch: Launch, scenario: Scenario, received: Received[]): b
   const timedOut = outcome?.reason === "timeout" || steps.some(({ reason }) => reason === "timeout");
   const calls = callsOf({ scenarios: [scenario] });
   const isPlanned = calls.some((call) => call.reason === "timeout" && !isUnplanned(call));
-  if (!timedOut || isPlanned || steps.some(({ standing }) => standing === "over-budget")) return false;
+  // Under a budget, a timeout may be a call that was cut, or else a slow machine.
+  if (!timedOut || (isPlanned && launch.plan.budget === undefined)) return false;
   return !launch.patient || wasAgentSlow(launch, calls, received);
 }
 

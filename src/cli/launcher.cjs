@@ -1,0 +1,7 @@
+#!/usr/bin/env node
+// Loading ES modules and the option parser takes longer than starting Node, so the build saves the help as a file.
+if (process.argv.length === 3 && process.argv[2] === "--help") {
+  process.stdout.on("error", () => undefined).write(require("node:fs").readFileSync(`${__dirname}/help.txt`));
+} else {
+  import("./main.js");
+}
