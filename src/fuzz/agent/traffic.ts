@@ -30,13 +30,12 @@ export function* lifeOf(
   let id = 1000;
   const nextId = () => id++;
   const draw = <Value>(arbitrary: fc.Arbitrary<Value>, numRuns: number, ...purpose: unknown[]) =>
-    fc.sample(arbitrary, {
+    fc.sample(fc.noBias(arbitrary), {
       numRuns,
       seed: createHash("sha256")
         .update([seed, life, ...purpose].join())
         .digest()
         .readInt32BE(),
-      unbiased: true,
     });
 
   for (let stretch = 0; ; stretch++) {

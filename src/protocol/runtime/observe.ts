@@ -135,12 +135,15 @@ function isDoubtful(launch: Launch, scenario: Scenario, received: Received[]): b
   return !launch.patient || wasAgentSlow(launch, calls, received);
 }
 
-function wasAgentSlow({ journal, timeoutMs }: Launch, calls: Call[], received: Received[]): boolean {
+function wasAgentSlow({ journal, timeoutMs, endedAt }: Launch, calls: Call[], received: Received[]): boolean {
   const startedSlowly = journal.some(({ event, agent, at }) => {
     return event === "started" && (received.find((request) => request.agent === agent)?.at ?? at) - at > timeoutMs / 2;
   });
-  const repliedSlowly = calls.some(({ cue, received: [request] }) => {
-    return request?.replied && request.replied.at - request.at > (delayOf(cue) + 0.3) * timeoutMs;
+  const repliedSlowly = calls.some(({ cue, reason, ruling, received: [request] }) => {
+    if (!request || (!request.replied && (reason !== "timeout" || ruling?.allowed.includes(reason)))) return false;
+    // An agent that was ended before it could reply was silent until the runtime moved on.
+    const silentUntil = request.replied?.at ?? journal.find(({ at }) => at > request.at)?.at ?? endedAt;
+    return silentUntil - request.at > (delayOf(cue) + 0.3) * timeoutMs;
   });
   return startedSlowly || repliedSlowly;
 }
