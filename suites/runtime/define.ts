@@ -37,14 +37,16 @@ export function check(declaration: Declaration): RuntimeCheck {
   };
 }
 
-/** What a busy machine could explain needs a patient rerun, and is never held against the runtime if we were slow. */
+/** What a busy machine could explain must come again, and is never held against the runtime if we were slow. */
 function weighed(verdict: Verdict, { all, launch }: Seen): Verdict {
   if (verdict.kind !== "violated") return verdict;
   // Scenarios share a budget, so there a delay in one is felt in all.
-  const doubtful = all.some(({ at, doubtful }) => doubtful && (at === verdict.at || launch.plan.budget !== undefined));
-  if (!launch.patient) return doubtful ? { ...verdict, provisional: true } : verdict;
-  if (doubtful) return blocked("The fault agent itself was too slow on this machine; raise --runtime-timeout.");
-  return { ...verdict, provisional: false };
+  const doubts = all.flatMap(({ at, doubt }) =>
+    doubt && (at === verdict.at || launch.plan.budget !== undefined) ? [doubt] : [],
+  );
+  if (launch.patient && doubts.includes("slow agent"))
+    return blocked("The fault agent itself was too slow on this machine; raise --runtime-timeout.");
+  return doubts.length > 0 ? { ...verdict, provisional: true } : verdict;
 }
 
 export const anyStep =

@@ -1,9 +1,9 @@
 // Runtimes that cannot be judged, or that get in the way of judging.
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
-import { run } from "../../src/index.js";
+import { replay, run } from "../../src/index.js";
 import { cli, scratch } from "../support/paths.js";
 import { withStatus } from "../support/reports.js";
 import { mutatedRuntime } from "./mutate.js";
@@ -64,6 +64,17 @@ for (const [name, spoil] of [
     t.equal(withStatus(report, "pass").length, 3);
   });
 }
+
+t.test("a timeout that the plan did not call for counts only if it comes again", async (t) => {
+  const [file, flag] = ["case.json", "flag"].map((name) => join(folder, name));
+  const plan = { transport: "stdio", scenarios: [{ steps: [{ fault: "slow-reply" }] }] };
+  const saved = { case_version: 1, role: "runtime", check: "timeout/not-early", transport: "stdio", case: plan };
+  writeFileSync(file, JSON.stringify(saved));
+  // The control run has more than one step. The agent replies after 2.4 s of 4.
+  const once = `T={timeout}; grep -q '1\\.2' {manifest} || { mkdir '${flag}' && T=2; }`;
+  const target = `${once}; ${example} --manifest {manifest} --json-out {report} --timeout $T`;
+  t.match(await replay(file, { target, runtimeTimeout: 1 }), { exit_code: 0, cost: { launches: 3 } });
+});
 
 t.test("a report that goes missing after a fault is a failure", async (t) => {
   const target = await mutatedRuntime(folder, "cuts", [

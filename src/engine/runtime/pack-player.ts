@@ -48,7 +48,7 @@ export class PackPlayer {
       (await Promise.all(packs.map((pack) => this.play(pack, programme, true, how)))).includes(true);
 
     // A scripted case must get its verdict, whereas a generated one is pursued only if it shows something.
-    const doubted = new Set(seen.all.filter(({ doubtful }) => doubtful).map(({ at }) => caseAt(cases, at)));
+    const doubted = new Set(seen.all.filter(({ doubt }) => doubt).map(({ at }) => caseAt(cases, at)));
     if (doubted.size > 0 && pace === "hurried" && programme.origin === "scripted") {
       const apart = doubted.size > MOST_PATIENT_WAITS ? cases.filter((each) => doubted.has(each)) : [];
       return again([cases.filter((each) => !apart.includes(each)), ...apart.map((each) => [each])], "patient");

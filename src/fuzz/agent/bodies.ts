@@ -130,6 +130,8 @@ function idOf(features: Features): fc.Arbitrary<Value> {
       fixed(
         fc.oneof(
           fc.constantFrom(0, -1, "", "0", "007", "1.0", "null", Number.MAX_SAFE_INTEGER, 1_760_000_000_000),
+          // The same id as a number and as a string troubles a table of ids.
+          fc.constantFrom(7, "7"),
           nearPower,
           fc.maxSafeInteger(),
           text,

@@ -32,7 +32,7 @@ export function observe(launch: Launch, givesReasons = false): Seen {
     const first = neverBegun ? "open" : standingAfter(greeting, !!sentAStep);
     const steps = walk(launch, scenario, at, first, byCue, outcome);
     const seen = { at, plan: scenario, greeting: neverBegun ? undefined : greeting, steps, outcome };
-    return { ...seen, doubtful: isDoubtful(launch, { ...seen, doubtful: false }, received) };
+    return { ...seen, doubt: doubtAbout(launch, seen, received) };
   });
 
   const steps = stepsOf({ scenarios });
@@ -122,8 +122,7 @@ function standingNext({ allowed, reason, received, inAftermath }: Step, wasAccep
   return failed ? "after-failure" : "open";
 }
 
-/** With a short timeout, any timeout that the plan did not call for is in doubt; with a long one, only our own slowness. */
-function isDoubtful(launch: Launch, scenario: Scenario, received: Received[]): boolean {
+function doubtAbout(launch: Launch, scenario: Scenario, received: Received[]): Scenario["doubt"] {
   const { outcome, steps } = scenario;
   const isUnplanned = ({ allowed, received, reason, inAftermath }: Call) =>
     received.length === 0 ? !inAftermath : reason === "timeout" && !allowed.includes(reason);
@@ -131,8 +130,8 @@ function isDoubtful(launch: Launch, scenario: Scenario, received: Received[]): b
   const calls = callsOf({ scenarios: [scenario] });
   const isPlanned = calls.some((call) => call.reason === "timeout" && !isUnplanned(call));
   // Under a budget, a timeout may be a call that was cut, or else a slow machine.
-  if (!timedOut || (isPlanned && launch.plan.budget === undefined)) return false;
-  return !launch.patient || wasAgentSlow(launch, calls, received);
+  if (!timedOut || (isPlanned && launch.plan.budget === undefined)) return undefined;
+  return wasAgentSlow(launch, calls, received) ? "slow agent" : "unplanned timeout";
 }
 
 function wasAgentSlow({ journal, timeoutMs, endedAt }: Launch, calls: Call[], received: Received[]): boolean {

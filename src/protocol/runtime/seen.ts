@@ -47,8 +47,8 @@ export interface Scenario {
   greeting: Call | undefined;
   steps: Step[];
   outcome: ScenarioOutcome | undefined;
-  /** A busy machine could explain what was recorded. */
-  doubtful: boolean;
+  /** Set if it met a timeout that a busy machine could explain. The journal shows some of our own slowness, not all. */
+  doubt?: "unplanned timeout" | "slow agent" | undefined;
 }
 
 /** What only the whole of a launch can show. */
