@@ -14,11 +14,18 @@ const envelope = (id, outcome) => ({ jsonrpc: "2.0", id, ...outcome });
 let history = [];
 let spareHistory = [];
 let lastFailure;
+let resets = 0;
 const stepsServed = fault === "step-counter-wraps" ? new Int8Array(1) : [0];
 
 function countSettings(value) {
   if (Array.isArray(value)) return value.flatMap((item) => (typeof item === "object" ? Object.keys(item) : 1)).length;
   return isObject(value) ? Object.values(value).reduce((sum, each) => sum + countSettings(each), 0) : 1;
+}
+
+/** Skips what is too long for an entry, but forgets the time stamp in front. */
+function logEntry(input) {
+  const [entry, text] = [new Uint8Array(1024), Buffer.from(input)];
+  if (text.length <= entry.length) entry.set(text, 8);
 }
 
 const methods = {
@@ -34,6 +41,7 @@ const methods = {
   },
   "agent/step"({ input }) {
     if (typeof input !== "string") return failure(-32602, "input must be a string");
+    if (fault === "input-near-1024-bytes") logEntry(input);
     history.push(input.length);
     spareHistory = [];
     stepsServed[0] += 1;
@@ -42,6 +50,7 @@ const methods = {
   "agent/reset"() {
     history = fault === "reset-reset-step" ? spareHistory : [];
     spareHistory = undefined;
+    if (fault === "resets-leak" && ++resets === 100) console.log("Warning: 100 sessions are still open");
     return { result: true };
   },
 };
@@ -68,6 +77,10 @@ function replyId(id, text) {
       return typeof id === "string" ? id.normalize() : id;
     case "nul-in-id":
       return typeof id === "string" ? id.split("\0")[0] : id;
+    case "bom-in-id":
+      return typeof id === "string" ? id.replaceAll("\ufeff", "") : id;
+    case "dollar-in-id":
+      return typeof id === "string" ? "ID".replace("ID", id) : id;
     case "nested-id-first": {
       // Copies the digits from the text, to keep large ids exact.
       const digits = /"id"\s*:\s*(?:(-?\d+)\s*[,}])?/.exec(text)?.[1];

@@ -36,6 +36,13 @@ function demand(condition, rule) {
   if (!condition) throw new Breach("protocol_error", rule);
 }
 
+/** Short lines go through one page, behind a header that the size test forgets. */
+function throughPage(line) {
+  const [page, header] = [Buffer.alloc(4096), 64];
+  if (Buffer.byteLength(line) > page.length) return line;
+  return page.toString("utf8", header, header + page.write(line, header));
+}
+
 async function* linesOf(stream, sse) {
   const decoder = new TextDecoder();
   const lineEnd = sse ? /\r\n|\r|\n/ : fault === "nel-ends-line" ? /[\n\u0085]/ : "\n";
@@ -48,7 +55,7 @@ async function* linesOf(stream, sse) {
     lines[0] = rest + lines[0];
     rest = lines.pop();
     demand(rest.length < 2 ** 25, "The line is too long");
-    yield* lines;
+    yield* fault === "line-near-4096-bytes" ? lines.map(throughPage) : lines;
   }
 }
 
@@ -160,7 +167,7 @@ function validate(result) {
   for (const name of TEXTS) demand(typeof (result[name] ?? "") === "string", `${name} must be text`);
   const [tools, usage] = [result.tool_calls ?? [], result.usage ?? {}];
   const isTool = (tool) => isName(tool?.name) && (tool.arguments === undefined || isObject(tool.arguments));
-  const isCount = (count) => Number.isInteger(count) && count >= 0;
+  const isCount = (count) => Number.isInteger(count) && count >= 0 && (fault !== "count-over-int32" || count < 2 ** 31);
   demand(Array.isArray(tools) && tools.every(isTool), "tool_calls is malformed");
   demand(isObject(usage) && COUNTS.every((name) => isCount(usage[name] ?? 0)), "usage is malformed");
 }
@@ -177,7 +184,9 @@ function grade(graders, result) {
     }
     if (type !== "text_match") return false;
     const alias = field === "public_output" ? "" : (result.evaluation_context ?? result.private_thought);
-    const text = result[field] ?? alias ?? "";
+    const given = result[field] ?? alias ?? "";
+    const text =
+      fault === "ligature-in-output" ? given.replace(/[\ufb00-\ufb06]/g, (each) => each.normalize("NFKC")) : given;
     if (condition !== "regex" || fault !== "negation-leaks-to-regex") negate = condition === "does_not_contain";
     if (condition === "regex") return new RegExp(pattern).test(text) !== negate;
     return (condition === "equals" ? text === value : text.includes(value)) !== negate;
@@ -195,7 +204,7 @@ let freeSlots = 11;
 
 async function runScenario({ name, steps: planned }) {
   const steps = [];
-  let link, failedAt;
+  let link, failedAt, previous;
   let reason = "ok";
   for (const [offset, { input, graders }] of planned.entries()) {
     const step = { index: offset + 1, status: "skipped", exit_reason: "skipped", duration_ms: 0, usage: null };
@@ -214,6 +223,8 @@ async function runScenario({ name, steps: planned }) {
       began = performance.now();
       const result = await call(link, "agent/step", { input });
       validate(result);
+      if (fault === "stale-tool-calls" && result.tool_calls?.length === 0) result.tool_calls = previous?.tool_calls;
+      previous = result;
       const verdicts = grade(graders ?? [], result);
       Object.assign(step, { status: "ok", exit_reason: "ok", output: preview(result.public_output ?? "") });
       Object.assign(step, { checks_passed: verdicts.filter(Boolean).length, checks_total: verdicts.length });
@@ -221,6 +232,8 @@ async function runScenario({ name, steps: planned }) {
       if (counts.length > 0) step.usage = Object.fromEntries(counts.map((each) => [each, result.usage[each]]));
     } catch (error) {
       if (!(error instanceof Breach)) throw error;
+      const cannotResume = previous?.status === "paused" && error.reason === "agent_error";
+      if (fault === "error-after-pause" && cannotResume) error.reason = "protocol_error";
       Object.assign(step, { status: "failed", exit_reason: error.reason, error: error.message });
       [failedAt, reason] = [position, error.reason];
     }

@@ -16,6 +16,8 @@ export interface Violation {
   offending?: string;
   /** Tells apart different ways to break one rule, so that the fuzzer reports each. */
   manner?: string;
+  /** Names a breach that several rules can report. To shrinking, and in the report, they are one. */
+  symptom?: string;
   /** It rests on a shortened wait, so it counts only if a patient rerun shows it too. */
   provisional?: boolean;
 }

@@ -68,7 +68,11 @@ export class Examiner<Case, Seen> {
 
   private sameFinding(owner: Check<Seen>, { rule, violation }: Breach<Seen>): Finding | undefined {
     const findings = this.context.ledger.findingsOf(owner);
-    return findings.find((finding) => finding.rule === rule && finding.violation.manner === violation.manner);
+    return findings.find((finding) =>
+      violation.symptom === undefined
+        ? finding.rule === rule && finding.violation.manner === violation.manner
+        : finding.violation.symptom === violation.symptom,
+    );
   }
 
   private async pursue(breach: Breach<Seen>, trial: Trial<Case, Seen>, own: Check<Seen> | undefined): Promise<void> {
@@ -77,6 +81,8 @@ export class Examiner<Case, Seen> {
       ledger.isSelected(check),
     );
     if (!matters && trial.origin !== "control") return;
+    // With no rerun, the breach could only be blamed on all that the record holds.
+    signal.throwIfAborted();
     const { evidence, rerun } = await investigate(breach, trial, this.subject, this.context);
     if (evidence) this.enter(evidence, trial, own);
     signal.throwIfAborted();

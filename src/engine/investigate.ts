@@ -2,7 +2,7 @@ import type { Transport } from "../protocol/tiers.js";
 import type { Failure } from "../report/schema.js";
 import type { Check, Violation } from "./check.js";
 import type { Context, Pace, Subject } from "./context.js";
-import { type Breach, ownerOf, violationsOf } from "./oracle.js";
+import { type Breach, ownerOf, recurrenceOf, violationsOf } from "./oracle.js";
 
 /** Shrinking one finding stops after this long, or after this many launches. */
 const SHRINK_LIMITS = { fuzz: { ms: 15_000, attempts: 250 }, suite: { ms: 5_000, attempts: 30 } };
@@ -54,8 +54,8 @@ export async function investigate<Case, Seen>(
       if (!context.signal.aborted) throw error;
     });
     if (seen === undefined) return undefined;
-    const violation = violationsOf(rule, seen)[0];
-    return { seen, evidence: violation && { rule, violation, seen, case: candidate, shown } };
+    const again = recurrenceOf(subject.checks, breach, seen);
+    return { seen, evidence: again && { ...again, case: candidate, shown } };
   };
 
   /** Returns the smallest case found, if a patient run shows that it breaks the rule. */

@@ -12,6 +12,13 @@ export function violationsOf<Seen>(rule: Check<Seen>, seen: Seen): Violation[] {
   return (rule.judge?.(seen) ?? []).filter((verdict) => verdict.kind === "violated");
 }
 
+/** The breach of the same rule in another record, or else of a rule with the same symptom. */
+export function recurrenceOf<Seen>(checks: readonly Check<Seen>[], { rule, violation }: Breach<Seen>, seen: Seen) {
+  const breachesOf = (rule: Check<Seen>) => violationsOf(rule, seen).map((violation) => ({ rule, violation, seen }));
+  const alike = violation.symptom === undefined ? [] : checks.flatMap(breachesOf);
+  return breachesOf(rule)[0] ?? alike.find((other) => other.violation.symptom === violation.symptom);
+}
+
 /** The checks whose stimulus is in the record and could take over the breach. */
 export function provokersOf<Seen>(checks: readonly Check<Seen>[], { rule, seen }: Breach<Seen>): Check<Seen>[] {
   return checks.filter((check) => outranks(check, rule) && (check.stimulus?.(seen).length ?? 0) > 0);

@@ -28,7 +28,8 @@ export function readJson(file: string): unknown {
 }
 
 export function readYaml(file: string, options: SchemaOptions = {}): unknown {
-  const text = readText(file);
+  // YAML takes a lone CR for a line break, but the parser does not.
+  const text = readText(file).replace(/\r(?!\n)/g, "\n");
   return explained(file, "is not YAML", (): unknown => parseYaml(text, { logLevel: "error", ...options }));
 }
 

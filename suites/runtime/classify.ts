@@ -11,7 +11,7 @@ import { cuesOf, type Plan } from "../../src/protocol/runtime/plan.js";
 import { type Call, callsOf, lastPlayed, type Seen, wasPlayed } from "../../src/protocol/runtime/seen.js";
 import type { Tier } from "../../src/protocol/tiers.js";
 import { both, greeted, passing, stdio, ungraded } from "./cases.js";
-import { check, type Declaration, nameOf, NO_REASONS, type RuntimeCheck, violated } from "./define.js";
+import { abort, check, type Declaration, nameOf, NO_REASONS, type RuntimeCheck, violated } from "./define.js";
 
 /** More than a pipe or a socket pair holds. */
 const UNREAD_INPUT_LETTERS = 1024 * 1024;
@@ -68,7 +68,7 @@ export function classify(call: Call, seen: Seen): Verdict[] {
   }
   if (seen.aborted) {
     const isLast = seen.launch.plan.unreachable || lastPlayed(seen, (other) => !!other.ruling) === call;
-    return ruling && isLast ? broken("aborted", seen.aborted) : [];
+    return ruling && isLast ? [abort(call, expected, seen.aborted)] : [];
   }
   if (!wasPlayed(call, seen)) {
     if (call.method === "initialize") return [];

@@ -58,6 +58,11 @@ export function violated(where: { at: number; key?: string }, expected: string, 
   return { kind: "violated", at: where.at, offending: where.key, expected, actual: shorten(actual, 600) };
 }
 
+/** An abort is put down to the last fault that was played, which shrinking may then show to be innocent. */
+export function abort(where: { at: number; key?: string }, expected: string, how: string): Violation {
+  return { ...violated(where, expected, how), manner: "aborted", symptom: "abort" };
+}
+
 /** Held if `ok`. */
 export function demand(ok: boolean, where: { at: number; key?: string }, expected: string, actual: string): Verdict {
   return ok ? held : violated(where, expected, actual);

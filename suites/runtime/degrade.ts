@@ -14,7 +14,7 @@ import {
 import { neverBegan } from "../../src/protocol/runtime/progress.js";
 import { sumOf, tallyOwed } from "../../src/protocol/runtime/tally.js";
 import { both, faulty, greeted, lacks, MIXED_RUN, passing, stdio, ungraded } from "./cases.js";
-import { check, demand, nameOf, NO_REASONS, violated } from "./define.js";
+import { abort, check, demand, nameOf, NO_REASONS, violated } from "./define.js";
 
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
 const HANG = stdio([passing, faulty("hang"), passing, ungraded], [passing]);
@@ -72,7 +72,7 @@ export const degradeChecks = [
     judge: (seen) => {
       const fault = seen.launch.plan.unreachable ? seen.all[0]?.greeting : lastPlayed(seen, ({ ruling }) => !!ruling);
       if (!seen.run || !fault) return [];
-      return [seen.aborted ? violated(fault, `the run ends with a report after ${nameOf(fault)}`, seen.aborted) : held];
+      return [seen.aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, seen.aborted) : held];
     },
     alone: "always",
     cases: [MIXED_RUN, stdio([faulty("crash")])],

@@ -19,7 +19,7 @@ import {
   equals,
 } from "./cases.js";
 import { classify } from "./classify.js";
-import { anyStep, check, demand, violated } from "./define.js";
+import { abort, anyStep, check, demand, violated } from "./define.js";
 import { agentReuse } from "./degrade.js";
 import { initializesFirst } from "./request.js";
 
@@ -67,7 +67,7 @@ export const runChecks = [
       const { run, aborted, launch, received } = seen;
       if (!run || launch.plan.unreachable || lastPlayed(seen, ({ ruling }) => !!ruling)) return [];
       if (launch.plan.transport === "http" && received.length === 0) return [];
-      return [aborted ? violated(lastPlayed(seen) ?? { at: 0 }, "the run ends and writes its report", aborted) : held];
+      return [aborted ? abort(lastPlayed(seen) ?? { at: 0 }, "the run ends and writes its report", aborted) : held];
     },
     alone: "always",
     cases: [stdio([passing, failing, passing])],

@@ -43,7 +43,12 @@ for (const [name, { read, expected, words }] of Object.entries(KINDS)) {
   };
 
   t.test(`${name} opens however it was saved`, async (t) => {
-    for (const content of [text, `\ufeff${text.replaceAll("\n", "\r\n")}`, JSON.stringify(parse(text))])
+    for (const content of [
+      text,
+      `\ufeff${text.replaceAll("\n", "\r\n")}`,
+      text.replaceAll("\n", "\r"),
+      JSON.stringify(parse(text)),
+    ])
       t.same(await read(rewritten(t, content)), expected);
   });
 

@@ -1,17 +1,15 @@
 import type { AgentCheck } from "../../engine/agent/agent-check.js";
-import { readMessage } from "../../protocol/agent/message.js";
 import type { AgentCase, Move } from "../../protocol/agent/move.js";
-import { messages } from "../../protocol/agent/moves.js";
 import type { Facts } from "../../protocol/agent/record.js";
 import { unplayed } from "../../protocol/agent/seen.js";
 import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
 import { rank } from "../../protocol/tiers.js";
 import { dropItems, leastCount, type Shrinking } from "../shrink.js";
+import { plainMoves } from "./plain-moves.js";
 import { compact, shrinkMove } from "./shrink-move.js";
 
 /** A case longer than this is more likely to need its length than any one of its messages. */
 const LONG = 12;
-const FIRST_PLAIN_ID = 100_001;
 
 /** Makes a case shorter and plainer. What decides the tier comes first, in case time runs out. */
 export async function shrinkCase(
@@ -20,22 +18,12 @@ export async function shrinkCase(
   facts: Facts,
 ): Promise<void> {
   const { input } = shrinking.best;
-  const plain = messages(FIRST_PLAIN_ID, input);
+  const { itemsOf, methodOf, wantsReply, callOf, ofSameKind } = plainMoves(input, facts.transport);
   const moves = () => shrinking.best.moves;
+  const dryRun = (candidate: Move[]) => unplayed(candidate, { ...facts, input });
   const stimuliOf = (candidate: Move[]) => {
-    const dry = unplayed(candidate, { ...facts, input });
+    const dry = dryRun(candidate);
     return checks.filter((check) => rank(check.tier) > 0 && check.stimulus?.(dry).length);
-  };
-  const methodOf = (move: Move) => readMessage(move, facts.transport).items[0]?.method;
-  const plainFor = (move: Move) => {
-    const method = methodOf(move);
-    return method === STEP
-      ? plain.step()
-      : method === INITIALIZE
-        ? plain.initialize()
-        : method === RESET
-          ? plain.reset()
-          : plain.unknown();
   };
 
   // A smaller case that is more exotic, such as one without its initialize, would raise the finding's tier.
@@ -57,7 +45,7 @@ export async function shrinkCase(
   };
 
   await truncate();
-  if (methodOf(moves()[0] ?? plain.reset()) !== INITIALIZE) await accepts([plain.initialize(), ...moves()]);
+  if (methodOf(moves()[0] ?? callOf(RESET)) !== INITIALIZE) await accepts([callOf(INITIALIZE), ...moves()]);
   const undelivered = (all: Move[]) => all.map(({ send }) => ({ send }));
   if (await accepts(undelivered(moves()))) await truncate();
   else
@@ -66,37 +54,50 @@ export async function shrinkCase(
 
   const keepEnds = (count: number) => accepts([...moves().slice(0, 1), ...moves().slice(1).slice(-count)]);
   for (const count of [1, 3, LONG - 2]) if (moves().length > count + 1) await keepEnds(count);
+  if (moves().length > 3) await dropStimuli();
   if (moves().length > LONG) await shrinkHistory();
+  const isBareCount = allowed.length === 0 && new Set(moves().slice(1, -1).map(methodOf)).size === 1;
+  if (moves().length > LONG && isBareCount) return;
   // Dropping one message can free another, so a short case gets a second pass.
   for (let before = Infinity; moves().length < before && (before === Infinity || moves().length <= LONG);) {
     before = moves().length;
     await dropItems(moves(), accepts);
   }
   for (let at = moves().length - 1; at >= 0; at--) {
-    const current = () => moves()[at] ?? plain.reset();
+    const current = () => moves()[at] ?? callOf(RESET);
     const replace = (move: Move) => accepts(moves().with(at, move));
-    await shrinkMove({ current, replace, plain: plainFor(current()), transport: facts.transport });
+    await shrinkMove({ current, replace, plain: callOf(methodOf(current())), transport: facts.transport });
   }
   if (moves().length <= LONG) await dropItems(moves(), accepts);
 
+  /** Makes many messages plain at once, since one by one would take longer than there is. */
+  async function dropStimuli(): Promise<void> {
+    if (await accepts(moves().map(ofSameKind))) return;
+    for (const check of allowed.toSorted((a, b) => rank(b.tier) - rank(a.tier))) {
+      const places = new Set(check.stimulus?.(dryRun(moves())).map(({ at }) => at));
+      if (places.size > 0) await accepts(moves().map((move, at) => (places.has(at) ? ofSameKind(move) : move)));
+    }
+  }
+
   /** For a fault that counts messages or calls: keep the count, and make them all alike. */
   async function shrinkHistory(): Promise<void> {
-    const alike = (make: (move: Move) => Move, keepLast: boolean) => {
-      const all = moves();
-      const calls = all
+    const alike = (method: string | undefined, keepLast: boolean) => {
+      const items = moves()
         .slice(1, keepLast ? -1 : undefined)
-        .flatMap((move) =>
-          readMessage(move, facts.transport).items.map(({ method }) => make({ send: JSON.stringify({ method }) })),
-        );
-      return accepts([plain.initialize(), ...calls, ...(keepLast ? all.slice(-1) : [])]);
+        .flatMap(itemsOf);
+      const calls = items.map((item) => callOf(method ?? item.method));
+      return accepts([callOf(INITIALIZE), ...calls, ...(keepLast ? moves().slice(-1) : [])]);
     };
-    for (const make of [() => plain.reset(), () => plain.step(), plainFor]) {
-      if ((await alike(make, false)) || (await alike(make, true))) break;
+    const without = (test: (move: Move) => boolean) =>
+      accepts(moves().filter((move, at, all) => at === 0 || at === all.length - 1 || !test(move)));
+
+    if (moves().every(wantsReply) || !(await without(wantsReply))) {
+      for (const method of [RESET, STEP, undefined]) {
+        if ((await alike(method, false)) || (await alike(method, true))) break;
+      }
     }
     await truncate();
-    for (const method of new Set(moves().map(methodOf))) {
-      await accepts(moves().filter((move, at, all) => at === 0 || at === all.length - 1 || methodOf(move) !== method));
-    }
+    for (const method of new Set(moves().map(methodOf))) await without((move) => methodOf(move) === method);
     await truncate();
     const history = moves();
     await leastCount(history.length - 1, (count) =>

@@ -153,6 +153,13 @@ export function faultsFor(transport: Transport, at: "step" | "initialize", test:
     .map((fault) => fault.name);
 }
 
+/** Brings the output, or the whole reply, to a length of note. */
+function paddingFor(result: JsonObject): fc.Arbitrary<number> {
+  const parts = [result.public_output ?? "", { jsonrpc: "2.0", id: 1, result }];
+  const taken = fc.constantFrom(...parts.map((part) => Buffer.byteLength(JSON.stringify(part))));
+  return fc.tuple(length, taken).map(([size, taken]) => Math.max(1, size - taken));
+}
+
 export const isHarmless = ({ ruling }: Fault): boolean => ruling?.allowed.join() === "ok" && !ruling.next;
 
 export function legalStep(palette: Palette): fc.Arbitrary<StepPlan> {
@@ -166,7 +173,7 @@ export function legalStep(palette: Palette): fc.Arbitrary<StepPlan> {
         graders: fc.array(graderFor(asSaved(result), palette), { minLength: 1, maxLength: has("graders") ? 4 : 1 }),
         text: sometimes(has("inputs"), textOf(texts)),
         inputPadding: sometimes(has("lengths") && has("inputs"), length, 5),
-        outputPadding: sometimes(has("lengths"), length),
+        outputPadding: sometimes(has("lengths"), paddingFor(result)),
         cuts: sometimes(has("cuts"), cuts),
         escaped: sometimes(texts.length > 0, fc.constant(true), 4),
         framing: sometimes(has("framing") && transport === "http", framing),

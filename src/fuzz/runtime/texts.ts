@@ -25,10 +25,12 @@ export function textOf(kinds: TextKind[]): fc.Arbitrary<string> {
 
 const BUFFER_SIZES = [100, 128, 256, 512, 1000, 1024, 2048, 4096, 8192, 10_000, 16_384, 32_768, 65_536];
 
-/** Near a size at which buffers end, less the envelope around the text; or anywhere, evenly by order of magnitude. */
+const offset = fc.oneof(fc.integer({ min: -8, max: 8 }), fc.integer({ min: -99, max: 40 }));
+
+/** Near a size at which buffers end; or anywhere, evenly by order of magnitude. */
 export const length = fc.noBias(
   fc.oneof(
-    fc.tuple(fc.constantFrom(...BUFFER_SIZES), fc.integer({ min: -99, max: 40 })).map(([size, off]) => size + off),
+    { weight: 2, arbitrary: fc.tuple(fc.constantFrom(...BUFFER_SIZES), offset).map(([size, off]) => size + off) },
     fc.integer({ min: 400, max: 1600 }).map((exponent) => Math.round(2 ** (exponent / 100))),
   ),
 );
