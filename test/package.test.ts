@@ -27,9 +27,9 @@ async function runsBothRoles(t, bin, installed) {
   t.notOk(existsSync(join(installed, "node_modules/typescript")) || existsSync(join(installed, "../typescript")));
   const cwd = scratch(t);
   const agent = ["--start", `${example(installed, "agent")} --http`, "--only", "step/*"];
-  t.match((await execa(bin, agent, { cwd })).stdout, /passed: (\d+) of \1 checks/);
+  t.match((await execa(bin, agent, { cwd })).stdout, / (\d+) of \1 checks .*; run passed/);
   const runtime = ["--role", "runtime", "--target", example(installed, "runtime"), "--only", "crash/exit"];
-  t.match((await execa(bin, runtime, { cwd })).stdout, /passed: 1 of 1 checks/);
+  t.match((await execa(bin, runtime, { cwd })).stdout, / 1 of 1 checks .*; run passed/);
 }
 
 t.test("installed globally", { timeout }, async (t) => {

@@ -43,9 +43,9 @@ export function gradeLine(report: Report): string {
   const legacy = report.protocol_version === "0.1" ? ", legacy protocol 0.1" : "";
   const kind = report.mode !== "suite" ? report.mode : report.incomplete === null ? "narrowed" : "unfinished";
   const grade = report.grade ?? `not graded (${kind} run)`;
-  const stale = report.stale_baseline?.length ? ", and the baseline is stale" : "";
+  const stale = report.stale_baseline?.length ? " (the baseline is stale)" : "";
   const tally = `${report.passed} of ${report.total} checks up to ${report.required} passed`;
-  return `${grade}${legacy}; ${outcome}: ${tally}${stale}`;
+  return `${grade}${legacy}; ${tally}; run ${outcome}${stale}`;
 }
 
 export function costLine({ cost, duration_ms }: Report): string {

@@ -10,7 +10,7 @@ import {
 import { hasNoId, isFramingError } from "../../src/protocol/agent/pairing.js";
 import type { Call, Reply } from "../../src/protocol/agent/record.js";
 import { isObject, preview, shorten } from "../../src/protocol/json.js";
-import { isEcpMethod } from "../../src/protocol/rpc.js";
+import { INITIALIZE, isEcpMethod } from "../../src/protocol/rpc.js";
 import {
   always,
   check,
@@ -35,6 +35,8 @@ const hasNoRuleOfItsOwn = (call: Call) =>
 const isUnread = (reply: Reply) =>
   reply.id?.type === "null" && reply.isError && (isFramingError(reply) || !isBinding(reply.call));
 
+const AT_START = ". If it failed to start, run the command by itself, and check its packages, --cwd and --env";
+
 export const replyChecks = [
   check({
     id: "jsonrpc/reply",
@@ -56,9 +58,10 @@ export const replyChecks = [
     tier: "core",
     rule: must(ecp("2"), "The agent keeps serving until the runtime is done with it."),
     fix: "Catch errors around each message, answer with a JSON-RPC error, and go on to the next. The agent's stderr usually shows where it failed.",
-    judge: eachExchange(always, (exchange) => {
-      const { loss, calls, before } = exchange;
-      if (loss?.cause === "died") return { expected: `a reply to ${describe(exchange)}`, actual: loss.detail };
+    judge: eachExchange(always, (exchange, { transport }) => {
+      const { at, loss, calls, before } = exchange;
+      const hint = transport === "stdio" && at === 0 && calls[0]?.method === INITIALIZE ? AT_START : "";
+      if (loss?.cause === "died") return { expected: `a reply to ${describe(exchange)}`, actual: loss.detail + hint };
       return (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined;
     }),
   }),

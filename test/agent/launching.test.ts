@@ -26,7 +26,7 @@ async function healthy(request, response) {
 
 for (const [name, target, exitCode, cause, timeout] of [
   ["is missing", "no-such-agent --flag", 3, /command not found/],
-  ["exits at once", "true", 1, /exited with status 0/],
+  ["exits at once", "true", 1, /exited with status 0. If it failed to start/],
   ["stays silent", "sleep 60", 1, /no flush/, 1],
   ["does not flush", plumbing("never-flushes"), 1, /flush/, 2],
   ["echoes its input", "cat", 1, /echoes its input/],

@@ -13,7 +13,7 @@ const shape = (nodes) => nodes.map(({ type }) => type).filter((type) => type !==
 
 t.test("report.md gives the grade, the counts, then the failures", async (t) => {
   const nodes = await parse(render(mixed, "md"));
-  t.match(textOf(ofType(nodes, "strong")[0]), /^Grade: core; failed/);
+  t.match(textOf(ofType(nodes, "strong")[0]), /^Grade: core; .*; run failed/);
   t.same(tables(nodes)[0], [
     ["tier", "pass", "fail", "blocked", "error", "skip"],
     ["core", "1", "0", "0", "0", "1"],

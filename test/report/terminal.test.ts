@@ -27,7 +27,7 @@ t.test("a failure comes first, with all that is needed to fix it", async (t) => 
     "  case      out/cases/a-fails.json",
     "  rerun     ecp-conformance --target my-agent --only a/fails",
   ]);
-  t.match(view(mixed), /\nGrade: +core; failed.*\nCost: +2 launches, 1 step, 40 messages, 1\.2 s\n$/);
+  t.match(view(mixed), /\nGrade: +core; 1 of 5 .*; run failed.*\nCost: +2 launches, 1 step, 40 messages, 1\.2 s\n$/);
 });
 
 t.test("a runtime's failure shows its plan and journal", async (t) => {
