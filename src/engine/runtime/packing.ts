@@ -39,7 +39,7 @@ export function isPlain(plan: Plan): boolean {
   return !runtimeChecks.some((check) => check.tier !== "core" && provokes(check, plan));
 }
 
-/** Those that may take longest start first, then the plain ones, whose verdicts explain the rest. */
+/** Those that may take longest start first, then the plain ones, whose verdicts explain the rest; large before small. */
 export function packed(cases: Case[], countsEachStep: boolean): Case[][] {
   const packs: Case[][] = [];
   const filling = new Map<string, Case[]>();
@@ -60,7 +60,7 @@ export function packed(cases: Case[], countsEachStep: boolean): Case[][] {
   }
   const turn = ([first]: Case[]) =>
     !first || isEscapable(first.plan) ? 0 : (waitsIn(first.plan) > 0 ? 1 : 3) + (isPlain(first.plan) ? 0 : 1);
-  return packs.toSorted((a, b) => turn(a) - turn(b));
+  return packs.toSorted((a, b) => turn(a) - turn(b) || b.length - a.length);
 }
 
 /** Cases with the same key may share a launch. Undefined for one that needs its own. */
