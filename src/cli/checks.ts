@@ -8,7 +8,10 @@ export async function listCommand(flags: { role?: string; json?: boolean }): Pro
   if (flags.role !== undefined && !role)
     throw new UsageError(`--role needs agent or runtime, not ${JSON.stringify(flags.role)}`);
   const checks = await listChecks(role);
-  if (flags.json) return print(`${JSON.stringify(checks, null, 2)}\n`);
+  if (flags.json) {
+    print(`${JSON.stringify(checks, null, 2)}\n`);
+    return;
+  }
   const width = Math.max(...checks.map(({ id }) => id.length));
   print(
     checks

@@ -32,7 +32,8 @@ export async function reportCommand(
   if (single && reports.length === 1) {
     checkWritable(join(flags.out, "report.json"), "--out");
     await writeFormats(flags.out, single);
-    return printReport(single, flags);
+    printReport(single, flags);
+    return;
   }
   if (flags.json || flags.tap) throw new UsageError("--json and --tap are for one report; several make a matrix");
   for (const format of ["html", "md"] as const) {

@@ -19,7 +19,7 @@ import {
   equals,
 } from "./cases.js";
 import { classify } from "./classify.js";
-import { abort, anyStep, check, demand, violated } from "./define.js";
+import { abort, anyStep, check, demand } from "./define.js";
 import { agentReuse } from "./degrade.js";
 import { initializesFirst } from "./request.js";
 

@@ -100,8 +100,14 @@ export class HttpLink implements Link {
       if (signal.aborted) return;
       const { code, cause } = error as { code?: string; cause?: unknown };
       detail = `the connection failed: ${messageOf(error) || (code ?? messageOf(cause))}`;
-      if (code === "ECONNREFUSED") return listener.end("died", "the connection was refused");
-      if (listener.conversation.isExcused && !exchange.http) return listener.end("died", detail);
+      if (code === "ECONNREFUSED") {
+        listener.end("died", "the connection was refused");
+        return;
+      }
+      if (listener.conversation.isExcused && !exchange.http) {
+        listener.end("died", detail);
+        return;
+      }
     }
     if (!this.inFlight.has(exchange) || listener.conversation.ending) return;
     this.salvage(exchange);
@@ -133,10 +139,11 @@ export class HttpLink implements Link {
         this.bytesRead += chunk.length;
         if (response.bodyBytes > MESSAGE_BYTES || events > FLOOD_EVENTS) {
           if (linger) return;
-          return listener.end(
+          listener.end(
             "stalled",
             `a body of more than ${inMebibytes(MESSAGE_BYTES)} or ${FLOOD_EVENTS} events, the most that this tool reads`,
           );
+          return;
         }
         if (!sse) chunks.push(chunk);
         for (const event of sse?.push(chunk) ?? []) {

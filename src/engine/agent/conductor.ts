@@ -41,7 +41,10 @@ export function conductAgent(context: Context): Conductor<AgentCase> {
       }
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
       survivor = await playControl(target, examiner);
-      if (target.lost !== undefined) return blockTheRest(target.lost);
+      if (target.lost !== undefined) {
+        blockTheRest(target.lost);
+        return;
+      }
       for (const check of checks) {
         const why = check.exempt?.({ ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart });
         if (why) ledger.rule(check, "skip", why);

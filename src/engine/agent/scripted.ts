@@ -75,7 +75,10 @@ export class ScriptedRun {
     const whyNot = ahead
       ? undefined
       : (this.whyNot(turn) ?? (target.pay(turn.moves) ? undefined : budgetSpent(settings.maxSteps)));
-    if (whyNot !== undefined) return ledger.rule(turn.own, "blocked", whyNot);
+    if (whyNot !== undefined) {
+      ledger.rule(turn.own, "blocked", whyNot);
+      return;
+    }
     this.played.add(turn.key);
     target.stepsPromised -= turn.steps;
 
