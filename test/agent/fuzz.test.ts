@@ -13,7 +13,7 @@ t.jobs = 2;
 
 const movesIn = (out, failure) => JSON.parse(readFileSync(join(out, failure.case), "utf8")).case.moves;
 
-for (const wanted of ["reset-reset-step", "id-type-confused", "percent-in-method"]) {
+for (const wanted of ["step-counter-wraps", "brace-in-string"]) {
   const { name, target, minimum } = subtleAgents.find(({ name }) => name === wanted);
   t.test(`${name} is found, shrunk and replayed`, { timeout }, async (t) => {
     const out = scratch(t);

@@ -38,9 +38,7 @@ export function legalRuntimes(python) {
     target: `${pythonCommand(python, "runtime.py", styles)} ${RUNTIME_FLAGS}`,
   });
   return [
-    runtime("patient", "reset-last minor"),
-    runtime("parallel", "parallel string-ids own-shape no-shell odd-json"),
-    runtime("severe", "strict cut other-reasons stops per-grader reset-first"),
-    runtime("minimal", "legacy same-id no-audit deaf exit-zero"),
+    runtime("parallel", "parallel string-ids own-shape no-shell odd-json reset-last minor stops"),
+    runtime("severe", "strict cut other-reasons per-grader reset-first legacy same-id no-audit deaf exit-zero"),
   ];
 }

@@ -10,7 +10,12 @@ import { mutatedRuntime } from "./mutate.js";
 
 const timeout = 280_000;
 t.setTimeout(timeout);
-t.jobs = 3;
+t.jobs = 2;
+
+const troubleIn = ({ checks }) =>
+  checks
+    .filter(({ status }) => status !== "pass" && status !== "skip")
+    .map(({ id, shown, message, record }) => ({ id, shown, message, record: JSON.stringify(record) }));
 
 t.test("the example runtime is hardened, and every check is put to the test", { timeout }, async (t) => {
   const target = await mutatedRuntime(scratch(t), "unchanged", []);
@@ -34,7 +39,7 @@ const skip = runtimeChecks.filter(({ tier }) => tier === "hardened").map(({ id }
 for (const { name, target } of bin ? legalRuntimes(join(bin, "python")) : []) {
   t.test(`the legal runtime "${name}" passes strict`, { timeout }, async (t) => {
     const report = await run({ role: "runtime", target, skip, runs: 0 });
-    t.same(withStatus(report, "fail", "blocked", "error"), []);
+    t.same(troubleIn(report), []);
     t.equal(report.exit_code, 0);
   });
 }

@@ -94,14 +94,14 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Omit<Launch,
     for (const output of [runtime.stdout, runtime.stderr]) output.on("data", listen);
     runtime.stdin.on("error", () => undefined).end();
 
-    await watch(runtime, plan, options);
+    const lagMs = await watch(runtime, plan, options);
     const [endedAt, exit] = [Date.now(), runtime.exit];
     const journal = readJournal(folder);
     const survivors = exit ? await survivorsOf(journal, DYING_MS[patient ? "patient" : "hurried"], signal) : [];
     await runtime.stop();
     const scrub = (text: string) => text.replaceAll(folder, "<scratch>");
     return {
-      ...{ plan, patient, timeoutMs, budgetMs, startedAt, endedAt, journal, survivors, mentionsLegacy },
+      ...{ plan, patient, timeoutMs, budgetMs, startedAt, endedAt, lagMs, journal, survivors, mentionsLegacy },
       command: scrub(command),
       exit: exit && { code: exit.code, description: describeExit(exit) },
       stderr: scrub(runtime.stderrTail.toString()),
@@ -113,18 +113,22 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Omit<Launch,
   }
 }
 
-/** Returns when the runtime ends, or when it has left its agents alone for too long. */
-async function watch(runtime: ProcessTree, plan: Plan, options: LaunchOptions): Promise<void> {
+/** Returns when the runtime ends, or when it has left its agents alone for too long. Gives our own longest lag. */
+async function watch(runtime: ProcessTree, plan: Plan, options: LaunchOptions): Promise<number> {
   const { folder, timeoutMs, patienceMs, signal } = options;
   const waits = waitsIn(plan) > 0;
   const longestWait = plan.scenarios.flatMap(cuesOf).some(stalls) ? holdMs(timeoutMs) : waits ? 2 * timeoutMs : 0;
   let progressLeft = MOST_PROGRESS_PER_CALL * (stepsIn(plan) + 2 * plan.scenarios.length);
   let [size, stillSince] = [0, performance.now()];
-  while (!(await within(POLL_MS, runtime.exited, signal))) {
+  let [lagMs, polledAt] = [0, performance.now()];
+  for (;;) {
+    const hasEnded = await within(POLL_MS, runtime.exited, signal);
+    [lagMs, polledAt] = [Math.max(lagMs, performance.now() - polledAt - POLL_MS), performance.now()];
+    if (hasEnded) return lagMs;
     const now = journalSize(folder);
     if (now > size && progressLeft-- > 0) [size, stillSince] = [now, performance.now()];
     const stillMs = performance.now() - stillSince;
-    if (stillMs > longestWait + patienceMs || now > FILE_BYTES) return;
+    if (stillMs > longestWait + patienceMs || now > FILE_BYTES) return lagMs;
     if (size > 0 && stillMs > QUIET_MS[waits ? "planned" : "unplanned"]) options.onQuiet();
   }
 }

@@ -102,7 +102,7 @@ export class PackPlayer {
         await this.examiner.examine({ ...trial, seen: part, isolate: () => alone(each) });
         continue;
       }
-      const again = await this.launcher.play(() => merged(programme.open([each])), { pace: "hurried", urgent: true });
+      const again = await this.launcher.play(() => merged(programme.open([each])), { pace: "patient", urgent: true });
       if (again) await this.examiner.examine({ ...trial, ...alone(each), seen: again, fresh: true });
     }
     const isolate = ({ at }: Violation) => alone(caseAt(cases, at));
