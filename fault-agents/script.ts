@@ -37,7 +37,7 @@ const STEP_KEY_IN_HEAD = /"input"\s*:\s*"(\d+\.\d+) /;
 export const openJournal = (folder: string): number => openSync(join(folder, JOURNAL_FILE), "a");
 
 /** An agent under a runtime that is being tested: it follows the script, and notes in the journal all that happens. */
-export function scriptedDirector(script: Script, folder: string, journal: number, agent: number): Director {
+export function scriptedDirector(script: Script, folder: string, journal: number | string, agent: number): Director {
   const { timeoutMs } = script;
   let room = JOURNAL_BYTES;
   const note = (event: JournalEvent, at = Date.now()) => {

@@ -15,7 +15,9 @@ for (const [path, text] of Object.entries(generatedFiles)) {
 
 t.test("the published schemas accept saved files", async (t) => {
   for (const name of readdirSync(inRoot("test/formats/1"))) {
-    const validate = new Ajv().compile(JSON.parse(read(`schema/conformance-${/(\w+)\./.exec(name)[1]}.json`)));
+    const validate = new Ajv({ allowUnionTypes: true }).compile(
+      JSON.parse(read(`schema/conformance-${/(\w+)\./.exec(name)[1]}.json`)),
+    );
     t.ok(validate(parse(read(`test/formats/1/${name}`))), name, { errors: validate.errors });
     t.notOk(validate({}));
   }

@@ -5,7 +5,7 @@ import { faultOf } from "../../fault-agents/cue.js";
 import type { Fault } from "../../fault-agents/fault.js";
 import { held, skip, type Verdict } from "../../src/engine/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { mayHaveStoodStill, wasEscaped } from "../../src/protocol/runtime/progress.js";
+import { wasEscaped } from "../../src/protocol/runtime/progress.js";
 import { carriesResult, rulingOn, stalls } from "../../src/protocol/runtime/model.js";
 import { cuesOf, type Plan } from "../../src/protocol/runtime/plan.js";
 import { type Call, callsOf, lastPlayed, type Seen, wasPlayed } from "../../src/protocol/runtime/seen.js";
@@ -64,8 +64,7 @@ export function classify(call: Call, seen: Seen): Verdict[] {
     const [timeout, hold] = [seen.launch.timeoutMs, holdMs(seen.launch.timeoutMs)].map((ms) => ms / 1000);
     const outcome = seen.aborted ?? `it then recorded ${reason ?? "nothing"}`;
     const actual = `with a timeout of ${timeout ?? 0} s, the runtime was still waiting after ${hold ?? 0} s; ${outcome}`;
-    const violation = violated(call, `${expected}, and the run moves on in time`, actual);
-    return [{ ...violation, manner: "escaped", provisional: mayHaveStoodStill(call, seen) }];
+    return [{ ...violated(call, `${expected}, and the run moves on in time`, actual), manner: "escaped" }];
   }
   if (seen.aborted) {
     const isLast = seen.launch.plan.unreachable || lastPlayed(seen, (other) => !!other.ruling) === call;

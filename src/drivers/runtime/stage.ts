@@ -1,9 +1,9 @@
 import { once } from "node:events";
-import { closeSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { join } from "node:path";
 import { serveHttp } from "../../../fault-agents/http.js";
-import { openJournal, SCRIPT_FILE, scriptedDirector } from "../../../fault-agents/script.js";
+import { JOURNAL_FILE, SCRIPT_FILE, scriptedDirector } from "../../../fault-agents/script.js";
 import { type Plan, scriptOf } from "../../protocol/runtime/plan.js";
 import { shellWord } from "../shell-word.js";
 import { playerCommand } from "./player.js";
@@ -22,9 +22,9 @@ export async function setStage(plan: Plan, folder: string, timeoutMs: number): P
   const script = scriptOf(plan, timeoutMs);
   writeFileSync(join(folder, SCRIPT_FILE), JSON.stringify(script));
   if (plan.transport === "http") {
-    const journal = openJournal(folder);
-    const agent = await serveHttp(scriptedDirector(script, folder, journal, 0));
-    return { target: agent.url, mark: agent.url, close: () => agent.stop().finally(() => closeSync(journal)) };
+    // By path: a reply can fall due after the launch, when a descriptor would already belong to something else.
+    const agent = await serveHttp(scriptedDirector(script, folder, join(folder, JOURNAL_FILE), 0));
+    return { target: agent.url, mark: agent.url, close: () => agent.stop() };
   }
   const close = () => Promise.resolve();
   if (plan.unreachable) return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };

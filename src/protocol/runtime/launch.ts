@@ -19,7 +19,7 @@ export interface Launch {
   manifest: { name: string; digest: string; /** The part of the target that has no local path. */ target: string };
   startedAt: number;
   endedAt: number;
-  /** The longest that this process, which serves the HTTP agents and reads the clock, was kept from running. */
+  /** The longest that this process, which serves the HTTP agents, was kept from running. */
   lagMs: number;
   /** Undefined if the watchdog had to end it. */
   exit: { code: number | null; description: string } | undefined;

@@ -16,13 +16,6 @@ export function wasEscaped(call: Call, { launch, received }: Seen): boolean {
   return launch.endedAt > until && !received.some(({ at }) => at > since && at < until);
 }
 
-/** Whether a machine that stood still for a while could be what looks like an escape. */
-export function mayHaveStoodStill(call: Call, { launch, received }: Seen): boolean {
-  const timedOutAt = (call.received[0]?.at ?? 0) + launch.timeoutMs / 2;
-  const movedOn = received.some(({ at }) => at > timedOutAt && at < timedOutAt + launch.timeoutMs + STUCK_MS);
-  return movedOn || launch.lagMs > STUCK_MS / 4;
-}
-
 /** Whether the runtime gave up after an earlier scenario failed, and never came to this one. */
 export function neverBegan(scenario: Scenario, { all }: Seen): boolean {
   const [first] = scenario.steps;
