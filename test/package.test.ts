@@ -1,5 +1,5 @@
 // The package as users get it: outside the checkout, and with no dev dependencies.
-import { copyFileSync, cpSync, existsSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
@@ -12,14 +12,12 @@ t.setTimeout(timeout);
 const folder = scratch(t);
 const npm = (cwd, ...words) => execa("npm", [...words, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env });
 
-// Packing a git URL clones and builds exactly as installing from one does, and leaves dist/ here alone.
+// A copy of what git holds is built by `prepare`, as an install from a git URL is, and leaves dist/ here alone.
 const source = join(folder, "source");
 const { stdout: files } = await execa("git", ["ls-files", "-co", "--exclude-standard"], { cwd: root, lines: true });
 for (const file of files.filter((file) => existsSync(inRoot(file)))) cpSync(inRoot(file), join(source, file));
-const author = ["-c", "user.name=test", "-c", "user.email=test@invalid"];
-for (const words of [["init"], ["add", "."], [...author, "commit", "--no-gpg-sign", "--message", "test"]])
-  await execa("git", words, { cwd: source });
-const tarball = join(folder, (await npm(folder, "pack", `git+file://${source}`)).stdout.split("\n").at(-1));
+symlinkSync(inRoot("node_modules"), join(source, "node_modules"));
+const tarball = join(source, (await npm(source, "pack")).stdout.split("\n").at(-1));
 
 const example = (installed, name) => `node '${join(installed, "dist/examples", name, "main.js")}'`;
 

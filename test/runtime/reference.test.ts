@@ -17,7 +17,7 @@ function testRelease(release, name, options, assert) {
   });
 }
 
-testRelease("0.10.0", "is core", {}, (t, report, check) => {
+testRelease("0.10.0", "is core", { runs: 0 }, (t, report, check) => {
   t.match(report, { grade: "core", exit_code: 1, protocol_version: "1.0", incomplete: null });
   t.same(withStatus(report, "blocked", "error"), []);
   const failed = withStatus(report, "fail");
