@@ -23,9 +23,9 @@ const ROWS = [
   ["flood-noise", "-t", "cat /dev/urandom"],
   ["flood-stderr", "-t", "yes >&2", "--timeout", 3],
   ["flood-nesting", "-t", node('console.log("[".repeat(8e6) + "]".repeat(8e6)); process.stdin.resume()')],
-  ["flood-15-mb-replies", "-t", answering('"x".repeat(15e6)')],
+  ["flood-15-mb-replies", "--max-duration", 20, "-t", answering('"x".repeat(15e6)')],
   ["flood-15-mb-replies-fuzzed", "fuzz", "--time", 15, "-t", answering('"x".repeat(15e6)')],
-  ["flood-many-values", "-t", answering("Array(490_000).fill({})")],
+  ["flood-many-values", "--max-duration", 20, "-t", answering("Array(490_000).fill({})")],
   ["flood-runtime-output", "--role", "runtime", "-t", "yes >&2 & yes; :", "--timeout", 3],
   [
     "flood-60-mb-reports",

@@ -21,7 +21,10 @@ export function parseJson(text: string): unknown {
 export function shorten(text: string, limit = 200): string {
   if (text.length <= limit) return text;
   const tail = Math.floor(limit / 4);
-  return `${text.slice(0, limit - tail)}…[${text.length - limit} more characters]…${text.slice(-tail)}`;
+  // A copy, since a slice would keep the whole text in memory.
+  return structuredClone(
+    `${text.slice(0, limit - tail)}…[${text.length - limit} more characters]…${text.slice(-tail)}`,
+  );
 }
 
 /** A value as short JSON for a message. */

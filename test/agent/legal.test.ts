@@ -1,9 +1,12 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { oddities } from "../../fault-agents/catalogue/agent-oddities.js";
-import { run } from "../../src/index.js";
+import { replay, run } from "../../src/index.js";
+import { messages } from "../../src/protocol/agent/moves.js";
 import { legalAgents } from "../fresh-eyes/index.js";
 import { exampleAgent, faultAgent, freePort, plumbing } from "../support/agents.js";
+import { scratch } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
 
@@ -44,5 +47,27 @@ for (const { name, ...reach } of legal) {
     const report = await run(reach);
     t.same(brokenMusts(report), []);
     t.match(report, { exit_code: 0, grade: /strict|hardened/ });
+  });
+}
+
+const STEP = '{"jsonrpc":"2.0","id":7,"method":"agent/step","params":{"input":"a"}}';
+const RESET = '{"jsonrpc":"2.0","id":7,"method":"agent/reset"}';
+const DEEP = `{"jsonrpc":"2.0","id":8,"method":"nope","params":${"[".repeat(40)}${"]".repeat(40)}}`;
+for (const [name, target, first, second] of [
+  ["two calls with one id, answered out of order", plumbing("out-of-order"), STEP, RESET],
+  [
+    "an error for a blank line, ahead of a request that may be refused",
+    faultAgent("odd-answers-blank-lines").target,
+    "",
+    DEEP,
+  ],
+]) {
+  t.test(`replies are paired kindly: ${name}`, async (t) => {
+    const file = join(scratch(t), "case.json");
+    const moves = [messages(1, "").initialize(), { send: first, pipelined: true }, { send: second }];
+    const saved = { case_version: 1, role: "agent", check: "jsonrpc/one-reply", transport: "stdio" };
+    writeFileSync(file, JSON.stringify({ ...saved, case: { input: "hello", moves } }));
+    const report = await replay(file, { target });
+    t.match({ failed: withStatus(report, "fail").join(), code: report.exit_code }, { failed: /^$/, code: 0 });
   });
 }

@@ -13,12 +13,15 @@ import type { Link, Listener } from "./link.js";
 const FLOOD_LINES = 20_000;
 /** The exit and the end of stdout arrive in either order, and a descendant can hold one back for good. */
 const EXIT_LAG_MS = 250;
+/** Replies to pipelined requests are held until all have come. Past this the case is given up, with no blame. */
+const BURST_BYTES = 3 * MESSAGE_BYTES;
 const [LF, CRLF] = [Buffer.from("\n"), Buffer.from("\r\n")];
 
 export class StdioLink implements Link {
   private readonly reader: StdoutReader;
   private readonly gone: Promise<void>;
   bytesRead = 0;
+  private readLimit = BURST_BYTES;
   private isInputClosed = false;
   private wasAskedToExit = false;
 
@@ -36,6 +39,7 @@ export class StdioLink implements Link {
   }
 
   async transmit(burst: Exchange[], pauseMs: number): Promise<void> {
+    this.readLimit = this.bytesRead + BURST_BYTES;
     const lines: Buffer[] = [];
     const cuts: number[] = [];
     let length = 0;
@@ -109,10 +113,9 @@ export class StdioLink implements Link {
         : reader.idle.lines > FLOOD_LINES || reader.idle.bytes > MESSAGE_BYTES
           ? `more than ${FLOOD_LINES} lines or ${limit} on stdout that answer nothing`
           : undefined;
-    if (excess !== undefined) {
-      listener.end("stalled", excess);
-      this.tree.stdout.pause();
-    }
+    if (excess !== undefined) listener.end("stalled", excess);
+    else if (this.bytesRead > this.readLimit) listener.end("abandoned", "its replies are too large to hold together");
+    if (excess !== undefined || this.bytesRead > this.readLimit) this.tree.stdout.pause();
     listener.wake();
   }
 

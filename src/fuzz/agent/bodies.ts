@@ -77,7 +77,7 @@ function invocationOf(features: Features, input: string): fc.Arbitrary<Invocatio
   const json = anyJson(text);
   const stretched = fc
     .tuple(text, length)
-    .map(([unit, size]) => (unit || "a").repeat(size).slice(0, Math.min(size, 5000)).toWellFormed());
+    .map(([unit, size]) => "".padEnd(Math.min(size, 5000), unit || "a").toWellFormed());
   const call = (method: fc.Arbitrary<string>, params: fc.Arbitrary<unknown>) => fc.record({ method, params });
   const stepInput = weighted([3, fc.constant(input)], [5, text], [features.longText && 1, stretched]);
   const unknownName = fc.oneof(

@@ -6,7 +6,7 @@ import { debtOf, isAnswered, isPlainInitialize } from "./calls.js";
 import type { Answer, Frame } from "./frame.js";
 import { type Message, readMessage } from "./message.js";
 import type { Move } from "./move.js";
-import { codeOf, guessCall, hasNoId, isErrorAnswer } from "./pairing.js";
+import { codeOf, guessCall, hasNoId, isErrorAnswer, likeliestOf } from "./pairing.js";
 import type { Call, Ending, Exchange, History, Loss, Reply } from "./record.js";
 
 /** How many passed-over calls still wait for a late answer. */
@@ -78,6 +78,7 @@ export class Conversation {
       if (frame.flaw === "junk" && (call?.kind !== "request" || call.id?.key !== answer.id?.key)) continue;
       owner ??= call?.exchange;
       settled ||= call?.replies.length === 0;
+      if (call && !within && !hasNoId(answer)) this.reconsiderGuess(call);
       if (call) this.pair(answer, call, frame);
       else if (frame.flaw === undefined) keep((within ?? this.latest)?.strays, answer);
     }
@@ -133,12 +134,24 @@ export class Conversation {
       const sameId = within ? within.calls.filter(({ id }) => id?.key === key) : (this.currentById.get(key) ?? []);
       const late = () =>
         within ? undefined : (this.earlier.find(({ id }) => id?.key === key) ?? this.lastAnswered.get(key)?.at(-1));
-      const call = sameId.find(({ replies }) => replies.length === 0) ?? sameId.at(-1) ?? late();
+      const unanswered = sameId.filter(({ replies }) => replies.length === 0);
+      const call = likeliestOf(unanswered, answer) ?? sameId.at(-1) ?? late();
       if (call) return call;
     }
     return within
       ? guessCall(answer, within.calls, [], within.at)
       : guessCall(answer, this.current, this.earlier, this.latest?.at ?? 0);
+  }
+
+  /** The call is now answered by its id, so an error without one that it was given may have been for another. */
+  private reconsiderGuess(call: Call): void {
+    const [guessed] = call.replies;
+    if (!guessed?.isError || !hasNoId(guessed)) return;
+    const mayBeOwed = (other: Call) => other !== call && other.owes === "maybe" && other.replies.length === 0;
+    const other = this.current.find(mayBeOwed) ?? this.earlier.findLast(mayBeOwed);
+    if (!other) return;
+    call.replies.shift();
+    this.pair(guessed, other, guessed.frame);
   }
 
   private pair(answer: Answer, call: Call, frame: Frame): void {

@@ -1,5 +1,5 @@
 import { isObject } from "../json.js";
-import { INVALID_REQUEST, PARSE_ERROR } from "../rpc.js";
+import { INITIALIZE, INVALID_REQUEST, isEcpMethod, METHOD_NOT_FOUND, PARSE_ERROR, RESET, STEP } from "../rpc.js";
 import { mayBeRefused } from "./calls.js";
 import type { Answer } from "./frame.js";
 import type { Call } from "./record.js";
@@ -24,6 +24,20 @@ export function guessCall(
   for (const call of current) consider(call, fitOf(answer, call));
   for (const call of earlier) consider(call, lateFitOf(answer, call, latest - call.exchange.at <= OVERTAKEN_BY));
   return best?.call;
+}
+
+/** Of calls in flight with one id, which may be answered in any order: the first that the answer suits. */
+export function likeliestOf(calls: Call[], answer: Answer): Call | undefined {
+  return calls.length < 2 ? calls[0] : (calls.find((call) => suits(answer, call)) ?? calls[0]);
+}
+
+function suits(answer: Answer, { kind, method, params }: Call): boolean {
+  if (codeOf(answer) === INVALID_REQUEST) return kind !== "request";
+  if (kind !== "request") return false;
+  if (codeOf(answer) === METHOD_NOT_FOUND) return !isEcpMethod(method);
+  if (isErrorAnswer(answer)) return isEcpMethod(method) && (method !== RESET || params !== "good");
+  const result = answer.members?.result;
+  return method === (!isObject(result) ? RESET : "status" in result ? STEP : INITIALIZE);
 }
 
 export function codeOf({ members }: Answer): unknown {
