@@ -61,7 +61,11 @@ export const errorChecks = [
     rule: must(jsonRpc("5.1"), "A message that is not JSON is answered with error -32700 and a null id."),
     fix: 'Catch the parser\'s error by itself, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}.',
     stimulus: called(({ kind }) => kind === "unparsable"),
-    judge: eachCall(owing("unparsable"), repliesWithError(PARSE_ERROR)),
+    judge: eachCall(owing("unparsable"), (call, seen) => {
+      // An empty HTTP body can also be read as no request at all.
+      const codes = call.exchange.message.text.trim() === "" ? [PARSE_ERROR, INVALID_REQUEST] : [PARSE_ERROR];
+      return repliesWithError(...codes)(call, seen);
+    }),
     cases: notJson,
   }),
   check({
