@@ -15,8 +15,9 @@ export function violationsOf<Seen>(rule: Check<Seen>, seen: Seen): Violation[] {
 /** The breach of the same rule in another record, or else of a rule with the same symptom. */
 export function recurrenceOf<Seen>(checks: readonly Check<Seen>[], { rule, violation }: Breach<Seen>, seen: Seen) {
   const breachesOf = (rule: Check<Seen>) => violationsOf(rule, seen).map((violation) => ({ rule, violation, seen }));
-  const alike = violation.symptom === undefined ? [] : checks.flatMap(breachesOf);
-  return breachesOf(rule)[0] ?? alike.find((other) => other.violation.symptom === violation.symptom);
+  const [same] = breachesOf(rule);
+  if (same || violation.symptom === undefined) return same;
+  return checks.flatMap(breachesOf).find((other) => other.violation.symptom === violation.symptom);
 }
 
 /** The checks whose stimulus is in the record and could take over the breach. */
