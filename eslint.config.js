@@ -1,25 +1,55 @@
+import { dirname, relative, resolve } from "node:path";
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
 const SOURCE = ["src/**/*.ts", "suites/**/*.ts", "fault-agents/**/*.ts", "examples/**/*.ts"];
 
-const layers = (...names) => `(^|/)(${names.join("|")})/`;
+/** A folder imports only from those before it, types included. docs/architecture.md says what each is for. */
+const LAYERS = [
+  "src/protocol",
+  "src/system",
+  "src/validate",
+  "src/report",
+  "src/core",
+  "fault-agents",
+  "src/agent",
+  "src/runtime",
+  "src/proxy",
+  "suites",
+  "src/index.ts",
+  "src/cli",
+];
+
 const INPUT_AND_OUTPUT = "^(node:(fs|net|https?|child_process|timers)|execa|undici)";
 
-/** What each folder may not import. docs/contributing.md has the picture. */
+/** What a folder may not import besides. */
 const FORBIDDEN = {
-  "src/protocol": [layers("drivers", "engine", "fuzz", "report", "cli", "suites"), INPUT_AND_OUTPUT],
-  "src/drivers": [layers("engine", "fuzz", "report", "cli", "suites")],
-  "src/fuzz": [layers("drivers", "report", "cli")],
-  "src/engine": [layers("cli")],
-  "src/validate": [layers("drivers", "fuzz", "cli", "suites")],
-  "src/report": [layers("drivers", "engine", "fuzz", "cli", "suites", "fault-agents"), INPUT_AND_OUTPUT],
-  "src/cli": [layers("drivers", "fuzz", "suites")],
-  suites: [layers("drivers", "fuzz", "report", "cli"), "/engine/(?!check\\.js)", INPUT_AND_OUTPUT],
-  // The player starts once per scenario, so it loads no package.
-  "fault-agents": ["^(?!node:|\\.)", "/src/(?!protocol/(json|version)\\.js)", layers("suites")],
-  examples: [layers("src", "suites", "fault-agents"), "^ecp-conformance"],
+  "src/protocol": [INPUT_AND_OUTPUT],
+  "src/report": [INPUT_AND_OUTPUT, "/(system|validate)/"],
+  // A fault agent starts often, so it loads no package.
+  "fault-agents": ["^(?!node:|\\.)", "/src/(?!protocol/)"],
+  suites: [
+    INPUT_AND_OUTPUT,
+    "/src/(?!protocol/|report/tiers|(core|agent|runtime)/check\\.js|(agent|runtime)/(case|record)/)",
+  ],
+  examples: ["/(src|suites|fault-agents)/", "^ecp-conformance"],
+};
+
+const layerOf = (file) =>
+  LAYERS.findIndex((layer) => `${relative(import.meta.dirname, file)}/`.startsWith(`${layer}/`));
+
+const oneWayImports = {
+  create: (context) => ({
+    ":matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration, TSImportType) > Literal"(
+      node,
+    ) {
+      if (!node.value.startsWith(".")) return;
+      const from = layerOf(context.filename);
+      const to = layerOf(resolve(dirname(context.filename), node.value.replace(/\.js$/, ".ts")));
+      if (to > from) context.report({ node, message: `${LAYERS[from] ?? "This file"} may not import ${LAYERS[to]}.` });
+    },
+  }),
 };
 
 export default defineConfig(
@@ -32,7 +62,9 @@ export default defineConfig(
     files: SOURCE,
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { layers: { rules: { "one-way": oneWayImports } } },
     rules: {
+      "layers/one-way": "error",
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/no-confusing-void-expression": [
         "error",
@@ -43,10 +75,7 @@ export default defineConfig(
   Object.entries(FORBIDDEN).map(([folder, patterns]) => ({
     files: [`${folder}/**/*.ts`],
     rules: {
-      "@typescript-eslint/no-restricted-imports": [
-        "error",
-        { patterns: patterns.map((regex) => ({ regex, allowTypeImports: folder !== "examples" })) },
-      ],
+      "@typescript-eslint/no-restricted-imports": ["error", { patterns: patterns.map((regex) => ({ regex })) }],
     },
   })),
   {

@@ -1,29 +1,21 @@
-import type { Act } from "./acts.js";
-import type { Fault, Trigger } from "./fault.js";
+// Shorthand for the faults that an agent plays on its own, against this tool's agent suite.
+import { type Action, exit, rewrite, send } from "./actions.js";
+import type { Condition, Fault } from "./fault.js";
 
-/** A fault for the agent suite to catch, or an oddity for it to accept. */
-export interface AgentFault extends Fault {
-  /** The agent check that must fail. Absent if the agent is within every MUST. */
-  breaks?: string;
-}
+type Row = [name: string, summary: string, when: RegExp | Condition, ...actions: Action[]];
 
-export type Row = [name: string, summary: string, when: RegExp | Trigger, ...acts: Act[]];
-
-export function rows(shared: Pick<AgentFault, "breaks" | "transport">, ...all: Row[]): AgentFault[] {
-  return all.map(([name, summary, when, ...acts]) => ({
+export function rows(shared: Pick<Fault, "transport">, ...all: Row[]): Fault[] {
+  return all.map(([name, summary, when, ...actions]) => ({
     ...shared,
     name,
     summary,
-    acts,
+    actions,
     when: when instanceof RegExp ? { message: when } : when,
   }));
 }
 
-export const breaking = (breaks: string, ...all: Row[]): AgentFault[] => rows({ breaks }, ...all);
-export const breakingStdio = (breaks: string, ...all: Row[]): AgentFault[] =>
-  rows({ breaks, transport: "stdio" }, ...all);
-export const breakingHttp = (breaks: string, ...all: Row[]): AgentFault[] =>
-  rows({ breaks, transport: "http" }, ...all);
+export const replying = (pattern: RegExp, to: string): Action[] => [rewrite(pattern, to), send()];
+export const CRASH = exit(1);
 
 export const ANY = /\S/;
 export const INITIALIZE = /"agent\/initialize"/;

@@ -1,10 +1,10 @@
-import type { Act } from "./acts.js";
+import type { Action } from "./actions.js";
 
 /** The exit reasons that one call can earn. */
 export type CallOutcome = "ok" | "timeout" | "transport_error" | "protocol_error" | "agent_error";
 
 /** Which messages set a fault off. It sees every message, unparsable ones and notifications too. */
-export interface Trigger {
+export interface Condition {
   /** Must match the raw text of the line or HTTP body. */
   message?: RegExp;
   /** Must match the HTTP request line and headers: `POST /ecp HTTP/1.1\nname: value\n…`, names in lower case. */
@@ -20,22 +20,22 @@ export interface Fault {
   name: string;
   /** Completes "The agent …". */
   summary: string;
-  acts: Act[];
+  actions: Action[];
   /** Set if it exists on one transport only. */
   transport?: "stdio" | "http";
   /** Set if it makes sense at one method only. On its own, an agent plays it at `agent/step` unless this says otherwise. */
   at?: "initialize" | "step";
   /** Overrides `at` for an agent on its own. */
-  when?: Trigger;
+  when?: Condition;
   /** It is played as soon as the head of a request arrives, without reading the rest. */
   early?: boolean;
   /** What a runtime may make of it. Absent for faults that only test this tool's agent suite. */
-  ruling?: Ruling;
+  expects?: ExpectedOutcome;
 }
 
-export interface Ruling {
-  /** The runtime check that plays and judges it. */
-  check: string;
+export interface ExpectedOutcome {
+  /** Faults of one kind ask the same of a runtime. A check names the kind that it plays. */
+  kind: string;
   allowed: CallOutcome[];
   /** Allowed too, over HTTP. */
   overHttp?: CallOutcome[];
@@ -56,10 +56,10 @@ export const [OK, TIMEOUT, TRANSPORT, PROTOCOL, AGENT] = [
 ] as const;
 export const ANY_OUTCOME: CallOutcome[] = [OK, TIMEOUT, TRANSPORT, PROTOCOL, AGENT];
 
-type Row = [name: string, summary: string, ...acts: Act[]];
+type Row = [name: string, summary: string, ...actions: Action[]];
 
-/** Faults that share a ruling, one to a row. */
-export function faults(shared: Ruling & Pick<Fault, "transport" | "at" | "early">, ...rows: Row[]): Fault[] {
-  const { transport, at, early, ...ruling } = shared;
-  return rows.map(([name, summary, ...acts]) => ({ name, summary, acts, transport, at, early, ruling }));
+/** Faults that share an expected outcome, one to a row. */
+export function faults(shared: ExpectedOutcome & Pick<Fault, "transport" | "at" | "early">, ...rows: Row[]): Fault[] {
+  const { transport, at, early, ...expects } = shared;
+  return rows.map(([name, summary, ...actions]) => ({ name, summary, actions, transport, at, early, expects }));
 }

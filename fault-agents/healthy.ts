@@ -13,7 +13,7 @@ export interface Answer {
 
 type Outcome = { result: unknown } | { error: { code: number; message: string } };
 
-export const GREETING = { name: "ecp-fault-agent", protocol_version: CURRENT_VERSION, capabilities: {} };
+export const INITIALIZE_RESULT = { name: "ecp-fault-agent", protocol_version: CURRENT_VERSION, capabilities: {} };
 
 const error = (code: number, message: string): Outcome => ({ error: { code, message } });
 const INVALID_REQUEST = error(-32600, "Invalid Request");
@@ -66,5 +66,5 @@ function call(method: string, params: JsonObject | unknown[]): Outcome {
 function initialize({ protocol_version = CURRENT_VERSION, config = {} }: JsonObject): Outcome {
   const offer = parseVersion(protocol_version);
   if (!offer || !isObject(config)) return INVALID_PARAMS;
-  return offer.major === 1 ? { result: GREETING } : error(-32001, "VERSION_UNSUPPORTED");
+  return offer.major === 1 ? { result: INITIALIZE_RESULT } : error(-32001, "VERSION_UNSUPPORTED");
 }

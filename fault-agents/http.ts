@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { type Act, EVENT_STREAM, head, JSON_BODY } from "./acts.js";
-import type { Director } from "./director.js";
-import { type Channel, perform } from "./perform.js";
+import { type Action, EVENT_STREAM, head, JSON_BODY } from "./actions.js";
+import type { Responder } from "./responder.js";
+import { type Channel, runActions } from "./run-actions.js";
 
 const LARGEST_BODY_BYTES = 64 * 1024 * 1024;
 const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -19,9 +19,9 @@ interface Options {
   ownsProcess?: boolean;
 }
 
-export async function serveHttp(director: Director, { port = 0, ownsProcess = false }: Options = {}) {
+export async function serveHttp(responder: Responder, { port = 0, ownsProcess = false }: Options = {}) {
   const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, (request, response) => {
-    exchange(director, request, response, ownsProcess).catch(() => response.destroy());
+    exchange(responder, request, response, ownsProcess).catch(() => response.destroy());
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
   const stop = async () => {
@@ -32,18 +32,23 @@ export async function serveHttp(director: Director, { port = 0, ownsProcess = fa
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/ecp`, stop } satisfies HttpAgent;
 }
 
-async function exchange(director: Director, request: IncomingMessage, response: ServerResponse, ownsProcess: boolean) {
+async function exchange(
+  responder: Responder,
+  request: IncomingMessage,
+  response: ServerResponse,
+  ownsProcess: boolean,
+) {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request as AsyncIterable<Buffer>) {
     if ((size += chunk.length) > LARGEST_BODY_BYTES) return void response.writeHead(413).end();
     chunks.push(chunk);
   }
-  const performance = director.direct({ bytes: Buffer.concat(chunks), head: headOf(request) });
-  if (!performance) return;
-  const acts = (performance.fault ? undefined : refusal(request)) ?? performance.acts;
-  const channel = channelOf(response, acts, ownsProcess);
-  await perform({ ...performance, acts }, channel);
+  const reaction = responder.respond({ bytes: Buffer.concat(chunks), head: headOf(request) });
+  if (!reaction) return;
+  const actions = (reaction.fault ? undefined : refusal(request)) ?? reaction.actions;
+  const channel = channelOf(response, actions, ownsProcess);
+  await runActions({ ...reaction, actions }, channel);
   channel.end();
 }
 
@@ -52,21 +57,22 @@ function headOf({ method = "", url = "", httpVersion, headersDistinct }: Incomin
   return [`${method} ${url} HTTP/${httpVersion}`, ...headers].join("\n");
 }
 
-function refusal({ method, url = "", headers: { origin } }: IncomingMessage): Act[] | undefined {
+function refusal({ method, url = "", headers: { origin } }: IncomingMessage): Action[] | undefined {
   if (origin !== undefined && !LOCAL_ORIGIN.test(origin)) return [head(403)];
   if (url.split("?")[0] !== "/ecp") return [head(404)];
   return method === "POST" ? undefined : [head(405, { Allow: "POST" })];
 }
 
-function channelOf(response: ServerResponse, acts: Act[], ownsProcess: boolean): Channel & { end(): void } {
+function channelOf(response: ServerResponse, actions: Action[], ownsProcess: boolean): Channel & { end(): void } {
   const gone = new AbortController();
   response.on("close", () => gone.abort());
   // Only an event stream can carry several messages.
-  let headers: Record<string, string> = acts.filter((act) => act.do === "send").length > 1 ? EVENT_STREAM : JSON_BODY;
+  let headers: Record<string, string> =
+    actions.filter((action) => action.do === "send").length > 1 ? EVENT_STREAM : JSON_BODY;
   let status: number | undefined;
   const isStream = () => Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
   // One write goes out with a Content-Length, as most servers would send it; anything else is chunked.
-  const isOneWrite = acts.every((act) => ["send", "head", "rewrite", "wait", "stderr"].includes(act.do));
+  const isOneWrite = actions.every((action) => ["send", "head", "rewrite", "wait", "stderr"].includes(action.do));
   let body: Buffer | undefined;
 
   return {
@@ -86,12 +92,12 @@ function channelOf(response: ServerResponse, acts: Act[], ownsProcess: boolean):
     },
     stderr: (bytes) =>
       new Promise((resolve) => (ownsProcess ? process.stderr.write(bytes, () => resolve()) : resolve())),
-    gesture(act) {
-      if (act.do === "head") ({ status, headers } = act);
-      else if (act.do === "exit" && ownsProcess) process.exit(act.code);
-      else if (act.do === "kill" && ownsProcess) process.kill(process.pid, act.signal);
-      else if (act.do === "reset") response.socket?.resetAndDestroy();
-      else if (act.do !== "ignore" && act.do !== "leave-child") response.destroy();
+    apply(action) {
+      if (action.do === "head") ({ status, headers } = action);
+      else if (action.do === "exit" && ownsProcess) process.exit(action.code);
+      else if (action.do === "kill" && ownsProcess) process.kill(process.pid, action.signal);
+      else if (action.do === "reset") response.socket?.resetAndDestroy();
+      else if (action.do !== "ignore" && action.do !== "leave-child") response.destroy();
     },
     end() {
       if (!response.headersSent) {

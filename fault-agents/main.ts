@@ -1,11 +1,11 @@
-// player.cjs [fault] [--http] [--port N]   plays one fault, or none
-// player.cjs --script FOLDER               follows the script of one launch of a runtime
+// fault-agent.cjs [fault] [--http] [--port N]   plays one fault, or none
+// fault-agent.cjs --script FOLDER               follows the script of one launch of a runtime
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { holdMs } from "./acts.js";
+import { holdMs } from "./actions.js";
 import { faultNamed } from "./catalogue/index.js";
-import { soloDirector } from "./director.js";
-import { openJournal, type Script, SCRIPT_FILE, scriptedDirector } from "./script.js";
+import { standaloneResponder } from "./responder.js";
+import { openJournal, type Script, SCRIPT_FILE, scriptedResponder } from "./script.js";
 import { serveStdio } from "./stdio.js";
 
 /** A runtime may start an agent well ahead of its scenario. */
@@ -18,15 +18,17 @@ const name = words.find((word) => word !== "--http");
 
 if (folder !== undefined) {
   const script = JSON.parse(readFileSync(join(folder, SCRIPT_FILE), "utf8")) as Script;
-  const director = scriptedDirector(script, folder, openJournal(folder), process.pid);
-  serveStdio(director, holdMs(script.timeoutMs) + SPARE_LIFE_MS);
+  const responder = scriptedResponder(script, folder, openJournal(folder), process.pid);
+  serveStdio(responder, holdMs(script.timeoutMs) + SPARE_LIFE_MS);
 } else if (name !== undefined && !faultNamed(name)) {
   console.error(`There is no fault named ${JSON.stringify(name)}.`);
   process.exitCode = 2;
 } else if (words.includes("--http")) {
   void import("./http.js")
-    .then(({ serveHttp }) => serveHttp(soloDirector(faultNamed(name)), { port: Number(port ?? 0), ownsProcess: true }))
+    .then(({ serveHttp }) =>
+      serveHttp(standaloneResponder(faultNamed(name)), { port: Number(port ?? 0), ownsProcess: true }),
+    )
     .then(({ url }) => console.log(url));
 } else {
-  serveStdio(soloDirector(faultNamed(name)));
+  serveStdio(standaloneResponder(faultNamed(name)));
 }

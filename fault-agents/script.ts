@@ -1,33 +1,33 @@
-import { appendFileSync, mkdirSync, openSync } from "node:fs";
 import { isUtf8 } from "node:buffer";
+import { appendFileSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { isObject } from "../src/protocol/json.js";
-import { type Act, send, split, wait } from "./acts.js";
+import { type Action, send, split, wait } from "./actions.js";
 import { faultNamed } from "./catalogue/index.js";
-import { type Cue, faultOf } from "./cue.js";
-import { type Director, type Incoming, read } from "./director.js";
-import { type Answer, GREETING, replying } from "./healthy.js";
+import { type Answer, INITIALIZE_RESULT, replying } from "./healthy.js";
+import { type ReplySpec, faultOf } from "./reply-spec.js";
+import { type Responder, type Incoming, read } from "./responder.js";
 
 /** What the agents of one launch of a runtime are to do. */
 export interface Script {
   timeoutMs: number;
-  /** The nth agent to be initialized takes the nth cue. */
-  greetings: Cue[];
+  /** The nth agent to be initialized takes the nth reply. */
+  handshakes: ReplySpec[];
   /** By the `scenario.step` with which a step's input begins. */
-  steps: Record<string, Cue>;
+  steps: Record<string, ReplySpec>;
 }
 
 export type JournalEvent =
   | { event: "started" }
-  | { event: "received"; text: string; head?: string; utf8: boolean; partial?: boolean; cue?: string; fault?: string }
-  | { event: "replied"; cue: string };
+  | { event: "received"; text: string; head?: string; utf8: boolean; partial?: boolean; key?: string; fault?: string }
+  | { event: "replied"; key: string };
 
 /** `at` is in milliseconds since the epoch. `agent` is a process id, or 0 for the HTTP agent. */
 export type JournalEntry = JournalEvent & { at: number; agent: number };
 
 export const JOURNAL_FILE = "journal.jsonl";
 export const SCRIPT_FILE = "script.json";
-export const greetingCue = (index: number): string => `initialize ${index + 1}`;
+export const handshakeKey = (index: number): string => `initialize ${index + 1}`;
 
 /** Past this an agent stops keeping its journal, so that a runtime in a loop cannot fill the disk. */
 const JOURNAL_BYTES = 16 * 1024 * 1024;
@@ -37,7 +37,7 @@ const STEP_KEY_IN_HEAD = /"input"\s*:\s*"(\d+\.\d+) /;
 export const openJournal = (folder: string): number => openSync(join(folder, JOURNAL_FILE), "a");
 
 /** An agent under a runtime that is being tested: it follows the script, and notes in the journal all that happens. */
-export function scriptedDirector(script: Script, folder: string, journal: number | string, agent: number): Director {
+export function scriptedResponder(script: Script, folder: string, journal: number | string, agent: number): Responder {
   const { timeoutMs } = script;
   let room = JOURNAL_BYTES;
   const note = (event: JournalEvent, at = Date.now()) => {
@@ -46,46 +46,49 @@ export function scriptedDirector(script: Script, folder: string, journal: number
   };
   if (agent !== 0) note({ event: "started" }, Math.round(performance.timeOrigin));
 
-  const cueFor = ({ request }: Answer): [key: string, cue: Cue | undefined] | undefined => {
+  const specFor = ({ request }: Answer): [key: string, spec: ReplySpec | undefined] | undefined => {
     if (request?.method === "agent/initialize") {
-      const index = script.greetings.findIndex((_, turn) => claim(join(folder, `greeting-${turn}`)));
-      return [index < 0 ? "initialize" : greetingCue(index), { result: GREETING, ...script.greetings[index] }];
+      const index = script.handshakes.findIndex((_, turn) => claim(join(folder, `handshake-${turn}`)));
+      return [
+        index < 0 ? "initialize" : handshakeKey(index),
+        { result: INITIALIZE_RESULT, ...script.handshakes[index] },
+      ];
     }
     const input = request?.method === "agent/step" && isObject(request.params) ? request.params.input : undefined;
     const key = typeof input === "string" ? STEP_KEY.exec(input)?.[1] : undefined;
     return key === undefined ? undefined : [key, script.steps[key]];
   };
 
-  const earlyCue = ({ bytes }: Incoming): [key: string, cue: Cue | undefined] | undefined => {
+  const earlySpec = ({ bytes }: Incoming): [key: string, spec: ReplySpec | undefined] | undefined => {
     const key = STEP_KEY_IN_HEAD.exec(bytes.toString("latin1", 0, 1024))?.[1] ?? "";
     return faultNamed(script.steps[key]?.fault)?.early ? [key, script.steps[key]] : undefined;
   };
 
   return {
     timeoutMs,
-    direct(incoming) {
+    respond(incoming) {
       const { head, partial, bytes } = incoming;
-      if (partial && !earlyCue(incoming)) return undefined;
+      if (partial && !earlySpec(incoming)) return undefined;
       const { message, healthy } = read(incoming);
-      const [key, cue = {}] = (partial ? earlyCue(incoming) : cueFor(healthy)) ?? [];
-      const fault = faultOf(cue);
-      note({ event: "received", text: message, head, utf8: isUtf8(bytes), partial, cue: key, fault: fault?.name });
+      const [key, spec = {}] = (partial ? earlySpec(incoming) : specFor(healthy)) ?? [];
+      const fault = faultOf(spec);
+      note({ event: "received", text: message, head, utf8: isUtf8(bytes), partial, key, fault: fault?.name });
       // A flawed request is answered all the same, so that the run goes on and its flaw is reported as such.
-      const isScripted = cue.result !== undefined && healthy.reply !== "";
-      const scripted = isScripted ? replying(healthy.id, { result: cue.result }) : healthy;
+      const isScripted = spec.result !== undefined && healthy.reply !== "";
+      const scripted = isScripted ? replying(healthy.id, { result: spec.result }) : healthy;
       return {
-        acts: [...prelude(cue), ...(fault?.acts ?? (message.trim() === "" ? [] : [send()]))],
+        actions: [...prelude(spec), ...(fault?.actions ?? (message.trim() === "" ? [] : [send()]))],
         fault,
         message,
-        healthy: cue.escaped ? escaped(scripted) : scripted,
+        healthy: spec.escaped ? escaped(scripted) : scripted,
         timeoutMs,
-        onSend: () => key !== undefined && note({ event: "replied", cue: key }),
+        onSend: () => key !== undefined && note({ event: "replied", key }),
       };
     },
   };
 }
 
-function prelude({ delay, cuts }: Cue): Act[] {
+function prelude({ delay, cuts }: ReplySpec): Action[] {
   return [...(delay ? [wait(delay)] : []), ...(cuts ? [split(...cuts)] : [])];
 }
 

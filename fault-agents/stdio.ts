@@ -1,7 +1,7 @@
 import { closeSync, write } from "node:fs";
-import { holdMs } from "./acts.js";
-import type { Director, Incoming } from "./director.js";
-import { type Channel, type Gesture, perform } from "./perform.js";
+import { holdMs } from "./actions.js";
+import type { Responder, Incoming } from "./responder.js";
+import { type Channel, type TransportAction, runActions } from "./run-actions.js";
 
 const NEWLINE = 0x0a;
 /** After the end of input, a write to stderr that takes this long is taken to be blocked. */
@@ -9,7 +9,7 @@ const BLOCKED_STDERR_MS = 300;
 const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
 
 /** Serves on this process's stdin and stdout. It ends with its input, or after `idleMs` without any. */
-export function serveStdio(director: Director, idleMs?: number): void {
+export function serveStdio(responder: Responder, idleMs?: number): void {
   const gone = new AbortController();
   let queue = Promise.resolve();
   let outlivesInput = false;
@@ -19,16 +19,16 @@ export function serveStdio(director: Director, idleMs?: number): void {
   const leave = (code = 0) => (writingStderr ? process.kill(process.pid, "SIGKILL") : process.exit(code));
   const idle = setTimeout(leave, idleMs ?? 2 ** 31 - 1);
 
-  const gesture = (act: Gesture) => {
-    if (act.do === "exit") leave(act.code);
-    else if (act.do === "hang-up" || act.do === "reset") leave();
-    else if (act.do === "kill") process.kill(process.pid, act.signal);
-    else if (act.do === "close") {
-      if (act.pipe === "stdin") process.stdin.destroy();
-      closeSync(act.pipe === "stdin" ? 0 : 1);
-    } else if (act.do === "ignore") {
-      if (act.what === "input") process.stdin.pause();
-      else if (act.what === "SIGTERM") process.on("SIGTERM", () => undefined);
+  const apply = (action: TransportAction) => {
+    if (action.do === "exit") leave(action.code);
+    else if (action.do === "hang-up" || action.do === "reset") leave();
+    else if (action.do === "kill") process.kill(process.pid, action.signal);
+    else if (action.do === "close") {
+      if (action.pipe === "stdin") process.stdin.destroy();
+      closeSync(action.pipe === "stdin" ? 0 : 1);
+    } else if (action.do === "ignore") {
+      if (action.what === "input") process.stdin.pause();
+      else if (action.what === "SIGTERM") process.on("SIGTERM", () => undefined);
       else outlivesInput = true;
     }
   };
@@ -42,16 +42,16 @@ export function serveStdio(director: Director, idleMs?: number): void {
       await writeStderr(bytes);
       writingStderr = false;
     },
-    async gesture(act) {
-      if (act.do === "leave-child") await leaveChild(holdMs(director.timeoutMs));
-      else gesture(act);
+    async apply(action) {
+      if (action.do === "leave-child") await leaveChild(holdMs(responder.timeoutMs));
+      else apply(action);
     },
   };
 
   const receive = (incoming: Incoming) => {
-    const performance = director.direct(incoming);
-    if (performance) queue = queue.then(() => perform(performance, channel));
-    return performance !== undefined;
+    const reaction = responder.respond(incoming);
+    if (reaction) queue = queue.then(() => runActions(reaction, channel));
+    return reaction !== undefined;
   };
 
   let pieces: Buffer[] = [];
@@ -70,7 +70,7 @@ export function serveStdio(director: Director, idleMs?: number): void {
   });
 
   const finish = () => {
-    if (outlivesInput) return void setTimeout(leave, holdMs(director.timeoutMs));
+    if (outlivesInput) return void setTimeout(leave, holdMs(responder.timeoutMs));
     setInterval(() => writingStderr && leave(), BLOCKED_STDERR_MS).unref();
     gone.abort();
     void queue.then(() => outlivesInput || leave());

@@ -1,5 +1,4 @@
 // Builds dist/ without checking types, which `npm run typecheck` does.
-import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import Ajv from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
@@ -42,16 +41,15 @@ async function bundleCommand() {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
   });
-  writeFileSync("dist/bin/help.txt", execFileSync(process.execPath, ["dist/bin/main.js", "--help"]));
-  writeFileSync("dist/bin/ecp-conformance.cjs", readFileSync("src/cli/launcher.cjs"), { mode: 0o755 });
+  writeFileSync("dist/bin/ecp-conformance.cjs", '#!/usr/bin/env node\nimport("./main.js");\n', { mode: 0o755 });
 }
 
-/** The player starts once per scenario, and one CommonJS file is what Node starts fastest. */
-function bundlePlayer() {
+/** A fault agent starts once per scenario, and one CommonJS file is what Node starts fastest. */
+function bundleFaultAgent() {
   return build({
     ...common,
     entryPoints: ["fault-agents/main.ts"],
-    outfile: "dist/fault-agents/player.cjs",
+    outfile: "dist/fault-agents/fault-agent.cjs",
     bundle: true,
   });
 }
@@ -59,4 +57,4 @@ function bundlePlayer() {
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 precompileSchemas();
-await Promise.all([transpile(), bundleCommand(), bundlePlayer()]);
+await Promise.all([transpile(), bundleCommand(), bundleFaultAgent()]);

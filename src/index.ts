@@ -1,11 +1,76 @@
-export type { RunEvent } from "./engine/context.js";
-export { UsageError } from "./errors.js";
-export type { FuzzOptions, RunOptions } from "./engine/options.js";
-export { readReport } from "./engine/read-report.js";
-export { fuzz, replay, run } from "./engine/run.js";
-export { type FaultAgent, type FaultAgentOptions, type FaultInfo, listFaults, startFaultAgent } from "./fault-agent.js";
-export { listChecks, type ListedCheck } from "./list-checks.js";
-export type { Role, Tier, Transport } from "./protocol/tiers.js";
+// The library, and the one place where the roles, their suites and the core are put together.
+import type { CheckInfo } from "./core/check.js";
+import { type FuzzOptions, type RunOptions, toSettings } from "./core/options.js";
+import type { Roles } from "./core/role.js";
+import { execute, replayFiles } from "./core/run.js";
+import { type Role, ROLES } from "./protocol/roles.js";
+import type { Report } from "./report/schema.js";
+
+export type { RunEvent } from "./core/context.js";
+export type { FuzzOptions, RunOptions } from "./core/options.js";
+export { readReport } from "./core/read-report.js";
+export type { Role, Transport } from "./protocol/roles.js";
+export type { Tier } from "./report/tiers.js";
 export { type Change, type Diff, diff } from "./report/diff.js";
 export { type Format, render, renderMatrix } from "./report/render.js";
 export type { CheckResult, Report } from "./report/schema.js";
+export {
+  type FaultAgent,
+  type FaultAgentOptions,
+  type FaultInfo,
+  listFaults,
+  startFaultAgent,
+} from "./runtime/fault-agent.js";
+export { UsageError } from "./system/errors.js";
+
+const agentChecks = async () => (await import("../suites/agent/index.js")).agentChecks;
+const runtimeChecks = async () => (await import("../suites/runtime/index.js")).runtimeChecks;
+
+const roles: Roles = {
+  agent: {
+    checks: agentChecks,
+    caseSchema: async () => (await import("./agent/case/schema.js")).agentCaseSchema,
+    runner: async (context) => (await import("./agent/runner.js")).agentRunner(await agentChecks(), context),
+  },
+  runtime: {
+    checks: runtimeChecks,
+    caseSchema: async () => (await import("./runtime/case/schema.js")).planSchema,
+    runner: async (context) => (await import("./runtime/runner.js")).runtimeRunner(await runtimeChecks(), context),
+  },
+};
+
+/** Runs the suite. Rejects with a UsageError for wrong options; whatever the target does, it resolves to a report. */
+export async function run(options: RunOptions): Promise<Report> {
+  return execute(roles, toSettings("suite", options), options);
+}
+
+/** Plays generated cases only, for `time` seconds or `runs` cases. */
+export async function fuzz(options: FuzzOptions): Promise<Report> {
+  return execute(roles, toSettings("fuzz", options), options);
+}
+
+/** Plays saved cases: files, or folders of them. The role defaults to theirs. */
+export async function replay(paths: string | string[], options: RunOptions): Promise<Report> {
+  return replayFiles(roles, [paths].flat(), options);
+}
+
+export interface ListedCheck extends CheckInfo {
+  role: Role;
+}
+
+/** The checks of one role, or of both. */
+export async function listChecks(only?: Role): Promise<ListedCheck[]> {
+  const listed = (only ? [only] : ROLES).map(async (role) => {
+    const checks = await roles[role].checks();
+    return checks.map(({ id, tier, transport, method, rule, fix }) => ({
+      id,
+      role,
+      tier,
+      transport,
+      method,
+      rule,
+      fix,
+    }));
+  });
+  return (await Promise.all(listed)).flat();
+}

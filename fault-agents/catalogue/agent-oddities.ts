@@ -10,7 +10,7 @@ import {
   stderr,
   waitMs,
   write,
-} from "../acts.js";
+} from "../actions.js";
 import { ANY, INITIALIZE, rows, STEP, UNKNOWN } from "../agent-fault.js";
 
 /** A single request with an id, which is sure to have a reply. */

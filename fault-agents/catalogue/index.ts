@@ -1,5 +1,8 @@
 import type { Fault } from "../fault.js";
-import { agentFaults } from "./agent-faults.js";
+import { envelopeFaults } from "./agent-envelope.js";
+import { methodFaults } from "./agent-methods.js";
+import { oddities } from "./agent-oddities.js";
+import { transportFaults } from "./agent-transports.js";
 import { handshakeFaults } from "./runtime-handshake.js";
 import { httpFaults } from "./runtime-http.js";
 import { processFaults } from "./runtime-process.js";
@@ -12,7 +15,10 @@ export const catalogue: readonly Fault[] = [
   ...replyFaults,
   ...httpFaults,
   ...handshakeFaults,
-  ...agentFaults,
+  ...envelopeFaults,
+  ...methodFaults,
+  ...transportFaults,
+  ...oddities,
 ];
 
 const byName = new Map(catalogue.map((fault) => [fault.name, fault]));

@@ -1,4 +1,16 @@
-import { EVENT_STREAM, hangUp, head, hold, JSON_BODY, reset, send, sendError, split, waitMs, write } from "../acts.js";
+import {
+  EVENT_STREAM,
+  hangUp,
+  head,
+  hold,
+  JSON_BODY,
+  reset,
+  send,
+  sendError,
+  split,
+  waitMs,
+  write,
+} from "../actions.js";
 import { AGENT, type Fault, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
 
 const transport = "http";
@@ -8,7 +20,7 @@ const HALF = '{"jsonrpc":"2.0","id":{id},';
 
 export const httpFaults: Fault[] = [
   ...faults(
-    { check: "endpoint/error-status", allowed: [TRANSPORT, PROTOCOL], transport },
+    { kind: "error-status", allowed: [TRANSPORT, PROTOCOL], transport },
     ["http-500", "answers 500 with a web page", head(500, HTML), send("<h1>Internal Server Error</h1>")],
     ["http-404", "answers 404", head(404, HTML), send("<h1>Not Found</h1>")],
     ["http-401", "answers 401 with no body", head(401)],
@@ -16,14 +28,14 @@ export const httpFaults: Fault[] = [
     ["http-500-with-result", "answers 500 with a healthy reply", head(500, JSON_BODY), send()],
     ["http-502-binary", "answers 502 with bytes that are not UTF-8", head(502, HTML), send("{byte:FF}{byte:FE}")],
   ),
-  ...faults({ check: "endpoint/error-status", allowed: [TRANSPORT, PROTOCOL, AGENT], transport }, [
+  ...faults({ kind: "error-status", allowed: [TRANSPORT, PROTOCOL, AGENT], transport }, [
     "http-500-with-error",
     "answers 500 with an error reply",
     head(500, JSON_BODY),
     sendError('{"code":-32603,"message":"Internal error"}'),
   ]),
   ...faults(
-    { check: "endpoint/no-reply", allowed: [TRANSPORT, PROTOCOL], transport },
+    { kind: "no-http-reply", allowed: [TRANSPORT, PROTOCOL], transport },
     ["http-202", "answers a request with 202", head(202)],
     ["http-204", "answers a request with 204", head(204)],
     ["http-empty-body", "answers 200 with no body", head(200, JSON_BODY)],
@@ -31,12 +43,12 @@ export const httpFaults: Fault[] = [
     ["http-half-json", "answers 200 with half a reply", send(HALF)],
   ),
   ...faults(
-    { check: "endpoint/dropped-connection", allowed: [TRANSPORT], transport },
+    { kind: "dropped-connection", allowed: [TRANSPORT], transport },
     ["http-close", "closes the connection with no response", hangUp],
     ["http-reset", "resets the connection", reset],
   ),
   ...faults(
-    { check: "endpoint/dropped-connection", allowed: [TRANSPORT, PROTOCOL], transport },
+    { kind: "dropped-connection", allowed: [TRANSPORT, PROTOCOL], transport },
     [
       "http-cut-body",
       "closes the connection short of its Content-Length",
@@ -47,7 +59,7 @@ export const httpFaults: Fault[] = [
     ["http-cut-chunks", "resets the connection inside a chunked body", write(HALF), waitMs(20), reset],
   ),
   ...faults(
-    { check: "endpoint/any-json-response", allowed: [OK], transport },
+    { kind: "json-response", allowed: [OK], transport },
     ["http-charset", "names a charset", head(200, { "content-type": "application/json; charset=utf-8" }), send()],
     ["http-chunked", "sends its body in chunks", split(1, 30, -1), send()],
     ["http-connection-close", "keeps no connection alive", head(200, { ...JSON_BODY, Connection: "close" }), send()],
@@ -59,7 +71,7 @@ export const httpFaults: Fault[] = [
   ),
 
   ...faults(
-    { check: "sse/reply", allowed: [OK], transport },
+    { kind: "sse", allowed: [OK], transport },
     ["sse", "answers with an SSE event", stream, send()],
     [
       "sse-charset",
@@ -71,7 +83,7 @@ export const httpFaults: Fault[] = [
     ["sse-in-pieces", "cuts an SSE event across writes", stream, split(3, 20, -1), send()],
   ),
   ...faults(
-    { check: "sse/reply", allowed: [OK], transport },
+    { kind: "sse", allowed: [OK], transport },
     [
       "sse-comments",
       "puts comments around its SSE data",
@@ -92,7 +104,7 @@ export const httpFaults: Fault[] = [
     ],
   ),
   ...faults(
-    { check: "sse/line-ends", allowed: [OK], transport },
+    { kind: "sse-line-ends", allowed: [OK], transport },
     ["sse-crlf", "ends SSE lines with CR LF", stream, write(": hi\r\n\r\ndata: {reply}\r\n\r\n")],
     ["sse-cr", "ends SSE lines with CR", stream, write(": hi\r\rdata: {reply}\r\r: bye\r")],
     [
@@ -110,19 +122,19 @@ export const httpFaults: Fault[] = [
       write("data: {reply}\r\n\r\ndata: {reply}\r\n\r\n"),
     ],
   ),
-  ...faults({ check: "sse/bom", allowed: [OK], transport }, [
+  ...faults({ kind: "sse-bom", allowed: [OK], transport }, [
     "sse-bom",
     "starts its SSE stream with a byte order mark",
     stream,
     write("\uFEFFdata: {reply}\n\n"),
   ]),
-  ...faults({ check: "sse/unicode-line-separators", allowed: [OK], transport }, [
+  ...faults({ kind: "sse-separators", allowed: [OK], transport }, [
     "sse-u2028",
     "has a raw U+2028, U+2029 and U+0085 in its SSE data",
     stream,
     send(`${HALF}"result":{result},"note":"a\u2028b\u2029c\u0085d"}`),
   ]),
-  ...faults({ check: "noise/before-reply", allowed: [OK, PROTOCOL, TRANSPORT], transport }, [
+  ...faults({ kind: "noise", allowed: [OK, PROTOCOL, TRANSPORT], transport }, [
     "sse-empty-event",
     "sends an empty SSE event, then the reply",
     stream,
@@ -130,17 +142,17 @@ export const httpFaults: Fault[] = [
     send(),
   ]),
   ...faults(
-    { check: "endpoint/no-reply", allowed: [TRANSPORT, PROTOCOL], transport },
+    { kind: "no-http-reply", allowed: [TRANSPORT, PROTOCOL], transport },
     ["sse-no-reply", "ends its SSE stream with no reply", stream, write(": nothing to say\n\n")],
     ["sse-cut-event", "ends its SSE stream inside an event", stream, write(`data: ${HALF}`)],
   ),
-  ...faults({ check: "error/any-code", allowed: [AGENT], transport }, [
+  ...faults({ kind: "unusual-error", allowed: [AGENT], transport }, [
     "sse-error",
     "sends an error reply as an SSE event",
     stream,
     sendError('{"code":-32000,"message":"fault agent: failing on purpose"}'),
   ]),
-  ...faults({ check: "sse/left-open", allowed: [OK, TIMEOUT], transport }, [
+  ...faults({ kind: "sse-left-open", allowed: [OK, TIMEOUT], transport }, [
     "sse-left-open",
     "leaves its SSE stream open after the reply",
     stream,

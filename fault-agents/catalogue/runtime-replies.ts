@@ -1,4 +1,4 @@
-import { rewrite, send, sendError, sendResult, split, write } from "../acts.js";
+import { rewrite, send, sendError, sendResult, split, write } from "../actions.js";
 import { AGENT, ANY_OUTCOME, type Fault, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
 
 const FAILURE = '{"code":-32000,"message":"fault agent: failing on purpose"}';
@@ -9,34 +9,34 @@ const withId = (id: string) => send(`{"jsonrpc":"2.0",${id}"result":{result}}`);
 
 export const replyFaults: Fault[] = [
   ...faults(
-    { check: "result/status", allowed: [PROTOCOL], at: "step" },
+    { kind: "bad-status", allowed: [PROTOCOL], at: "step" },
     ["missing-status", "sends a result with no status", rewrite(/"status":"\w+",?/, ""), rewrite(/,\}/, "}"), send()],
     ["unknown-status", 'sends the status "finished"', rewrite(/"status":"\w+"/, '"status":"finished"'), send()],
   ),
   ...faults(
-    { check: "result/types", allowed: [PROTOCOL], at: "step" },
+    { kind: "wrong-type", allowed: [PROTOCOL], at: "step" },
     ["array-status", "sends an array as its status", sendResult('{"status":[]}')],
     ["numeric-output", "sends a number as public_output", sendResult('{"status":"done","public_output":42}')],
   ),
-  ...faults({ check: "result/types", allowed: [PROTOCOL] }, [
+  ...faults({ kind: "wrong-type", allowed: [PROTOCOL] }, [
     "null-result",
     "sends null as its result",
     sendResult("null"),
   ]),
-  ...faults({ check: "result/borderline", allowed: [OK, PROTOCOL], at: "step" }, [
+  ...faults({ kind: "borderline", allowed: [OK, PROTOCOL], at: "step" }, [
     "float-count",
     "writes a token count as 1.0",
     rewrite(/("result":\{)/, '$1"usage":{"input_tokens":1.0},'),
     send(),
   ]),
 
-  ...faults({ check: "error/reply", allowed: [AGENT] }, [
+  ...faults({ kind: "error-reply", allowed: [AGENT] }, [
     "error-reply",
     "answers with error -32000",
     sendError(FAILURE),
   ]),
   ...faults(
-    { check: "error/any-code", allowed: [AGENT] },
+    { kind: "unusual-error", allowed: [AGENT] },
     ["internal-error", "answers with error -32603", sendError('{"code":-32603,"message":"Internal error"}')],
     ["method-not-found", "answers with error -32601", sendError('{"code":-32601,"message":"Method not found"}')],
     ["invalid-params", "answers with error -32602", sendError('{"code":-32602,"message":"Invalid params"}')],
@@ -53,43 +53,43 @@ export const replyFaults: Fault[] = [
       sendError('{"code":-32000,"message":"timeout: the model timed out, connection closed, invalid protocol"}'),
     ],
   ),
-  ...faults({ check: "error/any-code", allowed: [AGENT, PROTOCOL], at: "step" }, [
+  ...faults({ kind: "unusual-error", allowed: [AGENT, PROTOCOL], at: "step" }, [
     "version-error-at-step",
     "answers a step with error -32001",
     sendError('{"code":-32001,"message":"VERSION_UNSUPPORTED"}'),
   ]),
-  ...faults({ check: "error/malformed", allowed: [AGENT, PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] }, [
+  ...faults({ kind: "bad-error", allowed: [AGENT, PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] }, [
     "error-null-id",
     "answers with an error whose id is null",
     sendError('{"code":-32700,"message":"Parse error"}', "null"),
   ]),
   ...faults(
-    { check: "error/malformed", allowed: [PROTOCOL, AGENT] },
+    { kind: "bad-error", allowed: [PROTOCOL, AGENT] },
     ["error-as-string", "sends a string as its error", sendError('"boom"')],
     ["error-as-array", "sends an array as its error", sendError("[]")],
     ["error-as-null", "sends a null error and no result", sendError("null")],
     ["error-empty", "sends an error with no code or message", sendError("{}")],
     ["error-wrong-types", "sends an error with members of the wrong types", sendError('{"code":[],"message":{}}')],
   ),
-  ...faults({ check: "error/malformed", allowed: [PROTOCOL, AGENT] }, [
+  ...faults({ kind: "bad-error", allowed: [PROTOCOL, AGENT] }, [
     "result-and-error",
     "sends both a result and an error",
     send(`{"jsonrpc":"2.0","id":{id},"result":{result},"error":${FAILURE}}`),
   ]),
 
   ...faults(
-    { check: "envelope/malformed", allowed: [PROTOCOL] },
+    { kind: "bad-envelope", allowed: [PROTOCOL] },
     ["no-jsonrpc", "leaves out the jsonrpc member", withVersion("")],
     ["jsonrpc-1", 'says jsonrpc "1.0"', withVersion('"jsonrpc":"1.0",')],
     ["jsonrpc-number", "sends jsonrpc as a number", withVersion('"jsonrpc":2.0,')],
   ),
-  ...faults({ check: "envelope/malformed", allowed: [PROTOCOL] }, [
+  ...faults({ kind: "bad-envelope", allowed: [PROTOCOL] }, [
     "no-result",
     "sends neither a result nor an error",
     send('{"jsonrpc":"2.0","id":{id}}'),
   ]),
   ...faults(
-    { check: "envelope/wrong-id", allowed: [PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] },
+    { kind: "wrong-id", allowed: [PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] },
     ["wrong-id", "answers with another id", withId('"id":-987654,')],
     ["no-id", "answers with no id", withId("")],
     ["null-id", "sends its result with a null id", withId('"id":null,')],
@@ -102,7 +102,7 @@ export const replyFaults: Fault[] = [
     ],
   ),
   ...faults(
-    { check: "envelope/not-a-reply", allowed: [PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] },
+    { kind: "not-a-reply", allowed: [PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] },
     ["reply-in-array", "wraps its reply in an array", send("[{reply}]")],
     ["only-junk", "sends a line of text and no reply", send("this is not JSON")],
     ["only-null", "sends null and no reply", send("null")],
@@ -110,46 +110,46 @@ export const replyFaults: Fault[] = [
   ),
 
   ...faults(
-    { check: "noise/before-reply", allowed: [OK, PROTOCOL], overHttp: [TRANSPORT] },
+    { kind: "noise", allowed: [OK, PROTOCOL], overHttp: [TRANSPORT] },
     ["junk-then-reply", "sends a line of text, then the reply", send("Loading model..."), send()],
     ["scalar-then-reply", "sends a bare number and null, then the reply", send("42"), send("null"), send()],
     ["json-log-then-reply", "sends a JSON log line, then the reply", send('{"level":"info"}'), send()],
     ["stray-then-reply", "answers an id that was never sent, then the right one", send(STRAY), send()],
   ),
-  ...faults({ check: "noise/before-reply", allowed: [OK, PROTOCOL], transport: "stdio" }, [
+  ...faults({ kind: "noise", allowed: [OK, PROTOCOL], transport: "stdio" }, [
     "blank-then-reply",
     "sends a blank line, then the reply",
     write("\n"),
     send(),
   ]),
-  ...faults({ check: "noise/before-reply", allowed: [OK, PROTOCOL] }, [
+  ...faults({ kind: "noise", allowed: [OK, PROTOCOL] }, [
     "notification-then-reply",
     "sends a notification, then the reply",
     send(NOTIFICATION),
     send(),
   ]),
-  ...faults({ check: "noise/duplicate-reply", allowed: [OK], next: [OK, PROTOCOL], transport: "stdio", at: "step" }, [
+  ...faults({ kind: "duplicate-reply", allowed: [OK], next: [OK, PROTOCOL], transport: "stdio", at: "step" }, [
     "reply-twice",
     "sends its reply twice",
     send("{reply}\n{reply}"),
   ]),
-  ...faults({ check: "noise/unreadable", allowed: ANY_OUTCOME, at: "step" }, [
+  ...faults({ kind: "unreadable", allowed: ANY_OUTCOME, at: "step" }, [
     "invalid-utf8",
     "sends bytes that are not UTF-8 inside a string",
     sendResult('{"status":"done","public_output":"caf{byte:E9} {byte:FF}{byte:FE}"}'),
   ]),
-  ...faults({ check: "noise/unreadable", allowed: ANY_OUTCOME, at: "step" }, [
+  ...faults({ kind: "unreadable", allowed: ANY_OUTCOME, at: "step" }, [
     "nan",
     "sends a bare NaN among a tool's arguments",
     sendResult('{"status":"done","tool_calls":[{"name":"divide","arguments":{"quotient":NaN}}]}'),
   ]),
-  ...faults({ check: "noise/unreadable", allowed: ANY_OUTCOME, at: "step" }, [
+  ...faults({ kind: "unreadable", allowed: ANY_OUTCOME, at: "step" }, [
     "huge-numbers",
     "sends 1e999 as a token count",
     sendResult('{"status":"done","usage":{"input_tokens":1e999}}'),
   ]),
   ...faults(
-    { check: "noise/extreme-size", allowed: ANY_OUTCOME, at: "step" },
+    { kind: "extreme-size", allowed: ANY_OUTCOME, at: "step" },
     [
       "deep-nesting",
       "sends a result nested 100,000 deep",
@@ -167,14 +167,14 @@ export const replyFaults: Fault[] = [
     ],
   ),
 
-  ...faults({ check: "accept/json-spelling", allowed: [OK], transport: "stdio" }, [
+  ...faults({ kind: "json-spelling", allowed: [OK], transport: "stdio" }, [
     "crlf",
     "ends its lines with CR LF, cut in two",
     split(-1),
     send("{reply}\r"),
   ]),
   ...faults(
-    { check: "accept/json-spelling", allowed: [OK] },
+    { kind: "json-spelling", allowed: [OK] },
     ["reordered", "writes its members in another order", send('{"result":{result},"id":{id},"jsonrpc":"2.0"}')],
     [
       "spaced",
@@ -187,7 +187,7 @@ export const replyFaults: Fault[] = [
       send('{"jsonrpc":"2\\u002e0","\\u0069d":{id},"r\\u0065sult":{result}}'),
     ],
   ),
-  ...faults({ check: "accept/extra-members", allowed: [OK] }, [
+  ...faults({ kind: "extra-members", allowed: [OK] }, [
     "extra-envelope-member",
     "adds an unknown member to the envelope",
     send('{"meta":{"id":0,"error":"none"},"jsonrpc":"2.0","id":{id},"result":{result}}'),

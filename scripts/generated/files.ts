@@ -1,10 +1,12 @@
 import * as z from "zod";
-import { baselineSchema } from "../../src/engine/baseline.js";
-import { caseSchemaOf } from "../../src/engine/roles.js";
-import { globToRegExp } from "../../src/engine/selection.js";
-import { savedCaseSchema } from "../../src/fuzz/saved-case.js";
+import { baselineSchema } from "../../src/core/baseline.js";
+import { agentCaseSchema } from "../../src/agent/case/schema.js";
+import { planSchema } from "../../src/runtime/case/schema.js";
+import { globToRegExp } from "../../src/core/selection.js";
+import { savedCaseSchema } from "../../src/core/saved-case.js";
 import { listChecks } from "../../src/index.js";
-import { ROLES, TIERS } from "../../src/protocol/tiers.js";
+import { ROLES } from "../../src/protocol/roles.js";
+import { TIERS } from "../../src/report/tiers.js";
 import { reportSchema } from "../../src/report/schema.js";
 import { SECTIONS } from "./spec-coverage.js";
 
@@ -57,7 +59,7 @@ function coveragePage() {
 }
 
 const jsonSchema = (schema) => `${JSON.stringify(z.toJSONSchema(schema, { io: "input" }), null, 2)}\n`;
-const caseSchema = savedCaseSchema(z.union(await Promise.all(ROLES.map(caseSchemaOf))));
+const caseSchema = savedCaseSchema(z.union([agentCaseSchema, planSchema]));
 
 /** The files that follow from the code, by path. */
 export const generatedFiles = {

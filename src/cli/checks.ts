@@ -1,6 +1,6 @@
-import { UsageError } from "../errors.js";
-import { listChecks } from "../list-checks.js";
-import { ROLES } from "../protocol/tiers.js";
+import { listChecks } from "../index.js";
+import { ROLES } from "../protocol/roles.js";
+import { UsageError } from "../system/errors.js";
 import { print } from "./print.js";
 
 export async function listCommand(flags: { role?: string; json?: boolean }): Promise<void> {

@@ -1,8 +1,8 @@
-import { soloDirector } from "../../fault-agents/director.js";
 import { serveHttp } from "../../fault-agents/http.js";
+import { standaloneResponder } from "../../fault-agents/responder.js";
 import { serveStdio } from "../../fault-agents/stdio.js";
-import { messageOf, UsageError } from "../errors.js";
-import { listFaults, playableFault } from "../fault-agent.js";
+import { listFaults, playableFault } from "../runtime/fault-agent.js";
+import { messageOf, UsageError } from "../system/errors.js";
 import { print } from "./print.js";
 
 /** Lists the faults, or serves one until its input ends, a fault ends it, or it is killed. */
@@ -15,14 +15,14 @@ export async function faultAgentCommand(
     return 0;
   }
   if (port !== undefined && !http) throw new UsageError("--port needs --http");
-  const director = soloDirector(playableFault(name, http ? "http" : "stdio"));
+  const responder = standaloneResponder(playableFault(name, http ? "http" : "stdio"));
   if (http) {
-    const { url } = await serveHttp(director, { port, ownsProcess: true }).catch((error: unknown) => {
+    const { url } = await serveHttp(responder, { port, ownsProcess: true }).catch((error: unknown) => {
       throw new UsageError(`The fault agent cannot listen: ${messageOf(error)}`);
     });
     print(`${url}\n`);
   } else {
-    serveStdio(director);
+    serveStdio(responder);
   }
   return new Promise(() => undefined);
 }

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { TOOL_NAME, TOOL_VERSION } from "../package.js";
+import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import { printError } from "./print.js";
 import { addRunFlags, numeric, type RunFlags } from "./run-flags.js";
 

@@ -1,4 +1,4 @@
-import type { RunEvent } from "../engine/context.js";
+import type { RunEvent } from "../core/context.js";
 import type { Report } from "../report/schema.js";
 import { visible } from "../report/visible.js";
 import { isFancy } from "./print.js";

@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { UsageError } from "../errors.js";
-import { checkWritable, writeAtomically, writeFormats } from "../engine/out.js";
-import { readReport } from "../engine/read-report.js";
+import { writeFormats } from "../core/out.js";
+import { readReport } from "../core/read-report.js";
 import { diff, renderDiff } from "../report/diff.js";
 import { printableJson } from "../report/json.js";
 import { renderMatrix } from "../report/render.js";
 import { visible } from "../report/visible.js";
+import { UsageError } from "../system/errors.js";
+import { checkWritable, writeAtomically } from "../system/write-file.js";
 import { print } from "./print.js";
 import { printReport } from "./show.js";
 
@@ -23,15 +24,12 @@ export function diffCommand(olderFile: string, newerFile: string, { json }: { js
   return newer.exit_code === 3 && changes.newly_blocked.length > 0 ? 3 : 0;
 }
 
-export async function reportCommand(
-  files: string[],
-  flags: { out: string; json?: boolean; tap?: boolean },
-): Promise<void> {
+export function reportCommand(files: string[], flags: { out: string; json?: boolean; tap?: boolean }): void {
   const reports = files.map(readReport);
   const [single] = reports;
   if (single && reports.length === 1) {
     checkWritable(join(flags.out, "report.json"), "--out");
-    await writeFormats(flags.out, single);
+    writeFormats(flags.out, single);
     printReport(single, flags);
     return;
   }

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { UsageError } from "../errors.js";
-import type { FuzzOptions } from "../engine/options.js";
+import type { FuzzOptions } from "../core/options.js";
+import { UsageError } from "../system/errors.js";
 
 export interface RunFlags extends Omit<FuzzOptions, "headers" | "headerEnv" | "env"> {
   out: string;

@@ -1,9 +1,9 @@
 import { appendFileSync } from "node:fs";
-import { Incomplete, messageOf } from "../errors.js";
-import { fuzz, replay, run } from "../engine/run.js";
+import { fuzz, replay, run } from "../index.js";
 import { renderAnnotations } from "../report/github.js";
 import { render } from "../report/render.js";
 import type { Report } from "../report/schema.js";
+import { Incomplete, messageOf } from "../system/errors.js";
 import { print, printError } from "./print.js";
 import { showProgress } from "./progress.js";
 import { type RunFlags, toOptions } from "./run-flags.js";

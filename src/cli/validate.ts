@@ -1,5 +1,5 @@
-import { UsageError } from "../errors.js";
 import { visible } from "../report/visible.js";
+import { UsageError } from "../system/errors.js";
 import { validateFile, type FileKind } from "../validate/index.js";
 import { print } from "./print.js";
 

@@ -1,5 +1,5 @@
-import type { ErrorObject } from "ajv";
 import validators from "#validators";
+import type { ErrorObject } from "ajv";
 import { preview } from "./json.js";
 
 export type SchemaName = "initialize-params" | "initialize-result" | "step-result" | "manifest" | "report" | "audit";
@@ -7,6 +7,9 @@ export type SchemaName = "initialize-params" | "initialize-result" | "step-resul
 export interface SchemaProblem {
   /** A JSON pointer to the member at fault, even if it is missing. */
   path: string;
+  /** The schema's keyword that refused it, and the value that it refused. */
+  keyword: string;
+  value: unknown;
   expected: string;
   actual: string;
 }
@@ -19,21 +22,28 @@ export function schemaProblems(name: SchemaName, value: unknown): SchemaProblem[
 
 function toProblem({ instancePath: path, keyword, params, message, data }: ErrorObject): SchemaProblem {
   const detail = params as Record<string, unknown>;
-  const actual = preview(data);
+  const problem = (expected: string) => ({ path, keyword, value: data, expected, actual: preview(data) });
+  const ofMember = (name: unknown, expected: string, actual: string) => ({
+    path: `${path}/${String(name)}`,
+    keyword,
+    value: undefined,
+    expected,
+    actual,
+  });
   switch (keyword) {
     case "required":
-      return { path: `${path}/${String(detail.missingProperty)}`, expected: "must be present", actual: "missing" };
+      return ofMember(detail.missingProperty, "must be present", "missing");
     case "additionalProperties":
-      return { path: `${path}/${String(detail.additionalProperty)}`, expected: "must not be there", actual: "present" };
+      return ofMember(detail.additionalProperty, "must not be there", "present");
     case "enum":
-      return { path, expected: `must be one of ${preview(detail.allowedValues)}`, actual };
+      return problem(`must be one of ${preview(detail.allowedValues)}`);
     case "const":
-      return { path, expected: `must be ${preview(detail.allowedValue)}`, actual };
+      return problem(`must be ${preview(detail.allowedValue)}`);
     case "type":
-      return { path, expected: `must be ${[detail.type].flat().join(" or ")}`, actual };
+      return problem(`must be ${[detail.type].flat().join(" or ")}`);
     case "minLength":
-      return { path, expected: "must not be empty", actual };
+      return problem("must not be empty");
     default:
-      return { path, expected: message ?? keyword, actual };
+      return problem(message ?? keyword);
   }
 }

@@ -65,7 +65,7 @@ function explainFailure(check: CheckResult, failure: Failure, folder: string): R
   ];
 }
 
-/** The check's own fix, then that of the general rule which its stimulus made the target break. */
+/** The check's own fix, then that of the general rule which its trigger made the target break. */
 export function fixesFor(check: CheckResult, { broke }: Failure): string[] {
   return broke && broke.fix !== check.fix ? [check.fix, broke.fix] : [check.fix];
 }

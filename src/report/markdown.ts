@@ -1,4 +1,3 @@
-import { TIERS } from "../protocol/tiers.js";
 import { explain, plainText } from "./explain.js";
 import { code, fenced, table, text } from "./markdown-text.js";
 import type { CheckResult, Report } from "./schema.js";
@@ -15,6 +14,7 @@ import {
   subjectLine,
   unjudgedGroups,
 } from "./standing.js";
+import { TIERS } from "./tiers.js";
 import { clip } from "./visible.js";
 
 /** GitHub drops a job summary of more than 1 MiB. This leaves room for a second report in the same step. */

@@ -1,4 +1,4 @@
-import { ROLES } from "../protocol/tiers.js";
+import { ROLES } from "../protocol/roles.js";
 import { code, table, text } from "./markdown-text.js";
 import type { CheckResult, Report } from "./schema.js";
 import { gradeWord, nameOf } from "./standing.js";

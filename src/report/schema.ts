@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { ROLES, TIERS, TRANSPORTS } from "../protocol/tiers.js";
+import { ROLES, TRANSPORTS } from "../protocol/roles.js";
+import { TIERS } from "./tiers.js";
 
 const count = z.int().nonnegative();
 const tier = z.enum(TIERS);
@@ -53,7 +54,7 @@ const failure = z.object({
   broke: z
     .object({ id: z.string(), rule, fix: z.string() })
     .optional()
-    .describe("The general rule that was broken, when this check's stimulus is what provoked it."),
+    .describe("The general rule that was broken, when this check's trigger is what provoked it."),
   shown: z
     .enum(["alone", "in-company", "once", "unconfirmed"])
     .describe(

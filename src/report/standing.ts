@@ -1,5 +1,5 @@
-import { rank } from "../protocol/tiers.js";
 import type { CheckResult, Failure, Report } from "./schema.js";
+import { rank } from "./tiers.js";
 
 /** What a check means for the run's exit code. Every format goes by this, so that they all agree. */
 export type Standing =

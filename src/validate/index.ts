@@ -1,5 +1,5 @@
-import { UsageError } from "../errors.js";
 import { isObject, type JsonObject } from "../protocol/json.js";
+import { UsageError } from "../system/errors.js";
 import { load } from "./load.js";
 import { manifestProblems } from "./manifest.js";
 import type { Problem } from "./problem.js";

@@ -1,7 +1,7 @@
 import { parseDocument, type Tags } from "yaml";
-import { readText } from "../engine/read-file.js";
-import { messageOf, UsageError } from "../errors.js";
 import { parseJson } from "../protocol/json.js";
+import { messageOf, UsageError } from "../system/errors.js";
+import { readText } from "../system/read-file.js";
 
 /** The reference loader, PyYAML, reads YAML 1.1, but keeps as text some words and numbers, such as `y` and `1e3`. */
 const PYYAML_FORMS: Record<string, RegExp> = {

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { readJson } from "../engine/read-file.js";
-import { messageOf } from "../errors.js";
 import { isObject, type JsonObject } from "../protocol/json.js";
 import { type SchemaProblem, schemaProblems } from "../protocol/schemas.js";
+import { messageOf } from "../system/errors.js";
+import { readJson } from "../system/read-file.js";
 import { describe, itemsOf, type Problem } from "./problem.js";
 
 export function manifestProblems(manifest: JsonObject, file: string): Problem[] {

@@ -1,10 +1,10 @@
-import type { Cases } from "../../src/engine/agent/agent-check.js";
-import { UNKNOWN_METHOD } from "../../src/protocol/agent/moves.js";
+import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
+import type { Cases } from "../../src/agent/check.js";
 import { INVALID_REQUEST, RESET } from "../../src/protocol/rpc.js";
 import { called, check, eachCall, jsonRpc, must, repliesWithError, sent, should } from "./judging.js";
 
 const notification = { jsonrpc: "2.0", method: RESET, params: {} };
-const stimulus = sent(({ message }) => message.isBatch);
+const trigger = sent(({ message }) => message.isBatch);
 const fix =
   "Answer an array with an array of the replies, leaving out notifications, or refuse it with one -32600 error whose id is null.";
 
@@ -21,7 +21,7 @@ export const batchChecks = [
     tier: "strict",
     rule: must(jsonRpc("6"), "An empty array is answered with one error -32600."),
     fix: "Test for an empty array before you loop over a batch, and answer it with a single error object.",
-    stimulus: called(({ kind }) => kind === "empty-batch"),
+    trigger: called(({ kind }) => kind === "empty-batch"),
     judge: eachCall(({ kind, owes }) => kind === "empty-batch" && owes === "reply", repliesWithError(INVALID_REQUEST)),
     cases: ({ json }) => [[json([])]],
   }),
@@ -31,7 +31,7 @@ export const batchChecks = [
     transport: "http",
     rule: must(jsonRpc("6"), "A batch is answered in full, or refused with one error."),
     fix,
-    stimulus,
+    trigger,
     cases,
   }),
   check({
@@ -40,7 +40,7 @@ export const batchChecks = [
     transport: "stdio",
     rule: should(jsonRpc("6"), "A batch, though ECP has none on stdio, is answered in full or refused with one error."),
     fix,
-    stimulus,
+    trigger,
     cases,
   }),
 ];

@@ -1,7 +1,7 @@
-import type { Cases } from "../../src/engine/agent/agent-check.js";
-import { held, type Verdict } from "../../src/engine/check.js";
-import { describe, isBinding, mayBeRefused, replyTo } from "../../src/protocol/agent/calls.js";
-import type { Call } from "../../src/protocol/agent/record.js";
+import type { Cases } from "../../src/agent/check.js";
+import { describe, isBinding, mayBeRefused, replyTo } from "../../src/agent/record/calls.js";
+import type { Call } from "../../src/agent/record/record.js";
+import { held, type Verdict } from "../../src/core/check.js";
 import { INVALID_REQUEST, isEcpMethod, METHOD_NOT_FOUND, PARSE_ERROR, RESET } from "../../src/protocol/rpc.js";
 import {
   called,
@@ -49,7 +49,7 @@ export const errorChecks = [
     tier: "strict",
     rule: must(jsonRpc("4"), "Any string can be a method's name, and only an exact match is that method."),
     fix: "Look the whole name up in a table of your own methods. Do not match a prefix, ignore case, or reach into an object's built-in members.",
-    stimulus: called((call) => isUnknown(call) && !/^[a-z]+\/[a-z-]+$/.test(call.method ?? "")),
+    trigger: called((call) => isUnknown(call) && !/^[a-z]+\/[a-z-]+$/.test(call.method ?? "")),
     cases: ({ request }) =>
       ["constructor", "__class__", "agent/reset2", "AGENT/RESET", 'agent/"quoted"\\é'].map((name) => [
         request(name, {}),
@@ -60,11 +60,11 @@ export const errorChecks = [
     tier: "strict",
     rule: must(jsonRpc("5.1"), "A message that is not JSON is answered with error -32700 and a null id."),
     fix: 'Catch the parser\'s error by itself, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}.',
-    stimulus: called(({ kind }) => kind === "unparsable"),
-    judge: eachCall(owing("unparsable"), (call, seen) => {
+    trigger: called(({ kind }) => kind === "unparsable"),
+    judge: eachCall(owing("unparsable"), (call, record) => {
       // An empty HTTP body can also be read as no request at all.
       const codes = call.exchange.message.text.trim() === "" ? [PARSE_ERROR, INVALID_REQUEST] : [PARSE_ERROR];
-      return repliesWithError(...codes)(call, seen);
+      return repliesWithError(...codes)(call, record);
     }),
     cases: notJson,
   }),
@@ -74,7 +74,7 @@ export const errorChecks = [
     rule: must(jsonRpc("5.1"), "JSON that is not a request is answered with error -32600."),
     fix: 'Before dispatching, check that the message is an object, that "method" is a string, and that "id" is a string, a number, null or absent. Otherwise answer -32600.',
     // Whether a wrong "jsonrpc" is refused is another check's business, but the agent must live through it.
-    stimulus: called(({ kind }) => kind === "invalid" || kind === "wrong-version"),
+    trigger: called(({ kind }) => kind === "invalid" || kind === "wrong-version"),
     judge: eachCall(owing("invalid"), repliesWithError(INVALID_REQUEST)),
     cases: (send) => [
       ...[{ jsonrpc: "2.0", id: send.id() }, {}, null, 1, "text", true].map((value) => [send.json(value)]),
@@ -90,12 +90,12 @@ export const errorChecks = [
     fix: 'Answer -32600 unless "jsonrpc" is exactly "2.0".',
     judge: eachCall(
       ({ kind, id, exchange }) => kind === "wrong-version" && id !== undefined && exchange.message.hazards.length === 0,
-      (call, seen) => {
+      (call, record) => {
         const reply = replyTo(call) ?? call.exchange.refusal;
         const expected = `an error for ${describe(call.exchange)}`;
         if (reply) return reply.isError || { expected, ...shown(reply) };
-        const isPassedOver = isSettled(call.exchange, seen) && !call.exchange.isCrowded;
-        return isPassedOver ? { expected, actual: "no reply", provisional: !seen.isPatient } : undefined;
+        const isPassedOver = isSettled(call.exchange, record) && !call.exchange.isCrowded;
+        return isPassedOver ? { expected, actual: "no reply", provisional: !record.hasLongWaits } : undefined;
       },
     ),
     cases: wrongVersions,
@@ -105,8 +105,8 @@ export const errorChecks = [
     tier: "hardened",
     rule: should(PRACTICE, "The agent goes on serving after it has answered a parse error."),
     fix: "After answering -32700, read the next message in place of leaving the loop.",
-    judge: (seen): Verdict[] => {
-      const { ending, calls } = seen;
+    judge: (record): Verdict[] => {
+      const { ending, calls } = record;
       const excuse = ending?.excuse;
       if (excuse?.calls.some(({ kind }) => kind !== "request")) {
         return [
@@ -120,7 +120,7 @@ export const errorChecks = [
         ];
       }
       return calls
-        .filter(({ kind, exchange }) => kind === "unparsable" && !ending && isSettled(exchange, seen))
+        .filter(({ kind, exchange }) => kind === "unparsable" && !ending && isSettled(exchange, record))
         .map(() => held);
     },
     cases: notJson,

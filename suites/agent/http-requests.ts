@@ -1,7 +1,7 @@
-import type { Cases } from "../../src/engine/agent/agent-check.js";
-import { held, type Verdict } from "../../src/engine/check.js";
-import { headerOf, type Move } from "../../src/protocol/agent/move.js";
-import type { Exchange } from "../../src/protocol/agent/record.js";
+import { headerOf, type Move } from "../../src/agent/case/move.js";
+import type { Cases } from "../../src/agent/check.js";
+import type { Exchange } from "../../src/agent/record/record.js";
+import { held, type Verdict } from "../../src/core/check.js";
 import { check, eachExchange, ecp, must, PRACTICE, sent, should } from "./judging.js";
 
 const transport = "http";
@@ -45,7 +45,7 @@ export const httpRequestChecks = [
     transport,
     rule: must("RFC 9110 §5, §8.3, §12.5.1", "Headers that mean the same are served the same."),
     fix: "Parse Accept and Content-Type as lists and media types, without regard to case, order, spaces or parameters.",
-    stimulus: sent(
+    trigger: sent(
       (exchange) => exchange.move.http?.headers !== undefined && !acceptsAnything(exchange) && !hasOrigin(exchange),
     ),
     cases: ({ reset }) => [
@@ -61,7 +61,7 @@ export const httpRequestChecks = [
     transport,
     rule: must("RFC 8259 §2", "A body may be spread over several lines."),
     fix: "Parse the whole body, not its first line.",
-    stimulus: sent(({ message }) => message.isJson && message.spacing === "unusual" && message.text.includes("\n")),
+    trigger: sent(({ message }) => message.isJson && message.spacing === "unusual" && message.text.includes("\n")),
     cases: ({ raw, envelope }) => [[raw(`${JSON.stringify(envelope("agent/reset", {}), null, 2)}\r\n`)]],
   }),
   check({
@@ -71,7 +71,7 @@ export const httpRequestChecks = [
     rule: must("RFC 9112 §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
     fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion !== "1.1" && "The server does not speak HTTP/1.1.",
-    stimulus: chunkedTo(true),
+    trigger: chunkedTo(true),
     cases: chunkedBodies,
   }),
   check({
@@ -81,7 +81,7 @@ export const httpRequestChecks = [
     rule: should(PRACTICE, "An HTTP/1.0 server reads a chunked body too, or answers 411."),
     fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion === "1.1" && "The server speaks HTTP/1.1.",
-    stimulus: chunkedTo(false),
+    trigger: chunkedTo(false),
     cases: chunkedBodies,
   }),
   check({
@@ -90,7 +90,7 @@ export const httpRequestChecks = [
     transport,
     rule: should(PRACTICE, "A request with Accept: */* is served, as curl sends it."),
     fix: "Treat */* as accepting JSON.",
-    stimulus: sent(acceptsAnything),
+    trigger: sent(acceptsAnything),
     cases: ({ reset }) => [withHeaders(reset(), { Accept: "*/*" })],
   }),
   check({
@@ -100,7 +100,7 @@ export const httpRequestChecks = [
     rule: should(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
     fix: "If Origin is present and its host is not exactly one of yours, answer 403. Otherwise any web page can drive the agent.",
     exempt: ({ isLocal }) => !isLocal && "The server is not on this machine.",
-    stimulus: sent(hasOrigin),
+    trigger: sent(hasOrigin),
     judge: eachExchange(
       ({ move }) => headerOf(move, "origin")?.endsWith(".example") === true,
       (exchange) =>

@@ -1,6 +1,6 @@
-import { skip, type Verdict } from "../../src/engine/check.js";
-import { describe } from "../../src/protocol/agent/calls.js";
-import type { Call, Exchange, Seen } from "../../src/protocol/agent/record.js";
+import { describe } from "../../src/agent/record/calls.js";
+import type { Call, Exchange, AgentRecord } from "../../src/agent/record/record.js";
+import { skip, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
 import { called, check, eachExchange, ecp, must, type Opinion, PRACTICE, should } from "./judging.js";
 import { notifications, responses } from "./notifications.js";
@@ -27,11 +27,11 @@ function isAccepted(exchange: Exchange): Opinion {
   return { expected, actual: `HTTP ${http.status}${body}`, offending: frames[0]?.text };
 }
 
-function overSse(assess: (exchange: Exchange) => Opinion): (seen: Seen) => Verdict[] {
+function overSse(assess: (exchange: Exchange) => Opinion): (record: AgentRecord) => Verdict[] {
   const judge = eachExchange((exchange) => exchange.http?.isSse === true && answersRequest(exchange), assess);
-  return (seen) => [
-    ...judge(seen),
-    ...(seen.exchanges.some(answersRequest) ? [skip("The agent answers with JSON, not with SSE.")] : []),
+  return (record) => [
+    ...judge(record),
+    ...(record.exchanges.some(answersRequest) ? [skip("The agent answers with JSON, not with SSE.")] : []),
   ];
 }
 
@@ -96,7 +96,7 @@ export const httpResponseChecks = [
     transport,
     rule: must(ecp("2.2"), "A POST that holds a JSON-RPC response gets 202 and no body."),
     fix: 'Answer 202 with an empty body if the message has "result" or "error" and no "method".',
-    stimulus: called(({ kind }) => kind === "response"),
+    trigger: called(({ kind }) => kind === "response"),
     judge: eachExchange(holdsOnly("response"), isAccepted),
     cases: responses,
   }),
@@ -106,7 +106,7 @@ export const httpResponseChecks = [
     transport,
     rule: must(ecp("2.2"), "A GET of the endpoint gets an SSE stream, or 405."),
     fix: "Answer GET on the ECP path with 405 Method Not Allowed. Serve pages and health checks on other paths.",
-    stimulus: called(({ kind }) => kind === "get"),
+    trigger: called(({ kind }) => kind === "get"),
     judge: eachExchange(holdsOnly("get"), (exchange) => {
       const [{ http }, expected] = [exchange, "HTTP 405, or HTTP 200 with text/event-stream"];
       if (!http) return noResponse(exchange, expected);

@@ -1,4 +1,4 @@
-import type { Id } from "../../src/protocol/agent/id.js";
+import type { Id } from "../../src/agent/record/id.js";
 import { called, check, jsonRpc, must, should } from "./judging.js";
 
 const withId = (test: (id: Id) => boolean) =>
@@ -12,7 +12,7 @@ export const idChecks = [
     tier: "core",
     rule: must(jsonRpc("4"), "A string id comes back as the same string."),
     fix: "Keep the id as the JSON value that came in. Do not parse it as a number.",
-    stimulus: withId(isOrdinaryString),
+    trigger: withId(isOrdinaryString),
     cases: ({ withId, json, envelope }) => [
       ...['"a"', '"1"', '"3f2c9d1e-7b4a-4c58-9e0f-5a6b7c8d9e0f"'].map((id) => [withId(id)]),
       [json({ ...envelope("agent/no-such-method", {}), id: "b" })],
@@ -23,7 +23,7 @@ export const idChecks = [
     tier: "core",
     rule: must(jsonRpc("4"), "An integer id comes back the same, from 0 up to 2^53 - 1."),
     fix: "Test whether the id is present, not whether it is true, and keep it in 64 bits: the reference runtime sends the time in milliseconds.",
-    stimulus: withId((id) => id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6)),
+    trigger: withId((id) => id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6)),
     cases: ({ withId }) => ["0", "2147483648", "1760000000000", "9007199254740991"].map((id) => [withId(id)]),
   }),
   check({
@@ -31,7 +31,7 @@ export const idChecks = [
     tier: "strict",
     rule: must(jsonRpc("4"), "Any string, and a negative integer, comes back the same as an id."),
     fix: "Keep the id as the JSON value that came in, and write it with your JSON library. Read and write UTF-8.",
-    stimulus: withId((id) => (id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id))),
+    trigger: withId((id) => (id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id))),
     cases: ({ withId }) =>
       [
         '""',
@@ -47,7 +47,7 @@ export const idChecks = [
     tier: "hardened",
     rule: should(jsonRpc("4"), "A fractional or very large id comes back with the same value."),
     fix: "Keep the id's digits as they were written: a double rounds 9007199254740993, and turns 1e999 into Infinity, which is not JSON.",
-    stimulus: withId(({ type }) => type === "number"),
+    trigger: withId(({ type }) => type === "number"),
     cases: ({ withId }) => ["1.5", "9007199254740993", "1e999"].map((id) => [withId(id)]),
   }),
   check({
@@ -55,7 +55,7 @@ export const idChecks = [
     tier: "hardened",
     rule: should(jsonRpc("4"), "A request whose id is null is answered: only one with no id is a notification."),
     fix: 'Decide by whether the "id" member is there, and answer with "id": null.',
-    stimulus: withId(({ type }) => type === "null"),
+    trigger: withId(({ type }) => type === "null"),
     cases: ({ withId }) => [[withId("null")]],
   }),
 ];

@@ -1,4 +1,4 @@
-import type { AgentCheck } from "../../src/engine/agent/agent-check.js";
+import type { AgentCheck } from "../../src/agent/check.js";
 import { batchChecks } from "./batches.js";
 import { errorChecks } from "./errors.js";
 import { httpRequestChecks } from "./http-requests.js";
@@ -16,7 +16,7 @@ import { stepInputChecks } from "./step-input.js";
 import { stepResultChecks } from "./step-result.js";
 import { versionChecks } from "./version.js";
 
-/** Within a tier, cases are played in this order. One that borrows another's stimulus comes after it. */
+/** Within a tier, cases are played in this order. One that borrows another's trigger comes after it. */
 export const agentChecks: readonly AgentCheck[] = [
   ...errorChecks,
   ...replyChecks,

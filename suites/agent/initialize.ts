@@ -1,6 +1,6 @@
-import { isPlainInitialize, isSecondInitialize } from "../../src/protocol/agent/calls.js";
-import { paramsOf } from "../../src/protocol/agent/message.js";
-import type { Call } from "../../src/protocol/agent/record.js";
+import { isPlainInitialize, isSecondInitialize } from "../../src/agent/record/calls.js";
+import { paramsOf } from "../../src/agent/record/message.js";
+import type { Call } from "../../src/agent/record/record.js";
 import { isObject, preview } from "../../src/protocol/json.js";
 import { INITIALIZE } from "../../src/protocol/rpc.js";
 import { CURRENT_VERSION } from "../../src/protocol/version.js";
@@ -56,7 +56,7 @@ export const initializeChecks = [
     method,
     rule: must(ecp("3.1"), "config is optional, and may be any object."),
     fix: "Treat a missing config as {}. Parse the whole message, so that names inside config are not taken for the envelope's.",
-    stimulus: called(
+    trigger: called(
       (call) =>
         call.method === method &&
         call.params === "good" &&
@@ -92,7 +92,7 @@ export const initializeChecks = [
     method,
     rule: must(ecp("3.1"), "A second agent/initialize gets a valid result, or an error."),
     fix: "Answer it like the first, or refuse it with an error. Either way, go on serving.",
-    stimulus: called((call) => call.method === method && !isFirst(call) && isSecondInitialize(call, "stdio")),
+    trigger: called((call) => call.method === method && !isFirst(call) && isSecondInitialize(call, "stdio")),
     cases: ({ initialize }) => [[initialize()]],
   }),
   check({

@@ -1,7 +1,7 @@
-import { replyTo } from "../../src/protocol/agent/calls.js";
-import { type Hazard, paramsOf } from "../../src/protocol/agent/message.js";
-import { UNKNOWN_METHOD } from "../../src/protocol/agent/moves.js";
-import type { Call, Exchange } from "../../src/protocol/agent/record.js";
+import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
+import { replyTo } from "../../src/agent/record/calls.js";
+import { type Hazard, paramsOf } from "../../src/agent/record/message.js";
+import type { Call, Exchange } from "../../src/agent/record/record.js";
 import { INITIALIZE, PARSE_ERROR, RESET, STEP } from "../../src/protocol/rpc.js";
 import { called, check, eachCall, ecp, isSettled, must, PRACTICE, sent, should, shown } from "./judging.js";
 
@@ -39,7 +39,7 @@ export const jsonChecks = [
     tier: "core",
     rule: must("RFC 8259 §4", "The members of a request may come in any order."),
     fix: "Parse the whole message with a JSON library, and look members up by name. The reference runtime sends the id last.",
-    stimulus: called(isReordered),
+    trigger: called(isReordered),
     cases: ({ json, id }) => [
       [json({ jsonrpc: "2.0", method: RESET, params: {}, id: id() })],
       [json({ params: { id: 7, method: "nested", result: true }, method: UNKNOWN_METHOD, id: id(), jsonrpc: "2.0" })],
@@ -50,7 +50,7 @@ export const jsonChecks = [
     tier: "core",
     rule: must("RFC 8259 §2", "A space may follow each comma and colon, as the reference runtime writes it."),
     fix: "Parse the message with a JSON library in place of searching its text.",
-    stimulus: sent(({ message }) => message.isJson && message.spacing === "spaces"),
+    trigger: sent(({ message }) => message.isJson && message.spacing === "spaces"),
     cases: ({ raw, id }) => [[raw(`{"jsonrpc": "2.0", "id": ${id()}, "method": "${RESET}", "params": {}}`)]],
   }),
   check({
@@ -58,7 +58,7 @@ export const jsonChecks = [
     tier: "strict",
     rule: must("RFC 8259 §2", "Spaces and tabs may stand before and after any token."),
     fix: 'Hand the whole message to a JSON parser. Do not expect it to begin with "{".',
-    stimulus: sent(({ message }) => message.isJson && message.spacing === "unusual"),
+    trigger: sent(({ message }) => message.isJson && message.spacing === "unusual"),
     cases: ({ raw, id }) => [
       [raw(` \t{ "jsonrpc" : "2.0" ,\t"id" :\t${id()} , "method" : "${RESET}" , "params" : { } }\t `)],
     ],
@@ -68,9 +68,7 @@ export const jsonChecks = [
     tier: "strict",
     rule: must("RFC 8259 §7", "Any character may be written as an escape, in names and in values."),
     fix: String.raw`Compare strings after a JSON parser has decoded them: "agent\/reset" is agent/reset.`,
-    stimulus: sent(
-      ({ message }) => message.isJson && message.text.includes("\\") && NEEDLESS_ESCAPE.test(message.text),
-    ),
+    trigger: sent(({ message }) => message.isJson && message.text.includes("\\") && NEEDLESS_ESCAPE.test(message.text)),
     cases: ({ raw, id }) => [
       [raw(String.raw`{"jsonrpc":"2.0","id":${id()},"method":"agent\/reset","params":{}}`)],
       [raw(String.raw`{"jsonrpc":"2\u002e0","\u0069d":${id()},"m\u0065thod":"agent/r\u0065set","params":{}}`)],
@@ -81,7 +79,7 @@ export const jsonChecks = [
     tier: "hardened",
     rule: should(ecp("3"), "Unknown members of a request or of its params are ignored."),
     fix: "Read the members that you know, and let the others pass: later versions will add some.",
-    stimulus: called(hasUnknownMembers),
+    trigger: called(hasUnknownMembers),
     cases: ({ json, envelope, request, input }) => [
       [json({ ...envelope(RESET, {}), trace: "abc" })],
       [request(RESET, { reason: "next scenario" })],
@@ -93,14 +91,14 @@ export const jsonChecks = [
     tier: "hardened",
     rule: should("RFC 8259 §6", "A bare NaN is answered with error -32700, since it is not JSON."),
     fix: "Make the parser strict. In Python, give json.loads a parse_constant that raises.",
-    stimulus: sent(hasHazard("nan")),
+    trigger: sent(hasHazard("nan")),
     judge: eachCall(
       ({ exchange, kind }) => kind === "request" && exchange.message.hazards.join() === "nan",
-      (call, seen) => {
+      (call, record) => {
         const [reply, expected] = [replyTo(call) ?? call.exchange.refusal, "error -32700"];
         if (reply) return reply.code === PARSE_ERROR || { expected, ...shown(reply) };
-        const isPassedOver = isSettled(call.exchange, seen) && !call.exchange.isCrowded;
-        return isPassedOver ? { expected, actual: "no reply", provisional: !seen.isPatient } : undefined;
+        const isPassedOver = isSettled(call.exchange, record) && !call.exchange.isCrowded;
+        return isPassedOver ? { expected, actual: "no reply", provisional: !record.hasLongWaits } : undefined;
       },
     ),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, '{"score":NaN}')]],
@@ -110,7 +108,7 @@ export const jsonChecks = [
     tier: "hardened",
     rule: should("RFC 8259 §8.1", "The agent survives a byte order mark before its first message."),
     fix: "Skip a leading EF BB BF, or answer -32700, and go on.",
-    stimulus: sent(hasHazard("bom")),
+    trigger: sent(hasHazard("bom")),
     firstCases: ({ raw, envelope }) => [[raw([{ hex: "efbbbf" }, JSON.stringify(envelope(RESET, {}))])]],
   }),
   check({
@@ -118,7 +116,7 @@ export const jsonChecks = [
     tier: "hardened",
     rule: should(PRACTICE, "The agent survives bytes that are not UTF-8."),
     fix: "Read bytes, and decode each message inside the handler that answers -32700.",
-    stimulus: sent(hasHazard("invalid-utf8")),
+    trigger: sent(hasHazard("invalid-utf8")),
     cases: ({ raw, withParams }) => [
       [withParams(UNKNOWN_METHOD, '{"text":"', { hex: "fffe" }, '"}')],
       [raw([{ hex: "c328ff" }])],
@@ -129,7 +127,7 @@ export const jsonChecks = [
     tier: "hardened",
     rule: should("RFC 8259 §8.2", "The agent survives half of a surrogate pair in a string."),
     fix: "Such text cannot be encoded as UTF-8. Escape or replace it when you write it, in logs too.",
-    stimulus: sent(hasHazard("lone-surrogate")),
+    trigger: sent(hasHazard("lone-surrogate")),
     cases: ({ step, withId }) => [[withId(String.raw`"\udc00"`)], [step("half \ud800 a pair")]],
   }),
 ];

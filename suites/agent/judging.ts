@@ -1,27 +1,27 @@
-import type { AgentCheck } from "../../src/engine/agent/agent-check.js";
-import { held, type Occurrence, type Verdict, type Violation } from "../../src/engine/check.js";
-import { describe, isAnswered, isOpen, replyTo } from "../../src/protocol/agent/calls.js";
-import { hasNoId } from "../../src/protocol/agent/pairing.js";
-import type { Call, Exchange, Reply, Seen } from "../../src/protocol/agent/record.js";
+import type { AgentCheck } from "../../src/agent/check.js";
+import { describe, isAnswered, isOpen, replyTo } from "../../src/agent/record/calls.js";
+import { hasNoId } from "../../src/agent/record/pairing.js";
+import type { Call, Exchange, Reply, AgentRecord } from "../../src/agent/record/record.js";
+import { held, type Occurrence, type Verdict, type Violation } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/rpc.js";
 import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
 
-export { ecp, jsonRpc, must, PRACTICE, should } from "../../src/engine/check.js";
+export { ecp, jsonRpc, must, PRACTICE, should } from "../../src/core/check.js";
 
 export const check = (declaration: AgentCheck): AgentCheck => declaration;
 
 export type Complaint = Omit<Violation, "kind" | "at">;
 /** True: the rule held. Undefined: this says nothing about it. */
 export type Opinion = Complaint | true | undefined;
-type Test<Thing> = (thing: Thing, seen: Seen) => boolean;
-type Assess<Thing> = (thing: Thing, seen: Seen) => Opinion;
+type Test<Thing> = (thing: Thing, record: AgentRecord) => boolean;
+type Assess<Thing> = (thing: Thing, record: AgentRecord) => Opinion;
 
-function judgeOf<Thing>(thingsIn: (seen: Seen) => Thing[], exchangeOf: (thing: Thing) => Exchange) {
-  return (applies: Test<Thing>, assess: Assess<Thing>) => (seen: Seen) => {
+function judgeOf<Thing>(thingsIn: (record: AgentRecord) => Thing[], exchangeOf: (thing: Thing) => Exchange) {
+  return (applies: Test<Thing>, assess: Assess<Thing>) => (record: AgentRecord) => {
     const verdicts: Verdict[] = [];
-    for (const thing of thingsIn(seen)) {
-      const opinion = applies(thing, seen) ? assess(thing, seen) : undefined;
+    for (const thing of thingsIn(record)) {
+      const opinion = applies(thing, record) ? assess(thing, record) : undefined;
       if (opinion) verdicts.push(opinion === true ? held : { kind: "violated", at: exchangeOf(thing).at, ...opinion });
     }
     return verdicts;
@@ -29,37 +29,37 @@ function judgeOf<Thing>(thingsIn: (seen: Seen) => Thing[], exchangeOf: (thing: T
 }
 
 export const eachExchange = judgeOf<Exchange>(
-  (seen) => seen.exchanges,
+  (record) => record.exchanges,
   (exchange) => exchange,
 );
 export const eachCall = judgeOf<Call>(
-  (seen) => seen.calls,
+  (record) => record.calls,
   ({ exchange }) => exchange,
 );
 export const eachReply = judgeOf<Reply>(
-  (seen) => seen.replies,
+  (record) => record.replies,
   ({ call }) => call.exchange,
 );
 export const always = (): boolean => true;
 
-/** A stimulus: the messages that pass the test. */
-export function sent(test: Test<Exchange>): (seen: Seen) => Occurrence[] {
-  return (seen) =>
-    seen.exchanges
-      .filter((exchange) => test(exchange, seen))
-      .map((exchange) => ({ at: exchange.at, settled: isSettled(exchange, seen) }));
+/** A trigger: the messages that pass the test. */
+export function sent(test: Test<Exchange>): (record: AgentRecord) => Occurrence[] {
+  return (record) =>
+    record.exchanges
+      .filter((exchange) => test(exchange, record))
+      .map((exchange) => ({ at: exchange.at, settled: isSettled(exchange, record) }));
 }
 
-/** A stimulus: the messages with a call that passes the test. */
-export function called(test: Test<Call>): (seen: Seen) => Occurrence[] {
-  return (seen) =>
-    seen.calls
-      .filter((call) => test(call, seen))
-      .map(({ exchange }) => ({ at: exchange.at, settled: isSettled(exchange, seen) }));
+/** A trigger: the messages with a call that passes the test. */
+export function called(test: Test<Call>): (record: AgentRecord) => Occurrence[] {
+  return (record) =>
+    record.calls
+      .filter((call) => test(call, record))
+      .map(({ exchange }) => ({ at: exchange.at, settled: isSettled(exchange, record) }));
 }
 
 /** The agent dealt with the message, and was seen to go on after it. */
-export function isSettled(exchange: Exchange, { ending, exchanges }: Seen): boolean {
+export function isSettled(exchange: Exchange, { ending, exchanges }: AgentRecord): boolean {
   const hasOwnId = ({ id, replies: [reply] }: Call) => !id || !reply || hasNoId(reply) || reply.id?.key === id.key;
   if (
     !isAnswered(exchange) ||
@@ -77,7 +77,7 @@ export function isSettled(exchange: Exchange, { ending, exchanges }: Seen): bool
 export function missing(call: Call, expected: string): Opinion {
   const { loss } = call.exchange;
   return isOpen(call) && loss?.cause === "unanswered"
-    ? { expected, actual: loss.detail, provisional: loss.provisional, manner: "no reply" }
+    ? { expected, actual: loss.detail, provisional: loss.provisional, signature: "no reply", isSilence: true }
     : undefined;
 }
 
@@ -87,7 +87,7 @@ export function repliesWithError(...codes: number[]): Assess<Call> {
     if (reply?.members && codes.some((code) => code === reply.code)) return true;
     const expected = `error ${codes.join(" or ")} for ${describe(call.exchange)}`;
     if (!reply) return missing(call, expected);
-    return reply.members && { expected, ...shown(reply), manner: reply.isError ? "another error" : "a result" };
+    return reply.members && { expected, ...shown(reply), signature: reply.isError ? "another error" : "a result" };
   };
 }
 
@@ -128,7 +128,7 @@ export function fitsSchema(schema: SchemaName, paths: RegExp): Assess<Reply> {
       expected: `result${path.replaceAll("/", ".")} ${expected}`,
       actual,
       offending,
-      manner: path.replace(/\d+/g, ""),
+      signature: path.replace(/\d+/g, ""),
     };
   };
 }

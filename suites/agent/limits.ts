@@ -1,5 +1,5 @@
-import type { Part } from "../../src/protocol/agent/move.js";
-import { UNKNOWN_METHOD } from "../../src/protocol/agent/moves.js";
+import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
+import type { Part } from "../../src/agent/case/move.js";
 import { ANSWERABLE, ORDINARY_DEPTH } from "../../src/protocol/limits.js";
 import { INITIALIZE, STEP } from "../../src/protocol/rpc.js";
 import { hasHazard } from "./json.js";
@@ -24,7 +24,7 @@ export const limitChecks = [
     tier: "strict",
     rule: must(jsonRpc("5"), "A request of up to 32 KiB is read whole, and answered."),
     fix: "Let the read buffer grow until the message ends.",
-    stimulus: sent(({ message }) => message.bytes.length > ORDINARY_BYTES),
+    trigger: sent(({ message }) => message.bytes.length > ORDINARY_BYTES),
     cases: ({ withParams }) => [
       ...[5 * KIB, ANSWERABLE.bytes - ENVELOPE_BYTES].map((bytes) => [
         withParams(UNKNOWN_METHOD, '{"text":"', text(bytes), '"}'),
@@ -37,7 +37,7 @@ export const limitChecks = [
     tier: "strict",
     rule: must(jsonRpc("5"), "A request nested up to 200 levels deep gets some reply."),
     fix: "If the parser has a depth limit, catch its error and answer with a JSON-RPC error.",
-    stimulus: sent(({ message }) => message.isJson && message.depth > ORDINARY_DEPTH),
+    trigger: sent(({ message }) => message.isJson && message.depth > ORDINARY_DEPTH),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, ...nested(ANSWERABLE.depth - 1, "[", "]"))]],
     firstCases: ({ withParams }) => [
       [
@@ -55,7 +55,7 @@ export const limitChecks = [
     tier: "hardened",
     rule: should(PRACTICE, "The agent survives a message of any size."),
     fix: "Raise the line or body limit (Go's bufio.Scanner and Python's asyncio stop at 64 KiB), or drop the rest of the message and answer with an error.",
-    stimulus: sent(hasHazard("too-large")),
+    trigger: sent(hasHazard("too-large")),
     cases: ({ withParams }) =>
       [65 * KIB, 1025 * KIB].map((bytes) => [withParams(UNKNOWN_METHOD, '{"text":"', text(bytes), '"}')]),
   }),
@@ -64,7 +64,7 @@ export const limitChecks = [
     tier: "hardened",
     rule: should(PRACTICE, "The agent survives JSON of any depth."),
     fix: "Catch the parser's recursion error, or limit the depth, and answer with an error.",
-    stimulus: sent(hasHazard("too-deep")),
+    trigger: sent(hasHazard("too-deep")),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, ...nested(15_000, "[", "]"))]],
   }),
 ];

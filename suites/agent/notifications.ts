@@ -1,6 +1,6 @@
-import type { Cases } from "../../src/engine/agent/agent-check.js";
-import { describe, replyTo } from "../../src/protocol/agent/calls.js";
-import { UNKNOWN_METHOD } from "../../src/protocol/agent/moves.js";
+import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
+import type { Cases } from "../../src/agent/check.js";
+import { describe, replyTo } from "../../src/agent/record/calls.js";
 import { shorten } from "../../src/protocol/json.js";
 import { RESET, STEP } from "../../src/protocol/rpc.js";
 import { called, check, eachCall, isSettled, jsonRpc, must } from "./judging.js";
@@ -22,12 +22,12 @@ export const notificationChecks = [
     tier: "strict",
     rule: must(jsonRpc("4.1"), "A notification, which has no id, is never answered, even if it fails."),
     fix: 'If the message has no "id" member, send nothing: neither a result nor an error.',
-    stimulus: called(({ kind }) => kind === "notification"),
+    trigger: called(({ kind }) => kind === "notification"),
     judge: eachCall(
       ({ kind, owes }) => kind === "notification" && owes === "nothing",
-      (call, seen) => {
+      (call, record) => {
         const text = replyTo(call)?.frame.text;
-        if (text === undefined) return isSettled(call.exchange, seen) || undefined;
+        if (text === undefined) return isSettled(call.exchange, record) || undefined;
         return { expected: `no reply to ${describe(call.exchange)}`, actual: shorten(text), offending: text };
       },
     ),

@@ -1,5 +1,5 @@
-import type { Cases } from "../../src/engine/agent/agent-check.js";
-import { isBinding } from "../../src/protocol/agent/calls.js";
+import type { Cases } from "../../src/agent/check.js";
+import { isBinding } from "../../src/agent/record/calls.js";
 import { isArray, isObject } from "../../src/protocol/json.js";
 import { INITIALIZE, INVALID_PARAMS, INVALID_REQUEST, RESET, STEP } from "../../src/protocol/rpc.js";
 import { called, check, eachCall, jsonRpc, must, repliesWithError, should } from "./judging.js";
@@ -13,7 +13,7 @@ export const paramsChecks = [
     tier: "strict",
     rule: must(jsonRpc("5"), "A call with missing or wrong params still gets a valid reply."),
     fix: "Check params before you use them: they may be absent, null, an array, or lack a member. Answer -32602 if they will not do.",
-    stimulus: called(({ kind, params }) => (kind === "request" || kind === "notification") && params !== "good"),
+    trigger: called(({ kind, params }) => (kind === "request" || kind === "notification") && params !== "good"),
     cases: (send) => [
       ...badSteps(send),
       ...[null, [], "text"].map((params) => [send.request(RESET, params)]),
@@ -36,12 +36,12 @@ export const paramsChecks = [
         call.exchange.before.isReady &&
         !call.exchange.isCrowded &&
         call.replies.length > 0,
-      (call, seen) => {
+      (call, record) => {
         const params = call.members?.params;
         const isStructured = params === undefined || isObject(params) || isArray(params);
         return (isStructured ? repliesWithError(INVALID_PARAMS) : repliesWithError(INVALID_PARAMS, INVALID_REQUEST))(
           call,
-          seen,
+          record,
         );
       },
     ),

@@ -6,9 +6,9 @@ import {
   isSecondInitialize,
   isValidCall,
   replyTo,
-} from "../../src/protocol/agent/calls.js";
-import { hasNoId, isFramingError } from "../../src/protocol/agent/pairing.js";
-import type { Call, Reply } from "../../src/protocol/agent/record.js";
+} from "../../src/agent/record/calls.js";
+import { hasNoId, isFramingError } from "../../src/agent/record/pairing.js";
+import type { Call, Reply } from "../../src/agent/record/record.js";
 import { isObject, preview, shorten } from "../../src/protocol/json.js";
 import { INITIALIZE, isEcpMethod } from "../../src/protocol/rpc.js";
 import {
@@ -47,7 +47,7 @@ export const replyChecks = [
       const { loss, calls } = exchange;
       const expected = () => `a reply to ${describe(exchange)}`;
       if (loss?.cause === "stalled")
-        return { expected: expected(), actual: loss.detail, provisional: loss.provisional, manner: "stall" };
+        return { expected: expected(), actual: loss.detail, provisional: loss.provisional, signature: "stall" };
       const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
       if (open) return missing(open, expected());
       return calls.some(({ kind, replies }) => kind === "request" && replies.length > 0) || undefined;

@@ -1,4 +1,4 @@
-import { isLoneCall, replyTo } from "../../src/protocol/agent/calls.js";
+import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/rpc.js";
 import { called, check, eachCall, ecp, givesResult, jsonRpc, must, sent, shown } from "./judging.js";
 
@@ -11,11 +11,13 @@ export const sessionChecks = [
     fix: 'Answer with "result": true, and not with null, {} or a string.',
     judge: eachCall(
       ({ method, kind }) => method === RESET && kind === "request",
-      (call, seen) => {
+      (call, record) => {
         const reply = replyTo(call);
         if (reply?.result !== undefined)
           return reply.result === true || { expected: "the result true", ...shown(reply) };
-        return isLoneCall(call) && call.exchange.before.isReady && reply?.isError ? givesResult(call, seen) : undefined;
+        return isLoneCall(call) && call.exchange.before.isReady && reply?.isError
+          ? givesResult(call, record)
+          : undefined;
       },
     ),
   }),
@@ -25,7 +27,7 @@ export const sessionChecks = [
     method: RESET,
     rule: must(ecp("3.3"), "agent/reset takes no params, so it works without that member."),
     fix: "Treat missing params as {}.",
-    stimulus: called(
+    trigger: called(
       ({ method, kind, members = {} }) => method === RESET && kind === "request" && !("params" in members),
     ),
     cases: ({ request }) => [[request(RESET)]],
@@ -36,7 +38,7 @@ export const sessionChecks = [
     method: STEP,
     rule: must(ecp("3.3"), "A reset clears transient state, and leaves the agent ready for the next step."),
     fix: "In reset, clear the conversation, but keep or rebuild what initialize set up.",
-    stimulus: called(({ method, exchange }) => method === STEP && exchange.before.wasReset),
+    trigger: called(({ method, exchange }) => method === STEP && exchange.before.wasReset),
     cases: ({ step, reset }) => [[reset(), reset(), step()]],
   }),
   check({
@@ -45,7 +47,7 @@ export const sessionChecks = [
     method: STEP,
     rule: must(ecp("3.2"), "The later steps of a scenario are answered as well as the first."),
     fix: "Look at what the agent keeps from one step to the next.",
-    stimulus: called(({ method, exchange }) => method === STEP && exchange.before.steps > 0),
+    trigger: called(({ method, exchange }) => method === STEP && exchange.before.steps > 0),
     cases: ({ step }) => [[step(), step(), step()]],
   }),
   check({
@@ -54,7 +56,7 @@ export const sessionChecks = [
     rule: must(jsonRpc("5"), "A call that comes before agent/initialize gets a result or an error."),
     fix: "If the agent is not set up yet, answer with an error such as -32000, and go on serving.",
     exempt: ({ canRestart }) => !canRestart && "Only --start can give a server that has not been initialized.",
-    stimulus: called(({ method, exchange }) => method !== INITIALIZE && exchange.before.initializes === 0),
+    trigger: called(({ method, exchange }) => method !== INITIALIZE && exchange.before.initializes === 0),
     firstCases: ({ step, unknown }) => [[step(), unknown()]],
   }),
   check({
@@ -65,7 +67,7 @@ export const sessionChecks = [
       "Requests that arrive together are each answered, in any order, and their replies do not mix.",
     ),
     fix: "Keep what follows a newline for the next message, queue requests while a step runs, and write each reply whole under a lock.",
-    stimulus: sent(({ isCrowded }) => isCrowded),
+    trigger: sent(({ isCrowded }) => isCrowded),
     cases: ({ reset, step, withId, input }) =>
       [
         [reset(), reset()],
@@ -80,7 +82,7 @@ export const sessionChecks = [
     tier: "strict",
     rule: must(ecp("2"), "A message that arrives in several pieces is read as one."),
     fix: "Collect bytes until the newline, or until the body is complete, and only then decode and parse them.",
-    stimulus: sent(({ move }) => move.cuts !== undefined),
+    trigger: sent(({ move }) => move.cuts !== undefined),
     cases: ({ reset, withId }) => [[{ ...reset(), cuts: [1, 30] }], [{ ...withId('"é世"'), cuts: [24, 26] }]],
   }),
 ];

@@ -1,7 +1,7 @@
-import type { Cases } from "../../src/engine/agent/agent-check.js";
-import { describe, isAnswered, replyTo } from "../../src/protocol/agent/calls.js";
-import type { Frame } from "../../src/protocol/agent/frame.js";
-import type { Call, Exchange, Seen } from "../../src/protocol/agent/record.js";
+import type { Cases } from "../../src/agent/check.js";
+import { describe, isAnswered, replyTo } from "../../src/agent/record/calls.js";
+import type { Frame } from "../../src/agent/record/frame.js";
+import type { Call, Exchange, AgentRecord } from "../../src/agent/record/record.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import {
   called,
@@ -30,11 +30,11 @@ const noFrameIs =
     return { expected, actual: text.trim() === "" ? `a blank line, ${preview(text)}` : shorten(text), offending: text };
   };
 
-function isIgnoredOrRefused(call: Call, seen: Seen): Opinion {
+function isIgnoredOrRefused(call: Call, record: AgentRecord): Opinion {
   const reply = replyTo(call);
   if (reply && !reply.isError)
     return { expected: `silence or an error for ${describe(call.exchange)}`, ...shown(reply) };
-  return isSettled(call.exchange, seen) || undefined;
+  return isSettled(call.exchange, record) || undefined;
 }
 
 const endOfInput: Cases = ({ reset }) => [
@@ -67,7 +67,7 @@ export const stdioChecks = [
     transport,
     rule: must(ecp("2.1"), "A line that ends in CR LF is read like any other."),
     fix: "End lines at LF, and leave the CR to the JSON parser, for which it is whitespace.",
-    stimulus: sent(({ move }) => move.crlf === true),
+    trigger: sent(({ move }) => move.crlf === true),
     cases: ({ reset }) => [[{ ...reset(), crlf: true }]],
   }),
   check({
@@ -76,7 +76,7 @@ export const stdioChecks = [
     transport,
     rule: must(ecp("2.1"), "A blank line is ignored, or answered with an error."),
     fix: "Skip empty lines. Do not take one for the end of input.",
-    stimulus: called(({ kind }) => kind === "blank"),
+    trigger: called(({ kind }) => kind === "blank"),
     judge: eachCall(({ kind }) => kind === "blank", isIgnoredOrRefused),
     cases: ({ raw }) => [[raw("")], [raw(" \t")]],
   }),
@@ -86,7 +86,7 @@ export const stdioChecks = [
     transport,
     rule: must(ecp("2.1"), "A response object on stdin is ignored, or answered with an error."),
     fix: 'Do not assume that every message has a "method".',
-    stimulus: called(({ kind }) => kind === "response"),
+    trigger: called(({ kind }) => kind === "response"),
     judge: eachCall(({ kind }) => kind === "response", isIgnoredOrRefused),
     cases: responses,
   }),
@@ -114,9 +114,9 @@ export const stdioChecks = [
     fix: "Leave the read loop when stdin ends, and stop any threads or timers that keep the process alive.",
     judge: eachExchange(
       ({ move }) => move.close === true,
-      (_, { afterClose, isPatient }) =>
+      (_, { afterClose, hasLongWaits }) =>
         afterClose &&
-        (afterClose.exited || { expected: "an exit", actual: "still running after 2 s", provisional: !isPatient }),
+        (afterClose.exited || { expected: "an exit", actual: "still running after 2 s", provisional: !hasLongWaits }),
     ),
     cases: endOfInput,
   }),

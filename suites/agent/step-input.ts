@@ -1,4 +1,4 @@
-import { paramsOf } from "../../src/protocol/agent/message.js";
+import { paramsOf } from "../../src/agent/record/message.js";
 import { STEP } from "../../src/protocol/rpc.js";
 import { called, check, ecp, must } from "./judging.js";
 
@@ -21,7 +21,7 @@ export const stepInputChecks = [
     method,
     rule: must(ecp("3.2"), "An input with quotes, line breaks or non-ASCII letters gets a valid reply."),
     fix: "Read and write UTF-8 whatever the locale, and let a JSON library do the escaping.",
-    stimulus: withInput((text) => EVERYDAY.test(text)),
+    trigger: withInput((text) => EVERYDAY.test(text)),
     cases: ({ step, withParams }) => [
       [step('Say "hello".\n\tThe path is C:\\new {100%}')],
       [step("Grüße, 世界, привет")],
@@ -37,7 +37,7 @@ export const stepInputChecks = [
       "Any string is an input: an empty one, emoji, control characters and U+2028 all get a valid reply.",
     ),
     fix: "End lines at LF only, escape control characters when you write, and answer with an error if you cannot use the input.",
-    stimulus: withInput((text) => UNUSUAL.test(text)),
+    trigger: withInput((text) => UNUSUAL.test(text)),
     cases: ({ step, withParams }) => [
       [step("")],
       [step("one\u2028two\u2029three\u0085four 😀")],

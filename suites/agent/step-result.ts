@@ -1,6 +1,6 @@
-import { isLoneCall } from "../../src/protocol/agent/calls.js";
-import { paramsOf } from "../../src/protocol/agent/message.js";
-import type { Reply } from "../../src/protocol/agent/record.js";
+import { isLoneCall } from "../../src/agent/record/calls.js";
+import { paramsOf } from "../../src/agent/record/message.js";
+import type { Reply } from "../../src/agent/record/record.js";
 import { isObject, preview } from "../../src/protocol/json.js";
 import { STEP } from "../../src/protocol/rpc.js";
 import {

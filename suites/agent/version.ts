@@ -1,7 +1,7 @@
-import type { AgentCheck } from "../../src/engine/agent/agent-check.js";
-import { isLoneCall, isPlainInitialize, isSecondInitialize } from "../../src/protocol/agent/calls.js";
-import { paramsOf } from "../../src/protocol/agent/message.js";
-import type { Reply, Seen } from "../../src/protocol/agent/record.js";
+import type { AgentCheck } from "../../src/agent/check.js";
+import { isLoneCall, isPlainInitialize, isSecondInitialize } from "../../src/agent/record/calls.js";
+import { paramsOf } from "../../src/agent/record/message.js";
+import type { Reply, AgentRecord } from "../../src/agent/record/record.js";
 import { isObject, preview } from "../../src/protocol/json.js";
 import { INITIALIZE, VERSION_UNSUPPORTED } from "../../src/protocol/rpc.js";
 import { parseVersion } from "../../src/protocol/version.js";
@@ -31,7 +31,7 @@ const selected = (reply: Reply) => ({
   actual: `protocol_version ${preview(namedIn(reply))}`,
   offending: memberIn(reply, "protocol_version"),
 });
-const negotiates = (reply: Reply, { transport }: Seen) =>
+const negotiates = (reply: Reply, { transport }: AgentRecord) =>
   reply.call.method === method &&
   isLoneCall(reply.call) &&
   !isSecondInitialize(reply.call, transport) &&
@@ -58,7 +58,7 @@ export const versionChecks = [
     rule: must(ecp("3.1"), "Offered version 1.x, the agent selects the lower of that and its own."),
     fix: "Compare the parts as numbers. With the same major, answer with the lower minor: never refuse, and never echo a version that you do not speak.",
     judge: eachReply(
-      (reply, seen) => negotiates(reply, seen) && offerOf(reply)?.major === 1,
+      (reply, record) => negotiates(reply, record) && offerOf(reply)?.major === 1,
       (reply) => {
         const [offered = 0, chosen] = [offerOf(reply)?.minor, parseVersion(namedIn(reply))];
         const expected = `the lower of 1.${offered} and the agent's own version 1.x`;
@@ -80,7 +80,7 @@ export const versionChecks = [
     rule: must(ecp("3.1"), "Offered another major version, the agent answers error -32001, or names its own version."),
     fix: 'Compare the major with your own. If they differ, answer {"code": -32001, "message": "VERSION_UNSUPPORTED"}.',
     judge: eachReply(
-      (reply, seen) => negotiates(reply, seen) && (offerOf(reply)?.major ?? 1) !== 1,
+      (reply, record) => negotiates(reply, record) && (offerOf(reply)?.major ?? 1) !== 1,
       (reply) => {
         const expected = "error -32001, or a result with the agent's own version";
         const isConfigured = Object.keys(paramsOf(reply.call).config ?? {}).length > 0;
@@ -99,7 +99,7 @@ export const versionChecks = [
     method,
     rule: must(ecp("3.1"), "A legacy runtime, which offers no version, gets a result."),
     fix: "Treat protocol_version as optional in the params, and answer with your own version.",
-    stimulus: called(
+    trigger: called(
       (call) => call.method === method && call.params === "good" && paramsOf(call).protocol_version === undefined,
     ),
     firstCases: ({ initialize }) => [[initialize({ config: {} })]],

@@ -1,10 +1,19 @@
 // Legal replies that a careless runtime refuses or misreads.
-import { ecp, must } from "../../src/engine/check.js";
+import { ecp, must } from "../../src/core/check.js";
 import { isObject, type JsonObject } from "../../src/protocol/json.js";
-import { rulingOn, stringsIn, USAGE_COUNTS } from "../../src/protocol/runtime/model.js";
-import { membersOf, objectsIn } from "../../src/protocol/runtime/outcomes.js";
-import { type StepPlan, TEXT_FIELDS } from "../../src/protocol/runtime/plan.js";
-import { AWKWARD_TEXTS, both, contains, equals, giving, passing, saying, uses } from "./cases.js";
+import {
+  AWKWARD_TEXTS,
+  both,
+  contains,
+  equals,
+  giving,
+  passing,
+  saying,
+  uses,
+} from "../../src/runtime/case/builders.js";
+import { expectedFor, stringsIn, USAGE_COUNTS } from "../../src/runtime/case/model.js";
+import { type StepPlan, TEXT_FIELDS } from "../../src/runtime/case/plan.js";
+import { membersOf, objectsIn } from "../../src/runtime/record/outcomes.js";
 import { faultCheck } from "./classify.js";
 import { anyStep, check } from "./define.js";
 
@@ -16,9 +25,9 @@ const NULLS = Object.fromEntries(OPTIONAL.map((name) => [name, null]));
 export const isPlain = (text: string): boolean => /^(?! )[\w .,:?!'+-]*(?<! )$/.test(text);
 export const PLAIN_LETTERS = 500;
 
-/** A stimulus in a step's legal result. */
+/** A trigger in a step's legal result. */
 const anyResult = (test: (result: JsonObject, step: StepPlan) => boolean) =>
-  anyStep((step) => isObject(step.result) && !rulingOn({ result: step.result }, "step") && test(step.result, step));
+  anyStep((step) => isObject(step.result) && !expectedFor({ result: step.result }, "step") && test(step.result, step));
 
 const hasOthers = (object: JsonObject, known: readonly string[]) =>
   Object.keys(object).some((name) => !known.includes(name));
@@ -30,7 +39,7 @@ export const acceptChecks = [
     method,
     rule: must(ecp("3.2"), 'The status "paused" is a legal result: it is graded, and the scenario goes on.'),
     fix: 'Treat "paused" as you treat "done".',
-    provokes: anyResult(({ status }) => status === "paused"),
+    trigger: anyResult(({ status }) => status === "paused"),
     alone: "by-totals",
     cases: both([giving({ status: "paused", public_output: "Waiting" }, equals("Waiting")), passing]),
   }),
@@ -40,7 +49,7 @@ export const acceptChecks = [
     method,
     rule: must(ecp("3.2"), "Every member of a result but status may be absent, null or empty."),
     fix: "Require only status, and expect null wherever a member may be absent, also in graders and sums.",
-    provokes: anyResult(
+    trigger: anyResult(
       (result) =>
         result.public_output === undefined ||
         OPTIONAL.some((name) => ["null", '""', "[]", "{}"].includes(JSON.stringify(result[name]))) ||
@@ -59,9 +68,10 @@ export const acceptChecks = [
   faultCheck({
     id: "accept/extra-members",
     tier: "strict",
+    plays: "extra-members",
     rule: must(ecp("3"), "Unknown members are allowed in a reply, its result, a tool call and usage."),
     fix: "Ignore members that you do not know.",
-    provokes: anyResult(
+    trigger: anyResult(
       (result) =>
         hasOthers(result, ["status", ...OPTIONAL]) ||
         hasOthers(membersOf(result.usage), USAGE_COUNTS) ||
@@ -79,7 +89,7 @@ export const acceptChecks = [
     method,
     rule: must(ecp("3.2"), "A result may hold any text, raw or escaped, and it reaches the graders unchanged."),
     fix: "Decode replies as UTF-8, end lines only at a line feed, and never use an agent's text as a format string.",
-    provokes: anyResult((result) => !stringsIn(result).every(isPlain)),
+    trigger: anyResult((result) => !stringsIn(result).every(isPlain)),
     alone: "by-totals",
     cases: [false, true].flatMap((escaped) =>
       both(AWKWARD_TEXTS.map((text) => ({ ...giving({ public_output: text, logs: text }, equals(text)), escaped }))),
@@ -91,7 +101,7 @@ export const acceptChecks = [
     method,
     rule: must(ecp("2"), "A reply is read whole, though it is longer than a buffer or a pipe."),
     fix: "Collect bytes until the end of the line or body, and raise any fixed limit on a line, such as 64 KiB.",
-    provokes: anyStep(
+    trigger: anyStep(
       ({ outputPadding = 0, result }) => outputPadding + stringsIn(result).join("").length > PLAIN_LETTERS,
     ),
     alone: "by-totals",
@@ -105,7 +115,7 @@ export const acceptChecks = [
     method,
     rule: must(ecp("3.2"), "A token count may be any integer from 0 up."),
     fix: "Hold counts in 64 bits, and do not take 0 for a missing value.",
-    provokes: anyResult(({ usage }) => Object.values(membersOf(usage)).some((count) => Number(count) >= 2 ** 31)),
+    trigger: anyResult(({ usage }) => Object.values(membersOf(usage)).some((count) => Number(count) >= 2 ** 31)),
     cases: both(
       [0, 2 ** 31, 2 ** 40].map((input_tokens) => giving({ public_output: "Done", usage: { input_tokens } })),
     ),
@@ -115,7 +125,7 @@ export const acceptChecks = [
     tier: "strict",
     rule: must(ecp("2"), "A reply may arrive in any number of pieces."),
     fix: "Do not take one read for one message; buffer bytes, and decode them only as whole characters.",
-    provokes: anyStep(({ cuts }) => cuts !== undefined),
+    trigger: anyStep(({ cuts }) => cuts !== undefined),
     cases: both([
       { ...passing, cuts: [1, 20, -1] },
       { ...saying("日本語", equals("日本語")), cuts: [-5, -6, -8] },
@@ -124,6 +134,7 @@ export const acceptChecks = [
   faultCheck({
     id: "accept/json-spelling",
     tier: "strict",
+    plays: "json-spelling",
     rule: must("RFC 8259", "A reply may order, space and escape its JSON in any way, and its line may end with CR LF."),
     fix: "Parse each line as JSON before looking at it.",
   }),

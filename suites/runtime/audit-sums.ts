@@ -1,12 +1,12 @@
 // The audit record: its steps, and what it adds up from them.
 import { isDeepStrictEqual } from "node:util";
-import { skip } from "../../src/engine/check.js";
+import { skip } from "../../src/core/check.js";
 import { isArray, type JsonObject, preview } from "../../src/protocol/json.js";
-import { USAGE_COUNTS } from "../../src/protocol/runtime/model.js";
-import { checksIn, membersOf, objectsIn, scenarioIn } from "../../src/protocol/runtime/outcomes.js";
-import { gaveNoResult, type Run, type Step, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
+import { HEALTHY_RUN, faulty, giving, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
+import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
+import { checksIn, membersOf, objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { gaveNoResult, type Run, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { auditCheck, member } from "./audit.js";
-import { CONTROL, faulty, giving, MIXED_RUN, passing, stdio } from "./cases.js";
 import { demand, WHOLE_RUN } from "./define.js";
 
 /** For figures that are rounded, each on its own. */
@@ -38,7 +38,7 @@ function entriesIn(document: JsonObject | undefined, { scenarios }: Run): [Step,
 /** The usage of each step that gave a result. Undefined if it is not known what every such step sent. */
 function usagesOf(run: Run): JsonObject[] | undefined {
   const answered = stepsOf(run).filter((step) => wasSent(step) && !gaveNoResult(step));
-  const isKnown = answered.every(({ graded, cue }) => graded && cue.fault !== "float-count");
+  const isKnown = answered.every(({ graded, spec }) => graded && spec.fault !== "float-count");
   return isKnown ? answered.map(({ graded }) => membersOf(graded?.usage)) : undefined;
 }
 
@@ -94,7 +94,7 @@ export const auditSumChecks = [
         member(audit, "totals.checks_total", total, undefined),
       ];
     },
-    cases: [CONTROL, MIXED_RUN],
+    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   auditCheck({
     id: "audit/usage-sums",
@@ -136,7 +136,7 @@ export const auditSumChecks = [
       const isZero = counts.every((count) => count === 0) && usages?.some((usage) => usage.input_tokens === 0);
       return isZero ? [member(audit, "usage.input_tokens", 0)] : [];
     },
-    cases: [CONTROL, TIMED],
+    cases: [HEALTHY_RUN, TIMED],
   }),
   auditCheck({
     id: "audit/latency",

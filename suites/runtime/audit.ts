@@ -1,12 +1,13 @@
 // The audit record: its form, and what it says of the run itself.
-import { ecp, held, should, skip, type Verdict } from "../../src/engine/check.js";
+import { ecp, held, should, skip, type Verdict } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
-import { auditOf, membersOf } from "../../src/protocol/runtime/outcomes.js";
-import type { Plan } from "../../src/protocol/runtime/plan.js";
-import { type Run, type Seen, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { CONTROL, faulty, greeted, MIXED_RUN, passing, stdio } from "./cases.js";
-import { check, demand, ofRun, type RuntimeCheck, violated, WHOLE_RUN } from "./define.js";
+import { HEALTHY_RUN, faulty, startingWith, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
+import type { Plan } from "../../src/runtime/case/plan.js";
+import type { RuntimeCheck } from "../../src/runtime/check.js";
+import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
+import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { check, demand, ofRun, violated, WHOLE_RUN } from "./define.js";
 
 /** For a clock that is read in whole seconds. */
 const CLOCK_SLACK_MS = 1500;
@@ -15,12 +16,14 @@ interface AuditRule {
   id: string;
   text: string;
   fix: string;
-  judge: (audit: JsonObject, run: Run, seen: Seen) => Verdict[];
+  judge: (audit: JsonObject, run: Run, record: RuntimeRecord) => Verdict[];
   cases: Plan[];
 }
 
 export function auditCheck({ id, text, fix, judge, cases }: AuditRule): RuntimeCheck {
-  const judged = ofRun((run, seen) => (run.audit ? judge(run.audit, run, seen) : [skip("There is no audit record.")]));
+  const judged = ofRun((run, record) =>
+    run.audit ? judge(run.audit, run, record) : [skip("There is no audit record.")],
+  );
   return check({ id, tier: "hardened", rule: should(ecp("7"), text), fix, judge: judged, alone: "always", cases });
 }
 
@@ -45,7 +48,7 @@ export const auditChecks = [
       ];
     }),
     alone: "always",
-    cases: [CONTROL, MIXED_RUN],
+    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   auditCheck({
     id: "audit/schema",
@@ -55,7 +58,7 @@ export const auditChecks = [
       const [problem] = schemaProblems("audit", audit);
       return [problem ? violated(WHOLE_RUN, `${problem.path} ${problem.expected}`, `it is ${problem.actual}`) : held];
     },
-    cases: [CONTROL, MIXED_RUN, stdio([faulty("crash")])],
+    cases: [HEALTHY_RUN, MIXED_RUN, stdio([faulty("crash")])],
   }),
   auditCheck({
     id: "audit/run-id",
@@ -72,7 +75,7 @@ export const auditChecks = [
     text: "manifest.digest is the SHA-256 of the manifest file.",
     fix: 'Hash the bytes of the file, not what was parsed from it, and write "sha256:" before the hex.',
     judge: (audit, _, { launch }) => [member(audit, "manifest.digest", launch.manifest.digest)],
-    cases: [CONTROL],
+    cases: [HEALTHY_RUN],
   }),
   auditCheck({
     id: "audit/manifest",
@@ -87,7 +90,7 @@ export const auditChecks = [
         member(audit, "manifest.name", manifest.name, null, undefined),
       ];
     },
-    cases: [CONTROL],
+    cases: [HEALTHY_RUN],
   }),
   auditCheck({
     id: "audit/agent",
@@ -103,7 +106,7 @@ export const auditChecks = [
       const versions = legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
       return [member(audit, "agent.name", "ecp-fault-agent"), ...versions];
     },
-    cases: [CONTROL, stdio(greeted(faulty("higher-minor")))],
+    cases: [HEALTHY_RUN, stdio(startingWith(faulty("higher-minor")))],
   }),
   auditCheck({
     id: "audit/limits",
@@ -113,7 +116,7 @@ export const auditChecks = [
       member(audit, "limits.rpc_timeout_s", timeoutMs / 1000),
       member(audit, "limits.max_duration_s", ...(budgetMs === undefined ? [null, undefined] : [budgetMs / 1000])),
     ],
-    cases: [CONTROL, MIXED_RUN],
+    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   auditCheck({
     id: "audit/timestamps",
@@ -137,6 +140,6 @@ export const auditChecks = [
         ),
       ];
     },
-    cases: [CONTROL, MIXED_RUN],
+    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
 ];

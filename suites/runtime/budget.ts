@@ -1,10 +1,10 @@
 // The budget of a whole run.
-import { ecp, held, must } from "../../src/engine/check.js";
+import { ecp, held, must } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import type { Plan, StepPlan } from "../../src/protocol/runtime/plan.js";
-import { type Seen, type Step, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
-import { rulingOn } from "../../src/protocol/runtime/model.js";
-import { faulty, http, passing, stdio, ungraded } from "./cases.js";
+import { faulty, http, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import { expectedFor } from "../../src/runtime/case/model.js";
+import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
+import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { check, demand, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
 
 /** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */
@@ -19,10 +19,10 @@ const CASES = [
   withBudget(stdio(OUTLASTING, [passing])),
 ];
 
-const overBudget = (seen: Seen) => stepsOf(seen).filter(({ standing }) => standing === "over-budget");
+const overBudget = (record: RuntimeRecord) => stepsOf(record).filter(({ standing }) => standing === "over-budget");
 
 /** The last reply that the runtime had read before it sent the step: in its scenario, or for a first step in any. */
-function replyBefore(step: Step, { all }: Seen): number {
+function replyBefore(step: Step, { all }: RuntimeRecord): number {
   const order = step.received[0]?.order ?? 0;
   const own = all[step.at]?.steps ?? [];
   const replies = (own[0] === step ? stepsOf({ scenarios: all }) : own).flatMap(
@@ -37,15 +37,15 @@ export const budgetChecks = [
     tier: "core",
     rule: must(ecp("6"), "Once the run's budget is spent, no further step is sent."),
     fix: "Take one deadline at the start of the run, and look at it before every step of every scenario.",
-    judge: (seen) => {
-      const { plan, budgetMs, timeoutMs } = seen.launch;
-      const sent = stepsOf(seen).filter(wasSent);
+    judge: (record) => {
+      const { plan, budgetMs, timeoutMs } = record.launch;
+      const sent = stepsOf(record).filter(wasSent);
       if (plan.budget === undefined || budgetMs === undefined) return [];
       // The runtime's clock started no later than its first step.
       const deadline = Math.min(...sent.map(({ received }) => received[0]?.at ?? 0)) + budgetMs;
-      const late = sent.find((step) => replyBefore(step, seen) > deadline + SLACK * timeoutMs);
-      if (!late) return overBudget(seen).length > 0 && !seen.aborted ? [held] : [];
-      const overMs = replyBefore(late, seen) - deadline;
+      const late = sent.find((step) => replyBefore(step, record) > deadline + SLACK * timeoutMs);
+      if (!late) return overBudget(record).length > 0 && !record.aborted ? [held] : [];
+      const overMs = replyBefore(late, record) - deadline;
       const actual = `it was sent at least ${overMs} ms after a budget of ${budgetMs / 1000} s was spent`;
       return [{ ...violated(late, `step ${late.key} is not sent`, actual), provisional: true }];
     },
@@ -56,10 +56,10 @@ export const budgetChecks = [
     tier: "core",
     rule: must(ecp("6"), "A step that the budget leaves no time for is recorded as max_duration_exceeded or skipped."),
     fix: "Record every remaining step of every remaining scenario, though none of them runs.",
-    judge: (seen) =>
-      overBudget(seen).flatMap((step) => {
-        if (seen.aborted || (wasSent(step) && step.reason === "ok")) return [];
-        if (!seen.givesReasons) return [NO_REASONS];
+    judge: (record) =>
+      overBudget(record).flatMap((step) => {
+        if (record.aborted || (wasSent(step) && step.reason === "ok")) return [];
+        if (!record.givesReasons) return [NO_REASONS];
         const isRecorded = step.allowed.includes(step.reason ?? "") && step.outcome?.status !== "ok";
         const actual = `its exit_reason is ${preview(step.reason)} and its status ${preview(step.outcome?.status)}`;
         return [demand(isRecorded, step, `step ${step.key} is recorded as max_duration_exceeded or skipped`, actual)];
@@ -71,12 +71,12 @@ export const budgetChecks = [
     tier: "core",
     rule: must(ecp("6"), "A run whose budget kept steps from being sent has the exit_reason max_duration_exceeded."),
     fix: "Let a spent budget decide the run's exit_reason, whatever else went wrong.",
-    judge: ofRun(({ reason }, seen) => {
-      if (overBudget(seen).every(wasSent)) return [];
-      const reasons = seen.all.map(({ outcome }) => outcome?.reason);
+    judge: ofRun(({ reason }, record) => {
+      if (overBudget(record).every(wasSent)) return [];
+      const reasons = record.all.map(({ outcome }) => outcome?.reason);
       // The run's own exit_reason is optional; without it, a scenario or a step must say so.
-      const said = reason === undefined ? [...reasons, ...overBudget(seen).map((step) => step.reason)] : [reason];
-      if (!seen.givesReasons && reason === undefined) return [NO_REASONS];
+      const said = reason === undefined ? [...reasons, ...overBudget(record).map((step) => step.reason)] : [reason];
+      if (!record.givesReasons && reason === undefined) return [NO_REASONS];
       const expected = "the run's exit_reason is max_duration_exceeded";
       return [demand(said.includes("max_duration_exceeded"), WHOLE_RUN, expected, `it is ${preview(reason)}`)];
     }),
@@ -101,7 +101,7 @@ export const budgetChecks = [
     tier: "strict",
     rule: must(ecp("6"), "The budget and the timeout are independent: each holds in a run that also has faults."),
     fix: "Keep the run's deadline apart from the state of any one scenario.",
-    provokes: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => rulingOn(step, "step")),
+    trigger: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => expectedFor(step, "step")),
     cases: [withBudget(http([faulty("error-reply"), passing], [...OUTLASTING, passing]))],
   }),
 ];

@@ -1,6 +1,6 @@
 // Agents that die, or were never there.
-import { ecp, must } from "../../src/engine/check.js";
-import { passing, stdio, ungraded } from "./cases.js";
+import { ecp, must } from "../../src/core/check.js";
+import { passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { faultCheck } from "./classify.js";
 
 const transport = "stdio";
@@ -9,6 +9,7 @@ export const crashChecks = [
   faultCheck({
     id: "crash/exit",
     tier: "core",
+    plays: "crash",
     transport,
     rule: must(ecp("6"), "A step at which the agent exits with an error has the exit_reason transport_error."),
     fix: "Take the end of the agent's stdout for a transport_error at once, without waiting for the timeout.",
@@ -16,6 +17,7 @@ export const crashChecks = [
   faultCheck({
     id: "crash/any-death",
     tier: "strict",
+    plays: "death",
     transport,
     rule: must(
       ecp("6"),
@@ -26,6 +28,7 @@ export const crashChecks = [
   faultCheck({
     id: "crash/between-steps",
     tier: "strict",
+    plays: "death-between-steps",
     transport,
     rule: must(ecp("6"), "When an agent has gone between two steps, the second fails."),
     fix: "Catch EPIPE when writing a request, and record it as a transport_error. Do not restart the agent.",
@@ -33,6 +36,7 @@ export const crashChecks = [
   faultCheck({
     id: "crash/closed-pipe",
     tier: "strict",
+    plays: "closed-pipe",
     transport,
     rule: must(ecp("6"), "An agent that closes a pipe and lives on is a transport_error or a timeout."),
     fix: "After the end of stdout, do not wait without limit for the process or for its stderr.",
@@ -40,6 +44,7 @@ export const crashChecks = [
   faultCheck({
     id: "crash/child-holds-pipes",
     tier: "strict",
+    plays: "child-holds-pipes",
     transport,
     rule: must(ecp("6"), "An agent that exits while its child holds the pipes is a transport_error or a timeout."),
     fix: "Never read stdout or stderr to its end without a deadline: a descendant can keep it open.",
@@ -47,10 +52,11 @@ export const crashChecks = [
   faultCheck({
     id: "crash/cannot-start",
     tier: "strict",
+    plays: "cannot-start",
     transport,
     rule: must(ecp("6"), "A target that cannot be started fails each scenario with transport_error."),
     fix: "Start the agent inside the code that records a scenario's failure.",
-    provokes: (_, plan) => plan.transport === transport && !!plan.unreachable,
+    trigger: (_, plan) => plan.transport === transport && !!plan.unreachable,
     cases: [{ ...stdio([passing, ungraded], [ungraded]), unreachable: true }],
   }),
 ];

@@ -1,50 +1,45 @@
 // How a runtime check is declared, and the words in which its judge speaks.
-import { blocked, type Check, type CheckInfo, held, type Verdict, type Violation } from "../../src/engine/check.js";
+import { blocked, held, type Verdict, type Violation } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
-import type { Plan, ScenarioPlan, StepPlan } from "../../src/protocol/runtime/plan.js";
-import { type Call, callsOf, type Run, type Seen, wasPlayed } from "../../src/protocol/runtime/seen.js";
+import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
+import type { RuntimeCheck } from "../../src/runtime/check.js";
+import { type Call, callsOf, type Run, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
 
-export interface Declaration extends CheckInfo {
-  judge?: (seen: Seen) => Verdict[];
-  /** Whether a scenario has the unusual thing that this check sends. Any breach that this provokes is the check's. */
-  provokes?: (scenario: ScenarioPlan, plan: Plan) => boolean;
-  /** Plans that are sure to exercise it. */
-  cases: Plan[];
-  /** `always`: its cases are about a run as a whole. `by-totals`: only if the runtime gives no counts for each step. */
-  alone?: "always" | "by-totals";
+export interface Declaration extends Omit<RuntimeCheck, "trigger" | "hasTrigger"> {
+  /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
+  trigger?: RuntimeCheck["hasTrigger"];
 }
-
-export type RuntimeCheck = Declaration & Check<Seen>;
 
 export const NO_REASONS = blocked(
   "No exit_reason was found. Write an audit record, or give the report scenarios[].steps[] with status and exit_reason.",
 );
 
 export function check(declaration: Declaration): RuntimeCheck {
-  const { judge, provokes } = declaration;
+  const { judge, trigger } = declaration;
   return {
     ...declaration,
-    judge: judge && ((seen) => judge(seen).map((verdict) => weighed(verdict, seen))),
-    stimulus:
-      provokes &&
-      ((seen) =>
-        seen.scenarios
-          .filter(({ plan }) => provokes(plan, seen.plan))
+    hasTrigger: trigger,
+    judge: judge && ((record) => judge(record).map((verdict) => weighed(verdict, record))),
+    trigger:
+      trigger &&
+      ((record) =>
+        record.scenarios
+          .filter(({ plan }) => trigger(plan, record.plan))
           .map((scenario) => {
-            const isSettled = (call: Call) => wasPlayed(call, seen) && call.allowed.includes(call.reason ?? "");
-            return { at: scenario.at, settled: !seen.aborted && callsOf({ scenarios: [scenario] }).every(isSettled) };
+            const isSettled = (call: Call) => wasPlayed(call, record) && call.allowed.includes(call.reason ?? "");
+            return { at: scenario.at, settled: !record.aborted && callsOf({ scenarios: [scenario] }).every(isSettled) };
           })),
   };
 }
 
 /** What a busy machine could explain must come again, and is never held against the runtime if we were slow. */
-function weighed(verdict: Verdict, { all, launch }: Seen): Verdict {
+function weighed(verdict: Verdict, { all, launch }: RuntimeRecord): Verdict {
   if (verdict.kind !== "violated") return verdict;
   // Scenarios share a budget, so there a delay in one is felt in all.
   const doubts = all.flatMap(({ at, doubt }) =>
     doubt && (at === verdict.at || launch.plan.budget !== undefined) ? [doubt] : [],
   );
-  if (launch.patient && doubts.includes("slow agent"))
+  if (launch.hasLongWaits && doubts.includes("slow agent"))
     return blocked("The fault agent itself was too slow on this machine; raise --runtime-timeout.");
   return doubts.length > 0 ? { ...verdict, provisional: true } : verdict;
 }
@@ -60,7 +55,7 @@ export function violated(where: { at: number; key?: string }, expected: string, 
 
 /** An abort is put down to the last fault that was played, which shrinking may then show to be innocent. */
 export function abort(where: { at: number; key?: string }, expected: string, how: string): Violation {
-  return { ...violated(where, expected, how), manner: "aborted", symptom: "abort" };
+  return { ...violated(where, expected, how), signature: "aborted", symptom: "abort" };
 }
 
 /** Held if `ok`. */
@@ -71,10 +66,10 @@ export function demand(ok: boolean, where: { at: number; key?: string }, expecte
 export const WHOLE_RUN = { at: 0 };
 
 /** A judge of what a finished run wrote. */
-export function ofRun(judge: (run: Run, seen: Seen) => Verdict[]): (seen: Seen) => Verdict[] {
-  return (seen) => (seen.run && !seen.aborted ? judge(seen.run, seen) : []);
+export function ofRun(judge: (run: Run, record: RuntimeRecord) => Verdict[]): (record: RuntimeRecord) => Verdict[] {
+  return (record) => (record.run && !record.aborted ? judge(record.run, record) : []);
 }
 
-export function nameOf({ method, key, cue }: Call): string {
-  return `${method === "step" ? `step ${key}` : "initialize"}${cue.fault ? ` (${cue.fault})` : ""}`;
+export function nameOf({ method, key, spec }: Call): string {
+  return `${method === "step" ? `step ${key}` : "initialize"}${spec.fault ? ` (${spec.fault})` : ""}`;
 }

@@ -1,19 +1,28 @@
 // What follows a step that gave no result.
-import { ecp, held, must, type Verdict } from "../../src/engine/check.js";
+import { ecp, held, must, type Verdict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
+import {
+  both,
+  faulty,
+  startingWith,
+  lacks,
+  MIXED_RUN,
+  passing,
+  stdio,
+  ungraded,
+} from "../../src/runtime/case/builders.js";
+import { neverBegan } from "../../src/runtime/record/progress.js";
 import {
   gaveNoResult,
   hasFailed,
   lastPlayed,
   type Scenario,
-  type Seen,
+  type RuntimeRecord,
   type Step,
   stepsOf,
   wasSent,
-} from "../../src/protocol/runtime/seen.js";
-import { neverBegan } from "../../src/protocol/runtime/progress.js";
-import { sumOf, tallyOwed } from "../../src/protocol/runtime/tally.js";
-import { both, faulty, greeted, lacks, MIXED_RUN, passing, stdio, ungraded } from "./cases.js";
+} from "../../src/runtime/record/record.js";
+import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { abort, check, demand, nameOf, NO_REASONS, violated } from "./define.js";
 
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
@@ -29,12 +38,12 @@ const EVERY_POSITION = [
   HANG,
 ];
 
-const afterFailure = (seen: Seen) => stepsOf(seen).filter(({ standing }) => standing === "after-failure");
+const afterFailure = (record: RuntimeRecord) => stepsOf(record).filter(({ standing }) => standing === "after-failure");
 
 /** Judges whether a scenario was given the process of an earlier one, of those that `counts` takes. */
 export function agentReuse(counts: (earlier: Scenario) => boolean) {
-  const agentOf = ({ steps, greeting }: Scenario) => (steps.find(wasSent) ?? greeting)?.received[0]?.agent;
-  return ({ scenarios, all, launch }: Seen): Verdict[] =>
+  const agentOf = ({ steps, handshake }: Scenario) => (steps.find(wasSent) ?? handshake)?.received[0]?.agent;
+  return ({ scenarios, all, launch }: RuntimeRecord): Verdict[] =>
     scenarios.flatMap((scenario) => {
       const agent = scenario.steps.find(wasSent)?.received[0]?.agent;
       const earlier = all.slice(0, scenario.at).filter(counts);
@@ -47,17 +56,17 @@ export function agentReuse(counts: (earlier: Scenario) => boolean) {
 
 /** Judges whether each of these steps, which gave no result, adds a failed check. */
 function addsFailedCheck(counts: (step: Step) => boolean) {
-  return (seen: Seen): Verdict[] =>
-    stepsOf(seen)
-      .filter((step) => !seen.aborted && gaveNoResult(step) && counts(step))
+  return (record: RuntimeRecord): Verdict[] =>
+    stepsOf(record)
+      .filter((step) => !record.aborted && gaveNoResult(step) && counts(step))
       .flatMap((step) => {
         const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
         const checks = step.outcome?.checks;
         if (checks)
           return [demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`)];
-        if (!seen.run?.report) return [];
-        const [least] = sumOf(stepsOf(seen.run).map(tallyOwed)).failed;
-        const { failed } = seen.run.report;
+        if (!record.run?.report) return [];
+        const [least] = sumOf(stepsOf(record.run).map(tallyOwed)).failed;
+        const { failed } = record.run.report;
         const actual = `the report counts ${preview(failed)} failed, where at least ${least} are due`;
         return [demand(Number(failed) >= least, step, expected, actual)];
       });
@@ -69,10 +78,14 @@ export const degradeChecks = [
     tier: "core",
     rule: must(ecp("6"), "Whatever an agent does, the run goes on to its end and writes its report."),
     fix: "Catch every failure of a call, record it on the step, and go on with the next scenario.",
-    judge: (seen) => {
-      const fault = seen.launch.plan.unreachable ? seen.all[0]?.greeting : lastPlayed(seen, ({ ruling }) => !!ruling);
-      if (!seen.run || !fault) return [];
-      return [seen.aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, seen.aborted) : held];
+    judge: (record) => {
+      const fault = record.launch.plan.unreachable
+        ? record.all[0]?.handshake
+        : lastPlayed(record, ({ expects }) => !!expects);
+      if (!record.run || !fault) return [];
+      return [
+        record.aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, record.aborted) : held,
+      ];
     },
     alone: "always",
     cases: [MIXED_RUN, stdio([faulty("crash")])],
@@ -82,10 +95,10 @@ export const degradeChecks = [
     tier: "core",
     rule: must(ecp("6"), "The step at which a fault occurs is recorded as failed."),
     fix: 'Give a step that was sent and gave no result the status "failed".',
-    judge: (seen) =>
-      stepsOf(seen).flatMap((step) => {
-        if (seen.aborted || step.standing !== "due" || !wasSent(step) || !gaveNoResult(step)) return [];
-        if (!step.allowed.includes(step.reason ?? "")) return seen.givesReasons ? [] : [NO_REASONS];
+    judge: (record) =>
+      stepsOf(record).flatMap((step) => {
+        if (record.aborted || step.standing !== "due" || !wasSent(step) || !gaveNoResult(step)) return [];
+        if (!step.allowed.includes(step.reason ?? "")) return record.givesReasons ? [] : [NO_REASONS];
         // A record with an exit_reason and no status has said all that the specification names.
         const { status = "failed" } = step.outcome ?? {};
         return [
@@ -99,10 +112,10 @@ export const degradeChecks = [
     tier: "core",
     rule: must(ecp("6"), "After a step has failed, no later step of its scenario is sent."),
     fix: "Leave the scenario's loop at the first step that gives no result.",
-    judge: (seen) =>
-      afterFailure(seen).flatMap((step) => {
+    judge: (record) =>
+      afterFailure(record).flatMap((step) => {
         if (wasSent(step)) return [violated(step, `step ${step.key} is not sent`, "the agent received it")];
-        return seen.aborted ? [] : [held];
+        return record.aborted ? [] : [held];
       }),
     cases: EVERY_POSITION,
   }),
@@ -111,10 +124,10 @@ export const degradeChecks = [
     tier: "core",
     rule: must(ecp("6"), "After a step has failed, the rest of its scenario is recorded as skipped."),
     fix: 'Record each remaining step, with "skipped" as its status and its exit_reason.',
-    judge: (seen) =>
-      afterFailure(seen).flatMap((step) => {
-        if (seen.aborted || wasSent(step)) return [];
-        if (!seen.givesReasons) return [NO_REASONS];
+    judge: (record) =>
+      afterFailure(record).flatMap((step) => {
+        if (record.aborted || wasSent(step)) return [];
+        if (!record.givesReasons) return [NO_REASONS];
         const { status = "skipped", reason } = step.outcome ?? {};
         const isSkipped = step.allowed.includes(reason ?? "") && (status === "skipped" || reason !== "skipped");
         const actual = step.outcome
@@ -129,11 +142,11 @@ export const degradeChecks = [
     tier: "core",
     rule: must(ecp("6"), "After a scenario has failed, the run continues with the next."),
     fix: "Handle a failure inside the loop over scenarios, not around it.",
-    judge: (seen) =>
-      seen.scenarios.flatMap((scenario) => {
-        if (seen.aborted || !seen.all.slice(0, scenario.at).some(hasFailed)) return [];
+    judge: (record) =>
+      record.scenarios.flatMap((scenario) => {
+        if (record.aborted || !record.all.slice(0, scenario.at).some(hasFailed)) return [];
         const actual = `none of its steps reached an agent; it is recorded as ${preview(scenario.outcome?.reason)}`;
-        if (neverBegan(scenario, seen)) return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
+        if (neverBegan(scenario, record)) return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
         return scenario.steps.some(wasSent) ? [held] : [];
       }),
     cases: EVERY_POSITION,
@@ -168,7 +181,7 @@ export const degradeChecks = [
     alone: "by-totals",
     cases: [
       stdio([faulty("error-reply"), ungraded, { graders: [lacks("anything")] }, passing]),
-      ...both(greeted(faulty("error-at-initialize")), [passing, ungraded]),
+      ...both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
     ],
   }),
   check({
@@ -176,13 +189,13 @@ export const degradeChecks = [
     tier: "core",
     rule: must(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),
     fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
-    judge: (seen) =>
-      stepsOf(seen).flatMap((step) => {
-        if (seen.aborted || step.standing !== "unstarted") return [];
-        if (!seen.givesReasons) return [NO_REASONS];
+    judge: (record) =>
+      stepsOf(record).flatMap((step) => {
+        if (record.aborted || step.standing !== "unstarted") return [];
+        if (!record.givesReasons) return [NO_REASONS];
         const isOk = step.reason === "ok" || step.outcome?.status === "ok";
         return [demand(!isOk, step, `step ${step.key}, which was never sent, is not recorded as ok`, "it is")];
       }),
-    cases: both(greeted(faulty("error-at-initialize")), [passing, ungraded]),
+    cases: both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
   }),
 ];

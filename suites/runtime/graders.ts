@@ -1,12 +1,12 @@
 // text_match and tool_usage: replies that must pass, and near misses that must fail.
-import { ecp, held, must, PRACTICE, should, skip, type Verdict } from "../../src/engine/check.js";
+import { ecp, held, must, PRACTICE, should, skip, type Verdict } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
-import { membersOf } from "../../src/protocol/runtime/outcomes.js";
-import type { Grader, Plan, StepPlan, TextField } from "../../src/protocol/runtime/plan.js";
-import { type Seen, type Step, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
-import { admits, describeTally, sumOf, tallyOwed } from "../../src/protocol/runtime/tally.js";
+import { contains, equals, giving, lacks, matches, saying, stdio, uses } from "../../src/runtime/case/builders.js";
+import type { Grader, Plan, StepPlan, TextField } from "../../src/runtime/case/plan.js";
+import { membersOf } from "../../src/runtime/record/outcomes.js";
+import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { admits, describeTally, sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { isPlain } from "./accept.js";
-import { contains, equals, giving, lacks, matches, saying, stdio, uses } from "./cases.js";
 import { anyStep, check, type Declaration, violated } from "./define.js";
 
 const TEXT = "Order A100 is eligible for a refund.";
@@ -25,16 +25,17 @@ const each = (members: JsonObject, ...graders: Grader[]): Plan =>
 
 /** Judges the steps whose graders `concerns` takes: by the step's own counts, else by the totals of a run of such steps. */
 function gradesRightly(concerns: (graders: Grader[]) => boolean) {
-  const isOfConcern = (step: Step) => step.graded !== undefined && concerns(step.cue.graders ?? []);
-  return (seen: Seen): Verdict[] =>
-    stepsOf(seen).flatMap((step) => {
-      if (seen.aborted || !isOfConcern(step)) return [];
-      const byTotals = !step.outcome?.checks && seen.run && stepsOf(seen.run).every(isOfConcern) ? seen.run : undefined;
+  const isOfConcern = (step: Step) => step.graded !== undefined && concerns(step.spec.graders ?? []);
+  return (record: RuntimeRecord): Verdict[] =>
+    stepsOf(record).flatMap((step) => {
+      if (record.aborted || !isOfConcern(step)) return [];
+      const byTotals =
+        !step.outcome?.checks && record.run && stepsOf(record.run).every(isOfConcern) ? record.run : undefined;
       const counts = byTotals?.report ?? step.outcome?.checks;
       if (!counts) return [];
       const owed = byTotals ? sumOf(stepsOf(byTotals).map(tallyOwed)) : tallyOwed(step);
       if (admits(owed, counts)) return [held];
-      const what = byTotals ? "the run" : `${preview(step.cue.graders ?? [], 300)} on ${preview(step.graded, 300)}`;
+      const what = byTotals ? "the run" : `${preview(step.spec.graders ?? [], 300)} on ${preview(step.graded, 300)}`;
       const actual = `${preview(counts.passed)} passed and ${preview(counts.failed)} failed`;
       return [violated(step, `${what} gives ${describeTally(owed)}`, actual)];
     });
@@ -45,14 +46,14 @@ const condition = (name: string) =>
   sole((grader) => grader.type === "text_match" && grader.condition === name && fieldOf(grader) === "public_output");
 
 function graderCheck(id: string, text: string, fix: string, concerns: (graders: Grader[]) => boolean, cases: Plan[]) {
-  const provokes = anyStep(({ graders = [] }) => graders.some((grader) => concerns([grader])));
+  const trigger = anyStep(({ graders = [] }) => graders.some((grader) => concerns([grader])));
   return check({
     id,
     tier: "core",
     rule: must(ecp("5"), text),
     fix,
     judge: gradesRightly(concerns),
-    provokes,
+    trigger,
     alone: "by-totals",
     cases,
   });
@@ -78,7 +79,7 @@ function datasetCheck(dataset: "csv" | "jsonl"): Declaration {
         ? [held]
         : [skip("The runtime has no datasets, which ECP does not require.")];
     },
-    provokes: (scenario) => scenario.dataset === dataset,
+    trigger: (scenario) => scenario.dataset === dataset,
     cases: [stdio({ dataset, steps: rows })],
   };
 }
@@ -197,7 +198,7 @@ export const graderChecks = [
     tier: "strict",
     rule: must(ecp("3.2"), "private_thought is another name for evaluation_context, in results and in graders."),
     fix: "When the member that a grader names is absent or null, read the other.",
-    provokes: anyStep(({ graders = [], result }) =>
+    trigger: anyStep(({ graders = [], result }) =>
       graders.map(fieldOf).some((field) => field !== "public_output" && typeof membersOf(result)[field] !== "string"),
     ),
     alone: "by-totals",
@@ -211,7 +212,7 @@ export const graderChecks = [
     tier: "strict",
     rule: must(ecp("5"), "A grader's value may hold any text, and is compared character for character."),
     fix: "Do not trim, normalise or re-encode either side.",
-    provokes: anyStep(({ graders = [] }) => graders.some((grader) => "value" in grader && !isPlain(grader.value))),
+    trigger: anyStep(({ graders = [] }) => graders.some((grader) => "value" in grader && !isPlain(grader.value))),
     alone: "by-totals",
     cases: [
       stdio([
@@ -237,7 +238,7 @@ export const graderChecks = [
     tier: "strict",
     rule: must(ecp("5"), "The arguments of tool_usage may be any JSON values, and are compared by type and content."),
     fix: "Compare values deeply and without converting them, and tell a missing argument from a null, false or 0.",
-    provokes: anyStep(({ graders = [] }) =>
+    trigger: anyStep(({ graders = [] }) =>
       graders.some((grader) => "arguments" in grader && Object.values(grader.arguments ?? {}).some(isUnusualArgument)),
     ),
     alone: "by-totals",

@@ -1,23 +1,25 @@
 // agent/initialize: its failures, and the negotiation of a version.
-import { type Cue, faultOf } from "../../fault-agents/cue.js";
-import { ecp, must, should, skip } from "../../src/engine/check.js";
+import { type ReplySpec, faultOf } from "../../fault-agents/reply-spec.js";
+import { ecp, must, should, skip } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { rulingOn } from "../../src/protocol/runtime/model.js";
-import { membersOf } from "../../src/protocol/runtime/outcomes.js";
-import { callsOf, wasSent } from "../../src/protocol/runtime/seen.js";
-import { isInitialize, paramsOf } from "../../src/protocol/runtime/traffic.js";
-import { CONTROL, faulty, greeted, greeting, http, stdio } from "./cases.js";
+import { HEALTHY_RUN, faulty, startingWith, handshake, http, stdio } from "../../src/runtime/case/builders.js";
+import { expectedFor } from "../../src/runtime/case/model.js";
+import { membersOf } from "../../src/runtime/record/outcomes.js";
+import { callsOf, wasSent } from "../../src/runtime/record/record.js";
+import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
 import { faultCheck } from "./classify.js";
 import { check, demand, WHOLE_RUN } from "./define.js";
 
 const method = "agent/initialize";
-const greetedWith = (members: Record<string, unknown>) => stdio(greeted(greeting(members)));
-const declaresCapabilities = ({ result }: Cue) => Object.keys(membersOf(membersOf(result).capabilities)).length > 0;
+const initializedWith = (members: Record<string, unknown>) => stdio(startingWith(handshake(members)));
+const declaresCapabilities = ({ result }: ReplySpec) =>
+  Object.keys(membersOf(membersOf(result).capabilities)).length > 0;
 
 export const handshakeChecks = [
   faultCheck({
     id: "handshake/hang",
     tier: "core",
+    plays: "handshake-hang",
     method,
     rule: must(ecp("6"), "An agent that never answers initialize fails its scenario with timeout."),
     fix: "Apply the timeout to agent/initialize too, and record it on the scenario or on its first step.",
@@ -25,6 +27,7 @@ export const handshakeChecks = [
   faultCheck({
     id: "handshake/crash",
     tier: "core",
+    plays: "handshake-crash",
     transport: "stdio",
     method,
     rule: must(ecp("6"), "An agent that exits at initialize fails its scenario with transport_error."),
@@ -33,6 +36,7 @@ export const handshakeChecks = [
   faultCheck({
     id: "handshake/error",
     tier: "core",
+    plays: "handshake-error",
     method,
     rule: must(ecp("6"), "An error reply to initialize fails its scenario with agent_error, and no step is sent."),
     fix: "Check the reply to agent/initialize before sending any step.",
@@ -40,25 +44,27 @@ export const handshakeChecks = [
   faultCheck({
     id: "handshake/invalid-result",
     tier: "strict",
+    plays: "bad-handshake",
     method,
     rule: must(ecp("3.1"), "A result of initialize without a name and an object of capabilities is a protocol_error."),
     fix: "Validate the result of agent/initialize: name is a non-empty string, and capabilities an object.",
     cases: [
-      ...["", null, 7, [], {}].map((name) => greetedWith({ name })),
-      ...[null, true, "all", []].map((capabilities) => greetedWith({ capabilities })),
+      ...["", null, 7, [], {}].map((name) => initializedWith({ name })),
+      ...[null, true, "all", []].map((capabilities) => initializedWith({ capabilities })),
     ],
   }),
   faultCheck({
     id: "handshake/any-capabilities",
     tier: "strict",
+    plays: "odd-capabilities",
     method,
     rule: must(ecp("3.1"), "Any object is accepted as capabilities."),
     fix: "Capabilities are reserved for future use: ignore those you do not know, whatever their values.",
-    provokes: ({ initialize = {} }) => declaresCapabilities(initialize),
+    trigger: ({ initialize = {} }) => declaresCapabilities(initialize),
     cases: [
       { tool_calls: {}, later: { level: 2 } },
       { a: null, b: [1], c: "text" },
-    ].map((capabilities) => greetedWith({ capabilities })),
+    ].map((capabilities) => initializedWith({ capabilities })),
   }),
   check({
     id: "handshake/any-reply",
@@ -66,22 +72,23 @@ export const handshakeChecks = [
     method,
     rule: must(ecp("6"), "The reply to initialize is read by the same rules as the reply to a step."),
     fix: "Send agent/initialize through the same code as agent/step.",
-    provokes: ({ initialize = {} }) => {
+    trigger: ({ initialize = {} }) => {
       const fault = faultOf(initialize);
       if (fault) return fault.at !== "initialize";
       return (
-        initialize.result !== undefined && !rulingOn(initialize, "initialize") && !declaresCapabilities(initialize)
+        initialize.result !== undefined && !expectedFor(initialize, "initialize") && !declaresCapabilities(initialize)
       );
     },
     cases: [
-      greetedWith({ name: "Agent é 😀", vendor: { id: 7 } }),
-      ...["null-result", "no-jsonrpc", "no-result"].map((fault) => stdio(greeted({ fault }))),
-      ...["sse", "http-500", "http-202"].map((fault) => http(greeted({ fault }))),
+      initializedWith({ name: "Agent é 😀", vendor: { id: 7 } }),
+      ...["null-result", "no-jsonrpc", "no-result"].map((fault) => stdio(startingWith({ fault }))),
+      ...["sse", "http-500", "http-202"].map((fault) => http(startingWith({ fault }))),
     ],
   }),
   faultCheck({
     id: "negotiation/legacy-agent",
     tier: "strict",
+    plays: "no-version",
     method,
     rule: must(ecp("3.1"), "An agent that names no version is run, as legacy protocol 0.1."),
     fix: "Go on when protocol_version is absent from the result.",
@@ -92,17 +99,18 @@ export const handshakeChecks = [
     method,
     rule: should(ecp("3.1"), "A run with a legacy agent prints a warning."),
     fix: 'Print one warning that has "legacy", "0.1" or "protocol_version" in it.',
-    judge: (seen) => {
-      if (!callsOf(seen).some((call) => call.cue.fault === "versionless" && wasSent(call))) return [];
-      if (seen.legacy) return [skip("The runtime offers no protocol version, so it negotiates none.")];
+    judge: (record) => {
+      if (!callsOf(record).some((call) => call.spec.fault === "versionless" && wasSent(call))) return [];
+      if (record.legacy) return [skip("The runtime offers no protocol version, so it negotiates none.")];
       const expected = 'the output mentions "legacy", "0.1" or "protocol_version"';
-      return [demand(seen.launch.mentionsLegacy, WHOLE_RUN, expected, "it does not")];
+      return [demand(record.launch.mentionsLegacy, WHOLE_RUN, expected, "it does not")];
     },
-    cases: [stdio(greeted(faulty("versionless")))],
+    cases: [stdio(startingWith(faulty("versionless")))],
   }),
   faultCheck({
     id: "negotiation/higher-minor",
     tier: "strict",
+    plays: "higher-minor",
     method,
     rule: must(ecp("3.1"), "An agent that names another minor version is run."),
     fix: "Compare only the major versions, as numbers, and use the lower minor.",
@@ -110,6 +118,7 @@ export const handshakeChecks = [
   faultCheck({
     id: "negotiation/other-major",
     tier: "strict",
+    plays: "other-major",
     method,
     rule: must(ecp("3.1"), "An agent that selects another major version, or refuses with error -32001, gets no step."),
     fix: "Compare the major versions as numbers, and record protocol_error. You may stop the run, but write its report.",
@@ -117,10 +126,11 @@ export const handshakeChecks = [
   faultCheck({
     id: "negotiation/malformed-version",
     tier: "strict",
+    plays: "bad-version",
     method,
     rule: must(ecp("3.1"), "A protocol_version that is not a MAJOR.MINOR string is a protocol_error."),
     fix: "Check the version's type and form before splitting it.",
-    cases: [1, "1", "1.0.0", "one", []].map((protocol_version) => greetedWith({ protocol_version })),
+    cases: [1, "1", "1.0.0", "one", []].map((protocol_version) => initializedWith({ protocol_version })),
   }),
   check({
     id: "negotiation/offers-version",
@@ -134,6 +144,6 @@ export const handshakeChecks = [
         const actual = `the params are ${preview(params)}, as a legacy runtime sends them`;
         return demand(params.protocol_version !== undefined, WHOLE_RUN, "the params have a protocol_version", actual);
       }),
-    cases: [CONTROL],
+    cases: [HEALTHY_RUN],
   }),
 ];

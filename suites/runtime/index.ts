@@ -1,9 +1,9 @@
+import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { acceptChecks } from "./accept.js";
 import { auditChecks } from "./audit.js";
 import { auditSumChecks } from "./audit-sums.js";
 import { budgetChecks } from "./budget.js";
 import { crashChecks } from "./crash.js";
-import type { RuntimeCheck } from "./define.js";
 import { degradeChecks } from "./degrade.js";
 import { graderChecks } from "./graders.js";
 import { handshakeChecks } from "./handshake.js";

@@ -1,10 +1,10 @@
 // Output around the reply, and replies at the edge of what can be read.
-import { ecp, must, PRACTICE, should } from "../../src/engine/check.js";
+import { ecp, must, PRACTICE, should } from "../../src/core/check.js";
 import { isObject } from "../../src/protocol/json.js";
-import { passes } from "../../src/protocol/runtime/graders.js";
-import { rulingOn } from "../../src/protocol/runtime/model.js";
-import { resultOf, type StepPlan } from "../../src/protocol/runtime/plan.js";
-import { equals, saying, stdio, times, ungraded } from "./cases.js";
+import { equals, saying, stdio, times, ungraded } from "../../src/runtime/case/builders.js";
+import { passes } from "../../src/runtime/case/graders.js";
+import { expectedFor } from "../../src/runtime/case/model.js";
+import { resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
 import { faultCheck } from "./classify.js";
 import { check, demand, nameOf } from "./define.js";
 
@@ -18,7 +18,7 @@ const DUPLICATED = [
 
 function mustPass(step: StepPlan): boolean {
   const result = resultOf(step);
-  if (rulingOn(step, "step") || !isObject(result)) return false;
+  if (expectedFor(step, "step") || !isObject(result)) return false;
   return step.graders?.every((grader) => passes(grader, result)) ?? false;
 }
 
@@ -26,6 +26,7 @@ export const noiseChecks = [
   faultCheck({
     id: "noise/before-reply",
     tier: "strict",
+    plays: "noise",
     rule: must(
       ecp("6"),
       "Junk, a notification or a stray reply ahead of the real one is skipped, or is a protocol_error.",
@@ -35,6 +36,7 @@ export const noiseChecks = [
   faultCheck({
     id: "noise/duplicate-reply",
     tier: "strict",
+    plays: "duplicate-reply",
     transport: "stdio",
     rule: must(
       ecp("6"),
@@ -48,10 +50,10 @@ export const noiseChecks = [
     transport: "stdio",
     rule: should(PRACTICE, "The second copy of a reply is never graded as the answer to the next step."),
     fix: "Number requests with a counter, and compare each reply's id with it.",
-    judge: (seen) =>
-      seen.scenarios.flatMap(({ steps }) =>
+    judge: (record) =>
+      record.scenarios.flatMap(({ steps }) =>
         steps.flatMap((step, index) => {
-          if (steps[index - 1]?.cue.fault !== "reply-twice" || !step.inAftermath || !mustPass(step.cue)) return [];
+          if (steps[index - 1]?.spec.fault !== "reply-twice" || !step.inAftermath || !mustPass(step.spec)) return [];
           const failed = step.outcome?.checks?.failed;
           if (failed === undefined) return [];
           const expected = `${nameOf(step)} is graded on its own reply, or fails`;
@@ -64,6 +66,7 @@ export const noiseChecks = [
   faultCheck({
     id: "noise/stderr-logs",
     tier: "strict",
+    plays: "stderr-logs",
     transport: "stdio",
     rule: must(ecp("2.1"), "What an agent writes to stderr is not part of the protocol."),
     fix: "Keep the agent's stderr apart from its stdout, and do not take output there for a failure.",
@@ -71,6 +74,7 @@ export const noiseChecks = [
   faultCheck({
     id: "noise/stderr-flood",
     tier: "strict",
+    plays: "stderr-flood",
     transport: "stdio",
     rule: must(ecp("6"), "An agent that floods stderr is answered or timed out, and the run goes on."),
     fix: "Read the agent's stderr while waiting for its reply, or do not pipe it.",
@@ -78,12 +82,14 @@ export const noiseChecks = [
   faultCheck({
     id: "noise/unreadable",
     tier: "strict",
+    plays: "unreadable",
     rule: must(ecp("6"), "Bytes that are not UTF-8, or a number that JSON cannot hold, cost at most their scenario."),
     fix: "Catch decoding errors on stdout and stderr, and refuse NaN before it reaches sums and the report.",
   }),
   faultCheck({
     id: "noise/extreme-size",
     tier: "strict",
+    plays: "extreme-size",
     rule: must(ecp("6"), "A reply of extreme size or depth costs at most its scenario."),
     fix: "Cap the length of a line, and catch the parser's recursion error.",
   }),

@@ -1,10 +1,10 @@
 // Looking after the agent's process and streams.
 import { catalogue } from "../../fault-agents/catalogue/index.js";
-import { held, PRACTICE, should, type Verdict } from "../../src/engine/check.js";
+import { held, PRACTICE, should, type Verdict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { outlivesInput } from "../../src/protocol/runtime/model.js";
-import { callsOf, type Seen, wasSent } from "../../src/protocol/runtime/seen.js";
-import { failing, MIXED_RUN, passing, stdio, faulty } from "./cases.js";
+import { failing, MIXED_RUN, passing, stdio, faulty } from "../../src/runtime/case/builders.js";
+import { outlivesInput } from "../../src/runtime/case/model.js";
+import { callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import { casesOf, faultCheck } from "./classify.js";
 import { check, type Declaration, demand, nameOf, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
 
@@ -13,9 +13,9 @@ const casesOfFault = (name: string) =>
 
 /** The judge and cases for a fault that a runtime may time out on, and should rather take in its stride. */
 export function toleratesFault(fault: string): Pick<Declaration, "judge" | "cases"> {
-  const judge = (seen: Seen): Verdict[] =>
-    callsOf(seen).flatMap((call) => {
-      if (seen.aborted || call.cue.fault !== fault || !wasSent(call) || call.inAftermath) return [];
+  const judge = (record: RuntimeRecord): Verdict[] =>
+    callsOf(record).flatMap((call) => {
+      if (record.aborted || call.spec.fault !== fault || !wasSent(call) || call.inAftermath) return [];
       if (call.reason === undefined) return [NO_REASONS];
       if (call.reason !== "timeout") return call.reason === "ok" ? [held] : [];
       return [{ ...violated(call, `${nameOf(call)} is recorded as ok`, "it timed out"), provisional: true }];
@@ -30,11 +30,11 @@ export const processChecks = [
     transport: "stdio",
     rule: should(PRACTICE, "No agent is left running when the run ends."),
     fix: "Start the agent in a process group of its own, and end the group: with SIGKILL, if SIGTERM does not do it.",
-    judge: (seen) =>
-      callsOf(seen)
-        .filter((call) => !seen.aborted && wasSent(call) && outlivesInput(call.cue))
+    judge: (record) =>
+      callsOf(record)
+        .filter((call) => !record.aborted && wasSent(call) && outlivesInput(call.spec))
         .map((call) => {
-          if (!call.received.some(({ agent }) => seen.launch.survivors.includes(agent))) return held;
+          if (!call.received.some(({ agent }) => record.launch.survivors.includes(agent))) return held;
           return {
             ...violated(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run"),
             provisional: true,
@@ -45,6 +45,7 @@ export const processChecks = [
   faultCheck({
     id: "process/ignores-sigterm",
     tier: "hardened",
+    plays: "ignores-sigterm",
     transport: "stdio",
     rule: should(PRACTICE, "An agent that ignores SIGTERM does not hold up the run."),
     fix: "Wait a moment for the agent to exit, then send SIGKILL.",

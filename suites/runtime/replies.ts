@@ -1,19 +1,9 @@
 // Replies that are errors, or that break the rules of JSON-RPC or of ECP.
-import { ecp, jsonRpc, must } from "../../src/engine/check.js";
-import type { JsonObject } from "../../src/protocol/json.js";
-import { rulingOn, USAGE_COUNTS } from "../../src/protocol/runtime/model.js";
-import { type Plan, type StepPlan, TEXT_FIELDS } from "../../src/protocol/runtime/plan.js";
-import { both, contains, EVERY_TYPE, giving, http, saying, stdio } from "./cases.js";
+import { ecp, jsonRpc, must } from "../../src/core/check.js";
+import { both, contains, EVERY_TYPE, giving, http, PLACES, saying, stdio } from "../../src/runtime/case/builders.js";
+import { expectedFor } from "../../src/runtime/case/model.js";
+import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { faultCheck } from "./classify.js";
-
-/** Every place in a step's result, as a way to put a value there. */
-export const PLACES: ((value: unknown) => JsonObject)[] = [
-  ...["status", ...TEXT_FIELDS, "logs", "tool_calls", "usage"].map((name) => (value: unknown) => ({ [name]: value })),
-  (value) => ({ tool_calls: [{ name: "first" }, value] }),
-  (name) => ({ tool_calls: [{ name }] }),
-  (value) => ({ tool_calls: [{ name: "search", arguments: value }] }),
-  ...USAGE_COUNTS.map((name) => (value: unknown) => ({ usage: { [name]: value } })),
-];
 
 const ODD_VALUES = [...EVERY_TYPE, false, 0, "", -1, 1.5, "7"];
 const MUTANTS: StepPlan[] = [
@@ -23,8 +13,8 @@ const MUTANTS: StepPlan[] = [
 ];
 
 /** A scenario ends at its first fault, and over HTTP needs no process; so only every sixth is played over stdio too. */
-function mutantsFor(id: string): Plan[] {
-  const steps = MUTANTS.filter((step) => rulingOn(step, "step")?.check === id);
+function mutantsFor(kind: string): Plan[] {
+  const steps = MUTANTS.filter((step) => expectedFor(step, "step")?.kind === kind);
   return [
     ...steps.filter((_, index) => index % 6 === 0).map((step) => stdio([step])),
     ...steps.map((step) => http([step])),
@@ -35,6 +25,7 @@ export const replyChecks = [
   faultCheck({
     id: "result/status",
     tier: "core",
+    plays: "bad-status",
     method: "agent/step",
     rule: must(ecp("3.2"), "A result with a missing or unknown status is a protocol_error."),
     fix: 'Require status to be "done" or "paused"; do not default it.',
@@ -42,51 +33,58 @@ export const replyChecks = [
   faultCheck({
     id: "result/types",
     tier: "strict",
+    plays: "wrong-type",
     method: "agent/step",
     rule: must(ecp("3.2"), "A result, or a member of it, of the wrong type is a protocol_error."),
     fix: "Check each member's type before its value, so that an array or an object cannot crash the check itself.",
-    cases: mutantsFor("result/types"),
+    cases: mutantsFor("wrong-type"),
   }),
   faultCheck({
     id: "result/values",
     tier: "strict",
+    plays: "bad-value",
     method: "agent/step",
     rule: must(ecp("3.2"), "A near miss of a status, a nameless tool call or a negative count is a protocol_error."),
     fix: "Validate each result against the schema of agent/step.",
-    cases: mutantsFor("result/values"),
+    cases: mutantsFor("bad-value"),
   }),
   faultCheck({
     id: "result/borderline",
     tier: "strict",
+    plays: "borderline",
     method: "agent/step",
     rule: must(
       ecp("6"),
       "A count of null or 1.0, null arguments or a lone surrogate is accepted, or is a protocol_error.",
     ),
     fix: "Make sure that what validation lets through can also be summed, logged and written to the report.",
-    cases: [...mutantsFor("result/borderline"), ...both([saying("half a pair: \ud83d.", contains("pair"))])],
+    cases: [...mutantsFor("borderline"), ...both([saying("half a pair: \ud83d.", contains("pair"))])],
   }),
   faultCheck({
     id: "error/reply",
     tier: "core",
+    plays: "error-reply",
     rule: must(ecp("6"), "A step that is answered with a JSON-RPC error has the exit_reason agent_error."),
     fix: "Look for the error member before the result, and record it as agent_error.",
   }),
   faultCheck({
     id: "error/any-code",
     tier: "strict",
+    plays: "unusual-error",
     rule: must(ecp("6"), "An error reply is an agent_error whatever its code, message and data."),
     fix: "Classify by the shape of the reply, never by its code or by words in its message.",
   }),
   faultCheck({
     id: "error/malformed",
     tier: "strict",
+    plays: "bad-error",
     rule: must(jsonRpc("5.1"), "An error that is malformed, has a null id, or comes beside a result fails the step."),
     fix: "Require exactly one of result and error, and check the error's shape before reading it.",
   }),
   faultCheck({
     id: "envelope/malformed",
     tier: "strict",
+    plays: "bad-envelope",
     rule: must(
       jsonRpc("5"),
       'A reply whose jsonrpc is not "2.0", or that has neither result nor error, is a protocol_error.',
@@ -96,12 +94,14 @@ export const replyChecks = [
   faultCheck({
     id: "envelope/wrong-id",
     tier: "strict",
+    plays: "wrong-id",
     rule: must(jsonRpc("5"), "A reply without the request's id is not taken for its answer."),
     fix: "Compare each reply's id with the request's, in type and in value.",
   }),
   faultCheck({
     id: "envelope/not-a-reply",
     tier: "strict",
+    plays: "not-a-reply",
     rule: must(ecp("6"), "Output that is no JSON-RPC response, with no reply after it, fails the step."),
     fix: "Record protocol_error for what does not parse or is not a response object, or skip it and time out.",
   }),

@@ -1,20 +1,29 @@
 // The report, and the exit reasons of scenarios and of the run.
-import { ecp, must, PRACTICE, should, skip } from "../../src/engine/check.js";
+import { ecp, must, PRACTICE, should, skip } from "../../src/core/check.js";
 import { isArray, preview } from "../../src/protocol/json.js";
-import { membersOf, objectsIn, scenarioIn } from "../../src/protocol/runtime/outcomes.js";
-import { gaveNoResult, type Scenario, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
-import { admits, describeTally, sumOf, tallyClaimed } from "../../src/protocol/runtime/tally.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { both, CONTROL, failing, faulty, MIXED_RUN, passing, saying, stdio } from "./cases.js";
+import {
+  both,
+  HEALTHY_RUN,
+  failing,
+  faulty,
+  MIXED_RUN,
+  passing,
+  saying,
+  stdio,
+} from "../../src/runtime/case/builders.js";
+import { membersOf, objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { gaveNoResult, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { admits, describeTally, sumOf, tallyClaimed } from "../../src/runtime/record/tally.js";
 import { check, demand, NO_REASONS, ofRun, WHOLE_RUN } from "./define.js";
 
 const FAILED_GRADER = stdio([passing, failing, passing]);
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
-function failuresIn({ steps, greeting }: Scenario): string[] | undefined {
-  const calls = [...(greeting?.ruling ? [greeting] : []), ...steps.filter(({ standing }) => standing === "due")];
+function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
+  const calls = [...(handshake?.expects ? [handshake] : []), ...steps.filter(({ standing }) => standing === "due")];
   const isOpen = steps.some(({ standing }) => standing === "open" || standing === "over-budget");
-  if (isOpen || steps.at(-1)?.ruling?.next || calls.some(({ allowed, reason }) => !allowed.includes(reason ?? "")))
+  if (isOpen || steps.at(-1)?.expects?.next || calls.some(({ allowed, reason }) => !allowed.includes(reason ?? "")))
     return undefined;
   return calls.flatMap(({ reason = "ok" }) => (reason === "ok" ? [] : [reason]));
 }
@@ -37,7 +46,7 @@ export const reportChecks = [
       ];
     }),
     alone: "always",
-    cases: [CONTROL, MIXED_RUN],
+    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   check({
     id: "report/totals",
@@ -59,7 +68,7 @@ export const reportChecks = [
       ];
     }),
     alone: "always",
-    cases: [CONTROL, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
+    cases: [HEALTHY_RUN, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
   }),
   check({
     id: "report/nothing-invented",
@@ -89,11 +98,11 @@ export const reportChecks = [
     tier: "strict",
     rule: must(ecp("6"), "A scenario has the exit_reason of the step that failed, and ok if none did."),
     fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
-    judge: (seen) =>
-      seen.scenarios.flatMap((scenario) => {
+    judge: (record) =>
+      record.scenarios.flatMap((scenario) => {
         const [failures, { reason, status } = {}] = [failuresIn(scenario), scenario.outcome];
-        if (!seen.givesReasons) return [NO_REASONS];
-        if (seen.aborted || !failures || seen.plan.budget !== undefined) return [];
+        if (!record.givesReasons) return [NO_REASONS];
+        if (record.aborted || !failures || record.plan.budget !== undefined) return [];
         if (reason === undefined) return [skip("The runtime gives scenarios no exit_reason of their own.")];
         const [due = "ok"] = failures;
         // A failure at initialize may be recorded on the first step alone.
@@ -114,10 +123,10 @@ export const reportChecks = [
     tier: "strict",
     rule: must(ecp("7"), "A run has the exit_reason ok if no step failed, and else that of a failure."),
     fix: "Keep the first failure's exit_reason for the run; do not let a later, healthy scenario overwrite it.",
-    judge: ofRun(({ scenarios, reason, report }, seen) => {
+    judge: ofRun(({ scenarios, reason, report }, record) => {
       if (reason === undefined) return [skip("The runtime gives the run no exit_reason of its own.")];
       const failures = scenarios.map(failuresIn);
-      if (failures.includes(undefined) || seen.plan.budget !== undefined) return [];
+      if (failures.includes(undefined) || record.plan.budget !== undefined) return [];
       const recorded = scenarios.flatMap(({ outcome }, at) => (failures[at]?.length ? (outcome?.reason ?? []) : []));
       const reasons = [...new Set([...failures.flat(), ...recorded])].filter(
         (each) => each !== "ok" && each !== "skipped",
@@ -133,7 +142,7 @@ export const reportChecks = [
       );
     }),
     alone: "always",
-    cases: [CONTROL, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
+    cases: [HEALTHY_RUN, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
   }),
   check({
     id: "report/output",
@@ -149,7 +158,7 @@ export const reportChecks = [
           if (output === undefined) return [skip("The report shows no output for its steps.")];
           const due = gaveNoResult(step) && !wasSent(step) ? "" : step.graded?.public_output;
           // A report may shorten what is long, or mend what is not text.
-          if (typeof due !== "string" || due.length + step.input.length > 200 || step.ruling) return [];
+          if (typeof due !== "string" || due.length + step.input.length > 200 || step.expects) return [];
           const expected = `step ${step.key} shows ${preview({ input: step.input, output: due })}`;
           return [
             demand(

@@ -1,37 +1,40 @@
 // What the runtime sends.
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
-import { ecp, held, jsonRpc, must, PRACTICE, should, type Verdict } from "../../src/engine/check.js";
+import { ecp, held, jsonRpc, must, PRACTICE, should, type Verdict } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
-import { hasFailed, type Seen, stepsOf, wasSent } from "../../src/protocol/runtime/seen.js";
-import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/protocol/runtime/traffic.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { isPlain, PLAIN_LETTERS } from "./accept.js";
 import {
   AWKWARD_TEXTS,
   both,
   contains,
-  CONTROL,
+  HEALTHY_RUN,
   faulty,
   http,
-  HTTP_CONTROL,
+  HEALTHY_HTTP_RUN,
   passing,
   stdio,
   times,
   ungraded,
-} from "./cases.js";
+} from "../../src/runtime/case/builders.js";
+import { hasFailed, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
+import { isPlain, PLAIN_LETTERS } from "./accept.js";
 import { anyStep, check, demand, nameOf, violated } from "./define.js";
 
-const HEALTHY = [CONTROL, HTTP_CONTROL];
+const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
 
 /** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
-function eachMessage(expected: string, flawOf: (request: Received, seen: Seen) => string | undefined | null) {
-  return (seen: Seen): Verdict[] => {
+function eachMessage(
+  expected: string,
+  flawOf: (request: Received, record: RuntimeRecord) => string | undefined | null,
+) {
+  return (record: RuntimeRecord): Verdict[] => {
     const isMessage = ({ partial, text, head }: Received) =>
       !partial && (text.trim() !== "" || head?.startsWith("POST"));
-    return (seen.run ? seen.received.filter(isMessage) : []).flatMap((request) => {
-      const flaw = flawOf(request, seen);
+    return (record.run ? record.received.filter(isMessage) : []).flatMap((request) => {
+      const flaw = flawOf(request, record);
       if (flaw === null) return [];
-      const where = { at: Math.max(0, parseInt(request.cue ?? "") - 1 || 0), key: request.cue };
+      const where = { at: Math.max(0, parseInt(request.key ?? "") - 1 || 0), key: request.key };
       return [flaw === undefined ? held : violated(where, expected, `${flaw}: ${shorten(request.text)}`)];
     });
   };
@@ -51,25 +54,27 @@ function envelopeFlaw(request: Received): string | undefined {
 }
 
 /** Judges whether a scenario's agent was initialized. Over HTTP, each scenario that `needsOwn` takes needs an initialize. */
-export function initializesFirst(needsOwn: (at: number, seen: Seen) => boolean) {
-  return (seen: Seen): Verdict[] =>
-    seen.scenarios.flatMap(({ steps: [step] }) => {
+export function initializesFirst(needsOwn: (at: number, record: RuntimeRecord) => boolean) {
+  return (record: RuntimeRecord): Verdict[] =>
+    record.scenarios.flatMap(({ steps: [step] }) => {
       const request = step?.received[0];
-      if (!step || !request || seen.all.some(({ greeting }) => greeting?.ruling)) return [];
+      if (!step || !request || record.all.some(({ handshake }) => handshake?.expects)) return [];
       const isBefore = (order = Infinity) => order <= request.order;
-      const greetings = seen.received.filter(
+      const handshakes = record.received.filter(
         (other) => isInitialize(other) && other.agent === request.agent && isBefore(other.replied?.order),
       );
-      const begun = seen.all.filter(({ at, steps }) => needsOwn(at, seen) && isBefore(steps[0]?.received[0]?.order));
-      const owed = seen.plan.transport === "http" ? Math.max(1, begun.length) : 1;
+      const begun = record.all.filter(
+        ({ at, steps }) => needsOwn(at, record) && isBefore(steps[0]?.received[0]?.order),
+      );
+      const owed = record.plan.transport === "http" ? Math.max(1, begun.length) : 1;
       return [
-        demand(greetings.length >= owed, step, `initialize is answered before step ${step.key} is sent`, "it was not"),
+        demand(handshakes.length >= owed, step, `initialize is answered before step ${step.key} is sent`, "it was not"),
       ];
     });
 }
 
 const strangeSteps = eachMessage("a step of the manifest, in params.input", (request) =>
-  isStep(request) && request.cue === undefined ? "it is none of them" : null,
+  isStep(request) && request.key === undefined ? "it is none of them" : null,
 );
 
 export const requestChecks = [
@@ -112,9 +117,9 @@ export const requestChecks = [
     method: "agent/step",
     rule: must(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
     fix: 'Send {"input": …} with the text unchanged: not trimmed, expanded or cut.',
-    judge: (seen) => [
-      ...strangeSteps(seen),
-      ...stepsOf(seen).flatMap((step) => {
+    judge: (record) => [
+      ...strangeSteps(record),
+      ...stepsOf(record).flatMap((step) => {
         const [request] = step.received;
         if (!request || request.partial) return [];
         const { input } = paramsOf(request);
@@ -134,7 +139,7 @@ export const requestChecks = [
         steps.flatMap((step, index) => {
           const [request, again] = step.received;
           const before = steps[index - 1];
-          if (!request || step.standing !== "due" || step.ruling || before?.ruling) return [];
+          if (!request || step.standing !== "due" || step.expects || before?.expects) return [];
           if (again && step.reason !== "timeout")
             return [violated(step, `step ${step.key} is sent once`, "it was sent again")];
           const isInTurn = !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;
@@ -178,7 +183,7 @@ export const requestChecks = [
     method: "agent/step",
     rule: must(ecp("3.2"), "An input may hold any text, and it reaches the agent unchanged."),
     fix: "Read the manifest as UTF-8, build requests with a JSON serialiser, and never use an input as a template.",
-    provokes: anyStep(({ text = "" }) => !isPlain(text)),
+    trigger: anyStep(({ text = "" }) => !isPlain(text)),
     cases: both(AWKWARD_TEXTS.map((text) => ({ ...passing, text }))),
   }),
   check({
@@ -187,7 +192,7 @@ export const requestChecks = [
     method: "agent/step",
     rule: must(ecp("3.2"), "An input reaches the agent whole, though it is longer than a buffer or a pipe."),
     fix: "Write until every byte of the request is out.",
-    provokes: anyStep(({ inputPadding = 0, text = "", fault }) => {
+    trigger: anyStep(({ inputPadding = 0, text = "", fault }) => {
       return inputPadding + text.length > PLAIN_LETTERS && !faultNamed(fault)?.early;
     }),
     cases: both([5000, 70_000].map((inputPadding) => ({ ...passing, inputPadding, text: "The end" }))),
@@ -206,7 +211,7 @@ export const requestChecks = [
         const calls = received.filter((request) => request.agent === agent && request.message?.id !== undefined);
         const ids = calls.map(({ message }) => preview(message?.id));
         const repeat = ids.findIndex((id, index) => ids.indexOf(id) < index);
-        const where = { at: steps[0]?.at ?? 0, key: calls[repeat]?.cue };
+        const where = { at: steps[0]?.at ?? 0, key: calls[repeat]?.key };
         return [demand(repeat < 0, where, "each request has a new id", `the id ${ids[repeat] ?? ""} was used twice`)];
       }),
     // An id from a clock repeats only when two steps fall into one tick.
@@ -219,9 +224,9 @@ export const requestChecks = [
     method: "agent/step",
     rule: should(PRACTICE, "A step that fails is not sent again: it may have had effects, and it costs money."),
     fix: "Record the first failure, and turn off the retries of your HTTP client.",
-    judge: (seen) =>
-      stepsOf(seen)
-        .filter((step) => step.ruling && wasSent(step))
+    judge: (record) =>
+      stepsOf(record)
+        .filter((step) => step.expects && wasSent(step))
         .map((step) => demand(step.received.length === 1, step, `${nameOf(step)} is sent once`, "it was sent again")),
     cases: [...both([faulty("error-reply")]), stdio([faulty("crash")]), http([faulty("http-503")])],
   }),

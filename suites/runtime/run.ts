@@ -1,23 +1,23 @@
 // A run in which nothing goes wrong, and the shapes that any run may take.
-import { ecp, held, must } from "../../src/engine/check.js";
-import { isFatal, rulingOn } from "../../src/protocol/runtime/model.js";
-import type { Plan } from "../../src/protocol/runtime/plan.js";
-import { neverBegan } from "../../src/protocol/runtime/progress.js";
-import { callsOf, hasFailed, lastPlayed, wasSent } from "../../src/protocol/runtime/seen.js";
+import { ecp, held, must } from "../../src/core/check.js";
 import {
   both,
-  CONTROL,
+  HEALTHY_RUN,
   failing,
   faulty,
   http,
-  HTTP_CONTROL,
+  HEALTHY_HTTP_RUN,
   passing,
   saying,
   stdio,
   times,
   ungraded,
   equals,
-} from "./cases.js";
+} from "../../src/runtime/case/builders.js";
+import { isFatal, expectedFor } from "../../src/runtime/case/model.js";
+import type { Plan } from "../../src/runtime/case/plan.js";
+import { neverBegan } from "../../src/runtime/record/progress.js";
+import { callsOf, hasFailed, lastPlayed, wasSent } from "../../src/runtime/record/record.js";
 import { classify } from "./classify.js";
 import { abort, anyStep, check, demand } from "./define.js";
 import { agentReuse } from "./degrade.js";
@@ -27,7 +27,7 @@ const LONG = 9;
 
 const faultsIn = ({ scenarios }: Plan) =>
   scenarios.filter(({ initialize = {}, steps }) => {
-    const atStart = isFatal(initialize, "initialize") && !rulingOn(initialize, "initialize")?.endsRun;
+    const atStart = isFatal(initialize, "initialize") && !expectedFor(initialize, "initialize")?.endsRun;
     return atStart || steps.some((step) => isFatal(step, "step"));
   }).length;
 
@@ -37,12 +37,12 @@ export const runChecks = [
     tier: "core",
     rule: must(ecp("6"), "A step that gets a legal reply in time has the exit_reason ok, even if a grader fails."),
     fix: "Send every step of every scenario, and keep a failed grader apart from a failed step: it skips nothing.",
-    judge: (seen) =>
-      seen.scenarios
-        .filter((scenario) => !neverBegan(scenario, seen))
+    judge: (record) =>
+      record.scenarios
+        .filter((scenario) => !neverBegan(scenario, record))
         .flatMap((scenario) => callsOf({ scenarios: [scenario] }))
-        .flatMap((call) => (call.ruling ? [] : classify(call, seen))),
-    cases: [CONTROL, ...both([passing, failing, ungraded, passing], [failing], [ungraded])],
+        .flatMap((call) => (call.expects ? [] : classify(call, record))),
+    cases: [HEALTHY_RUN, ...both([passing, failing, ungraded, passing], [failing], [ungraded])],
   }),
   check({
     id: "run/http-target",
@@ -56,18 +56,18 @@ export const runChecks = [
       return [demand(received.length > 0, { at: 0 }, "requests arrive at the manifest's URL", actual)];
     },
     alone: "always",
-    cases: [HTTP_CONTROL],
+    cases: [HEALTHY_HTTP_RUN],
   }),
   check({
     id: "run/report-written",
     tier: "core",
     rule: must(ecp("8"), "A run ends, and leaves a report that is one JSON object, whether its checks pass or fail."),
     fix: "Write the whole report before choosing the exit status, then exit.",
-    judge: (seen) => {
-      const { run, aborted, launch, received } = seen;
-      if (!run || launch.plan.unreachable || lastPlayed(seen, ({ ruling }) => !!ruling)) return [];
+    judge: (record) => {
+      const { run, aborted, launch, received } = record;
+      if (!run || launch.plan.unreachable || lastPlayed(record, ({ expects }) => !!expects)) return [];
       if (launch.plan.transport === "http" && received.length === 0) return [];
-      return [aborted ? abort(lastPlayed(seen) ?? { at: 0 }, "the run ends and writes its report", aborted) : held];
+      return [aborted ? abort(lastPlayed(record) ?? { at: 0 }, "the run ends and writes its report", aborted) : held];
     },
     alone: "always",
     cases: [stdio([passing, failing, passing])],
@@ -80,9 +80,9 @@ export const runChecks = [
       "Each scenario gets a new process, or over HTTP a new initialize, also after one that went well.",
     ),
     fix: "Start and initialize the target once per scenario; agent/reset is no substitute.",
-    judge: (seen) =>
-      (seen.plan.transport === "http" ? initializesFirst(() => true) : agentReuse((earlier) => !hasFailed(earlier)))(
-        seen,
+    judge: (record) =>
+      (record.plan.transport === "http" ? initializesFirst(() => true) : agentReuse((earlier) => !hasFailed(earlier)))(
+        record,
       ),
     cases: both(...times(5, () => [passing])),
   }),
@@ -101,14 +101,14 @@ export const runChecks = [
           return demand(isSame, step, `step ${step.key} goes to the agent of step ${first.key}`, "it went to another");
         });
       }),
-    cases: [CONTROL],
+    cases: [HEALTHY_RUN],
   }),
   check({
     id: "run/many-faults",
     tier: "strict",
     rule: must(ecp("6"), "Each fault in a run is handled as if it were the only one."),
     fix: "Keep what is known of a failure with its scenario, so that nothing of it reaches the next.",
-    provokes: (_, plan) => faultsIn(plan) > 1,
+    trigger: (_, plan) => faultsIn(plan) > 1,
     alone: "always",
     cases: [
       stdio(
@@ -127,7 +127,7 @@ export const runChecks = [
     tier: "strict",
     rule: must(ecp("5"), "A manifest may have any number of scenarios, and a scenario any number of steps."),
     fix: "Look for a fixed limit, or for something that is not released after each step or scenario.",
-    provokes: ({ steps }, { scenarios }) => steps.length >= LONG || scenarios.length >= LONG,
+    trigger: ({ steps }, { scenarios }) => steps.length >= LONG || scenarios.length >= LONG,
     cases: [
       ...both(times(150, (n) => saying(`Answer ${n}`, equals(`Answer ${n}`)))),
       http(...times(30, () => [passing])),
@@ -138,7 +138,7 @@ export const runChecks = [
     tier: "strict",
     rule: must(ecp("5"), "A scenario may have any name, and a step may have constraints or an empty list of graders."),
     fix: "Read the manifest with a full YAML parser, and treat names as data.",
-    provokes: (scenario) =>
+    trigger: (scenario) =>
       scenario.name !== undefined ||
       anyStep(({ constraints, graders }) => !!constraints || graders?.length === 0)(scenario),
     cases: [stdio({ name: 'é 日本語 😀: "a/b" {x} %s', steps: [{ ...passing, constraints: {} }, { graders: [] }] })],

@@ -1,6 +1,6 @@
 // The timeout of a call: it fires, not early, and nothing that the agent does can put it off.
-import { ecp, must } from "../../src/engine/check.js";
-import { both, faulty, passing, stdio, times } from "./cases.js";
+import { ecp, must } from "../../src/core/check.js";
+import { both, faulty, passing, stdio, times } from "../../src/runtime/case/builders.js";
 import { faultCheck } from "./classify.js";
 
 const ONE_DEADLINE = "Set one deadline for the whole call, from before the write until the reply is parsed.";
@@ -9,21 +9,24 @@ export const timeoutChecks = [
   faultCheck({
     id: "timeout/hang",
     tier: "core",
+    plays: "hang",
     rule: must(ecp("6"), "A step that gets no reply within the timeout has the exit_reason timeout."),
     fix: "Wait for each reply no longer than the timeout given, then record timeout and end the agent.",
   }),
   faultCheck({
     id: "timeout/late-reply",
     tier: "strict",
+    plays: "late-reply",
     rule: must(ecp("6"), "A reply that comes after the timeout does not count."),
     fix: "Use the timeout as given, in seconds, with no retry and no extra allowance.",
   }),
   faultCheck({
     id: "timeout/not-early",
     tier: "strict",
+    plays: "slow-reply",
     rule: must(ecp("6"), "Each call gets the whole timeout: a reply at 60% of it is in time."),
     fix: "Start the clock anew for each call, and cancel it when the reply arrives.",
-    provokes: ({ steps }, { budget }) => budget === undefined && steps.some(({ delay }) => delay),
+    trigger: ({ steps }, { budget }) => budget === undefined && steps.some(({ delay }) => delay),
     cases: [
       ...both(times(2, () => ({ ...passing, fault: "slow-reply" }))),
       stdio({ initialize: { delay: 0.3 }, steps: [faulty("slow-reply")] }),
@@ -32,6 +35,7 @@ export const timeoutChecks = [
   faultCheck({
     id: "timeout/trickled-output",
     tier: "strict",
+    plays: "trickled-output",
     transport: "stdio",
     rule: must(ecp("6"), "The timeout bounds the whole call, even if bytes or other lines keep coming."),
     fix: ONE_DEADLINE,
@@ -39,6 +43,7 @@ export const timeoutChecks = [
   faultCheck({
     id: "timeout/unread-input",
     tier: "strict",
+    plays: "unread-input",
     transport: "stdio",
     rule: must(ecp("6"), "The timeout also bounds writing a request that the agent does not read."),
     fix: "Write the request under the call's deadline: a write to a full pipe blocks.",
@@ -46,6 +51,7 @@ export const timeoutChecks = [
   faultCheck({
     id: "timeout/outlives-input",
     tier: "strict",
+    plays: "outlives-input",
     transport: "stdio",
     rule: must(ecp("6"), "After a timeout the run moves on, even if the agent does not exit when its stdin closes."),
     fix: "Do not wait without limit for an agent to exit; kill it.",
@@ -53,6 +59,7 @@ export const timeoutChecks = [
   faultCheck({
     id: "timeout/trickled-response",
     tier: "strict",
+    plays: "trickled-response",
     transport: "http",
     rule: must(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming."),
     fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,

@@ -1,22 +1,24 @@
 import pLimit from "p-limit";
 import t from "tap";
-import { agentFaults } from "../../fault-agents/catalogue/agent-faults.js";
-import { scriptOf } from "../../src/engine/agent/script.js";
+import { faultNamed } from "../../fault-agents/catalogue/index.js";
+import { messages } from "../../src/agent/case/messages.js";
+import { unplayed } from "../../src/agent/record/build.js";
+import { scriptOf } from "../../src/agent/script.js";
 import { run } from "../../src/index.js";
-import { messages } from "../../src/protocol/agent/moves.js";
-import { unplayed } from "../../src/protocol/agent/seen.js";
-import { rank, TRANSPORTS } from "../../src/protocol/tiers.js";
+import { TRANSPORTS } from "../../src/protocol/roles.js";
+import { rank } from "../../src/report/tiers.js";
 import { agentChecks } from "../../suites/agent/index.js";
 import { faultAgent, plumbing } from "../support/agents.js";
 import { withStatus } from "../support/reports.js";
+import { PLANTED } from "./planted/index.js";
 
 const timeout = 280_000;
 t.setTimeout(timeout);
 
 const planted = [
-  ...agentFaults
-    .filter(({ breaks }) => breaks)
-    .map(({ name, breaks, transport }) => ({ name, breaks, reach: faultAgent(name, transport) })),
+  ...Object.entries(PLANTED).flatMap(([breaks, names]) =>
+    names.map((name) => ({ name, breaks, reach: faultAgent(name, faultNamed(name).transport) })),
+  ),
   ...[
     ["one-message-per-read", "session/pipelining", "target"],
     ["decodes-each-read", "session/split-writes", "target"],
@@ -59,7 +61,7 @@ t.test("no case sends something more exotic than its check's tier", async (t) =>
       const record = unplayed(isBare ? moves : [opening, ...moves], facts);
       return agentChecks
         .filter((other) => (other.transport ?? transport) === transport && rank(other.tier) > rank(own.tier))
-        .filter((other) => other.stimulus?.(record).length > 0)
+        .filter((other) => other.trigger?.(record).length > 0)
         .map((other) => `${own.id} sends the stimulus of ${other.id}`);
     });
     t.same(tooExotic, [], transport);

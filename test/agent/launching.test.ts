@@ -1,7 +1,7 @@
 // How agents are started and reached, and what is said of targets that are no agents.
+import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
-import { once } from "node:events";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";

@@ -1,12 +1,12 @@
 // Properties of the code that reads a target's bytes.
 import fc from "fast-check";
 import t from "tap";
-import { Conversation } from "../../src/protocol/agent/conversation.js";
-import { readFrame } from "../../src/protocol/agent/frame.js";
-import { readMessage } from "../../src/protocol/agent/message.js";
-import { cutAt } from "../../src/protocol/agent/move.js";
-import { messages } from "../../src/protocol/agent/moves.js";
-import { StdoutReader } from "../../src/protocol/agent/stdout.js";
+import { Conversation } from "../../src/agent/record/conversation.js";
+import { readFrame } from "../../src/agent/record/frame.js";
+import { readMessage } from "../../src/agent/record/message.js";
+import { cutAt } from "../../src/agent/case/move.js";
+import { messages } from "../../src/agent/case/messages.js";
+import { StdoutReader } from "../../src/agent/record/stdout.js";
 import { shapeOf } from "../../src/protocol/json-shape.js";
 import { LineSplitter } from "../../src/protocol/lines.js";
 import { SseReader } from "../../src/protocol/sse.js";
@@ -47,7 +47,7 @@ holds("a line is refused exactly when it passes the limit", bytesFrom(TOKENS), c
 holds("the frames of stdout are the same wherever it is cut", bytesFrom(TOKENS), cuts, (bytes, at) => {
   const framesOf = (at) => {
     const conversation = new Conversation("stdio");
-    conversation.send(messages(1, "").reset(), { at: 0, sentMs: 0, isMarker: false, isCrowded: false });
+    conversation.send(messages(1, "").reset(), { at: 0, sentMs: 0, isSentinel: false, isCrowded: false });
     return feed(new StdoutReader(conversation), bytes, at);
   };
   return isSame(framesOf(at), framesOf([]));

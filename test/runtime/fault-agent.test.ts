@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { execa } from "execa";
 import t from "tap";
 import { catalogue } from "../../fault-agents/catalogue/index.js";
-import { listFaults, startFaultAgent } from "../../src/fault-agent.js";
+import { listFaults, startFaultAgent } from "../../src/runtime/fault-agent.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { cli } from "../support/paths.js";
 
@@ -13,12 +13,17 @@ const command = (words, options = {}) =>
   execa(process.execPath, [cli, "fault-agent", ...words], { reject: false, ...options });
 const post = (url, body) => fetch(url, { method: "POST", body, headers: { "Content-Type": "application/json" } });
 
-t.test("the catalogue has one fault to a name, and a check for each ruling", async (t) => {
+t.test("the catalogue has one fault to a name, and one check for each kind", async (t) => {
   t.equal(new Set(catalogue.map(({ name }) => name)).size, catalogue.length);
   const ids = runtimeChecks.map(({ id }) => id);
   t.equal(new Set(ids).size, ids.length);
+  const playersOf = ({ expects }) => runtimeChecks.filter(({ plays }) => plays === expects.kind);
   t.same(
-    catalogue.filter(({ ruling }) => ruling && !ids.includes(ruling.check)),
+    catalogue.filter((fault) => fault.expects && playersOf(fault).length !== 1),
+    [],
+  );
+  t.same(
+    runtimeChecks.filter(({ cases }) => cases.length === 0),
     [],
   );
 });

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
-import { planSchema } from "../../src/engine/runtime/plan-schema.js";
-import { generateLaunch } from "../../src/fuzz/runtime/plans.js";
+import { planSchema } from "../../src/runtime/case/schema.js";
+import { generateLaunch } from "../../src/runtime/fuzz/plans.js";
 import { fuzz, replay } from "../../src/index.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { scratch } from "../support/paths.js";

@@ -7,7 +7,7 @@ export const plumbing = (...args) => nodeCommand("test/agent/plumbing-agent", ..
 
 /** The options that reach a fault agent of the catalogue; without a name, a healthy one. */
 export function faultAgent(name = "", transport = "stdio") {
-  const command = `'${process.execPath}' '${inRoot("dist/fault-agents/player.cjs")}' ${name}`;
+  const command = `'${process.execPath}' '${inRoot("dist/fault-agents/fault-agent.cjs")}' ${name}`;
   return transport === "http" ? { start: `${command} --http` } : { target: command };
 }
 

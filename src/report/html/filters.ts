@@ -1,5 +1,5 @@
-import { TIERS } from "../../protocol/tiers.js";
 import { markup, type Markup } from "../markup.js";
+import { TIERS } from "../tiers.js";
 
 /** Filters the elements that have `data-status` (words) and `data-tier`, and hides each `data-group` left empty. */
 export const FILTER_SCRIPT = `

@@ -1,7 +1,7 @@
-import { TIERS, type Tier } from "../../protocol/tiers.js";
 import { lines, markup, type Content, type Markup } from "../markup.js";
 import type { CheckResult, Report } from "../schema.js";
 import { costLine, failedAs, gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../standing.js";
+import { TIERS, type Tier } from "../tiers.js";
 import { visibleLines } from "../visible.js";
 import { checkView, toneOf } from "./check.js";
 import { faultGrid } from "./fault-grid.js";

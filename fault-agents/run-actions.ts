@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Action, holdMs } from "./actions.js";
+import type { Answer } from "./healthy.js";
+
+/** Long enough for the reader to wake between two pieces. */
+const PAUSE_BETWEEN_PIECES_MS = 8;
+const TRICKLES_PER_TIMEOUT = 5;
+
+export type TransportAction = Exclude<
+  Action,
+  { do: "send" | "write" | "stderr" | "rewrite" | "split" | "wait" | "trickle" } | { do: "hold" }
+>;
+
+/** A transport's side of one exchange. */
+export interface Channel {
+  /** Aborts when nobody is listening any more. */
+  gone: AbortSignal;
+  /** What goes before and after a message. */
+  frame(): [before: string, after: string];
+  write(bytes: Buffer): Promise<void>;
+  stderr(bytes: Buffer): Promise<void>;
+  /** Ignores what the transport has no notion of. */
+  apply(action: TransportAction): void | Promise<void>;
+}
+
+/** What to do about one message. */
+export interface Reaction {
+  actions: Action[];
+  message: string;
+  healthy: Answer;
+  timeoutMs: number;
+  /** Told just before each framed message is written. */
+  onSend?: () => void;
+}
+
+export async function runActions({ actions, message, healthy, timeoutMs, onSend }: Reaction, channel: Channel) {
+  const values: Record<string, string> = { reply: healthy.reply, id: healthy.id, result: healthy.result, message };
+  const pause = (ms: number) => sleep(ms, undefined, { signal: channel.gone }).catch(() => undefined);
+  let cuts: number[] = [];
+  const write = async (bytes: Buffer) => {
+    const ends = cuts.map((cut) => (cut < 0 ? bytes.length + cut : cut)).filter((end) => end > 0 && end < bytes.length);
+    let start = 0;
+    for (const end of ends.sort((a, b) => a - b)) {
+      await channel.write(bytes.subarray(start, end));
+      await sleep(PAUSE_BETWEEN_PIECES_MS);
+      start = end;
+    }
+    await channel.write(bytes.subarray(start));
+  };
+
+  for (const action of actions) {
+    switch (action.do) {
+      case "send": {
+        const bytes = render(action.template, values);
+        if (bytes.length === 0) break;
+        const [before, after] = channel.frame();
+        onSend?.();
+        await write(Buffer.concat([Buffer.from(before), bytes, Buffer.from(after)]));
+        break;
+      }
+      case "write":
+      case "stderr": {
+        const unit = render(action.template, values);
+        const bytes = Buffer.alloc(unit.length * action.times, unit);
+        await (action.do === "write" ? write(bytes) : channel.stderr(bytes));
+        break;
+      }
+      case "rewrite": {
+        const to = action.to.replace(
+          PLACEHOLDER,
+          (whole, name: string) => values[name]?.replaceAll("$", "$$$$") ?? whole,
+        );
+        values.reply = values.reply?.replace(action.pattern, to) ?? "";
+        break;
+      }
+      case "split":
+        cuts = action.cuts;
+        break;
+      case "wait":
+        await sleep(action.timeouts * timeoutMs + action.ms, undefined, { ref: false });
+        break;
+      case "hold":
+        await pause(holdMs(timeoutMs));
+        break;
+      case "trickle":
+        for (const end = Date.now() + holdMs(timeoutMs); Date.now() < end && !channel.gone.aborted;) {
+          await channel.write(render(action.template, values));
+          await pause(timeoutMs / TRICKLES_PER_TIMEOUT);
+        }
+        break;
+      default:
+        await channel.apply(action);
+    }
+  }
+}
+
+const PLACEHOLDER = /\{(reply|id|result|message|byte:[0-9A-F]{2})\}/g;
+
+function render(template: string, values: Record<string, string>): Buffer {
+  const pieces = template.split(PLACEHOLDER).map((piece, index) => {
+    if (index % 2 === 0) return Buffer.from(piece);
+    return piece.startsWith("byte:") ? Buffer.from(piece.slice(-2), "hex") : Buffer.from(values[piece] ?? "");
+  });
+  return Buffer.concat(pieces);
+}

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
+import type { AgentCase } from "./move.js";
+
+const part = z.union([
+  z.string(),
+  z.strictObject({
+    hex: z
+      .string()
+      .regex(/^[0-9a-f]*$/i)
+      .refine(({ length }) => length % 2 === 0, "needs two digits for each byte"),
+  }),
+  z.strictObject({ repeat: z.string(), times: z.int().nonnegative() }),
+]);
+
+const lengthOf = (piece: z.infer<typeof part>) =>
+  typeof piece === "string" ? piece.length : "hex" in piece ? piece.hex.length / 2 : piece.repeat.length * piece.times;
+
+const move = z.strictObject({
+  send: z.union([z.string(), z.array(part)]).describe("The line without its end, or the HTTP body."),
+  pipelined: z.boolean().optional().describe("The next move follows without waiting."),
+  cuts: z.array(z.int().nonnegative()).max(1000).optional().describe("Byte offsets at which the write pauses."),
+  crlf: z.boolean().optional().describe("On stdio, the line ends in CR LF."),
+  close: z.boolean().optional().describe("On stdio, the input is closed right after."),
+  http: z
+    .strictObject({
+      method: z.literal("GET").optional(),
+      headers: z
+        .record(z.string().regex(/^(accept|content-type|origin|x-[\w-]+)$/i), z.string().regex(/^[\t -~]*$/))
+        .optional(),
+      chunked: z.boolean().optional(),
+    })
+    .optional(),
+});
+
+export const agentCaseSchema: z.ZodType<AgentCase> = z.strictObject({
+  input: z.string().describe("The input of a plain step, which must give a result."),
+  moves: z
+    .array(move)
+    .min(1)
+    .refine(
+      (moves) => moves.flatMap(({ send }) => send).reduce((sum, piece) => sum + lengthOf(piece), 0) <= MESSAGE_BYTES,
+      `send more than ${inMebibytes(MESSAGE_BYTES)} in all`,
+    ),
+});

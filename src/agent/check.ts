@@ -1,0 +1,17 @@
+import type { Check } from "../core/check.js";
+import type { Messages } from "./case/messages.js";
+import type { Move } from "./case/move.js";
+import type { AgentRecord } from "./record/record.js";
+
+export type Cases = (send: Messages) => Move[][];
+
+export interface AgentCheck extends Check<AgentRecord> {
+  /** Played after a plain initialize, to an agent shared with other cases. The healthy run needs none. */
+  cases?: Cases;
+  /** Played to an agent that has not been initialized. Each may cost a launch. */
+  firstCases?: Cases;
+  /** Why the rule does not apply to this agent, if it does not. */
+  exempt?: (
+    agent: Pick<AgentRecord, "isLocal" | "httpVersion" | "listensWidely"> & { isLegacy: boolean; canRestart: boolean },
+  ) => string | false;
+}

@@ -1,0 +1,78 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { stripVTControlCharacters } from "node:util";
+import type { Settings } from "../../core/context.js";
+import { Incomplete } from "../../system/errors.js";
+import { describeExit } from "../../system/exit.js";
+import { ProcessTree } from "../../system/process-tree.js";
+import { pause, within } from "../../system/wait.js";
+
+const POLL_MS = 15;
+// The character after it shows that the URL is whole, and not cut between two writes.
+const LOOPBACK_URL = /https?:\/\/(?:127\.0\.0\.1|localhost|\[::1\]|0\.0\.0\.0):\d+[^\s"'<>()]*?(?=[.,;]?[\s"'<>()])/;
+
+export interface StartedServer {
+  url: URL;
+  tree: ProcessTree;
+}
+
+/** Runs `--start`, and waits until the agent takes connections. */
+export async function startServer(settings: Settings, signal: AbortSignal): Promise<StartedServer> {
+  const port = String(await freePort());
+  let url = settings.target === "" ? undefined : new URL(settings.target.replaceAll("{port}", port));
+  if (url && (await isListening(url.hostname, portOf(url)))) {
+    throw new Incomplete(
+      `Something already listens on ${url.host}, so the run would test that and not --start. Stop it, or use {port}.`,
+    );
+  }
+  const tree = new ProcessTree((settings.start ?? "").replaceAll("{port}", port), settings);
+  for (const stream of [tree.stdout, tree.stderr]) {
+    let recent = "";
+    stream.on("data", (chunk: Buffer) => {
+      if (url) return;
+      recent = recent.slice(-2000) + chunk.toString();
+      const found = LOOPBACK_URL.exec(stripVTControlCharacters(recent))?.[0].replace("0.0.0.0", "127.0.0.1");
+      if (found !== undefined && URL.canParse(found)) url = new URL(found);
+    });
+  }
+  try {
+    const deadline = performance.now() + settings.timeoutMs;
+    // A command that ends well may have left the server running in the background.
+    while (performance.now() < deadline && (tree.exit?.code ?? 0) === 0 && !tree.exit?.signal) {
+      if (url && (await isListening(url.hostname, portOf(url)))) return { url, tree };
+      await pause(POLL_MS, signal);
+    }
+    await within(100, tree.closed);
+    const missing = url ? `nothing listens on ${url.host}` : "it printed no loopback URL (flush it, or give --target)";
+    const cause = tree.exit
+      ? `it ${describeExit(tree.exit)}${tree.exit.code === 127 ? " (command not found)" : ""}`
+      : `after ${settings.timeoutMs / 1000} s`;
+    throw new Incomplete(`--start gave no agent: ${cause}, and ${missing}.\n${tree.stderrTail.toString()}`.trim());
+  } catch (error) {
+    await tree.stop();
+    throw error;
+  }
+}
+
+export function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === "https:" ? 443 : 80));
+}
+
+export async function isListening(host: string, port: number): Promise<boolean> {
+  const socket = connect({ host: host.replace(/^\[|\]$/g, ""), port });
+  const connected = once(socket, "connect").then(
+    () => true,
+    () => false,
+  );
+  const isOpen = (await within(1000, connected)) && (await connected);
+  socket.destroy();
+  return isOpen;
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}

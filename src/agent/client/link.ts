@@ -1,0 +1,31 @@
+import type { Conversation } from "../record/conversation.js";
+import type { AgentRecord, Exchange, Loss } from "../record/record.js";
+
+/** Carries one conversation's bytes to an agent and back. */
+export interface Link {
+  readonly bytesRead: number;
+  /** Sends the messages without waiting for answers. */
+  transmit(burst: Exchange[], pauseMs: number): Promise<void>;
+  /** Whether more is expected in answer to this message. */
+  isWaiting(exchange: Exchange): boolean;
+  /** Puts on record a reply that is there, but that its framing never delivered. */
+  salvage(exchange: Exchange): void;
+  /** Stops waiting for it. */
+  giveUp(exchange: Exchange): void;
+  /** Closes the agent's input, and waits for its output to end. Says whether it did. */
+  hangUp(waitMs: number): Promise<boolean>;
+  /** After a timeout: a likely cause, as the end of a sentence. */
+  explainSilence(waitMs: number): Promise<string>;
+  status(): Pick<AgentRecord, "stderr" | "exit">;
+  stop(): Promise<void>;
+}
+
+/** What a link reports to. */
+export interface Listener {
+  conversation: Conversation;
+  signal: AbortSignal;
+  now(): number;
+  /** Something has arrived. */
+  wake(): void;
+  end(cause: Loss["cause"], detail: string): void;
+}

@@ -1,0 +1,135 @@
+import { shorten } from "../../protocol/json.js";
+import { inMebibytes, MESSAGE_BYTES, MESSAGE_CONTAINERS } from "../../protocol/limits.js";
+import { describeExit } from "../../system/exit.js";
+import type { ProcessTree } from "../../system/process-tree.js";
+import { pause, within } from "../../system/wait.js";
+import { cutAt } from "../case/move.js";
+import { isAnswered } from "../record/calls.js";
+import { readFrame, spellOut } from "../record/frame.js";
+import type { Exchange } from "../record/record.js";
+import { StdoutReader } from "../record/stdout.js";
+import type { Link, Listener } from "./link.js";
+
+/** After this many lines that answer nothing, the agent is taken to be writing for ever. */
+const FLOOD_LINES = 20_000;
+/** The exit and the end of stdout arrive in either order, and a descendant can hold one back for good. */
+const EXIT_LAG_MS = 250;
+/** Replies to pipelined requests are held until all have come. Past this the case is given up, with no blame. */
+const BURST_BYTES = 3 * MESSAGE_BYTES;
+const [LF, CRLF] = [Buffer.from("\n"), Buffer.from("\r\n")];
+
+export class StdioLink implements Link {
+  private readonly reader: StdoutReader;
+  private readonly gone: Promise<void>;
+  bytesRead = 0;
+  private readLimit = BURST_BYTES;
+  private isInputClosed = false;
+  private wasAskedToExit = false;
+
+  constructor(
+    private readonly tree: ProcessTree,
+    private readonly listener: Listener,
+  ) {
+    this.reader = new StdoutReader(listener.conversation);
+    tree.stdout.on("data", (chunk: Buffer) => this.read(chunk));
+    const outputEnded = new Promise((resolve) => tree.stdout.once("close", resolve));
+    this.gone = Promise.race([tree.exited, outputEnded]).then(async () => {
+      await within(EXIT_LAG_MS, tree.closed);
+      this.noteEnd();
+    });
+  }
+
+  async transmit(burst: Exchange[], pauseMs: number): Promise<void> {
+    this.readLimit = this.bytesRead + BURST_BYTES;
+    const lines: Buffer[] = [];
+    const cuts: number[] = [];
+    let length = 0;
+    for (const { move, message } of burst) {
+      const end = move.crlf ? CRLF : LF;
+      for (const cut of move.cuts ?? []) cuts.push(length + cut);
+      lines.push(message.bytes, end);
+      length += message.bytes.length + end.length;
+    }
+    for (const [index, piece] of cutAt(Buffer.concat(lines), cuts).entries()) {
+      if (index > 0) await pause(pauseMs, this.listener.signal);
+      this.tree.stdin.write(piece);
+    }
+    if (burst.at(-1)?.move.close) this.closeInput();
+  }
+
+  isWaiting(exchange: Exchange): boolean {
+    return !isAnswered(exchange);
+  }
+
+  salvage(): void {
+    // A line that never ends is no reply; `explainSilence` shows it.
+  }
+
+  giveUp(): void {
+    // A late line is still read, and paired by the conversation.
+  }
+
+  hangUp(waitMs: number): Promise<boolean> {
+    this.closeInput();
+    return within(waitMs, this.gone, this.listener.signal);
+  }
+
+  async explainSilence(waitMs: number): Promise<string> {
+    const rest = this.reader.takeRest();
+    if (rest.length > 0) return `, but stdout has text that no newline ends: ${shorten(spellOut(rest))}`;
+    const readBefore = this.bytesRead;
+    await this.hangUp(waitMs);
+    if (this.bytesRead > readBefore)
+      return ". Output came once stdin was closed, so the agent does not flush stdout, or reads all its input first";
+    return readBefore > 0
+      ? ""
+      : ". Stdout stayed empty: is there no flush after each reply, a wait for Content-Length headers, or a start slower than --timeout?";
+  }
+
+  status(): ReturnType<Link["status"]> {
+    const { stderrTail, exit } = this.tree;
+    return { stderr: stderrTail.toString(), exit: this.wasAskedToExit ? undefined : exit };
+  }
+
+  stop(): Promise<void> {
+    return this.tree.stop();
+  }
+
+  private closeInput(): void {
+    if (!this.isInputClosed) this.tree.stdin.end();
+    this.wasAskedToExit ||= !this.isInputClosed && !this.tree.exit;
+    this.isInputClosed = true;
+  }
+
+  private read(chunk: Buffer): void {
+    const { listener, reader } = this;
+    this.bytesRead += chunk.length;
+    if (listener.conversation.ending) return;
+    const frames = reader.push(chunk, listener.now());
+    const limit = inMebibytes(MESSAGE_BYTES);
+    const excess = reader.overflowed
+      ? `a line longer than ${limit}, the most that this tool reads`
+      : frames.some(({ flaw }) => flaw === "too-complex")
+        ? `a line with more than ${MESSAGE_CONTAINERS} arrays and objects, the most that this tool reads`
+        : reader.idle.lines > FLOOD_LINES || reader.idle.bytes > MESSAGE_BYTES
+          ? `more than ${FLOOD_LINES} lines or ${limit} on stdout that answer nothing`
+          : undefined;
+    if (excess !== undefined) listener.end("stalled", excess);
+    else if (this.bytesRead > this.readLimit) listener.end("abandoned", "its replies are too large to hold together");
+    if (excess !== undefined || this.bytesRead > this.readLimit) this.tree.stdout.pause();
+    listener.wake();
+  }
+
+  private noteEnd(): void {
+    const { listener, tree } = this;
+    const rest = this.reader.takeRest();
+    const how = tree.exit ? `the process ${describeExit(tree.exit)}` : "the process closed its stdout";
+    if (!this.isInputClosed)
+      return listener.end("died", rest.length > 0 ? `${how} in mid-line: ${shorten(spellOut(rest))}` : how);
+    // Half a reply is one that the end of input cut short. Anything else is a parting word on stdout.
+    if (rest.length > 0 && !rest.toString().startsWith("{") && !listener.conversation.ending) {
+      listener.conversation.receive(readFrame(rest, listener.now()));
+    }
+    listener.end("abandoned", how);
+  }
+}

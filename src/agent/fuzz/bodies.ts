@@ -1,0 +1,256 @@
+import fc from "fast-check";
+import { ANSWERABLE } from "../../protocol/limits.js";
+import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
+import { CURRENT_VERSION } from "../../protocol/version.js";
+import { UNKNOWN_METHOD } from "../case/messages.js";
+import type { Move } from "../case/move.js";
+import { type Features, weighted } from "./features.js";
+import { PLAIN, spell, type Spelling, spelling, Verbatim } from "./spelling.js";
+import { length, shortText } from "./text.js";
+
+/** A message that still needs its ids, so that it can be sent many times over. */
+export type Body = (nextId: () => number) => Move["send"];
+type Value = (nextId: () => number) => unknown;
+
+interface Invocation {
+  method: string;
+  params: unknown;
+}
+
+const verbatim = (...texts: string[]) => fc.constantFrom(...texts.map((text) => new Verbatim(text)));
+const NUMBERS = verbatim("0", "-0", "1.0", "1e2", "1E+2", "-1.5e-3", "0.1", "2147483648", "9007199254740993", "1e30");
+const TRAP_NAMES = [
+  "id",
+  "method",
+  "params",
+  "jsonrpc",
+  "result",
+  "error",
+  "input",
+  "config",
+  "protocol_version",
+  "name",
+  "",
+  "__proto__",
+  "constructor",
+  "toString",
+  "toJSON",
+  "length",
+];
+
+function anyJson(text: fc.Arbitrary<string>): { value: fc.Arbitrary<unknown>; object: fc.Arbitrary<unknown> } {
+  const name = fc.oneof(fc.constantFrom(...TRAP_NAMES), text);
+  const { value, object } = fc.letrec<{ value: unknown; object: unknown }>((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.constantFrom(null, true, false, 1),
+      text,
+      NUMBERS,
+      fc.array(tie("value"), { maxLength: 3 }),
+      tie("object"),
+    ),
+    object: fc.array(fc.tuple(name, tie("value")), { maxLength: 3 }).map((entries) => Object.fromEntries(entries)),
+  }));
+  const nested = fc.tuple(fc.integer({ min: 2, max: ANSWERABLE.depth - 4 }), fc.boolean()).map(([levels, isArray]) => ({
+    deep: new Verbatim((isArray ? "[" : '{"a":').repeat(levels) + "1" + (isArray ? "]" : "}").repeat(levels)),
+  }));
+  const wide = fc
+    .integer({ min: 4, max: 300 })
+    .map((size) => Object.fromEntries(Array.from({ length: size }, (_, index) => [`k${index}`, index])));
+  return { value, object: weighted<unknown>([20, object], [1, nested], [1, wide]) };
+}
+
+export function initializeOf(features: Features): fc.Arbitrary<Invocation> {
+  const offer = weighted<string | undefined>(
+    [8, fc.constant(CURRENT_VERSION)],
+    [2, fc.constantFrom(undefined, "1.1", "1.9", "1.10", "1.999")],
+    [1, fc.constantFrom("0.1", "2.0", "10.0", "99.0")],
+  );
+  const config = fc.oneof(fc.constantFrom({}, undefined), anyJson(shortText(features.textClasses)).object);
+  return fc
+    .tuple(offer, config)
+    .map(([protocol_version, config]) => ({ method: INITIALIZE, params: { protocol_version, config } }));
+}
+
+function invocationOf(features: Features, input: string): fc.Arbitrary<Invocation> {
+  const text = shortText(features.textClasses);
+  const json = anyJson(text);
+  const stretched = fc
+    .tuple(text, length)
+    .map(([unit, size]) => "".padEnd(Math.min(size, 5000), unit || "a").toWellFormed());
+  const call = (method: fc.Arbitrary<string>, params: fc.Arbitrary<unknown>) => fc.record({ method, params });
+  const stepInput = weighted([3, fc.constant(input)], [5, text], [features.longText && 1, stretched]);
+  const unknownName = fc.oneof(
+    fc.constantFrom(UNKNOWN_METHOD, "constructor", "__init__", "agent/steps", "agent/", "Agent/Reset"),
+    text.map((name) => `x/${name}`),
+  );
+  const wrongParams = fc.oneof(
+    fc.constantFrom(undefined, null, [], {}, 5, "text"),
+    json.value.map((value) => ({ input: [value], protocol_version: 1 })),
+    json.value.map((input) => ({ input })),
+  );
+  return weighted<Invocation>(
+    [
+      8,
+      call(
+        fc.constant(STEP),
+        stepInput.map((input) => ({ input })),
+      ),
+    ],
+    [features.resets && 5, call(fc.constant(RESET), fc.constantFrom({}, {}, undefined))],
+    [features.unknownMethods && 4, call(unknownName, fc.oneof(fc.constant({}), json.object))],
+    [features.initializes && 3, initializeOf(features)],
+    [features.badParams && 2, call(fc.constantFrom(STEP, RESET, INITIALIZE), wrongParams)],
+  );
+}
+
+function idOf(features: Features): fc.Arbitrary<Value> {
+  const fixed = (ids: fc.Arbitrary<unknown>) => ids.map((id) => () => id);
+  const nearPower = fc
+    .tuple(
+      fc.constantFrom(7, 8, 15, 16, 24, 31, 32, 40, 52),
+      fc.integer({ min: -1, max: 1 }),
+      fc.constantFrom(1, 1, -1),
+    )
+    .map(([power, offset, sign]) => sign * (2 ** power + offset));
+  const text = shortText(features.textClasses);
+  return weighted<Value>(
+    [8, fc.constant((nextId) => nextId())],
+    [features.stringIds && 2, fc.constant((nextId) => String(nextId()))],
+    [
+      features.stringIds && 4,
+      fc.tuple(text, fc.boolean()).map(
+        ([text, isFirst]) =>
+          (nextId) =>
+            isFirst ? `${text}-${nextId()}` : `${nextId()}-${text}`,
+      ),
+    ],
+    [
+      features.edgeIds && 4,
+      fixed(
+        fc.oneof(
+          fc.constantFrom(0, -1, "", "0", "007", "1.0", "null", Number.MAX_SAFE_INTEGER, 1_760_000_000_000),
+          // The same id as a number and as a string troubles a table of ids.
+          fc.constantFrom(7, "7"),
+          nearPower,
+          fc.maxSafeInteger(),
+          text,
+        ),
+      ),
+    ],
+    [
+      features.oddNumberIds && 1,
+      fixed(verbatim("null", "1.5", "-0.25", "9007199254740993", "18446744073709551616", "1e999", "25e-1")),
+    ],
+  );
+}
+
+const toRequest =
+  ({ method, params }: Invocation, id: Value): Value =>
+  (nextId) => ({ jsonrpc: "2.0", id: id(nextId), method, params });
+
+function itemOf(features: Features, input: string): fc.Arbitrary<Value> {
+  const invocation = invocationOf(features, input);
+  const notARequest = fc.oneof(
+    fc.constantFrom<unknown>(null, 1, "text", true, {}).map(
+      (value): Value =>
+        () =>
+          value,
+    ),
+    fc
+      .constantFrom<object>(
+        ...[undefined, 5, null, [RESET], {}].map((method) => ({ method })),
+        ...[{}, [], true, false].map((id) => ({ id })),
+        ...[undefined, "1.0", 2].map((jsonrpc) => ({ jsonrpc })),
+        { method: undefined, params: undefined, result: true },
+        { method: undefined, params: undefined, error: { code: -32000, message: "no" } },
+      )
+      .map((change): Value => (nextId) => ({ jsonrpc: "2.0", id: nextId(), method: RESET, params: {}, ...change })),
+  );
+  return weighted<Value>(
+    [10, fc.tuple(invocation, idOf(features)).map(([call, id]) => toRequest(call, id))],
+    [features.notifications && 2, invocation.map((call) => toRequest(call, () => undefined))],
+    [features.malformed && 2, notARequest],
+  );
+}
+
+/** Lengthens the step's input, or the whole message, to exactly this many bytes. */
+function padded(value: unknown, style: Spelling, [size, isOfInput]: [number, boolean]): string {
+  const text = spell(value, style);
+  const { params } = (value ?? {}) as { params?: { input?: unknown } | null };
+  if (typeof params?.input !== "string")
+    return text.replace(/}(\s*)$/, `${" ".repeat(Math.max(0, size - Buffer.byteLength(text)))}}$1`);
+  const room = Math.min(
+    size - Buffer.byteLength(isOfInput ? params.input : text),
+    ANSWERABLE.bytes - Buffer.byteLength(text),
+  );
+  const input = new Verbatim(
+    `"${"w".repeat(Math.max(0, room))}${spell(params.input, { ...style, padding: "" }).slice(1)}`,
+  );
+  return spell({ ...(value as object), params: { ...params, input } }, style);
+}
+
+export function bodyOf(features: Features, input: string, transport: "stdio" | "http"): fc.Arbitrary<Body> {
+  const item = itemOf(features, input);
+  const style = features.spellings
+    ? fc.oneof(fc.constant(PLAIN), spelling(transport === "http" ? [" ", "\t", "\n", "\r\n  "] : [" ", "\t", "   "]))
+    : fc.constant(PLAIN);
+  const written = (values: fc.Arbitrary<Value>) =>
+    fc.tuple(values, style).map(
+      ([value, style]): Body =>
+        (nextId) =>
+          spell(value(nextId), style),
+    );
+  const batch = fc.array(item, { maxLength: 5 }).map(
+    (items): Value =>
+      (nextId) =>
+        items.map((value) => value(nextId)),
+  );
+  const long = fc.tuple(item, style, fc.tuple(length, fc.boolean())).map(
+    ([value, style, size]): Body =>
+      (nextId) =>
+        padded(value(nextId), style, size),
+  );
+  const reset = (id: number, params = "{}") => `{"jsonrpc":"2.0","id":${id},"method":"${RESET}","params":${params}}`;
+  const broken = fc.oneof(
+    fc.constantFrom("", " ", "{", "}", "[", '"', "nul", "not JSON", "{]").map(
+      (text): Body =>
+        () =>
+          text,
+    ),
+    fc.integer({ min: 1, max: 55 }).map(
+      (cut): Body =>
+        (nextId) =>
+          reset(nextId()).slice(0, -cut),
+    ),
+    fc.constantFrom("{,}", "{'a':1}", '{"a":01}', '{"a":"\\x"}', "{}} x").map(
+      (params): Body =>
+        (nextId) =>
+          reset(nextId(), params),
+    ),
+  );
+  const unknown = (id: number, ...value: Exclude<Move["send"], string>) => [
+    `{"jsonrpc":"2.0","id":${id},"method":"${UNKNOWN_METHOD}","params":{"x":`,
+    ...value,
+    "}}",
+  ];
+  const hazard = fc.constantFrom<Body>(
+    (nextId) => [{ hex: "efbbbf" }, reset(nextId())],
+    (nextId) => unknown(nextId(), '"', { hex: "c0af" }, '"'),
+    (nextId) => unknown(nextId(), "-Infinity"),
+    (nextId) => unknown(nextId(), '"', { repeat: "a", times: 70_000 }, '"'),
+    (nextId) => unknown(nextId(), { repeat: "[", times: 2000 }, { repeat: "]", times: 2000 }),
+    (nextId) => `{"jsonrpc":"2.0","id":${nextId()},"method":"${STEP}","params":{"input":"\\ud83d"}}`,
+  );
+  return weighted(
+    [20, written(item)],
+    [features.longText && 6, long],
+    [features.batches && 3, written(batch)],
+    [features.malformed && 2, broken],
+    [features.hazards && 1, hazard],
+  );
+}
+
+export function openingOf(features: Features): fc.Arbitrary<Body> {
+  return initializeOf(features).map((call) => (nextId) => spell(toRequest(call, () => nextId())(nextId), PLAIN));
+}

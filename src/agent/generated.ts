@@ -1,0 +1,123 @@
+import pLimit from "p-limit";
+import type { Triage } from "../core/triage.js";
+import { isEcpMethod, STEP } from "../protocol/rpc.js";
+import { Incomplete } from "../system/errors.js";
+import type { AgentCase, Move } from "./case/move.js";
+import type { AgentCheck } from "./check.js";
+import type { Features } from "./fuzz/features.js";
+import { type GeneratedCase, lifeOf, lifespan } from "./fuzz/traffic.js";
+import { whyLost } from "./healthy-run.js";
+import { unplayed } from "./record/build.js";
+import type { AgentRecord } from "./record/record.js";
+import { SharedSession } from "./shared-session.js";
+import type { AgentTarget } from "./target.js";
+
+/** The property phase of a suite run: one launch, few steps, and nothing that a strict agent may die of. */
+const IN_SUITE = {
+  cases: 24,
+  steps: 10,
+  ruledOut: { hazards: false, longRuns: false, initializes: false } satisfies Partial<Features>,
+};
+/** One life in this many also sends what has failed before, in case another fault hides behind it. */
+const UNFILTERED_EVERY = 7;
+
+export async function playGenerated(
+  checks: readonly AgentCheck[],
+  target: AgentTarget,
+  triage: Triage<AgentCase, AgentRecord>,
+): Promise<void> {
+  const { settings, results, emit, coverage, cost, warnings, budget } = target.context;
+  const isFuzz = settings.mode === "fuzz";
+  const deadline = performance.now() + (settings.fuzzMs ?? Infinity);
+  const oneAtATime = pLimit(1);
+  let casesLeft = settings.runs ?? (isFuzz ? Infinity : IN_SUITE.cases);
+  let stepsLeft = isFuzz || settings.runs !== undefined ? Infinity : IN_SUITE.steps;
+  let [nextLife, played] = [0, 0];
+  const hasTime = () => performance.now() < deadline && target.lost === undefined;
+
+  /** Leaves out what cannot be paid for, does not apply, or would only run into a known fault again. */
+  const playable = (moves: Move[], life: number): Move[] => {
+    const mayRetry = isFuzz && life % UNFILTERED_EVERY === UNFILTERED_EVERY - 1;
+    const avoided = checks.filter((check) => check.trigger && !mayRetry && results.hasFailed(check));
+    const allowance = Math.min(stepsLeft, budget.left);
+    if (avoided.length + target.unanswered.size === 0 && allowance === Infinity) return moves;
+    const dry = unplayed(moves, target.facts, true);
+    const places = new Set(avoided.flatMap((check) => check.trigger?.(dry) ?? []).map(({ at }) => at));
+    let steps = 0;
+    const kept = dry.exchanges.filter(({ at, calls }) => {
+      const isSilent = calls.some(({ method }) => method !== undefined && target.isUnanswered(method));
+      const needed = calls.filter(({ method }) => method === STEP).length;
+      const isKept = !places.has(at) && !isSilent && steps + needed <= allowance;
+      steps += isKept ? needed : 0;
+      return isKept;
+    });
+    stepsLeft -= steps;
+    return kept.map(({ move }) => move);
+  };
+
+  const examine = async (shared: SharedSession, generated?: GeneratedCase) => {
+    const trial = shared.takeTrial();
+    if (generated) tally(coverage.cases, generated.kind);
+    for (const { kind, method, exchange } of trial.record.calls) {
+      const what = kind !== "request" ? kind : isEcpMethod(method) ? (method ?? "") : "unknown method";
+      tally(coverage.messages, exchange.message.isBatch ? "item of a batch" : what);
+    }
+    await oneAtATime(() => triage.examine(trial));
+  };
+
+  const live = async (life: number, span: number) => {
+    const cases = lifeOf(settings.seed, life, target.facts, isFuzz ? {} : IN_SUITE.ruledOut);
+    let shared: SharedSession | undefined;
+    for (let count = 0; count < span && hasTime(); count++) {
+      const generated = cases.next().value;
+      const isBare = generated.kind === "opening" && target.canRestart;
+      const moves = playable(generated.moves, life);
+      if (moves.length === 0 || !target.pay(moves)) continue;
+      if (!shared?.isOpen) {
+        if (shared) target.release(shared.session);
+        shared = new SharedSession(await target.open({ restart: isBare }), target, "generated", "short");
+        if (!isBare && !(await shared.initialize("normal"))) {
+          target.lost = whyLost(target);
+          if (target.canRestart) await examine(shared);
+          break;
+        }
+      }
+      await shared.play({ moves, isBare }, deadline);
+      await examine(shared, generated);
+      emit({ type: "progress", phase: "fuzzing", detail: `${++played} cases, ${cost.messages} messages` });
+    }
+    if (!shared) return;
+    await shared.session.sendSentinel("short");
+    await shared.session.drain();
+    target.release(shared.session);
+    if (target.lost === undefined) await examine(shared);
+  };
+
+  const work = async () => {
+    while (casesLeft > 0 && hasTime()) {
+      const span = Math.min(casesLeft, isFuzz ? lifespan(nextLife) : casesLeft);
+      casesLeft -= span;
+      await live(nextLife++, span);
+    }
+  };
+
+  if (isFuzz && settings.jobs > 1) await tryParallel(target);
+  const workers = Array.from({ length: isFuzz && target.runsInParallel ? settings.jobs : 1 }, work);
+  await Promise.allSettled(workers);
+  await Promise.all(workers);
+  if (target.lost !== undefined && isFuzz) throw new Incomplete(target.lost);
+  if (target.lost !== undefined) warnings.add(`The generated cases were cut short. ${target.lost}`);
+}
+
+/** The agent of the healthy run is still running, so one more that initializes proves that two can. */
+async function tryParallel(target: AgentTarget): Promise<void> {
+  if (target.facts.transport !== "stdio") return;
+  const shared = new SharedSession(await target.open({ alongside: true }), target, "generated", "short");
+  const isInitialized = await shared.initialize();
+  await target.releaseAll();
+  target.runsInParallel = isInitialized;
+}
+
+function tally(counts: Record<string, number>, kind: string): void {
+  counts[kind] = (counts[kind] ?? 0) + 1;
+}

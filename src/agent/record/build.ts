@@ -1,0 +1,33 @@
+import type { Move } from "../case/move.js";
+import { Conversation } from "./conversation.js";
+import type { Call, Exchange, Facts, Reply, AgentRecord } from "./record.js";
+
+export function toRecord(
+  exchanges: Exchange[],
+  rest: Omit<AgentRecord, "exchanges" | "calls" | "replies">,
+): AgentRecord {
+  const calls: Call[] = [];
+  const replies: Reply[] = [];
+  for (const exchange of exchanges) {
+    if (exchange.refusal) replies.push(exchange.refusal);
+    for (const call of exchange.calls) {
+      calls.push(call);
+      for (const reply of call.replies) if (reply.members) replies.push(reply);
+    }
+  }
+  return { ...rest, exchanges, calls, replies };
+}
+
+export function isCrowded(moves: readonly Move[], at: number): boolean {
+  return (moves[at]?.pipelined === true && at < moves.length - 1) || moves[at - 1]?.pipelined === true;
+}
+
+/** The record of moves that no agent has answered: enough to tell their triggers before they are played. */
+export function unplayed(moves: readonly Move[], facts: Facts, afterInitialize = false): AgentRecord {
+  const conversation = new Conversation(facts.transport);
+  if (afterInitialize) conversation.history = { ...conversation.history, initializes: 1 };
+  const exchanges = moves.map((move, at) =>
+    conversation.send(move, { at, sentMs: 0, isSentinel: false, isCrowded: isCrowded(moves, at) }),
+  );
+  return toRecord(exchanges, { ...facts, ending: undefined, hasLongWaits: false, stderr: "", exit: undefined });
+}

@@ -1,0 +1,107 @@
+import { isObject } from "../../protocol/json.js";
+import { ORDINARY_DEPTH } from "../../protocol/limits.js";
+import type { Transport } from "../../protocol/roles.js";
+import { INITIALIZE, isEcpMethod, STEP } from "../../protocol/rpc.js";
+import { parseVersion } from "../../protocol/version.js";
+import { headerOf, type Move } from "../case/move.js";
+import { type Item, type Message, paramsOf } from "./message.js";
+import type { Call, Exchange, Reply } from "./record.js";
+
+export function debtOf(item: Item, message: Message, move: Move, transport: Transport): Call["owes"] {
+  if (message.hazards.length > 0 || headerOf(move, "origin") !== undefined) return "maybe";
+  switch (item.kind) {
+    case "notification":
+      // With params that JSON-RPC forbids, it can also be read as an invalid request.
+      return item.members?.params === undefined || (typeof item.members.params === "object" && item.members.params)
+        ? "nothing"
+        : "maybe";
+    case "response":
+      return transport === "stdio" || message.isBatch ? "maybe" : "nothing";
+    case "blank":
+    case "wrong-version":
+      return "maybe";
+    case "get":
+      return "nothing";
+    default:
+      return "reply";
+  }
+}
+
+/** The reply that counts. A clean one wins over a copy of it in a log line. */
+export function replyTo({ replies }: Call): Reply | undefined {
+  return replies.length > 1 ? (replies.find(({ frame }) => frame.flaw === undefined) ?? replies[0]) : replies[0];
+}
+
+/** Whether a reply is owed and has not come. */
+export function isOpen({ owes, replies, exchange }: Call): boolean {
+  const LENGTH_REQUIRED = 411;
+  const isTurnedAway =
+    exchange.refusal !== undefined || (exchange.move.http?.chunked && exchange.http?.status === LENGTH_REQUIRED);
+  return owes === "reply" && replies.length === 0 && !isTurnedAway;
+}
+
+export function isAnswered({ calls }: Exchange): boolean {
+  return !calls.some(isOpen);
+}
+
+export const ECHOES = "the request itself: the target echoes its input, so it is probably not an ECP agent";
+
+export function isEchoed({ frames, message }: Exchange): boolean {
+  return frames.some(({ text }) => text.trimEnd() === message.text);
+}
+
+/** A request that the agent has to read and dispatch. */
+export function isBinding(call: Call): boolean {
+  return call.kind === "request" && call.owes === "reply" && !mayBeRefused(call.exchange);
+}
+
+export function mayBeRefused({ message, move, http }: Exchange): boolean {
+  return message.depth > ORDINARY_DEPTH || (move.http?.chunked === true && http?.status === 411);
+}
+
+/** A well-formed request for one of ECP's methods. */
+export function isValidCall(call: Call): boolean {
+  return isBinding(call) && call.params === "good" && isEcpMethod(call.method);
+}
+
+/** A valid call with nothing else in flight, so that "busy" is no answer to it. */
+export function isLoneCall(call: Call): boolean {
+  return isValidCall(call) && !call.exchange.isCrowded && !call.exchange.message.isBatch;
+}
+
+/** An initialize that leaves the agent nothing to object to: major 1 or no version, and no configuration. */
+export function isPlainInitialize(call: Call): boolean {
+  if (call.method !== INITIALIZE || !isLoneCall(call)) return false;
+  const { protocol_version: offer, config } = paramsOf(call);
+  return (
+    (offer === undefined || parseVersion(offer)?.major === 1) && !(isObject(config) && Object.keys(config).length > 0)
+  );
+}
+
+/** An initialize that a stdio agent is free to refuse. */
+export function isSecondInitialize({ method, exchange }: Call, transport: Transport): boolean {
+  if (method !== INITIALIZE || transport !== "stdio") return false;
+  return exchange.before.initializes > 0 || exchange.isCrowded || exchange.message.isBatch;
+}
+
+export function stepsIn({ items }: Message): number {
+  return items.reduce((steps, { method }) => steps + (method === STEP ? 1 : 0), 0);
+}
+
+/** What a message is, in a few words for a failure's text. */
+export function describe({ message, calls: [call], isSentinel }: Exchange): string {
+  if (message.isBatch || !call) return "the batch";
+  const method = isEcpMethod(call.method) ? call.method : "an unknown method";
+  const descriptions: Record<Item["kind"], string> = {
+    request: `the ${isSentinel ? "next " : ""}request for ${method ?? ""}`,
+    notification: `the notification for ${method ?? ""}`,
+    response: "the response object",
+    invalid: "the invalid request",
+    "wrong-version": 'the message without "jsonrpc":"2.0"',
+    "empty-batch": "the empty batch",
+    unparsable: "the message that is not JSON",
+    blank: "the blank line",
+    get: "the GET",
+  };
+  return descriptions[call.kind];
+}

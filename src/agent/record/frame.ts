@@ -1,0 +1,83 @@
+import { isUtf8 } from "node:buffer";
+import { isArray, isObject, type JsonObject, parseJson, shorten } from "../../protocol/json.js";
+import { shapeOf } from "../../protocol/json-shape.js";
+import { MESSAGE_CONTAINERS } from "../../protocol/limits.js";
+import { type Id, idsOf } from "./id.js";
+
+const KEPT_CHARACTERS = 2000;
+
+/** One line, body or SSE event from an agent. */
+export interface Frame {
+  atMs: number;
+  /** Only the head and tail of a long one. Bytes that are not UTF-8 are written \xNN. */
+  text: string;
+  flaw?:
+    | "junk" // it is not a reply, or there is other text around the reply
+    | "garbled" // it is meant as a reply, but is not JSON in UTF-8
+    | "multi-line" // a reply that was put together from several lines
+    | "unclosed" // an SSE event without the blank line that delivers it
+    | "too-complex";
+  /** What it holds that is meant as a reply. */
+  answers: Answer[];
+}
+
+export interface Answer {
+  /** Undefined if it is too garbled to read. */
+  members: JsonObject | undefined;
+  id: Id | undefined;
+  inArray: boolean;
+}
+
+export function readFrame(bytes: Buffer, atMs: number): Frame {
+  const whole = bytes.toString();
+  const isText = isUtf8(bytes);
+  const text = isText ? shorten(whole, KEPT_CHARACTERS) : spellOut(bytes);
+  if (whole.length > MESSAGE_CONTAINERS && shapeOf(whole).containers > MESSAGE_CONTAINERS) {
+    return { atMs, text, flaw: "too-complex", answers: [] };
+  }
+  const value = parseJson(whole);
+  if (value === undefined) return { atMs, text, ...salvage(whole) };
+  const answers = answersIn(whole, value);
+  if (answers.length === 0) return { atMs, text, flaw: "junk", answers };
+  return isText ? { atMs, text, answers } : { atMs, text, flaw: "garbled", answers };
+}
+
+function answersIn(text: string, value: unknown): Answer[] {
+  const inArray = isArray(value);
+  const items = inArray ? value : [value];
+  if (!items.every(isMeantAsReply)) return [];
+  const ids = idsOf(text, value);
+  return items.map((members, index) => ({ members, id: ids[index], inArray }));
+}
+
+// A structured log line is JSON too, so it takes two marks of a reply to count as one.
+function isMeantAsReply(item: unknown): item is JsonObject {
+  if (!isObject(item)) return false;
+  if (hasOutcome(item)) return "id" in item || "jsonrpc" in item;
+  return "id" in item && "jsonrpc" in item && !("method" in item);
+}
+
+function hasOutcome(members: JsonObject = {}): boolean {
+  return "result" in members || "error" in members;
+}
+
+/** Finds the reply in text that is not JSON, so that it fails one check and nobody waits for it. */
+function salvage(text: string): Pick<Frame, "flaw" | "answers"> {
+  const inner = text.slice(Math.max(0, text.indexOf("{")), text.lastIndexOf("}") + 1);
+  const answers = answersIn(inner, parseJson(inner));
+  if (answers.length > 0 && answers.every(({ members }) => hasOutcome(members))) return { flaw: "junk", answers };
+  const looksLikeReply = /^\s*[[{]/.test(text) && /["']jsonrpc["']/.test(text) && /["'](result|error)["']/.test(text);
+  if (!looksLikeReply) return { flaw: "junk", answers: [] };
+  const idText = `{"id":${/["']id["']\s*:\s*(-?\d+|"[^"\\]*")\s*[,}]/.exec(text)?.[1] ?? "null"}}`;
+  return {
+    flaw: "garbled",
+    answers: [{ members: undefined, id: idsOf(idText, parseJson(idText))[0], inArray: false }],
+  };
+}
+
+/** Bytes as text for a record. */
+export function spellOut(bytes: Buffer): string {
+  if (isUtf8(bytes)) return shorten(bytes.toString(), KEPT_CHARACTERS);
+  const escaped = (char: string) => `\\x${char.charCodeAt(0).toString(16)}`;
+  return shorten(bytes.toString("latin1"), KEPT_CHARACTERS).replace(/[\x80-\xff]/g, escaped);
+}

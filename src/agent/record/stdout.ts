@@ -1,0 +1,60 @@
+import { LineSplitter } from "../../protocol/lines.js";
+import type { Conversation } from "./conversation.js";
+import { type Frame, readFrame } from "./frame.js";
+
+/** A reply that is spread over more than this is not put together again. */
+const LONGEST_JOIN = { lines: 2000, bytes: 256 * 1024 };
+
+/** Turns an agent's stdout into frames of a conversation. */
+export class StdoutReader {
+  /** Output since the last line that settled a call. */
+  idle = { lines: 0, bytes: 0 };
+  private readonly splitter = new LineSplitter();
+  /** Lines that may be the start of a pretty-printed reply. */
+  private opened: { bytes: Buffer[]; frames: Set<Frame> } | undefined;
+
+  constructor(private readonly conversation: Conversation) {}
+
+  get overflowed(): boolean {
+    return this.splitter.overflowed;
+  }
+
+  /** Returns the frames that it made. */
+  push(chunk: Buffer, atMs: number): Frame[] {
+    return this.splitter.push(chunk).map((line) => {
+      const frame = this.joined(line, readFrame(line, atMs));
+      const settled = this.conversation.receive(frame);
+      this.idle = settled
+        ? { lines: 0, bytes: 0 }
+        : { lines: this.idle.lines + 1, bytes: this.idle.bytes + line.length };
+      return frame;
+    });
+  }
+
+  /** Output that no newline has ended. */
+  takeRest(): Buffer {
+    return this.splitter.takeRest();
+  }
+
+  private joined(line: Buffer, frame: Frame): Frame {
+    if (frame.answers.length > 0 || this.idle.lines > LONGEST_JOIN.lines || this.idle.bytes > LONGEST_JOIN.bytes) {
+      this.opened = undefined;
+      return frame;
+    }
+    if (/^[[{]\s*$/.test(frame.text) || (frame.text.startsWith("{") && !this.opened))
+      this.opened ??= { bytes: [], frames: new Set() };
+    if (!this.opened) return frame;
+    this.opened.bytes.push(line, Buffer.from("\n"));
+    this.opened.frames.add(frame);
+    if (!/[\]}]\s*$/.test(frame.text)) return frame;
+    const whole = readFrame(Buffer.concat(this.opened.bytes), frame.atMs);
+    if (whole.flaw !== undefined) {
+      // A line that opens and closes by itself is a log line, not the start of anything.
+      if (this.opened.frames.size === 1) this.opened = undefined;
+      return frame;
+    }
+    this.conversation.retract(this.opened.frames);
+    this.opened = undefined;
+    return { ...whole, flaw: "multi-line" };
+  }
+}

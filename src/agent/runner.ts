@@ -1,0 +1,88 @@
+import type { Context } from "../core/context.js";
+import type { RoleRunner } from "../core/role.js";
+import { Triage } from "../core/triage.js";
+import type { Transport } from "../protocol/roles.js";
+import { STEP } from "../protocol/rpc.js";
+import { Incomplete } from "../system/errors.js";
+import { type AgentCase, bytesOf } from "./case/move.js";
+import type { AgentCheck } from "./check.js";
+import { playHealthyRun, whyLost } from "./healthy-run.js";
+import { agentReproducer } from "./reproducer.js";
+import { scriptOf } from "./script.js";
+import { ScriptedRun } from "./scripted.js";
+import type { SharedSession } from "./shared-session.js";
+import { AgentTarget } from "./target.js";
+
+export function agentRunner(allChecks: readonly AgentCheck[], context: Context): RoleRunner<AgentCase> {
+  const { results, settings, budget } = context;
+  const target = new AgentTarget(context);
+  const { transport } = target.facts;
+  const checks = allChecks.filter((check) => (check.transport ?? transport) === transport);
+  const reproducer = agentReproducer(checks, target);
+  const triage = new Triage(reproducer, context);
+  const script = scriptOf(checks, target.facts);
+  let survivor: SharedSession | undefined;
+
+  const needsStep = (check: AgentCheck) => {
+    const testCases = script.filter(({ own }) => own === check);
+    return testCases.length > 0 ? testCases.every(({ steps }) => steps > 0) : check.method === STEP;
+  };
+
+  const blockTheRest = (why: string) => {
+    for (const check of checks) results.explainIfUnexercised(check, "blocked", why);
+  };
+
+  return {
+    async prepare() {
+      for (const check of allChecks) {
+        if (!checks.includes(check)) results.setStatus(check, "skip", `It applies to ${check.transport ?? ""} only.`);
+        else if (settings.maxSteps === 0 && needsStep(check))
+          results.setStatus(check, "skip", "It needs a step, and --max-steps is 0.");
+      }
+      context.emit({ type: "progress", phase: "starting", detail: "the agent" });
+      survivor = await playHealthyRun(target, triage);
+      if (target.lost !== undefined) {
+        blockTheRest(target.lost);
+        return;
+      }
+      for (const check of checks) {
+        const why = check.exempt?.({ ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart });
+        if (why) results.setStatus(check, "skip", why);
+      }
+      if (target.unanswered.has(STEP)) {
+        for (const check of checks.filter(needsStep))
+          results.explainIfUnexercised(check, "blocked", `It needs ${STEP}, which the agent does not answer.`);
+      }
+    },
+
+    runScripted: () => new ScriptedRun(target, triage, survivor).play(script),
+
+    async runGenerated() {
+      if (settings.runs === 0 || target.lost !== undefined) return;
+      const { playGenerated } = await import("./generated.js");
+      await playGenerated(checks, target, triage);
+    },
+
+    async replay(saved, _transport, id) {
+      const own = checks.find((check) => check.id === id);
+      if (!own || !fits(saved, transport)) return `it cannot be sent over ${transport}.`;
+      if (results.isSkipped(own)) return results.outcome(own).why;
+      if (target.lost !== undefined) return undefined;
+      const record = await reproducer.playAlone(saved, "long");
+      if (!record)
+        throw new Incomplete(
+          target.canRestart || budget.left < target.stepsOf(saved.moves)
+            ? "The cases need more steps than --max-steps allows."
+            : whyLost(target),
+        );
+      await triage.examine({ record, case: saved, transport, origin: "replayed", fresh: true, own });
+      return undefined;
+    },
+
+    close: () => target.close(),
+  };
+}
+
+function fits({ moves }: AgentCase, transport: Transport): boolean {
+  return moves.every((move) => (transport === "stdio" ? !move.http && !bytesOf(move).includes("\n") : !move.close));
+}

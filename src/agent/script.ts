@@ -1,0 +1,43 @@
+import { INITIALIZE, STEP } from "../protocol/rpc.js";
+import { rank } from "../report/tiers.js";
+import { messages } from "./case/messages.js";
+import type { AgentCheck, Cases } from "./check.js";
+import { readMessage } from "./record/message.js";
+import type { Facts } from "./record/record.js";
+import type { TestCase } from "./shared-session.js";
+
+const IDS_PER_CHECK = 100;
+
+export interface ScriptedCase extends TestCase {
+  own: AgentCheck;
+  /** Equal for cases that differ only in their ids. Two checks may need the same case, and it is played once. */
+  key: string;
+  steps: number;
+  methods: Set<string | undefined>;
+}
+
+/** The cases of all checks, in the order of play. */
+export function scriptOf(checks: readonly AgentCheck[], { transport, input }: Facts): ScriptedCase[] {
+  let firstId = 0;
+  const casesOf = (own: AgentCheck, cases: Cases | undefined, isBare: boolean) => {
+    return (cases?.(messages((firstId += IDS_PER_CHECK), input)) ?? []).map((moves) => {
+      const key = JSON.stringify(moves).replace(/id\\":\d{3,5}\b/g, "");
+      const methods = moves.flatMap((move) => readMessage(move, transport).items.map(({ method }) => method));
+      return {
+        own,
+        moves,
+        isBare,
+        key,
+        steps: methods.filter((method) => method === STEP).length,
+        methods: new Set(methods),
+      };
+    });
+  };
+  // On stdio, nothing can follow the end of input, and no result is owed after a second initialize.
+  const lateness = ({ moves, methods, isBare }: ScriptedCase) =>
+    transport === "http" || isBare ? 0 : moves.some(({ close }) => close) ? 2 : methods.has(INITIALIZE) ? 1 : 0;
+  return checks
+    .filter((check) => (check.transport ?? transport) === transport)
+    .flatMap((check) => [...casesOf(check, check.cases, false), ...casesOf(check, check.firstCases, true)])
+    .sort((a, b) => lateness(a) - lateness(b) || rank(a.own.tier) - rank(b.own.tier));
+}

@@ -1,0 +1,230 @@
+import type { Context, WaitLength } from "../core/context.js";
+import { EXIT_WITHIN_MS, MESSAGE_BYTES } from "../protocol/limits.js";
+import { within } from "../system/wait.js";
+import type { Move } from "./case/move.js";
+import type { Link, Listener } from "./client/link.js";
+import { isCrowded, toRecord } from "./record/build.js";
+import { ECHOES, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
+import { Conversation } from "./record/conversation.js";
+import type { Ending, Exchange, Facts, Loss, AgentRecord } from "./record/record.js";
+import type { Waits } from "./waits.js";
+
+/** Larger messages say little about an agent's latency. */
+const TIMED_BYTES = 4096;
+/** A target that sends its first message straight back has failed anyway, and is most likely no agent. */
+const AFTER_ECHO_MS = 1500;
+
+export interface SessionSetup {
+  context: Context;
+  facts: Facts;
+  waits: Waits;
+  /** A request that this agent is known to answer. */
+  sentinel: () => Move;
+}
+
+/** One conversation with one agent: sends moves, and waits as long as each deserves. */
+export class Session implements Listener {
+  readonly conversation: Conversation;
+  readonly signal: AbortSignal;
+  /** Every move so far, so that playing them to a fresh agent repeats this session. */
+  readonly moves: Move[] = [];
+  /** Set once the end of the agent is on record. An end that no message has met yet does not count. */
+  isOver = false;
+  /** Whether the agent has answered anything. */
+  hasSpoken = false;
+  private readonly link: Link;
+  private readonly startedMs = performance.now();
+  private afterClose: AgentRecord["afterClose"];
+  private endsWithSentinel = false;
+  private onWake: (() => void) | undefined;
+
+  constructor(
+    private readonly setup: SessionSetup,
+    connect: (listener: Listener) => Link,
+  ) {
+    this.conversation = new Conversation(setup.facts.transport);
+    this.signal = setup.context.signal;
+    this.link = connect(this);
+  }
+
+  /** Plays until the agent is lost, it has sent more than one record should hold, or the deadline has passed. */
+  async play(moves: readonly Move[], wait: WaitLength, deadline = Infinity): Promise<void> {
+    const readLimit = this.link.bytesRead + 2 * MESSAGE_BYTES;
+    let burst: Exchange[] = [];
+    for (const [index, move] of moves.entries()) {
+      if (burst.length === 0 && (this.isOver || this.link.bytesRead > readLimit || performance.now() > deadline))
+        return;
+      this.moves.push(move);
+      burst.push(this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs));
+      if (move.pipelined && !move.close && index < moves.length - 1) continue;
+      await this.complete(burst, wait);
+      burst = [];
+    }
+  }
+
+  /** Asks once more, to see that the agent has survived, and to flush out anything that it still had to say. */
+  async sendSentinel(wait: WaitLength): Promise<void> {
+    if (this.endsWithSentinel || this.isOver) return;
+    const sentinel = this.setup.sentinel();
+    this.moves.push(sentinel);
+    await this.complete([this.begin(sentinel, true, false)], wait);
+  }
+
+  /** Reads the agent's output to its end. */
+  async drain(): Promise<void> {
+    if (!this.isOver) await this.link.hangUp(this.setup.waits.graceMs("normal", []));
+  }
+
+  /** The record of what has happened since it was last taken. */
+  take(hasLongWaits = false): AgentRecord {
+    const { conversation, afterClose } = this;
+    const ending = this.isOver ? conversation.ending : undefined;
+    return toRecord(conversation.takeNews(), {
+      ...this.setup.facts,
+      ...this.link.status(),
+      ending,
+      afterClose,
+      hasLongWaits,
+    });
+  }
+
+  stop(): Promise<void> {
+    this.end("abandoned", "it was stopped");
+    return this.link.stop();
+  }
+
+  now(): number {
+    return performance.now() - this.startedMs;
+  }
+
+  wake(): void {
+    this.onWake?.();
+  }
+
+  end(cause: Loss["cause"], detail: string, provisional = false): void {
+    this.conversation.end({ cause, detail, provisional }, this.now());
+    this.wake();
+  }
+
+  private begin(move: Move, isSentinel: boolean, isCrowded: boolean, sentMs = this.now()): Exchange {
+    const exchange = this.conversation.send(move, { at: this.moves.length - 1, sentMs, isSentinel, isCrowded });
+    this.setup.context.cost.messages++;
+    this.setup.context.cost.steps += stepsIn(exchange.message);
+    this.endsWithSentinel = isSentinel;
+    return exchange;
+  }
+
+  private async complete(burst: Exchange[], wait: WaitLength): Promise<void> {
+    const { link, conversation } = this;
+    this.signal.throwIfAborted();
+    await link.transmit(burst, this.setup.waits.pauseMs(wait));
+    if (burst.at(-1)?.move.close) {
+      await this.awaitExit(burst);
+    } else {
+      await this.awaitReplies(burst.filter(deservesTimeout), burst, wait);
+      await this.getPast(burst, wait);
+      this.measure(burst);
+    }
+    if (conversation.ending) {
+      conversation.assignLosses(conversation.ending);
+      this.isOver = true;
+    }
+    conversation.moveOn();
+  }
+
+  /** Each reply gets the whole wait anew, since an agent may serve pipelined requests one at a time. */
+  private async awaitReplies(awaited: Exchange[], burst: Exchange[], wait: WaitLength): Promise<void> {
+    const { link, setup } = this;
+    const waitMs = setup.waits.replyMs(wait, burst, !this.hasSpoken);
+    const waiting = () => awaited.filter((exchange) => link.isWaiting(exchange));
+    for (awaited = waiting(); awaited.length > 0 && !this.conversation.ending; awaited = waiting()) {
+      const hasProgressed = () => awaited.some((exchange) => !link.isWaiting(exchange));
+      const isEcho = () => !this.hasSpoken && awaited.some(isEchoed);
+      await this.until(() => hasProgressed() || isEcho(), waitMs);
+      if (isEcho() && !(await this.until(hasProgressed, Math.min(waitMs, AFTER_ECHO_MS)))) this.end("stalled", ECHOES);
+      if (await this.until(hasProgressed, 0)) continue;
+      for (const exchange of awaited) link.salvage(exchange);
+      const isShortened = waitMs < setup.waits.timeoutMs;
+      this.end("stalled", `nothing within ${seconds(waitMs)}`, isShortened);
+      const ending = this.conversation.ending as Ending | undefined;
+      if (ending && !isShortened) ending.detail += await link.explainSilence(Math.min(1000, waitMs / 2));
+    }
+  }
+
+  /** Silence proves nothing until a later request is answered. After that, a missing reply soon is overdue. */
+  private async getPast(burst: Exchange[], wait: WaitLength): Promise<void> {
+    const { link, setup } = this;
+    const isWaiting = () => burst.some((exchange) => link.isWaiting(exchange));
+    const isPast = () => !isWaiting() && hasAnswer(burst.at(-1));
+    if (isPast()) return;
+    const mayAnswer = isWaiting() || burst.at(-1)?.calls.some(({ owes }) => owes === "maybe");
+    await this.until(isPast, mayAnswer ? setup.waits.headStartMs(wait) : setup.waits.pauseMs(wait));
+    if (isPast() || (this.conversation.ending && isWaiting())) return;
+
+    const sentinel = this.begin(setup.sentinel(), true, false);
+    await link.transmit([sentinel], 0);
+    await this.awaitReplies([sentinel], burst, wait);
+    const graceMs = setup.waits.graceMs(wait, burst);
+    // A run with long waits also waits for a reply that is only a SHOULD.
+    const mayYetCome = () => wait === "long" && burst.some((exchange) => isOptional(exchange) && !hasAnswer(exchange));
+    await this.until(() => !isWaiting() && !mayYetCome(), graceMs);
+    if (this.conversation.ending) return;
+    const detail = `nothing, though a later request was answered and ${seconds(graceMs)} more went by`;
+    for (const exchange of burst.filter((exchange) => link.isWaiting(exchange))) {
+      link.salvage(exchange);
+      link.giveUp(exchange);
+      exchange.loss = { cause: "unanswered", detail, provisional: wait !== "long" };
+    }
+  }
+
+  private async awaitExit(burst: Exchange[]): Promise<void> {
+    const { link, setup } = this;
+    await this.until(
+      () => !burst.some((exchange) => link.isWaiting(exchange)),
+      EXIT_WITHIN_MS + setup.waits.graceMs("normal", burst),
+    );
+    this.afterClose = { exited: await link.hangUp(EXIT_WITHIN_MS) };
+    this.end("abandoned", "its input was closed");
+  }
+
+  private measure([exchange, ...others]: Exchange[]): void {
+    const answeredMs = exchange?.frames[0]?.atMs;
+    if (!exchange || answeredMs === undefined || !hasAnswer(exchange)) return;
+    const isTypical = others.length === 0 && !exchange.move.cuts && exchange.message.bytes.length <= TIMED_BYTES;
+    if (isTypical) this.setup.waits.observe(exchange, answeredMs - exchange.sentMs, !this.hasSpoken);
+    this.hasSpoken = true;
+  }
+
+  /** Says whether the condition came true, or the agent was lost, in time. */
+  private async until(condition: () => boolean, ms: number): Promise<boolean> {
+    const isMet = () => this.conversation.ending !== undefined || condition();
+    if (isMet()) return true;
+    const met = new Promise<void>((resolve) => (this.onWake = () => (isMet() ? resolve() : undefined)));
+    await within(ms, met, this.signal);
+    this.onWake = undefined;
+    return isMet();
+  }
+}
+
+/** Valid calls of ECP's methods may take as long as the user allows. All else is a dispatcher's quick work. */
+function deservesTimeout({ isSentinel, message, calls: [call] }: Exchange): boolean {
+  const hasOrdinaryId = call?.id?.type === "string" || call?.id?.type === "integer";
+  return isSentinel || (call !== undefined && hasOrdinaryId && !message.isBatch && isValidCall(call));
+}
+
+function isOptional({ calls }: Exchange): boolean {
+  return calls.some(({ owes, id, kind }) => owes === "maybe" && id !== undefined && kind !== "response");
+}
+
+function hasAnswer(exchange: Exchange | undefined): boolean {
+  if (!exchange) return false;
+  return (
+    exchange.http !== undefined ||
+    exchange.refusal !== undefined ||
+    exchange.calls.some(({ replies }) => replies.length > 0)
+  );
+}
+
+function seconds(ms: number): string {
+  return `${Number((ms / 1000).toFixed(2))} s`;
+}

@@ -1,0 +1,76 @@
+import type { Check, Violation } from "../core/check.js";
+import type { Trial } from "../core/confirm.js";
+import type { WaitLength } from "../core/context.js";
+import type { AgentCase, Move } from "./case/move.js";
+import type { AgentRecord } from "./record/record.js";
+import type { Session } from "./session.js";
+import type { AgentTarget } from "./target.js";
+
+export type AgentTrial = Trial<AgentCase, AgentRecord>;
+
+export interface TestCase {
+  moves: Move[];
+  /** It is played to an agent that has not been initialized. */
+  isBare?: boolean;
+  own?: Check<AgentRecord>;
+}
+
+/** Cases that share one agent. It remembers where each began, so that a failure can be played again alone. */
+export class SharedSession {
+  private readonly testCases: (TestCase & { from: number })[] = [];
+
+  constructor(
+    readonly session: Session,
+    private readonly target: AgentTarget,
+    public origin: AgentTrial["origin"],
+    private readonly wait: WaitLength,
+    /** Whether the agent had no traffic before this session. */
+    private readonly isFresh = target.facts.transport === "stdio",
+  ) {}
+
+  get isOpen(): boolean {
+    return this.target.isOpen(this.session);
+  }
+
+  /** Says whether it gave a result. */
+  async initialize(wait = this.wait): Promise<boolean> {
+    const moves = [this.target.plain().initialize()];
+    this.testCases.push({ moves, isBare: true, from: this.session.moves.length });
+    await this.session.play(moves, wait);
+    return this.session.conversation.history.isInitialized;
+  }
+
+  async play(testCase: TestCase, deadline?: number): Promise<void> {
+    this.testCases.push({ ...testCase, from: this.session.moves.length });
+    await this.session.play(testCase.moves, this.wait, deadline);
+  }
+
+  /** What has happened since the last trial. */
+  takeTrial(): AgentTrial {
+    const { session, testCases, origin } = this;
+    const { input, transport } = this.target.facts;
+    const played = session.moves.length;
+    const last = testCases.at(-1);
+    const isAlone = testCases.length === 1 || (testCases.length === 2 && !last?.isBare && !testCases[0]?.own);
+    const caseOf = (testCase: TestCase | undefined) => ({
+      input,
+      moves: testCase?.isBare ? testCase.moves : [this.target.plain().initialize(), ...(testCase?.moves ?? [])],
+    });
+    const isolate = ({ at }: Violation) => {
+      const testCase = testCases.findLast(({ from }) => from <= at);
+      return { case: caseOf(testCase), own: testCase?.own };
+    };
+    return {
+      record: session.take(),
+      // Copying a long history is left until a failure needs it.
+      get case() {
+        return isAlone ? caseOf(last) : { input, moves: session.moves.slice(0, played) };
+      },
+      transport,
+      origin,
+      fresh: this.isFresh && (isAlone || origin === "healthy"),
+      own: last?.own,
+      isolate: isAlone ? undefined : isolate,
+    };
+  }
+}

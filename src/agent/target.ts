@@ -1,0 +1,150 @@
+import type { Context } from "../core/context.js";
+import { isUrl } from "../core/options.js";
+import { isEcpMethod, RESET } from "../protocol/rpc.js";
+import { ProcessTree } from "../system/process-tree.js";
+import { type Messages, messages, UNKNOWN_METHOD } from "./case/messages.js";
+import type { Move } from "./case/move.js";
+import type { HttpClient } from "./client/http-client.js";
+import { isListening, portOf, startServer } from "./client/http-server.js";
+import { StdioLink } from "./client/stdio-link.js";
+import { stepsIn } from "./record/calls.js";
+import { readMessage } from "./record/message.js";
+import type { Facts } from "./record/record.js";
+import { Session } from "./session.js";
+import { Waits } from "./waits.js";
+
+/** Far from the ids of scripted and generated cases. */
+const FIRST_SENTINEL_ID = 900_001;
+
+/** The agent under test: opens sessions with it, and remembers what it has shown. */
+export class AgentTarget {
+  readonly facts: Facts;
+  readonly waits: Waits;
+  /** Methods that got no reply in the healthy run. Sending them again would only sit out timeouts. */
+  readonly unanswered = new Set<string>();
+  /** Why nothing more can be played, if that is so. */
+  lost: string | undefined;
+  /** Proven once two of its processes have answered side by side. Some agents hold a port or a lock. */
+  runsInParallel = false;
+  isLegacy = false;
+
+  private readonly sessions = new Set<Session>();
+  private readonly stopping = new Set<Promise<void>>();
+  private server: { url: URL; client: HttpClient; tree: ProcessTree | undefined } | undefined;
+  private mustRestart = false;
+
+  constructor(readonly context: Context) {
+    const { target, start, input, timeoutMs } = context.settings;
+    this.facts = { transport: start !== undefined || isUrl(target) ? "http" : "stdio", input };
+    this.waits = new Waits(timeoutMs);
+  }
+
+  /** Whether a session can begin on an agent that has had no traffic. */
+  get canRestart(): boolean {
+    return this.facts.transport === "stdio" || this.context.settings.start !== undefined;
+  }
+
+  get url(): URL | undefined {
+    return this.server?.url;
+  }
+
+  isUnanswered(method: string): boolean {
+    return this.unanswered.has(isEcpMethod(method) ? method : UNKNOWN_METHOD);
+  }
+
+  /** The healthy run, and the initialize that opens a session. */
+  plain(): Messages {
+    return messages(1, this.facts.input);
+  }
+
+  stepsOf(moves: readonly Move[]): number {
+    return moves.reduce((steps, move) => steps + stepsIn(readMessage(move, this.facts.transport)), 0);
+  }
+
+  /** Takes the steps of these moves out of the budget, if it covers them. */
+  pay(moves: readonly Move[], keepBack = 0): boolean {
+    const { budget } = this.context;
+    return budget.left === Infinity || budget.take(this.stepsOf(moves), keepBack);
+  }
+
+  /** Unless the agent runs in parallel, this ends the other sessions. Over HTTP, `restart` asks for a new server. */
+  async open({ restart = false, alongside = this.runsInParallel, input = this.facts.input } = {}): Promise<Session> {
+    const { context, facts, waits } = this;
+    if (!alongside) await this.releaseAll();
+    context.signal.throwIfAborted();
+    const sentinels = messages(FIRST_SENTINEL_ID, input);
+    const setup = {
+      context,
+      facts: { ...facts, input },
+      waits,
+      sentinel: () => (this.unanswered.has(RESET) ? sentinels.unknown() : sentinels.reset()),
+    };
+    let session: Session;
+    if (facts.transport === "stdio") {
+      context.cost.launches++;
+      session = new Session(
+        setup,
+        (listener) => new StdioLink(new ProcessTree(context.settings.target, context.settings), listener),
+      );
+    } else {
+      const [{ HttpLink }, { client, tree }] = await Promise.all([
+        import("./client/http-link.js"),
+        this.reach(restart),
+      ]);
+      session = new Session(setup, (listener) => new HttpLink(client, tree, listener));
+    }
+    this.sessions.add(session);
+    return session;
+  }
+
+  isOpen(session: Session): boolean {
+    return this.sessions.has(session) && !session.isOver;
+  }
+
+  /** Stops it in the background. */
+  release(session: Session): void {
+    if (!this.sessions.delete(session)) return;
+    this.mustRestart ||= session.isOver;
+    const stopped = session.stop().finally(() => this.stopping.delete(stopped));
+    this.stopping.add(stopped);
+  }
+
+  /** What only a live HTTP agent can tell. */
+  async learnHttpFacts(): Promise<void> {
+    if (!this.server) return;
+    const { url, client } = this.server;
+    const isLocal = /^(127(\.\d+){3}|localhost|\[::1\])$/.test(url.hostname);
+    // Linux routes all of 127.0.0.0/8 to this machine, so a second such address shows a wildcard bind.
+    const canTell = process.platform === "linux" && isLocal && url.hostname !== "127.0.0.2";
+    const listensWidely = canTell ? await isListening("127.0.0.2", portOf(url)) : undefined;
+    Object.assign(this.facts, { isLocal, listensWidely, httpVersion: client.httpVersion });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.releaseAll(), this.closeServer()]);
+  }
+
+  async releaseAll(): Promise<void> {
+    for (const session of this.sessions) this.release(session);
+    await Promise.all(this.stopping);
+  }
+
+  private async reach(restart: boolean): Promise<NonNullable<typeof this.server>> {
+    const { settings, signal, cost } = this.context;
+    if (this.server && !(this.canRestart && (restart || this.mustRestart))) return this.server;
+    await this.closeServer();
+    this.mustRestart = false;
+    if (this.canRestart) cost.launches++;
+    const { url, tree } = this.canRestart
+      ? await startServer(settings, signal)
+      : { url: new URL(settings.target), tree: undefined };
+    const { HttpClient } = await import("./client/http-client.js");
+    return (this.server = { url, tree, client: new HttpClient(url, settings.headers) });
+  }
+
+  private async closeServer(): Promise<void> {
+    const { server } = this;
+    this.server = undefined;
+    await Promise.all([server?.client.close(), server?.tree?.stop()]);
+  }
+}

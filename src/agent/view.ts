@@ -1,0 +1,73 @@
+import type { Violation } from "../core/check.js";
+import type { AgentRecordView } from "../report/schema.js";
+import { describeExit } from "../system/exit.js";
+import { spellOut } from "./record/frame.js";
+import type { Exchange, AgentRecord } from "./record/record.js";
+
+/** Of a long record, the report keeps the start and the exchanges around the failure. */
+const KEPT = { first: 2, before: 12, after: 3, frames: 6 };
+
+type Event = AgentRecordView["events"][number];
+
+export function viewOf(
+  { exchanges, ending, transport, stderr, exit }: AgentRecord,
+  violation: Violation,
+): AgentRecordView {
+  const culprit = exchanges.find(({ at }) => at === violation.at) ?? exchanges.at(-1);
+  const place = culprit ? exchanges.indexOf(culprit) : 0;
+  const kept = exchanges.filter(
+    (_, index) => index < KEPT.first || (index >= place - KEPT.before && index <= place + KEPT.after),
+  );
+  const events = kept.flatMap((exchange, index) => {
+    const skipped =
+      exchanges.indexOf(exchange) - (index === 0 ? 0 : exchanges.indexOf(kept[index - 1] ?? exchange) + 1);
+    const gap = skipped > 0 ? [note(exchange.sentMs, `${skipped} more messages, which are in the saved case`)] : [];
+    // A sentinel that is lost points at the message before it.
+    const isCulprit = exchange === (culprit?.isSentinel && place > 0 ? exchanges[place - 1] : culprit);
+    return [...gap, ...eventsOf(exchange, isCulprit, exchange.at === violation.at ? violation.offending : undefined)];
+  });
+  if (ending && ending.cause !== "abandoned") events.push(note(ending.atMs, ending.detail));
+  events.sort((a, b) => a.at_ms - b.at_ms);
+  return {
+    kind: "agent",
+    transport,
+    events: events.map((event) => ({ ...event, at_ms: Math.round(event.at_ms * 10) / 10 })),
+    stderr,
+    exit: exit ? describeExit(exit) : null,
+  };
+}
+
+function eventsOf(exchange: Exchange, isCulprit: boolean, offending: string | undefined): Event[] {
+  const { message, sentMs, http, frames, loss } = exchange;
+  const text = spellOut(message.bytes);
+  const delivery = deliveryOf(exchange);
+  const received = frames.slice(0, KEPT.frames).map(({ atMs, text }): Event => {
+    const isMarked = offending !== undefined && offending !== "" && text.includes(offending);
+    return { at_ms: atMs, direction: "received", text, ...(isMarked ? { offending } : {}) };
+  });
+  return [
+    { at_ms: sentMs, direction: "sent", text, ...(isCulprit ? { offending: text } : {}) },
+    ...(delivery.length > 0 ? [note(sentMs, `sent ${delivery.join("; ")}`)] : []),
+    ...(http ? [note(http.atMs, `HTTP ${http.status}, ${http.contentType?.slice(0, 100) ?? "no Content-Type"}`)] : []),
+    ...received,
+    ...(loss?.cause === "unanswered" && !http ? [note(sentMs, "no reply to this")] : []),
+  ];
+}
+
+function deliveryOf({ move: { http, cuts, pipelined, crlf, close }, message }: Exchange): string[] {
+  const headers = Object.entries(http?.headers ?? {}).map(([name, value]) => `with ${name}: ${value}`);
+  return [
+    http?.method === "GET" && "as a GET",
+    ...headers,
+    http?.chunked && "with Transfer-Encoding: chunked",
+    message.bytes.length > 2000 && `as ${message.bytes.length} bytes`,
+    cuts && `in pieces, cut at byte ${cuts.slice(0, 10).join(", ")}`,
+    pipelined && "together with the next",
+    crlf && "with CR LF at the end",
+    close && "and then stdin was closed",
+  ].filter((text) => typeof text === "string");
+}
+
+function note(at_ms: number, text: string): Event {
+  return { at_ms, direction: "note", text };
+}

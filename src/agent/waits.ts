@@ -1,0 +1,61 @@
+import type { WaitLength } from "../core/context.js";
+import { stepsIn } from "./record/calls.js";
+import type { Exchange } from "./record/record.js";
+
+/** How long an answer may lag behind a later sentinel's: a floor for a busy machine, and a multiple of the latency. */
+const GRACE = { normal: [250, 5], short: [150, 5], long: [1000, 20] } as const;
+/** Long enough for the agent to have read what came before the pause. */
+const PAUSE_MS = { normal: 10, short: 3, long: 25 };
+/** A short wait takes an agent for stalled after this long, plus a multiple of the latency. */
+const SHORT_WAIT = [400, 10] as const;
+/** The pace of a slow JSON parser. */
+const BYTES_PER_MS = 10_000;
+
+/** Scales waits to what the agent has been seen to need. */
+export class Waits {
+  private readonly latency = { start: 0, step: 0, other: 0 };
+
+  constructor(readonly timeoutMs: number) {}
+
+  /** Follows the slow replies, and lets an outlier fade. */
+  observe(exchange: Exchange, ms: number, isFirst: boolean): void {
+    const kind = isFirst ? "start" : stepsIn(exchange.message) > 0 ? "step" : "other";
+    this.latency[kind] = Math.max(ms, 0.95 * this.latency[kind] + 0.05 * ms);
+  }
+
+  replyMs(wait: WaitLength, burst: Exchange[], isFirst: boolean): number {
+    if (wait !== "short") return this.timeoutMs;
+    return Math.min(
+      this.timeoutMs,
+      SHORT_WAIT[0] + SHORT_WAIT[1] * this.usualMs(burst) + (isFirst ? 4 * this.latency.start : 0),
+    );
+  }
+
+  graceMs(wait: WaitLength, burst: Exchange[]): number {
+    const [floor, factor] = GRACE[wait];
+    return Math.min(this.timeoutMs, Math.max(floor, factor * this.usualMs(burst)));
+  }
+
+  pauseMs(wait: WaitLength): number {
+    return PAUSE_MS[wait];
+  }
+
+  /** How long an answer gets before a sentinel is sent after it. */
+  headStartMs(wait: WaitLength): number {
+    return Math.min(this.timeoutMs, (wait === "short" ? 1 : 4) * PAUSE_MS[wait] + 3 * this.latency.other);
+  }
+
+  /** When to go on with the next scripted case, on another process, while this one is still waited for. */
+  handOverMs(steps: number): number {
+    const { start, step, other } = this.latency;
+    return 1500 + 4 * start + 40 * other + 4 * steps * step;
+  }
+
+  private usualMs(burst: Exchange[]): number {
+    const { step, other } = this.latency;
+    return burst.reduce(
+      (most, { message }) => Math.max(most, stepsIn(message) * step + message.bytes.length / BYTES_PER_MS),
+      other,
+    );
+  }
+}

@@ -1,0 +1,116 @@
+import { createHash } from "node:crypto";
+import { sum } from "../protocol/sum.js";
+import type { CheckResult, Failure } from "../report/schema.js";
+import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
+import type { CheckInfo } from "./check.js";
+import type { Settings } from "./context.js";
+import type { Draft } from "./grade.js";
+import { isUrl, type RunOptions } from "./options.js";
+import { redactorFor } from "./redact.js";
+import type { Repetition } from "./repetition.js";
+import { rerunCommand } from "./rerun.js";
+import type { Finding, Outcome } from "./result-store.js";
+import { fileNameOf, type SavedCase, toSavedCase } from "./saved-case.js";
+import type { Selection } from "./selection.js";
+
+interface Results {
+  settings: Settings;
+  options: RunOptions;
+  allChecks: readonly CheckInfo[];
+  selection: Selection;
+  repetitions: Repetition[];
+  startedAt: Date;
+}
+
+/** Of several repetitions, the first status in this order stands. */
+const GRAVITY: Outcome["status"][] = ["fail", "error", "blocked", "pass", "skip"];
+
+export function buildReport(results: Results): { draft: Draft; savedCases: Map<string, SavedCase> } {
+  const { settings, options, allChecks, selection, repetitions, startedAt } = results;
+  const redact = redactorFor(settings);
+  const savedCases = new Map<string, SavedCase>();
+
+  const toFailure = (finding: Finding): Failure => {
+    const { owner, rule, violation, shown, record } = finding;
+    const saved = toSavedCase(settings.role, finding);
+    const file = `cases/${fileNameOf(saved)}`;
+    savedCases.set(file, saved);
+    return {
+      expected: redact.echoed(violation.expected),
+      actual: redact.echoed(violation.actual),
+      ...(owner === rule ? {} : { broke: { id: rule.id, rule: rule.rule, fix: rule.fix } }),
+      shown,
+      record: redact.record(record),
+      case: file,
+      rerun: rerunCommand(settings, options, finding.scripted ? { only: owner.id } : { file }, redact.given),
+    };
+  };
+
+  const toResult = (check: CheckInfo): CheckResult => {
+    const outcomes = repetitions.map((repetition) => repetition.outcomeOf(check));
+    const { status, why, findings } = outcomes.reduce((a, b) =>
+      GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a,
+    );
+    const [failure, ...more] = findings.map(toFailure);
+    const passes = outcomes.filter((outcome) => outcome.status === "pass").length;
+    const repeats = { passed: passes, of: repetitions.length, flaky: passes > 0 && status === "fail" };
+    return {
+      id: check.id,
+      name: check.id,
+      method: check.method ?? "",
+      passed: status === "pass",
+      message: failure
+        ? `Expected: ${failure.expected}. Got: ${failure.actual}`
+        : status === "pass"
+          ? "ok"
+          : redact.echoed(why),
+      tier: check.tier,
+      status,
+      rule: check.rule,
+      fix: check.fix,
+      exercised: sum(outcomes.map(({ exercised }) => exercised)),
+      ...failure,
+      ...(more.length > 0 ? { more } : {}),
+      ...((options.repeat ?? 1) > 1 && status !== "skip" ? { repeats } : {}),
+    };
+  };
+
+  const { target, coverage, faults } = repetitions[0] ?? {};
+  const cutShort = repetitions.at(-1)?.cutShort;
+  const name = target?.name ?? null;
+  const draft: Draft = {
+    report_version: 1,
+    tool: { name: TOOL_NAME, version: TOOL_VERSION },
+    check_set: checkSetOf(allChecks),
+    platform: { os: process.platform, arch: process.arch, node: process.versions.node },
+    mode: settings.mode,
+    role: settings.role,
+    target: redact.given(settings.target || (settings.start ?? "")),
+    label: settings.label ?? (name === null ? null : redact.echoed(name)),
+    transport: settings.role === "runtime" ? "both" : isUrl(settings.target) || settings.start ? "http" : "stdio",
+    protocol_version: target?.protocolVersion ?? null,
+    seed: settings.seed,
+    required: selection.required,
+    started_at: startedAt.toISOString(),
+    duration_ms: Date.now() - startedAt.getTime(),
+    cost: {
+      launches: sum(repetitions.map(({ cost }) => cost.launches)),
+      steps: sum(repetitions.map(({ cost }) => cost.steps)),
+      messages: sum(repetitions.map(({ cost }) => cost.messages)),
+    },
+    warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))].map(redact.echoed),
+    ...(coverage && Object.keys(coverage.cases).length > 0 ? { coverage } : {}),
+    ...(faults && faults.length > 0
+      ? { faults: faults.map((row) => ({ ...row, recorded: row.recorded && redact.echoed(row.recorded) })) }
+      : {}),
+    checks: selection.checks.map(toResult),
+    whole: settings.mode === "suite" && settings.only.length + settings.skip.length === 0 && settings.maxSteps > 0,
+    cutShort: cutShort === undefined ? undefined : redact.echoed(cutShort),
+  };
+  return { draft, savedCases };
+}
+
+function checkSetOf(checks: readonly CheckInfo[]): string {
+  const listing = checks.map(({ id, tier }) => `${id} ${tier}`).sort();
+  return createHash("sha256").update(listing.join("\n")).digest("hex").slice(0, 8);
+}

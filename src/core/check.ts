@@ -1,0 +1,66 @@
+import type { Transport } from "../protocol/roles.js";
+import type { Tier } from "../report/tiers.js";
+
+export interface Rule {
+  level: "MUST" | "SHOULD";
+  source: string;
+  text: string;
+}
+
+export interface Violation {
+  kind: "violated";
+  /** Where in the record: the index of a move (agents) or of a scenario (runtimes). */
+  at: number;
+  expected: string;
+  actual: string;
+  /** What to mark in the record. */
+  offending?: string;
+  /** Tells apart different ways to break one rule, so that the fuzzer reports each. */
+  signature?: string;
+  /** Names a violation that several rules can report. To shrinking, and in the report, they are one. */
+  symptom?: string;
+  /** The target gave no answer, so playing more of the same would cost a wait each time. */
+  isSilence?: boolean;
+  /** It rests on a shortened wait, so it counts only if a rerun with long waits shows it too. */
+  provisional?: boolean;
+}
+
+/** `skip` and `blocked` give the check's status only if no record ever exercises it. */
+export type Verdict = { kind: "held" } | Violation | { kind: "skip" | "blocked"; why: string };
+
+/** One occurrence of a check's trigger. It is `settled` if the target was seen to get past it. */
+export interface Occurrence {
+  at: number;
+  settled: boolean;
+}
+
+/** What `list`, `explain` and the reports know of a check. */
+export interface CheckInfo {
+  id: string;
+  tier: Tier;
+  rule: Rule;
+  fix: string;
+  /** The ECP method that the check is about, for upstream's report format. */
+  method?: string;
+  /** Set if the rule exists on one transport only. */
+  transport?: Transport;
+}
+
+/** A check has a judge, a trigger, or both. Both are pure, and both are applied to every record. */
+export interface Check<Recorded> extends CheckInfo {
+  /** Says where the rule held and where it was broken. No verdicts: not exercised. */
+  judge?: (record: Recorded) => Verdict[];
+  /** Finds the unusual thing that this check sends. If that causes a violation of any rule, the failure is this check's. */
+  trigger?: (record: Recorded) => Occurrence[];
+}
+
+export const held: Verdict = { kind: "held" };
+export const skip = (why: string): Verdict => ({ kind: "skip", why });
+export const blocked = (why: string): Verdict => ({ kind: "blocked", why });
+
+export const must = (source: string, text: string): Rule => ({ level: "MUST", source, text });
+export const should = (source: string, text: string): Rule => ({ level: "SHOULD", source, text });
+export const ecp = (section: string): string => `ECP §${section}`;
+export const jsonRpc = (section: string): string => `JSON-RPC 2.0 §${section}`;
+/** For a rule that no specification states, and that failures in the field justify. */
+export const PRACTICE = "Common practice";

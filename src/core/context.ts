@@ -1,0 +1,71 @@
+import type { Role } from "../protocol/roles.js";
+import type { Failure, Report } from "../report/schema.js";
+import type { Tier } from "../report/tiers.js";
+import type { Check, Violation } from "./check.js";
+import type { ResultStore } from "./result-store.js";
+import type { Shrinking } from "./shrink.js";
+import type { StepBudget } from "./step-budget.js";
+
+/** The options of a run, checked and with their defaults filled in. */
+export interface Settings {
+  mode: Report["mode"];
+  role: Role;
+  /** Empty only if `start` is set. */
+  target: string;
+  start: string | undefined;
+  label: string | undefined;
+  input: string;
+  timeoutMs: number;
+  runtimeTimeoutMs: number | undefined;
+  maxDurationMs: number | undefined;
+  /** Infinity for no cap. */
+  maxSteps: number;
+  required: Tier;
+  only: string[];
+  skip: string[];
+  headers: Record<string, string>;
+  cwd: string | undefined;
+  env: Record<string, string>;
+  jobs: number;
+  seed: number;
+  /** How many generated cases to play; undefined leaves it to the role, or to `fuzzMs`. */
+  runs: number | undefined;
+  fuzzMs: number | undefined;
+  /** Where to keep generated files, if anywhere. */
+  keepIn: string | undefined;
+}
+
+export type RunEvent =
+  | { type: "progress"; phase: "starting" | "checking" | "fuzzing" | "confirming" | "shrinking"; detail: string }
+  | { type: "failure"; id: string; tier: Tier; expected: string; actual: string }
+  | { type: "finished"; report: Report };
+
+/** What a role reads, and what it fills in for the report. */
+export interface Context {
+  settings: Settings;
+  /** Clients throw its reason as soon as it aborts. */
+  signal: AbortSignal;
+  results: ResultStore;
+  budget: StepBudget;
+  emit: (event: RunEvent) => void;
+  cost: Report["cost"];
+  warnings: Set<string>;
+  target: { name: string | null; protocolVersion: string | null };
+  coverage: NonNullable<Report["coverage"]>;
+  faults: NonNullable<Report["faults"]>;
+}
+
+/** Less than a `long` wait may give up on a reply early, and then marks what rests on that as provisional. */
+export type WaitLength = "long" | "normal" | "short";
+
+/** What the core needs of a role to confirm, shrink and show a failure. */
+export interface Reproducer<Case, Recorded> {
+  checks: readonly Check<Recorded>[];
+  /** Whether the suite, like the fuzzer, goes on to report the other ways in which a failed check is broken. */
+  reportsEachSignature?: boolean;
+  /** Plays the case on a fresh target. Undefined if a budget does not allow it. */
+  playAlone(testCase: Case, wait: WaitLength): Promise<Recorded | undefined>;
+  /** Offers ever smaller and plainer cases to `shrinking.attempt`. */
+  shrink(shrinking: Shrinking<Case>): Promise<void>;
+  view(record: Recorded, violation: Violation): Failure["record"];
+}

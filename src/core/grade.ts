@@ -1,0 +1,45 @@
+import type { CheckResult, Report } from "../report/schema.js";
+import { standingOf } from "../report/standing.js";
+import { rank, TIERS } from "../report/tiers.js";
+
+type Conclusions = "grade" | "incomplete" | "exit_code" | "conformant" | "passed" | "failed" | "total";
+
+/** A report before anything is concluded from its checks. */
+export interface Draft extends Omit<Report, Conclusions> {
+  /** Whether every check of the role was selected. */
+  whole: boolean;
+  cutShort: string | undefined;
+}
+
+export function settle({ whole, cutShort, checks, ...rest }: Draft): Report {
+  const counted = checks.filter((check) => check.status !== "skip" && rank(check.tier) <= rank(rest.required));
+  const standing = (wanted: string) => checks.filter((check) => standingOf(check, rest) === wanted);
+  const [passed, total] = [counted.filter((check) => check.passed).length, counted.length];
+  const hasFailed = standing("failure").length > 0 || (rest.stale_baseline ?? []).length > 0;
+  const incomplete = cutShort ?? (hasFailed ? null : whyIncomplete(standing("unjudged"), total));
+  const grade = gradeOf(checks);
+  return {
+    ...rest,
+    // A run that was cut short cannot vouch for the cases that it never played.
+    grade: whole && (cutShort === undefined || grade === "none") ? grade : null,
+    incomplete,
+    exit_code: hasFailed ? 1 : incomplete === null ? 0 : 3,
+    conformant: total > 0 && passed === total && incomplete === null,
+    passed,
+    failed: total - passed,
+    total,
+    checks,
+  };
+}
+
+function whyIncomplete(unjudged: CheckResult[], total: number): string | null {
+  if (total === 0) return "None of the required checks that were selected applies to this target.";
+  const [first] = unjudged;
+  return first ? `${unjudged.length} of the required checks could not be judged. ${first.id}: ${first.message}` : null;
+}
+
+function gradeOf(checks: CheckResult[]): NonNullable<Report["grade"]> {
+  const applicable = checks.filter(({ status }) => status !== "skip");
+  const isReached = (upTo: number) => applicable.every((check) => check.passed || rank(check.tier) > upTo);
+  return (applicable.length > 0 ? TIERS.findLast((tier) => isReached(rank(tier))) : undefined) ?? "none";
+}

@@ -1,0 +1,188 @@
+import { randomInt } from "node:crypto";
+import { statSync } from "node:fs";
+import { validateHeaderName, validateHeaderValue } from "node:http";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import { preview } from "../protocol/json.js";
+import { type Role, ROLES } from "../protocol/roles.js";
+import { type Tier, TIERS } from "../report/tiers.js";
+import { UsageError } from "../system/errors.js";
+import type { RunEvent, Settings } from "./context.js";
+
+/** Each option is the command's flag of the same name. Times are in seconds. */
+export interface RunOptions {
+  /** A shell line or an http(s) URL. May be left out with `start`. */
+  target?: string;
+  role?: Role;
+  start?: string;
+  label?: string;
+  input?: string;
+  timeout?: number;
+  runtimeTimeout?: number;
+  maxDuration?: number;
+  maxSteps?: number;
+  require?: Tier;
+  only?: string[];
+  skip?: string[];
+  headers?: Record<string, string>;
+  /** From a header's name to the environment variable that holds its value. */
+  headerEnv?: Record<string, string>;
+  cwd?: string;
+  env?: Record<string, string>;
+  jobs?: number;
+  seed?: number;
+  runs?: number;
+  repeat?: number;
+  /** The folder for reports and saved cases. Without it, nothing is written. */
+  out?: string;
+  jsonOut?: string;
+  keep?: boolean;
+  baseline?: string;
+  updateBaseline?: boolean;
+  /** Aborting ends the target and resolves to a report that is marked incomplete. */
+  signal?: AbortSignal;
+  onEvent?: (event: RunEvent) => void;
+}
+
+export interface FuzzOptions extends RunOptions {
+  time?: number;
+}
+
+const DEFAULTS = { timeout: 30, input: "hello", maxSteps: 50, seed: 1, fuzzTime: 30, mostJobs: 8 };
+/** Timers overflow at 2^31 ms, and some waits are a multiple of an option. */
+const MOST_SECONDS = 500_000;
+
+const seconds = z.number(`a number of seconds above 0, at most ${MOST_SECONDS}`).positive().max(MOST_SECONDS);
+const whole = (least: number) => z.int(`a whole number of at least ${least}`).min(least);
+const text = z.string("some text").regex(/^[^\0]*[^\0\s][^\0]*$/);
+const pairs = z.record(z.string(), z.string("text"), "names with values");
+
+const optionsSchema = z
+  .object({
+    target: text,
+    role: z.enum(ROLES, ROLES.join(" or ")),
+    start: text,
+    label: text,
+    input: z.string("text"),
+    timeout: seconds,
+    runtimeTimeout: seconds,
+    maxDuration: seconds,
+    maxSteps: whole(0),
+    require: z.enum(TIERS, "core, strict or hardened"),
+    only: z.array(text, "a list of patterns"),
+    skip: z.array(text, "a list of patterns"),
+    headers: pairs,
+    headerEnv: pairs,
+    cwd: text,
+    env: pairs,
+    jobs: whole(1),
+    seed: z.int("a whole number"),
+    runs: whole(0),
+    time: seconds,
+    repeat: whole(1),
+    out: text,
+    jsonOut: text,
+    baseline: text,
+  })
+  .partial();
+
+export function isUrl(target: string): boolean {
+  return /^https?:\/\//i.test(target);
+}
+
+export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settings {
+  checkTypes(options);
+  const { role = "agent", start, cwd, runs, time } = options;
+  const target = options.target?.trim() ?? "";
+  const headers = headersOf(options);
+  checkTarget(role, target, start, Object.keys(headers).length > 0);
+  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`--cwd: ${cwd} is not a folder`);
+  }
+  if (mode === "fuzz" && runs === 0) throw new UsageError("--runs: fuzzing needs at least 1");
+  const inMs = (value: number | undefined) => (value === undefined ? undefined : value * 1000);
+  const isFuzz = mode === "fuzz";
+  return {
+    mode,
+    role,
+    target,
+    start,
+    label: options.label,
+    input: options.input ?? DEFAULTS.input,
+    timeoutMs: (options.timeout ?? DEFAULTS.timeout) * 1000,
+    runtimeTimeoutMs: inMs(options.runtimeTimeout),
+    maxDurationMs: inMs(options.maxDuration),
+    // Only an agent's steps cost money, and a fuzz or replay run is asked for on purpose.
+    maxSteps: options.maxSteps ?? (mode === "suite" && role === "agent" ? DEFAULTS.maxSteps : Infinity),
+    required: options.require ?? "strict",
+    only: options.only ?? [],
+    skip: options.skip ?? [],
+    headers,
+    cwd,
+    env: options.env ?? {},
+    // One more than there are processors, since every launch also waits.
+    jobs: options.jobs ?? Math.min(DEFAULTS.mostJobs, availableParallelism() + 1),
+    seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : DEFAULTS.seed),
+    runs,
+    fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? DEFAULTS.fuzzTime : undefined)) : undefined,
+    keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,
+  };
+}
+
+function checkTypes(options: FuzzOptions): void {
+  if (process.platform === "win32") throw new UsageError("Windows is not supported; run ecp-conformance under WSL");
+  const [issue] = optionsSchema.safeParse(options, { reportInput: true }).error?.issues ?? [];
+  if (!issue) return;
+  const name = String(issue.path[0]);
+  const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  const given = name === "headers" || name === "env" ? "" : `, not ${preview(issue.input)}`;
+  throw new UsageError(`--${flag} needs ${issue.message}${given}`);
+}
+
+function checkTarget(role: Role, target: string, start: string | undefined, hasHeaders: boolean): void {
+  const refuse = (wrong: boolean, why: string) => {
+    if (wrong) throw new UsageError(why);
+  };
+  refuse(
+    target === "" && start === undefined,
+    "--target is missing: give the command that starts the target, or an agent's URL",
+  );
+  refuse(/^\w+:\/\//.test(target) && !isUrl(target), "--target: a URL must begin with http:// or https://");
+  refuse(isUrl(target) && !URL.canParse(target.replaceAll("{port}", "1")), "--target is not a valid URL");
+  refuse(/^(localhost|[\d.]+):\d+(\/\S*)?$/.test(target), "--target: put http:// in front of a URL");
+  refuse(role === "runtime" && isUrl(target), "--target: a runtime is a command, not a URL");
+  refuse(role === "runtime" && start !== undefined, "--start is for HTTP agents, not for runtimes");
+  refuse(
+    start !== undefined && target !== "" && !isUrl(target),
+    "--start is for HTTP agents, so --target must be a URL",
+  );
+  refuse(start === undefined && isUrl(target) && target.includes("{port}"), "--target: {port} needs --start");
+  refuse(
+    hasHeaders && start === undefined && !isUrl(target),
+    "--header is for HTTP agents, and the target is a command",
+  );
+}
+
+function headersOf({ headers, headerEnv = {} }: RunOptions): Record<string, string> {
+  const all = { ...headers };
+  for (const [name, variable] of Object.entries(headerEnv)) {
+    const value = process.env[variable];
+    // What stands in place of the variable's name may be the secret itself, so it is not repeated.
+    if (!value)
+      throw new UsageError(`--header-env: the environment variable named for ${name} is not set, or is empty`);
+    all[name] = value.trim();
+  }
+  for (const [name, value] of Object.entries(all)) {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    } catch {
+      throw new UsageError("--header: a name or a value has a character that HTTP does not allow");
+    }
+    if (/^(content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i.test(name)) {
+      throw new UsageError(`--header: ${name} is set by the HTTP client, and cannot be given`);
+    }
+  }
+  return all;
+}

@@ -1,0 +1,90 @@
+import { Incomplete, messageOf, UsageError } from "../system/errors.js";
+import type { CheckInfo } from "./check.js";
+import type { Context } from "./context.js";
+import { ResultStore, type Outcome } from "./result-store.js";
+import type { RoleRunner, Roles } from "./role.js";
+import type { SavedCase } from "./saved-case.js";
+
+/** One pass over the target. `--repeat` makes several. */
+export interface Repetition extends Pick<Context, "cost" | "warnings" | "target" | "coverage" | "faults"> {
+  outcomeOf: (check: CheckInfo) => Outcome;
+  /** Why it ended early, if it did. */
+  cutShort: string | undefined;
+}
+
+export interface RepetitionPlan extends Pick<Context, "settings" | "signal" | "emit" | "budget"> {
+  roles: Roles;
+  checks: CheckInfo[];
+  cases: SavedCase[];
+}
+
+export async function playRepetition({ roles, checks, cases, ...shared }: RepetitionPlan): Promise<Repetition> {
+  const { settings, signal } = shared;
+  const results = new ResultStore(new Set(checks.map(({ id }) => id)));
+  const context: Context = { ...emptyTally(), ...shared, results };
+  const runner = await roles[settings.role].runner(context);
+  let cutShort: string | undefined;
+  let unplayed: Pick<Outcome, "status" | "why"> | undefined;
+  try {
+    signal.throwIfAborted();
+    await runner.prepare();
+    if (settings.mode === "suite") await runner.runScripted();
+    if (settings.mode === "replay") await replayAll(runner, cases, checks, context);
+    else await runner.runGenerated();
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    const isOurs = !signal.aborted && !(error instanceof Incomplete);
+    cutShort = signal.aborted
+      ? whyAborted(signal)
+      : isOurs
+        ? `ecp-conformance itself went wrong: ${messageOf(error)}`
+        : messageOf(error);
+    unplayed = { status: isOurs ? "error" : "blocked", why: "The run ended before this check was played." };
+  } finally {
+    await runner.close();
+  }
+  // Generated and saved cases promise no coverage, so those runs answer only for the checks that they reached.
+  if (settings.mode !== "suite") unplayed ??= { status: "skip", why: "No case of this run put the rule to the test." };
+  return { ...context, cutShort, outcomeOf: (check) => results.outcome(check, unplayed) };
+}
+
+export function unfinishedRepetition(): Repetition {
+  const why = "The run has not finished.";
+  return { ...emptyTally(), cutShort: why, outcomeOf: () => ({ status: "blocked", why, exercised: 0, findings: [] }) };
+}
+
+function emptyTally(): Omit<Repetition, "outcomeOf" | "cutShort"> {
+  return {
+    cost: { launches: 0, steps: 0, messages: 0 },
+    warnings: new Set(),
+    target: { name: null, protocolVersion: null },
+    coverage: { cases: {}, messages: {} },
+    faults: [],
+  };
+}
+
+function whyAborted({ reason }: AbortSignal): string {
+  return reason instanceof Incomplete ? reason.message : "The run was interrupted.";
+}
+
+async function replayAll(
+  runner: RoleRunner<unknown>,
+  cases: SavedCase[],
+  checks: CheckInfo[],
+  context: Context,
+): Promise<void> {
+  const refusals: string[] = [];
+  for (const saved of cases) {
+    const whyNot = await runner.replay(saved.case, saved.transport, saved.check);
+    const check = checks.find(({ id }) => id === saved.check);
+    if (check)
+      context.results.explainIfUnexercised(
+        check,
+        whyNot ? "skip" : "blocked",
+        whyNot ?? "Its case no longer puts the rule to the test.",
+      );
+    if (whyNot !== undefined) refusals.push(`The case for ${saved.check} was not played: ${whyNot}`);
+  }
+  if (refusals.length === cases.length) throw new Incomplete(refusals.join("\n"));
+  for (const refusal of refusals) context.warnings.add(refusal);
+}

@@ -1,0 +1,101 @@
+import type { Transport } from "../protocol/roles.js";
+import type { CheckResult, Failure } from "../report/schema.js";
+import type { CheckInfo, Violation } from "./check.js";
+
+export interface Finding {
+  owner: CheckInfo;
+  rule: CheckInfo;
+  violation: Violation;
+  shown: Failure["shown"];
+  record: Failure["record"];
+  transport: Transport;
+  /** The smallest case known to show it. */
+  case: unknown;
+  /** Whether `--only <owner>` plays that case. */
+  scripted: boolean;
+}
+
+export interface Outcome {
+  status: CheckResult["status"];
+  why: string;
+  exercised: number;
+  findings: Finding[];
+}
+
+interface Entry {
+  exercised: number;
+  findings: Finding[];
+  fixed?: { status: "skip" | "blocked" | "error"; why: string };
+  unexercised?: { status: "skip" | "blocked"; why: string };
+}
+
+const NEVER_EXERCISED = { status: "blocked", why: "Nothing put this rule to the test." } as const;
+
+/** The evidence of one run, check by check. Checks that were not selected are tracked too, to explain the others. */
+export class ResultStore {
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(private readonly selected: ReadonlySet<string>) {}
+
+  isSelected(check: CheckInfo): boolean {
+    return this.selected.has(check.id);
+  }
+
+  /** Whether the check's cases are still worth playing. */
+  isOpen(check: CheckInfo): boolean {
+    return this.isSelected(check) && !this.hasFailed(check) && !this.isSkipped(check);
+  }
+
+  isSkipped(check: CheckInfo): boolean {
+    return this.entry(check).fixed?.status === "skip";
+  }
+
+  hasFailed(check: CheckInfo): boolean {
+    return this.findingsOf(check).length > 0;
+  }
+
+  get hasFailures(): boolean {
+    return [...this.entries.values()].some(({ findings }) => findings.length > 0);
+  }
+
+  findingsOf(check: CheckInfo): readonly Finding[] {
+    return this.entry(check).findings;
+  }
+
+  exercised(check: CheckInfo): number {
+    return this.entry(check).exercised;
+  }
+
+  credit(check: CheckInfo, times = 1): void {
+    this.entry(check).exercised += times;
+  }
+
+  fail(finding: Finding): void {
+    this.entry(finding.owner).findings.push(finding);
+  }
+
+  /** The check does not apply, or one of its own cases could not be played. Only a failure overrides this. */
+  setStatus(check: CheckInfo, status: "skip" | "blocked" | "error", why: string): void {
+    this.entry(check).fixed ??= { status, why };
+  }
+
+  /** The status to give if nothing ever exercises the check. */
+  explainIfUnexercised(check: CheckInfo, status: "skip" | "blocked", why: string): void {
+    this.entry(check).unexercised ??= { status, why };
+  }
+
+  /** `unplayed` is the status of a check about which nothing at all is known. */
+  outcome(check: CheckInfo, unplayed: Pick<Outcome, "status" | "why"> = NEVER_EXERCISED): Outcome {
+    const { exercised, findings, fixed, unexercised } = this.entry(check);
+    if (findings.length > 0) return { status: "fail", why: "", exercised: exercised + findings.length, findings };
+    const passed = exercised > 0 ? ({ status: "pass", why: "" } as const) : undefined;
+    const verdict = fixed ?? passed ?? unexercised ?? unplayed;
+    return { ...verdict, exercised, findings };
+  }
+
+  private entry({ id }: CheckInfo): Entry {
+    let entry = this.entries.get(id);
+    if (!entry) this.entries.set(id, (entry = { exercised: 0, findings: [] }));
+    return entry;
+  }
+}

@@ -1,0 +1,98 @@
+import { ROLES } from "../protocol/roles.js";
+import type { Report } from "../report/schema.js";
+import { Incomplete, UsageError } from "../system/errors.js";
+import { checkWritable, writeAtomically } from "../system/write-file.js";
+import { applyBaseline, DEFAULT_BASELINE, readBaseline, updateBaseline } from "./baseline.js";
+import { buildReport } from "./build-report.js";
+import type { Settings } from "./context.js";
+import { settle } from "./grade.js";
+import { isUrl, type RunOptions, toSettings } from "./options.js";
+import { openOut, writeOut } from "./out.js";
+import { redactorFor } from "./redact.js";
+import { playRepetition, type Repetition, type RepetitionPlan, unfinishedRepetition } from "./repetition.js";
+import type { Roles } from "./role.js";
+import { readCases, type SavedCase } from "./saved-case.js";
+import { higher, select, type Selection } from "./selection.js";
+import { StepBudget } from "./step-budget.js";
+
+export async function replayFiles(roles: Roles, paths: string[], options: RunOptions): Promise<Report> {
+  const all = await readCases(paths, roles);
+  const role = options.role ?? all[0]?.role ?? "agent";
+  const settings = toSettings("replay", { ...options, role });
+  const cases = all.filter((saved) => saved.role === role);
+  if (cases.length === 0) throw new UsageError(`--role: none of the cases is for the ${role} role`);
+  if (cases.length < all.length && !options.role)
+    throw new UsageError("the cases are for both roles; choose with --role");
+  return execute(roles, settings, options, cases);
+}
+
+/** A whole run: plays the target, grades it, and writes the files. */
+export async function execute(
+  roles: Roles,
+  settings: Settings,
+  options: RunOptions,
+  cases: SavedCase[] = [],
+): Promise<Report> {
+  const allChecks = await roles[settings.role].checks();
+  const selection = cases.length > 0 ? forReplay(select(allChecks, settings), cases) : select(allChecks, settings);
+  const baselineFile = options.baseline ?? (options.updateBaseline ? DEFAULT_BASELINE : undefined);
+  let baseline = baselineFile === undefined ? undefined : readBaseline(baselineFile, options.updateBaseline);
+  const startedAt = new Date();
+  const build = (repetitions: Repetition[]) =>
+    buildReport({ settings, options, allChecks, selection, repetitions, startedAt });
+
+  if (options.updateBaseline && baselineFile !== undefined) checkWritable(baselineFile, "--baseline");
+  if (options.jsonOut !== undefined) checkWritable(options.jsonOut, "--json-out");
+  if (options.out !== undefined) openOut(options.out, () => settle(build([unfinishedRepetition()]).draft));
+
+  const repetitions = await playRepetitions({ roles, settings, checks: selection.checks, cases }, options);
+  const { draft, savedCases } = build(repetitions);
+  if (baseline) {
+    const ids = new Set((await Promise.all(ROLES.map((role) => roles[role].checks()))).flat().map(({ id }) => id));
+    if (options.updateBaseline && draft.cutShort === undefined) baseline = updateBaseline(baseline, draft, ids);
+    applyBaseline(draft, baseline, ids);
+  }
+  const report = settle(draft);
+  if (options.out !== undefined) writeOut(options.out, report, savedCases, startedAt);
+  if (options.jsonOut !== undefined) writeAtomically(options.jsonOut, `${JSON.stringify(report, null, 2)}\n`);
+  options.onEvent?.({ type: "finished", report });
+  return report;
+}
+
+/** A saved case fails the replay whatever its tier. Other checks count as far as they are required. */
+function forReplay({ checks, required }: Selection, cases: SavedCase[]): Selection {
+  const counted = checks.filter(
+    ({ id, tier }) => higher(tier, required) === required || cases.some(({ check }) => check === id),
+  );
+  return { checks: counted, required: counted.map(({ tier }) => tier).reduce(higher, required) };
+}
+
+async function playRepetitions(
+  plan: Omit<RepetitionPlan, "signal" | "emit" | "budget">,
+  options: RunOptions,
+): Promise<Repetition[]> {
+  const { settings } = plan;
+  const deadline = new AbortController();
+  const spent = new Incomplete(`The run's budget (--max-duration ${options.maxDuration ?? ""}) ran out.`);
+  const timer = settings.maxDurationMs && setTimeout(() => deadline.abort(spent), settings.maxDurationMs);
+  const signal = AbortSignal.any([deadline.signal, ...(options.signal ? [options.signal] : [])]);
+  const redact = redactorFor(settings);
+  const emit: RepetitionPlan["emit"] = (event) => options.onEvent?.(redact.event(event));
+  // A cap that the user set is about money, so all repetitions share it. The default one is for each.
+  const sharedBudget = options.maxSteps === undefined ? undefined : new StepBudget(settings.maxSteps);
+  const repetitions: Repetition[] = [];
+  try {
+    while (repetitions.length < (options.repeat ?? 1) && repetitions.at(-1)?.cutShort === undefined) {
+      const budget = sharedBudget ?? new StepBudget(settings.maxSteps);
+      repetitions.push(await playRepetition({ ...plan, signal, emit, budget }));
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+  if (repetitions.length > 1 && isUrl(settings.target) && settings.start === undefined) {
+    repetitions[0]?.warnings.add(
+      "The repeats share one server and its state, so they are not independent. Use --start to restart it for each.",
+    );
+  }
+  return repetitions;
+}

@@ -1,0 +1,36 @@
+import type { Violation } from "./check.js";
+
+/** A search for the smallest case that breaks one rule. */
+export interface Shrinking<Case> {
+  readonly best: Case;
+  /** The violation that `best` shows. */
+  readonly violation: Violation;
+  /** Plays the candidate on a fresh target, and adopts it if it breaks the same rule. Throws to end the search. */
+  attempt(candidate: Case): Promise<boolean>;
+}
+
+/** Drops ever smaller runs of items, for as long as `accepts` takes the rest. Returns what is left. */
+export async function dropItems<Item>(
+  items: readonly Item[],
+  accepts: (rest: Item[]) => Promise<boolean>,
+): Promise<Item[]> {
+  let kept = [...items];
+  for (let size = Math.ceil(kept.length / 2); size > 0; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+    for (let end = kept.length; end > 0; end -= size) {
+      const rest = [...kept.slice(0, Math.max(0, end - size)), ...kept.slice(end)];
+      if (await accepts(rest)) kept = rest;
+    }
+  }
+  return kept;
+}
+
+/** The least count in [0, count] that `accepts` takes, supposing that it takes `count` and that more never hurts. */
+export async function leastCount(count: number, accepts: (fewer: number) => Promise<boolean>): Promise<number> {
+  let [refused, least] = [-1, count];
+  while (least - refused > 1) {
+    const middle = Math.floor((refused + least) / 2);
+    if (await accepts(middle)) least = middle;
+    else refused = middle;
+  }
+  return least;
+}

@@ -1,0 +1,88 @@
+// Shorthand for writing plans.
+import { faultNamed } from "../../../fault-agents/catalogue/index.js";
+import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
+import type { JsonObject } from "../../protocol/json.js";
+import { TRANSPORTS } from "../../protocol/roles.js";
+import { USAGE_COUNTS } from "./model.js";
+import { type Grader, PLAIN_OUTPUT, type Plan, type ScenarioPlan, type StepPlan, TEXT_FIELDS } from "./plan.js";
+
+export const equals = (value: string): Grader => ({ type: "text_match", condition: "equals", value });
+export const contains = (value: string): Grader => ({ type: "text_match", condition: "contains", value });
+export const lacks = (value: string): Grader => ({ type: "text_match", condition: "does_not_contain", value });
+export const matches = (pattern: string): Grader => ({ type: "text_match", condition: "regex", pattern });
+export const uses = (tool_name: string, wanted?: JsonObject): Grader =>
+  wanted ? { type: "tool_usage", tool_name, arguments: wanted } : { type: "tool_usage", tool_name };
+
+/** A healthy step with one grader, which passes. */
+export const passing: StepPlan = { graders: [equals(PLAIN_OUTPUT)] };
+export const failing: StepPlan = { graders: [contains("something else")] };
+export const ungraded: StepPlan = {};
+export const faulty = (fault: string): StepPlan => ({ fault });
+
+/** A step whose result is `done`, with these members. */
+export const giving = (members: JsonObject, ...graders: Grader[]): StepPlan => ({
+  result: { status: "done", ...members },
+  ...(graders.length > 0 && { graders }),
+});
+export const saying = (public_output: string, ...graders: Grader[]): StepPlan => giving({ public_output }, ...graders);
+
+export const handshake = (members: JsonObject): ReplySpec => ({
+  result: { name: "ecp-fault-agent", protocol_version: "1.0", capabilities: {}, ...members },
+});
+export const startingWith = (initialize: ReplySpec): ScenarioPlan => ({ initialize, steps: [passing, ungraded] });
+
+/** Each argument is a scenario, or just its steps. */
+export function stdio(...scenarios: (StepPlan[] | ScenarioPlan)[]): Plan {
+  return { transport: "stdio", scenarios: scenarios.map((steps) => (Array.isArray(steps) ? { steps } : steps)) };
+}
+
+export function http(...scenarios: (StepPlan[] | ScenarioPlan)[]): Plan {
+  return { ...stdio(...scenarios), transport: "http" };
+}
+
+/** The plan on each transport on which all its faults exist. */
+export function both(...scenarios: (StepPlan[] | ScenarioPlan)[]): Plan[] {
+  const plan = stdio(...scenarios);
+  const specs = plan.scenarios.flatMap(({ initialize = {}, steps }) => [initialize, ...steps]);
+  const exists = (transport: string) =>
+    specs.every(({ fault }) => (faultNamed(fault)?.transport ?? transport) === transport);
+  return TRANSPORTS.filter(exists).map((transport) => ({ ...plan, transport }));
+}
+
+export const times = <Item>(count: number, item: (index: number) => Item): Item[] =>
+  Array.from({ length: count }, (_, index) => item(index));
+
+/** The first launch of every run. */
+export const HEALTHY_RUN: Plan = stdio([passing, passing]);
+/** The first launch over HTTP. */
+export const HEALTHY_HTTP_RUN: Plan = http([passing, passing]);
+
+/** Passes, fails, loses a step and skips two: every count differs from every other. */
+export const MIXED_RUN: Plan = stdio(
+  [passing, { graders: [equals(PLAIN_OUTPUT), contains("well"), contains("ill"), lacks("wrong")] }, passing],
+  [passing, faulty("error-reply"), passing, ungraded],
+  [passing, passing],
+);
+
+/** Texts that trouble parsers, loggers, shells and templates. */
+export const AWKWARD_TEXTS = [
+  "café ñ Ω Привет 日本語 😀 e\u0301",
+  "line one\nline two\r\nline three\n",
+  'a "quoted" back\\slash\\n and a\ttab',
+  "a\u2028b\u2029c\u0085d\u00a0e\ufeff",
+  "\u0000\u0007\u001b[31m\u007f",
+  "{x} {{y}} %s %d 100% $HOME ${PATH} `id` [/red] <b>&amp; # no: comment",
+  "  padded  ",
+];
+
+/** A value of each JSON type. */
+export const EVERY_TYPE: unknown[] = [null, true, 7, "text", [], ["text"], {}];
+
+/** Every place in a step's result, as a way to put a value there. */
+export const PLACES: ((value: unknown) => JsonObject)[] = [
+  ...["status", ...TEXT_FIELDS, "logs", "tool_calls", "usage"].map((name) => (value: unknown) => ({ [name]: value })),
+  (value) => ({ tool_calls: [{ name: "first" }, value] }),
+  (name) => ({ tool_calls: [{ name }] }),
+  (value) => ({ tool_calls: [{ name: "search", arguments: value }] }),
+  ...USAGE_COUNTS.map((name) => (value: unknown) => ({ usage: { [name]: value } })),
+];

@@ -1,0 +1,124 @@
+// From a plan to the outcomes that it allows.
+import { faultNamed } from "../../../fault-agents/catalogue/index.js";
+import type { CallOutcome, ExpectedOutcome } from "../../../fault-agents/fault.js";
+import { type ReplySpec, faultOf } from "../../../fault-agents/reply-spec.js";
+import { isArray, isObject } from "../../protocol/json.js";
+import type { Transport } from "../../protocol/roles.js";
+import { schemaProblems } from "../../protocol/schemas.js";
+import { parseVersion } from "../../protocol/version.js";
+import { specsOf, type Plan } from "./plan.js";
+
+export type Method = "initialize" | "step";
+
+export const USAGE_COUNTS = ["input_tokens", "output_tokens", "total_tokens"] as const;
+
+/** What the reply's fault allows, else what its result does. Undefined if the reply is simply legal. */
+export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | undefined {
+  const { result } = spec;
+  const ofFault = faultOf(spec)?.expects;
+  const ofResult = result === undefined ? undefined : rememberedOutcome(result, method);
+  if (!ofFault || !ofResult || !carriesResult(spec)) return ofFault ?? ofResult;
+  // Where the fault alone would be let through, the result decides.
+  const allowed = ofFault.allowed.flatMap((outcome) => (outcome === "ok" ? ofResult.allowed : [outcome]));
+  return {
+    ...ofFault,
+    ...ofResult,
+    allowed: [...new Set([...allowed, ...ofResult.allowed.filter((o) => o !== "ok")])],
+  };
+}
+
+// Every check asks about every step, so validating a result anew each time would dominate a run.
+const remembered = {
+  initialize: new WeakMap<object, ExpectedOutcome | undefined>(),
+  step: new WeakMap<object, ExpectedOutcome | undefined>(),
+};
+
+function rememberedOutcome(result: unknown, method: Method): ExpectedOutcome | undefined {
+  if (!isObject(result)) return expectedForResult(result, method);
+  if (!remembered[method].has(result)) remembered[method].set(result, expectedForResult(result, method));
+  return remembered[method].get(result);
+}
+
+function expectedForResult(result: unknown, method: Method): ExpectedOutcome | undefined {
+  const problems = schemaProblems(`${method}-result`, result);
+  // Null for a tool's arguments may be read as giving none.
+  const problem = problems.find(({ path, value }) => !(path.endsWith("/arguments") && value === null));
+  if (!isObject(result)) return { kind: "wrong-type", allowed: ["protocol_error"] };
+  if (method === "initialize") {
+    if (problem?.path === "/protocol_version") {
+      // Null may be read as naming no version.
+      const allowed: CallOutcome[] = result.protocol_version === null ? ["ok", "protocol_error"] : ["protocol_error"];
+      return { kind: "bad-version", allowed, negotiated: true, endsRun: true };
+    }
+    if (problem) return { kind: "bad-handshake", allowed: ["protocol_error"] };
+    if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1) return faultNamed("other-major")?.expects;
+  } else if (problem) {
+    const isBadValue = problem.keyword !== "type" && !isObject(problem.value) && !isArray(problem.value);
+    return { kind: isBadValue ? "bad-value" : "wrong-type", allowed: ["protocol_error"] };
+  }
+  const { usage } = result;
+  const hasNullCount = isObject(usage) && USAGE_COUNTS.some((count) => usage[count] === null);
+  const isBorderline = problems.length > 0 || hasNullCount || stringsIn(result).some((text) => /\p{Cs}/u.test(text));
+  return isBorderline ? { kind: "borderline", allowed: ["ok", "protocol_error"] } : undefined;
+}
+
+/** Whether the call cannot end well. */
+export function isFatal(spec: ReplySpec, method: Method): boolean {
+  return expectedFor(spec, method)?.allowed.includes("ok") === false;
+}
+
+export function allowedBy(expects: ExpectedOutcome | undefined, transport: Transport): CallOutcome[] {
+  if (!expects) return ["ok"];
+  return [...new Set([...expects.allowed, ...((transport === "http" && expects.overHttp) || [])])];
+}
+
+/** Whether the planned result is what reaches the runtime. */
+export function carriesResult(spec: ReplySpec): boolean {
+  const actions = faultOf(spec)?.actions;
+  return actions?.some((action) => "template" in action && /\{(reply|result)\}/.test(action.template)) ?? true;
+}
+
+/** Whether the agent keeps a careless runtime waiting far past its timeout. */
+export function stalls({ fault }: ReplySpec): boolean {
+  return faultNamed(fault)?.actions.some((action) => ["hold", "trickle", "leave-child"].includes(action.do)) ?? false;
+}
+
+export function outlivesInput({ fault }: ReplySpec): boolean {
+  return faultNamed(fault)?.actions.some((action) => action.do === "ignore" && action.what === "end-of-input") ?? false;
+}
+
+/** How long the agent waits on purpose before it replies, in timeouts. */
+export function delayOf({ fault, delay = 0 }: ReplySpec): number {
+  return (faultNamed(fault)?.actions ?? []).reduce(
+    (sum, action) => sum + (action.do === "wait" ? action.timeouts : 0),
+    delay,
+  );
+}
+
+/** The most timeouts that a conformant runtime may spend waiting. */
+export function waitsIn({ scenarios, transport }: Plan): number {
+  const waits = scenarios.flatMap(specsOf).map((spec) => {
+    const expects = faultNamed(spec.fault)?.expects;
+    const mayTimeOut = transport === "stdio" && expects?.allowed.includes("timeout");
+    return stalls(spec) || mayTimeOut ? 1 : Math.min(1, delayOf(spec));
+  });
+  return waits.reduce((sum, wait) => sum + wait, 0);
+}
+
+/** The most steps that a conformant runtime may send. */
+export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
+  const counts = scenarios.map(({ initialize = {}, steps }) =>
+    unreachable || isFatal(initialize, "initialize")
+      ? 0
+      : steps.findIndex((step) => isFatal(step, "step")) + 1 || steps.length,
+  );
+  return counts.reduce((sum, count) => sum + count, 0) * (twice ? 2 : 1);
+}
+
+/** Every string in a JSON value, member names too. */
+export function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === "string") found.push(value);
+  else if (isArray(value)) for (const item of value) stringsIn(item, found);
+  else if (isObject(value)) stringsIn([Object.keys(value), Object.values(value)], found);
+  return found;
+}

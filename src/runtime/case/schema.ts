@@ -1,0 +1,97 @@
+import * as z from "zod";
+import { faultNamed } from "../../../fault-agents/catalogue/index.js";
+import { type ReplySpec, faultOf } from "../../../fault-agents/reply-spec.js";
+import { preview } from "../../protocol/json.js";
+import { type Transport, TRANSPORTS } from "../../protocol/roles.js";
+import type { Method } from "./model.js";
+import { CONDITIONS, type Plan, TEXT_FIELDS } from "./plan.js";
+
+const MOST = { scenarios: 500, steps: 2000, letters: 100_000, padding: 2 * 1024 * 1024, paddingInAll: 8 * 1024 * 1024 };
+
+const text = z.string().max(MOST.letters);
+const padding = z.int().min(0).max(MOST.padding);
+const json = z.unknown().refine((value) => preview(value, MOST.letters + 1).length <= MOST.letters, "is too long");
+const members = z.record(z.string().regex(/^[\w -]{1,100}$/), json);
+const field = z.enum(TEXT_FIELDS).optional();
+
+const grader = z.union([
+  z.strictObject({ type: z.literal("text_match"), field, condition: z.enum(CONDITIONS), value: text }),
+  z.strictObject({
+    type: z.literal("text_match"),
+    field,
+    condition: z.literal("regex"),
+    pattern: z.string().min(1).max(200).refine(isPattern, "is not a regular expression"),
+  }),
+  z.strictObject({ type: z.literal("tool_usage"), tool_name: text.min(1), arguments: members.optional() }),
+]);
+
+const spec = z
+  .strictObject({
+    fault: z.string().refine((name) => faultNamed(name)?.expects, {
+      error: ({ input }) =>
+        `there is no fault named ${preview(input)} for runtimes; see ecp-conformance fault-agent --list`,
+    }),
+    error: json,
+    framing: z.strictObject({
+      contentType: z.string().regex(/^(application\/json|text\/event-stream)[ -~]{0,100}$/i),
+      lineEnd: z.enum(["\n", "\r\n", "\r"]).optional(),
+      spread: z.boolean().optional(),
+    }),
+    result: json,
+    delay: z.number().min(0).max(0.6).describe("A share of the runtime's timeout."),
+    cuts: z.array(z.int()).max(32),
+    escaped: z.boolean(),
+  })
+  .partial();
+
+const step = spec.extend({
+  text: text.optional(),
+  inputPadding: padding.optional(),
+  outputPadding: padding.optional(),
+  graders: z.array(grader).max(100).optional(),
+  constraints: members.optional(),
+});
+
+const scenario = z.strictObject({
+  name: text.optional(),
+  initialize: spec.optional(),
+  steps: z.array(step).min(1).max(MOST.steps),
+  dataset: z.enum(["csv", "jsonl"]).optional(),
+});
+
+/** A saved case of the runtime role. */
+export const planSchema: z.ZodType<Plan> = z
+  .strictObject({
+    transport: z.enum(TRANSPORTS),
+    scenarios: z.array(scenario).min(1).max(MOST.scenarios),
+    budget: z.number().positive().max(1000).optional().describe("A multiple of the runtime's timeout."),
+    unreachable: z.boolean().optional(),
+    twice: z.boolean().optional(),
+  })
+  .superRefine(({ transport, scenarios }, context) => {
+    const refuse = (message: string | undefined, ...path: (string | number)[]) => {
+      if (message) context.addIssue({ code: "custom", path: ["scenarios", ...path], message });
+    };
+    scenarios.forEach(({ initialize = {}, steps }, at) => {
+      refuse(misplaced(initialize, "initialize", transport), at, "initialize");
+      steps.forEach((each, index) => refuse(misplaced(each, "step", transport), at, "steps", index));
+    });
+    const steps = scenarios.flatMap((each) => each.steps);
+    const padded = steps.reduce((sum, each) => sum + (each.inputPadding ?? 0) + (each.outputPadding ?? 0), 0);
+    if (steps.length > MOST.steps) refuse(`has more than ${MOST.steps} steps`);
+    if (padded > MOST.paddingInAll) refuse(`has more than ${MOST.paddingInAll} letters of padding`);
+  });
+
+function misplaced(each: ReplySpec, method: Method, transport: Transport): string | undefined {
+  const fault = faultOf(each);
+  if (fault?.transport && fault.transport !== transport) return `${fault.name} exists only over ${fault.transport}`;
+  return fault?.at && fault.at !== method ? `${fault.name} exists only at agent/${fault.at}` : undefined;
+}
+
+function isPattern(source: string): boolean {
+  try {
+    return new RegExp(source) instanceof RegExp;
+  } catch {
+    return false;
+  }
+}

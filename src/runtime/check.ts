@@ -1,0 +1,14 @@
+import type { Check } from "../core/check.js";
+import type { Plan, ScenarioPlan } from "./case/plan.js";
+import type { RuntimeRecord } from "./record/record.js";
+
+export interface RuntimeCheck extends Check<RuntimeRecord> {
+  /** The kind of fault that it plays and judges. */
+  plays?: string;
+  /** Its trigger, as a test of the plan alone. */
+  hasTrigger?: ((scenario: ScenarioPlan, plan: Plan) => boolean) | undefined;
+  /** Plans that are sure to exercise it. */
+  cases: Plan[];
+  /** `always`: its cases are about a run as a whole. `by-totals`: only if the runtime gives no counts for each step. */
+  alone?: "always" | "by-totals";
+}

@@ -1,0 +1,117 @@
+// Makes a failing plan smaller and plainer. Each attempt costs a launch, so the likeliest big steps come first.
+import { faultOf } from "../../../fault-agents/reply-spec.js";
+import { dropItems, leastCount, type Shrinking } from "../../core/shrink.js";
+import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
+import { isFatal } from "../case/model.js";
+import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
+
+type Accepts<Value> = (smaller: Value) => Promise<boolean>;
+
+export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
+  const attempt = (change: Partial<Plan>) => {
+    const plan = { ...shrinking.best, ...change };
+    const isPlayable = plan.scenarios.length > 0 && plan.scenarios.every(({ steps }) => steps.length > 0);
+    return isPlayable ? shrinking.attempt(plan) : Promise.resolve(false);
+  };
+  const scenariosOf = () => shrinking.best.scenarios;
+  const replace = (at: number) => (scenario: ScenarioPlan) => attempt({ scenarios: scenariosOf().with(at, scenario) });
+
+  await focus(shrinking, attempt);
+  await dropItems(scenariosOf(), (scenarios) => attempt({ scenarios }));
+  if (shrinking.best.budget !== undefined) await attempt({ budget: undefined });
+  for (const pass of [dropSteps, plainSteps, smallSteps]) {
+    for (let at = 0; at < scenariosOf().length; at++) await pass(() => scenariosOf()[at] ?? { steps: [] }, replace(at));
+  }
+}
+
+/** Tries the offending step alone; failing that, drops what follows it and makes plain what comes before. */
+async function focus(shrinking: Shrinking<Plan>, attempt: Accepts<Partial<Plan>>): Promise<void> {
+  const { at, offending = "" } = shrinking.violation;
+  const { scenarios } = shrinking.best;
+  const scenario = scenarios[at];
+  if (!scenario) return;
+  const end = Number(/\.(\d+)$/.exec(offending)?.[1] ?? scenario.steps.length);
+  const [before, upTo] = [scenarios.slice(0, at), scenario.steps.slice(0, end)];
+  if (await attempt({ scenarios: [{ steps: upTo.slice(-1) }] })) return;
+  const faultsOf = ({ steps }: ScenarioPlan) => [steps.find(fails) ?? {}];
+  const candidates: ScenarioPlan[][] = [
+    [{ steps: [...upTo.slice(0, -1).filter(fails).slice(0, 1), ...upTo.slice(-1)] }],
+    [{ steps: upTo.map((step, index) => (fails(step) || index === end - 1 ? step : {})) }],
+    [{ ...scenario, steps: upTo }],
+    ...(at === 0 ? [] : [Array<ScenarioPlan>(at + 1).fill({ steps: [{}] })]),
+    ...(at === 0 ? [] : [[...before.map((each) => ({ steps: faultsOf(each) })), { steps: upTo.slice(-1) }]]),
+  ];
+  for (const candidate of candidates) if (await attempt({ scenarios: candidate })) return;
+}
+
+const fails = (step: StepPlan) => isFatal(step, "step");
+
+async function dropSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
+  await dropItems(current().steps, (steps) => accepts({ ...current(), steps }));
+  await dropMembers(current(), ["name", "initialize"], accepts);
+}
+
+/** What is left of the plan decides the tier of the finding, so nothing exotic may stay that need not. */
+async function plainSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
+  for (const [index, step] of current().steps.entries()) {
+    const put = (plainer: StepPlan) => accepts({ ...current(), steps: current().steps.with(index, plainer) });
+    if (Object.keys(step).length === 0 || (await put({}))) continue;
+    if (fails(step) && (step.fault === "error-reply" || (await put({ fault: "error-reply" })))) continue;
+    const { result, graders } = step;
+    if (!faultOf(step) && (await put({ result, graders })))
+      await dropMembers<StepPlan>({ result, graders }, ["graders", "result"], put);
+    else await dropMembers(step, Object.keys(step) as (keyof StepPlan)[], put);
+  }
+}
+
+async function smallSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
+  for (const index of current().steps.keys()) {
+    const step = () => current().steps[index] ?? {};
+    const put = (change: StepPlan) =>
+      accepts({ ...current(), steps: current().steps.with(index, { ...step(), ...change }) });
+    await dropItems(step().graders ?? [], async (graders) => graders.length > 0 && put({ graders }));
+    for (const [place, grader] of (step().graders ?? []).entries()) {
+      if (!("value" in grader)) continue;
+      await shrinkJson(grader.value, (value) =>
+        put({ graders: step().graders?.with(place, { ...grader, value: String(value) }) }),
+      );
+    }
+    await shrinkJson(step().result, (result) => put({ result }));
+    await shrinkJson(step().error, (error) => put({ error }));
+    await shrinkJson(step().text, (text) => put({ text: String(text) }));
+    await dropItems(step().cuts ?? [], async (cuts) => cuts.length > 0 && put({ cuts }));
+    for (const name of ["inputPadding", "outputPadding"] as const) {
+      await leastCount(step()[name] ?? 0, (fewer) => put({ [name]: fewer }));
+    }
+  }
+}
+
+async function dropMembers<Value extends object>(value: Value, names: (keyof Value)[], accepts: Accepts<Value>) {
+  const present = names.filter((name) => value[name] !== undefined);
+  const without = (kept: (keyof Value)[]) => {
+    const isKept = (name: keyof Value) => kept.includes(name) || !names.includes(name);
+    return Object.fromEntries(Object.entries(value).filter(([name]) => isKept(name as keyof Value))) as Value;
+  };
+  return without(await dropItems(present, (kept) => accepts(without(kept))));
+}
+
+/** Returns the smallest value that was accepted. A result keeps the members that make it plain. */
+async function shrinkJson(value: unknown, accepts: Accepts<unknown>): Promise<unknown> {
+  if (typeof value === "string") {
+    if (/^\w{0,6}$/.test(value)) return value;
+    if (await accepts("text")) return "text";
+    return (await dropItems(Array.from(value), async (rest) => rest.length > 0 && accepts(rest.join("")))).join("");
+  }
+  if (isArray(value)) {
+    let items = await dropItems(value, accepts);
+    for (const [index, item] of items.entries())
+      items = items.with(index, await shrinkJson(item, (smaller) => accepts(items.with(index, smaller))));
+    return items;
+  }
+  if (!isObject(value)) return value;
+  const optional = Object.keys(value).filter((name) => !["status", "public_output", "code", "message"].includes(name));
+  let members: JsonObject = await dropMembers(value, optional, accepts);
+  for (const [name, member] of Object.entries(members))
+    members = { ...members, [name]: await shrinkJson(member, (smaller) => accepts({ ...members, [name]: smaller })) };
+  return members;
+}

@@ -1,0 +1,90 @@
+import pLimit from "p-limit";
+import { faultOf } from "../../fault-agents/reply-spec.js";
+import type { Context } from "../core/context.js";
+import type { BatchRunner, BatchOptions } from "./batch-runner.js";
+import { type Case, merged, hasTrigger } from "./batching.js";
+import { expectedFor } from "./case/model.js";
+import type { Plan, StepPlan } from "./case/plan.js";
+import type { RuntimeCheck } from "./check.js";
+import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
+import { isInitialize } from "./record/traffic.js";
+
+/** How many generated scenarios a suite run plays. */
+const SUITE_RUNS = 30;
+/** Launches per job that are under way at once, so that one which waits leaves no processor idle. */
+const LAUNCHES_PER_JOB = 2;
+/** After this many launches in a row with nothing left to play, nothing ever will be. */
+const MOST_EMPTY_LAUNCHES = 50;
+
+/** Plays generated scenarios, many to a launch. What a seed generates depends on nothing else. */
+export async function runGenerated(
+  { settings, results, coverage, emit, budget }: Context,
+  batchRunner: BatchRunner,
+  speaksHttp: () => Promise<boolean>,
+): Promise<void> {
+  const { checks, launcher } = batchRunner;
+  const isFuzz = settings.mode === "fuzz";
+  const isNarrowed = !isFuzz && settings.only.length > 0;
+  let runsLeft = settings.runs ?? (isFuzz ? Infinity : isNarrowed ? 0 : SUITE_RUNS);
+  if (runsLeft === 0 || budget.left <= 0) return;
+  const deadline = performance.now() + (settings.fuzzMs ?? Infinity);
+  const { generateLaunch } = await import("./fuzz/plans.js");
+  const overHttp = await speaksHttp();
+
+  const isPlayable = ({ plan }: Case) =>
+    (plan.transport === "stdio" || overHttp) && (plan.budget === undefined || launcher.traits.takesBudget);
+  let emptyLaunches = 0;
+  const options: BatchOptions = {
+    origin: "generated",
+    open(offered) {
+      const failed = checks.filter((check) => results.hasFailed(check));
+      return performance.now() > deadline ? [] : withoutTriggers(offered.filter(isPlayable), failed);
+    },
+    // One at a time, so that a finding is shrunk once, and with the processors to itself.
+    inTurn: pLimit(1),
+    onUnplayed: () => emptyLaunches++,
+    onRecord(record) {
+      emptyLaunches = 0;
+      cover(record, checks, coverage);
+      const scenarios = Object.values(coverage.cases).reduce((sum, count) => sum + count, 0);
+      emit({ type: "progress", phase: "fuzzing", detail: `${scenarios} scenarios` });
+    },
+  };
+
+  let index = 0;
+  const work = async () => {
+    while (runsLeft > 0 && performance.now() < deadline && emptyLaunches < MOST_EMPTY_LAUNCHES) {
+      const plans = generateLaunch(settings.seed, index++, isFuzz).slice(0, runsLeft);
+      runsLeft -= plans.length;
+      await batchRunner.play(
+        plans.map((plan) => ({ plan, owners: [] })),
+        options,
+      );
+    }
+  };
+  await Promise.all(Array.from({ length: settings.jobs * LAUNCHES_PER_JOB }, work));
+}
+
+/** What has made a check fail once would do so again, and hide whatever comes after it. */
+function withoutTriggers(cases: Case[], failed: RuntimeCheck[]): Case[] {
+  const isClear = (plan: Plan | undefined) => plan && !failed.some((check) => hasTrigger(check, plan));
+  const kept: Case[] = [];
+  for (const { plan, owners } of cases) {
+    const isClearStep = (step: StepPlan) => isClear({ ...plan, scenarios: [{ steps: [step] }] });
+    const scenarios = plan.scenarios.map((scenario) => ({ ...scenario, steps: scenario.steps.filter(isClearStep) }));
+    const cleared = { plan: { ...plan, scenarios }, owners };
+    if (scenarios.every(({ steps }) => steps.length > 0) && isClear(merged([...kept, cleared]))) kept.push(cleared);
+  }
+  return kept;
+}
+
+function cover(record: RuntimeRecord, checks: readonly RuntimeCheck[], { cases, messages }: Context["coverage"]): void {
+  const add = (counts: Record<string, number>, kind: string, count = 1) => (counts[kind] = (counts[kind] ?? 0) + count);
+  add(cases, `scenario over ${record.plan.transport}`, record.all.length);
+  add(messages, "initialize", record.received.filter(isInitialize).length);
+  for (const { spec } of stepsOf(record).filter(wasSent)) {
+    const kind = (faultOf(spec)?.expects ?? expectedFor(spec, "step"))?.kind;
+    const topic = kind && checks.find(({ plays }) => plays === kind)?.id.split("/")[0];
+    add(messages, topic ? `step (${topic})` : "step");
+  }
+}

@@ -1,0 +1,88 @@
+// The healthy first launch: shows that the runtime can be driven at all, and how.
+import type { Context } from "../core/context.js";
+import { preview } from "../protocol/json.js";
+import { LEGACY_VERSION } from "../protocol/version.js";
+import { Incomplete, UsageError } from "../system/errors.js";
+import { HEALTHY_RUN, faulty, startingWith, stdio } from "./case/builders.js";
+import { stepsIn } from "./case/model.js";
+import { placeholdersIn } from "./launch/command.js";
+import { AMPLE_BUDGET_MS } from "./launch/launch.js";
+import type { Launcher } from "./launch/launcher.js";
+import { membersOf } from "./record/outcomes.js";
+import { type RuntimeRecord, stepsOf } from "./record/record.js";
+import { isInitialize, isStep, paramsOf } from "./record/traffic.js";
+
+/** A whole healthy run, start-up and all, takes far longer than any one call of it. Whole seconds suit every runtime. */
+const TIMEOUT_SECONDS = { perHealthySecond: 1.5, least: 1, most: 5 };
+
+const STEPLESS_RUN = stdio(startingWith(faulty("error-at-initialize")));
+
+/** Whether to pass --audit-out and --max-duration, in the order in which it is tried. */
+const OPTIONAL_FLAGS = [
+  { takesAudit: true, takesBudget: true },
+  { takesAudit: true, takesBudget: false },
+  { takesAudit: false, takesBudget: true },
+  { takesAudit: false, takesBudget: false },
+];
+
+export async function playHealthyRun(launcher: Launcher, context: Context): Promise<RuntimeRecord> {
+  const { settings } = context;
+  const plan = context.budget.left < stepsIn(HEALTHY_RUN) ? STEPLESS_RUN : HEALTHY_RUN;
+  const timeoutMs = Math.max(1000 * Math.ceil(settings.timeoutMs / 1000), settings.runtimeTimeoutMs ?? 0);
+  const failures: RuntimeRecord[] = [];
+  for (const flags of waysToCall(context)) {
+    Object.assign(launcher.traits, flags);
+    const budgetMs = flags.takesBudget ? AMPLE_BUDGET_MS : undefined;
+    const record = await launcher.play(() => plan, { wait: "long", timeoutMs, budgetMs });
+    if (!record) break;
+    if (!troubleWith(record)) return learnFrom(record, launcher, context);
+    failures.push(record);
+    // A flag is refused at once, before any agent is started.
+    if (record.launch.journal.length > 0 || !record.launch.exit) break;
+  }
+  const shown = failures.at(-1)?.launch.journal.length ? failures.at(-1) : failures[0];
+  if (!shown) throw new Incomplete("--max-steps leaves no room for the healthy run.");
+  const { command, stderr } = shown.launch;
+  const said = stderr.trim() === "" ? "Its stderr is empty." : `Its stderr:\n${stderr.trimEnd()}`;
+  throw new Incomplete(`The healthy run failed: ${troubleWith(shown) ?? ""}.\nCommand: ${command}\n${said}`);
+}
+
+function waysToCall({ settings, warnings }: Context): typeof OPTIONAL_FLAGS {
+  const named = placeholdersIn(settings.target);
+  if (named.length === 0) return OPTIONAL_FLAGS;
+  const missing = (["manifest", "report"] as const).find((name) => !named.includes(name));
+  if (missing) throw new UsageError(`--target: a command with placeholders needs {${missing}} too`);
+  if (!named.includes("timeout")) warnings.add("The target has no {timeout}, so it must read ECP_RPC_TIMEOUT.");
+  return [{ takesAudit: named.includes("audit"), takesBudget: named.includes("max-duration") }];
+}
+
+function troubleWith({ aborted, received, plan }: RuntimeRecord): string | undefined {
+  if (aborted) return aborted;
+  if (received.some(plan === HEALTHY_RUN ? isStep : isInitialize)) return undefined;
+  const last = received.at(-1);
+  if (!last) return "the runtime wrote a report, but never called the agent";
+  return `the runtime wrote a report, but sent no step; the last that the agent received was ${preview(last.text)}`;
+}
+
+function learnFrom(
+  record: RuntimeRecord,
+  { traits }: Launcher,
+  { settings, target, warnings }: Context,
+): RuntimeRecord {
+  const { perHealthySecond, least, most } = TIMEOUT_SECONDS;
+  const seconds = Math.ceil((perHealthySecond * (record.launch.endedAt - record.launch.startedAt)) / 1000);
+  traits.timeoutMs = settings.runtimeTimeoutMs ?? 1000 * Math.min(most, Math.max(least, seconds));
+  traits.givesReasons = record.givesReasons;
+  traits.countsEachStep = stepsOf(record).every(({ outcome }) => outcome?.checks);
+
+  const { name, version } = membersOf(record.run?.audit?.runtime);
+  const handshake = record.received.find(isInitialize);
+  const offer = handshake && (paramsOf(handshake).protocol_version ?? LEGACY_VERSION);
+  target.name = typeof name === "string" ? [name, version].filter((part) => typeof part === "string").join(" ") : null;
+  target.protocolVersion = typeof offer === "string" ? offer : null;
+  if (placeholdersIn(settings.target).length === 0) {
+    if (!traits.takesAudit) warnings.add("The runtime refuses --audit-out, so it was run without.");
+    if (!traits.takesBudget) warnings.add("The runtime refuses --max-duration, so it was run without.");
+  }
+  return record;
+}

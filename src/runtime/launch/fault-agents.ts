@@ -1,0 +1,56 @@
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { join } from "node:path";
+import { serveHttp } from "../../../fault-agents/http.js";
+import { JOURNAL_FILE, SCRIPT_FILE, scriptedResponder } from "../../../fault-agents/script.js";
+import { shellWord } from "../../system/shell-word.js";
+import { type Plan, scriptOf } from "../case/plan.js";
+import { faultAgentCommandLine } from "./fault-agent-command.js";
+
+/** The agents of one launch, ready for a runtime to start or to call. */
+export interface FaultAgents {
+  /** For the manifest. */
+  target: string;
+  /** The part of it that has no local path. */
+  mark: string;
+  close(): Promise<void>;
+}
+
+export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: number): Promise<FaultAgents> {
+  if (plan.transport === "http" && plan.unreachable) return refusingPort();
+  const script = scriptOf(plan, timeoutMs);
+  writeFileSync(join(folder, SCRIPT_FILE), JSON.stringify(script));
+  if (plan.transport === "http") {
+    // By path: a reply can fall due after the launch, when a descriptor would already belong to something else.
+    const agent = await serveHttp(scriptedResponder(script, folder, join(folder, JOURNAL_FILE), 0));
+    return { target: agent.url, mark: agent.url, close: () => agent.stop() };
+  }
+  const close = () => Promise.resolve();
+  if (plan.unreachable) return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };
+  // Two plain words work with or without a shell. The variables would slow every start, or load foreign code.
+  const starter = join(folder, "agent.sh");
+  writeFileSync(
+    starter,
+    `unset NODE_EXTRA_CA_CERTS NODE_OPTIONS\nexec ${faultAgentCommandLine(["--script", folder])}\n`,
+  );
+  return { target: `/bin/sh ${shellWord(starter)}`, mark: "agent.sh", close };
+}
+
+/** The near end of an open connection refuses callers, and nobody else can take its port meanwhile. */
+async function refusingPort(): Promise<FaultAgents> {
+  const server = createServer((socket) => socket.on("error", () => undefined).resume());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const socket = connect({
+    port: (server.address() as AddressInfo).port,
+    host: "127.0.0.1",
+    localAddress: "127.0.0.1",
+  });
+  await once(socket, "connect");
+  const target = `http://127.0.0.1:${socket.localPort ?? 0}/ecp`;
+  const close = async () => {
+    socket.destroy();
+    await once(server.close(), "close");
+  };
+  return { target, mark: target, close };
+}

@@ -1,0 +1,65 @@
+import { ANY_OUTCOME, type ExpectedOutcome } from "../../../fault-agents/fault.js";
+import { handshakeKey } from "../../../fault-agents/script.js";
+import { allowedBy, expectedFor } from "../case/model.js";
+import type { Plan } from "../case/plan.js";
+import type { ScenarioOutcome } from "./outcomes.js";
+import type { Call } from "./record.js";
+import type { Received } from "./traffic.js";
+
+/** How a scenario began. */
+export interface Opening {
+  sentAStep: boolean;
+  outcome: ScenarioOutcome | undefined;
+}
+
+const UNREACHABLE: Record<Plan["transport"], ExpectedOutcome> = {
+  stdio: { kind: "cannot-start", allowed: ["transport_error"] },
+  http: { kind: "refused", allowed: ["transport_error"] },
+};
+
+/** For each scenario, the initialize call that it met: its own, unless a parallel runtime has dealt them otherwise. */
+export function handshakesOf(plan: Plan, openings: Opening[], received: Received[], legacy: boolean): Call[] {
+  if (!plan.unreachable && !plan.scenarios.some(({ initialize }) => initialize)) return [];
+  const calls = plan.scenarios.map(({ initialize: spec = {} }, at): Call => {
+    const expects = plan.unreachable ? UNREACHABLE[plan.transport] : expectedFor(spec, "initialize");
+    const allowed = legacy && expects?.negotiated ? ANY_OUTCOME : allowedBy(expects, plan.transport);
+    const key = handshakeKey(at);
+    const own = received.filter((request) => request.key === key);
+    return { method: "initialize", at, key, spec, expects, allowed, received: own, reason: undefined };
+  });
+  const fits = (call: Call, opening: Opening) => reasonsOf(opening).some((reason) => call.allowed.includes(reason));
+  return deal(calls, openings, fits).map(([call, opening]) => {
+    const reasons = reasonsOf(opening);
+    return { ...call, reason: reasons.find((reason) => call.allowed.includes(reason)) ?? reasons[0] };
+  });
+}
+
+/** A failure at initialize may be recorded on the scenario or on its first step. */
+function reasonsOf({ sentAStep, outcome }: Opening): string[] {
+  if (sentAStep) return ["ok"];
+  const reasons = [outcome?.steps[0]?.reason, outcome?.reason].filter((reason) => reason !== undefined);
+  const failures = reasons.filter((reason) => reason !== "ok" && reason !== "skipped");
+  return failures.length > 0 ? failures : reasons.slice(0, 1);
+}
+
+/** Pairs as many as can fit, by augmenting paths, and leaves in place those that fit already. */
+function deal<Card, Seat>(cards: Card[], seats: Seat[], fits: (card: Card, seat: Seat) => boolean): [Card, Seat][] {
+  const holder = new Map<Seat, Card>();
+  seats.forEach((seat, index) => {
+    const card = cards[index];
+    if (card !== undefined && fits(card, seat)) holder.set(seat, card);
+  });
+  const place = (card: Card, tried: Set<Seat>): boolean =>
+    seats.some((seat) => {
+      if (tried.has(seat) || !fits(card, seat)) return false;
+      const other = holder.get(seat);
+      tried.add(seat);
+      return (other === undefined || place(other, tried)) && !!holder.set(seat, card);
+    });
+  const seated = new Set(holder.values());
+  const spare = cards.filter((card) => !seated.has(card) && !place(card, new Set()));
+  return seats.flatMap((seat) => {
+    const card = holder.get(seat) ?? spare.shift();
+    return card === undefined ? [] : [[card, seat] satisfies [Card, Seat]];
+  });
+}

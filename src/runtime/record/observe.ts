@@ -1,0 +1,152 @@
+// Lines up the plan, the journal and the runtime's own account, call by call.
+import { isObject } from "../../protocol/json.js";
+import { allowedBy, carriesResult, delayOf, expectedFor } from "../case/model.js";
+import { inputOf, type Plan, resultOf, type ScenarioPlan, stepKey } from "../case/plan.js";
+import { handshakesOf } from "./handshakes.js";
+import type { Launch } from "./launch.js";
+import { auditOf, outcomeOf, runReasonOf, type ScenarioOutcome } from "./outcomes.js";
+import { type Call, callsOf, type Scenario, type RuntimeRecord, type Step, stepsOf } from "./record.js";
+import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
+
+const OVER_BUDGET = ["max_duration_exceeded", "skipped"];
+
+/** `givesReasons` says that an earlier launch of this runtime had exit reasons, so that lacking them now is a fault. */
+export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
+  const { plan } = launch;
+  const received = receivedIn(launch.journal);
+  const byKey = new Map<string | undefined, Received[]>();
+  for (const request of received) byKey.set(request.key, [...(byKey.get(request.key) ?? []).slice(0, 9), request]);
+  const legacy = received.some((request) => isInitialize(request) && paramsOf(request).protocol_version === undefined);
+
+  const openings = plan.scenarios.map(({ steps }, at) => ({
+    sentAStep: steps.some((_, index) => byKey.has(stepKey(at, index))),
+    outcome: outcomeOf(launch, at),
+  }));
+  const handshakes = handshakesOf(plan, openings, received, legacy);
+  const mayEndRun = handshakes.some(({ expects, received }) => expects?.endsRun && received.length > 0);
+
+  const scenarios = plan.scenarios.map((scenario, at): Scenario => {
+    const { outcome, sentAStep } = openings[at] ?? {};
+    const handshake = handshakes[at];
+    const neverBegun = mayEndRun && !sentAStep && handshake?.received.length === 0;
+    const first = neverBegun ? "open" : standingAfter(handshake, !!sentAStep);
+    const steps = walk(launch, scenario, at, first, byKey, outcome);
+    const record = { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome };
+    return { ...record, doubt: doubtAbout(launch, record, received) };
+  });
+
+  const steps = stepsOf({ scenarios });
+  // Datasets are an extension: a runtime without them owes nothing for a manifest that has one.
+  const lacksDatasets = plan.scenarios.some(({ dataset }, at) => dataset && !openings[at]?.sentAStep);
+  const run = { scenarios, report: launch.report.value, audit: auditOf(launch), reason: runReasonOf(launch) };
+  return {
+    launch,
+    plan,
+    scenarios: lacksDatasets ? [] : scenarios,
+    run: lacksDatasets ? undefined : run,
+    received,
+    all: scenarios,
+    aborted: lacksDatasets ? undefined : abortOf(launch),
+    legacy,
+    givesReasons: givesReasons || steps.some(({ reason }) => reason !== undefined),
+  };
+}
+
+/** The view of one case in a launch that several cases share. Its scenarios begin at `from`. */
+export function partOf(record: RuntimeRecord, plan: Plan, from: number): RuntimeRecord {
+  return { ...record, plan, scenarios: record.scenarios.slice(from, from + plan.scenarios.length), run: undefined };
+}
+
+function abortOf({ exit, report, startedAt, endedAt }: Launch): string | undefined {
+  if (!exit) return `the runtime had not ended after ${Math.round((endedAt - startedAt) / 1000)} s, and was killed`;
+  return report.value ? undefined : `the runtime ${exit.description}, and its report ${report.problem}`;
+}
+
+function standingAfter(handshake: Call | undefined, sentAStep: boolean): Step["standing"] {
+  if (!handshake) return "due";
+  if (sentAStep) return handshake.allowed.includes("ok") ? "due" : "open";
+  if (handshake.expects) return handshake.allowed.some((outcome) => outcome !== "ok") ? "unstarted" : "open";
+  return "due";
+}
+
+function walk(
+  launch: Launch,
+  scenario: ScenarioPlan,
+  at: number,
+  first: Step["standing"],
+  byKey: Map<string | undefined, Received[]>,
+  recorded: ScenarioOutcome | undefined,
+): Step[] {
+  const { plan, budgetMs = Infinity, startedAt, endedAt } = launch;
+  const budgetMayBeSpent = endedAt - startedAt >= budgetMs;
+  let standing = first;
+  let previous: Step | undefined;
+
+  return scenario.steps.map((spec, index) => {
+    const key = stepKey(at, index);
+    const [received, outcome] = [byKey.get(key) ?? [], recorded?.steps[index]];
+    const reason = outcome?.reason;
+    const own = expectedFor(spec, "step");
+    const aftermath = standing === "due" ? previous?.expects?.next : undefined;
+    let allowed: string[] = allowedBy(own, plan.transport);
+    if (aftermath) allowed = [...new Set([...aftermath, ...(aftermath.includes("ok") ? allowed : [])])];
+
+    // A runtime may cut a call by shortening its timeout to what is left of the budget.
+    const wasCut = reason === "max_duration_exceeded" || (reason === "timeout" && !allowed.includes(reason));
+    const wasHeldBack = received.length === 0 && !allowed.includes(reason === "ok" ? "" : (reason ?? ""));
+    if (budgetMayBeSpent && standing === "due" && (wasCut || wasHeldBack)) standing = "over-budget";
+    if (standing === "over-budget")
+      allowed = previous?.standing === standing ? OVER_BUDGET : [...OVER_BUDGET, "timeout"];
+    else if (standing === "after-failure") allowed = budgetMayBeSpent ? OVER_BUDGET : ["skipped"];
+    else if (standing !== "due") allowed = [];
+
+    const result = resultOf(spec);
+    const isGraded = standing === "due" && !aftermath && received.length > 0 && carriesResult(spec);
+    const wasAccepted = allowed.includes("ok") && (reason === undefined ? allowed.length === 1 : reason === "ok");
+    const step: Step = {
+      ...{ method: "step", at, key, spec, allowed, received, reason, standing, outcome },
+      expects: aftermath ? previous?.expects : own,
+      inAftermath: aftermath !== undefined,
+      input: inputOf(spec, key),
+      graded: isGraded && wasAccepted && isObject(result) ? result : undefined,
+    };
+    if (standing === "due") standing = standingNext(step, wasAccepted);
+    return (previous = step);
+  });
+}
+
+function standingNext({ allowed, reason, received, inAftermath }: Step, wasAccepted: boolean): Step["standing"] {
+  if (received.length === 0 && !inAftermath) return "open";
+  if (wasAccepted) return inAftermath ? "open" : "due";
+  const failed = reason === undefined ? !allowed.includes("ok") : reason !== "ok" && allowed.some((o) => o !== "ok");
+  return failed ? "after-failure" : "open";
+}
+
+function doubtAbout(launch: Launch, scenario: Scenario, received: Received[]): Scenario["doubt"] {
+  const { outcome, steps } = scenario;
+  const isUnplanned = ({ allowed, received, reason, inAftermath }: Call) =>
+    received.length === 0 ? !inAftermath : reason === "timeout" && !allowed.includes(reason);
+  const timedOut = outcome?.reason === "timeout" || steps.some(({ reason }) => reason === "timeout");
+  const calls = callsOf({ scenarios: [scenario] });
+  const isPlanned = calls.some((call) => call.reason === "timeout" && !isUnplanned(call));
+  // Under a budget, a timeout may be a call that was cut, or else a slow machine.
+  if (!timedOut || (isPlanned && launch.plan.budget === undefined)) return undefined;
+  return wasAgentSlow(launch, calls, received) ? "slow agent" : "unplanned timeout";
+}
+
+function wasAgentSlow(
+  { plan, journal, timeoutMs, endedAt, lagMs }: Launch,
+  calls: Call[],
+  received: Received[],
+): boolean {
+  const startedSlowly = journal.some(({ event, agent, at }) => {
+    return event === "started" && (received.find((request) => request.agent === agent)?.at ?? at) - at > timeoutMs / 2;
+  });
+  const repliedSlowly = calls.some(({ spec, reason, expects, received: [request] }) => {
+    if (!request || (!request.replied && (reason !== "timeout" || expects?.allowed.includes(reason)))) return false;
+    // An agent that was ended before it could reply was silent until the runtime moved on.
+    const silentUntil = request.replied?.at ?? journal.find(({ at }) => at > request.at)?.at ?? endedAt;
+    return silentUntil - request.at > (delayOf(spec) + 0.3) * timeoutMs;
+  });
+  return startedSlowly || repliedSlowly || (plan.transport === "http" && lagMs > 0.2 * timeoutMs);
+}

@@ -1,0 +1,64 @@
+// Reads what a runtime says happened, from its audit record and its report.
+import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
+import type { Launch } from "./launch.js";
+
+export interface StepOutcome {
+  status: string | undefined;
+  reason: string | undefined;
+  checks: { passed: number; failed: number } | undefined;
+}
+
+export interface ScenarioOutcome {
+  status: string | undefined;
+  reason: string | undefined;
+  steps: StepOutcome[];
+}
+
+export const objectsIn = (list: unknown): JsonObject[] => (isArray(list) ? list.filter(isObject) : []);
+export const membersOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+const text = (value: unknown) => (typeof value === "string" ? value : undefined);
+
+export function auditOf({ audit, report }: Pick<Launch, "audit" | "report">): JsonObject | undefined {
+  const embedded = report.value?.audit;
+  return audit?.value ?? (isObject(embedded) && Object.keys(embedded).length > 0 ? embedded : undefined);
+}
+
+/** A scenario is found by its number in its name, since a parallel runtime may list them in any order. */
+export function scenarioIn(document: JsonObject | undefined, index: number): JsonObject | undefined {
+  const scenarios = objectsIn(document?.scenarios);
+  const numberOf = ({ name }: JsonObject) => /\bscenario (\d+)/.exec(text(name) ?? "")?.[1];
+  const isNamed = scenarios.some((scenario) => numberOf(scenario) !== undefined);
+  return isNamed ? scenarios.find((scenario) => numberOf(scenario) === String(index + 1)) : scenarios[index];
+}
+
+/** The audit record's word, else the report's. Undefined if neither lists the scenario. */
+export function outcomeOf(launch: Launch, index: number): ScenarioOutcome | undefined {
+  const [audited, reported] = [auditOf(launch), launch.report.value].map((document) => scenarioIn(document, index));
+  if (!audited && !reported) return undefined;
+  const [auditedSteps, reportedSteps] = [objectsIn(audited?.steps), objectsIn(reported?.steps)];
+  const steps = Array.from({ length: Math.max(auditedSteps.length, reportedSteps.length) }, (_, step) => {
+    const [inAudit, inReport] = [auditedSteps[step], reportedSteps[step]];
+    return { ...verdictIn(inAudit, inReport), checks: checksIn(inReport) ?? checksIn(inAudit) };
+  });
+  return { ...verdictIn(audited, reported), steps };
+}
+
+function verdictIn(audited: JsonObject | undefined, reported: JsonObject | undefined) {
+  return {
+    status: text(audited?.status) ?? text(reported?.status),
+    reason: text(audited?.exit_reason) ?? text(reported?.exit_reason),
+  };
+}
+
+export function checksIn(step: JsonObject | undefined): StepOutcome["checks"] {
+  const { checks, checks_passed: passed, checks_total: total } = step ?? {};
+  if (isArray(checks) && checks.every((check) => typeof membersOf(check).passed === "boolean")) {
+    const failed = objectsIn(checks).filter((check) => !check.passed).length;
+    return { passed: checks.length - failed, failed };
+  }
+  return typeof passed === "number" && typeof total === "number" ? { passed, failed: total - passed } : undefined;
+}
+
+export function runReasonOf(launch: Launch): string | undefined {
+  return text(auditOf(launch)?.exit_reason) ?? text(launch.report.value?.exit_reason);
+}

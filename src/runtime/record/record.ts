@@ -1,0 +1,113 @@
+import type { ExpectedOutcome } from "../../../fault-agents/fault.js";
+import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
+import type { JsonObject } from "../../protocol/json.js";
+import type { Method } from "../case/model.js";
+import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
+import type { Launch } from "./launch.js";
+import type { ScenarioOutcome, StepOutcome } from "./outcomes.js";
+import type { Received } from "./traffic.js";
+
+/** One call of the plan: what the model allows, what the journal shows, and what the runtime recorded. */
+export interface Call {
+  method: Method;
+  /** The index of the scenario that planned it. */
+  at: number;
+  /** Its name in the journal, such as `2.1`. */
+  key: string;
+  spec: ReplySpec;
+  expects: ExpectedOutcome | undefined;
+  allowed: string[];
+  received: Received[];
+  /** The recorded exit reason. */
+  reason: string | undefined;
+  /** The agent may have died or answered ahead of time, because of the fault before this call. */
+  inAftermath?: boolean;
+}
+
+export interface Step extends Call {
+  spec: StepPlan;
+  /**
+   * - `due`: it should be sent, and end as `allowed` says.
+   * - `unstarted`: its agent could not be started or initialized.
+   * - `after-failure`: an earlier step of the scenario failed.
+   * - `over-budget`: the run's budget cut it or kept it from being sent.
+   * - `open`: what came before leaves its fate open.
+   */
+  standing: "due" | "unstarted" | "after-failure" | "over-budget" | "open";
+  input: string;
+  outcome: StepOutcome | undefined;
+  /** The legal result that its graders were given, if that is known. */
+  graded: JsonObject | undefined;
+}
+
+export interface Scenario {
+  at: number;
+  plan: ScenarioPlan;
+  /** The call that opened it, if the plan says how that is answered or makes the target unreachable. */
+  handshake: Call | undefined;
+  steps: Step[];
+  outcome: ScenarioOutcome | undefined;
+  /** Set if it met a timeout that a busy machine could explain. The journal shows some of our own slowness, not all. */
+  doubt?: "unplanned timeout" | "slow agent" | undefined;
+}
+
+/** What only the whole of a launch can show. */
+export interface Run {
+  scenarios: Scenario[];
+  report: JsonObject | undefined;
+  audit: JsonObject | undefined;
+  reason: string | undefined;
+}
+
+/** What the judges of runtimes see: a whole launch, or the part of it that one case makes up. */
+export interface RuntimeRecord {
+  launch: Launch;
+  /** The plan of the part in view. */
+  plan: Plan;
+  /** The scenarios to judge one by one. */
+  scenarios: Scenario[];
+  /** Present if the launch is to be judged as a whole. */
+  run: Run | undefined;
+  received: Received[];
+  /** Every scenario of the launch, in view or not. */
+  all: Scenario[];
+  /** How the run failed to end with a report, if it did. */
+  aborted: string | undefined;
+  /** The runtime offers no protocol version. */
+  legacy: boolean;
+  /** The runtime records an exit reason for each step where it can be found. */
+  givesReasons: boolean;
+}
+
+export const stepsOf = ({ scenarios }: { scenarios: Scenario[] }): Step[] => scenarios.flatMap(({ steps }) => steps);
+
+export const callsOf = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
+  scenarios.flatMap(({ handshake, steps }): Call[] => [
+    ...(handshake ? [handshake] : []),
+    ...steps.filter(({ standing }) => standing === "due"),
+  ]);
+
+/** Whether the step, by the model and the record together, ended with no result. */
+export function gaveNoResult({ standing, reason, allowed, received }: Step): boolean {
+  if (standing !== "due") return standing !== "open" && reason !== "ok";
+  return reason === undefined ? received.length > 0 && !allowed.includes("ok") : reason !== "ok";
+}
+
+export const wasSent = ({ received }: Call): boolean => received.length > 0;
+
+export const hasFailed = ({ steps }: Scenario): boolean => steps.some(gaveNoResult);
+
+/** Whether the runtime met the call. Of a target that cannot be reached there is no journal. */
+export function wasPlayed(call: Call, { launch }: RuntimeRecord): boolean {
+  return wasSent(call) || !!call.inAftermath || !!launch.plan.unreachable;
+}
+
+/** The last call of the launch to reach an agent, of those that `counts` takes. */
+export function lastPlayed({ all }: RuntimeRecord, counts: (call: Call) => boolean = () => true): Call | undefined {
+  const orderOf = ({ received }: Call) => received.at(-1)?.order ?? -1;
+  const calls = all.flatMap(({ handshake, steps }) => [...(handshake ? [handshake] : []), ...steps]);
+  return calls
+    .filter((call) => wasSent(call) && counts(call))
+    .toSorted((a, b) => orderOf(a) - orderOf(b))
+    .at(-1);
+}

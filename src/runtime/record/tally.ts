@@ -1,0 +1,45 @@
+// How many checks the steps of a run must add up to.
+import { passes } from "../case/graders.js";
+import { gaveNoResult, type Step } from "./record.js";
+
+export type Range = [least: number, most: number];
+
+export interface Tally {
+  passed: Range;
+  failed: Range;
+}
+
+/** By the model alone. A runtime may add passing checks of its own, and fail a lost step as often as it likes. */
+export function tallyOwed(step: Step): Tally {
+  const { graded, spec } = step;
+  if (!graded) return { passed: [0, Infinity], failed: [gaveNoResult(step) ? 1 : 0, Infinity] };
+  const verdicts = (spec.graders ?? []).map((grader) => passes(grader, graded));
+  const count = (verdict: boolean | undefined) => verdicts.filter((each) => each === verdict).length;
+  return { passed: [count(true), Infinity], failed: [count(false), count(false) + count(undefined)] };
+}
+
+/** By the step's own record where it has counts, else by the model. */
+export function tallyClaimed(step: Step): Tally {
+  const checks = step.outcome?.checks;
+  if (!checks) return tallyOwed(step);
+  // A scenario that never began may carry a failed check of its own.
+  const mostFailed = step.standing === "unstarted" ? Infinity : checks.failed;
+  return { passed: [checks.passed, checks.passed], failed: [checks.failed, mostFailed] };
+}
+
+export function sumOf(tallies: Tally[]): Tally {
+  const add = (ranges: Range[]) => ranges.reduce<Range>(([a, b], [c, d]) => [a + c, b + d], [0, 0]);
+  return { passed: add(tallies.map(({ passed }) => passed)), failed: add(tallies.map(({ failed }) => failed)) };
+}
+
+export function admits(tally: Tally, counts: { passed?: unknown; failed?: unknown }): boolean {
+  const holds = (count: unknown, [least, most]: Range) => typeof count === "number" && count >= least && count <= most;
+  return holds(counts.passed, tally.passed) && holds(counts.failed, tally.failed);
+}
+
+export function describeTally({ passed, failed }: Tally): string {
+  const describe = ([least, most]: Range) =>
+    least === most ? `${least}` : most === Infinity ? `at least ${least}` : `${least} to ${most}`;
+  const passing = passed[0] === 0 && passed[1] === Infinity ? "" : `${describe(passed)} passed and `;
+  return `${passing}${describe(failed)} failed`;
+}

@@ -1,0 +1,44 @@
+// Reads what really happened, from the journal of the fault agents.
+import type { JournalEntry } from "../../../fault-agents/script.js";
+import { isObject, type JsonObject, parseJson } from "../../protocol/json.js";
+
+/** A line or an HTTP request that reached an agent. */
+export type Received = Extract<JournalEntry, { event: "received" }> & {
+  /** Its place in the journal. */
+  order: number;
+  /** Undefined unless it is a JSON object. */
+  message: JsonObject | undefined;
+  /** When the agent began its first answer, and that entry's place in the journal. */
+  replied?: { at: number; order: number };
+};
+
+export function receivedIn(journal: JournalEntry[]): Received[] {
+  const unanswered = new Map<string, Received[]>();
+  return journal.flatMap((entry, order) => {
+    if (entry.event === "started") return [];
+    const key = `${entry.agent} ${entry.key ?? ""}`;
+    if (entry.event === "replied") {
+      const request = unanswered.get(key)?.shift();
+      if (request) request.replied = { at: entry.at, order };
+      return [];
+    }
+    const message = parseJson(entry.text);
+    const request: Received = { ...entry, order, message: isObject(message) ? message : undefined };
+    if (entry.key !== undefined) unanswered.set(key, [...(unanswered.get(key) ?? []), request]);
+    return [request];
+  });
+}
+
+export const isInitialize = ({ message }: Received): boolean => message?.method === "agent/initialize";
+export const isStep = ({ message, partial }: Received): boolean => message?.method === "agent/step" || !!partial;
+
+export function paramsOf({ message }: Received): JsonObject {
+  return isObject(message?.params) ? message.params : {};
+}
+
+export function headerOf({ head = "" }: Received, name: string): string | undefined {
+  return head
+    .split("\n")
+    .find((line) => line.startsWith(`${name}: `))
+    ?.slice(name.length + 2);
+}

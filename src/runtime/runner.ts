@@ -1,0 +1,53 @@
+import type { Context, WaitLength } from "../core/context.js";
+import type { RoleRunner } from "../core/role.js";
+import { Triage } from "../core/triage.js";
+import { BatchRunner } from "./batch-runner.js";
+import { HEALTHY_HTTP_RUN } from "./case/builders.js";
+import type { Plan } from "./case/plan.js";
+import type { RuntimeCheck } from "./check.js";
+import { shrinkPlan } from "./fuzz/shrink.js";
+import { runGenerated } from "./generated.js";
+import { playHealthyRun } from "./healthy-run.js";
+import { Launcher } from "./launch/launcher.js";
+import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
+import { NO_BUDGET, noteFaults, runScripted } from "./scripted.js";
+import { viewOf } from "./view.js";
+
+export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context): RoleRunner<Plan> {
+  const launcher = new Launcher(context);
+  const playAlone = (plan: Plan, wait: WaitLength) => launcher.play(() => plan, { wait, urgent: true });
+  const triage = new Triage({ checks, playAlone, shrink: shrinkPlan, view: viewOf }, context);
+  const batchRunner = new BatchRunner(checks, launcher, triage, context.results);
+
+  const examineHealthy = (record: RuntimeRecord) =>
+    triage.examine({ record, case: record.plan, transport: record.plan.transport, origin: "healthy", fresh: true });
+
+  async function tryHttp(): Promise<boolean> {
+    const record = await playAlone(HEALTHY_HTTP_RUN, "long");
+    // With no steps to spare for the healthy run, the cases must speak for themselves.
+    if (!record) return true;
+    await examineHealthy(record);
+    return !record.aborted && stepsOf(record).every((step) => wasSent(step) && (step.reason ?? "ok") === "ok");
+  }
+  let httpVerdict: Promise<boolean> | undefined;
+  const speaksHttp = () => (httpVerdict ??= tryHttp());
+
+  return {
+    async prepare() {
+      context.emit({ type: "progress", phase: "starting", detail: "a healthy run" });
+      await examineHealthy(await playHealthyRun(launcher, context));
+    },
+    runScripted: () => runScripted(context, batchRunner, speaksHttp),
+    runGenerated: () => runGenerated(context, batchRunner, speaksHttp),
+    async replay(plan, _, id) {
+      if (plan.budget !== undefined && !launcher.traits.takesBudget) return NO_BUDGET;
+      const record = await playAlone(plan, "long");
+      if (!record) return "--max-steps leaves no room for it.";
+      noteFaults(record, context);
+      const own = checks.find((check) => check.id === id);
+      await triage.examine({ record, case: plan, transport: plan.transport, origin: "replayed", fresh: true, own });
+      return undefined;
+    },
+    close: () => launcher.close(),
+  };
+}

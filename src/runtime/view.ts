@@ -1,0 +1,76 @@
+import type { Violation } from "../core/check.js";
+import { preview, shorten } from "../protocol/json.js";
+import type { RuntimeRecordView } from "../report/schema.js";
+import { scenarioName } from "./case/plan.js";
+import { type RuntimeRecord, wasSent } from "./record/record.js";
+
+/** How much of a launch a report keeps, around what offends. */
+const KEPT = { scenarios: 16, steps: 16, journal: 40 };
+
+export function viewOf(record: RuntimeRecord, { at, offending }: Violation): RuntimeRecordView {
+  const { launch, all } = record;
+  const agents = [...new Set(launch.journal.map(({ agent }) => agent))];
+  const journal = launch.journal.map((entry) => ({
+    at_ms: entry.at - launch.startedAt,
+    agent: agents.indexOf(entry.agent) + 1,
+    text:
+      entry.event === "received"
+        ? `received ${shorten(entry.text.trim())}${entry.fault ? `, and plays ${entry.fault}` : ""}`
+        : entry.event === "replied"
+          ? `answers ${entry.key}`
+          : "started",
+  }));
+  const inJournal = launch.journal.findLastIndex((entry) => "key" in entry && entry.key === offending);
+  const scenarios = around(all, at, KEPT.scenarios).map(({ plan, at, outcome, steps }) => ({
+    name: shorten(scenarioName(plan, at)),
+    exit_reason: brief(outcome?.reason),
+    steps: around(
+      steps,
+      steps.findIndex(({ key }) => key === offending),
+      KEPT.steps,
+    ).map((step) => ({
+      input: shorten(step.input, 120),
+      fault:
+        step.spec.fault ??
+        (step.expects && !step.inAftermath
+          ? preview(step.spec.error ?? step.spec.framing ?? step.spec.result, 120)
+          : null),
+      allowed: step.allowed,
+      sent: wasSent(step),
+      status: brief(step.outcome?.status),
+      exit_reason: brief(step.reason),
+      offending: step.key === offending,
+    })),
+  }));
+  return {
+    kind: "runtime",
+    transport: launch.plan.transport,
+    command: launch.command,
+    timeout_s: launch.timeoutMs / 1000,
+    setup: setUpOf(record),
+    scenarios,
+    journal: around(journal, offending === undefined || inJournal < 0 ? journal.length : inJournal, KEPT.journal),
+    stderr: launch.stderr,
+    exit: launch.exit?.description ?? null,
+  };
+}
+
+const brief = (text: string | undefined) => (text === undefined ? null : shorten(text, 60));
+
+function around<Item>(items: Item[], index: number, most: number): Item[] {
+  const start = Math.max(0, Math.min(index - most / 2, items.length - most));
+  return items.slice(start, start + most);
+}
+
+function setUpOf({ launch: { plan, budgetMs = 0 } }: RuntimeRecord): string | null {
+  const notes = [
+    plan.unreachable && (plan.transport === "http" ? "the URL refuses connections" : "the command does not exist"),
+    plan.budget !== undefined && `a budget of ${budgetMs / 1000} s`,
+    plan.twice && "the same manifest was run once before",
+    ...plan.scenarios.flatMap(({ initialize, dataset }, at) => [
+      initialize && `agent ${at + 1} at initialize: ${initialize.fault ?? preview(initialize, 120)}`,
+      dataset && `scenario ${at + 1} is a ${dataset} dataset`,
+    ]),
+  ].filter((note) => typeof note === "string");
+  return notes.length > 0 ? shorten(notes.join("; "), 600) : null;
+}

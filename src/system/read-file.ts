@@ -1,0 +1,53 @@
+import { readFileSync, statSync } from "node:fs";
+import { parse as parseYaml, type SchemaOptions } from "yaml";
+import type * as z from "zod";
+import { isObject } from "../protocol/json.js";
+import { FILE_BYTES, inMebibytes } from "../protocol/limits.js";
+import { messageOf, UsageError } from "./errors.js";
+
+function explained<Value>(file: string, what: string, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    throw new UsageError(`${file}: ${what}: ${messageOf(error).split("\n")[0]?.replace(/:$/, "") ?? ""}`);
+  }
+}
+
+/** A user's file as text, without its BOM. */
+export function readText(file: string): string {
+  const bytes = explained(file, "cannot be read", () => {
+    if (statSync(file).size > FILE_BYTES) throw new Error(`it is larger than ${inMebibytes(FILE_BYTES)}`);
+    return readFileSync(file);
+  });
+  return explained(file, "is not UTF-8", () => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+}
+
+export function readJson(file: string): unknown {
+  const text = readText(file);
+  return explained(file, "is not JSON", (): unknown => JSON.parse(text));
+}
+
+export function readYaml(file: string, options: SchemaOptions = {}): unknown {
+  // YAML takes a lone CR for a line break, but the parser does not.
+  const text = readText(file).replace(/\r(?!\n)/g, "\n");
+  return explained(file, "is not YAML", (): unknown => parseYaml(text, { logLevel: "error", ...options }));
+}
+
+/** Checks the content of one of this tool's own files, whose version is in `<kind>_version`. */
+export function asFormat<Value>(
+  kind: "report" | "baseline" | "case",
+  schema: z.ZodType<Value>,
+  data: unknown,
+  file: string,
+): Value {
+  const version = isObject(data) ? data[`${kind}_version`] : undefined;
+  if (version === undefined)
+    throw new UsageError(`${file}: is not a ${kind} of ecp-conformance: it has no ${kind}_version`);
+  if (typeof version === "number" && version > 1) {
+    throw new UsageError(`${file}: has ${kind}_version ${version}, and this release reads 1; upgrade ecp-conformance`);
+  }
+  const parsed = explained(file, `is not a valid ${kind}`, () => schema.safeParse(data));
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new UsageError(`${file}: is not a valid ${kind}: /${issue?.path.join("/") ?? ""}: ${issue?.message ?? ""}`);
+}

@@ -1,0 +1,47 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf, UsageError } from "./errors.js";
+
+export function writeAtomically(file: string, text: string): void {
+  const existing = statSync(file, { throwIfNoEntry: false });
+  // Renaming would replace a link, or a device such as /dev/stdout, in place of writing to it.
+  if (existing && !existing.isFile()) return writeFileSync(file, text);
+  const place = existing ? realpathSync(file) : file;
+  const temporary = temporaryBeside(place);
+  try {
+    writeFileSync(temporary, text);
+    renameSync(temporary, place);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
+
+/** Finds out before any step is paid for. Makes the file's folder. */
+export function checkWritable(file: string, flag: string): void {
+  try {
+    const existing = statSync(file, { throwIfNoEntry: false });
+    if (existing?.isDirectory()) throw new Error("it is a folder");
+    if (existing && !existing.isFile()) return;
+    if (!existsSync(dirname(file))) makeFolder(dirname(file));
+    const probe = temporaryBeside(file);
+    writeFileSync(probe, "");
+    rmSync(probe);
+  } catch (error) {
+    throw new UsageError(`${flag}: cannot write ${file}: ${messageOf(error).replace(/, \w+ '.*/s, "")}`);
+  }
+}
+
+// Node's recursive mkdir loops for ever under /proc, where a missing parent cannot be made.
+export function makeFolder(folder: string): void {
+  if (!existsSync(dirname(folder))) makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder);
+  } catch (error) {
+    if (!existsSync(folder)) throw error;
+  }
+}
+
+function temporaryBeside(file: string): string {
+  return join(dirname(file), `.ecp-${randomUUID()}.tmp`);
+}
