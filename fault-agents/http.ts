@@ -8,11 +8,6 @@ import { type Channel, runActions } from "./run-actions.js";
 const LARGEST_BODY_BYTES = 64 * 1024 * 1024;
 const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 
-export interface HttpAgent {
-  url: string;
-  stop(): Promise<void>;
-}
-
 interface Options {
   port?: number | undefined;
   /** The agent has a process to itself, which its faults may end and write to. */
@@ -29,7 +24,7 @@ export async function serveHttp(responder: Responder, { port = 0, ownsProcess = 
     server.closeAllConnections();
     await closed;
   };
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/ecp`, stop } satisfies HttpAgent;
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/ecp`, stop };
 }
 
 async function exchange(

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { appendFileSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { isObject } from "../src/protocol/json.js";
+import { isObject, unicodeEscape } from "../src/protocol/json.js";
 import { type Action, send, split, wait } from "./actions.js";
 import { faultNamed } from "./catalogue/index.js";
 import { type Answer, INITIALIZE_RESULT, replying } from "./healthy.js";
@@ -93,8 +93,7 @@ function prelude({ delay, cuts }: ReplySpec): Action[] {
 }
 
 function escaped(answer: Answer): Answer {
-  const inAscii = (json: string) =>
-    json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const inAscii = (json: string) => json.replace(/[^ -~]/g, unicodeEscape);
   return { ...answer, reply: inAscii(answer.reply), result: inAscii(answer.result) };
 }
 

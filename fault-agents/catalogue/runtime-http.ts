@@ -81,9 +81,6 @@ export const httpFaults: Fault[] = [
     ],
     ["sse-no-space", "writes no space after data:", stream, write("data:{reply}\n\n")],
     ["sse-in-pieces", "cuts an SSE event across writes", stream, split(3, 20, -1), send()],
-  ),
-  ...faults(
-    { kind: "sse", allowed: [OK], transport },
     [
       "sse-comments",
       "puts comments around its SSE data",

@@ -70,24 +70,20 @@ export const replyFaults: Fault[] = [
     ["error-as-null", "sends a null error and no result", sendError("null")],
     ["error-empty", "sends an error with no code or message", sendError("{}")],
     ["error-wrong-types", "sends an error with members of the wrong types", sendError('{"code":[],"message":{}}')],
+    [
+      "result-and-error",
+      "sends both a result and an error",
+      send(`{"jsonrpc":"2.0","id":{id},"result":{result},"error":${FAILURE}}`),
+    ],
   ),
-  ...faults({ kind: "bad-error", allowed: [PROTOCOL, AGENT] }, [
-    "result-and-error",
-    "sends both a result and an error",
-    send(`{"jsonrpc":"2.0","id":{id},"result":{result},"error":${FAILURE}}`),
-  ]),
 
   ...faults(
     { kind: "bad-envelope", allowed: [PROTOCOL] },
     ["no-jsonrpc", "leaves out the jsonrpc member", withVersion("")],
     ["jsonrpc-1", 'says jsonrpc "1.0"', withVersion('"jsonrpc":"1.0",')],
     ["jsonrpc-number", "sends jsonrpc as a number", withVersion('"jsonrpc":2.0,')],
+    ["no-result", "sends neither a result nor an error", send('{"jsonrpc":"2.0","id":{id}}')],
   ),
-  ...faults({ kind: "bad-envelope", allowed: [PROTOCOL] }, [
-    "no-result",
-    "sends neither a result nor an error",
-    send('{"jsonrpc":"2.0","id":{id}}'),
-  ]),
   ...faults(
     { kind: "wrong-id", allowed: [PROTOCOL, TIMEOUT], overHttp: [TRANSPORT] },
     ["wrong-id", "answers with another id", withId('"id":-987654,')],
@@ -133,21 +129,20 @@ export const replyFaults: Fault[] = [
     "sends its reply twice",
     send("{reply}\n{reply}"),
   ]),
-  ...faults({ kind: "unreadable", allowed: ANY_OUTCOME, at: "step" }, [
-    "invalid-utf8",
-    "sends bytes that are not UTF-8 inside a string",
-    sendResult('{"status":"done","public_output":"caf{byte:E9} {byte:FF}{byte:FE}"}'),
-  ]),
-  ...faults({ kind: "unreadable", allowed: ANY_OUTCOME, at: "step" }, [
-    "nan",
-    "sends a bare NaN among a tool's arguments",
-    sendResult('{"status":"done","tool_calls":[{"name":"divide","arguments":{"quotient":NaN}}]}'),
-  ]),
-  ...faults({ kind: "unreadable", allowed: ANY_OUTCOME, at: "step" }, [
-    "huge-numbers",
-    "sends 1e999 as a token count",
-    sendResult('{"status":"done","usage":{"input_tokens":1e999}}'),
-  ]),
+  ...faults(
+    { kind: "unreadable", allowed: ANY_OUTCOME, at: "step" },
+    [
+      "invalid-utf8",
+      "sends bytes that are not UTF-8 inside a string",
+      sendResult('{"status":"done","public_output":"caf{byte:E9} {byte:FF}{byte:FE}"}'),
+    ],
+    [
+      "nan",
+      "sends a bare NaN among a tool's arguments",
+      sendResult('{"status":"done","tool_calls":[{"name":"divide","arguments":{"quotient":NaN}}]}'),
+    ],
+    ["huge-numbers", "sends 1e999 as a token count", sendResult('{"status":"done","usage":{"input_tokens":1e999}}')],
+  ),
   ...faults(
     { kind: "extreme-size", allowed: ANY_OUTCOME, at: "step" },
     [

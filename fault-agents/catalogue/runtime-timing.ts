@@ -31,14 +31,14 @@ export const timingFaults: Fault[] = [
     { kind: "trickled-response", allowed: [TIMEOUT], transport: "http" },
     ["trickle-body", "trickles its HTTP body far past the timeout", head(200, JSON_BODY), trickle(" "), send()],
     ["stall-mid-body", "sends half an HTTP body and no more", write('{"jsonrpc":"2.0",'), hold, hangUp],
+    [
+      "trickle-sse-comments",
+      "sends SSE comments far past the timeout, then answers",
+      head(200, EVENT_STREAM),
+      trickle(": ping\n\n"),
+      send(),
+    ],
   ),
-  ...faults({ kind: "trickled-response", allowed: [TIMEOUT], transport: "http" }, [
-    "trickle-sse-comments",
-    "sends SSE comments far past the timeout, then answers",
-    head(200, EVENT_STREAM),
-    trickle(": ping\n\n"),
-    send(),
-  ]),
   ...faults({ kind: "unread-input", allowed: [TRANSPORT, TIMEOUT], transport: "stdio", at: "step", early: true }, [
     "stop-reading",
     "stops reading in the middle of a request",

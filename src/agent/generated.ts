@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import type { Triage } from "../core/triage.js";
 import { isEcpMethod, STEP } from "../protocol/rpc.js";
+import { tally } from "../protocol/sum.js";
 import { Incomplete } from "../system/errors.js";
 import type { AgentCase, Move } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
@@ -116,8 +117,4 @@ async function tryParallel(target: AgentTarget): Promise<void> {
   const isInitialized = await shared.initialize();
   await target.releaseAll();
   target.runsInParallel = isInitialized;
-}
-
-function tally(counts: Record<string, number>, kind: string): void {
-  counts[kind] = (counts[kind] ?? 0) + 1;
 }

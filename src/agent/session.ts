@@ -143,7 +143,7 @@ export class Session implements Listener {
       await this.until(() => hasProgressed() || isEcho(), waitMs);
       if (isEcho() && !(await this.until(hasProgressed, Math.min(waitMs, AFTER_ECHO_MS)))) this.end("stalled", ECHOES);
       if (await this.until(hasProgressed, 0)) continue;
-      for (const exchange of awaited) link.salvage(exchange);
+      for (const exchange of awaited) link.salvage?.(exchange);
       const isShortened = waitMs < setup.waits.timeoutMs;
       this.end("stalled", `nothing within ${seconds(waitMs)}`, isShortened);
       const ending = this.conversation.ending as Ending | undefined;
@@ -171,8 +171,8 @@ export class Session implements Listener {
     if (this.conversation.ending) return;
     const detail = `nothing, though a later request was answered and ${seconds(graceMs)} more went by`;
     for (const exchange of burst.filter((exchange) => link.isWaiting(exchange))) {
-      link.salvage(exchange);
-      link.giveUp(exchange);
+      link.salvage?.(exchange);
+      link.giveUp?.(exchange);
       exchange.loss = { cause: "unanswered", detail, provisional: wait !== "long" };
     }
   }

@@ -1,8 +1,7 @@
-import { serveHttp } from "../../fault-agents/http.js";
 import { standaloneResponder } from "../../fault-agents/responder.js";
 import { serveStdio } from "../../fault-agents/stdio.js";
-import { listFaults, playableFault } from "../runtime/fault-agent.js";
-import { messageOf, UsageError } from "../system/errors.js";
+import { listFaults, playableFault, serveFault } from "../runtime/fault-agent.js";
+import { UsageError } from "../system/errors.js";
 import { print } from "./print.js";
 
 /** Lists the faults, or serves one until its input ends, a fault ends it, or it is killed. */
@@ -15,15 +14,8 @@ export async function faultAgentCommand(
     return 0;
   }
   if (port !== undefined && !http) throw new UsageError("--port needs --http");
-  const responder = standaloneResponder(playableFault(name, http ? "http" : "stdio"));
-  if (http) {
-    const { url } = await serveHttp(responder, { port, ownsProcess: true }).catch((error: unknown) => {
-      throw new UsageError(`The fault agent cannot listen: ${messageOf(error)}`);
-    });
-    print(`${url}\n`);
-  } else {
-    serveStdio(responder);
-  }
+  if (http) print(`${(await serveFault(playableFault(name, "http"), { port, ownsProcess: true })).url}\n`);
+  else serveStdio(standaloneResponder(playableFault(name, "stdio")));
   return new Promise(() => undefined);
 }
 

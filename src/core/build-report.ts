@@ -59,11 +59,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       name: check.id,
       method: check.method ?? "",
       passed: status === "pass",
-      message: failure
-        ? `Expected: ${failure.expected}. Got: ${failure.actual}`
-        : status === "pass"
-          ? "ok"
-          : redact.echoed(why),
+      message: failure ? `Expected: ${failure.expected}. Got: ${failure.actual}` : redact.echoed(why),
       tier: check.tier,
       status,
       rule: check.rule,

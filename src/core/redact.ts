@@ -1,4 +1,5 @@
 import { unescape as percentDecoded } from "node:querystring";
+import { unicodeEscape } from "../protocol/json.js";
 import type { Failure } from "../report/schema.js";
 import type { RunEvent, Settings } from "./context.js";
 
@@ -76,7 +77,7 @@ function credentialsInUrls(text: string): string[] {
 
 function spellingsOf(secret: string): string[] {
   const escaped = (text: string) => JSON.stringify(text).slice(1, -1);
-  const ascii = escaped(secret).replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const ascii = escaped(secret).replace(/[^ -~]/g, unicodeEscape);
   const bytes = Buffer.from(secret);
   const spellings = [secret, escaped(secret), ascii, escaped(escaped(secret)), escaped(ascii)];
   return [...spellings, encodeURIComponent(bytes.toString()), bytes.toString("base64")];

@@ -5,6 +5,8 @@ import { ResultStore, type Outcome } from "./result-store.js";
 import type { RoleRunner, Roles } from "./role.js";
 import type { SavedCase } from "./saved-case.js";
 
+const INTERRUPTED = "The run was interrupted.";
+
 /** One pass over the target. `--repeat` makes several. */
 export interface Repetition extends Pick<Context, "cost" | "warnings" | "target" | "coverage" | "faults"> {
   outcomeOf: (check: CheckInfo) => Outcome;
@@ -34,11 +36,8 @@ export async function playRepetition({ roles, checks, cases, ...shared }: Repeti
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const isOurs = !signal.aborted && !(error instanceof Incomplete);
-    cutShort = signal.aborted
-      ? whyAborted(signal)
-      : isOurs
-        ? `ecp-conformance itself went wrong: ${messageOf(error)}`
-        : messageOf(error);
+    cutShort = isOurs ? `ecp-conformance itself went wrong: ${messageOf(error)}` : messageOf(error);
+    if (signal.aborted) cutShort = signal.reason instanceof Incomplete ? signal.reason.message : INTERRUPTED;
     unplayed = { status: isOurs ? "error" : "blocked", why: "The run ended before this check was played." };
   } finally {
     await runner.close();
@@ -61,10 +60,6 @@ function emptyTally(): Omit<Repetition, "outcomeOf" | "cutShort"> {
     coverage: { cases: {}, messages: {} },
     faults: [],
   };
-}
-
-function whyAborted({ reason }: AbortSignal): string {
-  return reason instanceof Incomplete ? reason.message : "The run was interrupted.";
 }
 
 async function replayAll(

@@ -88,7 +88,7 @@ export class ResultStore {
   outcome(check: CheckInfo, unplayed: Pick<Outcome, "status" | "why"> = NEVER_EXERCISED): Outcome {
     const { exercised, findings, fixed, unexercised } = this.entry(check);
     if (findings.length > 0) return { status: "fail", why: "", exercised: exercised + findings.length, findings };
-    const passed = exercised > 0 ? ({ status: "pass", why: "" } as const) : undefined;
+    const passed = exercised > 0 ? ({ status: "pass", why: "ok" } as const) : undefined;
     const verdict = fixed ?? passed ?? unexercised ?? unplayed;
     return { ...verdict, exercised, findings };
   }

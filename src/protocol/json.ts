@@ -36,3 +36,5 @@ export function preview(value: unknown, limit?: number): string {
     return "a value nested too deeply to show";
   }
 }
+
+export const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;

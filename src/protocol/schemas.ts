@@ -23,18 +23,12 @@ export function schemaProblems(name: SchemaName, value: unknown): SchemaProblem[
 function toProblem({ instancePath: path, keyword, params, message, data }: ErrorObject): SchemaProblem {
   const detail = params as Record<string, unknown>;
   const problem = (expected: string) => ({ path, keyword, value: data, expected, actual: preview(data) });
-  const ofMember = (name: unknown, expected: string, actual: string) => ({
-    path: `${path}/${String(name)}`,
-    keyword,
-    value: undefined,
-    expected,
-    actual,
-  });
+  const ofMember = (name: unknown, actual: string) => ({ path: `${path}/${String(name)}`, value: undefined, actual });
   switch (keyword) {
     case "required":
-      return ofMember(detail.missingProperty, "must be present", "missing");
+      return { ...problem("must be present"), ...ofMember(detail.missingProperty, "missing") };
     case "additionalProperties":
-      return ofMember(detail.additionalProperty, "must not be there", "present");
+      return { ...problem("must not be there"), ...ofMember(detail.additionalProperty, "present") };
     case "enum":
       return problem(`must be one of ${preview(detail.allowedValues)}`);
     case "const":

@@ -45,9 +45,7 @@ export async function startFaultAgent(name?: string, options: FaultAgentOptions 
   signal?.throwIfAborted();
   if (transport === "stdio")
     return { target: faultAgentCommandLine(fault ? [fault.name] : []), stop: () => Promise.resolve() };
-  const agent = await serveHttp(standaloneResponder(fault), { port }).catch((error: unknown) => {
-    throw new UsageError(`The fault agent cannot listen: ${messageOf(error)}`);
-  });
+  const agent = await serveFault(fault, { port });
   const stop = () => agent.stop();
   signal?.addEventListener("abort", () => void stop(), { once: true });
   if (signal?.aborted) await stop();
@@ -62,3 +60,8 @@ export function playableFault(name: string | undefined, transport: Transport): F
     throw new UsageError(`The fault ${fault.name} exists only over ${fault.transport}`);
   return fault;
 }
+
+export const serveFault = (fault: Fault | undefined, options: Parameters<typeof serveHttp>[1]) =>
+  serveHttp(standaloneResponder(fault), options).catch((error: unknown) => {
+    throw new UsageError(`The fault agent cannot listen: ${messageOf(error)}`);
+  });

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { faultOf } from "../../fault-agents/reply-spec.js";
 import type { Context } from "../core/context.js";
+import { sum, tally } from "../protocol/sum.js";
 import type { BatchRunner, BatchOptions } from "./batch-runner.js";
 import { type Case, merged, hasTrigger } from "./batching.js";
 import { expectedFor } from "./case/model.js";
@@ -46,8 +47,7 @@ export async function runGenerated(
     onRecord(record) {
       emptyLaunches = 0;
       cover(record, checks, coverage);
-      const scenarios = Object.values(coverage.cases).reduce((sum, count) => sum + count, 0);
-      emit({ type: "progress", phase: "fuzzing", detail: `${scenarios} scenarios` });
+      emit({ type: "progress", phase: "fuzzing", detail: `${sum(Object.values(coverage.cases))} scenarios` });
     },
   };
 
@@ -79,12 +79,11 @@ function withoutTriggers(cases: Case[], failed: RuntimeCheck[]): Case[] {
 }
 
 function cover(record: RuntimeRecord, checks: readonly RuntimeCheck[], { cases, messages }: Context["coverage"]): void {
-  const add = (counts: Record<string, number>, kind: string, count = 1) => (counts[kind] = (counts[kind] ?? 0) + count);
-  add(cases, `scenario over ${record.plan.transport}`, record.all.length);
-  add(messages, "initialize", record.received.filter(isInitialize).length);
+  tally(cases, `scenario over ${record.plan.transport}`, record.all.length);
+  tally(messages, "initialize", record.received.filter(isInitialize).length);
   for (const { spec } of stepsOf(record).filter(wasSent)) {
     const kind = (faultOf(spec)?.expects ?? expectedFor(spec, "step"))?.kind;
     const topic = kind && checks.find(({ plays }) => plays === kind)?.id.split("/")[0];
-    add(messages, topic ? `step (${topic})` : "step");
+    tally(messages, topic ? `step (${topic})` : "step");
   }
 }

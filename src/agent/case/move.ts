@@ -1,31 +1,11 @@
-/** Text, raw bytes, or a long run that would bloat a saved case if it were written out. */
-export type Part = string | { hex: string } | { repeat: string; times: number };
+import type * as z from "zod";
+import type { agentCaseSchema } from "./schema.js";
 
+export type AgentCase = z.infer<typeof agentCaseSchema>;
 /** One message to an agent, and how it is delivered. */
-export interface Move {
-  /** The line without its end, or the HTTP body. */
-  send: string | Part[];
-  /** The next move follows without waiting: in the same write on stdio, at the same time over HTTP. */
-  pipelined?: boolean;
-  /** Byte offsets at which the write pauses. */
-  cuts?: number[];
-  /** On stdio, the line ends in CR LF. */
-  crlf?: boolean;
-  /** On stdio, the input is closed right after. */
-  close?: boolean;
-  http?: {
-    method?: "GET";
-    /** These replace the usual headers of the same name. `{origin}` is the target's own origin. */
-    headers?: Record<string, string>;
-    chunked?: boolean;
-  };
-}
-
-export interface AgentCase {
-  /** The input of a plain step, which must give a result. */
-  input: string;
-  moves: Move[];
-}
+export type Move = AgentCase["moves"][number];
+/** Text, raw bytes, or a long run that would bloat a saved case if it were written out. */
+export type Part = Exclude<Move["send"], string>[number];
 
 export function bytesOf({ send }: Move): Buffer {
   if (typeof send === "string") return Buffer.from(send);

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
-import type { AgentCase } from "./move.js";
 
 const part = z.union([
   z.string(),
@@ -25,6 +24,7 @@ const move = z.strictObject({
   http: z
     .strictObject({
       method: z.literal("GET").optional(),
+      // These replace the usual headers of the same name. `{origin}` is the target's own origin.
       headers: z
         .record(z.string().regex(/^(accept|content-type|origin|x-[\w-]+)$/i), z.string().regex(/^[\t -~]*$/))
         .optional(),
@@ -33,7 +33,7 @@ const move = z.strictObject({
     .optional(),
 });
 
-export const agentCaseSchema: z.ZodType<AgentCase> = z.strictObject({
+export const agentCaseSchema = z.strictObject({
   input: z.string().describe("The input of a plain step, which must give a result."),
   moves: z
     .array(move)

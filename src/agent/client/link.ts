@@ -9,9 +9,9 @@ export interface Link {
   /** Whether more is expected in answer to this message. */
   isWaiting(exchange: Exchange): boolean;
   /** Puts on record a reply that is there, but that its framing never delivered. */
-  salvage(exchange: Exchange): void;
-  /** Stops waiting for it. */
-  giveUp(exchange: Exchange): void;
+  salvage?(exchange: Exchange): void;
+  /** Stops waiting for it. On stdio a late line is still read, and paired by the conversation. */
+  giveUp?(exchange: Exchange): void;
   /** Closes the agent's input, and waits for its output to end. Says whether it did. */
   hangUp(waitMs: number): Promise<boolean>;
   /** After a timeout: a likely cause, as the end of a sentence. */

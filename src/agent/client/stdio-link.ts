@@ -61,14 +61,6 @@ export class StdioLink implements Link {
     return !isAnswered(exchange);
   }
 
-  salvage(): void {
-    // A line that never ends is no reply; `explainSilence` shows it.
-  }
-
-  giveUp(): void {
-    // A late line is still read, and paired by the conversation.
-  }
-
   hangUp(waitMs: number): Promise<boolean> {
     this.closeInput();
     return within(waitMs, this.gone, this.listener.signal);
