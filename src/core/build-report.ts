@@ -31,7 +31,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
   const savedCases = new Map<string, SavedCase>();
 
   const toFailure = (finding: Finding): Failure => {
-    const { owner, rule, violation, shown, record } = finding;
+    const { owner, rule, violation, shown, record, where } = finding;
     const saved = toSavedCase(settings.role, finding);
     const file = `cases/${fileNameOf(saved)}`;
     savedCases.set(file, saved);
@@ -39,6 +39,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       expected: redact.echoed(violation.expected),
       actual: redact.echoed(violation.actual),
       ...(owner === rule ? {} : { broke: { id: rule.id, rule: rule.rule, fix: rule.fix } }),
+      ...(where === undefined ? {} : { where: redact.echoed(where) }),
       shown,
       record: redact.record(record),
       case: file,
@@ -71,7 +72,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     };
   };
 
-  const { target, coverage, faults } = repetitions[0] ?? {};
+  const { target, coverage, faults, extras } = repetitions[0] ?? {};
   const cutShort = repetitions.at(-1)?.cutShort;
   const name = target?.name ?? null;
   const draft: Draft = {
@@ -99,6 +100,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     ...(faults && faults.length > 0
       ? { faults: faults.map((row) => ({ ...row, recorded: row.recorded && redact.echoed(row.recorded) })) }
       : {}),
+    ...extras,
     checks: selection.checks.map(toResult),
     whole: settings.mode === "suite" && settings.only.length + settings.skip.length === 0 && settings.maxSteps > 0,
     cutShort: cutShort === undefined ? undefined : redact.echoed(cutShort),

@@ -22,6 +22,8 @@ export interface Trial<Case, Recorded> {
   fresh: boolean;
   /** The check that the case was written for. */
   own?: Check<Recorded> | undefined;
+  /** Names the scenario and step of the user's own work at which a violation showed. */
+  where?: ((violation: Violation) => string | undefined) | undefined;
   /** For a record of several cases: the one that ought to show the violation alone. */
   isolate?: ((violation: Violation) => { case: Case; own?: Check<Recorded> | undefined }) | undefined;
 }

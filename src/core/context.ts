@@ -31,6 +31,12 @@ export interface Settings {
   /** How many generated cases to play; undefined leaves it to the role, or to `fuzzMs`. */
   runs: number | undefined;
   fuzzMs: number | undefined;
+  /** An ECP manifest, whose scenarios are played to the agent too. */
+  manifest: string | undefined;
+  /** Requests a second; Infinity for no limit. */
+  rateLimit: number;
+  idleMs: number | undefined;
+  llmJudge: boolean;
   /** Where to keep generated files, if anywhere. */
   keepIn: string | undefined;
 }
@@ -53,6 +59,8 @@ export interface Context {
   target: { name: string | null; protocolVersion: string | null };
   coverage: NonNullable<Report["coverage"]>;
   faults: NonNullable<Report["faults"]>;
+  /** The members of the report that only one role has. */
+  extras: Pick<Report, "evidence" | "overhead">;
 }
 
 /** Less than a `long` wait may give up on a reply early, and then marks what rests on that as provisional. */

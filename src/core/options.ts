@@ -18,6 +18,10 @@ export interface RunOptions {
   start?: string;
   label?: string;
   input?: string;
+  manifest?: string;
+  rateLimit?: number;
+  idle?: number;
+  llmJudge?: boolean;
   timeout?: number;
   runtimeTimeout?: number;
   maxDuration?: number;
@@ -65,6 +69,9 @@ const optionsSchema = z
     start: text,
     label: text,
     input: z.string("text"),
+    manifest: text,
+    rateLimit: z.number("a number of requests a second above 0").positive(),
+    idle: seconds,
     timeout: seconds,
     runtimeTimeout: seconds,
     maxDuration: seconds,
@@ -126,6 +133,10 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
     seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : DEFAULTS.seed),
     runs,
     fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? DEFAULTS.fuzzTime : undefined)) : undefined,
+    manifest: options.manifest,
+    rateLimit: options.rateLimit ?? Infinity,
+    idleMs: inMs(options.idle),
+    llmJudge: options.llmJudge ?? false,
     keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,
   };
 }

@@ -8,7 +8,7 @@ import type { SavedCase } from "./saved-case.js";
 const INTERRUPTED = "The run was interrupted.";
 
 /** One pass over the target. `--repeat` makes several. */
-export interface Repetition extends Pick<Context, "cost" | "warnings" | "target" | "coverage" | "faults"> {
+export interface Repetition extends Pick<Context, "cost" | "warnings" | "target" | "coverage" | "faults" | "extras"> {
   outcomeOf: (check: CheckInfo) => Outcome;
   /** Why it ended early, if it did. */
   cutShort: string | undefined;
@@ -59,6 +59,7 @@ function emptyTally(): Omit<Repetition, "outcomeOf" | "cutShort"> {
     target: { name: null, protocolVersion: null },
     coverage: { cases: {}, messages: {} },
     faults: [],
+    extras: {},
   };
 }
 

@@ -9,6 +9,7 @@ export interface Finding {
   shown: Failure["shown"];
   record: Failure["record"];
   transport: Transport;
+  where: Failure["where"];
   /** The smallest case known to show it. */
   case: unknown;
   /** Whether `--only <owner>` plays that case. */

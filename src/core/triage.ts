@@ -29,13 +29,14 @@ export class Triage<Case, Recorded> {
         trial.origin === "healthy" || [found.rule, ...blame.suspects].some((check) => results.isSelected(check));
       if (!matters || pursued.has(key) || this.isKnown(found, blame, trial, own)) continue;
       pursued.add(key);
+      const where = trial.where?.(found.violation);
       // With no rerun, the violation could only be blamed on all that the record holds.
       signal.throwIfAborted();
       const { evidence, rerun } = await confirm(found, trial, this.reproducer, this.context);
-      if (evidence) this.store(evidence, trial, own);
+      if (evidence) this.store(evidence, trial, own, where);
       signal.throwIfAborted();
       // A rerun that behaved differently is a record like any other.
-      if (rerun) await this.examine({ ...trial, ...rerun, own, fresh: true, isolate: undefined });
+      if (rerun) await this.examine({ ...trial, ...rerun, own, fresh: true, isolate: undefined, where: () => where });
     }
   }
 
@@ -75,7 +76,8 @@ export class Triage<Case, Recorded> {
   private store(
     evidence: Evidence<Case, Recorded>,
     { origin, transport }: Trial<Case, Recorded>,
-    own?: Check<Recorded>,
+    own: Check<Recorded> | undefined,
+    where: string | undefined,
   ): void {
     const { results, emit, settings } = this.context;
     const { rule, violation, shown } = evidence;
@@ -86,7 +88,7 @@ export class Triage<Case, Recorded> {
       return;
     const scripted = origin === "healthy" || (origin === "scripted" && shown === "alone" && owner === own);
     const record = this.reproducer.view(evidence.record, violation);
-    results.fail({ owner, rule, violation, shown, record, transport, case: evidence.case, scripted });
+    results.fail({ owner, rule, violation, shown, record, where, transport, case: evidence.case, scripted });
     const { expected, actual } = violation;
     if (results.isSelected(owner)) emit({ type: "failure", id: owner.id, tier: owner.tier, expected, actual });
   }

@@ -3,6 +3,7 @@ import { ROLES, TRANSPORTS } from "../protocol/roles.js";
 import { TIERS } from "./tiers.js";
 
 const count = z.int().nonnegative();
+const share = z.object({ played: count, of: count });
 const tier = z.enum(TIERS);
 
 const rule = z.object({
@@ -51,6 +52,7 @@ const runtimeRecord = z.object({
 const failure = z.object({
   expected: z.string(),
   actual: z.string(),
+  where: z.string().optional().describe("The scenario and step of a manifest or a recording at which it showed."),
   broke: z
     .object({ id: z.string(), rule, fix: z.string() })
     .optional()
@@ -88,7 +90,7 @@ export const reportSchema = z
     tool: z.object({ name: z.string(), version: z.string() }),
     check_set: z.string().describe("Changes whenever a check is added, removed or moved to another tier."),
     platform: z.object({ os: z.string(), arch: z.string(), node: z.string() }),
-    mode: z.enum(["suite", "fuzz", "replay"]),
+    mode: z.enum(["suite", "fuzz", "replay", "analyze"]),
     role: z.enum(ROLES),
     target: z.string(),
     label: z.string().nullable().describe("What to call the target: --label, or the name that it gave."),
@@ -114,6 +116,20 @@ export const reportSchema = z
       .object({ cases: z.record(z.string(), count), messages: z.record(z.string(), count) })
       .optional()
       .describe("Generated cases and their messages, by kind."),
+    evidence: z
+      .object({
+        members: z.array(z.string()).describe("The members that step results had."),
+        statuses: z.array(z.string()),
+        tools: z.array(z.string()).describe("The names of the tools that were called."),
+        steps: z.object({ valid: count, errors: count }).describe("Valid steps, and those that drew an error reply."),
+        manifest: z.object({ file: z.string(), scenarios: share, steps: share }).nullable(),
+      })
+      .optional()
+      .describe("For an agent: what the verdict rests on."),
+    overhead: z
+      .object({ launch_ms: z.number(), step_ms: z.number() })
+      .optional()
+      .describe("For a runtime: its own time against an instant agent. A figure, never a verdict."),
     stale_baseline: z
       .array(z.object({ id: z.string(), why: z.string() }))
       .optional()
