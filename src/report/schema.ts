@@ -32,6 +32,7 @@ const recordedStep = z.object({
   fault: z.string().nullable(),
   allowed: z.array(z.string()).describe("The exit reasons that the model allows."),
   sent: z.boolean().describe("Whether the journal shows that the step reached an agent."),
+  reply: z.string().optional().describe("What the fault agent sent or did in answer, shortened."),
   status: z.string().nullable(),
   exit_reason: z.string().nullable(),
   offending: z.boolean(),
@@ -43,7 +44,14 @@ const runtimeRecord = z.object({
   command: z.string(),
   timeout_s: z.number(),
   setup: z.string().nullable().describe("What the plan does apart from its steps: a fault at initialize, a budget."),
-  scenarios: z.array(z.object({ name: z.string(), exit_reason: z.string().nullable(), steps: z.array(recordedStep) })),
+  scenarios: z.array(
+    z.object({
+      name: z.string(),
+      initialize: z.string().optional().describe("What the fault agent sent or did at initialize, if not the usual."),
+      exit_reason: z.string().nullable(),
+      steps: z.array(recordedStep),
+    }),
+  ),
   journal: z.array(z.object({ at_ms: z.number(), agent: z.int(), text: z.string() })),
   stderr: z.string(),
   exit: z.string().nullable(),
@@ -142,6 +150,8 @@ export const reportSchema = z
           transport: z.enum(TRANSPORTS),
           allowed: z.array(z.string()),
           recorded: z.string().nullable().describe("Null if the runtime recorded nothing."),
+          check: z.string().optional().describe("The id of the check that played it."),
+          summary: z.string().optional().describe("What the fault agent does, in the words of the catalogue."),
         }),
       )
       .optional()
