@@ -34,8 +34,8 @@ export class AgentTarget {
   private mustRestart = false;
 
   constructor(readonly context: Context) {
-    const { target, start, input, timeoutMs } = context.settings;
-    this.facts = { transport: start !== undefined || isUrl(target) ? "http" : "stdio", input };
+    const { target, start, input, idleMs, timeoutMs } = context.settings;
+    this.facts = { transport: start !== undefined || isUrl(target) ? "http" : "stdio", input, idleMs };
     this.waits = new Waits(timeoutMs);
   }
 

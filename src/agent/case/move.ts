@@ -26,3 +26,9 @@ export function cutAt(bytes: Buffer, cuts: readonly number[]): Buffer[] {
 export function headerOf({ http }: Move, name: string): string | undefined {
   return http?.headers && Object.entries(http.headers).find(([key]) => key.toLowerCase() === name)?.[1];
 }
+
+/** Whether an HTTP server owes no reply, whatever the body: it may refuse these headers, or the client does not stay. */
+export function waivesReply(move: Move): boolean {
+  const isJson = /^application\/json/i.test(headerOf(move, "content-type") ?? "application/json");
+  return !isJson || headerOf(move, "origin") !== undefined || move.http?.hangUpAt !== undefined;
+}

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
 
+const DAY_MS = 86_400_000;
+
 const part = z.union([
   z.string(),
   z.strictObject({
@@ -18,6 +20,7 @@ const lengthOf = (piece: z.infer<typeof part>) =>
 const move = z.strictObject({
   send: z.union([z.string(), z.array(part)]).describe("The line without its end, or the HTTP body."),
   pipelined: z.boolean().optional().describe("The next move follows without waiting."),
+  idleMs: z.int().nonnegative().max(DAY_MS).optional().describe("Nothing is sent for this long before it."),
   cuts: z.array(z.int().nonnegative()).max(1000).optional().describe("Byte offsets at which the write pauses."),
   crlf: z.boolean().optional().describe("On stdio, the line ends in CR LF."),
   close: z.boolean().optional().describe("On stdio, the input is closed right after."),
@@ -29,6 +32,8 @@ const move = z.strictObject({
         .record(z.string().regex(/^(accept|content-type|origin|x-[\w-]+)$/i), z.string().regex(/^[\t -~]*$/))
         .optional(),
       chunked: z.boolean().optional(),
+      keepAlive: z.boolean().optional().describe("Such moves in a row share a connection, if the server allows it."),
+      hangUpAt: z.int().nonnegative().optional().describe("The client leaves after at most this many bytes of body."),
     })
     .optional(),
 });

@@ -23,6 +23,8 @@ export interface Facts {
   transport: Transport;
   /** The input of a plain step. */
   input: string;
+  /** The silence that the user wants the agent to outlast. */
+  idleMs?: number | undefined;
   /** Whether an HTTP agent is on this machine. */
   isLocal?: boolean;
   /** Whether it also listens beyond 127.0.0.1; undefined if that cannot be told. */
