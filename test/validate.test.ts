@@ -49,13 +49,13 @@ t.test("names the path and the cause of each error, once", async (t) => {
   const cases = [
     [withStep("input: i, grader: []"), /steps\/0\/grader is not a known key; use input, constraints, graders$/],
     [withStep("input: i").replace("manifest_version: v1", ""), /^\/manifest_version is missing/],
-    [withScenario("steps: []"), /^\/scenarios\/0\/steps .*1 items/],
+    [withScenario("steps: []"), /^\/scenarios\/0\/steps is empty/],
     [withScenario("dataset: {type: csv, source: absent.csv}"), /dataset\/source there is no file .*absent.csv/],
     [withGrader("type: text_match, condition: equals"), /graders\/0\/value is missing/],
     [withGrader("type: text_match, condition: equals, value: 4"), /value .* reads it as 4; put it in quotes/],
     [withGrader("type: text_match, value: v"), /condition is missing/],
     [withGrader("type: llm_judge, prompt: ' '"), /prompt must not be blank/],
-    [withPattern("(?i)(a"), /pattern is not a regular expression: Unterminated group/],
+    [withPattern("(?i)(a"), /pattern is not a regular expression in Python/],
     [{ ...report, audit: null, total: 2 }, /^\/total is 2, but passed \+ failed is 1/],
     [{ ...report, audit: { ...audit, run_id: 7 } }, /^\/audit\/run_id must be string, but is 7/],
     [{ ...audit, totals: { ...totals, checks_total: 3 } }, /^\/totals\/checks_total is 3/],
@@ -82,7 +82,7 @@ t.test("reads a manifest as the reference loader does", async (t) => {
   t.same(problemsOf(`${withScenario("dataset: {type: csv, source: rows.csv}")}require_capabilities: yes`), []);
   const repeated = validateFile(save(withStep("input: 1, input: i")));
   t.same(repeated.problems, []);
-  t.match(repeated.warnings, [/line 5 repeats/]);
+  t.match(repeated.warnings, [/repeats a key on line 5/]);
 });
 
 t.test("the command goes through every file and exits by the worst", async (t) => {

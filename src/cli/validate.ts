@@ -1,6 +1,7 @@
 import { visible } from "../report/visible.js";
 import { UsageError } from "../system/errors.js";
 import { validateFile, type FileKind } from "../validate/index.js";
+import { problemText } from "../validate/problem.js";
 import { print } from "./print.js";
 
 const NAMES: Record<FileKind, string> = { manifest: "manifest", report: "report", audit: "audit record" };
@@ -15,7 +16,7 @@ function validateOne(file: string): number {
     const { kind, problems, warnings } = validateFile(file);
     const lines = [
       `${file}: ${problems.length === 0 ? "valid" : "invalid"} ${kind ? NAMES[kind] : "file"}`,
-      ...problems.map(({ path, message }) => `  ${path === "" ? "it" : `${path}:`} ${message}`),
+      ...problems.map((problem) => `  ${problemText(problem)}`),
       ...warnings.map((warning) => `  warning: ${warning}`),
     ];
     print(`${lines.map(visible).join("\n")}\n`);

@@ -12,23 +12,39 @@ export interface SchemaProblem {
   value: unknown;
   expected: string;
   actual: string;
+  /** For a member that must not be there: those that may. */
+  known?: string[];
 }
 
 export function schemaProblems(name: SchemaName, value: unknown): SchemaProblem[] {
-  const validate = validators[name];
-  if (validate(value)) return [];
-  return (validate.errors ?? []).filter(({ keyword }) => keyword !== "if").map(toProblem);
+  return [...eachSchemaProblem(name, value)];
 }
 
-function toProblem({ instancePath: path, keyword, params, message, data }: ErrorObject): SchemaProblem {
+/** One at a time, since a large file can have very many. */
+export function* eachSchemaProblem(name: SchemaName, value: unknown): Generator<SchemaProblem> {
+  const validate = validators[name];
+  if (validate(value)) return;
+  for (const error of validate.errors ?? []) if (error.keyword !== "if") yield toProblem(error);
+}
+
+function toProblem({ instancePath: path, keyword, params, message, data, parentSchema }: ErrorObject): SchemaProblem {
   const detail = params as Record<string, unknown>;
   const problem = (expected: string) => ({ path, keyword, value: data, expected, actual: preview(data) });
-  const ofMember = (name: unknown, actual: string) => ({ path: `${path}/${String(name)}`, value: undefined, actual });
+  const ofMember = (name: unknown, expected: string, actual: string) => ({
+    path: `${path}/${String(name)}`,
+    keyword,
+    value: undefined,
+    expected,
+    actual,
+  });
   switch (keyword) {
     case "required":
-      return { ...problem("must be present"), ...ofMember(detail.missingProperty, "missing") };
+      return ofMember(detail.missingProperty, "must be present", "missing");
     case "additionalProperties":
-      return { ...problem("must not be there"), ...ofMember(detail.additionalProperty, "present") };
+      return {
+        ...ofMember(detail.additionalProperty, "must not be there", "present"),
+        known: Object.keys((parentSchema?.properties ?? {}) as object),
+      };
     case "enum":
       return problem(`must be one of ${preview(detail.allowedValues)}`);
     case "const":

@@ -13,13 +13,22 @@ function explained<Value>(file: string, what: string, read: () => Value): Value 
   }
 }
 
-/** A user's file as text, without its BOM. */
-export function readText(file: string): string {
-  const bytes = explained(file, "cannot be read", () => {
-    if (statSync(file).size > FILE_BYTES) throw new Error(`it is larger than ${inMebibytes(FILE_BYTES)}`);
+export function readBytes(file: string, limit = FILE_BYTES): Buffer {
+  return explained(file, "cannot be read", () => {
+    const stats = statSync(file);
+    if (stats.isDirectory()) throw new Error("it is a folder");
+    if (stats.size > limit) throw new Error(`it is larger than ${inMebibytes(limit)}`);
     return readFileSync(file);
   });
+}
+
+/** The bytes of a file as text, without a BOM. */
+export function decode(bytes: Buffer, file: string): string {
   return explained(file, "is not UTF-8", () => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+}
+
+export function readText(file: string): string {
+  return decode(readBytes(file), file);
 }
 
 export function readJson(file: string): unknown {

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject } from "../protocol/json.js";
 import { UsageError } from "../system/errors.js";
 import { load } from "./load.js";
-import { manifestProblems } from "./manifest.js";
-import type { Problem } from "./problem.js";
+import { inspectManifest, type Manifest } from "./manifest.js";
+import { Findings, type Problem, problemText } from "./problem.js";
 import { auditProblems, reportProblems } from "./records.js";
 
 export type FileKind = "manifest" | "report" | "audit";
@@ -11,29 +11,33 @@ export interface Validation {
   /** Undefined if the file is none of the three kinds, which is then its one problem. */
   kind: FileKind | undefined;
   problems: Problem[];
-  /** What the reference runtime lets pass but the author cannot have meant. */
+  /** What the reference runtime ignores, misreads or does not know yet, in a file that is valid all the same. */
   warnings: string[];
 }
 
 /** Checks an ECP manifest, report or audit record. Throws a UsageError if the file cannot be read or parsed. */
 export function validateFile(file: string): Validation {
-  const { data, warnings, isJson } = load(file);
+  const { kind, problems, warnings } = inspectFile(file);
+  return { kind, problems, warnings };
+}
+
+/** Also gives the content of a manifest, which is whole only if there is no problem. */
+export function inspectFile(file: string): Validation & { manifest: Manifest | undefined } {
+  const findings = new Findings();
+  const { data, isJson } = load(file, findings);
   const kind = isObject(data) ? kindOf(data) : undefined;
+  let manifest: Manifest | undefined;
   if (!isObject(data) || kind === undefined) {
-    return {
-      kind,
-      warnings,
-      problems: [{ path: "", message: "is not an ECP manifest, or a runtime's report or audit record" }],
-    };
-  }
-  if (kind !== "manifest" && !isJson)
+    findings.problems.add("", "is not an ECP manifest, or a runtime's report or audit record");
+  } else if (kind === "manifest") {
+    manifest = inspectManifest(data, file, findings);
+  } else if (isJson) {
+    findings.addOncePerPath(kind === "report" ? reportProblems(data) : auditProblems(data));
+  } else {
     throw new UsageError(`${file}: is not JSON, which a report or audit record must be`);
-  const found =
-    kind === "manifest" ? manifestProblems(data, file) : kind === "report" ? reportProblems(data) : auditProblems(data);
-  // One wrong value can break several rules; the first says enough.
-  const byPath = new Map<string, Problem>();
-  for (const problem of found) if (!byPath.has(problem.path)) byPath.set(problem.path, problem);
-  return { kind, warnings, problems: [...byPath.values()] };
+  }
+  const warnings = findings.warnings.toArray().map(problemText);
+  return { kind, problems: findings.problems.toArray(), warnings, manifest };
 }
 
 /** The keys that only one kind has. The kind with the most wins, so one missing or misspelt key does not mislead. */

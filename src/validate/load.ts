@@ -2,6 +2,7 @@ import { parseDocument, type Tags } from "yaml";
 import { parseJson } from "../protocol/json.js";
 import { messageOf, UsageError } from "../system/errors.js";
 import { readText } from "../system/read-file.js";
+import type { Findings } from "./problem.js";
 
 /** The reference loader, PyYAML, reads YAML 1.1, but keeps as text some words and numbers, such as `y` and `1e3`. */
 const PYYAML_FORMS: Record<string, RegExp> = {
@@ -22,12 +23,12 @@ function likePyYaml(tags: Tags): Tags {
   });
 }
 
-export function load(file: string): { data: unknown; warnings: string[]; isJson: boolean } {
+export function load(file: string, { warnings }: Findings): { data: unknown; isJson: boolean } {
   const text = readText(file);
   const meantAsJson = /\.json$/i.test(file) || (/^\s*[{[]/.test(text) && !/\.ya?ml$/i.test(file));
   try {
     const json: unknown = meantAsJson ? JSON.parse(text) : parseJson(text);
-    if (json !== undefined) return { data: json, warnings: [], isJson: true };
+    if (json !== undefined) return { data: json, isJson: true };
     // YAML lets a lone CR end a line, and the parser does not.
     const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
       version: "1.1",
@@ -39,10 +40,8 @@ export function load(file: string): { data: unknown; warnings: string[]; isJson:
       document.errors.find(({ code }) => code !== "DUPLICATE_KEY") ??
       document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
     if (fatal) throw fatal;
-    const warnings = repeats.map(
-      ({ linePos }) => `the key on line ${linePos?.[0].line ?? "?"} repeats an earlier one, whose value is lost`,
-    );
-    return { data: document.toJS({ maxAliasCount: MAX_ALIASES }), warnings, isJson: false };
+    for (const { linePos } of repeats) warnings.add("", `repeats a key on line ${linePos?.[0].line ?? "?"}`);
+    return { data: document.toJS({ maxAliasCount: MAX_ALIASES }), isJson: false };
   } catch (error) {
     const cause = meantAsJson ? messageOf(error) : messageOf(error).replace(/:?\n.*/s, "");
     throw new UsageError(`${file}: is not ${meantAsJson ? "JSON" : "YAML"}: ${cause}`);

@@ -1,58 +1,81 @@
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { isObject, type JsonObject } from "../protocol/json.js";
-import { type SchemaProblem, schemaProblems } from "../protocol/schemas.js";
-import { messageOf } from "../system/errors.js";
-import { readJson } from "../system/read-file.js";
-import { describe, itemsOf, type Problem } from "./problem.js";
+import { isArray, isObject, type JsonObject } from "../protocol/json.js";
+import { eachSchemaProblem, type SchemaProblem } from "../protocol/schemas.js";
+import { DatasetReader } from "./dataset.js";
+import { capabilityFor, checkGrader } from "./grader.js";
+import { describe, type Findings, itemsOf, type Problem } from "./problem.js";
 
-export function manifestProblems(manifest: JsonObject, file: string): Problem[] {
-  const problems = schemaProblems("manifest", manifest).map(describeInManifest);
-  for (const [path, scenario] of itemsOf(["", manifest], "scenarios")) {
+export interface Manifest {
+  file: string;
+  target: string;
+  /** The capabilities that its graders need of an agent, sorted. */
+  needs: string[];
+  requireCapabilities: boolean;
+  scenarios: ManifestScenario[];
+}
+
+export interface ManifestScenario {
+  name: string;
+  /** The inputs are the rows of a dataset. The reference runtime sends them all to one agent, in order. */
+  isDataset: boolean;
+  inputs: string[];
+}
+
+export function inspectManifest(manifest: JsonObject, file: string, findings: Findings): Manifest {
+  findings.addOncePerPath(shapeProblems(manifest, findings));
+  if (isArray(manifest.scenarios) && manifest.scenarios.length === 0) {
+    findings.warnings.add("/scenarios", "is empty, so nothing is run");
+  }
+  const datasets = new DatasetReader(file, findings);
+  const needs = new Set<string>();
+  const scenarios = itemsOf(["", manifest], "scenarios").map(([path, scenario]): ManifestScenario => {
+    const name = textOf(scenario.name);
     const steps = itemsOf([path, scenario], "steps");
-    const source = isObject(scenario.dataset) ? scenario.dataset.source : undefined;
-    if (steps.length === 0 && typeof source === "string" && !existsSync(resolve(dirname(file), source))) {
-      problems.push({ path: `${path}/dataset/source`, message: `there is no file ${resolve(dirname(file), source)}` });
+    if (isObject(scenario.dataset)) {
+      if (steps.length === 0) {
+        const { inputs, expectsTools } = datasets.read(`${path}/dataset`, scenario.dataset);
+        if (expectsTools) needs.add("tool_calls");
+        return { name, isDataset: true, inputs };
+      }
+      findings.warnings.add(`${path}/dataset`, "is never read, since the scenario has steps; give it its own scenario");
     }
-    for (const [graderPath, { condition, pattern }] of steps.flatMap((step) => itemsOf(step, "graders"))) {
-      const error = condition === "regex" && typeof pattern === "string" ? regexError(pattern) : undefined;
-      if (error !== undefined) problems.push({ path: `${graderPath}/pattern`, message: error });
+    for (const [graderPath, grader] of steps.flatMap((step) => itemsOf(step, "graders"))) {
+      checkGrader(graderPath, grader, findings);
+      const capability = capabilityFor(grader);
+      if (capability !== undefined) needs.add(capability);
+    }
+    return { name, isDataset: false, inputs: steps.map(([, step]) => textOf(step.input)) };
+  });
+  const requireCapabilities = manifest.require_capabilities === true;
+  return { file, target: textOf(manifest.target), needs: [...needs].sort(), requireCapabilities, scenarios };
+}
+
+/** The schema reports a value that is not text. */
+const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
+
+function* shapeProblems(manifest: JsonObject, { warnings }: Findings): Generator<Problem> {
+  for (const problem of eachSchemaProblem("manifest", manifest)) {
+    const { path, known } = problem;
+    // Upstream's loader lets these two objects have other keys, though its schema does not.
+    const isScenarioOrDataset = known?.includes("dataset") === true || known?.includes("source") === true;
+    if (known && isScenarioOrDataset) {
+      warnings.add(path, `is ignored by the reference runtime, and upstream's schema allows only ${known.join(", ")}`);
+    } else {
+      yield { path, message: explain(problem) };
     }
   }
-  return problems;
 }
 
-function describeInManifest(problem: SchemaProblem): Problem {
-  const { path, expected, actual } = problem;
-  if (actual === "present") return { path, message: `is not a known key; use ${knownKeys(path).join(", ")}` };
-  if (path.endsWith("/prompt") && expected.startsWith("must match")) return { path, message: "must not be blank" };
-  if (expected.startsWith("must be string") && !/^([[{]|null)/.test(actual)) {
-    return { path, message: `must be a string, but YAML reads it as ${actual}; put it in quotes` };
+function explain(problem: SchemaProblem): string {
+  const { path, keyword, value, expected, actual, known } = problem;
+  if (known) return `is not a known key; use ${known.join(", ")}`;
+  if (keyword === "pattern") return "must not be blank";
+  if (keyword === "minItems") return "is empty; a scenario needs a step or a dataset";
+  if (path.endsWith("/condition") && expected.startsWith('must be one of ["called"')) {
+    return `must be called or not_called in a tool_usage grader, but is ${actual}; ecp-runtime 0.10.0 ignores a condition for text here, and passes if the tool is called`;
   }
-  return describe(problem);
-}
-
-let manifestSchema: { properties: JsonObject; $defs: Record<string, { properties: JsonObject }> } | undefined;
-
-function knownKeys(path: string): string[] {
-  manifestSchema ??= readJson(
-    fileURLToPath(import.meta.resolve("ecp-conformance/schema/ecp-manifest.json")),
-  ) as NonNullable<typeof manifestSchema>;
-  const owner = /^.*\/(scenario|step|grader|dataset)(s\/\d+)?\//.exec(path)?.[1] ?? "";
-  return Object.keys((manifestSchema.$defs[owner] ?? manifestSchema).properties);
-}
-
-/** Syntax that Python, the reference's dialect, reads differently from JavaScript. */
-const DIALECT = /\(\?[^:=!<]|[*+?}]\+|\[\^?\]|\\[NUa]|[\u{10000}-\u{10FFFF}]/u;
-
-/** ECP names no dialect, so only a pattern that is broken in both is an error. */
-function regexError(pattern: string): string | undefined {
-  const portable = pattern.replace(/^\(\?[aimsu]+\)/, "");
-  try {
-    if (!DIALECT.test(portable)) new RegExp(portable);
-    return undefined;
-  } catch (error) {
-    return `is not a regular expression: ${messageOf(error).replace(/^.*: /s, "")}`;
+  const isScalar = typeof value === "number" || typeof value === "boolean" || value instanceof Date;
+  if (expected.startsWith("must be string") && isScalar) {
+    return `must be a string, but YAML reads it as ${actual}; put it in quotes`;
   }
+  return describe(problem).message;
 }

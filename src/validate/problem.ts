@@ -7,6 +7,49 @@ export interface Problem {
   message: string;
 }
 
+/** A mistake that is made on every row must not bury the others. */
+const MOST_ALIKE = 5;
+const MOST_LISTED = 100;
+
+/** Lists the first few of each message, and counts the rest. */
+export class ProblemList {
+  private readonly listed: Problem[] = [];
+  private readonly counts = new Map<string, number>();
+  private unlisted = 0;
+
+  /** `place` is the part of a dataset that is at fault, such as its line. */
+  add(path: string, message: string, place?: string): void {
+    const alike = this.counts.get(message) ?? 0;
+    if (alike >= MOST_ALIKE || this.listed.length >= MOST_LISTED) {
+      this.unlisted++;
+      return;
+    }
+    this.counts.set(message, alike + 1);
+    this.listed.push({ path, message: place === undefined ? message : `${place}: ${message}` });
+  }
+
+  toArray(): Problem[] {
+    if (this.unlisted === 0) return this.listed;
+    return [...this.listed, { path: "", message: `has ${this.unlisted} more, which are not listed` }];
+  }
+}
+
+export class Findings {
+  readonly problems = new ProblemList();
+  readonly warnings = new ProblemList();
+
+  /** One wrong value can break several rules; the first says enough. */
+  addOncePerPath(problems: Iterable<Problem>): void {
+    const seen = new Set<string>();
+    for (const { path, message } of problems) {
+      if (!seen.has(path)) this.problems.add(path, message);
+      seen.add(path);
+    }
+  }
+}
+
+export const problemText = ({ path, message }: Problem): string => `${path === "" ? "it" : `${path}:`} ${message}`;
+
 export function describe({ path, expected, actual }: SchemaProblem): Problem {
   return { path, message: actual === "missing" ? "is missing" : `${expected}, but is ${actual}` };
 }
