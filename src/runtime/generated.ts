@@ -7,6 +7,7 @@ import { type Case, merged, hasTrigger } from "./batching.js";
 import { expectedFor } from "./case/model.js";
 import type { Plan, StepPlan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
+import { whyUnplayable } from "./playable.js";
 import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
 import { isInitialize } from "./record/traffic.js";
 
@@ -33,7 +34,7 @@ export async function runGenerated(
   const overHttp = await speaksHttp();
 
   const isPlayable = ({ plan }: Case) =>
-    (plan.transport === "stdio" || overHttp) && (plan.budget === undefined || launcher.traits.takesBudget);
+    (plan.transport === "stdio" || overHttp) && !whyUnplayable(plan, launcher.traits, settings);
   let emptyLaunches = 0;
   const options: BatchOptions = {
     origin: "generated",

@@ -9,8 +9,9 @@ import { shrinkPlan } from "./fuzz/shrink.js";
 import { runGenerated } from "./generated.js";
 import { playHealthyRun } from "./healthy-run.js";
 import { Launcher } from "./launch/launcher.js";
+import { whyUnplayable } from "./playable.js";
 import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
-import { NO_BUDGET, noteFaults, runScripted } from "./scripted.js";
+import { noteFaults, runScripted } from "./scripted.js";
 import { viewOf } from "./view.js";
 
 export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context): RoleRunner<Plan> {
@@ -40,7 +41,8 @@ export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context)
     runScripted: () => runScripted(context, batchRunner, speaksHttp),
     runGenerated: () => runGenerated(context, batchRunner, speaksHttp),
     async replay(plan, _, id) {
-      if (plan.budget !== undefined && !launcher.traits.takesBudget) return NO_BUDGET;
+      const whyNot = whyUnplayable(plan, launcher.traits, context.settings);
+      if (whyNot) return whyNot;
       const record = await playAlone(plan, "long");
       if (!record) return "--max-steps leaves no room for it.";
       noteFaults(record, context);

@@ -34,6 +34,8 @@ export interface LaunchOptions {
   cwd: string | undefined;
   env: Record<string, string>;
   asksForAudit: boolean;
+  /** The user allows manifests with an llm_judge grader. */
+  llmJudge?: boolean;
   timeoutMs: number;
   budgetMs: number | undefined;
   hasLongWaits: boolean;
