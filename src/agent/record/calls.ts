@@ -3,12 +3,17 @@ import { ORDINARY_DEPTH } from "../../protocol/limits.js";
 import type { Transport } from "../../protocol/roles.js";
 import { INITIALIZE, isEcpMethod, STEP } from "../../protocol/rpc.js";
 import { parseVersion } from "../../protocol/version.js";
-import { headerOf, type Move } from "../case/move.js";
+import { type Move, waivesReply } from "../case/move.js";
 import { type Item, type Message, paramsOf } from "./message.js";
 import type { Call, Exchange, Reply } from "./record.js";
 
+const LENGTH_REQUIRED = 411;
+const CONTENT_TOO_LARGE = 413;
+/** No server may find the plainest calls too large. */
+const NEVER_TOO_LARGE_BYTES = 1024;
+
 export function debtOf(item: Item, message: Message, move: Move, transport: Transport): Call["owes"] {
-  if (message.hazards.length > 0 || headerOf(move, "origin") !== undefined) return "maybe";
+  if (message.hazards.length > 0 || waivesReply(move)) return "maybe";
   switch (item.kind) {
     case "notification":
       // With params that JSON-RPC forbids, it can also be read as an invalid request.
@@ -34,10 +39,13 @@ export function replyTo({ replies }: Call): Reply | undefined {
 
 /** Whether a reply is owed and has not come. */
 export function isOpen({ owes, replies, exchange }: Call): boolean {
-  const LENGTH_REQUIRED = 411;
-  const isTurnedAway =
-    exchange.refusal !== undefined || (exchange.move.http?.chunked && exchange.http?.status === LENGTH_REQUIRED);
-  return owes === "reply" && replies.length === 0 && !isTurnedAway;
+  return owes === "reply" && replies.length === 0 && !exchange.refusal && !isDeclined(exchange);
+}
+
+/** HTTP's own ways to decline a body. */
+export function isDeclined({ move, message, http }: Exchange): boolean {
+  if (http?.status === CONTENT_TOO_LARGE) return message.bytes.length > NEVER_TOO_LARGE_BYTES;
+  return http?.status === LENGTH_REQUIRED && move.http?.chunked === true;
 }
 
 export function isAnswered({ calls }: Exchange): boolean {
@@ -55,8 +63,8 @@ export function isBinding(call: Call): boolean {
   return call.kind === "request" && call.owes === "reply" && !mayBeRefused(call.exchange);
 }
 
-export function mayBeRefused({ message, move, http }: Exchange): boolean {
-  return message.depth > ORDINARY_DEPTH || (move.http?.chunked === true && http?.status === 411);
+export function mayBeRefused(exchange: Exchange): boolean {
+  return exchange.message.depth > ORDINARY_DEPTH || isDeclined(exchange);
 }
 
 /** A well-formed request for one of ECP's methods. */
