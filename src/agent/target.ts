@@ -1,6 +1,7 @@
 import type { Context } from "../core/context.js";
 import { isUrl } from "../core/options.js";
 import { isEcpMethod, RESET } from "../protocol/rpc.js";
+import { Incomplete } from "../system/errors.js";
 import { ProcessTree } from "../system/process-tree.js";
 import { type Messages, messages, UNKNOWN_METHOD } from "./case/messages.js";
 import type { Move } from "./case/move.js";
@@ -32,6 +33,7 @@ export class AgentTarget {
   private readonly stopping = new Set<Promise<void>>();
   private server: { url: URL; client: HttpClient; tree: ProcessTree | undefined } | undefined;
   private mustRestart = false;
+  private isClosed = false;
 
   constructor(readonly context: Context) {
     const { target, start, input, idleMs, timeoutMs } = context.settings;
@@ -72,6 +74,8 @@ export class AgentTarget {
     const { context, facts, waits } = this;
     if (!alongside) await this.releaseAll();
     context.signal.throwIfAborted();
+    // Cases that run side by side go on for a moment after one of them has ended the run.
+    if (this.isClosed) throw new Incomplete("The run has ended.");
     const sentinels = messages(FIRST_SENTINEL_ID, input);
     const setup = {
       context,
@@ -121,6 +125,7 @@ export class AgentTarget {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     await Promise.all([this.releaseAll(), this.closeServer()]);
   }
 

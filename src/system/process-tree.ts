@@ -1,16 +1,36 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { closeSync, readdirSync, readFileSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { execa } from "execa";
+import { Incomplete, messageOf } from "./errors.js";
 import type { Exit } from "./exit.js";
+import { openPipes, type Pipes } from "./pipes.js";
 import { Tail } from "./tail.js";
 import { within } from "./wait.js";
 
 /** Time between SIGTERM and SIGKILL: enough for a wrapper such as `docker run` to pass the signal on. */
 const TERMINATION_GRACE_MS = 500;
 
-const living = new Set<ProcessTree>();
-process.on("exit", () => living.forEach((tree) => tree.kill("SIGKILL")));
+/**
+ * Becomes the shell that runs $1, with the variable $2 set. First it leaves a watcher in the group, which ends the tree
+ * as `stop` does once descriptor 3 closes. That happens however this process ends, so no signal needs a handler here.
+ */
+const LAUNCHER = `
+( trap '' TERM; {
+  read -r _ <&3
+  kill -TERM 0
+  sleep ${TERMINATION_GRACE_MS / 1000}
+  kill -KILL $(grep -l "$2" /proc/[0-9]*/environ | cut -d/ -f3) 0
+} >/dev/null 2>&1 & )
+export "$2=1"
+exec /bin/sh -c "$1" 3<&-`;
+
+export const OUT_OF_RESOURCES = "Look at the limits on open files, processes and memory (ulimit -a), or lower --jobs.";
+
+interface Options {
+  cwd?: string | undefined;
+  env?: NodeJS.ProcessEnv;
+}
 
 /** A shell line and all its descendants. The caller must read or resume stdout; stderr is always drained. */
 export class ProcessTree {
@@ -27,23 +47,24 @@ export class ProcessTree {
 
   // Inherited by descendants, so that those which leave the process group can still be found.
   private readonly variable = `ECP_CONFORMANCE_${randomUUID().replaceAll("-", "")}`;
-  private readonly pid: number | undefined;
+  private readonly pid: number;
   private stopping: Promise<void> | undefined;
 
-  constructor(command: string, { cwd, env }: { cwd?: string | undefined; env?: NodeJS.ProcessEnv }) {
-    const options = { shell: true, detached: true, buffer: false, reject: false } as const;
-    const child = execa(command, { ...options, cwd, env: { ...env, [this.variable]: "1" } });
-    ({ stdin: this.stdin, stdout: this.stdout, stderr: this.stderr, pid: this.pid } = child);
-    this.stderr.on("data", (chunk: Buffer) => this.stderrTail.add(chunk));
-    this.closed = child.then(() => undefined);
+  /** Throws `Incomplete` if the system gives us no process, which says nothing about the command. */
+  constructor(command: string, options: Options) {
+    const { child, pid, stdin, stdout, stderr } = launch(command, this.variable, options);
+    [this.pid, this.stdin, this.stdout, this.stderr] = [pid, stdin, stdout, stderr];
+    // A command need not read its input.
+    stdin.on("error", () => undefined);
+    stderr.on("data", (chunk: Buffer) => this.stderrTail.add(chunk));
     this.exited = new Promise<Exit>((resolve) => {
-      child.once("exit", (code, signal) => resolve({ code, signal }));
-      void child.then(({ exitCode, signal }) => resolve({ code: exitCode ?? 127, signal: signal ?? null }));
-    }).then((exit) => {
-      if (!this.stopping) this.exit = exit;
-      return exit;
+      child.once("exit", (code, signal) => {
+        if (!this.stopping) this.exit = { code, signal };
+        resolve({ code, signal });
+      });
     });
-    living.add(this);
+    const outputs = [stdout, stderr].map((output) => new Promise((resolve) => output.once("close", resolve)));
+    this.closed = Promise.all([this.exited, ...outputs]);
   }
 
   /** Ends the whole tree. Safe to call again. */
@@ -52,7 +73,6 @@ export class ProcessTree {
   }
 
   kill(signal: NodeJS.Signals): void {
-    if (this.pid === undefined) return;
     for (const pid of [-this.pid, ...(signal === "SIGKILL" ? processesWith(this.variable) : [])]) {
       try {
         process.kill(pid, signal);
@@ -68,13 +88,37 @@ export class ProcessTree {
     this.kill("SIGKILL");
     await this.exited;
     for (const pipe of [this.stdin, this.stdout, this.stderr]) pipe.destroy();
-    living.delete(this);
   }
 }
 
-/** The live processes whose environment has this variable. Only Linux can tell. */
+function launch(command: string, variable: string, { cwd, env }: Options) {
+  let pipes: Pipes | undefined;
+  try {
+    // Elsewhere, /dev/stdin and its like work on Node's own sockets.
+    pipes = process.platform === "linux" ? openPipes() : undefined;
+    const child = execa("/bin/sh", ["-c", LAUNCHER, "sh", command, variable], {
+      // execa's types know no descriptor above 9.
+      stdio: [...((pipes?.theirs ?? ["pipe", "pipe", "pipe"]) as ["pipe", "pipe", "pipe"]), "pipe"],
+      detached: true,
+      buffer: false,
+      reject: false,
+      cwd,
+      env,
+    });
+    if (child.pid === undefined) throw new Error(`no shell could be started in ${cwd ?? process.cwd()}`);
+    const { stdin, stdout, stderr } = pipes?.ours ?? child;
+    return { child, pid: child.pid, stdin, stdout, stderr };
+  } catch (error) {
+    if (pipes) for (const ours of Object.values(pipes.ours)) ours.destroy();
+    const cause = messageOf(error).trim().split("\n").at(-1) ?? "";
+    throw new Incomplete(`This tool could not start a process (${cause}). ${OUT_OF_RESOURCES}`);
+  } finally {
+    pipes?.theirs.forEach(closeSync);
+  }
+}
+
+/** The live processes whose environment has this variable. Only Linux can tell, and only with a descriptor to spare. */
 function processesWith(variable: string): number[] {
-  if (process.platform !== "linux") return [];
   const hasVariable = (pid: number) => {
     try {
       return readFileSync(`/proc/${pid}/environ`).includes(variable);
@@ -82,5 +126,9 @@ function processesWith(variable: string): number[] {
       return false;
     }
   };
-  return readdirSync("/proc").map(Number).filter(Number.isInteger).filter(hasVariable);
+  try {
+    return readdirSync("/proc").map(Number).filter(Number.isInteger).filter(hasVariable);
+  } catch {
+    return [];
+  }
 }
