@@ -30,10 +30,13 @@ export interface Reaction {
   healthy: Answer;
   timeoutMs: number;
   /** Told just before each framed message is written. */
-  onSend?: () => void;
+  onSend?: (bytes: Buffer) => void;
+  /** Told just before the bytes of each `write` action are written. */
+  onWrite?: (bytes: Buffer) => void;
 }
 
-export async function runActions({ actions, message, healthy, timeoutMs, onSend }: Reaction, channel: Channel) {
+export async function runActions(reaction: Reaction, channel: Channel) {
+  const { actions, message, healthy, timeoutMs, onSend, onWrite } = reaction;
   const values: Record<string, string> = { reply: healthy.reply, id: healthy.id, result: healthy.result, message };
   const pause = (ms: number) => sleep(ms, undefined, { signal: channel.gone }).catch(() => undefined);
   let cuts: number[] = [];
@@ -54,7 +57,7 @@ export async function runActions({ actions, message, healthy, timeoutMs, onSend 
         const bytes = render(action.template, values);
         if (bytes.length === 0) break;
         const [before, after] = channel.frame();
-        onSend?.();
+        onSend?.(bytes);
         await write(Buffer.concat([Buffer.from(before), bytes, Buffer.from(after)]));
         break;
       }
@@ -62,6 +65,7 @@ export async function runActions({ actions, message, healthy, timeoutMs, onSend 
       case "stderr": {
         const unit = render(action.template, values);
         const bytes = Buffer.alloc(unit.length * action.times, unit);
+        if (action.do === "write") onWrite?.(bytes);
         await (action.do === "write" ? write(bytes) : channel.stderr(bytes));
         break;
       }
