@@ -1,9 +1,9 @@
 import type { Check } from "../core/check.js";
 import type { Messages } from "./case/messages.js";
 import type { Move } from "./case/move.js";
-import type { AgentRecord } from "./record/record.js";
+import type { AgentRecord, Facts } from "./record/record.js";
 
-export type Cases = (send: Messages) => Move[][];
+export type Cases = (send: Messages, facts?: Facts) => Move[][];
 
 export interface AgentCheck extends Check<AgentRecord> {
   /** Played after a plain initialize, to an agent shared with other cases. The healthy run needs none. */
@@ -12,6 +12,11 @@ export interface AgentCheck extends Check<AgentRecord> {
   firstCases?: Cases;
   /** Why the rule does not apply to this agent, if it does not. */
   exempt?: (
-    agent: Pick<AgentRecord, "isLocal" | "httpVersion" | "listensWidely"> & { isLegacy: boolean; canRestart: boolean },
+    agent: Facts & {
+      isLegacy: boolean;
+      canRestart: boolean;
+      /** Whether the healthy run failed the check with this id. */
+      hasFailed: (id: string) => boolean;
+    },
   ) => string | false;
 }

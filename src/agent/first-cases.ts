@@ -30,7 +30,6 @@ export async function playFirstCases(
       const trial = shared.takeTrial();
       // Whatever goes wrong here may come from a port or a lock that another process holds, so it is played again alone.
       if (session.hasSpoken) trials.set(testCase, { ...trial, fresh: false });
-      else target.context.budget.giveBack(testCase.steps);
     }
     workedSideBySide.push(session.conversation.history.isInitialized);
     target.release(session);

@@ -7,6 +7,7 @@ import { Incomplete } from "../system/errors.js";
 import { type AgentCase, bytesOf } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
 import { playHealthyRun, whyLost } from "./healthy-run.js";
+import { noEvidence, withEvidence } from "./record/evidence.js";
 import { agentReproducer } from "./reproducer.js";
 import { scriptOf } from "./script.js";
 import { ScriptedRun } from "./scripted.js";
@@ -22,6 +23,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
   const triage = new Triage(reproducer, context);
   const script = scriptOf(checks, target.facts);
   let survivor: SharedSession | undefined;
+  context.extras.evidence = noEvidence();
 
   const needsStep = (check: AgentCheck) => {
     const testCases = script.filter(({ own }) => own === check);
@@ -45,8 +47,10 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
         blockTheRest(target.lost);
         return;
       }
+      const hasFailed = (id: string) => checks.some((check) => check.id === id && results.hasFailed(check));
+      const agent = { ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart, hasFailed };
       for (const check of checks) {
-        const why = check.exempt?.({ ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart });
+        const why = check.exempt?.(agent);
         if (why) results.setStatus(check, "skip", why);
       }
       if (target.unanswered.has(STEP)) {
@@ -75,6 +79,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
             ? "The cases need more steps than --max-steps allows."
             : whyLost(target),
         );
+      context.extras.evidence &&= withEvidence(context.extras.evidence, record.calls);
       await triage.examine({ record, case: saved, transport, origin: "replayed", fresh: true, own });
       return undefined;
     },

@@ -17,10 +17,11 @@ export interface ScriptedCase extends TestCase {
 }
 
 /** The cases of all checks, in the order of play. */
-export function scriptOf(checks: readonly AgentCheck[], { transport, input }: Facts): ScriptedCase[] {
+export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedCase[] {
+  const { transport, input } = facts;
   let firstId = 0;
   const casesOf = (own: AgentCheck, cases: Cases | undefined, isBare: boolean) => {
-    return (cases?.(messages((firstId += IDS_PER_CHECK), input)) ?? []).map((moves) => {
+    return (cases?.(messages((firstId += IDS_PER_CHECK), input), facts) ?? []).map((moves) => {
       const key = JSON.stringify(moves).replace(/id\\":\d{3,5}\b/g, "");
       const methods = moves.flatMap((move) => readMessage(move, transport).items.map(({ method }) => method));
       return {

@@ -2,6 +2,7 @@ import type { Check, Violation } from "../core/check.js";
 import type { Trial } from "../core/confirm.js";
 import type { WaitLength } from "../core/context.js";
 import type { AgentCase, Move } from "./case/move.js";
+import { withEvidence } from "./record/evidence.js";
 import type { AgentRecord } from "./record/record.js";
 import type { Session } from "./session.js";
 import type { AgentTarget } from "./target.js";
@@ -18,6 +19,8 @@ export interface TestCase {
 /** Cases that share one agent. It remembers where each began, so that a failure can be played again alone. */
 export class SharedSession {
   private readonly testCases: (TestCase & { from: number })[] = [];
+  /** How many moves earlier trials have covered. */
+  private taken = 0;
 
   constructor(
     readonly session: Session,
@@ -60,8 +63,14 @@ export class SharedSession {
       const testCase = testCases.findLast(({ from }) => from <= at);
       return { case: caseOf(testCase), own: testCase?.own };
     };
+    const record = session.take();
+    const { extras } = this.target.context;
+    // An exchange is in a record again if more output came for it.
+    const newCalls = record.calls.filter(({ exchange }) => exchange.at >= this.taken);
+    extras.evidence &&= withEvidence(extras.evidence, newCalls);
+    this.taken = played;
     return {
-      record: session.take(),
+      record,
       // Copying a long history is left until a failure needs it.
       get case() {
         return isAlone ? caseOf(last) : { input, moves: session.moves.slice(0, played) };

@@ -1,0 +1,54 @@
+import { isArray, isObject, type JsonObject, shorten } from "../../protocol/json.js";
+import { STEP } from "../../protocol/rpc.js";
+import type { Report } from "../../report/schema.js";
+import { isValidCall, replyTo } from "./calls.js";
+import type { Call } from "./record.js";
+
+export type Evidence = NonNullable<Report["evidence"]>;
+
+/** An agent can make up a new name for every reply. */
+const KEPT = { names: 40, characters: 80 };
+
+export function noEvidence(): Evidence {
+  return { members: [], statuses: [], tools: [], steps: { valid: 0, errors: 0 }, manifest: null };
+}
+
+/** Adds what the steps among these calls show. */
+export function withEvidence(evidence: Evidence, calls: readonly Call[]): Evidence {
+  let { members, statuses, tools } = evidence;
+  const steps = { ...evidence.steps };
+  for (const call of calls) {
+    if (call.method !== STEP) continue;
+    const reply = replyTo(call);
+    if (isValidCall(call)) {
+      steps.valid++;
+      if (reply?.isError) steps.errors++;
+    }
+    if (!isObject(reply?.result)) continue;
+    members = withNames(members, membersOf(reply.result));
+    statuses = withNames(statuses, [reply.result.status]);
+    tools = withNames(tools, toolsOf(reply.result));
+  }
+  return { ...evidence, members, statuses, tools, steps };
+}
+
+/** The members that hold something. */
+export function membersOf(result: JsonObject): string[] {
+  const isEmpty = (value: unknown) =>
+    value === null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
+  return Object.keys(result).filter((name) => !isEmpty(result[name]));
+}
+
+export function toolsOf({ tool_calls: calls }: JsonObject): unknown[] {
+  return isArray(calls) ? calls.map((call) => (isObject(call) ? call.name : undefined)) : [];
+}
+
+function withNames(known: string[], values: unknown[]): string[] {
+  let names = known;
+  for (const value of values) {
+    if (typeof value !== "string" || value === "" || names.length >= KEPT.names) continue;
+    const name = shorten(value, KEPT.characters);
+    if (!names.includes(name)) names = [...names, name].sort();
+  }
+  return names;
+}
