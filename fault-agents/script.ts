@@ -36,15 +36,24 @@ const STEP_KEY_IN_HEAD = /"input"\s*:\s*"(\d+\.\d+) /;
 
 export const openJournal = (folder: string): number => openSync(join(folder, JOURNAL_FILE), "a");
 
-/** An agent under a runtime that is being tested: it follows the script, and notes in the journal all that happens. */
-export function scriptedResponder(script: Script, folder: string, journal: number | string, agent: number): Responder {
+/**
+ * An agent under a runtime that is being tested: it follows the script, and notes in the journal all that happens.
+ * A `relayed` one runs in the tool's own process.
+ */
+export function scriptedResponder(
+  script: Script,
+  folder: string,
+  journal: number | string,
+  agent: number,
+  relayed = false,
+): Responder {
   const { timeoutMs } = script;
   let room = JOURNAL_BYTES;
   const note = (event: JournalEvent, at = Date.now()) => {
     const line = `${JSON.stringify({ at, agent, ...event })}\n`;
     if ((room -= line.length) > 0) appendFileSync(journal, line);
   };
-  if (agent !== 0) note({ event: "started" }, Math.round(performance.timeOrigin));
+  if (agent !== 0) note({ event: "started" }, relayed ? Date.now() : Math.round(performance.timeOrigin));
 
   const specFor = ({ request }: Answer): [key: string, spec: ReplySpec | undefined] | undefined => {
     if (request?.method === "agent/initialize") {

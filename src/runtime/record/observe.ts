@@ -134,11 +134,7 @@ function doubtAbout(launch: Launch, scenario: Scenario, received: Received[]): S
   return wasAgentSlow(launch, calls, received) ? "slow agent" : "unplanned timeout";
 }
 
-function wasAgentSlow(
-  { plan, journal, timeoutMs, endedAt, lagMs }: Launch,
-  calls: Call[],
-  received: Received[],
-): boolean {
+function wasAgentSlow({ journal, timeoutMs, endedAt, lagMs }: Launch, calls: Call[], received: Received[]): boolean {
   const startedSlowly = journal.some(({ event, agent, at }) => {
     return event === "started" && (received.find((request) => request.agent === agent)?.at ?? at) - at > timeoutMs / 2;
   });
@@ -148,5 +144,5 @@ function wasAgentSlow(
     const silentUntil = request.replied?.at ?? journal.find(({ at }) => at > request.at)?.at ?? endedAt;
     return silentUntil - request.at > (delayOf(spec) + 0.3) * timeoutMs;
   });
-  return startedSlowly || repliedSlowly || (plan.transport === "http" && lagMs > 0.2 * timeoutMs);
+  return startedSlowly || repliedSlowly || lagMs > 0.2 * timeoutMs;
 }
