@@ -1,7 +1,8 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import { printError } from "./print.js";
 import { addRunFlags, numeric, type RunFlags } from "./run-flags.js";
+import { SuggestingCommand } from "./unknown-option.js";
 
 const EXAMPLES = `
 Examples:
@@ -20,20 +21,22 @@ export function createProgram(exitWith: (code: number) => void): Command {
   const checks = () => import("./checks.js");
   const reports = () => import("./reports.js");
 
-  const program = new Command(TOOL_NAME)
+  const program = new SuggestingCommand(TOOL_NAME)
     .description("Tests an agent or a runtime against the Evaluation Context Protocol (ECP).")
     .usage("--target <command|url> [options]\n       ecp-conformance <command> [options]")
     .enablePositionalOptions()
     .exitOverride()
     .configureHelp({ helpWidth: 100 })
-    .configureOutput({ outputError: (text) => printError(withoutValues(text)) })
+    .configureOutput({ outputError: (text) => printError(inOneLine(text)) })
     .addHelpText("after", EXAMPLES);
 
   addRunFlags(program)
     .version(TOOL_VERSION)
     .helpCommand(true)
     .hook("preSubcommand", (_, subcommand) => {
-      const early = program.options.find((option) => program.getOptionValueSource(option.attributeName()) === "cli");
+      const early = program.options.find(
+        (option) => option.long !== "--debug" && program.getOptionValueSource(option.attributeName()) === "cli",
+      );
       if (early) program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
     })
     .action(async (flags: RunFlags) => exitWith(await (await runs()).runCommand("suite", flags)));
@@ -99,18 +102,18 @@ export function createProgram(exitWith: (code: number) => void): Command {
       (await reports()).reportCommand(files, flags),
     );
 
+  for (const command of [program, ...program.commands])
+    command.option("--debug", "show the stack trace of this tool's own errors");
   return program;
 }
 
-/** Commander's complaint as one line. The value of a mistyped `--flag=value` may be a secret. */
-function withoutValues(complaint: string): string {
+function inOneLine(complaint: string): string {
   return complaint
     .replace(
       /^error: too many arguments\. Expected 0.*/s,
       'unknown command or stray word; quote the whole target, as in --target "python agent.py", or see --help',
     )
     .replace(/^error: /, "")
-    .replace(/(unknown option '[^=']*)=.*'/s, "$1'")
     .trim()
     .replaceAll("\n", " ");
 }

@@ -1,0 +1,33 @@
+import t from "tap";
+import { createProgram } from "../../src/cli/program.js";
+
+async function complaintAbout(...words) {
+  const program = createProgram(() => undefined);
+  for (const command of [program, ...program.commands]) command.configureOutput({ outputError: () => undefined });
+  return program.parseAsync(words, { from: "user" }).catch((error) => error.message);
+}
+
+for (const [words, hint] of [
+  [["fuzz", "--duration", "5"], "Did you mean --time?"],
+  [["--duration=5"], "Did you mean --max-duration?"],
+  [["--trget=hunter2"], "Did you mean --target?"],
+  [["--token=hunter2"], "Did you mean --header?"],
+  [["--API_KEY hunter2"], "Did you mean --header?"],
+  [["--steps", "3"], "Did you mean --max-steps?"],
+  [["--json=hunter2"], "Give it with no value"],
+  [["-uuser:hunter2"], "unknown option '-u'"],
+  [["--list"], "It is an option of: fault-agent"],
+  [["report", "a.json", "--output", "hunter2"], "Did you mean --out?"],
+  [["list", "--rol=hunter2"], "Did you mean --role?"],
+]) {
+  t.test(words.join(" "), async (t) => {
+    const complaint = await complaintAbout(...words);
+    t.match(complaint, hint);
+    t.notMatch(complaint, "hunter2");
+  });
+}
+
+t.test("every command takes --debug", async (t) => {
+  const program = createProgram(() => undefined);
+  for (const command of [program, ...program.commands]) t.same(command.parseOptions(["--debug"]).unknown, []);
+});
