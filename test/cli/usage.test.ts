@@ -55,7 +55,7 @@ t.test("upstream's flags and report members keep their meaning", async (t) => {
   const { stdout, exitCode } = await command([...words, "--json", "--json-out", "copy.json"], { cwd: folder });
   const report = JSON.parse(stdout);
   t.equal(exitCode, 0);
-  t.match(report, { target: /player/, conformant: true, failed: 0, passed: report.total });
+  t.match(report, { target: /fault-agent/, conformant: true, failed: 0, passed: report.total });
   t.match(report.checks[0], { name: "step/answers", method: "agent/step", passed: true, message: "ok" });
   t.same(JSON.parse(readFileSync(join(folder, "copy.json"), "utf8")), report);
   t.same(readdirSync(join(folder, "ecp-reports")).sort(), [

@@ -6,7 +6,7 @@ import { generateLaunch } from "../../src/runtime/fuzz/plans.js";
 import { fuzz, replay } from "../../src/index.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { scratch } from "../support/paths.js";
-import { mutatedRuntime } from "./mutate.js";
+import { plantedRuntimes } from "./planted/build.js";
 
 const timeout = 120_000;
 t.setTimeout(timeout);
@@ -33,15 +33,8 @@ t.test("a saved plan that cannot be played is refused", async (t) => {
 
 t.test("two faults are both found, shrunk and replayed", { timeout }, async (t) => {
   const [folder, out] = [scratch(t), scratch(t)];
-  const sound = await mutatedRuntime(folder, "sound", []);
-  const target = await mutatedRuntime(folder, "faulty", [
-    [
-      "results",
-      '  demand(status === "done"',
-      'if (typeof status === "object" && status) process.exit(1);\ndemand(status === "done"',
-    ],
-    ["graders", "text === expected", 'text === expected && !text.includes("A100")'],
-  ]);
+  const runtimeThat = await plantedRuntimes(folder);
+  const [sound, target] = [runtimeThat(), runtimeThat("has two faults")];
   const report = await fuzz({ role: "runtime", target, seed: 1, runs: 30, out });
   const failures = report.checks.filter(({ status }) => status === "fail");
   t.has(

@@ -6,7 +6,7 @@ import { legalRuntimes } from "../fresh-eyes/index.js";
 import { scratch } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
 import { withStatus } from "../support/reports.js";
-import { mutatedRuntime } from "./mutate.js";
+import { plantedRuntimes } from "./planted/build.js";
 
 const timeout = 280_000;
 t.setTimeout(timeout);
@@ -18,7 +18,7 @@ const troubleIn = ({ checks }) =>
     .map(({ id, shown, message, record }) => ({ id, shown, message, record: JSON.stringify(record) }));
 
 t.test("the example runtime is hardened, and every check is put to the test", { timeout }, async (t) => {
-  const target = await mutatedRuntime(scratch(t), "unchanged", []);
+  const target = (await plantedRuntimes(scratch(t)))();
   const report = await run({ role: "runtime", target, require: "hardened" });
   t.same(withStatus(report, "fail", "blocked", "error", "skip"), []);
   t.match(report, { grade: "hardened", exit_code: 0, protocol_version: "1.0", label: "example-runtime 1.0.0" });

@@ -6,15 +6,15 @@ import t from "tap";
 import { replay, run } from "../../src/index.js";
 import { cli, scratch } from "../support/paths.js";
 import { withStatus } from "../support/reports.js";
-import { mutatedRuntime } from "./mutate.js";
+import { plantedRuntimes } from "./planted/build.js";
 
 t.setTimeout(200_000);
 t.jobs = 3;
 const folder = scratch(t);
-const example = await mutatedRuntime(folder, "unchanged", []);
+const runtimeThat = await plantedRuntimes(folder);
+const example = runtimeThat();
 const judge = (target, options = {}) => run({ role: "runtime", target, ...options });
 const FILES = "--manifest {manifest} --json-out {report} --timeout {timeout}";
-const SAVE = "save(options.reportPath, report);";
 
 const PLAUSIBLE = '{"manifest":"m","passed":2,"failed":0,"total":2,"scenarios":[]}';
 for (const [name, target, why] of [
@@ -38,26 +38,15 @@ for (const [name, target, why] of [
   });
 }
 
-t.test("a runtime that plays fair only in the control run is caught by the journal", async (t) => {
-  const pretend =
-    'step.input.includes("answer") ? await client.call("agent/step", { input: step.input }) : { status: "x" }';
-  const target = await mutatedRuntime(folder, "pretends", [
-    ["run", 'await client.call("agent/step", { input: step.input })', pretend],
-  ]);
+t.test("a runtime that plays fair only in the healthy run is caught by the journal", async (t) => {
+  const target = runtimeThat("plays only healthy steps");
   const { checks } = await judge(target, { only: ["result/status"] });
   t.match(checks, [{ status: "fail", actual: /never reached an agent, and is recorded as protocol_error/ }]);
 });
 
-for (const [name, spoil] of [
-  ["aborts", "throw error;"],
-  ["hangs", "await new Promise(() => setInterval(() => {}, 1000));"],
-  ["gives up quietly", "globalThis.gaveUp = true;"],
-]) {
+for (const name of ["aborts", "hangs", "gives up quietly"]) {
   t.test(`one fault at which a runtime ${name} spoils no other verdict`, { timeout: 120_000 }, async (t) => {
-    const target = await mutatedRuntime(folder, name, [
-      ["run", "      broken = true;", `broken = true;\nif (/lacks "jsonrpc"/.test(error.message)) { ${spoil} }`],
-      ["run", "of manifest.scenarios) run", "of manifest.scenarios) if (!globalThis.gaveUp) run"],
-    ]);
+    const target = runtimeThat(name);
     const only = ["error/any-code", "envelope/malformed", "accept/paused", "sse/bom"];
     const report = await judge(target, { only, timeout: 4 });
     t.same(withStatus(report, "fail"), ["envelope/malformed"]);
@@ -70,23 +59,19 @@ t.test("a timeout that the plan did not call for counts only if it comes again",
   const plan = { transport: "stdio", scenarios: [{ steps: [{ fault: "slow-reply" }] }] };
   const saved = { case_version: 1, role: "runtime", check: "timeout/not-early", transport: "stdio", case: plan };
   writeFileSync(file, JSON.stringify(saved));
-  // The control run has more than one step. The agent replies after 2.4 s of 4.
+  // The healthy run has more than one step. The agent replies after 2.4 s of 4.
   const once = `T={timeout}; grep -q '1\\.2' {manifest} || { mkdir '${flag}' && T=2; }`;
   const target = `${once}; ${example} --manifest {manifest} --json-out {report} --timeout $T`;
   t.match(await replay(file, { target, runtimeTimeout: 1 }), { exit_code: 0, cost: { launches: 3 } });
 });
 
 t.test("a report that goes missing after a fault is a failure", async (t) => {
-  const target = await mutatedRuntime(folder, "cuts", [
-    ["main", SAVE, `${SAVE}\nif (report.failed) writeFileSync(options.reportPath, "{");`],
-  ]);
+  const target = runtimeThat("cuts a failing report short");
   t.match(await judge(target, { only: ["crash/exit"] }), { exit_code: 1, checks: [{ actual: /cut short/ }] });
 });
 
 t.test("a runtime with no exit reasons is told what to write", async (t) => {
-  const target = await mutatedRuntime(folder, "terse", [
-    ["main", SAVE, "save(options.reportPath, { ...report, audit: undefined, scenarios: [] });"],
-  ]);
+  const target = runtimeThat("gives no exit reasons");
   const report = await judge(`${target} ${FILES}`, {
     only: ["crash/exit", "grader/regex", "degrade/failed-check", "budget/not-early"],
   });

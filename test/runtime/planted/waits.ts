@@ -1,0 +1,90 @@
+import { EventEmitter, once } from "node:events";
+import { Failure } from "../../../examples/runtime/failure.js";
+import { fault, mapped, onSpawn, setUp } from "./wrap.js";
+
+let timer;
+let agent;
+
+const timingOutAfter = (change) => ({
+  "client.withDeadline": (within, seconds, call) => within(change(seconds), call),
+});
+const ownTimer = {
+  "client.withDeadline": (_, seconds, call) =>
+    new Promise((resolve, reject) => {
+      timer = setTimeout(() => reject(new Failure("timeout", "")), seconds * 1000);
+      call.then(resolve, reject).finally(() => clearTimeout(timer));
+    }),
+};
+const restartingTimer = (chunks) => mapped(chunks, (chunk) => timer.refresh() && chunk);
+const keepingAgent = onSpawn((child) => (agent = child));
+const readingAllEvents = (onEvent) => ({
+  async *"http.readEvents"(read, texts) {
+    const events = [];
+    for await (const event of read(texts)) onEvent(events.push(event));
+    yield* events;
+  },
+});
+
+export const waitFaults = [
+  fault(
+    "has no timeout",
+    "timeout/hang handshake/hang",
+    timingOutAfter(() => 999),
+  ),
+  fault("times out only when idle", "timeout/trickled-output timeout/trickled-response", ownTimer, {
+    "stdio.readLines": (read, stdout) => read({ setEncoding: (name) => restartingTimer(stdout.setEncoding(name)) }),
+    "http.decode": (decode, response) => decode(restartingTimer(response)),
+  }),
+  fault("writes before it starts the clock", "timeout/unread-input", keepingAgent, {
+    async "client.withDeadline"(within, seconds, call) {
+      call.catch(() => undefined);
+      if (agent) await new Promise((written) => agent.stdin.write("", written));
+      return within(seconds, call);
+    },
+  }),
+  fault(
+    "waits for its agent to leave",
+    "timeout/outlives-input crash/child-holds-pipes process/ignores-sigterm",
+    keepingAgent,
+    {
+      "stdio.startProcess"(start, command) {
+        process.kill = () => true;
+        const transport = start(command);
+        const closed = once(agent, "close");
+        return { ...transport, close: () => agent.stdin.end() && closed.then(transport.close) };
+      },
+    },
+  ),
+  fault(
+    "waits for the end of an event stream",
+    "sse/left-open",
+    ownTimer,
+    readingAllEvents(() => clearTimeout(timer)),
+  ),
+  fault(
+    "doubles the timeout",
+    "timeout/late-reply",
+    timingOutAfter((seconds) => 2.5 * seconds),
+  ),
+  fault(
+    "halves the timeout",
+    "timeout/not-early",
+    timingOutAfter((seconds) => seconds / 2),
+  ),
+  fault("ignores the budget", "budget/stops-steps", { "run.checkBudget": () => undefined }),
+  fault(
+    "leaves agents running",
+    "process/no-orphans",
+    setUp(() => (process.kill = () => true)),
+  ),
+  fault(
+    "never reads stderr",
+    "process/drains-stderr",
+    onSpawn(({ stderr }) => (stderr.setEncoding = () => new EventEmitter())),
+  ),
+  fault(
+    "parses events only at the end",
+    "sse/stops-at-reply",
+    readingAllEvents(() => undefined),
+  ),
+];
