@@ -15,6 +15,7 @@ export function attribute<Recorded>(
   { rule, violation, record }: RuleViolation<Recorded>,
   own?: Check<Recorded>,
 ): Blame<Recorded> {
+  if (violation.isRulesOwn) return { owner: rule, suspects: [] };
   // Within a tier, a check with no judge of its own has no other way to fail.
   const outranks = (check: Check<Recorded>) =>
     rank(check.tier) > rank(rule.tier) || (check.tier === rule.tier && !check.judge);

@@ -21,6 +21,8 @@ export interface Violation {
   symptom?: string;
   /** The target gave no answer, so playing more of the same would cost a wait each time. */
   isSilence?: boolean;
+  /** Its rule is about the trigger itself, so it is never put down to another check. */
+  isRulesOwn?: boolean;
   /** It rests on a shortened wait, so it counts only if a rerun with long waits shows it too. */
   provisional?: boolean;
 }
@@ -64,3 +66,5 @@ export const ecp = (section: string): string => `ECP §${section}`;
 export const jsonRpc = (section: string): string => `JSON-RPC 2.0 §${section}`;
 /** For a rule that no specification states, and that failures in the field justify. */
 export const PRACTICE = "Common practice";
+/** For a rule whose only authority is what the reference implementation does. */
+export const REFERENCE = "The reference runtime";
