@@ -6,7 +6,7 @@ import type { Responder } from "./responder.js";
 import { type Channel, runActions } from "./run-actions.js";
 
 const LARGEST_BODY_BYTES = 64 * 1024 * 1024;
-const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
+export const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 
 interface Options {
   port?: number | undefined;
@@ -58,7 +58,11 @@ function refusal({ method, url = "", headers: { origin } }: IncomingMessage): Ac
   return method === "POST" ? undefined : [head(405, { Allow: "POST" })];
 }
 
-function channelOf(response: ServerResponse, actions: Action[], ownsProcess: boolean): Channel & { end(): void } {
+export function channelOf(
+  response: ServerResponse,
+  actions: Action[],
+  ownsProcess: boolean,
+): Channel & { end(): void } {
   const gone = new AbortController();
   response.on("close", () => gone.abort());
   // Only an event stream can carry several messages.

@@ -1,17 +1,15 @@
 import { closeSync, write } from "node:fs";
 import { holdMs } from "./actions.js";
-import type { Responder, Incoming } from "./responder.js";
-import { type Channel, type TransportAction, runActions } from "./run-actions.js";
+import { serveLines } from "./lines.js";
+import type { Responder } from "./responder.js";
+import type { Channel, TransportAction } from "./run-actions.js";
 
-const NEWLINE = 0x0a;
 /** After the end of input, a write to stderr that takes this long is taken to be blocked. */
 const BLOCKED_STDERR_MS = 300;
-const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
 
 /** Serves on this process's stdin and stdout. It ends with its input, or after `idleMs` without any. */
 export function serveStdio(responder: Responder, idleMs?: number): void {
   const gone = new AbortController();
-  let queue = Promise.resolve();
   let outlivesInput = false;
   let writingStderr = false;
 
@@ -48,32 +46,14 @@ export function serveStdio(responder: Responder, idleMs?: number): void {
     },
   };
 
-  const receive = (incoming: Incoming) => {
-    const reaction = responder.respond(incoming);
-    if (reaction) queue = queue.then(() => runActions(reaction, channel));
-    return reaction !== undefined;
-  };
-
-  let pieces: Buffer[] = [];
-  let pending = 0;
-  let playedEarly = false;
-  process.stdin.on("data", (chunk: Buffer) => {
-    idle.refresh();
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
-      if (!playedEarly) receive({ bytes: Buffer.concat([...pieces, chunk.subarray(0, end)]) });
-      [chunk, pieces, pending, playedEarly] = [chunk.subarray(end + 1), [], 0, false];
-    }
-    if (chunk.length === 0) return;
-    pieces.push(chunk);
-    if ((pending += chunk.length) > LONGEST_LINE_BYTES) leave(1);
-    if (pieces.length <= 2) playedEarly ||= receive({ bytes: Buffer.concat(pieces), partial: true });
-  });
+  const reactions = serveLines(responder, process.stdin, channel, () => leave(1));
+  process.stdin.on("data", () => idle.refresh());
 
   const finish = () => {
     if (outlivesInput) return void setTimeout(leave, holdMs(responder.timeoutMs));
     setInterval(() => writingStderr && leave(), BLOCKED_STDERR_MS).unref();
     gone.abort();
-    void queue.then(() => outlivesInput || leave());
+    void reactions().then(() => outlivesInput || leave());
   };
   process.stdin.on("end", finish).on("error", finish);
   process.stdout.on("error", () => outlivesInput || leave());

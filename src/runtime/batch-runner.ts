@@ -6,7 +6,8 @@ import type { ResultStore } from "../core/result-store.js";
 import type { Triage } from "../core/triage.js";
 import { type Case, merged, hasTrigger } from "./batching.js";
 import { passing } from "./case/builders.js";
-import type { Plan } from "./case/plan.js";
+import { stalls } from "./case/model.js";
+import { type Plan, specsOf } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
 import type { Launcher } from "./launch/launcher.js";
 import { partOf } from "./record/observe.js";
@@ -28,6 +29,12 @@ export interface BatchOptions {
   onUnplayed?(cases: Case[]): void;
 }
 
+/** A case, and its part of the record of a launch. */
+interface Part {
+  each: Case;
+  part: RuntimeRecord;
+}
+
 /** Plays cases in one launch and has each examined on its own. If one spoils the launch, plays the others without it. */
 export class BatchRunner {
   constructor(
@@ -46,25 +53,38 @@ export class BatchRunner {
       return true;
     }
     const again = async (batches: Case[][], how: WaitLength) =>
-      (await Promise.all(batches.map((batch) => this.play(batch, options, true, how)))).includes(true);
+      (await Promise.all(batches.map(async (some) => some.length > 0 && this.play(some, options, true, how)))).includes(
+        true,
+      );
 
     // A scripted case must get its verdict, whereas a generated one is pursued only if it shows something.
-    const doubted = new Set(record.all.filter(({ doubt }) => doubt).map(({ at }) => caseAt(cases, at)));
-    if (doubted.size > 0 && wait === "short" && options.origin === "scripted") {
-      const apart = doubted.size > MOST_LONG_WAITS ? cases.filter((each) => doubted.has(each)) : [];
-      return again([cases.filter((each) => !apart.includes(each)), ...apart.map((each) => [each])], "long");
+    const mayDoubt = wait === "short" && options.origin === "scripted";
+    const doubted = partsOf(cases, record).filter(({ part }) => mayDoubt && part.scenarios.some(({ doubt }) => doubt));
+    if (doubted.length > 0) {
+      const unsure = doubted.map(({ each }) => each);
+      const others = cases.filter((each) => !unsure.includes(each));
+      const apart = unsure.length > MOST_LONG_WAITS ? unsure.map((each) => [each]) : [unsure];
+      if (others.length === 0) return again(apart, "long");
+      // The record still holds for the other cases, unless the wait kept them from being played or told apart.
+      const holds = !wasCutShort(record) && !wasHeldUp(record) && record.all.every(({ handshake }) => !handshake);
+      const rest = holds ? this.accept(cases, record, options, unsure) : again([others], "short");
+      return (await Promise.all([again(apart, "long"), rest])).includes(true);
     }
     // A wait for one agent looks like a wait for any other that is still stalling.
-    if (cases.length > 1 && wasHeldUp(record))
-      return again(
-        cases.map((each) => [each]),
-        wait,
-      );
-    const isSpoiled = wasCutShort(record);
-    if (isSpoiled && cases.length > 1 && (await this.playApart(cases, record, options))) return true;
-    options.onRecord(record);
-    await options.inTurn(() => this.examine(cases, record, options, isSpoiled));
-    return isSpoiled || !isDeepStrictEqual(merged(cases), merged(offered));
+    if (cases.length > 1 && wasHeldUp(record)) {
+      const stalling = cases.filter(({ plan }) => plan.scenarios.flatMap(specsOf).some(stalls));
+      return again([cases.filter((each) => !stalling.includes(each)), ...stalling.map((each) => [each])], wait);
+    }
+    if (wasCutShort(record) && cases.length > 1 && (await this.playApart(cases, record, options))) return true;
+    return (await this.accept(cases, record, options)) || !isDeepStrictEqual(merged(cases), merged(offered));
+  }
+
+  /** Has the record examined, but for the cases that are played again. Says whether it was cut short. */
+  private async accept(cases: Case[], record: RuntimeRecord, options: BatchOptions, replayed: Case[] = []) {
+    const parts = partsOf(cases, record).filter(({ each }) => !replayed.includes(each));
+    options.onRecord({ ...record, scenarios: parts.flatMap(({ part }) => part.scenarios) });
+    await options.inTurn(() => this.examine(cases, parts, record, options));
+    return wasCutShort(record);
   }
 
   private async playApart(cases: Case[], record: RuntimeRecord, options: BatchOptions): Promise<boolean> {
@@ -87,28 +107,21 @@ export class BatchRunner {
     return (await Promise.all([withKin(), ...(record.launch.exit ? [play(rest)] : inHalves(rest))])).includes(true);
   }
 
-  private async examine(
-    cases: Case[],
-    record: RuntimeRecord,
-    options: BatchOptions,
-    isSpoiled: boolean,
-  ): Promise<void> {
+  private async examine(cases: Case[], parts: Part[], record: RuntimeRecord, options: BatchOptions): Promise<void> {
     const { plan } = record;
+    const isSpoiled = wasCutShort(record);
     const trial = { case: plan, transport: plan.transport, origin: options.origin, fresh: false };
     const alone = (each: Case | undefined) => ({ case: each?.plan ?? plan, own: each?.owners[0] });
     if (cases.length === 1) {
       await this.triage.examine({ ...trial, ...alone(cases[0]), record, fresh: true });
       return;
     }
-    let from = 0;
-    for (const each of isSpoiled ? [] : cases) {
-      const part = partOf(record, each.plan, from);
-      from += each.plan.scenarios.length;
+    for (const { each, part } of isSpoiled ? [] : parts) {
       if (!this.isSpoiledByOthers(part)) {
         await this.triage.examine({ ...trial, record: part, isolate: () => alone(each) });
         continue;
       }
-      const again = await this.launcher.play(() => merged(options.open([each])), { wait: "long", urgent: true });
+      const again = await this.launcher.play(() => merged(options.open([each])), { wait: "short", urgent: true });
       if (again) await this.triage.examine({ ...trial, ...alone(each), record: again, fresh: true });
     }
     const isolate = ({ at }: Violation) => alone(caseAt(cases, at));
@@ -118,9 +131,19 @@ export class BatchRunner {
   /** Whether the part breaks a rule in a launch whose other parts are known to make the runtime go wrong. */
   private isSpoiledByOthers(part: RuntimeRecord): boolean {
     const failed = this.checks.filter((check) => this.results.hasFailed(check));
-    const isElsewhere = failed.some((check) => hasTrigger(check, part.launch.plan) && !hasTrigger(check, part.plan));
-    return isElsewhere && this.checks.some((check) => !failed.includes(check) && violationsOf(check, part).length > 0);
+    if (failed.length === 0) return false;
+    const isBroken = this.checks.some((check) => !failed.includes(check) && violationsOf(check, part).length > 0);
+    return isBroken && failed.some((check) => hasTrigger(check, part.launch.plan) && !hasTrigger(check, part.plan));
   }
+}
+
+function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
+  let from = 0;
+  return cases.map((each) => {
+    const part = partOf(record, each.plan, from);
+    from += each.plan.scenarios.length;
+    return { each, part };
+  });
 }
 
 function wasHeldUp(record: RuntimeRecord): boolean {

@@ -1,11 +1,13 @@
 // Which cases share a launch, and in what order launches start.
 import { faultOf } from "../../fault-agents/reply-spec.js";
-import { allowedBy, expectedFor, waitsIn } from "./case/model.js";
+import { sum } from "../protocol/sum.js";
+import { allowedBy, expectedFor, outlivesInput, waitsIn } from "./case/model.js";
 import { specsOf, type Plan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
+import { needsProcess } from "./launch/relay.js";
 
 /** A launch with more takes long to play again after an abort. */
-const MOST_SCENARIOS = { stdio: 40, http: 150 };
+const MOST_SCENARIOS = 160;
 const MOST_WAITS = 7;
 
 export interface Case {
@@ -40,26 +42,31 @@ export function isPlain(plan: Plan, checks: readonly RuntimeCheck[]): boolean {
 
 /** Those that may take longest start first, then the plain ones, whose verdicts explain the rest; large before small. */
 export function batched(cases: Case[], checks: readonly RuntimeCheck[], countsEachStep: boolean): Case[][] {
-  const batches: Case[][] = [];
-  const filling = new Map<string, Case[]>();
+  const groups = new Map<string | Case, Case[]>();
   for (const each of cases) {
-    const key = batchKeyOf(each, checks, countsEachStep);
-    const batch = key === undefined ? undefined : filling.get(key);
-    const together = batch && merged([...batch, each]);
-    if (
-      together &&
-      together.scenarios.length <= MOST_SCENARIOS[together.transport] &&
-      waitsIn(together) <= MOST_WAITS
-    ) {
-      batch.push(each);
-    } else {
-      batches.push([each]);
-      if (key !== undefined) filling.set(key, batches.at(-1) ?? []);
-    }
+    const key = batchKeyOf(each, checks, countsEachStep) ?? each;
+    groups.set(key, [...(groups.get(key) ?? []), each]);
   }
-  const turn = ([first]: Case[]) =>
-    !first || isEscapable(first.plan) ? 0 : (waitsIn(first.plan) > 0 ? 1 : 3) + (isPlain(first.plan, checks) ? 0 : 1);
-  return batches.toSorted((a, b) => turn(a) - turn(b) || b.length - a.length);
+  const turn = (batch: Case[]) => {
+    if (batch.some(({ plan }) => isEscapable(plan) || outlastsRun(plan))) return 0;
+    return (waitsOf(batch) > 0 ? 1 : 3) + (batch.every(({ plan }) => isPlain(plan, checks)) ? 0 : 1);
+  };
+  return [...groups.values()].flatMap(divided).toSorted((a, b) => turn(a) - turn(b) || b.length - a.length);
+}
+
+const waitsOf = (cases: Case[]) => sum(cases.map(({ plan }) => waitsIn(plan)));
+const scenariosOf = (cases: Case[]) => sum(cases.map(({ plan }) => plan.scenarios.length));
+
+/** As few batches as the limits allow, with the waits spread evenly, and last: an abort then wastes none of them. */
+function divided(cases: Case[]): Case[][] {
+  const count = Math.ceil(Math.max(scenariosOf(cases) / MOST_SCENARIOS, waitsOf(cases) / MOST_WAITS));
+  const quick = cases.filter(({ plan }) => waitsIn(plan) === 0);
+  const waiting = cases.filter(({ plan }) => waitsIn(plan) > 0);
+  // Neighbours stay together, since they tend to fail together.
+  const size = Math.ceil(quick.length / count);
+  const batches = Array.from({ length: count }, (_, index) => quick.slice(index * size, (index + 1) * size));
+  for (const each of waiting) batches.toSorted((a, b) => waitsOf(a) - waitsOf(b))[0]?.push(each);
+  return batches.filter((batch) => batch.length > 0);
 }
 
 /** Cases with the same key may share a launch. Undefined for one that needs its own. */
@@ -73,11 +80,16 @@ function batchKeyOf(
   const isSpecial = isEscapable(plan) || scenarios.some(({ dataset }) => dataset);
   if (wantsAlone || isSpecial || Object.keys(setUp).length > 0) return undefined;
   const [{ initialize } = {}] = scenarios;
-  if (!initialize) return `${transport} ${String(isPlain(plan, checks))} ${String(waitsIn(plan) > 0)}`;
+  if (!initialize) return JSON.stringify([transport, isPlain(plan, checks), needsProcess(plan), outlastsRun(plan)]);
   // Agents take their replies to initialize in turn, so only those with the same outcome can stand in for each other.
   const expects = expectedFor(initialize, "initialize");
   if (scenarios.length > 1) return undefined;
-  return `${transport} ${allowedBy(expects, transport).join()} ${String(expects?.negotiated)}`;
+  return JSON.stringify([transport, allowedBy(expects, transport), expects?.negotiated]);
+}
+
+/** An agent that a runtime leaves behind is waited for, and then again in the rerun that confirms it. */
+function outlastsRun({ scenarios }: Plan): boolean {
+  return scenarios.flatMap(specsOf).some(outlivesInput);
 }
 
 /** A careless runtime waits for these until the agent gives in. */

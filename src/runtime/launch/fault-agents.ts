@@ -7,6 +7,7 @@ import { JOURNAL_FILE, SCRIPT_FILE, scriptedResponder } from "../../../fault-age
 import { shellWord } from "../../system/shell-word.js";
 import { type Plan, scriptOf } from "../case/plan.js";
 import { faultAgentCommandLine } from "./fault-agent-command.js";
+import { serveRelays, takesRelay } from "./relay.js";
 
 /** The agents of one launch, ready for a runtime to start or to call. */
 export interface FaultAgents {
@@ -21,20 +22,24 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
   if (plan.transport === "http" && plan.unreachable) return refusingPort();
   const script = scriptOf(plan, timeoutMs);
   writeFileSync(join(folder, SCRIPT_FILE), JSON.stringify(script));
+  // By path: a reply can fall due after the launch, when a descriptor would already belong to something else.
+  const journal = join(folder, JOURNAL_FILE);
   if (plan.transport === "http") {
-    // By path: a reply can fall due after the launch, when a descriptor would already belong to something else.
-    const agent = await serveHttp(scriptedResponder(script, folder, join(folder, JOURNAL_FILE), 0));
+    const agent = await serveHttp(scriptedResponder(script, folder, journal, 0));
     return { target: agent.url, mark: agent.url, close: () => agent.stop() };
   }
   const close = () => Promise.resolve();
   if (plan.unreachable) return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };
-  // Two plain words work with or without a shell. The variables would slow every start, or load foreign code.
+  const relay = takesRelay(plan)
+    ? await serveRelays(folder, (pid) => scriptedResponder(script, folder, journal, pid, true))
+    : undefined;
+  // The variables would slow every start, or load foreign code.
+  const ownProcess = `unset NODE_EXTRA_CA_CERTS NODE_OPTIONS\nexec ${faultAgentCommandLine(["--script", folder])}\n`;
   const starter = join(folder, "agent.sh");
-  writeFileSync(
-    starter,
-    `unset NODE_EXTRA_CA_CERTS NODE_OPTIONS\nexec ${faultAgentCommandLine(["--script", folder])}\n`,
-  );
-  return { target: `/bin/sh ${shellWord(starter)}`, mark: "agent.sh", close };
+  writeFileSync(starter, relay?.script ?? ownProcess);
+  // Two plain words work with or without a shell.
+  const target = `/bin/sh ${shellWord(starter)}`;
+  return { target, mark: "agent.sh", close: () => Promise.resolve(relay?.close()) };
 }
 
 /** The near end of an open connection refuses callers, and nobody else can take its port meanwhile. */

@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
-import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, lstatSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { Context, WaitLength } from "../../core/context.js";
 import { stepsIn } from "../case/model.js";
 import type { Plan } from "../case/plan.js";
+import { Overhead } from "../overhead.js";
 import { observe } from "../record/observe.js";
 import type { RuntimeRecord } from "../record/record.js";
 import { isStep } from "../record/traffic.js";
@@ -39,6 +40,7 @@ export class Launcher {
   private readonly closing = new AbortController();
   private readonly signal: AbortSignal;
   private readonly launches = new Set<Promise<unknown>>();
+  private readonly overhead = new Overhead();
   private scratch: string | undefined;
 
   constructor(private readonly context: Context) {
@@ -70,7 +72,7 @@ export class Launcher {
   }
 
   private async launch(plan: Plan, playing: Playing, onQuiet: () => void): Promise<RuntimeRecord> {
-    const { settings, cost, budget } = this.context;
+    const { settings, cost, budget, extras } = this.context;
     const hasLongWaits = playing.wait === "long";
     const { timeoutMs = this.traits.timeoutMs + (hasLongWaits ? LONG_WAIT_EXTRA_MS : 0) } = playing;
     this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), "ecp-conformance-")));
@@ -80,6 +82,7 @@ export class Launcher {
       const launched = await launch(plan, {
         ...{ target: settings.target, cwd: settings.cwd, env: settings.env, idleLimitMs: settings.timeoutMs },
         ...{ folder, hasLongWaits, timeoutMs, onQuiet, signal: this.signal, asksForAudit: this.traits.takesAudit },
+        llmJudge: settings.llmJudge,
         budgetMs: plan.budget === undefined ? playing.budgetMs : Math.round(plan.budget * timeoutMs),
       });
       const record = observe(launched, this.traits.givesReasons);
@@ -88,12 +91,18 @@ export class Launcher {
       const sent = runs * record.received.filter(isStep).length;
       cost.steps += sent;
       budget.giveBack(stepsIn(plan) - sent);
+      this.overhead.add(record);
+      extras.overhead = this.overhead.figures;
       return record;
     } finally {
-      if (settings.keepIn !== undefined) cpSync(folder, join(settings.keepIn, basename(folder)), { recursive: true });
+      if (settings.keepIn !== undefined) keep(folder, settings.keepIn);
       remove(folder);
     }
   }
+}
+
+function keep(folder: string, keepIn: string): void {
+  cpSync(folder, join(keepIn, basename(folder)), { recursive: true, filter: (path) => !lstatSync(path).isFIFO() });
 }
 
 function remove(folder: string): void {
