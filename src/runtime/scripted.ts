@@ -25,7 +25,6 @@ export async function runScripted(
     if (why && check.cases.every(whyNot)) results.setStatus(check, "skip", why);
   }
   const cases = casesOf(checks.filter((check) => results.isOpen(check))).filter(({ plan }) => !whyNot(plan));
-  // Cases over stdio need not wait for the answer.
   const overHttp = cases.some(({ plan }) => plan.transport === "http") && speaksHttp();
 
   const unplayed = cases.filter(({ plan }) => plan !== HEALTHY_RUN && plan !== HEALTHY_HTTP_RUN);
@@ -40,9 +39,12 @@ export async function runScripted(
   const block = (left: Case[], why: string, counts: (check: RuntimeCheck) => boolean = () => true) => {
     for (const check of left.flatMap(({ owners }) => owners).filter(counts)) results.setStatus(check, "blocked", why);
   };
-  const play = async (batch: Case[], turn: Promise<unknown>) => {
+  const firstOverHttp = batches.findIndex(([first]) => first?.plan.transport === "http");
+  const play = async (batch: Case[], index: number, turn: Promise<unknown>) => {
     const inTurn: BatchOptions["inTurn"] = (examine) => turn.then(examine);
-    if (batch[0]?.plan.transport === "stdio" || (await overHttp)) await batchRunner.play(batch, { ...options, inTurn });
+    // The batches ahead of the first over HTTP start at once. All the others wait, which keeps them in order.
+    const mayUseHttp = index >= firstOverHttp && (await overHttp);
+    if (batch[0]?.plan.transport === "stdio" || mayUseHttp) await batchRunner.play(batch, { ...options, inTurn });
     else block(batch, NO_HTTP, (check) => check.cases.every(({ transport }) => transport === "http"));
     emit({ type: "progress", phase: "checking", detail: `${(played += batch.length)} of ${cases.length} cases` });
   };
@@ -51,7 +53,7 @@ export async function runScripted(
   let plainAreDone: (all: Promise<unknown>) => void = () => undefined;
   const turn = new Promise((resolve) => (plainAreDone = resolve));
   const isPlainBatch = batches.map((batch) => batch.every(({ plan }) => isPlain(plan, checks)));
-  const plays = batches.map((batch, index) => play(batch, isPlainBatch[index] ? Promise.resolve() : turn));
+  const plays = batches.map((batch, index) => play(batch, index, isPlainBatch[index] ? Promise.resolve() : turn));
   plainAreDone(Promise.allSettled([overHttp, ...plays.filter((_, index) => isPlainBatch[index])]));
   await Promise.all([overHttp, ...plays]);
   nameFailedChecks(context, checks);
