@@ -4,7 +4,9 @@ import { join } from "node:path";
 import t from "tap";
 import { parse } from "yaml";
 import { validateFile } from "../src/validate/index.js";
+import { readManifest } from "../src/validate/read-manifest.js";
 import { inRoot, scratch } from "./support/paths.js";
+import { referenceBin } from "./support/python.js";
 
 const folder = scratch(t);
 function save(content, name = "file") {
@@ -13,10 +15,14 @@ function save(content, name = "file") {
   return file;
 }
 const problemsOf = (content) => validateFile(save(content)).problems.map(({ path, message }) => `${path} ${message}`);
+const warningsOf = (content) => validateFile(save(content)).warnings;
 const withScenario = (scenario) => `manifest_version: v1\nname: n\ntarget: t\nscenarios:\n  - {name: s, ${scenario}}\n`;
 const withStep = (step) => withScenario(`steps: [{${step}}]`);
 const withGrader = (grader) => withStep(`input: i, graders: [{${grader}}]`);
 const withPattern = (pattern) => withGrader(`type: text_match, condition: regex, pattern: '${pattern}'`);
+
+const withDataset = (type, rows, more = "") =>
+  withScenario(`dataset: {type: ${type}, source: '${save(rows, `rows.${type}`)}', ${more}}`);
 
 const step = { index: 1, status: "ok", exit_reason: "ok", duration_ms: 1, checks_passed: 1 };
 const totals = { scenarios: 1, checks_passed: 1, checks_failed: 0, checks_total: 1 };
@@ -55,6 +61,9 @@ t.test("names the path and the cause of each error, once", async (t) => {
     [withGrader("type: text_match, condition: equals, value: 4"), /value .* reads it as 4; put it in quotes/],
     [withGrader("type: text_match, value: v"), /condition is missing/],
     [withGrader("type: llm_judge, prompt: ' '"), /prompt must not be blank/],
+    [withGrader("type: text_match, condition: not_called, value: v"), /condition must be one of .*contains/],
+    [withGrader("type: tool_usage, condition: does_not_contain"), /must be called or not_called.*passes if the tool/],
+    [withGrader("type: tool_usage, condition: not_called"), /tool_name is missing/],
     [withPattern("(?i)(a"), /pattern is not a regular expression in Python/],
     [{ ...report, audit: null, total: 2 }, /^\/total is 2, but passed \+ failed is 1/],
     [{ ...report, audit: { ...audit, run_id: 7 } }, /^\/audit\/run_id must be string, but is 7/],
@@ -76,13 +85,121 @@ t.test("reads a manifest as the reference loader does", async (t) => {
   for (const other of ["yes", "Off", "1_000", "12:30", "1.5", "2024-01-01"]) {
     t.match(problemsOf(withStep(`input: ${other}`)), [/put it in quotes/], other);
   }
-  for (const pattern of ["(?i)a", "(?P<n>a)(?P=n)", "a*+", "[😀-🙏]"]) t.same(problemsOf(withPattern(pattern)), []);
+  t.same(problemsOf(withStep('input: "a quoted text\nmay go on unindented"')), []);
   t.same(problemsOf(withScenario(`steps: [&first {input: i}${", {<<: *first}".repeat(200)}]`)), []);
   save("input\nhello\n", "rows.csv");
   t.same(problemsOf(`${withScenario("dataset: {type: csv, source: rows.csv}")}require_capabilities: yes`), []);
   const repeated = validateFile(save(withStep("input: 1, input: i")));
   t.same(repeated.problems, []);
-  t.match(repeated.warnings, [/repeats a key on line 5/]);
+  t.match(repeated.warnings, [/repeats a key at line 5/]);
+});
+
+t.test("warns of what the reference runtime ignores or does not know yet", async (t) => {
+  const cases = [
+    [withScenario("description: d, steps: [{input: i}]"), /0\/description: is ignored.*allows only name, steps/],
+    [withDataset("csv", "input,output\ni,o", "input_col: x"), /dataset\/input_col: is ignored/],
+    [withScenario("steps: [{input: i}], dataset: {type: csv, source: absent}"), /dataset: is never read/],
+    [withGrader("type: tool_usage, value: refund"), /value: is ignored .* tool_usage/],
+    [withGrader("type: llm_judge, prompt: p, assertion: a"), /assertion: is ignored/],
+    [withGrader("type: text_match, condition: regex, pattern: p, value: v"), /value: is ignored .* reads pattern/],
+    [withGrader("type: text_match, condition: contains, value: ''"), /passes on any text/],
+    [withGrader("type: tool_usage, condition: not_called, tool_name: t"), /condition: is newer than ecp-runtime/],
+    [withGrader("type: text_match, condition: equals, value: v, strip: true"), /strip: is newer than/],
+  ];
+  for (const [content, expected] of cases) {
+    const { problems, warnings } = validateFile(save(content));
+    t.same([problems, warnings.length], [[], 1]);
+    t.match(warnings[0], expected);
+  }
+  t.same(warningsOf(withGrader("type: tool_usage, field: public_output, value: null")), []);
+});
+
+t.test("names the file, the line and the cause of a dataset's fault", async (t) => {
+  const problems = [
+    ["csv", "", /rows.csv: is empty/],
+    ["csv", "input,output\n", /rows.csv: has no rows/],
+    ["csv", "question,output\nq,a\n", /line 1: has no column "input": its columns are \["question","output"\]/],
+    ["csv", "input;output\nq;a\n", /separate them with commas/],
+    ["csv", "input,output\nq,a\n", /has no column "answer"/, "output_column: answer"],
+    ["csv", 'output,input\n"a\nb",q\nshort\n', /line 4: "input" must be a string, but is missing/],
+    ["csv", 'input,output\nq,a\n"open,a\nq,a\n', /line 3: has a quote that is never closed/],
+    ["jsonl", '{"input":"q"}\n\n{"input":\n', /rows.jsonl, line 3: is not JSON/],
+    ["jsonl", '{"input":"q","output":0}', /line 1: "output" must be a string, but is 0/],
+    ["jsonl", '{"input":"q"}\n{"Input":"q"}', /line 2: "input" must be a string, but is missing/],
+    ["jsonl", '"q"', /line 1: must be a JSON object/],
+    ["jsonl", '[\n{"input":"q"}\n]', /is one JSON array/],
+    ["evalport", '{"test_cases":[{"input":4}]}', /test_cases\/0\/input must be a string or a list/],
+  ];
+  for (const [type, rows, expected, more] of problems) {
+    const found = problemsOf(withDataset(type, rows, more));
+    t.equal(found.length, 1);
+    t.match(found[0], expected);
+  }
+  t.match(problemsOf(withScenario("dataset: {type: csv, source: .}"))[0], /it is a folder/);
+
+  const warnings = [
+    ["csv", "\uFEFFinput,output\nq,a", /BOM, so the reference runtime reads "input" as empty/],
+    ["csv", "\ninput,output\nq,a", /line 1: is blank, and the reference runtime takes the first line/],
+    ["csv", "input,output\nq,a\n,\n", /line 3: is blank/],
+    ["csv", "input,output\nq,a,b", /line 2: has more fields than the header/],
+    ["csv", "input,input,output\nx,q,a", /column "input" twice/],
+    ["csv", "input, output\nq, a", /nothing is graded: its columns are \["input"," output"\]/],
+    ["csv", `input,output\nq,${"a".repeat(131_073)}`, /line 2: has a field of more than/],
+    ["jsonl", '\uFEFF{"input":"q","output":"a"}', /BOM, which the reference runtime refuses/],
+  ];
+  for (const [type, rows, expected] of warnings) {
+    const file = save(withDataset(type, rows));
+    t.match(validateFile(file).warnings.join("\n"), expected);
+    t.same(readManifest(file).scenarios[0].inputs, ["q"]);
+  }
+});
+
+t.test("readManifest gives the inputs and the needs, or validate's first problem", async (t) => {
+  const file = inRoot("test/reference/adapters/manifest.yaml");
+  t.match(readManifest(file), { file, target: /^python /, requireCapabilities: false });
+  t.same(readManifest(inRoot("examples/manifest.yaml")).needs, ["evaluation_context", "tool_calls"]);
+  const suite = { test_cases: [{ input: "a" }, { input: ["b", "c"], expected_tools: ["t"] }] };
+  const { needs, scenarios } = readManifest(save(withDataset("evalport", suite)));
+  t.same([needs, scenarios], [["tool_calls"], [{ name: "s", isDataset: true, inputs: ["a", "b", "c"] }]]);
+  t.throws(() => readManifest(save(withStep("input: 4"))), { name: "UsageError", message: /0\/input: must be a str/ });
+  t.throws(() => readManifest(save(report)), { name: "UsageError", message: /is not an ECP manifest/ });
+});
+
+t.test("reads datasets and patterns as the reference runtime does", async (t) => {
+  const bin = referenceBin(t, "0.10.0");
+  if (!bin) return;
+  save('\uFEFFid,input,output\r\n1,"a, ""b""\r\nc",x\r\n\r\n2,5" disk,\r3, é ,"\t"\n4,last', "odd.csv");
+  save('{"q":"a\u2028b","output":null}\r\n \r\n{"q":"\\ud83d\\ude00","output":"x","n":1}', "odd.jsonl");
+  const manifest = save(
+    `${withScenario("dataset: {type: csv, source: odd.csv}")}  - {name: j, dataset: {type: jsonl, source: odd.jsonl, input_column: q}}`,
+    "odd.yaml",
+  );
+  const patterns =
+    String.raw`(?i)a (?P<n>a)(?P=n) a*+ [😀-🙏] (?>a) []a] a{,2} a{ (?s:.) (a)?(?(1)b|c) (?<=ab|cd)e \A\101\Z
+    (?x)a#( (?P<n>a (?<n>a) \p{L} \e a(?i) (?<=a+)b (?<=a|bc) [^] [\w-a] [z-a] \1 a** *a ^* a{3,1} a) \x4 (?P<1>a)`.split(
+      /\s+/,
+    );
+  const script = `
+import json, re, sys
+from ecp_runtime.manifest import ECPManifest
+def compiles(pattern):
+    try: return bool(re.compile(pattern))
+    except re.error: return False
+inputs = [[step.input for step in scenario.steps] for scenario in ECPManifest.from_yaml(sys.argv[1]).scenarios]
+print(json.dumps({"inputs": inputs, "valid": list(filter(compiles, sys.argv[2:]))}))`;
+  const python = spawnSync(join(bin, "python"), ["-c", script, manifest, ...patterns], { encoding: "utf8" });
+  t.same(JSON.parse(python.stdout), {
+    inputs: readManifest(manifest).scenarios.map(({ inputs }) => inputs),
+    valid: patterns.filter((pattern) => problemsOf(withPattern(pattern)).length === 0),
+  });
+});
+
+t.test("refuses what is past a limit, and lists a repeated mistake a few times", async (t) => {
+  t.throws(() => problemsOf(`# ${"x".repeat(8 * 1024 * 1024)}`), /larger than 8 MiB/);
+  t.throws(() => problemsOf(withStep("input: i, constraints: &loop {a: *loop}")), /more than 300000 values/);
+  t.match(problemsOf(withDataset("csv", `input${"\n".repeat(250_001)}`)), [/is too large/]);
+  const repeated = problemsOf(withDataset("jsonl", `${'{"input":1}\n'.repeat(50)}[]`));
+  t.match(repeated.slice(4), [/line 5: "input"/, /line 51: must be a JSON object/, /has 45 more/]);
 });
 
 t.test("the command goes through every file and exits by the worst", async (t) => {
@@ -96,7 +213,7 @@ t.test("the command goes through every file and exits by the worst", async (t) =
   t.match(run(invalid, valid), { status: 1, stdout: "/\\u001b[2J\\nforged: is not a known key" });
   t.match(run(join(folder, "absent"), save('{"passed": NaN}', "nan"), save("a: [", "cut"), invalid, valid), {
     status: 2,
-    stderr: /absent: cannot be read.*\n.*nan: is not JSON.*\n.*cut: is not YAML.*line 1/,
+    stderr: /absent: cannot be read.*\n.*nan: is not JSON.*\n.*cut: is not YAML.*line 2/,
     stdout: /invalid manifest\n.*\n.*valid audit record\n$/,
   });
 });

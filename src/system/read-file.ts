@@ -5,6 +5,9 @@ import { isObject } from "../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../protocol/limits.js";
 import { messageOf, UsageError } from "./errors.js";
 
+/** The parser takes a hundred times a file's size in memory. A baseline of every check is a twentieth of this. */
+const YAML_BYTES = 1024 * 1024;
+
 function explained<Value>(file: string, what: string, read: () => Value): Value {
   try {
     return read();
@@ -27,8 +30,8 @@ export function decode(bytes: Buffer, file: string): string {
   return explained(file, "is not UTF-8", () => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
 }
 
-export function readText(file: string): string {
-  return decode(readBytes(file), file);
+export function readText(file: string, limit = FILE_BYTES): string {
+  return decode(readBytes(file, limit), file);
 }
 
 export function readJson(file: string): unknown {
@@ -38,7 +41,7 @@ export function readJson(file: string): unknown {
 
 export function readYaml(file: string, options: SchemaOptions = {}): unknown {
   // YAML takes a lone CR for a line break, but the parser does not.
-  const text = readText(file).replace(/\r(?!\n)/g, "\n");
+  const text = readText(file, YAML_BYTES).replace(/\r(?!\n)/g, "\n");
   return explained(file, "is not YAML", (): unknown => parseYaml(text, { logLevel: "error", ...options }));
 }
 

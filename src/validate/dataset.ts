@@ -10,8 +10,8 @@ import { UNRELEASED } from "./grader.js";
 import type { Findings } from "./problem.js";
 
 /** For all the datasets of one manifest together. */
-const MOST_BYTES = 32 * 1024 * 1024;
-const MOST_ROWS = 500_000;
+const MOST_BYTES = 16 * 1024 * 1024;
+const MOST_LINES = 250_000;
 const BOM = Buffer.from("\uFEFF");
 
 export interface Dataset {
@@ -21,7 +21,7 @@ export interface Dataset {
 
 export class DatasetReader {
   private bytes = 0;
-  private rows = 0;
+  private lines = 0;
 
   constructor(
     private readonly manifestFile: string,
@@ -47,10 +47,7 @@ export class DatasetReader {
         outputColumn: typeof output_column === "string" ? output_column : undefined,
         problem: (message, line) => problems.add(`${path}/source`, message, place(line)),
         warn: (message, line) => warnings.add(`${path}/source`, message, place(line)),
-        addInput: (input) => {
-          if (++this.rows > MOST_ROWS) throw new UsageError(`${file}: the datasets have more than ${MOST_ROWS} rows`);
-          dataset.inputs.push(input);
-        },
+        addInput: (input) => dataset.inputs.push(input),
         expectTools: () => (dataset.expectsTools = true),
       };
       if (text.trim() === "") opened.problem("is empty");
@@ -64,12 +61,19 @@ export class DatasetReader {
 
   private open(file: string): { text: string; hasBom: boolean } {
     if (!existsSync(file)) throw new UsageError(`there is no file ${file}`);
-    const tooLarge = new UsageError(`${file}: the datasets together are larger than ${inMebibytes(MOST_BYTES)}`);
-    if (this.bytes > MOST_BYTES) throw tooLarge;
+    this.refuseIfTooLarge(file);
     const bytes = readBytes(file, MOST_BYTES);
-    this.bytes += bytes.length;
-    if (this.bytes > MOST_BYTES) throw tooLarge;
     // Python reads every line end as LF, within a quoted field too.
-    return { text: decode(bytes, file).replace(/\r\n?/g, "\n"), hasBom: bytes.subarray(0, BOM.length).equals(BOM) };
+    const text = decode(bytes, file).replace(/\r\n?/g, "\n");
+    this.bytes += bytes.length;
+    for (let at = 0; (at = text.indexOf("\n", at) + 1) > 0;) this.lines++;
+    this.refuseIfTooLarge(file);
+    return { text, hasBom: bytes.subarray(0, BOM.length).equals(BOM) };
+  }
+
+  private refuseIfTooLarge(file: string): void {
+    if (this.bytes <= MOST_BYTES && this.lines <= MOST_LINES) return;
+    const limit = `${inMebibytes(MOST_BYTES)} and ${MOST_LINES} lines`;
+    throw new UsageError(`${file}: is too large: a manifest's datasets may have ${limit} in all`);
   }
 }

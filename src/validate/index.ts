@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../protocol/json.js";
 import { UsageError } from "../system/errors.js";
-import { load } from "./load.js";
+import { load, refuseIfTooMany } from "./load.js";
 import { inspectManifest, type Manifest } from "./manifest.js";
 import { Findings, type Problem, problemText } from "./problem.js";
 import { auditProblems, reportProblems } from "./records.js";
@@ -30,6 +30,7 @@ export function inspectFile(file: string): Validation & { manifest: Manifest | u
   if (!isObject(data) || kind === undefined) {
     findings.problems.add("", "is not an ECP manifest, or a runtime's report or audit record");
   } else if (kind === "manifest") {
+    refuseIfTooMany(data, file);
     manifest = inspectManifest(data, file, findings);
   } else if (isJson) {
     findings.addOncePerPath(kind === "report" ? reportProblems(data) : auditProblems(data));

@@ -10,6 +10,7 @@ export interface Problem {
 /** A mistake that is made on every row must not bury the others. */
 const MOST_ALIKE = 5;
 const MOST_LISTED = 100;
+const MOST_COUNTED = 1000;
 
 /** Lists the first few of each message, and counts the rest. */
 export class ProblemList {
@@ -28,9 +29,15 @@ export class ProblemList {
     this.listed.push({ path, message: place === undefined ? message : `${place}: ${message}` });
   }
 
+  /** There is no use in looking for more. */
+  get isFull(): boolean {
+    return this.unlisted >= MOST_COUNTED;
+  }
+
   toArray(): Problem[] {
     if (this.unlisted === 0) return this.listed;
-    return [...this.listed, { path: "", message: `has ${this.unlisted} more, which are not listed` }];
+    const count = this.isFull ? `at least ${MOST_COUNTED}` : this.unlisted;
+    return [...this.listed, { path: "", message: `has ${count} more, which are not listed` }];
   }
 }
 
@@ -43,6 +50,7 @@ export class Findings {
     const seen = new Set<string>();
     for (const { path, message } of problems) {
       if (!seen.has(path)) this.problems.add(path, message);
+      if (this.problems.isFull) return;
       seen.add(path);
     }
   }

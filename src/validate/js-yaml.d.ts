@@ -1,0 +1,21 @@
+// js-yaml 4 ships no types, and @types/js-yaml lacks its options for limits. This is the part that is used.
+declare module "js-yaml" {
+  export interface Type {
+    tag: string;
+  }
+  export const Type: new (
+    tag: string,
+    options: { kind: "scalar"; resolve: (text: string) => boolean; construct: (text: string) => unknown },
+  ) => Type;
+  export interface Schema {
+    extend(types: { implicit: Type[] }): Schema;
+  }
+  export const DEFAULT_SCHEMA: Schema;
+  export class YAMLException extends Error {
+    reason: string;
+    /** Both count from 0. */
+    mark?: { line: number; column: number };
+  }
+  /** With `json`, a repeated key replaces the earlier one. */
+  export function load(text: string, options: { schema: Schema; json: boolean; maxTotalMergeKeys: number }): unknown;
+}

@@ -1,0 +1,44 @@
+// YAML as PyYAML, the reference runtime's loader, reads it. The `yaml` package takes five times the memory of js-yaml.
+import { DEFAULT_SCHEMA, load, Type, YAMLException } from "js-yaml";
+import type { ProblemList } from "./problem.js";
+
+/** Merged keys count as values. Plenty for shared graders, and far short of a file that expands without end. */
+export const MOST_VALUES = 300_000;
+
+function scalar(name: string, form: RegExp, construct: (text: string) => unknown): Type {
+  return new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve: (text) => form.test(text), construct });
+}
+
+function toNumber(text: string): number {
+  const digits = text.replace(/^[-+]|_/g, "").replace(/^0(?=\d+$)/, "0o");
+  const size = digits.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  return text.startsWith("-") ? -size : size;
+}
+
+/** YAML 1.1, except that PyYAML keeps as text some words and numbers, such as `y` and `1e3`. */
+const SCHEMA = DEFAULT_SCHEMA.extend({
+  implicit: [
+    scalar("bool", /^([Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/, (text) =>
+      /^(yes|true|on)$/i.test(text),
+    ),
+    scalar("int", /^[-+]?(0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(:[0-5]?\d)*)$/, toNumber),
+    scalar(
+      "float",
+      /^(([-+]?\d[\d_]*\.|\.\d)[\d_]*([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.([Ii]nf|INF)|\.(nan|NaN|NAN))$/,
+      toNumber,
+    ),
+  ],
+});
+
+/** Throws an error of one line if the text is not YAML. */
+export function parseYaml(text: string, warnings: ProblemList, allowRepeats = false): unknown {
+  try {
+    return load(text, { schema: SCHEMA, json: allowRepeats, maxTotalMergeKeys: MOST_VALUES });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : "";
+    if (error.reason !== "duplicated mapping key") throw new Error(`${error.reason}${place}`, { cause: error });
+    warnings.add("", `repeats a key${place}, and the earlier value is lost`);
+    return parseYaml(text, warnings, true);
+  }
+}
