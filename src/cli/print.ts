@@ -1,7 +1,25 @@
 import { visible } from "../report/visible.js";
+import { describeOwnError, Incomplete } from "../system/errors.js";
 
-// A reader that has gone, such as `head`, is no reason to lose the run or its files.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+export const IS_DEBUG = process.argv.includes("--debug");
+
+process.stderr.on("error", () => undefined);
+process.stdout.on("error", (cause: NodeJS.ErrnoException) => {
+  // A reader that has gone, such as `head`, is no reason to lose the run or its files.
+  if (cause.code !== "EPIPE") failWith(new Incomplete(`cannot write to stdout: ${cause.message}`, { cause }));
+});
+
+let hasFailed = false;
+
+/** For an error that is neither the user's nor the target's. Whatever the verdict, the command then exits 3. */
+export function failWith(error: unknown): void {
+  if (hasFailed) return;
+  hasFailed = true;
+  const [line = "", ...stack] = describeOwnError(error, IS_DEBUG).split("\n");
+  printError(line);
+  for (const frame of stack) process.stderr.write(`${visible(frame)}\n`);
+  process.on("exit", () => (process.exitCode = 3));
+}
 
 export function print(text: string): void {
   process.stdout.write(text);

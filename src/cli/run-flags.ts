@@ -45,7 +45,12 @@ export function addRunFlags(command: Command): Command {
       numeric,
     )
     .option("--runtime-timeout <seconds>", "the per-call timeout handed to a runtime (default: about 1)", numeric)
-    .option("--max-steps <n>", "cap on agent/step messages (default: 50 for an agent's suite)", numeric)
+    .option(
+      "--max-steps <n>",
+      "cap on agent/step messages (default: 50 for an agent's suite, 200 with --manifest)",
+      numeric,
+    )
+    .option("--max-failures <n>", "stop after n failures at or below the required tier", numeric)
     .option("--max-duration <seconds>", "stop the run after this long, as incomplete", numeric)
     .option("--rate-limit <n>", "send an agent at most n requests a second", numeric)
     .option("--jobs <n>", "how many targets may start at once", numeric)

@@ -1,15 +1,16 @@
 import { appendFileSync } from "node:fs";
+import { UnsavedReport } from "../core/out.js";
 import { fuzz, replay, run } from "../index.js";
 import { renderAnnotations } from "../report/github.js";
 import { render } from "../report/render.js";
 import type { Report } from "../report/schema.js";
 import { Incomplete, messageOf } from "../system/errors.js";
-import { print, printError } from "./print.js";
+import { IS_DEBUG, print, printError } from "./print.js";
 import { showProgress } from "./progress.js";
 import { type RunFlags, toOptions } from "./run-flags.js";
 import { printReport } from "./show.js";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 
 export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: string[] = []): Promise<number> {
   const interruption = new AbortController();
@@ -17,13 +18,27 @@ export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: s
   for (const name of SIGNALS)
     process.on(name, () => interruption.abort(new Incomplete(`The run was interrupted by ${name}.`)));
   const progress = showProgress(mode);
-  const options = { ...toOptions(flags), signal: interruption.signal, onEvent: progress.update };
+  const options = {
+    ...toOptions(flags),
+    signal: interruption.signal,
+    onEvent: progress.update,
+    debug: IS_DEBUG,
+    command: ownCommand(),
+  };
   const running = mode === "replay" ? replay(paths, options) : mode === "fuzz" ? fuzz(options) : run(options);
-  const report = await running.finally(progress.stop);
+  const report = await running.finally(progress.stop).catch((error: unknown) => {
+    if (error instanceof UnsavedReport) printReport(error.report, flags);
+    throw error;
+  });
   for (const name of SIGNALS) process.removeAllListeners(name);
   printReport(report, flags);
   if (process.env.GITHUB_ACTIONS === "true") tellGitHub(report, flags);
   return report.exit_code;
+}
+
+/** A copy in a project's node_modules is on the PATH only under npm. */
+function ownCommand(): string | undefined {
+  return process.argv[1]?.includes("/node_modules/.bin/") ? "npx ecp-conformance" : undefined;
 }
 
 function tellGitHub(report: Report, { json, tap }: RunFlags): void {

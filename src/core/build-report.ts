@@ -27,7 +27,7 @@ const GRAVITY: Outcome["status"][] = ["fail", "error", "blocked", "pass", "skip"
 
 export function buildReport(results: Results): { draft: Draft; savedCases: Map<string, SavedCase> } {
   const { settings, options, allChecks, selection, repetitions, startedAt } = results;
-  const redact = redactorFor(settings);
+  const redact = redactorFor(settings, allChecks);
   const savedCases = new Map<string, SavedCase>();
 
   const toFailure = (finding: Finding): Failure => {
@@ -36,10 +36,10 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     const file = `cases/${fileNameOf(saved)}`;
     savedCases.set(file, saved);
     return {
-      expected: redact.echoed(violation.expected),
+      expected: redact.own(violation.expected),
       actual: redact.echoed(violation.actual),
-      ...(owner === rule ? {} : { broke: { id: rule.id, rule: rule.rule, fix: rule.fix } }),
-      ...(where === undefined ? {} : { where: redact.echoed(where) }),
+      ...(owner === rule ? {} : { broke: { id: rule.id, rule: rule.rule, fix: fixOf(finding) } }),
+      ...(where === undefined ? {} : { where: redact.own(where) }),
       shown,
       record: redact.record(record),
       case: file,
@@ -60,11 +60,11 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       name: check.id,
       method: check.method ?? "",
       passed: status === "pass",
-      message: failure ? `Expected: ${failure.expected}. Got: ${failure.actual}` : redact.echoed(why),
+      message: failure ? `Expected: ${failure.expected}. Got: ${failure.actual}` : redact.own(why),
       tier: check.tier,
       status,
       rule: check.rule,
-      fix: check.fix,
+      fix: findings[0]?.rule === check ? fixOf(findings[0]) : check.fix,
       exercised: sum(outcomes.map(({ exercised }) => exercised)),
       ...failure,
       ...(more.length > 0 ? { more } : {}),
@@ -73,6 +73,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
   };
 
   const { target, coverage, faults, extras } = repetitions[0] ?? {};
+  const evidence = extras?.evidence;
   const cutShort = repetitions.at(-1)?.cutShort;
   const name = target?.name ?? null;
   const draft: Draft = {
@@ -95,17 +96,29 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       steps: sum(repetitions.map(({ cost }) => cost.steps)),
       messages: sum(repetitions.map(({ cost }) => cost.messages)),
     },
-    warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))].map(redact.echoed),
+    warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))].map(redact.own),
     ...(coverage && Object.keys(coverage.cases).length > 0 ? { coverage } : {}),
     ...(faults && faults.length > 0
       ? { faults: faults.map((row) => ({ ...row, recorded: row.recorded && redact.echoed(row.recorded) })) }
       : {}),
     ...extras,
+    ...(evidence && {
+      evidence: {
+        ...evidence,
+        members: evidence.members.map(redact.own),
+        statuses: evidence.statuses.map(redact.own),
+        tools: evidence.tools.map(redact.echoed),
+      },
+    }),
     checks: selection.checks.map(toResult),
     whole: settings.mode === "suite" && settings.only.length + settings.skip.length === 0 && settings.maxSteps > 0,
     cutShort: cutShort === undefined ? undefined : redact.echoed(cutShort),
   };
   return { draft, savedCases };
+}
+
+function fixOf({ rule, violation: { advice } }: Finding): string {
+  return advice === undefined ? rule.fix : `${rule.fix} ${advice}`;
 }
 
 function checkSetOf(checks: readonly CheckInfo[]): string {

@@ -23,6 +23,8 @@ export interface Violation {
   isSilence?: boolean;
   /** Its rule is about the trigger itself, so it is never put down to another check. */
   isRulesOwn?: boolean;
+  /** Follows the rule's fix. It is for advice that is true of this target only, such as of its transport. */
+  advice?: string | undefined;
   /** It rests on a shortened wait, so it counts only if a rerun with long waits shows it too. */
   provisional?: boolean;
 }

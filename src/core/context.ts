@@ -1,6 +1,7 @@
 import type { Role } from "../protocol/roles.js";
 import type { Failure, Report } from "../report/schema.js";
 import type { Tier } from "../report/tiers.js";
+import type { Manifest } from "../validate/read-manifest.js";
 import type { Check, Violation } from "./check.js";
 import type { ResultStore } from "./result-store.js";
 import type { Shrinking } from "./shrink.js";
@@ -17,7 +18,6 @@ export interface Settings {
   input: string;
   timeoutMs: number;
   runtimeTimeoutMs: number | undefined;
-  maxDurationMs: number | undefined;
   /** Infinity for no cap. */
   maxSteps: number;
   required: Tier;
@@ -32,11 +32,13 @@ export interface Settings {
   runs: number | undefined;
   fuzzMs: number | undefined;
   /** An ECP manifest, whose scenarios are played to the agent too. */
-  manifest: string | undefined;
+  manifest: Manifest | undefined;
   /** Requests a second; Infinity for no limit. */
   rateLimit: number;
   idleMs: number | undefined;
   llmJudge: boolean;
+  /** Errors of this tool are given with their stack. */
+  debug: boolean;
   /** Where to keep generated files, if anywhere. */
   keepIn: string | undefined;
 }

@@ -18,10 +18,12 @@ export function settle({ whole, cutShort, checks, ...rest }: Draft): Report {
   const hasFailed = standing("failure").length > 0 || (rest.stale_baseline ?? []).length > 0;
   const incomplete = cutShort ?? (hasFailed ? null : whyIncomplete(standing("unjudged"), total));
   const grade = gradeOf(checks);
+  const hasFailedCore = checks.some(({ tier, status }) => tier === "core" && status === "fail");
+  // A run that was cut short cannot vouch for the cases that it never played, and `none` needs a failure.
+  const isGraded = whole && (grade === "none" ? hasFailedCore : cutShort === undefined);
   return {
     ...rest,
-    // A run that was cut short cannot vouch for the cases that it never played.
-    grade: whole && (cutShort === undefined || grade === "none") ? grade : null,
+    grade: isGraded ? grade : null,
     incomplete,
     exit_code: hasFailed ? 1 : incomplete === null ? 0 : 3,
     conformant: total > 0 && passed === total && incomplete === null,

@@ -8,6 +8,7 @@ import { preview } from "../protocol/json.js";
 import { type Role, ROLES } from "../protocol/roles.js";
 import { type Tier, TIERS } from "../report/tiers.js";
 import { UsageError } from "../system/errors.js";
+import { readManifest } from "../validate/read-manifest.js";
 import type { RunEvent, Settings } from "./context.js";
 
 /** Each option is the command's flag of the same name. Times are in seconds. */
@@ -26,6 +27,7 @@ export interface RunOptions {
   runtimeTimeout?: number;
   maxDuration?: number;
   maxSteps?: number;
+  maxFailures?: number;
   require?: Tier;
   only?: string[];
   skip?: string[];
@@ -44,6 +46,9 @@ export interface RunOptions {
   keep?: boolean;
   baseline?: string;
   updateBaseline?: boolean;
+  debug?: boolean;
+  /** How the commands in the report call this tool. */
+  command?: string;
   /** Aborting ends the target and resolves to a report that is marked incomplete. */
   signal?: AbortSignal;
   onEvent?: (event: RunEvent) => void;
@@ -53,7 +58,15 @@ export interface FuzzOptions extends RunOptions {
   time?: number;
 }
 
-const DEFAULTS = { timeout: 30, input: "hello", maxSteps: 50, seed: 1, fuzzTime: 30, mostJobs: 8 };
+const DEFAULTS = {
+  timeout: 30,
+  input: "hello",
+  maxSteps: 50,
+  maxStepsWithManifest: 200,
+  seed: 1,
+  fuzzTime: 30,
+  mostJobs: 8,
+};
 /** Timers overflow at 2^31 ms, and some waits are a multiple of an option. */
 const MOST_SECONDS = 500_000;
 
@@ -76,6 +89,7 @@ const optionsSchema = z
     runtimeTimeout: seconds,
     maxDuration: seconds,
     maxSteps: whole(0),
+    maxFailures: whole(1),
     require: z.enum(TIERS, "core, strict or hardened"),
     only: z.array(text, "a list of patterns"),
     skip: z.array(text, "a list of patterns"),
@@ -101,7 +115,11 @@ export function isUrl(target: string): boolean {
 export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settings {
   checkTypes(options);
   const { role = "agent", start, cwd, runs, time } = options;
-  const target = options.target?.trim() ?? "";
+  checkRole(role, options);
+  const manifest = options.manifest === undefined ? undefined : readManifest(options.manifest);
+  // With --start, a command in the manifest is not what is tested.
+  const usual = manifest && (start === undefined || isUrl(manifest.target)) ? manifest.target : "";
+  const target = (options.target ?? usual).trim();
   const headers = headersOf(options);
   checkTarget(role, target, start, Object.keys(headers).length > 0);
   if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -109,6 +127,7 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
   }
   if (mode === "fuzz" && runs === 0) throw new UsageError("--runs: fuzzing needs at least 1");
   const inMs = (value: number | undefined) => (value === undefined ? undefined : value * 1000);
+  const usualCap = manifest ? DEFAULTS.maxStepsWithManifest : DEFAULTS.maxSteps;
   const isFuzz = mode === "fuzz";
   return {
     mode,
@@ -119,9 +138,8 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
     input: options.input ?? DEFAULTS.input,
     timeoutMs: (options.timeout ?? DEFAULTS.timeout) * 1000,
     runtimeTimeoutMs: inMs(options.runtimeTimeout),
-    maxDurationMs: inMs(options.maxDuration),
     // Only an agent's steps cost money, and a fuzz or replay run is asked for on purpose.
-    maxSteps: options.maxSteps ?? (mode === "suite" && role === "agent" ? DEFAULTS.maxSteps : Infinity),
+    maxSteps: options.maxSteps ?? (mode === "suite" && role === "agent" ? usualCap : Infinity),
     required: options.require ?? "strict",
     only: options.only ?? [],
     skip: options.skip ?? [],
@@ -133,7 +151,8 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
     seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : DEFAULTS.seed),
     runs,
     fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? DEFAULTS.fuzzTime : undefined)) : undefined,
-    manifest: options.manifest,
+    manifest,
+    debug: options.debug ?? false,
     rateLimit: options.rateLimit ?? Infinity,
     idleMs: inMs(options.idle),
     llmJudge: options.llmJudge ?? false,
@@ -146,9 +165,18 @@ function checkTypes(options: FuzzOptions): void {
   const [issue] = optionsSchema.safeParse(options, { reportInput: true }).error?.issues ?? [];
   if (!issue) return;
   const name = String(issue.path[0]);
-  const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   const given = name === "headers" || name === "env" ? "" : `, not ${preview(issue.input)}`;
-  throw new UsageError(`--${flag} needs ${issue.message}${given}`);
+  throw new UsageError(`${flagOf(name)} needs ${issue.message}${given}`);
+}
+
+function checkRole(role: Role, options: RunOptions): void {
+  const others = role === "agent" ? (["llmJudge"] as const) : (["manifest", "rateLimit", "idle"] as const);
+  const misplaced = others.find((name) => options[name]);
+  if (misplaced) throw new UsageError(`${flagOf(misplaced)} is not for --role ${role}`);
+}
+
+function flagOf(option: string): string {
+  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 function checkTarget(role: Role, target: string, start: string | undefined, hasHeaders: boolean): void {

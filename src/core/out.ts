@@ -1,43 +1,67 @@
+// The files of a run: those in --out, and --json-out.
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { FILE_NAMES, FORMATS, render } from "../report/render.js";
+import { FILE_NAMES, type Format, FORMATS, render } from "../report/render.js";
 import type { Report } from "../report/schema.js";
+import { Incomplete, messageOf } from "../system/errors.js";
 import { readJson } from "../system/read-file.js";
-import { checkWritable, makeFolder, writeAtomically } from "../system/write-file.js";
+import { checkWritable, writeAtomically } from "../system/write-file.js";
+import type { RunOptions } from "./options.js";
 import { fileNameOf, type SavedCase } from "./saved-case.js";
 
-/** Checks the folder, and greys an earlier badge, which would otherwise survive a run that is killed outright. */
-export function openOut(out: string, unfinished: () => Report): void {
-  for (const name of Object.values(FILE_NAMES)) checkWritable(join(out, name), "--out");
-  if (existsSync(join(out, "cases"))) checkWritable(join(out, "cases", "case.json"), "--out");
-  for (const format of ["badge", "badge-json"] as const) {
-    const file = join(out, FILE_NAMES[format]);
-    if (existsSync(file)) writeAtomically(file, render(unfinished(), format));
+/** The run has its verdict, but a file could not be written. */
+export class UnsavedReport extends Incomplete {
+  constructor(
+    readonly report: Report,
+    cause: unknown,
+  ) {
+    super(messageOf(cause), { cause });
   }
 }
 
-export function writeOut(out: string, report: Report, cases: Map<string, SavedCase>, startedAt: Date): void {
-  for (const [file, saved] of cases) {
-    makeFolder(join(out, "cases"));
-    writeAtomically(join(out, file), `${JSON.stringify(saved, null, 2)}\n`);
-  }
-  writeFormats(out, report);
-  // A replay is often of the very cases in this folder.
-  if (report.mode !== "replay") removeStaleCases(out, cases, startedAt);
+type Destinations = Pick<RunOptions, "out" | "jsonOut">;
+
+function filesOf({ out, jsonOut }: Destinations): { file: string; format: Format; flag: string }[] {
+  return [
+    ...(out === undefined
+      ? []
+      : FORMATS.map((format) => ({ file: join(out, FILE_NAMES[format]), format, flag: "--out" }))),
+    ...(jsonOut === undefined ? [] : [{ file: jsonOut, format: "json" as const, flag: "--json-out" }]),
+  ];
+}
+
+/** Checks the files, and marks those of an earlier run unfinished: they would otherwise survive a run that is killed. */
+export function openOut(to: Destinations, unfinished: () => Report): void {
+  for (const { file, flag } of filesOf(to)) checkWritable(file, flag);
+  if (to.out !== undefined && existsSync(join(to.out, "cases")))
+    checkWritable(join(to.out, "cases", "case.json"), "--out");
+  const stale = filesOf(to).filter(({ file }) => statSync(file, { throwIfNoEntry: false })?.size);
+  if (stale.length === 0) return;
+  const report = unfinished();
+  for (const { file, format } of stale) writeAtomically(file, render(report, format));
+}
+
+export function writeOut(to: Destinations, report: Report, cases = new Map<string, SavedCase>()): void {
+  const { out } = to;
+  if (out !== undefined)
+    cases.forEach((saved, file) => writeAtomically(join(out, file), `${JSON.stringify(saved, null, 2)}\n`));
+  for (const { file, format } of filesOf(to)) writeAtomically(file, render(report, format));
 }
 
 export function writeFormats(out: string, report: Report): void {
-  for (const format of FORMATS) writeAtomically(join(out, FILE_NAMES[format]), render(report, format));
+  writeOut({ out }, report);
 }
 
-/** Removes only what an earlier run wrote: a file that was renamed or edited since is the user's. */
-function removeStaleCases(out: string, current: Map<string, SavedCase>, startedAt: Date): void {
+/** Removes what an earlier run wrote for a check that this one has judged. A file that was renamed or edited since is the user's. */
+export function removeStaleCases(out: string, report: Report, current: Map<string, SavedCase>): void {
   const folder = join(out, "cases");
+  const judged = report.checks.filter(({ status }) => status === "pass" || status === "fail");
   for (const name of existsSync(folder) ? readdirSync(folder) : []) {
     const file = join(folder, name);
     try {
-      const isOld = !current.has(`cases/${name}`) && statSync(file).mtime < startedAt;
-      if (isOld && name === fileNameOf(readJson(file) as SavedCase)) rmSync(file);
+      if (current.has(`cases/${name}`) || statSync(file).mtime >= new Date(report.started_at)) continue;
+      const saved = readJson(file) as SavedCase;
+      if (name === fileNameOf(saved) && judged.some(({ id }) => id === saved.check)) rmSync(file);
     } catch {
       // It is not a case of ours.
     }

@@ -1,4 +1,4 @@
-import { Incomplete, messageOf, UsageError } from "../system/errors.js";
+import { describeOwnError, Incomplete, messageOf, UsageError } from "../system/errors.js";
 import type { CheckInfo } from "./check.js";
 import type { Context } from "./context.js";
 import { ResultStore, type Outcome } from "./result-store.js";
@@ -36,7 +36,7 @@ export async function playRepetition({ roles, checks, cases, ...shared }: Repeti
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const isOurs = !signal.aborted && !(error instanceof Incomplete);
-    cutShort = isOurs ? `ecp-conformance itself went wrong: ${messageOf(error)}` : messageOf(error);
+    cutShort = isOurs ? describeOwnError(error, settings.debug) : messageOf(error);
     if (signal.aborted) cutShort = signal.reason instanceof Incomplete ? signal.reason.message : INTERRUPTED;
     unplayed = { status: isOurs ? "error" : "blocked", why: "The run ended before this check was played." };
   } finally {

@@ -1,7 +1,11 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { shellWord } from "../system/shell-word.js";
 import type { Settings } from "./context.js";
 import type { RunOptions } from "./options.js";
+import { isSecretHeader } from "./secrets.js";
+
+/** A rerun writes here, so that the full run's reports stay. */
+const RERUN_FOLDER = "rerun";
 
 /** The command that shows one failure again. Secrets are left to variables, which the shell asks for if they are unset. */
 export function rerunCommand(
@@ -10,25 +14,31 @@ export function rerunCommand(
   what: { only: string } | { file: string },
   redact: (text: string) => string,
 ): string {
-  const flag = (name: string, value: string | number | undefined) =>
-    value === undefined || value === "" ? [] : [`--${name}`, shellWord(redact(String(value)))];
+  const { out = "ecp-reports" } = options;
   const fromVariable = (name: string) => `"\${${name.replace(/\W|^\d/g, "_")}:?}"`;
+  const word = (value: string, variable: string) =>
+    redact(value) === value ? shellWord(value) : fromVariable(variable);
+  const flag = (name: string, value: string | number | undefined) =>
+    value === undefined ? [] : [`--${name}`, word(String(value), `ECP_${name.toUpperCase()}`)];
+  const header = ([name, value]: [string, string]) =>
+    `-H ${shellWord(`${name}: `)}${isSecretHeader(name) ? fromVariable(name.toUpperCase()) : shellWord(value)}`;
+  const variable = ([name, value]: [string, string]) => `--env ${shellWord(`${name}=`)}${word(value, name)}`;
   return [
-    "ecp-conformance",
-    ...("file" in what
-      ? ["replay", shellWord(join(options.out ?? "", what.file))]
-      : [...flag("only", what.only), ...flag("runs", 0)]),
+    options.command ?? "ecp-conformance",
+    ...("file" in what ? ["replay", shellWord(join(out, what.file))] : ["--only", what.only, "--runs", "0"]),
     ...flag("role", settings.role === "agent" ? undefined : settings.role),
-    ...flag("target", settings.target),
+    ...flag("target", settings.target || undefined),
     ...flag("start", settings.start),
     ...flag("cwd", settings.cwd),
     ...flag("input", options.input),
     ...flag("timeout", options.timeout),
     ...flag("runtime-timeout", options.runtimeTimeout),
-    ...Object.keys(options.headers ?? {}).map(
-      (name) => `-H ${shellWord(`${name}: `)}${fromVariable(name.toUpperCase())}`,
-    ),
-    ...Object.entries(options.headerEnv ?? {}).flatMap(([name, variable]) => flag("header-env", `${name}=${variable}`)),
-    ...Object.keys(settings.env).map((name) => `--env ${shellWord(`${name}=`)}${fromVariable(name)}`),
+    ...flag("rate-limit", options.rateLimit),
+    ...flag("idle", options.idle),
+    ...(options.llmJudge ? ["--llm-judge"] : []),
+    ...Object.entries(options.headers ?? {}).map(header),
+    ...Object.entries(options.headerEnv ?? {}).map(([name, from]) => `--header-env ${shellWord(`${name}=${from}`)}`),
+    ...Object.entries(settings.env).map(variable),
+    ...["--out", shellWord(basename(out) === RERUN_FOLDER ? out : join(out, RERUN_FOLDER))],
   ].join(" ");
 }

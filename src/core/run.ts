@@ -1,16 +1,19 @@
 import { ROLES } from "../protocol/roles.js";
 import type { Report } from "../report/schema.js";
-import { Incomplete, UsageError } from "../system/errors.js";
-import { checkWritable, writeAtomically } from "../system/write-file.js";
+import { rank } from "../report/tiers.js";
+import { UsageError } from "../system/errors.js";
+import { checkWritable } from "../system/write-file.js";
 import { applyBaseline, DEFAULT_BASELINE, readBaseline, updateBaseline } from "./baseline.js";
 import { buildReport } from "./build-report.js";
-import type { Settings } from "./context.js";
+import type { CheckInfo } from "./check.js";
+import type { RunEvent, Settings } from "./context.js";
 import { settle } from "./grade.js";
 import { isUrl, type RunOptions, toSettings } from "./options.js";
-import { openOut, writeOut } from "./out.js";
+import { openOut, removeStaleCases, UnsavedReport, writeOut } from "./out.js";
 import { redactorFor } from "./redact.js";
 import { playRepetition, type Repetition, type RepetitionPlan, unfinishedRepetition } from "./repetition.js";
 import type { Roles } from "./role.js";
+import { watchLimits } from "./run-limits.js";
 import { readCases, type SavedCase } from "./saved-case.js";
 import { higher, select, type Selection } from "./selection.js";
 import { StepBudget } from "./step-budget.js";
@@ -42,10 +45,18 @@ export async function execute(
     buildReport({ settings, options, allChecks, selection, repetitions, startedAt });
 
   if (options.updateBaseline && baselineFile !== undefined) checkWritable(baselineFile, "--baseline");
-  if (options.jsonOut !== undefined) checkWritable(options.jsonOut, "--json-out");
-  if (options.out !== undefined) openOut(options.out, () => settle(build([unfinishedRepetition()]).draft));
+  openOut(options, () => settle(build([unfinishedRepetition()]).draft));
 
-  const repetitions = await playRepetitions({ roles, settings, checks: selection.checks, cases }, options);
+  const redact = redactorFor(settings, allChecks);
+  const isCounted = ({ id, tier }: Pick<CheckInfo, "id" | "tier">) =>
+    rank(tier) <= rank(selection.required) && !baseline?.entries.some(({ check }) => check === id);
+  const limits = watchLimits(options, isCounted);
+  const emit = (event: RunEvent) => {
+    options.onEvent?.(redact.event(event));
+    limits.note(event);
+  };
+  const plan = { roles, settings, checks: selection.checks, cases, signal: limits.signal, emit };
+  const repetitions = await playRepetitions(plan, options).finally(limits.stop);
   const { draft, savedCases } = build(repetitions);
   if (baseline) {
     const ids = new Set((await Promise.all(ROLES.map((role) => roles[role].checks()))).flat().map(({ id }) => id));
@@ -53,8 +64,13 @@ export async function execute(
     applyBaseline(draft, baseline, ids);
   }
   const report = settle(draft);
-  if (options.out !== undefined) writeOut(options.out, report, savedCases, startedAt);
-  if (options.jsonOut !== undefined) writeAtomically(options.jsonOut, `${JSON.stringify(report, null, 2)}\n`);
+  try {
+    writeOut(options, report, savedCases);
+  } catch (error) {
+    throw new UnsavedReport(report, error);
+  }
+  if (options.out !== undefined && draft.whole && draft.cutShort === undefined)
+    removeStaleCases(options.out, report, savedCases);
   options.onEvent?.({ type: "finished", report });
   return report;
 }
@@ -67,27 +83,13 @@ function forReplay({ checks, required }: Selection, cases: SavedCase[]): Selecti
   return { checks: counted, required: counted.map(({ tier }) => tier).reduce(higher, required) };
 }
 
-async function playRepetitions(
-  plan: Omit<RepetitionPlan, "signal" | "emit" | "budget">,
-  options: RunOptions,
-): Promise<Repetition[]> {
+async function playRepetitions(plan: Omit<RepetitionPlan, "budget">, options: RunOptions): Promise<Repetition[]> {
   const { settings } = plan;
-  const deadline = new AbortController();
-  const spent = new Incomplete(`The run's budget (--max-duration ${options.maxDuration ?? ""}) ran out.`);
-  const timer = settings.maxDurationMs && setTimeout(() => deadline.abort(spent), settings.maxDurationMs);
-  const signal = AbortSignal.any([deadline.signal, ...(options.signal ? [options.signal] : [])]);
-  const redact = redactorFor(settings);
-  const emit: RepetitionPlan["emit"] = (event) => options.onEvent?.(redact.event(event));
   // A cap that the user set is about money, so all repetitions share it. The default one is for each.
-  const sharedBudget = options.maxSteps === undefined ? undefined : new StepBudget(settings.maxSteps);
+  const shared = options.maxSteps === undefined ? undefined : new StepBudget(settings.maxSteps);
   const repetitions: Repetition[] = [];
-  try {
-    while (repetitions.length < (options.repeat ?? 1) && repetitions.at(-1)?.cutShort === undefined) {
-      const budget = sharedBudget ?? new StepBudget(settings.maxSteps);
-      repetitions.push(await playRepetition({ ...plan, signal, emit, budget }));
-    }
-  } finally {
-    clearTimeout(timer);
+  while (repetitions.length < (options.repeat ?? 1) && repetitions.at(-1)?.cutShort === undefined) {
+    repetitions.push(await playRepetition({ ...plan, budget: shared ?? new StepBudget(settings.maxSteps) }));
   }
   if (repetitions.length > 1 && isUrl(settings.target) && settings.start === undefined) {
     repetitions[0]?.warnings.add(

@@ -4,6 +4,7 @@ import { confirm, type Evidence, type Trial } from "./confirm.js";
 import type { Context, Reproducer } from "./context.js";
 import { judge, type RuleViolation } from "./judge.js";
 import type { Finding } from "./result-store.js";
+import { EnoughFailures } from "./run-limits.js";
 
 /** How often the fuzzer may shrink its way back to one finding before it takes all that looks alike for known. */
 const REDISCOVERIES = 2;
@@ -33,10 +34,12 @@ export class Triage<Case, Recorded> {
       // With no rerun, the violation could only be blamed on all that the record holds.
       signal.throwIfAborted();
       const { evidence, rerun } = await confirm(found, trial, this.reproducer, this.context);
-      if (evidence) this.store(evidence, trial, own, where);
+      if (evidence && !(signal.reason instanceof EnoughFailures)) this.store(evidence, trial, own, where);
       signal.throwIfAborted();
       // A rerun that behaved differently is a record like any other.
-      if (rerun) await this.examine({ ...trial, ...rerun, own, fresh: true, isolate: undefined, where: () => where });
+      // But a step of the user's scenario may rightly be refused when it is played alone.
+      if (rerun && where === undefined)
+        await this.examine({ ...trial, ...rerun, own, fresh: true, isolate: undefined });
     }
   }
 

@@ -1,3 +1,5 @@
+import { inspect } from "node:util";
+
 /** Wrong options or a bad input file. The message is one line for the user; the command exits 2. */
 export class UsageError extends Error {
   override name = "UsageError";
@@ -6,6 +8,20 @@ export class UsageError extends Error {
 /** The run cannot go on, through no proven fault of the target. The report says why; the command exits 3. */
 export class Incomplete extends Error {
   override name = "Incomplete";
+}
+
+/** One line for an error that is neither the user's nor the target's. With `debug`, its stack follows. */
+export function describeOwnError(error: unknown, debug: boolean): string {
+  const cause = isShortage(error) ? "ecp-conformance met a limit of this machine" : "ecp-conformance itself went wrong";
+  const line = error instanceof Incomplete ? error.message : `${cause}: ${messageOf(error).split("\n")[0] ?? ""}`;
+  return debug ? `${line}\n${inspect(error)}` : line;
+}
+
+/** Whether the system has no more disk, memory, files or processes to give. */
+export function isShortage(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT", "EFBIG", "EMFILE", "ENFILE", "ENOMEM", "EAGAIN"].includes(
+    (error as NodeJS.ErrnoException | null)?.code ?? "",
+  );
 }
 
 export function messageOf(error: unknown): string {

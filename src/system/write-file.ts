@@ -1,9 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { messageOf, UsageError } from "./errors.js";
+import { Incomplete, isShortage, messageOf, UsageError } from "./errors.js";
 
 export function writeAtomically(file: string, text: string): void {
+  try {
+    replace(file, text);
+  } catch (cause) {
+    throw new Incomplete(cannotWrite(file, cause), { cause });
+  }
+}
+
+function replace(file: string, text: string): void {
+  makeFolder(dirname(file));
   const existing = statSync(file, { throwIfNoEntry: false });
   // Renaming would replace a link, or a device such as /dev/stdout, in place of writing to it.
   if (existing && !existing.isFile()) return writeFileSync(file, text);
@@ -23,23 +32,29 @@ export function checkWritable(file: string, flag: string): void {
     const existing = statSync(file, { throwIfNoEntry: false });
     if (existing?.isDirectory()) throw new Error("it is a folder");
     if (existing && !existing.isFile()) return;
-    if (!existsSync(dirname(file))) makeFolder(dirname(file));
+    makeFolder(dirname(file));
     const probe = temporaryBeside(file);
     writeFileSync(probe, "");
     rmSync(probe);
   } catch (error) {
-    throw new UsageError(`${flag}: cannot write ${file}: ${messageOf(error).replace(/, \w+ '.*/s, "")}`);
+    if (isShortage(error)) throw new Incomplete(cannotWrite(file, error), { cause: error });
+    throw new UsageError(`${flag}: ${cannotWrite(file, error)}`);
   }
 }
 
 // Node's recursive mkdir loops for ever under /proc, where a missing parent cannot be made.
 export function makeFolder(folder: string): void {
-  if (!existsSync(dirname(folder))) makeFolder(dirname(folder));
+  if (existsSync(folder)) return;
+  makeFolder(dirname(folder));
   try {
     mkdirSync(folder);
   } catch (error) {
     if (!existsSync(folder)) throw error;
   }
+}
+
+function cannotWrite(file: string, error: unknown): string {
+  return `cannot write ${file}: ${messageOf(error).replace(/, \w+( '.*)?$/s, "")}`;
 }
 
 function temporaryBeside(file: string): string {
