@@ -14,8 +14,11 @@ export interface RunFlags extends Omit<FuzzOptions, "headers" | "headerEnv" | "e
 /** What is not a number stays text, so that the library can name it in its complaint. */
 export const numeric = (text: string): number | string =>
   text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text;
-const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
-const listed = (value: string, earlier: string[] = []) => [...earlier, ...value.split(",").map((part) => part.trim())];
+export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+export const listed = (value: string, earlier: string[] = []) => [
+  ...earlier,
+  ...value.split(",").map((part) => part.trim()),
+];
 
 export function addRunFlags(command: Command): Command {
   return command

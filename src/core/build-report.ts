@@ -43,7 +43,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       shown,
       record: redact.record(record),
       case: file,
-      rerun: rerunCommand(settings, options, finding.scripted ? { only: owner.id } : { file }, redact.given),
+      rerun: rerunCommand(settings, options, finding, file, redact.given),
     };
   };
 
@@ -85,7 +85,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     role: settings.role,
     target: redact.given(settings.target || (settings.start ?? "")),
     label: settings.label ?? (name === null ? null : redact.echoed(name)),
-    transport: settings.role === "runtime" ? "both" : isUrl(settings.target) || settings.start ? "http" : "stdio",
+    transport: target?.transport ?? transportOf(settings),
     protocol_version: target?.protocolVersion ?? null,
     seed: settings.seed,
     required: selection.required,
@@ -115,6 +115,11 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     cutShort: cutShort === undefined ? undefined : redact.echoed(cutShort),
   };
   return { draft, savedCases };
+}
+
+function transportOf({ role, target, start }: Settings): Draft["transport"] {
+  if (role === "runtime") return "both";
+  return isUrl(target) || start ? "http" : "stdio";
 }
 
 function fixOf({ rule, violation: { advice } }: Finding): string {

@@ -58,7 +58,7 @@ export interface Context {
   emit: (event: RunEvent) => void;
   cost: Report["cost"];
   warnings: Set<string>;
-  target: { name: string | null; protocolVersion: string | null };
+  target: { name: string | null; protocolVersion: string | null; transport?: Report["transport"] };
   coverage: NonNullable<Report["coverage"]>;
   faults: NonNullable<Report["faults"]>;
   /** The members of the report that only one role has. */

@@ -4,7 +4,7 @@ import type { CheckInfo } from "./check.js";
 import type { RunEvent } from "./context.js";
 import { type SecretSources, secretsIn } from "./secrets.js";
 
-const MASK = "[redacted]";
+export const MASK = "[redacted]";
 /** Records cut long text, and targets print parts of values, so any piece of a secret this long is masked. */
 const PIECE = 8;
 /** Members of a record that hold our own fixed words. */

@@ -2,6 +2,8 @@ import { basename, join } from "node:path";
 import { shellWord } from "../system/shell-word.js";
 import type { Settings } from "./context.js";
 import type { RunOptions } from "./options.js";
+import { MASK } from "./redact.js";
+import type { Finding } from "./result-store.js";
 import { isSecretHeader } from "./secrets.js";
 
 /** A rerun writes here, so that the full run's reports stay. */
@@ -11,34 +13,42 @@ const RERUN_FOLDER = "rerun";
 export function rerunCommand(
   settings: Settings,
   options: RunOptions,
-  what: { only: string } | { file: string },
+  { owner, scripted, recorded }: Finding,
+  caseFile: string,
   redact: (text: string) => string,
 ): string {
   const { out = "ecp-reports" } = options;
+  const rerunOut = basename(out) === RERUN_FOLDER ? out : join(out, RERUN_FOLDER);
   const fromVariable = (name: string) => `"\${${name.replace(/\W|^\d/g, "_")}:?}"`;
   const word = (value: string, variable: string) =>
-    redact(value) === value ? shellWord(value) : fromVariable(variable);
+    redact(value) === value && !value.includes(MASK) ? shellWord(value) : fromVariable(variable);
   const flag = (name: string, value: string | number | undefined) =>
     value === undefined ? [] : [`--${name}`, word(String(value), `ECP_${name.toUpperCase()}`)];
-  const header = ([name, value]: [string, string]) =>
-    `-H ${shellWord(`${name}: `)}${isSecretHeader(name) ? fromVariable(name.toUpperCase()) : shellWord(value)}`;
+  const header = ([name, value]: readonly [string, string]) =>
+    `-H ${shellWord(`${name}: `)}${recorded || isSecretHeader(name) ? fromVariable(name.toUpperCase()) : shellWord(value)}`;
   const variable = ([name, value]: [string, string]) => `--env ${shellWord(`${name}=`)}${word(value, name)}`;
-  return [
-    options.command ?? "ecp-conformance",
-    ...("file" in what ? ["replay", shellWord(join(out, what.file))] : ["--only", what.only, "--runs", "0"]),
+  const line = (...words: string[]) =>
+    [options.command ?? "ecp-conformance", ...words, "--out", shellWord(rerunOut)].join(" ");
+  if (settings.mode === "analyze" && settings.role === "runtime")
+    return line("analyze", shellWord(settings.target), "--role", "runtime", "--only", owner.id);
+  const { target, cwd } = recorded ?? settings;
+  const headers = recorded
+    ? recorded.headerNames.map((name) => [name, ""] as const)
+    : Object.entries(options.headers ?? {});
+  return line(
+    ...(scripted ? ["--only", owner.id, "--runs", "0"] : ["replay", shellWord(join(out, caseFile))]),
     ...flag("role", settings.role === "agent" ? undefined : settings.role),
-    ...flag("target", settings.target || undefined),
+    ...flag("target", target || undefined),
     ...flag("start", settings.start),
-    ...flag("cwd", settings.cwd),
+    ...flag("cwd", cwd),
     ...flag("input", options.input),
     ...flag("timeout", options.timeout),
     ...flag("runtime-timeout", options.runtimeTimeout),
     ...flag("rate-limit", options.rateLimit),
     ...flag("idle", options.idle),
     ...(options.llmJudge ? ["--llm-judge"] : []),
-    ...Object.entries(options.headers ?? {}).map(header),
+    ...headers.map(header),
     ...Object.entries(options.headerEnv ?? {}).map(([name, from]) => `--header-env ${shellWord(`${name}=${from}`)}`),
     ...Object.entries(settings.env).map(variable),
-    ...["--out", shellWord(basename(out) === RERUN_FOLDER ? out : join(out, RERUN_FOLDER))],
-  ].join(" ");
+  );
 }

@@ -10,6 +10,8 @@ export interface Finding {
   record: Failure["record"];
   transport: Transport;
   where: Failure["where"];
+  /** For a recording: the target that it was made of, which the rerun line then names. */
+  recorded?: { target: string; cwd: string | undefined; headerNames: string[] };
   /** The smallest case known to show it. */
   case: unknown;
   /** Whether `--only <owner>` plays that case. */

@@ -85,11 +85,15 @@ function forReplay({ checks, required }: Selection, cases: SavedCase[]): Selecti
 
 async function playRepetitions(plan: Omit<RepetitionPlan, "budget">, options: RunOptions): Promise<Repetition[]> {
   const { settings } = plan;
-  // A cap that the user set is about money, so all repetitions share it. The default one is for each.
-  const shared = options.maxSteps === undefined ? undefined : new StepBudget(settings.maxSteps);
+  const { repeat = 1, maxSteps } = options;
   const repetitions: Repetition[] = [];
-  while (repetitions.length < (options.repeat ?? 1) && repetitions.at(-1)?.cutShort === undefined) {
-    repetitions.push(await playRepetition({ ...plan, budget: shared ?? new StepBudget(settings.maxSteps) }));
+  let stepsLeft = maxSteps;
+  while (repetitions.length < repeat && repetitions.at(-1)?.cutShort === undefined) {
+    // A cap that the user set is about money, so the repetitions share it evenly. The default one is for each.
+    const share = stepsLeft === undefined ? settings.maxSteps : Math.ceil(stepsLeft / (repeat - repetitions.length));
+    const budget = new StepBudget(share);
+    repetitions.push(await playRepetition({ ...plan, budget }));
+    if (stepsLeft !== undefined) stepsLeft = Math.max(0, stepsLeft - (share - budget.left));
   }
   if (repetitions.length > 1 && isUrl(settings.target) && settings.start === undefined) {
     repetitions[0]?.warnings.add(

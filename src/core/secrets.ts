@@ -43,6 +43,7 @@ export function secretsIn({ headers, env, target, start = "" }: SecretSources, i
     ...headerValues.flatMap(partsOfHeader),
     ...valuesOf(env, looksSecret),
     ...valuesOf(inherited, isNamedSecret).filter(({ length }) => length >= 2 * SHORTEST_SECRET),
+    ...[target, start].flatMap(secretsInCommand),
     ...[target, start, ...headerValues, ...Object.values(env)].flatMap(secretsInUrls),
   ];
   return [...new Set(secrets)].filter(({ length }) => length >= SHORTEST_SECRET);
@@ -53,6 +54,15 @@ function partsOfHeader(value: string): string[] {
   const basic = /^Basic +(\S+)$/i.exec(value)?.[1];
   const tokens = [...value.matchAll(/[ =]([^\s;,=]+)(?=[;,]|$)/g)].map(([, token = ""]) => token);
   return [...tokens, ...(basic ? Buffer.from(basic, "base64").toString().split(":") : [])];
+}
+
+/** As in `API_KEY=value agent` or `agent --api-key value`. */
+function secretsInCommand(command: string): string[] {
+  const pairs = [...command.matchAll(/(?<=^|\s)(\w+=|--[\w-]+[= ])["']?([^\s"'$`{-][^\s"';]*)/g)];
+  const isFile = (name: string) => /(file|path|dir|env|mode|type).$/i.test(name);
+  return pairs.flatMap(([, name = "", value = ""]) =>
+    isNamedSecret(name, value) && !isFile(name) && !PLAIN_VALUE.test(value) ? [value] : [],
+  );
 }
 
 /** The credentials of each URL in the text, and its query values but the plainest, as written and as sent. */
