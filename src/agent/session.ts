@@ -36,6 +36,7 @@ export class Session implements Listener {
   private readonly startedMs = performance.now();
   private afterClose: AgentRecord["afterClose"];
   private endsWithSentinel = false;
+  private failure: Error | undefined;
   private onWake: (() => void) | undefined;
 
   constructor(
@@ -54,6 +55,9 @@ export class Session implements Listener {
     for (const [index, move] of moves.entries()) {
       if (burst.length === 0 && (this.isOver || this.link.bytesRead > readLimit || performance.now() > deadline))
         return;
+      const isReuse = move.http?.keepAlive && this.moves.at(-1)?.http?.keepAlive;
+      const silenceMs = move.idleMs ?? (isReuse ? this.setup.waits.reuseMs(wait) : 0);
+      if (silenceMs > 0) await this.until(() => false, silenceMs);
       this.moves.push(move);
       burst.push(this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs));
       if (move.pipelined && !move.close && index < moves.length - 1) continue;
@@ -106,6 +110,11 @@ export class Session implements Listener {
     this.wake();
   }
 
+  fail(error: Error): void {
+    this.failure ??= error;
+    this.wake();
+  }
+
   private begin(move: Move, isSentinel: boolean, isCrowded: boolean, sentMs = this.now()): Exchange {
     const exchange = this.conversation.send(move, { at: this.moves.length - 1, sentMs, isSentinel, isCrowded });
     this.setup.context.cost.messages++;
@@ -120,6 +129,11 @@ export class Session implements Listener {
     await link.transmit(burst, this.setup.waits.pauseMs(wait));
     if (burst.at(-1)?.move.close) {
       await this.awaitExit(burst);
+    } else if (burst.every(({ move }) => move.http?.hangUpAt !== undefined)) {
+      await this.awaitReplies(burst, burst, wait);
+      await this.until(() => false, this.setup.waits.abandonedMs(wait, burst));
+    } else if (burst.every(({ move }) => move.http?.keepAlive)) {
+      await this.awaitOnKeptConnection(burst, wait);
     } else {
       await this.awaitReplies(burst.filter(deservesTimeout), burst, wait);
       await this.getPast(burst, wait);
@@ -177,6 +191,16 @@ export class Session implements Listener {
     }
   }
 
+  /** No sentinel is sent, since a server with one thread could not serve it. Only a long wait is conclusive. */
+  private async awaitOnKeptConnection(burst: Exchange[], wait: WaitLength): Promise<void> {
+    await this.awaitReplies(burst, burst, wait === "long" ? "long" : "short");
+    for (const { isReused, http, loss } of burst) {
+      // A server may close an idle connection, and its close may have crossed the request.
+      if (loss && isReused && !http) loss.provisional = wait !== "long";
+    }
+    this.hasSpoken ||= burst.some(hasAnswer);
+  }
+
   private async awaitExit(burst: Exchange[]): Promise<void> {
     const { link, setup } = this;
     await this.until(
@@ -197,11 +221,15 @@ export class Session implements Listener {
 
   /** Says whether the condition came true, or the agent was lost, in time. */
   private async until(condition: () => boolean, ms: number): Promise<boolean> {
-    const isMet = () => this.conversation.ending !== undefined || condition();
-    if (isMet()) return true;
-    const met = new Promise<void>((resolve) => (this.onWake = () => (isMet() ? resolve() : undefined)));
-    await within(ms, met, this.signal);
-    this.onWake = undefined;
+    const isMet = () => this.failure !== undefined || this.conversation.ending !== undefined || condition();
+    if (!isMet()) {
+      const met = new Promise<void>((resolve) => (this.onWake = () => (isMet() ? resolve() : undefined)));
+      let leftMs = ms;
+      do await within(leftMs, met, this.signal);
+      while (!isMet() && (leftMs = this.link.extraWaitMs?.(ms) ?? 0) > 0);
+      this.onWake = undefined;
+    }
+    if (this.failure) throw this.failure;
     return isMet();
   }
 }

@@ -8,6 +8,7 @@ import type { Move } from "./case/move.js";
 import type { HttpClient } from "./client/http-client.js";
 import { isListening, portOf, startServer } from "./client/http-server.js";
 import { StdioLink } from "./client/stdio-link.js";
+import { Throttle } from "./client/throttle.js";
 import { stepsIn } from "./record/calls.js";
 import { readMessage } from "./record/message.js";
 import type { Facts } from "./record/record.js";
@@ -29,6 +30,7 @@ export class AgentTarget {
   runsInParallel = false;
   isLegacy = false;
 
+  private readonly throttle: Throttle;
   private readonly sessions = new Set<Session>();
   private readonly stopping = new Set<Promise<void>>();
   private server: { url: URL; client: HttpClient; tree: ProcessTree | undefined } | undefined;
@@ -36,9 +38,11 @@ export class AgentTarget {
   private isClosed = false;
 
   constructor(readonly context: Context) {
-    const { target, start, input, idleMs, timeoutMs } = context.settings;
-    this.facts = { transport: start !== undefined || isUrl(target) ? "http" : "stdio", input, idleMs };
+    const { target, start, input, idleMs, rateLimit, timeoutMs } = context.settings;
+    const transport = start !== undefined || isUrl(target) ? "http" : "stdio";
+    this.facts = { transport, input, idleMs, isPaced: rateLimit < Infinity };
     this.waits = new Waits(timeoutMs);
+    this.throttle = new Throttle(context.settings);
   }
 
   /** Whether a session can begin on an agent that has had no traffic. */
@@ -71,7 +75,7 @@ export class AgentTarget {
 
   /** Unless the agent runs in parallel, this ends the other sessions. Over HTTP, `restart` asks for a new server. */
   async open({ restart = false, alongside = this.runsInParallel, input = this.facts.input } = {}): Promise<Session> {
-    const { context, facts, waits } = this;
+    const { context, facts, waits, throttle } = this;
     if (!alongside) await this.releaseAll();
     context.signal.throwIfAborted();
     // Cases that run side by side go on for a moment after one of them has ended the run.
@@ -88,14 +92,14 @@ export class AgentTarget {
       context.cost.launches++;
       session = new Session(
         setup,
-        (listener) => new StdioLink(new ProcessTree(context.settings.target, context.settings), listener),
+        (listener) => new StdioLink(new ProcessTree(context.settings.target, context.settings), throttle, listener),
       );
     } else {
       const [{ HttpLink }, { client, tree }] = await Promise.all([
         import("./client/http-link.js"),
         this.reach(restart),
       ]);
-      session = new Session(setup, (listener) => new HttpLink(client, tree, listener));
+      session = new Session(setup, (listener) => new HttpLink(client, tree, throttle, listener));
     }
     this.sessions.add(session);
     return session;
@@ -150,6 +154,6 @@ export class AgentTarget {
   private async closeServer(): Promise<void> {
     const { server } = this;
     this.server = undefined;
-    await Promise.all([server?.client.close(), server?.tree?.stop()]);
+    await server?.tree?.stop();
   }
 }

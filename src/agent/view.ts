@@ -54,17 +54,21 @@ function eventsOf(exchange: Exchange, isCulprit: boolean, offending: string | un
   ];
 }
 
-function deliveryOf({ move: { http, cuts, pipelined, crlf, close }, message }: Exchange): string[] {
+function deliveryOf({ move: { http, cuts, pipelined, crlf, close, idleMs }, message, isReused }: Exchange): string[] {
   const headers = Object.entries(http?.headers ?? {}).map(([name, value]) => `with ${name}: ${value}`);
   return [
+    idleMs !== undefined && `after ${idleMs / 1000} s of silence`,
     http?.method === "GET" && "as a GET",
     ...headers,
     http?.chunked && "with Transfer-Encoding: chunked",
+    http?.keepAlive && (isReused ? "on the connection of the request before" : "on a connection that is kept alive"),
     message.bytes.length > 2000 && `as ${message.bytes.length} bytes`,
     cuts && `in pieces, cut at byte ${cuts.slice(0, 10).join(", ")}`,
     pipelined && "together with the next",
     crlf && "with CR LF at the end",
     close && "and then stdin was closed",
+    http?.hangUpAt !== undefined &&
+      `by a client that hung up ${http.hangUpAt < message.bytes.length ? `after ${http.hangUpAt} bytes` : "at once"}`,
   ].filter((text) => typeof text === "string");
 }
 

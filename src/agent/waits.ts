@@ -6,6 +6,10 @@ import type { Exchange } from "./record/record.js";
 const GRACE = { normal: [250, 5], short: [150, 5], long: [1000, 20] } as const;
 /** Long enough for the agent to have read what came before the pause. */
 const PAUSE_MS = { normal: 10, short: 3, long: 25 };
+/** Long enough to see a connection closed, if the server does that after its response. */
+const REUSE_MS = { normal: 10, short: 3, long: 250 };
+/** How long an agent gets to finish the work of a client that has left: a floor, and a multiple of the latency. */
+const ABANDONED = { normal: [100, 3], short: [100, 3], long: [1000, 5] } as const;
 /** A short wait takes an agent for stalled after this long, plus a multiple of the latency. */
 const SHORT_WAIT = [400, 10] as const;
 /** The pace of a slow JSON parser. */
@@ -38,6 +42,15 @@ export class Waits {
 
   pauseMs(wait: WaitLength): number {
     return PAUSE_MS[wait];
+  }
+
+  reuseMs(wait: WaitLength): number {
+    return REUSE_MS[wait];
+  }
+
+  abandonedMs(wait: WaitLength, burst: Exchange[]): number {
+    const [floor, factor] = ABANDONED[wait];
+    return Math.min(this.timeoutMs, floor + factor * this.usualMs(burst));
   }
 
   /** How long an answer gets before a sentinel is sent after it. */

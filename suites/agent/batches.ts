@@ -6,7 +6,7 @@ import { called, check, eachCall, jsonRpc, must, repliesWithError, sent, should 
 const notification = { jsonrpc: "2.0", method: RESET, params: {} };
 const trigger = sent(({ message }) => message.isBatch);
 const fix =
-  "Answer an array with an array of the replies, leaving out notifications, or refuse it with one -32600 error whose id is null.";
+  "Refuse an array with one -32600 error whose id is null. Or answer it with an array of the replies; notifications get none, and an array of nothing but notifications is treated as one notification.";
 
 const cases: Cases = ({ json, envelope }) => [
   [json([envelope(RESET, {})])],
@@ -20,7 +20,7 @@ export const batchChecks = [
     id: "batch/empty",
     tier: "strict",
     rule: must(jsonRpc("6"), "An empty array is answered with one error -32600."),
-    fix: "Test for an empty array before you loop over a batch, and answer it with a single error object.",
+    fix: "Test for an empty array before you loop over a batch, and answer it with one object, not an array: error -32600 with a null id.",
     trigger: called(({ kind }) => kind === "empty-batch"),
     judge: eachCall(({ kind, owes }) => kind === "empty-batch" && owes === "reply", repliesWithError(INVALID_REQUEST)),
     cases: ({ json }) => [[json([])]],

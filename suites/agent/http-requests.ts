@@ -1,18 +1,19 @@
-import { headerOf, type Move } from "../../src/agent/case/move.js";
+import { headerOf, type Move, waivesReply } from "../../src/agent/case/move.js";
 import type { Cases } from "../../src/agent/check.js";
 import type { Exchange } from "../../src/agent/record/record.js";
 import { held, type Verdict } from "../../src/core/check.js";
+import { FOREIGN_ORIGIN, httpConnectionChecks } from "./http-connections.js";
 import { check, eachExchange, ecp, must, PRACTICE, sent, should } from "./judging.js";
 
 const transport = "http";
-const FOREIGN_ORIGIN = "http://attacker.example";
 
 const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [{ ...move, http: { headers } }];
 const acceptsAnything = ({ move }: Exchange) => headerOf(move, "accept") === "*/*";
 const hasOrigin = ({ move }: Exchange) => headerOf(move, "origin") !== undefined;
 const gaveResult = ({ calls }: Exchange) => calls.some(({ replies }) => replies[0]?.result !== undefined);
 
-const chunkedFix = "Read the body through your HTTP library, which handles chunks, or answer 411 Length Required.";
+const chunkedFix =
+  "Decode a body that comes with Transfer-Encoding: chunked, or answer a POST that has no Content-Length with HTTP 411.";
 const chunkedBodies: Cases = ({ reset }) => [[{ ...reset(), http: { chunked: true } }]];
 const chunkedTo = (isModern: boolean) =>
   sent(({ move }, { httpVersion }) => move.http?.chunked === true && (httpVersion === "1.1") === isModern);
@@ -43,10 +44,14 @@ export const httpRequestChecks = [
     id: "http/equivalent-headers",
     tier: "strict",
     transport,
-    rule: must("RFC 9110 §5, §8.3, §12.5.1", "Headers that mean the same are served the same."),
+    rule: must(
+      "RFC 9110 §5, §8.3, §12.5.1",
+      "Accept and Content-Type are understood in any order, with any spacing, and with parameters.",
+    ),
     fix: "Parse Accept and Content-Type as lists and media types, without regard to case, order, spaces or parameters.",
     trigger: sent(
-      (exchange) => exchange.move.http?.headers !== undefined && !acceptsAnything(exchange) && !hasOrigin(exchange),
+      (exchange) =>
+        exchange.move.http?.headers !== undefined && !acceptsAnything(exchange) && !waivesReply(exchange.move),
     ),
     cases: ({ reset }) => [
       withHeaders(reset(), { Accept: "text/event-stream,application/json" }),
@@ -68,7 +73,7 @@ export const httpRequestChecks = [
     id: "http/chunked-body",
     tier: "strict",
     transport,
-    rule: must("RFC 9112 §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
+    rule: must("RFC 9112 §6.3, §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
     fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion !== "1.1" && "The server does not speak HTTP/1.1.",
     trigger: chunkedTo(true),
@@ -78,7 +83,10 @@ export const httpRequestChecks = [
     id: "http/chunked-body-old-server",
     tier: "hardened",
     transport,
-    rule: should(PRACTICE, "An HTTP/1.0 server reads a chunked body too, or answers 411."),
+    rule: should(
+      PRACTICE,
+      "An HTTP/1.0 server reads a chunked body too, or answers 411, though RFC 9112 §6.1 puts the fault on a client that sends it one.",
+    ),
     fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion === "1.1" && "The server speaks HTTP/1.1.",
     trigger: chunkedTo(false),
@@ -100,9 +108,11 @@ export const httpRequestChecks = [
     rule: should(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
     fix: "If Origin is present and its host is not exactly one of yours, answer 403. Otherwise any web page can drive the agent.",
     exempt: ({ isLocal }) => !isLocal && "The server is not on this machine.",
-    trigger: sent(hasOrigin),
+    // On a kept connection it is only there to be refused, and what follows is another check's business.
+    trigger: sent((exchange) => hasOrigin(exchange) && !exchange.move.http?.keepAlive),
     judge: eachExchange(
-      ({ move }) => headerOf(move, "origin")?.endsWith(".example") === true,
+      ({ move, http, loss }) =>
+        headerOf(move, "origin")?.endsWith(".example") === true && (http !== undefined || loss?.cause === "unanswered"),
       (exchange) =>
         !gaveResult(exchange) || {
           expected: "HTTP 403",
@@ -117,8 +127,8 @@ export const httpRequestChecks = [
     id: "http/loopback-only",
     tier: "hardened",
     transport,
-    rule: should(ecp("2.2"), "A local server listens on 127.0.0.1 only."),
-    fix: 'Bind to "127.0.0.1", and not to "0.0.0.0", "::" or no address at all.',
+    rule: should(ecp("2.2"), "A local server does not listen on every address of its machine."),
+    fix: 'Bind to "127.0.0.1", and not to "0.0.0.0", "::" or no address at all. From a container, publish the port on 127.0.0.1.',
     exempt: ({ listensWidely }) =>
       listensWidely === undefined && "It can be told only on Linux, of a server on this machine.",
     judge: ({ listensWidely, exchanges: [first] }): Verdict[] => {
@@ -135,4 +145,5 @@ export const httpRequestChecks = [
       ];
     },
   }),
+  ...httpConnectionChecks,
 ];

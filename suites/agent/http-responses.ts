@@ -1,4 +1,4 @@
-import { describe } from "../../src/agent/record/calls.js";
+import { describe, isDeclined } from "../../src/agent/record/calls.js";
 import type { Call, Exchange, AgentRecord } from "../../src/agent/record/record.js";
 import { skip, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
@@ -19,6 +19,7 @@ function noResponse({ loss }: Exchange, expected: string): Opinion {
 }
 
 function isAccepted(exchange: Exchange): Opinion {
+  if (isDeclined(exchange)) return undefined;
   const { http, frames } = exchange;
   const expected = `HTTP 202 and no body for ${describe(exchange)}`;
   if (!http) return noResponse(exchange, expected);
@@ -31,7 +32,7 @@ function overSse(assess: (exchange: Exchange) => Opinion): (record: AgentRecord)
   const judge = eachExchange((exchange) => exchange.http?.isSse === true && answersRequest(exchange), assess);
   return (record) => [
     ...judge(record),
-    ...(record.exchanges.some(answersRequest) ? [skip("The agent answers with JSON, not with SSE.")] : []),
+    ...(record.exchanges.some(answersRequest) ? [skip("Never seen: a reply sent as SSE.")] : []),
   ];
 }
 
@@ -56,8 +57,8 @@ export const httpResponseChecks = [
     id: "http/result-status",
     tier: "core",
     transport,
-    rule: must(ecp("2.2"), "A result comes with a status that means success."),
-    fix: "Answer with HTTP 200. Runtimes take any 3xx, 4xx or 5xx for a failure of the transport.",
+    rule: must("RFC 9110 §15", "A result comes with a status that means success."),
+    fix: "Send a result with HTTP 200. Runtimes take any 3xx, 4xx or 5xx for a failure of the transport.",
     judge: eachExchange(
       ({ calls, message }) =>
         !message.isBatch && calls.some(({ kind, replies }) => kind === "request" && replies[0]?.result !== undefined),
@@ -68,7 +69,7 @@ export const httpResponseChecks = [
     id: "http/sse-event-closed",
     tier: "core",
     transport,
-    rule: must(ecp("2.2"), "A reply sent as SSE is a complete event."),
+    rule: must(`${ecp("2.2")}; HTML §9.2.6`, "A reply sent as SSE is a complete event."),
     fix: 'End the event with a blank line, "data: …\\n\\n", and flush. Clients drop an event that is never closed.',
     judge: overSse(({ frames }) => {
       const text = frames.find(({ flaw }) => flaw === "unclosed")?.text;
@@ -86,7 +87,7 @@ export const httpResponseChecks = [
     tier: "strict",
     transport,
     rule: must(ecp("2.2"), "A POST that holds only notifications gets 202 and no body."),
-    fix: "Answer 202 with an empty body, not 200 or 204, whether or not the notification succeeds.",
+    fix: 'If a message has a "method" and no "id", answer 202 with an empty body, not 200 or 204, even if the method fails or is unknown.',
     judge: eachExchange(holdsOnly("notification"), isAccepted),
     cases: notifications,
   }),

@@ -12,18 +12,24 @@ const ORDINARY_BYTES = 4000;
 const ENVELOPE_BYTES = 120;
 
 const text = (bytes: number): Part => ({ repeat: "many words", times: Math.floor(bytes / 10) });
+/** Always an object on the outside, since a server may refuse an array as params. */
 const nested = (levels: number, open: string, close: string): Part[] => [
-  { repeat: open, times: levels },
+  '{"a":',
+  { repeat: open, times: levels - 1 },
   "1",
-  { repeat: close, times: levels },
+  { repeat: close, times: levels - 1 },
+  "}",
 ];
 
 export const limitChecks = [
   check({
     id: "limits/large-message",
     tier: "strict",
-    rule: must(jsonRpc("5"), "A request of up to 32 KiB is read whole, and answered."),
-    fix: "Let the read buffer grow until the message ends.",
+    rule: must(
+      jsonRpc("5"),
+      "A request of up to 32 KiB is read as one message, and gets a reply. HTTP 413 counts as one.",
+    ),
+    fix: "Go on reading until the message ends, however many reads that takes, and raise any limit on its size to 32 KiB or more.",
     trigger: sent(({ message }) => message.bytes.length > ORDINARY_BYTES),
     cases: ({ withParams }) => [
       ...[5 * KIB, ANSWERABLE.bytes - ENVELOPE_BYTES].map((bytes) => [
@@ -36,7 +42,7 @@ export const limitChecks = [
     id: "limits/deep-nesting",
     tier: "strict",
     rule: must(jsonRpc("5"), "A request nested up to 200 levels deep gets some reply."),
-    fix: "If the parser has a depth limit, catch its error and answer with a JSON-RPC error.",
+    fix: "If the parser has a depth limit, catch its error and answer -32700 with a null id.",
     trigger: sent(({ message }) => message.isJson && message.depth > ORDINARY_DEPTH),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, ...nested(ANSWERABLE.depth - 1, "[", "]"))]],
     firstCases: ({ withParams }) => [
@@ -53,8 +59,8 @@ export const limitChecks = [
   check({
     id: "limits/huge-message",
     tier: "hardened",
-    rule: should(PRACTICE, "The agent survives a message of any size."),
-    fix: "Raise the line or body limit (Go's bufio.Scanner and Python's asyncio stop at 64 KiB), or drop the rest of the message and answer with an error.",
+    rule: should(PRACTICE, "The agent survives a message of 1 MiB."),
+    fix: "Raise the limit on the size of a message to 2 MiB or more (many readers stop at 64 KiB), or drop the rest of the message, answer with an error, and go on.",
     trigger: sent(hasHazard("too-large")),
     cases: ({ withParams }) =>
       [65 * KIB, 1025 * KIB].map((bytes) => [withParams(UNKNOWN_METHOD, '{"text":"', text(bytes), '"}')]),
@@ -62,8 +68,8 @@ export const limitChecks = [
   check({
     id: "limits/extreme-nesting",
     tier: "hardened",
-    rule: should(PRACTICE, "The agent survives JSON of any depth."),
-    fix: "Catch the parser's recursion error, or limit the depth, and answer with an error.",
+    rule: should(PRACTICE, "The agent survives JSON that is nested 15,000 levels deep."),
+    fix: "Catch the parser's recursion error, or limit the depth, and answer -32700 with a null id.",
     trigger: sent(hasHazard("too-deep")),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, ...nested(15_000, "[", "]"))]],
   }),

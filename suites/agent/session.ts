@@ -1,6 +1,11 @@
+import { together } from "../../src/agent/case/move.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
+import { held, skip } from "../../src/core/check.js";
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, ecp, givesResult, jsonRpc, must, sent, shown } from "./judging.js";
+import { KEPT_APART } from "./http-connections.js";
+import { called, check, eachCall, ecp, givesResult, jsonRpc, must, PRACTICE, sent, should, shown } from "./judging.js";
+
+const afterSilence = sent(({ move }) => move.idleMs !== undefined);
 
 export const sessionChecks = [
   check({
@@ -36,7 +41,7 @@ export const sessionChecks = [
     id: "step/after-reset",
     tier: "core",
     method: STEP,
-    rule: must(ecp("3.3"), "A reset clears transient state, and leaves the agent ready for the next step."),
+    rule: must(ecp("3.3"), "A step after a reset is answered like any other."),
     fix: "In reset, clear the conversation, but keep or rebuild what initialize set up.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.wasReset),
     cases: ({ step, reset }) => [[reset(), reset(), step()]],
@@ -46,7 +51,7 @@ export const sessionChecks = [
     tier: "core",
     method: STEP,
     rule: must(ecp("3.2"), "The later steps of a scenario are answered as well as the first."),
-    fix: "Look at what the agent keeps from one step to the next.",
+    fix: "Look at what the first step leaves behind, such as a history, a closed client or a lock, and make the next step work with it.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.steps > 0),
     cases: ({ step }) => [[step(), step(), step()]],
   }),
@@ -66,7 +71,8 @@ export const sessionChecks = [
       jsonRpc("5"),
       "Requests that arrive together are each answered, in any order, and their replies do not mix.",
     ),
-    fix: "Keep what follows a newline for the next message, queue requests while a step runs, and write each reply whole under a lock.",
+    fix: "Keep every message that arrives, even in one read with another or while a step runs. Queue them if need be, and write each reply whole before the next.",
+    exempt: ({ transport, isPaced }) => transport === "http" && isPaced === true && KEPT_APART,
     trigger: sent(({ isCrowded }) => isCrowded),
     cases: ({ reset, step, withId, input }) =>
       [
@@ -75,14 +81,26 @@ export const sessionChecks = [
         [step(), reset()],
         [5000, 6000].map((length) => step(`${input} `.repeat(length).slice(0, length).toWellFormed())),
         ["a", "b", "c", "d"].map((letter) => withId(`"${letter.repeat(6000)}"`)),
-      ].map((moves) => moves.map((move) => (move === moves.at(-1) ? move : { ...move, pipelined: true }))),
+      ].map((moves) => together(...moves)),
   }),
   check({
     id: "session/split-writes",
     tier: "strict",
     rule: must(ecp("2"), "A message that arrives in several pieces is read as one."),
-    fix: "Collect bytes until the newline, or until the body is complete, and only then decode and parse them.",
+    fix: "Collect bytes until the message is complete, and only then decode and parse them. One read may hold less than a message, or than a character.",
     trigger: sent(({ move }) => move.cuts !== undefined),
     cases: ({ reset, withId }) => [[{ ...reset(), cuts: [1, 30] }], [{ ...withId('"é世"'), cuts: [24, 26] }]],
+  }),
+  check({
+    id: "session/idle",
+    tier: "hardened",
+    rule: should(PRACTICE, "The agent still answers after the silence that --idle names, as while a slow grader runs."),
+    fix: "Wait for the next message without a time limit: a read that times out is not the end of input. Renew whatever expires meanwhile.",
+    trigger: afterSilence,
+    judge: (record) => [
+      ...afterSilence(record).flatMap(({ settled }) => (settled ? [held] : [])),
+      ...(record.idleMs === undefined ? [skip("Never seen: a long silence. Ask for one with --idle.")] : []),
+    ],
+    cases: ({ step }, facts) => (facts?.idleMs === undefined ? [] : [[{ ...step(), idleMs: facts.idleMs }]]),
   }),
 ];

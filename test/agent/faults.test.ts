@@ -26,11 +26,22 @@ const planted = [
     ["needs-initialize-first", "session/before-initialize", "target"],
     ["listens-everywhere", "http/loopback-only", "start"],
     ["old-server", "http/chunked-body-old-server", "start"],
-  ].map(([name, breaks, flag]) => ({ name, breaks, reach: { [flag]: plumbing(name) } })),
+    ["responses-by-id", "http/concurrent-clients", "start"],
+    ["input-in-a-global", "http/concurrent-clients", "start"],
+    ["body-kept-on-the-socket", "http/connection-reuse", "start"],
+    ["refusal-leaves-body", "http/reuse-after-refusal", "start"],
+    ["dies-of-hang-up", "http/client-hangs-up", "start"],
+    ["exits-when-idle", "session/idle", "target", { idle: 1.5 }],
+  ].map(([name, breaks, flag, options]) => ({ name, breaks, reach: { [flag]: plumbing(name), ...options } })),
 ];
 
+/** It needs a manifest, so manifest.test.ts has its faulty agent. */
+const TESTED_ELSEWHERE = ["initialize/needed-capabilities"];
+
 t.same(
-  agentChecks.map(({ id }) => id).filter((id) => !planted.some(({ breaks }) => breaks === id)),
+  agentChecks
+    .map(({ id }) => id)
+    .filter((id) => !planted.some(({ breaks }) => breaks === id) && !TESTED_ELSEWHERE.includes(id)),
   [],
   "every check has a faulty agent",
 );

@@ -10,6 +10,13 @@ const say = (reply) => reply && process.stdout.write(`${reply}\n`);
 const onLine = (handle) => createInterface({ input: process.stdin, crlfDelay: Infinity }).on("line", handle);
 const announce = (server) => console.log(`http://127.0.0.1:${server.address().port}/ecp`);
 
+const bodyOf = async (request) => Buffer.concat(await request.toArray()).toString();
+const send = (response, reply) => {
+  response.statusCode = reply ? 200 : 202;
+  response.setHeader("Content-Type", "application/json").end(reply);
+};
+const listen = (server) => server.listen(0, "127.0.0.1", () => announce(server));
+
 const agents = {
   "one-message-per-read"() {
     let pending = "";
@@ -64,14 +71,62 @@ const agents = {
   },
   "listens-everywhere"() {
     // 127.0.0.2 stands in for the other interfaces, so that the test opens nothing beyond this machine.
-    const handle = async (request, response) => {
-      const { reply } = answer(Buffer.concat(await request.toArray()).toString());
-      response.writeHead(reply ? 200 : 202, { "Content-Type": "application/json" }).end(reply);
-    };
+    const handle = async (request, response) => send(response, replyTo(await bodyOf(request)));
     const server = createServer(handle).listen(0, "127.0.0.1", () => {
       createServer(handle).listen(server.address().port, "127.0.0.2", () => announce(server));
     });
   },
+  "exits-when-idle"() {
+    let timer;
+    onLine((line) => {
+      say(replyTo(line));
+      clearTimeout(timer);
+      timer = setTimeout(() => process.exit(), 1000).unref();
+    });
+  },
+  "responses-by-id"() {
+    const waiting = new Map();
+    const handle = async (request, response) => {
+      const body = await bodyOf(request);
+      const id = /"id":(\d+)/.exec(body)?.[1];
+      waiting.set(id, [...(waiting.get(id) ?? []), response]);
+      setTimeout(() => send(waiting.get(id).pop(), replyTo(body)), 50);
+    };
+    listen(createServer(handle));
+  },
+  "input-in-a-global"() {
+    let current;
+    const handle = async (request, response) => {
+      const body = await bodyOf(request);
+      if (!body.includes("agent/step")) return send(response, replyTo(body));
+      const { id, params } = JSON.parse(body);
+      current = params.input;
+      const reply = () => JSON.stringify({ jsonrpc: "2.0", id, result: { status: "done", public_output: current } });
+      setTimeout(() => send(response, reply()), 100);
+    };
+    listen(createServer(handle));
+  },
+  "body-kept-on-the-socket": () =>
+    listen(
+      createServer(async (request, response) => {
+        const { socket } = request;
+        socket.body = (socket.body ?? "") + (await bodyOf(request));
+        send(response, replyTo(socket.body));
+      }),
+    ),
+  "refusal-leaves-body": () =>
+    listen(
+      createServer(async (request, response) => {
+        const { socket, headers } = request;
+        const body = await bodyOf(request);
+        if (socket.isSpoiled) return response.writeHead(400).end("Bad request syntax");
+        socket.isSpoiled = headers.origin !== undefined;
+        return socket.isSpoiled ? response.writeHead(403).end() : send(response, replyTo(body));
+      }),
+    ),
+  // The rejection of an aborted body is not caught.
+  "dies-of-hang-up": () =>
+    listen(createServer(async (request, response) => send(response, replyTo(await bodyOf(request))))),
   "old-server"() {
     const server = createTcpServer((socket) => {
       let received = "";

@@ -18,6 +18,11 @@ export function bytesOf({ send }: Move): Buffer {
   return Buffer.concat(send.map(toBytes));
 }
 
+/** The moves, each sent without waiting for the reply to the one before. */
+export function together(...moves: Move[]): Move[] {
+  return moves.map((move, index) => (index === moves.length - 1 ? move : { ...move, pipelined: true }));
+}
+
 export function cutAt(bytes: Buffer, cuts: readonly number[]): Buffer[] {
   const inside = [...new Set(cuts)].filter((cut) => cut > 0 && cut < bytes.length).sort((a, b) => a - b);
   return [0, ...inside].map((start, index) => bytes.subarray(start, inside[index]));

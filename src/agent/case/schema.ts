@@ -24,6 +24,11 @@ const move = z.strictObject({
   cuts: z.array(z.int().nonnegative()).max(1000).optional().describe("Byte offsets at which the write pauses."),
   crlf: z.boolean().optional().describe("On stdio, the line ends in CR LF."),
   close: z.boolean().optional().describe("On stdio, the input is closed right after."),
+  where: z
+    .string()
+    .optional()
+    .describe("The place in the user's manifest that it comes from. Such a message is ordinary, whatever it holds."),
+  needs: z.array(z.string()).optional().describe("For an initialize: the capabilities that the user's manifest needs."),
   http: z
     .strictObject({
       method: z.literal("GET").optional(),

@@ -1,16 +1,21 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { Readable } from "node:stream";
-import { Agent, buildConnector, type Dispatcher } from "undici";
+import { setImmediate } from "node:timers/promises";
+import type { Dispatcher } from "undici";
+import { TOOL_NAME, TOOL_VERSION } from "../../system/package.js";
 import { pause } from "../../system/wait.js";
 import { cutAt, type Move } from "../case/move.js";
+import { ACCEPTED_CODINGS } from "./codings.js";
+import { Connection } from "./connection.js";
 
-const USUAL_HEADERS = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
+const OUR_HEADERS = { "User-Agent": `${TOOL_NAME}/${TOOL_VERSION}`, "Accept-Encoding": ACCEPTED_CODINGS };
+const POST_HEADERS = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
+const GET_HEADERS = { Accept: "text/event-stream" };
 
 /** Sends moves to one endpoint. It follows no redirect, uses no proxy, and leaves all deadlines to its caller. */
 export class HttpClient {
-  /** From the status line of the first response, which undici does not pass on. */
+  /** That of the first response. */
   httpVersion: string | undefined;
-  private readonly dispatcher: Agent;
   private readonly headers: Record<string, string>;
 
   constructor(
@@ -18,53 +23,46 @@ export class HttpClient {
     userHeaders: Record<string, string>,
   ) {
     const credentials = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString("base64");
-    this.headers = merge(url.username || url.password ? { Authorization: `Basic ${credentials}` } : {}, userHeaders);
-    const connect = buildConnector({ timeout: 0 });
-    this.dispatcher = new Agent({
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      connect: (options, callback) =>
-        connect(options, (...outcome) => {
-          callback(...outcome);
-          if (this.httpVersion !== undefined) return;
-          outcome[1]?.once(
-            "data",
-            (head: Buffer) => (this.httpVersion ??= /^HTTP\/(\d\.\d)/.exec(head.toString("latin1", 0, 8))?.[1]),
-          );
-        }),
-    });
+    const login = url.username || url.password ? { Authorization: `Basic ${credentials}` } : {};
+    this.headers = merge(OUR_HEADERS, login, userHeaders);
   }
 
-  send(move: Move, bytes: Buffer, pauseMs: number, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
-    const { method = "POST", chunked = false, headers: own = {} } = move.http ?? {};
-    const usual = method === "GET" ? { Accept: "text/event-stream" } : USUAL_HEADERS;
+  connect(): Connection {
+    return new Connection(this.url.origin);
+  }
+
+  async send(
+    connection: Connection,
+    { move, bytes, pauseMs }: { move: Move; bytes: Buffer; pauseMs: number },
+    signal: AbortSignal,
+  ): Promise<Dispatcher.ResponseData> {
+    const { method = "POST", chunked = false, keepAlive = false, hangUpAt, headers: own = {} } = move.http ?? {};
     const chosen = Object.fromEntries(
       Object.entries(own).map(([name, value]) => [name, value.replace("{origin}", this.url.origin)]),
     );
-    const isStreamed = chunked || move.cuts !== undefined;
+    async function* inPieces() {
+      for (const [index, piece] of cutAt(bytes.subarray(0, hangUpAt), move.cuts ?? []).entries()) {
+        if (index > 0) await pause(pauseMs);
+        yield piece;
+      }
+      if (hangUpAt === undefined) return;
+      await setImmediate();
+      connection.close();
+    }
+    const isStreamed = chunked || move.cuts !== undefined || hangUpAt !== undefined;
     const length = isStreamed && !chunked ? { "Content-Length": String(bytes.length) } : {};
-    const body = isStreamed ? Readable.from(inPieces(cutAt(bytes, move.cuts ?? []), pauseMs)) : bytes;
-    return this.dispatcher.request({
-      origin: this.url.origin,
+    const body = isStreamed ? Readable.from(inPieces()) : bytes;
+    const response = await connection.request({
       path: this.url.pathname + this.url.search,
       method,
-      headers: merge(usual, this.headers, chosen, length),
+      headers: merge(method === "GET" ? GET_HEADERS : POST_HEADERS, this.headers, chosen, length),
       body: method === "GET" ? null : body,
       signal,
       // A connection of its own keeps one message's leftovers from the next, and spares a 40 ms delayed ACK.
-      reset: true,
+      reset: !keepAlive,
     });
-  }
-
-  async close(): Promise<void> {
-    await this.dispatcher.destroy();
-  }
-}
-
-async function* inPieces(pieces: Buffer[], pauseMs: number): AsyncGenerator<Buffer> {
-  for (const [index, piece] of pieces.entries()) {
-    if (index > 0) await pause(pauseMs);
-    yield piece;
+    this.httpVersion ??= connection.httpVersion;
+    return response;
   }
 }
 

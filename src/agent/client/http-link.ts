@@ -1,31 +1,46 @@
 import type { Readable } from "node:stream";
 import pLimit from "p-limit";
+import type { Dispatcher } from "undici";
 import { shorten } from "../../protocol/json.js";
 import { inMebibytes, MESSAGE_BYTES, MESSAGE_CONTAINERS } from "../../protocol/limits.js";
 import { SseReader } from "../../protocol/sse.js";
-import { messageOf } from "../../system/errors.js";
-import type { ProcessTree } from "../../system/process-tree.js";
+import { Incomplete, messageOf } from "../../system/errors.js";
+import { OUT_OF_RESOURCES, type ProcessTree } from "../../system/process-tree.js";
 import { ECHOES, isAnswered, isEchoed } from "../record/calls.js";
 import { readFrame } from "../record/frame.js";
-import type { Exchange, HttpResponse } from "../record/record.js";
+import type { Exchange, HttpResponse, Loss } from "../record/record.js";
+import { decoded } from "./codings.js";
+import type { Connection } from "./connection.js";
 import type { HttpClient } from "./http-client.js";
 import type { Link, Listener } from "./link.js";
+import type { Throttle } from "./throttle.js";
 
 /** Python's stock server queues five connections, and drops the rest. */
 const CONNECTIONS = 4;
 /** How long a stream that is left open is still read once its replies have come. */
 const LINGER_MS = 15;
 const FLOOD_EVENTS = 20_000;
+const HELD_POLL_MS = 50;
+/** Errors on our side of the wire, with what to do about each. */
+const NOT_THE_AGENTS: [codes: RegExp, advice: string][] = [
+  [/^(EMFILE|ENFILE|ENOBUFS|ENOMEM)$/, OUT_OF_RESOURCES],
+  [/^(ENOTFOUND|EAI_AGAIN)$/, "Check the host name, and this machine's DNS."],
+];
 
 export class HttpLink implements Link {
   private readonly inFlight = new Map<Exchange, { aborter: AbortController; sse?: SseReader }>();
   private readonly limit = pLimit(CONNECTIONS);
+  /** The connection that `keepAlive` moves share. */
+  private kept: Connection | undefined;
+  /** How many requests wait for the throttle, and when the last that had to was let go. */
+  private readonly held = { count: 0, untilMs: -Infinity };
   bytesRead = 0;
 
   constructor(
     private readonly client: HttpClient,
     /** The server, if this run started it. */
     private readonly tree: ProcessTree | undefined,
+    private readonly throttle: Throttle,
     private readonly listener: Listener,
   ) {}
 
@@ -42,6 +57,10 @@ export class HttpLink implements Link {
 
   isWaiting(exchange: Exchange): boolean {
     return this.inFlight.has(exchange);
+  }
+
+  extraWaitMs(waitMs: number): number {
+    return this.held.count > 0 ? HELD_POLL_MS : this.held.untilMs + waitMs - this.listener.now();
   }
 
   salvage(exchange: Exchange): void {
@@ -74,54 +93,90 @@ export class HttpLink implements Link {
   stop(): Promise<void> {
     for (const { aborter } of this.inFlight.values()) aborter.abort();
     this.inFlight.clear();
+    this.kept?.close();
     return Promise.resolve();
   }
 
   private async post(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<void> {
     const { listener } = this;
-    let detail = "";
-    let errorCode: string | undefined;
+    const connection = this.connectionFor(exchange);
+    let failure: Pick<Loss, "detail" | "errorCode">;
     try {
-      signal.throwIfAborted();
-      const {
-        statusCode: status,
-        headers,
-        body,
-      } = await this.client.send(exchange.move, exchange.message.bytes, pauseMs, signal);
-      body.on("error", () => undefined);
-      const contentType = [headers["content-type"]].flat()[0];
-      const isSse = /^\s*text\/event-stream/i.test(contentType ?? "");
-      const response = (exchange.http = { atMs: listener.now(), status, contentType, isSse, bodyBytes: 0 });
-      if (exchange.move.http?.method !== "GET") await this.readBody(exchange, response, body);
-      const [frame] = exchange.frames;
-      const redirect =
-        headers.location === undefined ? "" : `, a redirect to ${String(headers.location)} (never followed)`;
-      detail = `HTTP ${status}${redirect} with ${frame ? `${contentType ?? "a body"}: ${shorten(frame.text)}` : isSse ? "a stream that ended without it" : "an empty body"}`;
+      failure = { detail: await this.receive(exchange, await this.send(connection, exchange, pauseMs, signal)) };
     } catch (error) {
       if (signal.aborted) return;
-      const { code, cause } = error as { code?: string; cause?: unknown };
-      detail = `the connection failed: ${messageOf(error) || (code ?? messageOf(cause))}`;
-      errorCode = code;
-      if (code === "ECONNREFUSED") {
-        listener.end("died", "the connection was refused");
-        return;
-      }
-      if (listener.conversation.isExcused && !exchange.http) {
-        listener.end("died", detail);
-        return;
-      }
+      if (error instanceof Incomplete) return listener.fail(error);
+      failure = failureOf(error, exchange);
+      const advice = NOT_THE_AGENTS.find(([codes]) => codes.test(failure.errorCode ?? ""))?.[1];
+      if (advice) return listener.fail(new Incomplete(`This tool could not connect (${messageOf(error)}). ${advice}`));
+      if (failure.errorCode === "ECONNREFUSED") return listener.end("died", "the connection was refused");
+      if (listener.conversation.isExcused && !exchange.http) return listener.end("died", failure.detail);
+    } finally {
+      if (connection !== this.kept) connection.close();
     }
     if (!this.inFlight.has(exchange) || listener.conversation.ending) return;
     this.salvage(exchange);
     this.giveUp(exchange);
-    if (!exchange.http || !isAnswered(exchange))
-      exchange.loss ??= {
-        cause: "unanswered",
-        detail: isEchoed(exchange) ? ECHOES : detail,
-        errorCode,
-        provisional: false,
-      };
+    const hasLeft = exchange.move.http?.hangUpAt !== undefined;
+    if (!hasLeft && (!exchange.http || !isAnswered(exchange))) {
+      const detail = isEchoed(exchange) ? ECHOES : failure.detail;
+      exchange.loss ??= { ...failure, cause: "unanswered", detail, provisional: false };
+    }
     listener.wake();
+  }
+
+  private connectionFor({ move }: Exchange): Connection {
+    if (move.http?.keepAlive && move.http.hangUpAt === undefined) return (this.kept ??= this.client.connect());
+    // A server with one thread serves nobody else while a connection is open.
+    this.kept?.close();
+    this.kept = undefined;
+    return this.client.connect();
+  }
+
+  /** Sends the request until the server takes it. One that it defers has not run, so a step is not paid for again. */
+  private async send(
+    connection: Connection,
+    exchange: Exchange,
+    pauseMs: number,
+    signal: AbortSignal,
+  ): Promise<Dispatcher.ResponseData> {
+    const { held, throttle, listener } = this;
+    const request = { move: exchange.move, bytes: exchange.message.bytes, pauseMs };
+    for (;;) {
+      signal.throwIfAborted();
+      held.count++;
+      if (await throttle.takeTurn(signal).finally(() => held.count--)) exchange.sentMs = held.untilMs = listener.now();
+      const response = await this.client
+        .send(connection, request, signal)
+        .finally(() => (exchange.isReused = connection.isReused));
+      response.body.on("error", () => undefined);
+      if (!throttle.isDeferred(response.statusCode, response.headers)) return response;
+      if (exchange.move.http?.hangUpAt !== undefined) return response;
+      // The connection ends with the body, which the server may have left unread.
+      response.body.destroy();
+    }
+  }
+
+  /** Puts the response on record. Returns it in words, for the case that it holds no reply. */
+  private async receive(exchange: Exchange, { statusCode, headers, body }: Dispatcher.ResponseData): Promise<string> {
+    if (statusCode === 401 && exchange.isSentinel)
+      throw new Incomplete("The server no longer takes the credentials: a plain request got HTTP 401.");
+    const contentType = [headers["content-type"]].flat()[0];
+    const coding = headers["content-encoding"];
+    const isSse = /^\s*text\/event-stream/i.test(contentType ?? "");
+    const response: HttpResponse = { atMs: this.listener.now(), status: statusCode, contentType, isSse, bodyBytes: 0 };
+    exchange.http = response;
+    if (exchange.move.http?.method !== "GET") await this.readBody(exchange, response, decoded(body, coding));
+    response.hasEnded = true;
+
+    const [frame] = exchange.frames;
+    const nothing = isSse ? "a stream that ended without it" : "an empty body";
+    return [
+      `HTTP ${statusCode}`,
+      headers.location === undefined ? "" : `, a redirect to ${shorten(String(headers.location))} (never followed)`,
+      coding === undefined ? "" : `, Content-Encoding: ${shorten(String(coding))},`,
+      ` with ${frame ? `${shorten(contentType ?? "a body")}: ${shorten(frame.text)}` : nothing}`,
+    ].join("");
   }
 
   private async readBody(exchange: Exchange, response: HttpResponse, body: Readable): Promise<void> {
@@ -167,4 +222,13 @@ export class HttpLink implements Link {
     }
     if (chunks.length > 0) receive(Buffer.concat(chunks));
   }
+}
+
+function failureOf(error: unknown, { http, isReused }: Exchange): Pick<Loss, "detail" | "errorCode"> {
+  const { code, cause } = error as { code?: string; cause?: unknown };
+  const why = messageOf(error) || (code ?? messageOf(cause));
+  const what = /^(Z_|ERR__ERROR_)/.test(code ?? "")
+    ? "the body does not fit its Content-Encoding"
+    : `the ${isReused ? "reused " : ""}connection failed`;
+  return { detail: `${http ? `HTTP ${http.status} began, but ` : ""}${what}: ${why}`, errorCode: code };
 }

@@ -8,6 +8,8 @@ export interface Link {
   transmit(burst: Exchange[], pauseMs: number): Promise<void>;
   /** Whether more is expected in answer to this message. */
   isWaiting(exchange: Exchange): boolean;
+  /** When a wait of this length is up: how much longer to wait, because a rate limit has held a request back. */
+  extraWaitMs?(waitMs: number): number;
   /** Puts on record a reply that is there, but that its framing never delivered. */
   salvage?(exchange: Exchange): void;
   /** Stops waiting for it. On stdio a late line is still read, and paired by the conversation. */
@@ -28,4 +30,6 @@ export interface Listener {
   /** Something has arrived. */
   wake(): void;
   end(cause: Loss["cause"], detail: string): void;
+  /** The run cannot go on, through no fault of the agent. */
+  fail(error: Error): void;
 }

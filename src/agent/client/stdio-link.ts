@@ -9,6 +9,7 @@ import { readFrame, spellOut } from "../record/frame.js";
 import type { Exchange } from "../record/record.js";
 import { StdoutReader } from "../record/stdout.js";
 import type { Link, Listener } from "./link.js";
+import type { Throttle } from "./throttle.js";
 
 /** After this many lines that answer nothing, the agent is taken to be writing for ever. */
 const FLOOD_LINES = 20_000;
@@ -28,6 +29,7 @@ export class StdioLink implements Link {
 
   constructor(
     private readonly tree: ProcessTree,
+    private readonly throttle: Throttle,
     private readonly listener: Listener,
   ) {
     this.reader = new StdoutReader(listener.conversation);
@@ -40,6 +42,10 @@ export class StdioLink implements Link {
   }
 
   async transmit(burst: Exchange[], pauseMs: number): Promise<void> {
+    if (await this.throttle.takeTurn(this.listener.signal, burst.length)) {
+      const sentMs = this.listener.now();
+      for (const exchange of burst) exchange.sentMs = sentMs;
+    }
     this.readLimit = this.bytesRead + BURST_BYTES;
     const lines: Buffer[] = [];
     const cuts: number[] = [];

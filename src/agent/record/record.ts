@@ -25,6 +25,8 @@ export interface Facts {
   input: string;
   /** The silence that the user wants the agent to outlast. */
   idleMs?: number | undefined;
+  /** Whether --rate-limit spaces out the requests. */
+  isPaced?: boolean;
   /** Whether an HTTP agent is on this machine. */
   isLocal?: boolean;
   /** Whether it also listens beyond 127.0.0.1; undefined if that cannot be told. */
@@ -38,6 +40,7 @@ export interface Exchange {
   move: Move;
   message: Message;
   calls: Call[];
+  /** If a rate limit held it back, the time of its last sending. */
   sentMs: number;
   /** A request that was added to learn whether the agent has got past what came before. */
   isSentinel: boolean;
@@ -51,6 +54,8 @@ export interface Exchange {
   /** One error in place of the replies to a batch. */
   refusal?: Reply;
   http?: HttpResponse;
+  /** It went over a connection that had carried another request. */
+  isReused?: boolean;
   /** Why the agent's answer to it is missing. */
   loss?: Loss;
 }
@@ -80,6 +85,8 @@ export interface Reply extends Answer {
   result: unknown;
   isError: boolean;
   code: unknown;
+  /** It would be a legal answer to another message too, and a later reply may show that it was one. */
+  isAmbiguous?: boolean;
 }
 
 export interface HttpResponse {
@@ -87,7 +94,10 @@ export interface HttpResponse {
   status: number;
   contentType: string | undefined;
   isSse: boolean;
+  /** After its Content-Encoding is undone. */
   bodyBytes: number;
+  /** Its body was read as far as it had to be. */
+  hasEnded?: boolean;
 }
 
 export interface Loss {

@@ -1,0 +1,152 @@
+import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
+import { type Move, together } from "../../src/agent/case/move.js";
+import { describe, replyTo } from "../../src/agent/record/calls.js";
+import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
+import { held, skip, type Verdict } from "../../src/core/check.js";
+import { preview } from "../../src/protocol/json.js";
+import { RESET, STEP } from "../../src/protocol/rpc.js";
+import { check, ecp, isSettled, must, PRACTICE, sent, should } from "./judging.js";
+
+const transport = "http";
+/** Each marks the input of one client, for an agent that repeats its input. */
+const TICKETS = ["48213976", "90577134"];
+
+export const FOREIGN_ORIGIN = "http://attacker.example";
+export const KEPT_APART = "Never seen: requests that arrive together, since --rate-limit keeps them apart.";
+
+/** Every runtime counts its ids from the same number. */
+const withIdOne = (method: string, params = {}): Move => ({
+  send: JSON.stringify({ jsonrpc: "2.0", id: 1, method, params }),
+});
+const onOneConnection = (...moves: Move[]): Move[] =>
+  moves.map((move) => ({ ...move, http: { ...move.http, keepAlive: true } }));
+
+const isKeptAlive = ({ move }: Exchange) => move.http?.keepAlive === true;
+
+function sharesId(exchange: Exchange, { exchanges }: AgentRecord): boolean {
+  const key = exchange.isCrowded ? exchange.calls[0]?.id?.key : undefined;
+  const isRival = (other: Exchange) => other.isCrowded && Math.abs(other.at - exchange.at) === 1;
+  return key !== undefined && exchanges.some((other) => isRival(other) && other.calls[0]?.id?.key === key);
+}
+
+function followsRefusal(exchange: Exchange, { exchanges }: AgentRecord): boolean {
+  if (!isKeptAlive(exchange)) return false;
+  const before = exchanges[exchanges.indexOf(exchange) - 1];
+  return before !== undefined && isKeptAlive(before) && (before.http?.status ?? 0) >= 400;
+}
+
+/** Serving two steps in turn can put the first one's input in the second reply, but never the other way round too. */
+function crossedSteps(record: AgentRecord): Verdict[] {
+  const steps = record.calls.filter(({ method, exchange }) => method === STEP && sharesId(exchange, record));
+  const ticketsIn = (text: string) => TICKETS.filter((ticket) => text.includes(ticket));
+  const shownBy = (call: Call) => ticketsIn(preview(replyTo(call)?.result, Infinity));
+  const isEcho = steps.every((call) => call.exchange.before.steps > 0 && shownBy(call).length > 0);
+  return (isEcho ? steps : []).flatMap((call): Verdict[] => {
+    const [[own], shown] = [ticketsIn(call.exchange.message.text), shownBy(call)];
+    if (own === undefined || shown.includes(own)) return [];
+    const actual = `a result for the other client's input: ${preview(replyTo(call)?.result)}`;
+    return [
+      {
+        kind: "violated",
+        at: call.exchange.at,
+        expected: "a result for its own input",
+        actual,
+        offending: shown[0],
+        isRulesOwn: true,
+      },
+    ];
+  });
+}
+
+/** With `Connection: close` the end of the connection hides this fault. A missing reply has a rule of its own. */
+function endlessResponses({ exchanges, ending }: AgentRecord): Verdict[] {
+  return exchanges.flatMap((exchange): Verdict[] => {
+    const { at, http, loss } = exchange;
+    if (ending?.cause !== "stalled" || !isKeptAlive(exchange) || !http || http.hasEnded || loss) return [];
+    const expected = `a complete response to ${describe(exchange)}`;
+    const actual = `HTTP ${http.status} began, and never ended: it needs a Content-Length`;
+    return [{ kind: "violated", at, expected, actual, provisional: ending.provisional, isRulesOwn: true }];
+  });
+}
+
+/** What goes wrong on a reused connection breaks another rule, and the trigger brings that here. This finds the evidence. */
+function servedAgain(record: AgentRecord, applies: (exchange: Exchange) => boolean, neverSeen: string): Verdict[] {
+  if (!record.exchanges.some(isKeptAlive)) return [];
+  const served = record.exchanges.filter((each) => each.isReused && applies(each) && isSettled(each, record));
+  return [...served.map(() => held), skip(`Never seen: ${neverSeen}.`)];
+}
+
+export const httpConnectionChecks = [
+  check({
+    id: "http/concurrent-clients",
+    tier: "strict",
+    transport,
+    rule: must(ecp("2.2"), "Clients that post at the same time, with the same id, each get their own reply."),
+    fix: "Keep a request's body, id, input and reply in variables of that request, not in globals or in a table by id. Serving one request at a time is fine.",
+    exempt: ({ isPaced }) => isPaced === true && KEPT_APART,
+    trigger: sent(sharesId),
+    judge: (record) => [
+      ...crossedSteps(record),
+      ...record.exchanges.filter((each) => sharesId(each, record) && isSettled(each, record)).map(() => held),
+      ...(record.exchanges.some(({ isCrowded }) => isCrowded) ? [skip("Never seen: two such requests served.")] : []),
+    ],
+    cases: ({ step, input }) => [
+      together(...[RESET, UNKNOWN_METHOD, RESET, UNKNOWN_METHOD].map((method) => withIdOne(method))),
+      together({ ...withIdOne(RESET), cuts: [20, 40] }, { ...withIdOne(UNKNOWN_METHOD), cuts: [30] }),
+      [
+        step(),
+        ...together(
+          ...TICKETS.map((ticket) => withIdOne(STEP, { input: `Ticket ${ticket}: ${input}` })),
+          withIdOne(UNKNOWN_METHOD),
+        ),
+      ],
+    ],
+  }),
+  check({
+    id: "http/connection-reuse",
+    tier: "strict",
+    transport,
+    rule: must("RFC 9112 §6.3, §9.3", "On a connection that the server keeps open, each request gets its reply."),
+    fix: 'Give every response a true Content-Length, 0 for an empty one, and keep nothing of one request for the next. Or send "Connection: close", and close the connection.',
+    trigger: sent((exchange, record) => isKeptAlive(exchange) && !followsRefusal(exchange, record)),
+    judge: (record) => [
+      ...endlessResponses(record),
+      ...servedAgain(record, isKeptAlive, "a second request served on one connection. A server may close each"),
+    ],
+    cases: ({ reset, unknown, notification }) => [
+      onOneConnection(reset(), reset(), unknown(), reset()),
+      onOneConnection(notification(RESET, {}), reset()),
+    ],
+  }),
+  check({
+    id: "http/reuse-after-refusal",
+    tier: "strict",
+    transport,
+    rule: must(
+      "RFC 9112 §9.3",
+      "After it has refused a POST, a server closes the connection or serves the next request on it.",
+    ),
+    fix: 'Read the whole body before you refuse a request. Or refuse it with "Connection: close", and close the connection.',
+    trigger: sent(followsRefusal),
+    judge: (record) =>
+      servedAgain(record, (each) => followsRefusal(each, record), "a refusal after which the connection stayed open"),
+    cases: ({ reset, json }) =>
+      [
+        { ...reset(), http: { headers: { Origin: FOREIGN_ORIGIN } } },
+        { ...reset(), http: { headers: { "Content-Type": "text/plain" } } },
+        json({}),
+      ].map((refusable: Move) => onOneConnection(refusable, reset())),
+  }),
+  check({
+    id: "http/client-hangs-up",
+    tier: "hardened",
+    transport,
+    rule: should(PRACTICE, "The server goes on serving after a client has hung up, as a runtime does at its timeout."),
+    fix: "Catch the errors of reading a request and of writing its response (ECONNRESET, EPIPE, an aborted body), and release any lock in a finally block.",
+    trigger: sent(({ move }) => move.http?.hangUpAt !== undefined),
+    cases: ({ reset, step }) => [
+      [{ ...reset(), http: { hangUpAt: 20 } }],
+      [{ ...step(), http: { hangUpAt: 1_000_000 } }, step()],
+    ],
+  }),
+];
