@@ -1,0 +1,30 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { inRoot } from "../../test/support/paths.js";
+
+export const toolFolder = inRoot(".venv/cosmic-ray");
+
+/** Only what makes mutants is installed, not what Cosmic Ray needs to run tests and keep results. */
+function install() {
+  const [python, stamp] = [join(toolFolder, "bin/python"), join(toolFolder, "installed")];
+  const requirements = inRoot("bench/mutants/requirements.txt");
+  const wanted = readFileSync(requirements, "utf8");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return python;
+  execFileSync("python3", ["-m", "venv", "--clear", toolFolder]);
+  execFileSync(python, ["-m", "pip", "install", "--quiet", "--no-deps", "-r", requirements]);
+  writeFileSync(stamp, wanted);
+  return python;
+}
+
+/** The mutants of the package, in the order that the seed gives. */
+export async function* mutantsOf(packageFolder, seed) {
+  const sampler = execa(install(), [inRoot("bench/mutants/sample.py"), packageFolder, String(seed)], { buffer: false });
+  sampler.catch(() => undefined);
+  try {
+    for await (const line of sampler.iterable()) yield JSON.parse(line);
+  } finally {
+    sampler.kill();
+  }
+}
