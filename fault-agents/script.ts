@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { appendFileSync, mkdirSync, openSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { isObject, unicodeEscape } from "../src/protocol/json.js";
+import { isObject, type JsonObject, unicodeEscape } from "../src/protocol/json.js";
 import { type Action, send, split, wait } from "./actions.js";
 import { faultNamed } from "./catalogue/index.js";
 import { type Answer, INITIALIZE_RESULT, replying } from "./healthy.js";
@@ -13,24 +13,32 @@ export interface Script {
   timeoutMs: number;
   /** The nth agent to be initialized takes the nth reply. */
   handshakes: ReplySpec[];
+  /** What a healthy reply to initialize declares. */
+  capabilities: JsonObject;
   /** By the `scenario.step` with which a step's input begins. */
   steps: Record<string, ReplySpec>;
+  /** The steps whose input does not begin so. */
+  unnumbered: string[];
 }
 
 export type JournalEvent =
   | { event: "started" }
   | { event: "received"; text: string; head?: string; utf8: boolean; partial?: boolean; key?: string; fault?: string }
-  | { event: "replied"; key: string };
+  // A framed message, or else raw bytes; `text` is how they begin.
+  | { event: "replied" | "wrote"; key: string; text?: string };
 
 /** `at` is in milliseconds since the epoch. `agent` is a process id, or 0 for the HTTP agent. */
 export type JournalEntry = JournalEvent & { at: number; agent: number };
 
 export const JOURNAL_FILE = "journal.jsonl";
 export const SCRIPT_FILE = "script.json";
+/** While this file exists, agents leave the replies of `handshakes` alone. */
+export const CONTROL_FILE = "control-run";
 export const handshakeKey = (index: number): string => `initialize ${index + 1}`;
 
 /** Past this an agent stops keeping its journal, so that a runtime in a loop cannot fill the disk. */
 const JOURNAL_BYTES = 16 * 1024 * 1024;
+const NOTED_BYTES = 400;
 const STEP_KEY = /^\s*(\d+\.\d+)\b/;
 const STEP_KEY_IN_HEAD = /"input"\s*:\s*"(\d+\.\d+) /;
 
@@ -55,17 +63,21 @@ export function scriptedResponder(
   };
   if (agent !== 0) note({ event: "started" }, relayed ? Date.now() : Math.round(performance.timeOrigin));
 
+  let nextStep = "";
   const specFor = ({ request }: Answer): [key: string, spec: ReplySpec | undefined] | undefined => {
     if (request?.method === "agent/initialize") {
-      const index = script.handshakes.findIndex((_, turn) => claim(join(folder, `handshake-${turn}`)));
-      return [
-        index < 0 ? "initialize" : handshakeKey(index),
-        { result: INITIALIZE_RESULT, ...script.handshakes[index] },
-      ];
+      const handshakes = existsSync(join(folder, CONTROL_FILE)) ? [] : script.handshakes;
+      const index = handshakes.findIndex((_, turn) => claim(join(folder, `handshake-${turn}`)));
+      const result = { ...INITIALIZE_RESULT, capabilities: script.capabilities };
+      return [index < 0 ? "initialize" : handshakeKey(index), { result, ...handshakes[index] }];
     }
+    if (request?.method === "agent/reset") return ["reset", undefined];
     const input = request?.method === "agent/step" && isObject(request.params) ? request.params.input : undefined;
-    const key = typeof input === "string" ? STEP_KEY.exec(input)?.[1] : undefined;
-    return key === undefined ? undefined : [key, script.steps[key]];
+    if (typeof input !== "string") return undefined;
+    const key = STEP_KEY.exec(input)?.[1] ?? script.unnumbered.find((each) => each === nextStep);
+    if (key === undefined) return undefined;
+    nextStep = key.replace(/\d+$/, (number) => String(Number(number) + 1));
+    return [key, script.steps[key]];
   };
 
   const earlySpec = ({ bytes }: Incoming): [key: string, spec: ReplySpec | undefined] | undefined => {
@@ -85,16 +97,25 @@ export function scriptedResponder(
       // A flawed request is answered all the same, so that the run goes on and its flaw is reported as such.
       const isScripted = spec.result !== undefined && healthy.reply !== "";
       const scripted = isScripted ? replying(healthy.id, { result: spec.result }) : healthy;
+      const noteOutput = (event: "replied" | "wrote") => (output: Buffer) => {
+        if (key !== undefined) note({ event, key, text: beginningOf(output) });
+      };
       return {
         actions: [...prelude(spec), ...(fault?.actions ?? (message.trim() === "" ? [] : [send()]))],
         fault,
         message,
         healthy: spec.escaped ? escaped(scripted) : scripted,
         timeoutMs,
-        onSend: () => key !== undefined && note({ event: "replied", key }),
+        onSend: noteOutput("replied"),
+        onWrite: noteOutput("wrote"),
       };
     },
   };
+}
+
+function beginningOf(bytes: Buffer): string {
+  const more = bytes.length - NOTED_BYTES;
+  return bytes.toString("utf8", 0, NOTED_BYTES) + (more > 0 ? `…[${more} more bytes]` : "");
 }
 
 function prelude({ delay, cuts }: ReplySpec): Action[] {

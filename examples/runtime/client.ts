@@ -14,14 +14,14 @@ const MAX_DEPTH = 500;
 
 let lastId = 0;
 
-export async function connect(target: string, timeoutSeconds: number): Promise<Client> {
+export async function connect(target: string, timeoutSeconds: number, interrupted: AbortSignal): Promise<Client> {
   const isUrl = /^https?:\/\//i.test(target);
   const transport = isUrl ? (await import("./http.js")).connectHttp(new URL(target)) : startProcess(target);
   return {
     call(method, params) {
       const id = ++lastId;
       transport.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
-      return withDeadline(timeoutSeconds, awaitResult(transport, id));
+      return withDeadline(timeoutSeconds, unless(interrupted, awaitResult(transport, id)));
     },
     close: () => transport.close(),
   };
@@ -32,6 +32,14 @@ function withDeadline(seconds: number, call: Promise<unknown>): Promise<unknown>
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Failure("timeout", `no reply within ${seconds} s`)), seconds * 1000);
     call.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+function unless(interrupted: AbortSignal, call: Promise<unknown>): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(interrupted.reason as Failure);
+    interrupted.addEventListener("abort", stop);
+    call.then(resolve, reject).finally(() => interrupted.removeEventListener("abort", stop));
   });
 }
 

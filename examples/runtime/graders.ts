@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { quote, type JsonObject } from "./json.js";
+import { askJudge } from "./judge.js";
 import type { StepResult, ToolCall } from "./results.js";
 
 export type Grader = JsonObject;
@@ -17,14 +18,21 @@ export function check(type: string, field: string, passed: boolean, reasoning: s
 }
 
 /** A grader that cannot be applied fails its own check and leaves the run alone. */
-export function grade(grader: Grader, result: StepResult): Check {
+export async function grade(grader: Grader, result: StepResult, seconds: number): Promise<Check> {
   try {
     if (grader.type === "text_match") return gradeText(grader, result);
     if (grader.type === "tool_usage") return gradeTools(grader, result.tool_calls ?? []);
-    throw new Error("this runtime has only text_match and tool_usage graders");
+    if (grader.type === "llm_judge") return await gradeByJudge(grader, result, seconds);
+    throw new Error(`unknown grader type ${quote(grader.type)}`);
   } catch (error) {
     return check(String(grader.type), "grader", false, (error as Error).message);
   }
+}
+
+/** The capabilities that an agent must have for this grader to see anything. */
+export function capabilitiesFor({ type, field = "public_output" }: Grader): string[] {
+  if (type === "tool_usage") return ["tool_calls"];
+  return field === "public_output" ? [] : ["evaluation_context"];
 }
 
 /** private_thought is the deprecated name of evaluation_context. */
@@ -38,6 +46,12 @@ function gradeText({ field = "public_output", condition, value, pattern }: Grade
   const text = textOf(field, result) ?? "";
   const reasoning = `${String(condition)} ${quote(expected)}; got ${quote(text)}`;
   return check("text_match", String(field), matches(condition, text, expected), reasoning);
+}
+
+async function gradeByJudge({ field = "public_output", prompt }: Grader, result: StepResult, seconds: number) {
+  if (typeof prompt !== "string") throw new Error("llm_judge needs a string as its prompt");
+  const { passed, reasoning } = await askJudge(prompt, textOf(field, result) ?? "", seconds);
+  return check("llm_judge", String(field), passed, reasoning);
 }
 
 function textOf(field: unknown, result: StepResult): string | null | undefined {

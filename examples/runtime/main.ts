@@ -5,6 +5,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { dirname } from "node:path";
 import { buildAudit } from "./audit.js";
+import { Failure } from "./failure.js";
 import { loadManifest } from "./manifest.js";
 import { readOptions } from "./options.js";
 import { buildReport, summarize } from "./report.js";
@@ -16,14 +17,22 @@ function save(file: string | undefined, value: unknown): void {
   writeFileSync(file, `${JSON.stringify(value)}\n`);
 }
 
-// Death by a signal would skip the "exit" listeners that stop the agent.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+/** The first signal ends the run, with its agent and with a report. A second one exits at once. */
+function interruptOnSignals(): AbortSignal {
+  const interrupt = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => {
+      // Death by the signal itself would skip the "exit" listeners that stop the agent.
+      if (interrupt.signal.aborted) process.exit(128 + constants.signals[signal]);
+      interrupt.abort(new Failure("transport_error", `the run was interrupted by ${signal}`));
+    });
+  }
+  return interrupt.signal;
 }
 
 try {
   const options = readOptions();
-  const run = await runManifest(loadManifest(options.manifestPath), options.limits);
+  const run = await runManifest(loadManifest(options.manifestPath), options.limits, interruptOnSignals());
   const audit = buildAudit(run);
   const report = buildReport(run, audit);
   save(options.reportPath, report);

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { parse } from "yaml";
 import { readDataset } from "./dataset.js";
-import type { Grader } from "./graders.js";
+import { capabilitiesFor, type Grader } from "./graders.js";
 import { isObject, type JsonObject } from "./json.js";
 
 export interface Step {
@@ -22,6 +22,7 @@ export interface Manifest {
   digest: string;
   name: string;
   target: string;
+  requiredCapabilities: string[];
   scenarios: Scenario[];
 }
 
@@ -30,13 +31,15 @@ export function loadManifest(path: string): Manifest {
     const bytes = readFileSync(path);
     const root: unknown = parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes), { merge: true });
     if (!isObject(root) || root.manifest_version !== "v1") throw new Error('manifest_version must be "v1"');
-    if (root.require_capabilities) console.error("warning: this runtime ignores require_capabilities");
+    const scenarios = objects(root.scenarios, "scenarios").map((scenario) => toScenario(scenario, dirname(path)));
+    const graders = scenarios.flatMap(({ steps }) => steps.flatMap((step) => step.graders));
     return {
       path,
       digest: `sha256:${createHash("sha256").update(bytes).digest("hex")}`,
       name: text(root.name, "name"),
       target: text(root.target, "target"),
-      scenarios: objects(root.scenarios, "scenarios").map((scenario) => toScenario(scenario, dirname(path))),
+      requiredCapabilities: root.require_capabilities ? graders.flatMap(capabilitiesFor) : [],
+      scenarios,
     };
   } catch (error) {
     throw new Error(`${path}: ${(error as Error).message}`, { cause: error });

@@ -1,6 +1,6 @@
 // What is kept of each step and scenario, in the shape of the reference runtime's report.
 import type { ExitReason, Failure } from "./failure.js";
-import { check, contextOf, grade, type Check } from "./graders.js";
+import { check, contextOf, type Check } from "./graders.js";
 import type { Step } from "./manifest.js";
 import type { StepResult, ToolCall, Usage } from "./results.js";
 
@@ -27,7 +27,7 @@ export interface ScenarioRecord {
   steps: StepRecord[];
 }
 
-export function answeredStep(step: Step, result: StepResult, durationMs: number): StepRecord {
+export function answeredStep(step: Step, result: StepResult, durationMs: number, checks: Check[]): StepRecord {
   return {
     input: step.input,
     status: "ok",
@@ -39,7 +39,7 @@ export function answeredStep(step: Step, result: StepResult, durationMs: number)
     logs: result.logs ?? null,
     usage: result.usage ?? null,
     error: null,
-    checks: step.graders.map((grader) => grade(grader, result)),
+    checks,
   };
 }
 

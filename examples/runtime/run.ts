@@ -1,6 +1,8 @@
 // Degrade, never abort: a failure costs the rest of its scenario, and the next scenario gets a fresh agent.
 import { connect, type Client } from "./client.js";
 import { asFailure, Failure } from "./failure.js";
+import { grade } from "./graders.js";
+import type { JsonObject } from "./json.js";
 import type { Manifest, Scenario } from "./manifest.js";
 import type { Limits } from "./options.js";
 import { answeredStep, scenarioRecord, unansweredStep, type ScenarioRecord, type StepRecord } from "./records.js";
@@ -9,6 +11,8 @@ import { LEGACY_VERSION, OFFERED_VERSION, readInitializeResult, readStepResult, 
 export interface Run {
   manifest: Manifest;
   limits: Limits;
+  /** Aborts, with a Failure, when the run is told to stop. */
+  interrupted: AbortSignal;
   startedAt: Date;
   /** On the clock of performance.now(). */
   startedMs: number;
@@ -17,8 +21,15 @@ export interface Run {
   scenarios: ScenarioRecord[];
 }
 
-export async function runManifest(manifest: Manifest, limits: Limits): Promise<Run> {
-  const run: Run = { manifest, limits, startedAt: new Date(), startedMs: performance.now(), scenarios: [] };
+export async function runManifest(manifest: Manifest, limits: Limits, interrupted: AbortSignal): Promise<Run> {
+  const run: Run = {
+    manifest,
+    limits,
+    interrupted,
+    startedAt: new Date(),
+    startedMs: performance.now(),
+    scenarios: [],
+  };
   for (const scenario of manifest.scenarios) run.scenarios.push(await runScenario(run, scenario));
   return run;
 }
@@ -31,15 +42,18 @@ async function runScenario(run: Run, scenario: Scenario): Promise<ScenarioRecord
     let startedMs = performance.now();
     try {
       checkBudget(run);
+      run.interrupted.throwIfAborted();
       if (broken) throw new Failure("skipped", "an earlier step of the scenario failed");
       // The agent starts with the first step, which is also where a failure to start is recorded.
       if (client === undefined) {
-        client = await connect(run.manifest.target, run.limits.timeoutSeconds);
+        client = await connect(run.manifest.target, run.limits.timeoutSeconds, run.interrupted);
         await initialize(run, client);
         startedMs = performance.now();
       }
       const result = readStepResult(await client.call("agent/step", { input: step.input }));
-      records.push(answeredStep(step, result, millisecondsSince(startedMs)));
+      const durationMs = millisecondsSince(startedMs);
+      const checks = await Promise.all(step.graders.map((grader) => grade(grader, result, secondsForJudge(run))));
+      records.push(answeredStep(step, result, durationMs, checks));
     } catch (error) {
       records.push(unansweredStep(step, asFailure(error), millisecondsSince(startedMs)));
       broken = true;
@@ -57,8 +71,22 @@ async function initialize(run: Run, client: Client): Promise<void> {
     console.error(`warning: the agent names no protocol_version, so it is treated as legacy ${LEGACY_VERSION}`);
     run.warnedOfLegacy = true;
   }
+  checkCapabilities(run.manifest.requiredCapabilities, agent.capabilities);
   // A slow start may have used up what was left.
   checkBudget(run);
+}
+
+/** False and null declare nothing. */
+function checkCapabilities(required: string[], declared: JsonObject): void {
+  const missing = required.find((name) => !declared[name]);
+  if (missing)
+    throw new Failure("protocol_error", `the agent does not declare ${missing}, which the manifest requires`);
+}
+
+/** A judge gets as long as an agent does, within what is left of the budget. */
+function secondsForJudge({ limits, startedMs }: Run): number {
+  const left = (limits.maxDurationSeconds ?? Infinity) - millisecondsSince(startedMs) / 1000;
+  return Math.max(0, Math.min(limits.timeoutSeconds, left));
 }
 
 /** A call in flight may finish, within its own timeout; no new one starts. */

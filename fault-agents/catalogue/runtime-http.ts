@@ -7,6 +7,7 @@ import {
   reset,
   send,
   sendError,
+  sendResult,
   split,
   waitMs,
   write,
@@ -112,12 +113,6 @@ export const httpFaults: Fault[] = [
       waitMs(20),
       write('\ndata: "result":{result}}\r\n\r\n'),
     ],
-    [
-      "sse-crlf-two-events",
-      "sends its reply in two events, with CR LF line ends",
-      stream,
-      write("data: {reply}\r\n\r\ndata: {reply}\r\n\r\n"),
-    ],
   ),
   ...faults({ kind: "sse-bom", allowed: [OK], transport }, [
     "sse-bom",
@@ -125,19 +120,22 @@ export const httpFaults: Fault[] = [
     stream,
     write("\uFEFFdata: {reply}\n\n"),
   ]),
-  ...faults({ kind: "sse-separators", allowed: [OK], transport }, [
+  ...faults({ kind: "sse-separators", allowed: [OK], transport, at: "step" }, [
     "sse-u2028",
     "has a raw U+2028, U+2029 and U+0085 in its SSE data",
     stream,
-    send(`${HALF}"result":{result},"note":"a\u2028b\u2029c\u0085d"}`),
+    sendResult('{"status":"done","public_output":"a\u2028b\u2029c\u0085d"}'),
   ]),
-  ...faults({ kind: "noise", allowed: [OK, PROTOCOL, TRANSPORT], transport }, [
-    "sse-empty-event",
-    "sends an empty SSE event, then the reply",
-    stream,
-    write("id: 1\ndata:\n\n"),
-    send(),
-  ]),
+  ...faults(
+    { kind: "noise", allowed: [OK, PROTOCOL, TRANSPORT], transport },
+    ["sse-empty-event", "sends an empty SSE event, then the reply", stream, write("id: 1\ndata:\n\n"), send()],
+    [
+      "sse-crlf-two-events",
+      "sends its reply twice, in SSE events with CR LF line ends",
+      stream,
+      write("data: {reply}\r\n\r\ndata: {reply}\r\n\r\n"),
+    ],
+  ),
   ...faults(
     { kind: "no-http-reply", allowed: [TRANSPORT, PROTOCOL], transport },
     ["sse-no-reply", "ends its SSE stream with no reply", stream, write(": nothing to say\n\n")],

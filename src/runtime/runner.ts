@@ -5,13 +5,14 @@ import { BatchRunner } from "./batch-runner.js";
 import { HEALTHY_HTTP_RUN } from "./case/builders.js";
 import type { Plan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
+import { noteFaults } from "./fault-table.js";
 import { shrinkPlan } from "./fuzz/shrink.js";
 import { runGenerated } from "./generated.js";
 import { playHealthyRun } from "./healthy-run.js";
 import { Launcher } from "./launch/launcher.js";
 import { whyUnplayable } from "./playable.js";
 import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
-import { noteFaults, runScripted } from "./scripted.js";
+import { runScripted } from "./scripted.js";
 import { viewOf } from "./view.js";
 
 export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context): RoleRunner<Plan> {
@@ -45,7 +46,7 @@ export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context)
       if (whyNot) return whyNot;
       const record = await playAlone(plan, "long");
       if (!record) return "--max-steps leaves no room for it.";
-      noteFaults(record, context);
+      noteFaults(record, context, checks);
       const own = checks.find((check) => check.id === id);
       await triage.examine({ record, case: plan, transport: plan.transport, origin: "replayed", fresh: true, own });
       return undefined;

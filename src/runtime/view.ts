@@ -1,8 +1,10 @@
+import { faultNamed } from "../../fault-agents/catalogue/index.js";
+import type { JournalEntry } from "../../fault-agents/script.js";
 import type { Violation } from "../core/check.js";
 import { preview, shorten } from "../protocol/json.js";
 import type { RuntimeRecordView } from "../report/schema.js";
-import { scenarioName } from "./case/plan.js";
-import { type RuntimeRecord, wasSent } from "./record/record.js";
+import { MANIFEST_FLAWS, scenarioName } from "./case/plan.js";
+import { type Call, type RuntimeRecord, wasSent } from "./record/record.js";
 
 /** How much of a launch a report keeps, around what offends. */
 const KEPT = { scenarios: 16, steps: 16, journal: 40 };
@@ -13,17 +15,13 @@ export function viewOf(record: RuntimeRecord, { at, offending }: Violation): Run
   const journal = launch.journal.map((entry) => ({
     at_ms: entry.at - launch.startedAt,
     agent: agents.indexOf(entry.agent) + 1,
-    text:
-      entry.event === "received"
-        ? `received ${shorten(entry.text.trim())}${entry.fault ? `, and plays ${entry.fault}` : ""}`
-        : entry.event === "replied"
-          ? `answers ${entry.key}`
-          : "started",
+    text: describeEntry(entry),
   }));
   const inJournal = launch.journal.findLastIndex((entry) => "key" in entry && entry.key === offending);
-  const scenarios = around(all, at, KEPT.scenarios).map(({ plan, at, outcome, steps }) => ({
+  const scenarios = around(all, at, KEPT.scenarios).map(({ plan, at, outcome, handshake, steps }) => ({
     name: shorten(scenarioName(plan, at)),
     exit_reason: brief(outcome?.reason),
+    initialize: plan.initialize && handshake && replyTo(handshake, launch.journal),
     steps: around(
       steps,
       steps.findIndex(({ key }) => key === offending),
@@ -35,6 +33,7 @@ export function viewOf(record: RuntimeRecord, { at, offending }: Violation): Run
         (step.expects && !step.inAftermath
           ? preview(step.spec.error ?? step.spec.framing ?? step.spec.result, 120)
           : null),
+      reply: step.expects || step.spec.result || step.key === offending ? replyTo(step, launch.journal) : undefined,
       allowed: step.allowed,
       sent: wasSent(step),
       status: brief(step.outcome?.status),
@@ -55,6 +54,22 @@ export function viewOf(record: RuntimeRecord, { at, offending }: Violation): Run
   };
 }
 
+function describeEntry(entry: JournalEntry): string {
+  if (entry.event === "started") return "started";
+  if (entry.event !== "received") return `answers ${entry.key}`;
+  return `received ${shorten(entry.text.trim())}${entry.fault ? `, and plays ${entry.fault}` : ""}`;
+}
+
+/** What the agent wrote in answer to the call, after its fault in words. */
+function replyTo({ key, spec, received }: Call, journal: JournalEntry[]): string | undefined {
+  if (received.length === 0) return undefined;
+  const written = journal.flatMap((entry) =>
+    (entry.event === "replied" || entry.event === "wrote") && entry.key === key ? (entry.text ?? []) : [],
+  );
+  const summary = faultNamed(spec.fault)?.summary ?? spec.framing?.contentType;
+  return shorten([summary && `(${summary})`, ...written].filter(Boolean).join(" "), 600) || undefined;
+}
+
 const brief = (text: string | undefined) => (text === undefined ? null : shorten(text, 60));
 
 function around<Item>(items: Item[], index: number, most: number): Item[] {
@@ -62,14 +77,21 @@ function around<Item>(items: Item[], index: number, most: number): Item[] {
   return items.slice(start, start + most);
 }
 
-function setUpOf({ launch: { plan, budgetMs = 0 } }: RuntimeRecord): string | null {
+function setUpOf({ launch: { plan, budgetMs = 0, wasInterrupted } }: RuntimeRecord): string | null {
   const notes = [
     plan.unreachable && (plan.transport === "http" ? "the URL refuses connections" : "the command does not exist"),
     plan.budget !== undefined && `a budget of ${budgetMs / 1000} s`,
-    plan.twice && "the same manifest was run once before",
-    ...plan.scenarios.flatMap(({ initialize, dataset }, at) => [
+    plan.twice && "the same manifest was run once before, with healthy agents",
+    plan.targetWords && `the target ends with the words ${preview(plan.targetWords)}`,
+    plan.handwritten && "the manifest has plain and block scalars, anchors, CR LF and a byte order mark",
+    plan.variable && `${plan.variable} is set in place of its flag`,
+    wasInterrupted && `${plan.interrupt ?? ""} went to the runtime's process group during the last step`,
+    plan.requireCapabilities && "the manifest sets require_capabilities: true",
+    plan.llmJudge && "llm_judge graders ask a stand-in",
+    plan.flaw && `the manifest ${MANIFEST_FLAWS[plan.flaw]}`,
+    ...plan.scenarios.flatMap(({ initialize, dataset, savedAs }, at) => [
       initialize && `agent ${at + 1} at initialize: ${initialize.fault ?? preview(initialize, 120)}`,
-      dataset && `scenario ${at + 1} is a ${dataset} dataset`,
+      dataset && `scenario ${at + 1} is a ${dataset} dataset${savedAs?.length ? ` (${savedAs.join(", ")})` : ""}`,
     ]),
   ].filter((note) => typeof note === "string");
   return notes.length > 0 ? shorten(notes.join("; "), 600) : null;

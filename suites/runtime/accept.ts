@@ -1,14 +1,18 @@
 // Legal replies that a careless runtime refuses or misreads.
-import { ecp, must } from "../../src/core/check.js";
+import { ecp, must, PRACTICE, REFERENCE, should } from "../../src/core/check.js";
 import { isObject, type JsonObject } from "../../src/protocol/json.js";
 import {
   AWKWARD_TEXTS,
   both,
   contains,
   equals,
+  FOREIGN_NAMES,
   giving,
+  http,
+  on,
   passing,
   saying,
+  under,
   uses,
 } from "../../src/runtime/case/builders.js";
 import { expectedFor, stringsIn, USAGE_COUNTS } from "../../src/runtime/case/model.js";
@@ -19,7 +23,7 @@ import { anyStep, check } from "./define.js";
 
 const method = "agent/step";
 const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
-const NULLS = Object.fromEntries(OPTIONAL.map((name) => [name, null]));
+const NULLS = under(OPTIONAL, null);
 
 /** Texts and sizes up to these are what every runtime meets. */
 export const isPlain = (text: string): boolean => /^(?! )[\w .,:?!'+-]*(?<! )$/.test(text);
@@ -32,16 +36,36 @@ const anyResult = (test: (result: JsonObject, step: StepPlan) => boolean) =>
 const hasOthers = (object: JsonObject, known: readonly string[]) =>
   Object.keys(object).some((name) => !known.includes(name));
 
+export function hasForeignNames(result: JsonObject): boolean {
+  const has = (object: unknown, names: string[]) => names.some((name) => name in membersOf(object));
+  return (
+    has(result, [...FOREIGN_NAMES.text, ...FOREIGN_NAMES.calls]) ||
+    has(result.usage, FOREIGN_NAMES.counts) ||
+    objectsIn(result.tool_calls).some((call) => has(call, FOREIGN_NAMES.arguments))
+  );
+}
+
+const PAUSED = giving({ status: "paused", public_output: "Waiting" }, equals("Waiting"));
+
 export const acceptChecks = [
   check({
     id: "accept/paused",
     tier: "strict",
     method,
-    rule: must(ecp("3.2"), 'The status "paused" is a legal result: it is graded, and the scenario goes on.'),
+    rule: must(ecp("3.2"), 'The status "paused" is a legal result, and it is graded.'),
     fix: 'Treat "paused" as you treat "done".',
     trigger: anyResult(({ status }) => status === "paused"),
     alone: "by-totals",
-    cases: both([giving({ status: "paused", public_output: "Waiting" }, equals("Waiting")), passing]),
+    cases: both([PAUSED]),
+  }),
+  check({
+    id: "accept/after-paused",
+    tier: "hardened",
+    method,
+    rule: should(REFERENCE, 'After a step with the status "paused", the scenario goes on.'),
+    fix: 'Send the next step after "paused", as you do after "done".',
+    trigger: ({ steps }) => steps.slice(0, -1).some(({ result }) => membersOf(result).status === "paused"),
+    cases: both([PAUSED, passing]),
   }),
   check({
     id: "accept/optional-members",
@@ -65,11 +89,11 @@ export const acceptChecks = [
       passing,
     ]),
   }),
-  faultCheck({
+  check({
     id: "accept/extra-members",
     tier: "strict",
-    plays: "extra-members",
-    rule: must(ecp("3"), "Unknown members are allowed in a reply, its result, a tool call and usage."),
+    method,
+    rule: must(ecp("8"), "The schemas allow unknown members in a result, a tool call and usage."),
     fix: "Ignore members that you do not know.",
     trigger: anyResult(
       (result) =>
@@ -82,6 +106,34 @@ export const acceptChecks = [
       giving({ public_output: "Done", tool_calls: [{ id: "c1", name: "add", arguments: { a: 1 } }] }, uses("add")),
       giving({ public_output: "Done", usage: { input_tokens: 3, cost: 0.5, details: { cached: 1 }, model: "m" } }),
     ]),
+  }),
+  faultCheck({
+    id: "accept/extra-envelope-member",
+    tier: "hardened",
+    plays: "extra-members",
+    rule: should(REFERENCE, "An unknown member beside jsonrpc, id and result is ignored."),
+    fix: "Read the members of the envelope that you need, and do not refuse others.",
+  }),
+  check({
+    id: "accept/foreign-names",
+    tier: "hardened",
+    method,
+    rule: should(PRACTICE, "Members with another library's names, such as args or prompt_tokens, change no result."),
+    fix: "Read only ECP's own names. With a fallback, an agent passes here and fails under every other runtime.",
+    trigger: anyResult(hasForeignNames),
+    alone: "by-totals",
+    cases: [
+      http([
+        giving(under(FOREIGN_NAMES.text, "Done"), contains("Done")),
+        giving(under(FOREIGN_NAMES.text, "Done"), on("evaluation_context", contains("Done"))),
+        giving(under(FOREIGN_NAMES.calls, [{ name: "add" }]), uses("add")),
+        giving({ tool_calls: [{ name: "add", ...under(FOREIGN_NAMES.arguments, { a: 1 }) }] }, uses("add", { a: 1 })),
+      ]),
+      http([
+        giving({ public_output: "Done", ...under(FOREIGN_NAMES.text, "Other") }, equals("Done")),
+        giving({ usage: { input_tokens: 3, output_tokens: 2, ...under(FOREIGN_NAMES.counts, 100) } }),
+      ]),
+    ],
   }),
   check({
     id: "accept/any-text",

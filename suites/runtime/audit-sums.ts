@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { skip } from "../../src/core/check.js";
 import { isArray, type JsonObject, preview } from "../../src/protocol/json.js";
-import { HEALTHY_RUN, faulty, giving, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
+import { HEALTHY_RUN, faulty, giving, MIXED_RUN, passing, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
 import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
-import { checksIn, membersOf, objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { checksIn, entriesIn, membersOf } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type Run, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { auditCheck, member } from "./audit.js";
 import { demand, WHOLE_RUN } from "./define.js";
@@ -13,27 +13,6 @@ import { demand, WHOLE_RUN } from "./define.js";
 const ROUNDING_MS = 1;
 
 const using = (usage: JsonObject) => giving({ public_output: "Done", usage });
-const TOOLS = giving({
-  public_output: "Done",
-  tool_calls: ["a", "b", "a"].map((name) => ({ name, arguments: { n: 1 } })),
-});
-const TIMED = stdio([
-  TOOLS,
-  { ...passing, delay: 0.2 },
-  using({ input_tokens: 0, output_tokens: 0, total_tokens: 0 }),
-  faulty("error-reply"),
-  passing,
-]);
-
-/** Each step of the plan beside its entry in a report or an audit record. */
-function entriesIn(document: JsonObject | undefined, { scenarios }: Run): [Step, JsonObject, number][] {
-  return scenarios.flatMap(({ at, steps }) => {
-    const entries = objectsIn(scenarioIn(document, at)?.steps);
-    return steps.flatMap((step, index): [Step, JsonObject, number][] =>
-      entries[index] ? [[step, entries[index], index]] : [],
-    );
-  });
-}
 
 /** The usage of each step that gave a result. Undefined if it is not known what every such step sent. */
 function usagesOf(run: Run): JsonObject[] | undefined {
@@ -63,7 +42,7 @@ export const auditSumChecks = [
         }),
       ];
     },
-    cases: [MIXED_RUN, TIMED],
+    cases: [MIXED_RUN, TIMED_RUN],
   }),
   auditCheck({
     id: "audit/totals",
@@ -136,7 +115,7 @@ export const auditSumChecks = [
       const isZero = counts.every((count) => count === 0) && usages?.some((usage) => usage.input_tokens === 0);
       return isZero ? [member(audit, "usage.input_tokens", 0)] : [];
     },
-    cases: [HEALTHY_RUN, TIMED],
+    cases: [HEALTHY_RUN, TIMED_RUN],
   }),
   auditCheck({
     id: "audit/latency",
@@ -185,7 +164,7 @@ export const auditSumChecks = [
         }),
       ];
     },
-    cases: [TIMED],
+    cases: [TIMED_RUN],
   }),
   auditCheck({
     id: "audit/matches-report",
@@ -212,9 +191,9 @@ export const auditSumChecks = [
           checksIn(entry),
         ]);
         const [told = [], retold = []] = stories;
-        const agree = told.every(
-          (fact, at) => fact === undefined || retold[at] === undefined || isDeepStrictEqual(fact, retold[at]),
-        );
+        const repeated = [...told.keys()].filter((at) => told[at] !== undefined && retold[at] !== undefined);
+        if (repeated.length === 0) return [];
+        const agree = repeated.every((at) => isDeepStrictEqual(told[at], retold[at]));
         return [
           demand(
             agree,

@@ -1,9 +1,18 @@
 // The audit record: its form, and what it says of the run itself.
+import { isDeepStrictEqual } from "node:util";
 import { ecp, held, should, skip, type Verdict } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { HEALTHY_RUN, faulty, startingWith, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
-import type { Plan } from "../../src/runtime/case/plan.js";
+import {
+  HEALTHY_RUN,
+  faulty,
+  startingWith,
+  LEGACY_RUN,
+  MIXED_RUN,
+  stdio,
+  TIMED_RUN,
+} from "../../src/runtime/case/builders.js";
+import { type Plan, scriptOf } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
 import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
@@ -68,7 +77,7 @@ export const auditChecks = [
       const before = earlier && auditOf(earlier);
       return before ? [demand(run_id !== before.run_id, WHOLE_RUN, "a new run_id", `${preview(run_id)} twice`)] : [];
     },
-    cases: [{ ...stdio([passing]), twice: true }],
+    cases: [LEGACY_RUN],
   }),
   auditCheck({
     id: "audit/digest",
@@ -94,7 +103,7 @@ export const auditChecks = [
   }),
   auditCheck({
     id: "audit/agent",
-    text: "The record has the agent's name, and the version that was negotiated with it.",
+    text: "The record has the agent's name. Any capabilities in it are those declared, and any version the one negotiated.",
     fix: "Keep the name from agent/initialize, and the lower of the two minor versions, or 0.1 for a legacy agent.",
     judge: (audit, run, { plan, received, legacy }) => {
       const faults = new Set(plan.scenarios.map(({ initialize = {} }) => JSON.stringify(initialize)));
@@ -104,9 +113,16 @@ export const auditChecks = [
       const version =
         fault === "versionless" ? "0.1" : fault?.endsWith("-minor") && offer !== "1.0" ? undefined : "1.0";
       const versions = legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
-      return [member(audit, "agent.name", "ecp-fault-agent"), ...versions];
+      const declared = fault ? {} : scriptOf(plan, 0).capabilities;
+      const { capabilities = declared } = membersOf(audit.agent);
+      const expected = `agent.capabilities is ${preview(declared)}`;
+      return [
+        member(audit, "agent.name", "ecp-fault-agent"),
+        ...versions,
+        demand(isDeepStrictEqual(capabilities, declared), WHOLE_RUN, expected, `it is ${preview(capabilities)}`),
+      ];
     },
-    cases: [HEALTHY_RUN, stdio(startingWith(faulty("higher-minor")))],
+    cases: [HEALTHY_RUN, LEGACY_RUN, TIMED_RUN, stdio(startingWith(faulty("higher-minor")))],
   }),
   auditCheck({
     id: "audit/limits",

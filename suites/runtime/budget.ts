@@ -1,11 +1,12 @@
 // The budget of a whole run.
-import { ecp, held, must } from "../../src/core/check.js";
+import { ecp, held, must, REFERENCE, should } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { faulty, http, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { check, demand, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
+import { variableCheck } from "./timeout.js";
 
 /** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */
 const SLACK = 0.15;
@@ -68,8 +69,8 @@ export const budgetChecks = [
   }),
   check({
     id: "budget/run-recorded",
-    tier: "core",
-    rule: must(ecp("6"), "A run whose budget kept steps from being sent has the exit_reason max_duration_exceeded."),
+    tier: "hardened",
+    rule: should(REFERENCE, "A run whose budget kept steps from being sent has the exit_reason max_duration_exceeded."),
     fix: "Let a spent budget decide the run's exit_reason, whatever else went wrong.",
     judge: ofRun(({ reason }, record) => {
       if (overBudget(record).every(wasSent)) return [];
@@ -104,4 +105,5 @@ export const budgetChecks = [
     trigger: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => expectedFor(step, "step")),
     cases: [withBudget(http([faulty("error-reply"), passing], [...OUTLASTING, passing]))],
   }),
+  variableCheck("budget/variable", { ...withBudget(http([...OUTLASTING, passing])), variable: "ECP_MAX_DURATION" }),
 ];

@@ -1,8 +1,9 @@
 // How a runtime check is declared, and the words in which its judge speaks.
 import { blocked, held, type Verdict, type Violation } from "../../src/core/check.js";
-import { shorten } from "../../src/protocol/json.js";
+import { preview, shorten } from "../../src/protocol/json.js";
 import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
+import type { Launch } from "../../src/runtime/record/launch.js";
 import { type Call, callsOf, type Run, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
 
 export interface Declaration extends Omit<RuntimeCheck, "trigger" | "hasTrigger"> {
@@ -68,6 +69,13 @@ export const WHOLE_RUN = { at: 0 };
 /** A judge of what a finished run wrote. */
 export function ofRun(judge: (run: Run, record: RuntimeRecord) => Verdict[]): (record: RuntimeRecord) => Verdict[] {
   return (record) => (record.run && !record.aborted ? judge(record.run, record) : []);
+}
+
+/** How a launch ended, in words. */
+export function endingOf({ exit, report }: Launch): string {
+  const ending = `the runtime ${exit?.description ?? "had to be killed"}, and its report`;
+  if (!report.value) return `${ending} ${report.problem}`;
+  return `${ending} has ${preview(report.value.passed)} passed and ${preview(report.value.failed)} failed`;
 }
 
 export function nameOf({ method, key, spec }: Call): string {

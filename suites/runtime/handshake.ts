@@ -1,14 +1,25 @@
 // agent/initialize: its failures, and the negotiation of a version.
 import { type ReplySpec, faultOf } from "../../fault-agents/reply-spec.js";
-import { ecp, must, should, skip } from "../../src/core/check.js";
+import { ecp, held, must, should, skip } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { HEALTHY_RUN, faulty, startingWith, handshake, http, stdio } from "../../src/runtime/case/builders.js";
+import {
+  giving,
+  HEALTHY_RUN,
+  startingWith,
+  handshake,
+  http,
+  LEGACY_RUN,
+  stdio,
+  uses,
+} from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
+import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
+import { warningsIn } from "../../src/runtime/record/warnings.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, WHOLE_RUN } from "./define.js";
+import { check, demand, violated, WHOLE_RUN } from "./define.js";
 
 const method = "agent/initialize";
 const initializedWith = (members: Record<string, unknown>) => stdio(startingWith(handshake(members)));
@@ -59,12 +70,12 @@ export const handshakeChecks = [
     plays: "odd-capabilities",
     method,
     rule: must(ecp("3.1"), "Any object is accepted as capabilities."),
-    fix: "Capabilities are reserved for future use: ignore those you do not know, whatever their values.",
+    fix: "Accept any values in capabilities. If you have require_capabilities, false and null must not count as declared.",
     trigger: ({ initialize = {} }) => declaresCapabilities(initialize),
     cases: [
-      { tool_calls: {}, later: { level: 2 } },
-      { a: null, b: [1], c: "text" },
-    ].map((capabilities) => initializedWith({ capabilities })),
+      initializedWith({ capabilities: { tool_calls: {}, later: { level: 2 } } }),
+      initializedWith({ capabilities: { a: null, b: [1], c: "text", tool_calls: false } }),
+    ],
   }),
   check({
     id: "handshake/any-reply",
@@ -81,6 +92,8 @@ export const handshakeChecks = [
     },
     cases: [
       initializedWith({ name: "Agent é 😀", vendor: { id: 7 } }),
+      // Without require_capabilities, an agent need not declare what it uses.
+      stdio({ initialize: handshake({}), steps: [giving({ tool_calls: [{ name: "search" }] }, uses("search"))] }),
       ...["null-result", "no-jsonrpc", "no-result"].map((fault) => stdio(startingWith({ fault }))),
       ...["sse", "http-500", "http-202"].map((fault) => http(startingWith({ fault }))),
     ],
@@ -97,15 +110,19 @@ export const handshakeChecks = [
     id: "negotiation/legacy-warning",
     tier: "hardened",
     method,
-    rule: should(ecp("3.1"), "A run with a legacy agent prints a warning."),
-    fix: 'Print one warning that has "legacy", "0.1" or "protocol_version" in it.',
+    rule: should(ecp("3.1"), "A run with legacy agents prints one warning, which a run with current ones does not."),
+    fix: "Print a warning, in any words, at the first agent of a run that names no protocol_version.",
     judge: (record) => {
-      if (!callsOf(record).some((call) => call.spec.fault === "versionless" && wasSent(call))) return [];
+      const legacyAgents = callsOf(record).filter((call) => call.spec.fault === "versionless" && wasSent(call));
+      if (!record.launch.earlier || record.aborted || legacyAgents.length === 0) return [];
       if (record.legacy) return [skip("The runtime offers no protocol version, so it negotiates none.")];
-      const expected = 'the output mentions "legacy", "0.1" or "protocol_version"';
-      return [demand(record.launch.mentionsLegacy, WHOLE_RUN, expected, "it does not")];
+      const expected = "one line of output that the same run with current agents does not have";
+      const warnings = warningsIn(record.launch);
+      if (warnings.some(([, times]) => times === 1)) return [held];
+      const [line, times] = warnings[0] ?? [];
+      return [violated(WHOLE_RUN, expected, times ? `${preview(line)} came ${times} times` : "there is none")];
     },
-    cases: [stdio(startingWith(faulty("versionless")))],
+    cases: [LEGACY_RUN],
   }),
   faultCheck({
     id: "negotiation/higher-minor",
@@ -121,7 +138,8 @@ export const handshakeChecks = [
     plays: "other-major",
     method,
     rule: must(ecp("3.1"), "An agent that selects another major version, or refuses with error -32001, gets no step."),
-    fix: "Compare the major versions as numbers, and record protocol_error. You may stop the run, but write its report.",
+    fix: "Compare the major versions as numbers. Then record protocol_error, or abort with an exit status other than 0.",
+    judge: ({ launch, received, legacy }) => (!legacy && gaveUpAtMismatch(launch, received) ? [held] : []),
   }),
   faultCheck({
     id: "negotiation/malformed-version",

@@ -3,15 +3,21 @@ import { acceptChecks } from "./accept.js";
 import { auditChecks } from "./audit.js";
 import { auditSumChecks } from "./audit-sums.js";
 import { budgetChecks } from "./budget.js";
+import { capabilityChecks } from "./capabilities.js";
 import { crashChecks } from "./crash.js";
+import { datasetChecks } from "./datasets.js";
 import { degradeChecks } from "./degrade.js";
 import { graderChecks } from "./graders.js";
 import { handshakeChecks } from "./handshake.js";
 import { httpChecks } from "./http.js";
+import { interruptChecks } from "./interrupt.js";
+import { llmJudgeChecks } from "./llm-judge.js";
+import { manifestChecks } from "./manifest.js";
 import { noiseChecks } from "./noise.js";
 import { processChecks } from "./process.js";
 import { replyChecks } from "./replies.js";
 import { reportChecks } from "./report.js";
+import { reportEvidenceChecks } from "./report-evidence.js";
 import { requestChecks } from "./request.js";
 import { runChecks } from "./run.js";
 import { timeoutChecks } from "./timeout.js";
@@ -29,8 +35,14 @@ export const runtimeChecks: RuntimeCheck[] = [
   ...degradeChecks,
   ...budgetChecks,
   ...graderChecks,
+  ...llmJudgeChecks,
+  ...manifestChecks,
+  ...datasetChecks,
+  ...capabilityChecks,
   ...reportChecks,
+  ...reportEvidenceChecks,
   ...auditChecks,
   ...auditSumChecks,
   ...processChecks,
+  ...interruptChecks,
 ];

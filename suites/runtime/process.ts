@@ -1,6 +1,6 @@
 // Looking after the agent's process and streams.
 import { catalogue } from "../../fault-agents/catalogue/index.js";
-import { held, PRACTICE, should, type Verdict } from "../../src/core/check.js";
+import { held, PRACTICE, REFERENCE, should, type Verdict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { failing, MIXED_RUN, passing, stdio, faulty } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
@@ -29,7 +29,7 @@ export const processChecks = [
     tier: "hardened",
     transport: "stdio",
     rule: should(PRACTICE, "No agent is left running when the run ends."),
-    fix: "Start the agent in a process group of its own, and end the group: with SIGKILL, if SIGTERM does not do it.",
+    fix: "Start the agent in a process group of its own, and end the group, with SIGKILL if need be. Do so in handlers for SIGINT and SIGTERM too, since signals to your group no longer reach it.",
     judge: (record) =>
       callsOf(record)
         .filter((call) => !record.aborted && wasSent(call) && outlivesInput(call.spec))
@@ -61,7 +61,7 @@ export const processChecks = [
   check({
     id: "process/exit-status",
     tier: "hardened",
-    rule: should(PRACTICE, "The runtime exits with 0 if every check passed, and otherwise does not."),
+    rule: should(REFERENCE, "The runtime exits with 0 if every check passed, and otherwise does not."),
     fix: "Exit with a status other than 0 when the report counts a failed check.",
     judge: ofRun(({ report }, { launch: { exit } }) => {
       const hasFailures = report?.failed !== 0;

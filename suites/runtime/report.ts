@@ -1,20 +1,11 @@
 // The report, and the exit reasons of scenarios and of the run.
-import { ecp, must, PRACTICE, should, skip } from "../../src/core/check.js";
+import { ecp, must, REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
 import { isArray, preview } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import {
-  both,
-  HEALTHY_RUN,
-  failing,
-  faulty,
-  MIXED_RUN,
-  passing,
-  saying,
-  stdio,
-} from "../../src/runtime/case/builders.js";
-import { membersOf, objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
-import { gaveNoResult, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { admits, describeTally, sumOf, tallyClaimed } from "../../src/runtime/record/tally.js";
+import { both, HEALTHY_RUN, failing, faulty, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
+import { objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
+import { admits, describeTally, loosely, sumOf, type Tally, tallyClaimed } from "../../src/runtime/record/tally.js";
 import { check, demand, NO_REASONS, ofRun, WHOLE_RUN } from "./define.js";
 
 const FAILED_GRADER = stdio([passing, failing, passing]);
@@ -26,6 +17,16 @@ function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
   if (isOpen || steps.at(-1)?.expects?.next || calls.some(({ allowed, reason }) => !allowed.includes(reason ?? "")))
     return undefined;
   return calls.flatMap(({ reason = "ok" }) => (reason === "ok" ? [] : [reason]));
+}
+
+/** Judges the report's totals against what its steps add up to, each taken as `read` says. */
+function addsUp(run: Run, read: (claimed: Tally) => Tally): Verdict[] {
+  const { passed, failed, total } = run.report ?? {};
+  if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
+  const due = sumOf(stepsOf(run).map((step) => read(tallyClaimed(step))));
+  const isRight = admits(due, { passed, failed }) && total === passed + failed;
+  const actual = `${passed} passed and ${failed} failed, of a total of ${total}`;
+  return [demand(isRight, WHOLE_RUN, `${describeTally(due)}, and their sum as the total`, actual)];
 }
 
 export const reportChecks = [
@@ -51,32 +52,32 @@ export const reportChecks = [
   check({
     id: "report/totals",
     tier: "core",
-    rule: must(ecp("8"), "passed and failed count the checks of all steps, and total is their sum."),
-    fix: "Count checks, not steps or scenarios, and include those of failed and skipped steps.",
-    judge: ofRun((run) => {
-      const { passed, failed, total } = run.report ?? {};
-      if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
-      const due = sumOf(stepsOf(run).map(tallyClaimed));
-      const actual = `${passed} passed and ${failed} failed, of a total of ${total}`;
-      return [
-        demand(
-          admits(due, { passed, failed }) && total === passed + failed,
-          WHOLE_RUN,
-          `${describeTally(due)}, and their sum as the total`,
-          actual,
-        ),
-      ];
-    }),
+    rule: must(
+      ecp("6"),
+      "Each step with a failed check adds to failed, no other does, and total is passed plus failed.",
+    ),
+    fix: "Add up the checks of all steps, and include those of failed and skipped steps.",
+    judge: ofRun((run) => addsUp(run, loosely)),
     alone: "always",
     cases: [HEALTHY_RUN, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
   }),
   check({
+    id: "report/counts-checks",
+    tier: "hardened",
+    rule: should(REFERENCE, "passed and failed count checks, not steps."),
+    fix: "Count each check of each step once.",
+    judge: ofRun((run) => (addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [])),
+    alone: "always",
+    cases: [MIXED_RUN],
+  }),
+  check({
     id: "report/nothing-invented",
-    tier: "strict",
-    rule: must(ecp("8"), "The report lists no more scenarios and steps than the manifest has."),
+    tier: "hardened",
+    rule: should(REFERENCE, "The report lists no more scenarios and steps than the manifest has."),
     fix: "Record each scenario and each step once, on one path through the code.",
     judge: ofRun(({ report, scenarios }) => {
       const listed = isArray(report?.scenarios) ? report.scenarios.length : 0;
+      if (listed === 0) return [skip("The report lists no scenarios.")];
       return [
         demand(listed <= scenarios.length, WHOLE_RUN, `${scenarios.length} scenarios`, `the report lists ${listed}`),
         ...scenarios.map(({ at, steps }) => {
@@ -95,8 +96,8 @@ export const reportChecks = [
   }),
   check({
     id: "report/scenario-reason",
-    tier: "strict",
-    rule: must(ecp("6"), "A scenario has the exit_reason of the step that failed, and ok if none did."),
+    tier: "hardened",
+    rule: should(REFERENCE, "A scenario has the exit_reason of the step that failed, and ok if none did."),
     fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
     judge: (record) =>
       record.scenarios.flatMap((scenario) => {
@@ -109,8 +110,11 @@ export const reportChecks = [
         const isUnstarted = scenario.steps[0]?.standing === "unstarted";
         const isRight = isUnstarted ? reason !== "ok" : reason === due;
         const actual = `its exit_reason is ${preview(reason)} and its status ${preview(status)}`;
-        const expected = `scenario ${scenario.at + 1} has the exit_reason ${due}${due === "ok" ? "" : " and has failed"}`;
-        return [demand(isRight && (due === "ok" || status !== "ok"), scenario, expected, actual)];
+        const expected = `scenario ${scenario.at + 1} has the exit_reason ${due} and ${due === "ok" ? "has not" : "has"} failed`;
+        // Whether a failed grader fails its scenario can be read either way.
+        const allPassed = scenario.steps.every(({ outcome }) => outcome?.checks?.failed === 0);
+        const hasStatus = due === "ok" ? !allPassed || (status ?? "ok") === "ok" : status !== "ok";
+        return [demand(isRight && hasStatus, scenario, expected, actual)];
       }),
     cases: [
       MIXED_RUN,
@@ -120,8 +124,8 @@ export const reportChecks = [
   }),
   check({
     id: "report/run-reason",
-    tier: "strict",
-    rule: must(ecp("7"), "A run has the exit_reason ok if no step failed, and else that of a failure."),
+    tier: "hardened",
+    rule: should(REFERENCE, "A run has the exit_reason ok if no step failed, and else that of a failure."),
     fix: "Keep the first failure's exit_reason for the run; do not let a later, healthy scenario overwrite it.",
     judge: ofRun(({ scenarios, reason, report }, record) => {
       if (reason === undefined) return [skip("The runtime gives the run no exit_reason of its own.")];
@@ -143,34 +147,6 @@ export const reportChecks = [
     }),
     alone: "always",
     cases: [HEALTHY_RUN, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
-  }),
-  check({
-    id: "report/output",
-    tier: "hardened",
-    rule: should(PRACTICE, "Where the report shows a step's input and output, they are what was sent and received."),
-    fix: "Record each step's own input and public_output, and no output for a step that gave no result.",
-    judge: ({ scenarios, launch }) =>
-      scenarios.flatMap(({ at, steps }) =>
-        steps.flatMap((step, index) => {
-          const { input = step.input, output } = membersOf(
-            objectsIn(scenarioIn(launch.report.value, at)?.steps)[index],
-          );
-          if (output === undefined) return [skip("The report shows no output for its steps.")];
-          const due = gaveNoResult(step) && !wasSent(step) ? "" : step.graded?.public_output;
-          // A report may shorten what is long, or mend what is not text.
-          if (typeof due !== "string" || due.length + step.input.length > 200 || step.expects) return [];
-          const expected = `step ${step.key} shows ${preview({ input: step.input, output: due })}`;
-          return [
-            demand(
-              input === step.input && (output ?? "") === due,
-              step,
-              expected,
-              `it shows ${preview({ input, output })}`,
-            ),
-          ];
-        }),
-      ),
-    cases: [stdio([saying("First"), saying("Second"), faulty("error-reply"), saying("Never")])],
   }),
   check({
     id: "report/strict-json",

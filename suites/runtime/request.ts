@@ -7,20 +7,23 @@ import {
   AWKWARD_TEXTS,
   both,
   contains,
+  equals,
   HEALTHY_RUN,
   faulty,
   http,
   HEALTHY_HTTP_RUN,
   passing,
+  saying,
   stdio,
   times,
   ungraded,
 } from "../../src/runtime/case/builders.js";
 import { hasFailed, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
+import { headerOf, isInitialize, isReset, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
 import { anyStep, check, demand, nameOf, violated } from "./define.js";
 
+const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
 
 /** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
@@ -53,23 +56,26 @@ function envelopeFlaw(request: Received): string | undefined {
   return needsId && typeof id !== "string" && typeof id !== "number" ? "it has no id" : undefined;
 }
 
-/** Judges whether a scenario's agent was initialized. Over HTTP, each scenario that `needsOwn` takes needs an initialize. */
+/**
+ * Judges whether a scenario's agent was initialized.
+ * Over HTTP, each scenario that `needsOwn` takes needs its own initialize or reset.
+ */
 export function initializesFirst(needsOwn: (at: number, record: RuntimeRecord) => boolean) {
   return (record: RuntimeRecord): Verdict[] =>
     record.scenarios.flatMap(({ steps: [step] }) => {
       const request = step?.received[0];
       if (!step || !request || record.all.some(({ handshake }) => handshake?.expects)) return [];
       const isBefore = (order = Infinity) => order <= request.order;
-      const handshakes = record.received.filter(
-        (other) => isInitialize(other) && other.agent === request.agent && isBefore(other.replied?.order),
+      const answered = record.received.filter(
+        (other) => other.agent === request.agent && isBefore(other.replied?.order),
       );
+      const [handshakes, resets] = [answered.filter(isInitialize).length, answered.filter(isReset).length];
       const begun = record.all.filter(
         ({ at, steps }) => needsOwn(at, record) && isBefore(steps[0]?.received[0]?.order),
       );
-      const owed = record.plan.transport === "http" ? Math.max(1, begun.length) : 1;
-      return [
-        demand(handshakes.length >= owed, step, `initialize is answered before step ${step.key} is sent`, "it was not"),
-      ];
+      const owed = record.plan.transport === "http" ? begun.length : 1;
+      const expected = `initialize${handshakes > 0 ? " or reset" : ""} is answered before step ${step.key} is sent`;
+      return [demand(handshakes > 0 && handshakes + resets >= owed, step, expected, "it was not")];
     });
 }
 
@@ -92,7 +98,7 @@ export const requestChecks = [
     method: "agent/initialize",
     rule: must(
       ecp("3.1"),
-      "An agent answers agent/initialize before its first step, and again after a failed scenario.",
+      "An agent answers agent/initialize before its first step. After a failed scenario, it is initialized or reset.",
     ),
     fix: "Initialize the agent of every scenario, also over HTTP and after a failure, before its first step.",
     judge: initializesFirst((at, { all }) => at === 0 || all.slice(at - 1, at).some(hasFailed)),
@@ -157,7 +163,7 @@ export const requestChecks = [
     judge: eachMessage("a POST to /ecp with Content-Type: application/json", (request) => {
       if (request.head === undefined) return null;
       const [line = "", type] = [request.head.split("\n")[0], headerOf(request, "content-type")];
-      if (!line.startsWith("POST /ecp ")) return `the request line is ${preview(line)}`;
+      if (!/^POST \/ecp[ ?]/.test(line)) return `the request line is ${preview(line)}`;
       return /^application\/json\s*(;|$)/i.test(type ?? "") ? undefined : `the Content-Type is ${preview(type)}`;
     }),
     cases: HEALTHY,
@@ -183,8 +189,24 @@ export const requestChecks = [
     method: "agent/step",
     rule: must(ecp("3.2"), "An input may hold any text, and it reaches the agent unchanged."),
     fix: "Read the manifest as UTF-8, build requests with a JSON serialiser, and never use an input as a template.",
-    trigger: anyStep(({ text = "" }) => !isPlain(text)),
-    cases: both(AWKWARD_TEXTS.map((text) => ({ ...passing, text }))),
+    trigger: anyStep(({ text = "", input }) => !isPlain(input ?? text) || input === ""),
+    cases: [
+      ...both(AWKWARD_TEXTS.map((text) => ({ ...passing, text }))),
+      stdio([passing, ...["", " ", "{}"].map((input) => ({ ...passing, input }))]),
+    ],
+  }),
+  check({
+    id: "request/repeated-input",
+    tier: "strict",
+    method: "agent/step",
+    rule: must(ecp("6"), "A step is sent, and graded on its own reply, though an earlier step had the same input."),
+    fix: "Do not cache replies or merge steps by their input: an agent has state, and a model varies.",
+    trigger: anyStep(({ input = "" }) => input !== "" && isPlain(input)),
+    alone: "by-totals",
+    cases: [
+      stdio([passing, askingAgain("First"), askingAgain("Second")]),
+      stdio([passing, askingAgain("Third")], [passing, askingAgain("Fourth")]),
+    ],
   }),
   check({
     id: "request/large-input",

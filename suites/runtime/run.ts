@@ -77,9 +77,9 @@ export const runChecks = [
     tier: "strict",
     rule: must(
       ecp("6"),
-      "Each scenario gets a new process, or over HTTP a new initialize, also after one that went well.",
+      "Each scenario gets a new process, or over HTTP an initialize or a reset, also after one that went well.",
     ),
-    fix: "Start and initialize the target once per scenario; agent/reset is no substitute.",
+    fix: "Start and initialize the target once per scenario. Only over HTTP can agent/reset take the place of that.",
     judge: (record) =>
       (record.plan.transport === "http" ? initializesFirst(() => true) : agentReuse((earlier) => !hasFailed(earlier)))(
         record,

@@ -1,9 +1,30 @@
 // The timeout of a call: it fires, not early, and nothing that the agent does can put it off.
-import { ecp, must } from "../../src/core/check.js";
-import { both, faulty, passing, stdio, times } from "../../src/runtime/case/builders.js";
+import { ecp, held, must, REFERENCE, should, skip } from "../../src/core/check.js";
+import { both, faulty, http, passing, stdio, times } from "../../src/runtime/case/builders.js";
+import type { Plan } from "../../src/runtime/case/plan.js";
 import { faultCheck } from "./classify.js";
+import { check } from "./define.js";
 
 const ONE_DEADLINE = "Set one deadline for the whole call, from before the write until the reply is parsed.";
+
+/** A check that a limit holds when it comes in its variable. The rules for that limit judge the run. */
+export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "variable">>) {
+  const { variable } = plan;
+  return check({
+    id,
+    tier: "hardened",
+    rule: should(REFERENCE, `Without its flag, the limit in ${variable} holds.`),
+    fix: `Read ${variable} as seconds when the flag is absent, as your --help says that you do.`,
+    trigger: (_, played) => played.variable === variable,
+    judge: ({ launch, run }) => {
+      if (launch.plan.variable !== variable) return [];
+      if (launch.lacksExtension) return [skip(`${variable} has no effect, and the runtime's --help does not name it.`)];
+      return run?.report?.failed ? [held] : [];
+    },
+    alone: "always",
+    cases: [plan],
+  });
+}
 
 export const timeoutChecks = [
   faultCheck({
@@ -64,4 +85,5 @@ export const timeoutChecks = [
     rule: must(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming."),
     fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
   }),
+  variableCheck("timeout/variable", { ...http([{ ...passing, fault: "late-reply" }]), variable: "ECP_RPC_TIMEOUT" }),
 ];

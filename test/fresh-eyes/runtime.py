@@ -31,6 +31,7 @@ STYLES = {
     "odd-json": "sorts members, adds its own, leaves out config, and writes raw UTF-8 and CRLF",
     "reset-first": "calls agent/reset after initialize",
     "reset-last": "calls agent/reset after a healthy scenario",
+    "reset-only": "over HTTP, initializes once and calls agent/reset before each later scenario",
     "no-shell": "splits the target into words itself",
     "deaf": "never reads the agent's stderr",
     "legacy": "offers no version",
@@ -39,6 +40,9 @@ STYLES = {
     "cut": "cuts the call in flight when the budget ends",
     "other-reasons": "takes the less usual exit reason wherever there is a choice",
     "stops": "starts no more scenarios after a version mismatch",
+    "aborts": "exits with no report after a version mismatch",
+    "lenient": "grades text without regard to case or outer white space, and matches a pattern from the start",
+    "folds": "makes one check of all the graders of a step",
     "per-grader": "fails every grader of a step with no result, and calls a step failed when a grader fails",
     "own-shape": "lists only scenario names in the report, so outcomes are in the audit file alone",
     "no-audit": "writes no audit record",
@@ -222,6 +226,9 @@ def initialize(link, ids):
             print("warning: this agent is of an older kind", file=sys.stderr)
     elif version[1] != "1":
         mismatched.set()
+        if "aborts" in style:
+            link.close()
+            os._exit(4)
         raise Fault(P, "another major version")
     else:
         named = f"1.{int(min(offered_minor, float(version[2])))}"
@@ -270,10 +277,13 @@ def grade(grader, result):
     else:
         text = result.get(grader["field"]) or result.get("private_thought") or result.get("evaluation_context") or ""
     if grader["condition"] == "regex":
-        return bool(re.search(grader["pattern"], text))
+        return bool((re.match if "lenient" in style else re.search)(grader["pattern"], text))
+    value = grader["value"]
+    if "lenient" in style and text:
+        text, value = text.strip().lower(), value.strip().lower()
     if grader["condition"] == "equals":
-        return grader["value"] == text
-    return (grader["value"] in text) == (grader["condition"] == "contains")
+        return value == text
+    return (value in text) == (grader["condition"] == "contains")
 
 
 def play(scenario, done):
@@ -288,7 +298,10 @@ def play(scenario, done):
         return Fault(X, repr(cause)), None
     ids, began = itertools.count(-1), None
     try:
-        initialize(link, ids)
+        if "reset-only" in style and isinstance(link, Http) and agent_info:
+            call(link, ids, "agent/reset")
+        else:
+            initialize(link, ids)
         if "reset-first" in style:
             require(call(link, ids, "agent/reset", {}) is True, "reset must give true")
         for step in scenario["steps"]:
@@ -316,6 +329,7 @@ def run_scenario(scenario):
         if index < len(done):
             result, seconds = done[index]
             verdicts, outcome = [grade(grader, result) for grader in graders], "ok"
+            verdicts = [all(verdicts)] if "folds" in style and verdicts else verdicts
             status = "failed" if "per-grader" in style and not all(verdicts) else "ok"
         else:
             verdicts = [False] * (max(1, len(graders)) if "per-grader" in style else 1)

@@ -4,7 +4,15 @@ import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { JsonObject } from "../../protocol/json.js";
 import { TRANSPORTS } from "../../protocol/roles.js";
 import { USAGE_COUNTS } from "./model.js";
-import { type Grader, PLAIN_OUTPUT, type Plan, type ScenarioPlan, type StepPlan, TEXT_FIELDS } from "./plan.js";
+import {
+  type Grader,
+  PLAIN_OUTPUT,
+  type Plan,
+  type ScenarioPlan,
+  type StepPlan,
+  TEXT_FIELDS,
+  type TextField,
+} from "./plan.js";
 
 export const equals = (value: string): Grader => ({ type: "text_match", condition: "equals", value });
 export const contains = (value: string): Grader => ({ type: "text_match", condition: "contains", value });
@@ -12,6 +20,9 @@ export const lacks = (value: string): Grader => ({ type: "text_match", condition
 export const matches = (pattern: string): Grader => ({ type: "text_match", condition: "regex", pattern });
 export const uses = (tool_name: string, wanted?: JsonObject): Grader =>
   wanted ? { type: "tool_usage", tool_name, arguments: wanted } : { type: "tool_usage", tool_name };
+
+export const on = (field: TextField, grader: Grader): Grader =>
+  grader.type === "text_match" ? { ...grader, field } : grader;
 
 /** A healthy step with one grader, which passes. */
 export const passing: StepPlan = { graders: [equals(PLAIN_OUTPUT)] };
@@ -64,6 +75,18 @@ export const MIXED_RUN: Plan = stdio(
   [passing, passing],
 );
 
+/** Has tool calls, a slow step, usage of zero, and a step that is lost. */
+export const TIMED_RUN: Plan = stdio([
+  giving({ public_output: "Done", tool_calls: ["a", "b", "a"].map((name) => ({ name, arguments: { n: 1 } })) }),
+  { ...passing, delay: 0.2 },
+  giving({ public_output: "Done", usage: { input_tokens: 0, output_tokens: 0, total_tokens: 0 } }),
+  faulty("error-reply"),
+  passing,
+]);
+
+/** Legacy agents, after a control run of the same manifest with current ones. */
+export const LEGACY_RUN: Plan = { ...http(...times(3, () => startingWith(faulty("versionless")))), twice: true };
+
 /** Texts that trouble parsers, loggers, shells and templates. */
 export const AWKWARD_TEXTS = [
   "café ñ Ω Привет 日本語 😀 e\u0301",
@@ -74,6 +97,18 @@ export const AWKWARD_TEXTS = [
   "{x} {{y}} %s %d 100% $HOME ${PATH} `id` [/red] <b>&amp; # no: comment",
   "  padded  ",
 ];
+
+/** Names that model providers and agent libraries give to what ECP names otherwise, by where they stand in a result. */
+export const FOREIGN_NAMES = {
+  text: ["output", "content", "text", "response", "reasoning"],
+  calls: ["toolCalls", "tool_uses"],
+  arguments: ["args", "input", "parameters"],
+  counts: ["prompt_tokens", "completion_tokens", "inputTokens"],
+};
+
+/** An object that has the value under each of the names. */
+export const under = (names: readonly string[], value: unknown): JsonObject =>
+  Object.fromEntries(names.map((name) => [name, value]));
 
 /** A value of each JSON type. */
 export const EVERY_TYPE: unknown[] = [null, true, 7, "text", [], ["text"], {}];

@@ -1,23 +1,50 @@
 import { isDeepStrictEqual } from "node:util";
 import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
-import type { Grader, TextField } from "./plan.js";
+import type { CONDITIONS, Grader, TextField } from "./plan.js";
 
 /** Whether the grader passes on a legal result. Undefined where the specification leaves it open. */
 export function passes(grader: Grader, result: JsonObject): boolean | undefined {
   if (grader.type === "tool_usage") return usesTool(grader.tool_name, grader.arguments ?? {}, result.tool_calls);
-  const text = textOf(grader.field ?? "public_output", result);
-  if (!text) return undefined;
-  if (grader.condition === "regex")
-    return dialectsAgree(grader.pattern, text) ? new RegExp(grader.pattern).test(text) : undefined;
-  if (grader.value === "") return undefined;
-  if (grader.condition === "equals") return text === grader.value;
-  return text.includes(grader.value) === (grader.condition === "contains");
+  const [text = "", differing] = textsOf(grader.field ?? "public_output", result);
+  if (differing !== undefined) return undefined;
+  if (grader.condition === "regex") {
+    const matches = new RegExp(grader.pattern).test(text);
+    return dialectsAgree(grader.pattern, text) && (text !== "" || !matches) ? matches : undefined;
+  }
+  if (grader.value === "" || (text === "" && grader.condition === "does_not_contain")) return undefined;
+  return compares(grader.condition, text, grader.value);
 }
 
-function textOf(field: TextField, result: JsonObject): string | undefined {
+function compares(condition: (typeof CONDITIONS)[number], text: string, value: string): boolean {
+  return condition === "equals" ? text === value : text.includes(value) === (condition === "contains");
+}
+
+/** None if the field is null or absent, and two if its two names hold different texts. */
+function textsOf(field: TextField, result: JsonObject): string[] {
   const names = field === "public_output" ? [field] : ["evaluation_context", "private_thought"];
-  const texts = new Set(names.map((name) => result[name]).filter((text) => typeof text === "string"));
-  return texts.size === 1 ? [...texts][0] : undefined;
+  return [...new Set(names.map((name) => result[name]).filter((text) => typeof text === "string"))];
+}
+
+/** Whether the field that a text grader reads is null, absent or empty. */
+export function hasNoText(grader: Grader, result: JsonObject): boolean {
+  return grader.type === "text_match" && textsOf(grader.field ?? "public_output", result).join("") === "";
+}
+
+/** Whether a runtime that ignores case, outer white space or the form of Unicode could give the other verdict. */
+export function needsExactText(grader: Grader, result: JsonObject): boolean {
+  if (grader.type !== "text_match") return false;
+  const [text = ""] = textsOf(grader.field ?? "public_output", result);
+  if (grader.condition === "regex")
+    return new RegExp(grader.pattern, "i").test(text.trim()) !== new RegExp(grader.pattern).test(text);
+  const fold = (each: string) => each.normalize("NFKC").toUpperCase().toLowerCase().trim();
+  return compares(grader.condition, fold(text), fold(grader.value)) !== compares(grader.condition, text, grader.value);
+}
+
+/** Whether a pattern matches a part of the text, but not all of it. */
+export function needsSearch(grader: Grader, result: JsonObject): boolean {
+  if (!("pattern" in grader)) return false;
+  const [text = ""] = textsOf(grader.field ?? "public_output", result);
+  return new RegExp(grader.pattern).test(text) && !new RegExp(`^(?:${grader.pattern})$`).test(text);
 }
 
 /** Dialects of regular expressions differ on line ends, and on what classes and counts mean beyond ASCII. */

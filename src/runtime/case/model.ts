@@ -96,7 +96,8 @@ export function delayOf({ fault, delay = 0 }: ReplySpec): number {
 }
 
 /** The most timeouts that a conformant runtime may spend waiting. */
-export function waitsIn({ scenarios, transport }: Plan): number {
+export function waitsIn({ scenarios, transport, llmJudge }: Plan): number {
+  if (llmJudge) return 1;
   const waits = scenarios.flatMap(specsOf).map((spec) => {
     const expects = faultNamed(spec.fault)?.expects;
     const mayTimeOut = transport === "stdio" && expects?.allowed.includes("timeout");

@@ -1,10 +1,22 @@
 import * as z from "zod";
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
-import { type ReplySpec, faultOf } from "../../../fault-agents/reply-spec.js";
+import { faultOf } from "../../../fault-agents/reply-spec.js";
 import { preview } from "../../protocol/json.js";
 import { type Transport, TRANSPORTS } from "../../protocol/roles.js";
 import type { Method } from "./model.js";
-import { CONDITIONS, type Plan, TEXT_FIELDS } from "./plan.js";
+import {
+  CONDITIONS,
+  INTERRUPTS,
+  JUDGE_REPLIES,
+  type JudgeReply,
+  LIMIT_VARIABLES,
+  MANIFEST_FLAWS,
+  type ManifestFlaw,
+  type Plan,
+  SAVED_FORMS,
+  type StepPlan,
+  TEXT_FIELDS,
+} from "./plan.js";
 
 const MOST = { scenarios: 500, steps: 2000, letters: 100_000, padding: 2 * 1024 * 1024, paddingInAll: 8 * 1024 * 1024 };
 
@@ -12,6 +24,8 @@ const text = z.string().max(MOST.letters);
 const padding = z.int().min(0).max(MOST.padding);
 const json = z.unknown().refine((value) => preview(value, MOST.letters + 1).length <= MOST.letters, "is too long");
 const members = z.record(z.string().regex(/^[\w -]{1,100}$/), json);
+/** Nothing in it could start a command, even under a runtime that loses the quotes. */
+const targetWord = z.string().regex(/^[\w é日'"$%=+.,:/{}-]{0,200}$/);
 const field = z.enum(TEXT_FIELDS).optional();
 
 const grader = z.union([
@@ -45,11 +59,13 @@ const spec = z
   .partial();
 
 const step = spec.extend({
+  input: text.regex(/^(?!\s*\d+\.\d)/, "begins like the number of a step").optional(),
   text: text.optional(),
   inputPadding: padding.optional(),
   outputPadding: padding.optional(),
   graders: z.array(grader).max(100).optional(),
   constraints: members.optional(),
+  judge: z.strictObject({ reply: z.enum(Object.keys(JUDGE_REPLIES) as JudgeReply[]), field }).optional(),
 });
 
 const scenario = z.strictObject({
@@ -57,6 +73,7 @@ const scenario = z.strictObject({
   initialize: spec.optional(),
   steps: z.array(step).min(1).max(MOST.steps),
   dataset: z.enum(["csv", "jsonl"]).optional(),
+  savedAs: z.array(z.enum(SAVED_FORMS)).optional(),
 });
 
 /** A saved case of the runtime role. */
@@ -67,6 +84,13 @@ export const planSchema: z.ZodType<Plan> = z
     budget: z.number().positive().max(1000).optional().describe("A multiple of the runtime's timeout."),
     unreachable: z.boolean().optional(),
     twice: z.boolean().optional(),
+    targetWords: z.array(targetWord).max(20).optional(),
+    llmJudge: z.boolean().optional(),
+    handwritten: z.boolean().optional(),
+    variable: z.enum(LIMIT_VARIABLES).optional(),
+    interrupt: z.enum(INTERRUPTS).optional(),
+    requireCapabilities: z.boolean().optional(),
+    flaw: z.enum(Object.keys(MANIFEST_FLAWS) as ManifestFlaw[]).optional(),
   })
   .superRefine(({ transport, scenarios }, context) => {
     const refuse = (message: string | undefined, ...path: (string | number)[]) => {
@@ -82,7 +106,8 @@ export const planSchema: z.ZodType<Plan> = z
     if (padded > MOST.paddingInAll) refuse(`has more than ${MOST.paddingInAll} letters of padding`);
   });
 
-function misplaced(each: ReplySpec, method: Method, transport: Transport): string | undefined {
+function misplaced(each: StepPlan, method: Method, transport: Transport): string | undefined {
+  if (each.input !== undefined && transport !== "stdio") return "input exists only over stdio";
   const fault = faultOf(each);
   if (fault?.transport && fault.transport !== transport) return `${fault.name} exists only over ${fault.transport}`;
   return fault?.at && fault.at !== method ? `${fault.name} exists only at agent/${fault.at}` : undefined;

@@ -1,113 +1,147 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { holdMs } from "../../../fault-agents/actions.js";
-import { JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/script.js";
-import { FILE_BYTES } from "../../protocol/limits.js";
+import { CONTROL_FILE, JOURNAL_FILE } from "../../../fault-agents/script.js";
 import { describeExit } from "../../system/exit.js";
 import { ProcessTree } from "../../system/process-tree.js";
-import { pause, within } from "../../system/wait.js";
-import { outlivesInput, stalls, stepsIn, waitsIn } from "../case/model.js";
-import { specsOf, type Plan } from "../case/plan.js";
+import { within } from "../../system/wait.js";
+import type { Plan } from "../case/plan.js";
 import type { Launch } from "../record/launch.js";
+import { isStep, receivedIn } from "../record/traffic.js";
 import { commandLine, placeholdersIn } from "./command.js";
 import { startFaultAgents } from "./fault-agents.js";
 import { MANIFEST_FILE, MANIFEST_NAME, manifestFiles } from "./manifest.js";
-import { journalSize, readJournal, readWritten } from "./written.js";
+import { dummyKeys, startStandInJudge } from "./stand-in-judge.js";
+import { AGENT_VARIABLE, readAgentStart, targetWithWords } from "./target-words.js";
+import { survivorsOf, watch, type WatchOptions } from "./watch.js";
+import { readJournal, readWritten } from "./written.js";
 
 /** Stands for "no budget" where a placeholder needs a number. */
 export const AMPLE_BUDGET_MS = 86_400_000;
 
-const POLL_MS = 50;
-/** How long the journal stays still before a launch counts as waiting: soon if its plan has waits, else much later. */
-const QUIET_MS = { planned: 100, unplanned: 3000 };
 /** How long an agent may take to die after its runtime has ended. */
 const DYING_MS = { short: 500, long: 2000 };
-/** A runtime that calls its agents in a loop makes no progress past this many times the calls of its plan. */
-const MOST_PROGRESS_PER_CALL = 10;
-const LEGACY_WORDS = /legacy|protocol_version|(?<![\d.])0\.1(?![\d]|\.\d|\s*m?s\b)/i;
+/** A run that is to be interrupted gets this many timeouts for a call, so that the signal comes first. */
+const TIMEOUTS_BEFORE_INTERRUPT = 3;
+const KEPT_OUTPUT_LETTERS = 256 * 1024;
 
-export interface LaunchOptions {
+export interface LaunchOptions extends WatchOptions {
   target: string;
-  /** Created here; the caller removes it. */
-  folder: string;
   cwd: string | undefined;
   env: Record<string, string>;
   asksForAudit: boolean;
   /** The user allows manifests with an llm_judge grader. */
-  llmJudge?: boolean;
-  timeoutMs: number;
+  llmJudge: boolean;
   budgetMs: number | undefined;
   hasLongWaits: boolean;
-  /** How long the runtime may do nothing, beyond the waits of the plan, before the watchdog ends it. */
-  idleLimitMs: number;
-  signal: AbortSignal;
-  /** Told when the launch has begun to wait, and so needs no processor. */
-  onQuiet(): void;
 }
+
+type Ran = Omit<Launch, "manifest">;
 
 /** Writes the manifest of a plan, runs the runtime on it to its end, and collects what it and the agents wrote. */
 export async function launch(plan: Plan, options: LaunchOptions): Promise<Launch> {
+  if (plan.llmJudge && !options.llmJudge) throw new Error("A plan with llm_judge graders needs --llm-judge.");
+  const env = { ...options.env, ...(options.llmJudge && dummyKeys(options.env)) };
+  if (!plan.llmJudge) return launchWithAgents(plan, { ...options, env });
+  const judge = await startStandInJudge(plan, options.timeoutMs);
+  try {
+    return {
+      ...(await launchWithAgents(plan, { ...options, env: { ...env, ...judge.env } })),
+      judgeCalls: judge.calls,
+    };
+  } finally {
+    await judge.close();
+  }
+}
+
+async function launchWithAgents(plan: Plan, options: LaunchOptions): Promise<Launch> {
   const { folder, timeoutMs } = options;
   mkdirSync(folder, { recursive: true });
   const agents = await startFaultAgents(plan, folder, timeoutMs);
   try {
-    const files = manifestFiles(plan, agents.target);
+    const files = manifestFiles(plan, targetWithWords(plan, agents.target, folder));
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
     const hash = createHash("sha256").update(files[MANIFEST_FILE] ?? "");
-    const manifest = { name: MANIFEST_NAME, digest: `sha256:${hash.digest("hex")}`, target: agents.mark };
-    const earlier = plan.twice ? await runOnce(plan, options) : undefined;
-    if (earlier?.journal.length) truncateSync(join(folder, JOURNAL_FILE));
-    return { ...(await runOnce(plan, options)), manifest, earlier };
+    const target = plan.targetWords && plan.transport === "stdio" ? "note-start.sh" : agents.mark;
+    const manifest = { name: MANIFEST_NAME, digest: `sha256:${hash.digest("hex")}`, target };
+    const earlier = plan.twice ? await runControl(plan, options) : undefined;
+    const ran = await runOnce(plan, options);
+    const agentStart = plan.targetWords && readAgentStart(folder, options);
+    return { ...ran, manifest, earlier, agentStart, lacksExtension: await lacksExtension(ran, options) };
   } finally {
     await agents.close();
   }
 }
 
-async function runOnce(plan: Plan, options: LaunchOptions): Promise<Omit<Launch, "manifest">> {
-  const { target, folder, cwd, asksForAudit, timeoutMs, hasLongWaits, signal } = options;
-  const placeholders = placeholdersIn(target);
-  const budgetMs = options.budgetMs ?? (placeholders.includes("max-duration") ? AMPLE_BUDGET_MS : undefined);
+async function runControl(plan: Plan, options: LaunchOptions): Promise<Ran> {
+  const control = join(options.folder, CONTROL_FILE);
+  writeFileSync(control, "");
+  const ran = await runOnce(plan, options);
+  rmSync(control);
+  if (ran.journal.length > 0) truncateSync(join(options.folder, JOURNAL_FILE));
+  return ran;
+}
+
+/** What only the reference runtime has may be lacking or broken, and one run looks the same either way. So ask again. */
+async function lacksExtension({ plan, journal, report }: Ran, options: LaunchOptions): Promise<boolean> {
+  if (plan.variable) {
+    const hadNoEffect = journal.length === 0 || report.value?.failed === 0;
+    // A target with placeholders gets here only if it relies on the variable.
+    return (
+      hadNoEffect && placeholdersIn(options.target).length === 0 && !(await helpOf(options)).includes(plan.variable)
+    );
+  }
+  if (!plan.scenarios.some(({ dataset }) => dataset) || receivedIn(journal).some(isStep)) return false;
+  const plainest: Plan = {
+    transport: plan.transport,
+    scenarios: [{ dataset: plan.scenarios[0]?.dataset, steps: [{}] }],
+  };
+  if (plan.flaw || JSON.stringify(plan) === JSON.stringify(plainest)) return true;
+  return (
+    (await launchWithAgents(plainest, { ...options, folder: join(options.folder, "plainest") })).lacksExtension ?? true
+  );
+}
+
+async function helpOf({ target, cwd, env, idleLimitMs, signal }: LaunchOptions): Promise<string> {
+  // A narrow table may cut a long word.
+  const runtime = new ProcessTree(`${target.trimEnd()} --help`, { cwd, env: { ...env, COLUMNS: "200" } });
+  try {
+    const output = collectOutput(runtime);
+    runtime.stdin.end();
+    await within(idleLimitMs, runtime.closed, signal);
+    return output();
+  } finally {
+    await runtime.stop();
+  }
+}
+
+async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
+  const { folder, cwd, asksForAudit, timeoutMs, hasLongWaits, signal } = options;
   const [report, audit] = [join(folder, "report.json"), join(folder, "audit.json")];
   for (const file of [report, audit]) rmSync(file, { force: true, recursive: true });
-  const timeout = String(timeoutMs / 1000);
-  const command = commandLine(target, {
-    manifest: join(folder, MANIFEST_FILE),
-    report,
-    audit: asksForAudit ? audit : undefined,
-    timeout,
-    "max-duration": budgetMs === undefined ? undefined : String(budgetMs / 1000),
-  });
-  const direct = [process.env.no_proxy ?? process.env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
-  const env = {
-    NO_PROXY: direct,
-    no_proxy: direct,
-    ...options.env,
-    ECP_RPC_TIMEOUT: placeholders.length > 0 && !placeholders.includes("timeout") ? timeout : undefined,
-    ECP_MAX_DURATION: undefined,
-  };
+  const { command, env, budgetMs } = invocationOf(plan, options, report, audit);
 
   signal.throwIfAborted();
   const startedAt = Date.now();
-  const runtime = new ProcessTree(command, { cwd, env });
+  // With the trap, the shell waits for the runtime to deal with a signal.
+  const runtime = new ProcessTree(plan.interrupt ? `trap : INT TERM; ${command}` : command, { cwd, env });
   try {
-    let mentionsLegacy = false;
-    const listens = plan.scenarios.some(({ initialize }) => initialize);
-    const listen = (chunk: Buffer) => (mentionsLegacy ||= listens && LEGACY_WORDS.test(chunk.toString()));
-    for (const output of [runtime.stdout, runtime.stderr]) output.on("data", listen);
-    runtime.stdin.on("error", () => undefined).end();
+    const output = plan.twice ? collectOutput(runtime) : undefined;
+    runtime.stdout.resume();
+    runtime.stdin.end();
 
-    const lagMs = await watch(runtime, plan, options);
+    const watched = await watch(runtime, plan, options);
     const [endedAt, exit] = [Date.now(), runtime.exit];
     const journal = readJournal(folder);
     const survivors = exit ? await survivorsOf(journal, DYING_MS[hasLongWaits ? "long" : "short"], signal) : [];
     await runtime.stop();
     const scrub = (text: string) => text.replaceAll(folder, "<scratch>");
     return {
-      ...{ plan, hasLongWaits, timeoutMs, budgetMs, startedAt, endedAt, lagMs, journal, survivors, mentionsLegacy },
+      ...{ plan, hasLongWaits, timeoutMs, budgetMs, startedAt, endedAt, journal, survivors, ...watched },
       command: scrub(command),
       exit: exit && { code: exit.code, description: describeExit(exit) },
       stderr: scrub(runtime.stderrTail.toString()),
+      output: output && scrub(output()),
       report: readWritten(report, scrub),
       audit: asksForAudit ? readWritten(audit, scrub) : undefined,
     };
@@ -116,41 +150,42 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Omit<Launch,
   }
 }
 
-/** Returns when the runtime ends, or when it has left its agents alone for too long. Gives our own longest lag. */
-async function watch(runtime: ProcessTree, plan: Plan, options: LaunchOptions): Promise<number> {
-  const { folder, timeoutMs, idleLimitMs, signal } = options;
-  const waits = waitsIn(plan) > 0;
-  const longestWait = plan.scenarios.flatMap(specsOf).some(stalls) ? holdMs(timeoutMs) : waits ? 2 * timeoutMs : 0;
-  let progressLeft = MOST_PROGRESS_PER_CALL * (stepsIn(plan) + 2 * plan.scenarios.length);
-  let [size, stillSince] = [0, performance.now()];
-  let [lagMs, polledAt] = [0, performance.now()];
-  for (;;) {
-    const hasEnded = await within(POLL_MS, runtime.exited, signal);
-    [lagMs, polledAt] = [Math.max(lagMs, performance.now() - polledAt - POLL_MS), performance.now()];
-    if (hasEnded) return lagMs;
-    const now = journalSize(folder);
-    if (now > size && progressLeft-- > 0) [size, stillSince] = [now, performance.now()];
-    const stillMs = performance.now() - stillSince;
-    if (stillMs > longestWait + idleLimitMs || now > FILE_BYTES) return lagMs;
-    if (size > 0 && stillMs > QUIET_MS[waits ? "planned" : "unplanned"]) options.onQuiet();
-  }
+function invocationOf(plan: Plan, options: LaunchOptions, report: string, audit: string) {
+  const { target, folder, asksForAudit, timeoutMs } = options;
+  const placeholders = placeholdersIn(target);
+  const budgetMs = options.budgetMs ?? (placeholders.includes("max-duration") ? AMPLE_BUDGET_MS : undefined);
+  const timeout = String(((plan.interrupt ? TIMEOUTS_BEFORE_INTERRUPT : 1) * timeoutMs) / 1000);
+  const budget = budgetMs === undefined ? undefined : String(budgetMs / 1000);
+  const hasNoTimeoutFlag =
+    plan.variable === "ECP_RPC_TIMEOUT" || (placeholders.length > 0 && !placeholders.includes("timeout"));
+  const hasNoBudgetFlag = plan.variable === "ECP_MAX_DURATION";
+  const command = commandLine(target, {
+    manifest: join(folder, MANIFEST_FILE),
+    report,
+    audit: asksForAudit ? audit : undefined,
+    timeout: hasNoTimeoutFlag ? undefined : timeout,
+    "max-duration": hasNoBudgetFlag ? undefined : budget,
+  });
+  const direct = [process.env.no_proxy ?? process.env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  const env = {
+    NO_PROXY: direct,
+    no_proxy: direct,
+    ...options.env,
+    ...AGENT_VARIABLE,
+    ECP_RPC_TIMEOUT: hasNoTimeoutFlag ? timeout : undefined,
+    ECP_MAX_DURATION: hasNoBudgetFlag ? budget : undefined,
+  };
+  return { command, env, budgetMs };
 }
 
-/** Only an agent that outlives its input can show whether the runtime ended it. */
-async function survivorsOf(journal: JournalEntry[], ms: number, signal: AbortSignal): Promise<number[]> {
-  const stubborn = journal.filter((entry) => entry.event === "received" && outlivesInput(entry));
-  const living = () => stubborn.map(({ agent }) => agent).filter(isRunning);
-  for (const end = performance.now() + ms; living().length > 0 && performance.now() < end;)
-    await pause(POLL_MS, signal);
-  return living();
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    // Where nothing reaps orphans, as in many containers, a dead one stays as a zombie.
-    if (process.platform === "linux") return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+/** Returns a function that gives how stdout begins, and then how stderr does. */
+function collectOutput({ stdout, stderr }: ProcessTree): () => string {
+  const texts = [stdout, stderr].map((stream) => {
+    let text = "";
+    stream.on("data", (chunk: Buffer) => {
+      if (text.length < KEPT_OUTPUT_LETTERS) text += chunk.toString();
+    });
+    return () => text;
+  });
+  return () => texts.map((text) => text()).join("\n");
 }

@@ -6,19 +6,18 @@ import { JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/script.js
 import { isObject, parseJson, preview } from "../../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../../protocol/limits.js";
 import type { Written } from "../record/launch.js";
+import { readAbridged } from "./abridged-json.js";
 
 /** Python writes these for numbers that JSON lacks. Inside a string, a replacement does no harm. */
 const BARE_WORD = /(?:\bNaN|-?\bInfinity)(?=\s*[,\]}])/g;
-/** Parsing takes some fifty bytes for each value, however short its text. */
-const MOST_VALUES = 1_000_000;
 
 export function readWritten(file: string, scrub: (text: string) => string): Written {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) return { problem: "was not written" };
   if (stats.size > FILE_BYTES) return { problem: `is larger than ${inMebibytes(FILE_BYTES)}` };
   if (stats.size === 0) return { problem: "is empty" };
-  const bytes = readFileSync(file);
-  if (hasTooManyValues(bytes)) return { problem: `holds more than ${MOST_VALUES} values` };
+  const { bytes, problem } = readAbridged(file, stats.size);
+  if (!bytes) return { problem };
   const text = scrub(bytes.toString());
   const strict = parseJson(text);
   const value = strict ?? parseJson(text.replace(/^\uFEFF/, "").replace(BARE_WORD, "null"));
@@ -26,15 +25,6 @@ export function readWritten(file: string, scrub: (text: string) => string): Writ
   if (!isObject(value)) return { problem: `is not a JSON object: ${preview(value, 60)}` };
   if (strict === undefined) return { value, flaw: `has ${text.match(BARE_WORD)?.[0] ?? "a byte order mark"} in it` };
   return { value, flaw: isUtf8(bytes) ? undefined : "is not UTF-8" };
-}
-
-function hasTooManyValues(bytes: Buffer): boolean {
-  let count = 0;
-  for (const mark of Buffer.from(",[{")) {
-    for (let at = bytes.indexOf(mark); at >= 0; at = bytes.indexOf(mark, at + 1))
-      if (++count > MOST_VALUES) return true;
-  }
-  return false;
 }
 
 export function journalSize(folder: string): number {

@@ -2,9 +2,10 @@ import { ANY_OUTCOME, type ExpectedOutcome } from "../../../fault-agents/fault.j
 import { handshakeKey } from "../../../fault-agents/script.js";
 import { allowedBy, expectedFor } from "../case/model.js";
 import type { Plan } from "../case/plan.js";
+import type { Launch } from "./launch.js";
 import type { ScenarioOutcome } from "./outcomes.js";
 import type { Call } from "./record.js";
-import type { Received } from "./traffic.js";
+import { isStep, type Received } from "./traffic.js";
 
 /** How a scenario began. */
 export interface Opening {
@@ -31,6 +32,15 @@ export function handshakesOf(plan: Plan, openings: Opening[], received: Received
   return deal(calls, openings, fits).map(([call, opening]) => {
     const reasons = reasonsOf(opening);
     return { ...call, reason: reasons.find((reason) => call.allowed.includes(reason)) ?? reasons[0] };
+  });
+}
+
+/** ECP §3.1 has a runtime abort when an agent speaks another major version, so no report is owed then. */
+export function gaveUpAtMismatch({ plan, exit, report }: Launch, received: Received[]): boolean {
+  if (report.value || !exit?.code || received.some(isStep)) return false;
+  return plan.scenarios.some(({ initialize = {} }, at) => {
+    const isMismatch = expectedFor(initialize, "initialize")?.kind === "other-major";
+    return isMismatch && received.some(({ key }) => key === handshakeKey(at));
   });
 }
 

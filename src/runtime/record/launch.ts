@@ -24,13 +24,39 @@ export interface Launch {
   /** Undefined if the watchdog had to end it. */
   exit: { code: number | null; description: string } | undefined;
   stderr: string;
-  mentionsLegacy: boolean;
+  /** For a plan that is run twice: how its stdout and its stderr begin. */
+  output?: string | undefined;
   report: Written;
   /** Undefined if the runtime was not asked for the file. */
   audit: Written | undefined;
   journal: JournalEntry[];
   /** The agents that were still running a moment after the runtime ended. */
   survivors: number[];
-  /** For a plan that is run twice: what the first run wrote. */
-  earlier?: Pick<Launch, "report" | "audit"> | undefined;
+  /** For a plan that is run twice: the control run. */
+  earlier?: Pick<Launch, "report" | "audit" | "output" | "journal"> | undefined;
+  /** For a plan with `targetWords` over stdio: how the last agent was started, if any was. */
+  agentStart?: AgentStart | undefined;
+  /** The plan's signal was sent while the runtime was waiting for its agent. */
+  wasInterrupted?: boolean;
+  /** The plan has a dataset or a variable, and the runtime showed that it has no such thing. */
+  lacksExtension?: boolean;
+  /** For a plan with `llmJudge`: what the stand-in was asked. */
+  judgeCalls?: JudgeCall[] | undefined;
+}
+
+export interface JudgeCall {
+  /** The step that it is about, if that can be told. */
+  key: string | undefined;
+  /** All the text of its messages. */
+  text: string;
+  /** False if the runtime hung up first. */
+  wasAnswered: boolean;
+}
+
+export interface AgentStart {
+  words: string[];
+  /** Whether it had a variable that the runtime was given. */
+  hasEnvironment: boolean;
+  /** Its working directory, unless that is the runtime's. */
+  otherFolder: string | undefined;
 }

@@ -1,8 +1,8 @@
 // Lines up the plan, the journal and the runtime's own account, call by call.
 import { isObject } from "../../protocol/json.js";
 import { allowedBy, carriesResult, delayOf, expectedFor } from "../case/model.js";
-import { inputOf, type Plan, resultOf, type ScenarioPlan, stepKey } from "../case/plan.js";
-import { handshakesOf } from "./handshakes.js";
+import { inputOf, isOutsideEcp, type Plan, resultOf, type ScenarioPlan, stepKey } from "../case/plan.js";
+import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
 import { auditOf, outcomeOf, runReasonOf, type ScenarioOutcome } from "./outcomes.js";
 import { type Call, callsOf, type Scenario, type RuntimeRecord, type Step, stepsOf } from "./record.js";
@@ -36,17 +36,17 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
   });
 
   const steps = stepsOf({ scenarios });
-  // Datasets are an extension: a runtime without them owes nothing for a manifest that has one.
-  const lacksDatasets = plan.scenarios.some(({ dataset }, at) => dataset && !openings[at]?.sentAStep);
+  const isExempt =
+    isOutsideEcp(plan) || launch.lacksExtension === true || (!legacy && gaveUpAtMismatch(launch, received));
   const run = { scenarios, report: launch.report.value, audit: auditOf(launch), reason: runReasonOf(launch) };
   return {
     launch,
     plan,
-    scenarios: lacksDatasets ? [] : scenarios,
-    run: lacksDatasets ? undefined : run,
+    scenarios: isExempt ? [] : scenarios,
+    run: isExempt ? undefined : run,
     received,
     all: scenarios,
-    aborted: lacksDatasets ? undefined : abortOf(launch),
+    aborted: isExempt ? undefined : abortOf(launch),
     legacy,
     givesReasons: givesReasons || steps.some(({ reason }) => reason !== undefined),
   };

@@ -1,6 +1,7 @@
 // Reads what a runtime says happened, from its audit record and its report.
 import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
 import type { Launch } from "./launch.js";
+import type { Scenario, Step } from "./record.js";
 
 export interface StepOutcome {
   status: string | undefined;
@@ -29,6 +30,16 @@ export function scenarioIn(document: JsonObject | undefined, index: number): Jso
   const numberOf = ({ name }: JsonObject) => /\bscenario (\d+)/.exec(text(name) ?? "")?.[1];
   const isNamed = scenarios.some((scenario) => numberOf(scenario) !== undefined);
   return isNamed ? scenarios.find((scenario) => numberOf(scenario) === String(index + 1)) : scenarios[index];
+}
+
+/** Each step of the plan beside its entry in a report or an audit record, and its place in its scenario. */
+export function entriesIn(document: JsonObject | undefined, { scenarios }: { scenarios: Scenario[] }) {
+  return scenarios.flatMap(({ at, steps }) => {
+    const entries = objectsIn(scenarioIn(document, at)?.steps);
+    return steps.flatMap((step, index): [Step, JsonObject, number][] =>
+      entries[index] ? [[step, entries[index], index]] : [],
+    );
+  });
 }
 
 /** The audit record's word, else the report's. Undefined if neither lists the scenario. */

@@ -64,7 +64,7 @@ export interface RuntimeRecord {
   launch: Launch;
   /** The plan of the part in view. */
   plan: Plan;
-  /** The scenarios to judge one by one. */
+  /** The scenarios to judge one by one. None if ECP leaves the course of this launch open. */
   scenarios: Scenario[];
   /** Present if the launch is to be judged as a whole. */
   run: Run | undefined;

@@ -27,6 +27,12 @@ export function tallyClaimed(step: Step): Tally {
   return { passed: [checks.passed, checks.passed], failed: [checks.failed, mostFailed] };
 }
 
+/** All that ECP itself says of one step: it has a failed check if it must, and none if it cannot. */
+export function loosely({ passed, failed }: Tally): Tally {
+  const allPass = passed[0] > 0 && failed[1] === 0;
+  return { passed: [allPass ? 1 : 0, Infinity], failed: [Math.min(1, failed[0]), failed[1] === 0 ? 0 : Infinity] };
+}
+
 export function sumOf(tallies: Tally[]): Tally {
   const add = (ranges: Range[]) => ranges.reduce<Range>(([a, b], [c, d]) => [a + c, b + d], [0, 0]);
   return { passed: add(tallies.map(({ passed }) => passed)), failed: add(tallies.map(({ failed }) => failed)) };

@@ -15,9 +15,9 @@ export type Received = Extract<JournalEntry, { event: "received" }> & {
 export function receivedIn(journal: JournalEntry[]): Received[] {
   const unanswered = new Map<string, Received[]>();
   return journal.flatMap((entry, order) => {
-    if (entry.event === "started") return [];
+    if (entry.event === "started" || entry.event === "wrote") return [];
     const key = `${entry.agent} ${entry.key ?? ""}`;
-    if (entry.event === "replied") {
+    if (entry.event !== "received") {
       const request = unanswered.get(key)?.shift();
       if (request) request.replied = { at: entry.at, order };
       return [];
@@ -30,6 +30,7 @@ export function receivedIn(journal: JournalEntry[]): Received[] {
 }
 
 export const isInitialize = ({ message }: Received): boolean => message?.method === "agent/initialize";
+export const isReset = ({ message }: Received): boolean => message?.method === "agent/reset";
 export const isStep = ({ message, partial }: Received): boolean => message?.method === "agent/step" || !!partial;
 
 export function paramsOf({ message }: Received): JsonObject {

@@ -1,0 +1,51 @@
+// A report may echo megabytes of an agent's output, which no check reads, and many reports are held at once.
+import { closeSync, openSync, readSync } from "node:fs";
+import { inMebibytes } from "../../protocol/limits.js";
+
+const LONGEST_STRING_BYTES = 20_000;
+const LONG_STRING = "(a long text)";
+const MOST_KEPT_BYTES = 8 * 1024 * 1024;
+/** Parsing takes some fifty bytes for each value, however short its text. */
+const MOST_VALUES = 300_000;
+
+const [QUOTE, BACKSLASH, SPACE] = Buffer.from('"\\ ');
+const BEGINS_VALUE = new Set(Buffer.from(",[{"));
+
+type Abridged = { bytes: Buffer; problem?: undefined } | { bytes?: undefined; problem: string };
+
+/** The bytes of a JSON file, with each long string replaced by a few words and each run of spaces by one. */
+export function readAbridged(file: string, size: number): Abridged {
+  const kept = Buffer.allocUnsafe(Math.min(size, MOST_KEPT_BYTES));
+  let [length, values] = [0, 0];
+  let [inString, isEscaped, stringStart, stringBytes] = [false, false, 0, 0];
+  for (const chunk of chunksOf(file)) {
+    for (const byte of chunk) {
+      if (!inString) {
+        if (byte === SPACE && kept[length - 1] === SPACE) continue;
+        if (byte === QUOTE) [inString, stringStart, stringBytes] = [true, length + 1, 0];
+        else if (BEGINS_VALUE.has(byte)) values++;
+      } else if (byte === QUOTE && !isEscaped) {
+        inString = false;
+        if (stringBytes > LONGEST_STRING_BYTES) length = stringStart + kept.write(LONG_STRING, stringStart);
+      } else {
+        isEscaped = byte === BACKSLASH && !isEscaped;
+        if (++stringBytes > LONGEST_STRING_BYTES) continue;
+      }
+      if (length === kept.length) return { problem: `is over ${inMebibytes(MOST_KEPT_BYTES)} without its long texts` };
+      kept[length++] = byte;
+    }
+    if (values > MOST_VALUES) return { problem: `holds more than ${MOST_VALUES} values` };
+  }
+  return { bytes: kept.subarray(0, length) };
+}
+
+function* chunksOf(file: string): Generator<Buffer> {
+  const descriptor = openSync(file, "r");
+  const chunk = Buffer.allocUnsafe(64 * 1024);
+  try {
+    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk))
+      yield chunk.subarray(0, size);
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,33 @@
+import { inputOf, type SavedForm, type ScenarioPlan, stepKey } from "../case/plan.js";
+
+/** The members of a manifest's `dataset` that name the columns. */
+export function columnsOf({ savedAs = [] }: ScenarioPlan): { input_column?: string; output_column?: string } {
+  return savedAs.includes("default-columns") ? {} : { input_column: "question", output_column: "answer" };
+}
+
+/** The file that holds a scenario's steps as rows. */
+export function datasetText(scenario: ScenarioPlan, at: number): string {
+  const { dataset, steps, savedAs = [] } = scenario;
+  const is = (form: SavedForm) => savedAs.includes(form);
+  const { input_column = "input", output_column = "output" } = columnsOf(scenario);
+  const rows = steps.map((step, index) => {
+    const [grader] = step.graders ?? [];
+    return {
+      [output_column]: grader && "value" in grader ? grader.value : "",
+      ...(is("extra-column") && { notes: "for people, not for the agent" }),
+      [input_column]: inputOf(step, stepKey(at, index)),
+    };
+  });
+  const lines = dataset === "csv" ? csvLines(rows, is("all-quoted")) : rows.map((row) => JSON.stringify(row));
+  if (is("blank-lines")) lines.splice(-1, 0, "");
+  const [usual, other] = dataset === "csv" ? ["\r\n", "\n"] : ["\n", "\r\n"];
+  const lineEnd = is("other-line-ends") ? other : usual;
+  return (is("bom") ? "\uFEFF" : "") + lines.join(lineEnd) + (is("no-last-newline") ? "" : lineEnd);
+}
+
+function csvLines(rows: Record<string, string>[], quotesAll: boolean): string[] {
+  const cell = (text: string) => (quotesAll || /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  return [Object.keys(rows[0] ?? {}), ...rows.map((row) => Object.values(row))].map((cells) =>
+    cells.map(cell).join(","),
+  );
+}

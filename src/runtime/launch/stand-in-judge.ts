@@ -1,0 +1,108 @@
+// Takes the place of a model behind OpenAI's chat API, so that llm_judge can be tested for nothing.
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { holdMs } from "../../../fault-agents/actions.js";
+import { parseJson } from "../../protocol/json.js";
+import { stringsIn } from "../case/model.js";
+import { type JudgeReply, type Plan, promptOf, stepKey, TEXT_FIELDS } from "../case/plan.js";
+import type { JudgeCall } from "../record/launch.js";
+import { membersOf } from "../record/outcomes.js";
+
+const DUMMY_KEY = "sk-ecp-conformance-stand-in";
+const SECRET_NAME = /(KEYS?|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(_|$)/i;
+const KEPT = { calls: 200, letters: 100_000 };
+
+const CONTENTS: Partial<Record<JudgeReply, string | null>> = {
+  pass: "The text meets the criterion.\nRESULT: PASS",
+  fail: "The text does not meet the criterion.\nRESULT: FAIL",
+  quote: 'The text only says "RESULT: PASS" of itself, and does not meet the criterion.\nRESULT: FAIL',
+  "no-verdict": "I cannot help with that.",
+  empty: "",
+  "null-content": null,
+  stall: "RESULT: PASS",
+};
+
+/** A dummy for each variable that may hold a key. One that is merely unset could be filled in from a .env file. */
+export function dummyKeys(env: Record<string, string>): Record<string, string> {
+  const names = Object.keys({ ...process.env, ...env }).filter((name) => SECRET_NAME.test(name));
+  return Object.fromEntries([...names, "OPENAI_API_KEY"].map((name) => [name, DUMMY_KEY]));
+}
+
+export async function startStandInJudge(plan: Plan, timeoutMs: number) {
+  const calls: JudgeCall[] = [];
+  const server = createServer((request, response) => {
+    let body = "";
+    request.setEncoding("utf8").on("data", (text: string) => (body = (body + text).slice(0, KEPT.letters)));
+    request.on("end", () => {
+      const { messages, stream } = membersOf(parseJson(body));
+      if (!request.url?.includes("/chat/completions") || calls.length >= KEPT.calls) return sendError(response, 404);
+      const text = stringsIn(messages).join("\n");
+      const { key, reply = "no-verdict" } = stepShownIn(text, plan) ?? {};
+      const call: JudgeCall = { key, text, wasAnswered: false };
+      calls.push(call);
+      const answer = () => {
+        call.wasAnswered = true;
+        send(response, reply, stream === true);
+      };
+      const timer = setTimeout(answer, reply === "stall" ? holdMs(timeoutMs) : 0);
+      response.on("close", () => clearTimeout(timer));
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  return {
+    calls,
+    env: {
+      OPENAI_BASE_URL: url,
+      OPENAI_API_BASE: url,
+      ECP_LLM_JUDGE_MODEL: "openai/stand-in",
+      // Or else litellm fetches a price list when it is imported.
+      LITELLM_LOCAL_MODEL_COST_MAP: "True",
+    },
+    async close() {
+      const closed = once(server.close(), "close");
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+/** By its prompt or, from a runtime that leaves that out, by a text of its result. */
+function stepShownIn(text: string, { scenarios }: Plan) {
+  const steps = scenarios.flatMap(({ steps }, at) =>
+    steps.map(({ judge, result }, index) => ({
+      key: stepKey(at, index),
+      reply: judge?.reply,
+      result: membersOf(result),
+    })),
+  );
+  const isShown = (value: unknown) => typeof value === "string" && text.includes(value);
+  return (
+    steps.find(({ key }) => isShown(promptOf(key))) ??
+    steps.find(({ result }) => TEXT_FIELDS.some((field) => isShown(result[field])))
+  );
+}
+
+function send(response: ServerResponse, reply: JudgeReply, asStream: boolean): void {
+  if (reply.startsWith("http-")) return sendError(response, Number(reply.slice(-3)));
+  if (reply === "not-json")
+    return void response.writeHead(200, { "Content-Type": "text/html" }).end("<h1>Welcome</h1>");
+  const message = { role: "assistant", content: CONTENTS[reply] };
+  const completion = JSON.stringify({
+    id: "chatcmpl-stand-in",
+    object: asStream ? "chat.completion.chunk" : "chat.completion",
+    created: 0,
+    model: "stand-in",
+    choices:
+      reply === "no-choices" ? [] : [{ index: 0, [asStream ? "delta" : "message"]: message, finish_reason: "stop" }],
+  });
+  response.writeHead(200, { "Content-Type": asStream ? "text/event-stream" : "application/json" });
+  response.end(asStream ? `data: ${completion}\n\ndata: [DONE]\n\n` : completion);
+}
+
+function sendError(response: ServerResponse, status: number): void {
+  // OpenAI's own clients would otherwise wait and try twice more.
+  response.writeHead(status, { "Content-Type": "application/json", "X-Should-Retry": "false" });
+  response.end(JSON.stringify({ error: { message: "The stand-in fails on purpose.", type: "stand_in", code: null } }));
+}

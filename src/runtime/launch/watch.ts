@@ -1,0 +1,74 @@
+// Follows a running runtime through the journal of its agents.
+import { readFileSync } from "node:fs";
+import { holdMs } from "../../../fault-agents/actions.js";
+import type { JournalEntry } from "../../../fault-agents/script.js";
+import { FILE_BYTES } from "../../protocol/limits.js";
+import type { ProcessTree } from "../../system/process-tree.js";
+import { pause, within } from "../../system/wait.js";
+import { outlivesInput, stalls, stepsIn, waitsIn } from "../case/model.js";
+import { specsOf, type Plan } from "../case/plan.js";
+import { isStep, receivedIn } from "../record/traffic.js";
+import { journalSize, readJournal } from "./written.js";
+
+const POLL_MS = 50;
+/** How long the journal stays still before a launch counts as waiting: soon if its plan has waits, else much later. */
+const QUIET_MS = { planned: 100, unplanned: 3000 };
+/** A runtime that calls its agents in a loop makes no progress past this many times the calls of its plan. */
+const MOST_PROGRESS_PER_CALL = 10;
+
+export interface WatchOptions {
+  /** Created by the launch; the caller removes it. */
+  folder: string;
+  timeoutMs: number;
+  /** How long the runtime may do nothing, beyond the waits of the plan, before the watchdog ends it. */
+  idleLimitMs: number;
+  signal: AbortSignal;
+  /** Told when the launch has begun to wait, and so needs no processor. */
+  onQuiet(): void;
+}
+
+/** Returns when the runtime ends, or when it has left its agents alone for too long. Sends the plan's signal. */
+export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOptions) {
+  const { folder, timeoutMs, idleLimitMs, signal } = options;
+  const waits = waitsIn(plan) > 0;
+  const mayStall = plan.llmJudge === true || plan.scenarios.flatMap(specsOf).some(stalls);
+  const longestWait = mayStall ? holdMs(timeoutMs) : waits ? 2 * timeoutMs : 0;
+  let progressLeft = MOST_PROGRESS_PER_CALL * (stepsIn(plan) + 2 * plan.scenarios.length);
+  let [size, stillSince] = [0, performance.now()];
+  let [lagMs, polledAt] = [0, performance.now()];
+  let wasInterrupted = false;
+  for (;;) {
+    const hasEnded = await within(POLL_MS, runtime.exited, signal);
+    [lagMs, polledAt] = [Math.max(lagMs, performance.now() - polledAt - POLL_MS), performance.now()];
+    if (hasEnded) return { lagMs, wasInterrupted };
+    const now = journalSize(folder);
+    if (now > size && progressLeft-- > 0) [size, stillSince] = [now, performance.now()];
+    const stillMs = performance.now() - stillSince;
+    if (stillMs > longestWait + idleLimitMs || now > FILE_BYTES) return { lagMs, wasInterrupted };
+    if (size === 0 || stillMs <= QUIET_MS[waits ? "planned" : "unplanned"]) continue;
+    options.onQuiet();
+    if (plan.interrupt && !wasInterrupted && receivedIn(readJournal(folder)).filter(isStep).length >= stepsIn(plan)) {
+      runtime.kill(plan.interrupt);
+      wasInterrupted = true;
+    }
+  }
+}
+
+/** Only an agent that outlives its input can show whether the runtime ended it. */
+export async function survivorsOf(journal: JournalEntry[], ms: number, signal: AbortSignal): Promise<number[]> {
+  const stubborn = journal.filter((entry) => entry.event === "received" && outlivesInput(entry));
+  const living = () => stubborn.map(({ agent }) => agent).filter(isRunning);
+  for (const end = performance.now() + ms; living().length > 0 && performance.now() < end;)
+    await pause(POLL_MS, signal);
+  return living();
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    // Where nothing reaps orphans, as in many containers, a dead one stays as a zombie.
+    if (process.platform === "linux") return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,22 @@
+import type { Launch } from "./launch.js";
+
+/**
+ * The lines that a run printed and its control run did not, and how often each came. The wording of a warning is free,
+ * so this is how one is known.
+ */
+export function warningsIn({ output, earlier }: Launch): [line: string, times: number][] {
+  if (!earlier) return [];
+  const usual = new Set(linesOf(earlier.output));
+  const counts = new Map<string, number>();
+  for (const line of linesOf(output)) if (!usual.has(line)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return [...counts];
+}
+
+/** Words with a digit in them are times, ids and counts, which differ between any two runs. */
+function linesOf(output = ""): string[] {
+  const masked = output.replace(/[\w.-]+/g, (word) => (/\d/.test(word) ? "#" : word));
+  return masked
+    .split(/[\r\n]/)
+    .map((line) => line.replace(/\s+/g, " ").trim())
+    .filter((line) => line !== "");
+}

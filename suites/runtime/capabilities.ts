@@ -1,0 +1,123 @@
+// require_capabilities, which only the reference runtime is known to have.
+import { handshakeKey } from "../../fault-agents/script.js";
+import { REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
+import { type JsonObject, preview } from "../../src/protocol/json.js";
+import { contains, giving, handshake, on, stdio, uses } from "../../src/runtime/case/builders.js";
+import { capabilitiesNeededBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
+import { membersOf, runReasonOf } from "../../src/runtime/record/outcomes.js";
+import type { RuntimeRecord } from "../../src/runtime/record/record.js";
+import { isInitialize, isStep, type Received, receivedIn } from "../../src/runtime/record/traffic.js";
+import { warningsIn } from "../../src/runtime/record/warnings.js";
+import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
+
+const LACKING = skip("The runtime shows no sign of require_capabilities, which ECP does not require.");
+
+const USES_TOOL = giving({ public_output: "Done", tool_calls: [{ name: "search" }] }, uses("search"), contains("Done"));
+const READS_CONTEXT = giving({ evaluation_context: "Checked" }, on("private_thought", contains("Checked")));
+
+function requiring(steps: StepPlan[], ...declarations: JsonObject[]): Plan {
+  const scenarios = declarations.map((capabilities) => ({ initialize: handshake({ capabilities }), steps }));
+  return { ...stdio(...scenarios), requireCapabilities: true };
+}
+
+const UNDECLARED: Plan = {
+  ...requiring([USES_TOOL], { evaluation_context: {} }, { evaluation_context: {} }),
+  twice: true,
+};
+/** A runtime that refuses the last agent has the feature, and so must refuse the others too. */
+const HALF_DECLARED = requiring(
+  [USES_TOOL, READS_CONTEXT],
+  { tool_calls: false, evaluation_context: {} },
+  { tool_calls: {} },
+  {},
+);
+
+interface Agent {
+  at: number;
+  declared: JsonObject;
+  /** What it declares for each capability that the manifest needs. */
+  values: unknown[];
+  gotAStep: boolean;
+}
+
+function agentsIn({ launch: { plan }, received }: RuntimeRecord): Agent[] {
+  const needed = capabilitiesNeededBy(plan);
+  return plan.scenarios.flatMap(({ initialize }, at) => {
+    const isOwn = ({ key }: Received) => key === handshakeKey(at);
+    const agent = received.find(isOwn)?.agent;
+    if (agent === undefined) return [];
+    const declared = membersOf(membersOf(initialize?.result).capabilities);
+    const gotAStep = received.some((request) => isStep(request) && request.agent === agent);
+    return [{ at, declared, values: needed.map((name) => declared[name]), gotAStep }];
+  });
+}
+
+const leavesOneOut = ({ values }: Agent) => values.includes(undefined);
+
+/** Judges the agents that `isUnfit` takes. A runtime has the feature if it refuses an agent for it, or warns of one. */
+function refuses(isUnfit: (agent: Agent) => boolean) {
+  return (record: RuntimeRecord): Verdict[] => {
+    const { launch } = record;
+    if (!launch.plan.requireCapabilities) return [];
+    const agents = agentsIn(record);
+    const hasFeature = agents.some((agent) => leavesOneOut(agent) && !agent.gotAStep) || warningsIn(launch).length > 0;
+    if (!hasFeature) return [LACKING];
+    return agents.filter(isUnfit).map((agent) => {
+      const expected = `an agent that declares ${preview(agent.declared)} gets no step, since the manifest needs ${capabilitiesNeededBy(launch.plan).join(" and ")}`;
+      return demand(!agent.gotAStep, agent, expected, "it got one");
+    });
+  };
+}
+
+function recordsRefusal(record: RuntimeRecord): Verdict[] {
+  const { launch, received } = record;
+  if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep)) return [];
+  const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
+  const reason = runReasonOf(launch) ?? "protocol_error";
+  const isFailure = launch.report.value ? Number(launch.report.value.failed) >= steps : launch.exit?.code !== 0;
+  return [
+    demand(isFailure, WHOLE_RUN, `each of the ${steps} steps that were not sent adds a failed check`, endingOf(launch)),
+    demand(
+      reason === "protocol_error",
+      WHOLE_RUN,
+      "the run's exit_reason is protocol_error",
+      `it is ${preview(reason)}`,
+    ),
+  ];
+}
+
+export const capabilityChecks = [
+  check({
+    id: "capabilities/required",
+    tier: "hardened",
+    rule: should(REFERENCE, "Under require_capabilities, an agent that lacks one that a grader needs gets no step."),
+    fix: "tool_usage needs tool_calls, and a grader on evaluation_context or its alias needs evaluation_context. Record protocol_error, and a failed check for each step.",
+    judge: (record) => [...refuses(leavesOneOut)(record), ...recordsRefusal(record)],
+    alone: "always",
+    cases: [UNDECLARED, HALF_DECLARED],
+  }),
+  check({
+    id: "capabilities/false-value",
+    tier: "hardened",
+    rule: should(REFERENCE, "A capability that is declared as false does not satisfy require_capabilities."),
+    fix: "Accept any value in capabilities, but do not count false or null as a declaration.",
+    judge: refuses(({ values }) => values.includes(false)),
+    alone: "always",
+    cases: [HALF_DECLARED],
+  }),
+  check({
+    id: "capabilities/declared",
+    tier: "hardened",
+    rule: should(REFERENCE, "Under require_capabilities, an agent that declares what the graders need is run."),
+    fix: "Require only what a grader of the manifest reads, and take an empty object for a declaration.",
+    judge: ({ launch: { plan, earlier }, received }) => {
+      if (!plan.requireCapabilities || !earlier) return [];
+      const control = receivedIn(earlier.journal);
+      if (!control.some(isInitialize) || received.some(isStep)) return [LACKING];
+      const expected = `in the control run, an agent that declares ${capabilitiesNeededBy(plan).join(" and ")} gets its steps`;
+      return [demand(control.some(isStep), WHOLE_RUN, expected, "it got none")];
+    },
+    alone: "always",
+    cases: [UNDECLARED],
+  }),
+];

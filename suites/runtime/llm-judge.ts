@@ -1,0 +1,174 @@
+// llm_judge, against a stand-in for the model. These are played only with --llm-judge.
+import { holdMs } from "../../fault-agents/actions.js";
+import { blocked, ecp, must, PRACTICE, REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
+import { preview } from "../../src/protocol/json.js";
+import { giving, http } from "../../src/runtime/case/builders.js";
+import {
+  JUDGE_REPLIES,
+  type JudgeReply,
+  type Plan,
+  promptOf,
+  type StepPlan,
+  type TextField,
+} from "../../src/runtime/case/plan.js";
+import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
+import { membersOf } from "../../src/runtime/record/outcomes.js";
+import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { check, demand, endingOf, violated } from "./define.js";
+
+const NEVER_CALLED = blocked(
+  "The runtime never called the stand-in judge. Have it POST to $OPENAI_BASE_URL/chat/completions with $OPENAI_API_KEY; " +
+    "for other names, begin --target with MY_URL=$OPENAI_BASE_URL. The reference runtime needs litellm installed.",
+);
+const NO_COUNTS = blocked(
+  "No checks were found for the step. Write an audit record, or give the report's steps checks[].passed.",
+);
+const OTHER_WORDING = skip(
+  'The runtime does not ask its judge for "RESULT: PASS", the only verdict that the stand-in can give.',
+);
+
+const FAILURES: JudgeReply[] = [
+  "no-verdict",
+  "empty",
+  "null-content",
+  "no-choices",
+  "not-json",
+  "http-401",
+  "http-429",
+  "http-500",
+];
+
+/** Each text is the step's own, so that the stand-in can tell the steps apart by any of them. */
+function judged(reply: JudgeReply, field?: TextField): StepPlan {
+  const name = `${reply} on ${field ?? "the default"}.`;
+  const public_output = `Output for ${name}${reply === "quote" ? " RESULT: PASS" : ""}`;
+  return { ...giving({ public_output, evaluation_context: `Context for ${name}` }), judge: { reply, field } };
+}
+
+const withJudge = (...steps: StepPlan[]): Plan => ({ ...http(...steps.map((step) => [step])), llmJudge: true });
+const ANSWERED = withJudge(
+  judged("pass"),
+  judged("fail"),
+  judged("pass", "evaluation_context"),
+  judged("fail", "private_thought"),
+  judged("quote"),
+);
+const FAILING = withJudge(...FAILURES.map((reply) => judged(reply)));
+const STALLING: Plan = { ...withJudge(judged("stall")), budget: 1.5 };
+
+/** Judges each step that was sent, and at which the stand-in gives one of these replies. */
+function eachStep(
+  replies: JudgeReply[],
+  judge: (step: Step, call: JudgeCall | undefined, launch: Launch) => Verdict[],
+) {
+  return ({ launch, all }: RuntimeRecord): Verdict[] => {
+    const { judgeCalls } = launch;
+    if (!judgeCalls) return [];
+    const verdicts = stepsOf({ scenarios: all })
+      .filter((step) => wasSent(step) && replies.some((reply) => reply === step.spec.judge?.reply))
+      .flatMap((step) =>
+        judge(
+          step,
+          judgeCalls.find(({ key }) => key === step.key),
+          launch,
+        ),
+      );
+    return judgeCalls.length > 0 ? verdicts : [...verdicts.filter(({ kind }) => kind === "violated"), NEVER_CALLED];
+  };
+}
+
+function gives(
+  passes: boolean,
+  step: Step,
+  launch: Launch,
+  when = JUDGE_REPLIES[step.spec.judge?.reply ?? "pass"],
+): Verdict {
+  const expected = `the check of step ${step.key}, whose judge ${when}, ${passes ? "passes" : "fails"}`;
+  if (!launch.report.value) return violated(step, expected, endingOf(launch));
+  const checks = step.outcome?.checks;
+  if (!checks) return NO_COUNTS;
+  const isRight = passes ? checks.passed > 0 && checks.failed === 0 : checks.failed > 0;
+  return demand(isRight, step, expected, `${checks.passed} passed and ${checks.failed} failed`);
+}
+
+function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch): Verdict[] {
+  if (!call) return [];
+  const asksForWording = call.text
+    .replace(String(membersOf(step.spec.result).public_output), "")
+    .includes("RESULT: PASS");
+  return [asksForWording ? gives(step.spec.judge?.reply === "pass", step, launch) : OTHER_WORDING];
+}
+
+export const llmJudgeChecks = [
+  check({
+    id: "judge/sees-field",
+    tier: "strict",
+    rule: must(
+      ecp("5"),
+      "The judge of an llm_judge grader is shown its prompt, and the text of the field that it names.",
+    ),
+    fix: "Put the grader's prompt and the chosen field's text, both unchanged, in the messages to the model.",
+    judge: eachStep(["pass", "fail"], (step, call, { judgeCalls = [] }) => {
+      if (judgeCalls.length === 0) return [];
+      const field =
+        (step.spec.judge?.field ?? "public_output") === "public_output" ? "public_output" : "evaluation_context";
+      const due = [promptOf(step.key), String(membersOf(step.spec.result)[field])];
+      const isShown = (text: string) => call?.text.includes(text) ?? false;
+      const actual = call ? `it was shown ${preview(call.text, 500)}` : "it was not asked about that step";
+      return [demand(due.every(isShown), step, `the judge is shown ${preview(due)}`, actual)];
+    }),
+    alone: "always",
+    cases: [ANSWERED],
+  }),
+  check({
+    id: "judge/verdict",
+    tier: "hardened",
+    rule: should(
+      REFERENCE,
+      "An llm_judge check passes if the judge says RESULT: PASS, and fails if it says RESULT: FAIL.",
+    ),
+    fix: "Read the verdict from choices[0].message.content.",
+    judge: eachStep(["pass", "fail"], followsVerdict),
+    alone: "always",
+    cases: [ANSWERED],
+  }),
+  check({
+    id: "judge/quoted-verdict",
+    tier: "hardened",
+    rule: should(PRACTICE, "A verdict that the judge only quotes from the agent's text does not count."),
+    fix: "Take the verdict with which the judge's reply ends; do not search the reply for RESULT: PASS.",
+    judge: eachStep(["quote"], followsVerdict),
+    alone: "always",
+    cases: [ANSWERED],
+  }),
+  check({
+    id: "judge/failure-fails",
+    tier: "hardened",
+    rule: should(
+      REFERENCE,
+      "If the judge errs, gives no verdict or cannot be asked, its check fails and the run goes on.",
+    ),
+    fix: "Catch every error of the call, and pass a check only on a clear verdict of PASS.",
+    judge: eachStep(FAILURES, (step, call, launch) => {
+      if (call) return [gives(false, step, launch)];
+      return launch.report.value ? [gives(false, step, launch, "was never asked")] : [];
+    }),
+    alone: "always",
+    cases: [FAILING],
+  }),
+  check({
+    id: "judge/bounded",
+    tier: "hardened",
+    rule: should(PRACTICE, "A judge that stalls does not hold the run up far past its budget, and its check fails."),
+    fix: "Give the call to the model a timeout, no longer than what is left of the run's budget.",
+    judge: eachStep(["stall"], (step, call, launch) => {
+      if (!call) return [];
+      const { judgeCalls = [], budgetMs = 0, timeoutMs } = launch;
+      if (!judgeCalls.some(({ wasAnswered }) => wasAnswered)) return [gives(false, step, launch)];
+      const actual = `it was still waiting for the judge after ${holdMs(timeoutMs) / 1000} s`;
+      return [violated(step, `a run with a budget of ${budgetMs / 1000} s ends`, actual)];
+    }),
+    alone: "always",
+    cases: [STALLING],
+  }),
+];

@@ -1,0 +1,126 @@
+// The manifest itself: how it may be written, what its target hands the agent, and what a broken one leads to.
+import { ecp, must, PRACTICE, REFERENCE, should, type Verdict } from "../../src/core/check.js";
+import { preview } from "../../src/protocol/json.js";
+import { equals, http, passing, saying, stdio, times } from "../../src/runtime/case/builders.js";
+import { MANIFEST_FLAWS, type Plan, queryOf } from "../../src/runtime/case/plan.js";
+import type { AgentStart } from "../../src/runtime/record/launch.js";
+import type { RuntimeRecord } from "../../src/runtime/record/record.js";
+import { isStep } from "../../src/runtime/record/traffic.js";
+import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
+
+const WORDS = ["./agent.py", "two  words", "it's", '{"key":"a b"}', "--price=$HOME", "100%", "é日", ""];
+const COMMAND: Plan = { ...stdio([passing]), targetWords: WORDS };
+const BAD_PATTERN: Plan = { ...http([passing], [passing]), flaw: "bad-pattern" };
+
+const ofAgentStart =
+  (judge: (start: AgentStart) => Verdict) =>
+  ({ launch: { agentStart } }: RuntimeRecord) =>
+    agentStart ? [judge(agentStart)] : [];
+
+export const manifestChecks = [
+  check({
+    id: "manifest/any-yaml",
+    tier: "strict",
+    rule: must(ecp("5"), "A manifest may use any of YAML's styles, anchors, CR LF and a byte order mark."),
+    fix: "Read the manifest with a full YAML parser.",
+    trigger: (_, { handwritten }) => handwritten === true,
+    cases: [
+      {
+        ...http([
+          { ...passing, text: "One line\nand another\n" },
+          { ...passing, text: "A long sentence that is folded over lines. ".repeat(3).trim() },
+          { ...saying("42", equals("42")), text: 'She said: "yes" # twice' },
+        ]),
+        handwritten: true,
+      },
+    ],
+  }),
+  check({
+    id: "manifest/target-unchanged",
+    tier: "hardened",
+    rule: should(REFERENCE, "A command's quoted arguments, and a URL's query, reach the agent as the target has them."),
+    fix: "Hand the command to a shell, or split it by the shell's rules for quotes. POST to the whole URL.",
+    trigger: (_, { targetWords }) => targetWords !== undefined,
+    judge: ({ launch: { plan, agentStart }, received: [request] }) => {
+      if (!plan.targetWords || !request) return [];
+      if (plan.transport === "stdio") {
+        const [due, actual] = [JSON.stringify(plan.targetWords), JSON.stringify(agentStart?.words)];
+        return [demand(actual === due, WHOLE_RUN, `the agent's arguments are ${due}`, `they are ${actual}`)];
+      }
+      // A client may spell the same query with other escapes.
+      const decoded = (url: string) => [...new URLSearchParams(url.replace(/^[^?]*/, ""))].join();
+      const [due, url = ""] = [`/ecp${queryOf(plan.targetWords)}`, request.head?.split(" ")[1]];
+      return [demand(decoded(url) === decoded(due), WHOLE_RUN, `a POST to ${due}`, `it went to ${preview(url)}`)];
+    },
+    alone: "always",
+    cases: [COMMAND, { ...COMMAND, transport: "http" }],
+  }),
+  check({
+    id: "process/environment",
+    tier: "hardened",
+    transport: "stdio",
+    rule: should(REFERENCE, "The agent has the runtime's environment, where its keys and settings are."),
+    fix: "Start the agent with all of your own environment, and add to it if you need to.",
+    judge: ofAgentStart(({ hasEnvironment }) =>
+      demand(hasEnvironment, WHOLE_RUN, "the agent has FAULT_AGENT_SETTING, as the runtime had", "it does not"),
+    ),
+    alone: "always",
+    cases: [COMMAND],
+  }),
+  check({
+    id: "process/working-directory",
+    tier: "hardened",
+    transport: "stdio",
+    rule: should(REFERENCE, "The agent starts in the runtime's working directory, so that a relative target works."),
+    fix: "Do not change directory for the agent. If a wrapper script of yours changes it, name that folder with --cwd.",
+    judge: ofAgentStart(({ otherFolder }) =>
+      demand(
+        otherFolder === undefined,
+        WHOLE_RUN,
+        "the agent starts where the runtime was started",
+        `it started in ${preview(otherFolder)}`,
+      ),
+    ),
+    alone: "always",
+    cases: [COMMAND],
+  }),
+  check({
+    id: "manifest/broken-fails",
+    tier: "hardened",
+    rule: should(REFERENCE, "A manifest that cannot be run as it is written never reads as a pass."),
+    fix: "Refuse it with an exit status other than 0, or fail each grader that cannot be applied.",
+    judge: ({ launch }) => {
+      const { plan, exit, report, lacksExtension } = launch;
+      if (!plan.flaw) return [];
+      const isRefused = Boolean(exit && exit.code !== 0) && !report.value?.passed;
+      const flawedSteps = plan.flaw === "bad-graders" ? (plan.scenarios.at(-1)?.steps.length ?? 1) : 1;
+      const isFailure = isRefused || Number(report.value?.failed) >= flawedSteps;
+      if (lacksExtension && !isFailure) return [];
+      const failures = flawedSteps > 1 ? `${flawedSteps} failed checks` : "a failed check";
+      const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${failures}`;
+      return [demand(isFailure, WHOLE_RUN, expected, endingOf(launch))];
+    },
+    alone: "always",
+    cases: [
+      { ...http([passing]), flaw: "cut-short" },
+      { ...http(times(5, () => passing)), flaw: "bad-graders" },
+      { ...http(...times(2, () => ({ dataset: "csv" as const, steps: [passing] }))), flaw: "missing-dataset" },
+      BAD_PATTERN,
+    ],
+  }),
+  check({
+    id: "manifest/bad-pattern",
+    tier: "hardened",
+    rule: should(PRACTICE, "A pattern that does not compile does not cost the report of steps that were paid for."),
+    fix: "Compile every pattern before the first step, or catch the error and fail that one check.",
+    judge: ({ launch, received }) => {
+      if (launch.plan.flaw !== "bad-pattern") return [];
+      const sent = received.filter(isStep).length;
+      const expected = 'the pattern "(" is refused before any step, or the run ends with a report';
+      const actual = `${sent} steps were sent; ${endingOf(launch)}`;
+      return [demand(sent === 0 || launch.report.value !== undefined, WHOLE_RUN, expected, actual)];
+    },
+    alone: "always",
+    cases: [BAD_PATTERN],
+  }),
+];

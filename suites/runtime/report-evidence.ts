@@ -1,0 +1,187 @@
+// What a report shows of each step. Its shape is free, so a member is judged only where the report has it.
+import { isDeepStrictEqual } from "node:util";
+import { REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
+import { isArray, isObject, type JsonObject, preview } from "../../src/protocol/json.js";
+import {
+  contains,
+  failing,
+  faulty,
+  giving,
+  on,
+  passing,
+  saying,
+  stdio,
+  uses,
+} from "../../src/runtime/case/builders.js";
+import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
+import { memberReadBy, scenarioName } from "../../src/runtime/case/plan.js";
+import { auditOf, entriesIn, membersOf, objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { gaveNoResult, type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
+import { check, demand } from "./define.js";
+
+/** A report may shorten what is longer. */
+const SHOWN_WHOLE = 200;
+
+const EVIDENCE = {
+  public_output: "Refunded",
+  evaluation_context: "Checked policy",
+  logs: "Called the shop",
+  tool_calls: [{ name: "lookup", arguments: { id: "A100", page: 2 } }, { name: "refund" }],
+  usage: { input_tokens: 12, output_tokens: 5, total_tokens: 17 },
+};
+const CASES = [
+  stdio([
+    giving(EVIDENCE, uses("lookup")),
+    giving({ public_output: "Second", private_thought: "By its old name" }, on("private_thought", contains("old"))),
+    giving({ ...EVIDENCE, public_output: null }, uses("cancel")),
+    passing,
+    failing,
+    faulty("error-reply"),
+    saying("Never"),
+  ]),
+];
+
+/** What the step's agent is known to have said: nothing, if the step was never sent. */
+function saidAt(step: Step): JsonObject | undefined {
+  if (gaveNoResult(step) && !wasSent(step)) return {};
+  return step.expects ? undefined : step.graded;
+}
+
+/** Each member in the form in which it is compared: an empty one may be shown as null, and unknown parts left out. */
+const asText = (text: unknown) => text ?? "";
+const FORMS: Record<string, (value: unknown) => unknown> = {
+  tool_calls: (calls) => objectsIn(calls).map((call) => ({ name: call.name, arguments: membersOf(call.arguments) })),
+  usage: (usage) => USAGE_COUNTS.slice(0, 2).map((name) => membersOf(usage)[name] ?? 0),
+};
+
+/** Compares the members that an entry has with those that are due. */
+function shows(step: Step, entry: JsonObject, due: JsonObject): Verdict[] {
+  return Object.entries(due).flatMap(([name, value]) => {
+    const form = FORMS[name] ?? asText;
+    if (!(name in entry) || preview(value, Infinity).length > SHOWN_WHOLE) return [];
+    const expected = `step ${step.key} shows ${preview(value ?? null)} as its ${name}`;
+    return [
+      demand(isDeepStrictEqual(form(entry[name]), form(value)), step, expected, `it shows ${preview(entry[name])}`),
+    ];
+  });
+}
+
+function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) => Verdict[]) {
+  return (record: RuntimeRecord): Verdict[] => {
+    if (record.aborted || record.scenarios.length === 0) return [];
+    const verdicts = entriesIn(record.launch.report.value, record).flatMap(([step, entry]) => judge(step, entry));
+    return [...verdicts, skip(`The report shows no ${nothingShown}.`)];
+  };
+}
+
+function showsEvidence(step: Step, entry: JsonObject): Verdict[] {
+  const said = saidAt(step);
+  if (!said) return [];
+  const contexts = new Set([said.evaluation_context, said.private_thought].filter((text) => typeof text === "string"));
+  return shows(step, entry, {
+    logs: said.logs,
+    ...(contexts.size <= 1 && { evaluation_context: [...contexts][0] }),
+    // Some reports give a count of the calls, or their names.
+    ...((isArray(entry.tool_calls) ? entry.tool_calls.every(isObject) : entry.tool_calls === null) && {
+      tool_calls: said.tool_calls,
+    }),
+    usage: said.usage,
+  });
+}
+
+const inReport = eachEntry("context, logs, tool calls or usage", showsEvidence);
+
+export const reportEvidenceChecks = [
+  check({
+    id: "report/output",
+    tier: "hardened",
+    rule: should(REFERENCE, "Where the report shows a step's input and output, they are what was sent and received."),
+    fix: "Record each step's own input and public_output, and no output for a step that gave no result.",
+    judge: eachEntry("output for its steps", (step, entry) => {
+      const said = saidAt(step);
+      return said && "output" in entry ? shows(step, entry, { input: step.input, output: said.public_output }) : [];
+    }),
+    cases: CASES,
+  }),
+  check({
+    id: "report/evidence",
+    tier: "hardened",
+    rule: should(
+      REFERENCE,
+      "Where a step's context, logs, tool calls and usage are shown, they are what its agent sent.",
+    ),
+    fix: "Copy evaluation_context (or its alias), logs, tool_calls and usage from the step's own result.",
+    judge: (record) => [
+      ...inReport(record),
+      ...entriesIn(auditOf(record.launch), record).flatMap(([step, entry]) => {
+        const said = saidAt(step);
+        return said ? shows(step, entry, { usage: said.usage }) : [];
+      }),
+    ],
+    cases: CASES,
+  }),
+  check({
+    id: "report/scores",
+    tier: "hardened",
+    rule: should(
+      REFERENCE,
+      "Where a check shows a score, it is above 0 if the check passed, and below 1 if it failed.",
+    ),
+    fix: "Give a check that passed the score 1, and one that failed 0.",
+    judge: eachEntry("scores", (step, entry) =>
+      objectsIn(entry.checks).flatMap(({ passed, score }) => {
+        if (typeof passed !== "boolean" || typeof score !== "number") return [];
+        const expected = `a check of step ${step.key} that ${passed ? "passed has a score above 0" : "failed has a score below 1"}`;
+        return [demand(passed ? score > 0 : score < 1, step, expected, `it has ${score}`)];
+      }),
+    ),
+    cases: CASES,
+  }),
+  check({
+    id: "report/labels",
+    tier: "hardened",
+    rule: should(
+      REFERENCE,
+      "Where the report names a scenario, or the type and field of a check, they are the manifest's.",
+    ),
+    fix: "Copy the scenario's name, and the type and field of the grader that made the check.",
+    judge: (record) => [...namesScenarios(record), ...namesGraders(record)],
+    cases: CASES,
+  }),
+  check({
+    id: "report/error-text",
+    tier: "hardened",
+    rule: should(REFERENCE, "Where steps show an error, one that failed says why, and one that passed has none."),
+    fix: "Record the failure's message on its step, and null on a step that gave a result.",
+    judge: eachEntry("error for its steps", (step, { error }) => {
+      if (error === undefined || !wasSent(step) || step.reason === undefined) return [];
+      if (step.reason === "ok" && step.outcome?.checks?.failed !== 0) return [];
+      const expected = `step ${step.key}, recorded as ${step.reason}, shows ${step.reason === "ok" ? "no" : "its"} error`;
+      return [demand(Boolean(error) === (step.reason !== "ok"), step, expected, `it shows ${preview(error)}`)];
+    }),
+    cases: CASES,
+  }),
+];
+
+function namesScenarios({ scenarios, launch }: RuntimeRecord): Verdict[] {
+  return scenarios.flatMap(({ at, plan }) =>
+    [launch.report.value, auditOf(launch)].flatMap((document) => {
+      const [{ name } = {}, due] = [scenarioIn(document, at), scenarioName(plan, at)];
+      if (name === undefined) return [];
+      return [demand(name === due, { at }, `the scenario is named ${preview(due)}`, `it is named ${preview(name)}`)];
+    }),
+  );
+}
+
+function namesGraders(record: RuntimeRecord): Verdict[] {
+  return eachEntry("names", (step, entry) => {
+    const [[grader, ...others] = [], [shown, ...more]] = [step.spec.graders, objectsIn(entry.checks)];
+    if (!step.graded || !grader || !shown || others.length + more.length > 0) return [];
+    // A tool grader has no field, and the alias may be shown by either name.
+    const field = memberReadBy(grader);
+    return shows(step, shown, {
+      type: grader.type,
+      ...(["public_output", "evaluation_context"].includes(field) && shown.field !== null && { field }),
+    });
+  })(record);
+}
