@@ -157,7 +157,8 @@ export const reportEvidenceChecks = [
       if (error === undefined || !wasSent(step) || step.reason === undefined) return [];
       if (step.reason === "ok" && step.outcome?.checks?.failed !== 0) return [];
       const expected = `step ${step.key}, recorded as ${step.reason}, shows ${step.reason === "ok" ? "no" : "its"} error`;
-      return [demand(Boolean(error) === (step.reason !== "ok"), step, expected, `it shows ${preview(error)}`)];
+      // An agent's own message may be empty.
+      return [demand(step.reason === "ok" ? !error : error !== null, step, expected, `it shows ${preview(error)}`)];
     }),
     cases: CASES,
   }),
