@@ -1,20 +1,30 @@
-// A minute of fuzzing on each implementation that keeps every MUST. Several at once make for a busy machine.
+// Usage: false-alarms [PATTERN] [--time SECONDS] [--seed N]
+// Fuzzes each implementation that keeps every MUST, for a minute by default. Several at once make for a busy machine.
+import { randomInt } from "node:crypto";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import { oddities } from "../fault-agents/catalogue/agent-oddities.js";
-import { legalAgents, legalRuntimes } from "../test/fresh-eyes/index.js";
+import { sum } from "../src/protocol/sum.js";
+import { freeAgents, legalAgents, legalRuntimes } from "../test/fresh-eyes/index.js";
 import { exampleAgent, faultAgent } from "../test/support/agents.js";
 import { nodeCommand } from "../test/support/paths.js";
 import { installReference } from "../test/support/reference.js";
-import { brokenMusts } from "../test/support/reports.js";
-import { measure, wanted } from "./measure.js";
+import { brokenMusts, withStatus } from "../test/support/reports.js";
+import { measure } from "./measure.js";
 import { soundAgents, soundRuntimes } from "./subjects/index.js";
 
 const AT_ONCE = 4;
+const FREE_AGENT_SEEDS = 3;
+const { values, positionals } = parseArgs({
+  options: { time: { type: "string", default: "60" }, seed: { type: "string", default: String(randomInt(1e9)) } },
+  allowPositionals: true,
+});
 const python = join(installReference("0.10.0"), "python");
 const agents = [
   { name: "example", target: exampleAgent },
   { name: "example-http", start: `${exampleAgent} --http` },
+  ...Array.from({ length: FREE_AGENT_SEEDS }, (_, index) => freeAgents(Number(values.seed) + index)).flat(),
   ...soundAgents,
   ...legalAgents(python),
   ...oddities.map(({ name, transport }) => ({ name, ...faultAgent(name, transport) })),
@@ -27,11 +37,20 @@ const runtimes = [
 const subjects = [
   ...agents.map((subject) => ({ ...subject, role: "agent" })),
   ...runtimes.map((subject) => ({ ...subject, role: "runtime" })),
-].filter(({ role, name }) => wanted(`${role}/${name}`));
+].filter(({ role, name }) => new RegExp(positionals[0] ?? "").test(`${role}/${name}`));
 
-await pLimit(AT_ONCE).map(subjects, async ({ name, ...options }) => {
+const results = await pLimit(AT_ONCE).map(subjects, async ({ name, grade, ...options }) => {
   const words = Object.entries(options).flatMap(([flag, value]) => [`--${flag}`, value]);
-  const { report } = await measure(["fuzz", "--time", "60", ...words]);
-  const verdict = brokenMusts(report).join(", ") || (report.incomplete ?? "no alarm");
-  console.log(`${options.role}/${name}: ${verdict} (seed ${report.seed}, ${report.cost.messages} messages)`);
+  const { report } = await measure(["fuzz", "--time", values.time, "--seed", values.seed, ...words]);
+  // Of an agent that keeps the hardened rules too, any failure is a false alarm.
+  const alarms = grade === "hardened" ? withStatus(report, "fail") : brokenMusts(report);
+  const problem = alarms.join(", ") || report.incomplete;
+  console.log(`${options.role}/${name}: ${problem ?? "no alarm"} (${report.cost.messages} messages)`);
+  return { isClean: problem === null, messages: report.cost.messages };
 });
+const clean = results.filter(({ isClean }) => isClean).length;
+const messages = sum(results.map(({ messages }) => messages));
+console.log(
+  `${clean} of ${results.length} clean, with ${messages} messages (--time ${values.time} --seed ${values.seed})`,
+);
+if (clean < results.length || clean === 0) process.exitCode = 1;

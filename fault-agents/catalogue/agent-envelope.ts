@@ -64,6 +64,7 @@ export const envelopeFaults = [
     ["zero-id-is-no-id", "takes id 0 for no id", /"id":0,/],
     ["empty-id-is-null", "answers an empty id with null", /"id":"",/, ...withId("null")],
     ["rounds-huge-ids", "rounds ids to a double", /9007199254740993/, ...withId("9007199254740992")],
+    ["fractional-id-is-bad-json", "answers a fractional id with a parse error", /"id":1\.5/, NOT_UNDERSTOOD],
     ["null-id-is-no-id", "takes a null id for no id", /"id":null/],
     ["takes-first-id", 'takes the first "id" in the text for the id', /^\{"params":\{"id":7/, ...withId("7")],
     ["needs-compact-json", "finds no method after a space", /"method": "/, NOT_UNDERSTOOD],

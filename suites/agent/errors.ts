@@ -1,8 +1,9 @@
 import type { Cases } from "../../src/agent/check.js";
-import { describe, isBinding, mayBeRefused, replyTo } from "../../src/agent/record/calls.js";
+import { describe, isUnknownCall, mayBeRefused, replyTo } from "../../src/agent/record/calls.js";
+import { parseErrorCodes } from "../../src/agent/record/pairing.js";
 import type { Call } from "../../src/agent/record/record.js";
-import { held, type Verdict } from "../../src/core/check.js";
-import { INVALID_REQUEST, isEcpMethod, METHOD_NOT_FOUND, PARSE_ERROR, RESET } from "../../src/protocol/rpc.js";
+import { blocked, held, type Verdict } from "../../src/core/check.js";
+import { INVALID_REQUEST, isEcpMethod, METHOD_NOT_FOUND, RESET } from "../../src/protocol/rpc.js";
 import {
   called,
   check,
@@ -10,15 +11,18 @@ import {
   isSettled,
   jsonRpc,
   must,
+  outcome,
+  passedOver,
   PRACTICE,
   repliesWithError,
   should,
-  shown,
 } from "./judging.js";
 
 const isUnknown = (call: Call) => call.kind === "request" && !isEcpMethod(call.method);
 const owing = (kind: Call["kind"]) => (call: Call) =>
   call.kind === kind && call.owes === "reply" && !mayBeRefused(call.exchange);
+
+const NO_PARSE_ERROR = "It needs an agent that answers a message that is not JSON: see jsonrpc/parse-error.";
 
 const notJson: Cases = ({ raw, id }) => [
   [raw("{")],
@@ -38,16 +42,16 @@ export const errorChecks = [
     tier: "core",
     rule: must(jsonRpc("5.1"), "A call to a method that does not exist is answered with error -32601."),
     fix: "Give the dispatcher a default branch that returns -32601 with the request's id.",
-    judge: eachCall(
-      (call) => isUnknown(call) && isBinding(call) && call.params === "good" && call.exchange.before.isInitialized,
-      repliesWithError(METHOD_NOT_FOUND),
-    ),
+    judge: eachCall(isUnknownCall, repliesWithError(METHOD_NOT_FOUND)),
     cases: ({ request }) => [[request("other/method", {})], [request("agent/nope")]],
   }),
   check({
     id: "jsonrpc/method-names",
     tier: "strict",
-    rule: must(jsonRpc("4"), "Any string can be a method's name, and only an exact match is that method."),
+    rule: must(
+      jsonRpc("2, §5.1"),
+      "Only the exact name, in its own case, calls a method. Any other draws error -32601.",
+    ),
     fix: "Look the whole name up in a table of your own methods. Do not match a prefix, ignore case, or reach into an object's built-in members.",
     trigger: called((call) => isUnknown(call) && !/^[a-z]+\/[a-z-]+$/.test(call.method ?? "")),
     cases: ({ request }) =>
@@ -59,20 +63,16 @@ export const errorChecks = [
     id: "jsonrpc/parse-error",
     tier: "strict",
     rule: must(jsonRpc("5.1"), "A message that is not JSON is answered with error -32700 and a null id."),
-    fix: 'Catch the parser\'s error by itself, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}.',
+    fix: 'Catch the JSON parser\'s error by itself, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}. Parse the whole message, so that text after the JSON is an error too.',
     trigger: called(({ kind }) => kind === "unparsable"),
-    judge: eachCall(owing("unparsable"), (call, record) => {
-      // An empty HTTP body can also be read as no request at all.
-      const codes = call.exchange.message.text.trim() === "" ? [PARSE_ERROR, INVALID_REQUEST] : [PARSE_ERROR];
-      return repliesWithError(...codes)(call, record);
-    }),
+    judge: eachCall(owing("unparsable"), (call, record) => repliesWithError(...parseErrorCodes(call))(call, record)),
     cases: notJson,
   }),
   check({
     id: "jsonrpc/invalid-request",
     tier: "strict",
     rule: must(jsonRpc("5.1"), "JSON that is not a request is answered with error -32600."),
-    fix: 'Before dispatching, check that the message is an object, that "method" is a string, and that "id" is a string, a number, null or absent. Otherwise answer -32600.',
+    fix: 'Answer -32600 with a null id unless the message is an object whose "method" is a string and whose "id" is absent, null, a string or a number. Do so even if it has no "id", and for JSON such as null or 1, which is no parse error; true is no number. Leave aside batches, and responses, which have "result" or "error" and no "method".',
     // Whether a wrong "jsonrpc" is refused is another check's business, but the agent must live through it.
     trigger: called(({ kind }) => kind === "invalid" || kind === "wrong-version"),
     judge: eachCall(owing("invalid"), repliesWithError(INVALID_REQUEST)),
@@ -86,16 +86,15 @@ export const errorChecks = [
   check({
     id: "jsonrpc/wrong-version",
     tier: "hardened",
-    rule: should(jsonRpc("4"), 'A request without "jsonrpc": "2.0" is refused.'),
-    fix: 'Answer -32600 unless "jsonrpc" is exactly "2.0".',
+    rule: should(PRACTICE, 'A request without "jsonrpc": "2.0" is refused.'),
+    fix: 'Answer a request with -32600 unless its "jsonrpc" is exactly "2.0".',
     judge: eachCall(
       ({ kind, id, exchange }) => kind === "wrong-version" && id !== undefined && exchange.message.hazards.length === 0,
       (call, record) => {
         const reply = replyTo(call) ?? call.exchange.refusal;
         const expected = `an error for ${describe(call.exchange)}`;
-        if (reply) return reply.isError || { expected, ...shown(reply) };
-        const isPassedOver = isSettled(call.exchange, record) && !call.exchange.isCrowded;
-        return isPassedOver ? { expected, actual: "no reply", provisional: !record.hasLongWaits } : undefined;
+        if (!reply) return passedOver(call, expected, record);
+        return reply.isError || { expected, ...outcome(reply) };
       },
     ),
     cases: wrongVersions,
@@ -104,7 +103,7 @@ export const errorChecks = [
     id: "jsonrpc/serves-after-parse-error",
     tier: "hardened",
     rule: should(PRACTICE, "The agent goes on serving after it has answered a parse error."),
-    fix: "After answering -32700, read the next message in place of leaving the loop.",
+    fix: "After answering -32700, go on to the next message. Do not exit.",
     judge: (record): Verdict[] => {
       const { ending, calls } = record;
       const excuse = ending?.excuse;
@@ -120,8 +119,8 @@ export const errorChecks = [
         ];
       }
       return calls
-        .filter(({ kind, exchange }) => kind === "unparsable" && !ending && isSettled(exchange, record))
-        .map(() => held);
+        .filter(({ kind, owes }) => kind === "unparsable" && owes === "reply" && !ending)
+        .map(({ exchange }) => (isSettled(exchange, record) ? held : blocked(NO_PARSE_ERROR)));
     },
     cases: notJson,
   }),

@@ -1,5 +1,7 @@
+import { describe, replyTo } from "../../src/agent/record/calls.js";
 import type { Id } from "../../src/agent/record/id.js";
-import { called, check, jsonRpc, must, should } from "./judging.js";
+import { dropsNumberId } from "../../src/agent/record/pairing.js";
+import { called, check, eachCall, isSettled, jsonRpc, must, outcome, PRACTICE, should } from "./judging.js";
 
 const withId = (test: (id: Id) => boolean) =>
   called(({ kind, id }) => kind === "request" && id !== undefined && test(id));
@@ -14,7 +16,7 @@ export const idChecks = [
     fix: "Keep the id as the JSON value that came in. Do not parse it as a number.",
     trigger: withId(isOrdinaryString),
     cases: ({ withId, json, envelope }) => [
-      ...['"a"', '"1"', '"3f2c9d1e-7b4a-4c58-9e0f-5a6b7c8d9e0f"'].map((id) => [withId(id)]),
+      ...['"a"', '"42"', '"3f2c9d1e-7b4a-4c58-9e0f-5a6b7c8d9e0f"'].map((id) => [withId(id)]),
       [json({ ...envelope("agent/no-such-method", {}), id: "b" })],
     ],
   }),
@@ -22,7 +24,7 @@ export const idChecks = [
     id: "id/integer",
     tier: "core",
     rule: must(jsonRpc("4"), "An integer id comes back the same, from 0 up to 2^53 - 1."),
-    fix: "Test whether the id is present, not whether it is true, and keep it in 64 bits: the reference runtime sends the time in milliseconds.",
+    fix: "Test whether the id is present, since 0 is an id too. Keep it in 64 bits and write it without an exponent: the reference runtime sends the time in milliseconds.",
     trigger: withId((id) => id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6)),
     cases: ({ withId }) => ["0", "2147483648", "1760000000000", "9007199254740991"].map((id) => [withId(id)]),
   }),
@@ -30,7 +32,7 @@ export const idChecks = [
     id: "id/unusual",
     tier: "strict",
     rule: must(jsonRpc("4"), "Any string, and a negative integer, comes back the same as an id."),
-    fix: "Keep the id as the JSON value that came in, and write it with your JSON library. Read and write UTF-8.",
+    fix: 'Keep the id as the JSON value that came in, "" included, and write it with your JSON library. Read and write UTF-8.',
     trigger: withId((id) => (id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id))),
     cases: ({ withId }) =>
       [
@@ -45,16 +47,28 @@ export const idChecks = [
   check({
     id: "id/any-number",
     tier: "hardened",
-    rule: should(jsonRpc("4"), "A fractional or very large id comes back with the same value."),
-    fix: "Keep the id's digits as they were written: a double rounds 9007199254740993, and turns 1e999 into Infinity, which is not JSON.",
+    rule: should(PRACTICE, "A fractional or very large id comes back with the same value, or is refused with -32600."),
+    fix: "If the id is a number, and not a whole one within ±9007199254740991, answer -32600 with a null id. Or echo its digits as they were written: a double rounds 9007199254740993, and turns 1e999 into Infinity.",
     trigger: withId(({ type }) => type === "number"),
+    judge: eachCall(
+      ({ kind, id, owes }) => kind === "request" && id?.type === "number" && owes === "reply",
+      (call, record) => {
+        const reply = replyTo(call);
+        if (!reply) return undefined;
+        if (!dropsNumberId(reply, call)) return isSettled(call.exchange, record) || undefined;
+        return { expected: `its own id, or error -32600, for ${describe(call.exchange)}`, ...outcome(reply) };
+      },
+    ),
     cases: ({ withId }) => ["1.5", "9007199254740993", "1e999"].map((id) => [withId(id)]),
   }),
   check({
     id: "id/null",
     tier: "hardened",
-    rule: should(jsonRpc("4"), "A request whose id is null is answered: only one with no id is a notification."),
-    fix: 'Decide by whether the "id" member is there, and answer with "id": null.',
+    rule: should(
+      jsonRpc("4"),
+      "A request whose id is null, which clients are told to avoid, is served like any other.",
+    ),
+    fix: 'Only a request with no "id" member is a notification. Serve one with "id": null, and reply with "id": null.',
     trigger: withId(({ type }) => type === "null"),
     cases: ({ withId }) => [[withId("null")]],
   }),

@@ -1,9 +1,11 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import { replyTo } from "../../src/agent/record/calls.js";
 import { type Hazard, paramsOf } from "../../src/agent/record/message.js";
+import { hasNoId } from "../../src/agent/record/pairing.js";
 import type { Call, Exchange } from "../../src/agent/record/record.js";
-import { INITIALIZE, PARSE_ERROR, RESET, STEP } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, ecp, isSettled, must, PRACTICE, sent, should, shown } from "./judging.js";
+import { INITIALIZE, INVALID_REQUEST, PARSE_ERROR, RESET, STEP } from "../../src/protocol/rpc.js";
+import { CURRENT_VERSION } from "../../src/protocol/version.js";
+import { called, check, eachCall, must, outcome, passedOver, PRACTICE, sent, should } from "./judging.js";
 
 const ENVELOPE = ["jsonrpc", "id", "method", "params"];
 const PARAMS: Record<string, string[] | undefined> = {
@@ -12,6 +14,8 @@ const PARAMS: Record<string, string[] | undefined> = {
   [RESET]: [],
 };
 const NEEDLESS_ESCAPE = /(?<!\\)(?:\\\\)*\\(?:\/|u00[2-7])/;
+const ACCEPTS_NAN =
+  "The parser took NaN for a number, so make it strict: in Python, give json.loads a parse_constant that raises ValueError.";
 
 export const hasHazard =
   (hazard: Hazard) =>
@@ -77,28 +81,35 @@ export const jsonChecks = [
   check({
     id: "json/unknown-members",
     tier: "hardened",
-    rule: should(ecp("3"), "Unknown members of a request or of its params are ignored."),
+    rule: should(PRACTICE, "Unknown members of a request or of its params are ignored."),
     fix: "Read the members that you know, and let the others pass: later versions will add some.",
     trigger: called(hasUnknownMembers),
-    cases: ({ json, envelope, request, input }) => [
+    cases: ({ json, envelope, request, initialize, input }) => [
       [json({ ...envelope(RESET, {}), trace: "abc" })],
       [request(RESET, { reason: "next scenario" })],
       [request(STEP, { input, constraints: {} })],
+      [initialize({ protocol_version: CURRENT_VERSION, config: {}, runtime: "ecp-conformance" })],
     ],
   }),
   check({
     id: "json/nan",
     tier: "hardened",
-    rule: should("RFC 8259 §6", "A bare NaN is answered with error -32700, since it is not JSON."),
-    fix: "Make the parser strict. In Python, give json.loads a parse_constant that raises.",
+    rule: should(
+      PRACTICE,
+      "A bare NaN, which is not JSON though a parser may accept it, is answered with error -32700.",
+    ),
+    fix: "Answer it like any other message that is not JSON, with -32700 and a null id.",
     trigger: sent(hasHazard("nan")),
     judge: eachCall(
       ({ exchange, kind }) => kind === "request" && exchange.message.hazards.join() === "nan",
       (call, record) => {
-        const [reply, expected] = [replyTo(call) ?? call.exchange.refusal, "error -32700"];
-        if (reply) return reply.code === PARSE_ERROR || { expected, ...shown(reply) };
-        const isPassedOver = isSettled(call.exchange, record) && !call.exchange.isCrowded;
-        return isPassedOver ? { expected, actual: "no reply", provisional: !record.hasLongWaits } : undefined;
+        const reply = replyTo(call) ?? call.exchange.refusal;
+        const expected = "error -32700 for the message that is not JSON";
+        if (!reply) return passedOver(call, expected, record);
+        const wasParsed = !hasNoId(reply) && reply.code !== INVALID_REQUEST;
+        return (
+          reply.code === PARSE_ERROR || { expected, ...outcome(reply), advice: wasParsed ? ACCEPTS_NAN : undefined }
+        );
       },
     ),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, '{"score":NaN}')]],
@@ -106,26 +117,23 @@ export const jsonChecks = [
   check({
     id: "json/bom",
     tier: "hardened",
-    rule: should("RFC 8259 §8.1", "The agent survives a byte order mark before its first message."),
+    rule: should(PRACTICE, "The agent survives a byte order mark before a message."),
     fix: "Skip a leading EF BB BF, or answer -32700, and go on.",
     trigger: sent(hasHazard("bom")),
-    firstCases: ({ raw, envelope }) => [[raw([{ hex: "efbbbf" }, JSON.stringify(envelope(RESET, {}))])]],
+    cases: ({ raw, envelope }) => [[raw([{ hex: "efbbbf" }, JSON.stringify(envelope(RESET, {}))])]],
   }),
   check({
     id: "json/invalid-utf8",
     tier: "hardened",
     rule: should(PRACTICE, "The agent survives bytes that are not UTF-8."),
-    fix: "Read bytes, and decode each message inside the handler that answers -32700.",
+    fix: "Read bytes, and decode each message by itself. If that fails, answer -32700 with a null id, and go on.",
     trigger: sent(hasHazard("invalid-utf8")),
-    cases: ({ raw, withParams }) => [
-      [withParams(UNKNOWN_METHOD, '{"text":"', { hex: "fffe" }, '"}')],
-      [raw([{ hex: "c328ff" }])],
-    ],
+    cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, '{"text":"', { hex: "fffe" }, '"}')]],
   }),
   check({
     id: "json/lone-surrogate",
     tier: "hardened",
-    rule: should("RFC 8259 §8.2", "The agent survives half of a surrogate pair in a string."),
+    rule: should(PRACTICE, "The agent survives half of a surrogate pair in a string."),
     fix: "Such text cannot be encoded as UTF-8. Escape or replace it when you write it, in logs too.",
     trigger: sent(hasHazard("lone-surrogate")),
     cases: ({ step, withId }) => [[withId(String.raw`"\udc00"`)], [step("half \ud800 a pair")]],

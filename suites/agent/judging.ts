@@ -1,31 +1,41 @@
 import type { AgentCheck } from "../../src/agent/check.js";
-import { describe, isAnswered, isOpen, replyTo } from "../../src/agent/record/calls.js";
+import { describe, isAnswered, isMisreadCode, isOpen, isValidCall, replyTo } from "../../src/agent/record/calls.js";
 import { hasNoId } from "../../src/agent/record/pairing.js";
 import type { Call, Exchange, Reply, AgentRecord } from "../../src/agent/record/record.js";
-import { held, type Occurrence, type Verdict, type Violation } from "../../src/core/check.js";
-import { preview } from "../../src/protocol/json.js";
-import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/rpc.js";
+import { held, type Occurrence, skip, type Verdict, type Violation } from "../../src/core/check.js";
+import { preview, shorten } from "../../src/protocol/json.js";
 import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
 
-export { ecp, jsonRpc, must, PRACTICE, should } from "../../src/core/check.js";
+export { ecp, jsonRpc, must, PRACTICE, REFERENCE, should } from "../../src/core/check.js";
 
 export const check = (declaration: AgentCheck): AgentCheck => declaration;
 
 export type Complaint = Omit<Violation, "kind" | "at">;
-/** True: the rule held. Undefined: this says nothing about it. */
-export type Opinion = Complaint | true | undefined;
+/** True: the rule held. Undefined: this says nothing about it. A skip counts only if nothing else ever does. */
+export type Opinion = Complaint | true | undefined | { skipped: string };
 type Test<Thing> = (thing: Thing, record: AgentRecord) => boolean;
 type Assess<Thing> = (thing: Thing, record: AgentRecord) => Opinion;
+
+/** For a rule about something optional, which this reply does not have. */
+export const neverSeen = (what: string): Opinion => ({ skipped: `Never seen: ${what}.` });
 
 function judgeOf<Thing>(thingsIn: (record: AgentRecord) => Thing[], exchangeOf: (thing: Thing) => Exchange) {
   return (applies: Test<Thing>, assess: Assess<Thing>) => (record: AgentRecord) => {
     const verdicts: Verdict[] = [];
     for (const thing of thingsIn(record)) {
       const opinion = applies(thing, record) ? assess(thing, record) : undefined;
-      if (opinion) verdicts.push(opinion === true ? held : { kind: "violated", at: exchangeOf(thing).at, ...opinion });
+      if (opinion) verdicts.push(verdictOf(opinion, exchangeOf(thing)));
     }
     return verdicts;
   };
+}
+
+function verdictOf(opinion: NonNullable<Opinion>, { at, calls }: Exchange): Verdict {
+  if (opinion === true) return held;
+  if ("skipped" in opinion) return skip(opinion.skipped);
+  // A reply that is still on its way may show that this one was for another message.
+  const isAmbiguous = calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
+  return { kind: "violated", at, ...opinion, ...(isAmbiguous && { provisional: true }) };
 }
 
 export const eachExchange = judgeOf<Exchange>(
@@ -42,11 +52,14 @@ export const eachReply = judgeOf<Reply>(
 );
 export const always = (): boolean => true;
 
+/** A step of the user's manifest is ordinary whatever it holds, so what goes wrong there stays with its own rule. */
+export const isFromManifest = ({ move }: Exchange): boolean => move.where !== undefined;
+
 /** A trigger: the messages that pass the test. */
 export function sent(test: Test<Exchange>): (record: AgentRecord) => Occurrence[] {
   return (record) =>
     record.exchanges
-      .filter((exchange) => test(exchange, record))
+      .filter((exchange) => !isFromManifest(exchange) && test(exchange, record))
       .map((exchange) => ({ at: exchange.at, settled: isSettled(exchange, record) }));
 }
 
@@ -54,7 +67,7 @@ export function sent(test: Test<Exchange>): (record: AgentRecord) => Occurrence[
 export function called(test: Test<Call>): (record: AgentRecord) => Occurrence[] {
   return (record) =>
     record.calls
-      .filter((call) => test(call, record))
+      .filter((call) => !isFromManifest(call.exchange) && test(call, record))
       .map(({ exchange }) => ({ at: exchange.at, settled: isSettled(exchange, record) }));
 }
 
@@ -75,26 +88,52 @@ export function isSettled(exchange: Exchange, { ending, exchanges }: AgentRecord
 
 /** For a reply that the agent passed over. A crash or a stall is left to the rules about those. */
 export function missing(call: Call, expected: string): Opinion {
-  const { loss } = call.exchange;
-  return isOpen(call) && loss?.cause === "unanswered"
-    ? { expected, actual: loss.detail, provisional: loss.provisional, signature: "no reply", isSilence: true }
-    : undefined;
+  const { exchange } = call;
+  const { loss } = exchange;
+  if (!isOpen(call) || loss?.cause !== "unanswered") return undefined;
+  const { provisional, detail } = loss;
+  const junk = exchange.http ? undefined : exchange.frames.find(({ answers }) => answers.length === 0);
+  const actual = junk ? `no JSON-RPC reply, only this on stdout: ${shorten(junk.text)}` : detail;
+  return { expected, actual, ...httpError(exchange), provisional, signature: "no reply", isSilence: true };
+}
+
+/** For a reply that only a `hardened` rule asks for, so that nobody waited long for it. */
+export function passedOver({ exchange }: Call, expected: string, record: AgentRecord): Opinion {
+  if (!isSettled(exchange, record) || exchange.isCrowded) return undefined;
+  const { http } = exchange;
+  if (http) return { expected, actual: withoutReply(http.status), ...httpError(exchange) };
+  return { expected, actual: "no reply", provisional: !record.hasLongWaits };
+}
+
+const UNCAUGHT =
+  "HTTP 500 usually means that an exception left the handler: catch it, and answer with a JSON-RPC error.";
+const FRAMEWORK =
+  "If it is your framework that refuses the body, take the body as raw bytes, with no model or JSON middleware, and parse it in your handler.";
+const withoutReply = (status: number) => `HTTP ${status} with no JSON-RPC reply`;
+
+/** An HTTP error in place of a reply. The body is left to the record: it differs where the cause is the same. */
+export function httpError({ http, calls, frames: [body] }: Exchange): Partial<Complaint> {
+  if (!http || http.status < 400 || body?.answers.length) return {};
+  const { status } = http;
+  const complaint = { actual: withoutReply(status), offending: body?.text };
+  if (status === 500) return { ...complaint, advice: UNCAUGHT };
+  const isBodyRefused = (status === 400 || status === 422) && !calls.every(isValidCall);
+  return isBodyRefused ? { ...complaint, advice: FRAMEWORK } : complaint;
 }
 
 export function repliesWithError(...codes: number[]): Assess<Call> {
   return (call) => {
     const reply = replyTo(call);
     if (reply?.members && codes.some((code) => code === reply.code)) return true;
-    const expected = `error ${codes.join(" or ")} for ${describe(call.exchange)}`;
+    const what = call.exchange.message.isBatch ? "an item of the batch" : describe(call.exchange);
+    const expected = `error ${codes.join(" or ")} for ${what}`;
     if (!reply) return missing(call, expected);
-    return reply.members && { expected, ...shown(reply), signature: reply.isError ? "another error" : "a result" };
+    return reply.members && { expected, ...outcome(reply), signature: reply.isError ? "another error" : "a result" };
   };
 }
 
-/** These three say that a call was not understood, which has a rule of its own. */
-export function isMisread({ code }: Reply): boolean {
-  return code === PARSE_ERROR || code === INVALID_REQUEST || code === METHOD_NOT_FOUND;
-}
+/** That a call was not understood has a rule of its own. */
+export const isMisread = ({ code }: Reply): boolean => isMisreadCode(code);
 
 export const givesResult: Assess<Call> = (call) => {
   const reply = replyTo(call);
@@ -102,10 +141,19 @@ export const givesResult: Assess<Call> = (call) => {
   return !reply.isError || { expected: `a result for ${describe(call.exchange)}`, ...shown(reply) };
 };
 
-/** A reply's outcome, as the `actual` of a complaint. */
+/** A reply's result or error in full, as the `actual` of a complaint. */
 export function shown(reply: Reply): Pick<Complaint, "actual" | "offending"> {
   const [what, value] = reply.isError ? ["error", reply.members?.error] : ["the result", reply.result];
   return { actual: `${what} ${preview(value)}`, offending: memberIn(reply, reply.isError ? "code" : "result") };
+}
+
+/** Only the error's code, or that it is a result, where the rest would tell apart failures with one cause. */
+export function outcome(reply: Reply): Pick<Complaint, "actual" | "offending"> {
+  if (reply.isError && typeof reply.code !== "number") return shown(reply);
+  return {
+    ...shown(reply),
+    actual: reply.isError ? `error ${preview(reply.code)}` : "a result, as for a valid request",
+  };
 }
 
 /** The text of a member with this name, to mark in the record. */
@@ -118,17 +166,13 @@ export const resultOf = (method: string) => (reply: Reply) =>
   reply.call.method === method && reply.result !== undefined;
 
 /** Holds a result to the part of its schema that `paths` matches. */
-export function fitsSchema(schema: SchemaName, paths: RegExp): Assess<Reply> {
+export function fitsSchema(schema: SchemaName, paths: RegExp): (reply: Reply) => Complaint | true {
   return (reply) => {
     const problem = schemaProblems(schema, reply.result).find(({ path }) => paths.test(path));
     if (!problem) return true;
     const { path, expected, actual } = problem;
     const offending = memberIn(reply, path.split("/").findLast((name) => /\D/.test(name)) ?? "result");
-    return {
-      expected: `result${path.replaceAll("/", ".")} ${expected}`,
-      actual,
-      offending,
-      signature: path.replace(/\d+/g, ""),
-    };
+    const member = `result${path.replace(/\/\d+/g, "[]").replaceAll("/", ".")}`;
+    return { expected: `${member} ${expected}`, actual: `${member} is ${actual}`, offending, signature: member };
   };
 }

@@ -1,7 +1,6 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import type { Cases } from "../../src/agent/check.js";
 import { describe, replyTo } from "../../src/agent/record/calls.js";
-import { shorten } from "../../src/protocol/json.js";
 import { RESET, STEP } from "../../src/protocol/rpc.js";
 import { called, check, eachCall, isSettled, jsonRpc, must } from "./judging.js";
 
@@ -21,14 +20,19 @@ export const notificationChecks = [
     id: "notification/no-reply",
     tier: "strict",
     rule: must(jsonRpc("4.1"), "A notification, which has no id, is never answered, even if it fails."),
-    fix: 'If the message has no "id" member, send nothing: neither a result nor an error.',
+    fix: 'Send no reply to a valid request that has no "id" member: neither a result nor an error, even for an unknown method or bad params.',
     trigger: called(({ kind }) => kind === "notification"),
     judge: eachCall(
       ({ kind, owes }) => kind === "notification" && owes === "nothing",
       (call, record) => {
         const text = replyTo(call)?.frame.text;
         if (text === undefined) return isSettled(call.exchange, record) || undefined;
-        return { expected: `no reply to ${describe(call.exchange)}`, actual: shorten(text), offending: text };
+        return {
+          expected: `no reply to ${describe(call.exchange)}`,
+          actual: "a reply to the notification",
+          offending: text,
+          advice: record.transport === "http" ? "Answer the POST with 202 and an empty body." : undefined,
+        };
       },
     ),
     cases: (send) => [...notifications(send), [send.notification(STEP, {})]],

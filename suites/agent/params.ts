@@ -2,7 +2,7 @@ import type { Cases } from "../../src/agent/check.js";
 import { isBinding } from "../../src/agent/record/calls.js";
 import { isArray, isObject } from "../../src/protocol/json.js";
 import { INITIALIZE, INVALID_PARAMS, INVALID_REQUEST, RESET, STEP } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, jsonRpc, must, repliesWithError, should } from "./judging.js";
+import { called, check, eachCall, jsonRpc, must, PRACTICE, repliesWithError, should } from "./judging.js";
 
 const badSteps: Cases = ({ request }) =>
   [undefined, {}, { input: 5 }, null, []].map((params) => [request(STEP, params)]);
@@ -12,7 +12,7 @@ export const paramsChecks = [
     id: "params/some-reply",
     tier: "strict",
     rule: must(jsonRpc("5"), "A call with missing or wrong params still gets a valid reply."),
-    fix: "Check params before you use them: they may be absent, null, an array, or lack a member. Answer -32602 if they will not do.",
+    fix: "Check params before you use them, and take absent ones for {}. If they are not an object, or a member that you need is missing or of the wrong type, answer -32602 with the request's id.",
     trigger: called(({ kind, params }) => (kind === "request" || kind === "notification") && params !== "good"),
     cases: (send) => [
       ...badSteps(send),
@@ -26,8 +26,8 @@ export const paramsChecks = [
     id: "params/invalid-code",
     tier: "hardened",
     method: STEP,
-    rule: should(jsonRpc("5.1"), "A step without a string as its input is answered with error -32602."),
-    fix: 'Check that params is an object and "input" a string before calling the handler.',
+    rule: should(PRACTICE, "A step without a string as its input is answered with error -32602."),
+    fix: 'In agent/step, answer -32602 unless params is an object and its "input" is a string. An empty string will do.',
     judge: eachCall(
       (call) =>
         call.method === STEP &&
@@ -35,6 +35,7 @@ export const paramsChecks = [
         isBinding(call) &&
         call.exchange.before.isReady &&
         !call.exchange.isCrowded &&
+        !call.exchange.message.isBatch &&
         call.replies.length > 0,
       (call, record) => {
         const params = call.members?.params;

@@ -1,16 +1,17 @@
 import {
   describe,
   isAnswered,
-  isBinding,
   isOpen,
   isSecondInitialize,
+  isUnknownCall,
   isValidCall,
+  misreads,
   replyTo,
 } from "../../src/agent/record/calls.js";
-import { hasNoId, isFramingError } from "../../src/agent/record/pairing.js";
+import { hasNoId, mayLackId, showsId } from "../../src/agent/record/pairing.js";
 import type { Call, Reply } from "../../src/agent/record/record.js";
 import { isObject, preview, shorten } from "../../src/protocol/json.js";
-import { INITIALIZE, isEcpMethod } from "../../src/protocol/rpc.js";
+import { INITIALIZE } from "../../src/protocol/rpc.js";
 import {
   always,
   check,
@@ -18,36 +19,45 @@ import {
   eachExchange,
   eachReply,
   ecp,
-  isMisread,
   jsonRpc,
   memberIn,
   missing,
   must,
-  shown,
+  outcome,
 } from "./judging.js";
 
 /** Silence after an unknown method or a malformed message is judged by the rule for that message. */
-const hasNoRuleOfItsOwn = (call: Call) =>
-  call.kind === "request" &&
-  (isEcpMethod(call.method) || !isBinding(call) || call.params !== "good" || !call.exchange.before.isInitialized);
+const hasNoRuleOfItsOwn = (call: Call) => call.kind === "request" && !isUnknownCall(call);
 
-/** A null id says that the agent could not read the message. That is judged elsewhere. */
-const isUnread = (reply: Reply) =>
-  reply.id?.type === "null" && reply.isError && (isFramingError(reply) || !isBinding(reply.call));
+/** Whether the id says nothing about the rule. A null id says that the message was not read, which is judged elsewhere. */
+function isExcusedId(reply: Reply): boolean {
+  const { call, id } = reply;
+  // Half a surrogate pair may be replaced.
+  if (call.exchange.message.hazards.includes("lone-surrogate") && call.id?.text.includes("\\ud")) return true;
+  return hasNoId(reply) ? id !== undefined && mayLackId(reply, call) : showsId(call, reply);
+}
 
-const AT_START = ". If it failed to start, run the command by itself, and check its packages, --cwd and --env";
+function expectedId(id: Call["id"]): string {
+  if (id === undefined || id.type === "illegal") return '"id": null';
+  return `"id": ${shorten(id.text)}${id.type === "number" ? ', or error -32600 with "id": null' : ""}`;
+}
+
+const ON_STDIO = "Read one line at a time, end each reply with a newline, and flush.";
+const AT_START = "If it failed to start, run the command by itself, and check its packages, --cwd and --env.";
 
 export const replyChecks = [
   check({
     id: "jsonrpc/reply",
     tier: "core",
     rule: must(jsonRpc("5"), "Every request gets a reply."),
-    fix: "Answer each request, with an error if nothing else, as soon as it is read. On stdio, read one line at a time, end the reply with a newline, and flush.",
-    judge: eachExchange(always, (exchange) => {
+    fix: "Answer each request as soon as it is read, with an error if nothing else.",
+    judge: eachExchange(always, (exchange, { transport }) => {
       const { loss, calls } = exchange;
       const expected = () => `a reply to ${describe(exchange)}`;
-      if (loss?.cause === "stalled")
-        return { expected: expected(), actual: loss.detail, provisional: loss.provisional, signature: "stall" };
+      if (loss?.cause === "stalled") {
+        const advice = transport === "stdio" ? ON_STDIO : undefined;
+        return { expected: expected(), actual: loss.detail, provisional: loss.provisional, signature: "stall", advice };
+      }
       const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
       if (open) return missing(open, expected());
       return calls.some(({ kind, replies }) => kind === "request" && replies.length > 0) || undefined;
@@ -56,12 +66,12 @@ export const replyChecks = [
   check({
     id: "session/stays-alive",
     tier: "core",
-    rule: must(ecp("2"), "The agent keeps serving until the runtime is done with it."),
+    rule: must(ecp("2, §6"), "The agent keeps serving until the runtime is done with it."),
     fix: "Catch errors around each message, answer with a JSON-RPC error, and go on to the next. The agent's stderr usually shows where it failed.",
     judge: eachExchange(always, (exchange, { transport }) => {
       const { at, loss, calls, before } = exchange;
-      const hint = transport === "stdio" && at === 0 && calls[0]?.method === INITIALIZE ? AT_START : "";
-      if (loss?.cause === "died") return { expected: `a reply to ${describe(exchange)}`, actual: loss.detail + hint };
+      const advice = transport === "stdio" && at === 0 && calls[0]?.method === INITIALIZE ? AT_START : undefined;
+      if (loss?.cause === "died") return { expected: `a reply to ${describe(exchange)}`, actual: loss.detail, advice };
       return (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined;
     }),
   }),
@@ -79,7 +89,7 @@ export const replyChecks = [
         if (bad)
           return {
             expected: "one JSON value in UTF-8",
-            actual: shorten(bad.text),
+            actual: `a reply that is not valid JSON in UTF-8: ${shorten(bad.text)}`,
             offending: /NaN|-?Infinity|(\\x[0-9a-f]{2})+/.exec(bad.text)?.[0] ?? bad.text,
           };
         return frames.some(({ answers }) => answers.length > 0) || undefined;
@@ -96,7 +106,7 @@ export const replyChecks = [
       return (
         version === "2.0" || {
           expected: '"jsonrpc": "2.0"',
-          actual: preview(version),
+          actual: `"jsonrpc" is ${preview(version)}`,
           offending: memberIn(reply, "jsonrpc"),
         }
       );
@@ -106,13 +116,13 @@ export const replyChecks = [
     id: "jsonrpc/result-or-error",
     tier: "core",
     rule: must(jsonRpc("5"), "A reply is one object with either a result or an error, never both."),
-    fix: 'Send "result" on success and "error" on failure. Leave the other member out: null is not enough.',
+    fix: 'Send "result" on success and "error" on failure. Leave the other member out: null is not enough. Put replies in an array only for a batch.',
     judge: eachReply(always, ({ members = {}, frame, inArray, call }) => {
       const count = Number("result" in members) + Number("error" in members);
       const isWrapped = inArray && !call.exchange.message.isBatch;
       if (count === 1 && !isWrapped) return true;
-
-      const actual = isWrapped ? "an array" : count === 2 ? "both" : "neither";
+      const outcomes = count === 2 ? 'both "result" and "error"' : 'neither "result" nor "error"';
+      const actual = isWrapped ? "an array" : outcomes;
       return { expected: 'an object with exactly one of "result" and "error"', actual, offending: frame.text };
     }),
   }),
@@ -128,7 +138,7 @@ export const replyChecks = [
         if (isObject(error) && Number.isInteger(error.code) && typeof error.message === "string") return true;
         return {
           expected: '{"code": <integer>, "message": <string>}',
-          actual: preview(error),
+          actual: `"error" is ${preview(error)}`,
           offending: memberIn(reply, "error"),
         };
       },
@@ -139,25 +149,18 @@ export const replyChecks = [
     id: "jsonrpc/same-id",
     tier: "core",
     rule: must(jsonRpc("5"), "A reply carries the id of its request, or null if no id could be read."),
-    fix: "Copy the request's id into the reply unchanged, with its JSON type, on the error path too.",
+    fix: "Copy the request's id into the reply unchanged, with its JSON type, in errors too. Only with -32700 or -32600 may it be null, and it is never left out.",
     judge: eachReply(
       ({ call, frame }) => call.owes !== "nothing" && frame.flaw !== "junk",
       (reply) => {
         const { id, call } = reply;
-        if (isUnread(reply)) return undefined;
-        const isRespelled = call.id?.type === "integer" && id?.type !== "integer";
-        if (id && id.key === (call.id?.key ?? "null") && !isRespelled) return true;
-        // A message that is cut short may still show its id.
-        if (
-          id &&
-          call.kind === "unparsable" &&
-          !hasNoId(reply) &&
-          call.exchange.message.text.includes(`"id":${id.text}`)
-        )
-          return undefined;
+        const own = reply === call.exchange.refusal ? undefined : call.id;
+        const isRespelled = own?.type === "integer" && id?.type !== "integer";
+        if (id && id.key === (own?.key ?? "null") && !isRespelled) return true;
+        if (isExcusedId(reply)) return undefined;
         return {
-          expected: `"id": ${shorten(call.id?.text ?? "null")}`,
-          actual: shorten(id?.text ?? "no id"),
+          expected: expectedId(own),
+          actual: id ? `"id": ${shorten(id.text)}` : 'a reply with no "id" member',
           offending: memberIn(reply, "id"),
         };
       },
@@ -191,14 +194,14 @@ export const replyChecks = [
       ecp("3"),
       "A valid call of agent/initialize, agent/step or agent/reset is understood: it never draws -32700, -32600 or -32601.",
     ),
-    fix: "Implement all three methods, and read each message with a real JSON parser. To turn a call down, use another code, such as -32000.",
+    fix: "Implement all three methods, and read each message with a JSON library. To turn a valid call down, use another code, such as -32000.",
     judge: eachCall(
       (call, { transport }) => isValidCall(call) && !isSecondInitialize(call, transport),
-      (call) => {
+      (call, { transport }) => {
         const reply = replyTo(call);
-        return (
-          reply && (!isMisread(reply) || { expected: `${describe(call.exchange)} to be understood`, ...shown(reply) })
-        );
+        if (!reply) return undefined;
+        const expected = `${describe(call.exchange)} to be understood`;
+        return !misreads(reply.code, call, transport) || { expected, ...outcome(reply) };
       },
     ),
   }),

@@ -1,6 +1,9 @@
+import type { Cases } from "../../src/agent/check.js";
+import { isDeclined, isLoneCall } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
+import type { Call } from "../../src/agent/record/record.js";
 import { STEP } from "../../src/protocol/rpc.js";
-import { called, check, ecp, must } from "./judging.js";
+import { called, check, eachCall, ecp, givesResult, isFromManifest, must, PRACTICE, should } from "./judging.js";
 
 const method = STEP;
 const EVERYDAY = /["\\\n\t]|[^ -~]/;
@@ -14,6 +17,27 @@ const withInput = (test: (text: string) => boolean) =>
     return typeof text === "string" && text !== input && test(text);
   });
 
+const [PUNCTUATION, ALPHABETS, ESCAPED] = [
+  'Say "hello".\n\tThe path is C:\\new {100%}',
+  "Grüße, 世界, привет",
+  "café 世界",
+];
+const everydaySteps: Cases = ({ step, withParams }) => [
+  [step(PUNCTUATION)],
+  [step(ALPHABETS)],
+  [withParams(method, String.raw`{"input":"caf\u00e9 \u4e16\u754c"}`)],
+];
+
+const TOO_LARGE = {
+  expected: "a result for the request for agent/step",
+  actual: "HTTP 413",
+  advice: "Raise the server's limit on the size of a body.",
+};
+
+/** Generated text does not count: it may be nonsense, or an order that the agent is right to turn down. */
+const isEveryday = (call: Call) =>
+  isFromManifest(call.exchange) || [PUNCTUATION, ALPHABETS, ESCAPED].some((text) => text === paramsOf(call).input);
+
 export const stepInputChecks = [
   check({
     id: "step/everyday-text",
@@ -22,11 +46,26 @@ export const stepInputChecks = [
     rule: must(ecp("3.2"), "An input with quotes, line breaks or non-ASCII letters gets a valid reply."),
     fix: "Read and write UTF-8 whatever the locale, and let a JSON library do the escaping.",
     trigger: withInput((text) => EVERYDAY.test(text)),
-    cases: ({ step, withParams }) => [
-      [step('Say "hello".\n\tThe path is C:\\new {100%}')],
-      [step("Grüße, 世界, привет")],
-      [withParams(method, String.raw`{"input":"caf\u00e9 \u4e16\u754c"}`)],
-    ],
+    cases: everydaySteps,
+  }),
+  check({
+    id: "step/everyday-result",
+    tier: "hardened",
+    method,
+    rule: should(PRACTICE, "A step with everyday text, or from the manifest, gives a result and not an error."),
+    fix: "Mend what raises the error: often text is encoded as ASCII, or used as a format string. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
+    exempt: ({ hasFailed }) => hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
+    judge: eachCall(
+      (call, { input }) =>
+        call.method === method && isEveryday(call) && paramsOf(call).input !== input && call.exchange.before.isReady,
+      (call, record) => {
+        if (isDeclined(call.exchange)) return TOO_LARGE;
+        const opinion = isLoneCall(call) ? givesResult(call, record) : undefined;
+        // A model's provider fails now and then, so the error has to recur.
+        return typeof opinion === "object" ? { ...opinion, provisional: true } : opinion;
+      },
+    ),
+    cases: everydaySteps,
   }),
   check({
     id: "step/any-text",
@@ -36,7 +75,7 @@ export const stepInputChecks = [
       ecp("3.2"),
       "Any string is an input: an empty one, emoji, control characters and U+2028 all get a valid reply.",
     ),
-    fix: "End lines at LF only, escape control characters when you write, and answer with an error if you cannot use the input.",
+    fix: "Let a JSON library read and write the text, and treat no character in it as the end of a message. If you cannot use an input, answer with an error such as -32000.",
     trigger: withInput((text) => UNUSUAL.test(text)),
     cases: ({ step, withParams }) => [
       [step("")],

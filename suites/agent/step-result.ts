@@ -1,7 +1,7 @@
 import { isLoneCall } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Reply } from "../../src/agent/record/record.js";
-import { isObject, preview } from "../../src/protocol/json.js";
+import { isArray, isObject, type JsonObject } from "../../src/protocol/json.js";
 import { STEP } from "../../src/protocol/rpc.js";
 import {
   check,
@@ -12,20 +12,24 @@ import {
   givesResult,
   memberIn,
   must,
+  neverSeen,
+  PRACTICE,
   resultOf,
   should,
 } from "./judging.js";
+import { misnamedIn } from "./misnamed.js";
+import { usageChecks } from "./step-usage.js";
 
 const method = STEP;
-const COUNTS = ["input_tokens", "output_tokens", "total_tokens"];
+const TEXT_MEMBERS = ["public_output", "evaluation_context", "private_thought", "logs"];
 
-const usageOf = ({ result }: Reply) => (isObject(result) && isObject(result.usage) ? result.usage : {});
-const countsOf = (reply: Reply) => COUNTS.map((name) => usageOf(reply)[name]).filter((count) => count !== undefined);
-const badUsage = (reply: Reply, expected: string) => ({
-  expected,
-  actual: preview(usageOf(reply)),
-  offending: memberIn(reply, "usage"),
-});
+/** Holds an optional part of the result to its schema. A result without it is no evidence. */
+const optionalPart = (paths: RegExp, what: string, isIn: (result: JsonObject) => boolean) =>
+  eachReply(resultOf(method), (reply: Reply) => {
+    const opinion = fitsSchema("step-result", paths)(reply);
+    if (opinion !== true) return opinion;
+    return isObject(reply.result) && isIn(reply.result) ? true : neverSeen(what);
+  });
 
 export const stepResultChecks = [
   check({
@@ -33,7 +37,7 @@ export const stepResultChecks = [
     tier: "core",
     method,
     rule: must(ecp("3.2"), "A plain step gives a result."),
-    fix: "Read the error. If the agent needs a key or a service, supply it (--env); if it needs a particular input, give one with --input.",
+    fix: "Mend the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
     judge: eachCall(
       (call, { input }) =>
         call.method === method && isLoneCall(call) && call.exchange.before.isReady && paramsOf(call).input === input,
@@ -45,7 +49,7 @@ export const stepResultChecks = [
     tier: "core",
     method,
     rule: must(ecp("3.2"), 'The result is an object whose status is "done" or "paused".'),
-    fix: 'Return {"status": "done", "public_output": "…"}. Report a failure as a JSON-RPC error, not as another status.',
+    fix: 'Return an object such as {"status": "done", "public_output": "…"}. Report a failure as a JSON-RPC error, not as another status.',
     judge: eachReply(resultOf(method), fitsSchema("step-result", /^(\/status)?$/)),
   }),
   check({
@@ -53,10 +57,9 @@ export const stepResultChecks = [
     tier: "core",
     method,
     rule: must(ecp("3.2"), "public_output, evaluation_context, private_thought and logs are each a string or null."),
-    fix: "Turn the value into one string: join a list of lines, and serialise an object.",
-    judge: eachReply(
-      resultOf(method),
-      fitsSchema("step-result", /^\/(public_output|evaluation_context|private_thought|logs)/),
+    fix: "Turn the value into one string: join a list of lines or of a model's content blocks, and serialise an object.",
+    judge: optionalPart(new RegExp(`^/(${TEXT_MEMBERS.join("|")})`), "a step result with text", (result) =>
+      TEXT_MEMBERS.some((name) => typeof result[name] === "string"),
     ),
   }),
   check({
@@ -67,40 +70,29 @@ export const stepResultChecks = [
       ecp("3.2"),
       "tool_calls is null, or an array of objects with a name and, optionally, an object of arguments.",
     ),
-    fix: 'Write each call as {"name": "search", "arguments": {"query": "…"}}. Parse arguments that a model gave as a JSON string.',
-    judge: eachReply(resultOf(method), fitsSchema("step-result", /^\/tool_calls/)),
+    fix: 'Write each call as {"name": "search", "arguments": {"query": "…"}}. Parse arguments that a model gave as a JSON string, and write {} if there are none.',
+    judge: optionalPart(/^\/tool_calls/, "a tool call", ({ tool_calls: calls }) => isArray(calls) && calls.length > 0),
   }),
+  ...usageChecks,
   check({
-    id: "step/usage",
-    tier: "core",
-    method,
-    rule: must(ecp("3.2"), "usage is null, or an object whose token counts are integers of at least 0."),
-    fix: "Send whole numbers, and leave out a count that you do not know.",
-    judge: eachReply(resultOf(method), fitsSchema("step-result", /^\/usage/)),
-  }),
-  check({
-    id: "step/usage-not-null",
+    id: "step/member-names",
     tier: "hardened",
     method,
-    rule: should(ecp("3.2"), "A token count is never null. The schema allows it, but the text does not."),
-    fix: "Leave out a count that you do not know.",
-    judge: eachReply(
-      resultOf(method),
-      (reply) => !countsOf(reply).includes(null) || badUsage(reply, "integers, or no such members"),
+    rule: should(
+      PRACTICE,
+      "No member of a result stands under another name in place of ECP's. A runtime would never read it.",
     ),
-  }),
-  check({
-    id: "step/usage-not-zeros",
-    tier: "hardened",
-    method,
-    rule: should(ecp("3.2"), "An agent that cannot count tokens leaves usage out, and does not send zeros."),
-    fix: "Leave usage out unless you have real counts: a runtime tells zero from unknown.",
-    judge: eachReply(
-      (reply, { input }) => resultOf(method)(reply) && paramsOf(reply.call).input === input && input !== "",
-      (reply) =>
-        countsOf(reply).length === 0 ||
-        countsOf(reply).some((count) => count !== 0) ||
-        badUsage(reply, "real counts, or no usage"),
-    ),
+    fix: "Rename the member, or send ECP's beside it. A result has public_output, evaluation_context, logs, tool_calls and usage; a tool call has name and arguments; usage has input_tokens, output_tokens and total_tokens.",
+    judge: eachReply(resultOf(method), (reply) => {
+      if (!isObject(reply.result)) return undefined;
+      const misnamed = misnamedIn(reply.result);
+      const [first] = misnamed;
+      if (!first) return Object.keys(reply.result).length > 1 || neverSeen("a step result with more than a status");
+      return {
+        expected: misnamed.map(({ wanted }) => wanted).join(", "),
+        actual: misnamed.map(({ found }) => found).join(", "),
+        offending: memberIn(reply, first.name),
+      };
+    }),
   }),
 ];

@@ -10,10 +10,10 @@ import {
   check,
   eachReply,
   ecp,
-  fitsSchema,
   isMisread,
   memberIn,
   must,
+  PRACTICE,
   resultOf,
   should,
   shown,
@@ -47,16 +47,24 @@ export const versionChecks = [
     fix: 'Send "1.0": the version of the protocol, not of your package, as a string with two parts and no leading zeros.',
     judge: eachReply(
       (reply) => resultOf(method)(reply) && namedIn(reply) !== undefined,
-      fitsSchema("initialize-result", /^\/protocol_version/),
+      (reply) =>
+        parseVersion(namedIn(reply)) !== undefined || {
+          expected: 'a protocol_version such as "1.0"',
+          ...selected(reply),
+        },
     ),
   }),
   check({
     id: "version/lower-minor",
-    tier: "core",
+    tier: "strict",
     method,
     exempt,
     rule: must(ecp("3.1"), "Offered version 1.x, the agent selects the lower of that and its own."),
-    fix: "Compare the parts as numbers. With the same major, answer with the lower minor: never refuse, and never echo a version that you do not speak.",
+    fix: 'If the offer has your major version, answer with the lower of the two minors, compared as numbers. An agent that speaks 1.0 answers any 1.x with "1.0".',
+    trigger: called((call) => {
+      const offer = call.method === method ? parseVersion(paramsOf(call).protocol_version) : undefined;
+      return offer?.major === 1 && offer.minor > 0;
+    }),
     judge: eachReply(
       (reply, record) => negotiates(reply, record) && offerOf(reply)?.major === 1,
       (reply) => {
@@ -64,10 +72,10 @@ export const versionChecks = [
         const expected = `the lower of 1.${offered} and the agent's own version 1.x`;
         if (reply.isError)
           return offered > 0 && isPlainInitialize(reply.call) ? { expected, ...shown(reply) } : undefined;
-        return (
-          chosen &&
-          ((chosen.major === 1 && chosen.minor <= Math.min(offered, UNREAL)) || { expected, ...selected(reply) })
-        );
+        if (!chosen || (offered === 0 && chosen.major !== 1)) return undefined;
+        if (chosen.major !== 1 || chosen.minor > Math.min(offered, UNREAL)) return { expected, ...selected(reply) };
+        // An offer of 1.0 leaves no choice to get right.
+        return offered > 0 || undefined;
       },
     ),
     firstCases: ({ initialize }) => [[initialize({ protocol_version: "1.999", config: {} })]],
@@ -78,7 +86,7 @@ export const versionChecks = [
     method,
     exempt,
     rule: must(ecp("3.1"), "Offered another major version, the agent answers error -32001, or names its own version."),
-    fix: 'Compare the major with your own. If they differ, answer {"code": -32001, "message": "VERSION_UNSUPPORTED"}.',
+    fix: 'If a version is offered and its major is not yours, answer with the error {"code": -32001, "message": "VERSION_UNSUPPORTED"}.',
     judge: eachReply(
       (reply, record) => negotiates(reply, record) && (offerOf(reply)?.major ?? 1) !== 1,
       (reply) => {
@@ -95,9 +103,12 @@ export const versionChecks = [
   }),
   check({
     id: "version/no-offer",
-    tier: "core",
+    tier: "hardened",
     method,
-    rule: must(ecp("3.1"), "A legacy runtime, which offers no version, gets a result."),
+    rule: should(
+      PRACTICE,
+      "A legacy runtime, which offers no version, gets a result. ECP §3.1 promises that of its own SDK only.",
+    ),
     fix: "Treat protocol_version as optional in the params, and answer with your own version.",
     trigger: called(
       (call) => call.method === method && call.params === "good" && paramsOf(call).protocol_version === undefined,
@@ -115,7 +126,7 @@ export const versionChecks = [
       (reply) =>
         namedIn(reply) !== undefined || {
           expected: '"protocol_version": "1.0" in the result',
-          actual: "no version",
+          actual: "result.protocol_version is missing",
           offending: reply.frame.text,
         },
     ),

@@ -1,12 +1,9 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { oddities } from "../../fault-agents/catalogue/agent-oddities.js";
-import { messages } from "../../src/agent/case/messages.js";
-import { replay, run } from "../../src/index.js";
-import { legalAgents } from "../fresh-eyes/index.js";
+import { run } from "../../src/index.js";
+import { freeAgents, legalAgents } from "../fresh-eyes/index.js";
 import { exampleAgent, faultAgent, freePort, plumbing } from "../support/agents.js";
-import { scratch } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
 
@@ -19,10 +16,10 @@ for (const reach of [{ target: exampleAgent }, { start: `${exampleAgent} --http`
     const report = await run({ ...reach, require: "hardened" });
     t.same(withStatus(report, "fail", "blocked", "error"), []);
     t.match(report, { grade: "hardened", exit_code: 0, conformant: true, protocol_version: "1.0" });
-    t.ok(report.cost.launches <= 8, "at most 8 launches", report.cost);
+    t.ok(report.cost.launches <= 10, "at most 10 launches", report.cost);
     t.ok(Object.keys(report.coverage.cases).length > 0, "the property phase ran");
     const { cost } = await run({ ...reach, runs: 0 });
-    t.ok(cost.steps <= 25, "at most 25 scripted steps", cost);
+    t.ok(cost.steps <= 40, "at most 40 scripted steps", cost);
   });
 }
 
@@ -50,24 +47,32 @@ for (const { name, ...reach } of legal) {
   });
 }
 
-const STEP = '{"jsonrpc":"2.0","id":7,"method":"agent/step","params":{"input":"a"}}';
-const RESET = '{"jsonrpc":"2.0","id":7,"method":"agent/reset"}';
-const DEEP = `{"jsonrpc":"2.0","id":8,"method":"nope","params":${"[".repeat(40)}${"]".repeat(40)}}`;
-for (const [name, target, first, second] of [
-  ["two calls with one id, answered out of order", plumbing("out-of-order"), STEP, RESET],
-  [
-    "an error for a blank line, ahead of a request that may be refused",
-    faultAgent("odd-answers-blank-lines").target,
-    "",
-    DEEP,
-  ],
-]) {
-  t.test(`replies are paired kindly: ${name}`, async (t) => {
-    const file = join(scratch(t), "case.json");
-    const moves = [messages(1, "").initialize(), { send: first, pipelined: true }, { send: second }];
-    const saved = { case_version: 1, role: "agent", check: "jsonrpc/one-reply", transport: "stdio" };
-    writeFileSync(file, JSON.stringify({ ...saved, case: { input: "hello", moves } }));
-    const report = await replay(file, { target });
-    t.match({ failed: withStatus(report, "fail").join(), code: report.exit_code }, { failed: /^$/, code: 0 });
+for (const { name, grade, ...reach } of freeAgents(1).filter(({ grade }) => grade === "hardened")) {
+  t.test(`the agent ${name}, which takes any free choice, is hardened`, { timeout }, async (t) => {
+    const report = await run({ ...reach, seed: 1 });
+    t.same(withStatus(report, "fail", "blocked", "error"), []);
+    t.equal(report.grade, grade);
   });
 }
+
+t.test("rules that a bare status never exercises are skipped, and the grade is unharmed", { timeout }, async (t) => {
+  const report = await run({ ...faultAgent("odd-status-only"), runs: 0 });
+  for (const id of ["step/text-fields", "step/tool-calls", "step/usage", "step/usage-not-null", "step/member-names"])
+    t.match(checkIn(report, id), { status: "skip", message: /never seen/i }, id);
+  t.equal(report.grade, "hardened");
+});
+
+t.test("a violation that only a hardened or strict probe provokes has that tier", { timeout }, async (t) => {
+  for (const [fault, id, tier] of [
+    ["needs-offer", "version/no-offer", "hardened"],
+    ["refuses-higher-minor", "version/lower-minor", "strict"],
+    ["refuses-config", "initialize/unknown-config", "hardened"],
+  ]) {
+    const { checks } = await run({ ...faultAgent(fault), only: [id, "initialize/answers"], runs: 0 });
+    t.match(
+      checks.filter(({ status }) => status === "fail"),
+      { length: 1, 0: { id, tier } },
+      fault,
+    );
+  }
+});

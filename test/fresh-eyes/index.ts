@@ -14,6 +14,17 @@ const nodeAgent = (styles) =>
 const overStdio = (name, command) => ({ name, target: command });
 const overHttp = (name, command) => ({ name, start: `${command} --http {port}`, target: ENDPOINT });
 
+/** Agents that take, by their seed, each choice that the rulings leave free. They keep every rule up to `grade`. */
+export function freeAgents(seed) {
+  return ["strict", "hardened"].flatMap((grade) => {
+    const command = nodeCommand("test/agent/free-agent", String(seed), grade);
+    return [
+      { name: `free-${grade}-${seed}`, grade, target: command },
+      { name: `free-${grade}-http-${seed}`, grade, start: `${command} --http` },
+    ];
+  });
+}
+
 /** `python` is the path of Python 3.11 or later. */
 export function legalAgents(python) {
   const pythonAgent = (styles) => pythonCommand(python, "agent.py", styles);

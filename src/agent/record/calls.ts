@@ -1,7 +1,7 @@
 import { isObject } from "../../protocol/json.js";
 import { ORDINARY_DEPTH } from "../../protocol/limits.js";
 import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, isEcpMethod, STEP } from "../../protocol/rpc.js";
+import { INITIALIZE, INVALID_REQUEST, isEcpMethod, METHOD_NOT_FOUND, PARSE_ERROR, STEP } from "../../protocol/rpc.js";
 import { parseVersion } from "../../protocol/version.js";
 import { type Move, waivesReply } from "../case/move.js";
 import { type Item, type Message, paramsOf } from "./message.js";
@@ -58,9 +58,9 @@ export function isEchoed({ frames, message }: Exchange): boolean {
   return frames.some(({ text }) => text.trimEnd() === message.text);
 }
 
-/** A request that the agent has to read and dispatch. */
+/** A request that the agent has to read and dispatch. It may refuse an id that a double does not hold exactly. */
 export function isBinding(call: Call): boolean {
-  return call.kind === "request" && call.owes === "reply" && !mayBeRefused(call.exchange);
+  return call.kind === "request" && call.owes === "reply" && call.id?.type !== "number" && !mayBeRefused(call.exchange);
 }
 
 export function mayBeRefused(exchange: Exchange): boolean {
@@ -72,6 +72,22 @@ export function isValidCall(call: Call): boolean {
   return isBinding(call) && call.params === "good" && isEcpMethod(call.method);
 }
 
+/** A request that is wrong in nothing but its method, to an agent that has no cause to turn everything away. */
+export function isUnknownCall(call: Call): boolean {
+  return isBinding(call) && call.params === "good" && !isEcpMethod(call.method) && call.exchange.before.isInitialized;
+}
+
+/** These three say that a call was not understood. */
+export function isMisreadCode(code: unknown): boolean {
+  return code === PARSE_ERROR || code === INVALID_REQUEST || code === METHOD_NOT_FOUND;
+}
+
+/** Whether the error says so of a call that the agent has to understand. */
+export function misreads(code: unknown, call: Call, transport: Transport): boolean {
+  const refusesConfig = code === INVALID_REQUEST && isConfigured(call);
+  return isMisreadCode(code) && isValidCall(call) && !isSecondInitialize(call, transport) && !refusesConfig;
+}
+
 /** A valid call with nothing else in flight, so that "busy" is no answer to it. */
 export function isLoneCall(call: Call): boolean {
   return isValidCall(call) && !call.exchange.isCrowded && !call.exchange.message.isBatch;
@@ -80,10 +96,14 @@ export function isLoneCall(call: Call): boolean {
 /** An initialize that leaves the agent nothing to object to: major 1 or no version, and no configuration. */
 export function isPlainInitialize(call: Call): boolean {
   if (call.method !== INITIALIZE || !isLoneCall(call)) return false;
-  const { protocol_version: offer, config } = paramsOf(call);
-  return (
-    (offer === undefined || parseVersion(offer)?.major === 1) && !(isObject(config) && Object.keys(config).length > 0)
-  );
+  const offer = paramsOf(call).protocol_version;
+  return (offer === undefined || parseVersion(offer)?.major === 1) && !isConfigured(call);
+}
+
+/** An initialize with something in its config. */
+export function isConfigured(call: Call): boolean {
+  const { config } = paramsOf(call);
+  return call.method === INITIALIZE && isObject(config) && Object.keys(config).length > 0;
 }
 
 /** An initialize that a stdio agent is free to refuse. */
@@ -101,7 +121,7 @@ export function describe({ message, calls: [call], isSentinel }: Exchange): stri
   if (message.isBatch || !call) return "the batch";
   const method = isEcpMethod(call.method) ? call.method : "an unknown method";
   const descriptions: Record<Item["kind"], string> = {
-    request: `the ${isSentinel ? "next " : ""}request for ${method ?? ""}`,
+    request: `the request for ${method ?? ""}${isSentinel ? " that came next" : ""}`,
     notification: `the notification for ${method ?? ""}`,
     response: "the response object",
     invalid: "the invalid request",

@@ -4,31 +4,28 @@ import { INITIALIZE, PARSE_ERROR, RESET, STEP, VERSION_UNSUPPORTED } from "../..
 import { parseVersion } from "../../protocol/version.js";
 import type { Move } from "../case/move.js";
 import { debtOf, isAnswered, isPlainInitialize } from "./calls.js";
-import type { Answer, Frame } from "./frame.js";
+import { Candidates } from "./candidates.js";
+import type { Frame } from "./frame.js";
 import { type Message, readMessage } from "./message.js";
-import { codeOf, guessCall, hasNoId, isErrorAnswer, likeliestOf } from "./pairing.js";
+import { codeOf, extraReading, isErrorAnswer, type Reading } from "./pairing.js";
 import type { Call, Ending, Exchange, History, Loss, Reply } from "./record.js";
 
-/** How many passed-over calls still wait for a late answer. */
-const REMEMBERED = 8;
 /** What is kept of a chatty agent's output, per exchange. */
 const KEPT_FRAMES = 40;
 
 /** Pairs what one agent sends with what it was sent, as it happens. No I/O and no clock. */
 export class Conversation {
   ending: Ending | undefined;
-  /** The calls in flight. */
-  private current: Call[] = [];
-  private readonly currentById = new Map<string, Call[]>();
-  private earlier: Call[] = [];
-  private lastAnswered = new Map<string, Call[]>();
+  private readonly candidates: Candidates;
   /** Exchanges that are new, or have had more output, since they were last taken. */
   private readonly news = new Set<Exchange>();
   private latest: Exchange | undefined;
   private excuse: Exchange | undefined;
   history: History = { initializes: 0, isInitialized: false, isReady: false, steps: 0, wasReset: false };
 
-  constructor(private readonly transport: Transport) {}
+  constructor(private readonly transport: Transport) {
+    this.candidates = new Candidates(transport);
+  }
 
   send(
     move: Move,
@@ -61,9 +58,8 @@ export class Conversation {
         replies: [],
       };
       exchange.calls.push(call);
-      this.current.push(call);
-      if (id && id.type !== "null") this.currentById.set(id.key, [...(this.currentById.get(id.key) ?? []), call]);
     }
+    this.candidates.add(exchange);
     this.remember(message);
     this.news.add((this.latest = exchange));
     return exchange;
@@ -71,21 +67,15 @@ export class Conversation {
 
   /** Over HTTP, `within` is the exchange whose response holds the frame. Says whether it settled a call. */
   receive(frame: Frame, within?: Exchange): boolean {
-    let [owner, settled] = [within, false];
-    for (const answer of frame.answers) {
-      const call = this.callFor(answer, within);
-      // A log line that quotes a message stands in for nothing but the reply to that very request.
-      if (frame.flaw === "junk" && (call?.kind !== "request" || call.id?.key !== answer.id?.key)) continue;
-      owner ??= call?.exchange;
-      settled ||= call?.replies.length === 0;
-      if (call && !within && !hasNoId(answer)) this.reconsiderGuess(call);
-      if (call) this.pair(answer, call, frame);
-      else if (frame.flaw === undefined) keep((within ?? this.latest)?.strays, answer);
-    }
-    owner ??= this.latest;
-    if (owner) this.news.add(owner);
-    keep(owner?.frames, frame);
-    return settled;
+    const latest = within ?? this.latest;
+    if (!latest) return false;
+    if (frame.flaw === "junk" || frame.answers.length === 0) return this.receiveJunk(frame, within, latest);
+    const { reading, isAmbiguous, moves } = this.candidates.match(frame, within, latest);
+    const isSettling = reading.calls.some((call) => call?.replies.length === 0);
+    for (const { from } of moves) this.takeBack(from);
+    for (const { to } of moves) this.pair(to, true);
+    for (const reply of this.pair(reading, isAmbiguous)) this.note(reply);
+    return isSettling;
   }
 
   /** Takes back frames that turned out to be the lines of one reply. */
@@ -95,11 +85,7 @@ export class Conversation {
 
   /** Nothing that is in flight will be waited for any longer. */
   moveOn(): void {
-    const passedOver = this.transport === "stdio" ? this.current.filter(({ replies }) => replies.length === 0) : [];
-    if (passedOver.length > 0) this.earlier = [...this.earlier, ...passedOver].slice(-REMEMBERED);
-    this.lastAnswered = new Map(this.currentById);
-    this.current = [];
-    this.currentById.clear();
+    this.candidates.moveOn();
   }
 
   /** Whether the agent's last message was an error after which it may stop. */
@@ -114,8 +100,7 @@ export class Conversation {
 
   /** After the end: the first unanswered message takes the blame, and those behind it never had their chance. */
   assignLosses(ending: Ending): void {
-    const inFlight = [...new Set(this.current.map(({ exchange }) => exchange))];
-    const lost = inFlight.filter(
+    const lost = this.candidates.inFlight.filter(
       (exchange) => !exchange.loss && (!isAnswered(exchange) || (this.transport === "http" && !exchange.http)),
     );
     for (const exchange of lost) exchange.loss = exchange === lost[0] ? ending : { ...ending, cause: "abandoned" };
@@ -128,53 +113,50 @@ export class Conversation {
     return news;
   }
 
-  private callFor(answer: Answer, within: Exchange | undefined): Call | undefined {
-    const key = hasNoId(answer) ? undefined : answer.id?.key;
-    if (key !== undefined) {
-      const sameId = within ? within.calls.filter(({ id }) => id?.key === key) : (this.currentById.get(key) ?? []);
-      const late = () =>
-        within ? undefined : (this.earlier.find(({ id }) => id?.key === key) ?? this.lastAnswered.get(key)?.at(-1));
-      const unanswered = sameId.filter(({ replies }) => replies.length === 0);
-      const call = likeliestOf(unanswered, answer) ?? sameId.at(-1) ?? late();
-      if (call) return call;
+  /** A log line that quotes a message stands in for nothing but the reply to that very request. */
+  private receiveJunk(frame: Frame, within: Exchange | undefined, latest: Exchange): boolean {
+    const calls = frame.answers.map((answer) => {
+      const requests = this.candidates.callsWithIdOf(answer, within).filter(({ kind }) => kind === "request");
+      return requests.find(({ replies }) => replies.length === 0) ?? requests.at(-1);
+    });
+    const isSettling = calls.some((call) => call?.replies.length === 0);
+    const exchange = calls.find((call) => call !== undefined)?.exchange ?? latest;
+    for (const reply of this.pair(extraReading(frame, exchange, calls), false)) this.note(reply);
+    return isSettling;
+  }
+
+  private pair({ frame, exchange, calls, isRefusal }: Reading, isAmbiguous: boolean): Reply[] {
+    const replies: Reply[] = [];
+    for (const [index, answer] of frame.answers.entries()) {
+      const call = calls[index];
+      if (!call) {
+        if (frame.flaw === undefined) keep(exchange.strays, answer);
+        continue;
+      }
+      const isError = isErrorAnswer(answer);
+      const result = isError ? undefined : answer.members?.result;
+      const reply: Reply = { ...answer, call, frame, isError, code: codeOf(answer), result, isAmbiguous };
+      if (isRefusal) exchange.refusal = reply;
+      else keep(call.replies, reply);
+      replies.push(reply);
     }
-    return within
-      ? guessCall(answer, within.calls, [], within.at)
-      : guessCall(answer, this.current, this.earlier, this.latest?.at ?? 0);
-  }
-
-  /** The call is now answered by its id, so an error without one that it was given may have been for another. */
-  private reconsiderGuess(call: Call): void {
-    const [guessed] = call.replies;
-    if (!guessed?.isError || !hasNoId(guessed)) return;
-    const mayBeOwed = (other: Call) => other !== call && other.owes === "maybe" && other.replies.length === 0;
-    const other = this.current.find(mayBeOwed) ?? this.earlier.findLast(mayBeOwed);
-    if (!other) return;
-    call.replies.shift();
-    this.pair(guessed, other, guessed.frame);
-  }
-
-  private pair(answer: Answer, call: Call, frame: Frame): void {
-    const { exchange } = call;
-    const { members, id, inArray } = answer;
-    const isError = isErrorAnswer(answer);
-    const reply: Reply = {
-      members,
-      id,
-      inArray,
-      call,
-      frame,
-      isError,
-      code: codeOf(answer),
-      result: isError ? undefined : members?.result,
-    };
-    const isRefusal = exchange.message.isBatch && isError && !inArray && hasNoId(answer) && !exchange.refusal;
-    if (isRefusal) exchange.refusal = reply;
-    else keep(call.replies, reply);
+    keep(exchange.frames, frame);
     this.news.add(exchange);
     if (exchange.loss?.provisional && exchange.loss.cause === "unanswered" && isAnswered(exchange))
       delete exchange.loss;
+    return replies;
+  }
 
+  private takeBack({ frame, exchange }: Reading): void {
+    exchange.frames = exchange.frames.filter((kept) => kept !== frame);
+    for (const call of exchange.calls) call.replies = call.replies.filter((reply) => reply.frame !== frame);
+    if (exchange.refusal?.frame === frame) delete exchange.refusal;
+    this.news.add(exchange);
+  }
+
+  private note(reply: Reply): void {
+    const { call, isError } = reply;
+    const { exchange } = call;
     const allowsExit =
       reply.code === PARSE_ERROR || (isError && call.kind === "unparsable") || reply.code === VERSION_UNSUPPORTED;
     if (allowsExit && exchange.message.hazards.length === 0) this.excuse = exchange;
@@ -202,6 +184,6 @@ export class Conversation {
   }
 }
 
-function keep<Item>(items: Item[] | undefined, item: Item): void {
-  if (items && items.length < KEPT_FRAMES) items.push(item);
+function keep<Item>(items: Item[], item: Item): void {
+  if (items.length < KEPT_FRAMES) items.push(item);
 }

@@ -2,9 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { isArray, isObject, type JsonObject, parseJson, shorten } from "../../protocol/json.js";
 import { shapeOf } from "../../protocol/json-shape.js";
 import { MESSAGE_CONTAINERS } from "../../protocol/limits.js";
-import { type Id, idsOf } from "./id.js";
+import { type Id, idsOf, parseExactly } from "./id.js";
 
 const KEPT_CHARACTERS = 2000;
+/** A token count written with a fraction or an exponent, which JSON.parse would hide. */
+const DECIMAL_COUNT = /_tokens"\s*:\s*-?\d+[.eE]/;
 
 /** One line, body or SSE event from an agent. */
 export interface Frame {
@@ -26,6 +28,8 @@ export interface Answer {
   members: JsonObject | undefined;
   id: Id | undefined;
   inArray: boolean;
+  /** The result's usage with its numbers as they were written, if that may differ from their values. */
+  writtenUsage?: unknown;
 }
 
 export function readFrame(bytes: Buffer, atMs: number): Frame {
@@ -47,7 +51,12 @@ function answersIn(text: string, value: unknown): Answer[] {
   const items = inArray ? value : [value];
   if (!items.every(isMeantAsReply)) return [];
   const ids = idsOf(text, value);
-  return items.map((members, index) => ({ members, id: ids[index], inArray }));
+  const exact = DECIMAL_COUNT.test(text) ? [parseExactly(text, value)].flat() : [];
+  return items.map((members, index) => ({ members, id: ids[index], inArray, writtenUsage: usageIn(exact[index]) }));
+}
+
+function usageIn(reply: unknown): unknown {
+  return isObject(reply) && isObject(reply.result) ? reply.result.usage : undefined;
 }
 
 // A structured log line is JSON too, so it takes two marks of a reply to count as one.

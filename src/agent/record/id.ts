@@ -19,7 +19,8 @@ export function idsOf(text: string, value: unknown): (Id | undefined)[] {
   return (isArray(exact) ? exact : [exact]).map((item) => (isObject(item) && "id" in item ? toId(item.id) : undefined));
 }
 
-function parseExactly(text: string, fallback: unknown): unknown {
+/** The value with each number as it was written. */
+export function parseExactly(text: string, fallback: unknown): unknown {
   try {
     return parse(text);
   } catch {

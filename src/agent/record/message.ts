@@ -61,6 +61,8 @@ export function readMessage(move: Move, transport: Transport): Message {
 
   const isBatch = isArray(value) && value.length > 0;
   const items = move.http?.method === "GET" ? [{ kind: "get" } as const] : itemsOf(text, value, transport);
+  // A runtime sends a step of the user's manifest whatever it holds, and waits for the reply.
+  if (move.where !== undefined) hazards.length = 0;
   const { depth, containers, spacing } = shape;
   return { depth, containers, spacing, bytes, text, isJson: value !== undefined, isBatch, hazards, items };
 }

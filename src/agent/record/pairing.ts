@@ -1,51 +1,164 @@
+// What it costs to take a frame for the answer to a message. If any pairing keeps every rule, the cheapest one does.
 import { isObject } from "../../protocol/json.js";
-import {
-  INITIALIZE,
-  INVALID_REQUEST,
-  isEcpMethod,
-  METHOD_NOT_FOUND,
-  PARSE_ERROR,
-  RESET,
-  STEP,
-} from "../../protocol/rpc.js";
-import { mayBeRefused } from "./calls.js";
-import type { Answer } from "./frame.js";
-import type { Call } from "./record.js";
+import type { Transport } from "../../protocol/roles.js";
+import { INITIALIZE, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR, RESET, STEP } from "../../protocol/rpc.js";
+import { isBinding, isUnknownCall, mayBeRefused, misreads } from "./calls.js";
+import type { Answer, Frame } from "./frame.js";
+import { Matching, type Option } from "./matching.js";
+import type { Call, Exchange } from "./record.js";
 
-/** An error that this many later messages have overtaken is more likely for one of those. */
-const OVERTAKEN_BY = 3;
+/** Each is more than any sum of those below it that can come about. */
+const COST = {
+  /** The answer is for no message, or is a second one. */
+  extra: 10_000_000,
+  /** The answer breaks a rule. It is just more than `notOwed`, so that settling a debt is no reason to break one. */
+  illegal: 1_000_010,
+  /** The message could have gone without an answer. */
+  notOwed: 1_000_000,
+  /**
+   * The message is no longer in flight. With `notOwed` this is more than `illegal`, so that a wrong answer to a request
+   * is not waited out. If the right one follows, it moves the other on.
+   */
+  late: 20,
+  /** The answer breaks a `hardened` rule only. */
+  notHardened: 1,
+};
 
-/**
- * Finds the call that an answer with no usable id is for: the reading kindest to the agent, and of equals the oldest.
- * `current` calls are in flight. `earlier` ones were passed over, but their answer may be late.
- */
-export function guessCall(
-  answer: Answer,
-  current: Iterable<Call>,
-  earlier: readonly Call[],
-  latest: number,
-): Call | undefined {
-  let best: { call: Call; fit: number } | undefined;
-  const consider = (call: Call, fit: number) => {
-    if (fit > (best?.fit ?? 0)) best = { call, fit };
+/** One way to read a frame. Its slot is a message, an item of a batch that is answered by itself, or one of its own. */
+export interface Reading extends Option {
+  frame: Frame;
+  exchange: Exchange;
+  /** The call that each answer is for, if any. */
+  calls: (Call | undefined)[];
+  /** One error for a whole batch. */
+  isRefusal?: boolean;
+  isLegal: boolean;
+}
+
+/** The ways to take the frame for the answer to this message. */
+export function readingsOf(frame: Frame, exchange: Exchange, isLate: boolean, transport: Transport): Reading[] {
+  const [answer] = frame.answers;
+  if (!answer) return [];
+  // A message that has been given up on is blamed already.
+  const isOwed = !exchange.loss && exchange.calls.some(({ owes }) => owes === "reply");
+  const base = (isOwed ? 0 : COST.notOwed) + (isLate ? COST.late : 0);
+  const whole = { slot: exchange, frame, exchange };
+
+  if (answer.inArray) {
+    const { calls, flaws, notHardened } = pairItems(frame.answers, exchange, transport);
+    const cost = base + notHardened + (flaws > 0 ? COST.illegal + flaws : 0);
+    return [{ ...whole, calls, cost, isLegal: flaws === 0 }];
+  }
+
+  // An old message that was ignored must not hide an error that names a fault of a later one, such as a notification.
+  const doubt = isLate && hasNoId(answer) && !isFramingError(answer) ? COST.illegal : 0;
+  const asAnswerTo = (call: Call, cost: number): Reading => {
+    const isLegal = isLegalAnswer(answer, call, transport);
+    return {
+      ...whole,
+      calls: [call],
+      isLegal,
+      cost: cost + (isLegal ? doubt + hardenedCost(answer, call) : COST.illegal),
+    };
   };
-  for (const call of current) consider(call, fitOf(answer, call));
-  for (const call of earlier) consider(call, lateFitOf(answer, call, latest - call.exchange.at <= OVERTAKEN_BY));
-  return best?.call;
+  if (!exchange.message.isBatch) return exchange.calls.map((call) => asAnswerTo(call, base));
+
+  // SSE may carry each reply of a batch as an event of its own.
+  const items = exchange.calls.map((call) => ({
+    ...asAnswerTo(call, COST.notOwed + COST.late + debtCost(call)),
+    slot: call,
+  }));
+  const isRefusal = isErrorAnswer(answer) && hasNoId(answer);
+  if (!isRefusal) return items;
+  const refusal = { ...whole, calls: exchange.calls.slice(0, 1), isRefusal, isLegal: true, cost: base + doubt };
+  return isLate ? [refusal] : [refusal, ...items];
 }
 
-/** Of calls in flight with one id, which may be answered in any order: the first that the answer suits. */
-export function likeliestOf(calls: Call[], answer: Answer): Call | undefined {
-  return calls.length < 2 ? calls[0] : (calls.find((call) => suits(answer, call)) ?? calls[0]);
+/** The frame as one more than was asked for: a second reply to `call`, or else a reply to nothing. */
+export function extraReading(frame: Frame, exchange: Exchange, calls: Reading["calls"]): Reading {
+  return { slot: {}, frame, exchange, calls, cost: COST.extra, isLegal: false };
 }
 
-function suits(answer: Answer, { kind, method, params }: Call): boolean {
-  if (codeOf(answer) === INVALID_REQUEST) return kind !== "request";
-  if (kind !== "request") return false;
-  if (codeOf(answer) === METHOD_NOT_FOUND) return !isEcpMethod(method);
-  if (isErrorAnswer(answer)) return isEcpMethod(method) && (method !== RESET || params !== "good");
-  const result = answer.members?.result;
-  return method === (!isObject(result) ? RESET : "status" in result ? STEP : INITIALIZE);
+/** A reader with a fixed buffer sees many broken messages in one long line, and may answer each. */
+export function fragmentReading(frame: Frame, exchange: Exchange): Reading {
+  return { slot: {}, frame, exchange, calls: exchange.calls.slice(0, 1), cost: COST.notOwed + 2, isLegal: true };
+}
+
+function pairItems(answers: Answer[], exchange: Exchange, transport: Transport) {
+  const matching = new Matching<Option & { call: Call | undefined; isLegal: boolean }>();
+  const entries = answers.map((answer) => {
+    const options = exchange.calls.map((call) => {
+      const isLegal = exchange.message.isBatch && isLegalAnswer(answer, call, transport);
+      const misfit = COST.illegal + (hasOwnId(answer, call) ? 0 : 1);
+      return { slot: call, call, isLegal, cost: debtCost(call) + (isLegal ? hardenedCost(answer, call) : misfit) };
+    });
+    const repeated = hasNoId(answer) ? undefined : exchange.calls.findLast((call) => hasOwnId(answer, call));
+    return { answer, ...matching.add(options, { slot: {}, call: repeated, isLegal: false, cost: COST.extra }) };
+  });
+  const calls = entries.map(({ entry }) => entry.chosen.call);
+  const unanswered = exchange.calls.filter((call) => call.owes === "reply" && !calls.includes(call));
+  return {
+    calls,
+    flaws: unanswered.length + entries.filter(({ entry }) => !entry.chosen.isLegal).length,
+    notHardened: entries.filter(({ answer, entry: { chosen } }) => chosen.call && hardenedCost(answer, chosen.call))
+      .length,
+  };
+}
+
+/** Whether the judges would pass it, as far as they tell one call from another. */
+function isLegalAnswer(answer: Answer, call: Call, transport: Transport): boolean {
+  if (!answer.members || call.owes === "nothing") return false;
+  if (!hasOwnId(answer, call) && !hasNoId(answer) && !showsId(call, answer)) return false;
+  if (!isErrorAnswer(answer)) return hasOwnId(answer, call) && isResultOf(call, answer.members.result);
+  if (call.owes === "maybe" || mayBeRefused(call.exchange)) return true;
+  const code = codeOf(answer);
+  if (call.kind === "unparsable") return parseErrorCodes(call).some((allowed) => allowed === code);
+  if (call.kind !== "request") return code === INVALID_REQUEST;
+  if (isUnknownCall(call)) return code === METHOD_NOT_FOUND && hasOwnId(answer, call);
+  return !misreads(code, call, transport) && (hasOwnId(answer, call) || mayLackId(answer, call));
+}
+
+function isResultOf({ method, id }: Call, result: unknown): boolean {
+  if (!id) return false;
+  if (!isObject(result)) return method === RESET;
+  return (method === STEP && "status" in result) || (method === INITIALIZE && "name" in result);
+}
+
+function debtCost({ owes }: Call): number {
+  return owes === "reply" ? 0 : COST.notOwed;
+}
+
+function hardenedCost(answer: Answer, call: Call): number {
+  const servesWrongVersion = call.kind === "wrong-version" && !isErrorAnswer(answer);
+  const acceptsNan = call.exchange.message.hazards.includes("nan") && codeOf(answer) !== PARSE_ERROR;
+  return servesWrongVersion || acceptsNan || dropsNumberId(answer, call) ? COST.notHardened : 0;
+}
+
+/** A fractional or very large id is neither echoed nor refused. */
+export function dropsNumberId(answer: Answer, { id, owes, exchange }: Call): boolean {
+  if (id?.type !== "number" || owes !== "reply" || mayBeRefused(exchange)) return false;
+  // RFC 8259 §9 lets a parser limit the range of numbers.
+  const isOutOfRange = codeOf(answer) === PARSE_ERROR && !Number.isFinite(Number(id.text));
+  return isErrorAnswer(answer) && hasNoId(answer) && codeOf(answer) !== INVALID_REQUEST && !isOutOfRange;
+}
+
+function hasOwnId({ id }: Answer, call: Call): boolean {
+  return (id?.key ?? "null") === (call.id?.key ?? "null");
+}
+
+/** A message that is cut short may still show its id. */
+export function showsId({ kind, exchange }: Call, { id }: Answer): boolean {
+  return kind === "unparsable" && id !== undefined && exchange.message.text.includes(`"id":${id.text}`);
+}
+
+/** An error may have a null id if it says that the message could not be read, or if the message may be turned away. */
+export function mayLackId(answer: Answer, call: Call): boolean {
+  return isErrorAnswer(answer) && (isFramingError(answer) || !isBinding(call));
+}
+
+/** An empty HTTP body can also be read as no request at all. */
+export function parseErrorCodes({ exchange }: Call): number[] {
+  return exchange.message.text.trim() === "" ? [PARSE_ERROR, INVALID_REQUEST] : [PARSE_ERROR];
 }
 
 export function codeOf({ members }: Answer): unknown {
@@ -60,35 +173,7 @@ export function hasNoId({ id }: Answer): boolean {
   return id === undefined || id.type === "null";
 }
 
-function fitOf(answer: Answer, call: Call): number {
-  const { exchange, kind, owes } = call;
-  const isError = isErrorAnswer(answer);
-  // A reader with a fixed buffer sees many broken messages in one long line.
-  if (call.replies.length > 0 || exchange.refusal)
-    return exchange.message.hazards.length > 0 && isError && hasNoId(answer) ? 6 : 0;
-  if (answer.inArray && !exchange.message.isBatch) return owes === "reply" ? 1 : 0;
-  if (!hasNoId(answer)) return owes === "reply" && call.id ? 5 : 3;
-  const expected =
-    kind === "unparsable" ? PARSE_ERROR : kind === "invalid" || kind === "empty-batch" ? INVALID_REQUEST : undefined;
-  if (owes === "reply" && expected !== undefined && codeOf(answer) === expected)
-    return exchange.message.isBatch && !answer.inArray ? 9 : 10;
-  if (call.id?.type === "null") return isFramingError(answer) ? 7 : 9;
-  if (isError && !answer.inArray && (exchange.message.isBatch || mayBeRefused(exchange))) return 9;
-  if (owes === "maybe" && isError) return 8;
-  if (owes === "reply" && expected !== undefined && isError) return 5;
-  // A request has an id to be answered with, so an answer without one is more likely for a notification.
-  if (kind === "notification" && !isFramingError(answer)) return 4;
-  return owes === "reply" ? 3 : 2;
-}
-
-function lateFitOf(answer: Answer, call: Call, isRecent: boolean): number {
-  if (call.replies.length > 0 || call.exchange.refusal || !hasNoId(answer)) return 0;
-  const mayBeAnswered = call.owes !== "nothing" || call.exchange.message.isBatch;
-  if (!mayBeAnswered || !isErrorAnswer(answer)) return 0.5;
-  return isFramingError(answer) && isRecent ? 4.5 : 0.75;
-}
-
-export function isFramingError(answer: Answer): boolean {
+function isFramingError(answer: Answer): boolean {
   const code = codeOf(answer);
   return code === PARSE_ERROR || code === INVALID_REQUEST;
 }

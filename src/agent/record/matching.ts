@@ -1,0 +1,73 @@
+/** A slot that an item could take, and what that would cost. */
+export interface Option {
+  slot: object;
+  /** A whole number, so that sums are exact. */
+  cost: number;
+}
+
+export interface Entry<Choice extends Option> {
+  options: readonly Choice[];
+  chosen: Choice;
+}
+
+interface Path<Choice extends Option> {
+  cost: number;
+  /** The last move: the new item, or else the holder of the slot that `previous` ends in, takes this option. */
+  option: Choice;
+  previous?: Path<Choice>;
+}
+
+/**
+ * Gives each item a slot of its own, at the least total cost. Items come one at a time, and each may move earlier ones
+ * along the cheapest augmenting path, as in the Hungarian method.
+ */
+export class Matching<Choice extends Option> {
+  private readonly holders = new WeakMap<object, Entry<Choice>>();
+  private readonly closed = new WeakSet<object>();
+
+  /** `otherwise` has a slot that no other item can take. Returns the new item's entry, and the moves of the others. */
+  add(options: readonly Choice[], otherwise: Choice) {
+    const all = [...options, otherwise];
+    const moves: { from: Choice; to: Choice }[] = [];
+    let path = this.cheapestPath(all, otherwise);
+    for (; path.previous; path = path.previous) {
+      const moved = this.holders.get(path.previous.option.slot);
+      if (!moved) break;
+      moves.push({ from: moved.chosen, to: path.option });
+      moved.chosen = path.option;
+      this.holders.set(path.option.slot, moved);
+    }
+    const entry: Entry<Choice> = { options: all, chosen: path.option };
+    this.holders.set(path.option.slot, entry);
+    return { entry, moves };
+  }
+
+  /** Whatever holds the slot stays there, and nothing else will take it. This keeps the search short. */
+  close(slot: object): void {
+    this.holders.delete(slot);
+    this.closed.add(slot);
+  }
+
+  private cheapestPath(options: readonly Choice[], otherwise: Choice): Path<Choice> {
+    let best: Path<Choice> = { cost: Infinity, option: otherwise };
+    const cheapest = new Map<object, Path<Choice>>();
+    const queue: Path<Choice>[] = [];
+    const reach = (path: Path<Choice>) => {
+      const { slot } = path.option;
+      if (this.closed.has(slot) || path.cost >= (cheapest.get(slot)?.cost ?? Infinity)) return;
+      cheapest.set(slot, path);
+      if (this.holders.has(slot)) queue.push(path);
+      else if (path.cost < best.cost) best = path;
+    };
+    for (const option of options) reach({ cost: option.cost, option });
+    for (const previous of queue) {
+      const { slot } = previous.option;
+      const holder = this.holders.get(slot);
+      // The matching so far is the cheapest, so moving its items on never lowers the cost of a path.
+      if (!holder || previous.cost >= best.cost || cheapest.get(slot) !== previous) continue;
+      for (const option of holder.options)
+        reach({ cost: previous.cost - holder.chosen.cost + option.cost, option, previous });
+    }
+    return best;
+  }
+}

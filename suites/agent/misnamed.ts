@@ -1,0 +1,66 @@
+import { isArray, isObject, type JsonObject, shorten } from "../../src/protocol/json.js";
+
+/** For each member of ECP's, what model providers and frameworks call it. Case, "_" and "-" are ignored. */
+type OtherNames = Record<string, string[]>;
+
+const COUNTS: OtherNames = {
+  input_tokens: [
+    "prompt_tokens",
+    "request_tokens",
+    "prompt_token_count",
+    "input_token_count",
+    "prompt_eval_count",
+    "input",
+  ],
+  output_tokens: [
+    "completion_tokens",
+    "response_tokens",
+    "candidates_token_count",
+    "output_token_count",
+    "eval_count",
+    "output",
+  ],
+  total_tokens: ["total_token_count", "total"],
+};
+const TOOL_CALL: OtherNames = {
+  arguments: ["args", "kwargs", "input", "parameters", "params", "tool_input", "tool_args", "tool_kwargs", "argument"],
+};
+const RESULT: OtherNames = {
+  public_output: ["output", "output_text", "final_output", "final_answer", "answer", "response", "content", "text"],
+  evaluation_context: ["eval_context"],
+  private_thought: ["private_thoughts"],
+  logs: ["log"],
+  tool_calls: ["tool_call", "function_call", "function_calls", "tool_use", "tool_uses", "tool_invocations"],
+  usage: ["token_usage", "usage_metadata", "input_tokens", "output_tokens", "total_tokens"],
+};
+
+interface Misnamed {
+  name: string;
+  /** The member's path, and the path of ECP's. */
+  found: string;
+  wanted: string;
+}
+
+/** The members of a step's result that look like one of ECP's, which is absent. */
+export function misnamedIn(result: JsonObject): Misnamed[] {
+  const { tool_calls: calls, usage } = result;
+  const inCalls = isArray(calls) ? calls.map((call) => misnamedAt("result.tool_calls[]", call, TOOL_CALL)) : [];
+  return [
+    ...misnamedAt("result", result, RESULT),
+    ...(inCalls.find(({ length }) => length > 0) ?? []),
+    ...misnamedAt("result.usage", usage, COUNTS),
+  ];
+}
+
+function misnamedAt(path: string, value: unknown, otherNames: OtherNames): Misnamed[] {
+  if (!isObject(value)) return [];
+  const unknown = Object.keys(value).filter((name) => !Object.hasOwn(otherNames, name) && value[name] !== null);
+  if (unknown.length === 0) return [];
+  return Object.entries(otherNames).flatMap(([own, others]) => {
+    const likeIt = [own, ...others].map(simplified);
+    const name = own in value ? undefined : unknown.find((candidate) => likeIt.includes(simplified(candidate)));
+    return name === undefined ? [] : [{ name, found: `${path}.${shorten(name)}`, wanted: `${path}.${own}` }];
+  });
+}
+
+const simplified = (name: string) => name.toLowerCase().replace(/[_-]/g, "");

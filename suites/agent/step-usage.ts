@@ -1,0 +1,116 @@
+import { isLosslessNumber } from "lossless-json";
+import { isLoneCall } from "../../src/agent/record/calls.js";
+import { paramsOf } from "../../src/agent/record/message.js";
+import type { Reply } from "../../src/agent/record/record.js";
+import { isObject, type JsonObject, preview, shorten } from "../../src/protocol/json.js";
+import { STEP } from "../../src/protocol/rpc.js";
+import { sum } from "../../src/protocol/sum.js";
+import {
+  check,
+  eachReply,
+  ecp,
+  fitsSchema,
+  memberIn,
+  must,
+  neverSeen,
+  type Opinion,
+  PRACTICE,
+  REFERENCE,
+  resultOf,
+  should,
+} from "./judging.js";
+
+const method = STEP;
+const COUNTS = ["input_tokens", "output_tokens", "total_tokens"];
+const NO_COUNTS = neverSeen("a token count");
+
+const usageOf = ({ result }: Reply) => (isObject(result) && isObject(result.usage) ? result.usage : {});
+const countsIn = (usage: JsonObject) => COUNTS.map((name) => usage[name]).filter((count) => count !== undefined);
+const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0;
+
+/** Judges each result that has a token count. */
+const eachUsage = (assess: (usage: JsonObject, reply: Reply, input: string) => Opinion) =>
+  eachReply(resultOf(method), (reply, { input }) => {
+    const usage = usageOf(reply);
+    return countsIn(usage).length > 0 ? assess(usage, reply, input) : NO_COUNTS;
+  });
+
+const badUsage = (reply: Reply, expected: string) => ({
+  expected,
+  actual: `usage ${preview(usageOf(reply))}`,
+  offending: memberIn(reply, "usage"),
+});
+
+export const usageChecks = [
+  check({
+    id: "step/usage",
+    tier: "core",
+    method,
+    rule: must(ecp("3.2"), "usage is null, or an object whose token counts are integers of at least 0."),
+    fix: 'Send whole numbers, as in "usage": {"input_tokens": 12}, and leave out a count that you do not know.',
+    judge: eachReply(resultOf(method), (reply) => {
+      const opinion = fitsSchema("step-result", /^\/usage/)(reply);
+      return opinion === true && !countsIn(usageOf(reply)).some(isCount) ? NO_COUNTS : opinion;
+    }),
+  }),
+  check({
+    id: "step/usage-not-null",
+    tier: "hardened",
+    method,
+    rule: should(ecp("3.2"), "A token count is never null. The schema allows it, but the text does not."),
+    fix: "Leave out a count that you do not know.",
+    judge: eachUsage((usage, reply) => !countsIn(usage).includes(null) || badUsage(reply, "no null among the counts")),
+  }),
+  check({
+    id: "step/usage-not-zeros",
+    tier: "hardened",
+    method,
+    rule: should(ecp("3.2"), "An agent that cannot count tokens leaves usage out, and does not send zeros."),
+    fix: "Leave usage out unless you have real counts: a runtime tells zero from unknown. If this input truly costs no tokens, give one that does with --input.",
+    judge: eachUsage((usage, reply, input) => {
+      const counts = countsIn(usage).filter(isCount);
+      if (counts.length === 0) return NO_COUNTS;
+      if (counts.some((count) => count > 0)) return true;
+      // Other inputs may be turned away, or answered from a cache, at no cost.
+      const isPlain = paramsOf(reply.call).input === input && input !== "" && isLoneCall(reply.call);
+      return isPlain ? badUsage(reply, "real counts, or no usage") : neverSeen("a token count for the plain step");
+    }),
+  }),
+  check({
+    id: "step/usage-digits",
+    tier: "hardened",
+    method,
+    rule: should(
+      REFERENCE,
+      "A token count is written in digits alone: 12, and not 12.0, which the reference runtime refuses.",
+    ),
+    fix: "Convert each count to an integer type before you write it.",
+    judge: eachUsage((usage, reply) => {
+      const written = isObject(reply.writtenUsage) ? reply.writtenUsage : {};
+      const counted = COUNTS.filter((name) => isCount(usage[name]));
+      for (const name of counted) {
+        const number = written[name];
+        if (!isLosslessNumber(number) || !/[.eE]/.test(number.value)) continue;
+        return {
+          expected: `"${name}": ${preview(usage[name])}`,
+          actual: `"${name}": ${shorten(number.value)}`,
+          offending: memberIn(reply, name),
+        };
+      }
+      return counted.length > 0 || NO_COUNTS;
+    }),
+  }),
+  check({
+    id: "step/usage-total",
+    tier: "hardened",
+    method,
+    rule: should(PRACTICE, "total_tokens is at least input_tokens plus output_tokens."),
+    fix: "Add all three counts up over the same model calls, those of this step, or leave total_tokens out.",
+    judge: eachUsage(({ input_tokens: input, output_tokens: output, total_tokens: total }, reply) => {
+      const parts = [input, output].filter(isCount);
+      if (!isCount(total) || parts.length === 0) return neverSeen("total_tokens beside another count");
+      const least = sum(parts);
+      return total >= least || badUsage(reply, `total_tokens of at least ${least}`);
+    }),
+  }),
+];
