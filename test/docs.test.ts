@@ -29,8 +29,12 @@ t.test("the reference names every command and option", async (t) => {
     each.name(),
     ...each.options.map(({ long }) => long),
   ]);
+  // A mention in passing, or as the start of a longer name, is not an entry.
+  const entries = read("docs/reference.md")
+    .match(/^\|[^|]*/gm)
+    .flatMap((cell) => cell.match(/[\w-]+/g) ?? []);
   t.same(
-    words.filter((word) => !read("docs/reference.md").includes(word)),
+    [...new Set(words)].filter((word) => !entries.includes(word)),
     [],
   );
 });
@@ -42,4 +46,11 @@ t.test("links lead somewhere", async (t) => {
     .flatMap((page) => [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, to]) => join(dirname(page), to)))
     .filter((path) => !existsSync(inRoot(path)));
   t.same(broken, []);
+});
+
+t.test("the examples for contributors are real code", async (t) => {
+  const tokens = (code) => code.replace(/[\s,;]/g, "");
+  const examples = [...read("docs/contributing.md").matchAll(/<!-- from (\S+) -->\s*```ts\n(.*?)```/gs)];
+  t.equal(examples.length, read("docs/contributing.md").match(/```ts/g).length);
+  for (const [, file, code] of examples) t.ok(tokens(read(file)).includes(tokens(code)), file);
 });

@@ -18,7 +18,7 @@ const narrow = (fault) => ["-t", faultAgent(fault).target, "--only", "jsonrpc/*"
 for (const [how, words] of [
   ["SIGINT", []],
   ["SIGTERM", ["--role", "runtime"]],
-  ["SIGTERM", ["fuzz"]],
+  ["SIGQUIT", ["fuzz"]],
   ["--max-duration", ["--max-duration", "3"]],
   ["--max-duration", ["fuzz", "--role", "runtime", "--max-duration", "3"]],
 ]) {
@@ -37,13 +37,6 @@ for (const [how, words] of [
   });
 }
 
-t.test("a green badge does not survive a run that is killed outright", async (t) => {
-  const out = scratch(t);
-  writeFileSync(join(out, "badge.json"), '{"color":"green"}');
-  await command(["--target", "kill -KILL $PPID", "--out", out]);
-  t.match(badgeIn(out), { color: /grey/ });
-});
-
 t.test("files are replaced whole, stale cases go, and the user's files stay", async (t) => {
   const out = scratch(t);
   await command([...narrow("dies-of-bad-json"), "--out", out]);
@@ -54,7 +47,7 @@ t.test("files are replaced whole, stale cases go, and the user's files stay", as
   writeFileSync(join(out, "cases", "my-regression.json"), readFileSync(join(out, "cases", stale)));
   mkdirSync(join(out, "notes"));
 
-  t.equal((await command([...narrow(""), "--out", out])).exitCode, 0);
+  t.equal((await command(["-t", faultAgent().target, "--runs", "0", "--out", out])).exitCode, 0);
   t.equal(readFileSync(join(out, "open.json"), "utf8"), before);
   t.same(readdirSync(join(out, "cases")), ["my-regression.json"]);
   t.ok(existsSync(join(out, "notes")));

@@ -1,0 +1,85 @@
+// A run's output is never lost, and never stands for a run that did not finish.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import t from "tap";
+import { readReport, run } from "../../src/index.js";
+import { faultAgent } from "../support/agents.js";
+import { cli, scratch } from "../support/paths.js";
+import { command } from "../support/processes.js";
+import { checkIn, withStatus } from "../support/reports.js";
+
+t.setTimeout(200_000);
+
+const QUICK = `-t "${faultAgent().target}" --only step/status --runs 0`;
+const shell = (line, options) =>
+  execa("bash", ["-c", `ecp-conformance() { '${process.execPath}' '${cli}' "$@"; }; ${line}`], {
+    reject: false,
+    ...options,
+  });
+
+t.test("the rerun line can be pasted, and leaves the full run's files alone", async (t) => {
+  const cwd = scratch(t);
+  const { target } = faultAgent("status-success");
+  const env = ["--env", "FMT=json", "--env", "API_KEY=abc123"];
+  await command(["-t", target, "--only", "step/status,reset/returns-true", "--runs", "0", ...env], { cwd });
+  const file = join(cwd, "ecp-reports/report.json");
+  const before = readFileSync(file, "utf8");
+  const { rerun } = checkIn(readReport(file), "step/status");
+  t.notMatch(before, "[redacted]");
+  t.match(rerun, '--env FMT=json --env API_KEY="${API_KEY:?}"');
+  t.equal((await shell(rerun, { cwd, env: { API_KEY: "abc123" } })).exitCode, 1);
+  t.equal(readFileSync(file, "utf8"), before);
+});
+
+t.test("a narrowed run removes no case, and a whole one only those that it has judged", async (t) => {
+  const out = scratch(t);
+  await run({ ...faultAgent("status-success"), only: ["step/status"], runs: 0, out });
+  await run({ ...faultAgent(), only: ["step/*"], runs: 0, out });
+  await run({ target: "true", out });
+  t.match(readdirSync(join(out, "cases")).join(), "step-status-");
+  await run({ ...faultAgent(), runs: 0, out });
+  t.notMatch(readdirSync(join(out, "cases")).join(), "step-status-");
+});
+
+t.test("no green file outlives the start of a run", async (t) => {
+  const out = scratch(t);
+  const jsonOut = join(out, "copy.json");
+  await run({ ...faultAgent(), only: ["step/status"], runs: 0, out, jsonOut });
+  await command(["--target", "kill -KILL $PPID", "--out", out, "--json-out", jsonOut]);
+  for (const file of [join(out, "report.json"), jsonOut]) t.match(readReport(file), { exit_code: 3, grade: null });
+  t.match(readFileSync(join(out, "report.tap"), "utf8"), /^not ok/m);
+  t.match(readFileSync(join(out, "badge.json"), "utf8"), "grey");
+});
+
+t.test("a full disk is exit 3 with one line that names the file", { skip: !existsSync("/dev/full") }, async (t) => {
+  const cwd = scratch(t);
+  t.match(await shell(`ecp-conformance ${QUICK} --json > /dev/full`, { cwd }), {
+    exitCode: 3,
+    stderr: /^.*cannot write to stdout.*$/,
+  });
+  const full = await shell(`ecp-conformance ${QUICK} --tap --json-out /dev/full`, { cwd });
+  t.match(full, { exitCode: 3, stderr: /^.*cannot write \/dev\/full: ENOSPC.*$/, stdout: /^ok 1/m });
+  t.match((await shell(`ecp-conformance ${QUICK} --json-out /dev/full --debug`, { cwd })).stderr, /^ +at /m);
+});
+
+t.test("a lack of file descriptors is never the target's fault", async (t) => {
+  for (const limit of [24, 32, 40]) {
+    const { exitCode, all } = await shell(`ulimit -n ${limit}; ecp-conformance -t "${faultAgent().target}" --runs 0`, {
+      cwd: scratch(t),
+      all: true,
+    });
+    t.ok(exitCode === 0 || (exitCode === 3 && all.includes("EMFILE")), `ulimit -n ${limit}`, { exitCode, all });
+    t.notMatch(all, /^ +at /m);
+  }
+});
+
+t.test("--max-failures stops at the first required failure that is not known", async (t) => {
+  const report = await run({ ...faultAgent("dies-of-bad-json"), maxFailures: 1 });
+  t.same(withStatus(report, "fail"), ["jsonrpc/parse-error"]);
+  t.match(report, { exit_code: 1, grade: null, incomplete: /--max-failures 1/ });
+  t.match(await run({ ...faultAgent("dies-of-bom"), maxFailures: 1, only: ["json/*"], runs: 0 }), {
+    exit_code: 0,
+    incomplete: null,
+  });
+});
