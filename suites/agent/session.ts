@@ -42,7 +42,7 @@ export const sessionChecks = [
     tier: "core",
     method: STEP,
     rule: must(ecp("3.3"), "A step after a reset is answered like any other."),
-    fix: "In reset, clear the conversation, but keep or rebuild what initialize set up.",
+    fix: "In reset, keep or rebuild what initialize set up, so that the next step can use it.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.wasReset),
     cases: ({ step, reset }) => [[reset(), reset(), step()]],
   }),

@@ -5,9 +5,8 @@ import { createServer } from "node:https";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
-import { answer } from "../../fault-agents/healthy.js";
 import { run } from "../../src/index.js";
-import { exampleAgent, faultAgent, freePort, plumbing, serve } from "../support/agents.js";
+import { exampleAgent, faultAgent, freePort, healthy, plumbing, serve } from "../support/agents.js";
 import { scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 import { checkIn, withStatus } from "../support/reports.js";
@@ -19,14 +18,10 @@ const FEW = { only: ["step/answers"], runs: 0 };
 const ONE_ERROR = `while read -r line; do echo '{"jsonrpc":"2.0","id":1,"error":{"code":-32000,"message":"no"}}'; done`;
 const textOf = (report) => [report.incomplete, ...report.checks.map(({ message }) => message)].join("\n");
 
-async function healthy(request, response) {
-  const { reply } = answer(Buffer.concat(await request.toArray()).toString());
-  response.writeHead(200, { "Content-Type": "application/json" }).end(reply);
-}
-
 for (const [name, target, exitCode, cause, timeout] of [
   ["is missing", "no-such-agent --flag", 3, /command not found/],
   ["exits at once", "true", 1, /exited with status 0. If it failed to start/],
+  ["cannot start under our limits", "echo 'sh: 1: Cannot fork' >&2; exit 2", 3, /ulimit/],
   ["stays silent", "sleep 60", 1, /no flush/, 1],
   ["does not flush", plumbing("never-flushes"), 1, /flush/, 2],
   ["echoes its input", "cat", 1, /echoes its input/],
@@ -67,6 +62,11 @@ t.test("a wrapper, a slow start, --cwd and --env", async (t) => {
   t.equal((await run({ target: "sh wrapper.sh", cwd, ...FEW })).exit_code, 3);
 });
 
+t.test("an agent may open its standard streams by name", async (t) => {
+  const target = `echo starting >/dev/stderr && ${faultAgent().target} </dev/stdin >/dev/stdout`;
+  t.equal((await run({ target, ...FEW })).exit_code, 0);
+});
+
 t.test("--start restarts an agent that has crashed, and the other checks still run", async (t) => {
   const report = await run({ ...faultAgent("dies-of-bad-json", "http"), runs: 0 });
   t.equal(checkIn(report, "jsonrpc/parse-error").status, "fail");
@@ -93,5 +93,5 @@ t.test("https is verified, and headers are sent", async (t) => {
   const words = ["-t", `https://127.0.0.1:${server.address().port}/ecp`, "--only", "step/answers", "--runs", "0"];
   const call = (env) => command([...words, "--header-env", "X-Key=KEY"], { cwd: folder, env });
   t.equal((await call({ KEY: "sesame", NODE_EXTRA_CA_CERTS: cert })).exitCode, 0);
-  t.match(await call({ KEY: "sesame" }), { exitCode: 3, stdout: /self.signed certificate/ });
+  t.match(await call({ KEY: "sesame" }), { exitCode: 3, stdout: /self.signed certificate[^]*NODE_EXTRA_CA_CERTS/ });
 });

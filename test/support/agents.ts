@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { answer } from "../../fault-agents/healthy.js";
 import { inRoot, nodeCommand } from "./paths.js";
 
 export const exampleAgent = nodeCommand("examples/agent/main");
@@ -10,6 +11,17 @@ export function faultAgent(name = "", transport = "stdio") {
   const command = `'${process.execPath}' '${inRoot("dist/fault-agents/fault-agent.cjs")}' ${name}`;
   return transport === "http" ? { start: `${command} --http` } : { target: command };
 }
+
+export const bodyOf = async (request) => Buffer.concat(await request.toArray()).toString();
+
+/** Sends the healthy reply to a message. */
+export function respond(response, message) {
+  const { reply } = answer(message);
+  response.statusCode = reply ? 200 : 202;
+  response.setHeader("Content-Type", "application/json").end(reply);
+}
+
+export const healthy = async (request, response) => respond(response, await bodyOf(request));
 
 /** Serves on loopback until the test ends. Returns the URL. */
 export async function serve(t, handle) {
