@@ -47,7 +47,7 @@ export function readYaml(file: string, options: SchemaOptions = {}): unknown {
 
 /** Checks the content of one of this tool's own files, whose version is in `<kind>_version`. */
 export function asFormat<Value>(
-  kind: "report" | "baseline" | "case",
+  kind: "report" | "baseline" | "case" | "recording",
   schema: z.ZodType<Value>,
   data: unknown,
   file: string,
