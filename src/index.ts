@@ -1,5 +1,6 @@
 // The library, and the one place where the roles, their suites and the core are put together.
 import type { CheckInfo } from "./core/check.js";
+import type { Context } from "./core/context.js";
 import { type FuzzOptions, type RunOptions, toSettings } from "./core/options.js";
 import type { Roles } from "./core/role.js";
 import { execute, replayFiles } from "./core/run.js";
@@ -22,6 +23,22 @@ export {
   startFaultAgent,
 } from "./runtime/fault-agent.js";
 export { UsageError } from "./system/errors.js";
+
+export type AnalyzeOptions = Pick<
+  RunOptions,
+  | "role"
+  | "label"
+  | "require"
+  | "only"
+  | "skip"
+  | "baseline"
+  | "updateBaseline"
+  | "maxFailures"
+  | "out"
+  | "jsonOut"
+  | "signal"
+  | "onEvent"
+>;
 
 const agentChecks = async () => (await import("../suites/agent/index.js")).agentChecks;
 const runtimeChecks = async () => (await import("../suites/runtime/index.js")).runtimeChecks;
@@ -52,6 +69,22 @@ export async function fuzz(options: FuzzOptions): Promise<Report> {
 /** Plays saved cases: files, or folders of them. The role defaults to theirs. */
 export async function replay(paths: string | string[], options: RunOptions): Promise<Report> {
   return replayFiles(roles, [paths].flat(), options);
+}
+
+/** Judges the agent, or the runtime's requests, in what `proxy` recorded: a folder of recordings, or one of them. */
+export async function analyze(path: string, options: AnalyzeOptions = {}): Promise<Report> {
+  const { analysisRunner } = await import("./proxy/analyze/runner.js");
+  const { headingOf, recordingsAt } = await import("./proxy/analyze/read-recording.js");
+  const files = recordingsAt(path);
+  const settings = toSettings("analyze", { ...options, target: "recordings" });
+  const recorded = settings.role === "agent" && files[0] !== undefined ? headingOf(files[0])?.target : undefined;
+  const analysisFor = async (context: Context) =>
+    settings.role === "agent"
+      ? (await import("./proxy/analyze/agent.js")).agentAnalysis(await agentChecks(), context)
+      : (await import("./proxy/analyze/runtime.js")).runtimeAnalysis(await runtimeChecks(), context);
+  const runner = async (context: Context) => analysisRunner(files, await analysisFor(context), context);
+  const analyzing = { ...roles, [settings.role]: { ...roles[settings.role], runner } };
+  return execute(analyzing, { ...settings, target: recorded ?? path }, options);
 }
 
 export interface ListedCheck extends CheckInfo {

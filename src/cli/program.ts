@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import { printError } from "./print.js";
-import { addRunFlags, numeric, type RunFlags } from "./run-flags.js";
+import type { ProxyFlags } from "./proxy.js";
+import { addRunFlags, numeric, repeated, type RunFlags } from "./run-flags.js";
 import { SuggestingCommand } from "./unknown-option.js";
 
 const EXAMPLES = `
@@ -12,8 +13,15 @@ Examples:
   ecp-conformance --role runtime --target "ecp run"
   ecp-conformance fuzz --target "python agent.py" --time 60
   ecp-conformance replay ecp-reports/cases --target "python agent.py"
+  ecp-conformance proxy --target "python agent.py" --record recordings    (as a manifest's target)
+  ecp-conformance analyze recordings
 
 Exit codes: 0 the required grade was reached, 1 a check failed, 2 wrong usage, 3 incomplete.`;
+
+/** The options of a run that concern no target. */
+const ANALYZE_FLAGS = "role require only skip baseline update-baseline max-failures out label json tap json-out".split(
+  " ",
+);
 
 /** Each command loads its code only when it runs, which keeps the others quick. */
 export function createProgram(exitWith: (code: number) => void): Command {
@@ -50,6 +58,32 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .action(async (paths: string[], flags: RunFlags) =>
       exitWith(await (await runs()).runCommand("replay", flags, paths)),
     );
+
+  program
+    .command("proxy")
+    .description("stand between a runtime and an agent, and record what passes")
+    .option("-t, --target <command|url>", "the agent: the shell line that starts it, or its URL")
+    .option("--record <dir>", "the folder for the recordings, which hold the conversation")
+    .option("--http", "serve HTTP on 127.0.0.1 in place of stdio, and print the URL")
+    .option("--port <n>", "the port for --http (default: a free one)", numeric)
+    .option("-H, --header <'Name: value'>", "add a header for an HTTP agent; repeatable", repeated)
+    .option("--header-env <NAME=VAR>", "add a header whose value is in an environment variable", repeated)
+    .option(
+      "--inject <fault[@n]>",
+      "play this fault in place of the reply to step n (default: 1); repeatable",
+      repeated,
+    )
+    .option("--timeout <seconds>", "the runtime's, for faults that are slow (default: ECP_RPC_TIMEOUT, or 30)", numeric)
+    .action(async (flags: ProxyFlags) => (await import("./proxy.js")).proxyCommand(flags));
+
+  const analyze = program
+    .command("analyze")
+    .description("judge what the proxy recorded")
+    .argument("<dir>", "a folder of recordings, or one of them")
+    .action(async (path: string, flags: RunFlags) =>
+      exitWith(await (await runs()).runCommand("analyze", flags, [path])),
+    );
+  for (const option of program.options) if (ANALYZE_FLAGS.includes(option.name())) analyze.addOption(option);
 
   program
     .command("list")

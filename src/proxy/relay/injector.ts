@@ -1,0 +1,77 @@
+import type { Fault } from "../../../fault-agents/fault.js";
+import { answer, type Answer, replying } from "../../../fault-agents/healthy.js";
+import { type Channel, runActions } from "../../../fault-agents/run-actions.js";
+import { isObject, parseJson } from "../../protocol/json.js";
+import type { Transport } from "../../protocol/roles.js";
+import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
+import { playableFault } from "../../runtime/fault-agent.js";
+import { UsageError } from "../../system/errors.js";
+import type { Recorder } from "./recorder.js";
+
+/** Faults at initialize are kept under this step. */
+const BEFORE_STEPS = 0;
+/** A fault that only holds on lasts as long as the runtime waits, whatever its timeout is. */
+const DAY_MS = 86_400_000;
+/** These are scaled to the timeout, or keep the proxy from noticing that the runtime has gone. */
+const TIMED = ["wait", "trickle", "ignore", "close"];
+
+/** Plays a fault on the channel, in place of the reply that the agent gave. */
+export type Injection = (reply: Buffer, channel: (fault: Fault) => Channel, recorder: Recorder) => Promise<void>;
+
+/** Counts the steps of each scenario, and says which replies to replace. */
+export class Injector {
+  private readonly faults = new Map<number, Fault>();
+  private step = 0;
+
+  /** `specs` are FAULT or FAULT@N. */
+  constructor(
+    specs: string[],
+    transport: Transport,
+    private readonly timeoutMs: number,
+  ) {
+    for (const spec of specs) {
+      const [step, fault] = parseSpec(spec, transport);
+      if (this.faults.has(step)) throw new UsageError(`--inject: ${spec} is for a call that has a fault already`);
+      this.faults.set(step, fault);
+    }
+  }
+
+  /** Must be shown every request, in order. */
+  injectionFor(request: Buffer): Injection | undefined {
+    const message = request.toString();
+    const stock = answer(message);
+    const method = stock.request?.method;
+    if (method === INITIALIZE || method === RESET) this.step = BEFORE_STEPS;
+    if (method === STEP) this.step++;
+    const fault = method === INITIALIZE || method === STEP ? this.faults.get(this.step) : undefined;
+    if (!fault) return undefined;
+    const { actions } = fault;
+    const isTimed = actions.some((action) => TIMED.includes(action.do));
+    const timeoutMs = isTimed ? this.timeoutMs : DAY_MS;
+    return (reply, channel, recorder) => {
+      recorder.note({ event: "injected", fault: fault.name });
+      return runActions({ actions, message, healthy: asAnswer(reply.toString(), stock.id), timeoutMs }, channel(fault));
+    };
+  }
+}
+
+function parseSpec(spec: string, transport: Transport): [step: number, fault: Fault] {
+  const [, name, step] = /^([^@]+)(?:@([1-9]\d*))?$/.exec(spec) ?? [];
+  const fault = playableFault(name, transport);
+  if (!fault) throw new UsageError(`--inject needs FAULT or FAULT@N, with N from 1, not ${JSON.stringify(spec)}`);
+  if (!fault.expects)
+    throw new UsageError(
+      `--inject: ${fault.name} only tests an agent suite; choose one that fault-agent --list shows with an outcome`,
+    );
+  if (fault.at !== "initialize") return [Number(step ?? 1), fault];
+  if (step !== undefined) throw new UsageError(`--inject: ${fault.name} is played at initialize, so it takes no @N`);
+  return [BEFORE_STEPS, fault];
+}
+
+/** The agent's own reply, spelled as the catalogue's patterns expect: with no spaces, and with the status first. */
+function asAnswer(reply: string, id: string): Answer {
+  const members = parseJson(reply);
+  const result: unknown = isObject(members) ? members.result : undefined;
+  if (!isObject(result)) return { reply, id, result: "null" };
+  return replying(id, { result: { status: result.status, ...result } });
+}

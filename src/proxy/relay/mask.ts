@@ -1,0 +1,38 @@
+import { isUtf8 } from "node:buffer";
+import { MASK } from "../../core/redact.js";
+import { parseJson } from "../../protocol/json.js";
+
+/** ECP's own words are no secret, even where one happens to be part of a secret, and masking one would break a rule. */
+const PROTOCOL_WORDS = new RegExp(
+  `^(${[
+    "jsonrpc|id|method|params|result|error|code|message|data|agent/(initialize|step|reset)",
+    String.raw`protocol_version|\d{1,3}\.\d{1,3}|config|name|capabilities|input|status|done|paused`,
+    "public_output|evaluation_context|private_thought|logs|tool_calls|arguments|usage|(input|output|total)_tokens",
+  ].join("|")})$`,
+);
+
+/** A string, or a run of digits longer than any error code and most token counts. */
+const STRING_OR_DIGITS = /"[^"\\]*(?:\\.[^"\\]*)*"|\d{6,}/g;
+
+/** Masks the secrets in one whole message, and leaves it as valid or as broken as it was. */
+export function maskMessage(bytes: Buffer, mask: (text: string) => string): Buffer {
+  const text = bytes.toString();
+  const masked = maskText(text, mask);
+  if (masked === text) return bytes;
+  if (isUtf8(bytes)) return Buffer.from(masked);
+  const pieces = masked.split("\ufffd").map((piece) => Buffer.from(piece).toString("latin1"));
+  return Buffer.from(pieces.join("\xff"), "latin1");
+}
+
+function maskText(text: string, mask: (text: string) => string): string {
+  const masked = mask(text);
+  // An escape can spell a secret in a way that only a parser sees.
+  if (masked === text && !text.includes("\\")) return text;
+  if (parseJson(text) === undefined) return masked;
+  return text.replace(STRING_OR_DIGITS, (token) => {
+    if (!token.startsWith('"')) return mask(token).replaceAll(MASK, "1");
+    const value = JSON.parse(token) as string;
+    const hidden = mask(value);
+    return hidden === value || PROTOCOL_WORDS.test(value) ? token : JSON.stringify(hidden);
+  });
+}
