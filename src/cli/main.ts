@@ -12,7 +12,7 @@ process.on("uncaughtException", (error) => {
   process.exit();
 });
 
-// Nothing else calls process.exit, so a slow pipe gets all of the output.
+// Setting the code, in place of calling process.exit, lets a slow pipe get all of the output.
 try {
   await createProgram((code) => (process.exitCode = code)).parseAsync();
 } catch (error) {

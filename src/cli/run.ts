@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { UnsavedReport } from "../core/out.js";
-import { fuzz, replay, run } from "../index.js";
+import { analyze, fuzz, replay, run } from "../index.js";
 import { renderAnnotations } from "../report/github.js";
 import { render } from "../report/render.js";
 import type { Report } from "../report/schema.js";
@@ -25,7 +25,13 @@ export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: s
     debug: IS_DEBUG,
     command: ownCommand(),
   };
-  const running = mode === "replay" ? replay(paths, options) : mode === "fuzz" ? fuzz(options) : run(options);
+  const modes = {
+    suite: () => run(options),
+    fuzz: () => fuzz(options),
+    replay: () => replay(paths, options),
+    analyze: () => analyze(paths[0] ?? "", options),
+  };
+  const running = modes[mode]();
   const report = await running.finally(progress.stop).catch((error: unknown) => {
     if (error instanceof UnsavedReport) printReport(error.report, flags);
     throw error;
