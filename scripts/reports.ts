@@ -1,8 +1,9 @@
-// Rebuilds reports/: a matrix and badges, and for the newest reference releases each failure with its saved case.
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+// Rebuilds reports/: a matrix and badges, and for the newest reference releases their baselines and saved cases.
+// With labels as arguments, it runs only those subjects and any that has no report in ecp-reports/subjects.
+import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { render, renderMatrix, run } from "../src/index.js";
+import { stringify } from "yaml";
+import { readReport, render, renderMatrix, run } from "../src/index.js";
 import { failuresOf } from "../src/report/standing.js";
 import { installReference, RELEASES } from "../test/support/reference.js";
 
@@ -10,11 +11,19 @@ const [NEWEST] = RELEASES;
 const SDK_AGENT = "python test/reference/sdk_agent.py";
 const EXAMPLE_AGENT = "node dist/examples/agent/main.js";
 
+// `release` and `library` say what to install; the rest are options of the run.
 const SUBJECTS = [
-  ...["0.9.0", "0.10.0"].flatMap((release) => [
+  ...["0.9.0", NEWEST].flatMap((release) => [
     { label: `ecp-sdk ${release} stdio`, release, target: SDK_AGENT },
     { label: `ecp-sdk ${release} http`, release, start: `${SDK_AGENT} {port}`, target: "http://127.0.0.1:{port}/ecp" },
   ]),
+  ...["langchain", "llamaindex", "crewai", "pydanticai"].map((library) => ({
+    label: `ecp-sdk ${NEWEST} ${library}`,
+    release: NEWEST,
+    library,
+    target: `python test/reference/adapters/${library}_agent.py`,
+    manifest: "test/reference/adapters/manifest.yaml",
+  })),
   { label: "example agent stdio", target: EXAMPLE_AGENT },
   { label: "example agent http", start: `${EXAMPLE_AGENT} --http` },
   ...RELEASES.toReversed().map((release) => ({
@@ -23,31 +32,94 @@ const SUBJECTS = [
     role: "runtime",
     target: "ecp run",
   })),
+  {
+    label: `ecp-runtime ${NEWEST} litellm`,
+    release: NEWEST,
+    library: "litellm",
+    role: "runtime",
+    target: "ecp run",
+    llmJudge: true,
+    // Importing litellm slows every launch, and changes nothing else.
+    only: ["judge/*"],
+    // Or litellm downloads its list of prices when it is imported.
+    env: { LITELLM_LOCAL_MODEL_COST_MAP: "True" },
+  },
   { label: "example runtime", role: "runtime", target: "node dist/examples/runtime/main.js" },
 ];
 
 const { PATH } = process.env;
-const scratch = mkdtempSync(join(tmpdir(), "ecp-reports-"));
-const reports = [];
-rmSync("reports", { recursive: true, force: true });
+const folderName = (label) => label.replaceAll(" ", "-");
+const outOf = (label) => join("ecp-reports/subjects", folderName(label));
+const lastReportOf = (label) => join(outOf(label), "report.json");
+const failedChecks = (report) => report.checks.filter(({ status }) => status === "fail");
 
-for (const { release, ...options } of SUBJECTS) {
+async function runSubject({ release, library, ...options }) {
   // With the release on the PATH, no target needs a local path.
-  process.env.PATH = release ? `${installReference(release)}:${PATH}` : PATH;
-  const report = await run({ ...options, out: scratch });
-  console.log(`${options.label}: ${report.grade}, ${report.passed} of ${report.total} checks of a MUST`);
-  reports.push(report);
+  process.env.PATH = release ? `${installReference(release, library)}:${PATH}` : PATH;
+  const { label } = options;
+  rmSync(outOf(label), { recursive: true, force: true });
+  const report = await run({ ...options, out: outOf(label) });
+  const outcome = report.incomplete ?? report.grade ?? "no grade";
+  console.log(
+    `${label}: ${outcome}, ${failedChecks(report).length} failed, ${Math.round(report.duration_ms / 1000)} s`,
+  );
+}
 
-  const folder = join("reports", options.label.replaceAll(" ", "-"));
-  mkdirSync(release === NEWEST ? join(folder, "cases") : folder, { recursive: true });
-  writeFileSync(join(folder, "badge.svg"), render(report, "badge"));
-  for (const check of release === NEWEST ? report.checks : []) {
-    // Named by their check alone, so that the docs can link to them.
+/** Named by their check alone, so that the docs can link to them. */
+function copyCases(label, checks) {
+  const folder = join("reports", folderName(label), "cases");
+  for (const check of checks) {
+    mkdirSync(folder, { recursive: true });
     failuresOf(check).forEach((failure, index) => {
       const name = `${check.id.replace("/", "-")}${index > 0 ? `-${index + 1}` : ""}.json`;
-      copyFileSync(join(scratch, failure.case), join(folder, "cases", name));
+      copyFileSync(join(outOf(label), failure.case), join(folder, name));
     });
   }
 }
-for (const format of ["md", "html"]) writeFileSync(`reports/matrix.${format}`, renderMatrix(reports, format));
-rmSync(scratch, { recursive: true });
+
+/** A check that some agent on the SDK passes is marked flaky, or its entry would be stale for that agent. */
+function writeBaseline(transport, results) {
+  const reports = results
+    .filter(({ release, report }) => release === NEWEST && report.role === "agent" && report.transport === transport)
+    .map(({ report }) => report);
+  const known = failedChecks(reports.find(({ label }) => label === `ecp-sdk ${NEWEST} ${transport}`)).map(({ id }) => ({
+    check: id,
+    transport,
+    reason: `A fault of ecp-sdk ${NEWEST}; see docs/findings.md in ecp-conformance.`,
+    flaky: reports.some(({ checks }) => checks.some((check) => check.id === id && check.passed)),
+  }));
+  const heading = `# What an agent on ecp-sdk ${NEWEST} fails over ${transport}. Written by \`npm run reports\`.\n`;
+  mkdirSync("reports/baselines", { recursive: true });
+  writeFileSync(
+    `reports/baselines/ecp-sdk-${transport}.yaml`,
+    heading + stringify({ baseline_version: 1, known }, { lineWidth: 0 }),
+  );
+}
+
+function writeReports(results) {
+  rmSync("reports", { recursive: true, force: true });
+  const onSdkAlone = results.find(({ label }) => label === `ecp-sdk ${NEWEST} stdio`).report;
+  const sdkFaults = new Set(failedChecks(onSdkAlone).map(({ id }) => id));
+  for (const { label, release, library, report } of results) {
+    mkdirSync(join("reports", folderName(label)), { recursive: true });
+    if (report.grade) writeFileSync(join("reports", folderName(label), "badge.svg"), render(report, "badge"));
+    // An adapter has the SDK's faults too; their cases are kept once.
+    const own = failedChecks(report).filter(({ id }) => !library || !sdkFaults.has(id));
+    if (release === NEWEST) copyCases(label, own);
+  }
+  for (const transport of ["stdio", "http"]) writeBaseline(transport, results);
+  const reports = results.map(({ report }) => report);
+  for (const format of ["md", "html"]) writeFileSync(`reports/matrix.${format}`, renderMatrix(reports, format));
+}
+
+const labels = SUBJECTS.map(({ label }) => label);
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : labels;
+const unknown = chosen.find((label) => !labels.includes(label));
+if (unknown !== undefined) {
+  console.error(`No subject is labelled "${unknown}". The labels are:\n${labels.join("\n")}`);
+  process.exit(2);
+}
+for (const subject of SUBJECTS) {
+  if (chosen.includes(subject.label) || !existsSync(lastReportOf(subject.label))) await runSubject(subject);
+}
+writeReports(SUBJECTS.map((subject) => ({ ...subject, report: readReport(lastReportOf(subject.label)) })));
