@@ -97,6 +97,12 @@ export const envelopeFaults = [
       /^\{"jsonrpc":"2\.0","method":"agent\/no-such-method"/,
       sendError('{"code":-32601,"message":"Method not found"}'),
     ],
+    [
+      "answers-bad-notifications",
+      "answers a notification whose params are bad",
+      /^\{"jsonrpc":"2\.0","method":"agent\/step","params":\{\}\}$/,
+      sendError('{"code":-32602,"message":"Invalid params"}'),
+    ],
     ["empty-batch-echoed", "answers [] with []", /^\[\]$/, send("[]")],
     ["buffer-of-4-kib", "cuts each message off at 4 KiB", /^.{4097}/s, NOT_UNDERSTOOD],
     ["dies-at-depth-128", "exits on JSON deeper than 128 levels", /\[{128}|(\{"a":){128}/, CRASH],

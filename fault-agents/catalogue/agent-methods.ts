@@ -6,7 +6,7 @@ const naming = (version: string) => replying(/"protocol_version":"1.0"/, `"proto
 const handshake = (version: string) =>
   replying(/"error":.*/, `"result":{"name":"a","capabilities":{},"protocol_version":"${version}"}}`);
 const failing = (code = -32000) =>
-  replying(/"result":.*\}$/, `"error":{"code":${code},"message":"Something went wrong"}}`);
+  replying(/"result":.*\}$/s, `"error":{"code":${code},"message":"Something went wrong"}}`);
 
 /** Faults in ECP's own three methods. */
 export const methodFaults = [

@@ -35,7 +35,7 @@ export const oddities = [
       "odd-status-only",
       "answers a step with a status alone",
       STEP,
-      rewrite(/"result":\{"status".*\}$/, '"result":{"status":"paused"}}'),
+      rewrite(/"result":\{"status".*\}$/s, '"result":{"status":"paused"}}'),
       send(),
     ],
     ["odd-extra-members", "adds members of its own", ANY, rewrite(/^\{"jsonrpc"/, '{"took_ms":1,"jsonrpc"'), send()],

@@ -3,7 +3,7 @@ import { describe, isUnknownCall, mayBeRefused, replyTo } from "../../src/agent/
 import { parseErrorCodes } from "../../src/agent/record/pairing.js";
 import type { Call } from "../../src/agent/record/record.js";
 import { blocked, held, type Verdict } from "../../src/core/check.js";
-import { INVALID_REQUEST, isEcpMethod, METHOD_NOT_FOUND, RESET } from "../../src/protocol/rpc.js";
+import { INVALID_REQUEST, METHOD_NOT_FOUND, RESET } from "../../src/protocol/rpc.js";
 import {
   called,
   check,
@@ -18,7 +18,7 @@ import {
   should,
 } from "./judging.js";
 
-const isUnknown = (call: Call) => call.kind === "request" && !isEcpMethod(call.method);
+const hasOddName = ({ kind, method = "" }: Call) => kind === "request" && !/^[a-z]+\/[a-z-]+$/.test(method);
 const owing = (kind: Call["kind"]) => (call: Call) =>
   call.kind === kind && call.owes === "reply" && !mayBeRefused(call.exchange);
 
@@ -53,7 +53,9 @@ export const errorChecks = [
       "Only the exact name, in its own case, calls a method. Any other draws error -32601.",
     ),
     fix: "Look the whole name up in a table of your own methods. Do not match a prefix, ignore case, or reach into an object's built-in members.",
-    trigger: called((call) => isUnknown(call) && !/^[a-z]+\/[a-z-]+$/.test(call.method ?? "")),
+    trigger: called(hasOddName),
+    // Any other answer breaks jsonrpc/unknown-method, and the trigger claims that.
+    judge: eachCall(hasOddName, (call) => replyTo(call)?.code === METHOD_NOT_FOUND || undefined),
     cases: ({ request }) =>
       ["constructor", "__class__", "agent/reset2", "AGENT/RESET", 'agent/"quoted"\\é'].map((name) => [
         request(name, {}),

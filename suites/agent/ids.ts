@@ -1,10 +1,18 @@
 import { describe, replyTo } from "../../src/agent/record/calls.js";
 import type { Id } from "../../src/agent/record/id.js";
 import { dropsNumberId } from "../../src/agent/record/pairing.js";
+import type { AgentRecord } from "../../src/agent/record/record.js";
 import { called, check, eachCall, isSettled, jsonRpc, must, outcome, PRACTICE, should } from "./judging.js";
 
-const withId = (test: (id: Id) => boolean) =>
+const sentWith = (test: (id: Id) => boolean) =>
   called(({ kind, id }) => kind === "request" && id !== undefined && test(id));
+
+/** A wrong id breaks jsonrpc/same-id, and the trigger claims that. The evidence is an id that came back. */
+const withId = (test: (id: Id) => boolean) => (record: AgentRecord) => {
+  const echoed = record.replies.filter(({ id, call }) => id && id.key === call.id?.key && test(id));
+  const places = new Set(echoed.map(({ call }) => call.exchange.at));
+  return sentWith(test)(record).map(({ at, settled }) => ({ at, settled: settled && places.has(at) }));
+};
 const isOrdinaryString = ({ text }: Id) => /^"[\w.:-]{1,64}"$/.test(text);
 const isNegative = ({ text }: Id) => text.startsWith("-");
 
@@ -49,7 +57,7 @@ export const idChecks = [
     tier: "hardened",
     rule: should(PRACTICE, "A fractional or very large id comes back with the same value, or is refused with -32600."),
     fix: "If the id is a number, and not a whole one within ±9007199254740991, answer -32600 with a null id. Or echo its digits as they were written: a double rounds 9007199254740993, and turns 1e999 into Infinity.",
-    trigger: withId(({ type }) => type === "number"),
+    trigger: sentWith(({ type }) => type === "number"),
     judge: eachCall(
       ({ kind, id, owes }) => kind === "request" && id?.type === "number" && owes === "reply",
       (call, record) => {

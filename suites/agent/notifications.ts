@@ -21,7 +21,8 @@ export const notificationChecks = [
     tier: "strict",
     rule: must(jsonRpc("4.1"), "A notification, which has no id, is never answered, even if it fails."),
     fix: 'Send no reply to a valid request that has no "id" member: neither a result nor an error, even for an unknown method or bad params.',
-    trigger: called(({ kind }) => kind === "notification"),
+    // A crash on bad params belongs to params/some-reply.
+    trigger: called(({ kind, params }) => kind === "notification" && params === "good"),
     judge: eachCall(
       ({ kind, owes }) => kind === "notification" && owes === "nothing",
       (call, record) => {

@@ -2,7 +2,7 @@ import type { Cases } from "../../src/agent/check.js";
 import { isBinding } from "../../src/agent/record/calls.js";
 import { isArray, isObject } from "../../src/protocol/json.js";
 import { INITIALIZE, INVALID_PARAMS, INVALID_REQUEST, RESET, STEP } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, jsonRpc, must, PRACTICE, repliesWithError, should } from "./judging.js";
+import { called, check, eachCall, isSettled, jsonRpc, must, PRACTICE, repliesWithError, should } from "./judging.js";
 
 const badSteps: Cases = ({ request }) =>
   [undefined, {}, { input: 5 }, null, []].map((params) => [request(STEP, params)]);
@@ -14,6 +14,11 @@ export const paramsChecks = [
     rule: must(jsonRpc("5"), "A call with missing or wrong params still gets a valid reply."),
     fix: "Check params before you use them, and take absent ones for {}. If they are not an object, or a member that you need is missing or of the wrong type, answer -32602 with the request's id.",
     trigger: called(({ kind, params }) => (kind === "request" || kind === "notification") && params !== "good"),
+    // Silence, a crash or a malformed reply breaks a general rule, and the trigger claims that.
+    judge: eachCall(
+      ({ kind, params, replies }) => kind === "request" && params !== "good" && replies.length > 0,
+      ({ exchange }, record) => isSettled(exchange, record) || undefined,
+    ),
     cases: (send) => [
       ...badSteps(send),
       ...[null, [], "text"].map((params) => [send.request(RESET, params)]),

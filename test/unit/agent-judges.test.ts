@@ -29,6 +29,14 @@ t.test("a rule about something optional holds only once a reply has it", async (
   t.same(kindsOf(new Talk(), "version/lower-minor"), [], "an offer of 1.0 does not test the choice of a minor");
 });
 
+t.test("an id or a method's name is no evidence unless it got the right reply", async (t) => {
+  const settled = (reply) => checkOf("id/string").trigger(new Talk().ask(request('"a"', "agent/reset"), reply).record);
+  t.match(settled(result('"a"', true)), [{ settled: true }]);
+  t.match(settled(result(null, true)), [{ settled: false }]);
+  const named = (reply) => kindsOf(new Talk().ask(request(2, "AGENT/RESET"), reply), "jsonrpc/method-names");
+  t.same([named(error(2, -32601)), named(result(2, true))], [["held"], []]);
+});
+
 t.test("each fault in a result breaks one rule", async (t) => {
   const long = `"logs":"${"a".repeat(5000)}"`;
   for (const [members, ...broken] of [
