@@ -9,8 +9,10 @@ import { TRANSPORTS } from "../../src/protocol/roles.js";
 import { rank } from "../../src/report/tiers.js";
 import { agentChecks } from "../../suites/agent/index.js";
 import { faultAgent, plumbing } from "../support/agents.js";
+import { nodeCommand } from "../support/paths.js";
 import { withStatus } from "../support/reports.js";
 import { PLANTED } from "./planted/index.js";
+import { ROWS } from "./planted/rows.js";
 
 const timeout = 280_000;
 t.setTimeout(timeout);
@@ -33,6 +35,15 @@ const planted = [
     ["dies-of-hang-up", "http/client-hangs-up", "start"],
     ["exits-when-idle", "session/idle", "target", { idle: 1.5 }],
   ].map(([name, breaks, flag, options]) => ({ name, breaks, reach: { [flag]: plumbing(name), ...options } })),
+  ...ROWS.map(([breaks], row) => {
+    const command = nodeCommand("test/agent/planted/agent", String(row));
+    const isHttp = agentChecks.find(({ id }) => id === breaks).transport === "http";
+    return {
+      name: `row ${row}, for ${breaks}`,
+      breaks,
+      reach: isHttp ? { start: `${command} --http` } : { target: command },
+    };
+  }),
 ];
 
 /** It needs a manifest, so manifest.test.ts has its faulty agent. */
