@@ -10,6 +10,8 @@ export interface AgentCheck extends Check<AgentRecord> {
   cases?: Cases;
   /** Played to an agent that has not been initialized. Each may cost a launch. */
   firstCases?: Cases;
+  /** Played after a plain initialize, to an agent that has had no step, if one can be had. */
+  freshCases?: Cases;
   /** Why the rule does not apply to this agent, if it does not. */
   exempt?: (
     agent: Facts & {

@@ -6,14 +6,18 @@ import type { AgentTarget } from "./target.js";
 
 /**
  * Plays ahead, side by side, the cases that each need a new process. A case with no initialize shares its process with
- * one that has. Left out of the result is whatever met an agent that cannot run beside another.
+ * one that has, and a process that is then ready, and has had no step, takes one of the cases that need such an agent.
+ * Left out of the result is whatever met an agent that cannot run beside another.
  */
 export async function playFirstCases(
   testCases: ScriptedCase[],
   target: AgentTarget,
 ): Promise<Map<ScriptedCase, AgentTrial>> {
-  const initializing = testCases.filter(({ methods }) => methods.has(INITIALIZE));
-  const opening = testCases.filter((testCase) => !initializing.includes(testCase));
+  const initializing = testCases.filter(({ isBare, methods }) => isBare && methods.has(INITIALIZE));
+  const opening = testCases.filter(({ isBare, methods }) => isBare && !methods.has(INITIALIZE));
+  const { budget } = target.context;
+  // Played ahead, they could take the steps of a lower tier.
+  const needingFresh = budget.left < budget.promised ? [] : testCases.filter(({ isFresh }) => isFresh);
   const lanes = Array.from({ length: Math.max(initializing.length, opening.length) }, (_, index) =>
     [opening[index], initializing.at(-1 - index)].filter((testCase) => testCase !== undefined),
   );
@@ -26,6 +30,8 @@ export async function playFirstCases(
       if (session.isOver || !target.pay(testCase.moves)) break;
       await shared.play(testCase);
       await session.sendSentinel("normal");
+      const { isReady, steps } = session.conversation.history;
+      if (isReady && steps === 0 && lane.length === 1 && !session.isOver) lane.push(...needingFresh.splice(0, 1));
       if (testCase === lane.at(-1)) await session.drain();
       const trial = shared.takeTrial();
       // Whatever goes wrong here may come from a port or a lock that another process holds, so it is played again alone.

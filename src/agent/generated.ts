@@ -5,6 +5,7 @@ import { tally } from "../protocol/sum.js";
 import { Incomplete } from "../system/errors.js";
 import type { AgentCase, Move } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
+import { Corpus } from "./fuzz/corpus.js";
 import type { Features } from "./fuzz/features.js";
 import { type GeneratedCase, lifeOf, lifespan } from "./fuzz/traffic.js";
 import { whyLost } from "./healthy-run.js";
@@ -21,19 +22,23 @@ const IN_SUITE = {
 };
 /** One life in this many also sends what has failed before, in case another fault hides behind it. */
 const UNFILTERED_EVERY = 7;
+/** With a manifest, one life in this many gets the usual traffic, and the others this many cases from its inputs. */
+const WITH_MANIFEST = { usualEvery: 3, cases: 300 };
 
 export async function playGenerated(
   checks: readonly AgentCheck[],
   target: AgentTarget,
   triage: Triage<AgentCase, AgentRecord>,
 ): Promise<void> {
-  const { settings, results, emit, coverage, cost, warnings, budget } = target.context;
+  const { settings, results, emit, coverage, cost, warnings, budget, extras } = target.context;
   const isFuzz = settings.mode === "fuzz";
   const deadline = performance.now() + (settings.fuzzMs ?? Infinity);
   const oneAtATime = pLimit(1);
   let casesLeft = settings.runs ?? (isFuzz ? Infinity : IN_SUITE.cases);
   let stepsLeft = isFuzz || settings.runs !== undefined ? Infinity : IN_SUITE.steps;
   let [nextLife, played] = [0, 0];
+  const scenarios = isFuzz ? (settings.manifest?.scenarios ?? []) : [];
+  const corpus = scenarios.length > 0 ? new Corpus(scenarios, settings.seed, extras.evidence?.manifest) : undefined;
   const hasTime = () => performance.now() < deadline && target.lost === undefined;
 
   /** Leaves out what cannot be paid for, does not apply, or would only run into a known fault again. */
@@ -58,7 +63,10 @@ export async function playGenerated(
 
   const examine = async (shared: SharedSession, generated?: GeneratedCase) => {
     const trial = shared.takeTrial();
-    if (generated) tally(coverage.cases, generated.kind);
+    if (generated) {
+      tally(coverage.cases, generated.kind);
+      corpus?.learn(generated, trial.record);
+    }
     for (const { kind, method, exchange } of trial.record.calls) {
       const what = kind !== "request" ? kind : isEcpMethod(method) ? (method ?? "") : "unknown method";
       tally(coverage.messages, exchange.message.isBatch ? "item of a batch" : what);
@@ -66,8 +74,18 @@ export async function playGenerated(
     await oneAtATime(() => triage.examine(trial));
   };
 
-  const live = async (life: number, span: number) => {
-    const cases = lifeOf(settings.seed, life, target.facts, isFuzz ? {} : IN_SUITE.ruledOut);
+  const planOf = (life: number) => {
+    if (!isFuzz) return { span: casesLeft, cases: lifeOf(settings.seed, life, target.facts, IN_SUITE.ruledOut) };
+    const usualLife = corpus ? (life + 1) / WITH_MANIFEST.usualEvery - 1 : life;
+    return corpus && !Number.isInteger(usualLife)
+      ? { span: WITH_MANIFEST.cases, cases: corpus.lifeOf(life, target.facts.input) }
+      : { span: lifespan(usualLife), cases: lifeOf(settings.seed, usualLife, target.facts, {}) };
+  };
+
+  const live = async (life: number) => {
+    const { cases, span: wanted } = planOf(life);
+    const span = Math.min(casesLeft, wanted);
+    casesLeft -= span;
     let shared: SharedSession | undefined;
     for (let count = 0; count < span && hasTime(); count++) {
       const generated = cases.next().value;
@@ -83,7 +101,7 @@ export async function playGenerated(
           break;
         }
       }
-      await shared.play({ moves, isBare }, deadline);
+      await shared.play({ moves, isBare, where: generated.where }, deadline);
       await examine(shared, generated);
       emit({ type: "progress", phase: "fuzzing", detail: `${++played} cases, ${cost.messages} messages` });
     }
@@ -95,11 +113,7 @@ export async function playGenerated(
   };
 
   const work = async () => {
-    while (casesLeft > 0 && hasTime()) {
-      const span = Math.min(casesLeft, isFuzz ? lifespan(nextLife) : casesLeft);
-      casesLeft -= span;
-      await live(nextLife++, span);
-    }
+    while (casesLeft > 0 && hasTime()) await live(nextLife++);
   };
 
   if (isFuzz && settings.jobs > 1) await tryParallel(target);

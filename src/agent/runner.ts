@@ -1,3 +1,4 @@
+import type { Violation } from "../core/check.js";
 import type { Context } from "../core/context.js";
 import type { RoleRunner } from "../core/role.js";
 import { Triage } from "../core/triage.js";
@@ -7,6 +8,8 @@ import { Incomplete } from "../system/errors.js";
 import { type AgentCase, bytesOf } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
 import { playHealthyRun, whyLost } from "./healthy-run.js";
+import { ManifestRun } from "./manifest/run.js";
+import { nothingPlayedOf } from "./manifest/sample.js";
 import { noEvidence, withEvidence } from "./record/evidence.js";
 import { agentReproducer } from "./reproducer.js";
 import { scriptOf } from "./script.js";
@@ -23,7 +26,8 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
   const triage = new Triage(reproducer, context);
   const script = scriptOf(checks, target.facts);
   let survivor: SharedSession | undefined;
-  context.extras.evidence = noEvidence();
+  const manifest = settings.mode === "replay" ? undefined : settings.manifest;
+  context.extras.evidence = { ...noEvidence(), manifest: manifest ? nothingPlayedOf(manifest) : null };
 
   const needsStep = (check: AgentCheck) => {
     const testCases = script.filter(({ own }) => own === check);
@@ -59,7 +63,12 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       }
     },
 
-    runScripted: () => new ScriptedRun(target, triage, survivor).play(script),
+    async runScripted() {
+      const scripted = new ScriptedRun(target, triage, script, survivor);
+      // The user's own work comes first: a probe may bring down a server that cannot be restarted.
+      if (manifest) await new ManifestRun(manifest, target, triage, scripted.steps).play();
+      await scripted.play();
+    },
 
     async runGenerated() {
       if (settings.runs === 0 || target.lost !== undefined) return;
@@ -80,7 +89,8 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
             : whyLost(target),
         );
       context.extras.evidence &&= withEvidence(context.extras.evidence, record.calls);
-      await triage.examine({ record, case: saved, transport, origin: "replayed", fresh: true, own });
+      const where = ({ at }: Violation) => (saved.moves[at] ?? saved.moves.at(-1))?.where;
+      await triage.examine({ record, case: saved, transport, origin: "replayed", fresh: true, own, where });
       return undefined;
     },
 

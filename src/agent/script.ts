@@ -1,17 +1,20 @@
 import { INITIALIZE, STEP } from "../protocol/rpc.js";
 import { rank } from "../report/tiers.js";
 import { messages } from "./case/messages.js";
-import type { AgentCheck, Cases } from "./check.js";
+import type { AgentCheck } from "./check.js";
 import { readMessage } from "./record/message.js";
 import type { Facts } from "./record/record.js";
 import type { TestCase } from "./shared-session.js";
 
 const IDS_PER_CHECK = 100;
+const KINDS = ["cases", "firstCases", "freshCases"] as const;
 
 export interface ScriptedCase extends TestCase {
   own: AgentCheck;
   /** Equal for cases that differ only in their ids. Two checks may need the same case, and it is played once. */
   key: string;
+  /** It is played to an agent that has had no step. */
+  isFresh: boolean;
   steps: number;
   methods: Set<string | undefined>;
 }
@@ -20,14 +23,15 @@ export interface ScriptedCase extends TestCase {
 export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedCase[] {
   const { transport, input } = facts;
   let firstId = 0;
-  const casesOf = (own: AgentCheck, cases: Cases | undefined, isBare: boolean) => {
-    return (cases?.(messages((firstId += IDS_PER_CHECK), input), facts) ?? []).map((moves) => {
+  const casesOf = (own: AgentCheck, kind: (typeof KINDS)[number]) => {
+    return (own[kind]?.(messages((firstId += IDS_PER_CHECK), input), facts) ?? []).map((moves) => {
       const key = JSON.stringify(moves).replace(/id\\":\d{3,5}\b/g, "");
       const methods = moves.flatMap((move) => readMessage(move, transport).items.map(({ method }) => method));
       return {
         own,
         moves,
-        isBare,
+        isBare: kind === "firstCases",
+        isFresh: kind === "freshCases",
         key,
         steps: methods.filter((method) => method === STEP).length,
         methods: new Set(methods),
@@ -39,6 +43,6 @@ export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedC
     transport === "http" || isBare ? 0 : moves.some(({ close }) => close) ? 2 : methods.has(INITIALIZE) ? 1 : 0;
   return checks
     .filter((check) => (check.transport ?? transport) === transport)
-    .flatMap((check) => [...casesOf(check, check.cases, false), ...casesOf(check, check.firstCases, true)])
+    .flatMap((check) => KINDS.flatMap((kind) => casesOf(check, kind)))
     .sort((a, b) => lateness(a) - lateness(b) || rank(a.own.tier) - rank(b.own.tier));
 }

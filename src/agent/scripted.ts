@@ -23,21 +23,22 @@ export class ScriptedRun {
   constructor(
     private readonly target: AgentTarget,
     private readonly triage: Triage<AgentCase, AgentRecord>,
+    private readonly script: ScriptedCase[],
     private shared: SharedSession | undefined,
   ) {
     if (shared) shared.origin = "scripted";
   }
 
-  async play(script: ScriptedCase[]): Promise<void> {
-    const { target } = this;
-    const { results, emit, budget } = target.context;
-    const wanted = script.filter((testCase) => results.isOpen(testCase.own) && this.whyNot(testCase) === undefined);
-    budget.promised = sum([...new Map(wanted.map(({ key, steps }) => [key, steps])).values()]);
-    if (target.facts.transport === "stdio")
-      this.playedAhead = await playFirstCases(
-        wanted.filter(({ isBare }) => isBare),
-        target,
-      );
+  /** The steps that it will send, apart from confirmations. */
+  get steps(): number {
+    return sum(this.wanted().map(({ steps }) => steps));
+  }
+
+  async play(): Promise<void> {
+    const { target, script } = this;
+    const { results, emit, budget, settings } = target.context;
+    budget.promised = this.steps;
+    if (target.facts.transport === "stdio") this.playedAhead = await playFirstCases(this.wanted(), target);
 
     for (let queue = script; queue.length > 0;) {
       const deferred: ScriptedCase[] = [];
@@ -60,9 +61,17 @@ export class ScriptedRun {
       const testCase = script.find((candidate) => candidate.own === check && this.played.has(candidate.key));
       const lacksEvidence =
         results.isOpen(check) && results.exercised(check) === 0 && results.outcome(check).status === "blocked";
-      if (testCase && lacksEvidence && this.whyNot(testCase) === undefined && target.pay(testCase.moves))
-        await this.playApart(testCase);
+      if (!testCase || !lacksEvidence || this.whyNot(testCase) !== undefined) continue;
+      if (target.pay(testCase.moves)) await this.playApart(testCase);
+      else results.explainIfUnexercised(check, "blocked", budgetSpent(settings.maxSteps));
     }
+  }
+
+  /** The cases that are worth playing and can be played, each once. */
+  private wanted(): ScriptedCase[] {
+    const { results } = this.target.context;
+    const open = this.script.filter((testCase) => results.isOpen(testCase.own) && this.whyNot(testCase) === undefined);
+    return open.filter((testCase) => open.find(({ key }) => key === testCase.key) === testCase);
   }
 
   private async begin(testCase: ScriptedCase): Promise<void> {
@@ -87,7 +96,7 @@ export class ScriptedRun {
 
     const task = ahead
       ? this.triage.examine(ahead)
-      : testCase.isBare
+      : testCase.isBare || testCase.isFresh
         ? this.playApart(testCase)
         : this.playShared(testCase);
     if (!target.runsInParallel || (await within(target.waits.handOverMs(testCase.steps), task, signal))) return task;
@@ -143,7 +152,8 @@ export class ScriptedRun {
   private async playApart(testCase: ScriptedCase): Promise<void> {
     const { target } = this;
     const restart = !testCase.isBare || !testCase.methods.has(INITIALIZE);
-    const shared = new SharedSession(await target.open({ restart }), target, "scripted", "normal");
+    const isFresh = target.facts.transport === "stdio" || (restart && target.canRestart);
+    const shared = new SharedSession(await target.open({ restart }), target, "scripted", "normal", isFresh);
     const trial = await this.playTo(shared, testCase, !testCase.isBare);
     target.release(shared.session);
     if (trial) await this.triage.examine(trial);

@@ -14,6 +14,8 @@ export interface TestCase {
   /** It is played to an agent that has not been initialized. */
   isBare?: boolean;
   own?: Check<AgentRecord>;
+  /** The place in the user's manifest that it comes from. */
+  where?: string | undefined;
 }
 
 /** Cases that share one agent. It remembers where each began, so that a failure can be played again alone. */
@@ -59,8 +61,9 @@ export class SharedSession {
       input,
       moves: testCase?.isBare ? testCase.moves : [this.target.plain().initialize(), ...(testCase?.moves ?? [])],
     });
-    const isolate = ({ at }: Violation) => {
-      const testCase = testCases.findLast(({ from }) => from <= at);
+    const testCaseOf = ({ at }: Violation) => testCases.findLast(({ from }) => from <= at);
+    const isolate = (violation: Violation) => {
+      const testCase = testCaseOf(violation);
       return { case: caseOf(testCase), own: testCase?.own };
     };
     const record = session.take();
@@ -79,6 +82,7 @@ export class SharedSession {
       origin,
       fresh: this.isFresh && (isAlone || origin === "healthy"),
       own: last?.own,
+      where: (violation) => session.moves[violation.at]?.where ?? testCaseOf(violation)?.where,
       isolate: isAlone ? undefined : isolate,
     };
   }

@@ -7,10 +7,12 @@ import { idChecks } from "./ids.js";
 import { initializeChecks } from "./initialize.js";
 import { jsonChecks } from "./json.js";
 import { limitChecks } from "./limits.js";
+import { manifestChecks } from "./manifest.js";
 import { notificationChecks } from "./notifications.js";
 import { paramsChecks } from "./params.js";
 import { replyChecks } from "./replies.js";
 import { sessionChecks } from "./session.js";
+import { stateChecks } from "./state.js";
 import { stdioChecks } from "./stdio.js";
 import { stepInputChecks } from "./step-input.js";
 import { stepResultChecks } from "./step-result.js";
@@ -23,10 +25,12 @@ export const agentChecks: readonly AgentCheck[] = [
   ...idChecks,
   ...jsonChecks,
   ...initializeChecks,
+  ...manifestChecks,
   ...versionChecks,
   ...stepResultChecks,
   ...limitChecks,
   ...sessionChecks,
+  ...stateChecks,
   ...stepInputChecks,
   ...notificationChecks,
   ...paramsChecks,

@@ -41,7 +41,11 @@ t.test("two faults are each reported once, and shrinking keeps them apart", { ti
   const failures = brokenMusts(report).map((id) => checkIn(report, id));
   const textOf = (rule) => {
     const matching = failures.filter(({ id, broke }) => (broke?.id ?? id) === rule);
-    t.match(matching, [{ more: undefined }], rule);
+    t.strictSame(
+      matching.map(({ more }) => more),
+      [undefined],
+      rule,
+    );
     return JSON.stringify(movesIn(out, matching[0]));
   };
   t.match(textOf("jsonrpc/same-id"), String.raw`\"input\":\"\"`);

@@ -33,7 +33,9 @@ export async function shrinkCase(
       compact(pipelined && at < candidate.length - 1 ? { ...move, pipelined } : move),
     );
     const triggers = triggersOf(tidy);
-    const isPlainer = tidy.length > 0 && triggers.every((check) => allowed.includes(check));
+    // A step of the user's manifest has no triggers, so nothing else would keep the initialize in front of it.
+    const lacksInitialize = tidy.some(({ where }) => where) && tidy[0] && methodOf(tidy[0]) !== INITIALIZE;
+    const isPlainer = tidy.length > 0 && !lacksInitialize && triggers.every((check) => allowed.includes(check));
     const isAccepted = isPlainer && (await shrinking.attempt({ input, moves: tidy }));
     if (isAccepted) allowed = triggers;
     return isAccepted;
@@ -65,6 +67,7 @@ export async function shrinkCase(
   }
   for (let at = moves().length - 1; at >= 0; at--) {
     const current = () => moves()[at] ?? callOf(RESET);
+    if (current().where !== undefined) continue;
     const replace = (move: Move) => accepts(moves().with(at, move));
     await shrinkMove({ current, replace, plain: callOf(methodOf(current())), transport: facts.transport });
   }

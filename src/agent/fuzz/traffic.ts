@@ -7,8 +7,9 @@ import { type Delivery, deliveryOf } from "./delivery.js";
 import { type Features, features as anyFeatures, weighted } from "./features.js";
 
 export interface GeneratedCase {
-  kind: "opening" | "one message" | "short sequence" | "long run";
+  kind: "opening" | "one message" | "short sequence" | "long run" | "from the manifest" | "varied from the manifest";
   moves: Move[];
+  where?: string;
 }
 
 /** How many cases share one draw of features. */
@@ -29,17 +30,9 @@ export function* lifeOf(
 ): Generator<GeneratedCase, never> {
   let id = 1000;
   const nextId = () => id++;
-  const draw = <Value>(arbitrary: fc.Arbitrary<Value>, numRuns: number, ...purpose: unknown[]) =>
-    fc.sample(fc.noBias(arbitrary), {
-      numRuns,
-      seed: createHash("sha256")
-        .update([seed, life, ...purpose].join())
-        .digest()
-        .readInt32BE(),
-    });
 
   for (let stretch = 0; ; stretch++) {
-    for (const drawn of draw(anyFeatures, 1, stretch, "features")) {
+    for (const drawn of draw(anyFeatures, 1, seed, life, stretch, "features")) {
       const features = { ...drawn, ...ruledOut };
       const testCase = fc.tuple(bodyOf(features, facts.input, facts.transport), deliveryOf(features, facts.transport));
       const toMoves = (pattern: Pattern) => pattern.map(([body, deliver]) => deliver(body(nextId)));
@@ -47,7 +40,7 @@ export function* lifeOf(
       if (stretch === 0 && ruledOut.initializes !== false) {
         // Half of all lives begin with the plain initialize, which the caller sends.
         const opening = fc.tuple(fc.array(testCase, { maxLength: 2 }), openingOf(features), fc.nat(5));
-        for (const [early, initialize, roll] of draw(opening, 1, "opening")) {
+        for (const [early, initialize, roll] of draw(opening, 1, seed, life, "opening")) {
           if (roll < 3)
             yield { kind: "opening", moves: [...toMoves(roll === 0 ? early : []), { send: initialize(nextId) }] };
         }
@@ -62,13 +55,19 @@ export function* lifeOf(
           ),
         ],
       );
-      for (const [pattern, length] of draw(shape, STRETCH, stretch)) {
+      for (const [pattern, length] of draw(shape, STRETCH, seed, life, stretch)) {
         const first = toMoves(pattern);
         if (length === 1) yield { kind: first.length === 1 ? "one message" : "short sequence", moves: first };
         else yield { kind: "long run", moves: longRun(first, () => toMoves(pattern), length, facts) };
       }
     }
   }
+}
+
+/** Values that follow from the parts of their seed alone. */
+export function draw<Value>(arbitrary: fc.Arbitrary<Value>, numRuns: number, ...parts: (string | number)[]): Value[] {
+  const seed = createHash("sha256").update(parts.join()).digest().readInt32BE();
+  return fc.sample(fc.noBias(arbitrary), { numRuns, seed });
 }
 
 /** Repeats a pattern. Its cuts are made the first time only, and large or slow messages make it shorter. */

@@ -1,0 +1,173 @@
+import type { Triage } from "../../core/triage.js";
+import { sum } from "../../protocol/sum.js";
+import { STEP } from "../../protocol/rpc.js";
+import type { Manifest } from "../../validate/read-manifest.js";
+import { messages } from "../case/messages.js";
+import type { AgentCase, Move } from "../case/move.js";
+import { withPlantedWord } from "../case/planted-word.js";
+import { whyLost } from "../healthy-run.js";
+import type { AgentRecord } from "../record/record.js";
+import { type AgentTrial, SharedSession, type TestCase } from "../shared-session.js";
+import type { AgentTarget } from "../target.js";
+import { nothingPlayedOf, type SampledScenario, sampleOf } from "./sample.js";
+
+/** Steps that are kept for confirming failures: a share of those that are free, up to a limit. */
+const KEPT = { share: 1 / 5, most: 20 };
+/** This many turns make a small case as they are, and are enough to plant a word in. */
+const FEW_TURNS = 4;
+/** Each costs a whole --timeout, and the first has been reported. */
+const MOST_STALLS = 3;
+/** A dataset is left once this many agents have died of its rows. */
+const MOST_LOSSES = 3;
+/** After the id of the opening initialize. */
+const FIRST_ID = 2;
+
+/** Plays a manifest's scenarios as a runtime would: each on a fresh agent, step by step, up to the first error. */
+export class ManifestRun {
+  private readonly progress;
+  private stalls = 0;
+
+  constructor(
+    private readonly manifest: Manifest,
+    private readonly target: AgentTarget,
+    private readonly triage: Triage<AgentCase, AgentRecord>,
+    /** The steps that the scripted checks will need afterwards. */
+    private readonly scriptedSteps: number,
+  ) {
+    this.progress = target.context.extras.evidence?.manifest ?? nothingPlayedOf(manifest);
+  }
+
+  async play(): Promise<void> {
+    const { manifest, target, scriptedSteps } = this;
+    const { budget, settings, emit, warnings } = target.context;
+    const { needs } = manifest;
+    if (needs.length > 0) await this.playWhole({ moves: [{ ...target.plain().initialize(), needs }], isBare: true });
+    if (target.isUnanswered(STEP)) return;
+
+    const free = Math.max(0, budget.left - scriptedSteps);
+    const allowance = free - Math.min(KEPT.most, Math.floor(free * KEPT.share));
+    const sample = sampleOf(manifest.scenarios, allowance, settings.seed);
+    budget.promised = scriptedSteps + sum(sample.map(({ steps }) => steps.length));
+    for (const [index, scenario] of sample.entries()) {
+      emit({ type: "progress", phase: "checking", detail: `${index + 1}/${sample.length} ${scenario.where}` });
+      const promisedAfter = budget.promised - scenario.steps.length;
+      const send = messages(FIRST_ID, target.facts.input);
+      const moves = scenario.steps.map(({ input, where }) => ({ ...send.step(input), where }));
+      await (scenario.isDataset ? this.playDataset(moves) : this.playConversation(moves));
+      budget.promised = promisedAfter;
+    }
+    for (const testCase of stateCasesOf(sample, target)) {
+      // As many again are left for a rerun.
+      if (this.canAfford(2 * target.stepsOf(testCase.moves))) await this.playWhole(testCase);
+    }
+
+    if (this.stalls >= MOST_STALLS) warnings.add(`The manifest was left after ${MOST_STALLS} steps that timed out.`);
+    if (sample.length === 0 && manifest.scenarios.length > 0 && settings.maxSteps > 0)
+      warnings.add(`--max-steps ${settings.maxSteps} leaves no steps for the manifest, after those of the checks.`);
+  }
+
+  /** The rows do not depend on each other, so an error ends nothing, and another agent takes over from one that is lost. */
+  private async playDataset(moves: Move[]): Promise<void> {
+    let shared: SharedSession | undefined;
+    let losses = 0;
+    for (const [index, move] of moves.entries()) {
+      if (losses >= MOST_LOSSES || !this.canAfford(1)) break;
+      if (!shared?.isOpen) shared = await this.open();
+      if (!shared) return;
+      const trial = await this.playStep(shared, move);
+      this.count(index);
+      if (trial.record.ending) losses++;
+      await this.triage.examine(trial);
+      if (!shared.isOpen) this.target.release(shared.session);
+    }
+    if (shared) await this.close(shared);
+  }
+
+  private async playConversation(moves: Move[], examined = 0): Promise<void> {
+    // Confirmations may have used more steps than were kept for them.
+    const shared = this.canAfford(moves.length) ? await this.open() : undefined;
+    if (!shared) return;
+    for (const [index, move] of moves.entries()) {
+      // Confirming a failure ends an agent that cannot run beside another.
+      if (!shared.isOpen) return this.playConversation(moves, index);
+      if (!this.canAfford(1)) break;
+      const trial = await this.playStep(shared, move);
+      const isError = trial.record.replies.some((reply) => reply.isError && reply.call.exchange.move === move);
+      const hasFailed = isError || !shared.isOpen;
+      if (index >= examined) this.count(index);
+      // An error means something only after the turns that led to it.
+      const fresh = this.target.facts.transport === "stdio";
+      const whole = isError || index < FEW_TURNS ? { ...trial, isolate: undefined, fresh } : undefined;
+      if (index >= examined || hasFailed) await this.triage.examine(whole ?? trial);
+      if (hasFailed) break;
+    }
+    await this.close(shared);
+  }
+
+  private async playStep(shared: SharedSession, move: Move): Promise<AgentTrial> {
+    const { budget } = this.target.context;
+    budget.take(1);
+    budget.promised--;
+    await shared.play({ moves: [move], where: move.where });
+    const trial = shared.takeTrial();
+    if (trial.record.ending?.cause === "stalled") this.stalls++;
+    return trial;
+  }
+
+  private count(index: number): void {
+    this.progress.steps.played++;
+    if (index === 0) this.progress.scenarios.played++;
+  }
+
+  private async playWhole(testCase: TestCase): Promise<void> {
+    const shared = await this.open(testCase.isBare);
+    if (!shared || !this.target.pay(testCase.moves)) return;
+    await shared.play(testCase);
+    await this.close(shared);
+  }
+
+  private async open(isBare = false): Promise<SharedSession | undefined> {
+    const { target } = this;
+    if (target.lost !== undefined || this.stalls >= MOST_STALLS) return undefined;
+    const shared = new SharedSession(await target.open(), target, "scripted", "normal");
+    if (isBare || (await shared.initialize())) return shared;
+    target.lost = whyLost(target);
+    // A server that cannot be restarted is still suffering from an earlier step, which has been blamed already.
+    if (target.canRestart) await this.triage.examine(shared.takeTrial());
+    return undefined;
+  }
+
+  private async close(shared: SharedSession): Promise<void> {
+    if (shared.isOpen) {
+      await shared.session.sendSentinel("normal");
+      await shared.session.drain();
+    }
+    const trial = shared.takeTrial();
+    this.target.release(shared.session);
+    await this.triage.examine(trial);
+  }
+
+  private canAfford(steps: number): boolean {
+    return steps <= this.target.context.budget.left - this.scriptedSteps;
+  }
+}
+
+/**
+ * Some state is kept, and shown, only on the user's own paths. So the longest conversation is played with a word
+ * planted in it, and after the state is cleared, backwards: a turn that asks then comes before the one that tells.
+ */
+function stateCasesOf(sample: SampledScenario[], { facts }: AgentTarget): TestCase[] {
+  const [longest] = sample.filter(({ isDataset }) => !isDataset).sort((a, b) => b.steps.length - a.steps.length);
+  if (!longest || longest.steps.length < 2) return [];
+  const inputs = longest.steps.slice(0, FEW_TURNS).map(({ input }) => input);
+  const send = messages(FIRST_ID, facts.input);
+  const clearings = facts.transport === "http" ? [send.reset, send.initialize] : [send.reset];
+  return clearings.map((clear) => ({
+    moves: [
+      ...inputs.map((input) => send.step(withPlantedWord(input))),
+      clear(),
+      ...inputs.toReversed().map((input) => send.step(input)),
+    ],
+    where: `${longest.where}, with a word planted in its turns`,
+  }));
+}
