@@ -2,7 +2,7 @@ import type { AgentCheck } from "../../src/agent/check.js";
 import { describe, isAnswered, isMisreadCode, isOpen, isValidCall, replyTo } from "../../src/agent/record/calls.js";
 import { hasNoId } from "../../src/agent/record/pairing.js";
 import type { Call, Exchange, Reply, AgentRecord } from "../../src/agent/record/record.js";
-import { held, type Occurrence, skip, type Verdict, type Violation } from "../../src/core/check.js";
+import { blocked, held, type Occurrence, skip, type Verdict, type Violation } from "../../src/core/check.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
 
@@ -11,8 +11,8 @@ export { ecp, jsonRpc, must, PRACTICE, REFERENCE, should } from "../../src/core/
 export const check = (declaration: AgentCheck): AgentCheck => declaration;
 
 export type Complaint = Omit<Violation, "kind" | "at">;
-/** True: the rule held. Undefined: this says nothing about it. A skip counts only if nothing else ever does. */
-export type Opinion = Complaint | true | undefined | { skipped: string };
+/** True: the rule held. Undefined: this says nothing about it. The last two give the status of a rule that never holds. */
+export type Opinion = Complaint | true | undefined | { skipped: string } | { blocked: string };
 type Test<Thing> = (thing: Thing, record: AgentRecord) => boolean;
 type Assess<Thing> = (thing: Thing, record: AgentRecord) => Opinion;
 
@@ -33,6 +33,7 @@ function judgeOf<Thing>(thingsIn: (record: AgentRecord) => Thing[], exchangeOf: 
 function verdictOf(opinion: NonNullable<Opinion>, { at, calls }: Exchange): Verdict {
   if (opinion === true) return held;
   if ("skipped" in opinion) return skip(opinion.skipped);
+  if ("blocked" in opinion) return blocked(opinion.blocked);
   // A reply that is still on its way may show that this one was for another message.
   const isAmbiguous = calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
   return { kind: "violated", at, ...opinion, ...(isAmbiguous && { provisional: true }) };

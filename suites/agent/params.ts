@@ -40,9 +40,9 @@ export const paramsChecks = [
         isBinding(call) &&
         call.exchange.before.isReady &&
         !call.exchange.isCrowded &&
-        !call.exchange.message.isBatch &&
-        call.replies.length > 0,
+        !call.exchange.message.isBatch,
       (call, record) => {
+        if (call.replies.length === 0) return { blocked: "It needs a reply to bad params: see params/some-reply." };
         const params = call.members?.params;
         const isStructured = params === undefined || isObject(params) || isArray(params);
         return (isStructured ? repliesWithError(INVALID_PARAMS) : repliesWithError(INVALID_PARAMS, INVALID_REQUEST))(

@@ -93,6 +93,12 @@ t.test("a fractional or very large id may be echoed or refused", async (t) => {
     t.same(new Talk().ask(request(id, "agent/reset"), reply).broken, broken, `${id}: ${reply}`);
 });
 
+t.same(
+  new Talk().ask(request(2, "nope", "[1]"), error(2, -32602)).broken,
+  [],
+  "params may be refused before the method is looked up",
+);
+
 t.test("initialize", async (t) => {
   const first = (move, reply) => new Talk({ initialize: false }).ask(move, reply).broken;
   const naming = (version) => result(1, `{"name":"a","capabilities":{},"protocol_version":"${version}"}`);

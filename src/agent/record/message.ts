@@ -87,10 +87,8 @@ function toItem(members: unknown, id: Id | undefined): Item {
 function judgeParams(method: string, params: unknown): NonNullable<Item["params"]> {
   if (params === undefined) return method === STEP ? "bad" : method === INITIALIZE ? "doubtful" : "good";
   if (params === null) return method === STEP ? "bad" : "doubtful";
-  if (isArray(params)) {
-    if (method === STEP) return params.length === 0 ? "bad" : "doubtful";
-    return method === INITIALIZE || method === RESET ? "doubtful" : "good";
-  }
+  // A server whose methods all take an object may say so before it looks the method up.
+  if (isArray(params)) return method === STEP && params.length === 0 ? "bad" : "doubtful";
   if (!isObject(params)) return "bad";
   if (method === STEP) return typeof params.input === "string" ? "good" : "bad";
   if (method !== INITIALIZE) return "good";
