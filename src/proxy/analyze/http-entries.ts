@@ -5,7 +5,7 @@ import type { Exchange } from "../../agent/record/record.js";
 import { whyUnreachable } from "../../agent/unreachable.js";
 import { shorten } from "../../protocol/json.js";
 import { bytesIn, type Entry, type EntryOf, type RequestHead } from "../recording.js";
-import { type EntryReader, noteWaiting, TOO_COMPLEX } from "./entry-reader.js";
+import { describeGivingUp, ENDS_UNANSWERED, type EntryReader, TOO_COMPLEX } from "./entry-reader.js";
 import type { RecordedSession } from "./recorded-session.js";
 import type { Remarks } from "./remarks.js";
 
@@ -31,7 +31,7 @@ export class HttpEntries implements EntryReader {
 
   finish(): void {
     const { session } = this;
-    noteWaiting(session.waiting, "the recording ended", 0, session, this.remarks);
+    for (const exchange of session.waiting) this.remarks.show(session.whereIs(exchange), ENDS_UNANSWERED);
     session.flush();
   }
 
@@ -76,7 +76,8 @@ export class HttpEntries implements EntryReader {
     if (unclosed && !unclosed.flaw) session.conversation.receive({ ...unclosed, flaw: "unclosed" }, exchange);
     const isLost = !http || !isAnswered(exchange);
     const detail = error === undefined ? answerTo(exchange) : `the connection failed: ${error}`;
-    if (isLost && by === "runtime") noteWaiting([exchange], "it closed the connection", atMs, session, remarks);
+    if (isLost && by === "runtime")
+      remarks.show(session.whereIs(exchange), describeGivingUp(exchange, "it closed the connection", atMs));
     else if (isLost) exchange.loss = { cause: "unanswered", detail, provisional: false };
 
     const isLimited = http?.status === TOO_MANY_REQUESTS;

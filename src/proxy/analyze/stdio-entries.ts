@@ -5,7 +5,7 @@ import { whyUnreachable } from "../../agent/unreachable.js";
 import { shorten } from "../../protocol/json.js";
 import { describeExit, type Exit } from "../../system/exit.js";
 import { bytesIn, type Entry, type EntryOf } from "../recording.js";
-import { type EntryReader, noteWaiting, TOO_COMPLEX } from "./entry-reader.js";
+import { describeGivingUp, ENDS_UNANSWERED, type EntryReader, TOO_COMPLEX } from "./entry-reader.js";
 import type { RecordedSession } from "./recorded-session.js";
 import type { Remarks } from "./remarks.js";
 
@@ -38,7 +38,7 @@ export class StdioEntries implements EntryReader {
     this.last = entry;
     if (entry.event === "sent") this.send(entry);
     else if (entry.event === "received") this.receive(entry);
-    else if (entry.event === "runtime-left") this.leave(`the runtime ${entry.how}`, false, entry.at_ms);
+    else if (entry.event === "runtime-left") this.leave(`it ${entry.how}`, false, entry.at_ms);
     else if (entry.event === "signal") this.leave(`the proxy got ${entry.name}`, true, entry.at_ms);
     else if (entry.event === "stdout-closed" || entry.event === "exit") {
       if (!this.left) this.ended ??= { atMs: entry.at_ms };
@@ -60,7 +60,7 @@ export class StdioEntries implements EntryReader {
       if (conversation.ending) conversation.assignLosses(conversation.ending);
       for (const exchange of waiting) session.close(exchange, { judged: true });
     } else {
-      if (!this.left) noteWaiting(waiting, "the recording ended", this.last?.at_ms ?? 0, session, remarks);
+      if (!this.left) for (const exchange of waiting) remarks.show(session.whereIs(exchange), ENDS_UNANSWERED);
       if (unendedLine !== undefined) remarks.show(this.name, `stdout had text that no newline ends: ${unendedLine}`);
     }
     session.flush(ended?.exit);
@@ -87,7 +87,9 @@ export class StdioEntries implements EntryReader {
   }
 
   private leave(how: string, isSignal: boolean, atMs: number): void {
-    if (!this.left && !this.ended) noteWaiting(this.session.waiting, how, atMs, this.session, this.remarks);
+    const { session, remarks } = this;
+    const givenUp = this.left || this.ended ? [] : session.waiting;
+    for (const exchange of givenUp) remarks.show(session.whereIs(exchange), describeGivingUp(exchange, how, atMs));
     if (!this.left?.isSignal) this.left = { how, isSignal };
   }
 

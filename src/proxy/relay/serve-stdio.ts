@@ -9,6 +9,7 @@ import type { Injection, Injector } from "./injector.js";
 import { isReply } from "./is-reply.js";
 import type { Recorder } from "./recorder.js";
 import { PASSED_SIGNALS, type StdioAgent, STOP_SIGNALS } from "./stdio-agent.js";
+import { whenWrapperEnds } from "./wrapper.js";
 
 /** An exit closes stdout and gives a status at once, but the two reach the proxy one after the other. */
 const EXIT_LAG_MS = 50;
@@ -88,13 +89,7 @@ class StdioRelay {
         if (isStop) this.gone.abort();
       });
     }
-    // A runtime that starts its target through a shell may stop only that shell.
-    let parent = process.ppid;
-    agent.stdout.prependListener("data", () => {
-      if (parent === process.ppid) return;
-      parent = process.ppid;
-      recorder.note({ event: "runtime-left", how: "stopped the target" });
-    });
+    whenWrapperEnds(() => recorder.note({ event: "runtime-left", how: "stopped its target" }));
   }
 
   private plainOutput(): Writable {

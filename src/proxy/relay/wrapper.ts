@@ -1,0 +1,29 @@
+import { existsSync, readFileSync, readlinkSync } from "node:fs";
+
+const POLL_MS = 50;
+
+/**
+ * Calls back when the process that the runtime started has ended. That is often a shell or npx around the proxy, and a
+ * runtime that gives up may stop only that, so the proxy gets neither a signal nor the end of its input.
+ */
+export function whenWrapperEnds(callback: () => void): void {
+  const parent = process.ppid;
+  const wrapper = outermostWithOurInput(process.pid);
+  const timer = setInterval(() => {
+    if (process.ppid === parent && (wrapper === process.pid || existsSync(`/proc/${wrapper}`))) return;
+    clearInterval(timer);
+    callback();
+  }, POLL_MS).unref();
+}
+
+/** Only Linux can tell. */
+function outermostWithOurInput(pid: number): number {
+  try {
+    const parent = Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
+    return readlinkSync(`/proc/${parent}/fd/0`) === readlinkSync("/proc/self/fd/0")
+      ? outermostWithOurInput(parent)
+      : pid;
+  } catch {
+    return pid;
+  }
+}
