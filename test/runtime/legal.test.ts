@@ -19,7 +19,7 @@ const troubleIn = ({ checks }) =>
 
 t.test("the example runtime is hardened, and every check is put to the test", { timeout }, async (t) => {
   const target = (await plantedRuntimes(scratch(t)))();
-  const report = await run({ role: "runtime", target, require: "hardened" });
+  const report = await run({ role: "runtime", target, require: "hardened", llmJudge: true });
   t.same(withStatus(report, "fail", "blocked", "error", "skip"), []);
   t.match(report, { grade: "hardened", exit_code: 0, protocol_version: "1.0", label: "example-runtime 1.0.0" });
   t.same(

@@ -12,7 +12,13 @@ const runtimeThat = await plantedRuntimes(scratch(t));
 const limit = pLimit(3);
 
 async function check(t, { name, caughtBy }) {
-  const report = await run({ role: "runtime", target: runtimeThat(name), only: caughtBy, runtimeTimeout: 1 });
+  const report = await run({
+    role: "runtime",
+    target: runtimeThat(name),
+    only: caughtBy,
+    runtimeTimeout: 1,
+    llmJudge: true,
+  });
   const missed = report.checks.filter(({ status }) => status !== "fail").map(({ id, message }) => `${id}: ${message}`);
   t.same(withStatus(report, "fail").sort(), caughtBy.toSorted(), `a runtime that ${name}`, { missed });
 }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
-import { handshake } from "../case/builders.js";
+import { equals, handshake, passing, saying } from "../case/builders.js";
 import { expectedFor } from "../case/model.js";
-import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
+import { type Plan, SAVED_FORMS, type ScenarioPlan, type StepPlan } from "../case/plan.js";
 import { asSaved, faultsFor, faultyStep, FEATURES, legalStep, type Palette, sometimes } from "./steps.js";
 import { TEXT_KINDS, textOf } from "./texts.js";
 
@@ -77,6 +77,45 @@ function budgetLaunch({ transport }: Palette): fc.Arbitrary<Plan[]> {
   return some(fc.record({ steps }), 1, 3).map((scenarios) => [{ transport, scenarios, budget: 1 }]);
 }
 
+function datasetLaunch({ transport, texts }: Palette): fc.Arbitrary<Plan[]> {
+  // CSV has no agreed way to carry a control character or a lone CR.
+  const text = textOf(texts.filter((kind) => kind !== "controls" && kind !== "anything")).map((each) =>
+    each.replaceAll("\r", "r"),
+  );
+  const row = fc.tuple(text, text, sometimes(true, text), fc.nat(4)).map(([question, output, wrong, draw]) => ({
+    ...(draw === 0 ? saying(output) : saying(output, equals(wrong ?? output))),
+    text: question,
+  }));
+  const forms = half(SAVED_FORMS);
+  return fc
+    .constantFrom("csv" as const, "jsonl" as const)
+    .chain((dataset) =>
+      some(fc.record({ dataset: fc.constant(dataset), savedAs: forms, steps: some(row, 1, 6) }), 1, 2),
+    )
+    .map((scenarios) => [{ transport, scenarios }]);
+}
+
+function targetLaunch({ transport }: Palette): fc.Arbitrary<Plan[]> {
+  const piece = fc.constantFrom(
+    "a",
+    "agent.py",
+    " ",
+    "'",
+    '"',
+    "$HOME",
+    "%s",
+    "%20",
+    "{a}",
+    "--x=",
+    "+",
+    "../",
+    "é",
+    "日",
+  );
+  const word = some(piece, 0, 4).map((pieces) => pieces.join(""));
+  return some(word, 1, 5).map((targetWords) => [{ transport, scenarios: [{ steps: [passing] }], targetWords }]);
+}
+
 /** The cases of a seed's nth launch. Without `mayWait`, none of them waits for a timeout or has a launch to itself. */
 export function generateLaunch(seed: number, index: number, mayWait: boolean): Plan[] {
   const launches = palettes.chain((colours) => {
@@ -85,6 +124,8 @@ export function generateLaunch(seed: number, index: number, mayWait: boolean): P
       { weight: 12, arbitrary: mixedLaunch(palette, mayWait) },
       { weight: mayWait ? 3 : 0, arbitrary: handshakeLaunch(palette) },
       { weight: mayWait ? 1 : 0, arbitrary: budgetLaunch(palette) },
+      { weight: mayWait ? 2 : 0, arbitrary: datasetLaunch(palette) },
+      { weight: mayWait ? 1 : 0, arbitrary: targetLaunch(palette) },
     );
   });
   const own = createHash("sha256").update(`${seed} ${index}`).digest().readInt32LE();

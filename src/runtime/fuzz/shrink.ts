@@ -19,6 +19,8 @@ export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
   await focus(shrinking, attempt);
   await dropItems(scenariosOf(), (scenarios) => attempt({ scenarios }));
   if (shrinking.best.budget !== undefined) await attempt({ budget: undefined });
+  if (shrinking.best.targetWords && !(await attempt({ targetWords: undefined })))
+    await shrinkJson(shrinking.best.targetWords, (words) => attempt({ targetWords: words as string[] }));
   for (const pass of [dropSteps, plainSteps, smallSteps]) {
     for (let at = 0; at < scenariosOf().length; at++) await pass(() => scenariosOf()[at] ?? { steps: [] }, replace(at));
   }
@@ -49,6 +51,7 @@ const fails = (step: StepPlan) => isFatal(step, "step");
 async function dropSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
   await dropItems(current().steps, (steps) => accepts({ ...current(), steps }));
   await dropMembers(current(), ["name", "initialize"], accepts);
+  await dropItems(current().savedAs ?? [], (savedAs) => accepts({ ...current(), savedAs }));
 }
 
 /** What is left of the plan decides the tier of the finding, so nothing exotic may stay that need not. */

@@ -5,13 +5,24 @@ import type { Fault } from "../../../fault-agents/fault.js";
 import type { Framing } from "../../../fault-agents/reply-spec.js";
 import type { JsonObject } from "../../protocol/json.js";
 import type { Transport } from "../../protocol/roles.js";
-import { PLACES } from "../case/builders.js";
+import { FOREIGN_NAMES, PLACES, under } from "../case/builders.js";
 import { stalls, waitsIn } from "../case/model.js";
 import { CONDITIONS, type Grader, type StepPlan, TEXT_FIELDS } from "../case/plan.js";
 import { membersOf, objectsIn } from "../record/outcomes.js";
 import { length, type TextKind, textOf, word } from "./texts.js";
 
-export const FEATURES = ["inputs", "lengths", "members", "tools", "graders", "cuts", "framing", "oddities"] as const;
+export const FEATURES = [
+  "inputs",
+  "lengths",
+  "members",
+  "tools",
+  "graders",
+  "cuts",
+  "framing",
+  "oddities",
+  "repeats",
+  "foreign names",
+] as const;
 
 /** What one launch draws on. */
 export interface Palette {
@@ -48,26 +59,46 @@ function jsonOf(text: fc.Arbitrary<string>): fc.Arbitrary<unknown> {
 function legalResult({ texts, features }: Palette): fc.Arbitrary<JsonObject> {
   const [text, varied] = [textOf(texts), features.includes("members")];
   const orNull = <Value>(value: fc.Arbitrary<Value>) => sometimes(varied, fc.option(value, { freq: 4 }), 3);
-  const call = fc.record({
-    name: toolName,
-    arguments: fc.option(fc.dictionary(name, jsonOf(text), { maxKeys: 3 }), { nil: undefined }),
-  });
-  return fc.record({
-    status: varied ? fc.constantFrom("done", "done", "paused") : fc.constant("done"),
-    public_output: varied ? fc.oneof(text, text, text, fc.constantFrom(null, "", undefined)) : text,
-    evaluation_context: orNull(text),
-    private_thought: orNull(text),
-    logs: orNull(text),
-    tool_calls: features.includes("tools") ? fc.array(call, { maxLength: 3 }) : orNull(fc.constant([])),
-    usage: orNull(fc.record({ input_tokens: count, output_tokens: count, total_tokens: count }, { requiredKeys: [] })),
-    extra: sometimes(varied, jsonOf(text), 6),
-  });
+  const foreign = (names: string[], value: fc.Arbitrary<unknown>) =>
+    sometimes(features.includes("foreign names"), fc.tuple(fc.constantFrom(...names), value), 5).map(
+      (member) => member && under([member[0]], member[1]),
+    );
+  const args = fc.dictionary(name, jsonOf(text), { maxKeys: 3 });
+  const call = together(
+    fc.record({ name: toolName, arguments: fc.option(args, { nil: undefined }) }),
+    foreign(FOREIGN_NAMES.arguments, args),
+  );
+  const usage = together(
+    fc.record({ input_tokens: count, output_tokens: count, total_tokens: count }, { requiredKeys: [] }),
+    foreign(FOREIGN_NAMES.counts, count),
+  );
+  const maybeEmpty = fc.oneof(text, text, text, fc.constant(""));
+  return together(
+    fc.record({
+      status: varied ? fc.constantFrom("done", "done", "paused") : fc.constant("done"),
+      public_output: varied ? fc.oneof(text, text, text, fc.constantFrom(null, "", undefined)) : text,
+      evaluation_context: orNull(maybeEmpty),
+      private_thought: orNull(maybeEmpty),
+      logs: orNull(text),
+      tool_calls: features.includes("tools") ? fc.array(call, { maxLength: 3 }) : orNull(fc.constant([])),
+      usage: orNull(usage),
+      extra: sometimes(varied, jsonOf(text), 6),
+    }),
+    foreign(FOREIGN_NAMES.text, text),
+  );
+}
+
+function together(...parts: fc.Arbitrary<JsonObject | undefined>[]): fc.Arbitrary<JsonObject> {
+  return fc.tuple(...parts).map((objects) => Object.fromEntries(objects.flatMap((each) => Object.entries(each ?? {}))));
 }
 
 /** Hits and near misses, cut from the result itself. */
 function graderFor(result: JsonObject, { texts, features }: Palette): fc.Arbitrary<Grader> {
+  const filled = TEXT_FIELDS.filter((field) => field === "public_output" || result[field]);
+  // What a grader would find if it fell back to another member.
+  const elsewhere = Object.values(result).filter((member) => typeof member === "string");
   const onText = fc
-    .constantFrom(...TEXT_FIELDS.filter((field) => field === "public_output" || result[field]))
+    .constantFrom(...filled, ...filled, ...(features.includes("members") ? TEXT_FIELDS : []))
     .chain((field) => {
       const letters = Array.from(typeof result[field] === "string" ? result[field] : "");
       const part = fc
@@ -75,7 +106,11 @@ function graderFor(result: JsonObject, { texts, features }: Palette): fc.Arbitra
         .map(([from, size]) => letters.slice(from, from + size + 1).join(""));
       const whole = letters.join("");
       const value = fc
-        .oneof(fc.constantFrom(whole, whole, whole.toUpperCase(), whole.trim(), `${whole} `), part, textOf(texts))
+        .oneof(
+          fc.constantFrom(whole, whole, whole.toUpperCase(), whole.trim(), `${whole} `),
+          part,
+          fc.oneof(textOf(texts), fc.constantFrom("x", ...elsewhere)),
+        )
         .filter(Boolean);
       const pattern = fc.oneof(
         word,
@@ -98,7 +133,7 @@ function graderFor(result: JsonObject, { texts, features }: Palette): fc.Arbitra
       fc
         .tuple(
           sometimes(true, toolName, 5),
-          fc.subarray(Object.entries(membersOf(call.arguments))),
+          fc.subarray(["arguments", ...FOREIGN_NAMES.arguments].flatMap((key) => Object.entries(membersOf(call[key])))),
           sometimes(true, fc.tuple(name, jsonOf(textOf(texts)))),
         )
         .map(([other, kept, changed]): Grader => {
@@ -171,6 +206,7 @@ export function legalStep(palette: Palette): fc.Arbitrary<StepPlan> {
       fc.record({
         result: fc.constant(result),
         graders: fc.array(graderFor(asSaved(result), palette), { minLength: 1, maxLength: has("graders") ? 4 : 1 }),
+        input: sometimes(has("repeats") && transport === "stdio", fc.constantFrom("yes", "yes", "Go on", ""), 3),
         text: sometimes(has("inputs"), textOf(texts)),
         inputPadding: sometimes(has("lengths") && has("inputs"), length, 5),
         outputPadding: sometimes(has("lengths"), paddingFor(result)),

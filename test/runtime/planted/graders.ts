@@ -9,11 +9,31 @@ const wantingTool = (passes) =>
   });
 
 export const graderFaults = [
+  fault("looks only at the first word", "grader/contains grader/equals grader/does-not-contain grader/regex", {
+    "graders.matches": (matches, condition, text, expected) => matches(condition, text.split(" ")[0], expected),
+  }),
   fault(
     "ignores case",
-    "grader/contains grader/equals grader/does-not-contain grader/regex",
+    "grader/exact-text",
     comparing((text) => text.toLowerCase()),
   ),
+  fault("anchors a pattern", "grader/regex-search", {
+    "graders.matches": (matches, condition, text, expected) =>
+      matches(condition, text, condition === "regex" ? `^(?:${expected})` : expected),
+  }),
+  fault("passes on empty text", "grader/no-text", {
+    "graders.matches": (matches, condition, text, expected) => text === "" || matches(condition, text, expected),
+  }),
+  fault("grades the context when there is no output", "grader/no-text", {
+    "graders.textOf": (read, field, result) => read(field, result) ?? result.evaluation_context,
+  }),
+  fault("reads args for arguments", "accept/foreign-names", {
+    "graders.gradeTools": (grade, grader, calls) =>
+      grade(
+        grader,
+        calls.map((call) => ({ arguments: call.args, ...call })),
+      ),
+  }),
   fault("reads only public_output", "grader/field", { "graders.textOf": (_, __, result) => result.public_output }),
   fault(
     "matches part of a tool's name",
@@ -29,21 +49,23 @@ export const graderFaults = [
   ),
   fault(
     "runs only the first grader",
-    "grader/each-counts",
+    "grader/all-run",
     after("records.answeredStep", ({ checks }) => checks.splice(1)),
+  ),
+  fault(
+    "stops at the first grader that fails",
+    "grader/each-counts",
+    after("records.answeredStep", ({ checks }) =>
+      checks.splice(checks.findIndex(({ passed }) => !passed) + 1 || Infinity),
+    ),
   ),
   fault("knows no alias", "grader/alias", { "graders.textOf": (_, field, result) => result[field] }),
   fault(
     "compares loosely",
     "grader/any-text grader/any-arguments",
-    comparing((text) => text.trim()),
+    comparing((text) => text.replace(/[^ -~]/g, "?")),
     wantingTool(
       (call, name, wanted) => call.name === name && wanted.every(([key, value]) => call.arguments?.[key] == value),
     ),
-  ),
-  fault(
-    "drops a dataset's last row",
-    "dataset/csv dataset/jsonl",
-    after("dataset.readDataset", (steps) => steps.pop()),
   ),
 ];

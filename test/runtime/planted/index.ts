@@ -1,4 +1,6 @@
 import { graderFaults } from "./graders.js";
+import { judgeFaults } from "./judges.js";
+import { manifestFaults } from "./manifests.js";
 import { recordFaults } from "./records.js";
 import { replyFaults } from "./replies.js";
 import { requestFaults } from "./requests.js";
@@ -8,5 +10,13 @@ import { waitFaults } from "./waits.js";
 
 /** These wait until a fault agent gives in, so they are best started first. */
 export const SLOW = waitFaults;
-export const QUICK = [...requestFaults, ...replyFaults, ...runFaults, ...graderFaults, ...recordFaults];
+export const QUICK = [
+  ...requestFaults,
+  ...replyFaults,
+  ...runFaults,
+  ...graderFaults,
+  ...judgeFaults,
+  ...manifestFaults,
+  ...recordFaults,
+];
 export const ALL = [...SLOW, ...QUICK, ...specialFaults];

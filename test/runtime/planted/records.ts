@@ -15,6 +15,24 @@ export const recordFaults = [
     beforeSaving((report) => (report.total = stepsIn(report).length)),
   ),
   fault(
+    "counts one passed check for each step",
+    "report/counts-checks",
+    beforeSaving((report) => {
+      report.passed = stepsIn(report).filter(({ checks }) => checks.some(({ passed }) => passed)).length;
+      report.total = report.passed + report.failed;
+    }),
+  ),
+  fault(
+    "garbles what it shows",
+    "report/evidence report/scores report/labels report/error-text",
+    beforeSaving((report) => {
+      for (const step of stepsIn(report)) {
+        Object.assign(step, { logs: null, error: null });
+        for (const check of step.checks) Object.assign(check, { score: 1 - check.score, type: "text_match" });
+      }
+    }),
+  ),
+  fault(
     "lists a scenario twice",
     "report/nothing-invented",
     beforeSaving(({ scenarios }) => scenarios.push(scenarios[0])),
@@ -41,6 +59,14 @@ export const recordFaults = [
     "always exits with 0",
     "process/exit-status",
     setUp(() => process.on("exit", () => (process.exitCode = 0))),
+  ),
+  fault("dies of a signal", "interrupt/ends-agent interrupt/keeps-work", {
+    "main.interruptOnSignals": () => new AbortController().signal,
+  }),
+  fault(
+    "exits with 0 on a signal",
+    "interrupt/not-a-pass",
+    after("main.interruptOnSignals", (interrupted) => interrupted.addEventListener("abort", () => process.exit(0))),
   ),
   fault("audits only clean runs", "audit/written", {
     "main.save": (save, file, value) => value.totals?.checks_failed || save(file, value),

@@ -3,6 +3,7 @@ import { Failure } from "../../../examples/runtime/failure.js";
 import { abortingOn, after, fault, mapped, onSpawn, recording, refuse } from "./wrap.js";
 
 let hasLogged = false;
+let wasPaused = false;
 
 const refusingType = (pattern) => ({
   "http.readMessages": (read, post) =>
@@ -90,6 +91,18 @@ export const replyFaults = [
       ),
     ),
   ),
+  fault(
+    "refuses a fourth member of the envelope",
+    "accept/extra-envelope-member",
+    after("client.parseMessage", (reply) => refuse(Object.keys(reply).length > 3)),
+  ),
+  fault("ends a scenario at a pause", "accept/after-paused", {
+    "results.readStepResult"(read, result) {
+      refuse(wasPaused);
+      wasPaused = result.status === "paused";
+      return read(result);
+    },
+  }),
   fault(
     "reads Latin-1 into a fixed buffer",
     "accept/any-text accept/large-reply",

@@ -3,6 +3,8 @@ import { isObject } from "../../../examples/runtime/json.js";
 import { startProcess } from "../../../examples/runtime/stdio.js";
 import { after, fault, onCall, onSpawn, onStep, refuse, setUp } from "./wrap.js";
 
+const cache = new Map();
+
 const offering = (protocol_version) =>
   onCall("agent/initialize", (send, params) => send({ ...params, protocol_version }));
 const onBadStart = (handle) => ({ "run.initialize": (initialize, ...args) => initialize(...args).catch(handle) });
@@ -50,6 +52,11 @@ export const requestFaults = [
     { "client.resultOf": (read, reply, id) => read(reply, reply.id === 1 ? 1 : id) },
   ),
   fault(
+    "caches replies",
+    "request/repeated-input",
+    onStep((send, input) => cache.get(input) ?? cache.set(input, send(input)).get(input)),
+  ),
+  fault(
     "retries",
     "request/no-retry",
     onStep((send, input) => send(input).catch(() => send(input))),
@@ -77,5 +84,11 @@ export const requestFaults = [
     "does not warn",
     "negotiation/legacy-warning",
     setUp(() => (console.error = () => undefined)),
+    after("results.negotiate", (version) => console.log(`protocol_version: ${version}`)),
+  ),
+  fault(
+    "warns in each scenario",
+    "negotiation/legacy-warning",
+    after("run.runScenario", (_, run) => (run.warnedOfLegacy = false)),
   ),
 ];

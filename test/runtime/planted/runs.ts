@@ -111,7 +111,10 @@ export const runFaults = [
     "run.checkBudget": (check, { limits: { maxDurationSeconds: budget }, ...run }) =>
       check({ ...run, limits: { maxDurationSeconds: budget && budget / 1000 } }),
   }),
-  fault("keeps the first exit reason", "budget/with-faults", {
-    "records.runExitReason": (_, scenarios) => scenarios.find(({ status }) => status !== "ok")?.exit_reason ?? "ok",
-  }),
+  fault(
+    "forgets the budget after a failure",
+    "budget/with-faults",
+    after("records.unansweredStep", ({ exit_reason }) => (state.hasFailed ||= exit_reason === "agent_error")),
+    { "run.checkBudget": (check, run) => state.hasFailed || check(run) },
+  ),
 ];

@@ -49,16 +49,16 @@ export const abortingOn = (pattern) =>
     if (pattern.test(failure.message)) throw failure;
   });
 
-export const onSpawn = (change) =>
+const wrappingSpawn = (wrapper) =>
   setUp(() => {
-    const { spawn } = childProcess;
-    childProcess.spawn = (...args) => {
-      const child = spawn(...args);
-      change(child);
-      return child;
-    };
+    childProcess.spawn = wrapper.bind(undefined, childProcess.spawn);
     syncBuiltinESMExports();
   });
+
+export const onSpawn = (change) => wrappingSpawn(after("spawn", change).spawn);
+
+/** `change` gets the arguments of spawn, and returns others. */
+export const spawningWith = (change) => wrappingSpawn((spawn, ...args) => spawn(...change(...args)));
 
 export function refuse(isRefused) {
   if (isRefused) throw new Failure("protocol_error", "refused");
