@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { skip } from "../../src/core/check.js";
 import { isArray, type JsonObject, preview } from "../../src/protocol/json.js";
-import { HEALTHY_RUN, faulty, giving, MIXED_RUN, passing, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
+import { HEALTHY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/builders.js";
 import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { checksIn, entriesIn, membersOf } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type Run, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
@@ -11,8 +11,6 @@ import { demand, WHOLE_RUN } from "./define.js";
 
 /** For figures that are rounded, each on its own. */
 const ROUNDING_MS = 1;
-
-const using = (usage: JsonObject) => giving({ public_output: "Done", usage });
 
 /** The usage of each step that gave a result. Undefined if it is not known what every such step sent. */
 function usagesOf(run: Run): JsonObject[] | undefined {
@@ -88,20 +86,7 @@ export const auditSumChecks = [
         if (counts.length === 0 || (name === "total_tokens" && counts.length < usages.length)) return [];
         return [member(audit, `usage.${name}`, sum(counts))];
       }),
-    cases: [
-      stdio(
-        [
-          using({ input_tokens: 100, output_tokens: 20, total_tokens: 125 }),
-          passing,
-          using({ input_tokens: 7, total_tokens: 7 }),
-        ],
-        [
-          using({ input_tokens: 1000, output_tokens: 300, total_tokens: 1300 }),
-          faulty("error-reply"),
-          using({ input_tokens: 9 }),
-        ],
-      ),
-    ],
+    cases: [MIXED_RUN],
   }),
   auditCheck({
     id: "audit/usage-null",

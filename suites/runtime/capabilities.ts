@@ -12,6 +12,8 @@ import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
 
 const LACKING = skip("The runtime shows no sign of require_capabilities, which ECP does not require.");
 
+const ENFORCES_NOTHING = skip("The runtime runs an agent that declares nothing, so false makes no difference.");
+
 const USES_TOOL = giving({ public_output: "Done", tool_calls: [{ name: "search" }] }, uses("search"), contains("Done"));
 const READS_CONTEXT = giving({ evaluation_context: "Checked" }, on("private_thought", contains("Checked")));
 
@@ -54,18 +56,26 @@ function agentsIn({ launch: { plan }, received }: RuntimeRecord): Agent[] {
 
 const leavesOneOut = ({ values }: Agent) => values.includes(undefined);
 
-/** Judges the agents that `isUnfit` takes. A runtime has the feature if it refuses an agent for it, or warns of one. */
+/** A runtime has the feature if it knows the member, refuses an agent for it, or warns of one. */
+function hasFeature(record: RuntimeRecord): boolean {
+  const agents = agentsIn(record);
+  if (agents.length === 0) return false;
+  const refusedOne = agents.some((agent) => leavesOneOut(agent) && !agent.gotAStep);
+  return !record.launch.lacksExtension || refusedOne || warningsIn(record.launch).length > 0;
+}
+
+/** Judges the agents that `isUnfit` takes. */
 function refuses(isUnfit: (agent: Agent) => boolean) {
   return (record: RuntimeRecord): Verdict[] => {
     const { launch } = record;
     if (!launch.plan.requireCapabilities) return [];
-    const agents = agentsIn(record);
-    const hasFeature = agents.some((agent) => leavesOneOut(agent) && !agent.gotAStep) || warningsIn(launch).length > 0;
-    if (!hasFeature) return [LACKING];
-    return agents.filter(isUnfit).map((agent) => {
-      const expected = `an agent that declares ${preview(agent.declared)} gets no step, since the manifest needs ${capabilitiesNeededBy(launch.plan).join(" and ")}`;
-      return demand(!agent.gotAStep, agent, expected, "it got one");
-    });
+    if (!hasFeature(record)) return [LACKING];
+    return agentsIn(record)
+      .filter(isUnfit)
+      .map((agent) => {
+        const expected = `an agent that declares ${preview(agent.declared)} gets no step, since the manifest needs ${capabilitiesNeededBy(launch.plan).join(" and ")}`;
+        return demand(!agent.gotAStep, agent, expected, "it got one");
+      });
   };
 }
 
@@ -91,7 +101,7 @@ export const capabilityChecks = [
     id: "capabilities/required",
     tier: "hardened",
     rule: should(REFERENCE, "Under require_capabilities, an agent that lacks one that a grader needs gets no step."),
-    fix: "tool_usage needs tool_calls, and a grader on evaluation_context or its alias needs evaluation_context. Record protocol_error, and a failed check for each step.",
+    fix: "tool_usage needs tool_calls, and a grader on evaluation_context or its alias needs evaluation_context. Record protocol_error, and a failed check for each step. If you do not support the setting, refuse a manifest that has it.",
     judge: (record) => [...refuses(leavesOneOut)(record), ...recordsRefusal(record)],
     alone: "always",
     cases: [UNDECLARED, HALF_DECLARED],
@@ -101,7 +111,12 @@ export const capabilityChecks = [
     tier: "hardened",
     rule: should(REFERENCE, "A capability that is declared as false does not satisfy require_capabilities."),
     fix: "Accept any value in capabilities, but do not count false or null as a declaration.",
-    judge: refuses(({ values }) => values.includes(false)),
+    judge: (record) => {
+      const isEnforced = !agentsIn(record).some((agent) => leavesOneOut(agent) && agent.gotAStep);
+      return isEnforced || !hasFeature(record)
+        ? refuses(({ values }) => values.includes(false))(record)
+        : [ENFORCES_NOTHING];
+    },
     alone: "always",
     cases: [HALF_DECLARED],
   }),
@@ -110,10 +125,11 @@ export const capabilityChecks = [
     tier: "hardened",
     rule: should(REFERENCE, "Under require_capabilities, an agent that declares what the graders need is run."),
     fix: "Require only what a grader of the manifest reads, and take an empty object for a declaration.",
-    judge: ({ launch: { plan, earlier }, received }) => {
+    judge: (record) => {
+      const { plan, earlier } = record.launch;
       if (!plan.requireCapabilities || !earlier) return [];
       const control = receivedIn(earlier.journal);
-      if (!control.some(isInitialize) || received.some(isStep)) return [LACKING];
+      if (!control.some(isInitialize) || !hasFeature(record)) return [LACKING];
       const expected = `in the control run, an agent that declares ${capabilitiesNeededBy(plan).join(" and ")} gets its steps`;
       return [demand(control.some(isStep), WHOLE_RUN, expected, "it got none")];
     },

@@ -16,6 +16,12 @@ const DUPLICATED = [
   saying("Second answer", equals("Second answer")),
 ];
 
+/** An id from a clock repeats only when two steps fall into one tick, so it takes many fast steps to see one. */
+export const FAST_STEPS = stdio(
+  times(300, () => ungraded),
+  ...times(DUPLICATE_TRIES, () => DUPLICATED),
+);
+
 function mustPass(step: StepPlan): boolean {
   const result = resultOf(step);
   if (expectedFor(step, "step") || !isObject(result)) return false;
@@ -61,7 +67,7 @@ export const noiseChecks = [
         }),
       ),
     alone: "always",
-    cases: [stdio(...times(DUPLICATE_TRIES, () => DUPLICATED))],
+    cases: [FAST_STEPS],
   }),
   faultCheck({
     id: "noise/stderr-logs",

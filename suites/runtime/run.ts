@@ -109,7 +109,6 @@ export const runChecks = [
     rule: must(ecp("6"), "Each fault in a run is handled as if it were the only one."),
     fix: "Keep what is known of a failure with its scenario, so that nothing of it reaches the next.",
     trigger: (_, plan) => faultsIn(plan) > 1,
-    alone: "always",
     cases: [
       stdio(
         [faulty("crash")],

@@ -49,7 +49,7 @@ export function legalRuntimes(python) {
     target: `${pythonCommand(python, "runtime.py", styles)} ${RUNTIME_FLAGS}`,
   });
   return [
-    runtime("parallel", "parallel string-ids own-shape no-shell odd-json reset-last minor stops lenient"),
+    runtime("parallel", "parallel string-ids own-shape no-shell odd-json reset-last minor stops"),
     runtime("severe", "strict cut other-reasons per-grader reset-first legacy same-id no-audit deaf exit-zero"),
   ];
 }

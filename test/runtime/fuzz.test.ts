@@ -3,6 +3,7 @@ import { join } from "node:path";
 import t from "tap";
 import { planSchema } from "../../src/runtime/case/schema.js";
 import { generateLaunch } from "../../src/runtime/fuzz/plans.js";
+import { MANIFEST_FILE, manifestFiles } from "../../src/runtime/launch/manifest.js";
 import { fuzz, replay } from "../../src/index.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { scratch } from "../support/paths.js";
@@ -22,6 +23,12 @@ t.test("a seed fixes the cases, and each of them can be saved", async (t) => {
   );
 });
 
+t.test("generated cases vary all that a manifest can, but for llm_judge", async (t) => {
+  const plans = Array.from({ length: 40 }, (_, index) => generateLaunch(2, index, true)).flat();
+  for (const member of ["targetWords", "savedAs", "input", "args"]) t.match(JSON.stringify(plans), `"${member}":`);
+  t.notOk(plans.some((plan) => manifestFiles(plan, "agent")[MANIFEST_FILE].includes("llm_judge")));
+});
+
 t.test("a saved plan that cannot be played is refused", async (t) => {
   const problem = (transport, step) =>
     planSchema.safeParse({ transport, scenarios: [{ steps: [step] }] }).error.issues[0].message;
@@ -35,12 +42,9 @@ t.test("two faults are both found, shrunk and replayed", { timeout }, async (t) 
   const [folder, out] = [scratch(t), scratch(t)];
   const runtimeThat = await plantedRuntimes(folder);
   const [sound, target] = [runtimeThat(), runtimeThat("has two faults")];
-  const report = await fuzz({ role: "runtime", target, seed: 1, runs: 30, out });
+  const report = await fuzz({ role: "runtime", target, seed: 7, runs: 30, out });
   const failures = report.checks.filter(({ status }) => status === "fail");
-  t.has(
-    failures.map(({ id, broke }) => broke?.id ?? id).filter((id) => /types|equals/.test(id)),
-    ["result/types", "grader/equals"],
-  );
+  t.same(failures.map(({ id, broke }) => broke?.id ?? id).sort(), ["grader/equals", "result/types"]);
   for (const failure of failures) {
     const { scenarios } = JSON.parse(readFileSync(join(out, failure.case), "utf8")).case;
     t.equal(scenarios.flatMap(({ steps }) => steps).length, 1, `${failure.id} is shrunk to one step`);

@@ -3,7 +3,7 @@ import t from "tap";
 import { run } from "../../src/index.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { legalRuntimes } from "../fresh-eyes/index.js";
-import { scratch } from "../support/paths.js";
+import { inRoot, scratch } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
 import { withStatus } from "../support/reports.js";
 import { plantedRuntimes } from "./planted/build.js";
@@ -41,5 +41,24 @@ for (const { name, target } of bin ? legalRuntimes(join(bin, "python")) : []) {
     const report = await run({ role: "runtime", target, skip, runs: 0 });
     t.same(troubleIn(report), []);
     t.equal(report.exit_code, 0);
+  });
+}
+
+if (bin) {
+  // With the reference's flags, no variables, and a help text that names none.
+  const inStyle = (styles) =>
+    `f() { [ "$1" = --help ] || env -u ECP_RPC_TIMEOUT '${join(bin, "python")}' '${inRoot("test/fresh-eyes/runtime.py")}' --suite "$2" --out "$4" --style ${styles}; }; f`;
+
+  t.test("a runtime may reset over HTTP, abort at another major version, and grade in its own way", async (t) => {
+    const only = ["run/fresh-agent", "request/initialize-first", "negotiation/other-major", "report/totals"];
+    only.push("grader/all-run", "grader/equals", "grader/regex", "grader/any-text");
+    const report = await run({ role: "runtime", target: inStyle("reset-only aborts folds lenient"), only });
+    t.same(withStatus(report, "pass").sort(), only.sort());
+  });
+
+  t.test("what only the reference runtime has is skipped for one that lacks it", async (t) => {
+    const only = ["dataset/bom", "capabilities/*", "timeout/variable"];
+    const report = await run({ role: "runtime", target: inStyle(""), only, runtimeTimeout: 1 });
+    t.same(withStatus(report, "pass", "fail", "blocked", "error"), []);
   });
 }

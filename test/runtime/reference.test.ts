@@ -26,18 +26,23 @@ testRelease("0.10.0", "is core", { runs: 0 }, (t, report, check) => {
     "handshake/any-capabilities",
     "result/types",
     "sse/bom",
-    "sse/line-ends",
     "sse/unicode-line-separators",
     "timeout/trickled-response",
     "timeout/unread-input",
   ]);
-  for (const id of ["process/drains-stderr", "report/strict-json"]) t.ok(failed.includes(id), id);
+  const hardened = ["accept/foreign-names", "dataset/bom", "interrupt/keeps-work", "manifest/bad-pattern"];
+  for (const id of [...hardened, "process/drains-stderr", "report/strict-json"]) t.ok(failed.includes(id), id);
+  t.same(
+    withStatus(report, "skip").filter((id) => !id.startsWith("judge/")),
+    [],
+    "every extension is found",
+  );
 
   const { record, actual } = check("result/types");
   t.match(actual, "its report was not written");
   t.match(
     record.scenarios[0].steps.find(({ offending }) => offending),
-    { allowed: ["protocol_error"], sent: true },
+    { allowed: ["protocol_error"], sent: true, reply: /"result":\{"status":[[{]/ },
   );
   t.match(record.stderr, "unhashable");
   t.notMatch(JSON.stringify(report), /ecp-conformance-\w{6}\//, "no scratch path is left in the report");

@@ -68,10 +68,21 @@ export const HEALTHY_RUN: Plan = stdio([passing, passing]);
 /** The first launch over HTTP. */
 export const HEALTHY_HTTP_RUN: Plan = http([passing, passing]);
 
+const costing = (usage: JsonObject) => giving({ public_output: PLAIN_OUTPUT, usage }, equals(PLAIN_OUTPUT));
+
 /** Passes, fails, loses a step and skips two: every count differs from every other. */
 export const MIXED_RUN: Plan = stdio(
-  [passing, { graders: [equals(PLAIN_OUTPUT), contains("well"), contains("ill"), lacks("wrong")] }, passing],
-  [passing, faulty("error-reply"), passing, ungraded],
+  [
+    costing({ input_tokens: 100, output_tokens: 20, total_tokens: 125 }),
+    { graders: [equals(PLAIN_OUTPUT), contains("well"), contains("ill"), lacks("wrong")] },
+    costing({ input_tokens: 7, total_tokens: 7 }),
+  ],
+  [
+    costing({ input_tokens: 1000, output_tokens: 300, total_tokens: 1300 }),
+    faulty("error-reply"),
+    costing({ input_tokens: 9 }),
+    ungraded,
+  ],
   [passing, passing],
 );
 

@@ -94,8 +94,8 @@ export interface Plan {
   variable?: (typeof LIMIT_VARIABLES)[number];
   /** Goes to the runtime's process group when the last step has reached its agent. */
   interrupt?: (typeof INTERRUPTS)[number];
-  /** The manifest sets `require_capabilities`. */
-  requireCapabilities?: boolean;
+  /** The manifest's `require_capabilities`. Only a runtime that knows the member refuses a wrong type there. */
+  requireCapabilities?: boolean | "not a boolean";
   /** What is wrong with the manifest, in its last scenario. */
   flaw?: ManifestFlaw;
   /** The manifest has llm_judge graders. Such a plan is played only with --llm-judge. */

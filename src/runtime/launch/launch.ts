@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CONTROL_FILE, JOURNAL_FILE } from "../../../fault-agents/script.js";
+import { isDeepStrictEqual } from "node:util";
+import { CONTROL_FILE, JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/script.js";
 import { describeExit } from "../../system/exit.js";
 import { ProcessTree } from "../../system/process-tree.js";
 import { within } from "../../system/wait.js";
@@ -91,16 +92,19 @@ async function lacksExtension({ plan, journal, report }: Ran, options: LaunchOpt
       hadNoEffect && placeholdersIn(options.target).length === 0 && !(await helpOf(options)).includes(plan.variable)
     );
   }
-  if (!plan.scenarios.some(({ dataset }) => dataset) || receivedIn(journal).some(isStep)) return false;
-  const plainest: Plan = {
-    transport: plan.transport,
-    scenarios: [{ dataset: plan.scenarios[0]?.dataset, steps: [{}] }],
-  };
-  if (plan.flaw || JSON.stringify(plan) === JSON.stringify(plainest)) return true;
-  return (
-    (await launchWithAgents(plainest, { ...options, folder: join(options.folder, "plainest") })).lacksExtension ?? true
-  );
+  const { transport, scenarios } = plan;
+  const ask = (other: Plan) => launchWithAgents(other, { ...options, folder: join(options.folder, "again") });
+  if (plan.requireCapabilities === true && sentAStep(journal)) {
+    const wronglyTyped = await ask({ transport, scenarios: [{ steps: [{}] }], requireCapabilities: "not a boolean" });
+    return sentAStep(wronglyTyped.journal);
+  }
+  const dataset = scenarios.find((scenario) => scenario.dataset)?.dataset;
+  if (!dataset || sentAStep(journal)) return false;
+  const plainest: Plan = { transport, scenarios: [{ dataset, steps: [{}] }] };
+  return plan.flaw !== undefined || isDeepStrictEqual(plan, plainest) || !sentAStep((await ask(plainest)).journal);
 }
+
+const sentAStep = (journal: JournalEntry[]) => receivedIn(journal).some(isStep);
 
 async function helpOf({ target, cwd, env, idleLimitMs, signal }: LaunchOptions): Promise<string> {
   // A narrow table may cut a long word.

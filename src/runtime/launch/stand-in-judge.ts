@@ -7,7 +7,7 @@ import { parseJson } from "../../protocol/json.js";
 import { stringsIn } from "../case/model.js";
 import { type JudgeReply, type Plan, promptOf, stepKey, TEXT_FIELDS } from "../case/plan.js";
 import type { JudgeCall } from "../record/launch.js";
-import { membersOf } from "../record/outcomes.js";
+import { membersOf, objectsIn } from "../record/outcomes.js";
 
 const DUMMY_KEY = "sk-ecp-conformance-stand-in";
 const SECRET_NAME = /(KEYS?|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(_|$)/i;
@@ -37,7 +37,7 @@ export async function startStandInJudge(plan: Plan, timeoutMs: number) {
     request.on("end", () => {
       const { messages, stream } = membersOf(parseJson(body));
       if (!request.url?.includes("/chat/completions") || calls.length >= KEPT.calls) return sendError(response, 404);
-      const text = stringsIn(messages).join("\n");
+      const text = stringsIn(objectsIn(messages).map(({ content }) => content)).join("\n");
       const { key, reply = "no-verdict" } = stepShownIn(text, plan) ?? {};
       const call: JudgeCall = { key, text, wasAnswered: false };
       calls.push(call);

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { after, fault, refuse, setUp, spawningWith } from "./wrap.js";
 
 export const manifestFaults = [
@@ -41,6 +42,12 @@ export const manifestFaults = [
   ),
   fault("only warns of a missing capability", "capabilities/required", {
     "run.checkCapabilities": (_, required, declared) => required.every((name) => declared[name]) || console.error("Oh"),
+  }),
+  fault("reads require_capabilities and ignores it", "capabilities/required", {
+    "manifest.loadManifest"(load, path) {
+      refuse(/require_capabilities: (?!true)/.test(readFileSync(path, "utf8")));
+      return { ...load(path), requiredCapabilities: [] };
+    },
   }),
   fault("takes false for a declaration", "capabilities/false-value", {
     "run.checkCapabilities": (check, required, declared) =>
