@@ -9,6 +9,8 @@ export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`;
 
 /** Parsing costs memory for each array and object, so a message within the size limit can still be too much. */
 export const MESSAGE_CONTAINERS = 500_000;
+/** Parsing and judging cost memory for each value, so a message within the size limit can still be too much. */
+export const MESSAGE_VALUES = 50_000;
 
 /** An agent must reply to a message up to this size and depth. Beyond them, it need only survive. */
 export const ANSWERABLE = { bytes: 32 * 1024, depth: 200 };

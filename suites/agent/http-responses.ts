@@ -2,7 +2,7 @@ import { describe, isDeclined } from "../../src/agent/record/calls.js";
 import type { Call, Exchange, AgentRecord } from "../../src/agent/record/record.js";
 import { skip, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
-import { called, check, eachExchange, ecp, must, type Opinion, PRACTICE, should } from "./judging.js";
+import { called, check, eachExchange, ecp, httpError, must, type Opinion, PRACTICE, should } from "./judging.js";
 import { notifications, responses } from "./notifications.js";
 
 const transport = "http";
@@ -25,7 +25,7 @@ function isAccepted(exchange: Exchange): Opinion {
   if (!http) return noResponse(exchange, expected);
   if (http.status === 202 && http.bodyBytes === 0) return true;
   const body = http.bodyBytes === 0 ? "" : ` with the body ${shorten(frames[0]?.text ?? "of an event stream")}`;
-  return { expected, actual: `HTTP ${http.status}${body}`, offending: frames[0]?.text };
+  return { expected, actual: `HTTP ${http.status}${body}`, offending: frames[0]?.text, ...httpError(exchange) };
 }
 
 function overSse(assess: (exchange: Exchange) => Opinion): (record: AgentRecord) => Verdict[] {

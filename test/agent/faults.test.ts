@@ -13,6 +13,7 @@ import { nodeCommand } from "../support/paths.js";
 import { withStatus } from "../support/reports.js";
 import { PLANTED } from "./planted/index.js";
 import { ROWS } from "./planted/rows.js";
+import { statefulAgents } from "./planted/shop.js";
 
 const timeout = 280_000;
 t.setTimeout(timeout);
@@ -35,6 +36,7 @@ const planted = [
     ["dies-of-hang-up", "http/client-hangs-up", "start"],
     ["exits-when-idle", "session/idle", "target", { idle: 1.5 }],
   ].map(([name, breaks, flag, options]) => ({ name, breaks, reach: { [flag]: plumbing(name), ...options } })),
+  ...statefulAgents,
   ...ROWS.map(([breaks], row) => {
     const command = nodeCommand("test/agent/planted/agent", String(row));
     const isHttp = agentChecks.find(({ id }) => id === breaks).transport === "http";
@@ -46,13 +48,8 @@ const planted = [
   }),
 ];
 
-/** It needs a manifest, so manifest.test.ts has its faulty agent. */
-const TESTED_ELSEWHERE = ["initialize/needed-capabilities"];
-
 t.same(
-  agentChecks
-    .map(({ id }) => id)
-    .filter((id) => !planted.some(({ breaks }) => breaks === id) && !TESTED_ELSEWHERE.includes(id)),
+  agentChecks.map(({ id }) => id).filter((id) => !planted.some(({ breaks }) => breaks === id)),
   [],
   "every check has a faulty agent",
 );

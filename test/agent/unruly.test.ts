@@ -42,13 +42,13 @@ for (const mode of [[], ["fuzz", "--runs", "5"]]) {
 
   for (const [name, target, text, timeout = "30"] of [
     ["endless stdout", "yes", /more than 20000 lines/],
-    ["an endless line", "yes | tr -d '\\n'", /line longer than 16 MiB/],
+    ["an endless line", "yes | tr -d '\\n'", /more than 16 MiB/],
     ["binary noise", "cat /dev/urandom", /answer nothing/],
     ["a stderr flood", "yes >&2", /nothing within 1 s/, "1"],
     [
       "JSON nested a million deep",
       node('console.log("[".repeat(1e6) + "]".repeat(1e6)); process.stdin.resume()'),
-      /more than 500000 arrays/,
+      /more than 50000 JSON values/,
     ],
     ["a stdin that is never read", `echo '${INITIALIZED}'; sleep 60`, /nothing within 0.5 s/, "0.5"],
   ]) {
@@ -82,3 +82,16 @@ t.test("an agent that stops reading in a huge message is given up", async (t) =>
   const { exitCode, text } = await judge(t, ...words, "--only", "limits/huge-message");
   t.match({ exitCode, text }, { exitCode: 1, text: /nothing within/ });
 });
+
+const answering = (logs) =>
+  node(`const logs = JSON.stringify(${logs}); readline.createInterface(process.stdin).on("line", (line) =>
+    console.log(\`{"jsonrpc":"2.0","id":\${JSON.parse(line).id},"result":{"name":"a","capabilities":{},"x":\${logs}}}\`))`);
+
+for (const [name, logs, text] of [
+  ["too long", '"x".repeat(17e6)', /more than 16 MiB/],
+  ["too intricate", "Array(490_000).fill({})", /more than 50000 JSON values/],
+]) {
+  t.test(`a reply that is ${name} for this tool makes the run incomplete`, async (t) => {
+    t.match(await judge(t, "--target", answering(logs)), { exitCode: 3, text });
+  });
+}

@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import pLimit from "p-limit";
 import type { Dispatcher } from "undici";
 import { shorten } from "../../protocol/json.js";
-import { inMebibytes, MESSAGE_BYTES, MESSAGE_CONTAINERS } from "../../protocol/limits.js";
+import { MESSAGE_BYTES } from "../../protocol/limits.js";
 import { SseReader } from "../../protocol/sse.js";
 import { Incomplete, messageOf } from "../../system/errors.js";
 import { OUT_OF_RESOURCES, type ProcessTree } from "../../system/process-tree.js";
@@ -12,7 +12,7 @@ import type { Exchange, HttpResponse, Loss } from "../record/record.js";
 import { decoded } from "./codings.js";
 import type { Connection } from "./connection.js";
 import type { HttpClient } from "./http-client.js";
-import type { Link, Listener } from "./link.js";
+import { type Link, type Listener, refuseOversized } from "./link.js";
 import type { Throttle } from "./throttle.js";
 
 /** Python's stock server queues five connections, and drops the rest. */
@@ -188,11 +188,7 @@ export class HttpLink implements Link {
     let linger: NodeJS.Timeout | undefined;
     const receive = (bytes: Buffer) => {
       const frame = readFrame(bytes, listener.now());
-      if (frame.flaw === "too-complex")
-        listener.end(
-          "stalled",
-          `a message with more than ${MESSAGE_CONTAINERS} arrays and objects, the most that this tool reads`,
-        );
+      if (frame.flaw === "too-complex") refuseOversized(listener, "values", frame.text);
       listener.conversation.receive(frame, exchange);
     };
     try {
@@ -201,10 +197,9 @@ export class HttpLink implements Link {
         this.bytesRead += chunk.length;
         if (response.bodyBytes > MESSAGE_BYTES || events > FLOOD_EVENTS) {
           if (linger) return;
-          listener.end(
-            "stalled",
-            `a body of more than ${inMebibytes(MESSAGE_BYTES)} or ${FLOOD_EVENTS} events, the most that this tool reads`,
-          );
+          const opening = (sse ? sse.takeUnclosed() : chunks[0])?.toString("latin1", 0, 100) ?? "";
+          if (events <= FLOOD_EVENTS) refuseOversized(listener, "bytes", opening);
+          else listener.end("stalled", `more than ${FLOOD_EVENTS} events that answer nothing`);
           return;
         }
         if (!sse) chunks.push(chunk);

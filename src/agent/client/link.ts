@@ -1,3 +1,5 @@
+import { inMebibytes, MESSAGE_BYTES, MESSAGE_VALUES } from "../../protocol/limits.js";
+import { Incomplete } from "../../system/errors.js";
 import type { Conversation } from "../record/conversation.js";
 import type { AgentRecord, Exchange, Loss } from "../record/record.js";
 
@@ -32,4 +34,14 @@ export interface Listener {
   end(cause: Loss["cause"], detail: string): void;
   /** The run cannot go on, through no fault of the agent. */
   fail(error: Error): void;
+}
+
+const EXCESS = { bytes: `more than ${inMebibytes(MESSAGE_BYTES)}`, values: `more than ${MESSAGE_VALUES} JSON values` };
+
+/** Gives up on a message that begins with `opening`. ECP sets no limit, so one that may be a reply is no failure. */
+export function refuseOversized(listener: Listener, excess: keyof typeof EXCESS, opening: string): void {
+  const detail = `a message of ${EXCESS[excess]}, the most that this tool reads`;
+  if (/^\s*(\[\s*)?\{/.test(opening))
+    listener.fail(new Incomplete(`The agent sent ${detail}. Test it with smaller replies.`));
+  listener.end("stalled", detail);
 }

@@ -1,5 +1,5 @@
 import { shorten } from "../../protocol/json.js";
-import { inMebibytes, MESSAGE_BYTES, MESSAGE_CONTAINERS } from "../../protocol/limits.js";
+import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
 import { describeExit } from "../../system/exit.js";
 import type { ProcessTree } from "../../system/process-tree.js";
 import { pause, within } from "../../system/wait.js";
@@ -8,7 +8,7 @@ import { isAnswered } from "../record/calls.js";
 import { readFrame, spellOut } from "../record/frame.js";
 import type { Exchange } from "../record/record.js";
 import { StdoutReader } from "../record/stdout.js";
-import type { Link, Listener } from "./link.js";
+import { type Link, type Listener, refuseOversized } from "./link.js";
 import type { Throttle } from "./throttle.js";
 
 /** After this many lines that answer nothing, the agent is taken to be writing for ever. */
@@ -104,18 +104,20 @@ export class StdioLink implements Link {
     this.bytesRead += chunk.length;
     if (listener.conversation.ending) return;
     const frames = reader.push(chunk, listener.now());
-    const limit = inMebibytes(MESSAGE_BYTES);
-    const excess = reader.overflowed
-      ? `a line longer than ${limit}, the most that this tool reads`
-      : frames.some(({ flaw }) => flaw === "too-complex")
-        ? `a line with more than ${MESSAGE_CONTAINERS} arrays and objects, the most that this tool reads`
-        : reader.idle.lines > FLOOD_LINES || reader.idle.bytes > MESSAGE_BYTES
-          ? `more than ${FLOOD_LINES} lines or ${limit} on stdout that answer nothing`
-          : undefined;
-    if (excess !== undefined) listener.end("stalled", excess);
-    else if (this.bytesRead > this.readLimit) listener.end("abandoned", "its replies are too large to hold together");
-    if (excess !== undefined || this.bytesRead > this.readLimit) this.tree.stdout.pause();
-    listener.wake();
+    const tooComplex = frames.find(({ flaw }) => flaw === "too-complex");
+    if (reader.overflowed) {
+      refuseOversized(listener, "bytes", reader.takeRest().toString("latin1", 0, 100));
+    } else if (tooComplex) {
+      refuseOversized(listener, "values", tooComplex.text);
+    } else if (reader.idle.lines > FLOOD_LINES || reader.idle.bytes > MESSAGE_BYTES) {
+      const limits = `${FLOOD_LINES} lines or ${inMebibytes(MESSAGE_BYTES)}`;
+      listener.end("stalled", `more than ${limits} on stdout that answer nothing`);
+    } else if (this.bytesRead > this.readLimit) {
+      listener.end("abandoned", "its replies are too large to hold together");
+    } else {
+      return listener.wake();
+    }
+    this.tree.stdout.pause();
   }
 
   private noteEnd(): void {
