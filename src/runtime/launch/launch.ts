@@ -136,6 +136,8 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
 
     const watched = await watch(runtime, plan, options);
     const [endedAt, exit] = [Date.now(), runtime.exit];
+    // A wrapper such as `go run` may die of the signal while the runtime is still writing its report.
+    if (watched.wasInterrupted) await within(DYING_MS.long, runtime.closed, signal);
     const journal = readJournal(folder);
     const survivors = exit ? await survivorsOf(journal, DYING_MS[hasLongWaits ? "long" : "short"], signal) : [];
     await runtime.stop();
