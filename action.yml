@@ -44,7 +44,7 @@ runs:
       working-directory: ${{ github.action_path }}
       run: |
         if [ ! -f dist/bin/ecp-conformance.cjs ]; then
-          npm ci --include=dev --ignore-scripts --no-audit --no-fund
+          npm ci --omit=dev --ignore-scripts --no-audit --no-fund
           npm run build
         fi
 

@@ -46,6 +46,14 @@ t.test("the build runs in the action's own checkout, unless that is built", asyn
   t.equal(read(actionPath, "calls"), "ci\nrun\n");
 });
 
+t.test("the Action and the GitLab recipe install no development dependency, and the build needs none", async (t) => {
+  for (const script of [build.run, read(root, "docs/ci.md")]) t.match(script, "npm ci --omit=dev --ignore-scripts");
+  const { dependencies } = JSON.parse(read(root, "package.json"));
+  const imported = [...read(root, "scripts/build.js").matchAll(/^import .* from "(?!node:)([^/"]+)/gm)];
+  t.ok(imported.length > 0);
+  for (const [, name] of imported) t.ok(dependencies[name], name);
+});
+
 t.test("a conformant agent passes, run from the workspace with its inputs as typed", async (t) => {
   const workspace = realpathSync(scratch(t));
   mkdirSync(join(workspace, "app"));
