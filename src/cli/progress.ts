@@ -1,40 +1,56 @@
 import type { RunEvent } from "../core/context.js";
-import type { Report } from "../report/schema.js";
-import { visible } from "../report/visible.js";
+import { clip, inert, visible } from "../report/visible.js";
 import { isFancy } from "./print.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const REDRAW_MS = 100;
+/** A run that ends sooner than this prints its report and nothing else. */
+const QUIET_MS = 5_000;
 /** Where a line cannot be redrawn, a long run still shows that it is alive. */
 const PLAIN_LINE_MS = 10_000;
+const MAX_QUOTE = 120;
 const ERASE_LINE = "\r\u001b[2K";
 
+interface Progress {
+  update: (event: RunEvent) => void;
+  stop: () => void;
+}
+
 /** Progress goes to stderr, so that stdout is the report alone. */
-export function showProgress(mode: Report["mode"]): { update: (event: RunEvent) => void; stop: () => void } {
-  const { stderr } = process;
-  const isAnimated = isFancy(stderr);
+export function showProgress(_mode?: string, stream: NodeJS.WriteStream = process.stderr): Progress {
+  const isAnimated = isFancy(stream);
   const startedAt = Date.now();
+  const unprinted: string[] = [];
   let [doing, failures, frame] = ["starting", 0, 0];
 
-  const draw = () => {
-    const seconds = Math.floor((Date.now() - startedAt) / 1000);
-    const line = visible(`${seconds} s, ${failures} found, ${doing}`);
-    if (isAnimated)
-      stderr.write(
-        `${ERASE_LINE}${SPINNER.charAt(frame++ % SPINNER.length)} ${line.slice(0, (stderr.columns || 80) - 3)}`,
-      );
-    else if (stderr.isTTY || mode === "fuzz") stderr.write(`${line}\n`);
+  const elapsed = () => Date.now() - startedAt;
+  const stamped = (text: string) => inert(visible(`[${Math.floor(elapsed() / 1000)} s] ${text}`));
+  const printFailures = () => {
+    for (const line of unprinted.splice(0)) stream.write(`${isAnimated ? ERASE_LINE : ""}${line}\n`);
   };
-  const timer = setInterval(draw, isAnimated ? REDRAW_MS : PLAIN_LINE_MS).unref();
+  const draw = () => {
+    const line = stamped(`${failures} found so far; ${doing}`);
+    if (!isAnimated) return stream.write(`${line}\n`);
+    const spinner = SPINNER.charAt(frame++ % SPINNER.length);
+    return stream.write(`${ERASE_LINE}${spinner} ${line.slice(0, (stream.columns || 80) - 3)}`);
+  };
+  const timers = [setTimeout(printFailures, QUIET_MS), setInterval(draw, isAnimated ? REDRAW_MS : PLAIN_LINE_MS)];
+  for (const timer of timers) timer.unref();
 
   return {
     update(event) {
       if (event.type === "progress") doing = `${event.phase} ${event.detail}`;
-      if (event.type === "failure") failures++;
+      if (event.type !== "failure") return;
+      const { id, tier, expected, actual } = event;
+      failures++;
+      unprinted.push(
+        stamped(`found ${id} (${tier}): expected ${clip(expected, MAX_QUOTE)}; got ${clip(actual, MAX_QUOTE)}`),
+      );
+      if (elapsed() >= QUIET_MS) printFailures();
     },
     stop() {
-      clearInterval(timer);
-      if (frame > 0) stderr.write(ERASE_LINE);
+      timers.forEach(clearTimeout);
+      if (frame > 0) stream.write(ERASE_LINE);
     },
   };
 }

@@ -1,9 +1,11 @@
-import { render } from "../report/render.js";
+import { abridged } from "../report/abridge.js";
+import { renderInPieces } from "../report/render.js";
 import type { Report } from "../report/schema.js";
 import { renderTerminal } from "../report/terminal.js";
 import { isFancy, print } from "./print.js";
+import { sdkHint } from "./sdk-hint.js";
 
 export function printReport(report: Report, { out, json, tap }: { out: string; json?: boolean; tap?: boolean }): void {
-  if (json || tap) print(render(report, json ? "json" : "tap"));
-  else print(renderTerminal(report, { colour: isFancy(process.stdout), out }));
+  if (json || tap) for (const piece of renderInPieces(report, json ? "json" : "tap")) print(piece);
+  else print(renderTerminal(abridged(report), { colour: isFancy(process.stdout), out, hint: sdkHint(report) }));
 }

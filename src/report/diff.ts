@@ -34,7 +34,7 @@ export function diff(older: Report, newer: Report): Diff {
   return result;
 }
 
-function kindOf(before: Change["before"], after: Change["after"]): keyof Diff {
+export function kindOf(before: Change["before"], after: Change["after"]): keyof Diff {
   if (before === null) return "only_new";
   if (after === null) return "only_old";
   // A check that could not be judged before has not got worse by being judged now.

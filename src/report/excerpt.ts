@@ -1,6 +1,7 @@
-import type { AgentRecordView, RuntimeRecordView } from "./schema.js";
+import { culpritOf, type Exchange, exchangesOf, isHttpNote, isMarked } from "./exchanges.js";
+import type { AgentRecordView, Failure, RuntimeRecordView } from "./schema.js";
 import { counted } from "./standing.js";
-import { visibleLines } from "./visible.js";
+import { errorLines, lastWords } from "./stderr.js";
 
 /** One labelled line of an explanation. Its text is raw: each format escapes it in its own way. */
 export interface Row {
@@ -13,21 +14,24 @@ export interface Row {
 const MAX_EVENTS = 7;
 const MAX_STEPS = 6;
 const MAX_JOURNAL = 3;
-const MAX_STDERR = 6;
 const MAX_WIDTH = 200;
+const PLAIN_HANDSHAKE = '"method":"agent/initialize","params":{"protocol_version":"1.0","config":{}}';
+const USUAL_RESPONSE = /^HTTP 200, application\/json(; ?charset=utf-8)?$/i;
 
 /** The part of a record that shows the failure, in a bounded number of bounded lines. */
 export function excerpt(record: AgentRecordView | RuntimeRecordView): Row[] {
-  return (record.kind === "agent" ? exchange(record) : [...plan(record), ...journal(record)]).map(narrow);
+  return (record.kind === "agent" ? exchange(record) : run(record)).map(narrow);
 }
 
-export function aftermath({ stderr, exit }: AgentRecordView | RuntimeRecordView): Row[] {
-  const lines = visibleLines(stderr).filter((line) => line.trim() !== "");
-  // Where a stack trace follows its error, the deeper frames would push the error out of view.
-  const isFrame = (line = "") => /^(\s|\\t)+at /.test(line);
-  const telling = lines.filter((line, index) => !(isFrame(line) && isFrame(lines[index - 1])));
-  const tail = telling.slice(-MAX_STDERR).map((text) => narrow({ label: "stderr", text }));
-  return exit === null ? tail : [...tail, narrow({ label: "exit", text: exit })];
+export function aftermath({ record, actual }: Failure): Row[] {
+  const { stderr, exit } = record;
+  const culprit = record.kind === "agent" ? culpritOf(record) : undefined;
+  const isSilent = culprit?.received.length === 0 && culprit.httpStatus === undefined;
+  // A runtime ends in any case.
+  const hasDied = exit !== null && (record.kind === "agent" || actual.includes(exit));
+  const lines = hasDied || isSilent ? lastWords(stderr) : errorLines(stderr);
+  const rows = lines.map((text) => ({ label: "stderr", text }));
+  return (exit === null || actual.includes(exit) ? rows : [...rows, { label: "exit", text: exit }]).map(narrow);
 }
 
 export function allowedLine(allowed: string[]): string {
@@ -39,16 +43,39 @@ export function isMisrecorded(step: RuntimeRecordView["scenarios"][number]["step
   return step.offending && step.allowed.length > 0 && !step.allowed.includes(step.exit_reason ?? "");
 }
 
-function exchange({ events }: AgentRecordView): Row[] {
-  // Once the offending reply is in, later requests add nothing.
-  const reply = events.findLastIndex(({ direction, offending }) => direction === "received" && offending !== undefined);
-  const end = events.findIndex(({ direction }, index) => reply >= 0 && index > reply && direction === "sent");
-  const rows = events.slice(0, end < 0 ? undefined : end).map(({ direction, text, offending }) => ({
-    label: direction,
-    text: text.replace(/(?<=[^\r\n])\n$/, ""),
-    offending,
-  }));
-  return around(rows, MAX_EVENTS, "event");
+function exchange(record: AgentRecordView): Row[] {
+  const all = exchangesOf(record);
+  const hasMark = ({ events }: Exchange) => events.some(isMarked);
+  const wentWell = (each: Exchange) =>
+    !hasMark(each) && each.received.length === 1 && each.received.every(({ text }) => text.includes('"result"'));
+  // Once the offending reply is in, later requests add nothing. Before it is, only those that went wrong do.
+  const reply = all.findLastIndex(({ received }) => received.some(isMarked));
+  const last = reply >= 0 ? reply : all.findLastIndex((each) => !wentWell(each));
+  const shown = last >= 0 ? all.slice(0, last + 1) : all;
+  const [first, ...rest] = shown;
+  const hasHandshake = first?.sent?.text.includes(PLAIN_HANDSHAKE) && wentWell(first) && rest.length > 0;
+  return around((hasHandshake ? rest : shown).flatMap(rowsOf), MAX_EVENTS, "event");
+}
+
+/** An HTTP status shares the row of its body, and is left out if it is the usual one. */
+function rowsOf({ events }: Exchange): Row[] {
+  return events.flatMap((event, index): Row[] => {
+    const { direction, offending } = event;
+    const text = event.text.replace(/(?<=[^\r\n])\n$/, "");
+    const [before, after] = [events[index - 1], events[index + 1]];
+    if (isHttpNote(event)) return after?.direction === "received" ? [] : [{ label: "received", text }];
+    const showsStatus = direction === "received" && before && isHttpNote(before) && !USUAL_RESPONSE.test(before.text);
+    return [{ label: direction, text: showsStatus ? `${before.text}: ${text}` : text || "(empty)", offending }];
+  });
+}
+
+function run(record: RuntimeRecordView): Row[] {
+  const replies = record.scenarios.flatMap(({ initialize, steps }) => [
+    ...(initialize === undefined ? [] : [`at initialize: ${initialize}`]),
+    ...steps.flatMap(({ offending, reply }) => (offending && reply !== undefined ? [reply] : [])),
+  ]);
+  const rows = replies.slice(0, MAX_JOURNAL).map((text) => ({ label: "agent", text }));
+  return [...plan(record), ...(rows.length > 0 ? rows : journal(record))];
 }
 
 function plan({ scenarios, setup, transport, timeout_s }: RuntimeRecordView): Row[] {
@@ -75,10 +102,8 @@ function journal(record: RuntimeRecordView): Row[] {
   return around(rows, MAX_JOURNAL, "journal line", ({ text }) => faults.some((fault) => text.includes(fault)));
 }
 
-export const isMarked = (row: Row) => row.offending !== undefined;
-
 /** Keeps the first and last rows that matter and those nearest to them, or the last rows if none does. */
-function around(rows: Row[], limit: number, noun: string, matters = isMarked): Row[] {
+function around(rows: Row[], limit: number, noun: string, matters: (row: Row) => boolean = isMarked): Row[] {
   if (rows.length <= limit + 1) return rows;
   const anchors = [rows.findIndex(matters), rows.findLastIndex(matters)].map((at) => (at < 0 ? rows.length : at));
   const distance = (index: number) => Math.min(...anchors.map((anchor) => Math.abs(anchor - index)));

@@ -1,6 +1,7 @@
-import { explain, explainBriefly, plainText } from "./explain.js";
+import { explainProblem, plainText } from "./explain.js";
+import { problemsOf, titleOf } from "./problems.js";
 import type { Report } from "./schema.js";
-import { failedAs, runProblems } from "./standing.js";
+import { runProblems } from "./standing.js";
 import { clip, inert, visible, visibleLines } from "./visible.js";
 
 /** The runner cuts a message at 4,096 characters. */
@@ -11,8 +12,9 @@ export function renderAnnotations(report: Report): string {
   const text = (message: string) => visibleLines(message).map(inert).join("\n");
   return [
     ...runProblems(report).map(({ id, message }) => command("error", id, text(message))),
-    ...failedAs(report, "failure").map((check) => command("error", check.id, plainText(explain(check)))),
-    ...failedAs(report, "warning").map((check) => command("warning", check.id, plainText(explainBriefly(check)))),
+    ...problemsOf(report).map((problem) =>
+      command(problem.isWarning ? "warning" : "error", titleOf(problem), plainText(explainProblem(problem))),
+    ),
   ].join("");
 }
 

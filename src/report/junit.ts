@@ -8,15 +8,16 @@ interface TestCase {
   id: string;
   result?: "failure" | "error" | "skipped";
   message?: string;
-  details?: string;
+  /** Worked out only as its element is written. */
+  details?: () => string;
 }
 
-export function renderJunit(report: Report): string {
+export function* renderJunit(report: Report): Generator<string> {
   const cases = [
     ...report.checks.map((check) => caseFor(check, report)),
     ...runProblems(report).map(({ id, message }): TestCase => {
       const result = id.startsWith("baseline/") ? "failure" : "error";
-      return { id, result, message: visibleLines(message)[0], details: message };
+      return { id, result, message: visibleLines(message)[0], details: () => message };
     }),
   ];
   const count = (wanted: TestCase["result"]) => cases.filter(({ result }) => result === wanted).length;
@@ -30,12 +31,12 @@ export function renderJunit(report: Report): string {
     check_set: report.check_set,
   };
   const properties = Object.entries(facts).map(([key, value]) => markup`<property name="${key}" value="${value}"/>`);
-  return markup`<?xml version="1.0" encoding="UTF-8"?>
+  yield markup`<?xml version="1.0" encoding="UTF-8"?>
     <testsuites name="${report.tool.name}" ${totals}>
     <testsuite name="${name}" ${totals} skipped="${count("skipped")}" timestamp="${report.started_at}">
-    <properties>${properties}</properties>
-    ${cases.map((testCase) => element(testCase, report))}</testsuite>
-    </testsuites>\n`.source;
+    <properties>${properties}</properties>\n`.source;
+  for (const testCase of cases) yield element(testCase, report).source;
+  yield "</testsuite>\n</testsuites>\n";
 }
 
 /** JUnit has no TODO, so what does not fail the run counts as skipped, and says why. */
@@ -45,7 +46,7 @@ function caseFor(check: CheckResult, report: Report): TestCase {
     id,
     result,
     message: prefix + message,
-    details: plainText(explain(check)),
+    details: () => plainText(explain(check)),
   });
   switch (standingOf(check, report)) {
     case "pass":
@@ -63,7 +64,8 @@ function caseFor(check: CheckResult, report: Report): TestCase {
   }
 }
 
-function element({ id, result, message, details = "" }: TestCase, { role }: Report): Markup {
-  const outcome = result && markup`<${result} message="${message}">${lines(visibleLines(details))}</${result}>`;
+function element({ id, result, message, details }: TestCase, { role }: Report): Markup {
+  const outcome =
+    result && markup`<${result} message="${message}">${lines(visibleLines(details?.() ?? ""))}</${result}>`;
   return markup`<testcase classname="ecp.${role}.${id.split("/")[0]}" name="${id}">${outcome}</testcase>\n`;
 }

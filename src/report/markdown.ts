@@ -1,5 +1,8 @@
-import { explain, plainText } from "./explain.js";
+import { evidenceOf } from "./evidence.js";
+import { explainProblem, plainText } from "./explain.js";
 import { code, fenced, table, text } from "./markdown-text.js";
+import { nextSteps } from "./next-steps.js";
+import { type Problem, problemsOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
 import {
   costLine,
@@ -22,8 +25,7 @@ const MAX_BYTES = 500_000;
 const MAX_REASON = 8000;
 
 export function renderMarkdown(report: Report): string {
-  const explained = (check: CheckResult) =>
-    `### ${code(check.id)} (${check.tier})\n\n${fenced(plainText(explain(check)))}`;
+  const problems = problemsOf(report);
   const known = failedAs(report, "known").map((check) => `${code(check.id)}: ${text(knownLine(check) ?? "")}`);
   const stale = (report.stale_baseline ?? []).map(({ id, why }) => `${code(id)}: ${text(why)}`);
   const unjudged = unjudgedGroups(report).map(
@@ -33,11 +35,13 @@ export function renderMarkdown(report: Report): string {
   return withinLimit([
     `# ECP ${subjectLine(report)}: ${code(nameOf(report))}`,
     `**Grade: ${gradeLine(report)}**`,
+    ...list(evidenceOf(report).map(([name, value]) => `${name}: ${code(value)}`)),
     tiers(report),
+    ...section("What to do next", whatNext(report)),
     ...section("Incomplete", report.incomplete === null ? [] : [fenced(clip(report.incomplete, MAX_REASON))]),
     ...section("Stale baseline entries", list(stale)),
-    ...section("Failures", failedAs(report, "failure").map(explained)),
-    ...section(`Warnings, above ${report.required}`, failedAs(report, "warning").map(explained)),
+    ...section("Failures", problems.filter(({ isWarning }) => !isWarning).map(explained)),
+    ...section(`Warnings, above ${report.required}`, problems.filter(({ isWarning }) => isWarning).map(explained)),
     ...section("Known failures", list(known)),
     ...section("Not judged", list(unjudged)),
     ...section("Notes", list(notes(report))),
@@ -48,6 +52,27 @@ export function renderMarkdown(report: Report): string {
 
 const section = (title: string, blocks: string[]) => (blocks.length > 0 ? [`## ${title}`, ...blocks] : []);
 const list = (items: string[]) => (items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : []);
+
+function explained(problem: Problem): string {
+  const { first, checks, symptom } = problem;
+  const title = symptom
+    ? `${checks.length} checks, one symptom: ${code(symptom.text)}`
+    : `${code(first.id)} (${first.tier})`;
+  // There is room here to tell a warning in full.
+  return `### ${title}\n\n${fenced(plainText(explainProblem({ ...problem, isWarning: false })))}`;
+}
+
+function whatNext(report: Report): string[] {
+  const { heading, steps, later, next } = nextSteps(report);
+  const ids = (checks: CheckResult[]) => checks.map(({ id }) => code(id)).join(", ");
+  const numbered = steps.map(({ text, checks }, index) => `${index + 1}. ${ids(checks)}: ${code(text)}`);
+  return [
+    ...(heading === undefined ? [] : [`${heading}.`]),
+    ...(numbered.length > 0 ? [numbered.join("\n")] : []),
+    ...later.map(({ title, checks }) => `${title}: ${ids(checks)}`),
+    next.isCommand ? fenced(next.text) : next.text,
+  ];
+}
 
 function tiers({ checks }: Report): string {
   const count = (tier: string, status: string) =>

@@ -1,4 +1,5 @@
 import { ROLES } from "../protocol/roles.js";
+import { overheadLine } from "./evidence.js";
 import { code, table, text } from "./markdown-text.js";
 import type { CheckResult, Report } from "./schema.js";
 import { gradeWord, nameOf } from "./standing.js";
@@ -57,6 +58,8 @@ const CELLS = { pass: "pass", fail: "**FAIL**", blocked: "_blocked_", error: "_e
 export function renderMatrixMarkdown(reports: Report[]): string {
   const sections = matricesOf(reports).flatMap(({ title, columns, rows, caveat }) => {
     const grades = ["**Grade**", "", ...columns.map(({ report }) => `**${gradeWord(report)}**`)];
+    const overheads = columns.map(({ report }) => (report.overhead ? overheadLine(report.overhead) : ""));
+    const figures = overheads.some(Boolean) ? [["Overhead", "", ...overheads]] : [];
     const results = rows.map(({ check, cells }) => [
       text(check.id),
       check.tier,
@@ -68,7 +71,7 @@ export function renderMatrixMarkdown(reports: Report[]): string {
     return [
       `## ${title}`,
       ...(caveat ? [caveat] : []),
-      table(["Check", "Tier", ...columns.map(({ name }) => text(name))], [grades, ...results]),
+      table(["Check", "Tier", ...columns.map(({ name }) => text(name))], [grades, ...figures, ...results]),
       origins.join("\n"),
     ];
   });

@@ -1,7 +1,8 @@
+import { abridged } from "./abridge.js";
 import { renderBadge, renderBadgeJson } from "./badge.js";
 import { renderMatrixHtml } from "./html/matrix.js";
 import { renderHtml } from "./html/report.js";
-import { printableJson } from "./json.js";
+import { jsonInPieces } from "./json.js";
 import { renderJunit } from "./junit.js";
 import { renderMarkdown } from "./markdown.js";
 import { renderMatrixMarkdown } from "./matrix.js";
@@ -21,17 +22,23 @@ export const FILE_NAMES: Record<Format, string> = {
   "badge-json": "badge.json",
 };
 
-const RENDERERS: Record<Format, (report: Report) => string> = {
-  json: (report) => `${printableJson(report, 2)}\n`,
+/** The formats that programs read are whole, and come in pieces. Those that people read are abridged if huge. */
+const RENDERERS: Record<Format, (report: Report) => Iterable<string>> = {
+  json: jsonInPieces,
   tap: renderTap,
-  html: renderHtml,
-  md: renderMarkdown,
   junit: renderJunit,
-  badge: renderBadge,
-  "badge-json": renderBadgeJson,
+  html: (report) => [renderHtml(abridged(report))],
+  md: (report) => [renderMarkdown(abridged(report))],
+  badge: (report) => [renderBadge(report)],
+  "badge-json": (report) => [renderBadgeJson(report)],
 };
 
 export function render(report: Report, format: Format): string {
+  return [...renderInPieces(report, format)].join("");
+}
+
+/** For writing to a file or a stream, since report.json can be tens of megabytes. */
+export function renderInPieces(report: Report, format: Format): Iterable<string> {
   return RENDERERS[format](report);
 }
 

@@ -24,16 +24,16 @@ export function runProblems(report: Report): { id: string; message: string }[] {
 }
 
 export function failuresOf(check: CheckResult): Failure[] {
-  const { expected, actual, broke, shown, record, case: file, rerun, more = [] } = check;
+  const { expected, actual, where, broke, shown, record, case: file, rerun, more = [] } = check;
   if (expected === undefined || actual === undefined || !shown || !record || !file || !rerun) return more;
-  return [{ expected, actual, broke, shown, record, case: file, rerun }, ...more];
+  return [{ expected, actual, where, broke, shown, record, case: file, rerun }, ...more];
 }
 
 export const SHOWN: Record<Failure["shown"], string | undefined> = {
   alone: undefined,
   "in-company": "It shows only after the earlier traffic in this record.",
   once: "It did not show again on a fresh target; this is the record of the one time that it did.",
-  unconfirmed: "The run ended or a budget ran out before it could be tried alone; this is the whole record.",
+  unconfirmed: "It was not tried again on a fresh target; this is the whole record.",
 };
 
 export const OUTCOMES = { 0: "passed", 1: "failed", 3: "incomplete" } as const;
@@ -41,8 +41,8 @@ export const OUTCOMES = { 0: "passed", 1: "failed", 3: "incomplete" } as const;
 export function gradeLine(report: Report): string {
   const outcome = OUTCOMES[report.exit_code];
   const legacy = report.protocol_version === "0.1" ? ", legacy protocol 0.1" : "";
-  const kind = report.mode !== "suite" ? report.mode : report.incomplete === null ? "narrowed" : "unfinished";
-  const grade = report.grade ?? `not graded (${kind} run)`;
+  const word = gradeWord(report);
+  const grade = word === "not graded" ? `${word} (${report.mode === "suite" ? "narrowed" : report.mode} run)` : word;
   const stale = report.stale_baseline?.length ? " (the baseline is stale)" : "";
   const tally = `${report.passed} of ${report.total} checks up to ${report.required} passed`;
   return `${grade}${legacy}; ${tally}; run ${outcome}${stale}`;
@@ -106,7 +106,14 @@ export function provenance(report: Report): [name: string, value: string][] {
   ];
 }
 
-/** The grade for a badge or a heading, where there is no room to qualify it. A baseline has no say in it. */
-export function gradeWord({ grade, incomplete }: Report) {
+/** The grade as every format words it. A baseline has no say in it. */
+export function gradeWord({ grade, incomplete, checks }: Report) {
+  // Only a failed `core` check earns `none`. Older reports also give it where one could not be judged.
+  if (grade === "none")
+    return checks.some(({ status, tier }) => status === "fail" && tier === "core") ? grade : "incomplete";
   return incomplete === null ? (grade ?? "not graded") : "incomplete";
+}
+
+export function isGrade(word: ReturnType<typeof gradeWord>): boolean {
+  return word !== "incomplete" && word !== "not graded";
 }

@@ -16,19 +16,15 @@ interface Point {
 }
 
 /** Flat TAP 13: prove refuses version 14, ignores subtests, and reads only the simplest YAML. */
-export function renderTap(report: Report): string {
-  const points = [
-    ...report.checks.map((check) => pointFor(check, report)),
-    ...runProblems(report).map(({ id, message }): Point => ({ ok: false, title: id, details: { message } })),
-  ];
-  const comments = [...report.warnings.map((text) => `note: ${text}`), `grade: ${gradeLine(report)}`];
-  const lines = [
-    "TAP version 13",
-    `1..${points.length}`,
-    ...points.flatMap(linesOf),
-    ...[...comments, `cost: ${costLine(report)}`].map((comment) => `# ${plain(comment)}`),
-  ];
-  return `${lines.join("\n")}\n`;
+export function* renderTap(report: Report): Generator<string> {
+  const { checks, warnings } = report;
+  const problems = runProblems(report);
+  yield `TAP version 13\n1..${checks.length + problems.length}\n`;
+  let number = 0;
+  for (const check of checks) yield textOf(pointFor(check, report), ++number);
+  for (const { id, message } of problems) yield textOf({ ok: false, title: id, details: { message } }, ++number);
+  const comments = [...warnings.map((text) => `note: ${text}`), `grade: ${gradeLine(report)}`];
+  for (const comment of [...comments, `cost: ${costLine(report)}`]) yield `# ${plain(comment)}\n`;
 }
 
 function pointFor(check: CheckResult, report: Report): Point {
@@ -47,18 +43,18 @@ function detailsOf(check: CheckResult): Point["details"] {
   const details = { message, status, tier, rule: ruleLine(rule), flaky: flakyLine(check) };
   const [failure] = failuresOf(check);
   if (!failure) return details;
-  const { expected, actual, broke, shown, rerun } = failure;
+  const { expected, actual, where, broke, shown, rerun } = failure;
   const fix = fixesFor(check, failure).join(" ");
-  return { ...details, broke: broke?.id, expected, actual, note: SHOWN[shown], fix, case: failure.case, rerun };
+  return { ...details, where, broke: broke?.id, expected, actual, note: SHOWN[shown], fix, case: failure.case, rerun };
 }
 
-function linesOf({ ok, title, directive, details }: Point, index: number): string[] {
-  const line = `${ok ? "ok" : "not ok"} ${index + 1} - ${plain(title)}${directive ? ` # ${plain(directive)}` : ""}`;
-  if (!details) return [line];
+function textOf({ ok, title, directive, details }: Point, number: number): string {
+  const line = `${ok ? "ok" : "not ok"} ${number} - ${plain(title)}${directive ? ` # ${plain(directive)}` : ""}`;
+  if (!details) return `${line}\n`;
   const members = Object.entries(details).flatMap(([key, value]) =>
     value === undefined ? [] : [`  ${key}: ${printableJson(clip(value, MAX_VALUE))}`],
   );
-  return [line, "  ---", ...members, "  ..."];
+  return [line, "  ---", ...members, "  ...\n"].join("\n");
 }
 
 /** Readers differ on `\#`, so no `#` is left at all. To tap-parser, a final `{` opens a subtest. */

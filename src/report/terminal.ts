@@ -1,5 +1,9 @@
-import { isMarked, splitAtMark, type Row } from "./excerpt.js";
-import { explain, explainBriefly, LABEL_WIDTH } from "./explain.js";
+import { evidenceOf } from "./evidence.js";
+import { isMarked } from "./exchanges.js";
+import { splitAtMark, type Row } from "./excerpt.js";
+import { explainProblem, LABEL_WIDTH, ruleLine } from "./explain.js";
+import { type NextSteps, nextSteps } from "./next-steps.js";
+import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
 import {
   costLine,
@@ -24,29 +28,41 @@ const MAX_IDS = 8;
 const MAX_REASON_LINES = 15;
 const MAX_REASON_WIDTH = 600;
 
-export function renderTerminal(report: Report, { colour, out }: { colour: boolean; out: string }): string {
+interface TerminalOptions {
+  colour: boolean;
+  out: string;
+  /** A sentence for the closing list, from a caller that can read files. */
+  hint?: string | undefined;
+}
+
+export function renderTerminal(report: Report, { colour, out, hint }: TerminalOptions): string {
   const paint: Paint = (text, style) =>
     colour && style && text ? `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m` : visible(text);
-  const folder = out.endsWith("/") ? out : `${out}/`;
-  const block = (word: string, style: Style, check: CheckResult, rows: Row[]) => [
-    `${paint(word, style)} ${paint(check.id, "bold")} ${paint(`(${check.tier})`, "dim")}`,
-    ...table(rows, paint),
-  ];
+  const steps = nextSteps(report);
   const sections = [
     [`${paint("ECP", "bold")} ${subjectLine(report)}: ${paint(clip(nameOf(report), WIDTH), "bold")}`],
-    ...failedAs(report, "failure").map((check) => block("FAIL", "red", check, explain(check, folder))),
-    ...failedAs(report, "warning").map((check) => block("WARN", "yellow", check, explainBriefly(check))),
+    ...problemsOf(report).map((problem) => [heading(problem, paint), ...table(explainProblem(problem), paint)]),
     failedAs(report, "known").flatMap((check) => notice("KNOWN", "dim", `${check.id}: ${known(check)}`, paint)),
     unjudged(report, paint),
     coverage(report, paint),
     notices(report, paint),
-    summary(report, folder, paint),
+    [...closingList(steps, paint), ...(hint === undefined ? [] : [paint(hint)])],
+    summary(report, out.replace(/\/?$/, "/"), steps, paint),
   ];
   const text = sections.filter((lines) => lines.length > 0).map((lines) => lines.map(inert).join("\n"));
   return `${text.join("\n\n")}\n`;
 }
 
 const known = (check: CheckResult) => visible(knownLine(check) ?? "");
+
+function heading(problem: Problem, paint: Paint): string {
+  const { first, symptom, isWarning } = problem;
+  const word = isWarning ? paint("WARN", "yellow") : paint("FAIL", "red");
+  const title = `${word} ${paint(clip(titleOf(problem), MAX_REASON_WIDTH), "bold")}`;
+  if (symptom) return title;
+  const rule = isWarning ? ` ${paint(clip(ruleLine(first.rule), MAX_REASON_WIDTH))}` : "";
+  return `${title} ${paint(`(${first.tier})`, "dim")}${rule}`;
+}
 
 function table(rows: Row[], paint: Paint): string[] {
   return rows.map((row) => {
@@ -75,7 +91,7 @@ function unjudged(report: Report, paint: Paint): string[] {
 }
 
 function coverage(report: Report, paint: Paint): string[] {
-  if (report.mode !== "fuzz") return [];
+  if (report.mode !== "fuzz" && report.mode !== "analyze") return [];
   const tally = (label: string, counts: [string, number][]): Row[] =>
     fill(counts.sort(([, a], [, b]) => b - a).map(([kind, n]) => `${kind} ${n}`)).map((text, index) => ({
       label: index === 0 ? label : "",
@@ -89,8 +105,9 @@ function coverage(report: Report, paint: Paint): string[] {
     ...tally("messages", Object.entries(messages)),
     ...tally("rules", exercised),
   ];
-  const heading = `${exercised.length} of ${counted(rules.length, "rule")} with seed ${report.seed}`;
-  return [`${paint("COVERED", "bold")} ${heading}`, ...table(rows, paint)];
+  const seed = report.mode === "fuzz" ? ` with seed ${report.seed}` : "";
+  const share = `${exercised.length} of ${counted(rules.length, "rule")}${seed}`;
+  return [`${paint("COVERED", "bold")} ${share}`, ...table(rows, paint)];
 }
 
 function notices(report: Report, paint: Paint): string[] {
@@ -107,14 +124,36 @@ function notices(report: Report, paint: Paint): string[] {
   ];
 }
 
-function summary(report: Report, folder: string, paint: Paint): string[] {
-  const style = ({ 0: "green", 1: "red", 3: "yellow" } as const)[report.exit_code];
+function closingList({ heading, steps, later }: NextSteps, paint: Paint): string[] {
+  const ids = (checks: CheckResult[]) => fill(checks.map(({ id }) => clip(id, WIDTH)));
+  const numbered = steps.flatMap(({ text, checks }, index) => {
+    const [names = "", ...more] = ids(checks).map((line) => paint(line, "bold"));
+    const [number, action] = [`  ${index + 1}.`, paint(clip(text, 2 * WIDTH))];
+    if (more.length === 0) return [`${number} ${names}: ${action}`];
+    return [`${number} ${action}`, ...[names, ...more].map((line) => `     ${line}`)];
+  });
   return [
-    `Report: ${paint(`${folder}report.html`)}`,
-    `Grade:  ${paint(gradeLine(report), style)}`,
-    `Cost:   ${costLine(report)}`,
+    ...(heading === undefined ? [] : [paint(heading + (steps.length > 0 ? ":" : "."), "bold")]),
+    ...numbered,
+    ...later.flatMap(({ title, checks }) =>
+      ids(checks).map((line, index) => labelled(index === 0 ? `${title}:` : "", paint(line))),
+    ),
   ];
 }
+
+function summary(report: Report, folder: string, { next }: NextSteps, paint: Paint): string[] {
+  const style = ({ 0: "green", 1: "red", 3: "yellow" } as const)[report.exit_code];
+  const hasCases = report.checks.some((check) => check.case !== undefined);
+  return [
+    labelled("Grade:", paint(gradeLine(report), style)),
+    ...evidenceOf(report).map(([name, value]) => labelled(`${name}:`, paint(clip(value, MAX_REASON_WIDTH)))),
+    labelled("Cost:", costLine(report)),
+    labelled("Report:", paint(`${folder}report.html${hasCases ? `, with saved cases in ${folder}cases` : ""}`)),
+    labelled("Next:", paint(next.text, next.isCommand ? "bold" : undefined)),
+  ];
+}
+
+const labelled = (label: string, text: string) => `${label.padEnd(LABEL_WIDTH - 1)} ${text}`;
 
 /** Joins items with commas, into as few lines as fit. */
 function fill(items: string[]): string[] {

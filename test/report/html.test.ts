@@ -7,19 +7,23 @@ import { visible } from "../../src/report/visible.js";
 import { scratch } from "../support/paths.js";
 import { executablePath, launch } from "./browser.js";
 import { needs } from "./needs.js";
-import { AWKWARD, check, full, mixed, passing, report, runtime, saturated } from "./samples.js";
+import { AWKWARD, check, full, grouped, mixed, passing, report, runtime, saturated } from "./samples.js";
 
 t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-browser"), async (t) => {
   const browser = await launch();
   t.teardown(() => browser.close());
-  const page = await browser.newPage({ offline: true });
+  const page = await browser.newPage({ offline: true, permissions: ["clipboard-read"] });
   const complaints = [];
   page.on("console", (message) => complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("request", (request) => request.isNavigationRequest() || complaints.push(request.url()));
 
   const file = join(scratch(t), "report.html");
-  const open = (html) => (writeFileSync(file, html), page.goto(pathToFileURL(file).href));
+  const open = async (html, suffix = "") => {
+    writeFileSync(file, html);
+    await page.goto("about:blank");
+    await page.goto(pathToFileURL(file).href + suffix);
+  };
   const texts = async (selector) =>
     (await page.locator(`${selector}:visible`).allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
   const shown = () => texts(".check > summary code");
@@ -30,7 +34,7 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
     t.same(await shown(), ["a/fails", "a/warns", "a/known", "a/blocked", "a/errs", "a/passes", "a/skipped"]);
     t.same(await texts(".timeline .at"), ["0 ms", "12 ms", "14 ms"]);
     t.same(await texts("mark"), ["-32000"]);
-    await page.getByText("a/warns", { exact: true }).click();
+    await page.click('[id="a/warns"] > summary code');
     t.same(await texts("mark"), ["-32000", "-32000"]);
   });
 
@@ -41,31 +45,124 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
     t.same(await shown(), ["a/fails", "a/known"]);
     await page.fill("[name=text]", "PENDING");
     await page.press("[name=text]", "Enter");
-    t.same([await shown(), await texts("output")], [["a/known"], ["1 of 7 checks"]]);
+    t.same([await shown(), await texts("output")], [["a/known"], ["1 of 7 shown"]]);
     t.equal((await texts("section h2")).length, 1, "empty sections go too");
   });
 
-  await t.test("a runtime has its steps and its grid of faults", async (t) => {
+  await t.test("failures go by tier and symptom, under how many stand before the next grade", async (t) => {
+    await open(render(grouped, "html"));
+    t.same(await texts(".next h2"), ["1 check stands before the grade core"]);
+    t.same(await shown(), ["g/params", "g/parse", "g/batch", "g/null-id", "g/alone", "g/warns", "a/passes"]);
+    t.same(await texts(".symptom > p b"), ["3 checks, one symptom: HTTP 422 with no JSON-RPC reply"]);
+  });
+
+  await t.test("the address holds the filters and the check, through Back and a reload", async (t) => {
+    const state = async () => [await page.inputValue("[name=tier]"), await shown()];
+    const filtered = ["hardened", ["g/null-id", "g/warns"]];
+    await page.selectOption("[name=tier]", "hardened");
+    t.match(page.url(), /\?tier=hardened$/);
+    await page.reload();
+    t.same(await state(), filtered);
+    await page.goto("about:blank");
+    await page.goBack();
+    t.same(await state(), filtered);
+
+    await page.click('.next a[href="#g/batch"]');
+    await page.locator('[id="g/batch"] .body').waitFor();
+    t.match(page.url(), /html#g\/batch$/, "a link to a hidden check clears the filter");
+    await page.goBack();
+    await page.locator('[id="g/batch"]').waitFor({ state: "hidden" });
+    t.same(await state(), filtered);
+
+    await open(render(grouped, "html"), "?token=x&tier=nonsense#g/warns");
+    t.same([await texts(":target .actual"), (await shown()).length], [["error -32000"], 7]);
+    await page.fill("[name=text]", "a&b");
+    t.match(page.url(), /\?token=x&text=a%26b$/, "what a host put in the address stays");
+  });
+
+  await t.test("a command can be copied", async (t) => {
+    await page.click(".next button");
+    t.equal(
+      await page.evaluate(() => navigator.clipboard.readText()),
+      "ecp-conformance --target my-agent --only g/params",
+    );
+    t.same(await texts(".next button"), ["Copied"]);
+  });
+
+  await t.test("a runtime's failure has its steps, and what the fault agent sent", async (t) => {
     await open(render(runtime, "html"));
     t.same(await texts(".steps .pill"), ["passed", "failed", "skipped"]);
     t.same(await texts(".steps mark"), ["agent_error"]);
-    t.same(await texts(".grid thead th"), ["Fault", "agent_error", "timeout", "other"]);
-    t.same(await texts(".grid tbody tr:first-child > *"), ["hang", "http", "stdio", ""]);
-    t.same(await texts(".grid .allowed"), ["stdio", ""]);
-    t.same(await texts(".grid .fail"), ["http", "stdio: nothing"]);
-    await page.getByText("The 1 recorded as allowed").click();
-    t.same(await texts(".grid tbody th"), ["hang", "exit at initialize", "error"]);
+    t.match(await texts(".steps .offending"), [/agent nothing, for ever/]);
   });
 
-  await t.test("the matrix can show only what differs", async (t) => {
-    const other = report([passing, check("a/fails", "strict", "pass")], { label: "v2" });
-    await open(renderMatrix([report(mixed.checks.slice(0, 4)), other], "html"));
+  await t.test("no fault is green while its check fails, and each can be searched and opened", async (t) => {
+    t.same(await texts(".fault > summary code"), ["hang", "exit", "late", "error"]);
+    t.same(await texts(".fault > summary .pill"), ["fail", "fail", "check fails", "pass"]);
+    await page.fill("[name=text]", "answers with error");
+    await page.click(".fault:visible > summary");
+    t.match(await texts(".fault .body"), [/stdio: agent_error allowed agent_error Check a\/passes pass/]);
+
+    const inTime = [{ ...runtime.faults[0], recorded: "timeout" }];
+    await open(render({ ...runtime, faults: inTime }, "html"));
+    t.same(await texts(".fault > summary .pill"), ["fail"], "in a report that does not name the check, too");
+  });
+
+  await t.test("a run with no grade says what it covered, and what to do next", async (t) => {
+    const fuzzed = { ...full, checks: mixed.checks.slice(0, 2), incomplete: null, stale_baseline: [], exit_code: 0 };
+    await open(render(fuzzed, "html"));
+    t.match(await texts(".covered"), [/1 of 2 rules.* 3 of 20 valid steps.* garbage 30 · session 12/]);
+    t.match(await texts(".check > summary small"), ["3 times · core", "core"]);
+    t.same((await texts("section h2")).at(-1), "Not reached by this run");
+    t.match(await texts(".next"), [/For a grade, run the suite/]);
+  });
+
+  const older = report([...mixed.checks.slice(0, 4), check("a/breaks", "core", "pass")]);
+  const newer = report([passing, check("a/fails", "strict", "pass"), check("a/breaks", "core", "fail")], {
+    label: "v2",
+  });
+
+  await t.test("the matrix marks what got worse or better between two chosen columns", async (t) => {
+    await open(renderMatrix([older, newer], "html"));
+    t.same(await texts("th:has(.worse, .better)"), ["a/fails strict better", "a/breaks core worse"]);
+    await open(renderMatrix([older, newer, older], "html"), "?status=worse&from=agents-2");
+    t.same(await texts("tbody th"), []);
+    await page.selectOption("[name=to]", "agents-3");
+    t.same([await texts("tbody th code"), await texts("[name=changes]")], [["a/fails"], ["1 worse, 1 better"]]);
     await page.selectOption("[name=status]", "differs");
-    t.same(await texts("tbody tr"), [
-      "a/warns hardened fail not run",
-      "a/fails strict fail pass",
-      "a/skipped core skip not run",
-    ]);
+    t.same(await texts("tbody th code"), ["a/warns", "a/fails", "a/breaks", "a/skipped"]);
+  });
+
+  await t.test("the focus stays clear of the matrix's sticky header", async (t) => {
+    const long = report(Array.from({ length: 30 }, (_, n) => check(`a/${n}`, "core", "pass")));
+    await open(renderMatrix([long, long], "html"));
+    await page.locator("tbody summary").last().focus();
+    const gaps = [];
+    for (let row = 1; row < 30; row++) {
+      await page.keyboard.press("Shift+Tab");
+      gaps.push(
+        await page.evaluate(() => {
+          const head = document.querySelector("thead").getBoundingClientRect();
+          return document.activeElement.getBoundingClientRect().top - head.bottom;
+        }),
+      );
+    }
+    t.ok(Math.min(...gaps) >= 0, "at every row", { gaps });
+  });
+
+  await t.test("at 390 px every result of the matrix is in view, beside its column's name", async (t) => {
+    await page.setViewportSize({ width: 390, height: 700 });
+    await open(renderMatrix([older, newer, older, older, older, older], "html"));
+    const cells = await page
+      .locator("tbody tr:first-child td")
+      .evaluateAll((all) =>
+        all.map((cell) => [getComputedStyle(cell, "::before").content, cell.getBoundingClientRect().right <= 390]),
+      );
+    t.same(cells[1], ['"v2"', true]);
+    t.same(
+      cells.map(([, isInView]) => isInView),
+      Array(6).fill(true),
+    );
   });
 
   await t.test("it follows the colour scheme", async (t) => {

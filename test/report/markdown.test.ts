@@ -2,7 +2,7 @@ import { parsers } from "prettier/plugins/markdown";
 import t from "tap";
 import { render, renderMatrix } from "../../src/report/render.js";
 import { visible } from "../../src/report/visible.js";
-import { AWKWARD, check, full, mixed, passing, report, runtime, saturated } from "./samples.js";
+import { AWKWARD, check, full, grouped, mixed, passing, report, runtime, saturated } from "./samples.js";
 
 const flatten = (node) => [node, ...(node.children ?? []).flatMap(flatten)];
 const parse = async (markdown) => flatten(await parsers.markdown.parse(markdown, {}));
@@ -20,8 +20,28 @@ t.test("report.md gives the grade, the counts, then the failures", async (t) => 
     ["strict", "0", "2", "1", "1", "0"],
     ["hardened", "0", "1", "0", "0", "0"],
   ]);
-  t.same(ofType(nodes, "heading").map(textOf).slice(1, 4), ["Failures", "a/fails (strict)", "Warnings, above strict"]);
-  t.match(ofType(nodes, "code")[0].value, /expected +error -32601\n[^]*--only a\/fails$/);
+  t.same(ofType(nodes, "heading").map(textOf).slice(1, 5), [
+    "What to do next",
+    "Failures",
+    "a/fails (strict)",
+    "Warnings, above strict",
+  ]);
+  t.match(ofType(nodes, "code")[1].value, /expected +error -32601\n[^]*--only a\/fails$/);
+});
+
+t.test("report.md groups by symptom, and has the evidence and the figures", async (t) => {
+  const headings = ofType(await parse(render(grouped, "md")), "heading").filter(({ depth }) => depth === 3);
+  t.same(headings.map(textOf), [
+    ...["g/params (core)", "3 checks, one symptom: HTTP 422 with no JSON-RPC reply"],
+    ...["g/alone (strict)", "g/warns (hardened)"],
+  ]);
+  t.match(render(full, "md"), /3 of 20 valid steps[^]*412 ms a launch[^]*where +scenario refund, step 2/);
+  t.same(tables(await parse(renderMatrix([full, mixed], "md")))[0][2], [
+    "Overhead",
+    "",
+    "412 ms a launch, 0.46 ms a step",
+    "",
+  ]);
 });
 
 t.test("awkward text adds no structure", async (t) => {
@@ -33,12 +53,13 @@ t.test("awkward text adds no structure", async (t) => {
   for (const text of AWKWARD) t.same((await both(text)).map(shape), plain.map(shape));
   const [single, matrix] = await both(AWKWARD[4]);
   t.equal(ofType(single, "inlineCode")[0].value.trim(), visible(AWKWARD[4]));
-  t.equal(tables(matrix)[0][2][0], visible(AWKWARD[4]));
+  t.equal(tables(matrix)[0][3][0], visible(AWKWARD[4]));
 });
 
 t.test("a huge report still fits in a job summary", async (t) => {
-  const checks = Array.from({ length: 400 }, (_, n) => check(`a/${n}`, "core", "fail"));
-  const markdown = render(saturated(report(checks), "界".repeat(1000)), "md");
+  const [wordy] = saturated(report([check("a/b", "core", "fail")]), "界".repeat(1000)).checks;
+  const checks = Array.from({ length: 400 }, (_, n) => ({ ...wordy, id: `a/${n}`, actual: "no symptom to share" }));
+  const markdown = render(report(checks), "md");
   t.ok(Buffer.byteLength(markdown) < 2 ** 20);
   t.match(markdown, /```\n\nThe rest is left out.*\n$/);
 });

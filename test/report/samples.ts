@@ -31,7 +31,7 @@ export const played = {
       exit_reason: "agent_error",
       steps: [
         step("one", null, ["ok"], "ok", "ok"),
-        step("two", "hang", ["timeout"], "failed", "agent_error"),
+        { ...step("two", "hang", ["timeout"], "failed", "agent_error"), reply: "nothing, for ever" },
         step("three", null, ["skipped"], "skipped", "skipped"),
       ],
     },
@@ -40,6 +40,21 @@ export const played = {
   stderr: "",
   exit: "exited with status 2",
 };
+
+const HANDSHAKE = [
+  ["sent", '{"jsonrpc":"2.0","id":1,"method":"agent/initialize","params":{"protocol_version":"1.0","config":{}}}'],
+  ["note", "HTTP 200, application/json"],
+  ["received", '{"jsonrpc":"2.0","id":1,"result":{"name":"mine"}}'],
+];
+
+/** The record of a handshake and one message, which drew `answer`: [direction, text, offending] for each event. */
+export function answered(message, answer, rest = {}) {
+  const events = [...HANDSHAKE, ["sent", message, message], ...answer];
+  return {
+    ...{ kind: "agent", transport: "http", stderr: "Listening on port 8000\n", exit: null, ...rest },
+    events: events.map(([direction, text, offending], at_ms) => ({ at_ms, direction, text, offending })),
+  };
+}
 
 export const failure = (id, record = exchange) => ({
   expected: "error -32601",
@@ -95,10 +110,43 @@ export const runtime = report([passing, check("r/timeout", "core", "fail", failu
   faults: [
     { fault: "hang", at: "step", transport: "stdio", allowed: ["timeout"], recorded: "timeout" },
     { fault: "hang", at: "step", transport: "http", allowed: ["timeout"], recorded: "agent_error" },
-    { fault: "error", at: "step", transport: "stdio", allowed: ["agent_error"], recorded: "agent_error" },
+    {
+      ...{ fault: "error", at: "step", transport: "stdio", allowed: ["agent_error"], recorded: "agent_error" },
+      ...{ check: "a/passes", summary: "answers with error -32000" },
+    },
+    { fault: "late", at: "step", transport: "stdio", allowed: ["timeout"], recorded: "timeout", check: "r/timeout" },
     { fault: "exit", at: "initialize", transport: "stdio", allowed: ["timeout"], recorded: null },
   ],
 });
+
+/** A check that failed because a web framework refused `message`. */
+export function refused(id, tier, message, status = 422) {
+  const body = JSON.stringify({ detail: [{ input: { jsonrpc: "2.0", message } }] });
+  const record = answered(message, [
+    ["note", `HTTP ${status}, application/json`],
+    ["received", body],
+  ]);
+  return check(id, tier, "fail", { ...failure(id, record), actual: `HTTP ${status}: ${body}` });
+}
+
+/** Out of order: three checks with one symptom, a core failure and a warning. */
+export const grouped = report(
+  [
+    passing,
+    refused("g/null-id", "hardened", '{"id":null}'),
+    check("g/alone", "strict", "fail"),
+    refused("g/parse", "strict", "{"),
+    refused("g/batch", "strict", "[]"),
+    refused("g/params", "core", '{"id":4}', 500),
+    check("g/warns", "hardened", "fail"),
+  ],
+  { grade: "none", exit_code: 1, conformant: false },
+);
+
+export const evidence = {
+  ...{ members: ["public_output"], statuses: ["done"], tools: [], steps: { valid: 20, errors: 3 } },
+  manifest: { file: "ecp.yaml", scenarios: { played: 2, of: 5 }, steps: { played: 8, of: 30 } },
+};
 
 /** A report with every optional part. */
 export const full = report(
@@ -107,13 +155,18 @@ export const full = report(
     check("a/provoked", "strict", "fail", {
       broke: { id: "a/general", rule: { ...rule, text: "Every reply is JSON." }, fix: "Serialise the reply." },
       shown: "in-company",
+      where: "scenario refund, step 2",
       repeats: { passed: 2, of: 5, flaky: true },
       more: [failure("a/provoked", played)],
     }),
+    refused("g/parse", "strict", "{"),
+    refused("g/batch", "strict", "[]"),
   ],
   {
     ...{ mode: "fuzz", label: "Mine", grade: null, exit_code: 1, conformant: false, faults: runtime.faults },
     incomplete: "The target could not be restarted:\n$ my-agent\nsh: my-agent: not found",
+    evidence,
+    overhead: { launch_ms: 412.3, step_ms: 0.456 },
     warnings: ["The URL shares state between runs."],
     coverage: { cases: { session: 12, garbage: 30 }, messages: { batch: 9 } },
     stale_baseline: [{ id: "a/fixed", why: "It now passes." }],

@@ -3,7 +3,20 @@ import t from "tap";
 import { renderAnnotations } from "../../src/report/github.js";
 import { FORMATS, render, renderMatrix } from "../../src/report/render.js";
 import { renderTerminal } from "../../src/report/terminal.js";
-import { AWKWARD, check, exchange, failure, full, mixed, played, report, runtime, saturated } from "./samples.js";
+import {
+  AWKWARD,
+  check,
+  exchange,
+  evidence,
+  failure,
+  full,
+  grouped,
+  mixed,
+  played,
+  report,
+  runtime,
+  saturated,
+} from "./samples.js";
 
 const view = (report, colour = false) => renderTerminal(report, { colour, out: "out" });
 const blocks = (report) => view(report).trimEnd().split("\n\n");
@@ -24,16 +37,51 @@ t.test("a failure comes first, with all that is needed to fix it", async (t) => 
     "  stderr    KeyError: 'agent/nope'",
     "  exit      exited with status 1",
     "  fix       Add a default branch.",
-    "  case      out/cases/a-fails.json",
     "  rerun     ecp-conformance --target my-agent --only a/fails",
   ]);
-  t.match(view(mixed), /\nGrade: +core; 1 of 5 .*; run failed.*\nCost: +2 launches, 1 step, 40 messages, 1\.2 s\n$/);
 });
 
-t.test("a runtime's failure shows its plan and journal", async (t) => {
+t.test("the run ends with what to fix, in order, then the warnings, then one command", async (t) => {
+  t.same(
+    blocks({ ...grouped, checks: grouped.checks.filter(({ id }) => id !== "g/params"), grade: "core" })
+      .slice(-2)
+      .join("\n")
+      .split("\n"),
+    [
+      "3 checks stand before the grade strict:",
+      "  1. g/parse, g/batch, g/null-id: HTTP 422 with no JSON-RPC reply. " +
+        "Take the raw body, parse and check it in your handler, and answer in JSON-RPC.",
+      "  2. g/alone: Add a default branch.",
+      "Warnings: g/warns",
+      "Grade:    core; 1 of 1 checks up to strict passed; run failed",
+      "Cost:     2 launches, 1 step, 40 messages, 1.2 s",
+      "Report:   out/report.html, with saved cases in out/cases",
+      "Next:     ecp-conformance --target my-agent --only g/parse",
+    ],
+  );
+});
+
+t.test("one symptom is shown once, without the handshake or the banner", async (t) => {
+  const text = view(grouped);
+  t.equal(text.match(/received +HTTP 422/g).length, 1);
+  t.match(text, /^ {2}fails +g\/batch \(strict\): sent `\[\]`; expected error -32601\n +fix +Add/m);
+  t.notMatch(text, /agent\/initialize|Listening/);
+});
+
+t.test("the summary says what the verdict rests on", async (t) => {
+  const summary = (changes) => blocks(report([], { evidence: { ...evidence, ...changes } })).at(-1);
+  t.match(
+    summary({}),
+    "3 of 20 valid steps drew an error reply; played 2 of 5 scenarios and 8 of 30 steps of ecp.yaml",
+  );
+  t.match(summary({ manifest: null }), /no tool call\. .*--manifest/);
+  t.match(summary({ tools: ["search"] }), /tools: search$/m);
+});
+
+t.test("a runtime's failure shows its plan, and what the fault agent sent", async (t) => {
   t.match(view(runtime), /plan +1 scenario over http, timeout 1 s; a budget of 5 s/);
   t.match(view(runtime), /step 2 +hang: allowed timeout, recorded agent_error/);
-  t.match(view(runtime), /journal +80 ms, agent 1: played hang/);
+  t.match(view(runtime), /agent +nothing, for ever/);
 });
 
 t.test("every other part of a report is told", async (t) => {
@@ -41,7 +89,9 @@ t.test("every other part of a report is told", async (t) => {
     /^ {2}broke +a\/general: Every reply is JSON/m,
     /only after the earlier traffic/,
     /^ {2}fix +Serialise the reply/m,
-    /failure 2 of 2/,
+    /^ {2}where +scenario refund, step 2/m,
+    /^ {2}also +expected error -32601; got error -32000/m,
+    /^Overhead: 412 ms a launch, 0\.46 ms a step$/m,
     /^WARN a\/warns \(hardened\)/m,
     /^KNOWN a\/known: fix pending$/m,
     /^ERROR 1 check: Bug/m,
@@ -64,7 +114,7 @@ t.test("a huge record is cut down to what offends", async (t) => {
   events[700] = { at_ms: 700, direction: "received", text: `${"y".repeat(9000)}NaN}`, offending: "NaN" };
   const record = { ...exchange, events, stderr: `${"log\n".repeat(1000)}last words` };
   const block = blocks(report([check("a/b", "core", "fail", failure("a/b", record))]))[1];
-  t.match(block, /694 events left out\n[^]*> received +…y+NaN\}\n +expected[^]*last words/);
+  t.match(block, /events left out\n[^]*> received +…y+NaN\}\n +expected[^]*last words/);
   t.ok(block.split("\n").length <= 25 && block.length < 2500);
 });
 
@@ -72,7 +122,9 @@ t.test("the excerpts keep the error above a deep stack, and the fault in a long 
   const stderr = `TypeError: no id\n    at reply (agent.js:7)\n${"    at node:internal\n".repeat(10)}Node.js v20`;
   const journal = Array.from({ length: 30 }, (_, at_ms) => ({ at_ms, agent: 1, text: "answers" }));
   journal[4].text = "plays hang";
-  const text = view(report([check("a/b", "core", "fail", failure("a/b", { ...played, stderr, journal }))]));
+  const scenarios = [{ ...played.scenarios[0], steps: [{ ...played.scenarios[0].steps[1], reply: undefined }] }];
+  const crash = { ...failure("a/b", { ...played, scenarios, stderr, journal }), actual: `it ${played.exit}` };
+  const text = view(report([check("a/b", "core", "fail", crash)]));
   t.match(text, /TypeError: no id\n.*agent\.js:7.*\n.*Node\.js v20/);
   t.match(text, /4 ms, agent 1: plays hang/);
 });
@@ -105,13 +157,23 @@ t.test("annotations are one command a line, with the runner's escapes", async (t
       .map((line) => /^::(error|warning) title=([^:,]*)::(.*)$/.exec(line).slice(1).map(decodeURIComponent));
   t.same(
     parse(full).map(([level, title]) => `${level} ${title.slice(4)}`),
-    ["error baseline/a/fixed", "error run/complete", "error a/fails", "error a/provoked", "warning a/warns"],
+    [
+      ...[
+        "error baseline/a/fixed",
+        "error run/complete",
+        "error 2 checks, one symptom: HTTP 422 with no JSON-RPC reply",
+      ],
+      ...["error a/fails", "error a/provoked", "warning a/warns"],
+    ],
   );
   t.equal(parse(full)[1][2], full.incomplete);
-  t.same(parse(saturated(full, "100%0A, a::b"))[2].slice(0, 2), ["error", "ECP 100%0A, a::b"]);
+  t.same(parse(saturated(full, "100%0A, a::b"))[2].slice(0, 2), [
+    "error",
+    "ECP 3 checks, one symptom: the agent 100%0A, a::b",
+  ]);
   for (const text of AWKWARD) {
     const commands = parse(saturated(full, text));
-    t.equal(commands.length, 5);
+    t.equal(commands.length, parse(saturated(full, "plain")).length);
     for (const [, , message] of commands) t.notOk(COMMAND.exec(message) ?? UNPRINTABLE.exec(message));
   }
 });

@@ -1,9 +1,10 @@
 import { fixesFor } from "../explain.js";
 import { lines, markup, type Markup } from "../markup.js";
+import { distinctFailures } from "../problems.js";
 import type { CheckResult, Failure, Report } from "../schema.js";
-import { counted, failuresOf, flakyLine, knownLine, SHOWN, standingOf } from "../standing.js";
+import { counted, flakyLine, knownLine, SHOWN, standingOf } from "../standing.js";
 import { clip, visibleLines } from "../visible.js";
-import { pill, terms } from "./page.js";
+import { anchor, copyable, pill, terms } from "./page.js";
 import { recordView } from "./record.js";
 
 export function toneOf(check: CheckResult, report: Report): string {
@@ -11,11 +12,12 @@ export function toneOf(check: CheckResult, report: Report): string {
 }
 
 export function checkView(check: CheckResult, report: Report, open: boolean): Markup {
-  const failures = failuresOf(check);
+  const failures = distinctFailures(check);
   const passed = check.status === "pass";
-  return markup`<details class="check" data-status="${check.status}" data-tier="${check.tier}"${open && " open"}>
-    <summary>${pill(toneOf(check, report), check.status)}<code>${check.id}</code>
-      <small>${check.repeats?.flaky && "flaky · "}${check.tier}</small>
+  const times = report.mode !== "suite" && check.exercised > 0 && counted(check.exercised, "time");
+  return markup`<details class="row check" id="${check.id}" data-status="${check.status}" data-tier="${check.tier}"${open && " open"}>
+    <summary>${pill(toneOf(check, report), check.status)}<span><code>${check.id}</code> ${anchor(check.id)}</span>
+      <small>${check.repeats?.flaky && "flaky · "}${times && `${times} · `}${check.tier}</small>
       <span class="gist">${clip(passed ? check.rule.text : check.message, 220)}</span>
     </summary>
     <div class="body">
@@ -36,6 +38,7 @@ function failureView(check: CheckResult, failure: Failure): Markup {
   return markup`<div class="finding">
     ${terms([
       ["Broke", broke && markup`<code>${broke.id}</code> ${ruleView(broke.rule)}`],
+      ["Where", failure.where],
       ["Expected", failure.expected],
       ["Actual", markup`<span class="actual">${failure.actual}</span>`],
       ["Exit", record.exit],
@@ -44,8 +47,8 @@ function failureView(check: CheckResult, failure: Failure): Markup {
     ])}
     ${recordView(record)}
     ${terms([
-      ["Case", markup`<code class="copy">${failure.case}</code>`],
-      ["Rerun", markup`<code class="copy">${failure.rerun}</code>`],
+      ["Case", markup`<code>${failure.case}</code>`],
+      ["Rerun", copyable(failure.rerun)],
     ])}
   </div>`;
 }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { markup, Markup, type Content } from "../markup.js";
 import type { Report } from "../schema.js";
-import { gradeWord } from "../standing.js";
-import { FILTER_SCRIPT } from "./filters.js";
+import { gradeWord, isGrade } from "../standing.js";
+import { SCRIPT } from "./script.js";
 import { STYLE } from "./style.js";
 
 /** A whole page. Its policy allows this one style sheet and script, and no request of any kind. */
@@ -11,7 +11,7 @@ export function page(title: string, body: Markup): string {
   const policy = [
     "default-src 'none'",
     `style-src ${hash(STYLE)}`,
-    `script-src ${hash(FILTER_SCRIPT)}`,
+    `script-src ${hash(SCRIPT)}`,
     "base-uri 'none'",
     "form-action 'none'",
   ];
@@ -26,13 +26,27 @@ export function page(title: string, body: Markup): string {
     </head>
     <body>
     <main>${body}</main>
-    <script>${new Markup(FILTER_SCRIPT)}</script>
+    <script>${new Markup(SCRIPT)}</script>
     </body>
     </html>\n`.source;
 }
 
 export function pill(tone: string, text = tone): Markup {
   return markup`<span class="pill ${tone}">${text}</span>`;
+}
+
+/** A check's element has the check's id. */
+export function linkTo(id: string): Markup {
+  return markup`<a href="#${id}"><code>${id}</code></a>`;
+}
+
+export function anchor(id: string): Markup {
+  return markup`<a class="anchor" href="#${id}" aria-label="Link to ${id}">#</a>`;
+}
+
+/** The button is hidden until the script runs. */
+export function copyable(text: string): Markup {
+  return markup`<span class="copy"><code>${text}</code><button type="button" hidden>Copy</button></span>`;
 }
 
 /** A list of terms, less those with nothing to say. */
@@ -42,5 +56,5 @@ export function terms(entries: [term: string, value: Content][]): Markup {
 
 export function gradeTone(report: Report): string {
   const word = gradeWord(report);
-  return word === report.grade ? word : "ungraded";
+  return isGrade(word) ? word : "ungraded";
 }

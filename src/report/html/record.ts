@@ -3,7 +3,7 @@ import { lines, markup, type Markup } from "../markup.js";
 import type { AgentRecordView, Failure, RuntimeRecordView } from "../schema.js";
 import { counted } from "../standing.js";
 import { clip, visibleLines } from "../visible.js";
-import { pill, terms } from "./page.js";
+import { copyable, pill, terms } from "./page.js";
 
 /** How many events stay in view ahead of the first offending one. */
 const LEAD_IN = 4;
@@ -41,10 +41,10 @@ function run({ scenarios, journal, setup, transport, timeout_s, command }: Runti
   return markup`<h3>Plan over ${transport}, with a timeout of ${timeout_s} s${setup && `; ${setup}`}</h3>
     <div class="inset">${scenarios.map(scenarioView)}</div>
     ${entries.length > 0 && timeline}
-    <h3>Command</h3><pre class="inset">${command}</pre>`;
+    <h3>Command</h3>${copyable(command)}`;
 }
 
-function scenarioView({ name, exit_reason, steps }: RuntimeRecordView["scenarios"][number]): Markup {
+function scenarioView({ name, initialize, exit_reason, steps }: RuntimeRecordView["scenarios"][number]): Markup {
   const cards = steps.map((step, index) => {
     const recorded = step.exit_reason ?? "nothing";
     const status = STEP_STATUSES.get(step.status ?? "") ?? pill("blocked", step.status ?? "missing");
@@ -53,11 +53,13 @@ function scenarioView({ name, exit_reason, steps }: RuntimeRecordView["scenarios
       ${terms([
         ["input", markup`<code>${clip(step.input, 120)}</code>`],
         ["fault", step.fault && markup`<code>${step.fault}</code>`],
+        ["agent", step.reply && markup`<code>${step.reply}</code>`],
         ["allowed", markup`<code>${allowedLine(step.allowed)}</code>`],
         ["recorded", markup`<code>${isMisrecorded(step) ? markup`<mark>${recorded}</mark>` : recorded}</code>`],
       ])}</li>`;
   });
   return markup`<div class="scenario"><code>${name}</code> <small>recorded ${exit_reason ?? "nothing"}</small>
+    ${initialize && markup`<p><small>The agent, at initialize:</small> <code>${initialize}</code></p>`}
     <ol class="steps">${cards}</ol></div>`;
 }
 

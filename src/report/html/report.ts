@@ -1,40 +1,96 @@
+import { evidenceOf } from "../evidence.js";
 import { lines, markup, type Content, type Markup } from "../markup.js";
+import { nextSteps } from "../next-steps.js";
+import { byTier, type Problem, problemsOf, sharedFix, titleOf } from "../problems.js";
 import type { CheckResult, Report } from "../schema.js";
 import { costLine, failedAs, gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../standing.js";
 import { TIERS, type Tier } from "../tiers.js";
 import { visibleLines } from "../visible.js";
 import { checkView, toneOf } from "./check.js";
-import { faultGrid } from "./fault-grid.js";
+import { faultRows, faultView } from "./faults.js";
 import { filters } from "./filters.js";
-import { gradeTone, page, terms } from "./page.js";
+import { copyable, gradeTone, linkTo, page, terms } from "./page.js";
 
 export function renderHtml(report: Report): string {
-  const having = (...statuses: string[]) => report.checks.filter(({ status }) => statuses.includes(status));
-  const failures = failedAs(report, "failure");
-  const group = (title: string, checks: CheckResult[], hint = "") =>
-    checks.length > 0 &&
-    markup`<section data-group><h2>${title} <small>${checks.length}${hint}</small></h2>
-      <div class="card">${checks.map((check) => checkView(check, report, check === failures[0]))}</div>
-    </section>\n`;
+  const problems = problemsOf(report);
+  const faults = faultRows(report);
+  const closed = (checks: CheckResult[]) => checks.map((check) => checkView(check, report, false));
+  const having = (...statuses: string[]) => closed(report.checks.filter(({ status }) => statuses.includes(status)));
+  const problemsThat = (warn: boolean) =>
+    problems
+      .filter(({ isWarning }) => isWarning === warn)
+      .map((problem) => problemView(problem, report, problem === problems[0] && !warn));
+  const faultsThat = (...verdicts: string[]) =>
+    verdicts.flatMap((wanted) => faults.filter(({ verdict }) => verdict === wanted)).map(faultView);
+  const isSuite = report.mode === "suite";
   return page(
     `${nameOf(report)}: ${gradeWord(report)} · ECP conformance`,
     markup`<header>
-      <p class="soft">ECP conformance · ${subjectLine(report)}${report.mode !== "suite" && ` · ${report.mode} run`}</p>
+      <p class="soft">ECP conformance · ${subjectLine(report)}${!isSuite && ` · ${report.mode} run`}</p>
       <h1>${nameOf(report)}</h1>
       <div class="card verdict">${grade(report)}${TIERS.map((tier) => tierView(tier, report))}</div>
-      ${notices(report)}
+      ${notices(report)} ${whatNext(report)} ${covered(report)}
     </header>
     ${filters(STATUSES)}
-    ${group("Failures", failures)}
-    ${group("Warnings", failedAs(report, "warning"), `, above the required tier`)}
-    ${group("Known failures", failedAs(report, "known"), ", excused by the baseline")}
-    ${group("Not judged", having("blocked", "error"))}
-    ${faultGrid(report.faults ?? [])}
-    ${coverage(report)}
-    ${group("Passed", having("pass"))}
-    ${group("Skipped", having("skip"), ", which do not apply")}
+    ${section("Failures", problemsThat(false))}
+    ${section("Warnings", problemsThat(true), "above the required tier")}
+    ${section("Known failures", closed(byTier(failedAs(report, "known"))), "excused by the baseline")}
+    ${section("Not judged", having("blocked", "error"))}
+    ${section("Faults behind a failure", faultsThat("fail", "check fails"), "as the runtime recorded them")}
+    ${section("Passed", having("pass"))}
+    ${section("Faults handled", faultsThat("pass"), "as the runtime recorded them")}
+    ${section(isSuite ? "Skipped" : "Not reached", having("skip"), isSuite ? "each for its reason" : "by this run")}
     ${footer(report)}`,
   );
+}
+
+function section(title: string, rows: Markup[], hint = ""): Content {
+  if (rows.length === 0) return undefined;
+  return markup`<section data-group><h2>${title} <small>${hint}</small></h2><div class="card">${rows}</div></section>\n`;
+}
+
+function problemView(problem: Problem, report: Report, isOpen: boolean): Markup {
+  const { first, checks, symptom } = problem;
+  if (!symptom) return checkView(first, report, isOpen);
+  return markup`<div class="row symptom ${toneOf(first, report)}" data-group>
+    <p><b>${titleOf(problem)}</b> <span class="soft">${symptom.advice?.cause} ${sharedFix(problem)}</span></p>
+    ${checks.map((check) => checkView(check, report, isOpen && check === first))}
+  </div>`;
+}
+
+function whatNext(report: Report): Markup {
+  const { heading, steps, later, next } = nextSteps(report);
+  const links = (checks: CheckResult[]) => checks.map(({ id }, index) => [index > 0 && ", ", linkTo(id)]);
+  const items = steps.map(({ text, checks }) => markup`<li>${text} ${links(checks)}</li>`);
+  return markup`<div class="card padded next">
+    ${heading && markup`<h2>${heading}</h2>`}${items.length > 0 && markup`<ol>${items}</ol>`}
+    ${terms([
+      ...later.map(({ title, checks }): [string, Content] => [title, links(checks)]),
+      ["Next", next.isCommand ? copyable(next.text) : next.text],
+    ])}
+  </div>`;
+}
+
+/** What the verdict rests on. A suite run is meant to reach every rule, so only other runs list those that they did. */
+function covered(report: Report): Content {
+  const facts: [string, Content][] = evidenceOf(report);
+  if (report.mode !== "suite") {
+    const reached = report.checks.filter(({ exercised }) => exercised > 0);
+    facts.unshift(["Covered", `${reached.length} of ${report.checks.length} rules; each says below how often`]);
+    facts.push(...generated(report));
+  }
+  return facts.length > 0 && markup`<div class="card padded covered">${terms(facts)}</div>`;
+}
+
+function generated({ coverage }: Report): [string, Content][] {
+  const tally = (counts: Record<string, number> = {}) => {
+    const kinds = Object.entries(counts).sort(([, a], [, b]) => b - a);
+    return kinds.length > 0 && kinds.map(([kind, n], index) => markup`${index > 0 && " · "}<code>${kind}</code> ${n}`);
+  };
+  return [
+    ["Cases", tally(coverage?.cases)],
+    ["Messages", tally(coverage?.messages)],
+  ];
 }
 
 function grade(report: Report): Markup {
@@ -72,22 +128,10 @@ function notices({ incomplete, stale_baseline = [], warnings }: Report): Content
   ];
 }
 
-function coverage(report: Report): Content {
-  if (!report.coverage) return undefined;
-  const tally = (counts: Record<string, number>) =>
-    Object.entries(counts)
-      .sort(([, a], [, b]) => b - a)
-      .map(([kind, n], index) => markup`${index > 0 && " · "}<code>${kind}</code> <b>${n}</b>`);
-  const { cases, messages } = report.coverage;
-  return markup`<section><h2>What was generated</h2><div class="card padded">${terms([
-    ["Cases", tally(cases)],
-    ["Messages", tally(messages)],
-  ])}</div></section>`;
-}
-
 function footer(report: Report): Markup {
+  const cases = report.mode === "suite" ? generated(report) : [];
   return markup`<footer><h2>This run</h2>
-    <div class="card padded">${terms([...provenance(report), ["Cost", costLine(report)]])}</div>
+    <div class="card padded">${terms([...provenance(report), ["Cost", costLine(report)], ...cases])}</div>
     <p class="soft">The grade is the highest tier in which every check that applies passed, with all lower tiers too.
     <b>core</b> holds the rules that every ordinary run relies on, <b>strict</b> every other MUST, and <b>hardened</b>
     the SHOULDs and good practice. A grade is self-certified, on one platform and for one check set.</p>

@@ -40,7 +40,15 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .tail { display: flex; flex-direction: column-reverse; max-height: 14rem; }
 .padded { padding: 0.9rem 1rem; }
 .actual { color: var(--red); }
-.copy { user-select: all; }
+.copy { display: flex; align-items: flex-start; gap: 0.5rem; padding: 0.3rem 0.3rem 0.3rem 0.6rem;
+  background: var(--inset); border: 1px solid var(--line); border-radius: 6px; }
+.copy code { flex: 1; align-self: center; white-space: pre-wrap; }
+.copy button { flex: none; min-width: 4.2rem; padding: 0.15rem 0.5rem; border: 1px solid var(--line); border-radius: 5px;
+  background: var(--card); color: inherit; font: inherit; font-size: 0.82rem; cursor: pointer; }
+.anchor { padding: 0 0.3rem; color: var(--soft); text-decoration: none; }
+.anchor:hover { color: var(--link); }
+:target { scroll-margin-top: 1rem; }
+.row:target > summary, tr:target > th { box-shadow: inset 3px 0 var(--link); }
 .pill { display: inline-block; min-width: 4.2rem; padding: 0.05rem 0.5rem; border-radius: 1rem; text-align: center;
   color: var(--tone); background: var(--tint); font-size: 0.78rem; font-weight: 600; }
 
@@ -55,22 +63,34 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .ticks .skip { background: var(--line); }
 .notice { margin-top: 0.75rem; padding: 0.6rem 1rem; border-left: 4px solid var(--tone); }
 .notice b { color: var(--tone); }
+.next, .covered { margin-top: 0.75rem; font-size: 0.93rem; }
+.next h2 { margin: 0 0 0.4rem; }
+.next ol { margin: 0 0 0.6rem; padding-left: 1.4rem; }
+.next li + li { margin-top: 0.2rem; }
+.next dl { align-items: baseline; }
+.next a { display: inline-block; }
 
 .filters { display: flex; flex-wrap: wrap; align-items: center; gap: 0.5rem; margin-top: 1.25rem; }
 .filters input, .filters select { padding: 0.4rem 0.6rem; border: 1px solid var(--line); border-radius: 6px;
   background: var(--card); color: inherit; font: inherit; }
+.filters select { max-width: 100%; }
+.compare { display: flex; flex: 1 1 100%; flex-wrap: wrap; align-items: center; gap: 0.5rem; min-width: 0; }
 .filters input { flex: 1 1 14rem; min-width: 0; }
 .filters output { color: var(--soft); font-size: 0.85rem; }
 
-.check:not([hidden]) ~ .check { border-top: 1px solid var(--line); }
-.check > summary { display: grid; grid-template-columns: 4.8rem minmax(0, 1fr) auto 0.6rem; gap: 0 0.75rem;
+.row:not([hidden]) ~ .row { border-top: 1px solid var(--line); }
+.row > summary { display: grid; grid-template-columns: minmax(4.8rem, max-content) minmax(0, 1fr) auto 0.6rem; gap: 0 0.75rem;
   align-items: baseline; padding: 0.55rem 1rem; list-style: none; }
-.check > summary::-webkit-details-marker { display: none; }
-.check > summary::after { content: "›"; grid-area: 1 / 4; color: var(--soft); }
-.check[open] > summary::after { rotate: 90deg; }
-.check > summary code { font-size: 0.87rem; font-weight: 600; }
-.check > summary .gist { grid-area: 2 / 2 / 3 / 4; color: var(--soft); font-size: 0.9rem; }
-.check[open] > summary .gist { display: none; }
+.row > summary::-webkit-details-marker { display: none; }
+.row > summary::after { content: "›"; grid-area: 1 / 4; color: var(--soft); }
+.row[open] > summary::after { rotate: 90deg; }
+.row > summary code { font-size: 0.87rem; font-weight: 600; }
+.row > summary .gist { grid-area: 2 / 2 / 3 / 4; color: var(--soft); font-size: 0.9rem; }
+.row[open] > summary .gist { display: none; }
+.symptom > p { padding: 0.55rem 1rem; background: var(--tint); }
+.symptom:first-child > p { border-radius: 7px 7px 0 0; }
+.symptom > p span { display: block; font-size: 0.9rem; }
+.symptom > .row { margin-left: 1rem; border-left: 1px solid var(--line); }
 .body { padding: 0.25rem 1rem 1rem; font-size: 0.93rem; }
 .body dl + dl, .body .inset + dl, .body details + dl { margin-top: 0.3rem; }
 .finding + .finding { margin-top: 1rem; padding-top: 1rem; border-top: 1px dashed var(--line); }
@@ -91,7 +111,7 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .steps { display: flex; flex-wrap: wrap; gap: 0.5rem; margin: 0.3rem 0 0; padding: 0; list-style: none; }
 .steps li { flex: 0 1 15rem; padding: 0.45rem 0.65rem; border: 1px solid var(--line); border-radius: 6px;
   background: var(--card); font-size: 0.82rem; }
-.steps li.offending { border-color: var(--red); box-shadow: 0 0 0 1px var(--red); }
+.steps li.offending { flex-grow: 1; border-color: var(--red); box-shadow: 0 0 0 1px var(--red); }
 .steps dl { grid-template-columns: 4rem minmax(0, 1fr); gap: 0 0.4rem; margin-top: 0.3rem; }
 .steps .pill { float: right; }
 
@@ -103,15 +123,15 @@ tr > * { border-bottom: 1px solid var(--line); }
 tbody tr:last-child > * { border-bottom: 0; }
 thead { position: sticky; top: 0; z-index: 1; background: var(--card); }
 thead th { vertical-align: bottom; }
-tr > :first-child { position: sticky; left: 0; min-width: 9rem; padding-left: 1rem;
+tr > :first-child { position: sticky; left: 0; min-width: 15rem; padding-left: 1rem;
   background: var(--card); text-align: left; font-weight: 400; overflow-wrap: anywhere; }
-.grid td:not(:last-child) { white-space: nowrap; }
-.grid td { width: 11%; border-left: 1px solid var(--line); }
-.grid .pill { min-width: 0; margin: 1px; white-space: nowrap; }
-.allowed { background: color-mix(in srgb, var(--green) 11%, transparent); }
-.allowed:empty::before { content: "○"; color: var(--green); }
-.more { margin-top: 0.6rem; }
-.more > summary { margin-bottom: 0.5rem; }
+.change { white-space: nowrap; color: var(--tone); font-size: 0.82rem; }
+.worse { --tone: var(--red); }
+.better { --tone: var(--green); }
+.worse::before { content: "▼ "; }
+.better::before { content: "▲ "; }
+tr:has(.worse) > * { background: color-mix(in srgb, var(--red) 9%, var(--card)); }
+tr:has(.better) > * { background: color-mix(in srgb, var(--green) 9%, var(--card)); }
 .matrix thead th { min-width: 7rem; overflow-wrap: anywhere; }
 .matrix thead strong { display: block; color: var(--tone); font-size: 1.15rem; }
 .matrix thead small { display: block; font-weight: 400; }
@@ -127,13 +147,28 @@ footer p { margin-top: 0.75rem; }
   .verdict { grid-template-columns: minmax(0, 1fr); }
   .verdict > div + div { padding-block: 0.5rem; border-left: 0; border-top: 1px solid var(--line); }
   .grade { border-radius: 7px 7px 0 0; }
-  .check > summary { gap: 0 0.5rem; padding-inline: 0.75rem; }
-  .check > summary .gist { grid-column: 1 / 5; }
+  .row > summary { gap: 0 0.5rem; padding-inline: 0.75rem; }
+  .row > summary .gist { grid-column: 1 / 5; }
   .body { padding-inline: 0.75rem; }
   .body > dl, .finding > dl { grid-template-columns: minmax(0, 1fr); gap: 0; }
   .body > dl dd, .finding > dl dd { margin-bottom: 0.4rem; }
   .timeline li { grid-template-columns: auto 1fr; padding-left: 0.75rem; }
   .timeline code { grid-column: 1 / 3; }
   .steps li { flex-grow: 1; }
+  .next dl, .covered dl { grid-template-columns: minmax(0, 1fr); gap: 0.1rem; }
+  .symptom > .row { margin-left: 0.4rem; }
+
+  /* A row of the matrix becomes a list, in which each result carries its column's name. */
+  .scroll { max-height: none; overflow: visible; }
+  table, thead, tbody, tr, tr > *, tr > :first-child { display: block; position: static; min-width: 0; text-align: left; }
+  thead th:first-child { display: none; }
+  .matrix thead strong { display: inline; margin-left: 0.5rem; font-size: 1rem; }
+  tbody tr { border-top: 1px solid var(--line); }
+  tbody tr > * { border-bottom: 0; }
+  td { display: flex; justify-content: space-between; gap: 0.75rem; padding: 0.15rem 1rem; overflow-wrap: anywhere; }
+  td:last-child { padding-bottom: 0.6rem; }
+  td::before { content: attr(data-name); flex: 1 1 40%; color: var(--soft); }
+  td summary { text-align: right; }
+  td .pill, td small { white-space: nowrap; }
 }
 `;

@@ -1,0 +1,65 @@
+import { distinctFailures, type Problem, problemsOf, sharedFix } from "./problems.js";
+import type { CheckResult, Report } from "./schema.js";
+import { counted, failedAs, gradeWord, isGrade } from "./standing.js";
+import { TIERS } from "./tiers.js";
+
+/** The list that closes a run. Between them, `steps` and `later` name every check that failed. */
+export interface NextSteps {
+  /** Undefined if nothing stands in the way. */
+  heading: string | undefined;
+  steps: { text: string; checks: CheckResult[] }[];
+  later: { title: string; checks: CheckResult[] }[];
+  /** What to do now: a command to run, or else a sentence. */
+  next: { text: string; isCommand: boolean };
+}
+
+const MAX_STEPS = 8;
+
+export function nextSteps(report: Report): NextSteps {
+  const problems = problemsOf(report);
+  const goal = isGrade(gradeWord(report)) ? TIERS.find((tier) => unmet(report, tier).length > 0) : undefined;
+  const urgent = problems.filter(({ first, isWarning }) => (goal ? first.tier === goal : !isWarning));
+  const listed = urgent.slice(0, MAX_STEPS);
+  const rest = problems.filter((problem) => !listed.includes(problem));
+  const later = [
+    { title: "Then", checks: rest.filter(({ isWarning }) => !isWarning).flatMap(({ checks }) => checks) },
+    { title: "Warnings", checks: rest.filter(({ isWarning }) => isWarning).flatMap(({ checks }) => checks) },
+    { title: "Known", checks: failedAs(report, "known") },
+  ];
+  const rerun = problems[0] && distinctFailures(problems[0].first)[0]?.rerun;
+  const ungraded = listed.length > 0 ? "To fix, in this order" : undefined;
+  return {
+    heading: goal ? headingFor(report, goal) : ungraded,
+    steps: listed.map((problem) => ({ text: actionFor(problem), checks: problem.checks })),
+    later: later.filter(({ checks }) => checks.length > 0),
+    next: rerun ? { text: rerun, isCommand: true } : { text: adviceFor(report), isCommand: false },
+  };
+}
+
+function unmet({ checks }: Report, tier: string): CheckResult[] {
+  return checks.filter((check) => check.tier === tier && check.status !== "pass" && check.status !== "skip");
+}
+
+function headingFor(report: Report, goal: string): string {
+  const checks = unmet(report, goal);
+  const unjudged = checks.filter(({ status }) => status !== "fail").length;
+  const known = checks.filter((check) => check.status === "fail" && check.known).length;
+  const parts = [unjudged > 0 && `${unjudged} not judged`, known > 0 && `${known} known`].filter(Boolean);
+  const detail = parts.length > 0 ? ` (${parts.join(", ")})` : "";
+  return `${counted(checks.length, "check stands", "checks stand")} before the grade ${goal}${detail}`;
+}
+
+function actionFor(problem: Problem): string {
+  const { first, symptom } = problem;
+  if (!symptom || symptom.isOneExchange) return first.fix;
+  return `${symptom.text}. ${sharedFix(problem) ?? ""}`.trim();
+}
+
+function adviceFor(report: Report): string {
+  if (report.incomplete !== null) return "Remove what kept this run from finishing, and run it again.";
+  if (report.stale_baseline?.length) return "Run the same command with --update-baseline.";
+  if (report.mode !== "suite") return "For a grade, run the suite: ecp-conformance with no subcommand.";
+  if (report.grade === null) return "For a grade, run the whole suite: no --only, --skip or --max-steps 0.";
+  if (report.grade === "hardened") return "To look further, run ecp-conformance fuzz on the same target.";
+  return "Fix the known failures, or what kept checks from being judged, and run again.";
+}
