@@ -139,6 +139,7 @@ export class Session implements Listener {
       await this.getPast(burst, wait);
       this.measure(burst);
     }
+    if (this.failure) throw this.failure;
     if (conversation.ending) {
       conversation.assignLosses(conversation.ending);
       this.isOver = true;
