@@ -1,5 +1,5 @@
 import type { Exchange } from "../../agent/record/record.js";
-import { MESSAGE_CONTAINERS } from "../../protocol/limits.js";
+import { MESSAGE_VALUES } from "../../protocol/limits.js";
 import type { Entry } from "../recording.js";
 
 /** Turns the entries of one recording into records. */
@@ -8,7 +8,7 @@ export interface EntryReader {
   finish(): void;
 }
 
-export const TOO_COMPLEX = `a message has more than ${MESSAGE_CONTAINERS} arrays and objects, the most that this tool reads`;
+export const TOO_COMPLEX = `a message has more than ${MESSAGE_VALUES} JSON values, the most that this tool reads`;
 
 /** Only the runtime knows its timeout, so a call that it gave up on is shown, and is no violation. */
 export function describeGivingUp({ sentMs }: Exchange, how: string, atMs: number): string {

@@ -1,11 +1,12 @@
 import type { Fault } from "../../../fault-agents/fault.js";
 import { answer, type Answer, replying } from "../../../fault-agents/healthy.js";
 import { type Channel, runActions } from "../../../fault-agents/run-actions.js";
-import { isObject, parseJson } from "../../protocol/json.js";
+import { isObject, type JsonObject, parseJson } from "../../protocol/json.js";
 import type { Transport } from "../../protocol/roles.js";
 import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
 import { playableFault } from "../../runtime/fault-agent.js";
 import { UsageError } from "../../system/errors.js";
+import { isReply } from "./is-reply.js";
 import type { Recorder } from "./recorder.js";
 
 /** Faults at initialize are kept under this step. */
@@ -15,8 +16,13 @@ const DAY_MS = 86_400_000;
 /** These are scaled to the timeout, or keep the proxy from noticing that the runtime has gone. */
 const TIMED = ["wait", "trickle", "ignore", "close"];
 
-/** Plays a fault on the channel, in place of the reply that the agent gave. */
-export type Injection = (reply: Buffer, channel: (fault: Fault) => Channel, recorder: Recorder) => Promise<void>;
+/** A fault that is due in place of the reply to one request. */
+export interface Injection {
+  fault: Fault;
+  /** Whether this message from the agent is that reply. */
+  replaces(message: Buffer): boolean;
+  play(reply: Buffer, channel: Channel, recorder: Recorder): Promise<void>;
+}
 
 /** Counts the steps of each scenario, and says which replies to replace. */
 export class Injector {
@@ -48,9 +54,13 @@ export class Injector {
     const { actions } = fault;
     const isTimed = actions.some((action) => TIMED.includes(action.do));
     const timeoutMs = isTimed ? this.timeoutMs : DAY_MS;
-    return (reply, channel, recorder) => {
-      recorder.note({ event: "injected", fault: fault.name });
-      return runActions({ actions, message, healthy: asAnswer(reply.toString(), stock.id), timeoutMs }, channel(fault));
+    return {
+      fault,
+      replaces: (reply) => isReply(reply) && (parseJson(reply.toString()) as JsonObject).id === stock.request?.id,
+      play(reply, channel, recorder) {
+        recorder.note({ event: "injected", fault: fault.name });
+        return runActions({ actions, message, healthy: asAnswer(reply.toString(), stock.id), timeoutMs }, channel);
+      },
     };
   }
 }

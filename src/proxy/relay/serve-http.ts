@@ -4,7 +4,6 @@ import { channelOf, LOCAL_ORIGIN } from "../../../fault-agents/http.js";
 import { messageOf, UsageError } from "../../system/errors.js";
 import { describe, type Endpoint, type Header } from "./endpoint.js";
 import type { Injection, Injector } from "./injector.js";
-import { isReply } from "./is-reply.js";
 import type { Recorder } from "./recorder.js";
 
 export const PATH = "/ecp";
@@ -48,11 +47,11 @@ export class HttpRelay {
     };
     let injection: Injection | undefined;
     /** Set while the agent's response is kept from the runtime, for a fault to take its place. */
-    let withheld: { inject: Injection; last: Buffer } | undefined;
+    let withheld: Injection | undefined;
+    let last: Buffer = Buffer.alloc(0);
     const playFault = () => {
-      const { inject, last } = withheld ?? {};
+      if (withheld) void this.play(withheld, last, response);
       withheld = undefined;
-      if (inject && last) void this.play(inject, last, response);
     };
     const giveUp = this.endpoint.call(
       { head, query, headers: pairsOf(request.rawHeaders), body: request },
@@ -60,18 +59,14 @@ export class HttpRelay {
         request: (body) => (injection = this.injector?.injectionFor(body)),
         response(incoming) {
           // An HTTP error is a real fault, which must not be hidden.
-          if ((incoming.statusCode ?? 0) >= 300) injection = undefined;
-          if (injection) withheld = { inject: injection, last: Buffer.alloc(0) };
-          else pass(incoming, response);
+          if ((incoming.statusCode ?? 0) < 300) withheld = injection;
+          if (!withheld) pass(incoming, response);
         },
         message(bytes) {
-          if (withheld) withheld.last = bytes;
-          if (withheld && isReply(bytes)) playFault();
+          last = bytes;
+          if (withheld?.replaces(bytes)) playFault();
         },
-        closed: (error) => {
-          if (error && !response.writableEnded) this.breakOff(response, error);
-          else playFault();
-        },
+        closed: (error) => (error ? this.breakOff(response, error) : playFault()),
       },
     );
     response.on("close", () => {
@@ -80,10 +75,10 @@ export class HttpRelay {
     });
   }
 
-  private async play(inject: Injection, reply: Buffer, response: ServerResponse): Promise<void> {
-    let channel: ReturnType<typeof channelOf> | undefined;
-    await inject(reply, ({ actions }) => (channel = channelOf(response, actions, false)), this.recorder);
-    channel?.end();
+  private async play(injection: Injection, reply: Buffer, response: ServerResponse): Promise<void> {
+    const channel = channelOf(response, injection.fault.actions, false);
+    await injection.play(reply, channel, this.recorder);
+    channel.end();
   }
 
   /** The runtime sees a broken connection, as it would have without the proxy. */

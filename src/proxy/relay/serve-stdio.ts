@@ -6,7 +6,6 @@ import { LineSplitter } from "../../protocol/lines.js";
 import type { Exit } from "../../system/exit.js";
 import { within } from "../../system/wait.js";
 import type { Injection, Injector } from "./injector.js";
-import { isReply } from "./is-reply.js";
 import type { Recorder } from "./recorder.js";
 import { PASSED_SIGNALS, type StdioAgent, STOP_SIGNALS } from "./stdio-agent.js";
 import { whenWrapperEnds } from "./wrapper.js";
@@ -106,8 +105,9 @@ class StdioRelay {
     const relay = async (chunk: Buffer) => {
       if (due.length === 0) return this.write(chunk);
       for (const line of replies.push(chunk)) {
-        const inject = isReply(line) ? due.shift() : undefined;
-        if (inject) await inject(line, () => this.channel(), this.recorder);
+        const index = due.findIndex((injection) => injection.replaces(line));
+        const [injection] = index < 0 ? [] : due.splice(index, 1);
+        if (injection) await injection.play(line, this.channel(), this.recorder);
         else await this.write(Buffer.concat([line, Buffer.from("\n")]));
       }
       if (due.length === 0) await this.write(replies.takeRest());
