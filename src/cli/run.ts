@@ -17,7 +17,7 @@ export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: s
   // A second signal changes nothing: leaving at once would leave the target running.
   for (const name of SIGNALS)
     process.on(name, () => interruption.abort(new Incomplete(`The run was interrupted by ${name}.`)));
-  const progress = showProgress(mode);
+  const progress = showProgress();
   const options = {
     ...toOptions(flags),
     signal: interruption.signal,

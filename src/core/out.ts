@@ -1,7 +1,7 @@
 // The files of a run: those in --out, and --json-out.
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { FILE_NAMES, type Format, FORMATS, render } from "../report/render.js";
+import { FILE_NAMES, type Format, FORMATS, render, renderInPieces } from "../report/render.js";
 import type { Report } from "../report/schema.js";
 import { Incomplete, messageOf } from "../system/errors.js";
 import { readJson } from "../system/read-file.js";
@@ -45,7 +45,7 @@ export function writeOut(to: Destinations, report: Report, cases = new Map<strin
   const { out } = to;
   if (out !== undefined)
     cases.forEach((saved, file) => writeAtomically(join(out, file), `${JSON.stringify(saved, null, 2)}\n`));
-  for (const { file, format } of filesOf(to)) writeAtomically(file, render(report, format));
+  for (const { file, format } of filesOf(to)) writeAtomically(file, renderInPieces(report, format));
 }
 
 export function writeFormats(out: string, report: Report): void {

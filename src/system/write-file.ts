@@ -1,28 +1,47 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { Incomplete, isShortage, messageOf, UsageError } from "./errors.js";
 
-export function writeAtomically(file: string, text: string): void {
+export function writeAtomically(file: string, text: string | Iterable<string>): void {
   try {
-    replace(file, text);
+    replace(file, typeof text === "string" ? [text] : text);
   } catch (cause) {
     throw new Incomplete(cannotWrite(file, cause), { cause });
   }
 }
 
-function replace(file: string, text: string): void {
+function replace(file: string, pieces: Iterable<string>): void {
   makeFolder(dirname(file));
   const existing = statSync(file, { throwIfNoEntry: false });
   // Renaming would replace a link, or a device such as /dev/stdout, in place of writing to it.
-  if (existing && !existing.isFile()) return writeFileSync(file, text);
+  if (existing && !existing.isFile()) return write(file, pieces);
   const place = existing ? realpathSync(file) : file;
   const temporary = temporaryBeside(place);
   try {
-    writeFileSync(temporary, text);
+    write(temporary, pieces);
     renameSync(temporary, place);
   } finally {
     rmSync(temporary, { force: true });
+  }
+}
+
+function write(file: string, pieces: Iterable<string>): void {
+  const descriptor = openSync(file, "w");
+  try {
+    for (const piece of pieces) writeFileSync(descriptor, piece);
+  } finally {
+    closeSync(descriptor);
   }
 }
 
