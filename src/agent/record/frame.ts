@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
+import { abridged } from "../../protocol/abridge.js";
 import { isArray, isObject, type JsonObject, parseJson, shorten } from "../../protocol/json.js";
-import { shapeOf } from "../../protocol/json-shape.js";
-import { MESSAGE_CONTAINERS } from "../../protocol/limits.js";
 import { type Id, idsOf, parseExactly } from "./id.js";
 
 const KEPT_CHARACTERS = 2000;
@@ -32,13 +31,12 @@ export interface Answer {
   writtenUsage?: unknown;
 }
 
-export function readFrame(bytes: Buffer, atMs: number): Frame {
+export function readFrame(received: Buffer, atMs: number): Frame {
+  const bytes = abridged(received);
+  if (!bytes) return { atMs, text: spellOut(received.subarray(0, KEPT_CHARACTERS)), flaw: "too-complex", answers: [] };
   const whole = bytes.toString();
   const isText = isUtf8(bytes);
   const text = isText ? shorten(whole, KEPT_CHARACTERS) : spellOut(bytes);
-  if (whole.length > MESSAGE_CONTAINERS && shapeOf(whole).containers > MESSAGE_CONTAINERS) {
-    return { atMs, text, flaw: "too-complex", answers: [] };
-  }
   const value = parseJson(whole);
   if (value === undefined) return { atMs, text, ...salvage(whole) };
   const answers = answersIn(whole, value);

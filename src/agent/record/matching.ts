@@ -23,6 +23,8 @@ interface Path<Choice extends Option> {
  */
 export class Matching<Choice extends Option> {
   private readonly holders = new WeakMap<object, Entry<Choice>>();
+  /** The least that it can cost to move a slot's holder on. It only ever rises, which spares later searches. */
+  private readonly prices = new WeakMap<object, number>();
   private readonly closed = new WeakSet<object>();
 
   /** `otherwise` has a slot that no other item can take. Returns the new item's entry, and the moves of the others. */
@@ -63,11 +65,16 @@ export class Matching<Choice extends Option> {
     for (const previous of queue) {
       const { slot } = previous.option;
       const holder = this.holders.get(slot);
-      // The matching so far is the cheapest, so moving its items on never lowers the cost of a path.
-      if (!holder || previous.cost >= best.cost || cheapest.get(slot) !== previous) continue;
+      if (!holder || previous.cost + this.priceOf(slot) >= best.cost || cheapest.get(slot) !== previous) continue;
       for (const option of holder.options)
         reach({ cost: previous.cost - holder.chosen.cost + option.cost, option, previous });
     }
+    for (const { option, cost } of queue)
+      this.prices.set(option.slot, Math.max(this.priceOf(option.slot), best.cost - cost));
     return best;
+  }
+
+  private priceOf(slot: object): number {
+    return this.prices.get(slot) ?? 0;
   }
 }

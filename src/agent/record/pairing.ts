@@ -42,36 +42,29 @@ export function readingsOf(frame: Frame, exchange: Exchange, isLate: boolean, tr
   // A message that has been given up on is blamed already.
   const isOwed = !exchange.loss && exchange.calls.some(({ owes }) => owes === "reply");
   const base = (isOwed ? 0 : COST.notOwed) + (isLate ? COST.late : 0);
-  const whole = { slot: exchange, frame, exchange };
 
   if (answer.inArray) {
+    if (isLate && !exchange.message.isBatch) return [];
     const { calls, flaws, notHardened } = pairItems(frame.answers, exchange, transport);
     const cost = base + notHardened + (flaws > 0 ? COST.illegal + flaws : 0);
-    return [{ ...whole, calls, cost, isLegal: flaws === 0 }];
+    return [{ slot: exchange, frame, exchange, calls, cost, isLegal: flaws === 0 }];
   }
 
   // An old message that was ignored must not hide an error that names a fault of a later one, such as a notification.
   const doubt = isLate && hasNoId(answer) && !isFramingError(answer) ? COST.illegal : 0;
-  const asAnswerTo = (call: Call, cost: number): Reading => {
+  const asAnswerTo = (call: Call, slot: object, cost: number): Reading => {
     const isLegal = isLegalAnswer(answer, call, transport);
-    return {
-      ...whole,
-      calls: [call],
-      isLegal,
-      cost: cost + (isLegal ? doubt + hardenedCost(answer, call) : COST.illegal),
-    };
+    const misfit = isLegal ? doubt + hardenedCost(answer, call) : COST.illegal;
+    return { slot, frame, exchange, calls: [call], isLegal, cost: cost + misfit };
   };
-  if (!exchange.message.isBatch) return exchange.calls.map((call) => asAnswerTo(call, base));
+  if (!exchange.message.isBatch) return exchange.calls.map((call) => asAnswerTo(call, exchange, base));
 
   // SSE may carry each reply of a batch as an event of its own.
-  const items = exchange.calls.map((call) => ({
-    ...asAnswerTo(call, COST.notOwed + COST.late + debtCost(call)),
-    slot: call,
-  }));
-  const isRefusal = isErrorAnswer(answer) && hasNoId(answer);
-  if (!isRefusal) return items;
-  const refusal = { ...whole, calls: exchange.calls.slice(0, 1), isRefusal, isLegal: true, cost: base + doubt };
-  return isLate ? [refusal] : [refusal, ...items];
+  const items = () => exchange.calls.map((call) => asAnswerTo(call, call, COST.notOwed + COST.late + debtCost(call)));
+  if (!isErrorAnswer(answer) || !hasNoId(answer)) return items();
+  const calls = exchange.calls.slice(0, 1);
+  const refusal = { slot: exchange, frame, exchange, calls, isRefusal: true, isLegal: true, cost: base + doubt };
+  return isLate ? [refusal] : [refusal, ...items()];
 }
 
 /** The frame as one more than was asked for: a second reply to `call`, or else a reply to nothing. */
