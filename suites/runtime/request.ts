@@ -15,13 +15,13 @@ import {
   passing,
   saying,
   stdio,
+  times,
   ungraded,
 } from "../../src/runtime/case/builders.js";
 import { hasFailed, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { headerOf, isInitialize, isReset, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
 import { anyStep, check, demand, nameOf, violated } from "./define.js";
-import { FAST_STEPS } from "./noise.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
@@ -236,7 +236,8 @@ export const requestChecks = [
         const where = { at: steps[0]?.at ?? 0, key: calls[repeat]?.key };
         return [demand(repeat < 0, where, "each request has a new id", `the id ${ids[repeat] ?? ""} was used twice`)];
       }),
-    cases: [FAST_STEPS],
+    // An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from this too.
+    cases: [stdio(times(300, () => ungraded))],
     alone: "always",
   }),
   check({
