@@ -3,7 +3,7 @@ import { isArray, isObject, type JsonObject, parseJson } from "../../protocol/js
 import { type JsonShape, shapeOf } from "../../protocol/json-shape.js";
 import { ANSWERABLE } from "../../protocol/limits.js";
 import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
+import { INITIALIZE, STEP } from "../../protocol/rpc.js";
 import { parseVersion } from "../../protocol/version.js";
 import { bytesOf, type Move } from "../case/move.js";
 import { type Id, idsOf } from "./id.js";
