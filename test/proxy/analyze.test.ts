@@ -77,6 +77,7 @@ for (const [role, what, entries, id, where] of [
   ["agent", "a crash in mid-line", [...WAITING, HALF, ...exit(1)], "session/stays-alive", "step 1"],
   ["agent", "a banner", [received("Ready"), ...OPENING], "stdio/only-replies", "agent/initialize"],
   ["agent", "a wrong id", [...WAITING, reply(7), LEFT], "jsonrpc/same-id", "step 1"],
+  ["agent", "two replies", [...WAITING, reply(2), reply(2), sent(step(3)), LEFT], "jsonrpc/one-reply", "step 1"],
   ["agent", "a late fault", [...OPENING, ...many, sent(step(0)), reply(0, {})], "step/status", "step 451"],
   ["agent", "a long input", [...OPENING, sent(step(2, "é".repeat(40_000))), reply(2, {})], "step/status", "step 1"],
   ["agent", "an HTTP 500", [...HTTP_OPENING, ...post(2, step(2), 500, received("Oops"))], "jsonrpc/reply", "step 1"],

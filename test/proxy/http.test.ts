@@ -109,6 +109,12 @@ t.test("a compressed reply is judged, a hang-up is the agent's, and a call that 
   t.match(await analyze(folder, { role: "runtime" }), { exit_code: 0 });
 });
 
+t.test("a body that is not in its Content-Encoding still passes whole", async (t) => {
+  const body = "plain ".repeat(100_000);
+  const agent = await serve(t, (_, response) => response.writeHead(200, { "Content-Encoding": "gzip" }).end(body));
+  t.ok((await call((await startHttpProxy(t, agent)).url, initialize())) === body);
+});
+
 t.test("an agent that cannot be reached breaks the connection, and is not judged", async (t) => {
   const { url, folder } = await startHttpProxy(t, `http://127.0.0.1:${await freePort()}/ecp`);
   await t.rejects(call(url, initialize()));

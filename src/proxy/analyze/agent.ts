@@ -46,6 +46,8 @@ function examine(
     if (!exchange) continue;
     // With no rerun to tell, only something improper in this message or the one before can have provoked it.
     const suspects = record.exchanges.filter(({ at, move }) => !move.where && [at, at + 1].includes(violation.at));
+    // Among such messages, or several in flight, a reply may have been paired with the wrong one.
+    if (violation.provisional && (suspects.length > 0 || exchange.isCrowded)) continue;
     const { owner } = attribute(checks, { ...found, record: session.recordOf(suspects) });
     const describe = () => ({
       record: viewOf(record, violation),

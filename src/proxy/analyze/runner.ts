@@ -68,7 +68,7 @@ export function report(
   const { owner, rule, violation } = found;
   const known = results.findingsOf(owner);
   const isKnown = known.some((other) => other.rule === rule && other.violation.signature === violation.signature);
-  if (violation.provisional || isKnown || known.length >= FAILURES_PER_CHECK) return;
+  if (isKnown || known.length >= FAILURES_PER_CHECK) return;
   results.fail({ owner, rule, violation, shown: "unconfirmed", ...describe() });
   const { expected, actual } = violation;
   if (results.isSelected(owner)) emit({ type: "failure", id: owner.id, tier: owner.tier, expected, actual });

@@ -116,12 +116,13 @@ function examine(record: RuntimeRecord, where: string, checks: RuntimeCheck[], c
   ];
   for (const { rule, violation } of violations) {
     const step = /^1\.(\d+)$/.exec(violation.offending ?? "")?.[1];
+    const cases = checks.find((check) => check === rule)?.cases ?? [];
     const describe = () => ({
       record: viewOf(record, violation),
       transport,
       where: step === undefined ? where : `${where}, step ${step}`,
       // The recording is not a case, so this is the one that the suite plays for the rule.
-      case: checks.find((check) => check === rule)?.cases.find((plan) => plan.transport === transport),
+      case: cases.find((plan) => plan.transport === transport) ?? cases[0],
       scripted: true,
     });
     report({ owner: rule, rule, violation }, describe, context);

@@ -1,7 +1,7 @@
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { unescape as percentDecoded } from "node:querystring";
-import type { Readable } from "node:stream";
+import { PassThrough, type Readable } from "node:stream";
 import { decoded } from "../../agent/client/codings.js";
 import { MESSAGE_BYTES } from "../../protocol/limits.js";
 import { SseReader } from "../../protocol/sse.js";
@@ -89,7 +89,7 @@ export class Endpoint {
       recorder.noteMessage({ event: "received", request }, bytes);
       listener.message(bytes);
     };
-    const close = (by: EntryOf<"closed">["by"], error?: Error) => {
+    const close = (by: EntryOf<"closed">["by"], error?: Error, isStillConnected = false) => {
       if (isClosed) return;
       isClosed = true;
       noteSent(true);
@@ -100,7 +100,7 @@ export class Endpoint {
       else if (rest.length > 0) recorder.noteMessage({ event: "received", request, partial: true }, rest);
       const why = error && recorder.mask(describe(error));
       recorder.note({ event: "closed", request, by, body_bytes: received.bytes, error: why });
-      listener.closed(error);
+      listener.closed(isStillConnected ? undefined : error);
     };
 
     outgoing.on("socket", (socket) => {
@@ -118,10 +118,11 @@ export class Endpoint {
       const status = incoming.statusCode ?? 0;
       recorder.note({ event: "response", request, status, content_type: type && recorder.mask(type) });
       received = new BodyReader(/^\s*text\/event-stream/i.test(type ?? ""));
-      decoded(incoming, coding)
+      incoming.on("error", (error) => close("agent", error));
+      // The decoder gets a copy, so that a body which it refuses still goes on whole.
+      (coding ? decoded(copyOf(incoming), coding).on("error", (error) => close("agent", error, true)) : incoming)
         .on("data", (chunk: Buffer) => isClosed || received.push(chunk).forEach(receive))
-        .on("end", () => close("agent"))
-        .on("error", (error) => close("agent", error));
+        .on("end", () => close("agent"));
       listener.response(incoming);
     });
 
@@ -159,6 +160,12 @@ class BodyReader {
   takeRest(): Buffer {
     return this.sse?.takeUnclosed() ?? Buffer.concat(this.chunks.splice(0));
   }
+}
+
+function copyOf(stream: Readable): Readable {
+  const copy = new PassThrough();
+  stream.on("data", (chunk: Buffer) => copy.write(chunk)).on("end", () => copy.end());
+  return copy;
 }
 
 /** The later headers replace earlier ones of the same name. */
