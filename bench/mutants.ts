@@ -24,7 +24,15 @@ const { values: flags } = parseArgs({
 
 const subject = startSubject();
 const suite = (options) =>
-  run({ role: "runtime", target: subject.target, require: "hardened", runtimeTimeout: 1, timeout: 15, ...options });
+  run({
+    role: "runtime",
+    target: subject.target,
+    require: "hardened",
+    llmJudge: true,
+    runtimeTimeout: 1,
+    timeout: 15,
+    ...options,
+  });
 
 async function failuresOfRelease() {
   await subject.become(undefined);

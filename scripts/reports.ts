@@ -44,7 +44,7 @@ const SUBJECTS = [
     // Or litellm downloads its list of prices when it is imported.
     env: { LITELLM_LOCAL_MODEL_COST_MAP: "True" },
   },
-  { label: "example runtime", role: "runtime", target: "node dist/examples/runtime/main.js" },
+  { label: "example runtime", role: "runtime", target: "node dist/examples/runtime/main.js", llmJudge: true },
 ];
 
 const { PATH } = process.env;

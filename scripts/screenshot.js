@@ -10,7 +10,7 @@ if (!report || !executablePath) {
 
 const browser = await launch();
 try {
-  const page = await browser.newPage({ viewport: { width: 1080, height: 909 }, offline: true });
+  const page = await browser.newPage({ viewport: { width: 1080, height: 1085 }, offline: true });
   await page.goto(pathToFileURL(report).href);
   await page.screenshot({ path });
 } finally {

@@ -23,6 +23,7 @@ const example = (installed, name) => `node '${join(installed, "dist/examples", n
 
 async function runsBothRoles(t, bin, installed) {
   t.notOk(existsSync(join(installed, "node_modules/typescript")) || existsSync(join(installed, "../typescript")));
+  t.ok(existsSync(join(installed, "reports/baselines/ecp-sdk-stdio.yaml")), "the SDK's baselines are shipped");
   const cwd = scratch(t);
   const agent = ["--start", `${example(installed, "agent")} --http`, "--only", "step/*"];
   t.match((await execa(bin, agent, { cwd })).stdout, / (\d+) of \1 checks .*; run passed/);

@@ -62,9 +62,7 @@ def run(app):
     except BaseException:
         traceback.print_exc()
         status = 1
-    for thread in threading.enumerate():
-        if not thread.daemon and thread is not threading.current_thread():
-            thread.join()
+    threading._shutdown()
     sys.stdout.flush()
     return status
 

@@ -8,7 +8,7 @@ import { shellWord } from "../../src/system/shell-word.js";
 import { inRoot } from "../../test/support/paths.js";
 import { installReference } from "../../test/support/reference.js";
 
-const python = join(installReference("0.10.0"), "python");
+const python = join(installReference("0.10.0", "litellm"), "python");
 const FIND_PACKAGE = "import ecp_runtime; print(*ecp_runtime.__path__, end='')";
 export const releaseFolder = execFileSync(python, ["-c", FIND_PACKAGE], { encoding: "utf8" });
 

@@ -17,11 +17,12 @@ interface Progress {
 }
 
 /** Progress goes to stderr, so that stdout is the report alone. */
-export function showProgress(_mode?: string, stream: NodeJS.WriteStream = process.stderr): Progress {
+export function showProgress(stream: NodeJS.WriteStream = process.stderr): Progress {
   const isAnimated = isFancy(stream);
   const startedAt = Date.now();
   const unprinted: string[] = [];
-  let [doing, failures, frame] = ["starting", 0, 0];
+  const failed = new Set<string>();
+  let [doing, frame] = ["starting", 0];
 
   const elapsed = () => Date.now() - startedAt;
   const stamped = (text: string) => inert(visible(`[${Math.floor(elapsed() / 1000)} s] ${text}`));
@@ -29,7 +30,7 @@ export function showProgress(_mode?: string, stream: NodeJS.WriteStream = proces
     for (const line of unprinted.splice(0)) stream.write(`${isAnimated ? ERASE_LINE : ""}${line}\n`);
   };
   const draw = () => {
-    const line = stamped(`${failures} found so far; ${doing}`);
+    const line = stamped(`${failed.size} found so far; ${doing}`);
     if (!isAnimated) return stream.write(`${line}\n`);
     const spinner = SPINNER.charAt(frame++ % SPINNER.length);
     return stream.write(`${ERASE_LINE}${spinner} ${line.slice(0, (stream.columns || 80) - 3)}`);
@@ -40,9 +41,9 @@ export function showProgress(_mode?: string, stream: NodeJS.WriteStream = proces
   return {
     update(event) {
       if (event.type === "progress") doing = `${event.phase} ${event.detail}`;
-      if (event.type !== "failure") return;
+      if (event.type !== "failure" || failed.has(event.id)) return;
       const { id, tier, expected, actual } = event;
-      failures++;
+      failed.add(id);
       unprinted.push(
         stamped(`found ${id} (${tier}): expected ${clip(expected, MAX_QUOTE)}; got ${clip(actual, MAX_QUOTE)}`),
       );

@@ -7,8 +7,6 @@ export const FILE_BYTES = 64 * MIB;
 
 export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`;
 
-/** Parsing costs memory for each array and object, so a message within the size limit can still be too much. */
-export const MESSAGE_CONTAINERS = 500_000;
 /** Parsing and judging cost memory for each value, so a message within the size limit can still be too much. */
 export const MESSAGE_VALUES = 50_000;
 

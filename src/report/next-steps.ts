@@ -14,6 +14,7 @@ export interface NextSteps {
 }
 
 const MAX_STEPS = 8;
+const MAX_WHOLE_FIX = 160;
 
 export function nextSteps(report: Report): NextSteps {
   const problems = problemsOf(report);
@@ -51,8 +52,13 @@ function headingFor(report: Report, goal: string): string {
 
 function actionFor(problem: Problem): string {
   const { first, symptom } = problem;
-  if (!symptom || symptom.isOneExchange) return first.fix;
-  return `${symptom.text}. ${sharedFix(problem) ?? ""}`.trim();
+  if (!symptom || symptom.isOneExchange) return inBrief(first.fix);
+  return `${symptom.text}. ${inBrief(sharedFix(problem) ?? "")}`.trim();
+}
+
+/** The whole of a long fix is beside its failure. */
+function inBrief(fix: string): string {
+  return fix.length <= MAX_WHOLE_FIX ? fix : fix.replace(/(?<=\.) [A-Z].*/s, "");
 }
 
 function adviceFor(report: Report): string {
@@ -61,5 +67,6 @@ function adviceFor(report: Report): string {
   if (report.mode !== "suite") return "For a grade, run the suite: ecp-conformance with no subcommand.";
   if (report.grade === null) return "For a grade, run the whole suite: no --only, --skip or --max-steps 0.";
   if (report.grade === "hardened") return "To look further, run ecp-conformance fuzz on the same target.";
-  return "Fix the known failures, or what kept checks from being judged, and run again.";
+  if (failedAs(report, "known").length > 0) return "To see how to fix the known failures, run without --baseline.";
+  return "Remove what kept checks from being judged, and run again.";
 }

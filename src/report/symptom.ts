@@ -72,7 +72,7 @@ function ofRuntime({ exit, scenarios }: RuntimeRecordView, actual: string): Symp
 
 function replyIn({ received: [first] }: Exchange): Record<string, unknown> | undefined {
   try {
-    const [message]: unknown[] = [JSON.parse(first?.text ?? "")].flat();
+    const [message] = [JSON.parse(first?.text ?? "") as unknown].flat();
     return isObject(message) && "jsonrpc" in message ? message : undefined;
   } catch {
     return undefined;

@@ -4,7 +4,7 @@ import type { WaitLength } from "../core/context.js";
 import { violationsOf } from "../core/judge.js";
 import type { ResultStore } from "../core/result-store.js";
 import type { Triage } from "../core/triage.js";
-import { type Case, merged, hasTrigger } from "./batching.js";
+import { byHandshake, type Case, merged, hasTrigger } from "./batching.js";
 import { passing } from "./case/builders.js";
 import { stalls } from "./case/model.js";
 import { type Plan, specsOf } from "./case/plan.js";
@@ -57,6 +57,9 @@ export class BatchRunner {
         true,
       );
 
+    // Handshakes that had to be dealt anew may be a parallel runtime's order, or two faults that hide each other.
+    const wasDealtAnew = record.all.some(({ at, handshake }) => handshake && handshake.at !== at);
+    if (wasDealtAnew && byHandshake(cases).length > 1) return again(byHandshake(cases), wait);
     // A scripted case must get its verdict, whereas a generated one is pursued only if it shows something.
     const mayDoubt = wait === "short" && options.origin === "scripted";
     const doubted = partsOf(cases, record).filter(({ part }) => mayDoubt && part.scenarios.some(({ doubt }) => doubt));
@@ -94,7 +97,9 @@ export class BatchRunner {
     // With all or nothing played, the journal does not say which case is to blame.
     if (!culprit || culprit === cases.at(-1)) return (await Promise.all(inHalves(cases))).includes(true);
 
-    const others = cases.filter((each) => each !== culprit);
+    // Those that were played already go last, so that the next abort does not waste their steps again.
+    const place = cases.indexOf(culprit);
+    const others = [...cases.slice(place + 1), ...cases.slice(0, place)];
     const isKin = (each: Case) => each.owners.some((owner) => culprit.owners.includes(owner));
     const { scenarios } = culprit.plan;
     // A runtime that gives up quietly shows it only if there is a scenario to give up on.

@@ -42,16 +42,30 @@ export function isPlain(plan: Plan, checks: readonly RuntimeCheck[]): boolean {
 
 /** Those that may take longest start first, then the plain ones, whose verdicts explain the rest; large before small. */
 export function batched(cases: Case[], checks: readonly RuntimeCheck[], countsEachStep: boolean): Case[][] {
-  const groups = new Map<string | Case, Case[]>();
-  for (const each of cases) {
-    const key = batchKeyOf(each, checks, countsEachStep) ?? each;
-    groups.set(key, [...(groups.get(key) ?? []), each]);
-  }
   const turn = (batch: Case[]) => {
     if (batch.some(({ plan }) => isEscapable(plan) || outlastsRun(plan))) return 0;
     return (waitsOf(batch) > 0 ? 1 : 3) + (batch.every(({ plan }) => isPlain(plan, checks)) ? 0 : 1);
   };
-  return [...groups.values()].flatMap(divided).toSorted((a, b) => turn(a) - turn(b) || b.length - a.length);
+  return grouped(cases, (each) => batchKeyOf(each, checks, countsEachStep))
+    .flatMap(divided)
+    .map((batch) => ({ batch, turn: turn(batch) }))
+    .toSorted((a, b) => a.turn - b.turn || b.batch.length - a.batch.length)
+    .map(({ batch }) => batch);
+}
+
+/** Agents take their replies to initialize in turn. Where a runtime may swap them, only those with one outcome can share. */
+export function byHandshake(cases: Case[]): Case[][] {
+  return grouped(cases, ({ plan }) => handshakeKeyOf(plan));
+}
+
+/** A case with no key is a group by itself. */
+function grouped(cases: Case[], keyOf: (each: Case) => string | undefined): Case[][] {
+  const groups = new Map<string | Case, Case[]>();
+  for (const each of cases) {
+    const key = keyOf(each) ?? each;
+    groups.set(key, [...(groups.get(key) ?? []), each]);
+  }
+  return [...groups.values()];
 }
 
 const waitsOf = (cases: Case[]) => sum(cases.map(({ plan }) => waitsIn(plan)));
@@ -79,10 +93,14 @@ function batchKeyOf(
   const wantsAlone = owners.some(({ alone }) => alone === "always" || (alone === "by-totals" && !countsEachStep));
   const isSpecial = isEscapable(plan) || scenarios.some(({ dataset }) => dataset);
   if (wantsAlone || isSpecial || Object.keys(setUp).length > 0) return undefined;
-  const [{ initialize } = {}] = scenarios;
-  if (!initialize) return JSON.stringify([transport, isPlain(plan, checks), needsProcess(plan), outlastsRun(plan)]);
-  // Agents take their replies to initialize in turn, so only those with the same outcome can stand in for each other.
-  const expects = expectedFor(initialize, "initialize");
+  const handshakes = scenarios.flatMap(({ initialize }) => initialize ?? []);
+  if (handshakes.some((spec) => expectedFor(spec, "initialize")?.endsRun)) return handshakeKeyOf(plan);
+  if (handshakes.length > 0) return JSON.stringify([transport, isPlain(plan, checks), "handshakes"]);
+  return JSON.stringify([transport, isPlain(plan, checks), needsProcess(plan), outlastsRun(plan)]);
+}
+
+function handshakeKeyOf({ transport, scenarios }: Plan): string | undefined {
+  const expects = expectedFor(scenarios[0]?.initialize ?? {}, "initialize");
   if (scenarios.length > 1) return undefined;
   return JSON.stringify([transport, allowedBy(expects, transport), expects?.negotiated]);
 }

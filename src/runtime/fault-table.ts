@@ -9,7 +9,7 @@ type Row = Context["faults"][number];
 const nameOf = ({ fault, at, transport }: Row) => `${fault} ${at} ${transport}`;
 
 /** Enters each fault of the catalogue that the record has. Of several outcomes, one that is not allowed is kept. */
-export function noteFaults(record: RuntimeRecord, { faults }: Context, checks: readonly RuntimeCheck[] = []): void {
+export function noteFaults(record: RuntimeRecord, { faults }: Context, checks: readonly RuntimeCheck[]): void {
   const { transport, unreachable } = record.plan;
   for (const call of callsOf(record)) {
     const fault = unreachable ? "unreachable" : call.spec.fault;

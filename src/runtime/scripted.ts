@@ -7,8 +7,6 @@ import type { RuntimeCheck } from "./check.js";
 import { nameFailedChecks, noteFaults } from "./fault-table.js";
 import { whyUnplayable } from "./playable.js";
 
-export { noteFaults };
-
 const NO_HTTP = "The runtime did not get through a healthy run over HTTP.";
 
 /** Plays the cases of every selected check. `speaksHttp` is asked only if one of them needs to know. */

@@ -5,7 +5,7 @@ import { createServer } from "node:https";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
-import { run } from "../../src/index.js";
+import { render, run } from "../../src/index.js";
 import { exampleAgent, faultAgent, freePort, healthy, plumbing, serve } from "../support/agents.js";
 import { scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
@@ -16,11 +16,12 @@ t.jobs = 3;
 
 const FEW = { only: ["step/answers"], runs: 0 };
 const ONE_ERROR = `while read -r line; do echo '{"jsonrpc":"2.0","id":1,"error":{"code":-32000,"message":"no"}}'; done`;
-const textOf = (report) => [report.incomplete, ...report.checks.map(({ message }) => message)].join("\n");
+const textOf = (report) =>
+  [report.incomplete, ...report.checks.map(({ message }) => message), render(report, "md")].join("\n");
 
 for (const [name, target, exitCode, cause, timeout] of [
   ["is missing", "no-such-agent --flag", 3, /command not found/],
-  ["exits at once", "true", 1, /exited with status 0. If it failed to start/],
+  ["exits at once", "true", 1, /exited with status 0[^]*If it failed to start/],
   ["cannot start under our limits", "echo 'sh: 1: Cannot fork' >&2; exit 2", 3, /ulimit/],
   ["stays silent", "sleep 60", 1, /no flush/, 1],
   ["does not flush", plumbing("never-flushes"), 1, /flush/, 2],

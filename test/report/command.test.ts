@@ -12,11 +12,12 @@ t.test("piped, a slow run prints failures as they come, and its progress; a quic
   const lines = [];
   const failure = (id) => ({ type: "failure", id, tier: "core", expected: "a reply", actual: "none\n::error::x" });
   mock.timers.enable({ apis: ["setTimeout", "setInterval", "Date"] });
-  const progress = showProgress(undefined, { write: (line) => lines.push(line) });
+  const progress = showProgress({ write: (line) => lines.push(line) });
   progress.update(failure("a/early"));
   mock.timers.tick(4000);
   const early = lines.length;
   mock.timers.tick(2000);
+  progress.update(failure("a/late"));
   progress.update(failure("a/late"));
   progress.update({ type: "progress", phase: "checking", detail: "3 of 9 cases" });
   mock.timers.tick(4000);

@@ -58,9 +58,10 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
 
   await t.test("the address holds the filters and the check, through Back and a reload", async (t) => {
     const state = async () => [await page.inputValue("[name=tier]"), await shown()];
+    const address = () => page.evaluate(() => location.href);
     const filtered = ["hardened", ["g/null-id", "g/warns"]];
     await page.selectOption("[name=tier]", "hardened");
-    t.match(page.url(), /\?tier=hardened$/);
+    t.match(await address(), /\?tier=hardened$/);
     await page.reload();
     t.same(await state(), filtered);
     await page.goto("about:blank");
@@ -69,7 +70,7 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
 
     await page.click('.next a[href="#g/batch"]');
     await page.locator('[id="g/batch"] .body').waitFor();
-    t.match(page.url(), /html#g\/batch$/, "a link to a hidden check clears the filter");
+    t.match(await address(), /html#g\/batch$/, "a link to a hidden check clears the filter");
     await page.goBack();
     await page.locator('[id="g/batch"]').waitFor({ state: "hidden" });
     t.same(await state(), filtered);
@@ -77,7 +78,7 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
     await open(render(grouped, "html"), "?token=x&tier=nonsense#g/warns");
     t.same([await texts(":target .actual"), (await shown()).length], [["error -32000"], 7]);
     await page.fill("[name=text]", "a&b");
-    t.match(page.url(), /\?token=x&text=a%26b$/, "what a host put in the address stays");
+    t.match(await address(), /\?token=x&text=a%26b$/, "what a host put in the address stays");
   });
 
   await t.test("a command can be copied", async (t) => {

@@ -1,5 +1,5 @@
 import t from "tap";
-import { batched, casesOf, isPlain, merged } from "../../src/runtime/batching.js";
+import { batched, byHandshake, casesOf, isPlain, merged } from "../../src/runtime/batching.js";
 import { faulty, handshake, http, passing, startingWith, stdio, times } from "../../src/runtime/case/builders.js";
 import { waitsIn } from "../../src/runtime/case/model.js";
 import { needsProcess } from "../../src/runtime/launch/relay.js";
@@ -42,9 +42,15 @@ t.test("plain cases go apart from the others, and before them", async (t) => {
   t.same(grouping(cases, { checks }), [[2], [0, 1]]);
 });
 
-t.test("handshakes share only if they allow the same outcome", async (t) => {
+t.test("handshakes share a launch, and can be split again by the outcome that they allow", async (t) => {
   const plans = [{ name: "" }, { name: "a" }, { name: 7 }].map((members) => stdio(startingWith(handshake(members))));
-  t.same(groupingOf(...plans), [[0, 2], [1]]);
+  t.same(groupingOf(...plans, saying("a")), [[0, 1, 2], [3]]);
+  const [nameless, named, numbered] = plans.map((plan) => caseOf(plan));
+  t.same(byHandshake([nameless, named, numbered]), [[nameless, numbered], [named]]);
+});
+
+t.test("a handshake that may end the run is kept from the others", async (t) => {
+  t.same(groupingOf(...["nameless", "other-major"].map((fault) => stdio(startingWith({ fault })))), [[0], [1]]);
 });
 
 t.test("a fault about the agent's process keeps a real one, away from those that need none", async (t) => {

@@ -47,6 +47,8 @@ export async function shrinkCase(
   };
 
   await truncate();
+  // An error for a step of the user's manifest is a fault only after the turns that led to it.
+  if (shrinking.violation.provisional && moves()[shrinking.violation.at]?.where !== undefined) return;
   if (methodOf(moves()[0] ?? callOf(RESET)) !== INITIALIZE) await accepts([callOf(INITIALIZE), ...moves()]);
   const undelivered = (all: Move[]) => all.map(({ send }) => ({ send }));
   if (await accepts(undelivered(moves()))) await truncate();

@@ -3,7 +3,7 @@ import { lines, markup, type Markup } from "../markup.js";
 import type { AgentRecordView, Failure, RuntimeRecordView } from "../schema.js";
 import { counted } from "../standing.js";
 import { clip, visibleLines } from "../visible.js";
-import { copyable, pill, terms } from "./page.js";
+import { pill, terms } from "./page.js";
 
 /** How many events stay in view ahead of the first offending one. */
 const LEAD_IN = 4;
@@ -41,7 +41,7 @@ function run({ scenarios, journal, setup, transport, timeout_s, command }: Runti
   return markup`<h3>Plan over ${transport}, with a timeout of ${timeout_s} s${setup && `; ${setup}`}</h3>
     <div class="inset">${scenarios.map(scenarioView)}</div>
     ${entries.length > 0 && timeline}
-    <h3>Command</h3>${copyable(command)}`;
+    <h3>Command</h3><pre class="inset">${command}</pre>`;
 }
 
 function scenarioView({ name, initialize, exit_reason, steps }: RuntimeRecordView["scenarios"][number]): Markup {
