@@ -26,6 +26,15 @@ function transpile() {
   return build({ ...common, entryPoints, outdir: "dist", outbase: ".", format: "esm" });
 }
 
+/** The badge's font tables are 900 KB, which JSON.parse reads much faster than the JavaScript parser. */
+const parseJsonAtRunTime = {
+  name: "json",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /anafanafo.*\.json$/ }, ({ path }) => ({
+      contents: `module.exports = JSON.parse(${JSON.stringify(readFileSync(path, "utf8"))})`,
+    })),
+};
+
 /** A few files load much faster than hundreds. Each `import()` becomes a chunk that loads only when needed. */
 async function bundleCommand() {
   await build({
@@ -35,6 +44,7 @@ async function bundleCommand() {
     format: "esm",
     bundle: true,
     splitting: true,
+    plugins: [parseJsonAtRunTime],
     minifyWhitespace: true,
     legalComments: "linked",
     banner: {

@@ -52,7 +52,10 @@ function coveragePage() {
     ),
   ]);
   const unlisted = checks.filter((check) => check.rule.source.startsWith("ECP") && !covered.has(check));
-  if (unlisted.length > 0) throw new Error(`spec-coverage.ts lacks ${unlisted.map(({ id }) => id).join(", ")}`);
+  if (unlisted.length > 0) {
+    const ids = unlisted.map(({ id }) => id).join(", ");
+    throw new Error(`These checks cite ECP. Add each to its statement in scripts/generated/spec-coverage.ts: ${ids}`);
+  }
   const about =
     "Each normative statement of ECP 1.0-draft, paraphrased, with its [checks](checks.md) or the reason why it has none. §1 and §4 only describe.";
   return page("# The specification, statement by statement", NOTICE, about, ...sections);

@@ -20,7 +20,7 @@ export const SECTIONS = {
     checked("A client accepts both JSON and SSE.", "request/http-accept http/equivalent-headers"),
     checked(
       "A POST with requests is answered as JSON or in SSE `data` events.",
-      "http/content-type http/result-status http/sse-* sse/* endpoint/any-json-response endpoint/no-reply",
+      "http/content-type http/concurrent-clients http/result-status http/sse-* sse/* endpoint/any-json-response endpoint/no-reply",
     ),
     checked(
       "A POST with only notifications or responses gets 202 and no body.",
@@ -50,11 +50,8 @@ export const SECTIONS = {
       "version/other-major negotiation/other-major",
     ),
     checked("With another minor version, both use the lower.", "version/lower-minor negotiation/higher-minor"),
-    checked(
-      "An agent with no version is legacy 0.1; the runtime warns and goes on.",
-      "negotiation/legacy-agent negotiation/legacy-warning",
-    ),
-    unchecked("That warning comes once per run.", "Its wording is free, so warnings cannot be counted."),
+    checked("An agent with no version is legacy 0.1, and the runtime goes on.", "negotiation/legacy-agent"),
+    checked("It warns of that once per run.", "negotiation/legacy-warning"),
     checked("A runtime that offers no version is still served.", "version/no-offer"),
   ],
   "§3.2 agent/step": [
@@ -74,21 +71,25 @@ export const SECTIONS = {
       "Token counts are optional, and MUST be integers of at least 0.",
       "step/usage step/usage-not-null result/values result/borderline accept/large-counts",
     ),
+    checked("The counts are those of one step.", "state/usage-per-step"),
     checked("An agent that cannot count SHOULD leave `usage` out.", "step/usage-not-zeros"),
     checked("The runtime tells unreported usage from zero.", "audit/usage-null"),
   ],
   "§3.3 agent/reset": [
     checked("It takes no params, and its result is `true`.", "reset/* step/after-reset"),
-    unchecked("It clears transient state.", "State shows only in what a model says, which is not judged."),
+    checked("It clears transient state.", "state/reset-clears"),
   ],
   "§5 Manifest": [
-    checked("A manifest has a version, a name, a target and scenarios.", "run/any-manifest run/long run/http-target"),
+    checked(
+      "A manifest has a version, a name, a target and scenarios.",
+      "run/any-manifest manifest/any-yaml run/long run/http-target",
+    ),
     checked(
       "`text_match` has four conditions.",
-      "grader/contains grader/equals grader/does-not-contain grader/regex grader/any-text grader/each-counts",
+      "grader/contains grader/equals grader/does-not-contain grader/regex grader/any-text grader/no-text grader/each-counts",
     ),
     checked("`tool_usage` matches a name and a subset of arguments.", "grader/tool-* grader/any-arguments"),
-    unchecked("`llm_judge` grades by a prompt.", "It calls a paid service, and its answer cannot be predicted."),
+    checked("`llm_judge` grades by a prompt.", "judge/*"),
     checked("A text grader can read any of three members.", "grader/field grader/alias"),
   ],
   "§6 Execution boundaries": [
@@ -102,13 +103,19 @@ export const SECTIONS = {
     checked("The rest of its scenario is `skipped`.", "degrade/rest-*"),
     checked("The run goes on with the next scenario.", "degrade/next-scenario"),
     checked("A step with no result MUST add a failed check.", "degrade/failed-check degrade/skipped-check"),
-    checked("`ok`: the agent answered, and the graders ran.", "run/healthy-steps request/steps-in-turn"),
+    checked(
+      "`ok`: the agent answered, and the graders ran.",
+      "run/healthy-steps request/steps-in-turn request/repeated-input grader/all-run",
+    ),
     checked("`timeout`: no response came in time.", "timeout/hang timeout/late-reply report/scenario-reason"),
     checked("`transport_error`: the agent crashed, hung up or was unreachable.", "crash/* endpoint/* handshake/crash"),
     checked("`protocol_error`: the reply breaks the specification.", "result/* envelope/*"),
     checked("`agent_error`: the reply is a JSON-RPC error.", "error/* handshake/error"),
     checked("`max_duration_exceeded`: the budget ran out.", "budget/steps-recorded budget/run-recorded"),
-    checked("Each scenario gets a fresh agent.", "degrade/fresh-agent run/fresh-agent http/initialize-again"),
+    checked(
+      "Each scenario gets a fresh agent.",
+      "degrade/fresh-agent run/fresh-agent http/initialize-again state/initialize-clears",
+    ),
   ],
   "§7 Audit record": [
     checked("Every run SHOULD leave an audit record that fits its schema.", "audit/written audit/schema"),

@@ -11,14 +11,11 @@ const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = ["[", "]", "{", "}"
 /** Measures JSON text without building its value, so it is safe on any text. */
 export function shapeOf(text: string): JsonShape {
   const shape: JsonShape = { depth: 0, containers: 0, spacing: "none" };
-  let [depth, inString] = [0, false];
+  let depth = 0;
   for (let at = 0; at < text.length; at++) {
     const char = text.charCodeAt(at);
-    if (inString) {
-      if (char === BACKSLASH) at++;
-      else if (char === QUOTE) inString = false;
-    } else if (char === QUOTE) {
-      inString = true;
+    if (char === QUOTE) {
+      at = endOfString(text, at);
     } else if (char === OPEN_ARRAY || char === OPEN_OBJECT) {
       shape.containers++;
       shape.depth = Math.max(shape.depth, ++depth);
@@ -30,4 +27,14 @@ export function shapeOf(text: string): JsonShape {
     }
   }
   return shape;
+}
+
+/** The place of the quote that closes the one at `start`, or the end of the text. */
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
 }

@@ -136,9 +136,10 @@ export class BatchRunner {
   /** Whether the part breaks a rule in a launch whose other parts are known to make the runtime go wrong. */
   private isSpoiledByOthers(part: RuntimeRecord): boolean {
     const failed = this.checks.filter((check) => this.results.hasFailed(check));
-    if (failed.length === 0) return false;
-    const isBroken = this.checks.some((check) => !failed.includes(check) && violationsOf(check, part).length > 0);
-    return isBroken && failed.some((check) => hasTrigger(check, part.launch.plan) && !hasTrigger(check, part.plan));
+    return (
+      failed.some((check) => !hasTrigger(check, part.plan) && hasTrigger(check, part.launch.plan)) &&
+      this.checks.some((check) => !failed.includes(check) && violationsOf(check, part).length > 0)
+    );
   }
 }
 

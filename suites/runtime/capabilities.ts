@@ -43,6 +43,7 @@ interface Agent {
 }
 
 function agentsIn({ launch: { plan }, received }: RuntimeRecord): Agent[] {
+  if (!plan.requireCapabilities) return [];
   const needed = capabilitiesNeededBy(plan);
   return plan.scenarios.flatMap(({ initialize }, at) => {
     const isOwn = ({ key }: Received) => key === handshakeKey(at);
@@ -81,7 +82,7 @@ function refuses(isUnfit: (agent: Agent) => boolean) {
 
 function recordsRefusal(record: RuntimeRecord): Verdict[] {
   const { launch, received } = record;
-  if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep)) return [];
+  if (agentsIn(record).length === 0 || received.some(isStep)) return [];
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
   const isFailure = launch.report.value ? Number(launch.report.value.failed) >= steps : launch.exit?.code !== 0;

@@ -19,7 +19,8 @@ export function readAbridged(file: string, size: number): Abridged {
   let [length, values] = [0, 0];
   let [inString, isEscaped, stringStart, stringBytes] = [false, false, 0, 0];
   for (const chunk of chunksOf(file)) {
-    for (const byte of chunk) {
+    // An iterator over the bytes takes five times as long.
+    for (let at = 0, byte; (byte = chunk[at]) !== undefined; at++) {
       if (!inString) {
         if (byte === SPACE && kept[length - 1] === SPACE) continue;
         if (byte === QUOTE) [inString, stringStart, stringBytes] = [true, length + 1, 0];
