@@ -34,22 +34,41 @@ const suite = (options) =>
     ...options,
   });
 
-async function failuresOfRelease() {
+const troubleIn = ({ checks }) =>
+  checks.filter(({ status }) => status !== "pass" && status !== "skip").map(({ id }) => id);
+
+/** What the unaltered release does not pass, apart from these checks. */
+async function failuresOfRelease(skip) {
   await subject.become(undefined);
-  const { checks, incomplete } = await suite({});
-  if (incomplete) throw new Error(`The release cannot be judged: ${incomplete}`);
-  return checks.filter(({ status }) => status !== "pass" && status !== "skip").map(({ id }) => id);
+  const report = await suite({ skip });
+  if (report.incomplete) throw new Error(`The release cannot be judged: ${report.incomplete}`);
+  return troubleIn(report);
 }
 
-/** `caughtBy` is the first check to fail, or else what kept the run from passing. */
-async function play(mutant, skip) {
-  if (!(await subject.become(mutant))) return { isBroken: true };
+/** The release passes all the others, in one run: the control. */
+async function checksToSkip() {
+  const skip = [...BY_CHANCE];
+  for (let more; (more = await failuresOfRelease(skip)).length > 0;) skip.push(...more);
+  return skip;
+}
+
+/** The first check to fail, or else what kept the run from passing. Undefined if it passed. */
+async function firstFailure(options) {
   const stopping = new AbortController();
   const onEvent = (event) => event.type === "failure" && stopping.abort(event.id);
-  const report = await suite({ skip, onEvent, signal: stopping.signal });
-  const seconds = report.duration_ms / 1000;
-  if (report.exit_code === 0) return { seconds };
-  return { seconds, caughtBy: stopping.signal.reason ?? `no verdict: ${report.incomplete?.split("\n")[0]}` };
+  const report = await suite({ ...options, onEvent, signal: stopping.signal });
+  if (stopping.signal.aborted) return { id: stopping.signal.reason };
+  return report.exit_code === 0 ? undefined : { why: report.incomplete?.split("\n")[0] ?? troubleIn(report).join() };
+}
+
+/** A mutant is caught only if it fails twice: the second time that check alone, or else the whole suite. */
+async function play(mutant, skip) {
+  if (!(await subject.become(mutant))) return { isBroken: true };
+  const start = performance.now();
+  const first = await firstFailure({ skip });
+  const alone = first?.id && (await firstFailure({ only: [first.id] }));
+  const again = first && (alone?.id ? alone : await firstFailure({ skip }));
+  return { seconds: (performance.now() - start) / 1000, caughtBy: again && (again.id ?? `no verdict: ${again.why}`) };
 }
 
 function describe({ name, diff }, { caughtBy, seconds }) {
@@ -61,12 +80,12 @@ const file = join(toolFolder, `seed-${flags.seed}.json`);
 const saved = flags.resume && existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { results: {} };
 const counts = { caught: 0, unseen: 0, missed: 0 };
 try {
-  saved.known ??= await failuresOfRelease();
-  console.log(`The release itself does not pass: ${saved.known.join(", ")}\n`);
+  saved.skip ??= await checksToSkip();
+  console.log(`The release passes all but: ${saved.skip.join(", ")}\n`);
   let left = Number(flags.count);
   for await (const mutant of mutantsOf(releaseFolder, flags.seed)) {
     if (flags.match ? new RegExp(flags.match).test(mutant.name) : !saved.results[mutant.name]) {
-      saved.results[mutant.name] = await play(mutant, [...saved.known, ...BY_CHANCE]);
+      saved.results[mutant.name] = await play(mutant, saved.skip);
       writeFileSync(file, JSON.stringify(saved));
     }
     const result = saved.results[mutant.name];
