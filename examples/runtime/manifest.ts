@@ -22,7 +22,9 @@ export interface Manifest {
   digest: string;
   name: string;
   target: string;
-  requiredCapabilities: string[];
+  /** What the graders need of an agent, and whether one that does not declare it is refused. */
+  neededCapabilities: string[];
+  requiresCapabilities: boolean;
   scenarios: Scenario[];
 }
 
@@ -38,7 +40,8 @@ export function loadManifest(path: string): Manifest {
       digest: `sha256:${createHash("sha256").update(bytes).digest("hex")}`,
       name: text(root.name, "name"),
       target: text(root.target, "target"),
-      requiredCapabilities: root.require_capabilities ? graders.flatMap(capabilitiesFor) : [],
+      neededCapabilities: graders.flatMap(capabilitiesFor),
+      requiresCapabilities: Boolean(root.require_capabilities),
       scenarios,
     };
   } catch (error) {

@@ -49,7 +49,7 @@ export function unansweredStep(step: Step, failure: Failure, durationMs: number)
     input: step.input,
     status: neverRan ? "skipped" : "failed",
     exit_reason: failure.reason,
-    duration_ms: durationMs,
+    duration_ms: neverRan ? 0 : durationMs,
     output: null,
     evaluation_context: null,
     tool_calls: [],

@@ -18,6 +18,7 @@ export interface Run {
   startedMs: number;
   agent?: AgentInfo;
   warnedOfLegacy?: boolean;
+  warnedOfCapability?: boolean;
   scenarios: ScenarioRecord[];
 }
 
@@ -71,16 +72,19 @@ async function initialize(run: Run, client: Client): Promise<void> {
     console.error(`warning: the agent names no protocol_version, so it is treated as legacy ${LEGACY_VERSION}`);
     run.warnedOfLegacy = true;
   }
-  checkCapabilities(run.manifest.requiredCapabilities, agent.capabilities);
+  checkCapabilities(run, agent.capabilities);
   // A slow start may have used up what was left.
   checkBudget(run);
 }
 
 /** False and null declare nothing. */
-function checkCapabilities(required: string[], declared: JsonObject): void {
-  const missing = required.find((name) => !declared[name]);
-  if (missing)
-    throw new Failure("protocol_error", `the agent does not declare ${missing}, which the manifest requires`);
+function checkCapabilities(run: Run, declared: JsonObject): void {
+  const missing = run.manifest.neededCapabilities.find((name) => !declared[name]);
+  if (missing === undefined) return;
+  const message = `the agent does not declare ${missing}, which a grader needs`;
+  if (run.manifest.requiresCapabilities) throw new Failure("protocol_error", message);
+  if (!run.warnedOfCapability) console.error(`warning: ${message}`);
+  run.warnedOfCapability = true;
 }
 
 /** A judge gets as long as an agent does, within what is left of the budget. */

@@ -13,11 +13,16 @@ export const replyFaults: Fault[] = [
     ["missing-status", "sends a result with no status", rewrite(/"status":"\w+",?/, ""), rewrite(/,\}/, "}"), send()],
     ["unknown-status", 'sends the status "finished"', rewrite(/"status":"\w+"/, '"status":"finished"'), send()],
   ),
-  ...faults(
-    { kind: "wrong-type", allowed: [PROTOCOL], at: "step" },
-    ["array-status", "sends an array as its status", sendResult('{"status":[]}')],
-    ["numeric-output", "sends a number as public_output", sendResult('{"status":"done","public_output":42}')],
-  ),
+  ...faults({ kind: "wrong-type", allowed: [PROTOCOL], at: "step" }, [
+    "array-status",
+    "sends an array as its status",
+    sendResult('{"status":[]}'),
+  ]),
+  ...faults({ kind: "wrong-member-type", allowed: [PROTOCOL], at: "step" }, [
+    "numeric-output",
+    "sends a number as public_output",
+    sendResult('{"status":"done","public_output":42}'),
+  ]),
   ...faults({ kind: "wrong-type", allowed: [PROTOCOL] }, [
     "null-result",
     "sends null as its result",

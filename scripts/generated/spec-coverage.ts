@@ -62,11 +62,14 @@ export const SECTIONS = {
     checked("`status` is `done` or `paused`.", "step/status result/status result/values accept/paused"),
     checked(
       "The text members are each a string or null.",
-      "step/text-fields result/types accept/optional-members accept/any-text accept/extra-members",
+      "step/text-fields result/member-types accept/optional-members accept/any-text accept/extra-members",
     ),
     checked("`private_thought` is a deprecated name of `evaluation_context`.", "grader/alias"),
     unchecked("New agents should write `evaluation_context`, and keep it concise.", "What a model says is not judged."),
-    checked("`tool_calls` is null, or lists names with arguments.", "step/tool-calls result/types result/values"),
+    checked(
+      "`tool_calls` is null, or lists names with arguments.",
+      "step/tool-calls result/member-types result/values",
+    ),
     checked(
       "Token counts are optional, and MUST be integers of at least 0.",
       "step/usage step/usage-not-null result/values result/borderline accept/large-counts",
@@ -122,7 +125,10 @@ export const SECTIONS = {
     checked("It has a unique run id, and times.", "audit/run-id audit/timestamps"),
     checked("It names the manifest, its digest and the target.", "audit/manifest audit/digest"),
     checked("It has the agent's metadata, and the limits.", "audit/agent audit/limits"),
-    checked("It has each step's latency and `exit_reason`.", "audit/steps audit/latency report/run-reason"),
+    checked(
+      "It has each step's latency and `exit_reason`.",
+      "audit/steps audit/latency audit/durations report/run-reason",
+    ),
     checked("It sums usage, checks, and steps planned and executed.", "audit/usage-sums audit/totals audit/matches-*"),
   ],
   "§8 Schemas": [

@@ -37,8 +37,8 @@ export async function playHealthyRun(launcher: Launcher, context: Context): Prom
     if (!record) break;
     if (!troubleWith(record)) return learnFrom(record, launcher, context);
     failures.push(record);
-    // A flag is refused at once, before any agent is started.
-    if (record.launch.journal.length > 0 || !record.launch.exit) break;
+    // A flag is refused at once, before any agent is started or any report is written.
+    if (record.launch.journal.length > 0 || record.launch.report.value || !record.launch.exit) break;
   }
   const shown = failures.at(-1)?.launch.journal.length ? failures.at(-1) : failures[0];
   if (!shown) throw new Incomplete("--max-steps leaves no room for the healthy run.");

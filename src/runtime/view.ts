@@ -80,13 +80,15 @@ function around<Item>(items: Item[], index: number, most: number): Item[] {
 function setUpOf({ launch: { plan, budgetMs = 0, wasInterrupted } }: RuntimeRecord): string | null {
   const notes = [
     plan.unreachable && (plan.transport === "http" ? "the URL refuses connections" : "the command does not exist"),
-    plan.budget !== undefined && `a budget of ${budgetMs / 1000} s`,
+    plan.budget !== undefined && !plan.zeroLimit && `a budget of ${budgetMs / 1000} s`,
     plan.twice && "the same manifest was run once before, with healthy agents",
     plan.targetWords && `the target ends with the words ${preview(plan.targetWords)}`,
     plan.handwritten && "the manifest has plain and block scalars, anchors, CR LF and a byte order mark",
     plan.variable && `${plan.variable} is set in place of its flag`,
+    plan.zeroLimit && `the ${plan.zeroLimit} is given as 0`,
+    plan.replacesShell && "the target begins with exec",
     wasInterrupted && `${plan.interrupt ?? ""} went to the runtime's process group during the last step`,
-    plan.requireCapabilities && "the manifest sets require_capabilities: true",
+    plan.requireCapabilities !== undefined && `the manifest sets require_capabilities: ${plan.requireCapabilities}`,
     plan.llmJudge && "llm_judge graders ask a stand-in",
     plan.flaw && `the manifest ${MANIFEST_FLAWS[plan.flaw]}`,
     ...plan.scenarios.flatMap(({ initialize, dataset, savedAs }, at) => [

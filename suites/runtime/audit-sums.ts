@@ -2,15 +2,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { skip } from "../../src/core/check.js";
 import { isArray, type JsonObject, preview } from "../../src/protocol/json.js";
-import { HEALTHY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/builders.js";
+import { GRADED_RUN, HEALTHY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/builders.js";
 import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { checksIn, entriesIn, membersOf } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type Run, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { auditCheck, member } from "./audit.js";
 import { demand, WHOLE_RUN } from "./define.js";
-
-/** For figures that are rounded, each on its own. */
-const ROUNDING_MS = 1;
 
 /** The usage of each step that gave a result. Undefined if it is not known what every such step sent. */
 function usagesOf(run: Run): JsonObject[] | undefined {
@@ -83,10 +80,14 @@ export const auditSumChecks = [
           usagesOf(run)?.filter((usage) => USAGE_COUNTS.some((count) => typeof usage[count] === "number")) ?? [];
         const counts = usages.map((usage) => usage[name]).filter((count) => typeof count === "number");
         // A missing total may or may not be derived.
+        if (name === "total_tokens" && counts.length === 0 && usages.length > 0) {
+          const parts = usages.flatMap(({ input_tokens, output_tokens }) => [input_tokens ?? 0, output_tokens ?? 0]);
+          return [member(audit, "usage.total_tokens", sum(parts), 0, null, undefined)];
+        }
         if (counts.length === 0 || (name === "total_tokens" && counts.length < usages.length)) return [];
         return [member(audit, `usage.${name}`, sum(counts))];
       }),
-    cases: [MIXED_RUN],
+    cases: [MIXED_RUN, GRADED_RUN],
   }),
   auditCheck({
     id: "audit/usage-null",
@@ -101,55 +102,6 @@ export const auditSumChecks = [
       return isZero ? [member(audit, "usage.input_tokens", 0)] : [];
     },
     cases: [HEALTHY_RUN, TIMED_RUN],
-  }),
-  auditCheck({
-    id: "audit/latency",
-    text: "Each step's duration_ms is how long it took, and latency sums up the steps that executed.",
-    fix: "Time each call in milliseconds, and leave skipped steps out of the mean.",
-    judge: (audit, run, { launch }) => {
-      const entries = entriesIn(audit, run);
-      const { total_ms, mean_ms, max_ms, p95_ms } = membersOf(audit.latency);
-      const fits = (counts: (step: Step, entry: JsonObject) => boolean) => {
-        const times = entries
-          .filter(([step, entry]) => counts(step, entry))
-          .map(([, entry]) => Number(entry.duration_ms));
-        const near = (said: unknown, due: number) =>
-          said === undefined || Math.abs(Number(said) - due) <= ROUNDING_MS * (times.length + 1);
-        const [total, most] = [sum(times), Math.max(0, ...times)];
-        const middle = times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) / 2)] ?? 0;
-        const isPercentile =
-          p95_ms === undefined || (Number(p95_ms) >= middle - ROUNDING_MS && Number(p95_ms) <= most + ROUNDING_MS);
-        return (
-          near(total_ms, total) && near(mean_ms, total / (times.length || 1)) && near(max_ms, most) && isPercentile
-        );
-      };
-      const addsUp =
-        fits(({ reason }) => reason === "ok") || fits(wasSent) || fits((_, { status }) => status !== "skipped");
-      const durations = preview(entries.map(([, entry]) => entry.duration_ms));
-      return [
-        demand(
-          addsUp,
-          WHOLE_RUN,
-          `latency agrees with the steps' durations, ${durations}`,
-          `it is ${preview(audit.latency)}`,
-        ),
-        ...entries.flatMap(([step, { duration_ms }]) => {
-          const [request] = step.received;
-          if (!request?.replied || !step.graded) return [];
-          const [least, most] = [request.replied.at - request.at, launch.endedAt - launch.startedAt];
-          const isTrue = Number(duration_ms) >= 0.9 * least - 20 && Number(duration_ms) <= most;
-          return [
-            demand(
-              isTrue,
-              step,
-              `step ${step.key} took ${least} ms or a little more`,
-              `duration_ms is ${preview(duration_ms)}`,
-            ),
-          ];
-        }),
-      ];
-    },
-    cases: [TIMED_RUN],
   }),
   auditCheck({
     id: "audit/matches-report",

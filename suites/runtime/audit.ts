@@ -113,8 +113,9 @@ export const auditChecks = [
       const version =
         fault === "versionless" ? "0.1" : fault?.endsWith("-minor") && offer !== "1.0" ? undefined : "1.0";
       const versions = legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
-      const declared = fault ? {} : scriptOf(plan, 0).capabilities;
-      const { capabilities = declared } = membersOf(audit.agent);
+      const declared = scriptOf(plan, 0).capabilities;
+      // A fault may declare others.
+      const { capabilities = declared } = fault ? {} : membersOf(audit.agent);
       const expected = `agent.capabilities is ${preview(declared)}`;
       return [
         member(audit, "agent.name", "ecp-fault-agent"),

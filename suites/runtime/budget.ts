@@ -1,12 +1,13 @@
 // The budget of a whole run.
-import { ecp, held, must, REFERENCE, should } from "../../src/core/check.js";
+import { ecp, held, must, REFERENCE, should, skip } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { faulty, http, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { isInitialize, isStep } from "../../src/runtime/record/traffic.js";
 import { check, demand, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
-import { variableCheck } from "./timeout.js";
+import { variableCheck, zeroCheck } from "./timeout.js";
 
 /** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */
 const SLACK = 0.15;
@@ -16,8 +17,7 @@ const OUTLASTING: StepPlan[] = [0.2, 0.5, 0.6].map((delay) => ({ ...passing, del
 const withBudget = (plan: Plan, budget = 1): Plan => ({ ...plan, budget });
 const CASES = [
   withBudget(stdio([...OUTLASTING, passing, ungraded], [...OUTLASTING, ungraded])),
-
-  withBudget(stdio(OUTLASTING, [passing])),
+  withBudget(stdio(OUTLASTING, [passing], [ungraded])),
 ];
 
 const overBudget = (record: RuntimeRecord) => stepsOf(record).filter(({ standing }) => standing === "over-budget");
@@ -84,6 +84,23 @@ export const budgetChecks = [
     cases: CASES,
   }),
   check({
+    id: "budget/no-new-agent",
+    tier: "hardened",
+    rule: should(REFERENCE, "Once the run's budget is spent, no further agent is initialized."),
+    fix: "Look at the deadline before starting a scenario's agent, not only before its steps.",
+    judge: ofRun(({ scenarios }, { received }) => {
+      const unrun = scenarios.filter(({ steps: [first] }) => first?.standing === "over-budget" && !wasSent(first));
+      const lastStep = received.findLastIndex(isStep);
+      // The budget may run out while one agent starts, or before any step while several do.
+      const late = received.slice(lastStep + 1).filter(isInitialize).length;
+      if (unrun.length < 2 || (lastStep < 0 && late > 1))
+        return [skip("The budget never kept two scenarios from running.")];
+      const verdict = demand(late < 2, WHOLE_RUN, "no agent is started for a scenario that is not run", `${late} were`);
+      return [{ ...verdict, provisional: true }];
+    }),
+    cases: CASES,
+  }),
+  check({
     id: "budget/not-early",
     tier: "core",
     rule: must(ecp("6"), "A run that stays within its budget is not cut short."),
@@ -106,4 +123,5 @@ export const budgetChecks = [
     cases: [withBudget(http([faulty("error-reply"), passing], [...OUTLASTING, passing]))],
   }),
   variableCheck("budget/variable", { ...withBudget(http([...OUTLASTING, passing])), variable: "ECP_MAX_DURATION" }),
+  zeroCheck("budget/zero", { ...withBudget(http([passing])), zeroLimit: "budget" }, "max_duration_s"),
 ];

@@ -8,7 +8,7 @@ import { membersOf, runReasonOf } from "../../src/runtime/record/outcomes.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep, type Received, receivedIn } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
-import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
+import { check, demand, endingOf, warnsOnce, WHOLE_RUN } from "./define.js";
 
 const LACKING = skip("The runtime shows no sign of require_capabilities, which ECP does not require.");
 
@@ -27,12 +27,19 @@ const UNDECLARED: Plan = {
   twice: true,
 };
 /** A runtime that refuses the last agent has the feature, and so must refuse the others too. */
-const HALF_DECLARED = requiring(
+export const HALF_DECLARED = requiring(
   [USES_TOOL, READS_CONTEXT],
   { tool_calls: false, evaluation_context: {} },
   { tool_calls: {} },
   {},
 );
+
+const NOT_REQUIRED: Plan = {
+  ...requiring([USES_TOOL], {}, {}, {}),
+  transport: "http",
+  requireCapabilities: false,
+  twice: true,
+};
 
 interface Agent {
   at: number;
@@ -43,7 +50,7 @@ interface Agent {
 }
 
 function agentsIn({ launch: { plan }, received }: RuntimeRecord): Agent[] {
-  if (!plan.requireCapabilities) return [];
+  if (plan.requireCapabilities === undefined) return [];
   const needed = capabilitiesNeededBy(plan);
   return plan.scenarios.flatMap(({ initialize }, at) => {
     const isOwn = ({ key }: Received) => key === handshakeKey(at);
@@ -82,7 +89,7 @@ function refuses(isUnfit: (agent: Agent) => boolean) {
 
 function recordsRefusal(record: RuntimeRecord): Verdict[] {
   const { launch, received } = record;
-  if (agentsIn(record).length === 0 || received.some(isStep)) return [];
+  if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep)) return [];
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
   const isFailure = launch.report.value ? Number(launch.report.value.failed) >= steps : launch.exit?.code !== 0;
@@ -136,5 +143,25 @@ export const capabilityChecks = [
     },
     alone: "always",
     cases: [UNDECLARED],
+  }),
+  check({
+    id: "capabilities/warning",
+    tier: "hardened",
+    rule: should(
+      REFERENCE,
+      "Without require_capabilities, agents that lack one are run, with one warning for the run.",
+    ),
+    fix: "Print a warning, in any words, at the first agent of a run that does not declare what a grader needs.",
+    judge: (record) => {
+      const { launch } = record;
+      if (launch.plan.requireCapabilities !== false || !launch.earlier) return [];
+      if (!hasFeature(record)) return [LACKING];
+      return [
+        ...agentsIn(record).map((agent) => demand(agent.gotAStep, agent, "the agent gets its step", "it got none")),
+        warnsOnce(launch, "agents that declare it"),
+      ];
+    },
+    alone: "always",
+    cases: [NOT_REQUIRED],
   }),
 ];

@@ -5,6 +5,7 @@ import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
 import { type Call, callsOf, type Run, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
+import { warningsIn } from "../../src/runtime/record/warnings.js";
 
 export interface Declaration extends Omit<RuntimeCheck, "trigger" | "hasTrigger"> {
   /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
@@ -76,6 +77,15 @@ export function endingOf({ exit, report }: Launch): string {
   const ending = `the runtime ${exit?.description ?? "had to be killed"}, and its report`;
   if (!report.value) return `${ending} ${report.problem}`;
   return `${ending} has ${preview(report.value.passed)} passed and ${preview(report.value.failed)} failed`;
+}
+
+/** For a plan that is run twice. `others` are the agents of the control run. */
+export function warnsOnce(launch: Launch, others: string): Verdict {
+  const warnings = warningsIn(launch);
+  if (warnings.some(([, times]) => times === 1)) return held;
+  const [line, times] = warnings[0] ?? [];
+  const expected = `one line of output that the same run with ${others} does not have`;
+  return violated(WHOLE_RUN, expected, times ? `${preview(line)} came ${times} times` : "there is none");
 }
 
 export function nameOf({ method, key, spec }: Call): string {

@@ -17,9 +17,8 @@ import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
-import { warningsIn } from "../../src/runtime/record/warnings.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, violated, WHOLE_RUN } from "./define.js";
+import { check, demand, warnsOnce, WHOLE_RUN } from "./define.js";
 
 const method = "agent/initialize";
 const initializedWith = (members: Record<string, unknown>) => stdio(startingWith(handshake(members)));
@@ -116,11 +115,7 @@ export const handshakeChecks = [
       const legacyAgents = callsOf(record).filter((call) => call.spec.fault === "versionless" && wasSent(call));
       if (!record.launch.earlier || record.aborted || legacyAgents.length === 0) return [];
       if (record.legacy) return [skip("The runtime offers no protocol version, so it negotiates none.")];
-      const expected = "one line of output that the same run with current agents does not have";
-      const warnings = warningsIn(record.launch);
-      if (warnings.some(([, times]) => times === 1)) return [held];
-      const [line, times] = warnings[0] ?? [];
-      return [violated(WHOLE_RUN, expected, times ? `${preview(line)} came ${times} times` : "there is none")];
+      return [warnsOnce(record.launch, "current agents")];
     },
     cases: [LEGACY_RUN],
   }),

@@ -2,6 +2,7 @@ import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { acceptChecks } from "./accept.js";
 import { auditChecks } from "./audit.js";
 import { auditSumChecks } from "./audit-sums.js";
+import { auditTimeChecks } from "./audit-times.js";
 import { budgetChecks } from "./budget.js";
 import { capabilityChecks } from "./capabilities.js";
 import { crashChecks } from "./crash.js";
@@ -43,6 +44,7 @@ export const runtimeChecks: RuntimeCheck[] = [
   ...reportEvidenceChecks,
   ...auditChecks,
   ...auditSumChecks,
+  ...auditTimeChecks,
   ...processChecks,
   ...interruptChecks,
 ];

@@ -105,6 +105,7 @@ export const manifestChecks = [
       { ...http([passing]), flaw: "cut-short" },
       { ...http(times(5, () => passing)), flaw: "bad-graders" },
       { ...http(...times(2, () => ({ dataset: "csv" as const, steps: [passing] }))), flaw: "missing-dataset" },
+      { ...http([passing], [passing]), flaw: "no-steps" },
       BAD_PATTERN,
     ],
   }),

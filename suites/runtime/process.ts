@@ -1,12 +1,12 @@
 // Looking after the agent's process and streams.
 import { catalogue } from "../../fault-agents/catalogue/index.js";
-import { held, PRACTICE, REFERENCE, should, type Verdict } from "../../src/core/check.js";
+import { held, PRACTICE, REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { failing, MIXED_RUN, passing, stdio, faulty } from "../../src/runtime/case/builders.js";
+import { GRADED_RUN, MIXED_RUN, stdio, faulty } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
-import { callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
+import { type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import { casesOf, faultCheck } from "./classify.js";
-import { check, type Declaration, demand, nameOf, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
+import { check, type Declaration, demand, endingOf, nameOf, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
 
 const casesOfFault = (name: string) =>
   catalogue.filter((fault) => fault.name === name).flatMap((fault) => casesOf(fault));
@@ -23,6 +23,15 @@ export function toleratesFault(fault: string): Pick<Declaration, "judge" | "case
   return { judge, cases: casesOfFault(fault) };
 }
 
+function endsAgents(calls: Call[], { launch: { survivors } }: RuntimeRecord): Verdict[] {
+  return calls
+    .filter((call) => wasSent(call) && outlivesInput(call.spec))
+    .map((call) => {
+      if (!call.received.some(({ agent }) => survivors.includes(agent))) return held;
+      return { ...violated(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run"), provisional: true };
+    });
+}
+
 export const processChecks = [
   check({
     id: "process/no-orphans",
@@ -30,17 +39,29 @@ export const processChecks = [
     transport: "stdio",
     rule: should(PRACTICE, "No agent is left running when the run ends."),
     fix: "Start the agent in a process group of its own, and end the group, with SIGKILL if need be. Do so in handlers for SIGINT and SIGTERM too, since signals to your group no longer reach it.",
-    judge: (record) =>
-      callsOf(record)
-        .filter((call) => !record.aborted && wasSent(call) && outlivesInput(call.spec))
-        .map((call) => {
-          if (!call.received.some(({ agent }) => record.launch.survivors.includes(agent))) return held;
-          return {
-            ...violated(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run"),
-            provisional: true,
-          };
-        }),
+    judge: (record) => (record.aborted ? [] : endsAgents(callsOf(record), record)),
     cases: ["hang-past-end-of-input", "hang-past-sigterm"].flatMap(casesOfFault),
+  }),
+  check({
+    id: "process/ends-own-child",
+    tier: "hardened",
+    transport: "stdio",
+    rule: should(REFERENCE, "The very process that the runtime started is ended, wherever its scenario fails."),
+    fix: "Stop the process on every path out of a scenario, a failed initialize too, and follow SIGTERM with SIGKILL.",
+    judge: (record) => {
+      const { launch, all, received } = record;
+      if (!launch.plan.replacesShell) return [];
+      if (received.length === 0) return [skip("The runtime cannot start a target that begins with exec.")];
+      const report = demand(!!launch.report.value, WHOLE_RUN, "the run ends with a report", endingOf(launch));
+      return [report, ...endsAgents(callsOf({ scenarios: all }), record)];
+    },
+    alone: "always",
+    cases: [
+      {
+        ...stdio({ initialize: faulty("hang-past-end-of-input"), steps: [{}] }, [faulty("hang-past-sigterm")]),
+        replacesShell: true,
+      },
+    ],
   }),
   faultCheck({
     id: "process/ignores-sigterm",
@@ -69,6 +90,6 @@ export const processChecks = [
       return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, expected, `it ${exit?.description ?? ""}`)];
     }),
     alone: "always",
-    cases: [MIXED_RUN, stdio([passing, failing, passing]), stdio([faulty("crash")])],
+    cases: [MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),
 ];

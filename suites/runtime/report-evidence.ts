@@ -68,8 +68,10 @@ function shows(step: Step, entry: JsonObject, due: JsonObject): Verdict[] {
 
 function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) => Verdict[]) {
   return (record: RuntimeRecord): Verdict[] => {
-    if (record.aborted || record.scenarios.length === 0) return [];
-    const verdicts = entriesIn(record.launch.report.value, record).flatMap(([step, entry]) => judge(step, entry));
+    const { plan, report } = record.launch;
+    const scenarios = plan.llmJudge ? record.all : record.scenarios;
+    if (record.aborted || scenarios.length === 0) return [];
+    const verdicts = entriesIn(report.value, { scenarios }).flatMap(([step, entry]) => judge(step, entry));
     return [...verdicts, skip(`The report shows no ${nothingShown}.`)];
   };
 }
@@ -125,14 +127,14 @@ export const reportEvidenceChecks = [
     tier: "hardened",
     rule: should(
       REFERENCE,
-      "Where a check shows a score, it is above 0 if the check passed, and below 1 if it failed.",
+      "Where a check shows a score, it is from 0 to 1: above 0 if the check passed, and below 1 if it failed.",
     ),
     fix: "Give a check that passed the score 1, and one that failed 0.",
     judge: eachEntry("scores", (step, entry) =>
       objectsIn(entry.checks).flatMap(({ passed, score }) => {
         if (typeof passed !== "boolean" || typeof score !== "number") return [];
-        const expected = `a check of step ${step.key} that ${passed ? "passed has a score above 0" : "failed has a score below 1"}`;
-        return [demand(passed ? score > 0 : score < 1, step, expected, `it has ${score}`)];
+        const expected = `a check of step ${step.key} that ${passed ? "passed has a score above 0, up to 1" : "failed has a score from 0, below 1"}`;
+        return [demand(passed ? score > 0 && score <= 1 : score >= 0 && score < 1, step, expected, `it has ${score}`)];
       }),
     ),
     cases: CASES,

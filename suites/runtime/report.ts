@@ -2,13 +2,12 @@
 import { ecp, must, REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
 import { isArray, preview } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { both, HEALTHY_RUN, failing, faulty, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
+import { both, HEALTHY_RUN, faulty, GRADED_RUN, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
 import { objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
 import { admits, describeTally, loosely, sumOf, type Tally, tallyClaimed } from "../../src/runtime/record/tally.js";
+import { HALF_DECLARED } from "./capabilities.js";
 import { check, demand, NO_REASONS, ofRun, WHOLE_RUN } from "./define.js";
-
-const FAILED_GRADER = stdio([passing, failing, passing]);
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
 function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
@@ -59,7 +58,7 @@ export const reportChecks = [
     fix: "Add up the checks of all steps, and include those of failed and skipped steps.",
     judge: ofRun((run) => addsUp(run, loosely)),
     alone: "always",
-    cases: [HEALTHY_RUN, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
+    cases: [HEALTHY_RUN, MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),
   check({
     id: "report/counts-checks",
@@ -95,6 +94,23 @@ export const reportChecks = [
     cases: [MIXED_RUN],
   }),
   check({
+    id: "report/nothing-left-out",
+    tier: "hardened",
+    rule: should(REFERENCE, "A run that gives up on its agent still lists each scenario, once."),
+    fix: "When a version or a capability ends the run, record that scenario and each one after it.",
+    judge: ({ launch: { plan, report }, all }) => {
+      const mayGiveUp = plan.requireCapabilities === true || all.some(({ handshake }) => handshake?.expects?.endsRun);
+      const listed = objectsIn(report.value?.scenarios);
+      if (!mayGiveUp || !report.value) return [];
+      if (listed.length === 0) return [skip("The report lists no scenarios.")];
+      const isWhole = listed.length === all.length && all.every(({ at }) => scenarioIn(report.value, at));
+      const names = preview(listed.map(({ name }) => name));
+      return [demand(isWhole, WHOLE_RUN, `each of the ${all.length} scenarios is listed once`, `it lists ${names}`)];
+    },
+    alone: "always",
+    cases: [HALF_DECLARED],
+  }),
+  check({
     id: "report/scenario-reason",
     tier: "hardened",
     rule: should(REFERENCE, "A scenario has the exit_reason of the step that failed, and ok if none did."),
@@ -116,11 +132,7 @@ export const reportChecks = [
         const hasStatus = due === "ok" ? !allPassed || (status ?? "ok") === "ok" : status !== "ok";
         return [demand(isRight && hasStatus, scenario, expected, actual)];
       }),
-    cases: [
-      MIXED_RUN,
-      FAILED_GRADER,
-      ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing])),
-    ],
+    cases: [MIXED_RUN, GRADED_RUN, ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing]))],
   }),
   check({
     id: "report/run-reason",
@@ -146,7 +158,7 @@ export const reportChecks = [
       );
     }),
     alone: "always",
-    cases: [HEALTHY_RUN, MIXED_RUN, FAILED_GRADER, stdio([faulty("crash")])],
+    cases: [HEALTHY_RUN, MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),
   check({
     id: "report/strict-json",

@@ -2,6 +2,7 @@
 import { ecp, held, must } from "../../src/core/check.js";
 import {
   both,
+  GRADED_RUN,
   HEALTHY_RUN,
   failing,
   faulty,
@@ -70,7 +71,7 @@ export const runChecks = [
       return [aborted ? abort(lastPlayed(record) ?? { at: 0 }, "the run ends and writes its report", aborted) : held];
     },
     alone: "always",
-    cases: [stdio([passing, failing, passing])],
+    cases: [GRADED_RUN],
   }),
   check({
     id: "run/fresh-agent",

@@ -2,8 +2,9 @@
 import { ecp, held, must, REFERENCE, should, skip } from "../../src/core/check.js";
 import { both, faulty, http, passing, stdio, times } from "../../src/runtime/case/builders.js";
 import type { Plan } from "../../src/runtime/case/plan.js";
+import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
 import { faultCheck } from "./classify.js";
-import { check } from "./define.js";
+import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
 
 const ONE_DEADLINE = "Set one deadline for the whole call, from before the write until the reply is parsed.";
 
@@ -20,6 +21,27 @@ export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "vari
       if (launch.plan.variable !== variable) return [];
       if (launch.lacksExtension) return [skip(`${variable} has no effect, and the runtime's --help does not name it.`)];
       return run?.report?.failed ? [held] : [];
+    },
+    alone: "always",
+    cases: [plan],
+  });
+}
+
+/** A check that a limit of 0, which an audit record cannot hold, is not put in force. */
+export function zeroCheck(id: string, plan: Plan & Required<Pick<Plan, "zeroLimit">>, member: string) {
+  const { zeroLimit } = plan;
+  return check({
+    id,
+    tier: "hardened",
+    rule: should(REFERENCE, `A ${zeroLimit} of 0 is refused, or is not the limit that the audit record shows.`),
+    fix: "Refuse a limit that is not a number above 0, with an exit status other than 0.",
+    judge: ({ launch }) => {
+      if (launch.plan.zeroLimit !== zeroLimit) return [];
+      const expected = `a ${zeroLimit} of 0 is refused, or replaced`;
+      if (!launch.report.value) return [demand(Boolean(launch.exit?.code), WHOLE_RUN, expected, endingOf(launch))];
+      const audit = auditOf(launch);
+      if (!audit) return [skip("There is no audit record.")];
+      return [demand(membersOf(audit.limits)[member] !== 0, WHOLE_RUN, expected, `limits.${member} is 0`)];
     },
     alone: "always",
     cases: [plan],
@@ -86,4 +108,5 @@ export const timeoutChecks = [
     fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
   }),
   variableCheck("timeout/variable", { ...http([{ ...passing, fault: "late-reply" }]), variable: "ECP_RPC_TIMEOUT" }),
+  zeroCheck("timeout/zero", { ...http([passing]), zeroLimit: "timeout" }, "rpc_timeout_s"),
 ];

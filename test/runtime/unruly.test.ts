@@ -19,6 +19,7 @@ const FILES = "--manifest {manifest} --json-out {report} --timeout {timeout}";
 const PLAUSIBLE = '{"manifest":"m","passed":2,"failed":0,"total":2,"scenarios":[]}';
 for (const [name, target, why] of [
   ["fabricates a report", `: {manifest}; echo '${PLAUSIBLE}' > {report}`, /never called the agent/],
+  ["runs nothing under a budget", runtimeThat("spends any budget at once"), /never called the agent/],
   [
     "writes nothing",
     "echo 'out of order' >&2; false",

@@ -22,10 +22,11 @@ t.test("a result is sorted by what is wrong with it", async (t) => {
     [{ status: "DONE" }, { usage: { input_tokens: -1 } }, { tool_calls: [{}] }].map(kindOf),
     Array(3).fill("bad-value"),
   );
-  t.same(
-    [{ status: [] }, { logs: 7 }, { logs: "must be present", usage: "one of" }].map(kindOf),
-    Array(3).fill("wrong-type"),
-  );
+  t.same([{ status: [] }, { logs: 7 }, { logs: "must be present", usage: "one of" }].map(kindOf), [
+    "wrong-type",
+    "wrong-member-type",
+    "wrong-member-type",
+  ]);
   t.equal(kindOf({ usage: { input_tokens: null } }), "borderline");
 });
 

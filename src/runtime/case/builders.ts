@@ -70,6 +70,9 @@ export const HEALTHY_HTTP_RUN: Plan = http([passing, passing]);
 
 const costing = (usage: JsonObject) => giving({ public_output: PLAIN_OUTPUT, usage }, equals(PLAIN_OUTPUT));
 
+/** Every step gives a result, and one grader fails. The only usage has no total. */
+export const GRADED_RUN: Plan = stdio([costing({ input_tokens: 12, output_tokens: 5 }), failing, passing]);
+
 /** Passes, fails, loses a step and skips two: every count differs from every other. */
 export const MIXED_RUN: Plan = stdio(
   [
@@ -83,7 +86,7 @@ export const MIXED_RUN: Plan = stdio(
     costing({ input_tokens: 9 }),
     ungraded,
   ],
-  [passing, passing],
+  [passing, costing({ output_tokens: 40, total_tokens: 41 })],
 );
 
 /** Has tool calls, a slow step, usage of zero, and a step that is lost. */

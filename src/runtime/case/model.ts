@@ -54,7 +54,8 @@ function expectedForResult(result: unknown, method: Method): ExpectedOutcome | u
     if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1) return faultNamed("other-major")?.expects;
   } else if (problem) {
     const isBadValue = problem.keyword !== "type" && !isObject(problem.value) && !isArray(problem.value);
-    return { kind: isBadValue ? "bad-value" : "wrong-type", allowed: ["protocol_error"] };
+    const wrongType = /^(\/status)?$/.test(problem.path) ? "wrong-type" : "wrong-member-type";
+    return { kind: isBadValue ? "bad-value" : wrongType, allowed: ["protocol_error"] };
   }
   const { usage } = result;
   const hasNullCount = isObject(usage) && USAGE_COUNTS.some((count) => usage[count] === null);
@@ -81,6 +82,10 @@ export function carriesResult(spec: ReplySpec): boolean {
 /** Whether the agent keeps a careless runtime waiting far past its timeout. */
 export function stalls({ fault }: ReplySpec): boolean {
   return faultNamed(fault)?.actions.some((action) => ["hold", "trickle", "leave-child"].includes(action.do)) ?? false;
+}
+
+export function trickles({ fault }: ReplySpec): boolean {
+  return faultNamed(fault)?.actions.some((action) => action.do === "trickle") ?? false;
 }
 
 export function outlivesInput({ fault }: ReplySpec): boolean {

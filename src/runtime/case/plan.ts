@@ -20,9 +20,11 @@ export const MANIFEST_FLAWS = {
   "cut-short": "ends inside a quoted string, so it is not YAML",
   "bad-graders": "has graders without a value or a pattern, and with a misspelled condition or type",
   "bad-pattern": 'has the pattern "(" in its last scenario',
+  "no-steps": 'has "step" in place of "steps" in its last scenario',
   "missing-dataset": "names a dataset that does not exist",
 };
 export const LIMIT_VARIABLES = ["ECP_RPC_TIMEOUT", "ECP_MAX_DURATION"] as const;
+export const LIMITS = ["timeout", "budget"] as const;
 export const INTERRUPTS = ["SIGINT", "SIGTERM"] as const;
 /** What the stand-in for a model may do when it is asked to judge. Each completes "The judge …". */
 export const JUDGE_REPLIES = {
@@ -92,6 +94,10 @@ export interface Plan {
   handwritten?: boolean;
   /** This limit is handed over in its variable, and not by its flag. */
   variable?: (typeof LIMIT_VARIABLES)[number];
+  /** This limit is handed over as 0. */
+  zeroLimit?: (typeof LIMITS)[number];
+  /** The target begins with `exec`, so that the agent is the very process that the runtime started. */
+  replacesShell?: boolean;
   /** Goes to the runtime's process group when the last step has reached its agent. */
   interrupt?: (typeof INTERRUPTS)[number];
   /** The manifest's `require_capabilities`. Only a runtime that knows the member refuses a wrong type there. */
@@ -103,8 +109,9 @@ export interface Plan {
 }
 
 /** Whether ECP leaves the course of the whole run open, so that only the checks written for the plan judge it. */
-export const isOutsideEcp = ({ interrupt, requireCapabilities, flaw, llmJudge }: Plan): boolean =>
-  [interrupt, requireCapabilities, flaw, llmJudge].some(Boolean);
+export const isOutsideEcp = (plan: Plan): boolean =>
+  plan.requireCapabilities !== undefined ||
+  [plan.interrupt, plan.flaw, plan.llmJudge, plan.zeroLimit, plan.replacesShell].some(Boolean);
 
 export const PLAIN_OUTPUT = "All is well";
 

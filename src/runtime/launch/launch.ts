@@ -9,6 +9,7 @@ import { within } from "../../system/wait.js";
 import type { Plan } from "../case/plan.js";
 import type { Launch } from "../record/launch.js";
 import { isStep, receivedIn } from "../record/traffic.js";
+import { warningsIn } from "../record/warnings.js";
 import { commandLine, placeholdersIn } from "./command.js";
 import { startFaultAgents } from "./fault-agents.js";
 import { MANIFEST_FILE, MANIFEST_NAME, manifestFiles } from "./manifest.js";
@@ -68,7 +69,13 @@ async function launchWithAgents(plan: Plan, options: LaunchOptions): Promise<Lau
     const earlier = plan.twice ? await runControl(plan, options) : undefined;
     const ran = await runOnce(plan, options);
     const agentStart = plan.targetWords && readAgentStart(folder, options);
-    return { ...ran, manifest, earlier, agentStart, lacksExtension: await lacksExtension(ran, options) };
+    return {
+      ...ran,
+      manifest,
+      earlier,
+      agentStart,
+      lacksExtension: await lacksExtension({ ...ran, earlier }, options),
+    };
   } finally {
     await agents.close();
   }
@@ -84,7 +91,8 @@ async function runControl(plan: Plan, options: LaunchOptions): Promise<Ran> {
 }
 
 /** What only the reference runtime has may be lacking or broken, and one run looks the same either way. So ask again. */
-async function lacksExtension({ plan, journal, report }: Ran, options: LaunchOptions): Promise<boolean> {
+async function lacksExtension(ran: Ran, options: LaunchOptions): Promise<boolean> {
+  const { plan, journal, report } = ran;
   if (plan.variable) {
     const hadNoEffect = journal.length === 0 || report.value?.failed === 0;
     // A target with placeholders gets here only if it relies on the variable.
@@ -94,7 +102,8 @@ async function lacksExtension({ plan, journal, report }: Ran, options: LaunchOpt
   }
   const { transport, scenarios } = plan;
   const ask = (other: Plan) => launchWithAgents(other, { ...options, folder: join(options.folder, "again") });
-  if (plan.requireCapabilities === true && sentAStep(journal)) {
+  const wasSilent = plan.requireCapabilities === false && warningsIn(ran).length === 0;
+  if ((plan.requireCapabilities === true || wasSilent) && sentAStep(journal)) {
     const wronglyTyped = await ask({ transport, scenarios: [{ steps: [{}] }], requireCapabilities: "not a boolean" });
     return sentAStep(wronglyTyped.journal);
   }
@@ -160,8 +169,10 @@ function invocationOf(plan: Plan, options: LaunchOptions, report: string, audit:
   const { target, folder, asksForAudit, timeoutMs } = options;
   const placeholders = placeholdersIn(target);
   const budgetMs = options.budgetMs ?? (placeholders.includes("max-duration") ? AMPLE_BUDGET_MS : undefined);
-  const timeout = String(((plan.interrupt ? TIMEOUTS_BEFORE_INTERRUPT : 1) * timeoutMs) / 1000);
-  const budget = budgetMs === undefined ? undefined : String(budgetMs / 1000);
+  const seconds = (limit: Plan["zeroLimit"], ms: number | undefined) =>
+    plan.zeroLimit === limit ? "0" : ms === undefined ? undefined : String(ms / 1000);
+  const timeout = seconds("timeout", (plan.interrupt ? TIMEOUTS_BEFORE_INTERRUPT : 1) * timeoutMs);
+  const budget = seconds("budget", budgetMs);
   const hasNoTimeoutFlag =
     plan.variable === "ECP_RPC_TIMEOUT" || (placeholders.length > 0 && !placeholders.includes("timeout"));
   const hasNoBudgetFlag = plan.variable === "ECP_MAX_DURATION";

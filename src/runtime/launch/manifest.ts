@@ -38,6 +38,7 @@ export function manifestFiles(plan: Plan, target: string): Record<string, string
     const name = scenarioName(scenario, at);
     const flaw = at === scenarios.length - 1 ? plan.flaw : undefined;
     const { dataset: type } = scenario;
+    if (flaw === "no-steps") return { name, step: stepsFor(plan, at, undefined) };
     if (!type) return { name, steps: stepsFor(plan, at, flaw && FLAWED_GRADERS[flaw]) };
     const source = `rows-${at + 1}.${type}`;
     if (flaw !== "missing-dataset") files[source] = datasetText(scenario, at);
@@ -47,7 +48,7 @@ export function manifestFiles(plan: Plan, target: string): Record<string, string
     {
       manifest_version: "v1",
       name: MANIFEST_NAME,
-      target,
+      target: plan.replacesShell ? `exec ${target}` : target,
       require_capabilities: requireCapabilities,
       scenarios: listed,
     },

@@ -1,6 +1,6 @@
 // Lines up the plan, the journal and the runtime's own account, call by call.
 import { isObject } from "../../protocol/json.js";
-import { allowedBy, carriesResult, delayOf, expectedFor } from "../case/model.js";
+import { allowedBy, carriesResult, delayOf, expectedFor, trickles } from "../case/model.js";
 import { inputOf, isOutsideEcp, type Plan, resultOf, type ScenarioPlan, stepKey } from "../case/plan.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
@@ -9,6 +9,8 @@ import { type Call, callsOf, type Scenario, type RuntimeRecord, type Step, steps
 import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
 
 const OVER_BUDGET = ["max_duration_exceeded", "skipped"];
+/** As a share of the timeout. */
+const LONGEST_TRICKLE_LAG = 0.6;
 
 /** `givesReasons` says that an earlier launch of this runtime had exit reasons, so that lacking them now is a fault. */
 export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
@@ -129,6 +131,10 @@ function doubtAbout(launch: Launch, scenario: Scenario, received: Received[]): S
   const timedOut = outcome?.reason === "timeout" || steps.some(({ reason }) => reason === "timeout");
   const calls = callsOf({ scenarios: [scenario] });
   const isPlanned = calls.some((call) => call.reason === "timeout" && !isUnplanned(call));
+  // If this process stood still, its trickle did too, and a runtime that bounds only one read timed out.
+  const mayHaveDried =
+    launch.lagMs > LONGEST_TRICKLE_LAG * launch.timeoutMs && calls.some(({ spec }) => trickles(spec));
+  if (timedOut && mayHaveDried) return "slow agent";
   // Under a budget, a timeout may be a call that was cut, or else a slow machine.
   if (!timedOut || (isPlanned && launch.plan.budget === undefined)) return undefined;
   return wasAgentSlow(launch, calls, received) ? "slow agent" : "unplanned timeout";

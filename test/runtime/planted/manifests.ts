@@ -41,20 +41,34 @@ export const manifestFaults = [
     after("graders.check", ({ field }) => field === "grader" && process.exit(1)),
   ),
   fault("only warns of a missing capability", "capabilities/required", {
-    "run.checkCapabilities": (_, required, declared) => required.every((name) => declared[name]) || console.error("Oh"),
+    "run.checkCapabilities": (check, run, declared) =>
+      check({ ...run, manifest: { ...run.manifest, requiresCapabilities: false } }, declared),
+  }),
+  fault("warns of a missing capability at each agent", "capabilities/warning", {
+    "run.checkCapabilities": (check, run, declared) => check({ ...run }, declared),
+  }),
+  fault("ends the report at an agent that it refuses", "report/nothing-left-out", {
+    "report.buildReport"(build, run, audit) {
+      const refused = run.scenarios.findIndex(({ exit_reason }) => exit_reason === "protocol_error");
+      return build({ ...run, scenarios: run.scenarios.slice(0, refused + 1 || Infinity) }, audit);
+    },
+  }),
+  fault("passes a scenario with no steps", "manifest/broken-fails", {
+    "manifest.toScenario": (read, scenario, folder) =>
+      "step" in scenario ? { ...scenario, steps: [] } : read(scenario, folder),
+  }),
+  fault("takes any number for a limit", "timeout/zero budget/zero", {
+    "options.seconds": (_, __, text) => Number(text),
   }),
   fault("reads require_capabilities and ignores it", "capabilities/required", {
     "manifest.loadManifest"(load, path) {
       refuse(/require_capabilities: (?!true)/.test(readFileSync(path, "utf8")));
-      return { ...load(path), requiredCapabilities: [] };
+      return { ...load(path), neededCapabilities: [] };
     },
   }),
   fault("takes false for a declaration", "capabilities/false-value", {
-    "run.checkCapabilities": (check, required, declared) =>
-      check(
-        required.filter((name) => !(name in declared)),
-        {},
-      ),
+    "run.checkCapabilities": (check, run, declared) =>
+      check(run, Object.fromEntries(Object.keys(declared).map((name) => [name, {}]))),
   }),
   fault("requires every capability", "capabilities/declared", {
     "graders.capabilitiesFor": () => ["tool_calls", "evaluation_context"],

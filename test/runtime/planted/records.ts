@@ -96,6 +96,17 @@ export const recordFaults = [
       audit.totals.steps_executed = audit.totals.steps_planned;
     }),
   ),
+  fault("times a scenario by its last step", "audit/durations", {
+    "audit.auditScenario": (build, scenario) => ({
+      ...build(scenario),
+      duration_ms: scenario.steps.at(-1).duration_ms,
+    }),
+  }),
+  fault(
+    "scores out of ten",
+    "report/scores",
+    after("graders.check", (check) => (check.score *= 10)),
+  ),
   fault(
     "tells two stories",
     "audit/matches-report",

@@ -34,7 +34,10 @@ export const replyFaults = [
   fault("takes any status", "result/status", {
     "results.readStepResult": (read, result) => read({ ...result, status: "done" }),
   }),
-  fault("takes any text and count", "result/types result/values", {
+  fault("takes what is no object for done", "result/types", {
+    "results.readStepResult": (read, result) => read(result?.status === undefined ? { status: "done" } : result),
+  }),
+  fault("takes any text and count", "result/member-types result/values", {
     "results.isText": () => true,
     "results.isCount": () => true,
   }),

@@ -1,6 +1,6 @@
 // Runtimes for tests of the runner itself, which choose their own checks.
 import { writeFileSync } from "node:fs";
-import { after, fault, onStep } from "./wrap.js";
+import { after, fault, onStep, refuse } from "./wrap.js";
 
 let hasGivenUp = false;
 
@@ -42,6 +42,7 @@ export const specialFaults = [
     "cuts a failing report short",
     after("main.save", (_, file, { failed }) => failed && writeFileSync(file, "{")),
   ),
+  runtime("spends any budget at once", { "run.checkBudget": (_, { limits }) => refuse(limits.maxDurationSeconds) }),
   runtime("gives no exit reasons", {
     "main.save": (save, file, report) => save(file, { ...report, audit: undefined, scenarios: [] }),
   }),

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { connect } from "../../../examples/runtime/client.js";
 import { Failure } from "../../../examples/runtime/failure.js";
 import { fault, mapped, onSpawn, setUp } from "./wrap.js";
 
@@ -72,9 +73,18 @@ export const waitFaults = [
     timingOutAfter((seconds) => seconds / 2),
   ),
   fault("ignores the budget", "budget/stops-steps", { "run.checkBudget": () => undefined }),
+  fault("starts an agent before it looks at the budget", "budget/no-new-agent", {
+    async "run.runScenario"(play, run, scenario) {
+      if (run.scenarios.length === 0) return play(run, scenario);
+      const client = await connect(run.manifest.target, run.limits.timeoutSeconds, run.interrupted);
+      await client.call("agent/initialize", { protocol_version: "1.0" });
+      await client.close();
+      return play(run, scenario);
+    },
+  }),
   fault(
     "leaves agents running",
-    "process/no-orphans",
+    "process/no-orphans process/ends-own-child",
     setUp(() => (process.kill = () => true)),
   ),
   fault(

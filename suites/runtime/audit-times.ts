@@ -1,0 +1,114 @@
+// The audit record: how long things took.
+import type { Verdict } from "../../src/core/check.js";
+import { type JsonObject, preview } from "../../src/protocol/json.js";
+import { sum } from "../../src/protocol/sum.js";
+import { faulty, MIXED_RUN, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
+import { entriesIn, membersOf, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
+import type { Range } from "../../src/runtime/record/tally.js";
+import { auditCheck } from "./audit.js";
+import { demand, WHOLE_RUN } from "./define.js";
+
+/** For the error of floating point. */
+const EPSILON_MS = 1e-6;
+/** The journal and the runtime read different clocks, a moment apart. */
+const CLOCKS_APART_MS = 20;
+
+/** What a figure may have been before it was rounded to the digits that it has. */
+function unrounded(figure: unknown): Range {
+  const value = Number(figure);
+  const unit = 10 ** -(/\.(\d+)/.exec(String(value))?.[1]?.length ?? 0) + EPSILON_MS;
+  return [value - unit, value + unit];
+}
+
+function mayBe(figure: unknown, [least, most]: Range): boolean {
+  const [low, high] = unrounded(figure);
+  return figure === undefined || (high >= least && low <= most);
+}
+
+function sumsUp({ total_ms, mean_ms, max_ms, p95_ms }: JsonObject, durations: unknown[]): boolean {
+  const count = durations.length;
+  if (count === 0) return [total_ms, mean_ms, max_ms, p95_ms].every((figure) => !figure);
+  const sorted = (end: 0 | 1) => durations.map((each) => unrounded(each)[end]).sort((a, b) => a - b);
+  const [lows, highs] = [sorted(0), sorted(1)];
+  const ranked = (from: number, to: number): Range => [
+    lows[Math.max(from, 1) - 1] ?? 0,
+    highs[Math.min(to, count) - 1] ?? 0,
+  ];
+  return (
+    mayBe(total_ms, [sum(lows), sum(highs)]) &&
+    mayBe(mean_ms, [sum(lows) / count, sum(highs) / count]) &&
+    mayBe(max_ms, ranked(count, count)) &&
+    // Every usual definition of a percentile gives a value between these ranks.
+    mayBe(p95_ms, ranked(Math.floor(0.95 * count), Math.ceil(0.95 * (count + 1))))
+  );
+}
+
+/** A step lasts from its request to its reply or timeout at least, and at most from the call before it to the run's end. */
+function timesStep(step: Step, { duration_ms }: JsonObject, { launch, received }: RuntimeRecord): Verdict[] {
+  const [request] = step.received;
+  if (!request || step.inAftermath) return [];
+  const waitedMs = step.reason === "timeout" && launch.plan.budget === undefined ? launch.timeoutMs / 2 : 0;
+  const least = step.graded && request.replied ? request.replied.at - request.at : waitedMs;
+  // A first step may be charged with starting its agent.
+  const before = step.key.endsWith(".1") ? undefined : received.findLast(({ key }) => key === `${step.at + 1}.1`);
+  const most = launch.endedAt - (before?.at ?? launch.startedAt);
+  const isTrue = mayBe(Number(duration_ms), [0.9 * least - CLOCKS_APART_MS, most + CLOCKS_APART_MS]);
+  return [
+    demand(isTrue, step, `step ${step.key} took ${least} to ${most} ms`, `duration_ms is ${preview(duration_ms)}`),
+  ];
+}
+
+export const auditTimeChecks = [
+  auditCheck({
+    id: "audit/latency",
+    text: "Each step's duration_ms is how long it took, and latency sums up the steps that executed.",
+    fix: "Time each call in milliseconds, and leave skipped steps out of the mean. With no step, each figure is 0.",
+    judge: (audit, run, record) => {
+      const entries = entriesIn(audit, run);
+      const fits = (counts: (step: Step, entry: JsonObject) => boolean) =>
+        sumsUp(
+          membersOf(audit.latency),
+          entries.filter(([step, entry]) => counts(step, entry)).map(([, entry]) => entry.duration_ms),
+        );
+      const addsUp =
+        fits(({ reason }) => reason === "ok") || fits(wasSent) || fits((_, { status }) => status !== "skipped");
+      const expected = `latency agrees with the steps' durations, ${preview(entries.map(([, entry]) => entry.duration_ms))}`;
+      return [
+        demand(addsUp, WHOLE_RUN, expected, `it is ${preview(audit.latency)}`),
+        ...entries.flatMap(([step, entry]) => timesStep(step, entry, record)),
+      ];
+    },
+    cases: [TIMED_RUN, stdio([faulty("crash")])],
+  }),
+  auditCheck({
+    id: "audit/durations",
+    text: "A skipped step takes no time, a scenario at least that of its steps, and the run that of any scenario.",
+    fix: "Give a step that was never sent the duration 0, and time each scenario from before its first step.",
+    judge: (audit, run, { launch }) => {
+      const entries = entriesIn(audit, run);
+      const skipped = entries
+        .filter(([step]) => step.standing === "after-failure" && !wasSent(step))
+        .map(([, entry]) => Number(entry.duration_ms));
+      // A runtime may time even these, and be kept off the processor during one.
+      const quickest = skipped.length < 2 ? 0 : Math.min(...skipped);
+      return [
+        demand(quickest < 1, WHOLE_RUN, "a skipped step has the duration 0", `none has less than ${quickest} ms`),
+        ...run.scenarios.flatMap(({ at }) => {
+          const own = entries.filter(([step]) => step.at === at).map(([, entry]) => unrounded(entry.duration_ms)[0]);
+          const due: Range = [sum(own), launch.endedAt - launch.startedAt + CLOCKS_APART_MS];
+          const expected = `lasts at least the ${due[0].toFixed(1)} ms of the steps of scenario ${at + 1}, and no longer than the launch`;
+          return Object.entries({ "the scenario": scenarioIn(audit, at), "the run": audit }).map(([name, entry]) =>
+            demand(
+              mayBe(entry?.duration_ms, due),
+              { at },
+              `${name} ${expected}`,
+              `it has ${preview(entry?.duration_ms)}`,
+            ),
+          );
+        }),
+      ];
+    },
+    cases: [MIXED_RUN, TIMED_RUN],
+  }),
+];
