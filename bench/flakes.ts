@@ -1,6 +1,7 @@
 // Whether verdicts stay the same on a busy machine, and with a slow agent.
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
+import { noisy, shop } from "../test/agent/planted/shop.js";
 import { exampleAgent } from "../test/support/agents.js";
 import { nodeCommand } from "../test/support/paths.js";
 import { measure, wanted } from "./measure.js";
@@ -11,6 +12,7 @@ const LOOPS_PER_CORE = 2;
 const SUITES = [
   ["agent-stdio", RUNS, ["--target", exampleAgent]],
   ["agent-http", RUNS, ["--start", `${exampleAgent} --http`]],
+  ...noisy.map((traits) => [`agent-varying (${traits})`, RUNS, ["--target", shop(traits).target]]),
   ["runtime", RUNS, ["--role", "runtime", "--target", nodeCommand("examples/runtime/main")]],
   ["agent-slow", 1, ["--target", `sleep 5; ${nodeCommand("bench/subjects/slow-steps", exampleAgent)}`]],
 ];

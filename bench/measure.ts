@@ -9,13 +9,19 @@ export const wanted = (name) => new RegExp(process.argv[2] ?? "").test(name);
 
 const NOTE_PEAK = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
 
-/** Runs the command. Returns its report, and the peak resident memory of its own process. */
+/** Runs the command. Returns the peak resident memory of its own process. */
+export async function peakOf(words) {
+  const startedAt = performance.now();
+  const { stderr, exitCode } = await execa(process.execPath, ["--import", NOTE_PEAK, cli, ...words], { reject: false });
+  const seconds = (performance.now() - startedAt) / 1000;
+  return { exitCode, seconds, peakMegabytes: Math.round(Number(stderr.split("\n").at(-1)) / 1024) };
+}
+
+/** The same, for a command that writes a report. */
 export async function measure(words) {
   const out = mkdtempSync(join(tmpdir(), "ecp-bench-"));
-  const { stderr } = await execa(process.execPath, ["--import", NOTE_PEAK, cli, ...words, "--out", out], {
-    reject: false,
-  });
+  const figures = await peakOf([...words, "--out", out]);
   const report = JSON.parse(readFileSync(join(out, "report.json"), "utf8"));
   rmSync(out, { recursive: true });
-  return { report, peakMegabytes: Math.round(Number(stderr.split("\n").at(-1)) / 1024) };
+  return { ...figures, report };
 }

@@ -1,7 +1,11 @@
-// The tool's own peak memory: over a long fuzz run, and against targets that pour out more than it may hold.
+// The tool's own peak memory: over a long fuzz run, on large files, and against targets that pour out all it may hold.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { MESSAGE_VALUES } from "../src/protocol/limits.js";
 import { exampleAgent } from "../test/support/agents.js";
-import { nodeCommand } from "../test/support/paths.js";
-import { measure, wanted } from "./measure.js";
+import { inRoot, nodeCommand } from "../test/support/paths.js";
+import { peakOf, wanted } from "./measure.js";
 import { soundAgents } from "./subjects/index.js";
 
 const runtime = nodeCommand("examples/runtime/main");
@@ -12,6 +16,29 @@ const answering = (logs) =>
     console.log(\`{"jsonrpc":"2.0","id":\${/"id":(\\d+)/.exec(line)?.[1] ?? null},"result":{"name":"a","capabilities":{},"status":"done","logs":\${logs}}}\`))`);
 const padReport = node(`const [, file] = process.argv, report = JSON.parse(fs.readFileSync(file));
   fs.writeFileSync(file, JSON.stringify({ ...report, padding: "x".repeat(60e6) }))`);
+
+const folder = mkdtempSync(join(tmpdir(), "ecp-bench-"));
+function saved(name, text) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+/** With 100 steps to a scenario, each of about 150 bytes. */
+function manifest(steps) {
+  const step = (at) =>
+    `      - input: Where is order ${at}?\n        graders:\n          - type: text_match\n            condition: contains\n            value: order ${at}\n`;
+  const lines = Array.from({ length: steps }, (_, at) => (at % 100 ? "" : `  - name: s${at}\n    steps:\n`) + step(at));
+  return saved(`${steps}.yaml`, `manifest_version: v1\nname: large\ntarget: none\nscenarios:\n${lines.join("")}`);
+}
+
+/** A released report, with its first failure's traffic repeated until it has 44 MB. */
+function largeReport() {
+  const report = JSON.parse(readFileSync(inRoot("test/formats/1/agent-report.json"), "utf8"));
+  const { record } = report.checks.find((check) => check.record);
+  const copies = Math.ceil(44e6 / JSON.stringify(record.events).length);
+  record.events = Array(copies).fill(record.events).flat();
+  return saved("large-report.json", JSON.stringify(report));
+}
 
 const ROWS = [
   ...[30, 300].map((time) => [`fuzz-${time}s`, "fuzz", "--time", time, "-t", soundAgents[0].target]),
@@ -25,16 +52,25 @@ const ROWS = [
   ["flood-nesting", "-t", node('console.log("[".repeat(8e6) + "]".repeat(8e6)); process.stdin.resume()')],
   ["flood-15-mb-replies", "--max-duration", 20, "-t", answering('"x".repeat(15e6)')],
   ["flood-15-mb-replies-fuzzed", "fuzz", "--time", 15, "-t", answering('"x".repeat(15e6)')],
-  ["flood-many-values", "--max-duration", 20, "-t", answering("Array(490_000).fill({})")],
+  ["flood-many-values", "--max-duration", 20, "-t", answering(`Array(${MESSAGE_VALUES - 100}).fill({})`)],
+  ["flood-too-many-values", "--max-duration", 20, "-t", answering("Array(490_000).fill({})")],
   ["flood-runtime-output", "--role", "runtime", "-t", "yes >&2 & yes; :", "--timeout", 3],
   [
     "flood-60-mb-reports",
     ...["--role", "runtime", "--only", "crash/*,grader/*", "-t"],
     `${runtime} --manifest {manifest} --json-out {report} --timeout {timeout}; ${padReport} {report}`,
   ],
+  ...[20_000, 220_000].map((steps) => [`validate-${steps}-steps`, "validate", manifest(steps)]),
+  ...[1000, 10_000].map((steps) => [
+    `manifest-${steps}-steps`,
+    ...["--manifest", manifest(steps), "--max-steps", 2 * steps, "-t", exampleAgent],
+  ]),
+  ["report-44-mb", "report", largeReport()],
 ];
 
 for (const [name, ...words] of ROWS.filter(([name]) => wanted(name))) {
-  const { report, peakMegabytes } = await measure(words.map(String));
-  console.log(`${name}: ${peakMegabytes} MB, ${(report.duration_ms / 1000).toFixed(1)} s, exit ${report.exit_code}`);
+  const out = words[0] === "validate" ? [] : ["--out", join(folder, name)];
+  const { peakMegabytes, seconds, exitCode } = await peakOf([...words.map(String), ...out]);
+  console.log(`${name}: ${peakMegabytes} MB, ${seconds.toFixed(1)} s, exit ${exitCode}`);
 }
+rmSync(folder, { recursive: true });

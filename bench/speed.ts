@@ -57,11 +57,10 @@ async function fuzzRate() {
 
 const node = process.execPath;
 const ROWS = [
-  ["agent", "at most 6", 9, seconds(1, node, cli, "-t", echoAgent), seconds(0, ecp, "conformance", "-t", echoAgent)],
-  ["help", "at most 2", 21, seconds(0, node, cli, "--help"), seconds(0, node, "-e", "0")],
+  ["agent", "at most 3.5", 9, seconds(1, node, cli, "-t", echoAgent), seconds(0, ecp, "conformance", "-t", echoAgent)],
   [
     "runtime",
-    "at most 60",
+    "at most 35",
     3,
     seconds(1, node, cli, "--role", "runtime", "-t", referenceRuntime(bin).target),
     seconds(0, ecp, "run", "--manifest", "one.yaml"),

@@ -6,9 +6,6 @@ import t from "tap";
 import { userEnvironment as env } from "./support/environment.js";
 import { inRoot, root, scratch } from "./support/paths.js";
 
-const timeout = 280_000;
-t.setTimeout(timeout);
-
 const folder = scratch(t);
 const npm = (cwd, ...words) => execa("npm", [...words, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env });
 
@@ -31,13 +28,13 @@ async function runsBothRoles(t, bin, installed) {
   t.match((await execa(bin, runtime, { cwd })).stdout, / 1 of 1 checks .*; run passed/);
 }
 
-t.test("installed globally", { timeout }, async (t) => {
+t.test("installed globally", async (t) => {
   const prefix = join(folder, "global");
   await npm(folder, "install", "--global", "--prefix", prefix, tarball);
   await runsBothRoles(t, join(prefix, "bin/ecp-conformance"), join(prefix, "lib/node_modules/ecp-conformance"));
 });
 
-t.test("installed in a project, as a command and as a typed library", { timeout }, async (t) => {
+t.test("installed in a project, as a command and as a typed library", async (t) => {
   const cwd = scratch(t);
   writeFileSync(join(cwd, "package.json"), '{"type":"module"}');
   await npm(cwd, "install", tarball);

@@ -182,10 +182,15 @@ export class Session implements Listener {
     const graceMs = setup.waits.graceMs(wait, burst);
     // A run with long waits also waits for a reply that is only a SHOULD.
     const mayYetCome = () => wait === "long" && burst.some((exchange) => isOptional(exchange) && !hasAnswer(exchange));
-    await this.until(() => !isWaiting() && !mayYetCome(), graceMs);
+    // The sentinel may have overtaken a long queue, so the wait goes on for as long as that gets shorter.
+    const waiting = () => burst.filter((exchange) => link.isWaiting(exchange));
+    for (let queued = Infinity; waiting().length < queued;) {
+      queued = waiting().length;
+      if (await this.until(() => !isWaiting() && !mayYetCome(), graceMs)) break;
+    }
     if (this.conversation.ending) return;
     const detail = `nothing, though a later request was answered and ${seconds(graceMs)} more went by`;
-    for (const exchange of burst.filter((exchange) => link.isWaiting(exchange))) {
+    for (const exchange of waiting()) {
       link.salvage?.(exchange);
       link.giveUp?.(exchange);
       exchange.loss = { cause: "unanswered", detail, provisional: wait !== "long" };

@@ -55,13 +55,15 @@ export function explainProblem(problem: Problem): Row[] {
   const [failure] = distinctFailures(first);
   if (!symptom || !failure) return isWarning ? explainBriefly(first) : explain(first);
   const untold = checks.slice(MAX_CHECKS).map(({ id }) => id);
+  const said = new Set<string>();
+  const unsaid = (fix: string) => fix.split(/(?<=\.) (?=[A-Z])/).filter((part) => !said.has(part) && said.add(part));
   return withoutRepeats([
     ...optional("where", failure.where),
     ...excerpt(failure.record),
     ...aftermath(failure),
     ...optional("cause", symptom.advice?.cause),
     ...optional("fix", sharedFix(problem)),
-    ...checks.slice(0, MAX_CHECKS).flatMap((check) => asMember(check, symptom)),
+    ...checks.slice(0, MAX_CHECKS).flatMap((check) => asMember(check, symptom, unsaid(check.fix).join(" "))),
     ...(untold.length > 0 ? [{ label: "fails", text: `${untold.length} more: ${untold.join(", ")}` }] : []),
     ...rerun(failure),
   ]);
@@ -77,11 +79,11 @@ export function fixesFor(check: CheckResult, { broke }: Failure): string[] {
 }
 
 /** One check of several with the same symptom: only what sets it apart. */
-function asMember(check: CheckResult, { isOneExchange }: Symptom): Row[] {
+function asMember(check: CheckResult, { isOneExchange }: Symptom, fix: string): Row[] {
   const [failure, ...others] = distinctFailures(check);
   if (!failure) return [];
   const gist = isOneExchange ? [expected(failure), got(failure)] : [failure.where, sent(failure), expected(failure)];
-  const rows = [row("fails", `${check.id} (${check.tier}): ${joined(gist)}`), row("  fix", check.fix)];
+  const rows = [row("fails", `${check.id} (${check.tier}): ${joined(gist)}`), ...optional("  fix", fix || undefined)];
   return [...rows, ...others.slice(0, MAX_FAILURES - 1).map((other) => row("  also", inOneLine(other)))];
 }
 

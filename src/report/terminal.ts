@@ -127,7 +127,9 @@ function notices(report: Report, paint: Paint): string[] {
 function closingList({ heading, steps, later }: NextSteps, paint: Paint): string[] {
   const ids = (checks: CheckResult[]) => fill(checks.map(({ id }) => clip(id, WIDTH)));
   const numbered = steps.flatMap(({ text, checks }, index) => {
-    const [names = "", ...more] = ids(checks).map((line) => paint(line, "bold"));
+    // The heading counts only those of the first tier.
+    const named = checks.map(({ id, tier }) => clip(id, WIDTH) + (tier === checks[0]?.tier ? "" : ` (${tier})`));
+    const [names = "", ...more] = fill(named).map((line) => paint(line, "bold"));
     const [number, action] = [`  ${index + 1}.`, paint(clip(text, 2 * WIDTH))];
     if (more.length === 0) return [`${number} ${names}: ${action}`];
     return [`${number} ${action}`, ...[names, ...more].map((line) => `     ${line}`)];

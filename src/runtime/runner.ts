@@ -8,7 +8,7 @@ import type { RuntimeCheck } from "./check.js";
 import { noteFaults } from "./fault-table.js";
 import { shrinkPlan } from "./fuzz/shrink.js";
 import { runGenerated } from "./generated.js";
-import { playHealthyRun } from "./healthy-run.js";
+import { ampleTimeoutMs, playHealthyRun } from "./healthy-run.js";
 import { Launcher } from "./launch/launcher.js";
 import { whyUnplayable } from "./playable.js";
 import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
@@ -25,7 +25,11 @@ export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context)
     triage.examine({ record, case: record.plan, transport: record.plan.transport, origin: "healthy", fresh: true });
 
   async function tryHttp(): Promise<boolean> {
-    const record = await playAlone(HEALTHY_HTTP_RUN, "long");
+    const record = await launcher.play(() => HEALTHY_HTTP_RUN, {
+      wait: "long",
+      urgent: true,
+      timeoutMs: ampleTimeoutMs(context),
+    });
     // With no steps to spare for the healthy run, the cases must speak for themselves.
     if (!record) return true;
     await examineHealthy(record);

@@ -106,7 +106,7 @@ export const httpRequestChecks = [
     tier: "hardened",
     transport,
     rule: should(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
-    fix: "If Origin is present and its host is not exactly one of yours, answer 403. Otherwise any web page can drive the agent.",
+    fix: 'If Origin is present and is not a URL whose host is exactly one of yours, answer 403; it may be the word "null". Otherwise any web page can drive the agent.',
     exempt: ({ isLocal }) => !isLocal && "The server is not on this machine.",
     // On a kept connection it is only there to be refused, and what follows is another check's business.
     trigger: sent((exchange) => hasOrigin(exchange) && !exchange.move.http?.keepAlive),

@@ -15,7 +15,7 @@ const PARAMS: Record<string, string[] | undefined> = {
 };
 const NEEDLESS_ESCAPE = /(?<!\\)(?:\\\\)*\\(?:\/|u00[2-7])/;
 const ACCEPTS_NAN =
-  "The parser took NaN for a number, so make it strict: in Python, give json.loads a parse_constant that raises ValueError.";
+  "The parser took NaN for a number, so make it strict: in Python, give json.loads a parse_constant that raises ValueError, and catch that, not only JSONDecodeError.";
 
 export const hasHazard =
   (hazard: Hazard) =>

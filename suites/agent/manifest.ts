@@ -28,7 +28,7 @@ export const manifestChecks = [
     method: INITIALIZE,
     rule: should(
       REFERENCE,
-      "The agent declares the capabilities that the manifest's graders need. Otherwise the runtime warns, or with require_capabilities sends no step.",
+      "The agent declares the capabilities that the manifest's graders need. ECP reserves them, but the reference runtime warns, or with require_capabilities sends no step.",
     ),
     fix: 'Declare what the agent reports, each as an object: "capabilities": {"tool_calls": {}, "evaluation_context": {}}.',
     judge: (record) => [...declaresNeeds(record), NOT_NEEDED],

@@ -11,7 +11,6 @@ import { bodyOf, faultAgent, plumbing, respond, serve } from "../support/agents.
 import { scratch } from "../support/paths.js";
 import { checkIn, withStatus } from "../support/reports.js";
 
-t.setTimeout(200_000);
 t.jobs = 4;
 
 const [CONCURRENT, REUSE, REFUSAL, HANG_UP] = [

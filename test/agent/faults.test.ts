@@ -15,9 +15,6 @@ import { PLANTED } from "./planted/index.js";
 import { ROWS } from "./planted/rows.js";
 import { statefulAgents } from "./planted/shop.js";
 
-const timeout = 280_000;
-t.setTimeout(timeout);
-
 const planted = [
   ...Object.entries(PLANTED).flatMap(([breaks, names]) =>
     names.map((name) => ({ name, breaks, reach: faultAgent(name, faultNamed(name).transport) })),
@@ -54,7 +51,7 @@ t.same(
   "every check has a faulty agent",
 );
 
-t.test("each faulty agent is caught by its check", { timeout }, async (t) => {
+t.test("each faulty agent is caught by its check", async (t) => {
   const playable = planted.filter(({ name }) => name !== "listens-everywhere" || process.platform === "linux");
   await pLimit(4).map(playable, async ({ name, breaks, reach }) => {
     const { checks } = await run({ ...reach, only: [breaks], runs: 0, timeout: 5 });
@@ -62,7 +59,7 @@ t.test("each faulty agent is caught by its check", { timeout }, async (t) => {
   });
 });
 
-t.test("one fault fails at most three checks, and blocks none", { timeout }, async (t) => {
+t.test("one fault fails at most three checks, and blocks none", async (t) => {
   const sample = ["banner-on-stdout", "indents-replies", "blank-line-is-the-end", "dies-of-batch", "replies-as-text"];
   for (const { name, breaks, reach } of sample.map((wanted) => planted.find(({ name }) => name === wanted))) {
     const report = await run(reach);

@@ -7,15 +7,13 @@ import { exampleAgent, faultAgent, plumbing } from "../support/agents.js";
 import { scratch } from "../support/paths.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
 
-const timeout = 200_000;
-t.setTimeout(timeout);
 t.jobs = 2;
 
 const movesIn = (out, failure) => JSON.parse(readFileSync(join(out, failure.case), "utf8")).case.moves;
 
 for (const wanted of ["step-counter-wraps", "brace-in-string"]) {
   const { name, target, minimum } = subtleAgents.find(({ name }) => name === wanted);
-  t.test(`${name} is found, shrunk and replayed`, { timeout }, async (t) => {
+  t.test(`${name} is found, shrunk and replayed`, async (t) => {
     const out = scratch(t);
     const found = new AbortController();
     const onEvent = ({ type, tier }) => type === "failure" && tier !== "hardened" && found.abort();
@@ -27,7 +25,7 @@ for (const wanted of ["step-counter-wraps", "brace-in-string"]) {
   });
 }
 
-t.test("the example has no finding, and the report says what was covered", { timeout }, async (t) => {
+t.test("the example has no finding, and the report says what was covered", async (t) => {
   const report = await fuzz({ target: exampleAgent, seed: 2, runs: 100, require: "hardened" });
   t.same(withStatus(report, "fail", "error"), []);
   t.match(report, { mode: "fuzz", grade: null, exit_code: 0, seed: 2 });
@@ -35,7 +33,7 @@ t.test("the example has no finding, and the report says what was covered", { tim
   t.ok(checkIn(report, "jsonrpc/same-id").exercised > 100);
 });
 
-t.test("two faults are each reported once, and shrinking keeps them apart", { timeout }, async (t) => {
+t.test("two faults are each reported once, and shrinking keeps them apart", async (t) => {
   const out = scratch(t);
   const report = await fuzz({ target: plumbing("two-faults"), seed: 1, runs: 200, out, timeout: 2 });
   const failures = brokenMusts(report).map((id) => checkIn(report, id));
@@ -52,12 +50,12 @@ t.test("two faults are each reported once, and shrinking keeps them apart", { ti
   t.match(textOf("session/stays-alive"), '"repeat":"w"');
 });
 
-t.test("a finding that does not come again is kept whole, and says so", { timeout }, async (t) => {
+t.test("a finding that does not come again is kept whole, and says so", async (t) => {
   const report = await fuzz({ target: plumbing("fails-once", join(scratch(t), "flag")), seed: 1, runs: 30, jobs: 1 });
   t.match(checkIn(report, brokenMusts(report)[0]), { shown: "once" });
 });
 
-t.test("a seed gives the same traffic whatever --jobs and --only say", { timeout }, async (t) => {
+t.test("a seed gives the same traffic whatever --jobs and --only say", async (t) => {
   const traffic = async (options) => {
     const folder = scratch(t);
     await fuzz({ target: `tee '${folder}'/$$ | ${faultAgent().target}`, runs: 40, ...options });

@@ -7,7 +7,6 @@ import { run } from "../../src/index.js";
 import { bodyOf, faultAgent, healthy, respond, serve } from "../support/agents.js";
 import { checkIn, withStatus } from "../support/reports.js";
 
-t.setTimeout(200_000);
 t.jobs = 4;
 
 const FEW = { only: ["step/answers", "http/notification-accepted", "http/get"], runs: 0 };

@@ -11,7 +11,6 @@ import { scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 import { checkIn, withStatus } from "../support/reports.js";
 
-t.setTimeout(200_000);
 t.jobs = 3;
 
 const FEW = { only: ["step/answers"], runs: 0 };

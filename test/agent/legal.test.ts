@@ -7,12 +7,10 @@ import { exampleAgent, faultAgent, freePort, plumbing } from "../support/agents.
 import { referenceBin } from "../support/python.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
 
-const timeout = 280_000;
-t.setTimeout(timeout);
 t.jobs = 3;
 
 for (const reach of [{ target: exampleAgent }, { start: `${exampleAgent} --http` }]) {
-  t.test(`the example is hardened with --${Object.keys(reach)}, within its budget`, { timeout }, async (t) => {
+  t.test(`the example is hardened with --${Object.keys(reach)}, within its budget`, async (t) => {
     const report = await run({ ...reach, require: "hardened" });
     t.same(withStatus(report, "fail", "blocked", "error"), []);
     t.match(report, { grade: "hardened", exit_code: 0, conformant: true, protocol_version: "1.0" });
@@ -23,7 +21,7 @@ for (const reach of [{ target: exampleAgent }, { start: `${exampleAgent} --http`
   });
 }
 
-t.test("--max-steps is a cap, and 0 is a free readiness check", { timeout }, async (t) => {
+t.test("--max-steps is a cap, and 0 is a free readiness check", async (t) => {
   const free = await run({ ...faultAgent(), maxSteps: 0 });
   t.match(free, { grade: null, exit_code: 0, cost: { steps: 0 } });
   t.equal(checkIn(free, "step/status").status, "skip");
@@ -40,7 +38,7 @@ const legal = [
 ];
 
 for (const { name, ...reach } of legal) {
-  t.test(`the legal agent ${name} passes strict`, { timeout }, async (t) => {
+  t.test(`the legal agent ${name} passes strict`, async (t) => {
     const report = await run(reach);
     t.same(brokenMusts(report), []);
     t.match(report, { exit_code: 0, grade: /strict|hardened/ });
@@ -48,21 +46,21 @@ for (const { name, ...reach } of legal) {
 }
 
 for (const { name, grade, ...reach } of freeAgents(1).filter(({ grade }) => grade === "hardened")) {
-  t.test(`the agent ${name}, which takes any free choice, is hardened`, { timeout }, async (t) => {
+  t.test(`the agent ${name}, which takes any free choice, is hardened`, async (t) => {
     const report = await run({ ...reach, seed: 1 });
     t.same(withStatus(report, "fail", "blocked", "error"), []);
     t.equal(report.grade, grade);
   });
 }
 
-t.test("rules that a bare status never exercises are skipped, and the grade is unharmed", { timeout }, async (t) => {
+t.test("rules that a bare status never exercises are skipped, and the grade is unharmed", async (t) => {
   const report = await run({ ...faultAgent("odd-status-only"), runs: 0 });
   for (const id of ["step/text-fields", "step/tool-calls", "step/usage", "step/usage-not-null", "step/member-names"])
     t.match(checkIn(report, id), { status: "skip", message: /never seen/i }, id);
   t.equal(report.grade, "hardened");
 });
 
-t.test("a violation that only a hardened or strict probe provokes has that tier", { timeout }, async (t) => {
+t.test("a violation that only a hardened or strict probe provokes has that tier", async (t) => {
   for (const [fault, id, tier] of [
     ["needs-offer", "version/no-offer", "hardened"],
     ["refuses-higher-minor", "version/lower-minor", "strict"],

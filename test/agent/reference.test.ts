@@ -4,9 +4,6 @@ import { referenceBin } from "../support/python.js";
 import { sdkAgent } from "../support/reference.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
 
-const timeout = 120_000;
-t.setTimeout(timeout);
-
 const STRICT_FAULTS = {
   stdio: ["jsonrpc/invalid-request", "jsonrpc/parse-error", "notification/no-reply"],
   http: [
@@ -21,7 +18,7 @@ const STRICT_FAULTS = {
 const [current, legacy] = ["0.10.0", "0.9.0"].map((release) => referenceBin(t, release));
 
 for (const [transport, faults] of current ? Object.entries(STRICT_FAULTS) : []) {
-  t.test(`ecp-sdk 0.10.0 is core over ${transport}`, { timeout }, async (t) => {
+  t.test(`ecp-sdk 0.10.0 is core over ${transport}`, async (t) => {
     const report = await run(sdkAgent(current, transport));
     t.match(report, { grade: "core", exit_code: 1, protocol_version: "1.0", incomplete: null });
     t.same(brokenMusts(report).sort(), faults);
@@ -31,14 +28,14 @@ for (const [transport, faults] of current ? Object.entries(STRICT_FAULTS) : []) 
 }
 
 if (current) {
-  t.test("generated cases alone find the same over stdio", { timeout }, async (t) => {
+  t.test("generated cases alone find the same over stdio", async (t) => {
     const report = await fuzz({ ...sdkAgent(current, "stdio"), seed: 1, runs: 150, skip: ["id/*", "json/*"] });
     t.same(brokenMusts(report).sort(), STRICT_FAULTS.stdio);
   });
 }
 
 if (legacy) {
-  t.test("ecp-sdk 0.9.0 is legacy", { timeout }, async (t) => {
+  t.test("ecp-sdk 0.9.0 is legacy", async (t) => {
     const report = await run(sdkAgent(legacy, "stdio"));
     t.match(report, { grade: "core", protocol_version: "0.1" });
     t.equal(checkIn(report, "version/other-major").status, "skip");

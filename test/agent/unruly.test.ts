@@ -7,7 +7,6 @@ import { exampleAgent, serve } from "../support/agents.js";
 import { scratch } from "../support/paths.js";
 import { command, survivors } from "../support/processes.js";
 
-t.setTimeout(280_000);
 t.jobs = 2;
 
 const node = (script) => `'${process.execPath}' -e '${script}'`;

@@ -9,7 +9,6 @@ import { scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 import { checkIn } from "../support/reports.js";
 
-t.setTimeout(120_000);
 t.jobs = 2;
 
 const ID = "jsonrpc/parse-error";

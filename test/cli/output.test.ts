@@ -9,8 +9,6 @@ import { cli, scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 import { checkIn, withStatus } from "../support/reports.js";
 
-t.setTimeout(200_000);
-
 const QUICK = `-t "${faultAgent().target}" --only step/status --runs 0`;
 const shell = (line, options) =>
   execa("bash", ["-c", `ecp-conformance() { '${process.execPath}' '${cli}' "$@"; }; ${line}`], {

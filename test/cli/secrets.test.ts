@@ -5,8 +5,6 @@ import { serve } from "../support/agents.js";
 import { scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 
-t.setTimeout(120_000);
-
 const SECRETS = ["tok-9f8e7d6c5b", "envkey-1a2b3c4d", "pass-55aa77", "query-0099zz", "var-4455ccdd"];
 
 /** All that the command prints and writes. */

@@ -8,7 +8,6 @@ import { faultAgent } from "../support/agents.js";
 import { nodeCommand, scratch } from "../support/paths.js";
 import { command, survivors, untilExists } from "../support/processes.js";
 
-t.setTimeout(200_000);
 t.jobs = 2;
 
 const reportIn = (out) => readReport(join(out, "report.json"));

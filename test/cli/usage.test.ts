@@ -6,7 +6,6 @@ import { faultAgent } from "../support/agents.js";
 import { cli, inRoot, scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 
-t.setTimeout(120_000);
 t.jobs = 2;
 const cwd = scratch(t);
 const TARGET = ["--target", "touch started"];

@@ -10,7 +10,6 @@ import { bodyOf, freePort, healthy, respond, serve } from "../support/agents.js"
 import { withStatus } from "../support/reports.js";
 import { initialize, recordedIn, startHttpProxy, startProxy, step } from "./support.js";
 
-t.setTimeout(120_000);
 const TOKEN = "q7Zr1xKp0aLw9Yt4";
 const USUAL = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
 

@@ -10,7 +10,6 @@ import { referenceBin } from "../support/python.js";
 import { brokenMusts, checkIn } from "../support/reports.js";
 import { proxyLine, startHttpProxy } from "./support.js";
 
-t.setTimeout(200_000);
 const bin = referenceBin(t, "0.10.0");
 const skip = bin === undefined;
 

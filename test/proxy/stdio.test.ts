@@ -12,7 +12,6 @@ import { cli, scratch } from "../support/paths.js";
 import { command, survivors } from "../support/processes.js";
 import { initialize, proxyLine, recordedIn, startProxy, step } from "./support.js";
 
-t.setTimeout(120_000);
 const shell = (line, options = {}) => execa(line, { shell: true, reject: false, ...options });
 const until = async (condition) => {
   while (!condition()) await setTimeout(20);

@@ -9,9 +9,6 @@ import { runtimeChecks } from "../../suites/runtime/index.js";
 import { scratch } from "../support/paths.js";
 import { plantedRuntimes } from "./planted/build.js";
 
-const timeout = 120_000;
-t.setTimeout(timeout);
-
 t.test("a seed fixes the cases, and each of them can be saved", async (t) => {
   t.same(generateLaunch(7, 3, true), generateLaunch(7, 3, true));
   t.notSame(generateLaunch(7, 3, true), generateLaunch(8, 3, true));
@@ -38,7 +35,7 @@ t.test("a saved plan that cannot be played is refused", async (t) => {
   t.match(problem("stdio", { inputPadding: 1e9 }), /big/);
 });
 
-t.test("two faults are both found, shrunk and replayed", { timeout }, async (t) => {
+t.test("two faults are both found, shrunk and replayed", async (t) => {
   const [folder, out] = [scratch(t), scratch(t)];
   const runtimeThat = await plantedRuntimes(folder);
   const [sound, target] = [runtimeThat(), runtimeThat("has two faults")];

@@ -8,8 +8,6 @@ import { referenceBin } from "../support/python.js";
 import { withStatus } from "../support/reports.js";
 import { plantedRuntimes } from "./planted/build.js";
 
-const timeout = 280_000;
-t.setTimeout(timeout);
 t.jobs = 2;
 
 const troubleIn = ({ checks }) =>
@@ -17,7 +15,7 @@ const troubleIn = ({ checks }) =>
     .filter(({ status }) => status !== "pass" && status !== "skip")
     .map(({ id, shown, message, record }) => ({ id, shown, message, record: JSON.stringify(record) }));
 
-t.test("the example runtime is hardened, and every check is put to the test", { timeout }, async (t) => {
+t.test("the example runtime is hardened, and every check is put to the test", async (t) => {
   const target = (await plantedRuntimes(scratch(t)))();
   const report = await run({ role: "runtime", target, require: "hardened", llmJudge: true });
   t.same(withStatus(report, "fail", "blocked", "error", "skip"), []);
@@ -37,7 +35,7 @@ const bin = referenceBin(t, "0.10.0");
 const skip = runtimeChecks.filter(({ tier }) => tier === "hardened").map(({ id }) => id);
 
 for (const { name, target } of bin ? legalRuntimes(join(bin, "python")) : []) {
-  t.test(`the legal runtime "${name}" passes strict`, { timeout }, async (t) => {
+  t.test(`the legal runtime "${name}" passes strict`, async (t) => {
     const report = await run({ role: "runtime", target, skip, runs: 0 });
     t.same(troubleIn(report), []);
     t.equal(report.exit_code, 0);

@@ -7,7 +7,6 @@ import { withStatus } from "../support/reports.js";
 import { plantedRuntimes } from "./planted/build.js";
 import { QUICK, SLOW } from "./planted/index.js";
 
-t.setTimeout(280_000);
 const runtimeThat = await plantedRuntimes(scratch(t));
 const limit = pLimit(3);
 
@@ -30,6 +29,6 @@ t.same(
   "every check has a faulty runtime",
 );
 
-t.test("each faulty runtime is caught by its checks", { timeout: 280_000 }, async (t) => {
+t.test("each faulty runtime is caught by its checks", async (t) => {
   await Promise.all([...SLOW.map((each) => check(t, each)), ...QUICK.map((each) => limit(check, t, each))]);
 });

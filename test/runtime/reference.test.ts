@@ -4,14 +4,12 @@ import { referenceBin } from "../support/python.js";
 import { referenceRuntime } from "../support/reference.js";
 import { checkIn, withStatus } from "../support/reports.js";
 
-const timeout = 280_000;
-t.setTimeout(timeout);
 t.jobs = 2;
 
 function testRelease(release, name, options, assert) {
   const bin = referenceBin(t, release);
   if (!bin) return;
-  t.test(`ecp-runtime ${release} ${name}`, { timeout }, async (t) => {
+  t.test(`ecp-runtime ${release} ${name}`, async (t) => {
     const report = await run({ ...referenceRuntime(bin), ...options });
     assert(t, report, (id) => checkIn(report, id));
   });

@@ -8,7 +8,6 @@ import { cli, scratch } from "../support/paths.js";
 import { withStatus } from "../support/reports.js";
 import { plantedRuntimes } from "./planted/build.js";
 
-t.setTimeout(200_000);
 t.jobs = 3;
 const folder = scratch(t);
 const runtimeThat = await plantedRuntimes(folder);
@@ -46,7 +45,7 @@ t.test("a runtime that plays fair only in the healthy run is caught by the journ
 });
 
 for (const name of ["aborts", "hangs", "gives up quietly"]) {
-  t.test(`one fault at which a runtime ${name} spoils no other verdict`, { timeout: 120_000 }, async (t) => {
+  t.test(`one fault at which a runtime ${name} spoils no other verdict`, async (t) => {
     const target = runtimeThat(name);
     const only = ["error/any-code", "envelope/malformed", "accept/paused", "sse/bom"];
     const report = await judge(target, { only, timeout: 4 });

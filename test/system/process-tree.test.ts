@@ -9,7 +9,6 @@ import { faultAgent } from "../support/agents.js";
 import { cli, inRoot, scratch } from "../support/paths.js";
 import { survivors, untilExists } from "../support/processes.js";
 
-t.setTimeout(120_000);
 t.jobs = 3;
 
 async function finish(command, input = "") {

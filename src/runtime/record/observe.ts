@@ -129,6 +129,8 @@ function doubtAbout(launch: Launch, scenario: Scenario, received: Received[]): S
   const isUnplanned = ({ allowed, received, reason, inAftermath }: Call) =>
     received.length === 0 ? !inAftermath : reason === "timeout" && !allowed.includes(reason);
   const timedOut = outcome?.reason === "timeout" || steps.some(({ reason }) => reason === "timeout");
+  // A launch that was shorter than the timeout cannot have met it, however busy the machine.
+  if (launch.endedAt - launch.startedAt < launch.timeoutMs) return undefined;
   const calls = callsOf({ scenarios: [scenario] });
   const isPlanned = calls.some((call) => call.reason === "timeout" && !isUnplanned(call));
   // If this process stood still, its trickle did too, and a runtime that bounds only one read timed out.

@@ -1,7 +1,0 @@
-// Runs the unit tests, after a build, in one process: loading tap once per file would cost more than they do.
-import { readdirSync } from "node:fs";
-
-const folder = new URL("../dist/test/unit/", import.meta.url);
-for (const name of readdirSync(folder)) {
-  if (name.endsWith(".test.js")) await import(new URL(name, folder));
-}

@@ -1,0 +1,67 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import t from "tap";
+import { fuzz, replay, run } from "../../src/index.js";
+import { TRANSPORTS } from "../../src/protocol/roles.js";
+import { cli, scratch } from "../support/paths.js";
+import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
+import { behindManifest, nearManifest, shop, writeShopManifest } from "./planted/shop.js";
+
+t.jobs = 3;
+
+for (const transport of TRANSPORTS) {
+  for (const [traits, id, where] of behindManifest) {
+    t.test(`${traits} is found over ${transport}, and its case needs no manifest`, async (t) => {
+      const out = scratch(t);
+      const [manifest, reach] = [writeShopManifest(out), shop(traits, transport)];
+      const failure = checkIn(await run({ ...reach, manifest, only: [id], runs: 0, out }), id);
+      t.match(failure, { status: "fail", tier: "core", where });
+      const saved = join(out, failure.case);
+      t.ok(JSON.parse(readFileSync(saved, "utf8")).case.moves.length <= 5);
+      rmSync(manifest);
+      t.equal((await replay(saved, reach)).exit_code, 1);
+    });
+  }
+}
+
+for (const [traits, id] of nearManifest) {
+  t.test(`fuzzing the manifest finds ${traits}`, async (t) => {
+    const found = new AbortController();
+    const onEvent = ({ type, tier }) => type === "failure" && tier === "core" && found.abort();
+    const manifest = writeShopManifest(scratch(t), { rows: 5 });
+    const report = await fuzz({ ...shop(traits), manifest, seed: 1, runs: 3000, onEvent, signal: found.signal });
+    t.same(brokenMusts(report), [id]);
+  });
+}
+
+t.test("the manifest alone is the whole command, and a large one is sampled", async (t) => {
+  const cwd = scratch(t);
+  writeShopManifest(cwd, { rows: 1000 });
+  const env = { STEP_LOG: join(cwd, "steps") };
+  const { stdout } = await execa(cli, ["--manifest", "ecp.yaml", "--require", "hardened", "--json"], { cwd, env });
+  const { grade, evidence, cost } = JSON.parse(stdout);
+  t.equal(grade, "hardened");
+  t.match(evidence, { manifest: { scenarios: { played: 2, of: 2 }, steps: { of: 1003 } } });
+  t.same(evidence.tools.toSorted(), ["look_up", "refund"]);
+  t.same(evidence.statuses.toSorted(), ["done", "paused"]);
+  t.ok(evidence.manifest.steps.played > 100 && cost.steps <= 200);
+  t.ok(readFileSync(env.STEP_LOG, "utf8").trimEnd().split("\n").length <= cost.steps);
+});
+
+t.test("state that shows only on the user's own path is found", async (t) => {
+  const manifest = join(scratch(t), "ecp.yaml");
+  const scenarios = [{ name: "Notes", steps: [{ input: "Note: milk" }, { input: "Read my note" }] }];
+  writeFileSync(manifest, JSON.stringify({ manifest_version: "v1", name: "notes", target: "-", scenarios }));
+  const options = { ...shop("keeps-notes"), only: ["state/*"], runs: 0 };
+  t.same(withStatus(await run(options), "fail"), []);
+  t.same(withStatus(await run({ ...options, manifest }), "fail"), ["state/reset-clears"]);
+});
+
+t.test("a bad manifest is refused before anything starts", async (t) => {
+  const cwd = scratch(t);
+  writeShopManifest(cwd, { target: "touch started" });
+  rmSync(join(cwd, "orders.csv"));
+  t.match(await execa(cli, ["--manifest", "ecp.yaml"], { cwd, reject: false }), { exitCode: 2, stderr: /orders\.csv/ });
+  t.throws(() => readFileSync(join(cwd, "started")));
+});
