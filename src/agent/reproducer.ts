@@ -22,6 +22,8 @@ export function agentReproducer(
       if (!target.pay(moves, isCheap ? 0 : target.context.budget.promised)) return undefined;
       const session = await target.open({ restart: true, input });
       try {
+        // One rerun is seldom the last.
+        target.startSpare();
         await session.play(moves, wait);
         await session.sendSentinel(wait);
         await session.drain();

@@ -34,6 +34,8 @@ export class AgentTarget {
   private readonly sessions = new Set<Session>();
   private readonly stopping = new Set<Promise<void>>();
   private server: { url: URL; client: HttpClient; tree: ProcessTree | undefined } | undefined;
+  /** A stdio agent that was started ahead, and has had no traffic. */
+  private spare: ProcessTree | undefined;
   private mustRestart = false;
   private isClosed = false;
 
@@ -89,11 +91,10 @@ export class AgentTarget {
     };
     let session: Session;
     if (facts.transport === "stdio") {
-      context.cost.launches++;
-      session = new Session(
-        setup,
-        (listener) => new StdioLink(new ProcessTree(context.settings.target, context.settings), throttle, listener),
-      );
+      if (this.spare?.exit) this.stopSpare();
+      const tree = this.spare ?? this.launch();
+      this.spare = undefined;
+      session = new Session(setup, (listener) => new StdioLink(tree, throttle, listener));
     } else {
       const [{ HttpLink }, { client, tree }] = await Promise.all([
         import("./client/http-link.js"),
@@ -105,6 +106,11 @@ export class AgentTarget {
     return session;
   }
 
+  /** Starts the agent of the next session now, if that is allowed, so that its start overlaps other work. */
+  startSpare(): void {
+    if (this.runsInParallel && this.context.settings.jobs > 1 && !this.isClosed) this.spare ??= this.launch();
+  }
+
   isOpen(session: Session): boolean {
     return this.sessions.has(session) && !session.isOver;
   }
@@ -113,8 +119,7 @@ export class AgentTarget {
   release(session: Session): void {
     if (!this.sessions.delete(session)) return;
     this.mustRestart ||= session.isOver;
-    const stopped = session.stop().finally(() => this.stopping.delete(stopped));
-    this.stopping.add(stopped);
+    this.track(session.stop());
   }
 
   /** What only a live HTTP agent can tell. */
@@ -135,7 +140,25 @@ export class AgentTarget {
 
   async releaseAll(): Promise<void> {
     for (const session of this.sessions) this.release(session);
+    this.stopSpare();
     await Promise.all(this.stopping);
+  }
+
+  private launch(): ProcessTree {
+    const { cost, settings } = this.context;
+    cost.launches++;
+    return new ProcessTree(settings.target, settings);
+  }
+
+  private stopSpare(): void {
+    this.spare?.stdout.resume();
+    if (this.spare) this.track(this.spare.stop());
+    this.spare = undefined;
+  }
+
+  private track(stopping: Promise<void>): void {
+    const stopped = stopping.finally(() => this.stopping.delete(stopped));
+    this.stopping.add(stopped);
   }
 
   private async reach(restart: boolean): Promise<NonNullable<typeof this.server>> {
