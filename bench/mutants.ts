@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { run } from "../src/index.js";
 import { mutantsOf, toolFolder } from "./mutants/cosmic-ray.js";
 import { releaseFolder, startSubject } from "./mutants/subject.js";
-import { UNSEEN } from "./mutants/survivors.js";
+import { KINDS, labelOf } from "./mutants/survivors.js";
 
 /** The release takes its ids from the clock, so it fails these by chance. */
 const BY_CHANCE = ["request/unique-ids", "noise/stale-reply"];
@@ -73,12 +73,13 @@ async function play(mutant, skip) {
 
 function describe({ name, diff }, { caughtBy, seconds }) {
   if (caughtBy) return `caught   ${name}: ${caughtBy} (${seconds.toFixed(1)} s)`;
-  return `${UNSEEN[name] ? `unseen   ${name}: ${UNSEEN[name]}` : `MISSED   ${name}`}\n${diff.replace(/^/gm, "    ")}`;
+  const { kind, why } = labelOf(name);
+  return `${kind.padEnd(8)} ${name}${why ? `: ${why}` : ""}\n${diff.replace(/^/gm, "    ")}`;
 }
 
 const file = join(toolFolder, `seed-${flags.seed}.json`);
 const saved = flags.resume && existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { results: {} };
-const counts = { caught: 0, unseen: 0, missed: 0 };
+const counts = { caught: 0, missed: 0, unseen: 0, wording: 0, legal: 0 };
 try {
   saved.skip ??= await checksToSkip();
   console.log(`The release passes all but: ${saved.skip.join(", ")}\n`);
@@ -93,16 +94,16 @@ try {
     if (result?.isBroken) continue;
     if (result) {
       console.log(describe(mutant, result));
-      const survivorKind = UNSEEN[mutant.name] ? "unseen" : "missed";
-      counts[result.caughtBy ? "caught" : survivorKind]++;
+      counts[result.caughtBy ? "caught" : labelOf(mutant.name).kind]++;
     }
     if (--left === 0) break;
   }
 } finally {
   await subject.stop();
 }
-const { caught, unseen, missed } = counts;
-const share = ((100 * caught) / (caught + missed)).toFixed(1);
-console.log(
-  `\nseed ${flags.seed}: ${caught} caught, ${missed} missed, ${unseen} not to be seen from outside: ${share}%`,
-);
+const { caught, missed, wording, legal } = counts;
+const share = (others) => `${caught} of ${caught + others} (${((100 * caught) / (caught + others)).toFixed(1)}%)`;
+console.log(`\nSeed ${flags.seed}: ${caught} caught, ${missed} missed`);
+for (const [kind, meaning] of Object.entries(KINDS)) console.log(`${counts[kind]} ${kind}: ${meaning}`);
+console.log(`Of those that break a rule: ${share(missed)}`);
+console.log(`With the legal changes: ${share(missed + legal)}; with wording too: ${share(missed + legal + wording)}`);

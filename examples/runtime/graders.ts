@@ -49,7 +49,7 @@ function gradeText({ field = "public_output", condition, value, pattern }: Grade
 }
 
 async function gradeByJudge({ field = "public_output", prompt }: Grader, result: StepResult, seconds: number) {
-  if (typeof prompt !== "string") throw new Error("llm_judge needs a string as its prompt");
+  if (typeof prompt !== "string" || prompt.trim() === "") throw new Error("llm_judge needs a prompt");
   const { passed, reasoning } = await askJudge(prompt, textOf(field, result) ?? "", seconds);
   return check("llm_judge", String(field), passed, reasoning);
 }

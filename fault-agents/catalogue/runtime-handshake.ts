@@ -1,4 +1,4 @@
-import { exit, hangUp, hold, sendError, sendResult } from "../actions.js";
+import { exit, hangUp, hold, ignore, sendError, sendResult } from "../actions.js";
 import { AGENT, type Fault, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
 
 const at = "initialize";
@@ -47,6 +47,14 @@ export const handshakeFaults: Fault[] = [
     ["other-major", "selects version 2.0", selecting("2.0")],
     ["two-digit-major", "selects version 10.0", selecting("10.0")],
   ),
+  ...faults({ kind: "other-major", allowed: [PROTOCOL], at, negotiated: true, endsRun: true, transport: "stdio" }, [
+    "other-major-and-stay",
+    "selects version 2.0, and stays when its stdin is closed",
+    ignore("end-of-input"),
+    selecting("2.0"),
+    hold,
+    hangUp,
+  ]),
   ...faults({ kind: "other-major", allowed: [PROTOCOL, AGENT], at, negotiated: true, endsRun: true }, [
     "version-refused",
     "answers initialize with error -32001",

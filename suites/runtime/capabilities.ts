@@ -92,7 +92,7 @@ function recordsRefusal(record: RuntimeRecord): Verdict[] {
   if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep)) return [];
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
-  const isFailure = launch.report.value ? Number(launch.report.value.failed) >= steps : launch.exit?.code !== 0;
+  const isFailure = Number(launch.report.value?.failed) >= steps;
   return [
     demand(isFailure, WHOLE_RUN, `each of the ${steps} steps that were not sent adds a failed check`, endingOf(launch)),
     demand(

@@ -63,7 +63,7 @@ function eachStep(
 ) {
   return ({ launch, all }: RuntimeRecord): Verdict[] => {
     const { judgeCalls } = launch;
-    if (!judgeCalls) return [];
+    if (!judgeCalls || launch.plan.flaw) return [];
     const verdicts = stepsOf({ scenarios: all })
       .filter((step) => wasSent(step) && replies.some((reply) => reply === step.spec.judge?.reply))
       .flatMap((step) =>

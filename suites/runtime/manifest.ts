@@ -90,12 +90,11 @@ export const manifestChecks = [
     rule: should(REFERENCE, "A manifest that cannot be run as it is written never reads as a pass."),
     fix: "Refuse it with an exit status other than 0, or fail each grader that cannot be applied.",
     judge: ({ launch }) => {
-      const { plan, exit, report, lacksExtension } = launch;
+      const { plan, exit, report } = launch;
       if (!plan.flaw) return [];
       const isRefused = Boolean(exit && exit.code !== 0) && !report.value?.passed;
       const flawedSteps = plan.flaw === "bad-graders" ? (plan.scenarios.at(-1)?.steps.length ?? 1) : 1;
       const isFailure = isRefused || Number(report.value?.failed) >= flawedSteps;
-      if (lacksExtension && !isFailure) return [];
       const failures = flawedSteps > 1 ? `${flawedSteps} failed checks` : "a failed check";
       const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${failures}`;
       return [demand(isFailure, WHOLE_RUN, expected, endingOf(launch))];
@@ -106,6 +105,7 @@ export const manifestChecks = [
       { ...http(times(5, () => passing)), flaw: "bad-graders" },
       { ...http(...times(2, () => ({ dataset: "csv" as const, steps: [passing] }))), flaw: "missing-dataset" },
       { ...http([passing], [passing]), flaw: "no-steps" },
+      { ...http([{ ...saying("Anything"), judge: { reply: "pass" } }]), llmJudge: true, flaw: "blank-prompt" },
       BAD_PATTERN,
     ],
   }),

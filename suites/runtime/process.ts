@@ -4,6 +4,7 @@ import { held, PRACTICE, REFERENCE, should, skip, type Verdict } from "../../src
 import { preview } from "../../src/protocol/json.js";
 import { GRADED_RUN, MIXED_RUN, stdio, faulty } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
+import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import { type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import { casesOf, faultCheck } from "./classify.js";
 import { check, type Declaration, demand, endingOf, nameOf, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
@@ -52,13 +53,21 @@ export const processChecks = [
       const { launch, all, received } = record;
       if (!launch.plan.replacesShell) return [];
       if (received.length === 0) return [skip("The runtime cannot start a target that begins with exec.")];
-      const report = demand(!!launch.report.value, WHOLE_RUN, "the run ends with a report", endingOf(launch));
+      const report = demand(
+        !!launch.report.value || gaveUpAtMismatch(launch, received),
+        WHOLE_RUN,
+        "the run ends with a report",
+        endingOf(launch),
+      );
       return [report, ...endsAgents(callsOf({ scenarios: all }), record)];
     },
     alone: "always",
     cases: [
       {
-        ...stdio({ initialize: faulty("hang-past-end-of-input"), steps: [{}] }, [faulty("hang-past-sigterm")]),
+        ...stdio({ initialize: faulty("hang-past-end-of-input"), steps: [{}] }, [faulty("hang-past-sigterm")], {
+          initialize: faulty("other-major-and-stay"),
+          steps: [{}],
+        }),
         replacesShell: true,
       },
     ],

@@ -20,6 +20,7 @@ export const MANIFEST_FLAWS = {
   "cut-short": "ends inside a quoted string, so it is not YAML",
   "bad-graders": "has graders without a value or a pattern, and with a misspelled condition or type",
   "bad-pattern": 'has the pattern "(" in its last scenario',
+  "blank-prompt": "has an llm_judge grader whose prompt is blank",
   "no-steps": 'has "step" in place of "steps" in its last scenario',
   "missing-dataset": "names a dataset that does not exist",
 };
@@ -102,6 +103,8 @@ export interface Plan {
   interrupt?: (typeof INTERRUPTS)[number];
   /** The manifest's `require_capabilities`. Only a runtime that knows the member refuses a wrong type there. */
   requireCapabilities?: boolean | "not a boolean";
+  /** Each scenario has this beside its steps. Only a runtime that knows datasets runs the one and refuses the other. */
+  spareDataset?: "csv" | "jsonl" | "not an object";
   /** What is wrong with the manifest, in its last scenario. */
   flaw?: ManifestFlaw;
   /** The manifest has llm_judge graders. Such a plan is played only with --llm-judge. */

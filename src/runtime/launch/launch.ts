@@ -101,16 +101,22 @@ async function lacksExtension(ran: Ran, options: LaunchOptions): Promise<boolean
     );
   }
   const { transport, scenarios } = plan;
-  const ask = (other: Plan) => launchWithAgents(other, { ...options, folder: join(options.folder, "again") });
+  let asked = 0;
+  const ask = (other: Plan) =>
+    launchWithAgents(other, { ...options, folder: join(options.folder, `again-${++asked}`) });
   const wasSilent = plan.requireCapabilities === false && warningsIn(ran).length === 0;
   if ((plan.requireCapabilities === true || wasSilent) && sentAStep(journal)) {
     const wronglyTyped = await ask({ transport, scenarios: [{ steps: [{}] }], requireCapabilities: "not a boolean" });
     return sentAStep(wronglyTyped.journal);
   }
   const dataset = scenarios.find((scenario) => scenario.dataset)?.dataset;
-  if (!dataset || sentAStep(journal)) return false;
+  if (!dataset || plan.flaw || sentAStep(journal)) return false;
   const plainest: Plan = { transport, scenarios: [{ dataset, steps: [{}] }] };
-  return plan.flaw !== undefined || isDeepStrictEqual(plan, plainest) || !sentAStep((await ask(plainest)).journal);
+  const runs = async (other: Plan) => sentAStep((await ask(other)).journal);
+  if (!isDeepStrictEqual(plan, plainest) && (await runs(plainest))) return false;
+  const beside = (spareDataset: Plan["spareDataset"]) =>
+    runs({ transport, scenarios: [{ steps: [{}] }], spareDataset });
+  return (await beside("not an object")) || !(await beside(dataset));
 }
 
 const sentAStep = (journal: JournalEntry[]) => receivedIn(journal).some(isStep);

@@ -32,13 +32,19 @@ const FLAWED_GRADERS: Partial<Record<ManifestFlaw, JsonObject[]>> = {
 
 /** The manifest of a plan and the datasets beside it, by file name. */
 export function manifestFiles(plan: Plan, target: string): Record<string, string> {
-  const { scenarios, requireCapabilities, handwritten } = plan;
+  const { scenarios, requireCapabilities, handwritten, spareDataset } = plan;
   const files: Record<string, string> = {};
   const listed = scenarios.map((scenario, at) => {
     const name = scenarioName(scenario, at);
     const flaw = at === scenarios.length - 1 ? plan.flaw : undefined;
     const { dataset: type } = scenario;
     if (flaw === "no-steps") return { name, step: stepsFor(plan, at, undefined) };
+    if (spareDataset) {
+      const source = `spare.${spareDataset}`;
+      if (spareDataset !== "not an object") files[source] = datasetText({ ...scenario, dataset: spareDataset }, at);
+      const dataset = source in files ? { type: spareDataset, source, ...columnsOf(scenario) } : spareDataset;
+      return { name, steps: stepsFor(plan, at, undefined), dataset };
+    }
     if (!type) return { name, steps: stepsFor(plan, at, flaw && FLAWED_GRADERS[flaw]) };
     const source = `rows-${at + 1}.${type}`;
     if (flaw !== "missing-dataset") files[source] = datasetText(scenario, at);
@@ -60,11 +66,11 @@ export function manifestFiles(plan: Plan, target: string): Record<string, string
   return { ...files, [MANIFEST_FILE]: handwritten ? `\uFEFF${text.replaceAll("\n", "\r\n")}` : text };
 }
 
-function stepsFor({ scenarios, llmJudge }: Plan, at: number, flawed: JsonObject[] | undefined): JsonObject[] {
+function stepsFor({ scenarios, llmJudge, flaw }: Plan, at: number, flawed: JsonObject[] | undefined): JsonObject[] {
   return (scenarios[at]?.steps ?? []).map((step, index) => {
     const key = stepKey(at, index);
-    const judged =
-      llmJudge && step.judge ? [{ type: "llm_judge", field: step.judge.field, prompt: promptOf(key) }] : undefined;
+    const prompt = flaw === "blank-prompt" ? " " : promptOf(key);
+    const judged = llmJudge && step.judge ? [{ type: "llm_judge", field: step.judge.field, prompt }] : undefined;
     const graders = flawed ? [flawed[index % flawed.length]] : (judged ?? step.graders);
     return { input: inputOf(step, key), constraints: step.constraints, graders };
   });

@@ -7,6 +7,9 @@ export const judgeFaults = [
   fault("inverts its judge", "judge/verdict judge/quoted-verdict", {
     "judge.verdictIn": (read, content) => !read(content),
   }),
+  fault("asks its judge about nothing", "manifest/broken-fails", {
+    "graders.gradeByJudge": (grade, grader, ...args) => grade({ ...grader, prompt: `${grader.prompt}?` }, ...args),
+  }),
   fault("takes a judge's error for a pass", "judge/failure-fails judge/bounded", {
     "judge.askJudge": (ask, ...args) => ask(...args).catch(() => ({ passed: true, reasoning: "" })),
   }),

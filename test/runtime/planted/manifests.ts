@@ -7,6 +7,16 @@ export const manifestFaults = [
     "dataset/csv dataset/jsonl",
     after("dataset.readDataset", (steps) => steps.length > 1 && steps.pop()),
   ),
+  fault("knows datasets and reads none", "dataset/csv dataset/jsonl", {
+    "dataset.readDataset": () => [],
+    "manifest.toScenario"(read, scenario, folder) {
+      refuse(typeof scenario.dataset === "string");
+      return read(scenario, folder);
+    },
+  }),
+  fault("aborts at an agent that it refuses", "capabilities/required", {
+    "records.unansweredStep": () => process.exit(1),
+  }),
   fault(
     "refuses a blank line in a dataset",
     "dataset/jsonl",
