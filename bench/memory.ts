@@ -52,7 +52,7 @@ const ROWS = [
   ["flood-nesting", "-t", node('console.log("[".repeat(8e6) + "]".repeat(8e6)); process.stdin.resume()')],
   ["flood-15-mb-replies", "--max-duration", 20, "-t", answering('"x".repeat(15e6)')],
   ["flood-15-mb-replies-fuzzed", "fuzz", "--time", 15, "-t", answering('"x".repeat(15e6)')],
-  ["flood-many-values", "--max-duration", 20, "-t", answering(`Array(${MESSAGE_VALUES - 100}).fill({})`)],
+  ["flood-many-values", "--max-duration", 20, "-t", answering(`Array(${MESSAGE_VALUES / 2 - 100}).fill({ a: 0 })`)],
   ["flood-too-many-values", "--max-duration", 20, "-t", answering("Array(490_000).fill({})")],
   ["flood-runtime-output", "--role", "runtime", "-t", "yes >&2 & yes; :", "--timeout", 3],
   [

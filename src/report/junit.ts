@@ -1,3 +1,4 @@
+import { abridged } from "./abridge.js";
 import { explain, plainText } from "./explain.js";
 import { lines, markup, type Markup } from "./markup.js";
 import type { CheckResult, Report } from "./schema.js";
@@ -46,7 +47,7 @@ function caseFor(check: CheckResult, report: Report): TestCase {
     id,
     result,
     message: prefix + message,
-    details: () => plainText(explain(check)),
+    details: () => plainText(abridged({ ...report, checks: [check] }).checks.flatMap(explain)),
   });
   switch (standingOf(check, report)) {
     case "pass":
