@@ -31,7 +31,7 @@ export async function playFirstCases(
       await shared.play(testCase);
       await session.sendSentinel("normal");
       const { isReady, steps } = session.conversation.history;
-      if (isReady && steps === 0 && lane.length === 1 && !session.isOver) lane.push(...needingFresh.splice(0, 1));
+      if (isReady && steps === 0 && lane.length === 1 && shared.isOpen) lane.push(...needingFresh.splice(0, 1));
       if (testCase === lane.at(-1)) await session.drain();
       const trial = shared.takeTrial();
       // Whatever goes wrong here may come from a port or a lock that another process holds, so it is played again alone.

@@ -105,12 +105,24 @@ export class HttpLink implements Link {
       failure = { detail: await this.receive(exchange, await this.send(connection, exchange, pauseMs, signal)) };
     } catch (error) {
       if (signal.aborted) return;
-      if (error instanceof Incomplete) return listener.fail(error);
+      if (error instanceof Incomplete) {
+        listener.fail(error);
+        return;
+      }
       failure = failureOf(error, exchange);
       const advice = NOT_THE_AGENTS.find(([codes]) => codes.test(failure.errorCode ?? ""))?.[1];
-      if (advice) return listener.fail(new Incomplete(`This tool could not connect (${messageOf(error)}). ${advice}`));
-      if (failure.errorCode === "ECONNREFUSED") return listener.end("died", "the connection was refused");
-      if (listener.conversation.isExcused && !exchange.http) return listener.end("died", failure.detail);
+      if (advice) {
+        listener.fail(new Incomplete(`This tool could not connect (${messageOf(error)}). ${advice}`));
+        return;
+      }
+      if (failure.errorCode === "ECONNREFUSED") {
+        listener.end("died", "the connection was refused");
+        return;
+      }
+      if (listener.conversation.isExcused && !exchange.http) {
+        listener.end("died", failure.detail);
+        return;
+      }
     } finally {
       if (connection !== this.kept) connection.close();
     }

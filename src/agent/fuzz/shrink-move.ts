@@ -112,7 +112,7 @@ function withText(move: Move, text: string): Move {
 
 /** Writes long runs of one character briefly, and leaves out members that are not set. */
 export function compact(move: Move): Move {
-  const entries = Object.entries(move).filter(([, value]) => value !== undefined);
+  const entries = Object.entries<unknown>(move).filter(([, value]) => value !== undefined);
   const parts = typeof move.send === "string" ? move.send.split(/(w{200,}| {200,})/) : [];
   const toPart = (text: string, index: number): Part =>
     index % 2 === 0 ? text : { repeat: text.charAt(0), times: text.length };

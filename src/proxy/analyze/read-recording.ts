@@ -49,9 +49,18 @@ function* entriesOf(file: string, remarks: Remarks): Generator<Entry> {
     if (++number === 1 || text === "") continue;
     const { data: entry } = entrySchema.safeParse(parseJson(text));
     const where = `${basename(file)}, line ${number}`;
-    if (!entry && !isWhole) return remarks.show(where, "the recording was cut short, so this entry is left out");
-    if (!entry) return remarks.unjudged(where, "the recording is damaged from here on");
-    if (entry.event === "gap") return remarks.unjudged(where, entry.why);
+    if (!entry && !isWhole) {
+      remarks.show(where, "the recording was cut short, so this entry is left out");
+      return;
+    }
+    if (!entry) {
+      remarks.unjudged(where, "the recording is damaged from here on");
+      return;
+    }
+    if (entry.event === "gap") {
+      remarks.unjudged(where, entry.why);
+      return;
+    }
     yield entry;
   }
 }

@@ -80,7 +80,10 @@ export class StdioEntries implements EntryReader {
     if (entry.partial) this.unendedLine = shorten(spellOut(bytes));
     // What an agent writes as it is being stopped is no longer part of the conversation.
     if (entry.partial || this.left?.isSignal) return;
-    if (this.early) return void (this.early.length < EARLY_LINES && this.early.push(entry));
+    if (this.early) {
+      if (this.early.length < EARLY_LINES) this.early.push(entry);
+      return;
+    }
     this.session.count(bytes);
     const [frame] = this.reader.push(Buffer.concat([bytes, LF]), entry.at_ms);
     if (frame?.flaw === "too-complex") this.remarks.unjudged(this.name, TOO_COMPLEX);

@@ -62,7 +62,7 @@ export class Endpoint {
       agent: this.pool,
       method: head.method,
       path: url.pathname + (queries.length > 0 ? `?${queries.join("&")}` : ""),
-      headers: merged(headers, this.added).flat() as unknown as http.OutgoingHttpHeaders,
+      headers: merged(headers, this.added).flat(),
       // Whether a response is well-formed is for the runtime to say.
       insecureHTTPParser: true,
       maxHeaderSize: LARGEST_HEAD_BYTES,
