@@ -10,6 +10,8 @@ import { KINDS, labelOf } from "./mutants/survivors.js";
 
 /** The release takes its ids from the clock, so it fails these by chance. */
 const BY_CHANCE = ["request/unique-ids", "noise/stale-reply"];
+/** Take the places of mutants that cannot be imported. */
+const SPARES = 10;
 
 const { values: flags } = parseArgs({
   options: {
@@ -84,7 +86,7 @@ try {
   saved.skip ??= await checksToSkip();
   console.log(`The release passes all but: ${saved.skip.join(", ")}\n`);
   let left = Number(flags.count);
-  for await (const mutant of mutantsOf(releaseFolder, flags.seed)) {
+  for (const mutant of mutantsOf(releaseFolder, flags.seed, left + SPARES)) {
     if (flags.match ? new RegExp(flags.match).test(mutant.name) : !saved.results[mutant.name]) {
       saved.results[mutant.name] = await play(mutant, saved.skip);
       writeFileSync(file, JSON.stringify(saved));

@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { inRoot } from "../../test/support/paths.js";
 
 export const toolFolder = inRoot(".venv/cosmic-ray");
@@ -18,13 +17,12 @@ function install() {
   return python;
 }
 
-/** The mutants of the package, in the order that the seed gives. */
-export async function* mutantsOf(packageFolder, seed) {
-  const sampler = execa(install(), [inRoot("bench/mutants/sample.py"), packageFolder, String(seed)], { buffer: false });
-  sampler.catch(() => undefined);
-  try {
-    for await (const line of sampler.iterable()) yield JSON.parse(line);
-  } finally {
-    sampler.kill();
-  }
+/** The first mutants of the package, in the order that the seed gives. */
+export function mutantsOf(packageFolder, seed, count) {
+  const words = [inRoot("bench/mutants/sample.py"), packageFolder, String(seed), String(count)];
+  const lines = execFileSync(install(), words, { encoding: "utf8", maxBuffer: Infinity });
+  return lines
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 }

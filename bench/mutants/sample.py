@@ -1,4 +1,4 @@
-"""sample.py PACKAGE SEED: prints Cosmic Ray's mutants of the package in a seeded order, one JSON object to a line."""
+"""sample.py PACKAGE SEED COUNT: prints Cosmic Ray's mutants of the package in a seeded order, one JSON object to a line."""
 
 import difflib
 import json
@@ -33,11 +33,11 @@ def places_in(package):
     return places
 
 
-def main(package, seed):
+def main(package, seed, count):
     places = places_in(package)
     chance = random.Random(seed)
     # One mutant to a place: a `+` has eleven, nearly all of which just crash.
-    for file, span in chance.sample(sorted(places), len(places)):
+    for file, span in chance.sample(sorted(places), len(places))[:count]:
         operator, occurrence = chance.choice(places[file, span])
         original = (package / file).read_text("utf-8")
         source = mutate_code(original, operator, occurrence)
@@ -46,4 +46,4 @@ def main(package, seed):
         print(json.dumps({"name": name, "file": file, "source": source, "diff": "\n".join(list(diff)[2:])}), flush=True)
 
 
-main(Path(sys.argv[1]), int(sys.argv[2]))
+main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
