@@ -43,7 +43,8 @@ function weighed(verdict: Verdict, { all, launch }: RuntimeRecord): Verdict {
   );
   if (launch.hasLongWaits && doubts.includes("slow agent"))
     return blocked("The fault agent itself was too slow on this machine; raise --runtime-timeout.");
-  return doubts.length > 0 ? { ...verdict, provisional: true } : verdict;
+  // A request of the control run that is served late takes a reply that was meant for the run itself.
+  return doubts.length > 0 || launch.plan.twice ? { ...verdict, provisional: true } : verdict;
 }
 
 export const anyStep =
