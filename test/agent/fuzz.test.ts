@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { renderTerminal } from "../../src/report/terminal.js";
 import { soundAgents, subtleAgents } from "../../bench/subjects/index.js";
 import { fuzz, replay } from "../../src/index.js";
 import { exampleAgent, faultAgent, plumbing } from "../support/agents.js";
@@ -36,17 +37,14 @@ t.test("the example has no finding, and the report says what was covered", async
 t.test("two faults are each reported once, and shrinking keeps them apart", async (t) => {
   const out = scratch(t);
   const report = await fuzz({ target: plumbing("two-faults"), seed: 1, runs: 200, out, timeout: 2 });
-  const failures = brokenMusts(report).map((id) => checkIn(report, id));
-  const textOf = (rule) => {
-    const matching = failures.filter(({ id, broke }) => (broke?.id ?? id) === rule);
-    t.strictSame(
-      matching.map(({ more }) => more),
-      [undefined],
-      rule,
-    );
-    return JSON.stringify(movesIn(out, matching[0]));
+  // Padding can make a message too long as well; that check is then listed under the same symptom.
+  t.equal(renderTerminal(report, { colour: false, out }).match(/^FAIL /gm).length, 2);
+  const textOf = (id) => {
+    t.equal(checkIn(report, id).more, undefined, id);
+    return JSON.stringify(movesIn(out, checkIn(report, id)));
   };
-  t.match(textOf("jsonrpc/same-id"), String.raw`\"input\":\"\"`);
+  t.match(checkIn(report, "step/any-text"), { broke: { id: "jsonrpc/same-id" } });
+  t.match(textOf("step/any-text"), String.raw`\"input\":\"\"`);
   t.match(textOf("session/stays-alive"), '"repeat":"w"');
 });
 

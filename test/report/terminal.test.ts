@@ -49,7 +49,7 @@ t.test("the run ends with what to fix, in order, then the warnings, then one com
       .split("\n"),
     [
       "3 checks stand before the grade strict:",
-      "  1. g/parse, g/batch, g/null-id: HTTP 422 with no JSON-RPC reply. " +
+      "  1. g/parse, g/batch, g/null-id (hardened): HTTP 422 with no JSON-RPC reply. " +
         "Take the raw body, parse and check it in your handler, and answer in JSON-RPC.",
       "  2. g/alone: Add a default branch.",
       "Warnings: g/warns",
@@ -64,7 +64,8 @@ t.test("the run ends with what to fix, in order, then the warnings, then one com
 t.test("one symptom is shown once, without the handshake or the banner", async (t) => {
   const text = view(grouped);
   t.equal(text.match(/received +HTTP 422/g).length, 1);
-  t.match(text, /^ {2}fails +g\/batch \(strict\): sent `\[\]`; expected error -32601\n +fix +Add/m);
+  t.match(text, /^ {2}fails +g\/parse \(strict\): sent `\{`; expected error -32601\n +fix +Add/m);
+  t.match(text, /^ {2}fails +g\/batch .*\n {2}fails /m, "the same fix is not repeated");
   t.notMatch(text, /agent\/initialize|Listening/);
 });
 
