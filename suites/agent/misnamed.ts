@@ -1,9 +1,12 @@
 import { isArray, isObject, type JsonObject, shorten } from "../../src/protocol/json.js";
 
-/** For each member of ECP's, what model providers and frameworks call it. Case, "_" and "-" are ignored. */
-type OtherNames = Record<string, string[]>;
+const simplified = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
 
-const COUNTS: OtherNames = {
+/** For each member of ECP's, what model providers and frameworks call it. Case, "_" and "-" are ignored. */
+const namesOf = (others: Record<string, string[]>) =>
+  new Map(Object.entries(others).map(([own, names]) => [own, new Set([own, ...names].map(simplified))]));
+
+const COUNTS = namesOf({
   input_tokens: [
     "prompt_tokens",
     "request_tokens",
@@ -21,18 +24,18 @@ const COUNTS: OtherNames = {
     "output",
   ],
   total_tokens: ["total_token_count", "total"],
-};
-const TOOL_CALL: OtherNames = {
+});
+const TOOL_CALL = namesOf({
   arguments: ["args", "kwargs", "input", "parameters", "params", "tool_input", "tool_args", "tool_kwargs", "argument"],
-};
-const RESULT: OtherNames = {
+});
+const RESULT = namesOf({
   public_output: ["output", "output_text", "final_output", "final_answer", "answer", "response", "content", "text"],
   evaluation_context: ["eval_context"],
   private_thought: ["private_thoughts"],
   logs: ["log"],
   tool_calls: ["tool_call", "function_call", "function_calls", "tool_use", "tool_uses", "tool_invocations"],
   usage: ["token_usage", "usage_metadata", "input_tokens", "output_tokens", "total_tokens"],
-};
+});
 
 interface Misnamed {
   name: string;
@@ -52,15 +55,12 @@ export function misnamedIn(result: JsonObject): Misnamed[] {
   ];
 }
 
-function misnamedAt(path: string, value: unknown, otherNames: OtherNames): Misnamed[] {
+function misnamedAt(path: string, value: unknown, names: Map<string, Set<string>>): Misnamed[] {
   if (!isObject(value)) return [];
-  const unknown = Object.keys(value).filter((name) => !Object.hasOwn(otherNames, name) && value[name] !== null);
+  const unknown = Object.keys(value).filter((name) => !names.has(name) && value[name] !== null);
   if (unknown.length === 0) return [];
-  return Object.entries(otherNames).flatMap(([own, others]) => {
-    const likeIt = [own, ...others].map(simplified);
-    const name = own in value ? undefined : unknown.find((candidate) => likeIt.includes(simplified(candidate)));
+  return [...names].flatMap(([own, likeIt]) => {
+    const name = own in value ? undefined : unknown.find((candidate) => likeIt.has(simplified(candidate)));
     return name === undefined ? [] : [{ name, found: `${path}.${shorten(name)}`, wanted: `${path}.${own}` }];
   });
 }
-
-const simplified = (name: string) => name.toLowerCase().replace(/[_-]/g, "");

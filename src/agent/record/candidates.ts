@@ -4,8 +4,11 @@ import { Matching } from "./matching.js";
 import { extraReading, fragmentReading, hasNoId, isErrorAnswer, type Reading, readingsOf } from "./pairing.js";
 import type { Call, Exchange } from "./record.js";
 
-/** How many messages still take a late answer: those without one, and those whose answer may be another's. */
-const REMEMBERED = { unanswered: 256, ambiguous: 64 };
+/**
+ * How many messages still take a late answer: those without one, those that must get none, and those whose answer may be
+ * another's. A few of the second kind are enough, since such an answer breaks a rule wherever it is put.
+ */
+const REMEMBERED = { unanswered: 256, unanswerable: 8, ambiguous: 64 };
 
 /** The messages that a frame can still be the answer to, and the best matching of the frames so far to them. */
 export class Candidates {
@@ -14,21 +17,22 @@ export class Candidates {
   /** What was in flight before, to tell a second reply from a reply with a wrong id. */
   private previous = { inFlight: this.inFlight, byId: new Map<string, Call[]>() };
   private passedOver: Exchange[] = [];
+  private passedOverById = new Map<string, Call[]>();
+  /** Whether a frame may have gone to a message that was passed over, since those were last looked through. */
+  private mayHaveLateAnswer = false;
   private readonly matching = new Matching<Reading>();
 
   constructor(private readonly transport: Transport) {}
 
   add(exchange: Exchange): void {
     this.inFlight.push(exchange);
-    for (const call of exchange.calls) {
-      if (call.id && call.id.type !== "null") this.byId.set(call.id.key, [...(this.byId.get(call.id.key) ?? []), call]);
-    }
+    addCalls(this.byId, exchange);
   }
 
   /** Nothing that is in flight will be waited for any longer. */
   moveOn(): void {
     // Over HTTP, a response names its message.
-    if (this.transport === "stdio") this.remember([...this.passedOver, ...this.inFlight]);
+    if (this.transport === "stdio") this.remember();
     this.previous = { inFlight: this.inFlight, byId: this.byId };
     this.inFlight = [];
     this.byId = new Map();
@@ -38,9 +42,9 @@ export class Candidates {
   callsWithIdOf(answer: Answer, within: Exchange | undefined): Call[] {
     const key = answer.id?.key;
     if (key === undefined || hasNoId(answer)) return [];
-    const hasId = ({ id }: Call) => id?.key === key;
-    if (within) return within.calls.filter(hasId);
-    const late = this.passedOver.filter(({ calls }) => calls.some(hasId)).flatMap(({ calls }) => calls.filter(hasId));
+    if (within) return within.calls.filter(({ id }) => id?.key === key);
+    const late = this.passedOverById.get(key) ?? [];
+    this.mayHaveLateAnswer ||= late.length > 0;
     const open = [...(this.byId.get(key) ?? []), ...late];
     return open.length > 0 ? open : (this.previous.byId.get(key) ?? []);
   }
@@ -51,14 +55,14 @@ export class Candidates {
    */
   match(frame: Frame, within: Exchange | undefined, latest: Exchange) {
     const named = frame.answers.map((answer) => this.callsWithIdOf(answer, within));
-    const namedCalls = named.flat();
+    // This runs for every reply, and `flat` and `flatMap` are slow.
+    const namedCalls = ([] as Call[]).concat(...named);
     const isNamed = ({ calls }: Reading) => calls.some((call) => call && namedCalls.includes(call));
-    const open = within ? [within] : [...this.inFlight, ...this.passedOver];
-    const exchanges = namedCalls.length > 0 ? [...new Set(namedCalls.map(({ exchange }) => exchange))] : open;
-    const readings = exchanges
-      .filter((exchange) => open.includes(exchange))
-      .flatMap((exchange) => readingsOf(frame, exchange, !within && !this.inFlight.includes(exchange), this.transport))
-      .filter((reading) => namedCalls.length === 0 || isNamed(reading));
+    const readings: Reading[] = [];
+    for (const exchange of within ? [within] : this.exchangesFor(namedCalls)) {
+      for (const reading of readingsOf(frame, exchange, !within && !this.inFlight.includes(exchange), this.transport))
+        if (namedCalls.length === 0 || isNamed(reading)) readings.push(reading);
+    }
 
     const repeated = named.map((calls) => calls.at(-1));
     const otherwise =
@@ -66,7 +70,15 @@ export class Candidates {
     const { entry, moves } = this.matching.add(readings, otherwise);
     const reading = entry.chosen;
     const isAmbiguous = entry.options.some((other) => other !== reading && other.isLegal);
+    this.mayHaveLateAnswer ||= moves.length > 0 || !this.inFlight.includes(reading.exchange);
     return { reading, isAmbiguous, moves };
+  }
+
+  /** The open messages that hold these calls, or all if there are none. */
+  private exchangesFor(named: Call[]): Exchange[] {
+    if (named.length === 0) return [...this.inFlight, ...this.passedOver];
+    const isOpen = (exchange: Exchange) => this.inFlight.includes(exchange) || this.passedOver.includes(exchange);
+    return [...new Set(named.map(({ exchange }) => exchange))].filter(isOpen);
   }
 
   private asFragment(frame: Frame, within: Exchange | undefined): Reading | undefined {
@@ -76,14 +88,47 @@ export class Candidates {
     return hazardous && fragmentReading(frame, hazardous);
   }
 
-  private remember(exchanges: Exchange[]): void {
-    const repliesTo = ({ refusal, calls }: Exchange) => (refusal ? [refusal] : calls.flatMap(({ replies }) => replies));
-    const unanswered = exchanges.filter((exchange) => repliesTo(exchange).length === 0);
-    const ambiguous = exchanges.filter((exchange) => repliesTo(exchange).some(({ isAmbiguous }) => isAmbiguous));
-    const kept = new Set(unanswered.slice(-REMEMBERED.unanswered));
+  private remember(): void {
+    // Most messages are plainly answered, and leave the earlier ones as they are.
+    if (
+      !this.mayHaveLateAnswer &&
+      !this.inFlight.some((exchange) => hasNoReply(exchange) || hasAmbiguousReply(exchange))
+    ) {
+      for (const exchange of this.inFlight) this.matching.close(exchange);
+      return;
+    }
+    const exchanges = [...this.passedOver, ...this.inFlight];
+    const silent = exchanges.filter(hasNoReply);
+    const unanswered = [
+      ...silent.filter(mayBeAnswered).slice(-REMEMBERED.unanswered),
+      ...silent.filter((exchange) => !mayBeAnswered(exchange)).slice(-REMEMBERED.unanswerable),
+    ];
     // An answer can only move if some message is left without one.
-    if (unanswered.length > 0) for (const exchange of ambiguous.slice(-REMEMBERED.ambiguous)) kept.add(exchange);
+    const ambiguous = unanswered.length > 0 ? exchanges.filter(hasAmbiguousReply).slice(-REMEMBERED.ambiguous) : [];
+    const kept = new Set([...unanswered, ...ambiguous]);
     for (const exchange of exchanges) if (!kept.has(exchange)) this.matching.close(exchange);
     this.passedOver = exchanges.filter((exchange) => kept.has(exchange));
+    this.passedOverById = new Map();
+    for (const exchange of this.passedOver) addCalls(this.passedOverById, exchange);
+    this.mayHaveLateAnswer = false;
   }
+}
+
+function addCalls(byId: Map<string, Call[]>, { calls }: Exchange): void {
+  for (const call of calls) {
+    if (call.id && call.id.type !== "null") byId.set(call.id.key, [...(byId.get(call.id.key) ?? []), call]);
+  }
+}
+
+/** Any batch may be refused as a whole. */
+function mayBeAnswered({ message, calls }: Exchange): boolean {
+  return message.isBatch || calls.some(({ owes }) => owes !== "nothing");
+}
+
+function hasNoReply({ refusal, calls }: Exchange): boolean {
+  return !refusal && calls.every(({ replies }) => replies.length === 0);
+}
+
+function hasAmbiguousReply({ refusal, calls }: Exchange): boolean {
+  return refusal?.isAmbiguous ?? calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
 }

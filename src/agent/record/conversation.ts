@@ -135,7 +135,10 @@ export class Conversation {
       }
       const isError = isErrorAnswer(answer);
       const result = isError ? undefined : answer.members?.result;
-      const reply: Reply = { ...answer, call, frame, isError, code: codeOf(answer), result, isAmbiguous };
+      // Spreading the answer would take a good part of the fuzzer's time.
+      const { members, id, inArray, writtenUsage } = answer;
+      const code = codeOf(answer);
+      const reply: Reply = { members, id, inArray, writtenUsage, call, frame, isError, code, result, isAmbiguous };
       if (isRefusal) exchange.refusal = reply;
       else keep(call.replies, reply);
       replies.push(reply);
