@@ -10,6 +10,7 @@ import type { Features } from "./fuzz/features.js";
 import { type GeneratedCase, lifeOf, lifespan } from "./fuzz/traffic.js";
 import { whyLost } from "./healthy-run.js";
 import { unplayed } from "./record/build.js";
+import type { Message } from "./record/message.js";
 import type { AgentRecord } from "./record/record.js";
 import { SharedSession } from "./shared-session.js";
 import type { AgentTarget } from "./target.js";
@@ -42,11 +43,11 @@ export async function playGenerated(
   const hasTime = () => performance.now() < deadline && target.lost === undefined;
 
   /** Leaves out what cannot be paid for, does not apply, or would only run into a known fault again. */
-  const playable = (moves: Move[], life: number): Move[] => {
+  const playable = (moves: Move[], life: number): { moves: Move[]; messages?: Message[] } => {
     const mayRetry = isFuzz && life % UNFILTERED_EVERY === UNFILTERED_EVERY - 1;
     const avoided = checks.filter((check) => check.trigger && !mayRetry && results.hasFailed(check));
     const allowance = Math.min(stepsLeft, budget.left);
-    if (avoided.length + target.unanswered.size === 0 && allowance === Infinity) return moves;
+    if (avoided.length + target.unanswered.size === 0 && allowance === Infinity) return { moves };
     const dry = unplayed(moves, target.facts, true);
     const places = new Set(avoided.flatMap((check) => check.trigger?.(dry) ?? []).map(({ at }) => at));
     let steps = 0;
@@ -58,7 +59,7 @@ export async function playGenerated(
       return isKept;
     });
     stepsLeft -= steps;
-    return kept.map(({ move }) => move);
+    return { moves: kept.map(({ move }) => move), messages: kept.map(({ message }) => message) };
   };
 
   const examine = async (shared: SharedSession, generated?: GeneratedCase) => {
@@ -90,7 +91,7 @@ export async function playGenerated(
     for (let count = 0; count < span && hasTime(); count++) {
       const generated = cases.next().value;
       const isBare = generated.kind === "opening" && target.canRestart;
-      const moves = playable(generated.moves, life);
+      const { moves, messages } = playable(generated.moves, life);
       if (moves.length === 0 || !target.pay(moves)) continue;
       if (!shared?.isOpen) {
         if (shared) target.release(shared.session);
@@ -101,7 +102,7 @@ export async function playGenerated(
           break;
         }
       }
-      await shared.play({ moves, isBare, where: generated.where }, deadline);
+      await shared.play({ moves, isBare, where: generated.where }, { deadline, messages });
       await examine(shared, generated);
       emit({ type: "progress", phase: "fuzzing", detail: `${++played} cases, ${cost.messages} messages` });
     }

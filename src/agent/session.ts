@@ -6,6 +6,7 @@ import type { Link, Listener } from "./client/link.js";
 import { isCrowded, toRecord } from "./record/build.js";
 import { ECHOES, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
+import type { Message } from "./record/message.js";
 import type { Ending, Exchange, Facts, Loss, AgentRecord } from "./record/record.js";
 import type { Waits } from "./waits.js";
 
@@ -20,6 +21,12 @@ export interface SessionSetup {
   waits: Waits;
   /** A request that this agent is known to answer. */
   sentinel: () => Move;
+}
+
+export interface PlayOptions {
+  deadline?: number;
+  /** The moves as they read, if they have been parsed already. */
+  messages?: readonly Message[] | undefined;
 }
 
 /** One conversation with one agent: sends moves, and waits as long as each deserves. */
@@ -49,7 +56,11 @@ export class Session implements Listener {
   }
 
   /** Plays until the agent is lost, it has sent more than one record should hold, or the deadline has passed. */
-  async play(moves: readonly Move[], wait: WaitLength, deadline = Infinity): Promise<void> {
+  async play(
+    moves: readonly Move[],
+    wait: WaitLength,
+    { deadline = Infinity, messages }: PlayOptions = {},
+  ): Promise<void> {
     const readLimit = this.link.bytesRead + 2 * MESSAGE_BYTES;
     let burst: Exchange[] = [];
     for (const [index, move] of moves.entries()) {
@@ -59,7 +70,7 @@ export class Session implements Listener {
       const silenceMs = move.idleMs ?? (isReuse ? this.setup.waits.reuseMs(wait) : 0);
       if (silenceMs > 0) await this.until(() => false, silenceMs);
       this.moves.push(move);
-      burst.push(this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs));
+      burst.push(this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs, messages?.[index]));
       if (move.pipelined && !move.close && index < moves.length - 1) continue;
       await this.complete(burst, wait);
       burst = [];
@@ -115,8 +126,12 @@ export class Session implements Listener {
     this.wake();
   }
 
-  private begin(move: Move, isSentinel: boolean, isCrowded: boolean, sentMs = this.now()): Exchange {
-    const exchange = this.conversation.send(move, { at: this.moves.length - 1, sentMs, isSentinel, isCrowded });
+  private begin(move: Move, isSentinel: boolean, isCrowded: boolean, sentMs = this.now(), message?: Message): Exchange {
+    const exchange = this.conversation.send(
+      move,
+      { at: this.moves.length - 1, sentMs, isSentinel, isCrowded },
+      message,
+    );
     this.setup.context.cost.messages++;
     this.setup.context.cost.steps += stepsIn(exchange.message);
     this.endsWithSentinel = isSentinel;

@@ -4,7 +4,7 @@ import type { WaitLength } from "../core/context.js";
 import type { AgentCase, Move } from "./case/move.js";
 import { withEvidence } from "./record/evidence.js";
 import type { AgentRecord } from "./record/record.js";
-import type { Session } from "./session.js";
+import type { PlayOptions, Session } from "./session.js";
 import type { AgentTarget } from "./target.js";
 
 export type AgentTrial = Trial<AgentCase, AgentRecord>;
@@ -45,9 +45,9 @@ export class SharedSession {
     return this.session.conversation.history.isInitialized;
   }
 
-  async play(testCase: TestCase, deadline?: number): Promise<void> {
+  async play(testCase: TestCase, options?: PlayOptions): Promise<void> {
     this.testCases.push({ ...testCase, from: this.session.moves.length });
-    await this.session.play(testCase.moves, this.wait, deadline);
+    await this.session.play(testCase.moves, this.wait, options);
   }
 
   /** What has happened since the last trial. */

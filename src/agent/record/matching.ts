@@ -56,10 +56,12 @@ export class Matching<Choice extends Option> {
     const queue: Path<Choice>[] = [];
     const reach = (path: Path<Choice>) => {
       const { slot } = path.option;
-      if (this.closed.has(slot) || path.cost >= (cheapest.get(slot)?.cost ?? Infinity)) return;
-      cheapest.set(slot, path);
-      if (this.holders.has(slot)) queue.push(path);
-      else if (path.cost < best.cost) best = path;
+      if (!this.holders.has(slot)) {
+        if (path.cost < best.cost && !this.closed.has(slot)) best = path;
+      } else if (path.cost < (cheapest.get(slot)?.cost ?? Infinity)) {
+        cheapest.set(slot, path);
+        queue.push(path);
+      }
     };
     for (const option of options) reach({ cost: option.cost, option });
     for (const previous of queue) {

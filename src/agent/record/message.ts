@@ -49,7 +49,8 @@ export function readMessage(move: Move, transport: Transport): Message {
   const text = whole.startsWith("\ufeff") ? whole.slice(1) : whole;
   const shape = shapeOf(text);
   const strict = parseJson(text);
-  const value = strict === undefined ? parseJson(text.replace(NOT_A_NUMBER, "null")) : strict;
+  const mended = strict === undefined ? text.replace(NOT_A_NUMBER, "null") : text;
+  const value = mended === text ? strict : parseJson(mended);
 
   const hazards: Hazard[] = [];
   if (text !== whole) hazards.push("bom");
