@@ -20,6 +20,7 @@ export const STYLE = /* CSS */ `
 [hidden] { display: none !important; }
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, "Segoe UI", sans-serif; }
 main { max-width: 68rem; margin: 0 auto; padding: 1.75rem 1rem 3rem; overflow-wrap: anywhere; }
+main:has(.matrix) { max-width: 96rem; }
 h1 { margin: 0; font-size: 1.7rem; line-height: 1.25; }
 h2 { margin: 1.75rem 0 0.5rem; font-size: 1.1rem; word-spacing: 0.1em; }
 h2 small { display: inline-block; font-size: 0.85rem; font-weight: 400; }
@@ -133,7 +134,7 @@ tr > :first-child { position: sticky; left: 0; min-width: 15rem; padding-left: 1
 tr:has(.worse) > * { background: color-mix(in srgb, var(--red) 9%, var(--card)); }
 tr:has(.better) > * { background: color-mix(in srgb, var(--green) 9%, var(--card)); }
 .matrix thead th { min-width: 7rem; overflow-wrap: anywhere; }
-.matrix thead strong { display: block; color: var(--tone); font-size: 1.15rem; }
+.matrix thead strong { display: block; color: var(--tone); white-space: nowrap; }
 .matrix thead small { display: block; font-weight: 400; }
 .matrix td { vertical-align: baseline; }
 .matrix td summary { list-style: none; }
@@ -162,7 +163,7 @@ footer p { margin-top: 0.75rem; }
   .scroll { max-height: none; overflow: visible; }
   table, thead, tbody, tr, tr > *, tr > :first-child { display: block; position: static; min-width: 0; text-align: left; }
   thead th:first-child { display: none; }
-  .matrix thead strong { display: inline; margin-left: 0.5rem; font-size: 1rem; }
+  .matrix thead strong { display: inline; margin-left: 0.5rem; }
   tbody tr { border-top: 1px solid var(--line); }
   tbody tr > * { border-bottom: 0; }
   td { display: flex; justify-content: space-between; gap: 0.75rem; padding: 0.15rem 1rem; overflow-wrap: anywhere; }
