@@ -19,8 +19,9 @@ export function attribute<Recorded>(
   // Within a tier, a check with no judge of its own has no other way to fail.
   const outranks = (check: Check<Recorded>) =>
     rank(check.tier) > rank(rule.tier) || (check.tier === rule.tier && !check.judge);
-  const suspects = checks.filter((check) => outranks(check) && (check.trigger?.(record).length ?? 0) > 0);
-  const isOnTheSpot = (check: Check<Recorded>) => check.trigger?.(record).some(({ at }) => at === violation.at);
+  const causesOf = (check: Check<Recorded>) => check.trigger?.(record).filter(({ isHarmless }) => !isHarmless) ?? [];
+  const suspects = checks.filter((check) => outranks(check) && causesOf(check).length > 0);
+  const isOnTheSpot = (check: Check<Recorded>) => causesOf(check).some(({ at }) => at === violation.at);
   const claim = (check: Check<Recorded>) =>
     4 * rank(check.tier) + (isOnTheSpot(check) ? 2 : 0) + (check === own ? 1 : 0);
   return { owner: suspects.toSorted((a, b) => claim(b) - claim(a))[0] ?? rule, suspects };

@@ -36,6 +36,8 @@ export type Verdict = { kind: "held" } | Violation | { kind: "skip" | "blocked";
 export interface Occurrence {
   at: number;
   settled: boolean;
+  /** The target was seen to cope with it, so it explains no violation. */
+  isHarmless?: boolean | undefined;
 }
 
 /** What `list`, `explain` and the reports know of a check. */

@@ -18,6 +18,7 @@ import {
 import { expectedFor, stringsIn, USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { type StepPlan, TEXT_FIELDS } from "../../src/runtime/case/plan.js";
 import { membersOf, objectsIn } from "../../src/runtime/record/outcomes.js";
+import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
 import { anyStep, check } from "./define.js";
 
@@ -46,6 +47,7 @@ export function hasForeignNames(result: JsonObject): boolean {
 }
 
 const PAUSED = giving({ status: "paused", public_output: "Waiting" }, equals("Waiting"));
+const pauses = (step: StepPlan | undefined) => membersOf(step?.result).status === "paused";
 
 export const acceptChecks = [
   check({
@@ -64,7 +66,8 @@ export const acceptChecks = [
     method,
     rule: should(REFERENCE, 'After a step with the status "paused", the scenario goes on.'),
     fix: 'Send the next step after "paused", as you do after "done".',
-    trigger: ({ steps }) => steps.slice(0, -1).some(({ result }) => membersOf(result).status === "paused"),
+    trigger: ({ steps }) => steps.slice(0, -1).some(pauses),
+    hasCoped: ({ steps }) => steps.every(wasSent) || !pauses(steps.findLast(wasSent)?.spec),
     cases: both([PAUSED, passing]),
   }),
   check({

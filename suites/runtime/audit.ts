@@ -153,7 +153,7 @@ export const auditChecks = [
           isTrue && started <= finished && isLength,
           WHOLE_RUN,
           expected,
-          preview({ started_at, finished_at, duration_ms }),
+          `started_at is ${preview(started_at)}, finished_at ${preview(finished_at)} and duration_ms ${preview(duration_ms)}`,
         ),
       ];
     },

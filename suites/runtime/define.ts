@@ -4,12 +4,21 @@ import { preview, shorten } from "../../src/protocol/json.js";
 import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
-import { type Call, callsOf, type Run, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
+import {
+  type Call,
+  callsOf,
+  type Run,
+  type RuntimeRecord,
+  type Scenario,
+  wasPlayed,
+} from "../../src/runtime/record/record.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 
 export interface Declaration extends Omit<RuntimeCheck, "trigger" | "hasTrigger"> {
   /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
   trigger?: RuntimeCheck["hasTrigger"];
+  /** Whether the runtime was seen to cope with the trigger, so that what else went wrong is another check's. */
+  hasCoped?: (scenario: Scenario) => boolean;
 }
 
 export const NO_REASONS = blocked(
@@ -17,7 +26,7 @@ export const NO_REASONS = blocked(
 );
 
 export function check(declaration: Declaration): RuntimeCheck {
-  const { judge, trigger } = declaration;
+  const { judge, trigger, hasCoped } = declaration;
   return {
     ...declaration,
     hasTrigger: trigger,
@@ -29,7 +38,8 @@ export function check(declaration: Declaration): RuntimeCheck {
           .filter(({ plan }) => trigger(plan, record.plan))
           .map((scenario) => {
             const isSettled = (call: Call) => wasPlayed(call, record) && call.allowed.includes(call.reason ?? "");
-            return { at: scenario.at, settled: !record.aborted && callsOf({ scenarios: [scenario] }).every(isSettled) };
+            const settled = !record.aborted && callsOf({ scenarios: [scenario] }).every(isSettled);
+            return { at: scenario.at, settled, isHarmless: hasCoped?.(scenario) };
           })),
   };
 }

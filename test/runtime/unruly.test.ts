@@ -5,7 +5,7 @@ import { execa } from "execa";
 import t from "tap";
 import { replay, run } from "../../src/index.js";
 import { cli, scratch } from "../support/paths.js";
-import { withStatus } from "../support/reports.js";
+import { brokenMusts, withStatus } from "../support/reports.js";
 import { plantedRuntimes } from "./planted/build.js";
 
 t.jobs = 3;
@@ -64,6 +64,17 @@ t.test("a timeout that the plan did not call for counts only if it comes again",
   const once = `T={timeout}; grep -q '1\\.2' {manifest} || { mkdir '${flag}' && T=2 && sleep 2; }`;
   const target = `${once}; ${example} --manifest {manifest} --json-out {report} --timeout $T`;
   t.match(await replay(file, { target, runtimeTimeout: 1 }), { exit_code: 0, cost: { launches: 3 } });
+});
+
+t.test("a runtime that goes on after a pause is held to the MUSTs in what follows", async (t) => {
+  const file = join(folder, "paused.json");
+  const steps = [{ result: { status: "paused" } }, { fault: "error-reply" }];
+  const plan = { transport: "stdio", scenarios: [{ steps }] };
+  const saved = { case_version: 1, role: "runtime", check: "accept/after-paused", transport: "stdio", case: plan };
+  writeFileSync(file, JSON.stringify(saved));
+  t.equal((await replay(file, { target: runtimeThat("mistakes an error after a pause") })).exit_code, 1);
+  const stopping = await replay(file, { target: runtimeThat("ends a scenario at a pause") });
+  t.same([withStatus(stopping, "fail"), brokenMusts(stopping)], [["accept/after-paused"], []]);
 });
 
 t.test("a report that goes missing after a fault is a failure", async (t) => {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../../../examples/runtime/failure.js";
-import { abortingOn, after, fault, mapped, onSpawn, recording, refuse } from "./wrap.js";
+import { abortingOn, after, fault, mapped, onSpawn, onStep, recording, refuse } from "./wrap.js";
 
 let hasLogged = false;
 let wasPaused = false;
@@ -99,13 +99,18 @@ export const replyFaults = [
     "accept/extra-envelope-member",
     after("client.parseMessage", (reply) => refuse(Object.keys(reply).length > 3)),
   ),
-  fault("ends a scenario at a pause", "accept/after-paused", {
-    "results.readStepResult"(read, result) {
-      refuse(wasPaused);
-      wasPaused = result.status === "paused";
-      return read(result);
-    },
-  }),
+  fault(
+    "ends a scenario at a pause",
+    "accept/after-paused",
+    onStep(async (send, input) => {
+      const mustEnd = wasPaused;
+      wasPaused = false;
+      refuse(mustEnd);
+      const result = await send(input);
+      wasPaused = result?.status === "paused";
+      return result;
+    }),
+  ),
   fault(
     "reads Latin-1 into a fixed buffer",
     "accept/any-text accept/large-reply",

@@ -1,8 +1,9 @@
 // Runtimes for tests of the runner itself, which choose their own checks.
 import { writeFileSync } from "node:fs";
-import { after, fault, onStep, refuse } from "./wrap.js";
+import { after, fault, onStep, recording, refuse } from "./wrap.js";
 
 let hasGivenUp = false;
+let wasPaused = false;
 
 const runtime = (name, ...wrappers) => fault(name, "", ...wrappers);
 const atBadEnvelope = (spoil) => ({
@@ -46,6 +47,11 @@ export const specialFaults = [
   runtime("gives no exit reasons", {
     "main.save": (save, file, report) => save(file, { ...report, audit: undefined, scenarios: [] }),
   }),
+  runtime(
+    "mistakes an error after a pause",
+    after("results.readStepResult", (_, { status }) => (wasPaused = status === "paused")),
+    recording(({ reason }) => wasPaused && reason === "agent_error", "protocol_error"),
+  ),
   runtime("has two faults", {
     "results.readStepResult": (read, result) => (result?.status instanceof Object ? process.exit(1) : read(result)),
     "graders.matches": (matches, condition, text, expected) =>
