@@ -10,14 +10,16 @@ import { QUICK, SLOW } from "./planted/index.js";
 const runtimeThat = await plantedRuntimes(scratch(t));
 const limit = pLimit(3);
 
-async function check(t, { name, caughtBy }) {
-  const report = await run({
-    role: "runtime",
-    target: runtimeThat(name),
-    only: caughtBy,
-    runtimeTimeout: 1,
-    llmJudge: true,
-  });
+/** In seconds. On a busy machine a short one can expire by chance, so only faults that wait it out get it. */
+const TIMEOUT = { short: 1, safe: 3 };
+
+async function check(t, { name, caughtBy }, timeout) {
+  const judge = (runtimeTimeout) =>
+    run({ role: "runtime", target: runtimeThat(name), only: caughtBy, runtimeTimeout, llmJudge: true });
+  let report = await judge(timeout);
+  // If a fault agent was late, there is no verdict, and a longer timeout is advised.
+  if (report.checks.some(({ status, message }) => status === "blocked" && /raise --runtime-timeout/.test(message)))
+    report = await judge(timeout + TIMEOUT.safe);
   const missed = report.checks.filter(({ status }) => status !== "fail").map(({ id, message }) => `${id}: ${message}`);
   t.same(withStatus(report, "fail").sort(), caughtBy.toSorted(), `a runtime that ${name}`, { missed });
 }
@@ -30,5 +32,8 @@ t.same(
 );
 
 t.test("each faulty runtime is caught by its checks", async (t) => {
-  await Promise.all([...SLOW.map((each) => check(t, each)), ...QUICK.map((each) => limit(check, t, each))]);
+  await Promise.all([
+    ...SLOW.map((each) => check(t, each, TIMEOUT.short)),
+    ...QUICK.map((each) => limit(check, t, each, TIMEOUT.safe)),
+  ]);
 });
