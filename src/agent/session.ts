@@ -4,7 +4,7 @@ import { within } from "../system/wait.js";
 import type { Move } from "./case/move.js";
 import type { Link, Listener } from "./client/link.js";
 import { isCrowded, toRecord } from "./record/build.js";
-import { ECHOES, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
+import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
 import type { Message } from "./record/message.js";
 import type { Ending, Exchange, Facts, Loss, AgentRecord } from "./record/record.js";
@@ -263,15 +263,6 @@ function deservesTimeout({ isSentinel, message, calls: [call] }: Exchange): bool
 
 function isOptional({ calls }: Exchange): boolean {
   return calls.some(({ owes, id, kind }) => owes === "maybe" && id !== undefined && kind !== "response");
-}
-
-function hasAnswer(exchange: Exchange | undefined): boolean {
-  if (!exchange) return false;
-  return (
-    exchange.http !== undefined ||
-    exchange.refusal !== undefined ||
-    exchange.calls.some(({ replies }) => replies.length > 0)
-  );
 }
 
 function seconds(ms: number): string {

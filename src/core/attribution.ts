@@ -19,7 +19,7 @@ export function attribute<Recorded>(
   // Within a tier, a check with no judge of its own has no other way to fail.
   const outranks = (check: Check<Recorded>) =>
     rank(check.tier) > rank(rule.tier) || (check.tier === rule.tier && !check.judge);
-  const causesOf = (check: Check<Recorded>) => check.trigger?.(record).filter(({ isHarmless }) => !isHarmless) ?? [];
+  const causesOf = (check: Check<Recorded>) => check.trigger?.(record).filter(({ hasCoped }) => !hasCoped) ?? [];
   const suspects = checks.filter((check) => outranks(check) && causesOf(check).length > 0);
   const isOnTheSpot = (check: Check<Recorded>) => causesOf(check).some(({ at }) => at === violation.at);
   const claim = (check: Check<Recorded>) =>

@@ -37,7 +37,7 @@ export interface Occurrence {
   at: number;
   settled: boolean;
   /** The target was seen to cope with it, so it explains no violation. */
-  isHarmless?: boolean | undefined;
+  hasCoped?: boolean | undefined;
 }
 
 /** What `list`, `explain` and the reports know of a check. */

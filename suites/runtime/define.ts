@@ -39,7 +39,7 @@ export function check(declaration: Declaration): RuntimeCheck {
           .map((scenario) => {
             const isSettled = (call: Call) => wasPlayed(call, record) && call.allowed.includes(call.reason ?? "");
             const settled = !record.aborted && callsOf({ scenarios: [scenario] }).every(isSettled);
-            return { at: scenario.at, settled, isHarmless: hasCoped?.(scenario) };
+            return { at: scenario.at, settled, hasCoped: hasCoped?.(scenario) };
           })),
   };
 }

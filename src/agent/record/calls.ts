@@ -133,3 +133,13 @@ export function describe({ message, calls: [call], isSentinel }: Exchange): stri
   };
   return descriptions[call.kind];
 }
+
+/** Whether anything came in answer, owed or not. */
+export function hasAnswer(exchange: Exchange | undefined): boolean {
+  if (!exchange) return false;
+  return (
+    exchange.http !== undefined ||
+    exchange.refusal !== undefined ||
+    exchange.calls.some(({ replies }) => replies.length > 0)
+  );
+}

@@ -1,4 +1,5 @@
 import type { Transport } from "../../protocol/roles.js";
+import { hasAnswer } from "./calls.js";
 import type { Answer, Frame } from "./frame.js";
 import { Matching } from "./matching.js";
 import { extraReading, fragmentReading, hasNoId, isErrorAnswer, type Reading, readingsOf } from "./pairing.js";
@@ -90,15 +91,13 @@ export class Candidates {
 
   private remember(): void {
     // Most messages are plainly answered, and leave the earlier ones as they are.
-    if (
-      !this.mayHaveLateAnswer &&
-      !this.inFlight.some((exchange) => hasNoReply(exchange) || hasAmbiguousReply(exchange))
-    ) {
+    const isPlain = (exchange: Exchange) => hasAnswer(exchange) && !hasAmbiguousReply(exchange);
+    if (!this.mayHaveLateAnswer && this.inFlight.every(isPlain)) {
       for (const exchange of this.inFlight) this.matching.close(exchange);
       return;
     }
     const exchanges = [...this.passedOver, ...this.inFlight];
-    const silent = exchanges.filter(hasNoReply);
+    const silent = exchanges.filter((exchange) => !hasAnswer(exchange));
     const unanswered = [
       ...silent.filter(mayBeAnswered).slice(-REMEMBERED.unanswered),
       ...silent.filter((exchange) => !mayBeAnswered(exchange)).slice(-REMEMBERED.unanswerable),
@@ -123,10 +122,6 @@ function addCalls(byId: Map<string, Call[]>, { calls }: Exchange): void {
 /** Any batch may be refused as a whole. */
 function mayBeAnswered({ message, calls }: Exchange): boolean {
   return message.isBatch || calls.some(({ owes }) => owes !== "nothing");
-}
-
-function hasNoReply({ refusal, calls }: Exchange): boolean {
-  return !refusal && calls.every(({ replies }) => replies.length === 0);
 }
 
 function hasAmbiguousReply({ refusal, calls }: Exchange): boolean {
