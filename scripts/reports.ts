@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { readReport, render, renderMatrix, run } from "../src/index.js";
-import { failuresOf } from "../src/report/standing.js";
+import { failuresOf } from "../src/report/summary.js";
 import { installReference, RELEASES } from "../test/support/reference.js";
 
 const [NEWEST] = RELEASES;

@@ -1,4 +1,4 @@
-import type { Violation } from "../core/check.js";
+import { blocked, skip, type Violation } from "../core/check.js";
 import type { Context } from "../core/context.js";
 import type { RoleRunner } from "../core/role.js";
 import { Triage } from "../core/triage.js";
@@ -35,15 +35,15 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
   };
 
   const blockTheRest = (why: string) => {
-    for (const check of checks) results.explainIfUnexercised(check, "blocked", why);
+    for (const check of checks) results.explainIfUnexercised(check, blocked(why));
   };
 
   return {
     async prepare() {
       for (const check of allChecks) {
-        if (!checks.includes(check)) results.setStatus(check, "skip", `It applies to ${check.transport ?? ""} only.`);
+        if (!checks.includes(check)) results.setStatus(check, skip(`It applies to ${check.transport ?? ""} only.`));
         else if (settings.maxSteps === 0 && needsStep(check))
-          results.setStatus(check, "skip", "It needs a step, and --max-steps is 0.");
+          results.setStatus(check, skip("It needs a step, and --max-steps is 0."));
       }
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
       survivor = await playHealthyRun(target, triage);
@@ -55,11 +55,11 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       const agent = { ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart, hasFailed };
       for (const check of checks) {
         const why = check.exempt?.(agent);
-        if (why) results.setStatus(check, "skip", why);
+        if (why) results.setStatus(check, skip(why));
       }
       if (target.unanswered.has(STEP)) {
         for (const check of checks.filter(needsStep))
-          results.explainIfUnexercised(check, "blocked", `It needs ${STEP}, which the agent does not answer.`);
+          results.explainIfUnexercised(check, blocked(`It needs ${STEP}, which the agent does not answer.`));
       }
     },
 

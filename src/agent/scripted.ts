@@ -1,4 +1,4 @@
-import type { CheckInfo } from "../core/check.js";
+import { blocked, type CheckInfo } from "../core/check.js";
 import type { Finding } from "../core/result-store.js";
 import type { Triage } from "../core/triage.js";
 import { INITIALIZE, isEcpMethod } from "../protocol/rpc.js";
@@ -63,7 +63,7 @@ export class ScriptedRun {
         results.isOpen(check) && results.exercised(check) === 0 && results.outcome(check).status === "blocked";
       if (!testCase || !lacksEvidence || this.whyNot(testCase) !== undefined) continue;
       if (target.pay(testCase.moves)) await this.playApart(testCase);
-      else results.explainIfUnexercised(check, "blocked", budgetSpent(settings.maxSteps));
+      else results.explainIfUnexercised(check, blocked(budgetSpent(settings.maxSteps)));
     }
   }
 
@@ -88,7 +88,7 @@ export class ScriptedRun {
       ? undefined
       : (this.whyNot(testCase) ?? (target.pay(testCase.moves) ? undefined : budgetSpent(settings.maxSteps)));
     if (whyNot !== undefined) {
-      results.setStatus(testCase.own, "blocked", whyNot);
+      results.setStatus(testCase.own, blocked(whyNot));
       return;
     }
     this.played.add(testCase.key);
@@ -111,8 +111,8 @@ export class ScriptedRun {
   /** A failed check goes on only if that is free: no step, and no crash or silence to run into again. */
   private isWorthPlaying({ own, steps }: ScriptedCase): boolean {
     const { results } = this.target.context;
-    const wasWrongAnswer = ({ rule, violation: { signature, isSilence } }: Finding) =>
-      rule === own && signature !== undefined && !isSilence;
+    const wasWrongAnswer = ({ rule, violation: { cause } }: Finding) =>
+      rule === own && cause !== "crash" && cause !== "no-reply";
     return (
       results.isOpen(own) ||
       (results.isSelected(own) &&
@@ -167,7 +167,7 @@ export class ScriptedRun {
     const { target } = this;
     if (initialize && !(await shared.initialize())) {
       target.lost = whyLost(target);
-      target.context.results.setStatus(testCase.own, "blocked", target.lost);
+      target.context.results.setStatus(testCase.own, blocked(target.lost));
       // A server that cannot be restarted is still suffering from an earlier case, which has been blamed already.
       return target.canRestart ? shared.takeTrial() : undefined;
     }

@@ -51,6 +51,7 @@ export function createProgram(exitWith: (code: number) => void): Command {
 
   addRunFlags(program.command("fuzz").description("play generated cases, and shrink what fails"))
     .option("--time <seconds>", "how long to go on (default: 30, unless --runs is given)", numeric)
+    .option("--stubbed", "the agent's model and tools are stand-ins: no cap on steps, and inputs may be altered")
     .action(async (flags: RunFlags) => exitWith(await (await runs()).runCommand("fuzz", flags)));
 
   addRunFlags(program.command("replay").description("play saved cases; exit 1 while one still fails"))

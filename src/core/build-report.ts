@@ -38,6 +38,9 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     return {
       expected: redact.own(violation.expected),
       actual: redact.echoed(violation.actual),
+      cause: violation.cause,
+      ...(violation.detail === undefined ? {} : { detail: redact.own(violation.detail) }),
+      ...(violation.fault === undefined ? {} : { fault: violation.fault }),
       ...(owner === rule ? {} : { broke: { id: rule.id, rule: rule.rule, fix: fixOf(finding) } }),
       ...(where === undefined ? {} : { where: redact.own(where) }),
       shown,
@@ -49,7 +52,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
 
   const toResult = (check: CheckInfo): CheckResult => {
     const outcomes = repetitions.map((repetition) => repetition.outcomeOf(check));
-    const { status, why, findings } = outcomes.reduce((a, b) =>
+    const { status, why, findings, unsupported, option } = outcomes.reduce((a, b) =>
       GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a,
     );
     const [failure, ...more] = findings.map(toFailure);
@@ -66,6 +69,9 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       rule: check.rule,
       fix: findings[0]?.rule === check ? fixOf(findings[0]) : check.fix,
       exercised: sum(outcomes.map(({ exercised }) => exercised)),
+      ...(check.feature === undefined ? {} : { feature: check.feature }),
+      ...(unsupported && { unsupported }),
+      ...(option === undefined ? {} : { option }),
       ...failure,
       ...(more.length > 0 ? { more } : {}),
       ...((options.repeat ?? 1) > 1 && status !== "skip" ? { repeats } : {}),

@@ -1,3 +1,4 @@
+import type { Cause } from "../report/causes.js";
 import type { Transport } from "../protocol/roles.js";
 import type { Tier } from "../report/tiers.js";
 
@@ -15,12 +16,11 @@ export interface Violation {
   actual: string;
   /** What to mark in the record. */
   offending?: string;
-  /** Tells apart different ways to break one rule, so that the fuzzer reports each. */
-  signature?: string;
-  /** Names a violation that several rules can report. To shrinking, and in the report, they are one. */
-  symptom?: string;
-  /** The target gave no answer, so playing more of the same would cost a wait each time. */
-  isSilence?: boolean;
+  cause: Cause;
+  /** Tells apart violations of one rule with one cause: an error code, a member, an exit reason. */
+  detail?: string | undefined;
+  /** For a runtime: the name of the fault that it met. */
+  fault?: string | undefined;
   /** Its rule is about the trigger itself, so it is never put down to another check. */
   isRulesOwn?: boolean;
   /** Follows the rule's fix. It is for advice that is true of this target only, such as of its transport. */
@@ -29,8 +29,18 @@ export interface Violation {
   provisional?: boolean;
 }
 
-/** `skip` and `blocked` give the check's status only if no record ever exercises it. */
-export type Verdict = { kind: "held" } | Violation | { kind: "skip" | "blocked"; why: string };
+/** Why a check has neither passed nor failed. */
+export interface Untested {
+  kind: "skip" | "blocked" | "error";
+  why: string;
+  /** The target showed that it lacks the check's `feature`. */
+  unsupported?: true;
+  /** The option that would test it, such as `--idle`. */
+  option?: string;
+}
+
+/** `Untested` gives the check's status only if no record ever exercises it. */
+export type Verdict = { kind: "held" } | Violation | Untested;
 
 /** One occurrence of a check's trigger. It is `settled` if the target was seen to get past it. */
 export interface Occurrence {
@@ -50,6 +60,8 @@ export interface CheckInfo {
   method?: string;
   /** Set if the rule exists on one transport only. */
   transport?: Transport;
+  /** The optional feature that it needs of the target, such as `max-duration`. Baselines record these. */
+  feature?: string;
 }
 
 /** A check has a judge, a trigger, or both. Both are pure, and both are applied to every record. */
@@ -61,8 +73,10 @@ export interface Check<Recorded> extends CheckInfo {
 }
 
 export const held: Verdict = { kind: "held" };
-export const skip = (why: string): Verdict => ({ kind: "skip", why });
-export const blocked = (why: string): Verdict => ({ kind: "blocked", why });
+export const skip = (why: string): Untested => ({ kind: "skip", why });
+export const blocked = (why: string): Untested => ({ kind: "blocked", why });
+export const unsupported = (why: string): Untested => ({ ...skip(why), unsupported: true });
+export const needsOption = (option: string, why: string): Untested => ({ ...skip(why), option });
 
 export const must = (source: string, text: string): Rule => ({ level: "MUST", source, text });
 export const should = (source: string, text: string): Rule => ({ level: "SHOULD", source, text });

@@ -113,7 +113,7 @@ export async function confirm<Case, Recorded>(
 
 /** The violation of the same rule in another record, or else of a rule with the same symptom. */
 function recurrenceOf<Recorded>(checks: readonly Check<Recorded>[], found: RuleViolation<Recorded>, record: Recorded) {
-  const [[same], { symptom }] = [violationsOf(found.rule, record), found.violation];
-  if (same || symptom === undefined) return same;
-  return checks.flatMap((check) => violationsOf(check, record)).find(({ violation }) => violation.symptom === symptom);
+  const [[same], { cause }] = [violationsOf(found.rule, record), found.violation];
+  if (same || cause !== "abort") return same;
+  return checks.flatMap((check) => violationsOf(check, record)).find(({ violation }) => violation.cause === cause);
 }

@@ -37,6 +37,8 @@ export interface Settings {
   rateLimit: number;
   idleMs: number | undefined;
   llmJudge: boolean;
+  /** The agent's model and tools are stand-ins, so the fuzzer may alter the manifest's inputs. */
+  stubbed: boolean;
   /** Errors of this tool are given with their stack. */
   debug: boolean;
   /** Where to keep generated files, if anywhere. */
@@ -61,8 +63,8 @@ export interface Context {
   target: { name: string | null; protocolVersion: string | null; transport?: Report["transport"] };
   coverage: NonNullable<Report["coverage"]>;
   faults: NonNullable<Report["faults"]>;
-  /** The members of the report that only one role has. */
-  extras: Pick<Report, "evidence" | "overhead">;
+  /** The members of the report that only some runs have. */
+  extras: Pick<Report, "evidence" | "overhead" | "set_aside" | "held_back">;
 }
 
 /** Less than a `long` wait may give up on a reply early, and then marks what rests on that as provisional. */

@@ -1,5 +1,5 @@
 import type { CheckResult, Report } from "../report/schema.js";
-import { standingOf } from "../report/standing.js";
+import { effectOf } from "../report/summary.js";
 import { rank, TIERS } from "../report/tiers.js";
 
 type Conclusions = "grade" | "incomplete" | "exit_code" | "conformant" | "passed" | "failed" | "total";
@@ -13,10 +13,10 @@ export interface Draft extends Omit<Report, Conclusions> {
 
 export function settle({ whole, cutShort, checks, ...rest }: Draft): Report {
   const counted = checks.filter((check) => check.status !== "skip" && rank(check.tier) <= rank(rest.required));
-  const standing = (wanted: string) => checks.filter((check) => standingOf(check, rest) === wanted);
+  const effect = (wanted: string) => checks.filter((check) => effectOf(check, rest) === wanted);
   const [passed, total] = [counted.filter((check) => check.passed).length, counted.length];
-  const hasFailed = standing("failure").length > 0 || (rest.stale_baseline ?? []).length > 0;
-  const incomplete = cutShort ?? (hasFailed ? null : whyIncomplete(standing("unjudged"), total));
+  const hasFailed = effect("failure").length > 0 || (rest.stale_baseline ?? []).length > 0;
+  const incomplete = cutShort ?? (hasFailed ? null : whyIncomplete(effect("unjudged"), total));
   const grade = gradeOf(checks);
   const hasFailedCore = checks.some(({ tier, status }) => tier === "core" && status === "fail");
   // A run that was cut short cannot vouch for the cases that it never played, and `none` needs a failure.

@@ -17,7 +17,7 @@ export function judge<Recorded>(checks: readonly Check<Recorded>[], record: Reco
     for (const verdict of check.judge?.(record) ?? []) {
       if (verdict.kind === "held") results.credit(check);
       else if (verdict.kind === "violated") violations.push({ rule: check, violation: verdict, record });
-      else results.explainIfUnexercised(check, verdict.kind, verdict.why);
+      else results.explainIfUnexercised(check, verdict);
     }
   }
   return violations;

@@ -58,6 +58,7 @@ export interface RunOptions {
 
 export interface FuzzOptions extends RunOptions {
   time?: number;
+  stubbed?: boolean;
 }
 
 const DEFAULTS = {
@@ -153,6 +154,7 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
     debug: options.debug ?? false,
     rateLimit: options.rateLimit ?? Infinity,
     idleMs: inMs(options.idle),
+    stubbed: options.stubbed ?? false,
     llmJudge: options.llmJudge ?? false,
     keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,
   };

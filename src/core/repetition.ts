@@ -1,5 +1,5 @@
 import { describeOwnError, Incomplete, messageOf, UsageError } from "../system/errors.js";
-import type { CheckInfo } from "./check.js";
+import { blocked, type CheckInfo, skip, type Untested } from "./check.js";
 import type { Context } from "./context.js";
 import { ResultStore, type Outcome } from "./result-store.js";
 import type { RoleRunner, Roles } from "./role.js";
@@ -26,7 +26,7 @@ export async function playRepetition({ roles, checks, cases, ...shared }: Repeti
   const context: Context = { ...emptyTally(), ...shared, results };
   const runner = await roles[settings.role].runner(context);
   let cutShort: string | undefined;
-  let unplayed: Pick<Outcome, "status" | "why"> | undefined;
+  let unplayed: Untested | undefined;
   try {
     signal.throwIfAborted();
     await runner.prepare();
@@ -38,12 +38,12 @@ export async function playRepetition({ roles, checks, cases, ...shared }: Repeti
     const isOurs = !signal.aborted && !(error instanceof Incomplete);
     cutShort = isOurs ? describeOwnError(error, settings.debug) : messageOf(error);
     if (signal.aborted) cutShort = signal.reason instanceof Incomplete ? signal.reason.message : INTERRUPTED;
-    unplayed = { status: isOurs ? "error" : "blocked", why: "The run ended before this check was played." };
+    unplayed = { kind: isOurs ? "error" : "blocked", why: "The run ended before this check was played." };
   } finally {
     await runner.close();
   }
   // Generated and saved cases promise no coverage, so those runs answer only for the checks that they reached.
-  if (settings.mode !== "suite") unplayed ??= { status: "skip", why: "No case of this run put the rule to the test." };
+  if (settings.mode !== "suite") unplayed ??= skip("No case of this run put the rule to the test.");
   return { ...context, cutShort, outcomeOf: (check) => results.outcome(check, unplayed) };
 }
 
@@ -76,8 +76,7 @@ async function replayAll(
     if (check)
       context.results.explainIfUnexercised(
         check,
-        whyNot ? "skip" : "blocked",
-        whyNot ?? "Its case no longer puts the rule to the test.",
+        whyNot ? skip(whyNot) : blocked("Its case no longer puts the rule to the test."),
       );
     if (whyNot !== undefined) refusals.push(`The case for ${saved.check} was not played: ${whyNot}`);
   }

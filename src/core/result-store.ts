@@ -1,6 +1,6 @@
 import type { Transport } from "../protocol/roles.js";
 import type { CheckResult, Failure } from "../report/schema.js";
-import type { CheckInfo, Violation } from "./check.js";
+import { blocked, type CheckInfo, type Untested, type Violation } from "./check.js";
 
 export interface Finding {
   owner: CheckInfo;
@@ -18,9 +18,8 @@ export interface Finding {
   scripted: boolean;
 }
 
-export interface Outcome {
+export interface Outcome extends Omit<Untested, "kind"> {
   status: CheckResult["status"];
-  why: string;
   exercised: number;
   findings: Finding[];
 }
@@ -28,11 +27,11 @@ export interface Outcome {
 interface Entry {
   exercised: number;
   findings: Finding[];
-  fixed?: { status: "skip" | "blocked" | "error"; why: string };
-  unexercised?: { status: "skip" | "blocked"; why: string };
+  fixed?: Untested;
+  unexercised?: Untested;
 }
 
-const NEVER_EXERCISED = { status: "blocked", why: "Nothing put this rule to the test." } as const;
+const NEVER_EXERCISED = blocked("Nothing put this rule to the test.");
 
 /** The evidence of one run, check by check. Checks that were not selected are tracked too, to explain the others. */
 export class ResultStore {
@@ -50,7 +49,7 @@ export class ResultStore {
   }
 
   isSkipped(check: CheckInfo): boolean {
-    return this.entry(check).fixed?.status === "skip";
+    return this.entry(check).fixed?.kind === "skip";
   }
 
   hasFailed(check: CheckInfo): boolean {
@@ -78,22 +77,22 @@ export class ResultStore {
   }
 
   /** The check does not apply, or one of its own cases could not be played. Only a failure overrides this. */
-  setStatus(check: CheckInfo, status: "skip" | "blocked" | "error", why: string): void {
-    this.entry(check).fixed ??= { status, why };
+  setStatus(check: CheckInfo, untested: Untested): void {
+    this.entry(check).fixed ??= untested;
   }
 
   /** The status to give if nothing ever exercises the check. */
-  explainIfUnexercised(check: CheckInfo, status: "skip" | "blocked", why: string): void {
-    this.entry(check).unexercised ??= { status, why };
+  explainIfUnexercised(check: CheckInfo, untested: Untested): void {
+    this.entry(check).unexercised ??= untested;
   }
 
   /** `unplayed` is the status of a check about which nothing at all is known. */
-  outcome(check: CheckInfo, unplayed: Pick<Outcome, "status" | "why"> = NEVER_EXERCISED): Outcome {
+  outcome(check: CheckInfo, unplayed = NEVER_EXERCISED): Outcome {
     const { exercised, findings, fixed, unexercised } = this.entry(check);
     if (findings.length > 0) return { status: "fail", why: "", exercised: exercised + findings.length, findings };
-    const passed = exercised > 0 ? ({ status: "pass", why: "ok" } as const) : undefined;
-    const verdict = fixed ?? passed ?? unexercised ?? unplayed;
-    return { ...verdict, exercised, findings };
+    const passed = exercised > 0 ? ({ kind: "pass", why: "ok" } as const) : undefined;
+    const { kind: status, ...rest } = fixed ?? passed ?? unexercised ?? unplayed;
+    return { status, ...rest, exercised, findings };
   }
 
   private entry({ id }: CheckInfo): Entry {

@@ -69,10 +69,10 @@ export class Triage<Case, Recorded> {
 
   private sameFinding(owner: Check<Recorded>, { rule, violation }: RuleViolation<Recorded>): Finding | undefined {
     const findings = this.context.results.findingsOf(owner);
-    return findings.find((finding) =>
-      violation.symptom === undefined
-        ? finding.rule === rule && finding.violation.signature === violation.signature
-        : finding.violation.symptom === violation.symptom,
+    return findings.find(
+      (finding) =>
+        finding.violation.cause === violation.cause &&
+        (violation.cause === "abort" || (finding.rule === rule && finding.violation.detail === violation.detail)),
     );
   }
 

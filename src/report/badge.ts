@@ -2,7 +2,7 @@ import { makeBadge } from "badge-maker";
 import { parseVersion } from "../protocol/version.js";
 import { printableJson } from "./json.js";
 import type { Report } from "./schema.js";
-import { gradeWord } from "./standing.js";
+import { gradeWord } from "./summary.js";
 
 const COLOURS = {
   hardened: "brightgreen",

@@ -1,5 +1,5 @@
 import type { Report } from "./schema.js";
-import { counted } from "./standing.js";
+import { counted } from "./summary.js";
 
 type Evidence = NonNullable<Report["evidence"]>;
 type Fact = [name: string, value: string];

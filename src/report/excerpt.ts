@@ -1,6 +1,6 @@
 import { culpritOf, type Exchange, exchangesOf, isHttpNote, isMarked } from "./exchanges.js";
 import type { AgentRecordView, Failure, RuntimeRecordView } from "./schema.js";
-import { counted } from "./standing.js";
+import { counted } from "./summary.js";
 import { errorLines, lastWords } from "./stderr.js";
 
 /** One labelled line of an explanation. Its text is raw: each format escapes it in its own way. */

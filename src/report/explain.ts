@@ -2,7 +2,7 @@ import { culpritOf } from "./exchanges.js";
 import { aftermath, excerpt, type Row } from "./excerpt.js";
 import { distinctFailures, type Problem, sharedFix } from "./problems.js";
 import type { CheckResult, Failure } from "./schema.js";
-import { counted, flakyLine, SHOWN } from "./standing.js";
+import { counted, flakyLine, SHOWN } from "./summary.js";
 import type { Symptom } from "./symptom.js";
 import { clip, inert, visible } from "./visible.js";
 

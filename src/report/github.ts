@@ -1,7 +1,7 @@
 import { explainProblem, plainText } from "./explain.js";
 import { problemsOf, titleOf } from "./problems.js";
 import type { Report } from "./schema.js";
-import { runProblems } from "./standing.js";
+import { runProblems } from "./summary.js";
 import { clip, inert, visible, visibleLines } from "./visible.js";
 
 /** The runner cuts a message at 4,096 characters. */

@@ -2,7 +2,7 @@ import { abridged } from "./abridge.js";
 import { explain, plainText } from "./explain.js";
 import { lines, markup, type Markup } from "./markup.js";
 import type { CheckResult, Report } from "./schema.js";
-import { knownLine, nameOf, runProblems, standingOf } from "./standing.js";
+import { knownLine, nameOf, runProblems, effectOf } from "./summary.js";
 import { visibleLines } from "./visible.js";
 
 interface TestCase {
@@ -49,7 +49,7 @@ function caseFor(check: CheckResult, report: Report): TestCase {
     message: prefix + message,
     details: () => plainText(abridged({ ...report, checks: [check] }).checks.flatMap(explain)),
   });
-  switch (standingOf(check, report)) {
+  switch (effectOf(check, report)) {
     case "pass":
       return { id };
     case "skip":

@@ -16,7 +16,7 @@ import {
   STATUSES,
   subjectLine,
   unjudgedGroups,
-} from "./standing.js";
+} from "./summary.js";
 import { TIERS } from "./tiers.js";
 import { clip } from "./visible.js";
 

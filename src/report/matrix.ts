@@ -2,7 +2,7 @@ import { ROLES } from "../protocol/roles.js";
 import { overheadLine } from "./evidence.js";
 import { code, table, text } from "./markdown-text.js";
 import type { CheckResult, Report } from "./schema.js";
-import { gradeWord, nameOf } from "./standing.js";
+import { gradeWord, nameOf } from "./summary.js";
 
 /** The reports of one role, side by side. Agents and runtimes share no check, so each role has its own. */
 export interface Matrix {

@@ -1,6 +1,6 @@
 import { distinctFailures, type Problem, problemsOf, sharedFix } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
-import { counted, failedAs, gradeWord, isGrade } from "./standing.js";
+import { counted, failedAs, gradeWord, isGrade } from "./summary.js";
 import { TIERS } from "./tiers.js";
 
 /** The list that closes a run. Between them, `steps` and `later` name every check that failed. */

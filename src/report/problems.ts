@@ -1,5 +1,5 @@
 import type { CheckResult, Failure, Report } from "./schema.js";
-import { failedAs, failuresOf } from "./standing.js";
+import { failedAs, failuresOf } from "./summary.js";
 import { exchangeKey, type Symptom, symptomOf } from "./symptom.js";
 import { rank } from "./tiers.js";
 

@@ -60,6 +60,10 @@ const runtimeRecord = z.object({
 const failure = z.object({
   expected: z.string(),
   actual: z.string(),
+  cause: z.string().optional().describe("How the rule was broken, such as `crash`, `no-reply` or `wrong-code`."),
+  detail: z.string().optional().describe("What sets it apart within its cause: an error code, a member, a reason."),
+  fault: z.string().optional().describe("For a runtime: the name of the fault that it met."),
+  seen: z.object({ times: count, of: count }).optional().describe("In how many of how many tries it showed."),
   where: z.string().optional().describe("The scenario and step of a manifest or a recording at which it showed."),
   broke: z
     .object({ id: z.string(), rule, fix: z.string() })
@@ -86,6 +90,9 @@ const checkResult = z.object({
   rule,
   fix: z.string(),
   exercised: count.describe("How often the rule was put to the test."),
+  feature: z.string().optional().describe("The optional feature that the check needs of the target."),
+  unsupported: z.literal(true).optional().describe("It was skipped because the target lacks that feature."),
+  option: z.string().optional().describe("It was skipped, and this option would test it."),
   ...failure.partial().shape,
   more: z.array(failure).optional().describe("Further, different failures of this check."),
   known: z.object({ reason: z.string(), flaky: z.boolean() }).optional().describe("Its entry in the baseline."),
@@ -119,6 +126,11 @@ export const reportSchema = z
     started_at: z.string(),
     duration_ms: z.number(),
     cost: z.object({ launches: count, steps: count, messages: count }),
+    set_aside: count.optional().describe("Doubts about time that did not hold up when the case was played again."),
+    held_back: z
+      .array(z.string())
+      .optional()
+      .describe("What a default limit kept from being sent, and how to lift it."),
     warnings: z.array(z.string()),
     coverage: z
       .object({ cases: z.record(z.string(), count), messages: z.record(z.string(), count) })

@@ -1,7 +1,7 @@
 import { fixesFor, ruleLine } from "./explain.js";
 import { printableJson } from "./json.js";
 import type { CheckResult, Report } from "./schema.js";
-import { costLine, failuresOf, flakyLine, gradeLine, knownLine, runProblems, SHOWN, standingOf } from "./standing.js";
+import { costLine, failuresOf, flakyLine, gradeLine, knownLine, runProblems, SHOWN, effectOf } from "./summary.js";
 import { clip, visible } from "./visible.js";
 
 const MAX_TITLE = 300;
@@ -29,12 +29,12 @@ export function* renderTap(report: Report): Generator<string> {
 
 function pointFor(check: CheckResult, report: Report): Point {
   const title = `${check.id}: ${check.rule.text}`;
-  const standing = standingOf(check, report);
-  if (standing === "pass") return { ok: true, title };
-  if (standing === "skip") return { ok: true, title, directive: `SKIP ${check.message}` };
+  const effect = effectOf(check, report);
+  if (effect === "pass") return { ok: true, title };
+  if (effect === "skip") return { ok: true, title, directive: `SKIP ${check.message}` };
   const point = { ok: false, title, details: detailsOf(check) };
-  if (standing === "known") return { ...point, directive: `TODO known failure: ${knownLine(check) ?? ""}` };
-  if (standing === "warning") return { ...point, directive: `TODO ${check.tier} is not required` };
+  if (effect === "known") return { ...point, directive: `TODO known failure: ${knownLine(check) ?? ""}` };
+  if (effect === "warning") return { ...point, directive: `TODO ${check.tier} is not required` };
   return point;
 }
 

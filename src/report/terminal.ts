@@ -15,7 +15,7 @@ import {
   nameOf,
   subjectLine,
   unjudgedGroups,
-} from "./standing.js";
+} from "./summary.js";
 import { clip, inert, visible, visibleLines } from "./visible.js";
 
 const STYLES = { bold: "1", dim: "2", red: "1;31", green: "1;32", yellow: "1;33", mark: "4;31" };

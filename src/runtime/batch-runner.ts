@@ -11,7 +11,7 @@ import { type Plan, specsOf } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
 import type { Launcher } from "./launch/launcher.js";
 import { partOf } from "./record/observe.js";
-import { neverBegan, wasEscaped } from "./record/progress.js";
+import { neverBegan, waitedPastTimeout } from "./record/progress.js";
 import { callsOf, lastPlayed, type RuntimeRecord } from "./record/record.js";
 
 /** More cases than this that timed out unexpectedly are played again side by side, not one after another. */
@@ -153,7 +153,7 @@ function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
 }
 
 function wasHeldUp(record: RuntimeRecord): boolean {
-  return callsOf(record).some((call) => wasEscaped(call, record));
+  return callsOf(record).some((call) => waitedPastTimeout(call, record));
 }
 
 function wasCutShort(record: RuntimeRecord): boolean {

@@ -1,3 +1,4 @@
+import { blocked, skip } from "../core/check.js";
 import type { Context } from "../core/context.js";
 import type { BatchRunner, BatchOptions } from "./batch-runner.js";
 import { type Case, casesOf, isPlain, batched } from "./batching.js";
@@ -20,7 +21,7 @@ export async function runScripted(
   const whyNot = (plan: Plan) => whyUnplayable(plan, launcher.traits, settings);
   for (const check of checks) {
     const [why] = check.cases.map(whyNot);
-    if (why && check.cases.every(whyNot)) results.setStatus(check, "skip", why);
+    if (why && check.cases.every(whyNot)) results.setStatus(check, skip(why));
   }
   const cases = casesOf(checks.filter((check) => results.isOpen(check))).filter(({ plan }) => !whyNot(plan));
   const overHttp = cases.some(({ plan }) => plan.transport === "http") && speaksHttp();
@@ -35,7 +36,7 @@ export async function runScripted(
     onUnplayed: (left) => block(left, "--max-steps left no room for all its cases."),
   };
   const block = (left: Case[], why: string, counts: (check: RuntimeCheck) => boolean = () => true) => {
-    for (const check of left.flatMap(({ owners }) => owners).filter(counts)) results.setStatus(check, "blocked", why);
+    for (const check of left.flatMap(({ owners }) => owners).filter(counts)) results.setStatus(check, blocked(why));
   };
   const firstOverHttp = batches.findIndex(([first]) => first?.plan.transport === "http");
   const play = async (batch: Case[], index: number, turn: Promise<unknown>) => {

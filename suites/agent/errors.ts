@@ -113,6 +113,7 @@ export const errorChecks = [
         return [
           {
             kind: "violated",
+            cause: "crash",
             at: excuse.at,
             expected: "a reply to the next request",
             actual: ending?.detail ?? "",

@@ -48,6 +48,7 @@ function crossedSteps(record: AgentRecord): Verdict[] {
     return [
       {
         kind: "violated",
+        cause: "no-reply",
         at: call.exchange.at,
         expected: "a result for its own input",
         actual,
@@ -65,7 +66,9 @@ function endlessResponses({ exchanges, ending }: AgentRecord): Verdict[] {
     if (ending?.cause !== "stalled" || !isKeptAlive(exchange) || !http || http.hasEnded || loss) return [];
     const expected = `a complete response to ${describe(exchange)}`;
     const actual = `HTTP ${http.status} began, and never ended: it needs a Content-Length`;
-    return [{ kind: "violated", at, expected, actual, provisional: ending.provisional, isRulesOwn: true }];
+    return [
+      { kind: "violated", cause: "no-reply", at, expected, actual, provisional: ending.provisional, isRulesOwn: true },
+    ];
   });
 }
 

@@ -33,6 +33,7 @@ export const httpRequestChecks = [
       return [
         {
           kind: "violated",
+          cause: "http-status",
           at: first.at,
           expected: "a result",
           actual: `HTTP ${first.http?.status ?? "error"}, but a result once Origin was added`,
@@ -137,6 +138,7 @@ export const httpRequestChecks = [
         listensWidely
           ? {
               kind: "violated",
+              cause: "http-status",
               at: first.at,
               expected: "the port to be closed on other addresses",
               actual: "it is open on 127.0.0.2 too",

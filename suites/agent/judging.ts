@@ -10,7 +10,7 @@ export { ecp, jsonRpc, must, PRACTICE, REFERENCE, should } from "../../src/core/
 
 export const check = (declaration: AgentCheck): AgentCheck => declaration;
 
-export type Complaint = Omit<Violation, "kind" | "at">;
+export type Complaint = Omit<Violation, "kind" | "at" | "cause"> & { cause?: Violation["cause"] };
 /** True: the rule held. Undefined: this says nothing about it. The last two give the status of a rule that never holds. */
 export type Opinion = Complaint | true | undefined | { skipped: string } | { blocked: string };
 type Test<Thing> = (thing: Thing, record: AgentRecord) => boolean;
@@ -36,7 +36,7 @@ function verdictOf(opinion: NonNullable<Opinion>, { at, calls }: Exchange): Verd
   if ("blocked" in opinion) return blocked(opinion.blocked);
   // A reply that is still on its way may show that this one was for another message.
   const isAmbiguous = calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
-  return { kind: "violated", at, ...opinion, ...(isAmbiguous && { provisional: true }) };
+  return { kind: "violated", at, cause: "bad-member", ...opinion, ...(isAmbiguous && { provisional: true }) };
 }
 
 export const eachExchange = judgeOf<Exchange>(
@@ -95,7 +95,7 @@ export function missing(call: Call, expected: string): Opinion {
   const { provisional, detail } = loss;
   const junk = exchange.http ? undefined : exchange.frames.find(({ answers }) => answers.length === 0);
   const actual = junk ? `no JSON-RPC reply, only this on stdout: ${shorten(junk.text)}` : detail;
-  return { expected, actual, ...httpError(exchange), provisional, signature: "no reply", isSilence: true };
+  return { expected, actual, ...httpError(exchange), provisional, cause: "no-reply" };
 }
 
 /** For a reply that only a `hardened` rule asks for, so that nobody waited long for it. */
@@ -129,7 +129,7 @@ export function repliesWithError(...codes: number[]): Assess<Call> {
     const what = call.exchange.message.isBatch ? "an item of the batch" : describe(call.exchange);
     const expected = `error ${codes.join(" or ")} for ${what}`;
     if (!reply) return missing(call, expected);
-    return reply.members && { expected, ...outcome(reply), signature: reply.isError ? "another error" : "a result" };
+    return reply.members && { expected, ...outcome(reply), cause: reply.isError ? "wrong-code" : "unexpected-result" };
   };
 }
 
@@ -174,6 +174,6 @@ export function fitsSchema(schema: SchemaName, paths: RegExp): (reply: Reply) =>
     const { path, expected, actual } = problem;
     const offending = memberIn(reply, path.split("/").findLast((name) => /\D/.test(name)) ?? "result");
     const member = `result${path.replace(/\/\d+/g, "[]").replaceAll("/", ".")}`;
-    return { expected: `${member} ${expected}`, actual: `${member} is ${actual}`, offending, signature: member };
+    return { expected: `${member} ${expected}`, actual: `${member} is ${actual}`, offending, detail: member };
   };
 }

@@ -56,7 +56,7 @@ export const replyChecks = [
       const expected = () => `a reply to ${describe(exchange)}`;
       if (loss?.cause === "stalled") {
         const advice = transport === "stdio" ? ON_STDIO : undefined;
-        return { expected: expected(), actual: loss.detail, provisional: loss.provisional, signature: "stall", advice };
+        return { expected: expected(), actual: loss.detail, provisional: loss.provisional, cause: "no-reply", advice };
       }
       const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
       if (open) return missing(open, expected());
@@ -71,7 +71,8 @@ export const replyChecks = [
     judge: eachExchange(always, (exchange, { transport }) => {
       const { at, loss, calls, before } = exchange;
       const advice = transport === "stdio" && at === 0 && calls[0]?.method === INITIALIZE ? AT_START : undefined;
-      if (loss?.cause === "died") return { expected: `a reply to ${describe(exchange)}`, actual: loss.detail, advice };
+      if (loss?.cause === "died")
+        return { expected: `a reply to ${describe(exchange)}`, actual: loss.detail, cause: "crash", advice };
       return (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined;
     }),
   }),

@@ -60,7 +60,7 @@ export const stateChecks = [
 ];
 
 function violated({ call }: Reply, complaint: Complaint): Verdict {
-  return { kind: "violated", at: call.exchange.at, ...complaint };
+  return { kind: "violated", cause: "kept-state", at: call.exchange.at, ...complaint };
 }
 
 function hasPlanted({ exchanges }: AgentRecord): boolean {

@@ -25,7 +25,7 @@ export const auditSumChecks = [
     fix: "Build each entry from the step's own record.",
     judge: (audit, run) => {
       const entries = entriesIn(audit, run);
-      const owed = stepsOf(run).filter(({ standing }) => standing !== "open").length;
+      const owed = stepsOf(run).filter(({ situation }) => situation !== "open").length;
       return [
         demand(entries.length >= owed, WHOLE_RUN, `${owed} steps are listed`, `${entries.length} are`),
         ...entries.map(([step, { index, input = step.input, tool_calls }, place]) => {

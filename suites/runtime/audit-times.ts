@@ -88,7 +88,7 @@ export const auditTimeChecks = [
     judge: (audit, run, { launch }) => {
       const entries = entriesIn(audit, run);
       const skipped = entries
-        .filter(([step]) => step.standing === "after-failure" && !wasSent(step))
+        .filter(([step]) => step.situation === "after-failure" && !wasSent(step))
         .map(([, entry]) => Number(entry.duration_ms));
       // A runtime may time even these, and be kept off the processor during one.
       const quickest = skipped.length < 2 ? 0 : Math.min(...skipped);

@@ -20,7 +20,7 @@ const CASES = [
   withBudget(stdio(OUTLASTING, [passing], [ungraded])),
 ];
 
-const overBudget = (record: RuntimeRecord) => stepsOf(record).filter(({ standing }) => standing === "over-budget");
+const overBudget = (record: RuntimeRecord) => stepsOf(record).filter(({ situation }) => situation === "over-budget");
 
 /** The last reply that the runtime had read before it sent the step: in its scenario, or for a first step in any. */
 function replyBefore(step: Step, { all }: RuntimeRecord): number {
@@ -89,7 +89,7 @@ export const budgetChecks = [
     rule: should(REFERENCE, "Once the run's budget is spent, no further agent is initialized."),
     fix: "Look at the deadline before starting a scenario's agent, not only before its steps.",
     judge: ofRun(({ scenarios }, { received }) => {
-      const unrun = scenarios.filter(({ steps: [first] }) => first?.standing === "over-budget" && !wasSent(first));
+      const unrun = scenarios.filter(({ steps: [first] }) => first?.situation === "over-budget" && !wasSent(first));
       const lastStep = received.findLastIndex(isStep);
       // The budget may run out while one agent starts, or before any step while several do.
       const late = received.slice(lastStep + 1).filter(isInitialize).length;

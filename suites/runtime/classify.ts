@@ -3,14 +3,14 @@ import { holdMs } from "../../fault-agents/actions.js";
 import { catalogue } from "../../fault-agents/catalogue/index.js";
 import type { Fault } from "../../fault-agents/fault.js";
 import { faultOf } from "../../fault-agents/reply-spec.js";
-import { held, skip, type Verdict } from "../../src/core/check.js";
+import { held, skip, type Verdict, type Violation } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import type { Tier } from "../../src/report/tiers.js";
 import { both, startingWith, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { carriesResult, expectedFor, stalls } from "../../src/runtime/case/model.js";
 import { specsOf, type Plan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
-import { wasEscaped } from "../../src/runtime/record/progress.js";
+import { waitedPastTimeout } from "../../src/runtime/record/progress.js";
 import { type Call, callsOf, lastPlayed, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
 import { abort, check, type Declaration, nameOf, NO_REASONS, violated } from "./define.js";
 
@@ -56,13 +56,15 @@ export function classify(call: Call, record: RuntimeRecord): Verdict[] {
   if (expects?.negotiated && record.legacy)
     return [skip("The runtime offers no protocol version, so it negotiates none.")];
   const expected = `${nameOf(call)}${storyOf(call)} is recorded as ${allowed.join(" or ")}`;
-  const broken = (signature: string, actual: string) => [{ ...violated(call, expected, actual), signature }];
+  const broken = (detail: string, actual: string): Violation[] => [
+    { ...violated(call, expected, actual), cause: "wrong-reason", detail },
+  ];
 
-  if (wasEscaped(call, record)) {
+  if (waitedPastTimeout(call, record)) {
     const [timeout, hold] = [record.launch.timeoutMs, holdMs(record.launch.timeoutMs)].map((ms) => ms / 1000);
     const outcome = record.aborted ?? `it then recorded ${reason ?? "nothing"}`;
     const actual = `with a timeout of ${timeout ?? 0} s, the runtime was still waiting after ${hold ?? 0} s; ${outcome}`;
-    return [{ ...violated(call, `${expected}, and the run moves on in time`, actual), signature: "escaped" }];
+    return [{ ...violated(call, `${expected}, and the run moves on in time`, actual), cause: "not-in-time" }];
   }
   if (record.aborted) {
     const isLast = record.launch.plan.unreachable || lastPlayed(record, (other) => !!other.expects) === call;

@@ -63,12 +63,19 @@ export const anyStep =
     steps.some(test);
 
 export function violated(where: { at: number; key?: string }, expected: string, actual: string): Violation {
-  return { kind: "violated", at: where.at, offending: where.key, expected, actual: shorten(actual, 600) };
+  return {
+    kind: "violated",
+    at: where.at,
+    offending: where.key,
+    cause: "bad-member",
+    expected,
+    actual: shorten(actual, 600),
+  };
 }
 
 /** An abort is put down to the last fault that was played, which shrinking may then show to be innocent. */
 export function abort(where: { at: number; key?: string }, expected: string, how: string): Violation {
-  return { ...violated(where, expected, how), signature: "aborted", symptom: "abort" };
+  return { ...violated(where, expected, how), cause: "abort" };
 }
 
 /** Held if `ok`. */

@@ -38,7 +38,8 @@ const EVERY_POSITION = [
   HANG,
 ];
 
-const afterFailure = (record: RuntimeRecord) => stepsOf(record).filter(({ standing }) => standing === "after-failure");
+const afterFailure = (record: RuntimeRecord) =>
+  stepsOf(record).filter(({ situation }) => situation === "after-failure");
 
 /** Judges whether a scenario was given the process of an earlier one, of those that `counts` takes. */
 export function agentReuse(counts: (earlier: Scenario) => boolean) {
@@ -97,7 +98,7 @@ export const degradeChecks = [
     fix: 'Give a step that was sent and gave no result the status "failed".',
     judge: (record) =>
       stepsOf(record).flatMap((step) => {
-        if (record.aborted || step.standing !== "due" || !wasSent(step) || !gaveNoResult(step)) return [];
+        if (record.aborted || step.situation !== "due" || !wasSent(step) || !gaveNoResult(step)) return [];
         if (!step.allowed.includes(step.reason ?? "")) return record.givesReasons ? [] : [NO_REASONS];
         // A record with an exit_reason and no status has said all that the specification names.
         const { status = "failed" } = step.outcome ?? {};
@@ -165,7 +166,7 @@ export const degradeChecks = [
     tier: "core",
     rule: must(ecp("6"), "A step that fails adds at least one failed check, even if it has no graders."),
     fix: "Add a failed check of your own to a step that gives no result, and do not run its graders on empty text.",
-    judge: addsFailedCheck(({ standing }) => standing === "due"),
+    judge: addsFailedCheck(({ situation }) => situation === "due"),
     alone: "by-totals",
     cases: [
       ...PLAIN_FAULTS.flatMap((fault) => [stdio([fault]), stdio([{ ...fault, graders: [lacks("anything")] }])]),
@@ -177,7 +178,7 @@ export const degradeChecks = [
     tier: "core",
     rule: must(ecp("6"), "A step that is never sent adds at least one failed check too."),
     fix: "Add a failed check to each skipped step, so that a degraded run cannot read as a high pass rate.",
-    judge: addsFailedCheck(({ standing }) => standing !== "due"),
+    judge: addsFailedCheck(({ situation }) => situation !== "due"),
     alone: "by-totals",
     cases: [
       stdio([faulty("error-reply"), ungraded, { graders: [lacks("anything")] }, passing]),
@@ -191,7 +192,7 @@ export const degradeChecks = [
     fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
     judge: (record) =>
       stepsOf(record).flatMap((step) => {
-        if (record.aborted || step.standing !== "unstarted") return [];
+        if (record.aborted || step.situation !== "unstarted") return [];
         if (!record.givesReasons) return [NO_REASONS];
         const isOk = step.reason === "ok" || step.outcome?.status === "ok";
         return [demand(!isOk, step, `step ${step.key}, which was never sent, is not recorded as ok`, "it is")];

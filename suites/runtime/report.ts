@@ -11,8 +11,8 @@ import { check, demand, NO_REASONS, ofRun, WHOLE_RUN } from "./define.js";
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
 function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
-  const calls = [...(handshake?.expects ? [handshake] : []), ...steps.filter(({ standing }) => standing === "due")];
-  const isOpen = steps.some(({ standing }) => standing === "open" || standing === "over-budget");
+  const calls = [...(handshake?.expects ? [handshake] : []), ...steps.filter(({ situation }) => situation === "due")];
+  const isOpen = steps.some(({ situation }) => situation === "open" || situation === "over-budget");
   if (isOpen || steps.at(-1)?.expects?.next || calls.some(({ allowed, reason }) => !allowed.includes(reason ?? "")))
     return undefined;
   return calls.flatMap(({ reason = "ok" }) => (reason === "ok" ? [] : [reason]));
@@ -123,7 +123,7 @@ export const reportChecks = [
         if (reason === undefined) return [skip("The runtime gives scenarios no exit_reason of their own.")];
         const [due = "ok"] = failures;
         // A failure at initialize may be recorded on the first step alone.
-        const isUnstarted = scenario.steps[0]?.standing === "unstarted";
+        const isUnstarted = scenario.steps[0]?.situation === "unstarted";
         const isRight = isUnstarted ? reason !== "ok" : reason === due;
         const actual = `its exit_reason is ${preview(reason)} and its status ${preview(status)}`;
         const expected = `scenario ${scenario.at + 1} has the exit_reason ${due} and ${due === "ok" ? "has not" : "has"} failed`;

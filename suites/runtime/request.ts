@@ -145,7 +145,7 @@ export const requestChecks = [
         steps.flatMap((step, index) => {
           const [request, again] = step.received;
           const before = steps[index - 1];
-          if (!request || step.standing !== "due" || step.expects || before?.expects) return [];
+          if (!request || step.situation !== "due" || step.expects || before?.expects) return [];
           if (again && step.reason !== "timeout")
             return [violated(step, `step ${step.key} is sent once`, "it was sent again")];
           const isInTurn = !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;

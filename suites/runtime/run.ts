@@ -95,7 +95,7 @@ export const runChecks = [
     fix: "Start the agent before the scenario's first step, and keep it until after the last.",
     judge: ({ scenarios, launch }) =>
       scenarios.flatMap(({ steps }) => {
-        const [first, ...later] = steps.filter((step) => step.standing === "due" && wasSent(step));
+        const [first, ...later] = steps.filter((step) => step.situation === "due" && wasSent(step));
         if (launch.plan.transport !== "stdio" || !first) return [];
         return later.map((step) => {
           const isSame = step.received[0]?.agent === first.received[0]?.agent;

@@ -41,7 +41,7 @@ t.test("an error is held to its code", async (t) => {
     verdicts.map(({ kind }) => kind),
     ["held", "violated", "violated"],
   );
-  t.not(verdicts[1].signature, verdicts[2].signature);
+  t.not(verdicts[1].cause, verdicts[2].cause);
 });
 
 t.test("a trigger counts as survived only if it was answered", async (t) => {

@@ -3,7 +3,7 @@ import { abridged } from "../../src/report/abridge.js";
 import { nextSteps } from "../../src/report/next-steps.js";
 import { distinctFailures, problemsOf } from "../../src/report/problems.js";
 import { render } from "../../src/report/render.js";
-import { gradeLine } from "../../src/report/standing.js";
+import { gradeLine } from "../../src/report/summary.js";
 import {
   answered,
   check,

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { CheckInfo } from "../../core/check.js";
+import { skip, type CheckInfo } from "../../core/check.js";
 import type { Context } from "../../core/context.js";
 import type { Finding } from "../../core/result-store.js";
 import type { RoleRunner } from "../../core/role.js";
@@ -52,7 +52,7 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
   for (const warning of remarks.warnings) warnings.add(warning);
   const unexercised = analysis.checks.filter((check) => results.outcome(check).status === "blocked");
   for (const check of unexercised)
-    results.setStatus(check, "skip", "Nothing in the recordings put the rule to the test.");
+    results.setStatus(check, skip("Nothing in the recordings put the rule to the test."));
   if (remarks.whyIncomplete !== undefined) throw new Incomplete(remarks.whyIncomplete);
   if (files.length === 0) throw new Incomplete(`${settings.target} holds no recordings (*.jsonl).`);
   if (!analysis.checks.some((check) => results.exercised(check) > 0) && !results.hasFailures)
@@ -67,7 +67,10 @@ export function report(
 ): void {
   const { owner, rule, violation } = found;
   const known = results.findingsOf(owner);
-  const isKnown = known.some((other) => other.rule === rule && other.violation.signature === violation.signature);
+  const isKnown = known.some(
+    (other) =>
+      other.rule === rule && other.violation.cause === violation.cause && other.violation.detail === violation.detail,
+  );
   if (isKnown || known.length >= FAILURES_PER_CHECK) return;
   results.fail({ owner, rule, violation, shown: "unconfirmed", ...describe() });
   const { expected, actual } = violation;

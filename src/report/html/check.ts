@@ -2,13 +2,13 @@ import { fixesFor } from "../explain.js";
 import { lines, markup, type Markup } from "../markup.js";
 import { distinctFailures } from "../problems.js";
 import type { CheckResult, Failure, Report } from "../schema.js";
-import { counted, flakyLine, knownLine, SHOWN, standingOf } from "../standing.js";
+import { counted, flakyLine, knownLine, SHOWN, effectOf } from "../summary.js";
 import { clip, visibleLines } from "../visible.js";
 import { anchor, copyable, pill, terms } from "./page.js";
 import { recordView } from "./record.js";
 
 export function toneOf(check: CheckResult, report: Report): string {
-  return check.status === "fail" ? standingOf(check, report) : check.status;
+  return check.status === "fail" ? effectOf(check, report) : check.status;
 }
 
 export function checkView(check: CheckResult, report: Report, open: boolean): Markup {

@@ -1,7 +1,7 @@
 import { allowedLine } from "../excerpt.js";
 import { markup, type Markup } from "../markup.js";
 import type { CheckResult, Report } from "../schema.js";
-import { failuresOf } from "../standing.js";
+import { failuresOf } from "../summary.js";
 import { clip } from "../visible.js";
 import { linkTo, pill, terms } from "./page.js";
 

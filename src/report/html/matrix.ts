@@ -2,7 +2,7 @@ import { overheadLine } from "../evidence.js";
 import { markup, type Markup } from "../markup.js";
 import { matricesOf, type Matrix } from "../matrix.js";
 import type { CheckResult, Report } from "../schema.js";
-import { gradeWord, provenance, STATUSES } from "../standing.js";
+import { gradeWord, provenance, STATUSES } from "../summary.js";
 import { clip } from "../visible.js";
 import { filters } from "./filters.js";
 import { anchor, gradeTone, page, pill, terms } from "./page.js";

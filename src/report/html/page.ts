@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { markup, Markup, type Content } from "../markup.js";
 import type { Report } from "../schema.js";
-import { gradeWord, isGrade } from "../standing.js";
+import { gradeWord, isGrade } from "../summary.js";
 import { SCRIPT } from "./script.js";
 import { STYLE } from "./style.js";
 

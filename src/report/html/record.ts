@@ -1,7 +1,7 @@
 import { allowedLine, isMisrecorded, splitAtMark } from "../excerpt.js";
 import { lines, markup, type Markup } from "../markup.js";
 import type { AgentRecordView, Failure, RuntimeRecordView } from "../schema.js";
-import { counted } from "../standing.js";
+import { counted } from "../summary.js";
 import { clip, visibleLines } from "../visible.js";
 import { pill, terms } from "./page.js";
 

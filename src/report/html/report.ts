@@ -3,7 +3,7 @@ import { lines, markup, type Content, type Markup } from "../markup.js";
 import { nextSteps } from "../next-steps.js";
 import { byTier, type Problem, problemsOf, sharedFix, titleOf } from "../problems.js";
 import type { CheckResult, Report } from "../schema.js";
-import { costLine, failedAs, gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../standing.js";
+import { costLine, failedAs, gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../summary.js";
 import { TIERS, type Tier } from "../tiers.js";
 import { visibleLines } from "../visible.js";
 import { checkView, toneOf } from "./check.js";

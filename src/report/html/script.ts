@@ -1,5 +1,5 @@
 import { kindOf } from "../diff.js";
-import { STATUSES } from "../standing.js";
+import { STATUSES } from "../summary.js";
 
 /** What `diff` makes of each pair of statuses, so that the matrix agrees with it. */
 const CHANGES = Object.fromEntries(

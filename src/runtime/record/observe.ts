@@ -31,7 +31,7 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
     const { outcome, sentAStep } = openings[at] ?? {};
     const handshake = handshakes[at];
     const neverBegun = mayEndRun && !sentAStep && handshake?.received.length === 0;
-    const first = neverBegun ? "open" : standingAfter(handshake, !!sentAStep);
+    const first = neverBegun ? "open" : situationAfter(handshake, !!sentAStep);
     const steps = walk(launch, scenario, at, first, byKey, outcome);
     const record = { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome };
     return { ...record, doubt: doubtAbout(launch, record, received) };
@@ -64,7 +64,7 @@ function abortOf({ exit, report, startedAt, endedAt }: Launch): string | undefin
   return report.value ? undefined : `the runtime ${exit.description}, and its report ${report.problem}`;
 }
 
-function standingAfter(handshake: Call | undefined, sentAStep: boolean): Step["standing"] {
+function situationAfter(handshake: Call | undefined, sentAStep: boolean): Step["situation"] {
   if (!handshake) return "due";
   if (sentAStep) return handshake.allowed.includes("ok") ? "due" : "open";
   if (handshake.expects) return handshake.allowed.some((outcome) => outcome !== "ok") ? "unstarted" : "open";
@@ -75,13 +75,13 @@ function walk(
   launch: Launch,
   scenario: ScenarioPlan,
   at: number,
-  first: Step["standing"],
+  first: Step["situation"],
   byKey: Map<string | undefined, Received[]>,
   recorded: ScenarioOutcome | undefined,
 ): Step[] {
   const { plan, budgetMs = Infinity, startedAt, endedAt } = launch;
   const budgetMayBeSpent = endedAt - startedAt >= budgetMs;
-  let standing = first;
+  let situation = first;
   let previous: Step | undefined;
 
   return scenario.steps.map((spec, index) => {
@@ -89,35 +89,35 @@ function walk(
     const [received, outcome] = [byKey.get(key) ?? [], recorded?.steps[index]];
     const reason = outcome?.reason;
     const own = expectedFor(spec, "step");
-    const aftermath = standing === "due" ? previous?.expects?.next : undefined;
+    const aftermath = situation === "due" ? previous?.expects?.next : undefined;
     let allowed: string[] = allowedBy(own, plan.transport);
     if (aftermath) allowed = [...new Set([...aftermath, ...(aftermath.includes("ok") ? allowed : [])])];
 
     // A runtime may cut a call by shortening its timeout to what is left of the budget.
     const wasCut = reason === "max_duration_exceeded" || (reason === "timeout" && !allowed.includes(reason));
     const wasHeldBack = received.length === 0 && !allowed.includes(reason === "ok" ? "" : (reason ?? ""));
-    if (budgetMayBeSpent && standing === "due" && (wasCut || wasHeldBack)) standing = "over-budget";
-    if (standing === "over-budget")
-      allowed = previous?.standing === standing ? OVER_BUDGET : [...OVER_BUDGET, "timeout"];
-    else if (standing === "after-failure") allowed = budgetMayBeSpent ? OVER_BUDGET : ["skipped"];
-    else if (standing !== "due") allowed = [];
+    if (budgetMayBeSpent && situation === "due" && (wasCut || wasHeldBack)) situation = "over-budget";
+    if (situation === "over-budget")
+      allowed = previous?.situation === situation ? OVER_BUDGET : [...OVER_BUDGET, "timeout"];
+    else if (situation === "after-failure") allowed = budgetMayBeSpent ? OVER_BUDGET : ["skipped"];
+    else if (situation !== "due") allowed = [];
 
     const result = resultOf(spec);
-    const isGraded = standing === "due" && !aftermath && received.length > 0 && carriesResult(spec);
+    const isGraded = situation === "due" && !aftermath && received.length > 0 && carriesResult(spec);
     const wasAccepted = allowed.includes("ok") && (reason === undefined ? allowed.length === 1 : reason === "ok");
     const step: Step = {
-      ...{ method: "step", at, key, spec, allowed, received, reason, standing, outcome },
+      ...{ method: "step", at, key, spec, allowed, received, reason, situation, outcome },
       expects: aftermath ? previous?.expects : own,
       inAftermath: aftermath !== undefined,
       input: inputOf(spec, key),
       graded: isGraded && wasAccepted && isObject(result) ? result : undefined,
     };
-    if (standing === "due") standing = standingNext(step, wasAccepted);
+    if (situation === "due") situation = situationNext(step, wasAccepted);
     return (previous = step);
   });
 }
 
-function standingNext({ allowed, reason, received, inAftermath }: Step, wasAccepted: boolean): Step["standing"] {
+function situationNext({ allowed, reason, received, inAftermath }: Step, wasAccepted: boolean): Step["situation"] {
   if (received.length === 0 && !inAftermath) return "open";
   if (wasAccepted) return inAftermath ? "open" : "due";
   const failed = reason === undefined ? !allowed.includes("ok") : reason !== "ok" && allowed.some((o) => o !== "ok");

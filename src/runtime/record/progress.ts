@@ -9,7 +9,7 @@ const STUCK_MS = 4000;
 const GIVING_IN_MS = 250;
 
 /** Whether the runtime did nothing more until the agent, long past the timeout, gave in by itself. */
-export function wasEscaped(call: Call, { launch, received }: RuntimeRecord): boolean {
+export function waitedPastTimeout(call: Call, { launch, received }: RuntimeRecord): boolean {
   if (!stalls(call.spec) || !wasSent(call)) return false;
   const until = (call.received[0]?.at ?? 0) + holdMs(launch.timeoutMs) - GIVING_IN_MS;
   const since = until - launch.timeoutMs - STUCK_MS;
@@ -21,7 +21,7 @@ export function neverBegan(scenario: Scenario, { all }: RuntimeRecord): boolean 
   const [first] = scenario.steps;
   const wasInitialized = scenario.handshake && wasSent(scenario.handshake);
   return (
-    first?.standing === "due" &&
+    first?.situation === "due" &&
     !wasInitialized &&
     !scenario.steps.some(wasSent) &&
     all.slice(0, scenario.at).some(hasFailed)

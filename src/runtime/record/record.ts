@@ -33,7 +33,7 @@ export interface Step extends Call {
    * - `over-budget`: the run's budget cut it or kept it from being sent.
    * - `open`: what came before leaves its fate open.
    */
-  standing: "due" | "unstarted" | "after-failure" | "over-budget" | "open";
+  situation: "due" | "unstarted" | "after-failure" | "over-budget" | "open";
   input: string;
   outcome: StepOutcome | undefined;
   /** The legal result that its graders were given, if that is known. */
@@ -84,12 +84,12 @@ export const stepsOf = ({ scenarios }: { scenarios: Scenario[] }): Step[] => sce
 export const callsOf = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
   scenarios.flatMap(({ handshake, steps }): Call[] => [
     ...(handshake ? [handshake] : []),
-    ...steps.filter(({ standing }) => standing === "due"),
+    ...steps.filter(({ situation }) => situation === "due"),
   ]);
 
 /** Whether the step, by the model and the record together, ended with no result. */
-export function gaveNoResult({ standing, reason, allowed, received }: Step): boolean {
-  if (standing !== "due") return standing !== "open" && reason !== "ok";
+export function gaveNoResult({ situation, reason, allowed, received }: Step): boolean {
+  if (situation !== "due") return situation !== "open" && reason !== "ok";
   return reason === undefined ? received.length > 0 && !allowed.includes("ok") : reason !== "ok";
 }
 

@@ -23,7 +23,7 @@ export function tallyClaimed(step: Step): Tally {
   const checks = step.outcome?.checks;
   if (!checks) return tallyOwed(step);
   // A scenario that never began may carry a failed check of its own.
-  const mostFailed = step.standing === "unstarted" ? Infinity : checks.failed;
+  const mostFailed = step.situation === "unstarted" ? Infinity : checks.failed;
   return { passed: [checks.passed, checks.passed], failed: [checks.failed, mostFailed] };
 }
 

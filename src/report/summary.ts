@@ -2,7 +2,7 @@ import type { CheckResult, Failure, Report } from "./schema.js";
 import { rank } from "./tiers.js";
 
 /** What a check means for the run's exit code. Every format goes by this, so that they all agree. */
-export type Standing =
+export type Effect =
   | "pass"
   | "skip"
   | "failure" // fails the run
@@ -10,7 +10,7 @@ export type Standing =
   | "known" // failed, and excused by the baseline
   | "warning"; // did not pass, above the required tier
 
-export function standingOf(check: CheckResult, { required }: Pick<Report, "required">): Standing {
+export function effectOf(check: CheckResult, { required }: Pick<Report, "required">): Effect {
   if (check.status === "pass" || check.status === "skip") return check.status;
   if (check.status === "fail" && check.known) return "known";
   if (rank(check.tier) > rank(required)) return "warning";
@@ -24,9 +24,23 @@ export function runProblems(report: Report): { id: string; message: string }[] {
 }
 
 export function failuresOf(check: CheckResult): Failure[] {
-  const { expected, actual, where, broke, shown, record, case: file, rerun, more = [] } = check;
+  const {
+    expected,
+    actual,
+    cause,
+    detail,
+    fault,
+    seen,
+    where,
+    broke,
+    shown,
+    record,
+    case: file,
+    rerun,
+    more = [],
+  } = check;
   if (expected === undefined || actual === undefined || !shown || !record || !file || !rerun) return more;
-  return [{ expected, actual, where, broke, shown, record, case: file, rerun }, ...more];
+  return [{ expected, actual, cause, detail, fault, seen, where, broke, shown, record, case: file, rerun }, ...more];
 }
 
 export const SHOWN: Record<Failure["shown"], string | undefined> = {
@@ -65,9 +79,9 @@ export function subjectLine({ role, transport }: Report): string {
   return `${role} over ${transport === "both" ? "stdio and http" : transport}`;
 }
 
-/** The checks that broke their rule and have the given standing. */
-export function failedAs(report: Report, standing: Standing): CheckResult[] {
-  return report.checks.filter((check) => check.status === "fail" && standingOf(check, report) === standing);
+/** The checks that broke their rule and have the given effect. */
+export function failedAs(report: Report, effect: Effect): CheckResult[] {
+  return report.checks.filter((check) => check.status === "fail" && effectOf(check, report) === effect);
 }
 
 /** The checks that could not be judged, by status and reason: one cause often stops dozens. */
