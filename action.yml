@@ -19,7 +19,7 @@ inputs:
     description: The folder for the reports.
     default: ecp-reports
   mode:
-    description: suite or fuzz.
+    description: suite or fuzz. Fuzzing sends an agent at most 200 steps, unless `args` has --stubbed or --max-steps.
     default: suite
   args:
     description: More options. Quotes group words as in a shell, and nothing is expanded.

@@ -11,6 +11,7 @@ const LAYERS = [
   "src/system",
   "src/validate",
   "src/report",
+  "src/secrets",
   "src/core",
   "fault-agents",
   "src/agent",

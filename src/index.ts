@@ -1,10 +1,12 @@
 // The library, and the one place where the roles, their suites and the core are put together.
+import type { AgentCase } from "./agent/case/move.js";
 import type { CheckInfo } from "./core/check.js";
 import type { Context } from "./core/context.js";
 import { type FuzzOptions, type RunOptions, toSettings } from "./core/options.js";
 import type { Roles } from "./core/role.js";
 import { execute, replayFiles } from "./core/run.js";
 import { type Role, ROLES } from "./protocol/roles.js";
+import { STEP } from "./protocol/rpc.js";
 import type { Report } from "./report/schema.js";
 
 export type { RunEvent } from "./core/context.js";
@@ -68,7 +70,12 @@ export async function fuzz(options: FuzzOptions): Promise<Report> {
 
 /** Plays saved cases: files, or folders of them. The role defaults to theirs. */
 export async function replay(paths: string | string[], options: RunOptions): Promise<Report> {
-  return replayFiles(roles, [paths].flat(), options);
+  const { unplayed } = await import("./agent/record/build.js");
+  return replayFiles(roles, [paths].flat(), options, ({ role, transport, case: played }) => {
+    if (role === "runtime") return 0;
+    const { input, moves } = played as AgentCase;
+    return unplayed(moves, { transport, input }).calls.filter(({ method }) => method === STEP).length;
+  });
 }
 
 /** Judges the agent, or the runtime's requests, in what `proxy` recorded: a folder of recordings, or one of them. */

@@ -20,8 +20,9 @@ jobs:
       - uses: OWNER/ecp-conformance@main
         with:
           mode: fuzz
-          target: python agent.py
-          args: --time 600 --seed ${{ github.run_number }}${{ matrix.shard }}
+          # Use --stubbed only if the agent's model and tools are stand-ins, since it lifts the cap of 200 steps.
+          target: python agent.py --fake-model
+          args: --stubbed --time 600 --seed ${{ github.run_number }}${{ matrix.shard }}
       - uses: actions/upload-artifact@v4
         if: ${{ failure() }}
         with: { name: "ecp-fuzz-${{ matrix.shard }}", path: ecp-reports }

@@ -50,7 +50,7 @@ export function addRunFlags(command: Command): Command {
     .option("--runtime-timeout <seconds>", "the per-call timeout handed to a runtime (default: about 1)", numeric)
     .option(
       "--max-steps <n>",
-      "cap on agent/step messages (default: 50 for an agent's suite, 200 with --manifest)",
+      "cap on agent/step messages (default for an agent: 50; 200 for fuzz, replay and --manifest)",
       numeric,
     )
     .option("--max-failures <n>", "stop after n failures at or below the required tier", numeric)

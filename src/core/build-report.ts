@@ -6,7 +6,7 @@ import type { CheckInfo } from "./check.js";
 import type { Settings } from "./context.js";
 import type { Draft } from "./grade.js";
 import { isUrl, type RunOptions } from "./options.js";
-import { redactorFor } from "./redact.js";
+import { redactorFor } from "../secrets/redact.js";
 import type { Repetition } from "./repetition.js";
 import { rerunCommand } from "./rerun.js";
 import type { Finding, Outcome } from "./result-store.js";
@@ -41,6 +41,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       cause: violation.cause,
       ...(violation.detail === undefined ? {} : { detail: redact.own(violation.detail) }),
       ...(violation.fault === undefined ? {} : { fault: violation.fault }),
+      ...(saved.seen && { seen: saved.seen }),
       ...(owner === rule ? {} : { broke: { id: rule.id, rule: rule.rule, fix: fixOf(finding) } }),
       ...(where === undefined ? {} : { where: redact.own(where) }),
       shown,
@@ -52,8 +53,15 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
 
   const toResult = (check: CheckInfo): CheckResult => {
     const outcomes = repetitions.map((repetition) => repetition.outcomeOf(check));
-    const { status, why, findings, unsupported, option } = outcomes.reduce((a, b) =>
+    const { status, why, unsupported, option } = outcomes.reduce((a, b) =>
       GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a,
+    );
+    const findings = outcomes.reduce<Finding[]>(
+      (kept, { findings: next }) => [
+        ...kept,
+        ...next.filter((finding) => !kept.some((other) => isSame(finding, other))),
+      ],
+      [],
     );
     const [failure, ...more] = findings.map(toFailure);
     const passes = outcomes.filter((outcome) => outcome.status === "pass").length;
@@ -80,6 +88,8 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
 
   const { target, coverage, faults, extras } = repetitions[0] ?? {};
   const evidence = extras?.evidence;
+  const setAside = sum(repetitions.map(({ extras }) => extras.set_aside ?? 0));
+  const heldBack = [...new Set(repetitions.flatMap(({ extras }) => extras.held_back ?? []))];
   const cutShort = repetitions.at(-1)?.cutShort;
   const name = target?.name ?? null;
   const draft: Draft = {
@@ -108,6 +118,8 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       ? { faults: faults.map((row) => ({ ...row, recorded: row.recorded && redact.echoed(row.recorded) })) }
       : {}),
     ...extras,
+    ...(setAside > 0 && { set_aside: setAside }),
+    ...(heldBack.length > 0 && { held_back: heldBack.map(redact.own) }),
     ...(evidence && {
       evidence: {
         ...evidence,
@@ -121,6 +133,10 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     cutShort: cutShort === undefined ? undefined : redact.echoed(cutShort),
   };
   return { draft, savedCases };
+}
+
+function isSame({ violation: a }: Finding, { violation: b }: Finding): boolean {
+  return a.cause === b.cause && a.detail === b.detail && a.fault === b.fault;
 }
 
 function transportOf({ role, target, start }: Settings): Draft["transport"] {

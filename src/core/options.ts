@@ -58,14 +58,15 @@ export interface RunOptions {
 
 export interface FuzzOptions extends RunOptions {
   time?: number;
+  /** The agent's model and tools are stand-ins. It changes nothing for a runtime, whose agents always are. */
   stubbed?: boolean;
 }
 
 const DEFAULTS = {
   timeout: 30,
   input: "hello",
-  maxSteps: 50,
-  maxStepsWithManifest: 200,
+  suiteSteps: 50,
+  mostSteps: 200,
   seed: 1,
   fuzzTime: 30,
   mostJobs: 8,
@@ -111,7 +112,8 @@ const optionsSchema = z
   })
   .partial();
 
-export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settings {
+/** `neededSteps` is for a replay: the default cap is never below what its cases need to be played once. */
+export function toSettings(mode: Settings["mode"], options: FuzzOptions, neededSteps = 0): Settings {
   checkTypes(options);
   const { role = "agent", start, cwd, runs, time } = options;
   checkRole(role, options);
@@ -126,8 +128,10 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
   }
   if (mode === "fuzz" && runs === 0) throw new UsageError("--runs: fuzzing needs at least 1");
   const inMs = (value: number | undefined) => (value === undefined ? undefined : value * 1000);
-  const usualCap = manifest ? DEFAULTS.maxStepsWithManifest : DEFAULTS.maxSteps;
   const isFuzz = mode === "fuzz";
+  const stubbed = isFuzz && options.stubbed === true;
+  const stepsCostMoney = role === "agent" && mode !== "analyze" && !stubbed;
+  const usualCap = mode === "suite" && !manifest ? DEFAULTS.suiteSteps : Math.max(DEFAULTS.mostSteps, neededSteps);
   return {
     mode,
     role,
@@ -137,8 +141,7 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
     input: options.input ?? DEFAULTS.input,
     timeoutMs: (options.timeout ?? DEFAULTS.timeout) * 1000,
     runtimeTimeoutMs: inMs(options.runtimeTimeout),
-    // Only an agent's steps cost money, and a fuzz or replay run is asked for on purpose.
-    maxSteps: options.maxSteps ?? (mode === "suite" && role === "agent" ? usualCap : Infinity),
+    maxSteps: options.maxSteps ?? (stepsCostMoney ? usualCap : Infinity),
     required: options.require ?? "strict",
     only: options.only ?? [],
     skip: options.skip ?? [],
@@ -154,7 +157,7 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions): Settin
     debug: options.debug ?? false,
     rateLimit: options.rateLimit ?? Infinity,
     idleMs: inMs(options.idle),
-    stubbed: options.stubbed ?? false,
+    stubbed,
     llmJudge: options.llmJudge ?? false,
     keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,
   };

@@ -2,9 +2,9 @@ import { basename, join } from "node:path";
 import { shellWord } from "../system/shell-word.js";
 import type { Settings } from "./context.js";
 import type { RunOptions } from "./options.js";
-import { MASK } from "./redact.js";
+import { MASK } from "../secrets/redact.js";
 import type { Finding } from "./result-store.js";
-import { isSecretHeader } from "./secrets.js";
+import { isSecretHeader } from "../secrets/secrets.js";
 
 /** A rerun writes here, so that the full run's reports stay. */
 const RERUN_FOLDER = "rerun";

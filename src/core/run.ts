@@ -1,4 +1,5 @@
 import { ROLES } from "../protocol/roles.js";
+import { sum } from "../protocol/sum.js";
 import type { Report } from "../report/schema.js";
 import { rank } from "../report/tiers.js";
 import { UsageError } from "../system/errors.js";
@@ -10,7 +11,7 @@ import type { RunEvent, Settings } from "./context.js";
 import { settle } from "./grade.js";
 import { isUrl, type RunOptions, toSettings } from "./options.js";
 import { openOut, removeStaleCases, UnsavedReport, writeOut } from "./out.js";
-import { redactorFor } from "./redact.js";
+import { redactorFor } from "../secrets/redact.js";
 import { playRepetition, type Repetition, type RepetitionPlan, unfinishedRepetition } from "./repetition.js";
 import type { Roles } from "./role.js";
 import { watchLimits } from "./run-limits.js";
@@ -18,11 +19,17 @@ import { readCases, type SavedCase } from "./saved-case.js";
 import { higher, select, type Selection } from "./selection.js";
 import { StepBudget } from "./step-budget.js";
 
-export async function replayFiles(roles: Roles, paths: string[], options: RunOptions): Promise<Report> {
+export async function replayFiles(
+  roles: Roles,
+  paths: string[],
+  options: RunOptions,
+  stepsIn: (saved: SavedCase) => number,
+): Promise<Report> {
   const all = await readCases(paths, roles);
   const role = options.role ?? all[0]?.role ?? "agent";
-  const settings = toSettings("replay", { ...options, role });
   const cases = all.filter((saved) => saved.role === role);
+  // The healthy run sends one step.
+  const settings = toSettings("replay", { ...options, role }, 1 + sum(cases.map(stepsIn)));
   if (cases.length === 0) throw new UsageError(`--role: none of the cases is for the ${role} role`);
   if (cases.length < all.length && !options.role)
     throw new UsageError("the cases are for both roles; choose with --role");
@@ -52,7 +59,9 @@ export async function execute(
     rank(tier) <= rank(selection.required) && !baseline?.entries.some(({ check }) => check === id);
   const limits = watchLimits(options, isCounted);
   const emit = (event: RunEvent) => {
-    options.onEvent?.(redact.event(event));
+    if (event.type === "progress") options.onEvent?.({ ...event, detail: redact.own(event.detail) });
+    if (event.type === "failure")
+      options.onEvent?.({ ...event, expected: redact.own(event.expected), actual: redact.echoed(event.actual) });
     limits.note(event);
   };
   const plan = { roles, settings, checks: selection.checks, cases, signal: limits.signal, emit };
@@ -85,15 +94,16 @@ function forReplay({ checks, required }: Selection, cases: SavedCase[]): Selecti
 
 async function playRepetitions(plan: Omit<RepetitionPlan, "budget">, options: RunOptions): Promise<Repetition[]> {
   const { settings } = plan;
-  const { repeat = 1, maxSteps } = options;
+  const { repeat = 1 } = options;
   const repetitions: Repetition[] = [];
-  let stepsLeft = maxSteps;
+  const isShared = options.maxSteps !== undefined || (settings.mode === "fuzz" && settings.maxSteps < Infinity);
+  let stepsLeft = settings.maxSteps;
   while (repetitions.length < repeat && repetitions.at(-1)?.cutShort === undefined) {
-    // A cap that the user set is about money, so the repetitions share it evenly. The default one is for each.
-    const share = stepsLeft === undefined ? settings.maxSteps : Math.ceil(stepsLeft / (repeat - repetitions.length));
+    // The repetitions share a cap evenly. But the default of a suite or a replay is what one repetition needs.
+    const share = isShared ? Math.ceil(stepsLeft / (repeat - repetitions.length)) : settings.maxSteps;
     const budget = new StepBudget(share);
     repetitions.push(await playRepetition({ ...plan, budget }));
-    if (stepsLeft !== undefined) stepsLeft = Math.max(0, stepsLeft - (share - budget.left));
+    if (isShared) stepsLeft = Math.max(0, stepsLeft - (share - budget.left));
   }
   if (repetitions.length > 1 && isUrl(settings.target) && settings.start === undefined) {
     repetitions[0]?.warnings.add(

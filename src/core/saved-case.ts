@@ -14,14 +14,19 @@ export function savedCaseSchema<Case extends z.ZodType>(caseSchema: Case) {
     role: z.enum(ROLES),
     check: z.string().describe("The check that failed."),
     transport: z.enum(TRANSPORTS).describe("The transport on which it failed."),
+    seen: z
+      .object({ times: z.int().nonnegative(), of: z.int().nonnegative() })
+      .optional()
+      .describe("In how many of how many tries the failure showed."),
     case: caseSchema,
   });
 }
 
 export type SavedCase = z.infer<ReturnType<typeof savedCaseSchema<z.ZodUnknown>>>;
 
-export function toSavedCase(role: Role, finding: Finding): SavedCase {
-  return { case_version: 1, role, check: finding.owner.id, transport: finding.transport, case: finding.case };
+export function toSavedCase(role: Role, finding: Finding & Pick<SavedCase, "seen">): SavedCase {
+  const { owner, transport, seen } = finding;
+  return { case_version: 1, role, check: owner.id, transport, ...(seen && { seen }), case: finding.case };
 }
 
 /** The name follows from the content, so no run overwrites a different case, and a user's own files can be told apart. */
@@ -30,7 +35,9 @@ export function fileNameOf(saved: SavedCase): string {
     value?.constructor === Object
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  const digest = createHash("sha256").update(JSON.stringify(saved, sorted)).digest("hex");
+  const digest = createHash("sha256")
+    .update(JSON.stringify({ ...saved, seen: undefined }, sorted))
+    .digest("hex");
   return `${saved.check.replaceAll("/", "-")}-${digest.slice(0, 6)}.json`;
 }
 

@@ -1,5 +1,5 @@
 import t from "tap";
-import { redactorFor } from "../../src/core/redact.js";
+import { redactorFor } from "../../src/secrets/redact.js";
 import { maskMessage } from "../../src/proxy/relay/mask.js";
 
 function masked(secret, message, encoding = "utf8") {

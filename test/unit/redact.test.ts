@@ -1,6 +1,6 @@
 import t from "tap";
-import { redactorFor } from "../../src/core/redact.js";
-import { looksSecret, secretsIn } from "../../src/core/secrets.js";
+import { redactorFor } from "../../src/secrets/redact.js";
+import { looksSecret, secretsIn } from "../../src/secrets/secrets.js";
 import { agentChecks } from "../../suites/agent/index.js";
 
 const KEY = "q7Zt-81xK>>>???mn4Vb0pLs";

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { MASK } from "../../core/redact.js";
+import { MASK } from "../../secrets/redact.js";
 import { parseJson } from "../../protocol/json.js";
 
 /** ECP's own words are no secret, even where one happens to be part of a secret, and masking one would break a rule. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { openSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { redactorFor } from "../../core/redact.js";
+import { redactorFor } from "../../secrets/redact.js";
 import { isUrl } from "../../core/target-options.js";
 import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
 import type { Transport } from "../../protocol/roles.js";

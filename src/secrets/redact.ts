@@ -1,7 +1,5 @@
 import { unicodeEscape } from "../protocol/json.js";
-import type { Failure } from "../report/schema.js";
-import type { CheckInfo } from "./check.js";
-import type { RunEvent } from "./context.js";
+import type { CheckResult, Failure } from "../report/schema.js";
 import { type SecretSources, secretsIn } from "./secrets.js";
 
 export const MASK = "[redacted]";
@@ -19,11 +17,13 @@ export interface Redactor {
   /** For text from the target. */
   echoed: (text: string) => string;
   record: (record: Failure["record"]) => Failure["record"];
-  event: (event: RunEvent) => RunEvent;
 }
 
 /** `checks` tell which words are this tool's own. */
-export function redactorFor(sources: SecretSources, checks: readonly CheckInfo[] = []): Redactor {
+export function redactorFor(
+  sources: SecretSources,
+  checks: readonly Pick<CheckResult, "id" | "rule" | "fix">[] = [],
+): Redactor {
   const secrets = secretsIn(sources);
   const ownWords = [PROTOCOL_WORDS, ...checks.flatMap(({ id, rule, fix }) => [id, rule.text, fix])].join(" ");
   const spellings = new Set(secrets.flatMap(spellingsOf));
@@ -46,10 +46,6 @@ export function redactorFor(sources: SecretSources, checks: readonly CheckInfo[]
     own,
     echoed,
     record: (record) => deep(record, echoed) as Failure["record"],
-    event: (event) => {
-      if (event.type === "failure") return { ...event, expected: own(event.expected), actual: echoed(event.actual) };
-      return event.type === "progress" ? { ...event, detail: own(event.detail) } : event;
-    },
   };
 }
 
