@@ -2,7 +2,7 @@ import type { Context, WaitLength } from "../core/context.js";
 import { EXIT_WITHIN_MS, MESSAGE_BYTES } from "../protocol/limits.js";
 import { within } from "../system/wait.js";
 import type { Move } from "./case/move.js";
-import type { Link, Listener } from "./client/link.js";
+import { type Link, type Listener, STILL_STARTING } from "./client/link.js";
 import { isCrowded, toRecord } from "./record/build.js";
 import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
@@ -177,7 +177,10 @@ export class Session implements Listener {
       const isShortened = waitMs < setup.waits.timeoutMs;
       this.end("stalled", `nothing within ${seconds(waitMs)}`, isShortened);
       const ending = this.conversation.ending as Ending | undefined;
-      if (ending && !isShortened) ending.detail += await link.explainSilence(Math.min(1000, waitMs / 2));
+      if (!ending || isShortened) return;
+      const mayBeStarting = this.moves.length === 1 && !hasAnswer(awaited[0]) && link.status().stderr !== "";
+      ending.detail += await link.explainSilence(Math.min(1000, waitMs / 2));
+      if (mayBeStarting) ending.detail += `. ${STILL_STARTING}`;
     }
   }
 

@@ -1,7 +1,7 @@
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { closeSync, readdirSync, readFileSync } from "node:fs";
-import type { Readable, Writable } from "node:stream";
-import { execa } from "execa";
+import { Readable, type Writable } from "node:stream";
 import { Incomplete, messageOf } from "./errors.js";
 import type { Exit } from "./exit.js";
 import { openPipes, type Pipes } from "./pipes.js";
@@ -16,7 +16,7 @@ const TERMINATION_GRACE_MS = 500;
  * as `stop` does once descriptor 3 closes. That happens however this process ends, so no signal needs a handler here.
  */
 const LAUNCHER = `
-( trap '' TERM; {
+( trap '' HUP INT QUIT TERM USR1 USR2; {
   read -r _ <&3
   kill -TERM 0
   sleep ${TERMINATION_GRACE_MS / 1000}
@@ -29,7 +29,12 @@ export const OUT_OF_RESOURCES = "Look at the limits on open files, processes and
 
 interface Options {
   cwd?: string | undefined;
+  /** Added to this process's own. */
   env?: NodeJS.ProcessEnv;
+  /** The command writes to this process's stderr, and `stderr` stays empty. */
+  inheritStderr?: boolean;
+  /** Gives the command sockets in place of pipes, as Node does. */
+  sockets?: boolean;
 }
 
 /** A shell line and all its descendants. The caller must read or resume stdout; stderr is always drained. */
@@ -91,23 +96,21 @@ export class ProcessTree {
   }
 }
 
-function launch(command: string, variable: string, { cwd, env }: Options) {
+function launch(command: string, variable: string, { cwd, env, inheritStderr, sockets }: Options) {
   let pipes: Pipes | undefined;
   try {
     // Elsewhere, /dev/stdin and its like work on Node's own sockets.
-    pipes = process.platform === "linux" ? openPipes() : undefined;
-    const child = execa("/bin/sh", ["-c", LAUNCHER, "sh", command, variable], {
-      // execa's types know no descriptor above 9.
-      stdio: [...((pipes?.theirs ?? ["pipe", "pipe", "pipe"]) as ["pipe", "pipe", "pipe"]), "pipe"],
+    pipes = process.platform === "linux" && !sockets ? openPipes() : undefined;
+    const [input = "pipe", output = "pipe", errors = "pipe"] = pipes?.theirs ?? [];
+    const child = spawn("/bin/sh", ["-c", LAUNCHER, "sh", command, variable], {
+      stdio: [input, output, inheritStderr ? "inherit" : errors, "pipe"],
       detached: true,
-      buffer: false,
-      reject: false,
       cwd,
-      env,
-    });
-    if (child.pid === undefined) throw new Error(`no shell could be started in ${cwd ?? process.cwd()}`);
+      env: { ...process.env, ...env },
+    }).on("error", () => undefined);
     const { stdin, stdout, stderr } = pipes?.ours ?? child;
-    return { child, pid: child.pid, stdin, stdout, stderr };
+    if (!child.pid || !stdin || !stdout) throw new Error(`no shell could be started in ${cwd ?? process.cwd()}`);
+    return { child, pid: child.pid, stdin, stdout, stderr: stderr ?? Readable.from([]) };
   } catch (error) {
     if (pipes) for (const ours of Object.values(pipes.ours)) ours.destroy();
     const cause = messageOf(error).trim().split("\n").at(-1) ?? "";

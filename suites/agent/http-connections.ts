@@ -48,7 +48,7 @@ function crossedSteps(record: AgentRecord): Verdict[] {
     return [
       {
         kind: "violated",
-        cause: "no-reply",
+        cause: "kept-state",
         at: call.exchange.at,
         expected: "a result for its own input",
         actual,
@@ -67,7 +67,15 @@ function endlessResponses({ exchanges, ending }: AgentRecord): Verdict[] {
     const expected = `a complete response to ${describe(exchange)}`;
     const actual = `HTTP ${http.status} began, and never ended: it needs a Content-Length`;
     return [
-      { kind: "violated", cause: "no-reply", at, expected, actual, provisional: ending.provisional, isRulesOwn: true },
+      {
+        kind: "violated",
+        cause: "http-header",
+        at,
+        expected,
+        actual,
+        provisional: ending.provisional,
+        isRulesOwn: true,
+      },
     ];
   });
 }

@@ -116,6 +116,7 @@ export const httpRequestChecks = [
         headerOf(move, "origin")?.endsWith(".example") === true && (http !== undefined || loss?.cause === "unanswered"),
       (exchange) =>
         !gaveResult(exchange) || {
+          cause: "open-to-others",
           expected: "HTTP 403",
           actual: `HTTP ${exchange.http?.status ?? ""} and a result`,
           offending: exchange.frames[0]?.text,
@@ -138,7 +139,7 @@ export const httpRequestChecks = [
         listensWidely
           ? {
               kind: "violated",
-              cause: "http-status",
+              cause: "open-to-others",
               at: first.at,
               expected: "the port to be closed on other addresses",
               actual: "it is open on 127.0.0.2 too",

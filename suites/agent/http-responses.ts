@@ -14,8 +14,11 @@ const holdsOnly =
   ({ calls, refusal }: Exchange) =>
     !refusal && calls.every(({ kind, owes }) => kind === wanted && owes === "nothing");
 
+const wrongStatus = (status: number) => ({ cause: "http-status", detail: String(status) }) as const;
+
 function noResponse({ loss }: Exchange, expected: string): Opinion {
-  return loss?.cause === "unanswered" ? { expected, actual: loss.detail, provisional: loss.provisional } : undefined;
+  if (loss?.cause !== "unanswered") return undefined;
+  return { cause: "no-reply", expected, actual: loss.detail, provisional: loss.provisional };
 }
 
 function isAccepted(exchange: Exchange): Opinion {
@@ -25,7 +28,8 @@ function isAccepted(exchange: Exchange): Opinion {
   if (!http) return noResponse(exchange, expected);
   if (http.status === 202 && http.bodyBytes === 0) return true;
   const body = http.bodyBytes === 0 ? "" : ` with the body ${shorten(frames[0]?.text ?? "of an event stream")}`;
-  return { expected, actual: `HTTP ${http.status}${body}`, offending: frames[0]?.text, ...httpError(exchange) };
+  const complaint = { expected, actual: `HTTP ${http.status}${body}`, offending: frames[0]?.text };
+  return { ...complaint, ...httpError(exchange), ...wrongStatus(http.status) };
 }
 
 function overSse(assess: (exchange: Exchange) => Opinion): (record: AgentRecord) => Verdict[] {
@@ -47,6 +51,7 @@ export const httpResponseChecks = [
       const isKnown = /^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(http?.contentType ?? "");
       return (
         isKnown || {
+          cause: "http-header",
           expected: "Content-Type: application/json or text/event-stream",
           actual: shorten(http?.contentType ?? "no Content-Type"),
         }
@@ -62,7 +67,9 @@ export const httpResponseChecks = [
     judge: eachExchange(
       ({ calls, message }) =>
         !message.isBatch && calls.some(({ kind, replies }) => kind === "request" && replies[0]?.result !== undefined),
-      ({ http }) => http && (http.status < 300 || { expected: "HTTP 200", actual: `HTTP ${http.status}` }),
+      ({ http }) =>
+        http &&
+        (http.status < 300 || { ...wrongStatus(http.status), expected: "HTTP 200", actual: `HTTP ${http.status}` }),
     ),
   }),
   check({
@@ -75,6 +82,7 @@ export const httpResponseChecks = [
       const text = frames.find(({ flaw }) => flaw === "unclosed")?.text;
       return (
         text === undefined || {
+          cause: "no-reply",
           expected: "a blank line after the event",
           actual: `none after ${shorten(text)}`,
           offending: text,
@@ -114,6 +122,7 @@ export const httpResponseChecks = [
       return (
         http.status === 405 ||
         (http.status === 200 && http.isSse) || {
+          ...wrongStatus(http.status),
           expected,
           actual: `HTTP ${http.status} with ${shorten(http.contentType ?? "no Content-Type")}`,
         }
@@ -132,7 +141,8 @@ export const httpResponseChecks = [
     fix: 'Use comments (": ping") to keep a stream alive, and send no "[DONE]" or progress events.',
     judge: overSse(({ frames }) => {
       const text = frames.find(({ answers }) => answers.length === 0)?.text;
-      return text === undefined || { expected: "only replies as data", actual: shorten(text), offending: text };
+      const expected = "only replies as data";
+      return text === undefined || { cause: "stray-output", expected, actual: shorten(text), offending: text };
     }),
   }),
 ];

@@ -23,6 +23,7 @@ for (const [name, target, exitCode, cause, timeout] of [
   ["exits at once", "true", 1, /exited with status 0[^]*If it failed to start/],
   ["cannot start under our limits", "echo 'sh: 1: Cannot fork' >&2; exit 2", 3, /ulimit/],
   ["stays silent", "sleep 60", 1, /no flush/, 1],
+  ["starts slowly", "echo Loading >&2; sleep 60", 1, /may still have been starting.*--timeout/, 1],
   ["does not flush", plumbing("never-flushes"), 1, /flush/, 2],
   ["echoes its input", "cat", 1, /echoes its input/],
   ["answers everything with one error", ONE_ERROR, 1, /-32000/],

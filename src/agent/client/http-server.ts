@@ -6,6 +6,7 @@ import { Incomplete } from "../../system/errors.js";
 import { describeExit } from "../../system/exit.js";
 import { ProcessTree } from "../../system/process-tree.js";
 import { pause, within } from "../../system/wait.js";
+import { STILL_STARTING } from "./link.js";
 
 const POLL_MS = 15;
 // The character after it shows that the URL is whole, and not cut between two writes.
@@ -47,7 +48,10 @@ export async function startServer(settings: Settings, signal: AbortSignal): Prom
     const cause = tree.exit
       ? `it ${describeExit(tree.exit)}${tree.exit.code === 127 ? " (command not found)" : ""}`
       : `after ${settings.timeoutMs / 1000} s`;
-    throw new Incomplete(`--start gave no agent: ${cause}, and ${missing}.\n${tree.stderrTail.toString()}`.trim());
+    const advice = tree.exit ? "" : ` ${STILL_STARTING}.`;
+    throw new Incomplete(
+      `--start gave no agent: ${cause}, and ${missing}.${advice}\n${tree.stderrTail.toString()}`.trim(),
+    );
   } catch (error) {
     await tree.stop();
     throw error;

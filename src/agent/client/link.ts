@@ -36,6 +36,8 @@ export interface Listener {
   fail(error: Error): void;
 }
 
+export const STILL_STARTING = "The agent may still have been starting: if so, give it longer with --timeout";
+
 const EXCESS = { bytes: `more than ${inMebibytes(MESSAGE_BYTES)}`, values: `more than ${MESSAGE_VALUES} JSON values` };
 
 /** Gives up on a message that begins with `opening`. ECP sets no limit, so one that may be a reply is no failure. */

@@ -78,10 +78,9 @@ export class StdioLink implements Link {
     const readBefore = this.bytesRead;
     await this.hangUp(waitMs);
     if (this.bytesRead > readBefore)
-      return ". Output came once stdin was closed, so the agent does not flush stdout, or reads all its input first";
-    return readBefore > 0
-      ? ""
-      : ". Stdout stayed empty: is there no flush after each reply, a wait for Content-Length headers, or a start slower than --timeout?";
+      return `. Output came once stdin was closed, so the agent may not flush stdout, or may read all its input first`;
+    if (readBefore > 0) return "";
+    return `. Stdout stayed empty, as it does with no flush after each reply, a wait for Content-Length headers, or a start slower than --timeout`;
   }
 
   status(): ReturnType<Link["status"]> {
