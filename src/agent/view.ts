@@ -1,8 +1,9 @@
 import type { Violation } from "../core/check.js";
 import type { AgentRecordView } from "../report/schema.js";
 import { describeExit } from "../system/exit.js";
+import { isPlainInitialize, replyTo } from "./record/calls.js";
 import { spellOut } from "./record/frame.js";
-import type { Exchange, AgentRecord } from "./record/record.js";
+import type { Exchange, AgentRecord, HttpResponse } from "./record/record.js";
 
 /** Of a long record, the report keeps the start and the exchanges around the failure. */
 const KEPT = { first: 2, before: 12, after: 3, frames: 6 };
@@ -24,7 +25,10 @@ export function viewOf(
     const gap = skipped > 0 ? [note(exchange.sentMs, `${skipped} more messages, which are in the saved case`)] : [];
     // A sentinel that is lost points at the message before it.
     const isCulprit = exchange === (culprit?.isSentinel && place > 0 ? exchanges[place - 1] : culprit);
-    return [...gap, ...eventsOf(exchange, isCulprit, exchange.at === violation.at ? violation.offending : undefined)];
+    const own = eventsOf(exchange, isCulprit, exchange.at === violation.at ? violation.offending : undefined);
+    const isAside = exchange.at > violation.at || (exchange.at === 0 && exchange.calls.every(isPlainInitialize));
+    const isUsual = isAside && !isCulprit && exchange.at !== violation.at && gaveResult(exchange);
+    return [...gap, ...own.map((event): Event => (isUsual ? { ...event, usual: true } : event))];
   });
   if (ending && ending.cause !== "abandoned") events.push(note(ending.atMs, ending.detail));
   events.sort((a, b) => a.at_ms - b.at_ms);
@@ -37,6 +41,9 @@ export function viewOf(
   };
 }
 
+const gaveResult = ({ frames, calls: [call] }: Exchange) =>
+  frames.length === 1 && call && replyTo(call)?.isError === false;
+
 function eventsOf(exchange: Exchange, isCulprit: boolean, offending: string | undefined): Event[] {
   const { message, sentMs, http, frames, loss } = exchange;
   const text = spellOut(message.bytes);
@@ -47,11 +54,17 @@ function eventsOf(exchange: Exchange, isCulprit: boolean, offending: string | un
   });
   return [
     { at_ms: sentMs, direction: "sent", text, ...(isCulprit ? { offending: text } : {}) },
-    ...(delivery.length > 0 ? [note(sentMs, `sent ${delivery.join("; ")}`)] : []),
-    ...(http ? [note(http.atMs, `HTTP ${http.status}, ${http.contentType?.slice(0, 100) ?? "no Content-Type"}`)] : []),
+    ...(delivery.length > 0 ? [{ ...note(sentMs, `sent ${delivery.join("; ")}`), delivery: true as const }] : []),
+    ...(http ? [statusOf(http)] : []),
     ...received,
     ...(loss?.cause === "unanswered" && !http ? [note(sentMs, "no reply to this")] : []),
   ];
+}
+
+function statusOf({ atMs, status, contentType }: HttpResponse): Event {
+  const isUsual = status === 200 && /^application\/json(; ?charset=utf-8)?$/i.test(contentType ?? "");
+  const text = `HTTP ${status}, ${contentType?.slice(0, 100) ?? "no Content-Type"}`;
+  return { ...note(atMs, text), ...(isUsual && { usual: true }) };
 }
 
 function deliveryOf({ move: { http, cuts, pipelined, crlf, close, idleMs }, message, isReused }: Exchange): string[] {
