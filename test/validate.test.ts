@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { parse } from "yaml";
+import { sampleOf } from "../src/agent/manifest/sample.js";
 import { validateFile } from "../src/validate/index.js";
 import { readManifest } from "../src/validate/read-manifest.js";
 import { inRoot, scratch } from "./support/paths.js";
@@ -34,7 +35,7 @@ const report = { manifest: "m.yaml", passed: 1, failed: 0, total: 1, scenarios: 
 
 t.test("tells the kinds apart by content, however the file was saved", async (t) => {
   const yaml = readFileSync(inRoot("examples/manifest.yaml"), "utf8");
-  const pretty = (value) => JSON.stringify(value, null, "\t");
+  const pretty = (value) => JSON.stringify(value, null, 2);
   const samples = [
     ["manifest", yaml],
     ["manifest", pretty(parse(yaml))],
@@ -91,7 +92,50 @@ t.test("reads a manifest as the reference loader does", async (t) => {
   t.same(problemsOf(`${withScenario("dataset: {type: csv, source: rows.csv}")}require_capabilities: yes`), []);
   const repeated = validateFile(save(withStep("input: 1, input: i")));
   t.same(repeated.problems, []);
-  t.match(repeated.warnings, [/repeats a key at line 5/]);
+  t.match(repeated.warnings, [/the key "input" again at line 5/]);
+});
+
+t.test("names what the reference loader refuses, and where", async (t) => {
+  const inBlock = (lines) => withScenario("").replace("{name: s, }\n", `name: s\n    steps:\n    - ${lines}`);
+  const cases = [
+    [inBlock("input: a\tb\n"), /a tab outside quotes at line 7, column 15, which the reference runtime cannot load/],
+    [inBlock("input: a\t# comment\n"), /a tab outside quotes at line 7, column 15/],
+    [inBlock("input: =\n"), /= without quotes/],
+    [inBlock("input: 'a\x7f'\n"), /the character \\u007f/],
+    [withStep("input: Where is it?"), /"Where is it\?" between brackets without quotes/],
+    [withStep("input: i, constraints: {city: {{city}}}"), /a key that is no text/],
+    [withStep("input: i, constraints: {day: 2024-02-30}"), /2024-02-30 without quotes/],
+    [withScenario("steps: [&a {input: i}, &a {input: j}]"), /the anchor &a/],
+  ];
+  for (const [content, expected] of cases) t.match(problemsOf(content).join("\n"), expected);
+  t.match(warningsOf(withStep("input: i, constraints: {on: 1}")), [/the key on .* reads as true/]);
+  const indented = validateFile(save(JSON.stringify(parse(withStep("input: i")), null, "\t")));
+  t.match([indented.problems.length, indented.warnings], [0, [/a tab outside quotes at line 2/]]);
+  for (const [lines, input] of [
+    ["input: 'a\tb' # c\td\n", "a\tb"],
+    ["input: |\n        a\tb?\n", "a\tb?\n"],
+    ["input: |\n        no line end", "no line end"],
+  ]) {
+    t.same([...readManifest(save(inBlock(lines))).scenarios[0].inputs], [input]);
+  }
+});
+
+t.test("a large dataset is sampled, wherever the pieces in which it is read happen to end", async (t) => {
+  const inputOf = (row) => `世 ${row},\n${"é".repeat(row % 50)}`;
+  const rows = Array.from({ length: 260_000 }, (_, row) => `"${inputOf(row).replace("\n", "\r\n")}",a\r\n`);
+  const { scenarios, warnings } = readManifest(save(withDataset("csv", `input,output\r\n${rows.join("")}`)));
+  t.same([scenarios[0].count, warnings], [rows.length, []]);
+  t.equal(
+    [...scenarios[0].inputs].findIndex((input, row) => input !== inputOf(row)),
+    -1,
+  );
+  const [{ steps }] = sampleOf(scenarios, 3, 1);
+  t.same(
+    steps.map(({ input }) => input),
+    steps.map(({ where }) => inputOf(/row (\d+)/.exec(where)[1] - 1)),
+  );
+  save("input,output\nq,a\n", "rows.csv");
+  t.throws(() => sampleOf(scenarios, 3, 1), { name: "UsageError", message: /has lost rows/ });
 });
 
 t.test("warns of what the reference runtime ignores or does not know yet", async (t) => {
@@ -127,7 +171,7 @@ t.test("names the file, the line and the cause of a dataset's fault", async (t) 
     ["jsonl", '{"input":"q","output":0}', /line 1: "output" must be a string, but is 0/],
     ["jsonl", '{"input":"q"}\n{"Input":"q"}', /line 2: "input" must be a string, but is missing/],
     ["jsonl", '"q"', /line 1: must be a JSON object/],
-    ["jsonl", '[\n{"input":"q"}\n]', /is one JSON array/],
+    ["jsonl", '[\n{"input":"q"}\n]', /is a JSON array/],
     ["evalport", '{"test_cases":[{"input":4}]}', /test_cases\/0\/input must be a string or a list/],
   ];
   for (const [type, rows, expected, more] of problems) {
@@ -141,6 +185,8 @@ t.test("names the file, the line and the cause of a dataset's fault", async (t) 
     ["csv", "\uFEFFinput,output\nq,a", /BOM, so the reference runtime reads "input" as empty/],
     ["csv", "\ninput,output\nq,a", /line 1: is blank, and the reference runtime takes the first line/],
     ["csv", "input,output\nq,a\n,\n", /line 3: is blank/],
+    ["csv", 'input,output\nq,a\n""\n', /line 3: is blank/],
+    ["csv", '\uFEFF"a,b",input,output\nx,q,a', /BOM, so the reference runtime splits the name/],
     ["csv", "input,output\nq,a,b", /line 2: has more fields than the header/],
     ["csv", "input,input,output\nx,q,a", /column "input" twice/],
     ["csv", "input, output\nq, a", /nothing is graded: its columns are \["input"," output"\]/],
@@ -150,7 +196,12 @@ t.test("names the file, the line and the cause of a dataset's fault", async (t) 
   for (const [type, rows, expected] of warnings) {
     const file = save(withDataset(type, rows));
     t.match(validateFile(file).warnings.join("\n"), expected);
-    t.same(readManifest(file).scenarios[0].inputs, ["q"]);
+    const { scenarios, warnings } = readManifest(file);
+    t.same([...scenarios[0].inputs], ["q"]);
+    t.same(
+      warnings,
+      validateFile(file).warnings.map((warning) => `${file}: ${warning}`),
+    );
   }
 });
 
@@ -160,7 +211,8 @@ t.test("readManifest gives the inputs and the needs, or validate's first problem
   t.same(readManifest(inRoot("examples/manifest.yaml")).needs, ["evaluation_context", "tool_calls"]);
   const suite = { test_cases: [{ input: "a" }, { input: ["b", "c"], expected_tools: ["t"] }] };
   const { needs, scenarios } = readManifest(save(withDataset("evalport", suite)));
-  t.same([needs, scenarios], [["tool_calls"], [{ name: "s", isDataset: true, inputs: ["a", "b", "c"] }]]);
+  t.same([needs, [...scenarios[0].inputs]], [["tool_calls"], ["a", "b", "c"]]);
+  t.match(scenarios, [{ name: "s", isDataset: true, count: 3 }]);
   t.throws(() => readManifest(save(withStep("input: 4"))), { name: "UsageError", message: /0\/input: must be a str/ });
   t.throws(() => readManifest(save(report)), { name: "UsageError", message: /is not an ECP manifest/ });
 });
@@ -168,8 +220,8 @@ t.test("readManifest gives the inputs and the needs, or validate's first problem
 t.test("reads datasets and patterns as the reference runtime does", async (t) => {
   const bin = referenceBin(t, "0.10.0");
   if (!bin) return;
-  save('\uFEFFid,input,output\r\n1,"a, ""b""\r\nc",x\r\n\r\n2,5" disk,\r3, é ,"\t"\n4,last', "odd.csv");
-  save('{"q":"a\u2028b","output":null}\r\n \r\n{"q":"\\ud83d\\ude00","output":"x","n":1}', "odd.jsonl");
+  save('\uFEFFid,input,output\r\n1,"a, ""b""\r\nc",x\r\n\r\n2,5" disk,\r3, é ,"\t"\n4,last\n5,"a" b,c', "odd.csv");
+  save('{"q":"a\u2028b","output":null}\r\n \r\n{"q":"\\ud83d\\ude00","output":"x","n":NaN}', "odd.jsonl");
   const manifest = save(
     `${withScenario("dataset: {type: csv, source: odd.csv}")}  - {name: j, dataset: {type: jsonl, source: odd.jsonl, input_column: q}}`,
     "odd.yaml",
@@ -189,7 +241,7 @@ inputs = [[step.input for step in scenario.steps] for scenario in ECPManifest.fr
 print(json.dumps({"inputs": inputs, "valid": list(filter(compiles, sys.argv[2:]))}))`;
   const python = spawnSync(join(bin, "python"), ["-c", script, manifest, ...patterns], { encoding: "utf8" });
   t.same(JSON.parse(python.stdout), {
-    inputs: readManifest(manifest).scenarios.map(({ inputs }) => inputs),
+    inputs: readManifest(manifest).scenarios.map(({ inputs }) => [...inputs]),
     valid: patterns.filter((pattern) => problemsOf(withPattern(pattern)).length === 0),
   });
 });
@@ -197,7 +249,12 @@ print(json.dumps({"inputs": inputs, "valid": list(filter(compiles, sys.argv[2:])
 t.test("refuses what is past a limit, and lists a repeated mistake a few times", async (t) => {
   t.throws(() => problemsOf(`# ${"x".repeat(8 * 1024 * 1024)}`), /larger than 8 MiB/);
   t.throws(() => problemsOf(withStep("input: i, constraints: &loop {a: *loop}")), /more than 300000 values/);
-  t.match(problemsOf(withDataset("csv", `input${"\n".repeat(250_001)}`)), [/is too large/]);
+  const huge = withDataset("csv", "input\n");
+  truncateSync(join(folder, "rows.csv"), 17 * 1024 * 1024);
+  t.match(problemsOf(huge), [/rows.csv, line 2: has more than 16777216 characters/]);
+  truncateSync(join(folder, "rows.csv"), 512 * 1024 * 1024 + 1);
+  t.match(problemsOf(huge), [/rows.csv: cannot be read: it is larger than 512 MiB/]);
+  t.match(problemsOf(withDataset("jsonl", "1\n".repeat(5000))).at(-2), /line 1005: the rest is not read/);
   const repeated = problemsOf(withDataset("jsonl", `${'{"input":1}\n'.repeat(50)}[]`));
   t.match(repeated.slice(4), [/line 5: "input"/, /line 51: must be a JSON object/, /has 45 more/]);
 });

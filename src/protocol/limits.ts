@@ -8,7 +8,7 @@ export const FILE_BYTES = 64 * MIB;
 export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`;
 
 /** Parsing and judging cost memory for each value, so a message within the size limit can still be too much. */
-export const MESSAGE_VALUES = 50_000;
+export const MESSAGE_VALUES = 2 ** 20;
 
 /** An agent must reply to a message up to this size and depth. Beyond them, it need only survive. */
 export const ANSWERABLE = { bytes: 32 * 1024, depth: 200 };

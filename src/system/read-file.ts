@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from "node:fs";
-import { parse as parseYaml, type SchemaOptions } from "yaml";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { parse as parseYaml } from "yaml";
 import type * as z from "zod";
 import { isObject } from "../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../protocol/limits.js";
@@ -7,8 +7,10 @@ import { messageOf, UsageError } from "./errors.js";
 
 /** The parser takes a hundred times a file's size in memory. A baseline of every check is a twentieth of this. */
 const YAML_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 
-function explained<Value>(file: string, what: string, read: () => Value): Value {
+/** Turns what `read` throws into a UsageError of one line that names the file. */
+export function explained<Value>(file: string, what: string, read: () => Value): Value {
   try {
     return read();
   } catch (error) {
@@ -16,22 +18,32 @@ function explained<Value>(file: string, what: string, read: () => Value): Value 
   }
 }
 
-export function readBytes(file: string, limit = FILE_BYTES): Buffer {
-  return explained(file, "cannot be read", () => {
+/** The bytes of a file, a piece at a time. */
+export function* chunksOf(file: string, limit = Infinity): Generator<Buffer> {
+  const descriptor = explained(file, "cannot be read", () => {
     const stats = statSync(file);
     if (stats.isDirectory()) throw new Error("it is a folder");
     if (stats.size > limit) throw new Error(`it is larger than ${inMebibytes(limit)}`);
-    return readFileSync(file);
+    return openSync(file, "r");
   });
+  try {
+    for (let chunk, size; (size = readSync(descriptor, (chunk = Buffer.allocUnsafe(CHUNK_BYTES)))) > 0;)
+      yield chunk.subarray(0, size);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
-/** The bytes of a file as text, without a BOM. */
-export function decode(bytes: Buffer, file: string): string {
-  return explained(file, "is not UTF-8", () => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+/** The text of a file, a piece at a time, without a BOM. */
+export function* textChunksOf(file: string, limit: number): Generator<string> {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  const decode = (bytes?: Buffer) => explained(file, "is not UTF-8", () => decoder.decode(bytes, { stream: !!bytes }));
+  for (const chunk of chunksOf(file, limit)) yield decode(chunk);
+  decode();
 }
 
 export function readText(file: string, limit = FILE_BYTES): string {
-  return decode(readBytes(file, limit), file);
+  return [...textChunksOf(file, limit)].join("");
 }
 
 export function readJson(file: string): unknown {
@@ -39,10 +51,10 @@ export function readJson(file: string): unknown {
   return explained(file, "is not JSON", (): unknown => JSON.parse(text));
 }
 
-export function readYaml(file: string, options: SchemaOptions = {}): unknown {
+export function readYaml(file: string): unknown {
   // YAML takes a lone CR for a line break, but the parser does not.
   const text = readText(file, YAML_BYTES).replace(/\r(?!\n)/g, "\n");
-  return explained(file, "is not YAML", (): unknown => parseYaml(text, { logLevel: "error", ...options }));
+  return explained(file, "is not YAML", (): unknown => parseYaml(text, { logLevel: "error" }));
 }
 
 /** Checks the content of one of this tool's own files, whose version is in `<kind>_version`. */

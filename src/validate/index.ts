@@ -3,6 +3,7 @@ import { UsageError } from "../system/errors.js";
 import { load, refuseIfTooMany } from "./load.js";
 import { inspectManifest, type Manifest } from "./manifest.js";
 import { Findings, type Problem, problemText } from "./problem.js";
+import { checkJsonAsYaml } from "./pyyaml.js";
 import { auditProblems, reportProblems } from "./records.js";
 
 export type FileKind = "manifest" | "report" | "audit";
@@ -24,13 +25,14 @@ export function validateFile(file: string): Validation {
 /** Also gives the content of a manifest, which is whole only if there is no problem. */
 export function inspectFile(file: string): Validation & { manifest: Manifest | undefined } {
   const findings = new Findings();
-  const { data, isJson } = load(file, findings);
+  const { data, isJson, text } = load(file, findings);
   const kind = isObject(data) ? kindOf(data) : undefined;
   let manifest: Manifest | undefined;
   if (!isObject(data) || kind === undefined) {
     findings.problems.add("", "is not an ECP manifest, or a runtime's report or audit record");
   } else if (kind === "manifest") {
     refuseIfTooMany(data, file);
+    if (isJson) checkJsonAsYaml(text, findings);
     manifest = inspectManifest(data, file, findings);
   } else if (isJson) {
     findings.addOncePerPath(kind === "report" ? reportProblems(data) : auditProblems(data));

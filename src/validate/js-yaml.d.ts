@@ -16,6 +16,11 @@ declare module "js-yaml" {
     /** Both count from 0. */
     mark?: { line: number; column: number };
   }
+  /** Called before and after each node. What it leaves in `result` is the node's value. */
+  export type Listener = (event: "open" | "close", state: { position: number; kind: string; result: unknown }) => void;
   /** With `json`, a repeated key replaces the earlier one. */
-  export function load(text: string, options: { schema: Schema; json: boolean; maxTotalMergeKeys: number }): unknown;
+  export function load(
+    text: string,
+    options: { schema: Schema; json: boolean; maxTotalMergeKeys: number; listener: Listener },
+  ): unknown;
 }

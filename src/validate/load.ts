@@ -1,38 +1,34 @@
 import { parseJson } from "../protocol/json.js";
 import { shapeOf } from "../protocol/json-shape.js";
 import { inMebibytes } from "../protocol/limits.js";
-import { messageOf, UsageError } from "../system/errors.js";
-import { readText } from "../system/read-file.js";
+import { UsageError } from "../system/errors.js";
+import { explained, readText } from "../system/read-file.js";
 import type { Findings } from "./problem.js";
 import { MOST_VALUES, parseYaml } from "./yaml.js";
 
 /** These keep the memory that a file takes under 300 MB. */
 const YAML_BYTES = 8 * 1024 * 1024;
 const JSON_CONTAINERS = 1_000_000;
+const LIKE_JSON = /^\s*[{[]/;
 const USE_A_DATASET = "split it, or move its inputs to a dataset";
 
-export function load(file: string, { warnings }: Findings): { data: unknown; isJson: boolean } {
+/** The text of a file that is to be parsed whole. */
+export function readDocument(file: string): string {
   const text = readText(file);
-  const looksLikeJson = /^\s*[{[]/.test(text);
-  const meantAsJson = /\.json$/i.test(file) || (looksLikeJson && !/\.ya?ml$/i.test(file));
-  if (looksLikeJson && shapeOf(text).containers > JSON_CONTAINERS) {
-    throw new UsageError(`${file}: has more than ${JSON_CONTAINERS} arrays and objects`);
-  }
-  if (meantAsJson) return { data: parsed(file, "JSON", () => JSON.parse(text)), isJson: true };
-  const json = parseJson(text);
-  if (json !== undefined) return { data: json, isJson: true };
+  if (!LIKE_JSON.test(text) || shapeOf(text).containers <= JSON_CONTAINERS) return text;
+  throw new UsageError(`${file}: has more than ${JSON_CONTAINERS} arrays and objects`);
+}
+
+export function load(file: string, findings: Findings): { data: unknown; isJson: boolean; text: string } {
+  // Python reads every line end as LF.
+  const text = readDocument(file).replace(/\r\n?/g, "\n");
+  const meantAsJson = /\.json$/i.test(file) || (LIKE_JSON.test(text) && !/\.ya?ml$/i.test(file));
+  const json = meantAsJson ? explained(file, "is not JSON", (): unknown => JSON.parse(text)) : parseJson(text);
+  if (json !== undefined) return { data: json, isJson: true, text };
   if (Buffer.byteLength(text) > YAML_BYTES) {
     throw new UsageError(`${file}: is larger than ${inMebibytes(YAML_BYTES)}, the limit for YAML; ${USE_A_DATASET}`);
   }
-  return { data: parsed(file, "YAML", () => parseYaml(text, warnings)), isJson: false };
-}
-
-function parsed(file: string, format: string, parse: () => unknown): unknown {
-  try {
-    return parse();
-  } catch (error) {
-    throw new UsageError(`${file}: is not ${format}: ${messageOf(error)}`);
-  }
+  return { data: explained(file, "is not YAML", () => parseYaml(text, findings)), isJson: false, text };
 }
 
 /** Counts an alias each time that it is used, as every later pass will visit it. */

@@ -1,8 +1,8 @@
 import { isArray, isObject, type JsonObject } from "../protocol/json.js";
 import { eachSchemaProblem, type SchemaProblem } from "../protocol/schemas.js";
-import { DatasetReader } from "./dataset.js";
+import { readDataset } from "./dataset.js";
 import { capabilityFor, checkGrader } from "./grader.js";
-import { describe, type Findings, itemsOf, type Problem } from "./problem.js";
+import { describe, type Findings, itemsOf, type Problem, problemText } from "./problem.js";
 
 export interface Manifest {
   file: string;
@@ -11,13 +11,19 @@ export interface Manifest {
   needs: string[];
   requireCapabilities: boolean;
   scenarios: ManifestScenario[];
+  /** Those of `validate`, each with the file's name. */
+  warnings: string[];
 }
 
 export interface ManifestScenario {
   name: string;
   /** The inputs are the rows of a dataset. The reference runtime sends them all to one agent, in order. */
   isDataset: boolean;
-  inputs: string[];
+  /** A dataset is not kept in memory: each pass over its inputs reads its file again. */
+  inputs: Iterable<string>;
+  count: number;
+  /** The length of all the inputs of a dataset together. */
+  characters?: number;
 }
 
 export function inspectManifest(manifest: JsonObject, file: string, findings: Findings): Manifest {
@@ -25,16 +31,15 @@ export function inspectManifest(manifest: JsonObject, file: string, findings: Fi
   if (isArray(manifest.scenarios) && manifest.scenarios.length === 0) {
     findings.warnings.add("/scenarios", "is empty, so nothing is run");
   }
-  const datasets = new DatasetReader(file, findings);
   const needs = new Set<string>();
   const scenarios = itemsOf(["", manifest], "scenarios").map(([path, scenario]): ManifestScenario => {
     const name = textOf(scenario.name);
     const steps = itemsOf([path, scenario], "steps");
     if (isObject(scenario.dataset)) {
       if (steps.length === 0) {
-        const { inputs, expectsTools } = datasets.read(`${path}/dataset`, scenario.dataset);
+        const { expectsTools, ...rows } = readDataset(`${path}/dataset`, scenario.dataset, file, findings);
         if (expectsTools) needs.add("tool_calls");
-        return { name, isDataset: true, inputs };
+        return { name, isDataset: true, ...rows };
       }
       findings.warnings.add(`${path}/dataset`, "is never read, since the scenario has steps; give it its own scenario");
     }
@@ -43,10 +48,11 @@ export function inspectManifest(manifest: JsonObject, file: string, findings: Fi
       const capability = capabilityFor(grader);
       if (capability !== undefined) needs.add(capability);
     }
-    return { name, isDataset: false, inputs: steps.map(([, step]) => textOf(step.input)) };
+    return { name, isDataset: false, inputs: steps.map(([, step]) => textOf(step.input)), count: steps.length };
   });
   const requireCapabilities = manifest.require_capabilities === true;
-  return { file, target: textOf(manifest.target), needs: [...needs].sort(), requireCapabilities, scenarios };
+  const warnings = findings.warnings.toArray().map((warning) => `${file}: ${problemText(warning)}`);
+  return { file, target: textOf(manifest.target), needs: [...needs].sort(), requireCapabilities, scenarios, warnings };
 }
 
 /** The schema reports a value that is not text. */

@@ -18,15 +18,15 @@ export class ProblemList {
   private readonly counts = new Map<string, number>();
   private unlisted = 0;
 
-  /** `place` is the part of a dataset that is at fault, such as its line. */
-  add(path: string, message: string, place?: string): void {
+  /** `inFull` gives the message with its place, such as a line, which only those that are listed need. */
+  add(path: string, message: string, inFull = () => message): void {
     const alike = this.counts.get(message) ?? 0;
     if (alike >= MOST_ALIKE || this.listed.length >= MOST_LISTED) {
       this.unlisted++;
       return;
     }
     this.counts.set(message, alike + 1);
-    this.listed.push({ path, message: place === undefined ? message : `${place}: ${message}` });
+    this.listed.push({ path, message: inFull() });
   }
 
   /** There is no use in looking for more. */

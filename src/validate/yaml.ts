@@ -1,6 +1,7 @@
 // YAML as PyYAML, the reference runtime's loader, reads it. The `yaml` package takes five times the memory of js-yaml.
 import { DEFAULT_SCHEMA, load, Type, YAMLException } from "js-yaml";
-import type { ProblemList } from "./problem.js";
+import type { Findings } from "./problem.js";
+import { pyYamlListener } from "./pyyaml.js";
 
 /** Merged keys count as values. Plenty for shared graders, and far short of a file that expands without end. */
 export const MOST_VALUES = 300_000;
@@ -31,14 +32,13 @@ const SCHEMA = DEFAULT_SCHEMA.extend({
 });
 
 /** Throws an error of one line if the text is not YAML. */
-export function parseYaml(text: string, warnings: ProblemList, allowRepeats = false): unknown {
+export function parseYaml(text: string, findings: Findings): unknown {
+  const listener = pyYamlListener(text, findings);
   try {
-    return load(text, { schema: SCHEMA, json: allowRepeats, maxTotalMergeKeys: MOST_VALUES });
+    return load(text, { schema: SCHEMA, json: true, maxTotalMergeKeys: MOST_VALUES, listener });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : "";
-    if (error.reason !== "duplicated mapping key") throw new Error(`${error.reason}${place}`, { cause: error });
-    warnings.add("", `repeats a key${place}, and the earlier value is lost`);
-    return parseYaml(text, warnings, true);
+    throw new Error(`${error.reason}${place}`, { cause: error });
   }
 }

@@ -45,9 +45,9 @@ for (const mode of [[], ["fuzz", "--runs", "5"]]) {
     ["binary noise", "cat /dev/urandom", /answer nothing/],
     ["a stderr flood", "yes >&2", /nothing within 1 s/, "1"],
     [
-      "JSON nested a million deep",
-      node('console.log("[".repeat(1e6) + "]".repeat(1e6)); process.stdin.resume()'),
-      /more than 50000 JSON values/,
+      "JSON nested two million deep",
+      node('console.log("[".repeat(2e6) + "]".repeat(2e6)); process.stdin.resume()'),
+      /more than 1048576 JSON values/,
     ],
     ["a stdin that is never read", `echo '${INITIALIZED}'; sleep 60`, /nothing within 0.5 s/, "0.5"],
   ]) {
@@ -88,9 +88,18 @@ const answering = (logs) =>
 
 for (const [name, logs, text] of [
   ["too long", '"x".repeat(17e6)', /more than 16 MiB/],
-  ["too intricate", "Array(490_000).fill({})", /more than 50000 JSON values/],
+  ["too intricate", "Array(1_100_000).fill({})", /more than 1048576 JSON values/],
 ]) {
   t.test(`a reply that is ${name} for this tool makes the run incomplete`, async (t) => {
     t.match(await judge(t, "--target", answering(logs)), { exitCode: 3, text });
   });
 }
+
+t.test("replies with 150,000 numbers are judged", async (t) => {
+  const target = answering("Array.from({ length: 150_000 }, Math.random)");
+  t.equal(
+    (await judge(t, "--target", target.replace('"name":', '"status":"done","name":'), "--only", "step/answers"))
+      .exitCode,
+    0,
+  );
+});

@@ -5,6 +5,7 @@ import { sampleOf } from "../../src/agent/manifest/sample.js";
 const scenario = (name, length, isDataset) => ({
   name,
   isDataset,
+  count: length,
   inputs: Array.from({ length }, (_, index) => `${name} ${index}`),
 });
 const inputsOf = (sample) => sample.flatMap(({ steps }) => steps.map(({ input }) => input));
@@ -29,4 +30,9 @@ t.test("conversations are played whole, beside rows that the seed chooses", asyn
   );
   t.same(sampleOf(scenarios, 10, 1), sample);
   t.notSame(inputsOf(sampleOf(scenarios, 10, 2)), inputsOf(sample));
+});
+
+t.test("where rows are long, the sample has fewer", async (t) => {
+  const long = { ...scenario("rows", 100, true), characters: 320_000_000 };
+  t.equal(inputsOf(sampleOf([long], 100, 1)).length, 10);
 });

@@ -1,8 +1,12 @@
 import { createHash } from "node:crypto";
 import { preview } from "../../protocol/json.js";
 import { sum } from "../../protocol/sum.js";
+import { UsageError } from "../../system/errors.js";
 import type { Evidence } from "../record/evidence.js";
 import type { Manifest, ManifestScenario } from "../../validate/read-manifest.js";
+
+/** The rows of a sample are held in memory, so where they are long there are fewer. */
+const MOST_CHARACTERS = 32_000_000;
 
 /** What is played of one scenario. */
 export interface SampledScenario {
@@ -24,14 +28,15 @@ export function sampleOf(scenarios: readonly ManifestScenario[], most: number, s
 
   const keptForRows = Math.min(stepsIn(datasets), Math.floor(most / 2));
   for (const scenario of order) {
-    if (scenario.isDataset || scenario.inputs.length > left - keptForRows) continue;
-    counts.set(scenario, scenario.inputs.length);
-    left -= scenario.inputs.length;
+    if (scenario.isDataset || scenario.count > left - keptForRows) continue;
+    counts.set(scenario, scenario.count);
+    left -= scenario.count;
   }
+  const share = Math.min(1, MOST_CHARACTERS / sum(datasets.map(({ characters = 0 }) => characters)));
   for (let rows = 1, open = datasets; left > 0 && open.length > 0; rows++) {
     for (const dataset of open.slice(0, left)) counts.set(dataset, rows);
     left -= Math.min(left, open.length);
-    open = open.filter(({ inputs }) => inputs.length > rows);
+    open = open.filter(({ count }) => count * share > rows);
   }
   // Where no scenario fits whole, the start of one is better than nothing.
   if (counts.size === 0 && order[0] && most > 0) counts.set(order[0], most);
@@ -43,15 +48,18 @@ export function sampleOf(scenarios: readonly ManifestScenario[], most: number, s
     const count = counts.get(scenario) ?? 0;
     if (count === 0) return [];
     const where = `scenario ${namesakes.get(name) === 1 ? "" : `${index + 1}, `}${preview(name, 100)}`;
-    const rows = shuffled(inputs.length, `${seed} ${index}`);
-    const places = Array.from({ length: count }, (_, place) => (isDataset ? (rows.next().value ?? place) : place));
-    const steps = places
-      .sort((a, b) => a - b)
-      .map((place) => ({
-        input: inputs[place] ?? "",
-        where: `${where}, step ${place + 1}${isDataset ? ` (row ${place + 1} of its dataset)` : ""}`,
-      }));
-    return [{ isDataset, where, steps }];
+    const rows = shuffled(scenario.count, `${seed} ${index}`);
+    const places = new Set(Array.from({ length: count }, (_, place) => (isDataset ? rows.next().value : place)));
+    const steps: SampledScenario["steps"] = [];
+    let number = 0;
+    for (const input of inputs) {
+      if (!places.has(number++)) continue;
+      const row = isDataset ? ` (row ${number} of its dataset)` : "";
+      // A copy, since a slice would keep the text around it in memory.
+      steps.push({ input: structuredClone(input), where: `${where}, step ${number}${row}` });
+      if (steps.length === count) return [{ isDataset, where, steps }];
+    }
+    throw new UsageError(`The dataset of ${where} has lost rows since this run began.`);
   });
 }
 
@@ -61,7 +69,7 @@ export function nothingPlayedOf({ file, scenarios }: Manifest): NonNullable<Evid
 }
 
 function stepsIn(scenarios: readonly ManifestScenario[]): number {
-  return sum(scenarios.map(({ inputs }) => inputs.length));
+  return sum(scenarios.map(({ count }) => count));
 }
 
 /** The numbers below `count`, in an order that follows from the seed. Only those that are taken cost anything. */
