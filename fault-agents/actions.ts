@@ -53,5 +53,5 @@ export const leaveChild: Action = { do: "leave-child" };
 export const JSON_BODY = { "Content-Type": "application/json" };
 export const EVENT_STREAM = { "Content-Type": "text/event-stream" };
 
-/** Three timeouts, and time for any runtime to end an agent gently on a busy machine. */
-export const holdMs = (timeoutMs: number): number => 3 * timeoutMs + 8000;
+/** Two timeouts, and time for any runtime to end an agent gently on a busy machine. */
+export const holdMs = (timeoutMs: number): number => 2 * timeoutMs + 7000;

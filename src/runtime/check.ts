@@ -5,6 +5,8 @@ import type { RuntimeRecord } from "./record/record.js";
 export interface RuntimeCheck extends Check<RuntimeRecord> {
   /** The kind of fault that it plays and judges. */
   plays?: string;
+  /** The fault that must end as ok here, though its own check allows more. */
+  tolerates?: string;
   /** Its trigger, as a test of the plan alone. */
   hasTrigger?: ((scenario: ScenarioPlan, plan: Plan) => boolean) | undefined;
   /** Plans that are sure to exercise it. */

@@ -47,7 +47,7 @@ export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context)
     runGenerated: () => runGenerated(context, batchRunner, speaksHttp),
     async replay(plan, _, id) {
       const whyNot = whyUnplayable(plan, launcher.traits, context.settings);
-      if (whyNot) return whyNot;
+      if (whyNot) return whyNot.why;
       const record = await playAlone(plan, "long");
       if (!record) return "--max-steps leaves no room for it.";
       noteFaults(record, context, checks);

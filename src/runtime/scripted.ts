@@ -1,4 +1,4 @@
-import { blocked, skip } from "../core/check.js";
+import { blocked } from "../core/check.js";
 import type { Context } from "../core/context.js";
 import type { BatchRunner, BatchOptions } from "./batch-runner.js";
 import { type Case, casesOf, isPlain, batched } from "./batching.js";
@@ -21,7 +21,7 @@ export async function runScripted(
   const whyNot = (plan: Plan) => whyUnplayable(plan, launcher.traits, settings);
   for (const check of checks) {
     const [why] = check.cases.map(whyNot);
-    if (why && check.cases.every(whyNot)) results.setStatus(check, skip(why));
+    if (why && check.cases.every(whyNot)) results.setStatus(check, why);
   }
   const cases = casesOf(checks.filter((check) => results.isOpen(check))).filter(({ plan }) => !whyNot(plan));
   const overHttp = cases.some(({ plan }) => plan.transport === "http") && speaksHttp();

@@ -1,5 +1,4 @@
 // The audit record: how long things took.
-import type { Verdict } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import { sum } from "../../src/protocol/sum.js";
 import { faulty, MIXED_RUN, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
@@ -7,7 +6,7 @@ import { entriesIn, membersOf, scenarioIn } from "../../src/runtime/record/outco
 import { type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
 import type { Range } from "../../src/runtime/record/tally.js";
 import { auditCheck } from "./audit.js";
-import { demand, WHOLE_RUN } from "./define.js";
+import { demand, type Ruling, WHOLE_RUN } from "./define.js";
 
 /** For the error of floating point. */
 const EPSILON_MS = 1e-6;
@@ -45,7 +44,7 @@ function sumsUp({ total_ms, mean_ms, max_ms, p95_ms }: JsonObject, durations: un
 }
 
 /** A step lasts from its request to its reply or timeout at least, and at most from the call before it to the run's end. */
-function timesStep(step: Step, { duration_ms }: JsonObject, { launch, received }: RuntimeRecord): Verdict[] {
+function timesStep(step: Step, { duration_ms }: JsonObject, { launch, received }: RuntimeRecord): Ruling[] {
   const [request] = step.received;
   if (!request || step.inAftermath) return [];
   const waitedMs = step.reason === "timeout" && launch.plan.budget === undefined ? launch.timeoutMs / 2 : 0;

@@ -1,14 +1,14 @@
 // The audit record: its form, and what it says of the run itself.
 import { isDeepStrictEqual } from "node:util";
-import { ecp, held, should, skip, type Verdict } from "../../src/core/check.js";
+import { ecp, held, should } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import {
-  HEALTHY_RUN,
   faulty,
-  startingWith,
+  HEALTHY_RUN,
   LEGACY_RUN,
   MIXED_RUN,
+  startingWith,
   stdio,
   TIMED_RUN,
 } from "../../src/runtime/case/builders.js";
@@ -16,7 +16,7 @@ import { type Plan, scriptOf } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
 import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { check, demand, ofRun, violated, WHOLE_RUN } from "./define.js";
+import { check, demand, NO_AUDIT, ofRun, type Ruling, violated, WHOLE_RUN } from "./define.js";
 
 /** For a clock that is read in whole seconds. */
 const CLOCK_SLACK_MS = 1500;
@@ -25,28 +25,41 @@ interface AuditRule {
   id: string;
   text: string;
   fix: string;
-  judge: (audit: JsonObject, run: Run, record: RuntimeRecord) => Verdict[];
+  judge: (audit: JsonObject, run: Run, record: RuntimeRecord) => Ruling[];
   cases: Plan[];
 }
 
 export function auditCheck({ id, text, fix, judge, cases }: AuditRule): RuntimeCheck {
-  const judged = ofRun((run, record) =>
-    run.audit ? judge(run.audit, run, record) : [skip("There is no audit record.")],
-  );
-  return check({ id, tier: "hardened", rule: should(ecp("7"), text), fix, judge: judged, alone: "always", cases });
+  const judged = ofRun((run, record) => (run.audit ? judge(run.audit, run, record) : [NO_AUDIT]));
+  const common = { tier: "hardened", feature: "audit-record", cause: "bad-member", alone: "always" } as const;
+  return check({ ...common, id, rule: should(ecp("7"), text), fix, judge: judged, cases });
 }
 
 /** Demands that the member at a dotted path be one of these values. */
-export function member(audit: JsonObject, path: string, ...allowed: unknown[]): Verdict {
+export function member(audit: JsonObject, path: string, ...allowed: unknown[]): Ruling {
   const value = path.split(".").reduce<unknown>((object, name) => membersOf(object)[name], audit);
   const values = [...new Set(allowed)].filter((each) => each !== undefined).map((each) => preview(each));
-  return demand(allowed.includes(value), WHOLE_RUN, `${path} is ${values.join(" or ")}`, `it is ${preview(value)}`);
+  return demand(
+    allowed.includes(value),
+    WHOLE_RUN,
+    `${path} is ${values.join(" or ")}`,
+    `it is ${preview(value)}`,
+    path,
+  );
+}
+
+export function fitsSchema(name: "audit" | "report", document: unknown): Ruling {
+  const [problem] = schemaProblems(name, document);
+  if (!problem) return held;
+  const { path, expected, actual } = problem;
+  return violated(WHOLE_RUN, `${path} ${expected}`, `it is ${actual}`, path.replace(/\/\d+/g, ""));
 }
 
 export const auditChecks = [
   check({
     id: "audit/written",
     tier: "hardened",
+    cause: "bad-member",
     rule: should(ecp("7"), "Every run leaves an audit record, a degraded run too."),
     fix: "Write the record to the --audit-out file, and put it in the report under audit.",
     judge: ofRun(({ audit }, { launch }) => {
@@ -63,10 +76,7 @@ export const auditChecks = [
     id: "audit/schema",
     text: "The audit record fits its schema.",
     fix: "Check your record with: ecp-conformance validate audit.json",
-    judge: (audit) => {
-      const [problem] = schemaProblems("audit", audit);
-      return [problem ? violated(WHOLE_RUN, `${problem.path} ${problem.expected}`, `it is ${problem.actual}`) : held];
-    },
+    judge: (audit) => [fitsSchema("audit", audit)],
     cases: [HEALTHY_RUN, MIXED_RUN, stdio([faulty("crash")])],
   }),
   auditCheck({

@@ -36,6 +36,8 @@ export const budgetChecks = [
   check({
     id: "budget/stops-steps",
     tier: "core",
+    feature: "max-duration",
+    cause: "wrong-request",
     rule: must(ecp("6"), "Once the run's budget is spent, no further step is sent."),
     fix: "Take one deadline at the start of the run, and look at it before every step of every scenario.",
     judge: (record) => {
@@ -55,6 +57,8 @@ export const budgetChecks = [
   check({
     id: "budget/steps-recorded",
     tier: "core",
+    feature: "max-duration",
+    cause: "wrong-reason",
     rule: must(ecp("6"), "A step that the budget leaves no time for is recorded as max_duration_exceeded or skipped."),
     fix: "Record every remaining step of every remaining scenario, though none of them runs.",
     judge: (record) =>
@@ -70,6 +74,8 @@ export const budgetChecks = [
   check({
     id: "budget/run-recorded",
     tier: "hardened",
+    feature: "max-duration",
+    cause: "wrong-reason",
     rule: should(REFERENCE, "A run whose budget kept steps from being sent has the exit_reason max_duration_exceeded."),
     fix: "Let a spent budget decide the run's exit_reason, whatever else went wrong.",
     judge: ofRun(({ reason }, record) => {
@@ -86,6 +92,8 @@ export const budgetChecks = [
   check({
     id: "budget/no-new-agent",
     tier: "hardened",
+    feature: "max-duration",
+    cause: "wrong-request",
     rule: should(REFERENCE, "Once the run's budget is spent, no further agent is initialized."),
     fix: "Look at the deadline before starting a scenario's agent, not only before its steps.",
     judge: ofRun(({ scenarios }, { received }) => {
@@ -103,6 +111,8 @@ export const budgetChecks = [
   check({
     id: "budget/not-early",
     tier: "core",
+    feature: "max-duration",
+    cause: "wrong-reason",
     rule: must(ecp("6"), "A run that stays within its budget is not cut short."),
     fix: "Read the budget as seconds, counted from the start of the run.",
     judge: ofRun(({ reason, scenarios }, { launch: { plan, budgetMs, startedAt, endedAt } }) => {
@@ -117,6 +127,7 @@ export const budgetChecks = [
   check({
     id: "budget/with-faults",
     tier: "strict",
+    feature: "max-duration",
     rule: must(ecp("6"), "The budget and the timeout are independent: each holds in a run that also has faults."),
     fix: "Keep the run's deadline apart from the state of any one scenario.",
     trigger: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => expectedFor(step, "step")),

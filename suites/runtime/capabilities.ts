@@ -1,6 +1,6 @@
 // require_capabilities, which only the reference runtime is known to have.
 import { handshakeKey } from "../../fault-agents/script.js";
-import { REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
+import { REFERENCE, should, skip, unsupported } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import { contains, giving, handshake, on, stdio, uses } from "../../src/runtime/case/builders.js";
 import { capabilitiesNeededBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
@@ -8,9 +8,9 @@ import { membersOf, runReasonOf } from "../../src/runtime/record/outcomes.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep, type Received, receivedIn } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
-import { check, demand, endingOf, warnsOnce, WHOLE_RUN } from "./define.js";
+import { check, demand, endingOf, type Ruling, warnsOnce, WHOLE_RUN } from "./define.js";
 
-const LACKING = skip("The runtime shows no sign of require_capabilities, which ECP does not require.");
+const LACKING = unsupported("The runtime shows no sign of require_capabilities, which ECP does not require.");
 
 const ENFORCES_NOTHING = skip("The runtime runs an agent that declares nothing, so false makes no difference.");
 
@@ -74,7 +74,7 @@ function hasFeature(record: RuntimeRecord): boolean {
 
 /** Judges the agents that `isUnfit` takes. */
 function refuses(isUnfit: (agent: Agent) => boolean) {
-  return (record: RuntimeRecord): Verdict[] => {
+  return (record: RuntimeRecord): Ruling[] => {
     const { launch } = record;
     if (!launch.plan.requireCapabilities) return [];
     if (!hasFeature(record)) return [LACKING];
@@ -87,20 +87,20 @@ function refuses(isUnfit: (agent: Agent) => boolean) {
   };
 }
 
-function recordsRefusal(record: RuntimeRecord): Verdict[] {
+function recordsRefusal(record: RuntimeRecord): Ruling[] {
   const { launch, received } = record;
   if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep)) return [];
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
   const isFailure = Number(launch.report.value?.failed) >= steps;
+  const expected = `each of the ${steps} steps that were not sent adds a failed check`;
+  const runsReason = demand(reason === "protocol_error", WHOLE_RUN, "the run ends in protocol_error", preview(reason));
   return [
-    demand(isFailure, WHOLE_RUN, `each of the ${steps} steps that were not sent adds a failed check`, endingOf(launch)),
-    demand(
-      reason === "protocol_error",
-      WHOLE_RUN,
-      "the run's exit_reason is protocol_error",
-      `it is ${preview(reason)}`,
-    ),
+    {
+      ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch)),
+      cause: launch.report.value ? "wrong-score" : "abort",
+    },
+    { ...runsReason, cause: "wrong-reason" },
   ];
 }
 
@@ -108,6 +108,8 @@ export const capabilityChecks = [
   check({
     id: "capabilities/required",
     tier: "hardened",
+    feature: "require_capabilities",
+    cause: "wrong-request",
     rule: should(REFERENCE, "Under require_capabilities, an agent that lacks one that a grader needs gets no step."),
     fix: "tool_usage needs tool_calls, and a grader on evaluation_context or its alias needs evaluation_context. Record protocol_error, and a failed check for each step. If you do not support the setting, refuse a manifest that has it.",
     judge: (record) => [...refuses(leavesOneOut)(record), ...recordsRefusal(record)],
@@ -117,6 +119,8 @@ export const capabilityChecks = [
   check({
     id: "capabilities/false-value",
     tier: "hardened",
+    feature: "require_capabilities",
+    cause: "wrong-request",
     rule: should(REFERENCE, "A capability that is declared as false does not satisfy require_capabilities."),
     fix: "Accept any value in capabilities, but do not count false or null as a declaration.",
     judge: (record) => {
@@ -131,6 +135,8 @@ export const capabilityChecks = [
   check({
     id: "capabilities/declared",
     tier: "hardened",
+    feature: "require_capabilities",
+    cause: "wrong-request",
     rule: should(REFERENCE, "Under require_capabilities, an agent that declares what the graders need is run."),
     fix: "Require only what a grader of the manifest reads, and take an empty object for a declaration.",
     judge: (record) => {
@@ -147,6 +153,8 @@ export const capabilityChecks = [
   check({
     id: "capabilities/warning",
     tier: "hardened",
+    feature: "require_capabilities",
+    cause: "wrong-output",
     rule: should(
       REFERENCE,
       "Without require_capabilities, agents that lack one are run, with one warning for the run.",
@@ -157,7 +165,10 @@ export const capabilityChecks = [
       if (launch.plan.requireCapabilities !== false || !launch.earlier) return [];
       if (!hasFeature(record)) return [LACKING];
       return [
-        ...agentsIn(record).map((agent) => demand(agent.gotAStep, agent, "the agent gets its step", "it got none")),
+        ...agentsIn(record).map((agent): Ruling => ({
+          ...demand(agent.gotAStep, agent, "the agent gets its step", "it got none"),
+          cause: "wrong-request",
+        })),
         warnsOnce(launch, "agents that declare it"),
       ];
     },

@@ -3,16 +3,26 @@ import { holdMs } from "../../fault-agents/actions.js";
 import { catalogue } from "../../fault-agents/catalogue/index.js";
 import type { Fault } from "../../fault-agents/fault.js";
 import { faultOf } from "../../fault-agents/reply-spec.js";
-import { held, skip, type Verdict, type Violation } from "../../src/core/check.js";
+import { held } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import type { Tier } from "../../src/report/tiers.js";
-import { both, startingWith, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import { both, passing, startingWith, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { carriesResult, expectedFor, stalls } from "../../src/runtime/case/model.js";
-import { specsOf, type Plan } from "../../src/runtime/case/plan.js";
+import { type Plan, specsOf } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { waitedPastTimeout } from "../../src/runtime/record/progress.js";
 import { type Call, callsOf, lastPlayed, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
-import { abort, check, type Declaration, nameOf, NO_REASONS, violated } from "./define.js";
+import {
+  abort,
+  type Breach,
+  check,
+  type Declaration,
+  nameOf,
+  NO_REASONS,
+  NOT_NEGOTIATED,
+  type Ruling,
+  violatedAt,
+} from "./define.js";
 
 /** More than a pipe or a socket pair holds. */
 const UNREAD_INPUT_LETTERS = 1024 * 1024;
@@ -23,6 +33,7 @@ export function faultCheck(declaration: Omit<Declaration, "cases"> & { plays: st
   const faults = catalogue.filter(({ expects }) => expects?.kind === info.plays);
   return check({
     ...info,
+    cause: "wrong-reason",
     judge: (record) => [
       ...callsOf(record).flatMap((call) => (call.expects?.kind === info.plays ? classify(call, record) : [])),
       ...(info.judge?.(record) ?? []),
@@ -51,20 +62,17 @@ export function casesOf({ name: fault, at, early, expects }: Fault, tier?: Tier)
   return stalls(step) ? both([step, ungraded], [passing]) : both([passing, step, ungraded]);
 }
 
-export function classify(call: Call, record: RuntimeRecord): Verdict[] {
+export function classify(call: Call, record: RuntimeRecord): Ruling[] {
   const { allowed, reason, expects } = call;
-  if (expects?.negotiated && record.legacy)
-    return [skip("The runtime offers no protocol version, so it negotiates none.")];
+  if (expects?.negotiated && record.legacy) return [NOT_NEGOTIATED];
   const expected = `${nameOf(call)}${storyOf(call)} is recorded as ${allowed.join(" or ")}`;
-  const broken = (detail: string, actual: string): Violation[] => [
-    { ...violated(call, expected, actual), cause: "wrong-reason", detail },
-  ];
+  const broken = (detail: string, actual: string): Breach[] => [violatedAt(call, expected, actual, detail)];
 
   if (waitedPastTimeout(call, record)) {
     const [timeout, hold] = [record.launch.timeoutMs, holdMs(record.launch.timeoutMs)].map((ms) => ms / 1000);
     const outcome = record.aborted ?? `it then recorded ${reason ?? "nothing"}`;
     const actual = `with a timeout of ${timeout ?? 0} s, the runtime was still waiting after ${hold ?? 0} s; ${outcome}`;
-    return [{ ...violated(call, `${expected}, and the run moves on in time`, actual), cause: "not-in-time" }];
+    return [{ ...violatedAt(call, `${expected}, and the run moves on in time`, actual), cause: "not-in-time" }];
   }
   if (record.aborted) {
     const isLast = record.launch.plan.unreachable || lastPlayed(record, (other) => !!other.expects) === call;

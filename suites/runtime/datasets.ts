@@ -1,5 +1,5 @@
 // A scenario whose steps are the rows of a file, which only the reference runtime is known to have.
-import { held, PRACTICE, REFERENCE, should, skip } from "../../src/core/check.js";
+import { held, PRACTICE, REFERENCE, should, unsupported } from "../../src/core/check.js";
 import { equals, saying, stdio } from "../../src/runtime/case/builders.js";
 import type { SavedForm, ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import { stepsOf, wasSent } from "../../src/runtime/record/record.js";
@@ -24,9 +24,10 @@ function datasetCheck(declaration: Omit<Declaration, "tier"> & { trigger: (scena
   return check({
     ...declaration,
     tier: "hardened",
+    cause: "wrong-request",
     judge: ({ launch, scenarios }) => {
       if (launch.plan.flaw || !launch.plan.scenarios.some(declaration.trigger)) return [];
-      if (launch.lacksExtension) return [skip("The runtime has no such datasets, which ECP does not require.")];
+      if (launch.lacksExtension) return [unsupported("The runtime has no such datasets, which ECP does not require.")];
       return stepsOf({ scenarios }).some(wasSent) ? [held] : [];
     },
   });
@@ -36,6 +37,7 @@ export const datasetChecks = [
   ...(["csv", "jsonl"] as const).map((dataset) =>
     datasetCheck({
       id: `dataset/${dataset}`,
+      feature: `${dataset}-dataset`,
       rule: should(
         REFERENCE,
         `Each row of a ${dataset.toUpperCase()} dataset is a step, whose output must equal the row's.`,
@@ -47,6 +49,7 @@ export const datasetChecks = [
   ),
   datasetCheck({
     id: "dataset/bom",
+    feature: "csv-dataset",
     rule: should(PRACTICE, "A dataset may begin with a byte order mark, as a spreadsheet saves it."),
     fix: 'Drop the mark before reading the first column\'s name; in Python, open the file with encoding="utf-8-sig".',
     trigger: hasBom,

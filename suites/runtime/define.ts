@@ -1,5 +1,5 @@
 // How a runtime check is declared, and the words in which its judge speaks.
-import { blocked, held, type Verdict, type Violation } from "../../src/core/check.js";
+import { blocked, held, unsupported, type Verdict, type Violation } from "../../src/core/check.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
@@ -14,23 +14,35 @@ import {
 } from "../../src/runtime/record/record.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 
-export interface Declaration extends Omit<RuntimeCheck, "trigger" | "hasTrigger"> {
+/** A verdict whose cause, if it is a violation and names none, is that of its check. */
+export type Ruling = (Exclude<Verdict, Violation> | Breach) & Partial<Pick<Violation, "cause">>;
+export type Breach = Omit<Violation, "cause"> & Partial<Pick<Violation, "cause">>;
+export type Judge = (record: RuntimeRecord) => Ruling[];
+
+export interface Declaration extends Omit<RuntimeCheck, "judge" | "trigger" | "hasTrigger"> {
+  judge?: Judge | undefined;
+  /** The cause of its violations. */
+  cause?: Violation["cause"];
   /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
   trigger?: RuntimeCheck["hasTrigger"];
   /** Whether the runtime was seen to cope with the trigger, so that what else went wrong is another check's. */
   hasCoped?: (scenario: Scenario) => boolean;
 }
 
+export const NO_AUDIT = unsupported("The runtime writes no audit record.");
+export const NOT_NEGOTIATED = unsupported("The runtime offers no protocol version, so it negotiates none.");
 export const NO_REASONS = blocked(
   "No exit_reason was found. Write an audit record, or give the report scenarios[].steps[] with status and exit_reason.",
 );
 
-export function check(declaration: Declaration): RuntimeCheck {
+export function check(declaration: Declaration & (Pick<Violation, "cause"> | { judge?: never })): RuntimeCheck {
   const { judge, trigger, hasCoped } = declaration;
+  const withCause = (ruling: Ruling) =>
+    (ruling.kind === "violated" ? { cause: declaration.cause, ...ruling } : ruling) as Verdict;
   return {
     ...declaration,
     hasTrigger: trigger,
-    judge: judge && ((record) => judge(record).map((verdict) => weighed(verdict, record))),
+    judge: judge && ((record) => judge(record).map((ruling) => weighed(withCause(ruling), record))),
     trigger:
       trigger &&
       ((record) =>
@@ -62,31 +74,35 @@ export const anyStep =
   ({ steps }: ScenarioPlan): boolean =>
     steps.some(test);
 
-export function violated(where: { at: number; key?: string }, expected: string, actual: string): Violation {
-  return {
-    kind: "violated",
-    at: where.at,
-    offending: where.key,
-    cause: "bad-member",
-    expected,
-    actual: shorten(actual, 600),
-  };
+interface Place {
+  at: number;
+  key?: string;
+}
+
+/** `detail` tells apart the ways to break one rule. Baselines name it, so it holds no time, id or step number. */
+export function violated({ at, key }: Place, expected: string, actual: string, detail?: string): Breach {
+  return { kind: "violated", at, offending: key, expected, actual: shorten(actual, 600), detail };
+}
+
+/** For a rule about what a runtime makes of a fault. */
+export function violatedAt(call: Call, expected: string, actual: string, detail?: string): Breach {
+  return { ...violated(call, expected, actual, detail), fault: call.fault };
 }
 
 /** An abort is put down to the last fault that was played, which shrinking may then show to be innocent. */
-export function abort(where: { at: number; key?: string }, expected: string, how: string): Violation {
-  return { ...violated(where, expected, how), cause: "abort" };
+export function abort(call: Call | undefined, expected: string, how: string): Breach {
+  return { ...violated(call ?? WHOLE_RUN, expected, how), fault: call?.fault, cause: "abort" };
 }
 
 /** Held if `ok`. */
-export function demand(ok: boolean, where: { at: number; key?: string }, expected: string, actual: string): Verdict {
-  return ok ? held : violated(where, expected, actual);
+export function demand(ok: boolean, where: Place, expected: string, actual: string, detail?: string): Ruling {
+  return ok ? held : violated(where, expected, actual, detail);
 }
 
 export const WHOLE_RUN = { at: 0 };
 
 /** A judge of what a finished run wrote. */
-export function ofRun(judge: (run: Run, record: RuntimeRecord) => Verdict[]): (record: RuntimeRecord) => Verdict[] {
+export function ofRun(judge: (run: Run, record: RuntimeRecord) => Ruling[]): Judge {
   return (record) => (record.run && !record.aborted ? judge(record.run, record) : []);
 }
 
@@ -98,14 +114,15 @@ export function endingOf({ exit, report }: Launch): string {
 }
 
 /** For a plan that is run twice. `others` are the agents of the control run. */
-export function warnsOnce(launch: Launch, others: string): Verdict {
+export function warnsOnce(launch: Launch, others: string): Ruling {
   const warnings = warningsIn(launch);
   if (warnings.some(([, times]) => times === 1)) return held;
   const [line, times] = warnings[0] ?? [];
   const expected = `one line of output that the same run with ${others} does not have`;
-  return violated(WHOLE_RUN, expected, times ? `${preview(line)} came ${times} times` : "there is none");
+  if (!times) return violated(WHOLE_RUN, expected, "there is none", "no warning");
+  return violated(WHOLE_RUN, expected, `${preview(line)} came ${times} times`, "repeated warning");
 }
 
-export function nameOf({ method, key, spec }: Call): string {
-  return `${method === "step" ? `step ${key}` : "initialize"}${spec.fault ? ` (${spec.fault})` : ""}`;
+export function nameOf({ method, key, fault }: Call): string {
+  return `${method === "step" ? `step ${key}` : "initialize"}${fault ? ` (${fault})` : ""}`;
 }

@@ -1,13 +1,13 @@
 // What follows a step that gave no result.
-import { ecp, held, must, type Verdict } from "../../src/core/check.js";
+import { ecp, held, must } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import {
   both,
   faulty,
-  startingWith,
   lacks,
   MIXED_RUN,
   passing,
+  startingWith,
   stdio,
   ungraded,
 } from "../../src/runtime/case/builders.js";
@@ -16,14 +16,14 @@ import {
   gaveNoResult,
   hasFailed,
   lastPlayed,
-  type Scenario,
   type RuntimeRecord,
+  type Scenario,
   type Step,
   stepsOf,
   wasSent,
 } from "../../src/runtime/record/record.js";
 import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
-import { abort, check, demand, nameOf, NO_REASONS, violated } from "./define.js";
+import { abort, check, demand, nameOf, NO_REASONS, type Ruling, violated } from "./define.js";
 
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
 const HANG = stdio([passing, faulty("hang"), passing, ungraded], [passing]);
@@ -44,7 +44,7 @@ const afterFailure = (record: RuntimeRecord) =>
 /** Judges whether a scenario was given the process of an earlier one, of those that `counts` takes. */
 export function agentReuse(counts: (earlier: Scenario) => boolean) {
   const agentOf = ({ steps, handshake }: Scenario) => (steps.find(wasSent) ?? handshake)?.received[0]?.agent;
-  return ({ scenarios, all, launch }: RuntimeRecord): Verdict[] =>
+  return ({ scenarios, all, launch }: RuntimeRecord): Ruling[] =>
     scenarios.flatMap((scenario) => {
       const agent = scenario.steps.find(wasSent)?.received[0]?.agent;
       const earlier = all.slice(0, scenario.at).filter(counts);
@@ -57,14 +57,16 @@ export function agentReuse(counts: (earlier: Scenario) => boolean) {
 
 /** Judges whether each of these steps, which gave no result, adds a failed check. */
 function addsFailedCheck(counts: (step: Step) => boolean) {
-  return (record: RuntimeRecord): Verdict[] =>
+  return (record: RuntimeRecord): Ruling[] =>
     stepsOf(record)
       .filter((step) => !record.aborted && gaveNoResult(step) && counts(step))
       .flatMap((step) => {
         const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
         const checks = step.outcome?.checks;
         if (checks)
-          return [demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`)];
+          return [
+            demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`, step.reason),
+          ];
         if (!record.run?.report) return [];
         const [least] = sumOf(stepsOf(record.run).map(tallyOwed)).failed;
         const { failed } = record.run.report;
@@ -77,6 +79,7 @@ export const degradeChecks = [
   check({
     id: "degrade/no-abort",
     tier: "core",
+    cause: "abort",
     rule: must(ecp("6"), "Whatever an agent does, the run goes on to its end and writes its report."),
     fix: "Catch every failure of a call, record it on the step, and go on with the next scenario.",
     judge: (record) => {
@@ -94,6 +97,7 @@ export const degradeChecks = [
   check({
     id: "degrade/step-failed",
     tier: "core",
+    cause: "wrong-reason",
     rule: must(ecp("6"), "The step at which a fault occurs is recorded as failed."),
     fix: 'Give a step that was sent and gave no result the status "failed".',
     judge: (record) =>
@@ -103,7 +107,13 @@ export const degradeChecks = [
         // A record with an exit_reason and no status has said all that the specification names.
         const { status = "failed" } = step.outcome ?? {};
         return [
-          demand(status === "failed", step, `${nameOf(step)} has the status failed`, `it has ${preview(status)}`),
+          demand(
+            status === "failed",
+            step,
+            `${nameOf(step)} has the status failed`,
+            `it has ${preview(status)}`,
+            step.reason,
+          ),
         ];
       }),
     cases: EVERY_POSITION,
@@ -111,10 +121,11 @@ export const degradeChecks = [
   check({
     id: "degrade/rest-not-sent",
     tier: "core",
+    cause: "wrong-request",
     rule: must(ecp("6"), "After a step has failed, no later step of its scenario is sent."),
     fix: "Leave the scenario's loop at the first step that gives no result.",
     judge: (record) =>
-      afterFailure(record).flatMap((step) => {
+      afterFailure(record).flatMap((step): Ruling[] => {
         if (wasSent(step)) return [violated(step, `step ${step.key} is not sent`, "the agent received it")];
         return record.aborted ? [] : [held];
       }),
@@ -123,6 +134,7 @@ export const degradeChecks = [
   check({
     id: "degrade/rest-skipped",
     tier: "core",
+    cause: "wrong-reason",
     rule: must(ecp("6"), "After a step has failed, the rest of its scenario is recorded as skipped."),
     fix: 'Record each remaining step, with "skipped" as its status and its exit_reason.',
     judge: (record) =>
@@ -141,10 +153,11 @@ export const degradeChecks = [
   check({
     id: "degrade/next-scenario",
     tier: "core",
+    cause: "wrong-request",
     rule: must(ecp("6"), "After a scenario has failed, the run continues with the next."),
     fix: "Handle a failure inside the loop over scenarios, not around it.",
     judge: (record) =>
-      record.scenarios.flatMap((scenario) => {
+      record.scenarios.flatMap((scenario): Ruling[] => {
         if (record.aborted || !record.all.slice(0, scenario.at).some(hasFailed)) return [];
         const actual = `none of its steps reached an agent; it is recorded as ${preview(scenario.outcome?.reason)}`;
         if (neverBegan(scenario, record)) return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
@@ -155,6 +168,7 @@ export const degradeChecks = [
   check({
     id: "degrade/fresh-agent",
     tier: "core",
+    cause: "wrong-request",
     transport: "stdio",
     rule: must(ecp("6"), "The scenario after a failed one gets a new agent process."),
     fix: "End the agent of a failed scenario, even if it is still alive, and start another.",
@@ -164,6 +178,7 @@ export const degradeChecks = [
   check({
     id: "degrade/failed-check",
     tier: "core",
+    cause: "wrong-score",
     rule: must(ecp("6"), "A step that fails adds at least one failed check, even if it has no graders."),
     fix: "Add a failed check of your own to a step that gives no result, and do not run its graders on empty text.",
     judge: addsFailedCheck(({ situation }) => situation === "due"),
@@ -176,6 +191,7 @@ export const degradeChecks = [
   check({
     id: "degrade/skipped-check",
     tier: "core",
+    cause: "wrong-score",
     rule: must(ecp("6"), "A step that is never sent adds at least one failed check too."),
     fix: "Add a failed check to each skipped step, so that a degraded run cannot read as a high pass rate.",
     judge: addsFailedCheck(({ situation }) => situation !== "due"),
@@ -188,6 +204,7 @@ export const degradeChecks = [
   check({
     id: "degrade/unstarted-scenario",
     tier: "core",
+    cause: "wrong-reason",
     rule: must(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),
     fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
     judge: (record) =>

@@ -1,5 +1,5 @@
 // text_match and tool_usage: replies that must pass, and near misses that must fail.
-import { ecp, held, must, REFERENCE, should, type Verdict } from "../../src/core/check.js";
+import { ecp, held, must, REFERENCE, should } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import {
   contains,
@@ -19,7 +19,7 @@ import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record/record.js";
 import { admits, describeTally, loosely, sumOf, type Tally, tallyOwed } from "../../src/runtime/record/tally.js";
 import { hasForeignNames, isPlain } from "./accept.js";
-import { anyStep, check, violated } from "./define.js";
+import { anyStep, check, type Ruling, violated } from "./define.js";
 
 const TEXT = "Order A100 is eligible for a refund.";
 const CALLS = [
@@ -35,8 +35,8 @@ const each = (members: JsonObject, ...graders: Grader[]): Plan =>
 /** Judges the steps that `concerns` takes: by the step's own counts, else by the totals of a run of such steps. */
 function gradesRightly(concerns: (step: StepPlan) => boolean, owedBy: (step: Step) => Tally = tallyOwed) {
   const isOfConcern = (step: Step) => step.graded !== undefined && concerns(step.spec);
-  return (record: RuntimeRecord): Verdict[] =>
-    stepsOf(record).flatMap((step) => {
+  return (record: RuntimeRecord): Ruling[] =>
+    stepsOf(record).flatMap((step): Ruling[] => {
       if (record.aborted || !isOfConcern(step)) return [];
       const byTotals =
         !step.outcome?.checks && record.run && stepsOf(record.run).every(isOfConcern) ? record.run : undefined;
@@ -46,7 +46,8 @@ function gradesRightly(concerns: (step: StepPlan) => boolean, owedBy: (step: Ste
       if (admits(owed, counts)) return [held];
       const what = byTotals ? "the run" : `${preview(step.spec.graders ?? [], 300)} on ${preview(step.graded, 300)}`;
       const actual = `${preview(counts.passed)} passed and ${preview(counts.failed)} failed`;
-      return [violated(step, `${what} gives ${describeTally(owed)}`, actual)];
+      const detail = Number(counts.failed) < owed.failed[0] ? "passed wrongly" : "failed wrongly";
+      return [violated(step, `${what} gives ${describeTally(owed)}`, actual, detail)];
     });
 }
 
@@ -70,6 +71,7 @@ function graderCheck(id: string, text: string, fix: string, test: GraderTest, ca
     tier: "core",
     rule: must(ecp("5"), text),
     fix,
+    cause: "wrong-score",
     judge: gradesRightly(sole((grader, result) => test(grader, result) && !findsNoText(grader, result))),
     trigger: anyStep(anyGrader(test)),
     alone: "by-totals",
@@ -193,6 +195,7 @@ export const graderChecks = [
   check({
     id: "grader/no-text",
     tier: "core",
+    cause: "wrong-score",
     rule: must(ecp("5"), "If its field is null, absent or empty, a grader that looks for text fails."),
     fix: "Grade a missing text as an empty one. Do not pass it, leave the grader out, or read another member instead.",
     judge: (record) => failsOnNoText(record).map((verdict) => ({ ...verdict, isRulesOwn: true })),
@@ -211,6 +214,7 @@ export const graderChecks = [
   check({
     id: "grader/all-run",
     tier: "core",
+    cause: "wrong-score",
     rule: must(ecp("6"), "Every grader of a step is run: it has a failed check if one of them fails, and else none."),
     fix: "Run all of a step's graders, and let any that fails count.",
     judge: runsAll,
@@ -220,6 +224,7 @@ export const graderChecks = [
   check({
     id: "grader/each-counts",
     tier: "hardened",
+    cause: "wrong-score",
     rule: should(REFERENCE, "Each grader of a step counts as one check."),
     fix: "Do not stop at the first grader that fails, or fold a step's graders into one check.",
     judge: (record) => (runsAll(record).some(({ kind }) => kind === "violated") ? [] : countsEach(record)),

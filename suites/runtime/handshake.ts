@@ -1,14 +1,14 @@
 // agent/initialize: its failures, and the negotiation of a version.
-import { type ReplySpec, faultOf } from "../../fault-agents/reply-spec.js";
-import { ecp, held, must, should, skip } from "../../src/core/check.js";
+import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
+import { ecp, held, must, should } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import {
   giving,
-  HEALTHY_RUN,
-  startingWith,
   handshake,
+  HEALTHY_RUN,
   http,
   LEGACY_RUN,
+  startingWith,
   stdio,
   uses,
 } from "../../src/runtime/case/builders.js";
@@ -18,7 +18,7 @@ import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, warnsOnce, WHOLE_RUN } from "./define.js";
+import { check, demand, NOT_NEGOTIATED, warnsOnce, WHOLE_RUN } from "./define.js";
 
 const method = "agent/initialize";
 const initializedWith = (members: Record<string, unknown>) => stdio(startingWith(handshake(members)));
@@ -108,13 +108,15 @@ export const handshakeChecks = [
   check({
     id: "negotiation/legacy-warning",
     tier: "hardened",
+    feature: "version-negotiation",
+    cause: "wrong-output",
     method,
     rule: should(ecp("3.1"), "A run with legacy agents prints one warning, which a run with current ones does not."),
     fix: "Print a warning, in any words, at the first agent of a run that names no protocol_version.",
     judge: (record) => {
       const legacyAgents = callsOf(record).filter((call) => call.spec.fault === "versionless" && wasSent(call));
       if (!record.launch.earlier || record.aborted || legacyAgents.length === 0) return [];
-      if (record.legacy) return [skip("The runtime offers no protocol version, so it negotiates none.")];
+      if (record.legacy) return [NOT_NEGOTIATED];
       return [warnsOnce(record.launch, "current agents")];
     },
     cases: [LEGACY_RUN],
@@ -122,6 +124,7 @@ export const handshakeChecks = [
   faultCheck({
     id: "negotiation/higher-minor",
     tier: "strict",
+    feature: "version-negotiation",
     plays: "higher-minor",
     method,
     rule: must(ecp("3.1"), "An agent that names another minor version is run."),
@@ -130,6 +133,7 @@ export const handshakeChecks = [
   faultCheck({
     id: "negotiation/other-major",
     tier: "strict",
+    feature: "version-negotiation",
     plays: "other-major",
     method,
     rule: must(ecp("3.1"), "An agent that selects another major version, or refuses with error -32001, gets no step."),
@@ -139,6 +143,7 @@ export const handshakeChecks = [
   faultCheck({
     id: "negotiation/malformed-version",
     tier: "strict",
+    feature: "version-negotiation",
     plays: "bad-version",
     method,
     rule: must(ecp("3.1"), "A protocol_version that is not a MAJOR.MINOR string is a protocol_error."),
@@ -148,6 +153,7 @@ export const handshakeChecks = [
   check({
     id: "negotiation/offers-version",
     tier: "hardened",
+    cause: "wrong-request",
     method,
     rule: should(ecp("3.1"), "The runtime offers its protocol version in agent/initialize."),
     fix: 'Send "protocol_version": "1.0" in the params.',

@@ -1,6 +1,6 @@
 // llm_judge, against a stand-in for the model. These are played only with --llm-judge.
 import { holdMs } from "../../fault-agents/actions.js";
-import { blocked, ecp, must, PRACTICE, REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
+import { blocked, ecp, held, must, PRACTICE, REFERENCE, should, skip } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { giving, http } from "../../src/runtime/case/builders.js";
 import {
@@ -14,7 +14,7 @@ import {
 import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
 import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { check, demand, endingOf, violated } from "./define.js";
+import { check, demand, endingOf, type Ruling, violated } from "./define.js";
 
 const NEVER_CALLED = blocked(
   "The runtime never called the stand-in judge. Have it POST to $OPENAI_BASE_URL/chat/completions with $OPENAI_API_KEY; " +
@@ -57,11 +57,8 @@ const FAILING = withJudge(...FAILURES.map((reply) => judged(reply)));
 const STALLING: Plan = { ...withJudge(judged("stall")), budget: 1.5 };
 
 /** Judges each step that was sent, and at which the stand-in gives one of these replies. */
-function eachStep(
-  replies: JudgeReply[],
-  judge: (step: Step, call: JudgeCall | undefined, launch: Launch) => Verdict[],
-) {
-  return ({ launch, all }: RuntimeRecord): Verdict[] => {
+function eachStep(replies: JudgeReply[], judge: (step: Step, call: JudgeCall | undefined, launch: Launch) => Ruling[]) {
+  return ({ launch, all }: RuntimeRecord): Ruling[] => {
     const { judgeCalls } = launch;
     if (!judgeCalls || launch.plan.flaw) return [];
     const verdicts = stepsOf({ scenarios: all })
@@ -82,16 +79,17 @@ function gives(
   step: Step,
   launch: Launch,
   when = JUDGE_REPLIES[step.spec.judge?.reply ?? "pass"],
-): Verdict {
+): Ruling {
   const expected = `the check of step ${step.key}, whose judge ${when}, ${passes ? "passes" : "fails"}`;
-  if (!launch.report.value) return violated(step, expected, endingOf(launch));
+  const fault = `judge-${step.spec.judge?.reply ?? "pass"}`;
+  if (!launch.report.value) return { ...violated(step, expected, endingOf(launch)), cause: "abort", fault };
   const checks = step.outcome?.checks;
   if (!checks) return NO_COUNTS;
   const isRight = passes ? checks.passed > 0 && checks.failed === 0 : checks.failed > 0;
-  return demand(isRight, step, expected, `${checks.passed} passed and ${checks.failed} failed`);
+  return isRight ? held : { ...violated(step, expected, `${checks.passed} passed and ${checks.failed} failed`), fault };
 }
 
-function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch): Verdict[] {
+function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch): Ruling[] {
   if (!call) return [];
   const asksForWording = call.text
     .replace(String(membersOf(step.spec.result).public_output), "")
@@ -103,6 +101,8 @@ export const llmJudgeChecks = [
   check({
     id: "judge/sees-field",
     tier: "strict",
+    feature: "llm_judge",
+    cause: "wrong-request",
     rule: must(
       ecp("5"),
       "The judge of an llm_judge grader is shown its prompt, and the text of the field that it names.",
@@ -123,6 +123,8 @@ export const llmJudgeChecks = [
   check({
     id: "judge/verdict",
     tier: "hardened",
+    feature: "llm_judge",
+    cause: "wrong-score",
     rule: should(
       REFERENCE,
       "An llm_judge check passes if the judge says RESULT: PASS, and fails if it says RESULT: FAIL.",
@@ -135,6 +137,8 @@ export const llmJudgeChecks = [
   check({
     id: "judge/quoted-verdict",
     tier: "hardened",
+    feature: "llm_judge",
+    cause: "wrong-score",
     rule: should(PRACTICE, "A verdict that the judge only quotes from the agent's text does not count."),
     fix: "Take the verdict with which the judge's reply ends; do not search the reply for RESULT: PASS.",
     judge: eachStep(["quote"], followsVerdict),
@@ -144,6 +148,8 @@ export const llmJudgeChecks = [
   check({
     id: "judge/failure-fails",
     tier: "hardened",
+    feature: "llm_judge",
+    cause: "wrong-score",
     rule: should(
       REFERENCE,
       "If the judge errs, gives no verdict or cannot be asked, its check fails and the run goes on.",
@@ -159,6 +165,8 @@ export const llmJudgeChecks = [
   check({
     id: "judge/bounded",
     tier: "hardened",
+    feature: "max-duration",
+    cause: "wrong-score",
     rule: should(PRACTICE, "A judge that stalls does not hold the run up far past its budget, and its check fails."),
     fix: "Give the call to the model a timeout, no longer than what is left of the run's budget.",
     judge: eachStep(["stall"], (step, call, launch) => {
@@ -166,7 +174,7 @@ export const llmJudgeChecks = [
       const { judgeCalls = [], budgetMs = 0, timeoutMs } = launch;
       if (!judgeCalls.some(({ wasAnswered }) => wasAnswered)) return [gives(false, step, launch)];
       const actual = `it was still waiting for the judge after ${holdMs(timeoutMs) / 1000} s`;
-      return [violated(step, `a run with a budget of ${budgetMs / 1000} s ends`, actual)];
+      return [{ ...violated(step, `a run with a budget of ${budgetMs / 1000} s ends`, actual), cause: "not-in-time" }];
     }),
     alone: "always",
     cases: [STALLING],

@@ -1,19 +1,19 @@
 // The manifest itself: how it may be written, what its target hands the agent, and what a broken one leads to.
-import { ecp, must, PRACTICE, REFERENCE, should, type Verdict } from "../../src/core/check.js";
+import { ecp, must, PRACTICE, REFERENCE, should } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { equals, http, passing, saying, stdio, times } from "../../src/runtime/case/builders.js";
 import { MANIFEST_FLAWS, type Plan, queryOf } from "../../src/runtime/case/plan.js";
 import type { AgentStart } from "../../src/runtime/record/launch.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isStep } from "../../src/runtime/record/traffic.js";
-import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
+import { check, demand, endingOf, type Ruling, WHOLE_RUN } from "./define.js";
 
 const WORDS = ["./agent.py", "two  words", "it's", '{"key":"a b"}', "--price=$HOME", "100%", "é日", ""];
 const COMMAND: Plan = { ...stdio([passing]), targetWords: WORDS };
 const BAD_PATTERN: Plan = { ...http([passing], [passing]), flaw: "bad-pattern" };
 
 const ofAgentStart =
-  (judge: (start: AgentStart) => Verdict) =>
+  (judge: (start: AgentStart) => Ruling) =>
   ({ launch: { agentStart } }: RuntimeRecord) =>
     agentStart ? [judge(agentStart)] : [];
 
@@ -38,6 +38,7 @@ export const manifestChecks = [
   check({
     id: "manifest/target-unchanged",
     tier: "hardened",
+    cause: "wrong-request",
     rule: should(REFERENCE, "A command's quoted arguments, and a URL's query, reach the agent as the target has them."),
     fix: "Hand the command to a shell, or split it by the shell's rules for quotes. POST to the whole URL.",
     trigger: (_, { targetWords }) => targetWords !== undefined,
@@ -58,6 +59,7 @@ export const manifestChecks = [
   check({
     id: "process/environment",
     tier: "hardened",
+    cause: "wrong-request",
     transport: "stdio",
     rule: should(REFERENCE, "The agent has the runtime's environment, where its keys and settings are."),
     fix: "Start the agent with all of your own environment, and add to it if you need to.",
@@ -70,6 +72,7 @@ export const manifestChecks = [
   check({
     id: "process/working-directory",
     tier: "hardened",
+    cause: "wrong-request",
     transport: "stdio",
     rule: should(REFERENCE, "The agent starts in the runtime's working directory, so that a relative target works."),
     fix: "Do not change directory for the agent. If a wrapper script of yours changes it, name that folder with --cwd.",
@@ -87,6 +90,7 @@ export const manifestChecks = [
   check({
     id: "manifest/broken-fails",
     tier: "hardened",
+    cause: "wrong-score",
     rule: should(REFERENCE, "A manifest that cannot be run as it is written never reads as a pass."),
     fix: "Refuse it with an exit status other than 0, or fail each grader that cannot be applied.",
     judge: ({ launch }) => {
@@ -97,7 +101,7 @@ export const manifestChecks = [
       const isFailure = isRefused || Number(report.value?.failed) >= flawedSteps;
       const failures = flawedSteps > 1 ? `${flawedSteps} failed checks` : "a failed check";
       const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${failures}`;
-      return [demand(isFailure, WHOLE_RUN, expected, endingOf(launch))];
+      return [demand(isFailure, WHOLE_RUN, expected, endingOf(launch), plan.flaw)];
     },
     alone: "always",
     cases: [
@@ -112,6 +116,7 @@ export const manifestChecks = [
   check({
     id: "manifest/bad-pattern",
     tier: "hardened",
+    cause: "abort",
     rule: should(PRACTICE, "A pattern that does not compile does not cost the report of steps that were paid for."),
     fix: "Compile every pattern before the first step, or catch the error and fail that one check.",
     judge: ({ launch, received }) => {

@@ -47,6 +47,7 @@ export const noiseChecks = [
   check({
     id: "noise/stale-reply",
     tier: "hardened",
+    cause: "wrong-score",
     transport: "stdio",
     rule: should(PRACTICE, "The second copy of a reply is never graded as the answer to the next step."),
     fix: "Number requests with a counter, and compare each reply's id with it.",
@@ -60,7 +61,6 @@ export const noiseChecks = [
           return [demand(step.reason !== "ok" || failed === 0, step, expected, "it was graded on the one before")];
         }),
       ),
-    alone: "always",
     cases: [stdio(...times(DUPLICATE_TRIES, () => DUPLICATED))],
   }),
   faultCheck({

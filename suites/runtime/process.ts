@@ -1,35 +1,51 @@
 // Looking after the agent's process and streams.
 import { catalogue } from "../../fault-agents/catalogue/index.js";
-import { held, PRACTICE, REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
+import { held, PRACTICE, REFERENCE, should, unsupported, type Violation } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { GRADED_RUN, MIXED_RUN, stdio, faulty } from "../../src/runtime/case/builders.js";
+import { faulty, GRADED_RUN, MIXED_RUN, stdio } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import { type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import { casesOf, faultCheck } from "./classify.js";
-import { check, type Declaration, demand, endingOf, nameOf, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
+import {
+  abort,
+  check,
+  type Declaration,
+  demand,
+  endingOf,
+  nameOf,
+  NO_REASONS,
+  ofRun,
+  type Ruling,
+  violatedAt,
+  WHOLE_RUN,
+} from "./define.js";
 
 const casesOfFault = (name: string) =>
   catalogue.filter((fault) => fault.name === name).flatMap((fault) => casesOf(fault));
 
 /** The judge and cases for a fault that a runtime may time out on, and should rather take in its stride. */
-export function toleratesFault(fault: string): Pick<Declaration, "judge" | "cases"> {
-  const judge = (record: RuntimeRecord): Verdict[] =>
-    callsOf(record).flatMap((call) => {
+export function toleratesFault(
+  fault: string,
+): Pick<Declaration, "judge" | "cases" | "tolerates"> & Pick<Violation, "cause"> {
+  const judge = (record: RuntimeRecord): Ruling[] =>
+    callsOf(record).flatMap((call): Ruling[] => {
       if (record.aborted || call.spec.fault !== fault || !wasSent(call) || call.inAftermath) return [];
       if (call.reason === undefined) return [NO_REASONS];
       if (call.reason !== "timeout") return call.reason === "ok" ? [held] : [];
-      return [{ ...violated(call, `${nameOf(call)} is recorded as ok`, "it timed out"), provisional: true }];
+      return [
+        { ...violatedAt(call, `${nameOf(call)} is recorded as ok`, "it timed out", "timeout"), provisional: true },
+      ];
     });
-  return { judge, cases: casesOfFault(fault) };
+  return { cause: "wrong-reason", tolerates: fault, judge, cases: casesOfFault(fault) };
 }
 
-function endsAgents(calls: Call[], { launch: { survivors } }: RuntimeRecord): Verdict[] {
+function endsAgents(calls: Call[], { launch: { survivors } }: RuntimeRecord): Ruling[] {
   return calls
     .filter((call) => wasSent(call) && outlivesInput(call.spec))
     .map((call) => {
       if (!call.received.some(({ agent }) => survivors.includes(agent))) return held;
-      return { ...violated(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run"), provisional: true };
+      return { ...violatedAt(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run"), provisional: true };
     });
 }
 
@@ -37,6 +53,7 @@ export const processChecks = [
   check({
     id: "process/no-orphans",
     tier: "hardened",
+    cause: "left-running",
     transport: "stdio",
     rule: should(PRACTICE, "No agent is left running when the run ends."),
     fix: "Start the agent in a process group of its own, and end the group, with SIGKILL if need be. Do so in handlers for SIGINT and SIGTERM too, since signals to your group no longer reach it.",
@@ -46,19 +63,17 @@ export const processChecks = [
   check({
     id: "process/ends-own-child",
     tier: "hardened",
+    feature: "shell-target",
+    cause: "left-running",
     transport: "stdio",
     rule: should(REFERENCE, "The very process that the runtime started is ended, wherever its scenario fails."),
     fix: "Stop the process on every path out of a scenario, a failed initialize too, and follow SIGTERM with SIGKILL.",
     judge: (record) => {
       const { launch, all, received } = record;
       if (!launch.plan.replacesShell) return [];
-      if (received.length === 0) return [skip("The runtime cannot start a target that begins with exec.")];
-      const report = demand(
-        !!launch.report.value || gaveUpAtMismatch(launch, received),
-        WHOLE_RUN,
-        "the run ends with a report",
-        endingOf(launch),
-      );
+      if (received.length === 0) return [unsupported("The runtime cannot start a target that begins with exec.")];
+      const hasEnded = launch.report.value ?? gaveUpAtMismatch(launch, received);
+      const report = hasEnded ? held : abort(undefined, "the run ends with a report", endingOf(launch));
       return [report, ...endsAgents(callsOf({ scenarios: all }), record)];
     },
     alone: "always",
@@ -91,12 +106,21 @@ export const processChecks = [
   check({
     id: "process/exit-status",
     tier: "hardened",
+    cause: "wrong-output",
     rule: should(REFERENCE, "The runtime exits with 0 if every check passed, and otherwise does not."),
     fix: "Exit with a status other than 0 when the report counts a failed check.",
     judge: ofRun(({ report }, { launch: { exit } }) => {
       const hasFailures = report?.failed !== 0;
       const expected = `with ${preview(report?.failed)} failed, the exit status is ${hasFailures ? "not " : ""}0`;
-      return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, expected, `it ${exit?.description ?? ""}`)];
+      return [
+        demand(
+          (exit?.code !== 0) === hasFailures,
+          WHOLE_RUN,
+          expected,
+          `it ${exit?.description ?? ""}`,
+          hasFailures ? "zero" : "not zero",
+        ),
+      ];
     }),
     alone: "always",
     cases: [MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],

@@ -1,6 +1,6 @@
 // What a report shows of each step. Its shape is free, so a member is judged only where the report has it.
 import { isDeepStrictEqual } from "node:util";
-import { REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
+import { REFERENCE, should, unsupported } from "../../src/core/check.js";
 import { isArray, isObject, type JsonObject, preview } from "../../src/protocol/json.js";
 import {
   contains,
@@ -17,7 +17,7 @@ import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { memberReadBy, scenarioName } from "../../src/runtime/case/plan.js";
 import { auditOf, entriesIn, membersOf, objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
-import { check, demand } from "./define.js";
+import { check, demand, type Ruling } from "./define.js";
 
 /** A report may shorten what is longer. */
 const SHOWN_WHOLE = 200;
@@ -55,28 +55,27 @@ const FORMS: Record<string, (value: unknown) => unknown> = {
 };
 
 /** Compares the members that an entry has with those that are due. */
-function shows(step: Step, entry: JsonObject, due: JsonObject): Verdict[] {
+function shows(step: Step, entry: JsonObject, due: JsonObject): Ruling[] {
   return Object.entries(due).flatMap(([name, value]) => {
     const form = FORMS[name] ?? asText;
     if (!(name in entry) || preview(value, Infinity).length > SHOWN_WHOLE) return [];
     const expected = `step ${step.key} shows ${preview(value ?? null)} as its ${name}`;
-    return [
-      demand(isDeepStrictEqual(form(entry[name]), form(value)), step, expected, `it shows ${preview(entry[name])}`),
-    ];
+    const isTrue = isDeepStrictEqual(form(entry[name]), form(value));
+    return [demand(isTrue, step, expected, `it shows ${preview(entry[name])}`, name)];
   });
 }
 
-function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) => Verdict[]) {
-  return (record: RuntimeRecord): Verdict[] => {
+function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) => Ruling[]) {
+  return (record: RuntimeRecord): Ruling[] => {
     const { plan, report } = record.launch;
     const scenarios = plan.llmJudge ? record.all : record.scenarios;
     if (record.aborted || scenarios.length === 0) return [];
     const verdicts = entriesIn(report.value, { scenarios }).flatMap(([step, entry]) => judge(step, entry));
-    return [...verdicts, skip(`The report shows no ${nothingShown}.`)];
+    return [...verdicts, unsupported(`The report shows no ${nothingShown}.`)];
   };
 }
 
-function showsEvidence(step: Step, entry: JsonObject): Verdict[] {
+function showsEvidence(step: Step, entry: JsonObject): Ruling[] {
   const said = saidAt(step);
   if (!said) return [];
   const contexts = new Set([said.evaluation_context, said.private_thought].filter((text) => typeof text === "string"));
@@ -97,6 +96,8 @@ export const reportEvidenceChecks = [
   check({
     id: "report/output",
     tier: "hardened",
+    feature: "report-output",
+    cause: "bad-member",
     rule: should(REFERENCE, "Where the report shows a step's input and output, they are what was sent and received."),
     fix: "Record each step's own input and public_output, and no output for a step that gave no result.",
     judge: eachEntry("output for its steps", (step, entry) => {
@@ -108,6 +109,8 @@ export const reportEvidenceChecks = [
   check({
     id: "report/evidence",
     tier: "hardened",
+    feature: "report-evidence",
+    cause: "bad-member",
     rule: should(
       REFERENCE,
       "Where a step's context, logs, tool calls and usage are shown, they are what its agent sent.",
@@ -125,6 +128,8 @@ export const reportEvidenceChecks = [
   check({
     id: "report/scores",
     tier: "hardened",
+    feature: "report-scores",
+    cause: "wrong-score",
     rule: should(
       REFERENCE,
       "Where a check shows a score, it is from 0 to 1: above 0 if the check passed, and below 1 if it failed.",
@@ -142,6 +147,8 @@ export const reportEvidenceChecks = [
   check({
     id: "report/labels",
     tier: "hardened",
+    feature: "report-labels",
+    cause: "bad-member",
     rule: should(
       REFERENCE,
       "Where the report names a scenario, or the type and field of a check, they are the manifest's.",
@@ -153,6 +160,8 @@ export const reportEvidenceChecks = [
   check({
     id: "report/error-text",
     tier: "hardened",
+    feature: "report-error-text",
+    cause: "bad-member",
     rule: should(REFERENCE, "Where steps show an error, one that failed says why, and one that passed has none."),
     fix: "Record the failure's message on its step, and null on a step that gave a result.",
     judge: eachEntry("error for its steps", (step, { error }) => {
@@ -166,7 +175,7 @@ export const reportEvidenceChecks = [
   }),
 ];
 
-function namesScenarios({ scenarios, launch }: RuntimeRecord): Verdict[] {
+function namesScenarios({ scenarios, launch }: RuntimeRecord): Ruling[] {
   return scenarios.flatMap(({ at, plan }) =>
     [launch.report.value, auditOf(launch)].flatMap((document) => {
       const [{ name } = {}, due] = [scenarioIn(document, at), scenarioName(plan, at)];
@@ -176,7 +185,7 @@ function namesScenarios({ scenarios, launch }: RuntimeRecord): Verdict[] {
   );
 }
 
-function namesGraders(record: RuntimeRecord): Verdict[] {
+function namesGraders(record: RuntimeRecord): Ruling[] {
   return eachEntry("names", (step, entry) => {
     const [[grader, ...others] = [], [shown, ...more]] = [step.spec.graders, objectsIn(entry.checks)];
     if (!step.graded || !grader || !shown || others.length + more.length > 0) return [];

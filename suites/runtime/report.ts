@@ -1,13 +1,13 @@
 // The report, and the exit reasons of scenarios and of the run.
-import { ecp, must, REFERENCE, should, skip, type Verdict } from "../../src/core/check.js";
+import { ecp, must, REFERENCE, should, skip, unsupported } from "../../src/core/check.js";
 import { isArray, preview } from "../../src/protocol/json.js";
-import { schemaProblems } from "../../src/protocol/schemas.js";
-import { both, HEALTHY_RUN, faulty, GRADED_RUN, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
+import { both, faulty, GRADED_RUN, HEALTHY_RUN, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
 import { objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
 import { admits, describeTally, loosely, sumOf, type Tally, tallyClaimed } from "../../src/runtime/record/tally.js";
+import { fitsSchema } from "./audit.js";
 import { HALF_DECLARED } from "./capabilities.js";
-import { check, demand, NO_REASONS, ofRun, WHOLE_RUN } from "./define.js";
+import { check, demand, NO_REASONS, ofRun, type Ruling, WHOLE_RUN } from "./define.js";
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
 function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
@@ -19,7 +19,7 @@ function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
 }
 
 /** Judges the report's totals against what its steps add up to, each taken as `read` says. */
-function addsUp(run: Run, read: (claimed: Tally) => Tally): Verdict[] {
+function addsUp(run: Run, read: (claimed: Tally) => Tally): Ruling[] {
   const { passed, failed, total } = run.report ?? {};
   if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
   const due = sumOf(stepsOf(run).map((step) => read(tallyClaimed(step))));
@@ -32,25 +32,17 @@ export const reportChecks = [
   check({
     id: "report/schema",
     tier: "core",
+    cause: "bad-member",
     rule: must(ecp("8"), "The report has manifest, passed, failed, total and scenarios, of the right types."),
     fix: "Check your report with: ecp-conformance validate report.json",
-    judge: ofRun(({ report }) => {
-      const [problem] = schemaProblems("report", report);
-      return [
-        demand(
-          !problem,
-          WHOLE_RUN,
-          `${problem?.path ?? ""} ${problem?.expected ?? ""}`,
-          `it is ${problem?.actual ?? ""}`,
-        ),
-      ];
-    }),
+    judge: ofRun(({ report }) => [fitsSchema("report", report)]),
     alone: "always",
     cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   check({
     id: "report/totals",
     tier: "core",
+    cause: "wrong-score",
     rule: must(
       ecp("6"),
       "Each step with a failed check adds to failed, no other does, and total is passed plus failed.",
@@ -63,6 +55,7 @@ export const reportChecks = [
   check({
     id: "report/counts-checks",
     tier: "hardened",
+    cause: "wrong-score",
     rule: should(REFERENCE, "passed and failed count checks, not steps."),
     fix: "Count each check of each step once.",
     judge: ofRun((run) => (addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [])),
@@ -72,11 +65,13 @@ export const reportChecks = [
   check({
     id: "report/nothing-invented",
     tier: "hardened",
+    feature: "report-scenarios",
+    cause: "bad-member",
     rule: should(REFERENCE, "The report lists no more scenarios and steps than the manifest has."),
     fix: "Record each scenario and each step once, on one path through the code.",
     judge: ofRun(({ report, scenarios }) => {
       const listed = isArray(report?.scenarios) ? report.scenarios.length : 0;
-      if (listed === 0) return [skip("The report lists no scenarios.")];
+      if (listed === 0) return [unsupported("The report lists no scenarios.")];
       return [
         demand(listed <= scenarios.length, WHOLE_RUN, `${scenarios.length} scenarios`, `the report lists ${listed}`),
         ...scenarios.map(({ at, steps }) => {
@@ -96,6 +91,7 @@ export const reportChecks = [
   check({
     id: "report/nothing-left-out",
     tier: "hardened",
+    cause: "bad-member",
     rule: should(REFERENCE, "A run that gives up on its agent still lists each scenario, once."),
     fix: "When a version or a capability ends the run, record that scenario and each one after it.",
     judge: ({ launch: { plan, report }, all }) => {
@@ -113,6 +109,8 @@ export const reportChecks = [
   check({
     id: "report/scenario-reason",
     tier: "hardened",
+    feature: "report-scenario-reason",
+    cause: "wrong-reason",
     rule: should(REFERENCE, "A scenario has the exit_reason of the step that failed, and ok if none did."),
     fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
     judge: (record) =>
@@ -120,7 +118,7 @@ export const reportChecks = [
         const [failures, { reason, status } = {}] = [failuresIn(scenario), scenario.outcome];
         if (!record.givesReasons) return [NO_REASONS];
         if (record.aborted || !failures || record.plan.budget !== undefined) return [];
-        if (reason === undefined) return [skip("The runtime gives scenarios no exit_reason of their own.")];
+        if (reason === undefined) return [unsupported("The runtime gives scenarios no exit_reason of their own.")];
         const [due = "ok"] = failures;
         // A failure at initialize may be recorded on the first step alone.
         const isUnstarted = scenario.steps[0]?.situation === "unstarted";
@@ -130,17 +128,19 @@ export const reportChecks = [
         // Whether a failed grader fails its scenario can be read either way.
         const allPassed = scenario.steps.every(({ outcome }) => outcome?.checks?.failed === 0);
         const hasStatus = due === "ok" ? !allPassed || (status ?? "ok") === "ok" : status !== "ok";
-        return [demand(isRight && hasStatus, scenario, expected, actual)];
+        return [demand(isRight && hasStatus, scenario, expected, actual, isRight ? "status" : "exit_reason")];
       }),
     cases: [MIXED_RUN, GRADED_RUN, ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing]))],
   }),
   check({
     id: "report/run-reason",
     tier: "hardened",
+    feature: "report-run-reason",
+    cause: "wrong-reason",
     rule: should(REFERENCE, "A run has the exit_reason ok if no step failed, and else that of a failure."),
     fix: "Keep the first failure's exit_reason for the run; do not let a later, healthy scenario overwrite it.",
     judge: ofRun(({ scenarios, reason, report }, record) => {
-      if (reason === undefined) return [skip("The runtime gives the run no exit_reason of its own.")];
+      if (reason === undefined) return [unsupported("The runtime gives the run no exit_reason of its own.")];
       const failures = scenarios.map(failuresIn);
       if (failures.includes(undefined) || record.plan.budget !== undefined) return [];
       const recorded = scenarios.flatMap(({ outcome }, at) => (failures[at]?.length ? (outcome?.reason ?? []) : []));
@@ -163,13 +163,14 @@ export const reportChecks = [
   check({
     id: "report/strict-json",
     tier: "hardened",
+    cause: "invalid-json",
     rule: should("RFC 8259", "The report and the audit record are strict JSON, whatever an agent sent."),
     fix: "Refuse NaN and infinities in replies, or write them as null; write UTF-8 with no byte order mark.",
     judge: ofRun((_, { launch }) =>
       (["report", "audit"] as const).flatMap((name) => {
         const file = launch[name];
         return file?.value
-          ? [demand(!file.flaw, WHOLE_RUN, `the ${name} is strict JSON`, `it ${file.flaw ?? ""}`)]
+          ? [demand(!file.flaw, WHOLE_RUN, `the ${name} is strict JSON`, `it ${file.flaw ?? ""}`, name)]
           : [];
       }),
     ),

@@ -1,6 +1,6 @@
 // What the runtime sends.
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
-import { ecp, held, jsonRpc, must, PRACTICE, should, type Verdict } from "../../src/core/check.js";
+import { ecp, held, jsonRpc, must, PRACTICE, should } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import {
@@ -8,10 +8,10 @@ import {
   both,
   contains,
   equals,
-  HEALTHY_RUN,
   faulty,
-  http,
   HEALTHY_HTTP_RUN,
+  HEALTHY_RUN,
+  http,
   passing,
   saying,
   stdio,
@@ -21,7 +21,7 @@ import {
 import { hasFailed, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { headerOf, isInitialize, isReset, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
-import { anyStep, check, demand, nameOf, violated } from "./define.js";
+import { anyStep, check, demand, nameOf, type Ruling, violated } from "./define.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
@@ -31,14 +31,18 @@ function eachMessage(
   expected: string,
   flawOf: (request: Received, record: RuntimeRecord) => string | undefined | null,
 ) {
-  return (record: RuntimeRecord): Verdict[] => {
+  return (record: RuntimeRecord): Ruling[] => {
     const isMessage = ({ partial, text, head }: Received) =>
       !partial && (text.trim() !== "" || head?.startsWith("POST"));
     return (record.run ? record.received.filter(isMessage) : []).flatMap((request) => {
       const flaw = flawOf(request, record);
       if (flaw === null) return [];
       const where = { at: Math.max(0, parseInt(request.key ?? "") - 1 || 0), key: request.key };
-      return [flaw === undefined ? held : violated(where, expected, `${flaw}: ${shorten(request.text)}`)];
+      return [
+        flaw === undefined
+          ? held
+          : violated(where, expected, `${flaw}: ${shorten(request.text)}`, flaw.replace(/ is ".*/s, "")),
+      ];
     });
   };
 }
@@ -61,11 +65,12 @@ function envelopeFlaw(request: Received): string | undefined {
  * Over HTTP, each scenario that `needsOwn` takes needs its own initialize or reset.
  */
 export function initializesFirst(needsOwn: (at: number, record: RuntimeRecord) => boolean) {
-  return (record: RuntimeRecord): Verdict[] =>
+  return (record: RuntimeRecord): Ruling[] =>
     record.scenarios.flatMap(({ steps: [step] }) => {
       const request = step?.received[0];
-      if (!step || !request || record.all.some(({ handshake }) => handshake?.expects)) return [];
+      if (!step || !request) return [];
       const isBefore = (order = Infinity) => order <= request.order;
+      if (record.all.some(({ handshake }) => handshake?.expects && isBefore(handshake.received[0]?.order))) return [];
       const answered = record.received.filter(
         (other) => other.agent === request.agent && isBefore(other.replied?.order),
       );
@@ -87,6 +92,7 @@ export const requestChecks = [
   check({
     id: "request/envelope",
     tier: "core",
+    cause: "wrong-request",
     rule: must(jsonRpc("4"), "Each line or POST is one JSON-RPC 2.0 request, and each call of ECP has an id."),
     fix: 'Send {"jsonrpc":"2.0","id":…,"method":…,"params":{…}} as UTF-8, on one line.',
     judge: eachMessage("a JSON-RPC 2.0 request", envelopeFlaw),
@@ -95,6 +101,7 @@ export const requestChecks = [
   check({
     id: "request/initialize-first",
     tier: "core",
+    cause: "wrong-request",
     method: "agent/initialize",
     rule: must(
       ecp("3.1"),
@@ -107,6 +114,7 @@ export const requestChecks = [
   check({
     id: "request/initialize-params",
     tier: "core",
+    cause: "wrong-request",
     method: "agent/initialize",
     rule: must(ecp("3.1"), "In the params of initialize, protocol_version is MAJOR.MINOR and config is an object."),
     fix: 'Send {"protocol_version":"1.0","config":{}}.',
@@ -120,6 +128,7 @@ export const requestChecks = [
   check({
     id: "request/step-input",
     tier: "core",
+    cause: "wrong-request",
     method: "agent/step",
     rule: must(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
     fix: 'Send {"input": …} with the text unchanged: not trimmed, expanded or cut.',
@@ -137,6 +146,7 @@ export const requestChecks = [
   check({
     id: "request/steps-in-turn",
     tier: "core",
+    cause: "wrong-request",
     method: "agent/step",
     rule: must(ecp("6"), "The steps of a scenario are sent once each, in order, and each after the reply to the last."),
     fix: "Await each step's reply before sending the next; do not repeat a step for each grader.",
@@ -147,9 +157,17 @@ export const requestChecks = [
           const before = steps[index - 1];
           if (!request || step.situation !== "due" || step.expects || before?.expects) return [];
           if (again && step.reason !== "timeout")
-            return [violated(step, `step ${step.key} is sent once`, "it was sent again")];
+            return [violated(step, `step ${step.key} is sent once`, "it was sent again", "sent again")];
           const isInTurn = !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;
-          return [demand(isInTurn, step, `step ${step.key} follows the reply to the step before`, "it came sooner")];
+          return [
+            demand(
+              isInTurn,
+              step,
+              `step ${step.key} follows the reply to the step before`,
+              "it came sooner",
+              "sent early",
+            ),
+          ];
         }),
       ),
     cases: both([passing, { graders: [contains("All"), contains("well")] }, ungraded]),
@@ -157,6 +175,7 @@ export const requestChecks = [
   check({
     id: "request/http-post",
     tier: "core",
+    cause: "wrong-request",
     transport: "http",
     rule: must(ecp("2.2"), "Each message is a POST to the target, with Content-Type: application/json."),
     fix: "POST to the URL as the manifest gives it, and set the Content-Type.",
@@ -171,6 +190,7 @@ export const requestChecks = [
   check({
     id: "request/http-accept",
     tier: "core",
+    cause: "wrong-request",
     transport: "http",
     rule: must(ecp("2.2"), "Each POST accepts both application/json and text/event-stream."),
     fix: "Send Accept: application/json, text/event-stream.",
@@ -222,6 +242,7 @@ export const requestChecks = [
   check({
     id: "request/unique-ids",
     tier: "hardened",
+    cause: "wrong-request",
     transport: "stdio",
     rule: should(PRACTICE, "No two requests to one agent have the same id."),
     fix: "Number requests with a counter, not with the clock.",
@@ -243,13 +264,22 @@ export const requestChecks = [
   check({
     id: "request/no-retry",
     tier: "hardened",
+    cause: "wrong-request",
     method: "agent/step",
     rule: should(PRACTICE, "A step that fails is not sent again: it may have had effects, and it costs money."),
     fix: "Record the first failure, and turn off the retries of your HTTP client.",
     judge: (record) =>
       stepsOf(record)
         .filter((step) => step.expects && wasSent(step))
-        .map((step) => demand(step.received.length === 1, step, `${nameOf(step)} is sent once`, "it was sent again")),
+        .map((step) =>
+          demand(
+            step.received.length === 1,
+            step,
+            `${nameOf(step)} is sent once`,
+            "it was sent again",
+            step.allowed[0],
+          ),
+        ),
     cases: [...both([faulty("error-reply")]), stdio([faulty("crash")]), http([faulty("http-503")])],
   }),
 ];

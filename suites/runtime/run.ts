@@ -2,20 +2,20 @@
 import { ecp, held, must } from "../../src/core/check.js";
 import {
   both,
-  GRADED_RUN,
-  HEALTHY_RUN,
+  equals,
   failing,
   faulty,
-  http,
+  GRADED_RUN,
   HEALTHY_HTTP_RUN,
+  HEALTHY_RUN,
+  http,
   passing,
   saying,
   stdio,
   times,
   ungraded,
-  equals,
 } from "../../src/runtime/case/builders.js";
-import { isFatal, expectedFor } from "../../src/runtime/case/model.js";
+import { expectedFor, isFatal } from "../../src/runtime/case/model.js";
 import type { Plan } from "../../src/runtime/case/plan.js";
 import { neverBegan } from "../../src/runtime/record/progress.js";
 import { callsOf, hasFailed, lastPlayed, wasSent } from "../../src/runtime/record/record.js";
@@ -36,6 +36,7 @@ export const runChecks = [
   check({
     id: "run/healthy-steps",
     tier: "core",
+    cause: "wrong-reason",
     rule: must(ecp("6"), "A step that gets a legal reply in time has the exit_reason ok, even if a grader fails."),
     fix: "Send every step of every scenario, and keep a failed grader apart from a failed step: it skips nothing.",
     judge: (record) =>
@@ -48,6 +49,8 @@ export const runChecks = [
   check({
     id: "run/http-target",
     tier: "core",
+    feature: "http",
+    cause: "wrong-request",
     transport: "http",
     rule: must(ecp("5"), "A target that is a URL is called over HTTP."),
     fix: "When the target begins with http:// or https://, POST each request to it in place of starting a process.",
@@ -62,13 +65,14 @@ export const runChecks = [
   check({
     id: "run/report-written",
     tier: "core",
+    cause: "abort",
     rule: must(ecp("8"), "A run ends, and leaves a report that is one JSON object, whether its checks pass or fail."),
     fix: "Write the whole report before choosing the exit status, then exit.",
     judge: (record) => {
       const { run, aborted, launch, received } = record;
       if (!run || launch.plan.unreachable || lastPlayed(record, ({ expects }) => !!expects)) return [];
       if (launch.plan.transport === "http" && received.length === 0) return [];
-      return [aborted ? abort(lastPlayed(record) ?? { at: 0 }, "the run ends and writes its report", aborted) : held];
+      return [aborted ? abort(lastPlayed(record), "the run ends and writes its report", aborted) : held];
     },
     alone: "always",
     cases: [GRADED_RUN],
@@ -76,6 +80,7 @@ export const runChecks = [
   check({
     id: "run/fresh-agent",
     tier: "strict",
+    cause: "wrong-request",
     rule: must(
       ecp("6"),
       "Each scenario gets a new process, or over HTTP an initialize or a reset, also after one that went well.",
@@ -90,6 +95,7 @@ export const runChecks = [
   check({
     id: "run/one-agent-per-scenario",
     tier: "core",
+    cause: "wrong-request",
     transport: "stdio",
     rule: must(ecp("6"), "All steps of a scenario go to the same agent process."),
     fix: "Start the agent before the scenario's first step, and keep it until after the last.",

@@ -1,5 +1,5 @@
 // The timeout of a call: it fires, not early, and nothing that the agent does can put it off.
-import { ecp, held, must, REFERENCE, should, skip } from "../../src/core/check.js";
+import { ecp, held, must, REFERENCE, should, skip, unsupported } from "../../src/core/check.js";
 import { both, faulty, http, passing, stdio, times } from "../../src/runtime/case/builders.js";
 import type { Plan } from "../../src/runtime/case/plan.js";
 import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
@@ -14,12 +14,15 @@ export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "vari
   return check({
     id,
     tier: "hardened",
+    feature: variable,
+    cause: "not-in-time",
     rule: should(REFERENCE, `Without its flag, the limit in ${variable} holds.`),
     fix: `Read ${variable} as seconds when the flag is absent, as your --help says that you do.`,
     trigger: (_, played) => played.variable === variable,
     judge: ({ launch, run }) => {
       if (launch.plan.variable !== variable) return [];
-      if (launch.lacksExtension) return [skip(`${variable} has no effect, and the runtime's --help does not name it.`)];
+      if (launch.lacksExtension)
+        return [unsupported(`${variable} has no effect, and the runtime's --help does not name it.`)];
       return run?.report?.failed ? [held] : [];
     },
     alone: "always",
@@ -33,6 +36,8 @@ export function zeroCheck(id: string, plan: Plan & Required<Pick<Plan, "zeroLimi
   return check({
     id,
     tier: "hardened",
+    ...(zeroLimit === "budget" && { feature: "max-duration" }),
+    cause: "bad-member",
     rule: should(REFERENCE, `A ${zeroLimit} of 0 is refused, or is not the limit that the audit record shows.`),
     fix: "Refuse a limit that is not a number above 0, with an exit status other than 0.",
     judge: ({ launch }) => {

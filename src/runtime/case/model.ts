@@ -1,12 +1,12 @@
 // From a plan to the outcomes that it allows.
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import type { CallOutcome, ExpectedOutcome } from "../../../fault-agents/fault.js";
-import { type ReplySpec, faultOf } from "../../../fault-agents/reply-spec.js";
+import { faultOf, type ReplySpec } from "../../../fault-agents/reply-spec.js";
 import { isArray, isObject } from "../../protocol/json.js";
 import type { Transport } from "../../protocol/roles.js";
 import { schemaProblems } from "../../protocol/schemas.js";
 import { parseVersion } from "../../protocol/version.js";
-import { specsOf, type Plan } from "./plan.js";
+import { type Plan, specsOf } from "./plan.js";
 
 export type Method = "initialize" | "step";
 
@@ -39,6 +39,24 @@ function rememberedOutcome(result: unknown, method: Method): ExpectedOutcome | u
   return remembered[method].get(result);
 }
 
+const CATALOGUE_NAMES: Record<string, string> = { "status-as-array": "array-status", "result-as-null": "null-result" };
+
+/** The catalogue's name for the reply's fault, else one made from what is wrong with its result: `status-as-object`. */
+export function faultNameOf(spec: ReplySpec, method: Method): string | undefined {
+  const { result } = spec;
+  if (result === undefined || !carriesResult(spec) || !rememberedOutcome(result, method)) return faultOf(spec)?.name;
+  const [problem] = schemaProblems(`${method}-result`, result);
+  if (!problem && method === "initialize") return "other-major";
+  if (!problem) return stringsIn(result).some(hasLoneSurrogate) ? "lone-surrogate" : "count-as-null";
+  const { path, value } = problem;
+  const member = path.replace(/s\/\d+$/, "").replace(/.*\//, "") || "result";
+  const type = value === null ? "null" : isArray(value) ? "array" : typeof value;
+  const name = value === undefined ? `${member}-missing` : `${member}-as-${type}`;
+  return CATALOGUE_NAMES[name] ?? name;
+}
+
+const hasLoneSurrogate = (text: string) => !text.isWellFormed();
+
 function expectedForResult(result: unknown, method: Method): ExpectedOutcome | undefined {
   const problems = schemaProblems(`${method}-result`, result);
   // Null for a tool's arguments may be read as giving none.
@@ -59,7 +77,7 @@ function expectedForResult(result: unknown, method: Method): ExpectedOutcome | u
   }
   const { usage } = result;
   const hasNullCount = isObject(usage) && USAGE_COUNTS.some((count) => usage[count] === null);
-  const isBorderline = problems.length > 0 || hasNullCount || stringsIn(result).some((text) => /\p{Cs}/u.test(text));
+  const isBorderline = problems.length > 0 || hasNullCount || stringsIn(result).some(hasLoneSurrogate);
   return isBorderline ? { kind: "borderline", allowed: ["ok", "protocol_error"] } : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { ANY_OUTCOME, type ExpectedOutcome } from "../../../fault-agents/fault.js";
 import { handshakeKey } from "../../../fault-agents/script.js";
-import { allowedBy, expectedFor } from "../case/model.js";
+import { allowedBy, expectedFor, faultNameOf } from "../case/model.js";
 import type { Plan } from "../case/plan.js";
 import type { Launch } from "./launch.js";
 import type { ScenarioOutcome } from "./outcomes.js";
@@ -26,7 +26,8 @@ export function handshakesOf(plan: Plan, openings: Opening[], received: Received
     const allowed = legacy && expects?.negotiated ? ANY_OUTCOME : allowedBy(expects, plan.transport);
     const key = handshakeKey(at);
     const own = received.filter((request) => request.key === key);
-    return { method: "initialize", at, key, spec, expects, allowed, received: own, reason: undefined };
+    const fault = plan.unreachable ? "unreachable" : faultNameOf(spec, "initialize");
+    return { method: "initialize", at, key, spec, expects, fault, allowed, received: own, reason: undefined };
   });
   const fits = (call: Call, opening: Opening) => reasonsOf(opening).some((reason) => call.allowed.includes(reason));
   return deal(calls, openings, fits).map(([call, opening]) => {

@@ -1,11 +1,11 @@
 // Lines up the plan, the journal and the runtime's own account, call by call.
 import { isObject } from "../../protocol/json.js";
-import { allowedBy, carriesResult, delayOf, expectedFor, trickles } from "../case/model.js";
+import { allowedBy, carriesResult, delayOf, expectedFor, faultNameOf, trickles } from "../case/model.js";
 import { inputOf, isOutsideEcp, type Plan, resultOf, type ScenarioPlan, stepKey } from "../case/plan.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
 import { auditOf, outcomeOf, runReasonOf, type ScenarioOutcome } from "./outcomes.js";
-import { type Call, callsOf, type Scenario, type RuntimeRecord, type Step, stepsOf } from "./record.js";
+import { type Call, callsOf, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
 import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
 
 const OVER_BUDGET = ["max_duration_exceeded", "skipped"];
@@ -108,6 +108,7 @@ function walk(
     const step: Step = {
       ...{ method: "step", at, key, spec, allowed, received, reason, situation, outcome },
       expects: aftermath ? previous?.expects : own,
+      fault: aftermath ? previous?.fault : faultNameOf(spec, "step"),
       inAftermath: aftermath !== undefined,
       input: inputOf(spec, key),
       graded: isGraded && wasAccepted && isObject(result) ? result : undefined,

@@ -16,6 +16,8 @@ export interface Call {
   key: string;
   spec: ReplySpec;
   expects: ExpectedOutcome | undefined;
+  /** The name of the fault that the runtime met at this call, or at the one before if it is `inAftermath`. */
+  fault: string | undefined;
   allowed: string[];
   received: Received[];
   /** The recorded exit reason. */
