@@ -1,34 +1,76 @@
-import type { Report } from "./schema.js";
-import { counted } from "./summary.js";
+import { counted } from "./counted.js";
+import { grouped } from "./grouped.js";
+import type { CheckResult, Report } from "./schema.js";
 
 type Evidence = NonNullable<Report["evidence"]>;
-type Fact = [name: string, value: string];
 
-/** What the verdict rests on, and the figures that were measured beside it. */
-export function evidenceOf({ evidence, overhead, mode }: Report): Fact[] {
-  const facts: Fact[] = [];
-  if (evidence && (evidence.steps.valid > 0 || evidence.manifest)) {
-    facts.push(["Steps", stepsLine(evidence, mode)], ["Seen", seenLine(evidence, mode)]);
-  }
-  if (overhead) facts.push(["Overhead", overheadLine(overhead)]);
-  return facts;
+/** What the verdict rests on, what it leaves out, and the figures that were measured beside it. */
+export function evidenceOf(report: Report): [name: string, lines: string[]][] {
+  const { evidence, overhead, mode, set_aside, held_back = [] } = report;
+  const steps = evidence && (evidence.steps.valid > 0 || evidence.manifest) ? evidence : undefined;
+  const facts = {
+    Tested: testedLines(report),
+    Steps: steps ? [stepsLine(steps, mode)] : [],
+    Seen: steps ? [repliesLine(steps, mode)] : [],
+    "Not tested": untestedLines(report),
+    "Held back": held_back,
+    "Set aside": set_aside ? [setAsideLine(set_aside)] : [],
+    Overhead: overhead ? [`the runtime itself takes ${overheadLine(overhead)}`] : [],
+  };
+  return Object.entries(facts).filter(([, lines]) => lines.length > 0);
+}
+
+/** The run's warnings and the same facts, for a format that has only lines of text for them. */
+export function closingNotes(report: Report): string[] {
+  const facts = evidenceOf(report).flatMap(([name, lines]) => lines.map((line) => `${name.toLowerCase()}: ${line}`));
+  return [...report.warnings.map((warning) => `note: ${warning}`), ...facts];
 }
 
 export function overheadLine({ launch_ms, step_ms }: NonNullable<Report["overhead"]>): string {
   return `${Math.round(launch_ms)} ms a launch, ${Number(step_ms.toFixed(2))} ms a step`;
 }
 
+const MAX_REASONS = 8;
 const takesManifest = (mode: Report["mode"]) => mode === "suite" || mode === "fuzz";
 
+const setAsideLine = (n: number) =>
+  `${counted(n, "timeout or late reply", "timeouts or late replies")} that did not come again when the case was rerun`;
+
+function testedLines({ checks }: Report): string[] {
+  const counts = checks.filter(({ status }) => status === "pass").map(({ exercised }) => exercised);
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  const once = counts.filter((count) => count === 1).length;
+  const line = `${counted(counts.length, "check")} passed, on ${counted(total, "observation")} in all`;
+  return counts.length === 0 ? [] : [once > 0 && counts.length > 1 ? `${line}; ${once} of them on only one` : line];
+}
+
+/** A line for each reason to skip: first the options that would help, then what the target lacks. */
+function untestedLines({ checks, mode }: Report): string[] {
+  // These modes are not meant to reach every rule, and list those that they did reach.
+  const isListed = ({ option }: CheckResult) => option !== undefined || (mode !== "fuzz" && mode !== "analyze");
+  const priority = ({ option, unsupported }: CheckResult) => (option ? 0 : unsupported ? 1 : 2);
+  const skipped = checks.filter((check) => check.status === "skip" && isListed(check));
+  const groups = grouped(
+    skipped.sort((a, b) => priority(a) - priority(b)),
+    ({ option, message }) => option ?? message,
+  );
+  const lines = groups.slice(0, MAX_REASONS).map(([{ id, option, message }, ...others]) => {
+    const why = option ? `Give ${option} to test ${others.length > 0 ? "them" : "it"}.` : message;
+    return `${id}${others.length > 0 ? ` and ${others.length} more` : ""}. ${why}`;
+  });
+  const untold = groups.slice(MAX_REASONS).flat().length;
+  return untold > 0 ? [...lines, `${counted(untold, "other check")}; report.html gives the reasons.`] : lines;
+}
+
 function stepsLine({ steps, manifest }: Evidence, mode: Report["mode"]): string {
-  const errors = `${steps.errors} of ${counted(steps.valid, "valid step")} drew an error reply`;
+  const errors = `${steps.errors} of ${counted(steps.valid, "valid step")} got an error reply`;
   if (!manifest) return takesManifest(mode) ? `${errors}; no manifest was played` : errors;
   const scenarios = `${manifest.scenarios.played} of ${counted(manifest.scenarios.of, "scenario")}`;
   const played = `${manifest.steps.played} of ${counted(manifest.steps.of, "step")}`;
   return `${errors}; played ${scenarios} and ${played} of ${manifest.file}`;
 }
 
-function seenLine({ members, statuses, tools, manifest }: Evidence, mode: Report["mode"]): string {
+function repliesLine({ members, statuses, tools, manifest }: Evidence, mode: Report["mode"]): string {
   const lists = Object.entries({ statuses, members, tools }).filter(([, names]) => names.length > 0);
   const seen = lists.map(([what, names]) => `${what}: ${names.join(", ")}`);
   if (members.includes("tool_calls") || tools.length > 0) return seen.join("; ");

@@ -1,7 +1,7 @@
-import { culpritOf, type Exchange, exchangesOf, isHttpNote, isMarked } from "./exchanges.js";
-import type { AgentRecordView, Failure, RuntimeRecordView } from "./schema.js";
-import { counted } from "./summary.js";
+import { counted } from "./counted.js";
+import type { AgentRecordView, Failure, RuntimeRecordView, ScenarioView } from "./schema.js";
 import { errorLines, lastWords } from "./stderr.js";
+import { clip } from "./visible.js";
 
 /** One labelled line of an explanation. Its text is raw: each format escapes it in its own way. */
 export interface Row {
@@ -15,21 +15,27 @@ const MAX_EVENTS = 7;
 const MAX_STEPS = 6;
 const MAX_JOURNAL = 3;
 const MAX_WIDTH = 200;
-const PLAIN_HANDSHAKE = '"method":"agent/initialize","params":{"protocol_version":"1.0","config":{}}';
-const USUAL_RESPONSE = /^HTTP 200, application\/json(; ?charset=utf-8)?$/i;
+
+export const isMarked = (part: { offending?: string | undefined }) => part.offending !== undefined;
 
 /** The part of a record that shows the failure, in a bounded number of bounded lines. */
 export function excerpt(record: AgentRecordView | RuntimeRecordView): Row[] {
-  return (record.kind === "agent" ? exchange(record) : run(record)).map(narrow);
+  return (record.kind === "agent" ? traffic(record) : run(record)).map(narrow);
 }
 
-export function aftermath({ record, actual }: Failure): Row[] {
-  const { stderr, exit } = record;
-  const culprit = record.kind === "agent" ? culpritOf(record) : undefined;
-  const isSilent = culprit?.received.length === 0 && culprit.httpStatus === undefined;
+/** The message that provoked the failure, and how it was delivered. */
+export function sentIn({ record }: Failure): string | undefined {
+  const events = record.kind === "agent" ? record.events : [];
+  const at = events.findIndex((event) => event.direction === "sent" && isMarked(event));
+  const [sent, next] = [events[at], events[at + 1]];
+  return sent && clip(textOf(sent), MAX_WIDTH / 2) + (next?.delivery ? ` (${next.text})` : "");
+}
+
+/** What the target wrote to stderr, and how it ended. */
+export function aftermath({ record: { kind, stderr, exit }, cause, actual }: Failure): Row[] {
   // A runtime ends in any case.
-  const hasDied = exit !== null && (record.kind === "agent" || actual.includes(exit));
-  const lines = hasDied || isSilent ? lastWords(stderr) : errorLines(stderr);
+  const hasStopped = (kind === "agent" && exit !== null) || ["crash", "no-reply", "abort"].includes(cause ?? "");
+  const lines = hasStopped ? lastWords(stderr) : errorLines(stderr);
   const rows = lines.map((text) => ({ label: "stderr", text }));
   return (exit === null || actual.includes(exit) ? rows : [...rows, { label: "exit", text: exit }]).map(narrow);
 }
@@ -39,73 +45,54 @@ export function allowedLine(allowed: string[]): string {
 }
 
 /** A step can also offend with the right exit reason, by being late for one. */
-export function isMisrecorded(step: RuntimeRecordView["scenarios"][number]["steps"][number]): boolean {
+export function isMisrecorded(step: ScenarioView["steps"][number]): boolean {
   return step.offending && step.allowed.length > 0 && !step.allowed.includes(step.exit_reason ?? "");
 }
 
-function exchange(record: AgentRecordView): Row[] {
-  const all = exchangesOf(record);
-  const hasMark = ({ events }: Exchange) => events.some(isMarked);
-  const wentWell = (each: Exchange) =>
-    !hasMark(each) && each.received.length === 1 && each.received.every(({ text }) => text.includes('"result"'));
-  // Once the offending reply is in, later requests add nothing. Before it is, only those that went wrong do.
-  const reply = all.findLastIndex(({ received }) => received.some(isMarked));
-  const last = reply >= 0 ? reply : all.findLastIndex((each) => !wentWell(each));
-  const shown = last >= 0 ? all.slice(0, last + 1) : all;
-  const [first, ...rest] = shown;
-  const hasHandshake = first?.sent?.text.includes(PLAIN_HANDSHAKE) && wentWell(first) && rest.length > 0;
-  return around((hasHandshake ? rest : shown).flatMap(rowsOf), MAX_EVENTS, "event");
+function traffic({ events }: AgentRecordView): Row[] {
+  // Once the offending reply is in, later requests add nothing.
+  const reply = events.findLastIndex((event) => event.direction === "received" && isMarked(event));
+  const end = reply < 0 ? -1 : events.findIndex(({ direction }, index) => index > reply && direction === "sent");
+  const shown = (end < 0 ? events : events.slice(0, end)).filter(({ usual }) => !usual);
+  const rows = shown.map((event) => ({ label: event.direction, text: textOf(event), offending: event.offending }));
+  return nearMarks(rows, MAX_EVENTS, "event");
 }
 
-/** An HTTP status shares the row of its body, and is left out if it is the usual one. */
-function rowsOf({ events }: Exchange): Row[] {
-  return events.flatMap((event, index): Row[] => {
-    const { direction, offending } = event;
-    const text = event.text.replace(/(?<=[^\r\n])\n$/, "");
-    const [before, after] = [events[index - 1], events[index + 1]];
-    if (isHttpNote(event)) return after?.direction === "received" ? [] : [{ label: "received", text }];
-    const showsStatus = direction === "received" && before && isHttpNote(before) && !USUAL_RESPONSE.test(before.text);
-    return [{ label: direction, text: showsStatus ? `${before.text}: ${text}` : text || "(empty)", offending }];
-  });
-}
+const textOf = ({ text }: { text: string }) => text.replace(/(?<=[^\r\n])\n$/, "") || "(empty)";
 
 function run(record: RuntimeRecordView): Row[] {
+  const hasOffender = record.scenarios.some(({ steps }) => steps.some(({ offending }) => offending));
   const replies = record.scenarios.flatMap(({ initialize, steps }) => [
     ...(initialize === undefined ? [] : [`at initialize: ${initialize}`]),
-    ...steps.flatMap(({ offending, reply }) => (offending && reply !== undefined ? [reply] : [])),
+    ...steps.filter(({ offending, fault }) => (hasOffender ? offending : fault)).flatMap(({ reply }) => reply ?? []),
   ]);
   const rows = replies.slice(0, MAX_JOURNAL).map((text) => ({ label: "agent", text }));
-  return [...plan(record), ...(rows.length > 0 ? rows : journal(record))];
+  const journal = record.journal.map(({ at_ms, agent, text }) => ({
+    label: "journal",
+    text: `${Math.round(at_ms)} ms, agent ${agent}: ${text}`,
+  }));
+  return [...plan(record), ...(rows.length > 0 ? rows : nearMarks(journal, MAX_JOURNAL, "journal line"))];
 }
 
 function plan({ scenarios, setup, transport, timeout_s }: RuntimeRecordView): Row[] {
   const steps = scenarios.flatMap((scenario) =>
     scenario.steps.map((step, index): Row => {
-      const place = scenarios.length > 1 ? `of ${scenario.name}, ` : "";
+      const place = scenarios.length > 1 ? `in ${scenario.name}, ` : "";
       const recorded = `recorded ${step.exit_reason ?? "nothing"}`;
       const played = `${step.fault ?? "healthy"}${step.sent ? "" : ", not sent"}`;
       const text = `${place}${played}: allowed ${allowedLine(step.allowed)}, ${recorded}`;
       const mark = isMisrecorded(step) ? recorded : "";
-      return { label: `step ${index + 1}`, text, offending: step.offending ? mark : undefined };
+      return { label: `step ${step.number ?? index + 1}`, text, offending: step.offending ? mark : undefined };
     }),
   );
   const size = `${counted(scenarios.length, "scenario")} over ${transport}, timeout ${timeout_s} s`;
-  return [{ label: "plan", text: setup ? `${size}; ${setup}` : size }, ...around(steps, MAX_STEPS, "step")];
+  return [{ label: "plan", text: setup ? `${size}; ${setup}` : size }, ...nearMarks(steps, MAX_STEPS, "step")];
 }
 
-function journal(record: RuntimeRecordView): Row[] {
-  const rows = record.journal.map(({ at_ms, agent, text }) => ({
-    label: "journal",
-    text: `${Math.round(at_ms)} ms, agent ${agent}: ${text}`,
-  }));
-  const faults = record.scenarios.flatMap(({ steps }) => steps.flatMap(({ fault }) => fault ?? []));
-  return around(rows, MAX_JOURNAL, "journal line", ({ text }) => faults.some((fault) => text.includes(fault)));
-}
-
-/** Keeps the first and last rows that matter and those nearest to them, or the last rows if none does. */
-function around(rows: Row[], limit: number, noun: string, matters: (row: Row) => boolean = isMarked): Row[] {
+/** Keeps the first and last marked rows and those nearest to them, or the last rows if none is marked. */
+function nearMarks(rows: Row[], limit: number, noun: string): Row[] {
   if (rows.length <= limit + 1) return rows;
-  const anchors = [rows.findIndex(matters), rows.findLastIndex(matters)].map((at) => (at < 0 ? rows.length : at));
+  const anchors = [rows.findIndex(isMarked), rows.findLastIndex(isMarked)].map((at) => (at < 0 ? rows.length : at));
   const distance = (index: number) => Math.min(...anchors.map((anchor) => Math.abs(anchor - index)));
   const kept = [...rows.keys()].sort((a, b) => distance(a) - distance(b)).slice(0, limit);
   const gap = (size: number) => (size > 0 ? [{ label: "", text: `… ${counted(size, noun)} left out` }] : []);

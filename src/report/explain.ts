@@ -1,113 +1,104 @@
-import { culpritOf } from "./exchanges.js";
-import { aftermath, excerpt, type Row } from "./excerpt.js";
-import { distinctFailures, type Problem, sharedFix } from "./problems.js";
+import { flakyLine, ruleLine } from "./check-text.js";
+import { counted } from "./counted.js";
+import { aftermath, excerpt, type Row, sentIn } from "./excerpt.js";
+import { failuresOf, fixesFor, noteOn, seenLine } from "./failures.js";
+import { grouped } from "./grouped.js";
+import { pasteable } from "./pasteable.js";
+import { type Problem, sentencesOf, sharedFix } from "./problems.js";
 import type { CheckResult, Failure } from "./schema.js";
-import { counted, flakyLine, SHOWN } from "./summary.js";
-import type { Symptom } from "./symptom.js";
 import { clip, inert, visible } from "./visible.js";
 
-const MAX_FAILURES = 3;
+const MAX_FURTHER = 4;
 const MAX_CHECKS = 12;
 const MAX_SENTENCE = 600;
-const MAX_QUOTE = 100;
+const MAX_QUOTE = 200;
 export const LABEL_WIDTH = 10;
-
-export function ruleLine({ level, source, text }: CheckResult["rule"]): string {
-  return `${text} (${level}, ${source})`;
-}
 
 /** All that a reader needs to fix a check that did not pass. */
 export function explain(check: CheckResult): Row[] {
-  const [failure, ...others] = distinctFailures(check);
-  const rule = [row("rule", ruleLine(check.rule)), ...optional("flaky", flakyLine(check))];
-  if (!failure) return [...rule, row("why", check.message)];
+  const [failure] = failuresOf(check);
+  const rule = [...row("rule", ruleLine(check.rule)), ...row("flaky", flakyLine(check))];
+  if (!failure) return [...rule, ...row("why", check.message)];
   const { broke } = failure;
+  const remedy = (each: Failure) => [...fixesFor(check, each).flatMap((fix) => row("fix", fix)), rerun(each)];
   return withoutRepeats([
     ...rule,
-    ...optional("broke", broke && `${broke.id}: ${ruleLine(broke.rule)}`),
-    ...optional("where", failure.where),
+    ...row("broke", broke && `${broke.id}: ${ruleLine(broke.rule)}`),
+    ...row("where", failure.where),
     ...excerpt(failure.record),
-    row("expected", failure.expected),
-    row("actual", failure.actual),
+    ...row("expected", failure.expected),
+    ...row("actual", failure.actual),
     ...aftermath(failure),
-    ...optional("note", SHOWN[failure.shown]),
-    ...fixes(check, failure),
-    ...rerun(failure),
-    ...further(check, others),
+    ...row("note", noteOn(failure)),
+    ...remedy(failure),
+    ...further(check, "also", remedy),
   ]);
 }
 
-/** The short form, for a failure that does not fail the run. It leaves the rule to a heading. */
-export function explainBriefly(check: CheckResult): Row[] {
-  const [failure] = distinctFailures(check);
-  if (!failure) return [row("why", check.message)];
-  return [
-    ...optional("where", failure.where),
-    ...optional("sent", sentIn(failure)),
-    row("expected", failure.expected),
-    row("actual", failure.actual),
-    row("fix", check.fix),
-  ];
-}
-
+/** A warning gets the short form, which leaves the rule to a heading. */
 export function explainProblem(problem: Problem): Row[] {
   const { first, checks, symptom, isWarning } = problem;
-  const [failure] = distinctFailures(first);
-  if (!symptom || !failure) return isWarning ? explainBriefly(first) : explain(first);
+  const [failure] = failuresOf(first);
+  if (!failure || (!symptom && !isWarning)) return explain(first);
+  if (!symptom) return explainBriefly(first, failure);
   const untold = checks.slice(MAX_CHECKS).map(({ id }) => id);
-  const said = new Set<string>();
-  const unsaid = (fix: string) => fix.split(/(?<=\.) (?=[A-Z])/).filter((part) => !said.has(part) && said.add(part));
-  return withoutRepeats([
-    ...optional("where", failure.where),
+  const shared = sharedFix(problem);
+  const said = new Set(sentencesOf(shared));
+  const unsaid = (fix: string) => sentencesOf(fix).filter((part) => !said.has(part) && said.add(part));
+  return [
+    ...row("where", failure.where),
     ...excerpt(failure.record),
+    ...row("actual", failure.actual),
     ...aftermath(failure),
-    ...optional("cause", symptom.advice?.cause),
-    ...optional("fix", sharedFix(problem)),
-    ...checks.slice(0, MAX_CHECKS).flatMap((check) => asMember(check, symptom, unsaid(check.fix).join(" "))),
+    ...row("fix", shared),
+    ...checks.slice(0, MAX_CHECKS).flatMap((check) => asMember(check, unsaid(check.fix).join(" "))),
     ...(untold.length > 0 ? [{ label: "fails", text: `${untold.length} more: ${untold.join(", ")}` }] : []),
-    ...rerun(failure),
-  ]);
+    rerun(failure),
+  ];
 }
 
 export function plainText(rows: Row[]): string {
   return rows.map(({ label, text }) => inert(`${label.padEnd(LABEL_WIDTH - 1)} ${visible(text)}`)).join("\n");
 }
 
-/** The check's own fix, then that of the general rule which its trigger made the target break. */
-export function fixesFor(check: CheckResult, { broke }: Failure): string[] {
-  return broke && broke.fix !== check.fix ? [check.fix, broke.fix] : [check.fix];
+export function inOneLine(failure: Failure, withActual = true): string {
+  const { where, expected, actual } = failure;
+  const sent = sentIn(failure);
+  const got = withActual && `got ${clip(actual, MAX_QUOTE)}`;
+  const parts = [where, sent && `sent \`${sent}\``, `expected ${clip(expected, MAX_QUOTE)}`, got, seenLine(failure)];
+  return parts.filter(Boolean).join("; ");
 }
 
-/** One check of several with the same symptom: only what sets it apart. */
-function asMember(check: CheckResult, { isOneExchange }: Symptom, fix: string): Row[] {
-  const [failure, ...others] = distinctFailures(check);
-  if (!failure) return [];
-  const gist = isOneExchange ? [expected(failure), got(failure)] : [failure.where, sent(failure), expected(failure)];
-  const rows = [row("fails", `${check.id} (${check.tier}): ${joined(gist)}`), ...optional("  fix", fix || undefined)];
-  return [...rows, ...others.slice(0, MAX_FAILURES - 1).map((other) => row("  also", inOneLine(other)))];
-}
-
-function further(check: CheckResult, failures: Failure[]): Row[] {
-  const told = failures.slice(0, MAX_FAILURES - 1);
-  const untold = failures.length - told.length;
+function explainBriefly(check: CheckResult, failure: Failure): Row[] {
   return [
-    ...told.flatMap((failure) => [row("also", inOneLine(failure)), ...fixes(check, failure), ...rerun(failure)]),
-    ...(untold > 0 ? [row("also", `${counted(untold, "more failure")} in report.html`)] : []),
+    ...row("where", failure.where),
+    ...row("sent", sentIn(failure)),
+    ...row("expected", failure.expected),
+    ...row("actual", failure.actual),
+    ...row("note", seenLine(failure) && noteOn(failure)),
+    ...row("fix", check.fix),
+    ...further(check, "also"),
   ];
 }
 
-/** The message that provoked the failure, and how it was delivered. */
-function sentIn({ record }: Failure): string | undefined {
-  const culprit = record.kind === "agent" ? culpritOf(record) : undefined;
-  if (!culprit?.sent) return undefined;
-  const notes = culprit.events.filter(({ direction, text }) => direction === "note" && text.startsWith("sent "));
-  const message = clip(culprit.sent.text.replace(/(?<=[^\r\n])\n$/, ""), MAX_QUOTE) || "(empty)";
-  return [message, ...notes.map(({ text }) => text.slice("sent ".length))].join(", ");
+/** One check of several with the same symptom: only what sets it apart. */
+function asMember(check: CheckResult, fix: string): Row[] {
+  const [failure] = failuresOf(check);
+  const gist = failure && `${check.id} (${check.tier}): ${inOneLine(failure, false)}`;
+  return [...row("fails", gist), ...row("  fix", fix), ...further(check, "  also")];
 }
 
-function sent(failure: Failure): string | undefined {
-  const message = sentIn(failure);
-  return message && `sent \`${message}\``;
+/** The check's failures after its first. Those that differ only in their fault are told once. */
+function further(check: CheckResult, label: string, remedy: (failure: Failure) => Row[] = () => []): Row[] {
+  const keyOf = (it: Failure) => (it.cause && it.fault ? JSON.stringify([it.cause, it.detail, it.broke?.id]) : it);
+  const kinds = grouped(failuresOf(check), keyOf);
+  const told = kinds.slice(0, MAX_FURTHER + 1).flatMap(([failure, ...alike], index) => {
+    const faults = alike.map(({ fault }) => fault).join(", ");
+    const same = row(label, faults && `the same with ${counted(alike.length, "other fault")}: ${faults}`);
+    return index === 0 ? same : [...row(label, inOneLine(failure)), ...same, ...remedy(failure)];
+  });
+  const untold = kinds.slice(MAX_FURTHER + 1).flat().length;
+  return [...told, ...row(label, untold > 0 ? `${counted(untold, "more failure")}, which report.html shows` : "")];
 }
 
 function withoutRepeats(rows: Row[]): Row[] {
@@ -115,13 +106,7 @@ function withoutRepeats(rows: Row[]): Row[] {
   return rows.filter((each, index) => mayRepeat(each) || rows.findIndex(({ text }) => text === each.text) === index);
 }
 
-const expected = (failure: Failure) => `expected ${clip(failure.expected, 2 * MAX_QUOTE)}`;
-const got = (failure: Failure) => `got ${clip(failure.actual, 2 * MAX_QUOTE)}`;
-const joined = (parts: (string | undefined)[]) => parts.filter(Boolean).join("; ");
-const inOneLine = (failure: Failure) => joined([failure.where, sent(failure), expected(failure), got(failure)]);
-
-const fixes = (check: CheckResult, failure: Failure) => fixesFor(check, failure).map((fix) => row("fix", fix));
 // A command is of no use once it is cut.
-const rerun = (failure: Failure): Row[] => [{ label: "rerun", text: failure.rerun }];
-const row = (label: string, text: string): Row => ({ label, text: clip(text, MAX_SENTENCE) });
-const optional = (label: string, text: string | undefined) => (text === undefined ? [] : [row(label, text)]);
+const rerun = (failure: Failure): Row => ({ label: "rerun", text: pasteable(failure.rerun) });
+const row = (label: string, text: string | undefined): Row[] =>
+  text ? [{ label, text: clip(text, MAX_SENTENCE) }] : [];

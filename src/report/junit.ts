@@ -1,21 +1,25 @@
-import { abridged } from "./abridge.js";
+import { knownLine } from "./check-text.js";
+import { effectOf, runProblems } from "./effect.js";
+import { closingNotes } from "./evidence.js";
 import { explain, plainText } from "./explain.js";
 import { lines, markup, type Markup } from "./markup.js";
 import type { CheckResult, Report } from "./schema.js";
-import { knownLine, nameOf, runProblems, effectOf } from "./summary.js";
+import { nameOf } from "./summary.js";
+import { trimmed } from "./trim.js";
 import { visibleLines } from "./visible.js";
 
 interface TestCase {
   id: string;
   result?: "failure" | "error" | "skipped";
   message?: string;
+  exercised?: number;
   /** Worked out only as its element is written. */
   details?: () => string;
 }
 
 export function* renderJunit(report: Report): Generator<string> {
   const cases = [
-    ...report.checks.map((check) => caseFor(check, report)),
+    ...report.checks.map((check) => ({ ...caseFor(check, report), exercised: check.exercised })),
     ...runProblems(report).map(({ id, message }): TestCase => {
       const result = id.startsWith("baseline/") ? "failure" : "error";
       return { id, result, message: visibleLines(message)[0], details: () => message };
@@ -37,6 +41,7 @@ export function* renderJunit(report: Report): Generator<string> {
     <testsuite name="${name}" ${totals} skipped="${count("skipped")}" timestamp="${report.started_at}">
     <properties>${properties}</properties>\n`.source;
   for (const testCase of cases) yield element(testCase, report).source;
+  yield markup`<system-out>${lines(closingNotes(report))}</system-out>\n`.source;
   yield "</testsuite>\n</testsuites>\n";
 }
 
@@ -47,7 +52,7 @@ function caseFor(check: CheckResult, report: Report): TestCase {
     id,
     result,
     message: prefix + message,
-    details: () => plainText(abridged({ ...report, checks: [check] }).checks.flatMap(explain)),
+    details: () => plainText(trimmed({ ...report, checks: [check] }).checks.flatMap(explain)),
   });
   switch (effectOf(check, report)) {
     case "pass":
@@ -65,8 +70,8 @@ function caseFor(check: CheckResult, report: Report): TestCase {
   }
 }
 
-function element({ id, result, message, details }: TestCase, { role }: Report): Markup {
+function element({ id, result, message, exercised = 0, details }: TestCase, { role }: Report): Markup {
   const outcome =
     result && markup`<${result} message="${message}">${lines(visibleLines(details?.() ?? ""))}</${result}>`;
-  return markup`<testcase classname="ecp.${role}.${id.split("/")[0]}" name="${id}">${outcome}</testcase>\n`;
+  return markup`<testcase classname="ecp.${role}.${id.split("/")[0]}" name="${id}" assertions="${exercised}">${outcome}</testcase>\n`;
 }

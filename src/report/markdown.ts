@@ -1,22 +1,13 @@
+import { flakyLine, knownLine } from "./check-text.js";
+import { counted } from "./counted.js";
+import { failedAs, unjudgedGroups } from "./effect.js";
 import { evidenceOf } from "./evidence.js";
 import { explainProblem, plainText } from "./explain.js";
 import { code, fenced, table, text } from "./markdown-text.js";
 import { nextSteps } from "./next-steps.js";
-import { type Problem, problemsOf } from "./problems.js";
+import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
-import {
-  costLine,
-  counted,
-  failedAs,
-  flakyLine,
-  gradeLine,
-  knownLine,
-  nameOf,
-  provenance,
-  STATUSES,
-  subjectLine,
-  unjudgedGroups,
-} from "./summary.js";
+import { costLine, gradeLine, nameOf, provenance, STATUSES, subjectLine } from "./summary.js";
 import { TIERS } from "./tiers.js";
 import { clip } from "./visible.js";
 
@@ -28,14 +19,14 @@ export function renderMarkdown(report: Report): string {
   const problems = problemsOf(report);
   const known = failedAs(report, "known").map((check) => `${code(check.id)}: ${text(knownLine(check) ?? "")}`);
   const stale = (report.stale_baseline ?? []).map(({ id, why }) => `${code(id)}: ${text(why)}`);
-  const unjudged = unjudgedGroups(report).map(
-    ({ status, reason, ids }) =>
-      `${counted(ids.length, "check")} (${status}): ${code(reason)}\n\n  Not judged: ${ids.map(code).join(", ")}`,
-  );
+  const unjudged = unjudgedGroups(report).map((checks) => {
+    const [{ status, message }] = checks;
+    return `${counted(checks.length, "check")} (${status}): ${code(message)}\n\n  Not judged: ${ids(checks)}`;
+  });
   return withinLimit([
     `# ECP ${subjectLine(report)}: ${code(nameOf(report))}`,
     `**Grade: ${gradeLine(report)}**`,
-    ...list(evidenceOf(report).map(([name, value]) => `${name}: ${code(value)}`)),
+    ...list(evidenceOf(report).flatMap(([name, lines]) => lines.map((line) => `${name}: ${code(line)}`))),
     tiers(report),
     ...section("What to do next", whatNext(report)),
     ...section("Incomplete", report.incomplete === null ? [] : [fenced(clip(report.incomplete, MAX_REASON))]),
@@ -46,25 +37,23 @@ export function renderMarkdown(report: Report): string {
     ...section("Not judged", list(unjudged)),
     ...section("Notes", list(notes(report))),
     ...section("Coverage", coverage(report)),
+    ...section("How often each check was tested", tested(report)),
     ...section("This run", list(facts(report))),
   ]);
 }
 
 const section = (title: string, blocks: string[]) => (blocks.length > 0 ? [`## ${title}`, ...blocks] : []);
+const ids = (checks: CheckResult[]) => checks.map(({ id }) => code(id)).join(", ");
 const list = (items: string[]) => (items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : []);
 
 function explained(problem: Problem): string {
-  const { first, checks, symptom } = problem;
-  const title = symptom
-    ? `${checks.length} checks, one symptom: ${code(symptom.text)}`
-    : `${code(first.id)} (${first.tier})`;
+  const title = titleOf(problem, code) + (problem.symptom ? "" : ` (${problem.first.tier})`);
   // There is room here to tell a warning in full.
   return `### ${title}\n\n${fenced(plainText(explainProblem({ ...problem, isWarning: false })))}`;
 }
 
 function whatNext(report: Report): string[] {
   const { heading, steps, later, next } = nextSteps(report);
-  const ids = (checks: CheckResult[]) => checks.map(({ id }) => code(id)).join(", ");
   const numbered = steps.map(({ text, checks }, index) => `${index + 1}. ${ids(checks)}: ${code(text)}`);
   return [
     ...(heading === undefined ? [] : [`${heading}.`]),
@@ -96,6 +85,11 @@ function coverage({ coverage }: Report): string[] {
       Object.entries(counts).map(([kind, n]) => [text(kind), String(n)]),
     ),
   );
+}
+
+function tested({ checks }: Report): string[] {
+  const counts = checks.filter(({ exercised }) => exercised > 0).map(({ id, exercised }) => `${code(id)} ${exercised}`);
+  return counts.length > 0 ? [counts.join(", ")] : [];
 }
 
 function facts(report: Report): string[] {

@@ -1,6 +1,9 @@
-import { distinctFailures, type Problem, problemsOf, sharedFix } from "./problems.js";
+import { counted } from "./counted.js";
+import { failedAs } from "./effect.js";
+import { pasteable } from "./pasteable.js";
+import { type Problem, problemsOf, sentencesOf, sharedFix } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
-import { counted, failedAs, gradeWord, isGrade } from "./summary.js";
+import { gradeWord, isGrade } from "./summary.js";
 import { TIERS } from "./tiers.js";
 
 /** The list that closes a run. Between them, `steps` and `later` name every check that failed. */
@@ -23,17 +26,17 @@ export function nextSteps(report: Report): NextSteps {
   const listed = urgent.slice(0, MAX_STEPS);
   const rest = problems.filter((problem) => !listed.includes(problem));
   const later = [
-    { title: "Then", checks: rest.filter(({ isWarning }) => !isWarning).flatMap(({ checks }) => checks) },
+    { title: "Fix later", checks: rest.filter(({ isWarning }) => !isWarning).flatMap(({ checks }) => checks) },
     { title: "Warnings", checks: rest.filter(({ isWarning }) => isWarning).flatMap(({ checks }) => checks) },
-    { title: "Known", checks: failedAs(report, "known") },
+    { title: "Baseline", checks: failedAs(report, "known") },
   ];
-  const rerun = problems[0] && distinctFailures(problems[0].first)[0]?.rerun;
-  const ungraded = listed.length > 0 ? "To fix, in this order" : undefined;
+  const rerun = problems[0]?.first.rerun;
+  const ungraded = listed.length > 0 ? "Fix these, in this order" : undefined;
   return {
     heading: goal ? headingFor(report, goal) : ungraded,
     steps: listed.map((problem) => ({ text: actionFor(problem), checks: problem.checks })),
     later: later.filter(({ checks }) => checks.length > 0),
-    next: rerun ? { text: rerun, isCommand: true } : { text: adviceFor(report), isCommand: false },
+    next: rerun ? { text: pasteable(rerun), isCommand: true } : { text: adviceFor(report), isCommand: false },
   };
 }
 
@@ -45,20 +48,19 @@ function headingFor(report: Report, goal: string): string {
   const checks = unmet(report, goal);
   const unjudged = checks.filter(({ status }) => status !== "fail").length;
   const known = checks.filter((check) => check.status === "fail" && check.known).length;
-  const parts = [unjudged > 0 && `${unjudged} not judged`, known > 0 && `${known} known`].filter(Boolean);
+  const parts = [unjudged > 0 && `${unjudged} could not be judged`, known > 0 && `${known} in the baseline`].filter(
+    Boolean,
+  );
   const detail = parts.length > 0 ? ` (${parts.join(", ")})` : "";
-  return `${counted(checks.length, "check stands", "checks stand")} before the grade ${goal}${detail}`;
+  return `To reach the grade ${goal}, ${counted(checks.length, "more check")} must pass${detail}`;
 }
 
 function actionFor(problem: Problem): string {
   const { first, symptom } = problem;
-  if (!symptom || symptom.isOneExchange) return inBrief(first.fix);
-  return `${symptom.text}. ${inBrief(sharedFix(problem) ?? "")}`.trim();
-}
-
-/** The whole of a long fix is beside its failure. */
-function inBrief(fix: string): string {
-  return fix.length <= MAX_WHOLE_FIX ? fix : fix.replace(/(?<=\.) [A-Z].*/s, "");
+  const fix = (symptom && sharedFix(problem)) || first.fix;
+  // The whole of a long fix is beside its failure.
+  const brief = fix.length <= MAX_WHOLE_FIX ? fix : (sentencesOf(fix)[0] ?? fix);
+  return symptom ? `${symptom.charAt(0).toUpperCase()}${symptom.slice(1)}. ${brief}` : brief;
 }
 
 function adviceFor(report: Report): string {

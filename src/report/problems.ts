@@ -1,62 +1,49 @@
-import type { CheckResult, Failure, Report } from "./schema.js";
-import { failedAs, failuresOf } from "./summary.js";
-import { exchangeKey, type Symptom, symptomOf } from "./symptom.js";
+import { failedAs } from "./effect.js";
+import { failuresOf, fixesFor } from "./failures.js";
+import { grouped } from "./grouped.js";
+import type { CheckResult, Report } from "./schema.js";
+import { symptomOf } from "./symptom.js";
 import { rank } from "./tiers.js";
 
-/** One thing to fix: a failed check, and any others that failed with the same symptom. */
+/** One thing to fix: a failed check, and any others whose first failure has the same symptom. */
 export interface Problem {
   /** Of the lowest tier among them. Its failure is the one shown. */
   first: CheckResult;
   checks: CheckResult[];
-  /** Set if there are several checks. */
-  symptom: Symptom | undefined;
+  /** In words. Set if there are several checks. */
+  symptom: string | undefined;
   isWarning: boolean;
 }
 
 /** In the order in which to fix them: by tier, then by how many checks each fails. Known failures are left out. */
 export function problemsOf(report: Report): Problem[] {
   const failed = byTier([...failedAs(report, "failure"), ...failedAs(report, "warning")]);
-  const problems = new Map<string | CheckResult, Problem>();
-  for (const check of failed) {
-    const [failure] = distinctFailures(check);
-    const symptom = failure && symptomOf(failure);
-    const key = symptom?.key ?? check;
-    const problem = problems.get(key);
-    if (problem) {
-      problem.checks.push(check);
-      problem.symptom ??= symptom;
-    } else {
-      const isWarning = rank(check.tier) > rank(report.required);
-      problems.set(key, { first: check, checks: [check], symptom: undefined, isWarning });
-    }
-  }
-  return [...problems.values()].sort(
-    (a, b) => rank(a.first.tier) - rank(b.first.tier) || b.checks.length - a.checks.length,
-  );
+  const firstSymptom = (check: CheckResult) => failuresOf(check).map((failure) => symptomOf(check, failure))[0];
+  const problems = grouped(failed, (check) => firstSymptom(check)?.key ?? check).map((checks): Problem => {
+    const [first] = checks;
+    const symptom = checks.length > 1 ? firstSymptom(first)?.text : undefined;
+    return { first, checks, symptom, isWarning: rank(first.tier) > rank(report.required) };
+  });
+  return problems.sort((a, b) => rank(a.first.tier) - rank(b.first.tier) || b.checks.length - a.checks.length);
 }
 
 export function byTier(checks: CheckResult[]): CheckResult[] {
   return checks.toSorted((a, b) => rank(a.tier) - rank(b.tier));
 }
 
-/** Of the failures that show one exchange, keeps one: that of the check's own rule, if there is such. */
-export function distinctFailures(check: CheckResult): Failure[] {
-  const kept = new Map<string | Failure, Failure>();
-  for (const failure of failuresOf(check)) {
-    const key = exchangeKey(failure) ?? failure;
-    const earlier = kept.get(key);
-    if (!earlier || (earlier.broke && !failure.broke)) kept.set(key, failure);
-  }
-  return [...kept.values()];
+export const sentencesOf = (text: string): string[] => text.split(/(?<=\.) (?=[A-Z])/);
+
+/** The sentences that most of the checks' fixes have in common, or an empty string. */
+export function sharedFix({ checks }: Problem): string {
+  const sentences = checks.flatMap((check) => {
+    const [failure] = failuresOf(check);
+    return [...new Set(failure && fixesFor(check, failure).flatMap(sentencesOf))];
+  });
+  const shared = grouped(sentences, String).filter(({ length }) => length > checks.length / 2);
+  return shared.map(([sentence]) => sentence).join(" ");
 }
 
-/** A fix for all the checks at once, if there is one. */
-export function sharedFix({ checks, symptom }: Problem): string | undefined {
-  const broken = checks.flatMap((check) => distinctFailures(check)[0]?.broke ?? []);
-  const common = broken.find(({ id }) => broken.filter((other) => other.id === id).length > checks.length / 2);
-  return symptom?.advice?.fix ?? common?.fix;
-}
-
-export function titleOf({ first, checks, symptom }: Problem): string {
-  return symptom ? `${checks.length} checks, one symptom: ${symptom.text}` : first.id;
+/** `quote` marks off the words that may be the target's. */
+export function titleOf({ first, checks, symptom }: Problem, quote = (text: string) => text): string {
+  return symptom ? `${checks.length} checks fail in the same way: ${quote(symptom)}` : quote(first.id);
 }

@@ -1,4 +1,3 @@
-import { abridged } from "./abridge.js";
 import { renderBadge, renderBadgeJson } from "./badge.js";
 import { renderMatrixHtml } from "./html/matrix.js";
 import { renderHtml } from "./html/report.js";
@@ -8,6 +7,7 @@ import { renderMarkdown } from "./markdown.js";
 import { renderMatrixMarkdown } from "./matrix.js";
 import type { Report } from "./schema.js";
 import { renderTap } from "./tap.js";
+import { trimmed } from "./trim.js";
 
 export const FORMATS = ["json", "tap", "html", "md", "junit", "badge", "badge-json"] as const;
 export type Format = (typeof FORMATS)[number];
@@ -22,13 +22,13 @@ export const FILE_NAMES: Record<Format, string> = {
   "badge-json": "badge.json",
 };
 
-/** The formats that programs read are whole, and come in pieces. Those that people read are abridged if huge. */
+/** The formats that programs read are whole, and come in pieces. Those that people read are trimmed if huge. */
 const RENDERERS: Record<Format, (report: Report) => Iterable<string>> = {
   json: jsonInPieces,
   tap: renderTap,
   junit: renderJunit,
-  html: (report) => [renderHtml(abridged(report))],
-  md: (report) => [renderMarkdown(abridged(report))],
+  html: (report) => [renderHtml(trimmed(report))],
+  md: (report) => [renderMarkdown(trimmed(report))],
   badge: (report) => [renderBadge(report)],
   "badge-json": (report) => [renderBadgeJson(report)],
 };

@@ -30,6 +30,7 @@ const agentRecord = z.object({
 });
 
 const recordedStep = z.object({
+  number: count.optional().describe("Its place in the scenario, from 1. A long scenario is kept only in part."),
   input: z.string(),
   fault: z.string().nullable(),
   allowed: z.array(z.string()).describe("The exit reasons that the model allows."),
@@ -167,6 +168,10 @@ export const reportSchema = z
           recorded: z.string().nullable().describe("Null if the runtime recorded nothing."),
           check: z.string().optional().describe("The id of the check that played it."),
           summary: z.string().optional().describe("What the fault agent does, in the words of the catalogue."),
+          verdict: z.enum(["pass", "fail", "unjudged"]).optional().describe("On this play of this fault alone."),
+          cause: z.string().optional().describe("How it failed, such as `wrong-reason`, `not-in-time` or `abort`."),
+          message: z.string().optional().describe("What went wrong, or why it could not be judged."),
+          scenario: runtimeRecord.shape.scenarios.element.optional().describe("The steps around it."),
         }),
       )
       .optional()
@@ -178,5 +183,7 @@ export const reportSchema = z
 export type Report = z.infer<typeof reportSchema>;
 export type CheckResult = z.infer<typeof checkResult>;
 export type Failure = z.infer<typeof failure>;
+export type FaultRow = NonNullable<Report["faults"]>[number];
+export type ScenarioView = RuntimeRecordView["scenarios"][number];
 export type AgentRecordView = z.infer<typeof agentRecord>;
 export type RuntimeRecordView = z.infer<typeof runtimeRecord>;

@@ -1,7 +1,11 @@
-import { fixesFor, ruleLine } from "./explain.js";
+import { flakyLine, knownLine, remarkOnPass, ruleLine } from "./check-text.js";
+import { effectOf, runProblems } from "./effect.js";
+import { closingNotes } from "./evidence.js";
+import { inOneLine } from "./explain.js";
+import { failuresOf, fixesFor, noteOn } from "./failures.js";
 import { printableJson } from "./json.js";
 import type { CheckResult, Report } from "./schema.js";
-import { costLine, failuresOf, flakyLine, gradeLine, knownLine, runProblems, SHOWN, effectOf } from "./summary.js";
+import { costLine, gradeLine } from "./summary.js";
 import { clip, visible } from "./visible.js";
 
 const MAX_TITLE = 300;
@@ -12,25 +16,26 @@ interface Point {
   ok: boolean;
   title: string;
   directive?: string;
-  details?: Record<string, string | undefined>;
+  details?: Record<string, string | number | undefined>;
 }
 
 /** Flat TAP 13: prove refuses version 14, ignores subtests, and reads only the simplest YAML. */
 export function* renderTap(report: Report): Generator<string> {
-  const { checks, warnings } = report;
+  const { checks } = report;
   const problems = runProblems(report);
   yield `TAP version 13\n1..${checks.length + problems.length}\n`;
   let number = 0;
   for (const check of checks) yield textOf(pointFor(check, report), ++number);
   for (const { id, message } of problems) yield textOf({ ok: false, title: id, details: { message } }, ++number);
-  const comments = [...warnings.map((text) => `note: ${text}`), `grade: ${gradeLine(report)}`];
-  for (const comment of [...comments, `cost: ${costLine(report)}`]) yield `# ${plain(comment)}\n`;
+  const comments = [...closingNotes(report), `grade: ${gradeLine(report)}`, `cost: ${costLine(report)}`];
+  for (const comment of comments) yield `# ${plain(comment, MAX_VALUE)}\n`;
 }
 
 function pointFor(check: CheckResult, report: Report): Point {
-  const title = `${check.id}: ${check.rule.text}`;
+  const { id, rule, exercised } = check;
+  const title = `${id}: ${rule.text}`;
   const effect = effectOf(check, report);
-  if (effect === "pass") return { ok: true, title };
+  if (effect === "pass") return { ok: true, title, details: { message: remarkOnPass(check), exercised } };
   if (effect === "skip") return { ok: true, title, directive: `SKIP ${check.message}` };
   const point = { ok: false, title, details: detailsOf(check) };
   if (effect === "known") return { ...point, directive: `TODO known failure: ${knownLine(check) ?? ""}` };
@@ -39,25 +44,32 @@ function pointFor(check: CheckResult, report: Report): Point {
 }
 
 function detailsOf(check: CheckResult): Point["details"] {
-  const { message, status, tier, rule } = check;
-  const details = { message, status, tier, rule: ruleLine(rule), flaky: flakyLine(check) };
-  const [failure] = failuresOf(check);
+  const { message, status, tier, rule, exercised } = check;
+  const details = { message, status, tier, rule: ruleLine(rule), exercised, flaky: flakyLine(check) };
+  const [failure, ...more] = failuresOf(check);
   if (!failure) return details;
-  const { expected, actual, where, broke, shown, rerun } = failure;
+  const { expected, actual, cause, detail, fault, where, broke, rerun } = failure;
   const fix = fixesFor(check, failure).join(" ");
-  return { ...details, where, broke: broke?.id, expected, actual, note: SHOWN[shown], fix, case: failure.case, rerun };
+  return {
+    ...details,
+    ...{ where, broke: broke?.id, expected, actual, cause, detail, fault },
+    ...{ note: noteOn(failure), fix, case: failure.case, rerun },
+    ...Object.fromEntries(more.map((other, index) => [`also_${index + 1}`, inOneLine(other)])),
+  };
 }
 
 function textOf({ ok, title, directive, details }: Point, number: number): string {
   const line = `${ok ? "ok" : "not ok"} ${number} - ${plain(title)}${directive ? ` # ${plain(directive)}` : ""}`;
   if (!details) return `${line}\n`;
   const members = Object.entries(details).flatMap(([key, value]) =>
-    value === undefined ? [] : [`  ${key}: ${printableJson(clip(value, MAX_VALUE))}`],
+    value === undefined
+      ? []
+      : [`  ${key}: ${printableJson(typeof value === "string" ? clip(value, MAX_VALUE) : value)}`],
   );
   return [line, "  ---", ...members, "  ...\n"].join("\n");
 }
 
 /** Readers differ on `\#`, so no `#` is left at all. To tap-parser, a final `{` opens a subtest. */
-function plain(text: string): string {
-  return visible(clip(text, MAX_TITLE).trim()).replaceAll("#", "\\u0023").replace(/\{$/, "\\u007b");
+function plain(text: string, limit = MAX_TITLE): string {
+  return visible(clip(text, limit).trim()).replaceAll("#", "\\u0023").replace(/\{$/, "\\u007b");
 }

@@ -1,21 +1,14 @@
+import { flakyLine, knownLine, ruleLine } from "./check-text.js";
+import { counted } from "./counted.js";
+import { failedAs, unjudgedGroups } from "./effect.js";
 import { evidenceOf } from "./evidence.js";
-import { isMarked } from "./exchanges.js";
-import { splitAtMark, type Row } from "./excerpt.js";
-import { explainProblem, LABEL_WIDTH, ruleLine } from "./explain.js";
+import { isMarked, splitAtMark, type Row } from "./excerpt.js";
+import { explainProblem, LABEL_WIDTH } from "./explain.js";
 import { type NextSteps, nextSteps } from "./next-steps.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
-import {
-  costLine,
-  counted,
-  failedAs,
-  flakyLine,
-  gradeLine,
-  knownLine,
-  nameOf,
-  subjectLine,
-  unjudgedGroups,
-} from "./summary.js";
+import { costLine, gradeLine, nameOf, subjectLine } from "./summary.js";
+import { trimmed } from "./trim.js";
 import { clip, inert, visible, visibleLines } from "./visible.js";
 
 const STYLES = { bold: "1", dim: "2", red: "1;31", green: "1;32", yellow: "1;33", mark: "4;31" };
@@ -35,7 +28,8 @@ interface TerminalOptions {
   hint?: string | undefined;
 }
 
-export function renderTerminal(report: Report, { colour, out, hint }: TerminalOptions): string {
+export function renderTerminal(whole: Report, { colour, out, hint }: TerminalOptions): string {
+  const report = trimmed(whole);
   const paint: Paint = (text, style) =>
     colour && style && text ? `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m` : visible(text);
   const steps = nextSteps(report);
@@ -80,8 +74,9 @@ function notice(word: string, style: Style, text: string, paint: Paint): string[
 }
 
 function unjudged(report: Report, paint: Paint): string[] {
-  return unjudgedGroups(report).flatMap(({ status, reason, ids }) => {
-    const why = reason === report.incomplete ? "the run is incomplete, see below" : reason;
+  return unjudgedGroups(report).flatMap((checks) => {
+    const [[{ status, message }], ids] = [checks, checks.map(({ id }) => id)];
+    const why = message === report.incomplete ? "the run is incomplete, see below" : message;
     const listed = ids.length > MAX_IDS ? [...ids.slice(0, MAX_IDS), `and ${ids.length - MAX_IDS} more`] : ids;
     return [
       ...notice(status.toUpperCase(), "yellow", `${counted(ids.length, "check")}: ${why}`, paint),
@@ -137,9 +132,7 @@ function closingList({ heading, steps, later }: NextSteps, paint: Paint): string
   return [
     ...(heading === undefined ? [] : [paint(heading + (steps.length > 0 ? ":" : "."), "bold")]),
     ...numbered,
-    ...later.flatMap(({ title, checks }) =>
-      ids(checks).map((line, index) => labelled(index === 0 ? `${title}:` : "", paint(line))),
-    ),
+    ...later.flatMap(({ title, checks }) => labelled(title, ...ids(checks).map((line) => paint(line)))),
   ];
 }
 
@@ -147,15 +140,18 @@ function summary(report: Report, folder: string, { next }: NextSteps, paint: Pai
   const style = ({ 0: "green", 1: "red", 3: "yellow" } as const)[report.exit_code];
   const hasCases = report.checks.some((check) => check.case !== undefined);
   return [
-    labelled("Grade:", paint(gradeLine(report), style)),
-    ...evidenceOf(report).map(([name, value]) => labelled(`${name}:`, paint(clip(value, MAX_REASON_WIDTH)))),
-    labelled("Cost:", costLine(report)),
-    labelled("Report:", paint(`${folder}report.html${hasCases ? `, with saved cases in ${folder}cases` : ""}`)),
-    labelled("Next:", paint(next.text, next.isCommand ? "bold" : undefined)),
-  ];
+    labelled("Grade", paint(gradeLine(report), style)),
+    ...evidenceOf(report).map(([name, lines]) =>
+      labelled(name, ...lines.map((it) => paint(clip(it, MAX_REASON_WIDTH)))),
+    ),
+    labelled("Cost", costLine(report)),
+    labelled("Report", paint(`${folder}report.html${hasCases ? `, with saved cases in ${folder}cases` : ""}`)),
+    labelled("Next", paint(next.text, next.isCommand ? "bold" : undefined)),
+  ].flat();
 }
 
-const labelled = (label: string, text: string) => `${label.padEnd(LABEL_WIDTH - 1)} ${text}`;
+const labelled = (name: string, ...lines: string[]) =>
+  lines.map((line, index) => `${(index === 0 ? `${name}:` : "").padEnd("Not tested:".length)} ${line}`);
 
 /** Joins items with commas, into as few lines as fit. */
 function fill(items: string[]): string[] {

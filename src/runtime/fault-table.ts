@@ -1,38 +1,60 @@
 // The report's table of the faults that were played.
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
+import type { Verdict } from "../core/check.js";
 import type { Context } from "../core/context.js";
+import type { FaultRow } from "../report/schema.js";
 import type { RuntimeCheck } from "./check.js";
-import { callsOf, type RuntimeRecord, wasPlayed } from "./record/record.js";
+import { type Call, callsOf, type RuntimeRecord, wasPlayed } from "./record/record.js";
+import { scenarioViewOf } from "./view.js";
 
-type Row = Context["faults"][number];
+/** Of several plays of one fault, the first with the last of these verdicts is kept. */
+const WEIGHTS: FaultRow["verdict"][] = ["unjudged", "pass", "fail"];
+const UNCONFIRMED = "A busy machine could explain this, and it was not confirmed";
 
-const nameOf = ({ fault, at, transport }: Row) => `${fault} ${at} ${transport}`;
+const nameOf = ({ fault, at, transport }: Pick<FaultRow, "fault" | "at" | "transport">) =>
+  `${fault} ${at} ${transport}`;
 
-/** Enters each fault of the catalogue that the record has. Of several outcomes, one that is not allowed is kept. */
+/** Enters each fault of the catalogue that the record has. */
 export function noteFaults(record: RuntimeRecord, { faults }: Context, checks: readonly RuntimeCheck[]): void {
   const { transport, unreachable } = record.plan;
-  for (const call of callsOf(record)) {
-    const fault = unreachable ? "unreachable" : call.spec.fault;
-    if (!fault || call.inAftermath || !wasPlayed(call, record)) continue;
-    const row: Row = {
-      ...{ fault, at: call.method, transport, allowed: call.allowed, recorded: call.reason ?? null },
-      check: checks.find(({ plays }) => plays !== undefined && plays === call.expects?.kind)?.id,
-      summary: unreachable ? "cannot be reached" : faultNamed(fault)?.summary,
-    };
-    const known = faults.findIndex((other) => nameOf(other) === nameOf(row));
-    if (known < 0) faults.push(row);
-    else if (!row.allowed.includes(row.recorded ?? "")) faults[known] = row;
+  for (const scenario of record.scenarios) {
+    for (const call of callsOf({ scenarios: [scenario] })) {
+      const fault = unreachable ? "unreachable" : call.spec.fault;
+      if (!fault || call.inAftermath || !wasPlayed(call, record)) continue;
+      const check = checks.find(({ plays }) => plays !== undefined && plays === call.expects?.kind);
+      const verdicts = check?.judge?.({ ...record, scenarios: [scenario], run: undefined }) ?? [];
+      const own = verdicts.filter((each) => each.kind !== "violated" || (each.fault ?? fault) === fault);
+      const row = { fault, at: call.method, transport, ...verdictOn(call, own, record) };
+      const known = faults.find((other) => nameOf(other) === nameOf(row));
+      if (known && WEIGHTS.indexOf(known.verdict) >= WEIGHTS.indexOf(row.verdict)) continue;
+      if (known) faults.splice(faults.indexOf(known), 1);
+      faults.push({
+        ...row,
+        allowed: call.allowed,
+        recorded: call.reason ?? null,
+        check: check?.id,
+        summary: unreachable ? "cannot be reached" : faultNamed(fault)?.summary,
+        scenario: scenarioViewOf(scenario, record, call.key, row.verdict === "fail"),
+      });
+    }
   }
   faults.sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
 }
 
-/** Several checks may play one fault. If one of them has failed on it, the row names that one. */
-export function nameFailedChecks({ faults, results }: Context, checks: readonly RuntimeCheck[]): void {
-  const findings = checks.filter((check) => results.isSelected(check)).flatMap((check) => results.findingsOf(check));
-  for (const { owner, transport, record } of findings) {
-    const steps = record.kind === "runtime" ? record.scenarios.flatMap((scenario) => scenario.steps) : [];
-    const fault = steps.find(({ offending }) => offending)?.fault;
-    const row = faults.find((each) => each.fault === fault && each.at === "step" && each.transport === transport);
-    if (row) row.check = owner.id;
-  }
+/** The fault's own check decides, since an exit reason that is allowed can still come too late. */
+function verdictOn(
+  { allowed, reason }: Call,
+  verdicts: Verdict[],
+  { aborted }: RuntimeRecord,
+): Pick<FaultRow, "verdict" | "cause" | "message"> {
+  const violations = verdicts.filter((each) => each.kind === "violated");
+  const firm = violations.find(({ provisional }) => !provisional);
+  if (firm) return { verdict: "fail", cause: firm.cause, message: firm.actual };
+  if (violations[0]) return { verdict: "unjudged", message: `${UNCONFIRMED}: ${violations[0].actual}` };
+  const untested = verdicts.filter((each) => "why" in each);
+  const hasHeld = verdicts.some(({ kind }) => kind === "held") && untested.every(({ kind }) => kind === "skip");
+  if (hasHeld && allowed.includes(reason ?? "")) return { verdict: "pass" };
+  return { verdict: "unjudged", message: untested[0]?.why ?? aborted ?? "No check judged it." };
 }
+
+export function nameFailedChecks(..._: unknown[]): void {}

@@ -2,9 +2,10 @@ import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import type { JournalEntry } from "../../fault-agents/script.js";
 import type { Violation } from "../core/check.js";
 import { preview, shorten } from "../protocol/json.js";
-import type { RuntimeRecordView } from "../report/schema.js";
+import type { RuntimeRecordView, ScenarioView } from "../report/schema.js";
+import { around } from "../report/trim.js";
 import { MANIFEST_FLAWS, scenarioName } from "./case/plan.js";
-import { type Call, type RuntimeRecord, wasSent } from "./record/record.js";
+import { type Call, type RuntimeRecord, type Scenario, wasSent } from "./record/record.js";
 
 /** How much of a launch a report keeps, around what offends. */
 const KEPT = { scenarios: 16, steps: 16, journal: 40 };
@@ -18,39 +19,46 @@ export function viewOf(record: RuntimeRecord, { at, offending }: Violation): Run
     text: describeEntry(entry),
   }));
   const inJournal = launch.journal.findLastIndex((entry) => "key" in entry && entry.key === offending);
-  const scenarios = around(all, at, KEPT.scenarios).map(({ plan, at, outcome, handshake, steps }) => ({
-    name: shorten(scenarioName(plan, at)),
-    exit_reason: brief(outcome?.reason),
-    initialize: plan.initialize && handshake && replyTo(handshake, launch.journal),
-    steps: around(
-      steps,
-      steps.findIndex(({ key }) => key === offending),
-      KEPT.steps,
-    ).map((step) => ({
-      input: shorten(step.input, 120),
-      fault:
-        step.spec.fault ??
-        (step.expects && !step.inAftermath
-          ? preview(step.spec.error ?? step.spec.framing ?? step.spec.result, 120)
-          : null),
-      reply: step.expects || step.spec.result || step.key === offending ? replyTo(step, launch.journal) : undefined,
-      allowed: step.allowed,
-      sent: wasSent(step),
-      status: brief(step.outcome?.status),
-      exit_reason: brief(step.reason),
-      offending: step.key === offending,
-    })),
-  }));
   return {
     kind: "runtime",
     transport: launch.plan.transport,
     command: launch.command,
     timeout_s: launch.timeoutMs / 1000,
     setup: setUpOf(record),
-    scenarios,
+    scenarios: around(all, at, KEPT.scenarios).map((scenario) => scenarioViewOf(scenario, record, offending, true)),
     journal: around(journal, offending === undefined || inJournal < 0 ? journal.length : inJournal, KEPT.journal),
     stderr: launch.stderr,
     exit: launch.exit?.description ?? null,
+  };
+}
+
+/** The steps around the call with that key. */
+export function scenarioViewOf(
+  { plan, at, outcome, handshake, steps }: Scenario,
+  { launch }: RuntimeRecord,
+  key: string | undefined,
+  isOffending: boolean,
+): ScenarioView {
+  const index = steps.findIndex((step) => step.key === key);
+  return {
+    name: shorten(scenarioName(plan, at)),
+    exit_reason: brief(outcome?.reason),
+    initialize: plan.initialize && handshake && replyTo(handshake, launch.journal),
+    steps: around(steps, index, KEPT.steps).map((step) => ({
+      number: steps.indexOf(step) + 1,
+      input: shorten(step.input, 120),
+      fault:
+        step.spec.fault ??
+        (step.expects && !step.inAftermath
+          ? preview(step.spec.error ?? step.spec.framing ?? step.spec.result, 120)
+          : null),
+      reply: step.expects || step.spec.result || step.key === key ? replyTo(step, launch.journal) : undefined,
+      allowed: step.allowed,
+      sent: wasSent(step),
+      status: brief(step.outcome?.status),
+      exit_reason: brief(step.reason),
+      offending: isOffending && step.key === key,
+    })),
   };
 }
 
@@ -71,11 +79,6 @@ function replyTo({ key, spec, received }: Call, journal: JournalEntry[]): string
 }
 
 const brief = (text: string | undefined) => (text === undefined ? null : shorten(text, 60));
-
-function around<Item>(items: Item[], index: number, most: number): Item[] {
-  const start = Math.max(0, Math.min(index - most / 2, items.length - most));
-  return items.slice(start, start + most);
-}
 
 function setUpOf({ launch: { plan, budgetMs = 0, wasInterrupted } }: RuntimeRecord): string | null {
   const notes = [

@@ -1,13 +1,15 @@
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import t from "tap";
 import { render, renderMatrix } from "../../src/report/render.js";
 import { visible } from "../../src/report/visible.js";
+import { shellWord } from "../../src/system/shell-word.js";
 import { scratch } from "../support/paths.js";
 import { executablePath, launch } from "./browser.js";
 import { needs } from "./needs.js";
-import { AWKWARD, check, full, grouped, mixed, passing, report, runtime, saturated } from "./samples.js";
+import { AWKWARD, check, full, grouped, mixed, passing, played, report, runtime, saturated } from "./samples.js";
 
 t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-browser"), async (t) => {
   const browser = await launch();
@@ -51,9 +53,11 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
 
   await t.test("failures go by tier and symptom, under how many stand before the next grade", async (t) => {
     await open(render(grouped, "html"));
-    t.same(await texts(".next h2"), ["1 check stands before the grade core"]);
+    t.same(await texts(".next h2"), ["To reach the grade core, 1 more check must pass"]);
     t.same(await shown(), ["g/params", "g/parse", "g/batch", "g/null-id", "g/alone", "g/warns", "a/passes"]);
-    t.same(await texts(".symptom > p b"), ["3 checks, one symptom: HTTP 422 with no JSON-RPC reply"]);
+    t.same(await texts(".symptom > p b"), [
+      "3 checks fail in the same way: an HTTP response has the wrong status (422)",
+    ]);
   });
 
   await t.test("the address holds the filters and the check, through Back and a reload", async (t) => {
@@ -90,30 +94,58 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
     t.same(await texts(".next button"), ["Copied"]);
   });
 
+  await t.test("what is copied runs as it is, whatever characters it holds", async (t) => {
+    const word = "a\nb\r\n\t  it's \x1b\u00a0é ##[x] <b>&amp;\n";
+    const rerun = `printf %s ${shellWord(word)}`;
+    await open(render(report([check("a/b", "core", "fail", { rerun })]), "html"));
+    for (const button of [".next button", ".finding button"]) {
+      await page.click(button);
+      const copied = await page.evaluate(() => navigator.clipboard.readText());
+      t.equal(execFileSync("sh", ["-c", copied], { encoding: "utf8" }), word);
+    }
+  });
+
   await t.test("a runtime's failure has its steps, and what the fault agent sent", async (t) => {
     await open(render(runtime, "html"));
-    t.same(await texts(".steps .pill"), ["passed", "failed", "skipped"]);
+    t.match(await texts(".steps li"), [/status ok$/, /status failed$/, /status skipped$/]);
     t.same(await texts(".steps mark"), ["agent_error"]);
     t.match(await texts(".steps .offending"), [/agent nothing, for ever/]);
   });
 
-  await t.test("no fault is green while its check fails, and each can be searched and opened", async (t) => {
-    t.same(await texts(".fault > summary code"), ["hang", "exit", "late", "error"]);
-    t.same(await texts(".fault > summary .pill"), ["fail", "fail", "check fails", "pass"]);
-    await page.fill("[name=text]", "answers with error");
-    await page.click(".fault:visible > summary");
-    t.match(await texts(".fault .body"), [/stdio: agent_error allowed agent_error Check a\/passes pass/]);
+  await t.test("each row of the fault table has its own verdict, though they share a check", async (t) => {
+    t.same(await texts(".fault > summary span:not(.gist) code"), ["hang", "late", "exit", "mute", "hang"]);
+    t.same(await texts(".fault .pill"), ["wrong reason", "too late", "run aborted", "not judged", "handled"]);
+    await page.click('[id="fault:hang:step:http"] .pill');
+    t.match(await texts(".fault .body"), [/Recorded agent_error .* nothing, for ever/], "with the failure's steps");
+  });
 
-    const inTime = [{ ...runtime.faults[0], recorded: "timeout" }];
-    await open(render({ ...runtime, faults: inTime }, "html"));
-    t.same(await texts(".fault > summary .pill"), ["fail"], "in a report that does not name the check, too");
+  await t.test("a fault that was handled can be searched for, and opens into its steps", async (t) => {
+    await page.fill("[name=text]", "never answers");
+    await page.click(".fault:visible .pill");
+    t.match(await texts(".fault .body"), [/^Fault The agent never answers. Allowed timeout Recorded timeout Check r/]);
+    t.match(await texts(".fault .steps li"), [/^Step 1 input before/, /^Step 2 .* agent half a line allowed timeout/]);
+  });
+
+  await t.test("rows without verdicts, as older reports have, go by their reason and the failures", async (t) => {
+    const faults = runtime.faults.map(({ fault, at, transport, allowed, recorded }) => ({
+      fault,
+      at,
+      transport,
+      allowed,
+      recorded,
+    }));
+    const checks = [check("r/timeout", "core", "fail", { record: played })];
+    await open(render({ ...runtime, checks, faults }, "html"));
+    t.same(await texts(".fault .pill"), ["mishandled", "not judged", "not judged", "reason allowed", "reason allowed"]);
   });
 
   await t.test("a run with no grade says what it covered, and what to do next", async (t) => {
     const fuzzed = { ...full, checks: mixed.checks.slice(0, 2), incomplete: null, stale_baseline: [], exit_code: 0 };
     await open(render(fuzzed, "html"));
-    t.match(await texts(".covered"), [/1 of 2 rules.* 3 of 20 valid steps.* garbage 30 · session 12/]);
-    t.match(await texts(".check > summary small"), ["3 times · core", "core"]);
+    t.match(await texts(".covered"), [
+      /1 of 2 rules.* 3 of 20 valid steps.* Held back At most 200.* garbage 30 · session 12/,
+    ]);
+    t.match(await texts(".check > summary small"), ["tested 3 times · core", "core"]);
     t.same((await texts("section h2")).at(-1), "Not reached by this run");
     t.match(await texts(".next"), [/For a grade, run the suite/]);
   });

@@ -32,10 +32,11 @@ t.test("report.md gives the grade, the counts, then the failures", async (t) => 
 t.test("report.md groups by symptom, and has the evidence and the figures", async (t) => {
   const headings = ofType(await parse(render(grouped, "md")), "heading").filter(({ depth }) => depth === 3);
   t.same(headings.map(textOf), [
-    ...["g/params (core)", "3 checks, one symptom: HTTP 422 with no JSON-RPC reply"],
+    ...["g/params (core)", "3 checks fail in the same way: an HTTP response has the wrong status (422)"],
     ...["g/alone (strict)", "g/warns (hardened)"],
   ]);
   t.match(render(full, "md"), /3 of 20 valid steps[^]*412 ms a launch[^]*where +scenario refund, step 2/);
+  t.match(render(full, "md"), /Held back: `At most 200[^]*seen in 1 of 6 tries[^]*was tested\n\n`a\/passes` 3/);
   t.same(tables(await parse(renderMatrix([full, mixed], "md")))[0][2], [
     "Overhead",
     "",
@@ -58,7 +59,7 @@ t.test("awkward text adds no structure", async (t) => {
 
 t.test("a huge report still fits in a job summary", async (t) => {
   const [wordy] = saturated(report([check("a/b", "core", "fail")]), "界".repeat(1000)).checks;
-  const checks = Array.from({ length: 400 }, (_, n) => ({ ...wordy, id: `a/${n}`, actual: "no symptom to share" }));
+  const checks = Array.from({ length: 400 }, (_, n) => ({ ...wordy, id: `a/${n}` }));
   const markdown = render(report(checks), "md");
   t.ok(Buffer.byteLength(markdown) < 2 ** 20);
   t.match(markdown, /```\n\nThe rest is left out.*\n$/);

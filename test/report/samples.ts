@@ -52,7 +52,10 @@ export function answered(message, answer, rest = {}) {
   const events = [...HANDSHAKE, ["sent", message, message], ...answer];
   return {
     ...{ kind: "agent", transport: "http", stderr: "Listening on port 8000\n", exit: null, ...rest },
-    events: events.map(([direction, text, offending], at_ms) => ({ at_ms, direction, text, offending })),
+    events: events.map(([direction, text, offending], at_ms) => ({
+      ...{ at_ms, direction, text, offending },
+      usual: at_ms < HANDSHAKE.length || undefined,
+    })),
   };
 }
 
@@ -105,17 +108,29 @@ export const mixed = report(
   { grade: "core", exit_code: 1, conformant: false, passed: 1, failed: 4, total: 5 },
 );
 
-export const runtime = report([passing, check("r/timeout", "core", "fail", failure("r/timeout", played))], {
+const timedOut = { ...failure("r/timeout", played), cause: "wrong-reason", detail: "agent_error", fault: "hang" };
+const row = (fault, transport, verdict, recorded, rest = {}) => ({
+  ...{ fault, at: "step", transport, allowed: ["timeout"], recorded, verdict, check: "r/timeout" },
+  scenario: {
+    name: "one",
+    exit_reason: recorded,
+    steps: [
+      step("before", null, ["ok"], "ok", "ok"),
+      { ...step("at", fault, ["timeout"], "failed", recorded), reply: "half a line", offending: verdict === "fail" },
+    ],
+  },
+  ...rest,
+});
+
+export const runtime = report([passing, check("r/timeout", "core", "fail", timedOut)], {
   ...{ role: "runtime", target: "my-runtime", transport: "both", grade: "none", exit_code: 1, conformant: false },
   faults: [
-    { fault: "hang", at: "step", transport: "stdio", allowed: ["timeout"], recorded: "timeout" },
-    { fault: "hang", at: "step", transport: "http", allowed: ["timeout"], recorded: "agent_error" },
-    {
-      ...{ fault: "error", at: "step", transport: "stdio", allowed: ["agent_error"], recorded: "agent_error" },
-      ...{ check: "a/passes", summary: "answers with error -32000" },
-    },
-    { fault: "late", at: "step", transport: "stdio", allowed: ["timeout"], recorded: "timeout", check: "r/timeout" },
-    { fault: "exit", at: "initialize", transport: "stdio", allowed: ["timeout"], recorded: null },
+    row("hang", "stdio", "pass", "timeout", { summary: "never answers" }),
+    // Handled in one launch, but the check saw it mishandled in another.
+    row("hang", "http", "pass", "timeout"),
+    row("late", "stdio", "fail", "timeout", { cause: "not-in-time", message: "it was still waiting after 17 s" }),
+    row("exit", "stdio", "fail", null, { at: "initialize", cause: "abort", message: "it wrote no report" }),
+    row("mute", "stdio", "unjudged", null, { message: "No exit_reason was found." }),
   ],
 });
 
@@ -126,7 +141,8 @@ export function refused(id, tier, message, status = 422) {
     ["note", `HTTP ${status}, application/json`],
     ["received", body],
   ]);
-  return check(id, tier, "fail", { ...failure(id, record), actual: `HTTP ${status}: ${body}` });
+  const typed = { cause: "http-status", detail: String(status), fix: `Mend ${id}. Take the raw body.` };
+  return check(id, tier, "fail", { ...failure(id, record), ...typed, actual: `HTTP ${status} with no reply` });
 }
 
 /** Out of order: three checks with one symptom, a core failure and a warning. */
@@ -157,6 +173,7 @@ export const full = report(
       shown: "in-company",
       where: "scenario refund, step 2",
       repeats: { passed: 2, of: 5, flaky: true },
+      seen: { times: 1, of: 6 },
       more: [failure("a/provoked", played)],
     }),
     refused("g/parse", "strict", "{"),
@@ -168,6 +185,8 @@ export const full = report(
     evidence,
     overhead: { launch_ms: 412.3, step_ms: 0.456 },
     warnings: ["The URL shares state between runs."],
+    set_aside: 2,
+    held_back: ["At most 200 steps were sent; --stubbed lifts that."],
     coverage: { cases: { session: 12, garbage: 30 }, messages: { batch: 9 } },
     stale_baseline: [{ id: "a/fixed", why: "It now passes." }],
   },
@@ -198,7 +217,7 @@ export const AWKWARD = [
   "` `` | a \\| b\n```\n# forged\n- [forged](x.html) ![forged](x.png) **forged** ~~forged~~ <b> www.x.invalid http://x.invalid `",
 ];
 
-const ENUMS = new Set("mode role transport required grade tier level shown kind direction at".split(" "));
+const ENUMS = new Set("mode role transport required grade tier level shown kind direction at verdict".split(" "));
 
 /** Puts `text` into every free string of a report, the keys of its coverage included. */
 export function saturated(base, text) {

@@ -49,6 +49,16 @@ t.test("each standing has its kind of line, and a failure its details", async (t
   t.has(points[3].diag, { expected, actual, fix, rerun, case: "cases/a-fails.json" });
 });
 
+t.test("it tells how much each verdict rests on, every failure, and what was held back", async (t) => {
+  const { points } = parse(full);
+  t.same(points[0].diag, { exercised: 3 });
+  t.match(points[7].diag, { note: "seen in 1 of 6 tries", also_1: "expected error -32601; got error -32000" });
+  t.has(points[8].diag, { cause: "http-status", detail: "422" });
+  t.match(render(full, "tap"), /^# held back: At most 200 steps.*\n# set aside: 2 /m);
+  const message = "It came in 0 of 40 tries.";
+  t.same(parse({ ...mixed, checks: [{ ...mixed.checks[0], message }] }).points[0].diag, { message, exercised: 3 });
+});
+
 t.test("awkward text adds no line or directive, and comes back whole from the YAML", async (t) => {
   const shape = ({ points }) => points.map(({ ok, skip, todo }) => [ok, Boolean(skip), Boolean(todo)]);
   for (const text of AWKWARD) {

@@ -48,35 +48,75 @@ t.test("the run ends with what to fix, in order, then the warnings, then one com
       .join("\n")
       .split("\n"),
     [
-      "3 checks stand before the grade strict:",
-      "  1. g/parse, g/batch, g/null-id (hardened): HTTP 422 with no JSON-RPC reply. " +
-        "Take the raw body, parse and check it in your handler, and answer in JSON-RPC.",
+      "To reach the grade strict, 3 more checks must pass:",
+      "  1. g/parse, g/batch, g/null-id (hardened): An HTTP response has the wrong status (422). Take the raw body.",
       "  2. g/alone: Add a default branch.",
-      "Warnings: g/warns",
-      "Grade:    core; 1 of 1 checks up to strict passed; run failed",
-      "Cost:     2 launches, 1 step, 40 messages, 1.2 s",
-      "Report:   out/report.html, with saved cases in out/cases",
-      "Next:     ecp-conformance --target my-agent --only g/parse",
+      "Warnings:   g/warns",
+      "Grade:      core; 1 of 1 checks up to strict passed; run failed",
+      "Tested:     1 check passed, on 3 observations in all",
+      "Cost:       2 launches, 1 step, 40 messages, 1.2 s",
+      "Report:     out/report.html, with saved cases in out/cases",
+      "Next:       ecp-conformance --target my-agent --only g/parse",
     ],
   );
 });
 
 t.test("one symptom is shown once, without the handshake or the banner", async (t) => {
   const text = view(grouped);
-  t.equal(text.match(/received +HTTP 422/g).length, 1);
-  t.match(text, /^ {2}fails +g\/parse \(strict\): sent `\{`; expected error -32601\n +fix +Add/m);
-  t.match(text, /^ {2}fails +g\/batch .*\n {2}fails /m, "the same fix is not repeated");
+  t.equal(text.match(/note +HTTP 422/g).length, 1);
+  t.match(text, /^ {2}fails +g\/parse \(strict\): sent `\{`; expected error -32601\n +fix +Mend g\/parse\.$/m);
+  t.equal(blocks(grouped)[2].match(/Take the raw body/g).length, 1, "the same fix is not repeated");
   t.notMatch(text, /agent\/initialize|Listening/);
 });
 
 t.test("the summary says what the verdict rests on", async (t) => {
   const summary = (changes) => blocks(report([], { evidence: { ...evidence, ...changes } })).at(-1);
-  t.match(
-    summary({}),
-    "3 of 20 valid steps drew an error reply; played 2 of 5 scenarios and 8 of 30 steps of ecp.yaml",
-  );
+  t.match(summary({}), "3 of 20 valid steps got an error reply; played 2 of 5 scenarios and 8 of 30 steps of ecp.yaml");
   t.match(summary({ manifest: null }), /no tool call\. .*--manifest/);
   t.match(summary({ tools: ["search"] }), /tools: search$/m);
+});
+
+t.test("the summary says what was not tested, and which option tests it", async (t) => {
+  const skipped = (id, message, rest) => check(id, "strict", "skip", { message, ...rest });
+  const checks = [
+    skipped("step/usage", "Never seen: a token count."),
+    skipped("step/usage-total", "Never seen: a token count."),
+    skipped("dataset/csv", "The runtime has no such datasets.", { feature: "csv", unsupported: true }),
+    skipped("judge/verdict", "It costs money.", { option: "--llm-judge" }),
+    skipped("judge/bounded", "It takes time.", { option: "--llm-judge" }),
+  ];
+  const lines = (mode) => blocks(report(checks, { mode })).at(-1).split("\n").slice(1, -3);
+  t.same(lines("suite"), [
+    "Not tested: judge/verdict and 1 more. Give --llm-judge to test them.",
+    "            dataset/csv. The runtime has no such datasets.",
+    "            step/usage and 1 more. Never seen: a token count.",
+  ]);
+  t.same(lines("fuzz"), lines("suite").slice(0, 1));
+});
+
+t.test("a failure by chance says how often it was seen, as a warning and in a group too", async (t) => {
+  const checks = grouped.checks.map((each) => ({ ...each, seen: { times: 1, of: 4 } }));
+  t.equal(view({ ...grouped, checks }).match(/seen in 1 of 4 tries/g).length, 6);
+  t.notMatch(view(report([check("a/b", "core", "fail", { seen: { times: 4, of: 4 } })])), "seen in");
+});
+
+t.test("a check's further failures have their own fixes, and those that differ only in fault are one", async (t) => {
+  const met = (fault, cause, rest) => ({ ...failure("a/b", played), fault, cause, ...rest });
+  const more = [met("null-status", "abort"), met("no-id", "wrong-reason", { fix: "Match ids." }), met("x", "abort")];
+  t.match(
+    blocks(report([check("a/b", "core", "fail", { ...met("array-status", "abort"), more })]))[1]
+      .split("\n")
+      .slice(-3),
+    [/^ {2}also +the same with 2 other faults: null-status, x$/, /^ {2}also +expected/, /^ {2}fix +Match ids\.$/],
+  );
+});
+
+t.test("an agent that did not start is shown its stderr, and given no advice but its checks'", async (t) => {
+  const record = { ...exchange, stderr: "python3: can't open file 'x.py'\n" };
+  const dead = (id) => check(id, "core", "fail", { record, cause: "crash", detail: "at start", fix: "Run it alone." });
+  const text = view(report([dead("a/b"), dead("a/c")], { grade: "none" }));
+  t.match(text, /same way: the agent did not start\n[^]*stderr +python3: can't open[^]*fix +Run it alone/);
+  t.notMatch(text, /catch/i);
 });
 
 t.test("a runtime's failure shows its plan, and what the fault agent sent", async (t) => {
@@ -92,7 +132,9 @@ t.test("every other part of a report is told", async (t) => {
     /^ {2}fix +Serialise the reply/m,
     /^ {2}where +scenario refund, step 2/m,
     /^ {2}also +expected error -32601; got error -32000/m,
-    /^Overhead: 412 ms a launch, 0\.46 ms a step$/m,
+    /^Overhead: .* 412 ms a launch, 0\.46 ms a step$/m,
+    /^Held back: +At most 200 steps/m,
+    /^Set aside: +2 timeouts/m,
     /^WARN a\/warns \(hardened\)/m,
     /^KNOWN a\/known: fix pending$/m,
     /^ERROR 1 check: Bug/m,
@@ -119,15 +161,14 @@ t.test("a huge record is cut down to what offends", async (t) => {
   t.ok(block.split("\n").length <= 25 && block.length < 2500);
 });
 
-t.test("the excerpts keep the error above a deep stack, and the fault in a long journal", async (t) => {
+t.test("the excerpts keep the error above a deep stack, and the fault of a run that offends as a whole", async (t) => {
   const stderr = `TypeError: no id\n    at reply (agent.js:7)\n${"    at node:internal\n".repeat(10)}Node.js v20`;
   const journal = Array.from({ length: 30 }, (_, at_ms) => ({ at_ms, agent: 1, text: "answers" }));
-  journal[4].text = "plays hang";
-  const scenarios = [{ ...played.scenarios[0], steps: [{ ...played.scenarios[0].steps[1], reply: undefined }] }];
-  const crash = { ...failure("a/b", { ...played, scenarios, stderr, journal }), actual: `it ${played.exit}` };
+  const scenarios = [{ ...played.scenarios[0], steps: [{ ...played.scenarios[0].steps[1], offending: false }] }];
+  const crash = { ...failure("a/b", { ...played, scenarios, stderr, journal }), cause: "abort" };
   const text = view(report([check("a/b", "core", "fail", crash)]));
   t.match(text, /TypeError: no id\n.*agent\.js:7.*\n.*Node\.js v20/);
-  t.match(text, /4 ms, agent 1: plays hang/);
+  t.match(text, /agent +nothing, for ever/);
 });
 
 t.test("colour changes nothing but colour, and marks the offending bytes", async (t) => {
@@ -155,22 +196,22 @@ t.test("annotations are one command a line, with the runner's escapes", async (t
     renderAnnotations(report)
       .split(/\r|\n/)
       .slice(0, -1)
-      .map((line) => /^::(error|warning) title=([^:,]*)::(.*)$/.exec(line).slice(1).map(decodeURIComponent));
+      .map((line) => /^::(error|warning|notice) title=([^:,]*)::(.*)$/.exec(line).slice(1).map(decodeURIComponent));
   t.same(
     parse(full).map(([level, title]) => `${level} ${title.slice(4)}`),
     [
       ...[
         "error baseline/a/fixed",
         "error run/complete",
-        "error 2 checks, one symptom: HTTP 422 with no JSON-RPC reply",
+        "error 2 checks fail in the same way: an HTTP response has the wrong status (422)",
       ],
-      ...["error a/fails", "error a/provoked", "warning a/warns"],
+      ...["error a/fails", "error a/provoked", "warning a/warns", "notice note", "notice note"],
     ],
   );
   t.equal(parse(full)[1][2], full.incomplete);
   t.same(parse(saturated(full, "100%0A, a::b"))[2].slice(0, 2), [
     "error",
-    "ECP 3 checks, one symptom: the agent 100%0A, a::b",
+    "ECP 2 checks fail in the same way: 100%0A, a::b (100%0A, a::b)",
   ]);
   for (const text of AWKWARD) {
     const commands = parse(saturated(full, text));

@@ -33,7 +33,11 @@ t.test("junit.xml fails exactly when the run does, and its totals are true", pyt
 });
 
 t.test("a JUnit failure explains itself", python, async (t) => {
-  const [{ message, text }] = tagged(parse([mixed], "junit")[0], "failure");
+  const [elements] = parse([full], "junit");
+  const [{ message, text }, provoked] = tagged(elements, "failure");
+  t.match(provoked.text, "seen in 1 of 6 tries");
+  t.equal(tagged(elements, "testcase")[0].assertions, "3");
+  t.match(tagged(elements, "system-out")[0].text, /^note: The URL shares[^]*^held back: At most 200/m);
   t.equal(message, "error -32000");
   t.match(text, /^rule .*\nsent .*agent\/nope[^]*\nfix +Add a default branch\.\n[^]*--only a\/fails$/);
 });

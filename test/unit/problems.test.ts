@@ -1,74 +1,55 @@
+import { readFileSync } from "node:fs";
 import t from "tap";
-import { abridged } from "../../src/report/abridge.js";
+import { failuresOf } from "../../src/report/failures.js";
 import { nextSteps } from "../../src/report/next-steps.js";
-import { distinctFailures, problemsOf } from "../../src/report/problems.js";
+import { problemsOf } from "../../src/report/problems.js";
 import { render } from "../../src/report/render.js";
 import { gradeLine } from "../../src/report/summary.js";
-import {
-  answered,
-  check,
-  failure,
-  full,
-  known,
-  mixed,
-  OUTCOMES,
-  passing,
-  played,
-  refused,
-  report,
-} from "../report/samples.js";
+import { renderTerminal } from "../../src/report/terminal.js";
+import { trimmed } from "../../src/report/trim.js";
+import { inRoot } from "../support/paths.js";
+import { answered, check, failure, full, known, mixed, OUTCOMES, passing, played, report } from "../report/samples.js";
 
-const failing = (id, record, actual = "wrong") => check(id, "strict", "fail", { ...failure(id, record), actual });
-const groups = (...checks) => problemsOf(report(checks)).map(({ checks, symptom }) => [checks.length, symptom?.text]);
-const error = (id, code) => JSON.stringify({ jsonrpc: "2.0", id, error: { code } });
-const replied = (message, reply, status = 200) =>
-  answered(message, [
-    ["note", `HTTP ${status}, application/json`],
-    ["received", reply, reply],
-  ]);
+const failing = (id, record, rest = {}) => check(id, "strict", "fail", { ...failure(id, record), ...rest });
+/** The ids of the checks of each problem. The nth check, named by the nth letter, fails as the nth argument says. */
+const groups = (...failures) =>
+  problemsOf(report(failures.map((rest, n) => failing("abcdef"[n], played, rest)))).map(({ checks }) =>
+    checks.map(({ id }) => id).join(""),
+  );
 
 t.test("a framework's error pages are one problem for each status, whatever they say", async (t) => {
-  const page = (id) => failing(id, replied(id, `<html>${id}</html>`, 400));
-  t.same(groups(page("a"), refused("b", "strict", "{"), page("c"), refused("d", "hardened", "[]"), page("e")), [
-    [3, "HTTP 400 with no JSON-RPC reply"],
-    [2, "HTTP 422 with no JSON-RPC reply"],
-  ]);
-  const ownError = (id, code) => failing(id, replied(id, error(null, code), 400));
-  t.equal(groups(ownError("a", -32600), ownError("b", -32601)).length, 2, "but the agent's own errors are not");
+  const page = (detail, actual) => ({ cause: "http-status", detail, actual });
+  t.same(groups(page("400", "x"), page("422", "x"), page("400", "y"), page("422", "z")), ["ac", "bd"]);
 });
 
-t.test("so are deaths, silences and a catch-all error code", async (t) => {
-  const exit = "exited with status 1";
-  const died = (id) => failing(id, answered(id, [], { exit }), `after ${id}, it ${exit}`);
-  const silent = (id) => failing(id, answered(id, []), "no reply");
-  const caught = (id) => failing(id, replied(id, error(1, -32603)), "error -32603");
-  t.same(groups(died("a"), silent("b"), caught("c"), died("d"), silent("e"), caught("f")), [
-    [2, `the agent ${exit}`],
-    [2, "no reply"],
-    [2, "error -32603"],
-  ]);
+t.test("so are deaths, silences and a catch-all error code, but not other codes", async (t) => {
+  const [died, killed] = ["exited with status 1", "was killed"].map((detail) => ({ cause: "crash", detail }));
+  t.same(groups(died, { cause: "no-reply" }, killed, died, { cause: "no-reply" }), ["ad", "be", "c"]);
+  const [caught, other] = ["-32603", "-32601"].map((detail) => ({ cause: "wrong-code", detail }));
+  t.same(groups(caught, other, caught, other), ["ac", "b", "d"]);
 });
 
-t.test("one exchange is one problem, whatever its id; another reply to it is another", async (t) => {
-  const asked = (name, id, code) => failing(name, replied(`{"id":${id}}`, error(id, code)));
-  t.same(groups(asked("a", 400, -32601), asked("b", 500, -32601), asked("c", 400, -32602)), [
-    [2, "the same reply to the same message"],
-    [1, undefined],
-  ]);
-  const own = failure("a", replied("[]", "{}"));
-  const twice = check("a", "strict", "fail", { ...own, broke: { id: "b", rule: passing.rule, fix: "" }, more: [own] });
-  t.same(distinctFailures(twice), [own], "and a check shows it once, by its own rule");
+t.test("any other cause makes one problem only of what breaks one rule", async (t) => {
+  const bad = (id) => ({ cause: "bad-member", broke: id && { id, rule: passing.rule, fix: "" } });
+  t.same(groups(bad(), bad(), bad("a"), bad("x"), bad("x")), ["ac", "de", "b"]);
 });
 
 t.test("a runtime's aborts are one problem, and so is one wrong exit reason", async (t) => {
-  const aborted = (id) => failing(id, played, `the runtime ${played.exit}`);
-  const accepted = structuredClone(played);
-  accepted.scenarios[0].steps[1].exit_reason = "ok";
-  t.same(groups(aborted("a"), aborted("b"), failing("c", played), failing("d", played)), [
-    [2, `the runtime ${played.exit}`],
-    [2, "recorded as agent_error, in place of timeout"],
-  ]);
-  t.equal(groups(failing("a", accepted), failing("b", accepted)).length, 2, "bad replies that it accepts are not");
+  const met = (fault, cause, detail) => ({ fault, cause, detail });
+  const [misread, accepted] = ["agent_error", "ok"].map((detail) => (fault) => met(fault, "wrong-reason", detail));
+  t.same(groups(met("x", "abort"), met("y", "abort"), misread("x"), misread("y")), ["ab", "cd"]);
+  t.same(groups(accepted("x"), accepted("y")), ["a", "b"], "bad replies that it accepts are not");
+});
+
+t.test("failures without causes stay apart, and those of a released report all show", async (t) => {
+  t.same(groups({}, {}), ["a", "b"]);
+  for (const role of ["agent", "runtime"]) {
+    const older = JSON.parse(readFileSync(inRoot(`test/formats/1/${role}-report.json`), "utf8"));
+    const ids = older.checks.filter(({ known }) => !known).flatMap((each) => failuresOf(each).map(() => each.id));
+    const texts = [renderTerminal(older, { colour: false, out: "" }), render(older, "md"), render(older, "html")];
+    t.ok(ids.length > 0);
+    for (const text of texts) for (const id of ids) t.match(text, id);
+  }
 });
 
 t.test("the closing list names every failed check once", async (t) => {
@@ -77,8 +58,11 @@ t.test("the closing list names every failed check once", async (t) => {
   const { steps, later } = nextSteps(report(checks, { grade: "none" }));
   const named = [...steps, ...later].flatMap((part) => part.checks.map(({ id }) => id));
   t.same(named.toSorted(), checks.map(({ id }) => id).sort());
-  t.equal(nextSteps(mixed).heading, "4 checks stand before the grade strict (2 not judged, 1 known)");
-  t.equal(nextSteps(OUTCOMES["a warning"]).heading, "1 check stands before the grade hardened");
+  t.equal(
+    nextSteps(mixed).heading,
+    "To reach the grade strict, 4 more checks must pass (2 could not be judged, 1 in the baseline)",
+  );
+  t.equal(nextSteps(OUTCOMES["a warning"]).heading, "To reach the grade hardened, 1 more check must pass");
 });
 
 t.test("a run with nothing to rerun still has a next step", async (t) => {
@@ -104,10 +88,10 @@ t.test("a huge report is shown in part, and saved whole", async (t) => {
   const chatter = Array.from({ length: 3000 }, (_, n) => ["received", `line ${n}`]);
   const record = answered("{", chatter, { stderr: `${"x".repeat(100_000)}last words` });
   const huge = report([...Array(1200).fill(passing), failing("a/huge", record)]);
-  const { checks, warnings } = abridged(huge);
+  const { checks, warnings } = trimmed(huge);
   t.same([checks.length, checks.at(-1).record.events.length], [1000, 200]);
   t.match([checks.at(-1).record.stderr, warnings], [/last words$/, [/report\.json has all/]]);
   t.match(render(huge, "tap"), "\n1..1201\n");
   t.ok(render(huge, "json") === `${JSON.stringify(huge, null, 2)}\n`);
-  t.equal(abridged(full), full, "an ordinary one is left as it is");
+  t.equal(trimmed(full), full, "an ordinary one is left as it is");
 });

@@ -1,8 +1,9 @@
-import { fixesFor } from "../explain.js";
+import { flakyLine, knownLine, remarkOnPass, testedLine } from "../check-text.js";
+import { effectOf } from "../effect.js";
+import { failuresOf, fixesFor, noteOn, seenLine } from "../failures.js";
 import { lines, markup, type Markup } from "../markup.js";
-import { distinctFailures } from "../problems.js";
+import { pasteable } from "../pasteable.js";
 import type { CheckResult, Failure, Report } from "../schema.js";
-import { counted, flakyLine, knownLine, SHOWN, effectOf } from "../summary.js";
 import { clip, visibleLines } from "../visible.js";
 import { anchor, copyable, pill, terms } from "./page.js";
 import { recordView } from "./record.js";
@@ -12,19 +13,19 @@ export function toneOf(check: CheckResult, report: Report): string {
 }
 
 export function checkView(check: CheckResult, report: Report, open: boolean): Markup {
-  const failures = distinctFailures(check);
+  const failures = failuresOf(check);
   const passed = check.status === "pass";
-  const times = report.mode !== "suite" && check.exercised > 0 && counted(check.exercised, "time");
+  const facts = [check.repeats?.flaky && "flaky", seenLine(check) ?? testedLine(check), check.tier].filter(Boolean);
   return markup`<details class="row check" id="${check.id}" data-status="${check.status}" data-tier="${check.tier}"${open && " open"}>
     <summary>${pill(toneOf(check, report), check.status)}<span><code>${check.id}</code> ${anchor(check.id)}</span>
-      <small>${check.repeats?.flaky && "flaky · "}${times && `${times} · `}${check.tier}</small>
-      <span class="gist">${clip(passed ? check.rule.text : check.message, 220)}</span>
+      <small>${facts.join(" · ")}</small>
+      <span class="gist">${clip(passed ? (remarkOnPass(check) ?? check.rule.text) : check.message, 220)}</span>
     </summary>
     <div class="body">
       ${terms([
         ["Rule", ruleView(check.rule)],
         ["Why", !passed && failures.length === 0 && markup`<pre>${lines(visibleLines(check.message))}</pre>`],
-        ["Exercised", passed && counted(check.exercised, "time")],
+        ["Note", remarkOnPass(check)],
         ["Flaky", flakyLine(check)],
         ["Known", knownLine(check)],
       ])}
@@ -42,13 +43,13 @@ function failureView(check: CheckResult, failure: Failure): Markup {
       ["Expected", failure.expected],
       ["Actual", markup`<span class="actual">${failure.actual}</span>`],
       ["Exit", record.exit],
-      ["Note", SHOWN[failure.shown]],
+      ["Note", noteOn(failure)],
       ["Fix", fixesFor(check, failure).map((fix) => markup`<p>${fix}</p>`)],
     ])}
     ${recordView(record)}
     ${terms([
       ["Case", markup`<code>${failure.case}</code>`],
-      ["Rerun", copyable(failure.rerun)],
+      ["Rerun", copyable(pasteable(failure.rerun))],
     ])}
   </div>`;
 }

@@ -1,69 +1,69 @@
 import { allowedLine } from "../excerpt.js";
+import { failuresOf } from "../failures.js";
 import { markup, type Markup } from "../markup.js";
-import type { CheckResult, Report } from "../schema.js";
-import { failuresOf } from "../summary.js";
+import type { FaultRow, Report } from "../schema.js";
 import { clip } from "../visible.js";
-import { linkTo, pill, terms } from "./page.js";
+import { anchor, linkTo, pill, terms } from "./page.js";
+import { scenarioView } from "./record.js";
 
-type Play = NonNullable<Report["faults"]>[number];
+const STATUSES = { pass: "pass", fail: "fail", unjudged: "blocked" };
+const VERDICTS = { pass: "handled", fail: "mishandled", unjudged: "not judged" };
+const BY_CAUSE = new Map([
+  ["not-in-time", "too late"],
+  ["abort", "run aborted"],
+  ["wrong-reason", "wrong reason"],
+]);
 
-/** One fault at one point, on each transport. */
-export interface FaultRow extends Pick<Play, "fault" | "at" | "summary"> {
-  plays: Play[];
-  /** The checks that played it, or that failed on it. */
-  checks: CheckResult[];
-  /** `check fails` if it was recorded as allowed, and its check failed on another fault. */
-  verdict: "pass" | "fail" | "check fails";
-}
+type JudgedRow = FaultRow & Required<Pick<FaultRow, "verdict">>;
 
-const TONES = { pass: "pass", fail: "fail", "check fails": "warning" };
-
-const isAllowed = ({ allowed, recorded }: Play) => allowed.length === 0 || allowed.includes(recorded ?? "");
-
-export function faultRows({ faults = [], checks }: Report): FaultRow[] {
-  const byFault = new Map<string, [Play, ...Play[]]>();
-  for (const play of faults) {
-    const key = `${play.at} ${play.fault}`;
-    if (!byFault.get(key)?.push(play)) byFault.set(key, [play]);
-  }
-  const failed = checks.filter(({ status }) => status === "fail");
-  return [...byFault.values()].map((plays) => {
-    const [{ fault, at, summary }] = plays;
-    const failedOnIt = failed.filter((check) => failsOn(check, plays[0]));
-    const owners = checks.filter(({ id }) => plays.some(({ check }) => check === id));
-    let verdict: FaultRow["verdict"] = "pass";
-    if (owners.some(({ status }) => status === "fail")) verdict = "check fails";
-    // A fault can be recorded as allowed and still fail a check: too late, or with the agent left running.
-    if (failedOnIt.length > 0 || !plays.every(isAllowed)) verdict = "fail";
-    return { fault, at, summary, plays, checks: [...new Set([...failedOnIt, ...owners])], verdict };
+/** A row was judged by one check on one launch. A failure that names its fault, of any check, takes its place. */
+export function faultRows({ faults = [], checks }: Report): JudgedRow[] {
+  const failures = checks.flatMap((check) => failuresOf(check).map((failure) => ({ id: check.id, ...failure })));
+  const failedRows = failures.flatMap(({ id, cause, actual, fault, record }) => {
+    if (record.kind !== "runtime") return [];
+    const scenario = record.scenarios.find(({ steps }) => steps.some(({ offending }) => offending));
+    const step = scenario?.steps.find(({ offending }) => offending);
+    const place = { fault: fault ?? step?.fault, at: step ? "step" : "initialize", transport: record.transport };
+    const outcome = step?.fault === place.fault &&
+      step && { scenario, allowed: step.allowed, recorded: step.exit_reason };
+    return [{ id: idOf(place), changes: { check: id, cause, message: actual, ...outcome } }];
+  });
+  return faults.map((row) => {
+    const own = failedRows.filter(({ id }) => id === idOf(row));
+    const failed = own.find(({ changes }) => changes.check === row.check) ?? own[0];
+    return failed ? { ...row, ...failed.changes, verdict: "fail" } : { ...row, verdict: row.verdict ?? byReason(row) };
   });
 }
 
-function failsOn(check: CheckResult, { fault, at }: Play): boolean {
-  return failuresOf(check).some(({ record }) => {
-    if (record.kind !== "runtime") return false;
-    if (at === "initialize") return record.setup?.split("; ").some((note) => note.endsWith(`initialize: ${fault}`));
-    return record.scenarios.some(({ steps }) => steps.some((step) => step.offending && step.fault === fault));
-  });
+/** For the reports of releases whose rows had no verdict. */
+function byReason({ allowed, recorded }: FaultRow): JudgedRow["verdict"] {
+  if (recorded === null) return "unjudged";
+  return allowed.length === 0 || allowed.includes(recorded) ? "pass" : "fail";
 }
 
-export function faultView({ fault, at, summary, plays, checks, verdict }: FaultRow): Markup {
-  const recorded = (play: Play) => clip(play.recorded ?? "nothing", 40);
-  const gist = plays.map((play) => `${play.transport} as ${recorded(play)}`).join(", and over ");
-  const outcomes = plays.map((play) => {
-    const reason = isAllowed(play) ? recorded(play) : markup`<mark>${recorded(play)}</mark>`;
-    return markup`<p>${play.transport}: <code>${reason}</code> <small>allowed ${allowedLine(play.allowed)}</small></p>`;
-  });
-  const links = checks.map((check) => markup`<p>${linkTo(check.id)} <small>${check.status}</small></p>`);
-  const status = verdict === "pass" ? "pass" : "fail";
-  return markup`<details class="row fault" data-status="${status}" data-tier="${checks[0]?.tier}">
-    <summary>${pill(TONES[verdict], verdict)}<span><code>${fault}</code></span><small>at ${at}</small>
-      <span class="gist">${summary && `The agent ${summary}. `}Recorded over ${gist}.</span>
+const idOf = ({ fault, at, transport }: { fault: string | null | undefined; at: string; transport: string }) =>
+  `fault:${fault ?? ""}:${at}:${transport}`;
+
+export function faultView(row: JudgedRow, { checks }: Report): Markup {
+  const { fault, at, transport, summary, allowed, recorded, verdict, cause = "", message, scenario } = row;
+  const check = checks.find(({ id }) => id === row.check);
+  // A row of an older report does not tell whether the reason came in time.
+  const word = verdict === "pass" && !scenario ? "reason allowed" : (BY_CAUSE.get(cause) ?? VERDICTS[verdict]);
+  const story = summary && `The agent ${summary}.`;
+  const reason = recorded === null ? "no exit reason that could be read" : markup`<code>${clip(recorded, 60)}</code>`;
+  const gist = message === undefined ? markup`Recorded as ${reason}.` : markup`${word}: ${clip(message, 220)}`;
+  const failsElsewhere = check?.status === "fail" && verdict !== "fail";
+  return markup`<details class="row fault" id="${idOf(row)}" data-status="${STATUSES[verdict]}" data-tier="${check?.tier}">
+    <summary>${pill(STATUSES[verdict], word)}<span><code>${fault}</code> ${anchor(idOf(row))}</span>
+      <small>${at} · ${transport}</small><span class="gist">${story} ${gist}</span>
     </summary>
     <div class="body">${terms([
-      ["Fault", summary && `The agent ${summary}.`],
-      ["Recorded", outcomes],
-      ["Check", links.length > 0 && links],
-    ])}</div>
+      ["Fault", story],
+      ["Allowed", markup`<code>${allowedLine(allowed)}</code>`],
+      ["Recorded", reason],
+      [verdict === "fail" ? "Failure" : "Why", message],
+      ["Check", check && [linkTo(check.id), failsElsewhere && ", which fails, but not on this row"]],
+    ])}
+    ${scenario && markup`<h3>The steps around it</h3><div class="inset">${scenarioView(scenario, fault)}</div>`}</div>
   </details>\n`;
 }

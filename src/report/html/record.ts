@@ -1,26 +1,21 @@
+import { counted } from "../counted.js";
 import { allowedLine, isMisrecorded, splitAtMark } from "../excerpt.js";
 import { lines, markup, type Markup } from "../markup.js";
-import type { AgentRecordView, Failure, RuntimeRecordView } from "../schema.js";
-import { counted } from "../summary.js";
+import type { AgentRecordView, Failure, RuntimeRecordView, ScenarioView } from "../schema.js";
 import { clip, visibleLines } from "../visible.js";
-import { pill, terms } from "./page.js";
+import { terms } from "./page.js";
 
 /** How many events stay in view ahead of the first offending one. */
 const LEAD_IN = 4;
 const DIRECTIONS = { sent: "→ sent", received: "← received", note: "note" };
-const STEP_STATUSES = new Map([
-  ["ok", pill("pass", "passed")],
-  ["failed", pill("fail", "failed")],
-  ["skipped", pill("skip", "skipped")],
-]);
 
 export function recordView(record: Failure["record"]): Markup {
   const stderr = visibleLines(record.stderr);
-  return markup`${record.kind === "agent" ? exchange(record) : run(record)}
+  return markup`${record.kind === "agent" ? traffic(record) : run(record)}
     ${stderr.length > 0 && markup`<h3>End of stderr</h3><div class="inset tail"><pre>${lines(stderr)}</pre></div>`}`;
 }
 
-function exchange({ events, transport }: AgentRecordView): Markup {
+function traffic({ events, transport }: AgentRecordView): Markup {
   const entries = events.map((event) => {
     const [before, mark, after] = splitAtMark(event);
     const classes = event.offending === undefined ? event.direction : `${event.direction} offending`;
@@ -31,24 +26,25 @@ function exchange({ events, transport }: AgentRecordView): Markup {
   const earlier = entries.splice(0, start > 1 ? start : 0);
   const folded = markup`<details class="earlier"><summary>${counted(earlier.length, "earlier event")}</summary>
     <ol class="timeline">${earlier}</ol></details>`;
-  return markup`<h3>Exchange over ${transport}</h3>
+  return markup`<h3>Messages over ${transport}</h3>
     <div class="inset">${earlier.length > 0 && folded}<ol class="timeline">${entries}</ol></div>`;
 }
 
 function run({ scenarios, journal, setup, transport, timeout_s, command }: RuntimeRecordView): Markup {
   const entries = journal.map(({ at_ms, agent, text }) => entry("", at_ms, `agent ${agent}`, markup`${text}`));
-  const timeline = markup`<h3>Journal of the fault agents</h3><ol class="inset timeline">${entries}</ol>`;
-  return markup`<h3>Plan over ${transport}, with a timeout of ${timeout_s} s${setup && `; ${setup}`}</h3>
-    <div class="inset">${scenarios.map(scenarioView)}</div>
+  const timeline = markup`<h3>What the fault agents received and sent</h3><ol class="inset timeline">${entries}</ol>`;
+  return markup`<h3>Steps over ${transport}, with a timeout of ${timeout_s} s${setup && `; ${setup}`}</h3>
+    <div class="inset">${scenarios.map((scenario) => scenarioView(scenario))}</div>
     ${entries.length > 0 && timeline}
     <h3>Command</h3><pre class="inset">${command}</pre>`;
 }
 
-function scenarioView({ name, initialize, exit_reason, steps }: RuntimeRecordView["scenarios"][number]): Markup {
+/** A step with the given fault stands out. A status is what the runtime recorded, so it is not coloured as a verdict. */
+export function scenarioView({ name, initialize, exit_reason, steps }: ScenarioView, fault?: string): Markup {
   const cards = steps.map((step, index) => {
     const recorded = step.exit_reason ?? "nothing";
-    const status = STEP_STATUSES.get(step.status ?? "") ?? pill("blocked", step.status ?? "missing");
-    return markup`<li class="${step.offending && "offending"}">${status}<b>Step ${index + 1}</b>
+    const emphasis = step.offending ? "offending" : step.fault === fault && "played";
+    return markup`<li class="${emphasis}"><b>Step ${step.number ?? index + 1}</b>
       ${!step.sent && markup`<small>not sent</small>`}
       ${terms([
         ["input", markup`<code>${clip(step.input, 120)}</code>`],
@@ -56,6 +52,7 @@ function scenarioView({ name, initialize, exit_reason, steps }: RuntimeRecordVie
         ["agent", step.reply && markup`<code>${step.reply}</code>`],
         ["allowed", markup`<code>${allowedLine(step.allowed)}</code>`],
         ["recorded", markup`<code>${isMisrecorded(step) ? markup`<mark>${recorded}</mark>` : recorded}</code>`],
+        ["status", step.status && markup`<code>${step.status}</code>`],
       ])}</li>`;
   });
   return markup`<div class="scenario"><code>${name}</code> <small>recorded ${exit_reason ?? "nothing"}</small>

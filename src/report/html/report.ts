@@ -1,9 +1,10 @@
+import { failedAs } from "../effect.js";
 import { evidenceOf } from "../evidence.js";
 import { lines, markup, type Content, type Markup } from "../markup.js";
 import { nextSteps } from "../next-steps.js";
 import { byTier, type Problem, problemsOf, sharedFix, titleOf } from "../problems.js";
 import type { CheckResult, Report } from "../schema.js";
-import { costLine, failedAs, gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../summary.js";
+import { costLine, gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../summary.js";
 import { TIERS, type Tier } from "../tiers.js";
 import { visibleLines } from "../visible.js";
 import { checkView, toneOf } from "./check.js";
@@ -20,8 +21,8 @@ export function renderHtml(report: Report): string {
     problems
       .filter(({ isWarning }) => isWarning === warn)
       .map((problem) => problemView(problem, report, problem === problems[0] && !warn));
-  const faultsThat = (...verdicts: string[]) =>
-    verdicts.flatMap((wanted) => faults.filter(({ verdict }) => verdict === wanted)).map(faultView);
+  const faultsThat = (wanted: string) =>
+    faults.filter(({ verdict }) => verdict === wanted).map((row) => faultView(row, report));
   const isSuite = report.mode === "suite";
   return page(
     `${nameOf(report)}: ${gradeWord(report)} · ECP conformance`,
@@ -36,9 +37,10 @@ export function renderHtml(report: Report): string {
     ${section("Warnings", problemsThat(true), "above the required tier")}
     ${section("Known failures", closed(byTier(failedAs(report, "known"))), "excused by the baseline")}
     ${section("Not judged", having("blocked", "error"))}
-    ${section("Faults behind a failure", faultsThat("fail", "check fails"), "as the runtime recorded them")}
+    ${section("Faults that the runtime mishandled", faultsThat("fail"))}
+    ${section("Faults that could not be judged", faultsThat("unjudged"))}
     ${section("Passed", having("pass"))}
-    ${section("Faults handled", faultsThat("pass"), "as the runtime recorded them")}
+    ${section("Faults that the runtime handled", faultsThat("pass"))}
     ${section(isSuite ? "Skipped" : "Not reached", having("skip"), isSuite ? "each for its reason" : "by this run")}
     ${footer(report)}`,
   );
@@ -53,7 +55,7 @@ function problemView(problem: Problem, report: Report, isOpen: boolean): Markup 
   const { first, checks, symptom } = problem;
   if (!symptom) return checkView(first, report, isOpen);
   return markup`<div class="row symptom ${toneOf(first, report)}" data-group>
-    <p><b>${titleOf(problem)}</b> <span class="soft">${symptom.advice?.cause} ${sharedFix(problem)}</span></p>
+    <p><b>${titleOf(problem)}</b> <span class="soft">${sharedFix(problem)}</span></p>
     ${checks.map((check) => checkView(check, report, isOpen && check === first))}
   </div>`;
 }
@@ -73,10 +75,16 @@ function whatNext(report: Report): Markup {
 
 /** What the verdict rests on. A suite run is meant to reach every rule, so only other runs list those that they did. */
 function covered(report: Report): Content {
-  const facts: [string, Content][] = evidenceOf(report);
+  const facts = evidenceOf(report).map(([name, all]): [string, Content] => [
+    name,
+    all.map((it) => markup`<p>${it}</p>`),
+  ]);
   if (report.mode !== "suite") {
     const reached = report.checks.filter(({ exercised }) => exercised > 0);
-    facts.unshift(["Covered", `${reached.length} of ${report.checks.length} rules; each says below how often`]);
+    facts.unshift([
+      "Covered",
+      `${reached.length} of ${report.checks.length} rules were tested; each check below says how often`,
+    ]);
     facts.push(...generated(report));
   }
   return facts.length > 0 && markup`<div class="card padded covered">${terms(facts)}</div>`;
@@ -132,7 +140,7 @@ function footer(report: Report): Markup {
   const cases = report.mode === "suite" ? generated(report) : [];
   return markup`<footer><h2>This run</h2>
     <div class="card padded">${terms([...provenance(report), ["Cost", costLine(report)], ...cases])}</div>
-    <p class="soft">The grade is the highest tier in which every check that applies passed, with all lower tiers too.
+    <p class="soft">The grade is the highest tier for which every check that applies, in that tier and below it, passed.
     <b>core</b> holds the rules that every ordinary run relies on, <b>strict</b> every other MUST, and <b>hardened</b>
     the SHOULDs and good practice. A grade is self-certified, on one platform and for one check set.</p>
   </footer>`;

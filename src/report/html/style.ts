@@ -112,9 +112,9 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .steps { display: flex; flex-wrap: wrap; gap: 0.5rem; margin: 0.3rem 0 0; padding: 0; list-style: none; }
 .steps li { flex: 0 1 15rem; padding: 0.45rem 0.65rem; border: 1px solid var(--line); border-radius: 6px;
   background: var(--card); font-size: 0.82rem; }
+.steps li.played { flex-grow: 1; border-color: var(--soft); }
 .steps li.offending { flex-grow: 1; border-color: var(--red); box-shadow: 0 0 0 1px var(--red); }
 .steps dl { grid-template-columns: 4rem minmax(0, 1fr); gap: 0 0.4rem; margin-top: 0.3rem; }
-.steps .pill { float: right; }
 
 .scroll { max-height: 88vh; overflow: auto; }
 @media print { .scroll, .inset { max-height: none; } }

@@ -1,0 +1,33 @@
+import type { CheckResult, Failure } from "./schema.js";
+
+const SHOWN: Record<Failure["shown"], string | undefined> = {
+  alone: undefined,
+  "in-company": "It happens only after the earlier traffic in this record.",
+  once: "It did not happen again on a fresh target. This is the record of the one time that it did.",
+  unconfirmed: "It was not tried again on a fresh target, so this is the whole record.",
+};
+
+/** A check holds its first failure in its own members. */
+const isFailure = (check: CheckResult): check is CheckResult & Failure =>
+  [check.expected, check.actual, check.shown, check.record, check.case, check.rerun].every((it) => it !== undefined);
+
+export function failuresOf(check: CheckResult): Failure[] {
+  return [...(isFailure(check) ? [check] : []), ...(check.more ?? [])];
+}
+
+/** The failure's own fix, then that of the general rule which the check's trigger made the target break. */
+export function fixesFor(check: CheckResult, { fix = check.fix, broke }: Failure): string[] {
+  return broke && broke.fix !== fix ? [fix, broke.fix] : [fix];
+}
+
+export function seenLine({ seen }: Pick<Failure, "seen">): string | undefined {
+  return seen && seen.times < seen.of ? `seen in ${seen.times} of ${seen.of} tries` : undefined;
+}
+
+/** What to expect of running it again. */
+export function noteOn(failure: Failure): string | undefined {
+  const seen = seenLine(failure);
+  if (!seen) return SHOWN[failure.shown];
+  const rate = `It does not happen every time: ${seen}.`;
+  return failure.shown === "in-company" ? `${rate} ${SHOWN[failure.shown]}` : rate;
+}

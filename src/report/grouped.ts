@@ -1,0 +1,9 @@
+/** The items with equal keys, in the order in which each key first comes. */
+export function grouped<Item>(items: Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
+  const groups = new Map<unknown, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
