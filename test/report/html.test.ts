@@ -136,7 +136,7 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
     }));
     const checks = [check("r/timeout", "core", "fail", { record: played })];
     await open(render({ ...runtime, checks, faults }, "html"));
-    t.same(await texts(".fault .pill"), ["mishandled", "not judged", "not judged", "reason allowed", "reason allowed"]);
+    t.same(await texts(".fault .pill"), ["wrong reason", "not judged", "not judged", "reason allowed", "reason allowed"]);
   });
 
   await t.test("a run with no grade says what it covered, and what to do next", async (t) => {

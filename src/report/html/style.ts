@@ -52,6 +52,7 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .row:target > summary, tr:target > th { box-shadow: inset 3px 0 var(--link); }
 .pill { display: inline-block; min-width: 4.2rem; padding: 0.05rem 0.5rem; border-radius: 1rem; text-align: center;
   color: var(--tone); background: var(--tint); font-size: 0.78rem; font-weight: 600; }
+.fault .pill { min-width: 7.2rem; }
 
 .verdict { display: grid; grid-template-columns: minmax(0, 1.25fr) repeat(3, minmax(0, 1fr)); margin-top: 1rem; }
 .verdict > div { padding: 0.9rem 1rem; }
@@ -149,7 +150,10 @@ footer p { margin-top: 0.75rem; }
   .verdict > div + div { padding-block: 0.5rem; border-left: 0; border-top: 1px solid var(--line); }
   .grade { border-radius: 7px 7px 0 0; }
   .row > summary { gap: 0 0.5rem; padding-inline: 0.75rem; }
-  .row > summary .gist { grid-column: 1 / 5; }
+  .row > summary > span:nth-child(2) { grid-column: 2 / 4; }
+  .row > summary > small { grid-area: 2 / 1 / 3 / 5; }
+  .row > summary .gist { grid-area: 3 / 1 / 4 / 5; }
+  .fault .inset { max-height: none; }
   .body { padding-inline: 0.75rem; }
   .body > dl, .finding > dl { grid-template-columns: minmax(0, 1fr); gap: 0; }
   .body > dl dd, .finding > dl dd { margin-bottom: 0.4rem; }
