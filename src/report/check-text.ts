@@ -1,13 +1,8 @@
 // What every format says of a check, apart from its failures.
-import { counted } from "./counted.js";
 import type { CheckResult } from "./schema.js";
 
 export function ruleLine({ level, source, text }: CheckResult["rule"]): string {
   return `${text} (${level}, ${source})`;
-}
-
-export function testedLine({ exercised }: CheckResult): string | undefined {
-  return exercised > 0 ? `tested ${counted(exercised, "time")}` : undefined;
 }
 
 /** Most passes need no words. That of a replay says how many tries it rests on. */

@@ -1,3 +1,4 @@
+import { sum } from "../protocol/sum.js";
 import { counted } from "./counted.js";
 import { grouped } from "./grouped.js";
 import type { CheckResult, Report } from "./schema.js";
@@ -9,7 +10,7 @@ export function evidenceOf(report: Report): [name: string, lines: string[]][] {
   const { evidence, overhead, mode, set_aside, held_back = [] } = report;
   const steps = evidence && (evidence.steps.valid > 0 || evidence.manifest) ? evidence : undefined;
   const facts = {
-    Tested: testedLines(report),
+    Tested: [testedLine(report)],
     Steps: steps ? [stepsLine(steps, mode)] : [],
     Seen: steps ? [repliesLine(steps, mode)] : [],
     "Not tested": untestedLines(report),
@@ -26,6 +27,17 @@ export function closingNotes(report: Report): string[] {
   return [...report.warnings.map((warning) => `note: ${warning}`), ...facts];
 }
 
+/** How many cases and messages of each kind were played, and how often each rule was tested; the most frequent first. */
+export function coverageOf({ coverage, checks }: Report): [name: string, counts: string[]][] {
+  const rules = Object.fromEntries(checks.map(({ id, exercised }) => [id, exercised]));
+  return Object.entries({ Cases: coverage?.cases, Messages: coverage?.messages, Rules: rules }).map(
+    ([name, counts]) => {
+      const kinds = Object.entries(counts ?? {}).filter(([, n]) => n > 0);
+      return [name, kinds.sort(([, a], [, b]) => b - a).map(([kind, n]) => `${kind} ${n}`)];
+    },
+  );
+}
+
 export function overheadLine({ launch_ms, step_ms }: NonNullable<Report["overhead"]>): string {
   return `${Math.round(launch_ms)} ms a launch, ${Number(step_ms.toFixed(2))} ms a step`;
 }
@@ -36,12 +48,11 @@ const takesManifest = (mode: Report["mode"]) => mode === "suite" || mode === "fu
 const setAsideLine = (n: number) =>
   `${counted(n, "timeout or late reply", "timeouts or late replies")} that did not come again when the case was rerun`;
 
-function testedLines({ checks }: Report): string[] {
-  const counts = checks.filter(({ status }) => status === "pass").map(({ exercised }) => exercised);
-  const total = counts.reduce((sum, count) => sum + count, 0);
+function testedLine({ checks }: Report): string {
+  const counts = checks.map(({ exercised }) => exercised).filter((count) => count > 0);
   const once = counts.filter((count) => count === 1).length;
-  const line = `${counted(counts.length, "check")} passed, on ${counted(total, "observation")} in all`;
-  return counts.length === 0 ? [] : [once > 0 && counts.length > 1 ? `${line}; ${once} of them on only one` : line];
+  const line = `${counts.length} of ${counted(checks.length, "check")}, on ${counted(sum(counts), "observation")} in all`;
+  return once > 0 && counts.length > 1 ? `${line}; ${once} of them on only one` : line;
 }
 
 /** A line for each reason to skip: first the options that would help, then what the target lacks. */

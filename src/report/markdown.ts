@@ -1,13 +1,14 @@
-import { flakyLine, knownLine } from "./check-text.js";
+import { knownLine } from "./check-text.js";
 import { counted } from "./counted.js";
 import { failedAs, unjudgedGroups } from "./effect.js";
-import { evidenceOf } from "./evidence.js";
+import { coverageOf, evidenceOf } from "./evidence.js";
 import { explainProblem, plainText } from "./explain.js";
 import { code, fenced, table, text } from "./markdown-text.js";
 import { nextSteps } from "./next-steps.js";
+import { noticesOf } from "./notices.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
-import { costLine, gradeLine, nameOf, provenance, STATUSES, subjectLine } from "./summary.js";
+import { gradeLine, nameOf, provenance, STATUSES, subjectLine } from "./summary.js";
 import { TIERS } from "./tiers.js";
 import { clip } from "./visible.js";
 
@@ -18,7 +19,8 @@ const MAX_REASON = 8000;
 export function renderMarkdown(report: Report): string {
   const problems = problemsOf(report);
   const known = failedAs(report, "known").map((check) => `${code(check.id)}: ${text(knownLine(check) ?? "")}`);
-  const stale = (report.stale_baseline ?? []).map(({ id, why }) => `${code(id)}: ${text(why)}`);
+  const notices = noticesOf(report).flatMap((it) => [`**${it.title}**`, fenced(clip(it.text, MAX_REASON))]);
+  const coverage = coverageOf(report).filter(([, counts]) => counts.length > 0);
   const unjudged = unjudgedGroups(report).map((checks) => {
     const [{ status, message }] = checks;
     return `${counted(checks.length, "check")} (${status}): ${code(message)}\n\n  Not judged: ${ids(checks)}`;
@@ -29,16 +31,16 @@ export function renderMarkdown(report: Report): string {
     ...list(evidenceOf(report).flatMap(([name, lines]) => lines.map((line) => `${name}: ${code(line)}`))),
     tiers(report),
     ...section("What to do next", whatNext(report)),
-    ...section("Incomplete", report.incomplete === null ? [] : [fenced(clip(report.incomplete, MAX_REASON))]),
-    ...section("Stale baseline entries", list(stale)),
+    ...section("Notices", notices),
     ...section("Failures", problems.filter(({ isWarning }) => !isWarning).map(explained)),
     ...section(`Warnings, above ${report.required}`, problems.filter(({ isWarning }) => isWarning).map(explained)),
     ...section("Known failures", list(known)),
     ...section("Not judged", list(unjudged)),
-    ...section("Notes", list(notes(report))),
-    ...section("Coverage", coverage(report)),
-    ...section("How often each check was tested", tested(report)),
-    ...section("This run", list(facts(report))),
+    ...section(
+      "How often each was tested",
+      list(coverage.map(([name, all]) => `${name}: ${all.map(code).join(", ")}`)),
+    ),
+    ...section("This run", list(provenance(report).map(([name, value]) => `${name}: ${code(value)}`))),
   ]);
 }
 
@@ -68,33 +70,6 @@ function tiers({ checks }: Report): string {
     String(checks.filter((check) => check.tier === tier && check.status === status).length);
   const rows = TIERS.map((tier) => [tier, ...STATUSES.map((status) => count(tier, status))]);
   return table(["tier", ...STATUSES], rows);
-}
-
-function notes({ checks, warnings }: Report): string[] {
-  const flaky = checks.flatMap((check) => {
-    const line = flakyLine(check);
-    return line ? [`${code(check.id)} is flaky: ${line}`] : [];
-  });
-  return [...flaky, ...warnings.map((warning) => `Note: ${code(warning)}`)];
-}
-
-function coverage({ coverage }: Report): string[] {
-  return Object.entries(coverage ?? {}).map(([what, counts]) =>
-    table(
-      ["kind", what],
-      Object.entries(counts).map(([kind, n]) => [text(kind), String(n)]),
-    ),
-  );
-}
-
-function tested({ checks }: Report): string[] {
-  const counts = checks.filter(({ exercised }) => exercised > 0).map(({ id, exercised }) => `${code(id)} ${exercised}`);
-  return counts.length > 0 ? [counts.join(", ")] : [];
-}
-
-function facts(report: Report): string[] {
-  const rest = provenance(report).map(([name, value]) => `${name}: ${code(value)}`);
-  return [...rest, `Cost: ${costLine(report)}`];
 }
 
 function withinLimit(blocks: string[]): string {

@@ -54,5 +54,6 @@ export function provenance(report: Report): [name: string, value: string][] {
     ["Platform", `${platform.os} ${platform.arch}, Node ${platform.node}`],
     ["Started", report.started_at],
     ["Seed", String(report.seed)],
+    ["Cost", costLine(report)],
   ];
 }

@@ -1,10 +1,11 @@
-import { flakyLine, knownLine, ruleLine } from "./check-text.js";
+import { knownLine, ruleLine } from "./check-text.js";
 import { counted } from "./counted.js";
 import { failedAs, unjudgedGroups } from "./effect.js";
-import { evidenceOf } from "./evidence.js";
+import { coverageOf, evidenceOf } from "./evidence.js";
 import { isMarked, splitAtMark, type Row } from "./excerpt.js";
 import { explainProblem, LABEL_WIDTH } from "./explain.js";
 import { type NextSteps, nextSteps } from "./next-steps.js";
+import { noticesOf } from "./notices.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
 import { costLine, gradeLine, nameOf, subjectLine } from "./summary.js";
@@ -39,7 +40,9 @@ export function renderTerminal(whole: Report, { colour, out, hint }: TerminalOpt
     failedAs(report, "known").flatMap((check) => notice("KNOWN", "dim", `${check.id}: ${known(check)}`, paint)),
     unjudged(report, paint),
     coverage(report, paint),
-    notices(report, paint),
+    noticesOf(report).flatMap(({ title, tone, text }) =>
+      notice(title, tone === "warning" ? "yellow" : "red", text, paint),
+    ),
     [...closingList(steps, paint), ...(hint === undefined ? [] : [paint(hint)])],
     summary(report, out.replace(/\/?$/, "/"), steps, paint),
   ];
@@ -70,7 +73,7 @@ function table(rows: Row[], paint: Paint): string[] {
 function notice(word: string, style: Style, text: string, paint: Paint): string[] {
   const [first = "", ...rest] = visibleLines(text).map((line) => clip(line, MAX_REASON_WIDTH));
   const kept = rest.length > MAX_REASON_LINES ? [...rest.slice(0, 2), "…", ...rest.slice(3 - MAX_REASON_LINES)] : rest;
-  return [`${paint(word, style)} ${first}`, ...kept.map((line) => `  ${paint("|", "dim")} ${line}`)];
+  return [`${paint(word.toUpperCase(), style)} ${first}`, ...kept.map((line) => `  ${paint("|", "dim")} ${line}`)];
 }
 
 function unjudged(report: Report, paint: Paint): string[] {
@@ -79,7 +82,7 @@ function unjudged(report: Report, paint: Paint): string[] {
     const why = message === report.incomplete ? "the run is incomplete, see below" : message;
     const listed = ids.length > MAX_IDS ? [...ids.slice(0, MAX_IDS), `and ${ids.length - MAX_IDS} more`] : ids;
     return [
-      ...notice(status.toUpperCase(), "yellow", `${counted(ids.length, "check")}: ${why}`, paint),
+      ...notice(status, "yellow", `${counted(ids.length, "check")}: ${why}`, paint),
       ...fill(listed).map((line) => `  ${paint(line, "dim")}`),
     ];
   });
@@ -87,36 +90,11 @@ function unjudged(report: Report, paint: Paint): string[] {
 
 function coverage(report: Report, paint: Paint): string[] {
   if (report.mode !== "fuzz" && report.mode !== "analyze") return [];
-  const tally = (label: string, counts: [string, number][]): Row[] =>
-    fill(counts.sort(([, a], [, b]) => b - a).map(([kind, n]) => `${kind} ${n}`)).map((text, index) => ({
-      label: index === 0 ? label : "",
-      text,
-    }));
-  const { cases = {}, messages = {} } = report.coverage ?? {};
-  const rules = report.checks.map(({ id, exercised }): [string, number] => [id, exercised]);
-  const exercised = rules.filter(([, n]) => n > 0);
-  const rows = [
-    ...tally("cases", Object.entries(cases)),
-    ...tally("messages", Object.entries(messages)),
-    ...tally("rules", exercised),
-  ];
+  const rows = coverageOf(report).flatMap(([name, counts]) =>
+    fill(counts).map((text, index) => ({ label: index === 0 ? name.toLowerCase() : "", text })),
+  );
   const seed = report.mode === "fuzz" ? ` with seed ${report.seed}` : "";
-  const share = `${exercised.length} of ${counted(rules.length, "rule")}${seed}`;
-  return [`${paint("COVERED", "bold")} ${share}`, ...table(rows, paint)];
-}
-
-function notices(report: Report, paint: Paint): string[] {
-  const flaky = report.checks.flatMap((check) => {
-    const line = flakyLine(check);
-    return line ? notice("FLAKY", "yellow", `${check.id}: ${line}`, paint) : [];
-  });
-  const stale = report.stale_baseline ?? [];
-  return [
-    ...flaky,
-    ...report.warnings.flatMap((warning) => notice("NOTE", "yellow", warning, paint)),
-    ...stale.flatMap(({ id, why }) => notice("STALE", "red", `baseline entry ${id}: ${why}`, paint)),
-    ...(report.incomplete === null ? [] : notice("INCOMPLETE", "red", report.incomplete, paint)),
-  ];
+  return [`${paint("COVERED", "bold")}${seed}, each with how often`, ...table(rows, paint)];
 }
 
 function closingList({ heading, steps, later }: NextSteps, paint: Paint): string[] {

@@ -1,9 +1,10 @@
-import { isMarked } from "./excerpt.js";
-import type { CheckResult, Failure, Report } from "./schema.js";
+import { isObject } from "../protocol/json.js";
+import type { Report } from "./schema.js";
 import { clip } from "./visible.js";
 
-/** Each is well above what an ordinary run keeps. */
-const MOST = { checks: 1000, failures: 30, entries: 200, characters: 20_000 };
+/** Each is well above what an ordinary run keeps. The map has the lists whose limit is not `items`. */
+const MOST = { characters: 20_000, items: 200, checks: 1000 };
+const MOST_IN = new Map(Object.entries({ checks: MOST.checks, faults: 1000, more: 30 }));
 const NOTE = "This report is very large, so parts of it are left out here. report.json has all of it.";
 
 /** At most that many items, with the one at `index` in the middle if it can be. */
@@ -14,43 +15,21 @@ export function around<Item>(items: Item[], index: number, most: number): Item[]
 
 /** Bounds what is shown, so that a huge saved report takes little memory to render. Failed checks are the last to go. */
 export function trimmed(report: Report): Report {
-  let isCut = false as boolean;
-  const text = (whole: string) => {
-    isCut ||= whole.length > MOST.characters;
-    return clip(whole, MOST.characters);
+  let isCut = report.checks.length > MOST.checks;
+  const trim = (value: unknown, name = ""): unknown => {
+    if (typeof value === "string" && name !== "rerun") {
+      isCut ||= value.length > MOST.characters;
+      return name === "stderr" ? value.slice(-MOST.characters) : clip(value, MOST.characters);
+    }
+    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, it]) => [key, trim(it, key)]));
+    if (!Array.isArray(value)) return value;
+    const most = MOST_IN.get(name) ?? MOST.items;
+    isCut ||= value.length > most;
+    const offender = value.findIndex((item) => isObject(item) && item.offending);
+    return around(value, offender, most).map((item) => trim(item));
   };
-  const some = <Item>(items: Item[], index = 0, most = MOST.entries) => {
-    isCut ||= items.length > most;
-    return around(items, index, most);
-  };
-  const lines = <Line extends { text: string }>(all: Line[], index?: number) =>
-    some(all, index).map((line) => ({ ...line, text: text(line.text) }));
-
-  const ofRecord = (record: Failure["record"]): Failure["record"] => {
-    isCut ||= record.stderr.length > MOST.characters;
-    const stderr = record.stderr.slice(-MOST.characters);
-    if (record.kind === "agent")
-      return { ...record, stderr, events: lines(record.events, record.events.findIndex(isMarked)) };
-    return { ...record, stderr, scenarios: some(record.scenarios), journal: lines(record.journal) };
-  };
-  const ofFailure = ({ expected, actual, record }: Pick<Failure, "expected" | "actual" | "record">) => ({
-    expected: text(expected),
-    actual: text(actual),
-    record: ofRecord(record),
-  });
-  const ofCheck = (check: CheckResult): CheckResult => {
-    const { expected = "", actual = "", record, more = [] } = check;
-    return {
-      ...check,
-      ...(record && ofFailure({ expected, actual, record })),
-      message: text(check.message),
-      more: some(more, 0, MOST.failures).map((failure) => ({ ...failure, ...ofFailure(failure) })),
-    };
-  };
-
   const failedFirst = report.checks.toSorted((a, b) => Number(b.status === "fail") - Number(a.status === "fail"));
-  const kept = new Set(some(failedFirst, 0, MOST.checks));
-  const checks = report.checks.filter((check) => kept.has(check)).map(ofCheck);
-  const faults = some(report.faults ?? [], 0, MOST.checks);
-  return isCut ? { ...report, checks, faults, warnings: [...report.warnings, NOTE] } : report;
+  const kept = new Set(failedFirst.slice(0, MOST.checks));
+  const shown = trim({ ...report, checks: report.checks.filter((check) => kept.has(check)) }) as Report;
+  return isCut ? { ...shown, warnings: [...shown.warnings, NOTE] } : report;
 }

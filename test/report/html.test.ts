@@ -136,14 +136,20 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
     }));
     const checks = [check("r/timeout", "core", "fail", { record: played })];
     await open(render({ ...runtime, checks, faults }, "html"));
-    t.same(await texts(".fault .pill"), ["wrong reason", "not judged", "not judged", "reason allowed", "reason allowed"]);
+    t.same(await texts(".fault .pill"), [
+      "wrong reason",
+      "not judged",
+      "not judged",
+      "reason allowed",
+      "reason allowed",
+    ]);
   });
 
   await t.test("a run with no grade says what it covered, and what to do next", async (t) => {
     const fuzzed = { ...full, checks: mixed.checks.slice(0, 2), incomplete: null, stale_baseline: [], exit_code: 0 };
     await open(render(fuzzed, "html"));
     t.match(await texts(".covered"), [
-      /1 of 2 rules.* 3 of 20 valid steps.* Held back At most 200.* garbage 30 · session 12/,
+      /1 of 2 checks.* 3 of 20 valid steps.* Held back At most 200.* garbage 30 · session 12/,
     ]);
     t.match(await texts(".check > summary small"), ["tested 3 times · core", "core"]);
     t.same((await texts("section h2")).at(-1), "Not reached by this run");

@@ -53,7 +53,7 @@ t.test("the run ends with what to fix, in order, then the warnings, then one com
       "  2. g/alone: Add a default branch.",
       "Warnings:   g/warns",
       "Grade:      core; 1 of 1 checks up to strict passed; run failed",
-      "Tested:     1 check passed, on 3 observations in all",
+      "Tested:     1 of 6 checks, on 3 observations in all",
       "Cost:       2 launches, 1 step, 40 messages, 1.2 s",
       "Report:     out/report.html, with saved cases in out/cases",
       "Next:       ecp-conformance --target my-agent --only g/parse",
@@ -85,7 +85,7 @@ t.test("the summary says what was not tested, and which option tests it", async 
     skipped("judge/verdict", "It costs money.", { option: "--llm-judge" }),
     skipped("judge/bounded", "It takes time.", { option: "--llm-judge" }),
   ];
-  const lines = (mode) => blocks(report(checks, { mode })).at(-1).split("\n").slice(1, -3);
+  const lines = (mode) => blocks(report(checks, { mode })).at(-1).split("\n").slice(2, -3);
   t.same(lines("suite"), [
     "Not tested: judge/verdict and 1 more. Give --llm-judge to test them.",
     "            dataset/csv. The runtime has no such datasets.",

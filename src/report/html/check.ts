@@ -1,4 +1,5 @@
-import { flakyLine, knownLine, remarkOnPass, testedLine } from "../check-text.js";
+import { flakyLine, knownLine, remarkOnPass } from "../check-text.js";
+import { counted } from "../counted.js";
 import { effectOf } from "../effect.js";
 import { failuresOf, fixesFor, noteOn, seenLine } from "../failures.js";
 import { lines, markup, type Markup } from "../markup.js";
@@ -15,7 +16,8 @@ export function toneOf(check: CheckResult, report: Report): string {
 export function checkView(check: CheckResult, report: Report, open: boolean): Markup {
   const failures = failuresOf(check);
   const passed = check.status === "pass";
-  const facts = [check.repeats?.flaky && "flaky", seenLine(check) ?? testedLine(check), check.tier].filter(Boolean);
+  const tested = check.exercised > 0 && `tested ${counted(check.exercised, "time")}`;
+  const facts = [check.repeats?.flaky && "flaky", seenLine(check) ?? tested, check.tier].filter(Boolean);
   return markup`<details class="row check" id="${check.id}" data-status="${check.status}" data-tier="${check.tier}"${open && " open"}>
     <summary>${pill(toneOf(check, report), check.status)}<span><code>${check.id}</code> ${anchor(check.id)}</span>
       <small>${facts.join(" · ")}</small>

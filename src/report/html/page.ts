@@ -49,8 +49,10 @@ export function copyable(text: string): Markup {
   return markup`<span class="copy"><code>${text}</code><button type="button" hidden>Copy</button></span>`;
 }
 
+export type Term = [term: string, value: Content];
+
 /** A list of terms, less those with nothing to say. */
-export function terms(entries: [term: string, value: Content][]): Markup {
+export function terms(entries: Term[]): Markup {
   return markup`<dl>${entries.map(([term, value]) => !!value && markup`<dt>${term}</dt><dd>${value}</dd>\n`)}</dl>`;
 }
 

@@ -1,16 +1,17 @@
 import { failedAs } from "../effect.js";
-import { evidenceOf } from "../evidence.js";
+import { coverageOf, evidenceOf } from "../evidence.js";
 import { lines, markup, type Content, type Markup } from "../markup.js";
 import { nextSteps } from "../next-steps.js";
+import { type Notice, noticesOf } from "../notices.js";
 import { byTier, type Problem, problemsOf, sharedFix, titleOf } from "../problems.js";
 import type { CheckResult, Report } from "../schema.js";
-import { costLine, gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../summary.js";
+import { gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../summary.js";
 import { TIERS, type Tier } from "../tiers.js";
 import { visibleLines } from "../visible.js";
 import { checkView, toneOf } from "./check.js";
 import { faultRows, faultView } from "./faults.js";
 import { filters } from "./filters.js";
-import { copyable, gradeTone, linkTo, page, terms } from "./page.js";
+import { copyable, gradeTone, linkTo, page, type Term, terms } from "./page.js";
 
 export function renderHtml(report: Report): string {
   const problems = problemsOf(report);
@@ -30,7 +31,7 @@ export function renderHtml(report: Report): string {
       <p class="soft">ECP conformance · ${subjectLine(report)}${!isSuite && ` · ${report.mode} run`}</p>
       <h1>${nameOf(report)}</h1>
       <div class="card verdict">${grade(report)}${TIERS.map((tier) => tierView(tier, report))}</div>
-      ${notices(report)} ${whatNext(report)} ${covered(report)}
+      ${noticesOf(report).toReversed().map(noticeView)} ${whatNext(report)} ${covered(report)}
     </header>
     ${filters(STATUSES)}
     ${section("Failures", problemsThat(false))}
@@ -67,38 +68,18 @@ function whatNext(report: Report): Markup {
   return markup`<div class="card padded next">
     ${heading && markup`<h2>${heading}</h2>`}${items.length > 0 && markup`<ol>${items}</ol>`}
     ${terms([
-      ...later.map(({ title, checks }): [string, Content] => [title, links(checks)]),
+      ...later.map(({ title, checks }): Term => [title, links(checks)]),
       ["Next", next.isCommand ? copyable(next.text) : next.text],
     ])}
   </div>`;
 }
 
-/** What the verdict rests on. A suite run is meant to reach every rule, so only other runs list those that they did. */
-function covered(report: Report): Content {
-  const facts = evidenceOf(report).map(([name, all]): [string, Content] => [
-    name,
-    all.map((it) => markup`<p>${it}</p>`),
-  ]);
-  if (report.mode !== "suite") {
-    const reached = report.checks.filter(({ exercised }) => exercised > 0);
-    facts.unshift([
-      "Covered",
-      `${reached.length} of ${report.checks.length} rules were tested; each check below says how often`,
-    ]);
-    facts.push(...generated(report));
-  }
-  return facts.length > 0 && markup`<div class="card padded covered">${terms(facts)}</div>`;
-}
-
-function generated({ coverage }: Report): [string, Content][] {
-  const tally = (counts: Record<string, number> = {}) => {
-    const kinds = Object.entries(counts).sort(([, a], [, b]) => b - a);
-    return kinds.length > 0 && kinds.map(([kind, n], index) => markup`${index > 0 && " · "}<code>${kind}</code> ${n}`);
-  };
-  return [
-    ["Cases", tally(coverage?.cases)],
-    ["Messages", tally(coverage?.messages)],
-  ];
+/** What the verdict rests on. Each check says for itself how often its rule was tested. */
+function covered(report: Report): Markup {
+  const facts = evidenceOf(report).map(([name, all]): Term => [name, all.map((line) => markup`<p>${line}</p>`)]);
+  const played = coverageOf(report).filter(([name]) => name !== "Rules");
+  const counts = played.map(([name, all]): Term => [name, all.join(" · ")]);
+  return markup`<div class="card padded covered">${terms([...facts, ...counts])}</div>`;
 }
 
 function grade(report: Report): Markup {
@@ -123,23 +104,15 @@ function tierView(tier: Tier, report: Report): Markup {
   </div>`;
 }
 
-function notices({ incomplete, stale_baseline = [], warnings }: Report): Content {
-  const notice = (tone: string, title: string, text: string) => {
-    const [first, ...rest] = visibleLines(text);
-    const more = rest.length > 0 && markup`<pre>${lines(rest)}</pre>`;
-    return markup`<div class="card notice ${tone}"><b>${title}.</b> ${first}${more}</div>`;
-  };
-  return [
-    incomplete !== null && notice("blocked", "Incomplete", incomplete),
-    stale_baseline.map(({ id, why }) => notice("fail", "Stale baseline entry", `${id}: ${why}`)),
-    warnings.map((warning) => notice("warning", "Note", warning)),
-  ];
+function noticeView({ title, tone, text }: Notice): Markup {
+  const [first, ...rest] = visibleLines(text);
+  const more = rest.length > 0 && markup`<pre>${lines(rest)}</pre>`;
+  return markup`<div class="card notice ${tone}"><b>${title}:</b> ${first}${more}</div>`;
 }
 
 function footer(report: Report): Markup {
-  const cases = report.mode === "suite" ? generated(report) : [];
   return markup`<footer><h2>This run</h2>
-    <div class="card padded">${terms([...provenance(report), ["Cost", costLine(report)], ...cases])}</div>
+    <div class="card padded">${terms(provenance(report))}</div>
     <p class="soft">The grade is the highest tier for which every check that applies, in that tier and below it, passed.
     <b>core</b> holds the rules that every ordinary run relies on, <b>strict</b> every other MUST, and <b>hardened</b>
     the SHOULDs and good practice. A grade is self-certified, on one platform and for one check set.</p>
