@@ -86,11 +86,12 @@ runs:
         option out "$out"
 
         # An earlier run's report must not supply this run's grade.
-        rm -f -- "$out/report.json"
+        started=$(mktemp)
+        trap 'rm -f "$started"' EXIT
         status=0
         node "$ACTION_PATH/dist/bin/ecp-conformance.cjs" "${args[@]}" || status=$?
 
-        if [ -f "$out/report.json" ]; then
+        if [ "$status" != 2 ] && [ -f "$out/report.json" ] && [ ! "$started" -nt "$out/report.json" ]; then
           node -e '
             const file = path.resolve(process.argv[1]);
             const { grade, incomplete } = JSON.parse(fs.readFileSync(file, "utf8"));

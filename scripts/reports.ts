@@ -4,7 +4,8 @@ import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { readReport, render, renderMatrix, run } from "../src/index.js";
-import { failuresOf } from "../src/report/summary.js";
+import { causesOf } from "../src/report/compared.js";
+import { failuresOf } from "../src/report/failures.js";
 import { installReference, RELEASES } from "../test/support/reference.js";
 
 const [NEWEST] = RELEASES;
@@ -87,6 +88,14 @@ function writeBaseline(transport, results) {
     transport,
     reason: `A fault of ecp-sdk ${NEWEST}; see docs/findings.md in ecp-conformance.`,
     flaky: reports.some(({ checks }) => checks.some((check) => check.id === id && check.passed)),
+    causes: [
+      ...new Set(
+        reports
+          .flatMap(failedChecks)
+          .filter((check) => check.id === id)
+          .flatMap(causesOf),
+      ),
+    ].sort(),
   }));
   const heading = `# What an agent on ecp-sdk ${NEWEST} fails over ${transport}. Written by \`npm run reports\`.\n`;
   mkdirSync("reports/baselines", { recursive: true });

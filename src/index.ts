@@ -84,14 +84,16 @@ export async function analyze(path: string, options: AnalyzeOptions = {}): Promi
   const { headingOf, recordingsAt } = await import("./proxy/analyze/read-recording.js");
   const files = recordingsAt(path);
   const settings = toSettings("analyze", { ...options, target: "recordings" });
-  const recorded = settings.role === "agent" && files[0] !== undefined ? headingOf(files[0])?.target : undefined;
+  const heading = files[0] !== undefined ? headingOf(files[0]) : undefined;
   const analysisFor = async (context: Context) =>
     settings.role === "agent"
       ? (await import("./proxy/analyze/agent.js")).agentAnalysis(await agentChecks(), context)
       : (await import("./proxy/analyze/runtime.js")).runtimeAnalysis(await runtimeChecks(), context);
   const runner = async (context: Context) => analysisRunner(files, await analysisFor(context), context);
   const analyzing = { ...roles, [settings.role]: { ...roles[settings.role], runner } };
-  return execute(analyzing, { ...settings, target: recorded ?? path }, options);
+  const recorded = settings.role === "agent" ? heading?.target : undefined;
+  // The folder tells which .env the agent had.
+  return execute(analyzing, { ...settings, target: recorded ?? path, cwd: heading?.cwd }, options);
 }
 
 export interface ListedCheck extends CheckInfo {

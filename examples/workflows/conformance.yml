@@ -15,6 +15,11 @@ jobs:
       - run: pip install -r requirements.txt # whatever your agent needs
       - uses: OWNER/ecp-conformance@main
         with: { target: python agent.py }
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with: { name: ecp-reports, path: ecp-reports }
+      - run: mkdir ecp-badge && cp ecp-reports/badge.svg ecp-reports/badge.json ecp-badge
+        if: ${{ !cancelled() }}
       - uses: peaceiris/actions-gh-pages@v4
         if: ${{ !cancelled() && github.ref == 'refs/heads/main' }}
-        with: { github_token: "${{ github.token }}", publish_dir: ecp-reports, publish_branch: ecp-reports }
+        with: { github_token: "${{ github.token }}", publish_dir: ecp-badge, publish_branch: ecp-badge }

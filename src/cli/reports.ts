@@ -1,12 +1,13 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { writeFormats } from "../core/out.js";
+import { checkOut, checkReplaceable, writeOut } from "../core/out.js";
 import { readReport } from "../core/read-report.js";
 import { diff, renderDiff } from "../report/diff.js";
 import { printableJson } from "../report/json.js";
 import { renderMatrix } from "../report/render.js";
 import { visible } from "../report/visible.js";
 import { UsageError } from "../system/errors.js";
-import { checkWritable, writeAtomically } from "../system/write-file.js";
+import { writeAtomically } from "../system/write-file.js";
 import { print } from "./print.js";
 import { printReport } from "./show.js";
 
@@ -27,17 +28,20 @@ export function diffCommand(olderFile: string, newerFile: string, { json }: { js
 export function reportCommand(files: string[], flags: { out: string; json?: boolean; tap?: boolean }): void {
   const reports = files.map(readReport);
   const [single] = reports;
+  // What is made from a report is no more public than the report.
+  const isPrivate =
+    reports.some(({ mode }) => mode === "analyze") || files.some((file) => (statSync(file).mode & 0o077) === 0);
   if (single && reports.length === 1) {
-    checkWritable(join(flags.out, "report.json"), "--out");
-    writeFormats(flags.out, single);
+    checkOut({ out: flags.out });
+    writeOut({ out: flags.out, isPrivate }, single);
     printReport(single, flags);
     return;
   }
   if (flags.json || flags.tap) throw new UsageError("--json and --tap are for one report; several make a matrix");
-  for (const format of ["html", "md"] as const) {
-    const file = join(flags.out, `matrix.${format}`);
-    checkWritable(file, "--out");
-    writeAtomically(file, renderMatrix(reports, format));
+  const matrices = (["html", "md"] as const).map((format) => ({ format, file: join(flags.out, `matrix.${format}`) }));
+  for (const { file, format } of matrices) checkReplaceable(file, format);
+  for (const { file, format } of matrices) {
+    writeAtomically(file, renderMatrix(reports, format), isPrivate);
     print(`Wrote ${visible(file)}\n`);
   }
 }

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { readBaseline } from "../core/baseline.js";
 import type { Report } from "../report/schema.js";
-import { failedAs } from "../report/summary.js";
+import { failedAs } from "../report/effect.js";
 import { shellWord } from "../system/shell-word.js";
 
 const PACKAGE = dirname(createRequire(import.meta.url).resolve("ecp-conformance/package.json"));

@@ -1,4 +1,3 @@
-import { abridged } from "../report/abridge.js";
 import { renderInPieces } from "../report/render.js";
 import type { Report } from "../report/schema.js";
 import { renderTerminal } from "../report/terminal.js";
@@ -7,5 +6,5 @@ import { sdkHint } from "./sdk-hint.js";
 
 export function printReport(report: Report, { out, json, tap }: { out: string; json?: boolean; tap?: boolean }): void {
   if (json || tap) for (const piece of renderInPieces(report, json ? "json" : "tap")) print(piece);
-  else print(renderTerminal(abridged(report), { colour: isFancy(process.stdout), out, hint: sdkHint(report) }));
+  else print(renderTerminal(report, { colour: isFancy(process.stdout), out, hint: sdkHint(report) }));
 }

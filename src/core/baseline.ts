@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { isSeq, parseDocument } from "yaml";
+import { isMap, isSeq, parseDocument } from "yaml";
 import * as z from "zod";
 import { TRANSPORTS } from "../protocol/roles.js";
+import { causesOf, showsSupport } from "../report/compared.js";
 import { asFormat, readText, readYaml } from "../system/read-file.js";
 import { writeAtomically } from "../system/write-file.js";
 import type { Draft } from "./grade.js";
@@ -10,59 +11,119 @@ export const DEFAULT_BASELINE = "ecp-baseline.yaml";
 const EMPTY =
   "# Known failures of ecp-conformance. Give each a reason; with flaky: true it may pass or fail.\nbaseline_version: 1\nknown: []\n";
 
+const transportSchema = z.enum([...TRANSPORTS, "both"]);
+
 const entrySchema = z.strictObject({
   check: z.string(),
-  transport: z
-    .enum([...TRANSPORTS, "both"])
-    .optional()
-    .describe("`both` is for a runtime. Left out, the entry holds for any."),
+  transport: transportSchema.optional().describe("`both` is for a runtime. Left out, the entry holds for any."),
   reason: z.union([z.string(), z.number()]).nullish(),
   flaky: z.boolean().nullish(),
+  causes: z
+    .array(z.string())
+    .optional()
+    .describe("What it excuses: `CAUSE`, or `CAUSE on FAULT` for a runtime. Left out, it excuses any failure."),
 });
 
 export const baselineSchema = z
-  .strictObject({ baseline_version: z.literal(1), known: z.array(entrySchema).nullable() })
+  .strictObject({
+    baseline_version: z.literal(1),
+    known: z.array(entrySchema).nullable(),
+    supported: z
+      .partialRecord(transportSchema, z.array(z.string()))
+      .optional()
+      .describe("For each transport, the optional features that the target must not lose."),
+  })
   .meta({ title: "ecp-conformance baseline" });
 
 type Entry = z.infer<typeof entrySchema>;
+type Run = Pick<Draft, "transport">;
 
 export interface Baseline {
   file: string;
   entries: Entry[];
+  supported: NonNullable<z.infer<typeof baselineSchema>["supported"]>;
 }
 
 export function readBaseline(file: string, mayBeMissing = false): Baseline {
-  if (mayBeMissing && isBlank(file)) return { file, entries: [] };
-  return { file, entries: asFormat("baseline", baselineSchema, readYaml(file), file).known ?? [] };
+  if (mayBeMissing && isBlank(file)) return { file, entries: [], supported: {} };
+  const { known, supported = {} } = asFormat("baseline", baselineSchema, readYaml(file), file);
+  return { file, entries: known ?? [], supported };
 }
 
-/** Marks the known failures, and lists the entries that no longer hold. Statuses, and so the grade, stay as they are. */
-export function applyBaseline(draft: Draft, { entries }: Baseline, allIds: ReadonlySet<string>): void {
+export function excuses({ entries }: Baseline, run: Run, id: string, cause: string): boolean {
+  return entriesFor(id, entries, run).some(({ causes }) => causes?.includes(cause) ?? true);
+}
+
+/** Marks the known failures, and lists where the baseline no longer holds. Statuses, and so the grade, stay as they are. */
+export function applyBaseline(draft: Draft, baseline: Baseline, allIds: ReadonlySet<string>): void {
+  const { entries, supported } = baseline;
   for (const check of draft.checks) {
-    const entry = entryFor(check.id, entries, draft);
-    if (entry && check.status === "fail")
-      check.known = { reason: String(entry.reason ?? ""), flaky: entry.flaky ?? false };
+    const [entry] = entriesFor(check.id, entries, draft);
+    if (!entry || check.status !== "fail") continue;
+    const unknown = causesOf(check).filter((cause) => !excuses(baseline, draft, check.id, cause));
+    if (unknown.length === 0) check.known = { reason: String(entry.reason ?? ""), flaky: entry.flaky ?? false };
+    else
+      draft.warnings.push(`${check.id} fails in a new way, which the baseline does not excuse: ${unknown.join(", ")}.`);
   }
-  draft.stale_baseline = entries.flatMap((entry) => {
+  const broad = entries.filter(
+    (entry) =>
+      !entry.causes && draft.checks.some(({ id, known }) => known && id === entry.check) && appliesTo(draft, entry),
+  );
+  if (broad.length > 0)
+    draft.warnings.push(
+      `The baseline names no causes for ${broad.map(({ check }) => check).join(", ")}, so it excuses any failure there. Run once with --update-baseline to add them.`,
+    );
+  const unrecorded = featuresOf(draft).filter((feature) => !supported[draft.transport]?.includes(feature));
+  if (unrecorded.length > 0)
+    draft.warnings.push(
+      `The baseline does not record that the target supports ${unrecorded.join(", ")}, so losing that would not fail the run. Run once with --update-baseline to record it.`,
+    );
+
+  const stale = entries.flatMap((entry) => {
     const why = whyStale(entry, draft, allIds);
     return why === undefined
       ? []
       : [{ id: entry.check, why: `${why} Remove it from the baseline, or run --update-baseline.` }];
   });
+  const lost = (supported[draft.transport] ?? []).flatMap((feature) => {
+    const check = checkLacking(feature, draft);
+    const why = `The target no longer supports ${feature}, which the baseline records as supported.`;
+    return check ? [{ id: check.id, feature, why: `${why} ${check.message}` }] : [];
+  });
+  draft.stale_baseline = [...lost, ...stale];
 }
 
 /** Edits the file in place, so that reasons, comments and what this run did not judge all stay. */
-export function updateBaseline({ file, entries }: Baseline, draft: Draft, allIds: ReadonlySet<string>): Baseline {
-  const document = parseDocument(isBlank(file) ? EMPTY : readText(file).replaceAll("\r\n", "\n"));
+export function updateBaseline(
+  { file, entries, supported }: Baseline,
+  draft: Draft,
+  allIds: ReadonlySet<string>,
+): Baseline {
+  const document = parseDocument(isBlank(file) ? EMPTY : readText(file).replace(/\r\n?/g, "\n"));
   const written = document.get("known");
   const list = isSeq(written) ? written : document.createNode<unknown[]>([]);
-  const stale = entries.map((entry) => whyStale(entry, draft, allIds) !== undefined);
-  const added = draft.checks
-    .filter(({ id, status }) => status === "fail" && !entryFor(id, entries, draft))
-    .map(({ id, repeats }) => ({ check: id, transport: draft.transport, reason: "", flaky: repeats?.flaky ?? false }));
-  list.items = [...list.items.filter((_, index) => !stale[index]), ...added.map((entry) => document.createNode(entry))];
+  const { transport } = draft;
+  for (const check of draft.checks.filter(({ status }) => status === "fail")) {
+    const [entry] = entriesFor(check.id, entries, draft);
+    const node = entry && list.items[entries.indexOf(entry)];
+    // A cause that did not show is dropped only if it would have: a shared entry may need it for the other transport.
+    const kept = entry?.transport === transport && isProven(entry, draft) ? [] : (entry?.causes ?? []);
+    const causes = [...new Set([...kept, ...causesOf(check)])].sort();
+    if (!isMap(node))
+      list.add(
+        document.createNode({ check: check.id, transport, reason: "", flaky: check.repeats?.flaky ?? false, causes }),
+      );
+    else if (causes.join() !== entry?.causes?.toSorted().join()) node.set("causes", document.createNode(causes));
+  }
+  list.items = list.items.filter(
+    (_, index) => !entries[index] || whyStale(entries[index], draft, allIds) === undefined,
+  );
   list.flow = list.items.length === 0;
   document.set("known", list);
+
+  const kept = (supported[transport] ?? []).filter((feature) => !checkLacking(feature, draft));
+  const features = [...new Set([...kept, ...featuresOf(draft)])].sort();
+  if (features.join() !== (supported[transport] ?? []).join()) document.setIn(["supported", transport], features);
   writeAtomically(file, document.toString({ lineWidth: 0 }));
   return readBaseline(file);
 }
@@ -71,19 +132,30 @@ function isBlank(file: string): boolean {
   return !existsSync(file) || readText(file).trim() === "";
 }
 
-function appliesTo({ transport }: Draft, entry: Entry): boolean {
+function appliesTo({ transport }: Run, entry: Entry): boolean {
   return (entry.transport ?? transport) === transport || transport === "both" || entry.transport === "both";
 }
 
-function entryFor(id: string, entries: Entry[], draft: Draft): Entry | undefined {
-  return entries.find((entry) => entry.check === id && appliesTo(draft, entry));
+function entriesFor(id: string, entries: Entry[], run: Run): Entry[] {
+  return entries.filter((entry) => entry.check === id && appliesTo(run, entry));
+}
+
+function checkLacking(feature: string, { checks }: Draft) {
+  return checks.find((check) => check.feature === feature && check.unsupported);
+}
+
+function featuresOf(draft: Draft): string[] {
+  const features = draft.checks.filter(showsSupport).flatMap(({ feature }) => feature ?? []);
+  return [...new Set(features)].filter((feature) => !checkLacking(feature, draft));
+}
+
+/** Only a finished suite run is sure to have played the case that used to fail. */
+function isProven(entry: Entry, draft: Draft): boolean {
+  return draft.mode === "suite" && draft.cutShort === undefined && !entry.flaky && appliesTo(draft, entry);
 }
 
 function whyStale(entry: Entry, draft: Draft, allIds: ReadonlySet<string>): string | undefined {
   if (!allIds.has(entry.check)) return "No check has this id.";
-  // Only a finished suite run is sure to have played the case that used to fail.
-  const isProven = draft.mode === "suite" && draft.cutShort === undefined && !entry.flaky && appliesTo(draft, entry);
-  return isProven && draft.checks.some(({ id, passed }) => id === entry.check && passed)
-    ? "This check now passes."
-    : undefined;
+  const passes = draft.checks.some(({ id, passed }) => id === entry.check && passed);
+  return passes && isProven(entry, draft) ? "This check now passes." : undefined;
 }

@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { sum } from "../protocol/sum.js";
 import type { CheckResult, Failure } from "../report/schema.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
-import type { CheckInfo } from "./check.js";
+import type { CheckInfo, Violation } from "./check.js";
 import type { Settings } from "./context.js";
 import type { Draft } from "./grade.js";
 import { isUrl, type RunOptions } from "./options.js";
-import { redactorFor } from "../secrets/redact.js";
+import type { Redactor } from "../secrets/redact.js";
 import type { Repetition } from "./repetition.js";
 import { rerunCommand } from "./rerun.js";
 import type { Finding, Outcome } from "./result-store.js";
@@ -20,35 +20,36 @@ interface Results {
   selection: Selection;
   repetitions: Repetition[];
   startedAt: Date;
+  redact: Redactor;
+  isExcused: (failure: { id: string } & Violation) => boolean;
 }
 
 /** Of several repetitions, the first status in this order stands. */
 const GRAVITY: Outcome["status"][] = ["fail", "error", "blocked", "pass", "skip"];
 
 export function buildReport(results: Results): { draft: Draft; savedCases: Map<string, SavedCase> } {
-  const { settings, options, allChecks, selection, repetitions, startedAt } = results;
-  const redact = redactorFor(settings, allChecks);
+  const { settings, options, allChecks, selection, repetitions, startedAt, redact, isExcused } = results;
   const savedCases = new Map<string, SavedCase>();
 
   const toFailure = (finding: Finding): Failure => {
     const { owner, rule, violation, shown, record, where } = finding;
-    const saved = toSavedCase(settings.role, finding);
+    const saved = toSavedCase(settings, finding, redact);
     const file = `cases/${fileNameOf(saved)}`;
     savedCases.set(file, saved);
-    return {
-      expected: redact.own(violation.expected),
-      actual: redact.echoed(violation.actual),
-      cause: violation.cause,
-      ...(violation.detail === undefined ? {} : { detail: redact.own(violation.detail) }),
-      ...(violation.fault === undefined ? {} : { fault: violation.fault }),
+    const { expected, actual, cause, detail, fault } = violation;
+    const told = redact.maskAll({
+      expected,
+      actual,
+      cause,
+      ...(detail !== undefined && { detail }),
+      ...(fault !== undefined && { fault }),
       ...(saved.seen && { seen: saved.seen }),
-      ...(owner === rule ? {} : { broke: { id: rule.id, rule: rule.rule, fix: fixOf(finding) } }),
-      ...(where === undefined ? {} : { where: redact.own(where) }),
-      shown,
-      record: redact.record(record),
-      case: file,
-      rerun: rerunCommand(settings, options, finding, file, redact.given),
-    };
+      fix: owner === rule ? fixOf(finding) : owner.fix,
+      ...(where !== undefined && { where }),
+      record,
+    });
+    const broke = owner !== rule && { broke: { id: rule.id, rule: rule.rule, fix: redact.mask(fixOf(finding)) } };
+    return { ...told, ...broke, shown, case: file, rerun: rerunCommand(settings, options, finding, file, redact.mask) };
   };
 
   const toResult = (check: CheckInfo): CheckResult => {
@@ -56,13 +57,13 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     const { status, why, unsupported, option } = outcomes.reduce((a, b) =>
       GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a,
     );
-    const findings = outcomes.reduce<Finding[]>(
-      (kept, { findings: next }) => [
-        ...kept,
-        ...next.filter((finding) => !kept.some((other) => isSame(finding, other))),
-      ],
-      [],
-    );
+    const findings = outcomes.flatMap(({ findings: own }, index) => {
+      const earlier = outcomes.slice(0, index).flatMap((outcome) => outcome.findings);
+      return own.filter((finding) => !earlier.some((other) => isSame(finding, other)));
+    });
+    // What is new since the baseline is what the reader is after.
+    const rank = ({ violation }: Finding) => Number(isExcused({ ...violation, id: check.id }));
+    findings.sort((a, b) => rank(a) - rank(b));
     const [failure, ...more] = findings.map(toFailure);
     const passes = outcomes.filter((outcome) => outcome.status === "pass").length;
     const repeats = { passed: passes, of: repetitions.length, flaky: passes > 0 && status === "fail" };
@@ -71,11 +72,11 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       name: check.id,
       method: check.method ?? "",
       passed: status === "pass",
-      message: failure ? `Expected: ${failure.expected}. Got: ${failure.actual}` : redact.own(why),
+      message: failure ? `Expected: ${failure.expected}. Got: ${failure.actual}` : redact.mask(why),
       tier: check.tier,
       status,
       rule: check.rule,
-      fix: findings[0]?.rule === check ? fixOf(findings[0]) : check.fix,
+      fix: check.fix,
       exercised: sum(outcomes.map(({ exercised }) => exercised)),
       ...(check.feature === undefined ? {} : { feature: check.feature }),
       ...(unsupported && { unsupported }),
@@ -87,7 +88,6 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
   };
 
   const { target, coverage, faults, extras } = repetitions[0] ?? {};
-  const evidence = extras?.evidence;
   const setAside = sum(repetitions.map(({ extras }) => extras.set_aside ?? 0));
   const heldBack = [...new Set(repetitions.flatMap(({ extras }) => extras.held_back ?? []))];
   const cutShort = repetitions.at(-1)?.cutShort;
@@ -99,8 +99,8 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     platform: { os: process.platform, arch: process.arch, node: process.versions.node },
     mode: settings.mode,
     role: settings.role,
-    target: redact.given(settings.target || (settings.start ?? "")),
-    label: settings.label ?? (name === null ? null : redact.echoed(name)),
+    target: redact.mask(settings.target || (settings.start ?? "")),
+    label: settings.label ?? (name === null ? null : redact.mask(name)),
     transport: target?.transport ?? transportOf(settings),
     protocol_version: target?.protocolVersion ?? null,
     seed: settings.seed,
@@ -112,25 +112,17 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       steps: sum(repetitions.map(({ cost }) => cost.steps)),
       messages: sum(repetitions.map(({ cost }) => cost.messages)),
     },
-    warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))].map(redact.own),
-    ...(coverage && Object.keys(coverage.cases).length > 0 ? { coverage } : {}),
-    ...(faults && faults.length > 0
-      ? { faults: faults.map((row) => ({ ...row, recorded: row.recorded && redact.echoed(row.recorded) })) }
-      : {}),
-    ...extras,
-    ...(setAside > 0 && { set_aside: setAside }),
-    ...(heldBack.length > 0 && { held_back: heldBack.map(redact.own) }),
-    ...(evidence && {
-      evidence: {
-        ...evidence,
-        members: evidence.members.map(redact.own),
-        statuses: evidence.statuses.map(redact.own),
-        tools: evidence.tools.map(redact.echoed),
-      },
+    ...(coverage && Object.keys(coverage.cases).length > 0 && { coverage }),
+    ...redact.maskAll({
+      warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))],
+      ...(faults && faults.length > 0 && { faults }),
+      ...extras,
+      ...(setAside > 0 && { set_aside: setAside }),
+      ...(heldBack.length > 0 && { held_back: heldBack }),
     }),
     checks: selection.checks.map(toResult),
     whole: settings.mode === "suite" && settings.only.length + settings.skip.length === 0 && settings.maxSteps > 0,
-    cutShort: cutShort === undefined ? undefined : redact.echoed(cutShort),
+    cutShort: cutShort === undefined ? undefined : redact.mask(cutShort),
   };
   return { draft, savedCases };
 }
@@ -139,7 +131,7 @@ function isSame({ violation: a }: Finding, { violation: b }: Finding): boolean {
   return a.cause === b.cause && a.detail === b.detail && a.fault === b.fault;
 }
 
-function transportOf({ role, target, start }: Settings): Draft["transport"] {
+export function transportOf({ role, target, start }: Settings): Draft["transport"] {
   if (role === "runtime") return "both";
   return isUrl(target) || start ? "http" : "stdio";
 }

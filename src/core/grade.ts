@@ -1,5 +1,5 @@
 import type { CheckResult, Report } from "../report/schema.js";
-import { effectOf } from "../report/summary.js";
+import { effectOf } from "../report/effect.js";
 import { rank, TIERS } from "../report/tiers.js";
 
 type Conclusions = "grade" | "incomplete" | "exit_code" | "conformant" | "passed" | "failed" | "total";

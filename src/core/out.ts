@@ -1,10 +1,10 @@
 // The files of a run: those in --out, and --json-out.
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { FILE_NAMES, type Format, FORMATS, render, renderInPieces } from "../report/render.js";
 import type { Report } from "../report/schema.js";
-import { Incomplete, messageOf } from "../system/errors.js";
-import { readJson } from "../system/read-file.js";
+import { Incomplete, messageOf, UsageError } from "../system/errors.js";
+import { readJson, readText } from "../system/read-file.js";
 import { checkWritable, writeAtomically } from "../system/write-file.js";
 import type { RunOptions } from "./options.js";
 import { fileNameOf, type SavedCase } from "./saved-case.js";
@@ -19,51 +19,84 @@ export class UnsavedReport extends Incomplete {
   }
 }
 
-type Destinations = Pick<RunOptions, "out" | "jsonOut">;
+interface Destinations extends Pick<RunOptions, "out" | "jsonOut"> {
+  /** The files hold text from a recording, so only their owner may read them. */
+  isPrivate: boolean;
+}
 
-function filesOf({ out, jsonOut }: Destinations): { file: string; format: Format; flag: string }[] {
+/** What every release of this tool has written in a file of each format. */
+const OWN_TEXT: Record<Format, RegExp> = {
+  json: /"check_set": ?"/,
+  tap: /^# cost: \d+ launch/m,
+  html: /(· ECP conformance|>ECP conformance matrix)<\/title>/,
+  md: /^# ECP ((agent|runtime) over (stdio|http)|conformance matrix)/,
+  junit: /<testsuites name="ecp-conformance"/,
+  badge: /aria-label="ECP [\d. ]*(agent|runtime): /,
+  "badge-json": /"label": ?"ECP [\d. ]*(agent|runtime)"/,
+};
+
+const hasContent = (file: string) => Boolean(statSync(file, { throwIfNoEntry: false })?.size);
+
+/** For a file in --out, whose name the user did not choose. */
+export function checkReplaceable(file: string, format: Format): void {
+  checkWritable(file, "--out");
+  if (hasContent(file) && !OWN_TEXT[format].test(readText(file, Infinity)))
+    throw new UsageError(
+      `--out: ${file} was not written by ecp-conformance, and would be overwritten; move it, or choose another folder`,
+    );
+}
+
+export function checkOut({ out, jsonOut }: Pick<Destinations, "out" | "jsonOut">): void {
+  if (jsonOut !== undefined) checkWritable(jsonOut, "--json-out");
+  if (out === undefined) return;
+  for (const format of FORMATS) checkReplaceable(join(out, FILE_NAMES[format]), format);
+  if (existsSync(join(out, "cases"))) checkWritable(join(out, "cases", "case.json"), "--out");
+}
+
+function filesOf({ out, jsonOut }: Destinations): { file: string; format: Format }[] {
   return [
-    ...(out === undefined
-      ? []
-      : FORMATS.map((format) => ({ file: join(out, FILE_NAMES[format]), format, flag: "--out" }))),
-    ...(jsonOut === undefined ? [] : [{ file: jsonOut, format: "json" as const, flag: "--json-out" }]),
+    ...(out === undefined ? [] : FORMATS.map((format) => ({ file: join(out, FILE_NAMES[format]), format }))),
+    ...(jsonOut === undefined ? [] : [{ file: jsonOut, format: "json" as const }]),
   ];
 }
 
-/** Checks the files, and marks those of an earlier run unfinished: they would otherwise survive a run that is killed. */
-export function openOut(to: Destinations, unfinished: () => Report): void {
-  for (const { file, flag } of filesOf(to)) checkWritable(file, flag);
-  if (to.out !== undefined && existsSync(join(to.out, "cases")))
-    checkWritable(join(to.out, "cases", "case.json"), "--out");
-  const stale = filesOf(to).filter(({ file }) => statSync(file, { throwIfNoEntry: false })?.size);
-  if (stale.length === 0) return;
-  const report = unfinished();
-  for (const { file, format } of stale) writeAtomically(file, render(report, format));
+/** The files of an earlier run would otherwise survive a run that is killed. */
+export function markUnfinished(to: Destinations, report: Report): void {
+  for (const { file, format } of filesOf(to)) if (hasContent(file)) writeAtomically(file, render(report, format));
 }
 
-export function writeOut(to: Destinations, report: Report, cases = new Map<string, SavedCase>()): void {
-  const { out } = to;
-  if (out !== undefined)
-    cases.forEach((saved, file) => writeAtomically(join(out, file), `${JSON.stringify(saved, null, 2)}\n`));
-  for (const { file, format } of filesOf(to)) writeAtomically(file, renderInPieces(report, format));
+export function writeOut(to: Destinations, report: Report, cases: ReadonlyMap<string, SavedCase> = new Map()): void {
+  const { out, isPrivate } = to;
+  for (const [name, saved] of out === undefined ? [] : cases) {
+    const file = join(out ?? "", name);
+    // The case may be there already. The suite must not make it its own, since it would later remove it.
+    const earlier = uneditedCase(file);
+    const replaces = earlier && saved.mode !== "replay" && (saved.mode !== "suite" || earlier.mode === "suite");
+    if (replaces || !existsSync(file)) writeAtomically(file, `${JSON.stringify(saved, null, 2)}\n`, isPrivate);
+  }
+  for (const { file, format } of filesOf(to))
+    writeAtomically(file, renderInPieces(report, format), isPrivate && !format.startsWith("badge"));
 }
 
-export function writeFormats(out: string, report: Report): void {
-  writeOut({ out }, report);
-}
-
-/** Removes what an earlier run wrote for a check that this one has judged. A file that was renamed or edited since is the user's. */
-export function removeStaleCases(out: string, report: Report, current: Map<string, SavedCase>): void {
+/** Removes what an earlier suite run saved for a check that this one has judged. Other cases may never be found again. */
+export function removeStaleCases(out: string, report: Report, current: ReadonlyMap<string, SavedCase>): void {
   const folder = join(out, "cases");
   const judged = report.checks.filter(({ status }) => status === "pass" || status === "fail");
   for (const name of existsSync(folder) ? readdirSync(folder) : []) {
     const file = join(folder, name);
-    try {
-      if (current.has(`cases/${name}`) || statSync(file).mtime >= new Date(report.started_at)) continue;
-      const saved = readJson(file) as SavedCase;
-      if (name === fileNameOf(saved) && judged.some(({ id }) => id === saved.check)) rmSync(file);
-    } catch {
-      // It is not a case of ours.
-    }
+    const saved = current.has(`cases/${name}`) ? undefined : uneditedCase(file, new Date(report.started_at));
+    const isJudged =
+      judged.some(({ id }) => id === saved?.check) && ["both", saved?.transport].includes(report.transport);
+    if (saved?.mode === "suite" && isJudged) rmSync(file, { force: true });
+  }
+}
+
+/** A file that was renamed or edited is the user's, and one written after `before` belongs to a run that is under way. */
+function uneditedCase(file: string, before?: Date): SavedCase | undefined {
+  try {
+    const saved = readJson(file) as SavedCase;
+    return basename(file) === fileNameOf(saved) && !(before && statSync(file).mtime >= before) ? saved : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -1,10 +1,10 @@
 import { basename, join } from "node:path";
+import { MASK } from "../secrets/redact.js";
+import { isSecretHeader, looksSecret } from "../secrets/secrets.js";
 import { shellWord } from "../system/shell-word.js";
 import type { Settings } from "./context.js";
 import type { RunOptions } from "./options.js";
-import { MASK } from "../secrets/redact.js";
 import type { Finding } from "./result-store.js";
-import { isSecretHeader } from "../secrets/secrets.js";
 
 /** A rerun writes here, so that the full run's reports stay. */
 const RERUN_FOLDER = "rerun";
@@ -26,7 +26,8 @@ export function rerunCommand(
     value === undefined ? [] : [`--${name}`, word(String(value), `ECP_${name.toUpperCase()}`)];
   const header = ([name, value]: readonly [string, string]) =>
     `-H ${shellWord(`${name}: `)}${recorded || isSecretHeader(name) ? fromVariable(name.toUpperCase()) : shellWord(value)}`;
-  const variable = ([name, value]: [string, string]) => `--env ${shellWord(`${name}=`)}${word(value, name)}`;
+  const variable = ([name, value]: [string, string]) =>
+    `--env ${shellWord(`${name}=`)}${looksSecret(name, value) ? fromVariable(name) : word(value, name)}`;
   const line = (...words: string[]) =>
     [options.command ?? "ecp-conformance", ...words, "--out", shellWord(rerunOut)].join(" ");
   if (settings.mode === "analyze" && settings.role === "runtime")

@@ -1,21 +1,21 @@
 import { ROLES } from "../protocol/roles.js";
 import { sum } from "../protocol/sum.js";
-import type { Report } from "../report/schema.js";
+import { causeOf } from "../report/compared.js";
+import type { Failure, Report } from "../report/schema.js";
 import { rank } from "../report/tiers.js";
+import { MASK, redactorFor } from "../secrets/redact.js";
 import { UsageError } from "../system/errors.js";
 import { checkWritable } from "../system/write-file.js";
-import { applyBaseline, DEFAULT_BASELINE, readBaseline, updateBaseline } from "./baseline.js";
-import { buildReport } from "./build-report.js";
-import type { CheckInfo } from "./check.js";
+import { applyBaseline, DEFAULT_BASELINE, excuses, readBaseline, updateBaseline } from "./baseline.js";
+import { buildReport, transportOf } from "./build-report.js";
 import type { RunEvent, Settings } from "./context.js";
 import { settle } from "./grade.js";
 import { isUrl, type RunOptions, toSettings } from "./options.js";
-import { openOut, removeStaleCases, UnsavedReport, writeOut } from "./out.js";
-import { redactorFor } from "../secrets/redact.js";
+import { checkOut, markUnfinished, removeStaleCases, UnsavedReport, writeOut } from "./out.js";
 import { playRepetition, type Repetition, type RepetitionPlan, unfinishedRepetition } from "./repetition.js";
 import type { Roles } from "./role.js";
 import { watchLimits } from "./run-limits.js";
-import { readCases, type SavedCase } from "./saved-case.js";
+import { holdsMask, readCases, type SavedCase } from "./saved-case.js";
 import { higher, select, type Selection } from "./selection.js";
 import { StepBudget } from "./step-budget.js";
 
@@ -47,26 +47,35 @@ export async function execute(
   const selection = cases.length > 0 ? forReplay(select(allChecks, settings), cases) : select(allChecks, settings);
   const baselineFile = options.baseline ?? (options.updateBaseline ? DEFAULT_BASELINE : undefined);
   let baseline = baselineFile === undefined ? undefined : readBaseline(baselineFile, options.updateBaseline);
-  const startedAt = new Date();
-  const build = (repetitions: Repetition[]) =>
-    buildReport({ settings, options, allChecks, selection, repetitions, startedAt });
-
   if (options.updateBaseline && baselineFile !== undefined) checkWritable(baselineFile, "--baseline");
-  openOut(options, () => settle(build([unfinishedRepetition()]).draft));
+  checkOut(options);
 
+  const startedAt = new Date();
   const redact = redactorFor(settings, allChecks);
-  const isCounted = ({ id, tier }: Pick<CheckInfo, "id" | "tier">) =>
-    rank(tier) <= rank(selection.required) && !baseline?.entries.some(({ check }) => check === id);
-  const limits = watchLimits(options, isCounted);
+  const isExcused = (failure: { id: string } & Pick<Failure, "cause" | "fault">) =>
+    baseline !== undefined && excuses(baseline, { transport: transportOf(settings) }, failure.id, causeOf(failure));
+  const build = (repetitions: Repetition[]) =>
+    buildReport({ settings, options, allChecks, selection, repetitions, startedAt, redact, isExcused });
+  const to = { ...options, isPrivate: [settings, ...cases].some(({ mode }) => mode === "analyze") };
+  markUnfinished(to, settle(build([unfinishedRepetition()]).draft));
+
+  const limits = watchLimits(
+    options,
+    (failure) => rank(failure.tier) <= rank(selection.required) && !isExcused(failure),
+  );
   const emit = (event: RunEvent) => {
-    if (event.type === "progress") options.onEvent?.({ ...event, detail: redact.own(event.detail) });
+    if (event.type === "progress") options.onEvent?.({ ...event, detail: redact.mask(event.detail) });
     if (event.type === "failure")
-      options.onEvent?.({ ...event, expected: redact.own(event.expected), actual: redact.echoed(event.actual) });
+      options.onEvent?.({ ...event, expected: redact.mask(event.expected), actual: redact.mask(event.actual) });
     limits.note(event);
   };
   const plan = { roles, settings, checks: selection.checks, cases, signal: limits.signal, emit };
   const repetitions = await playRepetitions(plan, options).finally(limits.stop);
   const { draft, savedCases } = build(repetitions);
+  for (const id of new Set(cases.filter((saved) => holdsMask(saved.case)).map(({ check }) => check)))
+    draft.warnings.push(
+      `The case for ${id} has ${MASK} in place of a secret. It is not what was first sent, so it may pass although the fault remains.`,
+    );
   if (baseline) {
     const ids = new Set((await Promise.all(ROLES.map((role) => roles[role].checks()))).flat().map(({ id }) => id));
     if (options.updateBaseline && draft.cutShort === undefined) baseline = updateBaseline(baseline, draft, ids);
@@ -74,7 +83,7 @@ export async function execute(
   }
   const report = settle(draft);
   try {
-    writeOut(options, report, savedCases);
+    writeOut(to, report, savedCases);
   } catch (error) {
     throw new UnsavedReport(report, error);
   }

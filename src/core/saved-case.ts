@@ -3,8 +3,11 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { type Role, ROLES, TRANSPORTS } from "../protocol/roles.js";
+import { reportSchema } from "../report/schema.js";
+import { MASK, type Redactor } from "../secrets/redact.js";
 import { UsageError } from "../system/errors.js";
 import { asFormat, readJson } from "../system/read-file.js";
+import type { Settings } from "./context.js";
 import type { Finding } from "./result-store.js";
 import type { Roles } from "./role.js";
 
@@ -14,20 +17,31 @@ export function savedCaseSchema<Case extends z.ZodType>(caseSchema: Case) {
     role: z.enum(ROLES),
     check: z.string().describe("The check that failed."),
     transport: z.enum(TRANSPORTS).describe("The transport on which it failed."),
-    seen: z
-      .object({ times: z.int().nonnegative(), of: z.int().nonnegative() })
+    mode: reportSchema.shape.mode
       .optional()
-      .describe("In how many of how many tries the failure showed."),
+      .describe("The kind of run that found it. Only the suite removes its earlier cases."),
+    masked: z.literal(true).optional().describe("A secret in it was replaced, so it is not quite what was sent."),
+    seen: reportSchema.shape.checks.element.shape.seen,
     case: caseSchema,
   });
 }
 
 export type SavedCase = z.infer<ReturnType<typeof savedCaseSchema<z.ZodUnknown>>>;
 
-export function toSavedCase(role: Role, finding: Finding & Pick<SavedCase, "seen">): SavedCase {
+export function toSavedCase(
+  { role, mode }: Pick<Settings, "role" | "mode">,
+  finding: Finding & Pick<SavedCase, "seen">,
+  redact: Redactor,
+): SavedCase {
   const { owner, transport, seen } = finding;
-  return { case_version: 1, role, check: owner.id, transport, ...(seen && { seen }), case: finding.case };
+  // A runtime's case is all of this tool's making. An agent's may hold the user's inputs.
+  const played = role === "agent" ? redact.maskAll(finding.case) : finding.case;
+  const marks = { mode, ...(holdsMask(played) && { masked: true as const }), ...(seen && { seen }) };
+  return { case_version: 1, role, check: owner.id, transport, ...marks, case: played };
 }
+
+/** The proxy masks a message before it becomes a case, and older cases have no mark, so the text decides. */
+export const holdsMask = (played: unknown): boolean => JSON.stringify(played).includes(MASK);
 
 /** The name follows from the content, so no run overwrites a different case, and a user's own files can be told apart. */
 export function fileNameOf(saved: SavedCase): string {
@@ -35,9 +49,8 @@ export function fileNameOf(saved: SavedCase): string {
     value?.constructor === Object
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  const digest = createHash("sha256")
-    .update(JSON.stringify({ ...saved, seen: undefined }, sorted))
-    .digest("hex");
+  const content = { ...saved, mode: undefined, masked: undefined, seen: undefined };
+  const digest = createHash("sha256").update(JSON.stringify(content, sorted)).digest("hex");
   return `${saved.check.replaceAll("/", "-")}-${digest.slice(0, 6)}.json`;
 }
 

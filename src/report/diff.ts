@@ -1,3 +1,4 @@
+import { causesOf, showsSupport } from "./compared.js";
 import type { CheckResult, Report } from "./schema.js";
 import { visible } from "./visible.js";
 
@@ -26,20 +27,39 @@ export function diff(older: Report, newer: Report): Diff {
   for (const { id, tier, message } of new Map(
     [...older.checks, ...newer.checks].map((check) => [check.id, check]),
   ).values()) {
-    const [before = null, after = null] = [older, newer].map(
-      ({ checks }) => checks.find((check) => check.id === id)?.status,
-    );
-    if (before !== after) result[kindOf(before, after)].push({ id, tier, before, after, message });
+    const [before, after] = [older, newer].map(({ checks }) => checks.find((check) => check.id === id));
+    const why = before && after && whyWorse(before, after);
+    const change = { id, tier, before: before?.status ?? null, after: after?.status ?? null, message };
+    if (why) result.regressed.push({ ...change, message: `${why} ${message}` });
+    else if (change.before !== change.after) result[kindOf(change.before, change.after)].push(change);
   }
   return result;
+}
+
+/** The same comparison in one word, for the matrix. */
+export function changeOf(before?: CheckResult, after?: CheckResult): "worse" | "better" | undefined {
+  if (!before || !after) return undefined;
+  const kind = kindOf(before.status, after.status);
+  if (kind === "regressed" || kind === "newly_blocked" || whyWorse(before, after)) return "worse";
+  return kind === "fixed" ? "better" : undefined;
+}
+
+/** A regression that the two statuses do not show. */
+function whyWorse(before: CheckResult, after: CheckResult): string | undefined {
+  if (after.unsupported && (before.passed || showsSupport(before)))
+    return `The target no longer supports ${after.feature ?? "this"}.`;
+  const known = causesOf(before);
+  const added = known.length > 0 ? causesOf(after).filter((cause) => !known.includes(cause)) : [];
+  return added.length > 0 ? `It fails in a new way: ${added.join(", ")}.` : undefined;
 }
 
 export function kindOf(before: Change["before"], after: Change["after"]): keyof Diff {
   if (before === null) return "only_new";
   if (after === null) return "only_old";
-  // A check that could not be judged before has not got worse by being judged now.
-  if (after === "fail") return before === "pass" || before === "skip" ? "regressed" : "other";
+  // A check that could not be judged before has not got worse.
+  if (before === "blocked" || before === "error") return "other";
   if (after === "blocked" || after === "error") return "newly_blocked";
+  if (after === "fail") return before === "fail" ? "other" : "regressed";
   return before === "fail" && after === "pass" ? "fixed" : "other";
 }
 

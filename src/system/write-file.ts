@@ -13,15 +13,15 @@ import {
 import { dirname, join } from "node:path";
 import { Incomplete, isShortage, messageOf, UsageError } from "./errors.js";
 
-export function writeAtomically(file: string, text: string | Iterable<string>): void {
+export function writeAtomically(file: string, text: string | Iterable<string>, isPrivate = false): void {
   try {
-    replace(file, typeof text === "string" ? [text] : text);
+    replace(file, typeof text === "string" ? [text] : text, isPrivate ? 0o600 : 0o666);
   } catch (cause) {
     throw new Incomplete(cannotWrite(file, cause), { cause });
   }
 }
 
-function replace(file: string, pieces: Iterable<string>): void {
+function replace(file: string, pieces: Iterable<string>, mode: number): void {
   makeFolder(dirname(file));
   const existing = statSync(file, { throwIfNoEntry: false });
   // Renaming would replace a link, or a device such as /dev/stdout, in place of writing to it.
@@ -29,15 +29,15 @@ function replace(file: string, pieces: Iterable<string>): void {
   const place = existing ? realpathSync(file) : file;
   const temporary = temporaryBeside(place);
   try {
-    write(temporary, pieces);
+    write(temporary, pieces, mode);
     renameSync(temporary, place);
   } finally {
     rmSync(temporary, { force: true });
   }
 }
 
-function write(file: string, pieces: Iterable<string>): void {
-  const descriptor = openSync(file, "w");
+function write(file: string, pieces: Iterable<string>, mode?: number): void {
+  const descriptor = openSync(file, "w", mode);
   try {
     for (const piece of pieces) writeFileSync(descriptor, piece);
   } finally {

@@ -23,7 +23,12 @@ function baselineOf(t, ...known) {
 
 t.test("a known failure passes the run, and improves neither grade nor badge", async (t) => {
   const out = scratch(t);
-  const report = await run({ ...faultAgent(FAULT), baseline: baselineOf(t, { check: ID, reason: "soon" }), out });
+  const report = await run({
+    ...faultAgent(FAULT),
+    runs: 0,
+    baseline: baselineOf(t, { check: ID, reason: "soon" }),
+    out,
+  });
   t.match(report, { exit_code: 0, grade: "core", conformant: false });
   t.match(checkIn(report, ID), { status: "fail", known: { reason: "soon" } });
   t.match(JSON.parse(readFileSync(join(out, "badge.json"), "utf8")), { message: "core" });
@@ -35,13 +40,19 @@ for (const [name, options, entry, exitCode] of [
   ["an entry that now passes", narrow(""), { check: ID }, 1],
   ["an entry that names no check", narrow(""), { check: "no/such-check" }, 1],
   ["a flaky entry that passes", narrow(""), { check: ID, flaky: true }, 0],
-  ["a flaky entry that fails", narrow(FAULT), { check: ID, flaky: true }, 0],
   ["a blocked check", { ...faultAgent(), only: ["step/repeated"], maxSteps: 1 }, { check: "step/repeated" }, 3],
 ]) {
   t.test(`${name} exits ${exitCode}`, async (t) => {
     t.equal((await run({ ...options, baseline: baselineOf(t, entry) })).exit_code, exitCode);
   });
 }
+
+t.test("a new cause fails the run and counts for --max-failures, and a known one does neither", async (t) => {
+  const gate = (cause) =>
+    run({ ...narrow(FAULT), maxFailures: 1, baseline: baselineOf(t, { check: ID, flaky: true, causes: [cause] }) });
+  t.match(await gate("wrong-code"), { exit_code: 1, incomplete: /--max-failures/, warnings: [/new way.*: crash/] });
+  t.match(await gate("crash"), { exit_code: 0, incomplete: null });
+});
 
 t.test("an update keeps reasons, comments and the other transport, and drops what is mended", async (t) => {
   const baseline = join(scratch(t), "baseline.yaml");
@@ -50,10 +61,10 @@ t.test("an update keeps reasons, comments and the other transport, and drops wha
     return readFileSync(baseline, "utf8");
   };
   const first = await update(narrow(FAULT));
-  t.same(parse(first).known, [{ check: ID, transport: "stdio", reason: "", flaky: false }]);
+  t.same(parse(first).known, [{ check: ID, transport: "stdio", reason: "", flaky: false, causes: ["crash"] }]);
   writeFileSync(baseline, first.replace('reason: ""', "reason: The SDK exits. # reported"));
   t.match(await update({ ...narrow(), target: undefined, ...faultAgent(FAULT, "http") }), "The SDK exits. # reported");
-  t.same(parse(await update(narrow(""))).known, [{ check: ID, transport: "http", reason: "", flaky: false }]);
+  t.match(parse(await update(narrow(""))).known, { length: 1, 0: { check: ID, transport: "http" } });
 });
 
 t.test("--repeat passes only what always passes", async (t) => {

@@ -1,11 +1,13 @@
 // A run's output is never lost, and never stands for a run that did not finish.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
-import { readReport, run } from "../../src/index.js";
+import { fileNameOf } from "../../src/core/saved-case.js";
+import { fuzz, readReport, run } from "../../src/index.js";
+import { FILE_NAMES } from "../../src/report/render.js";
 import { faultAgent } from "../support/agents.js";
-import { cli, scratch } from "../support/paths.js";
+import { cli, inRoot, scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 import { checkIn, withStatus } from "../support/reports.js";
 
@@ -30,14 +32,43 @@ t.test("the rerun line can be pasted, and leaves the full run's files alone", as
   t.equal(readFileSync(file, "utf8"), before);
 });
 
-t.test("a narrowed run removes no case, and a whole one only those that it has judged", async (t) => {
+t.test("only a whole suite run removes cases, and only those that an earlier suite run saved", async (t) => {
   const out = scratch(t);
-  await run({ ...faultAgent("status-success"), only: ["step/status"], runs: 0, out });
-  await run({ ...faultAgent(), only: ["step/*"], runs: 0, out });
+  const saved = () =>
+    readdirSync(join(out, "cases"))
+      .map((name) => name.replace(/-\w+\.json$/, ""))
+      .sort();
+  const narrow = (fault, id) => ({ ...faultAgent(fault), only: [id], runs: 0, out });
+  await run(narrow("dies-of-bad-json", "jsonrpc/parse-error"));
+  await fuzz({ ...narrow("status-success", "step/status"), runs: 1 });
+  // The suite finds the same case, which stays the fuzzer's.
+  await run(narrow("status-success", "step/status"));
+  const released = inRoot("test/formats/1/agent-case.json");
+  const unmarked = { ...JSON.parse(readFileSync(released, "utf8")), check: "json/nan" };
+  writeFileSync(join(out, "cases", fileNameOf(unmarked)), JSON.stringify(unmarked));
+  await run(narrow("", "jsonrpc/parse-error"));
   await run({ target: "true", out });
-  t.match(readdirSync(join(out, "cases")).join(), "step-status-");
+  t.same(saved(), ["json-nan", "jsonrpc-parse-error", "session-stays-alive", "step-status"]);
   await run({ ...faultAgent(), runs: 0, out });
-  t.notMatch(readdirSync(join(out, "cases")).join(), "step-status-");
+  t.same(saved(), ["json-nan", "step-status"]);
+});
+
+t.test("--out overwrites no file of another program, and says so before anything starts", async (t) => {
+  for (const name of Object.values(FILE_NAMES)) {
+    const out = scratch(t);
+    writeFileSync(join(out, name), "# Notes on ecp-conformance\n");
+    await t.rejects(run({ target: "touch started", cwd: out, out }), {
+      name: "UsageError",
+      message: `${name} was not written by`,
+    });
+    t.same([readdirSync(out), readFileSync(join(out, name), "utf8")], [[name], "# Notes on ecp-conformance\n"]);
+  }
+  const out = scratch(t);
+  const report = inRoot("test/formats/1/agent-report.json");
+  const matrix = () => command(["report", report, report, "--out", out]);
+  t.same([(await matrix()).exitCode, (await matrix()).exitCode], [0, 0]);
+  writeFileSync(join(out, "matrix.md"), "mine");
+  t.match(await matrix(), { exitCode: 2, stderr: "matrix.md was not written by" });
 });
 
 t.test("no green file outlives the start of a run", async (t) => {

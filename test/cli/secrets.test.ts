@@ -1,11 +1,21 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
-import { serve } from "../support/agents.js";
+import { analyze, replay, run } from "../../src/index.js";
+import { faultAgent, serve } from "../support/agents.js";
 import { scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 
-const SECRETS = ["tok-9f8e7d6c5b", "envkey-1a2b3c4d", "pass-55aa77", "query-0099zz", "var-4455ccdd"];
+const SECRETS = [
+  "tok-9f8e7d6c5b",
+  "envkey-1a2b3c4d",
+  "pass-55aa77",
+  "query-0099zz",
+  "var-4455ccdd",
+  "file-77ab12",
+  "Xq81mZp0Lw4",
+  "Rt5Yb2Nc7Vd",
+];
 
 /** All that the command prints and writes. */
 async function outputOf(t, words) {
@@ -37,8 +47,45 @@ t.test("headers and credentials that an HTTP agent echoes", async (t) => {
 });
 
 for (const role of ["agent", "runtime"]) {
-  t.test(`a variable that the ${role} prints`, async (t) => {
-    const target = 'echo "key $KEY"; echo "key $KEY" >&2; false';
-    assertHidden(t, await outputOf(t, ["--role", role, "--target", target, "--env", `KEY=${SECRETS[1]}`]));
+  t.test(`keys that the ${role} prints, from its variables, its .env, its command and its own store`, async (t) => {
+    const cwd = scratch(t);
+    writeFileSync(join(cwd, ".env"), `DB_PASSWORD=${SECRETS[5]}\n`);
+    writeFileSync(join(cwd, "store"), `sk-proj-${SECRETS[6].repeat(40)}`);
+    writeFileSync(
+      join(cwd, "print"),
+      '. ./.env; echo "$KEY $DB_PASSWORD $TOKEN $(cat store)" | tee /dev/stderr; false',
+    );
+    const target = `sh -c "TOKEN=${SECRETS[7]} sh print"`;
+    assertHidden(t, await outputOf(t, ["--role", role, "-t", target, "--cwd", cwd, "--env", `KEY=${SECRETS[1]}`]));
   });
 }
+
+t.test("a key in an input reaches no event and no case, and the replay of that case says so", async (t) => {
+  const [out, events] = [scratch(t), []];
+  const options = { ...faultAgent("status-success"), only: ["step/status"], runs: 0 };
+  const { checks } = await run({ ...options, input: `sk-${SECRETS[6]}0`, out, onEvent: (event) => events.push(event) });
+  const file = join(out, checks[0].case);
+  assertHidden(t, JSON.stringify(events) + readFileSync(file, "utf8"));
+  t.match(JSON.parse(readFileSync(file, "utf8")), { masked: true });
+  t.match((await replay(file, options)).warnings, [/step\/status has \[redacted\] in place of a secret/]);
+});
+
+t.test("what is made from a recording keeps its ordinary words, and is as private as the recording", async (t) => {
+  const [cwd, { target }] = [scratch(t), faultAgent("status-success")];
+  const input = "I forgot my password: https://example.invalid/a";
+  const step = { jsonrpc: "2.0", id: 1, method: "agent/step", params: { input } };
+  const env = { SENTRY_DSN: "https://0123456789abcdef@o1.ingest.example.invalid/42", DB_PASSWORD: "password" };
+  await command(["proxy", "-t", target, "--record", "recordings"], { cwd, env, input: `${JSON.stringify(step)}\n` });
+  const { checks } = await analyze(join(cwd, "recordings"), { only: ["step/status"], out: join(cwd, "analyzed") });
+  const file = join(cwd, "analyzed", checks[0].case);
+  t.match(readFileSync(file, "utf8"), input);
+
+  await replay(file, { target, only: ["step/status"], out: join(cwd, "replayed") });
+  await command(["report", "replayed/report.json", "--out", "rendered"], { cwd });
+  const files = readdirSync(cwd, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const readable = files.filter(({ parentPath, name }) => statSync(join(parentPath, name)).mode & 0o077);
+  t.same(
+    readable.map(({ name }) => name).filter((name) => !name.startsWith("badge")),
+    [],
+  );
+});

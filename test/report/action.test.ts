@@ -85,6 +85,9 @@ t.test("a failing run sets the outputs too, and a later bad one does not inherit
     t.same([status, outputs], [2, {}]);
     t.match(log, reason);
   }
+  writeFileSync(failing.outputs.report, "mine");
+  t.has(runStep(test, workspace, { target: "true" }), { status: 2 });
+  t.equal(read(failing.outputs.report), "mine");
 });
 
 t.test("a fuzz run has a report and no grade", async (t) => {

@@ -1,69 +1,128 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import t from "tap";
+import { shorten } from "../../src/protocol/json.js";
 import { redactorFor } from "../../src/secrets/redact.js";
 import { looksSecret, secretsIn } from "../../src/secrets/secrets.js";
 import { agentChecks } from "../../suites/agent/index.js";
+import { scratch } from "../support/paths.js";
 
 const KEY = "q7Zt-81xK>>>???mn4Vb0pLs";
+const BODY = "Tq3vXw9LmN2bKd8RfYh5";
 const sources = (given) => ({ headers: {}, env: {}, target: "agent", ...given });
-const redactor = (given) => redactorFor(sources(given), agentChecks);
+const maskWith = (given = {}) => redactorFor(sources(given), agentChecks).mask;
+
+function folderWith(t, dotenv) {
+  const cwd = scratch(t);
+  writeFileSync(join(cwd, ".env"), dotenv);
+  return cwd;
+}
 
 t.test("a variable is secret by its name or by its value", async (t) => {
   const matching = (pairs) => pairs.split(" ").filter((pair) => looksSecret(...pair.split("=")));
   const secret =
     "API_KEY=abcd PGPASSWORD=123456 authToken=abcd X=sk-abcd X=9f8e7d6c5b4a39281706 X=3f2c9d1e-7b4a-4c58-9e0f-5a6b7c8d9e0f";
   t.same(matching(secret), secret.split(" "));
-  t.same(
-    matching(
-      "FMT=json MAX_TOKENS=4096 USE_AUTH=false KEY_FILE=/etc/key KEYBOARD=dvorak MODEL=some-model-4-20250514 LANG=C.UTF-8",
-    ),
-    [],
-  );
+  const plain =
+    "FMT=json MAX_TOKENS=4096 USE_AUTH=false KEY_FILE=/etc/key KEYBOARD=dvorak MODEL=some-model-4-20250514 LANG=C.UTF-8 AUTH_URL=https://example.invalid";
+  t.same(matching(plain), []);
 });
 
-t.test("secrets are found in URLs, in commands, and by name in the inherited environment", async (t) => {
-  const found = (given, inherited = {}) => secretsIn(sources(given), inherited);
-  t.same(found({ target: "http://me:p%40ss1@host/ecp?format=json&t=9f8e7d&key=abcd" }), [
-    "me:p%40ss1",
-    "me:p@ss1",
-    "p%40ss1",
-    "p@ss1",
-    "9f8e7d",
-    "abcd",
-  ]);
-  t.same(found({ target: "API_KEY=abc123 agent --token 'xyz789' --key-file a.pem --auth basic --port 8080" }), [
-    "abc123",
-    "xyz789",
-  ]);
-  t.same(found({}, { OPENAI_API_KEY: "abcdefgh1", PWD: "/home/someone", COMMIT: "9f8e7d6c5b4a39281706" }), [
-    "abcdefgh1",
-  ]);
+t.test("secrets are found in URLs, and by name in the inherited environment", async (t) => {
+  const { given, found } = secretsIn(sources({ target: "http://me:p%40ss1@host/ecp?format=json&t=9f8e7d&key=abcd" }), {
+    ...{ OPENAI_API_KEY: "abcdefgh1", PWD: "/home/someone", COMMIT: "9f8e7d6c5b4a39281706" },
+    DATABASE_URL: "postgres://app:s3cret@db/app?sslmode=verify-full",
+  });
+  t.same(given, ["me:p%40ss1", "me:p@ss1", "p%40ss1", "p@ss1", "9f8e7d", "abcd"]);
+  t.same(found, ["abcdefgh1", "app:s3cret", "s3cret"]);
 });
 
-t.test("a secret is masked in Base64 at every alignment, in JSON, in a URL and in part", async (t) => {
-  const { echoed } = redactor({ env: { API_KEY: KEY } });
+t.test("secrets are found in a command, however it is quoted", async (t) => {
+  for (const [target, ...secrets] of [
+    ["API_KEY=abc123 agent --token 'xyz 789' --key-file a.pem --auth basic --port 8080", "abc123", "xyz 789"],
+    ['sh -c "OPENAI_API_KEY=abc123 python agent.py"', "abc123"],
+    [String.raw`sh -c "cd app;TOKEN=\"abc123\" agent --secret=xyz789"`, "abc123", "xyz789"],
+    ["python agent.py -k sk-abc", "sk-abc"],
+    [`agent -v -k ${BODY} -m some-model-4 --commit 9f8e7d6c5b4a39281706`, BODY],
+    [`agent -H 'X-Api-Key: abc123' --config '{"password":"xyz789"}'`, "abc123", "xyz789"],
+    ['API_KEY="$KEY" agent --token ${TOKEN}'],
+  ])
+    t.same(secretsIn(sources({ target }), {}).given, secrets, target);
+});
+
+t.test("secrets are found in the .env of the target's folders", async (t) => {
+  const cwd = folderWith(t, `\ufeffA_KEY=first-1\r\nexport B="${BODY}" # b\r\nMODEL=some-4\r\nPASSWORD=x1#second\r\n`);
+  mkdirSync(join(cwd, "app/.env.local"), { recursive: true });
+  writeFileSync(join(cwd, "app/.env"), "TOKEN='third-3'");
+  const found = (target) => secretsIn(sources({ cwd, target }), {}).found.sort();
+  t.same(found("agent"), [BODY, "first-1", "x1#second"]);
+  for (const target of ["python app/agent.py", "cd app && agent", "node --env-file=app/.env agent.js"])
+    t.ok(found(target).includes("third-3"), target);
+});
+
+t.test("a secret is masked in Base64 at every alignment, in JSON and in a URL", async (t) => {
+  const mask = maskWith({ env: { API_KEY: KEY } });
   for (const before of ["", "a:", "user:", "abc:"]) {
     for (const encoding of ["base64", "base64url"]) {
-      const masked = echoed(Buffer.from(`${before}${KEY}`).toString(encoding));
+      const masked = mask(Buffer.from(`${before}${KEY}`).toString(encoding));
       t.match(masked, /^[\w+/-]{0,7}\[redacted\][\w+/=-]{0,3}$/, `${encoding} after "${before}"`);
     }
   }
-  t.equal(
-    echoed(`a ${encodeURIComponent(KEY)} b ${KEY.slice(3, 14)}… ${KEY}`),
-    "a [redacted] b [redacted]… [redacted]",
-  );
-  t.equal(redactor({ headers: { "X-Key": 'a"é\\1234' } }).echoed(String.raw`"a\"\u00e9\\1234"`), '"[redacted]"');
+  t.equal(mask(`${encodeURIComponent(KEY)} ${KEY.replaceAll(">", "\\u003e")}`), "[redacted] [redacted]");
+  t.equal(maskWith({ headers: { "X-Key": 'a"é\\1234' } })(String.raw`"a\"\u00e9\\1234"`), '"[redacted]"');
 });
 
-t.test("what is no secret, and this tool's own words, stay as they are", async (t) => {
-  const request = '{"jsonrpc":"2.0","method":"agent/initialize","params":{"protocol_version":"1.0"}}';
-  t.equal(redactor({ env: { FMT: "json" } }).echoed("json"), "json");
-  t.equal(redactor({ headers: { "X-Format": "json" } }).echoed(`${request} json`), `${request} [redacted]`);
-  t.equal(redactor({ env: { KEY: "my-protocol-key" } }).echoed(`${request} my-protocol-key`), `${request} [redacted]`);
-  const events = ["sent", "received"].map((direction) => ({ direction, text: "agent/initialize" }));
-  const { record, own } = redactor({ env: { PASSWORD: "initialize" } });
-  t.same(
-    record({ events }).events.map(({ text }) => text),
-    ["agent/initialize", "agent/[redacted]"],
-  );
-  t.equal(own("initialize/name"), "initialize/name");
+const SHAPED = [
+  ...["sk-proj-", "sk-ant-api03-", "sk_live_", "ghp_", "hf_", "AIza", "xoxb-1-"].map((prefix) => prefix + BODY),
+  `AKIA${BODY.toUpperCase().slice(0, 16)}`,
+  `eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.${BODY}`,
+  `-----BEGIN RSA PRIVATE KEY-----\n${`${BODY}+/${BODY}\n`.repeat(4)}-----END RSA PRIVATE KEY-----`,
+];
+
+t.test("a secret from nowhere is masked by its shape", async (t) => {
+  const mask = maskWith();
+  for (const secret of SHAPED) t.equal(mask(JSON.stringify(`Bad:\n${secret}`)), '"Bad:\\n[redacted]"');
+  t.equal(mask(`Bearer ${BODY}, https://me:pw@host`), "Bearer [redacted], https://[redacted]@host");
+});
+
+t.test("no part of a secret is left where a text was shortened", async (t) => {
+  const known = "kqz!wrt pxm&vbn dfg*hjk lsc";
+  const mask = maskWith({ env: { PASSWORD: known } });
+  const padding = " ".repeat(99);
+  for (const secret of [known, `sk-proj-${BODY.repeat(8)}`, ...SHAPED]) {
+    const whole = padding + secret + padding;
+    const cut = Array.from(secret).flatMap((_, at) => [
+      shorten(whole + padding.repeat(4), Math.ceil(((padding.length + at) * 4) / 3)),
+      shorten(padding.repeat(9) + whole, (padding.length + at) * 4),
+      `…${secret.slice(at)}`,
+    ]);
+    // Of a key that only its shape gives away, a few characters cannot be told from a word.
+    const size = secret === known ? 8 : 14;
+    const core = secret.replace(/-----.*-----/g, "");
+    const shows = (text) => Array.from(core.slice(size - 1)).some((_, at) => text.includes(core.slice(at, at + size)));
+    t.same(cut.map(mask).filter(shows), [], secret.slice(0, 12));
+  }
+  t.equal(mask(`${known.slice(0, 10)}...${known.slice(-9)}`), "[redacted]...[redacted]");
+});
+
+t.test("ordinary words, pieces of a secret and this tool's own words stay as they are", async (t) => {
+  const dotenv =
+    "SENTRY_DSN=https://0123456789abcdef@o1.ingest.example.invalid/42\nDB_PASSWORD=password\nA_KEY=sunshine";
+  const env = { KEY: "my-protocol-key", PASSWORD: "initialize" };
+  const mask = maskWith({ cwd: folderWith(t, dotenv), env, headers: { "X-Format": "json" } });
+  for (const text of [
+    "I forgot my password: https://example.invalid/a, in the sunshine... https://…",
+    '{"jsonrpc":"2.0","method":"agent/initialize","params":{"protocol_version":"1.0"}} json',
+    "Bearer authentication, the task-0123456789abcde, sk-learn-compatible, hf_hub_download, ssh://git@example.invalid",
+  ])
+    t.equal(mask(text), text);
+  t.equal(mask('0123456789abcdef {"A_KEY": "sunshine"}'), '[redacted] {"A_KEY": "[redacted]"}');
+});
+
+t.test("long texts that almost hold long secrets do not stall masking", async (t) => {
+  const mask = maskWith({ env: { KEY: `${"a1".repeat(2000)}b` } });
+  for (const unit of ["a1", "-eyJ", "://a:", "Bearer ", "… ", "."]) {
+    const text = unit.repeat(500_000 / unit.length);
+    t.ok(mask(text) === text, unit);
+  }
 });

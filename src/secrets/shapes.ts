@@ -1,0 +1,42 @@
+// Secrets that their form gives away, wherever the target has them from. No pattern here scans any text twice.
+
+export type Place = [start: number, end: number];
+
+/** How the keys of common services begin. */
+export const KEY_PREFIX = String.raw`(?:sk|glpat|xox\w|xapp|xai|pplx|nvapi|tvly|pypi)-|(?:sk|rk_live|gh[oprsu]|github_pat|gsk|lsv2|whsec)_|(?:hf|npm|r8)_(?=[A-Za-z\d]{16}|[A-Za-z\d]*…)|(?:AKIA|ASIA)(?=[A-Z\d]{8})|AIza|ya29\.`;
+/** The start of a word, which may follow an escape such as `\n` or `%20`. */
+const START = String.raw`(?<![\w-](?<!\\[nrt]|%\w\w))`;
+/** What stands in a shortened text for the part that was left out. */
+const GAP = String.raw`…\[\d+ more \w+\]…?`;
+/** A key that was cut in the middle goes on after the gap. */
+const REST = String.raw`(?:${GAP}[\w.-]*)?`;
+const PEM_BODY = String.raw`(?:[\w+/=\s:,]|\\{1,4}[nr/]|-(?!-)|${GAP}){0,20000}`;
+const PEM_LABEL = "[A-Z\\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
+
+const isNoPhrase = (text: string) => /[A-Z\d…]|[a-z]{20}/.test(text);
+const isNoWord = (text: string) => !/^[A-Za-z][a-z]{0,18}\.?$/.test(text);
+export const isRandom = (text: string): boolean =>
+  (/\d/.test(text) && /[a-z]/i.test(text)) || /[a-z][A-Z]{2}/.test(text);
+
+/** A pattern ends in the group that is masked. The test keeps ordinary text such as `Bearer authentication` as it is. */
+const SHAPES: [pattern: RegExp, isSecret?: (text: string) => boolean][] = [
+  [pattern(String.raw`${START}((?:${KEY_PREFIX})(?:[\w-]{12,}|[\w-]*(?=…))${REST})`), isNoPhrase],
+  [pattern(String.raw`${START}(eyJ[\w-]{8,}(?=\.[\w…-]|…)(?:\.(?:[\w-]+|(?=…))){0,4}${REST})`)],
+  [pattern(String.raw`(?:[Bb]earer|[Aa]uthorization\W{1,8}Basic)(?: |%20)([\w.~+/-]{8,}=*${REST})`), isNoWord],
+  [pattern(String.raw`(-----BEGIN ${PEM_LABEL}${PEM_BODY}(?:-----END ${PEM_LABEL})?)`)],
+  [pattern(String.raw`://([^\s/?#"'@]+)(?=@)`), (login) => login.includes(":") || isRandom(login)],
+  // What is left of a key whose beginning was cut off.
+  [pattern(String.raw`…((?:[A-Z\d -]{0,40}-)?[\w+/=\s\\]*-----END ${PEM_LABEL})`)],
+  [pattern(String.raw`(?:^|[\]\n])…([\w.+/-]{8,})`), isRandom],
+];
+
+function pattern(source: string): RegExp {
+  return new RegExp(source, "g");
+}
+
+export function* placesByShape(text: string): Generator<Place> {
+  for (const [shape, isSecret] of SHAPES) {
+    for (const { 0: whole, 1: secret = "", index } of text.matchAll(shape))
+      if (isSecret?.(secret) ?? true) yield [index + whole.length - secret.length, index + whole.length];
+  }
+}
