@@ -4,15 +4,21 @@ import { listFaults, playableFault, serveFault } from "../runtime/fault-agent.js
 import { UsageError } from "../system/errors.js";
 import { print } from "./print.js";
 
+export interface FaultAgentFlags {
+  http?: boolean;
+  list?: boolean;
+  json?: boolean;
+  port?: number;
+}
+
 /** Lists the faults, or serves one until its input ends, a fault ends it, or it is killed. */
-export async function faultAgentCommand(
-  name: string | undefined,
-  { http = false, list = false, port }: { http?: boolean; list?: boolean; port?: number },
-): Promise<number> {
+export async function faultAgentCommand(name: string | undefined, flags: FaultAgentFlags): Promise<number> {
+  const { http, list, json, port } = flags;
   if (list) {
-    print(`${faultTable()}\n`);
+    print(`${json ? JSON.stringify(listFaults(), null, 2) : faultTable()}\n`);
     return 0;
   }
+  if (json) throw new UsageError("--json needs --list");
   if (port !== undefined && !http) throw new UsageError("--port needs --http");
   if (http) print(`${(await serveFault(playableFault(name, "http"), { port, ownsProcess: true })).url}\n`);
   else serveStdio(standaloneResponder(playableFault(name, "stdio")));

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
+import type { FaultAgentFlags } from "./fault-agent.js";
 import { printError } from "./print.js";
 import type { ProxyFlags } from "./proxy.js";
 import { addRunFlags, numeric, repeated, type RunFlags } from "./run-flags.js";
@@ -106,7 +107,8 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .option("--http", "serve HTTP on 127.0.0.1, and print the URL")
     .option("--port <n>", "the port for --http (default: a free one)", numeric)
     .option("--list", "list the faults")
-    .action(async (name: string | undefined, flags: { http?: boolean; list?: boolean; port?: number }) =>
+    .option("--json", "with --list, print them as JSON")
+    .action(async (name: string | undefined, flags: FaultAgentFlags) =>
       exitWith(await (await import("./fault-agent.js")).faultAgentCommand(name, flags)),
     );
 

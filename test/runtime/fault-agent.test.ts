@@ -63,6 +63,8 @@ t.test("the library's HTTP agent stops on its signal, even while it hangs", asyn
 
 t.test("faults are listed, and a wrong name is a usage error", async (t) => {
   t.equal((await command(["--list"])).stdout.split("\n").length, listFaults().length);
+  t.strictSame(JSON.parse((await command(["--list", "--json"])).stdout), listFaults());
+  t.match(await command(["hang", "--json"]), { exitCode: 2, stderr: /--json needs --list/ });
   t.match(await command(["melt"]), { exitCode: 2, stderr: /no fault named "melt"/ });
   t.match(await command(["crash", "--http"]), { exitCode: 2, stderr: /only over stdio/ });
 });
