@@ -8,6 +8,7 @@ import { listChecks } from "../../src/index.js";
 import { ROLES } from "../../src/protocol/roles.js";
 import { TIERS } from "../../src/report/tiers.js";
 import { reportSchema } from "../../src/report/schema.js";
+import { jsonSchema } from "./json-schema.js";
 import { SECTIONS } from "./spec-coverage.js";
 
 const NOTICE = "<!-- Written by `npm run generate`. -->";
@@ -61,7 +62,6 @@ function coveragePage() {
   return page("# The specification, statement by statement", NOTICE, about, ...sections);
 }
 
-const jsonSchema = (schema) => `${JSON.stringify(z.toJSONSchema(schema, { io: "input" }), null, 2)}\n`;
 const caseSchema = savedCaseSchema(z.union([agentCaseSchema, planSchema]));
 
 /** The files that follow from the code, by path. */

@@ -1,0 +1,48 @@
+// What the fault agent writes at one call, taken from the fault agent itself.
+import { mkdtempSync, rmSync } from "node:fs";
+import { devNull, tmpdir } from "node:os";
+import { join } from "node:path";
+import { EVENT_STREAM, JSON_BODY } from "../../../fault-agents/actions.js";
+import { runActions } from "../../../fault-agents/run-actions.js";
+import { scriptedResponder } from "../../../fault-agents/script.js";
+import { scriptOf } from "../../../src/runtime/case/plan.js";
+
+const WRITES = ["send", "write", "rewrite", "head"];
+/** What follows the last byte, by the action that ends the output. */
+const ENDINGS = { hold: "silence", exit: "end", kill: "end", "hang-up": "cut", reset: "cut" };
+
+/** Undefined if bytes cannot show what the agent does, as with a late reply, a closed pipe or a flood on stderr. */
+export async function agentOutput(plan, call) {
+  const reaction = reactionTo(plan, call);
+  const last = reaction.actions.findIndex((action) => action.do in ENDINGS);
+  const actions = last < 0 ? reaction.actions : reaction.actions.slice(0, last);
+  const isHttp = plan.transport === "http";
+  const then = ENDINGS[reaction.actions[last]?.do] ?? (isHttp ? "end" : "silence");
+  const isIncidental = (action) =>
+    action.do === "split" || (action.do === "wait" && action.timeouts === 0) || (action.do === "stderr" && last >= 0);
+  if (!actions.every((action) => WRITES.includes(action.do) || isIncidental(action))) return undefined;
+
+  const head = actions.find((action) => action.do === "head");
+  const headers =
+    head?.headers ?? (actions.filter((action) => action.do === "send").length > 1 ? EVENT_STREAM : JSON_BODY);
+  const isStream = Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
+  const written = [];
+  const channel = {
+    frame: () => (!isHttp ? ["", "\n"] : isStream ? ["data: ", "\n\n"] : ["", ""]),
+    write: (bytes) => written.push(bytes),
+    apply: () => undefined,
+  };
+  await runActions({ ...reaction, actions: actions.filter((action) => WRITES.includes(action.do)) }, channel);
+  const hasResponse = isHttp && (head || written.length > 0);
+  return { ...(hasResponse && { status: head?.status ?? 200, headers }), bytes: Buffer.concat(written), then };
+}
+
+function reactionTo(plan, call) {
+  const folder = mkdtempSync(join(tmpdir(), "ecp-vectors-"));
+  try {
+    const { respond } = scriptedResponder(scriptOf(plan, 0), folder, devNull, 0);
+    return { ...respond({ bytes: Buffer.from(JSON.stringify(call)) }), onSend: undefined, onWrite: undefined };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

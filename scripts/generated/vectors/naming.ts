@@ -1,0 +1,19 @@
+import { createHash } from "node:crypto";
+import { rank } from "../../../src/report/tiers.js";
+
+export const digestOf = (value) => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 8);
+
+/** The first of the checks that have the highest tier. */
+export const highest = (checks) => checks.toSorted((a, b) => rank(b.tier) - rank(a.tier))[0];
+
+/** A name comes from what the vector holds, never from its place, so that adding a case renames no other. */
+export const heading = ({ id, tier }, ...words) => ({ name: [id, ...words].join("/"), check: id, tier });
+
+/** The first item for each key. */
+export function distinct(items, keyOf) {
+  const seen = new Set();
+  return items.filter((item) => {
+    const key = JSON.stringify(keyOf(item));
+    return !seen.has(key) && seen.add(key);
+  });
+}
