@@ -5,7 +5,7 @@ import { execa } from "execa";
 import { cli } from "../test/support/paths.js";
 
 /** A benchmark's first argument is a pattern for the names of the rows to measure. */
-export const wanted = (name) => new RegExp(process.argv[2] ?? "").test(name);
+export const wanted = (name) => new RegExp(process.argv[2]?.replace(/^--.*/, "") ?? "").test(name);
 
 const NOTE_PEAK = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
 

@@ -1,4 +1,4 @@
-import type { Check } from "../core/check.js";
+import type { Check, Untested } from "../core/check.js";
 import type { Messages } from "./case/messages.js";
 import type { Move } from "./case/move.js";
 import type { AgentRecord, Facts } from "./record/record.js";
@@ -20,5 +20,8 @@ export interface AgentCheck extends Check<AgentRecord> {
       /** Whether the healthy run failed the check with this id. */
       hasFailed: (id: string) => boolean;
     },
-  ) => string | false;
+  ) => string | Untested | false;
 }
+
+/** The `detail` of a missing reply after which the agent answers nothing any more. */
+export const STALLED = "stalled";

@@ -1,7 +1,9 @@
 import pLimit from "p-limit";
+import type { Settings } from "../core/context.js";
 import type { Triage } from "../core/triage.js";
 import { isEcpMethod, STEP } from "../protocol/rpc.js";
 import { tally } from "../protocol/sum.js";
+import { counted } from "../report/counted.js";
 import { Incomplete } from "../system/errors.js";
 import type { AgentCase, Move } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
@@ -21,6 +23,8 @@ const IN_SUITE = {
   steps: 10,
   ruledOut: { hazards: false, longRuns: false, initializes: false } satisfies Partial<Features>,
 };
+/** Under a cap, this share of the steps is kept for finding out about failures. No case takes more of the rest. */
+const KEPT_SHARE = { fuzz: 1 / 4, suite: 1 / 3 };
 /** One life in this many also sends what has failed before, in case another fault hides behind it. */
 const UNFILTERED_EVERY = 7;
 /** With a manifest, one life in this many gets the usual traffic, and the others this many cases from its inputs. */
@@ -36,30 +40,39 @@ export async function playGenerated(
   const deadline = performance.now() + (settings.fuzzMs ?? Infinity);
   const oneAtATime = pLimit(1);
   let casesLeft = settings.runs ?? (isFuzz ? Infinity : IN_SUITE.cases);
+  const share = KEPT_SHARE[isFuzz ? "fuzz" : "suite"];
+  const kept = budget.left === Infinity ? 0 : Math.floor(budget.left * share);
   let stepsLeft = isFuzz || settings.runs !== undefined ? Infinity : IN_SUITE.steps;
-  let [nextLife, played] = [0, 0];
+  let [nextLife, played, heldBack] = [0, 0, 0];
   const scenarios = isFuzz ? (settings.manifest?.scenarios ?? []) : [];
-  const corpus = scenarios.length > 0 ? new Corpus(scenarios, settings.seed, extras.evidence?.manifest) : undefined;
+  const corpus =
+    scenarios.length > 0
+      ? new Corpus(scenarios, settings.seed, extras.evidence?.manifest, settings.stubbed)
+      : undefined;
+  // Short waits are for speed, and only raise doubts about an agent that has proved to be slow now and then.
+  const waitLength = () => (isFuzz && !extras.set_aside ? "short" : "normal");
   const hasTime = () => performance.now() < deadline && target.lost === undefined;
 
   /** Leaves out what cannot be paid for, does not apply, or would only run into a known fault again. */
   const playable = (moves: Move[], life: number): { moves: Move[]; messages?: Message[] } => {
     const mayRetry = isFuzz && life % UNFILTERED_EVERY === UNFILTERED_EVERY - 1;
     const avoided = checks.filter((check) => check.trigger && !mayRetry && results.hasFailed(check));
-    const allowance = Math.min(stepsLeft, budget.left);
+    const allowance = Math.min(stepsLeft, Math.max(0, budget.left - kept), Math.max(kept, budget.left * share));
     if (avoided.length + target.unanswered.size === 0 && allowance === Infinity) return { moves };
     const dry = unplayed(moves, target.facts, true);
     const places = new Set(avoided.flatMap((check) => check.trigger?.(dry) ?? []).map(({ at }) => at));
     let steps = 0;
-    const kept = dry.exchanges.filter(({ at, calls }) => {
+    const sent = dry.exchanges.filter(({ at, calls }) => {
       const isSilent = calls.some(({ method }) => method !== undefined && target.isUnanswered(method));
       const needed = calls.filter(({ method }) => method === STEP).length;
-      const isKept = !places.has(at) && !isSilent && steps + needed <= allowance;
-      steps += isKept ? needed : 0;
-      return isKept;
+      if (places.has(at) || isSilent) return false;
+      const fits = steps + needed <= allowance;
+      if (fits) steps += needed;
+      else heldBack += needed;
+      return fits;
     });
     stepsLeft -= steps;
-    return { moves: kept.map(({ move }) => move), messages: kept.map(({ message }) => message) };
+    return { moves: sent.map(({ move }) => move), messages: sent.map(({ message }) => message) };
   };
 
   const examine = async (shared: SharedSession, generated?: GeneratedCase) => {
@@ -77,7 +90,7 @@ export async function playGenerated(
 
   const planOf = (life: number) => {
     if (!isFuzz) return { span: casesLeft, cases: lifeOf(settings.seed, life, target.facts, IN_SUITE.ruledOut) };
-    const usualLife = corpus ? (life + 1) / WITH_MANIFEST.usualEvery - 1 : life;
+    const usualLife = corpus && budget.left > kept ? (life + 1) / WITH_MANIFEST.usualEvery - 1 : life;
     return corpus && !Number.isInteger(usualLife)
       ? { span: WITH_MANIFEST.cases, cases: corpus.lifeOf(life, target.facts.input) }
       : { span: lifespan(usualLife), cases: lifeOf(settings.seed, usualLife, target.facts, {}) };
@@ -95,7 +108,7 @@ export async function playGenerated(
       if (moves.length === 0 || !target.pay(moves)) continue;
       if (!shared?.isOpen) {
         if (shared) target.release(shared.session);
-        shared = new SharedSession(await target.open({ restart: isBare }), target, "generated", "short");
+        shared = new SharedSession(await target.open({ restart: isBare }), target, "generated", waitLength());
         if (!isBare && !(await shared.initialize("normal"))) {
           target.lost = whyLost(target);
           if (target.canRestart) await examine(shared);
@@ -107,7 +120,7 @@ export async function playGenerated(
       emit({ type: "progress", phase: "fuzzing", detail: `${++played} cases, ${cost.messages} messages` });
     }
     if (!shared) return;
-    await shared.session.sendSentinel("short");
+    await shared.session.sendSentinel(waitLength());
     await shared.session.drain();
     target.release(shared.session);
     if (target.lost === undefined) await examine(shared);
@@ -120,9 +133,21 @@ export async function playGenerated(
   if (isFuzz && settings.jobs > 1) await tryParallel(target);
   const workers = Array.from({ length: isFuzz && target.runsInParallel ? settings.jobs : 1 }, work);
   await Promise.allSettled(workers);
+  if (isFuzz) extras.held_back = heldBackBy(settings, heldBack);
   await Promise.all(workers);
   if (target.lost !== undefined && isFuzz) throw new Incomplete(target.lost);
   if (target.lost !== undefined) warnings.add(`The generated cases were cut short. ${target.lost}`);
+}
+
+function heldBackBy({ stubbed, maxSteps, manifest }: Settings, steps: number): string[] {
+  const ifStubbed = "If the agent's model and tools are stand-ins, pass --stubbed";
+  const cap = `${counted(steps, "generated step")} had to be left out, to stay within ${maxSteps} steps. Raise --max-steps to send more.`;
+  return [
+    ...(steps > 0 ? [stubbed ? cap : `${cap} ${ifStubbed}, which has no cap of its own.`] : []),
+    ...(manifest && !stubbed
+      ? [`The manifest's inputs were sent only as written. ${ifStubbed} to alter them too.`]
+      : []),
+  ];
 }
 
 /** The agent of the healthy run is still running, so one more that initializes proves that two can. */

@@ -28,12 +28,12 @@ export async function playHealthyRun(
   const plain = target.plain();
   plain.id();
   const calls: [string, Move][] = [
+    [STEP, plain.step()],
     [RESET, plain.reset()],
     [UNKNOWN_METHOD, plain.unknown()],
   ];
-  const step = plain.step();
-  if (target.pay([step])) calls.unshift([STEP, step]);
-  for (const [method, move] of calls) {
+  for (const [index, [method, move]] of calls.entries()) {
+    if (!target.pay([move])) continue;
     if (!shared.isOpen) {
       shared = await open();
       if (!(await shared.initialize())) target.lost = whyLost(target);
@@ -44,8 +44,16 @@ export async function playHealthyRun(
     const exchange = trial.record.exchanges.findLast((sent) => sent.move === move);
     await triage.examine(trial);
     // A reply that was only late, as the rerun with long waits showed, leaves no failure behind.
-    if (exchange && !isAnswered(exchange) && (!exchange.loss?.provisional || target.context.results.hasFailures))
-      target.unanswered.add(method);
+    if (
+      !exchange ||
+      isAnswered(exchange) ||
+      exchange.loss?.cause === "abandoned" ||
+      (exchange.loss?.provisional && !target.context.results.hasFailures)
+    )
+      continue;
+    // A step may be lost by chance, and many checks need one. It gets another try, unless that means another timeout.
+    if (index === 0 && exchange.loss?.cause !== "stalled" && target.canRestart) calls.push([method, plain.step()]);
+    else target.unanswered.add(method);
   }
   if (target.unanswered.has(RESET) && target.unanswered.has(UNKNOWN_METHOD)) {
     target.lost = "It needs an agent that answers agent/reset or an unknown method.";

@@ -1,29 +1,32 @@
-import type { Reproducer } from "../core/context.js";
+import type { WaitLength } from "../core/context.js";
+import type { Player } from "../core/trial.js";
 import type { AgentCase } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
+import { withoutTriggers } from "./fuzz/without-trigger.js";
 import type { AgentRecord } from "./record/record.js";
 import type { AgentTarget } from "./target.js";
-import { viewOf } from "./view.js";
 
-/** A rerun this small may use steps that later scripted cases were promised. */
-const CHEAP_STEPS = 3;
+/** A model may be behind a step, and make an agent slip by chance. Everything else is the work of plain code. */
+const REPEATS = { withStep: 3, without: 1 };
 
-export function agentReproducer(
-  checks: readonly AgentCheck[],
-  target: AgentTarget,
-): Reproducer<AgentCase, AgentRecord> {
+export function agentPlayer(checks: readonly AgentCheck[], target: AgentTarget) {
+  const plain = target.plain();
   return {
-    checks,
-    reportsEachSignature: true,
-    view: viewOf,
+    healthyCase: { input: plain.input, moves: [plain.initialize(), plain.step()] },
+    stepsOf: ({ moves }) => target.stepsOf(moves),
+    repeatsFor: ({ moves }) => REPEATS[target.stepsOf(moves) > 0 ? "withStep" : "without"],
+    upTo: ({ input, moves }, at) => ({ input, moves: moves.slice(0, at + 1) }),
 
-    async playAlone({ input, moves }, wait) {
-      const isCheap = wait === "long" && target.stepsOf(moves) <= CHEAP_STEPS;
-      if (!target.pay(moves, isCheap ? 0 : target.context.budget.promised)) return undefined;
+    without({ input, moves }, triggers, shown) {
+      return { input, moves: withoutTriggers(moves, triggers, shown, checks, { ...target.facts, input }) };
+    },
+
+    async playAlone({ input, moves }: AgentCase, wait: WaitLength) {
+      if (!target.pay(moves)) return undefined;
       const session = await target.open({ restart: true, input });
       try {
-        // One rerun is seldom the last.
-        target.startSpare();
+        // One try of the shrinker is seldom its last.
+        if (wait === "short") target.startSpare();
         await session.play(moves, wait);
         await session.sendSentinel(wait);
         await session.drain();
@@ -38,5 +41,5 @@ export function agentReproducer(
       const { shrinkCase } = await import("./fuzz/shrink-case.js");
       await shrinkCase(shrinking, checks, target.facts);
     },
-  };
+  } satisfies Player<AgentCase, AgentRecord>;
 }

@@ -1,4 +1,4 @@
-import { blocked, skip, type Violation } from "../core/check.js";
+import { blocked, needsOption, skip, type Violation } from "../core/check.js";
 import type { Context } from "../core/context.js";
 import type { RoleRunner } from "../core/role.js";
 import { Triage } from "../core/triage.js";
@@ -11,26 +11,27 @@ import { playHealthyRun, whyLost } from "./healthy-run.js";
 import { ManifestRun } from "./manifest/run.js";
 import { nothingPlayedOf } from "./manifest/sample.js";
 import { noEvidence, withEvidence } from "./record/evidence.js";
-import { agentReproducer } from "./reproducer.js";
+import { agentPlayer } from "./reproducer.js";
 import { scriptOf } from "./script.js";
 import { ScriptedRun } from "./scripted.js";
 import type { SharedSession } from "./shared-session.js";
 import { AgentTarget } from "./target.js";
+import { viewOf } from "./view.js";
 
 export function agentRunner(allChecks: readonly AgentCheck[], context: Context): RoleRunner<AgentCase> {
   const { results, settings, budget } = context;
   const target = new AgentTarget(context);
   const { transport } = target.facts;
   const checks = allChecks.filter((check) => (check.transport ?? transport) === transport);
-  const reproducer = agentReproducer(checks, target);
-  const triage = new Triage(reproducer, context);
+  const player = agentPlayer(checks, target);
+  const triage = new Triage({ checks, view: viewOf, player }, context);
   const script = scriptOf(checks, target.facts);
   let survivor: SharedSession | undefined;
   const manifest = settings.mode === "replay" ? undefined : settings.manifest;
   context.extras.evidence = { ...noEvidence(), manifest: manifest ? nothingPlayedOf(manifest) : null };
 
   const needsStep = (check: AgentCheck) => {
-    const testCases = script.filter(({ own }) => own === check);
+    const testCases = script.filter(({ owners }) => owners.includes(check));
     return testCases.length > 0 ? testCases.every(({ steps }) => steps > 0) : check.method === STEP;
   };
 
@@ -43,7 +44,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       for (const check of allChecks) {
         if (!checks.includes(check)) results.setStatus(check, skip(`It applies to ${check.transport ?? ""} only.`));
         else if (settings.maxSteps === 0 && needsStep(check))
-          results.setStatus(check, skip("It needs a step, and --max-steps is 0."));
+          results.setStatus(check, needsOption("--max-steps", "It needs a step, and --max-steps is 0."));
       }
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
       survivor = await playHealthyRun(target, triage);
@@ -55,7 +56,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       const agent = { ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart, hasFailed };
       for (const check of checks) {
         const why = check.exempt?.(agent);
-        if (why) results.setStatus(check, skip(why));
+        if (why) results.setStatus(check, typeof why === "string" ? skip(why) : why);
       }
       if (target.unanswered.has(STEP)) {
         for (const check of checks.filter(needsStep))
@@ -81,7 +82,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       if (!own || !fits(saved, transport)) return `it cannot be sent over ${transport}.`;
       if (results.isSkipped(own)) return results.outcome(own).why;
       if (target.lost !== undefined) return undefined;
-      const record = await reproducer.playAlone(saved, "long");
+      const record = await player.playAlone(saved, "long");
       if (!record)
         throw new Incomplete(
           target.canRestart || budget.left < target.stepsOf(saved.moves)
@@ -90,7 +91,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
         );
       context.extras.evidence &&= withEvidence(context.extras.evidence, record.calls);
       const where = ({ at }: Violation) => (saved.moves[at] ?? saved.moves.at(-1))?.where;
-      await triage.examine({ record, case: saved, transport, origin: "replayed", fresh: true, own, where });
+      await triage.examine({ record, case: saved, transport, origin: "replayed", fresh: true, owners: [own], where });
       return undefined;
     },
 

@@ -10,9 +10,8 @@ const IDS_PER_CHECK = 100;
 const KINDS = ["cases", "firstCases", "freshCases"] as const;
 
 export interface ScriptedCase extends TestCase {
-  own: AgentCheck;
-  /** Equal for cases that differ only in their ids. Two checks may need the same case, and it is played once. */
-  key: string;
+  /** Two checks may need the same case, but for its ids. It is then played once. */
+  owners: [AgentCheck, ...AgentCheck[]];
   /** It is played to an agent that has had no step. */
   isFresh: boolean;
   steps: number;
@@ -23,16 +22,14 @@ export interface ScriptedCase extends TestCase {
 export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedCase[] {
   const { transport, input } = facts;
   let firstId = 0;
-  const casesOf = (own: AgentCheck, kind: (typeof KINDS)[number]) => {
+  const casesOf = (own: AgentCheck, kind: (typeof KINDS)[number]): ScriptedCase[] => {
     return (own[kind]?.(messages((firstId += IDS_PER_CHECK), input), facts) ?? []).map((moves) => {
-      const key = JSON.stringify(moves).replace(/id\\":\d{3,5}\b/g, "");
       const methods = moves.flatMap((move) => readMessage(move, transport).items.map(({ method }) => method));
       return {
-        own,
+        owners: [own],
         moves,
         isBare: kind === "firstCases",
         isFresh: kind === "freshCases",
-        key,
         steps: methods.filter((method) => method === STEP).length,
         methods: new Set(methods),
       };
@@ -41,8 +38,14 @@ export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedC
   // On stdio, nothing can follow the end of input, and no result is owed after a second initialize.
   const lateness = ({ moves, methods, isBare }: ScriptedCase) =>
     transport === "http" || isBare ? 0 : moves.some(({ close }) => close) ? 2 : methods.has(INITIALIZE) ? 1 : 0;
-  return checks
+  const all = checks
     .filter((check) => (check.transport ?? transport) === transport)
     .flatMap((check) => KINDS.flatMap((kind) => casesOf(check, kind)))
-    .sort((a, b) => lateness(a) - lateness(b) || rank(a.own.tier) - rank(b.own.tier));
+    .sort((a, b) => lateness(a) - lateness(b) || rank(a.owners[0].tier) - rank(b.owners[0].tier));
+  const distinct = new Map<string, ScriptedCase>();
+  for (const testCase of all) {
+    const key = JSON.stringify(testCase.moves).replace(/id\\":\d{3,5}\b/g, "");
+    if (!distinct.get(key)?.owners.push(...testCase.owners)) distinct.set(key, testCase);
+  }
+  return [...distinct.values()];
 }

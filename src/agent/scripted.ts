@@ -5,6 +5,7 @@ import { INITIALIZE, isEcpMethod } from "../protocol/rpc.js";
 import { sum } from "../protocol/sum.js";
 import { within } from "../system/wait.js";
 import type { AgentCase } from "./case/move.js";
+import { STALLED } from "./check.js";
 import { playFirstCases } from "./first-cases.js";
 import { whyLost } from "./healthy-run.js";
 import type { AgentRecord } from "./record/record.js";
@@ -12,9 +13,12 @@ import type { ScriptedCase } from "./script.js";
 import { type AgentTrial, SharedSession } from "./shared-session.js";
 import type { AgentTarget } from "./target.js";
 
+/** How often a case is played again for a check that it has left without evidence. */
+const MOST_RETRIES = 3;
+
 /** Plays the checks' own cases, to one shared agent for as long as it lasts. */
 export class ScriptedRun {
-  private readonly played = new Set<string>();
+  private readonly played = new Set<ScriptedCase>();
   /** Checks with a case that is still waited for, while the others go on. */
   private readonly pending = new Map<CheckInfo, Promise<void>>();
   private playedAhead = new Map<ScriptedCase, AgentTrial>();
@@ -36,7 +40,7 @@ export class ScriptedRun {
 
   async play(): Promise<void> {
     const { target, script } = this;
-    const { results, emit, budget, settings } = target.context;
+    const { emit, budget } = target.context;
     budget.promised = this.steps;
     if (target.facts.transport === "stdio") this.playedAhead = await playFirstCases(this.wanted(), target);
 
@@ -46,9 +50,9 @@ export class ScriptedRun {
         emit({
           type: "progress",
           phase: "checking",
-          detail: `${script.indexOf(testCase) + 1}/${script.length} ${testCase.own.id}`,
+          detail: `${script.indexOf(testCase) + 1}/${script.length} ${testCase.owners[0].id}`,
         });
-        if (this.pending.has(testCase.own)) deferred.push(testCase);
+        if (this.pending.has(testCase.owners[0])) deferred.push(testCase);
         else await this.begin(testCase);
       }
       await Promise.all(this.pending.values());
@@ -56,43 +60,49 @@ export class ScriptedRun {
     }
     budget.promised = 0;
     await this.finish();
-    // A fault that shows only in a shared session, and that is known by now, can leave a check without evidence.
-    for (const check of new Set(script.map(({ own }) => own))) {
-      const testCase = script.find((candidate) => candidate.own === check && this.played.has(candidate.key));
-      const lacksEvidence =
-        results.isOpen(check) && results.exercised(check) === 0 && results.outcome(check).status === "blocked";
-      if (!testCase || !lacksEvidence || this.whyNot(testCase) !== undefined) continue;
-      if (target.pay(testCase.moves)) await this.playApart(testCase);
-      else results.explainIfUnexercised(check, blocked(budgetSpent(settings.maxSteps)));
+    for (const testCase of this.played) await this.retry(testCase);
+  }
+
+  /** An error by chance, or a fault that shows only in a shared session, can leave a check without evidence. */
+  private async retry(testCase: ScriptedCase): Promise<void> {
+    const { results, settings } = this.target.context;
+    const lacksEvidence = (check: CheckInfo, tries: number) => {
+      const { status, exercised, mayTryAgain } = results.outcome(check);
+      return results.isOpen(check) && exercised === 0 && (mayTryAgain ?? (status === "blocked" && tries === 0));
+    };
+    for (let tries = 0; tries < MOST_RETRIES && this.whyNot(testCase) === undefined; tries++) {
+      const lacking = testCase.owners.filter((check) => lacksEvidence(check, tries));
+      if (lacking.length === 0) return;
+      if (this.target.pay(testCase.moves)) await this.playApart(testCase);
+      else for (const check of lacking) results.explainIfUnexercised(check, blocked(budgetSpent(settings.maxSteps)));
     }
   }
 
-  /** The cases that are worth playing and can be played, each once. */
+  /** The cases that are worth playing and can be played. */
   private wanted(): ScriptedCase[] {
-    const { results } = this.target.context;
-    const open = this.script.filter((testCase) => results.isOpen(testCase.own) && this.whyNot(testCase) === undefined);
-    return open.filter((testCase) => open.find(({ key }) => key === testCase.key) === testCase);
+    return this.script.filter((testCase) => this.isWorthPlaying(testCase) && this.whyNot(testCase) === undefined);
+  }
+
+  private block({ owners }: ScriptedCase, why: string): void {
+    for (const check of owners) this.target.context.results.setStatus(check, blocked(why));
   }
 
   private async begin(testCase: ScriptedCase): Promise<void> {
     const { target } = this;
-    const { results, settings, signal, budget } = target.context;
-    if (
-      !this.isWorthPlaying(testCase) ||
-      this.played.has(testCase.key) ||
-      (testCase.steps > 0 && settings.maxSteps === 0)
-    )
-      return;
+    const { settings, signal, budget } = target.context;
+    if (!this.isWorthPlaying(testCase) || (testCase.steps > 0 && settings.maxSteps === 0)) return;
     const ahead = this.playedAhead.get(testCase);
     const whyNot = ahead
       ? undefined
       : (this.whyNot(testCase) ?? (target.pay(testCase.moves) ? undefined : budgetSpent(settings.maxSteps)));
     if (whyNot !== undefined) {
-      results.setStatus(testCase.own, blocked(whyNot));
+      this.block(testCase, whyNot);
       return;
     }
-    this.played.add(testCase.key);
-    budget.promised -= testCase.steps;
+    this.played.add(testCase);
+    budget.promised = sum(
+      this.wanted().map((each) => (this.played.has(each) || this.playedAhead.has(each) ? 0 : each.steps)),
+    );
 
     const task = ahead
       ? this.triage.examine(ahead)
@@ -103,22 +113,17 @@ export class ScriptedRun {
     // Most likely a timeout is being sat out. The task keeps its agent, and the next case gets another.
     if (this.isSharedBusy) this.shared = undefined;
     this.isSharedBusy = false;
-    const settled = task.finally(() => this.pending.delete(testCase.own));
+    const settled = task.finally(() => this.pending.delete(testCase.owners[0]));
     settled.catch(() => undefined);
-    this.pending.set(testCase.own, settled);
+    this.pending.set(testCase.owners[0], settled);
   }
 
-  /** A failed check goes on only if that is free: no step, and no crash or silence to run into again. */
-  private isWorthPlaying({ own, steps }: ScriptedCase): boolean {
+  /** A failed check goes on, since it may fail in another way too, unless each of its cases could cost a whole timeout. */
+  private isWorthPlaying({ owners }: ScriptedCase): boolean {
     const { results } = this.target.context;
-    const wasWrongAnswer = ({ rule, violation: { cause } }: Finding) =>
-      rule === own && cause !== "crash" && cause !== "no-reply";
-    return (
-      results.isOpen(own) ||
-      (results.isSelected(own) &&
-        results.hasFailed(own) &&
-        steps === 0 &&
-        results.findingsOf(own).every(wasWrongAnswer))
+    const hasStalled = ({ violation }: Finding) => violation.cause === "no-reply" && violation.detail === STALLED;
+    return owners.some(
+      (check) => results.isSelected(check) && !results.isSkipped(check) && !results.findingsOf(check).some(hasStalled),
     );
   }
 
@@ -167,7 +172,7 @@ export class ScriptedRun {
     const { target } = this;
     if (initialize && !(await shared.initialize())) {
       target.lost = whyLost(target);
-      target.context.results.setStatus(testCase.own, blocked(target.lost));
+      this.block(testCase, target.lost);
       // A server that cannot be restarted is still suffering from an earlier case, which has been blamed already.
       return target.canRestart ? shared.takeTrial() : undefined;
     }

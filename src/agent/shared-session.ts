@@ -1,5 +1,5 @@
 import type { Check, Violation } from "../core/check.js";
-import type { Trial } from "../core/confirm.js";
+import type { Trial } from "../core/trial.js";
 import type { WaitLength } from "../core/context.js";
 import type { AgentCase, Move } from "./case/move.js";
 import { withEvidence } from "./record/evidence.js";
@@ -13,7 +13,8 @@ export interface TestCase {
   moves: Move[];
   /** It is played to an agent that has not been initialized. */
   isBare?: boolean;
-  own?: Check<AgentRecord>;
+  /** The checks that it was written for. */
+  owners?: Check<AgentRecord>[];
   /** The place in the user's manifest that it comes from. */
   where?: string | undefined;
 }
@@ -56,7 +57,7 @@ export class SharedSession {
     const { input, transport } = this.target.facts;
     const played = session.moves.length;
     const last = testCases.at(-1);
-    const isAlone = testCases.length === 1 || (testCases.length === 2 && !last?.isBare && !testCases[0]?.own);
+    const isAlone = testCases.length === 1 || (testCases.length === 2 && !last?.isBare && !testCases[0]?.owners);
     const caseOf = (testCase: TestCase | undefined) => ({
       input,
       moves: testCase?.isBare ? testCase.moves : [this.target.plain().initialize(), ...(testCase?.moves ?? [])],
@@ -64,7 +65,8 @@ export class SharedSession {
     const testCaseOf = ({ at }: Violation) => testCases.findLast(({ from }) => from <= at);
     const isolate = (violation: Violation) => {
       const testCase = testCaseOf(violation);
-      return { case: caseOf(testCase), own: testCase?.own };
+      const at = violation.at - (testCase?.from ?? 0) + (testCase?.isBare ? 0 : 1);
+      return { case: caseOf(testCase), owners: testCase?.owners, at };
     };
     const record = session.take();
     const { extras } = this.target.context;
@@ -81,7 +83,7 @@ export class SharedSession {
       transport,
       origin,
       fresh: this.isFresh && (isAlone || origin === "healthy"),
-      own: last?.own,
+      owners: last?.owners,
       where: (violation) => session.moves[violation.at]?.where ?? testCaseOf(violation)?.where,
       isolate: isAlone ? undefined : isolate,
     };

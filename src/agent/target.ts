@@ -70,9 +70,9 @@ export class AgentTarget {
   }
 
   /** Takes the steps of these moves out of the budget, if it covers them. */
-  pay(moves: readonly Move[], keepBack = 0): boolean {
+  pay(moves: readonly Move[]): boolean {
     const { budget } = this.context;
-    return budget.left === Infinity || budget.take(this.stepsOf(moves), keepBack);
+    return budget.left === Infinity || budget.take(this.stepsOf(moves));
   }
 
   /** Unless the agent runs in parallel, this ends the other sessions. Over HTTP, `restart` asks for a new server. */

@@ -136,8 +136,8 @@ export function transportOf({ role, target, start }: Settings): Draft["transport
   return isUrl(target) || start ? "http" : "stdio";
 }
 
-function fixOf({ rule, violation: { advice } }: Finding): string {
-  return advice === undefined ? rule.fix : `${rule.fix} ${advice}`;
+function fixOf({ rule, violation: { advice, fix = rule.fix } }: Finding): string {
+  return advice === undefined ? fix : `${fix} ${advice}`;
 }
 
 function checkSetOf(checks: readonly CheckInfo[]): string {

@@ -25,8 +25,12 @@ export interface Violation {
   isRulesOwn?: boolean;
   /** Follows the rule's fix. It is for advice that is true of this target only, such as of its transport. */
   advice?: string | undefined;
-  /** It rests on a shortened wait, so it counts only if a rerun with long waits shows it too. */
+  /** Takes the place of the rule's fix, where that is untrue of this target. */
+  fix?: string;
+  /** It is only a doubt, as when a shortened wait ran out, and counts if a rerun with long waits shows it too. */
   provisional?: boolean;
+  /** It is an error reply to a valid step, which may come by chance, and counts if it comes at this place every time. */
+  mustBeSteady?: boolean;
 }
 
 /** Why a check has neither passed nor failed. */
@@ -37,6 +41,8 @@ export interface Untested {
   unsupported?: true;
   /** The option that would test it, such as `--idle`. */
   option?: string;
+  /** Chance may have spoilt the case, so playing it again could test the rule. */
+  mayTryAgain?: true;
 }
 
 /** `Untested` gives the check's status only if no record ever exercises it. */
@@ -46,8 +52,6 @@ export type Verdict = { kind: "held" } | Violation | Untested;
 export interface Occurrence {
   at: number;
   settled: boolean;
-  /** The target was seen to cope with it, so it explains no violation. */
-  hasCoped?: boolean | undefined;
 }
 
 /** What `list`, `explain` and the reports know of a check. */
@@ -70,6 +74,8 @@ export interface Check<Recorded> extends CheckInfo {
   judge?: (record: Recorded) => Verdict[];
   /** Finds the unusual thing that this check sends. If that causes a violation of any rule, the failure is this check's. */
   trigger?: (record: Recorded) => Occurrence[];
+  /** If set, its trigger can explain only a violation of the check with this id. */
+  explains?: string | undefined;
 }
 
 export const held: Verdict = { kind: "held" };

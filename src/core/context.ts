@@ -1,10 +1,9 @@
 import type { Role } from "../protocol/roles.js";
-import type { Failure, Report } from "../report/schema.js";
+import type { Cause } from "../report/causes.js";
+import type { Report } from "../report/schema.js";
 import type { Tier } from "../report/tiers.js";
 import type { Manifest } from "../validate/read-manifest.js";
-import type { Check, Violation } from "./check.js";
 import type { ResultStore } from "./result-store.js";
-import type { Shrinking } from "./shrink.js";
 import type { StepBudget } from "./step-budget.js";
 
 /** The options of a run, checked and with their defaults filled in. */
@@ -47,7 +46,15 @@ export interface Settings {
 
 export type RunEvent =
   | { type: "progress"; phase: "starting" | "checking" | "fuzzing" | "confirming" | "shrinking"; detail: string }
-  | { type: "failure"; id: string; tier: Tier; expected: string; actual: string }
+  | {
+      type: "failure";
+      id: string;
+      tier: Tier;
+      expected: string;
+      actual: string;
+      cause: Cause;
+      fault?: string | undefined;
+    }
   | { type: "finished"; report: Report };
 
 /** What a role reads, and what it fills in for the report. */
@@ -69,15 +76,3 @@ export interface Context {
 
 /** Less than a `long` wait may give up on a reply early, and then marks what rests on that as provisional. */
 export type WaitLength = "long" | "normal" | "short";
-
-/** What the core needs of a role to confirm, shrink and show a failure. */
-export interface Reproducer<Case, Recorded> {
-  checks: readonly Check<Recorded>[];
-  /** Whether the suite, like the fuzzer, goes on to report the other ways in which a failed check is broken. */
-  reportsEachSignature?: boolean;
-  /** Plays the case on a fresh target. Undefined if a budget does not allow it. */
-  playAlone(testCase: Case, wait: WaitLength): Promise<Recorded | undefined>;
-  /** Offers ever smaller and plainer cases to `shrinking.attempt`. */
-  shrink(shrinking: Shrinking<Case>): Promise<void>;
-  view(record: Recorded, violation: Violation): Failure["record"];
-}

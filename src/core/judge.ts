@@ -1,4 +1,5 @@
-import type { Check, Violation } from "./check.js";
+import { rank } from "../report/tiers.js";
+import type { Check, CheckInfo, Violation } from "./check.js";
 import type { ResultStore } from "./result-store.js";
 
 /** A rule that a record shows broken. */
@@ -20,6 +21,7 @@ export function judge<Recorded>(checks: readonly Check<Recorded>[], record: Reco
       else results.explainIfUnexercised(check, verdict);
     }
   }
+  for (const { rule, violation } of violations) results.countViolation(rule, violation);
   return violations;
 }
 
@@ -27,4 +29,28 @@ export function violationsOf<Recorded>(rule: Check<Recorded>, record: Recorded):
   return (rule.judge?.(record) ?? []).flatMap((violation) =>
     violation.kind === "violated" ? [{ rule, violation, record }] : [],
   );
+}
+
+/** The checks whose trigger stands beside the violation and could own it, the likeliest first. */
+export function suspectsOf<Recorded>(
+  checks: readonly Check<Recorded>[],
+  { rule, violation, record }: RuleViolation<Recorded>,
+  owners: readonly Check<Recorded>[] = [],
+): Check<Recorded>[] {
+  if (violation.isRulesOwn) return [];
+  // Within a tier, a check with no judge of its own has no other way to fail.
+  const isPeer = (check: Check<Recorded>) => !check.judge && (!rule.trigger || owners.includes(check));
+  const outranks = (check: Check<Recorded>) =>
+    (check.explains ?? rule.id) === rule.id &&
+    (rank(check.tier) > rank(rule.tier) || (check.tier === rule.tier && isPeer(check)));
+  const likelihood = (check: Check<Recorded>) =>
+    (check.trigger?.(record).some(({ at }) => at === violation.at) ? 2 : 0) + (owners.includes(check) ? 1 : 0);
+  return checks
+    .filter((check) => outranks(check) && check.trigger?.(record).length)
+    .sort((a, b) => likelihood(b) - likelihood(a));
+}
+
+/** Equal for violations that are one way of going wrong. An abort or a lost reply breaks whichever rule it meets. */
+export function keyOf({ rule, violation: { cause } }: { rule: CheckInfo; violation: Violation }): string {
+  return cause === "abort" || cause === "lost-reply" ? cause : `${rule.id} ${cause}`;
 }

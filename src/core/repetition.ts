@@ -1,8 +1,9 @@
 import { describeOwnError, Incomplete, messageOf, UsageError } from "../system/errors.js";
-import { blocked, type CheckInfo, skip, type Untested } from "./check.js";
+import { type CheckInfo, skip, type Untested } from "./check.js";
 import type { Context } from "./context.js";
+import { replayAll } from "./replay.js";
 import { ResultStore, type Outcome } from "./result-store.js";
-import type { RoleRunner, Roles } from "./role.js";
+import type { Roles } from "./role.js";
 import type { SavedCase } from "./saved-case.js";
 
 const INTERRUPTED = "The run was interrupted.";
@@ -61,25 +62,4 @@ function emptyTally(): Omit<Repetition, "outcomeOf" | "cutShort"> {
     faults: [],
     extras: {},
   };
-}
-
-async function replayAll(
-  runner: RoleRunner<unknown>,
-  cases: SavedCase[],
-  checks: CheckInfo[],
-  context: Context,
-): Promise<void> {
-  const refusals: string[] = [];
-  for (const saved of cases) {
-    const whyNot = await runner.replay(saved.case, saved.transport, saved.check);
-    const check = checks.find(({ id }) => id === saved.check);
-    if (check)
-      context.results.explainIfUnexercised(
-        check,
-        whyNot ? skip(whyNot) : blocked("Its case no longer puts the rule to the test."),
-      );
-    if (whyNot !== undefined) refusals.push(`The case for ${saved.check} was not played: ${whyNot}`);
-  }
-  if (refusals.length === cases.length) throw new Incomplete(refusals.join("\n"));
-  for (const refusal of refusals) context.warnings.add(refusal);
 }

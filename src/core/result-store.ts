@@ -1,4 +1,5 @@
 import type { Transport } from "../protocol/roles.js";
+import { sum, tally } from "../protocol/sum.js";
 import type { CheckResult, Failure } from "../report/schema.js";
 import { blocked, type CheckInfo, type Untested, type Violation } from "./check.js";
 
@@ -7,11 +8,13 @@ export interface Finding {
   rule: CheckInfo;
   violation: Violation;
   shown: Failure["shown"];
+  /** In how many tries it showed. */
+  seen: NonNullable<Failure["seen"]>;
   record: Failure["record"];
   transport: Transport;
   where: Failure["where"];
   /** For a recording: the target that it was made of, which the rerun line then names. */
-  recorded?: { target: string; cwd: string | undefined; headerNames: string[] };
+  recorded?: { target: string; cwd: string | undefined; headerNames: string[] } | undefined;
   /** The smallest case known to show it. */
   case: unknown;
   /** Whether `--only <owner>` plays that case. */
@@ -26,7 +29,13 @@ export interface Outcome extends Omit<Untested, "kind"> {
 
 interface Entry {
   exercised: number;
+  /** How often its judge saw the rule broken, by cause. */
+  violations: Record<string, number>;
+  /** How often its judge saw nothing to judge. */
+  passedOver: number;
   findings: Finding[];
+  /** What to say of a pass. */
+  note?: string;
   fixed?: Untested;
   unexercised?: Untested;
 }
@@ -72,6 +81,14 @@ export class ResultStore {
     this.entry(check).exercised += times;
   }
 
+  countViolation(check: CheckInfo, { cause }: Violation): void {
+    tally(this.entry(check).violations, cause);
+  }
+
+  notePass(check: CheckInfo, note: string): void {
+    this.entry(check).note = note;
+  }
+
   fail(finding: Finding): void {
     this.entry(finding.owner).findings.push(finding);
   }
@@ -83,21 +100,32 @@ export class ResultStore {
 
   /** The status to give if nothing ever exercises the check. */
   explainIfUnexercised(check: CheckInfo, untested: Untested): void {
-    this.entry(check).unexercised ??= untested;
+    const entry = this.entry(check);
+    entry.passedOver++;
+    if (entry.unexercised?.mayTryAgain ?? !entry.unexercised) entry.unexercised = untested;
   }
 
   /** `unplayed` is the status of a check about which nothing at all is known. */
   outcome(check: CheckInfo, unplayed = NEVER_EXERCISED): Outcome {
-    const { exercised, findings, fixed, unexercised } = this.entry(check);
-    if (findings.length > 0) return { status: "fail", why: "", exercised: exercised + findings.length, findings };
-    const passed = exercised > 0 ? ({ kind: "pass", why: "ok" } as const) : undefined;
+    const { exercised, violations, passedOver, findings, note = "ok", fixed, unexercised } = this.entry(check);
+    if (findings.length > 0) {
+      const judged = exercised + Math.max(findings.length, sum(Object.values(violations)));
+      // Where the case did not show it again, the whole run says more about how rare it is.
+      const withRate = (finding: Finding): Finding => {
+        const times = violations[finding.violation.cause] ?? 1;
+        const of = Math.max(judged + passedOver, times + finding.seen.of - 1);
+        return finding.shown === "once" ? { ...finding, seen: { times, of } } : finding;
+      };
+      return { status: "fail", why: "", exercised: judged, findings: findings.map(withRate) };
+    }
+    const passed = exercised > 0 ? ({ kind: "pass", why: note } as const) : undefined;
     const { kind: status, ...rest } = fixed ?? passed ?? unexercised ?? unplayed;
     return { status, ...rest, exercised, findings };
   }
 
   private entry({ id }: CheckInfo): Entry {
     let entry = this.entries.get(id);
-    if (!entry) this.entries.set(id, (entry = { exercised: 0, findings: [] }));
+    if (!entry) this.entries.set(id, (entry = { exercised: 0, violations: {}, passedOver: 0, findings: [] }));
     return entry;
   }
 }

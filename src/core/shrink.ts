@@ -1,4 +1,9 @@
 import type { Violation } from "./check.js";
+import type { Context } from "./context.js";
+
+/** Shrinking one finding stops after this long, or after this many launches. */
+const LIMITS = { fuzz: { ms: 15_000, attempts: 250 }, suite: { ms: 5_000, attempts: 30 } };
+const AT_LIMIT = new Error("Shrinking has reached its limit.");
 
 /** A search for the smallest case that breaks one rule. */
 export interface Shrinking<Case> {
@@ -7,6 +12,38 @@ export interface Shrinking<Case> {
   readonly violation: Violation;
   /** Plays the candidate on a fresh target, and adopts it if it breaks the same rule. Throws to end the search. */
   attempt(candidate: Case): Promise<boolean>;
+}
+
+/** Runs a role's search. `play` returns what a candidate shows, if it breaks the same rule. */
+export async function shrinkWithinLimits<Case, Shown extends { case: Case; violation: Violation }>(
+  start: Shown,
+  role: { shrink(shrinking: Shrinking<Case>): Promise<void> },
+  { settings, signal }: Context,
+  play: (candidate: Case) => Promise<Shown | undefined>,
+): Promise<Shown> {
+  const limits = LIMITS[settings.mode === "fuzz" ? "fuzz" : "suite"];
+  const deadline = performance.now() + limits.ms;
+  const tried = new Set([JSON.stringify(start.case)]);
+  let best = start;
+  const search = role.shrink({
+    get best() {
+      return best.case;
+    },
+    get violation() {
+      return best.violation;
+    },
+    async attempt(candidate) {
+      if (signal.aborted || tried.size > limits.attempts || performance.now() > deadline) throw AT_LIMIT;
+      if (tried.size === tried.add(JSON.stringify(candidate)).size) return false;
+      const smaller = await play(candidate);
+      best = smaller ?? best;
+      return smaller !== undefined;
+    },
+  });
+  await search.catch((error: unknown) => {
+    if (error !== AT_LIMIT) throw error;
+  });
+  return best;
 }
 
 /** Drops ever smaller runs of items, for as long as `accepts` takes the rest. Returns what is left. */

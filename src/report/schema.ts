@@ -155,9 +155,17 @@ export const reportSchema = z
       .optional()
       .describe("For a runtime: its own time against an instant agent. A figure, never a verdict."),
     stale_baseline: z
-      .array(z.object({ id: z.string(), why: z.string() }))
+      .array(
+        z.object({
+          id: z.string(),
+          why: z.string(),
+          feature: z.string().optional().describe("The feature that was lost."),
+        }),
+      )
       .optional()
-      .describe("Baseline entries that now pass or name no check. Each fails the run."),
+      .describe(
+        "Where the baseline no longer holds: an entry that passes or names no check, or a lost feature. Each fails the run.",
+      ),
     faults: z
       .array(
         z.object({

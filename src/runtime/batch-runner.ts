@@ -116,7 +116,7 @@ export class BatchRunner {
     const { plan } = record;
     const isSpoiled = wasCutShort(record);
     const trial = { case: plan, transport: plan.transport, origin: options.origin, fresh: false };
-    const alone = (each: Case | undefined) => ({ case: each?.plan ?? plan, own: each?.owners[0] });
+    const alone = (each: Case | undefined) => ({ case: each?.plan ?? plan, owners: each?.owners });
     if (cases.length === 1) {
       await this.triage.examine({ ...trial, ...alone(cases[0]), record, fresh: true });
       return;

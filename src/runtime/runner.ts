@@ -6,7 +6,7 @@ import { HEALTHY_HTTP_RUN } from "./case/builders.js";
 import type { Plan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
 import { noteFaults } from "./fault-table.js";
-import { shrinkPlan } from "./fuzz/shrink.js";
+import { runtimePlayer } from "./reproducer.js";
 import { runGenerated } from "./generated.js";
 import { ampleTimeoutMs, playHealthyRun } from "./healthy-run.js";
 import { Launcher } from "./launch/launcher.js";
@@ -18,7 +18,7 @@ import { viewOf } from "./view.js";
 export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context): RoleRunner<Plan> {
   const launcher = new Launcher(context);
   const playAlone = (plan: Plan, wait: WaitLength) => launcher.play(() => plan, { wait, urgent: true });
-  const triage = new Triage({ checks, playAlone, shrink: shrinkPlan, view: viewOf }, context);
+  const triage = new Triage({ checks, view: viewOf, player: runtimePlayer(playAlone) }, context);
   const batchRunner = new BatchRunner(checks, launcher, triage, context.results);
 
   const examineHealthy = (record: RuntimeRecord) =>
@@ -51,8 +51,8 @@ export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context)
       const record = await playAlone(plan, "long");
       if (!record) return "--max-steps leaves no room for it.";
       noteFaults(record, context, checks);
-      const own = checks.find((check) => check.id === id);
-      await triage.examine({ record, case: plan, transport: plan.transport, origin: "replayed", fresh: true, own });
+      const owners = checks.filter((check) => check.id === id);
+      await triage.examine({ record, case: plan, transport: plan.transport, origin: "replayed", fresh: true, owners });
       return undefined;
     },
     close: () => launcher.close(),

@@ -20,14 +20,14 @@ import {
   fitsSchema,
   givesResult,
   jsonRpc,
-  memberIn,
+  badMember,
   must,
   neverSeen,
   PRACTICE,
   REFERENCE,
   resultOf,
   should,
-  shown,
+  refused,
 } from "./judging.js";
 
 const method = INITIALIZE;
@@ -58,7 +58,7 @@ export const initializeChecks = [
         return {
           expected: `protocol_version "${CURRENT_VERSION}"`,
           actual: `protocol_version ${preview(version)}`,
-          offending: memberIn(reply, "protocol_version"),
+          ...badMember(reply, "protocol_version"),
           advice: "That is the version of the protocol, not of your agent.",
         };
       },
@@ -108,7 +108,7 @@ export const initializeChecks = [
         const reply = replyTo(call);
         // Those two codes are no refusal of the config, and have a rule of their own.
         if (!reply?.members || reply.code === PARSE_ERROR || reply.code === METHOD_NOT_FOUND) return undefined;
-        return !reply.isError || { expected: "a result for the request for agent/initialize", ...shown(reply) };
+        return !reply.isError || { expected: "a result for the request for agent/initialize", ...refused(reply) };
       },
     ),
     firstCases: withConfig,
@@ -147,7 +147,7 @@ export const initializeChecks = [
         name === undefined || {
           expected: `an object for the capability ${preview(name)}`,
           actual: `the capability is ${preview(value)}`,
-          offending: memberIn(reply, name.slice(0, 100)),
+          ...badMember(reply, name.slice(0, 100)),
         }
       );
     }),

@@ -1,3 +1,4 @@
+import { STEP } from "../../src/protocol/rpc.js";
 import type { AgentCheck } from "../../src/agent/check.js";
 import { describe, isAnswered, isMisreadCode, isOpen, isValidCall, replyTo } from "../../src/agent/record/calls.js";
 import { hasNoId } from "../../src/agent/record/pairing.js";
@@ -6,11 +7,11 @@ import { blocked, held, type Occurrence, skip, type Verdict, type Violation } fr
 import { preview, shorten } from "../../src/protocol/json.js";
 import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
 
-export { ecp, jsonRpc, must, PRACTICE, REFERENCE, should } from "../../src/core/check.js";
+export { ecp, jsonRpc, must, needsOption, PRACTICE, REFERENCE, should, unsupported } from "../../src/core/check.js";
 
 export const check = (declaration: AgentCheck): AgentCheck => declaration;
 
-export type Complaint = Omit<Violation, "kind" | "at" | "cause"> & { cause?: Violation["cause"] };
+export type Complaint = Omit<Violation, "kind" | "at">;
 /** True: the rule held. Undefined: this says nothing about it. The last two give the status of a rule that never holds. */
 export type Opinion = Complaint | true | undefined | { skipped: string } | { blocked: string };
 type Test<Thing> = (thing: Thing, record: AgentRecord) => boolean;
@@ -36,7 +37,7 @@ function verdictOf(opinion: NonNullable<Opinion>, { at, calls }: Exchange): Verd
   if ("blocked" in opinion) return blocked(opinion.blocked);
   // A reply that is still on its way may show that this one was for another message.
   const isAmbiguous = calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
-  return { kind: "violated", at, cause: "bad-member", ...opinion, ...(isAmbiguous && { provisional: true }) };
+  return { kind: "violated", at, ...opinion, ...(isAmbiguous && { provisional: true }) };
 }
 
 export const eachExchange = judgeOf<Exchange>(
@@ -95,15 +96,15 @@ export function missing(call: Call, expected: string): Opinion {
   const { provisional, detail } = loss;
   const junk = exchange.http ? undefined : exchange.frames.find(({ answers }) => answers.length === 0);
   const actual = junk ? `no JSON-RPC reply, only this on stdout: ${shorten(junk.text)}` : detail;
-  return { expected, actual, ...httpError(exchange), provisional, cause: "no-reply" };
+  return { expected, actual, cause: "no-reply", ...httpError(exchange), provisional };
 }
 
 /** For a reply that only a `hardened` rule asks for, so that nobody waited long for it. */
 export function passedOver({ exchange }: Call, expected: string, record: AgentRecord): Opinion {
   if (!isSettled(exchange, record) || exchange.isCrowded) return undefined;
   const { http } = exchange;
-  if (http) return { expected, actual: withoutReply(http.status), ...httpError(exchange) };
-  return { expected, actual: "no reply", provisional: !record.hasLongWaits };
+  if (http) return { expected, actual: withoutReply(http.status), cause: "no-reply", ...httpError(exchange) };
+  return { expected, actual: "no reply", cause: "no-reply", provisional: !record.hasLongWaits };
 }
 
 const UNCAUGHT =
@@ -116,7 +117,12 @@ const withoutReply = (status: number) => `HTTP ${status} with no JSON-RPC reply`
 export function httpError({ http, calls, frames: [body] }: Exchange): Partial<Complaint> {
   if (!http || http.status < 400 || body?.answers.length) return {};
   const { status } = http;
-  const complaint = { actual: withoutReply(status), offending: body?.text };
+  const complaint = {
+    actual: withoutReply(status),
+    offending: body?.text,
+    cause: "http-status" as const,
+    detail: String(status),
+  };
   if (status === 500) return { ...complaint, advice: UNCAUGHT };
   const isBodyRefused = (status === 400 || status === 422) && !calls.every(isValidCall);
   return isBodyRefused ? { ...complaint, advice: FRAMEWORK } : complaint;
@@ -129,7 +135,7 @@ export function repliesWithError(...codes: number[]): Assess<Call> {
     const what = call.exchange.message.isBatch ? "an item of the batch" : describe(call.exchange);
     const expected = `error ${codes.join(" or ")} for ${what}`;
     if (!reply) return missing(call, expected);
-    return reply.members && { expected, ...outcome(reply), cause: reply.isError ? "wrong-code" : "unexpected-result" };
+    return reply.members && { expected, ...outcome(reply) };
   };
 }
 
@@ -139,23 +145,33 @@ export const isMisread = ({ code }: Reply): boolean => isMisreadCode(code);
 export const givesResult: Assess<Call> = (call) => {
   const reply = replyTo(call);
   if (!reply?.members || isMisread(reply)) return undefined;
-  return !reply.isError || { expected: `a result for ${describe(call.exchange)}`, ...shown(reply) };
+  const expected = `a result for ${describe(call.exchange)}`;
+  return !reply.isError || { expected, ...refused(reply), mustBeSteady: call.method === STEP };
 };
 
-/** A reply's result or error in full, as the `actual` of a complaint. */
-export function shown(reply: Reply): Pick<Complaint, "actual" | "offending"> {
-  const [what, value] = reply.isError ? ["error", reply.members?.error] : ["the result", reply.result];
-  return { actual: `${what} ${preview(value)}`, offending: memberIn(reply, reply.isError ? "code" : "result") };
+type Seen = Omit<Complaint, "expected">;
+
+/** A reply that is not the one due, with its result or error in full. */
+export function shown(reply: Reply): Seen {
+  const { isError, code, members, result } = reply;
+  const offending = memberIn(reply, isError ? "code" : "result");
+  if (!isError) return { actual: `the result ${preview(result)}`, offending, cause: "unexpected-result" };
+  return { actual: `error ${preview(members?.error)}`, offending, cause: "wrong-code", detail: preview(code, 20) };
 }
 
-/** Only the error's code, or that it is a result, where the rest would tell apart failures with one cause. */
-export function outcome(reply: Reply): Pick<Complaint, "actual" | "offending"> {
+/** An error where a result is due. */
+export const refused = (reply: Reply): Seen => ({ ...shown(reply), cause: "error-reply" });
+
+/** Only the error's code, or that it is a result, where the rest says nothing more. */
+export function outcome(reply: Reply): Seen {
   if (reply.isError && typeof reply.code !== "number") return shown(reply);
-  return {
-    ...shown(reply),
-    actual: reply.isError ? `error ${preview(reply.code)}` : "a result, as for a valid request",
-  };
+  const actual = reply.isError ? `error ${preview(reply.code)}` : "a result, as for a valid request";
+  return { ...shown(reply), actual };
 }
+
+/** A member of a reply is wrong, or missing. */
+export const badMember = (reply: Reply, name: string, detail = name) =>
+  ({ cause: "bad-member", detail, offending: memberIn(reply, name) }) as const;
 
 /** The text of a member with this name, to mark in the record. */
 export function memberIn({ frame }: Reply, name: string): string {
@@ -172,8 +188,8 @@ export function fitsSchema(schema: SchemaName, paths: RegExp): (reply: Reply) =>
     const problem = schemaProblems(schema, reply.result).find(({ path }) => paths.test(path));
     if (!problem) return true;
     const { path, expected, actual } = problem;
-    const offending = memberIn(reply, path.split("/").findLast((name) => /\D/.test(name)) ?? "result");
+    const name = path.split("/").findLast((part) => /\D/.test(part)) ?? "result";
     const member = `result${path.replace(/\/\d+/g, "[]").replaceAll("/", ".")}`;
-    return { expected: `${member} ${expected}`, actual: `${member} is ${actual}`, offending, detail: member };
+    return { expected: `${member} ${expected}`, actual: `${member} is ${actual}`, ...badMember(reply, name, member) };
   };
 }

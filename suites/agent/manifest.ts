@@ -1,9 +1,12 @@
-import { REFERENCE, skip } from "../../src/core/check.js";
+import { REFERENCE, needsOption } from "../../src/core/check.js";
 import { isObject, preview } from "../../src/protocol/json.js";
 import { INITIALIZE } from "../../src/protocol/rpc.js";
-import { check, eachReply, memberIn, resultOf, should } from "./judging.js";
+import { check, eachReply, badMember, resultOf, should } from "./judging.js";
 
-const NOT_NEEDED = skip("It takes a --manifest with a grader that reads tool calls or evaluation_context.");
+const NOT_NEEDED = needsOption(
+  "--manifest",
+  "It takes a --manifest with a grader that reads tool calls or evaluation_context.",
+);
 
 const declaresNeeds = eachReply(
   (reply) => resultOf(INITIALIZE)(reply) && reply.call.exchange.move.needs !== undefined,
@@ -15,7 +18,7 @@ const declaresNeeds = eachReply(
       missing.length === 0 || {
         expected: `${missing.map((name) => `${preview(name)}: {}`).join(" and ")} in capabilities, for the manifest's graders`,
         actual: preview(capabilities),
-        offending: memberIn(reply, "capabilities"),
+        ...badMember(reply, "capabilities"),
       }
     );
   },

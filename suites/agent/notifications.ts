@@ -32,6 +32,7 @@ export const notificationChecks = [
           expected: `no reply to ${describe(call.exchange)}`,
           actual: "a reply to the notification",
           offending: text,
+          cause: "extra-reply",
           advice: record.transport === "http" ? "Answer the POST with 202 and an empty body." : undefined,
         };
       },

@@ -1,3 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
+import { paramsOf } from "../../src/agent/record/message.js";
+import { CURRENT_VERSION } from "../../src/protocol/version.js";
+import { STALLED } from "../../src/agent/check.js";
 import {
   describe,
   isAnswered,
@@ -20,6 +24,7 @@ import {
   eachReply,
   ecp,
   jsonRpc,
+  badMember,
   memberIn,
   missing,
   must,
@@ -42,8 +47,12 @@ function expectedId(id: Call["id"]): string {
   return `"id": ${shorten(id.text)}${id.type === "number" ? ', or error -32600 with "id": null' : ""}`;
 }
 
+const isUsualInitialize = (call: Call) =>
+  call.method === INITIALIZE && isDeepStrictEqual(paramsOf(call), { protocol_version: CURRENT_VERSION, config: {} });
+
 const ON_STDIO = "Read one line at a time, end each reply with a newline, and flush.";
-const AT_START = "If it failed to start, run the command by itself, and check its packages, --cwd and --env.";
+const AT_START =
+  "The agent did not start: it exited before its first reply. Its stderr usually says why. Run the command by itself, and check its path, its packages, --cwd and --env. If it does start, see what it does with agent/initialize.";
 
 export const replyChecks = [
   check({
@@ -56,7 +65,14 @@ export const replyChecks = [
       const expected = () => `a reply to ${describe(exchange)}`;
       if (loss?.cause === "stalled") {
         const advice = transport === "stdio" ? ON_STDIO : undefined;
-        return { expected: expected(), actual: loss.detail, provisional: loss.provisional, cause: "no-reply", advice };
+        return {
+          expected: expected(),
+          actual: loss.detail,
+          provisional: loss.provisional,
+          cause: "no-reply",
+          detail: STALLED,
+          advice,
+        };
       }
       const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
       if (open) return missing(open, expected());
@@ -70,9 +86,13 @@ export const replyChecks = [
     fix: "Catch errors around each message, answer with a JSON-RPC error, and go on to the next. The agent's stderr usually shows where it failed.",
     judge: eachExchange(always, (exchange, { transport }) => {
       const { at, loss, calls, before } = exchange;
-      const advice = transport === "stdio" && at === 0 && calls[0]?.method === INITIALIZE ? AT_START : undefined;
-      if (loss?.cause === "died")
-        return { expected: `a reply to ${describe(exchange)}`, actual: loss.detail, cause: "crash", advice };
+      if (loss?.cause === "died") {
+        const crash = { expected: `a reply to ${describe(exchange)}`, actual: loss.detail, cause: "crash" } as const;
+        const isAtStart = transport === "stdio" && at === 0 && calls.some(isUsualInitialize);
+        return isAtStart
+          ? { ...crash, detail: "at start", fix: AT_START }
+          : { ...crash, detail: loss.detail.replace(/ in mid-line.*/s, "") };
+      }
       return (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined;
     }),
   }),
@@ -91,6 +111,7 @@ export const replyChecks = [
           return {
             expected: "one JSON value in UTF-8",
             actual: `a reply that is not valid JSON in UTF-8: ${shorten(bad.text)}`,
+            cause: "invalid-json",
             offending: /NaN|-?Infinity|(\\x[0-9a-f]{2})+/.exec(bad.text)?.[0] ?? bad.text,
           };
         return frames.some(({ answers }) => answers.length > 0) || undefined;
@@ -108,7 +129,7 @@ export const replyChecks = [
         version === "2.0" || {
           expected: '"jsonrpc": "2.0"',
           actual: `"jsonrpc" is ${preview(version)}`,
-          offending: memberIn(reply, "jsonrpc"),
+          ...badMember(reply, "jsonrpc"),
         }
       );
     }),
@@ -124,7 +145,12 @@ export const replyChecks = [
       if (count === 1 && !isWrapped) return true;
       const outcomes = count === 2 ? 'both "result" and "error"' : 'neither "result" nor "error"';
       const actual = isWrapped ? "an array" : outcomes;
-      return { expected: 'an object with exactly one of "result" and "error"', actual, offending: frame.text };
+      return {
+        expected: 'an object with exactly one of "result" and "error"',
+        actual,
+        offending: frame.text,
+        cause: "bad-member",
+      };
     }),
   }),
   check({
@@ -140,7 +166,7 @@ export const replyChecks = [
         return {
           expected: '{"code": <integer>, "message": <string>}',
           actual: `"error" is ${preview(error)}`,
-          offending: memberIn(reply, "error"),
+          ...badMember(reply, "error"),
         };
       },
     ),
@@ -163,6 +189,7 @@ export const replyChecks = [
           expected: expectedId(own),
           actual: id ? `"id": ${shorten(id.text)}` : 'a reply with no "id" member',
           offending: memberIn(reply, "id"),
+          cause: "wrong-id",
         };
       },
     ),
@@ -185,6 +212,7 @@ export const replyChecks = [
         expected: `at most one reply to ${describe(exchange)}`,
         actual: `another: ${shorten(extra?.text ?? "")}`,
         offending: extra?.text,
+        cause: "extra-reply",
       };
     }),
   }),

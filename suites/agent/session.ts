@@ -1,6 +1,6 @@
 import { together } from "../../src/agent/case/move.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
-import { held, skip } from "../../src/core/check.js";
+import { held, needsOption } from "../../src/core/check.js";
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/rpc.js";
 import { KEPT_APART } from "./http-connections.js";
 import { called, check, eachCall, ecp, givesResult, jsonRpc, must, PRACTICE, sent, should, shown } from "./judging.js";
@@ -19,7 +19,7 @@ export const sessionChecks = [
       (call, record) => {
         const reply = replyTo(call);
         if (reply?.result !== undefined)
-          return reply.result === true || { expected: "the result true", ...shown(reply) };
+          return reply.result === true || { expected: "the result true", ...shown(reply), cause: "bad-member" };
         return isLoneCall(call) && call.exchange.before.isReady && reply?.isError
           ? givesResult(call, record)
           : undefined;
@@ -60,7 +60,8 @@ export const sessionChecks = [
     tier: "strict",
     rule: must(jsonRpc("5"), "A call that comes before agent/initialize gets a result or an error."),
     fix: "If the agent is not set up yet, answer with an error such as -32000, and go on serving.",
-    exempt: ({ canRestart }) => !canRestart && "Only --start can give a server that has not been initialized.",
+    exempt: ({ canRestart }) =>
+      !canRestart && needsOption("--start", "Only --start can give a server that has not been initialized."),
     trigger: called(({ method, exchange }) => method !== INITIALIZE && exchange.before.initializes === 0),
     firstCases: ({ step, unknown }) => [[step(), unknown()]],
   }),
@@ -99,7 +100,9 @@ export const sessionChecks = [
     trigger: afterSilence,
     judge: (record) => [
       ...afterSilence(record).flatMap(({ settled }) => (settled ? [held] : [])),
-      ...(record.idleMs === undefined ? [skip("Never seen: a long silence. Ask for one with --idle.")] : []),
+      ...(record.idleMs === undefined
+        ? [needsOption("--idle", "Never seen: a long silence. Ask for one with --idle.")]
+        : []),
     ],
     cases: ({ step }, facts) => (facts?.idleMs === undefined ? [] : [[{ ...step(), idleMs: facts.idleMs }]]),
   }),

@@ -20,7 +20,10 @@ import {
   TURNS,
 } from "./state-probe.js";
 
-const NO_PROBE = skip("The agent did not give a result for each step of the conversation that tests this.");
+const NO_PROBE: Verdict = {
+  ...skip("The agent did not give a result for each step of the conversation that tests this."),
+  mayTryAgain: true,
+};
 const NOTHING_STEADY = skip(
   "Nothing of earlier steps was seen, but the agent's replies vary, and nothing steady in them shows that it forgets.",
 );
@@ -59,7 +62,7 @@ export const stateChecks = [
   }),
 ];
 
-function violated({ call }: Reply, complaint: Complaint): Verdict {
+function violated({ call }: Reply, complaint: Omit<Complaint, "cause">): Verdict {
   return { kind: "violated", cause: "kept-state", at: call.exchange.at, ...complaint };
 }
 

@@ -12,6 +12,7 @@ import {
   isSettled,
   jsonRpc,
   must,
+  type Complaint,
   type Opinion,
   PRACTICE,
   sent,
@@ -24,11 +25,16 @@ const transport = "stdio";
 const hasOutput = ({ frames }: Exchange) => frames.length > 0;
 
 const noFrameIs =
-  (flaw: Frame["flaw"], expected: string) =>
+  (flaw: Frame["flaw"], cause: Complaint["cause"], expected: string) =>
   ({ frames }: Exchange): Opinion => {
     const text = frames.find((frame) => frame.flaw === flaw)?.text;
     if (text === undefined) return frames.some(({ answers }) => answers.length > 0) || undefined;
-    return { expected, actual: text.trim() === "" ? `a blank line, ${preview(text)}` : shorten(text), offending: text };
+    return {
+      expected,
+      actual: text.trim() === "" ? `a blank line, ${preview(text)}` : shorten(text),
+      offending: text,
+      cause,
+    };
   };
 
 function isIgnoredOrRefused(call: Call, record: AgentRecord): Opinion {
@@ -52,7 +58,7 @@ export const stdioChecks = [
     transport,
     rule: must(ecp("2.1"), "Nothing but replies is written to stdout."),
     fix: "Send logs, banners and prints to stderr, those of libraries and wrappers too (npm needs --silent).",
-    judge: eachExchange(hasOutput, noFrameIs("junk", "a JSON-RPC reply on every line of stdout")),
+    judge: eachExchange(hasOutput, noFrameIs("junk", "stray-output", "a JSON-RPC reply on every line of stdout")),
   }),
   check({
     id: "stdio/one-line",
@@ -60,7 +66,7 @@ export const stdioChecks = [
     transport,
     rule: must(ecp("2.1"), "Each reply is on one line."),
     fix: "Turn off indentation when you serialise a reply.",
-    judge: eachExchange(hasOutput, noFrameIs("multi-line", "the whole reply on one line")),
+    judge: eachExchange(hasOutput, noFrameIs("multi-line", "invalid-json", "the whole reply on one line")),
   }),
   check({
     id: "stdio/crlf",
@@ -103,6 +109,7 @@ export const stdioChecks = [
         isAnswered(exchange) || {
           expected: `a reply to ${describe(exchange)}`,
           actual: `none; ${ending?.detail ?? ""}`,
+          cause: "no-reply",
         },
     ),
     cases: endOfInput,
@@ -117,7 +124,12 @@ export const stdioChecks = [
       ({ move }) => move.close === true,
       (_, { afterClose, hasLongWaits }) =>
         afterClose &&
-        (afterClose.exited || { expected: "an exit", actual: "still running after 2 s", provisional: !hasLongWaits }),
+        (afterClose.exited || {
+          expected: "an exit",
+          actual: "still running after 2 s",
+          cause: "left-running",
+          provisional: !hasLongWaits,
+        }),
     ),
     cases: endOfInput,
   }),

@@ -31,12 +31,15 @@ const everydaySteps: Cases = ({ step, withParams }) => [
 const TOO_LARGE = {
   expected: "a result for the request for agent/step",
   actual: "HTTP 413",
+  cause: "http-status",
+  detail: "413",
   advice: "Raise the server's limit on the size of a body.",
-};
+} as const;
 
 /** Generated text does not count: it may be nonsense, or an order that the agent is right to turn down. */
 const isEveryday = (call: Call) =>
-  isFromManifest(call.exchange) || [PUNCTUATION, ALPHABETS, ESCAPED].some((text) => text === paramsOf(call).input);
+  (isFromManifest(call.exchange) && !call.exchange.move.reordered) ||
+  [PUNCTUATION, ALPHABETS, ESCAPED].some((text) => text === paramsOf(call).input);
 
 export const stepInputChecks = [
   check({
@@ -58,12 +61,8 @@ export const stepInputChecks = [
     judge: eachCall(
       (call, { input }) =>
         call.method === method && isEveryday(call) && paramsOf(call).input !== input && call.exchange.before.isReady,
-      (call, record) => {
-        if (isDeclined(call.exchange)) return TOO_LARGE;
-        const opinion = isLoneCall(call) ? givesResult(call, record) : undefined;
-        // A model's provider fails now and then, so the error has to recur.
-        return typeof opinion === "object" ? { ...opinion, provisional: true } : opinion;
-      },
+      (call, record) =>
+        isDeclined(call.exchange) ? TOO_LARGE : isLoneCall(call) ? givesResult(call, record) : undefined,
     ),
     cases: everydaySteps,
   }),

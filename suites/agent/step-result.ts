@@ -10,7 +10,7 @@ import {
   ecp,
   fitsSchema,
   givesResult,
-  memberIn,
+  badMember,
   must,
   neverSeen,
   PRACTICE,
@@ -91,7 +91,7 @@ export const stepResultChecks = [
       return {
         expected: misnamed.map(({ wanted }) => wanted).join(", "),
         actual: misnamed.map(({ found }) => found).join(", "),
-        offending: memberIn(reply, first.name),
+        ...badMember(reply, first.name),
       };
     }),
   }),

@@ -10,7 +10,7 @@ import {
   eachReply,
   ecp,
   fitsSchema,
-  memberIn,
+  badMember,
   must,
   neverSeen,
   type Opinion,
@@ -38,7 +38,7 @@ const eachUsage = (assess: (usage: JsonObject, reply: Reply, input: string) => O
 const badUsage = (reply: Reply, expected: string) => ({
   expected,
   actual: `usage ${preview(usageOf(reply))}`,
-  offending: memberIn(reply, "usage"),
+  ...badMember(reply, "usage"),
 });
 
 export const usageChecks = [
@@ -94,7 +94,7 @@ export const usageChecks = [
         return {
           expected: `"${name}": ${preview(usage[name])}`,
           actual: `"${name}": ${shorten(number.value)}`,
-          offending: memberIn(reply, name),
+          ...badMember(reply, name),
         };
       }
       return counted.length > 0 || NO_COUNTS;

@@ -11,12 +11,14 @@ import {
   eachReply,
   ecp,
   isMisread,
-  memberIn,
+  badMember,
   must,
   PRACTICE,
+  refused,
   resultOf,
   should,
   shown,
+  unsupported,
 } from "./judging.js";
 
 const method = INITIALIZE;
@@ -24,12 +26,12 @@ const method = INITIALIZE;
 const UNREAL = 50;
 
 const exempt: AgentCheck["exempt"] = ({ isLegacy }) =>
-  isLegacy && "The agent names no version, so it speaks legacy 0.1.";
+  isLegacy && unsupported("The agent names no version, so it speaks legacy 0.1.");
 const offerOf = ({ call }: Reply) => parseVersion(paramsOf(call).protocol_version);
 const namedIn = ({ result }: Reply) => (isObject(result) ? result.protocol_version : undefined);
 const selected = (reply: Reply) => ({
   actual: `protocol_version ${preview(namedIn(reply))}`,
-  offending: memberIn(reply, "protocol_version"),
+  ...badMember(reply, "protocol_version"),
 });
 const negotiates = (reply: Reply, { transport }: AgentRecord) =>
   reply.call.method === method &&
@@ -43,6 +45,7 @@ export const versionChecks = [
     tier: "core",
     method,
     exempt,
+    feature: "version-negotiation",
     rule: must(ecp("3.1"), 'protocol_version is a string of the form "MAJOR.MINOR".'),
     fix: 'Send "1.0": the version of the protocol, not of your package, as a string with two parts and no leading zeros.',
     judge: eachReply(
@@ -59,6 +62,7 @@ export const versionChecks = [
     tier: "strict",
     method,
     exempt,
+    feature: "version-negotiation",
     rule: must(ecp("3.1"), "Offered version 1.x, the agent selects the lower of that and its own."),
     fix: 'If the offer has your major version, answer with the lower of the two minors, compared as numbers. An agent that speaks 1.0 answers any 1.x with "1.0".',
     trigger: called((call) => {
@@ -71,7 +75,7 @@ export const versionChecks = [
         const [offered = 0, chosen] = [offerOf(reply)?.minor, parseVersion(namedIn(reply))];
         const expected = `the lower of 1.${offered} and the agent's own version 1.x`;
         if (reply.isError)
-          return offered > 0 && isPlainInitialize(reply.call) ? { expected, ...shown(reply) } : undefined;
+          return offered > 0 && isPlainInitialize(reply.call) ? { expected, ...refused(reply) } : undefined;
         if (!chosen || (offered === 0 && chosen.major !== 1)) return undefined;
         if (chosen.major !== 1 || chosen.minor > Math.min(offered, UNREAL)) return { expected, ...selected(reply) };
         // An offer of 1.0 leaves no choice to get right.
@@ -85,6 +89,7 @@ export const versionChecks = [
     tier: "core",
     method,
     exempt,
+    feature: "version-negotiation",
     rule: must(ecp("3.1"), "Offered another major version, the agent answers error -32001, or names its own version."),
     fix: 'If a version is offered and its major is not yours, answer with the error {"code": -32001, "message": "VERSION_UNSUPPORTED"}.',
     judge: eachReply(
@@ -128,6 +133,7 @@ export const versionChecks = [
           expected: '"protocol_version": "1.0" in the result',
           actual: "result.protocol_version is missing",
           offending: reply.frame.text,
+          cause: "bad-member",
         },
     ),
   }),

@@ -15,7 +15,7 @@ import {
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 
 /** A verdict whose cause, if it is a violation and names none, is that of its check. */
-export type Ruling = (Exclude<Verdict, Violation> | Breach) & Partial<Pick<Violation, "cause">>;
+export type Ruling = Exclude<Verdict, Violation> | Breach;
 export type Breach = Omit<Violation, "cause"> & Partial<Pick<Violation, "cause">>;
 export type Judge = (record: RuntimeRecord) => Ruling[];
 
@@ -36,7 +36,7 @@ export const NO_REASONS = blocked(
 );
 
 export function check(declaration: Declaration & (Pick<Violation, "cause"> | { judge?: never })): RuntimeCheck {
-  const { judge, trigger, hasCoped } = declaration;
+  const { judge, trigger } = declaration;
   const withCause = (ruling: Ruling) =>
     (ruling.kind === "violated" ? { cause: declaration.cause, ...ruling } : ruling) as Verdict;
   return {
@@ -51,7 +51,7 @@ export function check(declaration: Declaration & (Pick<Violation, "cause"> | { j
           .map((scenario) => {
             const isSettled = (call: Call) => wasPlayed(call, record) && call.allowed.includes(call.reason ?? "");
             const settled = !record.aborted && callsOf({ scenarios: [scenario] }).every(isSettled);
-            return { at: scenario.at, settled, hasCoped: hasCoped?.(scenario) };
+            return { at: scenario.at, settled };
           })),
   };
 }

@@ -73,7 +73,7 @@ t.test("no case sends something more exotic than its check's tier", async (t) =>
   for (const transport of TRANSPORTS) {
     const facts = { transport, input: "hello", httpVersion: "1.1" };
     const opening = messages(1, facts.input).initialize();
-    const tooExotic = scriptOf(agentChecks, facts).flatMap(({ own, moves, isBare }) => {
+    const tooExotic = scriptOf(agentChecks, facts).flatMap(({ owners: [own], moves, isBare }) => {
       const record = unplayed(isBare ? moves : [opening, ...moves], facts);
       return agentChecks
         .filter((other) => (other.transport ?? transport) === transport && rank(other.tier) > rank(own.tier))

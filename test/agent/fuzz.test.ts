@@ -18,7 +18,7 @@ for (const wanted of ["step-counter-wraps", "brace-in-string"]) {
     const out = scratch(t);
     const found = new AbortController();
     const onEvent = ({ type, tier }) => type === "failure" && tier !== "hardened" && found.abort();
-    const report = await fuzz({ target, seed: 1, runs: 2000, out, onEvent, signal: found.signal });
+    const report = await fuzz({ stubbed: true, target, seed: 1, runs: 2000, out, onEvent, signal: found.signal });
     const failure = checkIn(report, brokenMusts(report)[0]);
     t.ok(movesIn(out, failure).length <= minimum + 2);
     t.equal((await replay(join(out, failure.case), { target })).exit_code, 1);
@@ -27,7 +27,7 @@ for (const wanted of ["step-counter-wraps", "brace-in-string"]) {
 }
 
 t.test("the example has no finding, and the report says what was covered", async (t) => {
-  const report = await fuzz({ target: exampleAgent, seed: 2, runs: 100, require: "hardened" });
+  const report = await fuzz({ stubbed: true, target: exampleAgent, seed: 2, runs: 100, require: "hardened" });
   t.same(withStatus(report, "fail", "error"), []);
   t.match(report, { mode: "fuzz", grade: null, exit_code: 0, seed: 2 });
   t.ok(report.coverage.messages["agent/step"] > 0 && report.coverage.cases["short sequence"] > 0);
@@ -36,7 +36,7 @@ t.test("the example has no finding, and the report says what was covered", async
 
 t.test("two faults are each reported once, and shrinking keeps them apart", async (t) => {
   const out = scratch(t);
-  const report = await fuzz({ target: plumbing("two-faults"), seed: 1, runs: 200, out, timeout: 2 });
+  const report = await fuzz({ stubbed: true, target: plumbing("two-faults"), seed: 1, runs: 200, out, timeout: 2 });
   // Padding can make a message too long as well; that check is then listed under the same symptom.
   t.equal(renderTerminal(report, { colour: false, out }).match(/^FAIL /gm).length, 2);
   const textOf = (id) => {
@@ -49,14 +49,20 @@ t.test("two faults are each reported once, and shrinking keeps them apart", asyn
 });
 
 t.test("a finding that does not come again is kept whole, and says so", async (t) => {
-  const report = await fuzz({ target: plumbing("fails-once", join(scratch(t), "flag")), seed: 1, runs: 30, jobs: 1 });
+  const report = await fuzz({
+    stubbed: true,
+    target: plumbing("fails-once", join(scratch(t), "flag")),
+    seed: 1,
+    runs: 30,
+    jobs: 1,
+  });
   t.match(checkIn(report, brokenMusts(report)[0]), { shown: "once" });
 });
 
 t.test("a seed gives the same traffic whatever --jobs and --only say", async (t) => {
   const traffic = async (options) => {
     const folder = scratch(t);
-    await fuzz({ target: `tee '${folder}'/$$ | ${faultAgent().target}`, runs: 40, ...options });
+    await fuzz({ stubbed: true, target: `tee '${folder}'/$$ | ${faultAgent().target}`, runs: 40, ...options });
     const lines = readdirSync(folder).flatMap((name) => readFileSync(join(folder, name), "latin1").split("\n"));
     // Markers are sent by the clock, and the control exchange is not generated.
     return [...new Set(lines.filter((line) => !/^\{"jsonrpc":"2.0","id":(\d|9\d{5}),/.test(line)))].sort();

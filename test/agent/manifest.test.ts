@@ -30,7 +30,15 @@ for (const [traits, id] of nearManifest) {
     const found = new AbortController();
     const onEvent = ({ type, tier }) => type === "failure" && tier === "core" && found.abort();
     const manifest = writeShopManifest(scratch(t), { rows: 5 });
-    const report = await fuzz({ ...shop(traits), manifest, seed: 1, runs: 3000, onEvent, signal: found.signal });
+    const report = await fuzz({
+      ...shop(traits),
+      manifest,
+      stubbed: true,
+      seed: 1,
+      runs: 3000,
+      onEvent,
+      signal: found.signal,
+    });
     const failure = checkIn(report, brokenMusts(report)[0]);
     t.match([failure.broke?.id ?? failure.id, failure.where], [id, /^a variation of scenario/]);
   });

@@ -36,9 +36,8 @@ t.test("a narrowed run has no grade, and a stale baseline fails a run", async (t
 
 t.test("the step budget gives no more than it has", async (t) => {
   const budget = new StepBudget(5);
-  t.same(
-    [budget.take(3), budget.take(3), budget.take(1, 2), budget.take(2), budget.take(0)],
-    [true, false, false, true, true],
-  );
+  t.same([budget.take(3), budget.take(3)], [true, false]);
+  budget.promised = 2;
+  t.same([budget.canSpare(1), budget.canSpare(0), budget.take(2), budget.take(0)], [false, true, true, true]);
   t.equal(budget.left, 0);
 });

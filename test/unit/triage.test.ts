@@ -1,5 +1,6 @@
 import t from "tap";
-import { attribute } from "../../src/core/attribution.js";
+import { suspectsOf } from "../../src/core/judge.js";
+import { StepBudget } from "../../src/core/step-budget.js";
 import { held, must, skip } from "../../src/core/check.js";
 import { ResultStore } from "../../src/core/result-store.js";
 import { dropItems } from "../../src/core/shrink.js";
@@ -11,7 +12,9 @@ const sending = (wanted) => (record) =>
   record.flatMap(({ word }, at) => (word === wanted ? [{ at, settled: true }] : []));
 const answers = check("answers", "core", {
   judge: (record) =>
-    record.map(({ answer }, at) => (answer === "ok" ? held : { kind: "violated", at, provisional: answer === "late" })),
+    record.map(({ answer }, at) =>
+      answer === "ok" ? held : { kind: "violated", cause: "no-reply", at, provisional: answer === "late" },
+    ),
 });
 const odd = check("odd", "strict", { trigger: sending("odd") });
 const rare = check("rare", "strict", { trigger: sending("rare") });
@@ -22,26 +25,31 @@ const CHECKS = [answers, odd, rare, exotic, optional];
 const recordOf = (words, answer = () => "ok") =>
   words.map((word, at) => ({ word, answer: answer(word, words.slice(0, at)) }));
 
-t.test("a violation belongs to the most exotic trigger, and within a tier to the one on the spot", async (t) => {
-  const ownerOf = (words, violation, own) =>
-    attribute(CHECKS, { rule: answers, violation, record: recordOf(words) }, own).owner.id;
-  t.equal(ownerOf(["plain"], { at: 0 }), "answers");
-  t.equal(ownerOf(["exotic", "odd"], { at: 1 }), "exotic");
-  t.equal(ownerOf(["odd", "rare"], { at: 1 }, odd), "rare");
-  t.equal(ownerOf(["odd", "rare", "plain"], { at: 2 }, rare), "rare");
-  t.equal(ownerOf(["exotic"], { at: 0, isRulesOwn: true }), "answers");
-});
+t.test(
+  "the trigger on the spot is the likeliest suspect, and then the one that the case was written for",
+  async (t) => {
+    const suspects = (words, violation, owners) =>
+      suspectsOf(CHECKS, { rule: answers, violation, record: recordOf(words) }, owners).map(({ id }) => id);
+    t.same(suspects(["plain"], { at: 0 }), []);
+    t.same(suspects(["odd", "rare"], { at: 1 }, [odd]), ["rare", "odd"]);
+    t.same(suspects(["odd", "rare", "plain"], { at: 2 }, [rare]), ["rare", "odd"]);
+    t.same(suspects(["exotic"], { at: 0, isRulesOwn: true }), []);
+  },
+);
 
 /** Examines one record, with reruns on a target that answers as `again` does. Returns each check's outcome. */
 async function examined(words, first, { again = first, ...trial } = {}) {
   const results = new ResultStore(new Set(CHECKS.map(({ id }) => id)));
-  const reproducer = {
-    checks: CHECKS,
-    view: () => ({}),
+  const player = {
     playAlone: async (words) => (again ? recordOf(words, again) : undefined),
     shrink: ({ best, attempt }) => dropItems(best, attempt),
+    without: (words, triggers) => words.map((word) => (triggers.some(({ id }) => id === word) ? "plain" : word)),
+    stepsOf: () => 0,
+    repeatsFor: () => 1,
   };
-  const context = { results, settings: { mode: "suite" }, signal: new AbortController().signal, emit() {} };
+  const reproducer = { checks: CHECKS, view: () => ({}), player };
+  const [signal, budget, extras] = [new AbortController().signal, new StepBudget(0), {}];
+  const context = { results, settings: { mode: "suite" }, signal, budget, extras, emit() {} };
   const isolate = ({ at }) => ({ case: [words[at]] });
   await new Triage(reproducer, context).examine({
     record: recordOf(words, first),
@@ -51,7 +59,7 @@ async function examined(words, first, { again = first, ...trial } = {}) {
     isolate,
     ...trial,
   });
-  return Object.fromEntries(CHECKS.map((each) => [each.id, results.outcome(each)]));
+  return { ...extras, ...Object.fromEntries(CHECKS.map((each) => [each.id, results.outcome(each)])) };
 }
 
 const refusing =
@@ -82,11 +90,21 @@ t.test("one that needs earlier traffic is shrunk to that traffic", async (t) => 
   t.same([finding.shown, finding.case], ["in-company", ["odd", "last"]]);
 });
 
-t.test("what does not come again is kept if it is firm, and dropped if it was only late", async (t) => {
+t.test("what does not come again is kept if it is firm, and counted if it was only late", async (t) => {
   const again = () => "ok";
-  t.match((await examined(["a"], refusing("a"), { again })).answers.findings, [{ shown: "once" }]);
+  t.match((await examined(["a"], refusing("a"), { again })).answers.findings, [
+    { shown: "once", seen: { times: 1, of: 3 } },
+  ]);
   t.match((await examined(["a"], refusing("a"), { again: null })).answers.findings, [{ shown: "unconfirmed" }]);
-  t.equal((await examined(["a"], refusing("a", "late"), { again })).answers.status, "pass");
+  t.match(await examined(["a"], refusing("a", "late"), { again }), { answers: { status: "pass" }, set_aside: 1 });
+});
+
+t.test("beside a trigger, a violation stays with its rule unless the experiment moves it", async (t) => {
+  const statuses = ({ answers, exotic }) => [answers.status, exotic.status];
+  t.same(statuses(await examined(["exotic"], refusing("exotic"))), ["pass", "fail"]);
+  t.same(statuses(await examined(["exotic"], () => "no")), ["fail", "pass"]);
+  t.same(statuses(await examined(["exotic"], () => "no", { again: () => "ok" })), ["fail", "pass"]);
+  t.same(statuses(await examined(["exotic"], () => "no", { again: null })), ["blocked", "pass"]);
 });
 
 t.test("a violation in the healthy run is the rule's own", async (t) => {

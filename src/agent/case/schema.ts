@@ -28,6 +28,7 @@ const move = z.strictObject({
     .string()
     .optional()
     .describe("The place in the user's manifest that it comes from. Such a message is ordinary, whatever it holds."),
+  reordered: z.boolean().optional().describe("It is out of its order in the manifest, so it may draw an error."),
   needs: z.array(z.string()).optional().describe("For an initialize: the capabilities that the user's manifest needs."),
   http: z
     .strictObject({

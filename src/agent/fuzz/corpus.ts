@@ -40,6 +40,8 @@ export class Corpus {
     scenarios: readonly ManifestScenario[],
     private readonly seed: number,
     private readonly progress: Evidence["manifest"] | undefined,
+    /** Whether the inputs may be altered. An agent with real tools would act on a made-up order number. */
+    private readonly isStubbed: boolean,
   ) {
     // A dataset's rows stand alone. They come last, so that they do not hold up the written scenarios.
     this.originals = sampleOf(scenarios, MOST.originalSteps, seed)
@@ -65,7 +67,7 @@ export class Corpus {
     };
     for (let stretch = 0; ; stretch++) {
       const classes = draw(features, 1, this.seed, life, stretch, "classes").flatMap(({ textClasses }) => textClasses);
-      const edit = editOf(classes);
+      const edit = editOf(classes, this.isStubbed);
       const edits = weighted([2, fc.tuple(edit)], [1, fc.array(edit, { minLength: 2, maxLength: 3 })]);
       const plan = fc.tuple(edits, fc.nat(), fc.nat(), fc.boolean());
       for (const [changes, first, second, isFavoured] of draw(plan, STRETCH, this.seed, life, stretch, "edits")) {
@@ -78,8 +80,11 @@ export class Corpus {
         const material = { other: pick(this.originals, second)?.turns ?? [], values: this.values };
         const { where = "", turns: before = [] } = source ?? {};
         const turns = changes.reduce((turns, change) => change(turns, material).slice(0, MOST.turns), before);
-        const moves = turns.map((turn) => (turn === null ? send.reset() : send.step(turn)));
-        yield caseOf("varied from the manifest", { where, turns }, moves, `a variation of ${where}`);
+        const variation = `a variation of ${where}`;
+        // A step that names its place in the manifest is never rewritten, by shrinking either.
+        const mark = this.isStubbed ? {} : { where: variation, reordered: true };
+        const moves = turns.map((turn) => (turn === null ? send.reset() : { ...send.step(turn), ...mark }));
+        yield caseOf("varied from the manifest", { where, turns }, moves, variation);
       }
     }
   }

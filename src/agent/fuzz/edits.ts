@@ -28,8 +28,11 @@ const LONGEST_PADDING = 5000;
 const roll = fc.nat(999_999);
 export const pick = <Item>(items: readonly Item[], rolled: number): Item | undefined => items[rolled % items.length];
 
-/** One small change to a conversation. Most of its words stay, so that it still reaches the same tools. */
-export function editOf(textClasses: readonly TextClass[]): fc.Arbitrary<Edit> {
+/**
+ * One small change to a conversation. Most of its words stay, so that it still reaches the same tools. Unless
+ * `altersText`, all of them stay, and only the order of the turns changes.
+ */
+export function editOf(textClasses: readonly TextClass[], altersText: boolean): fc.Arbitrary<Edit> {
   const atTurn = (change: (turns: Turns, at: number, material: Material, rolled: number) => Turns) =>
     fc.tuple(roll, roll).map(
       ([place, rolled]): Edit =>
@@ -46,7 +49,7 @@ export function editOf(textClasses: readonly TextClass[]): fc.Arbitrary<Edit> {
   const moved = (turns: Turns, at: number, to: number) =>
     turns.toSpliced(at, 1).toSpliced(to % turns.length, 0, turns[at] ?? null);
   return weighted<Edit>(
-    [24, ofText],
+    [altersText && 24, ofText],
     [3, atTurn((turns, at, _, rolled) => turns.toSpliced(at, 1, ...repeated(turns.slice(at, at + 1), rolled).flat()))],
     [1, atTurn((turns, _at, _, rolled) => repeated(turns, rolled).flat())],
     [3, atTurn((turns, at, _, rolled) => moved(turns, at, rolled))],
@@ -55,7 +58,10 @@ export function editOf(textClasses: readonly TextClass[]): fc.Arbitrary<Edit> {
     [2, atTurn((turns, at, { other }, rolled) => turns.toSpliced(at, 0, pick(other, rolled) ?? null))],
     [2, atTurn((turns, at) => turns.toSpliced(at + 1, 0, null))],
     [1, atTurn((turns, at) => [...turns.slice(0, at + 1), null, ...turns])],
-    [1, atTurn((turns, at) => [...turns.map((turn) => turn && withPlantedWord(turn)), null, ...turns.slice(at)])],
+    [
+      altersText && 1,
+      atTurn((turns, at) => [...turns.map((turn) => turn && withPlantedWord(turn)), null, ...turns.slice(at)]),
+    ],
   );
 }
 

@@ -11,7 +11,7 @@ import { compact, shrinkMove } from "./shrink-move.js";
 /** A case longer than this is more likely to need its length than any one of its messages. */
 const LONG = 12;
 
-/** Makes a case shorter and plainer. What decides the tier comes first, in case time runs out. */
+/** Makes a case shorter and plainer. The largest steps come first, in case time runs out. */
 export async function shrinkCase(
   shrinking: Shrinking<AgentCase>,
   checks: readonly AgentCheck[],
@@ -48,9 +48,9 @@ export async function shrinkCase(
 
   await truncate();
   // An error for a step of the user's manifest is a fault only after the turns that led to it.
-  if (shrinking.violation.provisional && moves()[shrinking.violation.at]?.where !== undefined) return;
+  if (shrinking.violation.mustBeSteady && moves()[shrinking.violation.at]?.where !== undefined) return;
   if (methodOf(moves()[0] ?? callOf(RESET)) !== INITIALIZE) await accepts([callOf(INITIALIZE), ...moves()]);
-  const undelivered = (all: Move[]) => all.map(({ send }) => ({ send }));
+  const undelivered = (all: Move[]) => all.map(({ send, where, reordered }) => ({ send, where, reordered }));
   if (await accepts(undelivered(moves()))) await truncate();
   else
     for (const trait of ["pipelined", "cuts", "crlf", "http"])

@@ -11,9 +11,9 @@ import { type AgentTrial, SharedSession, type TestCase } from "../shared-session
 import type { AgentTarget } from "../target.js";
 import { nothingPlayedOf, type SampledScenario, sampleOf } from "./sample.js";
 
-/** Steps that are kept for confirming failures: a share of those that are free, up to a limit. */
+/** Steps that are kept for trying cases again: a share of those that are free, up to a limit. */
 const KEPT = { share: 1 / 5, most: 20 };
-/** This many turns make a small case as they are, and are enough to plant a word in. */
+/** This many turns are enough to plant a word in. */
 const FEW_TURNS = 4;
 /** Each costs a whole --timeout, and the first has been reported. */
 const MOST_STALLS = 3;
@@ -25,6 +25,7 @@ const FIRST_ID = 2;
 /** Plays a manifest's scenarios as a runtime would: each on a fresh agent, step by step, up to the first error. */
 export class ManifestRun {
   private readonly progress;
+  private readonly kept: number;
   private stalls = 0;
 
   constructor(
@@ -32,36 +33,34 @@ export class ManifestRun {
     private readonly target: AgentTarget,
     private readonly triage: Triage<AgentCase, AgentRecord>,
     /** The steps that the scripted checks will need afterwards. */
-    private readonly scriptedSteps: number,
+    scriptedSteps: number,
   ) {
+    const { budget } = target.context;
+    budget.promised = scriptedSteps;
+    this.kept = Math.min(KEPT.most, Math.floor(Math.max(0, budget.left - scriptedSteps) * KEPT.share));
     this.progress = target.context.extras.evidence?.manifest ?? nothingPlayedOf(manifest);
   }
 
   async play(): Promise<void> {
-    const { manifest, target, scriptedSteps } = this;
+    const { manifest, target } = this;
     const { budget, settings, emit, warnings } = target.context;
     const { needs } = manifest;
     if (needs.length > 0) await this.playWhole({ moves: [{ ...target.plain().initialize(), needs }], isBare: true });
     if (target.isUnanswered(STEP)) return;
 
-    const free = Math.max(0, budget.left - scriptedSteps);
-    const allowance = free - Math.min(KEPT.most, Math.floor(free * KEPT.share));
-    const sample = sampleOf(manifest.scenarios, allowance, settings.seed);
-    budget.promised = scriptedSteps + sum(sample.map(({ steps }) => steps.length));
+    const sample = sampleOf(manifest.scenarios, Math.max(0, budget.left - budget.promised - this.kept), settings.seed);
     for (const [index, scenario] of sample.entries()) {
       emit({ type: "progress", phase: "checking", detail: `${index + 1}/${sample.length} ${scenario.where}` });
-      const promisedAfter = budget.promised - scenario.steps.length;
       const send = messages(FIRST_ID, target.facts.input);
       const moves = scenario.steps.map(({ input, where }) => ({ ...send.step(input), where }));
       await (scenario.isDataset ? this.playDataset(moves) : this.playConversation(moves));
-      budget.promised = promisedAfter;
     }
     for (const testCase of stateCasesOf(sample, target)) {
-      // As many again are left for a rerun.
-      if (this.canAfford(2 * target.stepsOf(testCase.moves))) await this.playWhole(testCase);
+      if (this.canAfford(target.stepsOf(testCase.moves))) await this.playWhole(testCase);
     }
 
-    if (this.stalls >= MOST_STALLS) warnings.add(`The manifest was left after ${MOST_STALLS} steps that timed out.`);
+    if (this.stalls >= MOST_STALLS)
+      warnings.add(`${MOST_STALLS} steps of the manifest timed out, so its remaining scenarios were not played.`);
     if (sample.length === 0 && manifest.scenarios.length > 0 && settings.maxSteps > 0)
       warnings.add(`--max-steps ${settings.maxSteps} leaves no steps for the manifest, after those of the checks.`);
   }
@@ -95,19 +94,15 @@ export class ManifestRun {
       const isError = trial.record.replies.some((reply) => reply.isError && reply.call.exchange.move === move);
       const hasFailed = isError || !shared.isOpen;
       if (index >= examined) this.count(index);
-      // An error means something only after the turns that led to it.
-      const fresh = this.target.facts.transport === "stdio";
-      const whole = isError || index < FEW_TURNS ? { ...trial, isolate: undefined, fresh } : undefined;
-      if (index >= examined || hasFailed) await this.triage.examine(whole ?? trial);
+      // A turn means something only after those that led to it.
+      if (index >= examined || hasFailed) await this.triage.examine({ ...trial, isolate: undefined, fresh: true });
       if (hasFailed) break;
     }
     await this.close(shared);
   }
 
   private async playStep(shared: SharedSession, move: Move): Promise<AgentTrial> {
-    const { budget } = this.target.context;
-    budget.take(1);
-    budget.promised--;
+    this.target.context.budget.take(1);
     await shared.play({ moves: [move], where: move.where });
     const trial = shared.takeTrial();
     if (trial.record.ending?.cause === "stalled") this.stalls++;
@@ -148,7 +143,8 @@ export class ManifestRun {
   }
 
   private canAfford(steps: number): boolean {
-    return steps <= this.target.context.budget.left - this.scriptedSteps;
+    // Half of what is kept is for errors in the scripted checks.
+    return this.target.context.budget.canSpare(steps + this.kept / 2);
   }
 }
 

@@ -2,9 +2,8 @@ import type { AgentCheck } from "../../agent/check.js";
 import { noEvidence, withEvidence } from "../../agent/record/evidence.js";
 import type { AgentRecord } from "../../agent/record/record.js";
 import { viewOf } from "../../agent/view.js";
-import { attribute } from "../../core/attribution.js";
 import type { Context } from "../../core/context.js";
-import { judge } from "../../core/judge.js";
+import { judge, suspectsOf } from "../../core/judge.js";
 import { isObject } from "../../protocol/json.js";
 import { INITIALIZE, STEP } from "../../protocol/rpc.js";
 import { LEGACY_VERSION, parseVersion } from "../../protocol/version.js";
@@ -48,7 +47,7 @@ function examine(
     const suspects = record.exchanges.filter(({ at, move }) => !move.where && [at, at + 1].includes(violation.at));
     // Among such messages, or several in flight, a reply may have been paired with the wrong one.
     if (violation.provisional && (suspects.length > 0 || exchange.isCrowded)) continue;
-    const { owner } = attribute(checks, { ...found, record: session.recordOf(suspects) });
+    const [owner = rule] = suspectsOf(checks, { ...found, record: session.recordOf(suspects) });
     const describe = () => ({
       record: viewOf(record, violation),
       transport: record.transport,

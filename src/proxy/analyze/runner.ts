@@ -62,7 +62,7 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
 /** Nothing can be rerun here, so a violation stands as it was recorded. `describe` is called only for a new one. */
 export function report(
   found: Pick<Finding, "owner" | "rule" | "violation">,
-  describe: () => Omit<Finding, "owner" | "rule" | "violation" | "shown">,
+  describe: () => Omit<Finding, "owner" | "rule" | "violation" | "shown" | "seen">,
   { results, emit }: Context,
 ): void {
   const { owner, rule, violation } = found;
@@ -72,7 +72,7 @@ export function report(
       other.rule === rule && other.violation.cause === violation.cause && other.violation.detail === violation.detail,
   );
   if (isKnown || known.length >= FAILURES_PER_CHECK) return;
-  results.fail({ owner, rule, violation, shown: "unconfirmed", ...describe() });
-  const { expected, actual } = violation;
-  if (results.isSelected(owner)) emit({ type: "failure", id: owner.id, tier: owner.tier, expected, actual });
+  results.fail({ owner, rule, violation, shown: "unconfirmed", seen: { times: 1, of: 1 }, ...describe() });
+  const { expected, actual, cause } = violation;
+  if (results.isSelected(owner)) emit({ type: "failure", id: owner.id, tier: owner.tier, expected, actual, cause });
 }

@@ -1,0 +1,14 @@
+// Whether verdicts are true of targets that behave by chance.
+//   chance.js [PATTERN] [--stride N] [--jobs N] [--runs N]
+import { parseArgs } from "node:util";
+import { benchAgents } from "./chance/agents.js";
+
+const number = (usual) => ({ type: "string", default: String(usual) });
+const { values } = parseArgs({
+  allowPositionals: true,
+  options: { stride: number(1), jobs: number(6), runs: number(20) },
+});
+const [stride, jobs] = [values.stride, values.jobs].map(Number);
+
+const areMet = [await benchAgents({ stride, jobs })];
+process.exitCode = areMet.every(Boolean) ? 0 : 1;
