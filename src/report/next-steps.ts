@@ -3,7 +3,7 @@ import { failedAs } from "./effect.js";
 import { pasteable } from "./pasteable.js";
 import { type Problem, problemsOf, sentencesOf, sharedFix } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
-import { gradeWord, isGrade } from "./summary.js";
+import { gradeWord, hasLostFeature, isGrade } from "./summary.js";
 import { TIERS } from "./tiers.js";
 
 /** The list that closes a run. Between them, `steps` and `later` name every check that failed. */
@@ -65,6 +65,7 @@ function actionFor(problem: Problem): string {
 
 function adviceFor(report: Report): string {
   if (report.incomplete !== null) return "Remove what kept this run from finishing, and run it again.";
+  if (hasLostFeature(report)) return "Restore the feature. If it was removed on purpose, add --update-baseline.";
   if (report.stale_baseline?.length) return "Run the same command with --update-baseline.";
   if (report.mode !== "suite") return "For a grade, run the suite: ecp-conformance with no subcommand.";
   if (report.grade === null) return "For a grade, run the whole suite: no --only, --skip or --max-steps 0.";

@@ -12,12 +12,13 @@ export interface Notice {
 /** What a reader must know of the run as a whole, the gravest last. */
 export function noticesOf({ checks, warnings, stale_baseline = [], incomplete }: Report): Notice[] {
   const flaky = checks.filter(flakyLine).map((check) => `${check.id}: ${flakyLine(check) ?? ""}`);
-  const stale = stale_baseline.map(({ id, why }) => `baseline entry ${id}: ${why}`);
   const all = (title: string, tone: Notice["tone"], texts: string[]) => texts.map((text) => ({ title, tone, text }));
   return [
     ...all("Flaky", "warning", flaky),
     ...all("Note", "warning", warnings),
-    ...all("Stale", "fail", stale),
+    ...stale_baseline.flatMap(({ id, feature, why }) =>
+      all(feature ? "Lost" : "Stale", "fail", [`${feature ? `feature ${feature}` : `baseline entry ${id}`}: ${why}`]),
+    ),
     ...all("Incomplete", "blocked", incomplete === null ? [] : [incomplete]),
   ];
 }

@@ -2,9 +2,6 @@
 import { counted } from "./counted.js";
 import type { Report } from "./schema.js";
 
-export { effectOf, failedAs } from "./effect.js";
-export { failuresOf } from "./failures.js";
-
 export const OUTCOMES = { 0: "passed", 1: "failed", 3: "incomplete" } as const;
 export const STATUSES = ["pass", "fail", "blocked", "error", "skip"] as const;
 
@@ -28,12 +25,15 @@ export function isGrade(word: ReturnType<typeof gradeWord>): boolean {
   return word !== "incomplete" && word !== "not graded";
 }
 
+export const hasLostFeature = ({ stale_baseline = [] }: Report) => stale_baseline.some(({ feature }) => feature);
+
 export function gradeLine(report: Report): string {
   const legacy = report.protocol_version === "0.1" ? ", legacy protocol 0.1" : "";
   const word = gradeWord(report);
   const why = report.mode === "suite" ? "only part of the suite was run" : `${report.mode} run`;
   const grade = word === "not graded" ? `${word} (${why})` : word;
-  const stale = report.stale_baseline?.length ? " (the baseline no longer matches)" : "";
+  const mismatch = hasLostFeature(report) ? " (a feature was lost)" : " (the baseline is out of date)";
+  const stale = report.stale_baseline?.length ? mismatch : "";
   const tally = `${report.passed} of ${report.total} checks up to ${report.required} passed`;
   return `${grade}${legacy}; ${tally}; run ${OUTCOMES[report.exit_code]}${stale}`;
 }

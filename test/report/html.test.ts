@@ -172,6 +172,14 @@ t.test("in Chromium", needs(executablePath, "no browser found: run .ci/install-b
     t.same(await texts("tbody th code"), ["a/warns", "a/fails", "a/breaks", "a/skipped"]);
   });
 
+  await t.test("a check that is newly blocked, or whose feature was lost, is worse too", async (t) => {
+    const before = report([check("a/blocked", "core", "pass"), check("a/lost", "core", "pass"), passing]);
+    const lost = check("a/lost", "core", "skip", { feature: "csv", unsupported: true });
+    const after = report([check("a/blocked", "core", "blocked"), lost, check("a/passes", "core", "skip")]);
+    await open(renderMatrix([before, after], "html"));
+    t.same(await texts("th:has(.worse) code"), ["a/blocked", "a/lost"]);
+  });
+
   await t.test("the focus stays clear of the matrix's sticky header", async (t) => {
     const long = report(Array.from({ length: 30 }, (_, n) => check(`a/${n}`, "core", "pass")));
     await open(renderMatrix([long, long], "html"));

@@ -147,6 +147,12 @@ t.test("every other part of a report is told", async (t) => {
   for (const part of parts) t.match(view(full), part);
 });
 
+t.test("a lost feature is told as a loss, not as a baseline to update", async (t) => {
+  const stale_baseline = [{ id: "dataset/csv", feature: "csv", why: "It worked before." }];
+  const text = view(report([], { stale_baseline, exit_code: 1 }));
+  t.match(text, /^LOST feature csv: It worked before[^]*run failed \(a feature was lost\)[^]*^Next: +Restore/m);
+});
+
 t.test("checks blocked for one reason are one entry", async (t) => {
   const checks = Array.from({ length: 60 }, (_, n) => check(`a/${n}`, "core", "blocked"));
   t.match(blocks(report(checks))[1], /^BLOCKED 60 checks: No budget\.\n {2}a\/0, .*and 52 more$/);

@@ -1,3 +1,4 @@
+import { changeOf } from "../diff.js";
 import { overheadLine } from "../evidence.js";
 import { markup, type Markup } from "../markup.js";
 import { matricesOf, type Matrix } from "../matrix.js";
@@ -62,9 +63,12 @@ function matrixView(matrix: Matrix): Markup {
 function rowView({ check, cells }: Matrix["rows"][number], matrix: Matrix): Markup {
   const statuses = new Set(cells.map((cell) => cell?.status));
   const words = [...statuses, statuses.size > 1 && "differs"].filter(Boolean).join(" ");
+  /** The columns than which the cell is worse, or better. */
+  const than = (cell: CheckResult | undefined, change: string) =>
+    cells.flatMap((other, index) => (changeOf(other, cell) === change ? keyOf(matrix, index) : [])).join(" ");
   const results = cells.map(
     (cell, index) => markup`<td data-column="${keyOf(matrix, index)}" data-name="${matrix.columns[index]?.name}"
-      data-result="${cell?.status}">${cellView(cell)}</td>`,
+      data-worse="${than(cell, "worse")}" data-better="${than(cell, "better")}">${cellView(cell)}</td>`,
   );
   return markup`<tr id="${check.id}" data-status="${words}" data-tier="${check.tier}">
     <th scope="row"><details><summary><code>${check.id}</code> <small>${check.tier}</small>

@@ -1,18 +1,8 @@
-import { kindOf } from "../diff.js";
-import { STATUSES } from "../summary.js";
-
-/** What `diff` makes of each pair of statuses, so that the matrix agrees with it. */
-const CHANGES = Object.fromEntries(
-  STATUSES.flatMap((before) => STATUSES.map((after) => [`${before} ${after}`, kindOf(before, after)])),
-);
-
 /**
  * The one script of every page. It filters the elements that have `data-status` (words) and `data-tier`, and hides
  * each `data-group` left empty. The address holds all the state: filters in the query, a check in the fragment.
  */
 export const SCRIPT = /* JS */ `
-const CHANGES = ${JSON.stringify(CHANGES)};
-const MARKS = { regressed: "worse", fixed: "better" };
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const form = document.querySelector(".filters");
 const fields = all("input, select", form);
@@ -20,8 +10,8 @@ const items = all("[data-status]");
 const { status, tier, text, count, from, to } = form.elements;
 
 function compare(row) {
-  const [before, after] = [from, to].map(({ value }) => all("td", row).find((cell) => cell.dataset.column === value));
-  const change = MARKS[CHANGES[before?.dataset.result + " " + after?.dataset.result]] ?? "";
+  const cell = all("td", row).find(({ dataset }) => dataset.column === to.value);
+  const change = ["worse", "better"].find((word) => from.value && cell?.dataset[word].split(" ").includes(from.value)) ?? "";
   const mark = row.querySelector(".change");
   mark.className = "change " + change;
   mark.textContent = change;

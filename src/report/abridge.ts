@@ -1,1 +1,0 @@
-export { trimmed as abridged } from "./trim.js";
