@@ -1,10 +1,11 @@
 // Runs a real runtime on vectors of replies.json, one to a scenario, with this process as its agent.
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
+import { parse, parseNumberAndBigInt } from "lossless-json";
 import { answer } from "../../fault-agents/healthy.js";
 import { fromParts } from "../../scripts/generated/vectors/bytes.js";
 import { MANIFEST_FILE, manifestFiles } from "../../src/runtime/launch/manifest.js";
@@ -13,7 +14,7 @@ import { scratch } from "../support/paths.js";
 
 const JSON_RESPONSE = { status: 200, headers: { "Content-Type": "application/json" }, then: "end" };
 
-/** Gives the report's step for each vector, and how many vectors were reached. A runtime that aborts gives no steps. */
+/** Gives the report's scenario for each vector. */
 export async function playReplies(t, [program, ...words], vectors, timeout) {
   const { transport } = vectors[0];
   let reached = 0;
@@ -38,10 +39,8 @@ export async function playReplies(t, [program, ...words], vectors, timeout) {
   writeFileSync(manifest, manifestFiles({ transport, scenarios }, target)[MANIFEST_FILE]);
   const flags = ["--manifest", manifest, "--json-out", report, "--timeout", String(timeout)];
   await execa(program, [...words, ...flags], { cwd: folder, reject: false, stdio: "ignore" });
-  // The reference runtime writes a NaN that it was sent.
-  const written = existsSync(report) && JSON.parse(readFileSync(report, "utf8").replace(/: ?NaN\b/g, ":null"));
-  const firstStep = ({ steps: [step], exit_reason }) => ({ ...step, exit_reason });
-  return { reached, steps: written ? written.scenarios.map(firstStep) : undefined };
+  if (reached !== vectors.length) throw new Error(`${reached} of ${vectors.length} scenarios reached the agent`);
+  return JSON.parse(readFileSync(report, "utf8")).scenarios;
 }
 
 const httpAgent = (t, outputFor) =>
@@ -74,8 +73,9 @@ async function stdioAgent(t, outputFor) {
 }
 
 /** A vector of graders.json as a reply over HTTP, with the grader for its step. */
-export function asReply({ grader, result, result_json = JSON.stringify(result), ...vector }) {
+export function asReply({ grader, result, grader_json, result_json = JSON.stringify(result), ...vector }) {
+  const exact = grader_json ? parse(grader_json, null, parseNumberAndBigInt) : grader;
   const call = { id: 7654321, method: "agent/step" };
   const bytes = [{ text: `{"jsonrpc":"2.0","id":${call.id},"result":${result_json}}` }];
-  return { ...vector, ...JSON_RESPONSE, transport: "http", call, bytes, allowed: ["ok"], graders: [grader] };
+  return { ...vector, ...JSON_RESPONSE, transport: "http", call, bytes, allowed: ["ok"], graders: [exact] };
 }

@@ -5,11 +5,21 @@ import { join } from "node:path";
 import { EVENT_STREAM, JSON_BODY } from "../../../fault-agents/actions.js";
 import { runActions } from "../../../fault-agents/run-actions.js";
 import { scriptedResponder } from "../../../fault-agents/script.js";
-import { scriptOf } from "../../../src/runtime/case/plan.js";
+import { INITIALIZE, STEP } from "../../../src/protocol/rpc.js";
+import { CURRENT_VERSION } from "../../../src/protocol/version.js";
+import { inputOf, scriptOf } from "../../../src/runtime/case/plan.js";
 
+/** No reply holds these digits otherwise, so a runtime that picks its own ids can replace them. */
+const CALL_ID = 7654321;
+const CALLS = {
+  initialize: { method: INITIALIZE, params: { protocol_version: CURRENT_VERSION, config: {} } },
+  step: { method: STEP, params: { input: inputOf({}, "1.1") } },
+};
 const WRITES = ["send", "write", "rewrite", "head"];
 /** What follows the last byte, by the action that ends the output. */
 const ENDINGS = { hold: "silence", exit: "end", kill: "end", "hang-up": "cut", reset: "cut" };
+
+export const callOf = (method) => ({ jsonrpc: "2.0", id: CALL_ID, ...CALLS[method] });
 
 /** Undefined if bytes cannot show what the agent does, as with a late reply, a closed pipe or a flood on stderr. */
 export async function agentOutput(plan, call) {

@@ -7,7 +7,12 @@ export const digestOf = (value) => createHash("sha256").update(JSON.stringify(va
 export const highest = (checks) => checks.toSorted((a, b) => rank(b.tier) - rank(a.tier))[0];
 
 /** A name comes from what the vector holds, never from its place, so that adding a case renames no other. */
-export const heading = ({ id, tier }, ...words) => ({ name: [id, ...words].join("/"), check: id, tier });
+export const heading = ({ id, tier, feature }, ...words) => ({
+  name: [id, ...words].join("/"),
+  check: id,
+  tier,
+  ...(feature && { feature }),
+});
 
 /** The first item for each key. */
 export function distinct(items, keyOf) {

@@ -1,24 +1,16 @@
 // A vector for each reply that a check of runtimes plays, on each transport on which it exists.
 import { faultOf } from "../../../fault-agents/reply-spec.js";
 import { TRANSPORTS } from "../../../src/protocol/roles.js";
-import { INITIALIZE, STEP } from "../../../src/protocol/rpc.js";
-import { CURRENT_VERSION } from "../../../src/protocol/version.js";
 import { rank } from "../../../src/report/tiers.js";
 import { passing } from "../../../src/runtime/case/builders.js";
 import { allowedBy, expectedFor } from "../../../src/runtime/case/model.js";
-import { inputOf, resultOf } from "../../../src/runtime/case/plan.js";
+import { resultOf } from "../../../src/runtime/case/plan.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
-import { agentOutput } from "./agent-output.js";
+import { agentOutput, callOf } from "./agent-output.js";
 import { toParts } from "./bytes.js";
 import { digestOf, distinct, heading, highest } from "./naming.js";
 import { triggeredBy } from "./triggers.js";
 
-/** No reply holds these digits otherwise, so a runtime that picks its own ids can replace them. */
-export const CALL_ID = 7654321;
-const CALLS = {
-  initialize: { method: INITIALIZE, params: { protocol_version: CURRENT_VERSION, config: {} } },
-  step: { method: STEP, params: { input: inputOf({}, "1.1") } },
-};
 const healthySteps = runtimeChecks.find(({ id }) => id === "run/healthy-steps");
 
 export async function replyVectors() {
@@ -62,7 +54,7 @@ async function vectorOf({ own, method, spec, label }, transport) {
   const isTolerated = fault !== undefined && own.tolerates === fault;
   if (!label && !isTolerated && !triggered.includes(own)) return [];
 
-  const call = { jsonrpc: "2.0", id: CALL_ID, ...CALLS[method] };
+  const call = callOf(method);
   const output = await agentOutput(plan, call);
   if (!output) return [];
   const expects = expectedFor(reply, method);

@@ -27,6 +27,7 @@ const fileOf = (title, members) =>
           name: z.string().describe("Unique in the file."),
           check: z.string().describe("The id of the check whose rule it tests."),
           tier: z.enum(TIERS),
+          feature: z.string().optional().describe("It concerns only implementations that have this optional feature."),
           ...members,
         }),
       ),
