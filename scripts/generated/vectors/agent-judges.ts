@@ -5,7 +5,7 @@ import { isAnswered } from "../../../src/agent/record/calls.js";
 import { Conversation } from "../../../src/agent/record/conversation.js";
 import { readFrame } from "../../../src/agent/record/frame.js";
 import { readMessage } from "../../../src/agent/record/message.js";
-import { rank } from "../../../src/report/tiers.js";
+import { suspectsOf, violationsOf } from "../../../src/core/judge.js";
 import { agentChecks } from "../../../suites/agent/index.js";
 import { highest } from "./naming.js";
 
@@ -39,21 +39,15 @@ export function judgesOf(moves, transport, own) {
   };
 
   const checks = checksOver(transport);
-  // Some triggers show only before any reply, and some only by one.
-  const records = [recordOf(""), recordOf(answer(messages.at(-1).text).reply)];
-  const triggered = checks
-    .filter(({ trigger }) => records.some((record) => trigger?.(record).length))
-    .toSorted((a, b) => (b === own) - (a === own));
-  const ownerOf = (rule, { isRulesOwn }) => {
-    const outranks = ({ tier, judge }) => rank(tier) > rank(rule.tier) || (tier === rule.tier && !judge);
-    return (!isRulesOwn && highest(triggered.filter(outranks))) || rule;
-  };
+  const unanswered = recordOf("");
+  const triggered = checks.filter(({ trigger }) => trigger?.(unanswered).length);
   const agent = { ...facts, canRestart: true, hasFailed: () => false };
   const failedBy = (reply, isLegacy = false) => {
     const record = recordOf(reply);
     return checks
       .filter(({ judge, exempt }) => judge && !exempt?.({ ...agent, isLegacy }))
-      .flatMap((rule) => rule.judge(record).flatMap((each) => (each.kind === "violated" ? [ownerOf(rule, each)] : [])));
+      .flatMap((rule) => violationsOf(rule, record))
+      .map((found) => highest(suspectsOf(triggered, found, [own])) ?? found.rule);
   };
   return { message: messages.at(-1), triggered, failedBy };
 }
