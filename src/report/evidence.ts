@@ -15,7 +15,9 @@ export function evidenceOf(report: Report): [name: string, lines: string[]][] {
     Seen: steps ? [repliesLine(steps, mode)] : [],
     "Not tested": untestedLines(report),
     "Held back": held_back,
-    "Set aside": set_aside ? [setAsideLine(set_aside)] : [],
+    "Set aside": set_aside
+      ? [`${counted(set_aside, "suspected timeout")}, not confirmed by a longer wait or a rerun`]
+      : [],
     Overhead: overhead ? [`the runtime itself takes ${overheadLine(overhead)}`] : [],
   };
   return Object.entries(facts).filter(([, lines]) => lines.length > 0);
@@ -45,14 +47,11 @@ export function overheadLine({ launch_ms, step_ms }: NonNullable<Report["overhea
 const MAX_REASONS = 8;
 const takesManifest = (mode: Report["mode"]) => mode === "suite" || mode === "fuzz";
 
-const setAsideLine = (n: number) =>
-  `${counted(n, "timeout or late reply", "timeouts or late replies")} that did not come again when the case was rerun`;
-
 function testedLine({ checks }: Report): string {
   const counts = checks.map(({ exercised }) => exercised).filter((count) => count > 0);
   const once = counts.filter((count) => count === 1).length;
-  const line = `${counts.length} of ${counted(checks.length, "check")}, on ${counted(sum(counts), "observation")} in all`;
-  return once > 0 && counts.length > 1 ? `${line}; ${once} of them on only one` : line;
+  const line = `${counts.length} of ${counted(checks.length, "check")}, ${counted(sum(counts), "time")} in all`;
+  return once > 0 && counts.length > 1 ? `${line}; ${once} of them only once` : line;
 }
 
 /** A line for each reason to skip: first the options that would help, then what the target lacks. */
