@@ -2,8 +2,14 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import t from "tap";
+import { faultNamed } from "../../fault-agents/catalogue/index.js";
+import { standaloneResponder } from "../../fault-agents/responder.js";
+import { runActions } from "../../fault-agents/run-actions.js";
 import { fromParts } from "../../scripts/generated/vectors/bytes.js";
+import { TIERS } from "../../src/report/tiers.js";
+import { agentChecks } from "../../suites/agent/index.js";
 import { freeAgent, joined } from "../agent/free-choices.js";
+import { PLANTED } from "../agent/planted/index.js";
 import { freePort } from "../support/agents.js";
 import { inRoot } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
@@ -92,6 +98,29 @@ t.test("wrong answers are refused from the tier that the rulings give", async (t
     const own = vectors.filter(({ transport, bytes }) => transport === "stdio" && bytes[0]?.text?.includes(sent));
     t.equal(own.find((vector) => !allows(vector, answer))?.tier, tier, `${answer} for ${sent}`);
   }
+});
+
+t.test("a planted fault in a single reply is caught from the tier of the check that catches it", async (t) => {
+  const inProcess = (fault) => () => {
+    const { respond } = standaloneResponder(fault);
+    return async (bytes) => {
+      const written = [];
+      await runActions(respond({ bytes }), { frame: () => ["", "\n"], write: (piece) => written.push(piece) });
+      return Buffer.concat(written).toString().trim() || undefined;
+    };
+  };
+  const checks = new Set(vectors.filter(({ transport }) => transport === "stdio").map(({ check }) => check));
+  for (const { id, tier } of agentChecks.filter(({ id }) => checks.has(id)))
+    for (const fault of (PLANTED[id] ?? []).map(faultNamed)) {
+      if (fault.transport === "http" || !fault.actions.every((action) => ["send", "rewrite"].includes(action.do)))
+        continue;
+      const found = await disagreements("stdio", inProcess(fault));
+      t.equal(
+        TIERS.find((lowest) => found.some((each) => each.tier === lowest)),
+        tier,
+        fault.name,
+      );
+    }
 });
 
 const bin = referenceBin(t, "0.10.0");
