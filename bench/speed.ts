@@ -1,7 +1,7 @@
 // Each piece of work beside its yardstick, taken in turns so that both meet the same machine.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -55,14 +55,23 @@ async function fuzzRate() {
   return report.cost.messages / (report.duration_ms / 1000);
 }
 
-const node = process.execPath;
+/** The launches that each round of a suite took. They do not vary with the machine. */
+let launches = [];
+const suite =
+  (...words) =>
+  async () => {
+    const time = await seconds(1, process.execPath, cli, ...words, "--out", "out")();
+    launches.push(JSON.parse(readFileSync(join(cwd, "out/report.json"), "utf8")).cost.launches);
+    return time;
+  };
+
 const ROWS = [
-  ["agent", "at most 3.5", 9, seconds(1, node, cli, "-t", echoAgent), seconds(0, ecp, "conformance", "-t", echoAgent)],
+  ["agent", "at most 3.5, and 9 launches", 9, suite("-t", echoAgent), seconds(0, ecp, "conformance", "-t", echoAgent)],
   [
     "runtime",
-    "at most 35",
+    "at most 40, and 50 launches",
     3,
-    seconds(1, node, cli, "--role", "runtime", "-t", referenceRuntime(bin).target),
+    suite("--role", "runtime", "-t", referenceRuntime(bin).target),
     seconds(0, ecp, "run", "--manifest", "one.yaml"),
   ],
   ["fuzz", "at least 0.4", 3, fuzzRate, bareLoopRate],
@@ -71,9 +80,11 @@ const ROWS = [
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 for (const [name, goal, rounds, work, yardstick] of ROWS.filter(([name]) => wanted(name))) {
   const pairs = [];
+  launches = [];
   while (pairs.length < rounds) pairs.push([await work(), await yardstick()]);
   const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
   const show = (value) => (name === "fuzz" ? `${Math.round(value)} messages/s` : `${value.toFixed(3)} s`);
-  console.log(`${name}: ${show(ours)} against ${show(theirs)}, ratio ${(ours / theirs).toFixed(2)} (goal: ${goal})`);
+  const figures = `ratio ${(ours / theirs).toFixed(2)}${launches.length > 0 ? `, ${median(launches)} launches` : ""}`;
+  console.log(`${name}: ${show(ours)} against ${show(theirs)}, ${figures} (goal: ${goal})`);
 }
 rmSync(cwd, { recursive: true });

@@ -1,19 +1,37 @@
 // Which cases share a launch, and in what order launches start.
 import { faultOf } from "../../fault-agents/reply-spec.js";
 import { sum } from "../protocol/sum.js";
-import { allowedBy, expectedFor, outlivesInput, waitsIn } from "./case/model.js";
+import { allowedBy, expectedFor, faultNameOf, trickles, waitsIn } from "./case/model.js";
 import { specsOf, type Plan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
-import { needsProcess } from "./launch/relay.js";
+import { needsProcess } from "./launch/in-process.js";
 
-/** A launch with more takes long to play again after an abort. */
-const MOST_SCENARIOS = 160;
-const MOST_WAITS = 7;
+/** How many timeouts a conformant runtime may have to wait in one launch. Most wait for about half of them. */
+const MOST_WAITS = 9;
+/** A budget of this many timeouts is never spent. */
+const AMPLE_BUDGET = 60;
 
 export interface Case {
   plan: Plan;
   /** The checks that it was written for; none if it was generated. */
   owners: RuntimeCheck[];
+}
+
+/** What a case asks of its launch. */
+interface Needs {
+  case: Case;
+  plan: Plan;
+  /** Only cases of one kind share a launch. Undefined for a case that needs its own. */
+  kind: "set-up" | "handshakes" | "own process" | "in process" | undefined;
+  waits: number;
+  /** Many runtimes wait for it until the agent gives in, and the verdicts of its launch wait with them. */
+  isLong: boolean;
+  /** Only one such case goes in a launch, since a runtime that bounds each read waits for every one of them. */
+  trickles: boolean;
+  /** Nothing in it is above the core tier, so it is unlikely to call for a further launch. */
+  isPlain: boolean;
+  /** Set if its handshake may end the run. Cases with the same value can follow each other. */
+  ending: string | undefined;
 }
 
 export function casesOf(checks: RuntimeCheck[]): Case[] {
@@ -28,92 +46,110 @@ export function casesOf(checks: RuntimeCheck[]): Case[] {
 }
 
 export function merged(cases: Case[]): Plan | undefined {
-  return cases[0] && { ...cases[0].plan, scenarios: cases.flatMap(({ plan }) => plan.scenarios) };
+  const plans = cases.map(({ plan }) => plan);
+  const joined = (all: Plan, plan: Plan) => ({ ...all, ...plan, scenarios: all.scenarios.concat(plan.scenarios) });
+  return plans[0] && plans.reduce(joined);
 }
 
 export function hasTrigger({ hasTrigger }: RuntimeCheck, plan: Plan): boolean {
   return plan.scenarios.some((scenario) => hasTrigger?.(scenario, plan));
 }
 
-/** Whether nothing in the plan is above the core tier. */
-export function isPlain(plan: Plan, checks: readonly RuntimeCheck[]): boolean {
-  return !checks.some((check) => check.tier !== "core" && hasTrigger(check, plan));
+/** Packs the cases into few launches. Those that may take longest start first. */
+export function batched(cases: Case[], checks: readonly RuntimeCheck[], countsEachStep: boolean): Case[][] {
+  const batches: Needs[][] = [];
+  // What is hardest to place goes first. A case that may end the run then finds a launch that exists already.
+  const turn = ({ ending, isLong, trickles, waits }: Needs) => (ending ? 3 : isLong || trickles ? 0 : waits ? 1 : 2);
+  const needs = cases.map((each) => needsOf(each, checks, countsEachStep));
+  for (const each of needs.toSorted((a, b) => turn(a) - turn(b))) {
+    const open = batches.filter((batch) => fits(each, batch));
+    const alike = open.find((batch) => each.ending && batch.at(-1)?.ending === each.ending);
+    const batch = alike ?? open.toSorted((a, b) => waitsOf(a) - waitsOf(b))[0];
+    if (batch) batch.push(each);
+    else batches.push([each]);
+  }
+  const lengthOf = (batch: Needs[]) => (batch[0]?.isLong ? 2 * MOST_WAITS : waitsOf(batch)) + batch.length / 100;
+  return batches
+    .toSorted((a, b) => lengthOf(b) - lengthOf(a))
+    .map((batch) => inPlayingOrder(batch.map((each) => each.case)));
 }
 
-/** Those that may take longest start first, then the plain ones, whose verdicts explain the rest; large before small. */
-export function batched(cases: Case[], checks: readonly RuntimeCheck[], countsEachStep: boolean): Case[][] {
-  const turn = (batch: Case[]) => {
-    if (batch.some(({ plan }) => isEscapable(plan) || outlastsRun(plan))) return 0;
-    return (waitsOf(batch) > 0 ? 1 : 3) + (batch.every(({ plan }) => isPlain(plan, checks)) ? 0 : 1);
+/** Waits go late, so that an abort wastes none of them, and what may end the run goes last. */
+export function inPlayingOrder(cases: Case[]): Case[] {
+  const place = ({ plan }: Case) => (endsRun(plan) ? 2 : waitsIn(plan) > 0 ? 1 : 0);
+  return cases.toSorted((a, b) => place(a) - place(b));
+}
+
+const waitsOf = (batch: Needs[]) => sum(batch.map(({ waits }) => waits));
+
+function fits(each: Needs, batch: Needs[]): boolean {
+  const [first] = batch;
+  if (!each.kind || !first?.kind || first.plan.transport !== each.plan.transport) return false;
+  if (each.ending) {
+    const hasAgent = first.kind === "own process" || (first.kind !== "set-up" && !needsProcess(each.plan));
+    return hasAgent && !first.isLong && [undefined, each.ending].includes(batch.at(-1)?.ending);
+  }
+  if (first.kind !== each.kind || waitsOf(batch) + each.waits > MOST_WAITS) return false;
+  if (each.kind === "set-up") return batch.every(({ plan }) => setUpOf(each.plan).every((name) => !(name in plan)));
+  if (first.isLong) return each.isPlain && each.waits === 0;
+  return !each.isLong && !(each.trickles && batch.some(({ trickles }) => trickles));
+}
+
+function needsOf(each: Case, checks: readonly RuntimeCheck[], countsEachStep: boolean): Needs {
+  const { plan } = each;
+  const specs = plan.scenarios.flatMap(specsOf);
+  const holdsPipe = specs.map(faultOf).some((it) => it?.early ?? it?.actions.some((act) => act.do === "leave-child"));
+  return {
+    ...{ case: each, plan, kind: kindOf(each, countsEachStep), waits: waitsIn(plan) },
+    isLong: holdsPipe || (plan.transport === "http" && specs.some(trickles)),
+    trickles: specs.some(trickles),
+    isPlain: !checks.some((check) => check.tier !== "core" && hasTrigger(check, plan)),
+    ending: endsRun(plan) ? (handshakeKeyOf(plan) ?? JSON.stringify(plan)) : undefined,
   };
-  return grouped(cases, (each) => batchKeyOf(each, checks, countsEachStep))
-    .flatMap(divided)
-    .map((batch) => ({ batch, turn: turn(batch) }))
-    .toSorted((a, b) => a.turn - b.turn || b.batch.length - a.batch.length)
-    .map(({ batch }) => batch);
+}
+
+function kindOf({ plan, owners }: Case, countsEachStep: boolean): Needs["kind"] {
+  const setUp = setUpOf(plan);
+  if (setUp.length > 0) return setUp.every((name) => changesNoOutcome(plan, name)) ? "set-up" : undefined;
+  if (owners.some(({ alone }) => alone === "always" || (alone === "by-totals" && !countsEachStep))) return undefined;
+  if (plan.scenarios.some(({ initialize }) => initialize)) return "handshakes";
+  return needsProcess(plan) ? "own process" : "in process";
+}
+
+const setUpOf = (plan: Plan) => Object.keys(plan).filter((name) => name !== "transport" && name !== "scenarios");
+
+/** Whether other cases end as they would without this member of the plan. */
+function changesNoOutcome({ variable, budget = 0 }: Plan, name: string): boolean {
+  if (name === "variable") return variable === "ECP_RPC_TIMEOUT";
+  return name === "budget" ? budget >= AMPLE_BUDGET : name === "handwritten" || name === "targetWords";
+}
+
+export function faultNamesIn({ scenarios }: Plan): string[] {
+  return scenarios
+    .flatMap(({ initialize = {}, steps }) => [
+      faultNameOf(initialize, "initialize"),
+      ...steps.map((step) => faultNameOf(step, "step")),
+    ])
+    .filter((name) => name !== undefined);
+}
+
+export function endsRun({ scenarios }: Plan): boolean {
+  return scenarios.some(({ initialize }) => initialize && expectedFor(initialize, "initialize")?.endsRun);
 }
 
 /** Agents take their replies to initialize in turn. Where a runtime may swap them, only those with one outcome can share. */
 export function byHandshake(cases: Case[]): Case[][] {
-  return grouped(cases, ({ plan }) => handshakeKeyOf(plan));
-}
-
-/** A case with no key is a group by itself. */
-function grouped(cases: Case[], keyOf: (each: Case) => string | undefined): Case[][] {
   const groups = new Map<string | Case, Case[]>();
   for (const each of cases) {
-    const key = keyOf(each) ?? each;
+    const key = handshakeKeyOf(each.plan) ?? each;
     groups.set(key, [...(groups.get(key) ?? []), each]);
   }
   return [...groups.values()];
 }
 
-const waitsOf = (cases: Case[]) => sum(cases.map(({ plan }) => waitsIn(plan)));
-const scenariosOf = (cases: Case[]) => sum(cases.map(({ plan }) => plan.scenarios.length));
-
-/** As few batches as the limits allow, with the waits spread evenly, and last: an abort then wastes none of them. */
-function divided(cases: Case[]): Case[][] {
-  const count = Math.ceil(Math.max(scenariosOf(cases) / MOST_SCENARIOS, waitsOf(cases) / MOST_WAITS));
-  const quick = cases.filter(({ plan }) => waitsIn(plan) === 0);
-  const waiting = cases.filter(({ plan }) => waitsIn(plan) > 0);
-  // Neighbours stay together, since they tend to fail together.
-  const size = Math.ceil(quick.length / count);
-  const batches = Array.from({ length: count }, (_, index) => quick.slice(index * size, (index + 1) * size));
-  for (const each of waiting) batches.toSorted((a, b) => waitsOf(a) - waitsOf(b))[0]?.push(each);
-  return batches.filter((batch) => batch.length > 0);
-}
-
-/** Cases with the same key may share a launch. Undefined for one that needs its own. */
-function batchKeyOf(
-  { plan, owners }: Case,
-  checks: readonly RuntimeCheck[],
-  countsEachStep: boolean,
-): string | undefined {
-  const { transport, scenarios, ...setUp } = plan;
-  const wantsAlone = owners.some(({ alone }) => alone === "always" || (alone === "by-totals" && !countsEachStep));
-  const isSpecial = isEscapable(plan) || scenarios.some(({ dataset }) => dataset);
-  if (wantsAlone || isSpecial || Object.keys(setUp).length > 0) return undefined;
-  const handshakes = scenarios.flatMap(({ initialize }) => initialize ?? []);
-  if (handshakes.some((spec) => expectedFor(spec, "initialize")?.endsRun)) return handshakeKeyOf(plan);
-  if (handshakes.length > 0) return JSON.stringify([transport, isPlain(plan, checks), "handshakes"]);
-  return JSON.stringify([transport, isPlain(plan, checks), needsProcess(plan), outlastsRun(plan)]);
-}
-
 function handshakeKeyOf({ transport, scenarios }: Plan): string | undefined {
+  if (!scenarios.some(({ initialize }) => initialize)) return "healthy";
   const expects = expectedFor(scenarios[0]?.initialize ?? {}, "initialize");
   if (scenarios.length > 1) return undefined;
-  return JSON.stringify([transport, allowedBy(expects, transport), expects?.negotiated]);
-}
-
-/** An agent that a runtime leaves behind is waited for, and then again in the rerun that confirms it. */
-function outlastsRun({ scenarios }: Plan): boolean {
-  return scenarios.flatMap(specsOf).some(outlivesInput);
-}
-
-/** A careless runtime waits for these until the agent gives in. */
-function isEscapable({ scenarios }: Plan): boolean {
-  return scenarios.flatMap(specsOf).some((spec) => {
-    const fault = faultOf(spec);
-    return fault?.early ?? fault?.actions.some((action) => action.do === "trickle" || action.do === "leave-child");
-  });
+  return JSON.stringify([allowedBy(expects, transport), expects?.negotiated, expects?.endsRun]);
 }

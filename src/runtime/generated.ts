@@ -35,6 +35,7 @@ export async function runGenerated(
 
   const isPlayable = ({ plan }: Case) =>
     (plan.transport === "stdio" || overHttp) && !whyUnplayable(plan, launcher.traits, settings);
+  const oneAtATime = pLimit(1);
   let emptyLaunches = 0;
   const options: BatchOptions = {
     origin: "generated",
@@ -43,7 +44,7 @@ export async function runGenerated(
       return performance.now() > deadline ? [] : withoutTriggers(offered.filter(isPlayable), failed);
     },
     // One at a time, so that a finding is shrunk once, and with the processors to itself.
-    inTurn: pLimit(1),
+    inTurn: (examine) => oneAtATime(examine),
     onUnplayed: () => emptyLaunches++,
     onRecord(record) {
       emptyLaunches = 0;

@@ -27,7 +27,7 @@ const OPTIONAL_FLAGS = [
 
 export async function playHealthyRun(launcher: Launcher, context: Context): Promise<RuntimeRecord> {
   const plan = context.budget.left < stepsIn(HEALTHY_RUN) ? STEPLESS_RUN : HEALTHY_RUN;
-  const timeoutMs = ampleTimeoutMs(context);
+  const timeoutMs = launcher.ampleTimeoutMs;
   const failures: RuntimeRecord[] = [];
   for (const flags of waysToCall(context)) {
     Object.assign(launcher.traits, flags);
@@ -44,11 +44,6 @@ export async function playHealthyRun(launcher: Launcher, context: Context): Prom
   const { command, stderr } = shown.launch;
   const said = stderr.trim() === "" ? "Its stderr is empty." : `Its stderr:\n${stderr.trimEnd()}`;
   throw new Incomplete(`The healthy run failed: ${troubleWith(shown) ?? ""}.\nCommand: ${command}\n${said}`);
-}
-
-/** Other cases depend on a healthy run, so a busy machine must not fail it. */
-export function ampleTimeoutMs({ settings }: Context): number {
-  return Math.max(1000 * Math.ceil(settings.timeoutMs / 1000), settings.runtimeTimeoutMs ?? 0);
 }
 
 function waysToCall({ settings, warnings }: Context): typeof OPTIONAL_FLAGS {

@@ -52,6 +52,8 @@ export class ProcessTree {
 
   // Inherited by descendants, so that those which leave the process group can still be found.
   private readonly variable = `ECP_CONFORMANCE_${randomUUID().replaceAll("-", "")}`;
+  // None of these can be a descendant, so their environments need not be read.
+  private readonly older = new Set(processIds());
   private readonly pid: number;
   private stopping: Promise<void> | undefined;
 
@@ -78,7 +80,8 @@ export class ProcessTree {
   }
 
   kill(signal: NodeJS.Signals): void {
-    for (const pid of [-this.pid, ...(signal === "SIGKILL" ? processesWith(this.variable) : [])]) {
+    const isOurs = (pid: number) => !this.older.has(pid) && hasVariable(pid, this.variable);
+    for (const pid of [-this.pid, ...(signal === "SIGKILL" ? processIds().filter(isOurs) : [])]) {
       try {
         process.kill(pid, signal);
       } catch {
@@ -120,18 +123,19 @@ function launch(command: string, variable: string, { cwd, env, inheritStderr, so
   }
 }
 
-/** The live processes whose environment has this variable. Only Linux can tell, and only with a descriptor to spare. */
-function processesWith(variable: string): number[] {
-  const hasVariable = (pid: number) => {
-    try {
-      return readFileSync(`/proc/${pid}/environ`).includes(variable);
-    } catch {
-      return false;
-    }
-  };
+/** Only Linux can list them, and only with a descriptor to spare. */
+function processIds(): number[] {
   try {
-    return readdirSync("/proc").map(Number).filter(Number.isInteger).filter(hasVariable);
+    return readdirSync("/proc").map(Number).filter(Number.isInteger);
   } catch {
     return [];
+  }
+}
+
+function hasVariable(pid: number, variable: string): boolean {
+  try {
+    return readFileSync(`/proc/${pid}/environ`).includes(variable);
+  } catch {
+    return false;
   }
 }

@@ -40,32 +40,42 @@ async function stdioAgents(t, ...steps) {
   return { start: (options) => execa(`exec ${agents.target}`, { shell: true, reject: false, ...options }), folder };
 }
 
-t.test("relayed agents write the same bytes as real ones, side by side, and end with their input", async (t) => {
-  const steps = [{ fault: "invalid-utf8" }, { outputPadding: 300_000, cuts: [7] }, { fault: "hang" }];
-  const outputs = [];
-  // One fault about the process gives every agent of the launch a real one.
-  for (const plan of [steps, [...steps, { fault: "crash" }]]) {
-    const { start, folder } = await stdioAgents(t, ...plan);
-    const agents = steps.map((_, at) => {
-      const step = request(2, "agent/step", { input: `${at + 1}.1 ${"x".repeat(200_000)}` });
-      return start({ input: request(1, "agent/initialize", {}) + step, encoding: "latin1", env: { PATH: "/nowhere" } });
-    });
-    outputs.push((await Promise.all(agents)).map(({ stdout, stderr, exitCode }) => ({ stdout, stderr, exitCode })));
-    t.same(new Set(readJournal(folder).map(({ agent }) => agent)), new Set(agents.map(({ pid }) => pid)));
-  }
-  t.strictSame(outputs[0], outputs[1]);
-  t.same(
-    outputs[0].map(({ stdout }) => stdout.split("\n").length),
-    [2, 2, 1],
-  );
-});
+t.test(
+  "agents in this process write the same bytes as real ones, side by side, and end with their input",
+  async (t) => {
+    const steps = [{ fault: "invalid-utf8" }, { outputPadding: 300_000, cuts: [7] }, { fault: "hang" }];
+    const outputs = [];
+    // One fault about the process gives every agent of the launch a real one.
+    for (const plan of [steps, [...steps, { fault: "crash" }]]) {
+      const { start, folder } = await stdioAgents(t, ...plan);
+      const agents = steps.map((_, at) => {
+        const step = request(2, "agent/step", { input: `${at + 1}.1 ${"x".repeat(200_000)}` });
+        return start({
+          input: request(1, "agent/initialize", {}) + step,
+          encoding: "latin1",
+          env: { PATH: "/nowhere" },
+        });
+      });
+      outputs.push((await Promise.all(agents)).map(({ stdout, stderr, exitCode }) => ({ stdout, stderr, exitCode })));
+      t.same(new Set(readJournal(folder).map(({ agent }) => agent)), new Set(agents.map(({ pid }) => pid)));
+    }
+    t.strictSame(outputs[0], outputs[1]);
+    t.same(
+      outputs[0].map(({ stdout }) => stdout.split("\n").length),
+      [2, 2, 1],
+    );
+  },
+);
 
-t.test("a relayed agent that is killed closes its stdout and stderr, though its stdin stays open", async (t) => {
-  const agent = (await stdioAgents(t, {}, {})).start();
-  agent.stdin.write(request(1, "agent/initialize", {}));
-  await once(agent.stdout, "data");
-  const ends = [once(agent.stdout, "close"), once(agent.stderr, "close")];
-  agent.kill("SIGTERM");
-  await Promise.all(ends);
-  t.equal((await agent).signal, "SIGTERM");
-});
+t.test(
+  "an agent in this process that is killed closes its stdout and stderr, though its stdin stays open",
+  async (t) => {
+    const agent = (await stdioAgents(t, {}, {})).start();
+    agent.stdin.write(request(1, "agent/initialize", {}));
+    await once(agent.stdout, "data");
+    const ends = [once(agent.stdout, "close"), once(agent.stderr, "close")];
+    agent.kill("SIGTERM");
+    await Promise.all(ends);
+    t.equal((await agent).signal, "SIGTERM");
+  },
+);

@@ -13,13 +13,9 @@ const limit = pLimit(3);
 /** In seconds. On a busy machine a short one can expire by chance, so only faults that wait it out get it. */
 const TIMEOUT = { short: 1, safe: 3 };
 
-async function check(t, { name, caughtBy }, timeout) {
-  const judge = (runtimeTimeout) =>
-    run({ role: "runtime", target: runtimeThat(name), only: caughtBy, runtimeTimeout, llmJudge: true });
-  let report = await judge(timeout);
-  // If a fault agent was late, there is no verdict, and a longer timeout is advised.
-  if (report.checks.some(({ status, message }) => status === "blocked" && /raise --runtime-timeout/.test(message)))
-    report = await judge(timeout + TIMEOUT.safe);
+async function check(t, { name, caughtBy }, runtimeTimeout) {
+  const target = runtimeThat(name);
+  const report = await run({ role: "runtime", target, only: caughtBy, runtimeTimeout, llmJudge: true });
   const missed = report.checks.filter(({ status }) => status !== "fail").map(({ id, message }) => `${id}: ${message}`);
   t.same(withStatus(report, "fail").sort(), caughtBy.toSorted(), `a runtime that ${name}`, { missed });
 }

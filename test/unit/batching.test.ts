@@ -1,8 +1,8 @@
 import t from "tap";
-import { batched, byHandshake, casesOf, isPlain, merged } from "../../src/runtime/batching.js";
+import { batched, byHandshake, casesOf, endsRun, merged } from "../../src/runtime/batching.js";
 import { faulty, handshake, http, passing, startingWith, stdio, times } from "../../src/runtime/case/builders.js";
 import { waitsIn } from "../../src/runtime/case/model.js";
-import { needsProcess } from "../../src/runtime/launch/relay.js";
+import { needsProcess } from "../../src/runtime/launch/in-process.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 
 const caseOf = (plan, owner = {}) => ({ plan, owners: [owner] });
@@ -36,10 +36,21 @@ t.test("what is about a run as a whole shares with nothing", async (t) => {
   t.same(grouping(owned("by-totals"), { countsEachStep: false }), [[0], [1]]);
 });
 
-t.test("plain cases go apart from the others, and before them", async (t) => {
+t.test("set-ups that change no outcome share a launch, unless they clash", async (t) => {
+  const [styled, ample] = [{ handwritten: true }, { budget: 60 }].map((setUp) => ({ ...saying("a"), ...setUp }));
+  const worded = (word) => ({ ...saying("b"), targetWords: [word] });
+  t.same(groupingOf(styled, worded("x"), worded("y"), ample, saying("c")), [[0, 1, 3], [2], [4]]);
+  t.match(merged([styled, ample].map((plan) => caseOf(plan))), { handwritten: true, budget: 60 });
+});
+
+t.test("only plain cases with no waits go beside one that may take long", async (t) => {
   const checks = [{ tier: "strict", hasTrigger: ({ steps }) => steps[0].text === "odd" }];
-  const cases = ["odd", "odd", "plain"].map((text) => caseOf(saying(text)));
-  t.same(grouping(cases, { checks }), [[2], [0, 1]]);
+  const steps = [{ text: "odd" }, { fault: "hang" }, { text: "plain" }, { fault: "trickle-body" }];
+  const cases = steps.map((step) => caseOf(http([step])));
+  t.same(grouping(cases, { checks }), [
+    [2, 3],
+    [0, 1],
+  ]);
 });
 
 t.test("handshakes share a launch, and can be split again by the outcome that they allow", async (t) => {
@@ -49,8 +60,9 @@ t.test("handshakes share a launch, and can be split again by the outcome that th
   t.same(byHandshake([nameless, named, numbered]), [[nameless, numbered], [named]]);
 });
 
-t.test("a handshake that may end the run is kept from the others", async (t) => {
-  t.same(groupingOf(...["nameless", "other-major"].map((fault) => stdio(startingWith({ fault })))), [[0], [1]]);
+t.test("a handshake that may end the run comes last in a launch of others, one kind to a launch", async (t) => {
+  const [first, second] = ["other-major", "version-refused"].map((fault) => stdio(startingWith({ fault })));
+  t.same(groupingOf(first, stdio([faulty("hang")]), second, saying("a")), [[3, 1, 0], [2]]);
 });
 
 t.test("a fault about the agent's process keeps a real one, away from those that need none", async (t) => {
@@ -62,16 +74,14 @@ t.test("a fault about the agent's process keeps a real one, away from those that
   t.same(groupingOf(stdio([faulty("crash")]), saying("a"), stdio([faulty("exit-0")])), [[0, 2], [1]]);
 });
 
-t.test("a case that may hold a runtime up starts first, by itself", async (t) => {
-  t.same(groupingOf(saying("a"), stdio([faulty("trickle-bytes")]), stdio([faulty("trickle-logs")])), [[1], [2], [0]]);
+t.test("a case that may hold a runtime up starts first, and no two share a launch", async (t) => {
+  const held = ["trickle-bytes", "trickle-logs", "stop-reading", "exit-leaving-child"].map((it) => stdio([faulty(it)]));
+  t.same(groupingOf(...held), [[2], [3], [0], [1]]);
 });
 
-t.test("waits are spread over as few launches as their limit allows, and come last in each", async (t) => {
-  const hangs = times(8, () => stdio([faulty("hang")]));
-  t.same(groupingOf(...hangs, saying("a"), saying("b")), [
-    [8, 0, 2, 4, 6],
-    [9, 1, 3, 5, 7],
-  ]);
+t.test("waits take as few launches as their limit allows, and come after the other cases", async (t) => {
+  const hangs = times(10, () => stdio([faulty("hang")]));
+  t.same(groupingOf(...hangs, saying("a"), saying("b")), [times(9, (index) => index), [10, 11, 9]]);
 });
 
 t.test("the suite's batches hold each of its cases once, and none is long", async (t) => {
@@ -80,7 +90,11 @@ t.test("the suite's batches hold each of its cases once, and none is long", asyn
     const batches = batched(cases, runtimeChecks, countsEachStep);
     t.equal(batches.flat().length, cases.length);
     t.equal(new Set(batches.flat()).size, cases.length);
-    t.ok(batches.every((batch) => new Set(batch.map(({ plan }) => isPlain(plan, runtimeChecks))).size === 1));
-    t.ok(batches.every((batch) => waitsIn(merged(batch)) <= 8));
+    const beforeTheEnd = batches.map((batch) => batch.filter(({ plan }) => !endsRun(plan)));
+    t.ok(beforeTheEnd.every((batch) => batch.length === 0 || waitsIn(merged(batch)) <= 9));
+    t.ok(
+      batches.every((batch) => merged(batch).scenarios.length <= 500),
+      "each can be saved as a case",
+    );
   }
 });

@@ -7,7 +7,7 @@ import { JOURNAL_FILE, SCRIPT_FILE, scriptedResponder } from "../../../fault-age
 import { shellWord } from "../../system/shell-word.js";
 import { type Plan, scriptOf } from "../case/plan.js";
 import { faultAgentCommandLine } from "./fault-agent-command.js";
-import { serveRelays, takesRelay } from "./relay.js";
+import { runsInProcess, serveInProcess } from "./in-process.js";
 
 /** The agents of one launch, ready for a runtime to start or to call. */
 export interface FaultAgents {
@@ -30,16 +30,16 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
   }
   const close = () => Promise.resolve();
   if (plan.unreachable) return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };
-  const relay = takesRelay(plan)
-    ? await serveRelays(folder, (pid) => scriptedResponder(script, folder, journal, pid, true))
+  const inProcess = runsInProcess(plan)
+    ? await serveInProcess(folder, (pid) => scriptedResponder(script, folder, journal, pid, true))
     : undefined;
   // The variables would slow every start, or load foreign code.
   const ownProcess = `unset NODE_EXTRA_CA_CERTS NODE_OPTIONS\nexec ${faultAgentCommandLine(["--script", folder])}\n`;
   const starter = join(folder, "agent.sh");
-  writeFileSync(starter, relay?.script ?? ownProcess);
+  writeFileSync(starter, inProcess?.script ?? ownProcess);
   // Two plain words work with or without a shell.
   const target = `/bin/sh ${shellWord(starter)}`;
-  return { target, mark: "agent.sh", close: () => Promise.resolve(relay?.close()) };
+  return { target, mark: "agent.sh", close: () => Promise.resolve(inProcess?.close()) };
 }
 
 /** The near end of an open connection refuses callers, and nobody else can take its port meanwhile. */

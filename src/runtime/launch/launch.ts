@@ -1,19 +1,16 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import { CONTROL_FILE, JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/script.js";
+import { CONTROL_FILE, JOURNAL_FILE } from "../../../fault-agents/script.js";
 import { describeExit } from "../../system/exit.js";
 import { ProcessTree } from "../../system/process-tree.js";
 import { within } from "../../system/wait.js";
 import type { Plan } from "../case/plan.js";
 import type { Launch } from "../record/launch.js";
-import { isStep, receivedIn } from "../record/traffic.js";
-import { warningsIn } from "../record/warnings.js";
 import { commandLine, placeholdersIn } from "./command.js";
 import { startFaultAgents } from "./fault-agents.js";
 import { MANIFEST_FILE, MANIFEST_NAME, manifestFiles } from "./manifest.js";
-import { dummyKeys, startStandInJudge } from "./stand-in-judge.js";
+import { startStandInJudge } from "./stand-in-judge.js";
 import { AGENT_VARIABLE, readAgentStart, targetWithWords } from "./target-words.js";
 import { survivorsOf, watch, type WatchOptions } from "./watch.js";
 import { readJournal, readWritten } from "./written.js";
@@ -22,15 +19,20 @@ import { readJournal, readWritten } from "./written.js";
 export const AMPLE_BUDGET_MS = 86_400_000;
 
 /** How long an agent may take to die after its runtime has ended. */
-const DYING_MS = { short: 500, long: 2000 };
+const DYING_MS = 2000;
 /** A run that is to be interrupted gets this many timeouts for a call, so that the signal comes first. */
 const TIMEOUTS_BEFORE_INTERRUPT = 3;
 const KEPT_OUTPUT_LETTERS = 256 * 1024;
 
-export interface LaunchOptions extends WatchOptions {
+interface StartOptions extends Pick<WatchOptions, "signal"> {
   target: string;
   cwd: string | undefined;
   env: Record<string, string>;
+  /** Told of every start of the runtime. */
+  onStart: () => void;
+}
+
+export interface LaunchOptions extends WatchOptions, StartOptions {
   asksForAudit: boolean;
   /** The user allows manifests with an llm_judge grader. */
   llmJudge: boolean;
@@ -43,14 +45,11 @@ type Ran = Omit<Launch, "manifest">;
 /** Writes the manifest of a plan, runs the runtime on it to its end, and collects what it and the agents wrote. */
 export async function launch(plan: Plan, options: LaunchOptions): Promise<Launch> {
   if (plan.llmJudge && !options.llmJudge) throw new Error("A plan with llm_judge graders needs --llm-judge.");
-  const env = { ...options.env, ...(options.llmJudge && dummyKeys(options.env)) };
-  if (!plan.llmJudge) return launchWithAgents(plan, { ...options, env });
+  if (!plan.llmJudge) return launchWithAgents(plan, options);
   const judge = await startStandInJudge(plan, options.timeoutMs);
   try {
-    return {
-      ...(await launchWithAgents(plan, { ...options, env: { ...env, ...judge.env } })),
-      judgeCalls: judge.calls,
-    };
+    const launched = await launchWithAgents(plan, { ...options, env: { ...options.env, ...judge.env } });
+    return { ...launched, judgeCalls: judge.calls };
   } finally {
     await judge.close();
   }
@@ -69,13 +68,7 @@ async function launchWithAgents(plan: Plan, options: LaunchOptions): Promise<Lau
     const earlier = plan.twice ? await runControl(plan, options) : undefined;
     const ran = await runOnce(plan, options);
     const agentStart = plan.targetWords && readAgentStart(folder, options);
-    return {
-      ...ran,
-      manifest,
-      earlier,
-      agentStart,
-      lacksExtension: await lacksExtension({ ...ran, earlier }, options),
-    };
+    return { ...ran, manifest, earlier, agentStart };
   } finally {
     await agents.close();
   }
@@ -90,71 +83,46 @@ async function runControl(plan: Plan, options: LaunchOptions): Promise<Ran> {
   return ran;
 }
 
-/** What only the reference runtime has may be lacking or broken, and one run looks the same either way. So ask again. */
-async function lacksExtension(ran: Ran, options: LaunchOptions): Promise<boolean> {
-  const { plan, journal, report } = ran;
-  if (plan.variable) {
-    const hadNoEffect = journal.length === 0 || report.value?.failed === 0;
-    // A target with placeholders gets here only if it relies on the variable.
-    return (
-      hadNoEffect && placeholdersIn(options.target).length === 0 && !(await helpOf(options)).includes(plan.variable)
-    );
-  }
-  const { transport, scenarios } = plan;
-  let asked = 0;
-  const ask = (other: Plan) =>
-    launchWithAgents(other, { ...options, folder: join(options.folder, `again-${++asked}`) });
-  const wasSilent = plan.requireCapabilities === false && warningsIn(ran).length === 0;
-  if ((plan.requireCapabilities === true || wasSilent) && sentAStep(journal)) {
-    const wronglyTyped = await ask({ transport, scenarios: [{ steps: [{}] }], requireCapabilities: "not a boolean" });
-    return sentAStep(wronglyTyped.journal);
-  }
-  const dataset = scenarios.find((scenario) => scenario.dataset)?.dataset;
-  if (!dataset || plan.flaw || sentAStep(journal)) return false;
-  const plainest: Plan = { transport, scenarios: [{ dataset, steps: [{}] }] };
-  const runs = async (other: Plan) => sentAStep((await ask(other)).journal);
-  if (!isDeepStrictEqual(plan, plainest) && (await runs(plainest))) return false;
-  const beside = (spareDataset: Plan["spareDataset"]) =>
-    runs({ transport, scenarios: [{ steps: [{}] }], spareDataset });
-  return (await beside("not an object")) || !(await beside(dataset));
-}
-
-const sentAStep = (journal: JournalEntry[]) => receivedIn(journal).some(isStep);
-
-async function helpOf({ target, cwd, env, idleLimitMs, signal }: LaunchOptions): Promise<string> {
+/** What the runtime prints for --help. */
+export async function helpOf(options: StartOptions & Pick<LaunchOptions, "idleLimitMs">): Promise<string> {
   // A narrow table may cut a long word.
-  const runtime = new ProcessTree(`${target.trimEnd()} --help`, { cwd, env: { ...env, COLUMNS: "200" } });
+  const runtime = start(`${options.target.trimEnd()} --help`, { ...options.env, COLUMNS: "200" }, options);
   try {
     const output = collectOutput(runtime);
-    runtime.stdin.end();
-    await within(idleLimitMs, runtime.closed, signal);
+    await within(options.idleLimitMs, runtime.closed, options.signal);
     return output();
   } finally {
     await runtime.stop();
   }
 }
 
+function start(command: string, env: NodeJS.ProcessEnv, { cwd, signal, onStart }: StartOptions): ProcessTree {
+  signal.throwIfAborted();
+  onStart();
+  const runtime = new ProcessTree(command, { cwd, env });
+  runtime.stdin.end();
+  return runtime;
+}
+
 async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
-  const { folder, cwd, asksForAudit, timeoutMs, hasLongWaits, signal } = options;
+  const { folder, asksForAudit, timeoutMs, hasLongWaits, signal } = options;
   const [report, audit] = [join(folder, "report.json"), join(folder, "audit.json")];
   for (const file of [report, audit]) rmSync(file, { force: true, recursive: true });
   const { command, env, budgetMs } = invocationOf(plan, options, report, audit);
 
-  signal.throwIfAborted();
   const startedAt = Date.now();
   // With the trap, the shell waits for the runtime to deal with a signal.
-  const runtime = new ProcessTree(plan.interrupt ? `trap : INT TERM; ${command}` : command, { cwd, env });
+  const runtime = start(plan.interrupt ? `trap : INT TERM; ${command}` : command, env, options);
   try {
     const output = plan.twice ? collectOutput(runtime) : undefined;
     runtime.stdout.resume();
-    runtime.stdin.end();
 
     const watched = await watch(runtime, plan, options);
     const [endedAt, exit] = [Date.now(), runtime.exit];
     // A wrapper such as `go run` may die of the signal while the runtime is still writing its report.
-    if (watched.wasInterrupted) await within(DYING_MS.long, runtime.closed, signal);
+    if (watched.wasInterrupted) await within(DYING_MS, runtime.closed, signal);
     const journal = readJournal(folder);
-    const survivors = exit ? await survivorsOf(journal, DYING_MS[hasLongWaits ? "long" : "short"], signal) : [];
+    const survivors = exit ? await survivorsOf(journal, DYING_MS, signal) : [];
     await runtime.stop();
     const scrub = (text: string) => text.replaceAll(folder, "<scratch>");
     return {

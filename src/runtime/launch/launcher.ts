@@ -6,11 +6,15 @@ import type { Context, WaitLength } from "../../core/context.js";
 import { stepsIn } from "../case/model.js";
 import type { Plan } from "../case/plan.js";
 import { Overhead } from "../overhead.js";
+import type { Launch } from "../record/launch.js";
 import { observe } from "../record/observe.js";
 import type { RuntimeRecord } from "../record/record.js";
-import { isStep } from "../record/traffic.js";
-import { launch } from "./launch.js";
-import { Slots } from "./slots.js";
+import { isStep, receivedIn } from "../record/traffic.js";
+import { placeholdersIn } from "./command.js";
+import { Extensions } from "./extensions.js";
+import { helpOf, launch } from "./launch.js";
+import { type Slot, Slots } from "./slots.js";
+import { dummyKeys } from "./stand-in-judge.js";
 
 /** Added to the runtime's timeout when a verdict must hold on a busy machine. */
 const LONG_WAIT_EXTRA_MS = 3000;
@@ -24,76 +28,106 @@ export interface Traits {
   countsEachStep: boolean;
 }
 
-interface Playing {
+export interface Playing {
   wait: WaitLength;
   /** Goes ahead of the launches that are queued. */
   urgent?: boolean;
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   budgetMs?: number | undefined;
 }
 
 /** Launches the runtime within the run's limits, and keeps count of the cost. */
 export class Launcher {
   traits: Traits = { timeoutMs: 1000, takesAudit: true, takesBudget: true, givesReasons: false, countsEachStep: true };
+  /** For a launch that others depend on, and that a busy machine must not fail. */
+  readonly ampleTimeoutMs: number;
 
   private readonly slots: Slots;
   private readonly closing = new AbortController();
-  private readonly signal: AbortSignal;
-  private readonly launches = new Set<Promise<unknown>>();
+  private readonly running = new Set<Promise<unknown>>();
   private readonly overhead = new Overhead();
+  private readonly options;
   private scratch: string | undefined;
+  private folders = 0;
+  private help: Promise<string> | undefined;
+
+  private readonly extensions = new Extensions({
+    launch: (plan, timeout) => {
+      const timeoutMs = timeout === "ample" ? this.ampleTimeoutMs : undefined;
+      return this.launchInTurn(() => plan, { wait: "long", urgent: true, timeoutMs });
+    },
+    // A target with placeholders is given a variable only if it relies on it.
+    promises: async (variable) =>
+      placeholdersIn(this.options.target).length > 0 ||
+      (await (this.help ??= this.inSlot(true, () => helpOf(this.options)))).includes(variable),
+  });
 
   constructor(private readonly context: Context) {
-    this.slots = new Slots(context.settings.jobs);
-    this.signal = AbortSignal.any([context.signal, this.closing.signal]);
-    setMaxListeners(0, this.signal);
+    const { target, cwd, env, llmJudge, jobs, timeoutMs, runtimeTimeoutMs = 0 } = context.settings;
+    const signal = AbortSignal.any([context.signal, this.closing.signal]);
+    setMaxListeners(0, signal);
+    this.slots = new Slots(jobs);
+    this.ampleTimeoutMs = Math.max(1000 * Math.ceil(timeoutMs / 1000), runtimeTimeoutMs);
+    this.options = {
+      ...{ target, cwd, llmJudge, signal, idleLimitMs: timeoutMs, onStart: () => context.cost.launches++ },
+      env: { ...env, ...(llmJudge && dummyKeys(env)) },
+    };
   }
 
   /** The plan is chosen when its turn comes. Undefined if there is none by then, or --max-steps does not allow it. */
   async play(choose: () => Plan | undefined, playing: Playing): Promise<RuntimeRecord | undefined> {
-    const slot = await this.slots.take(playing.urgent ?? false);
-    try {
-      this.signal.throwIfAborted();
-      const plan = choose();
-      if (!plan || !this.context.budget.take(stepsIn(plan))) return undefined;
-      const launched = this.launch(plan, playing, () => slot.rest());
-      this.launches.add(launched);
-      return await launched.finally(() => this.launches.delete(launched));
-    } finally {
-      slot.release();
-    }
+    const launched = await this.launchInTurn(choose, playing);
+    const lacksExtension = launched && (await this.extensions.areLackingIn(launched));
+    if (!launched || lacksExtension === undefined) return undefined;
+    const record = observe({ ...launched, lacksExtension }, this.traits.givesReasons);
+    this.overhead.add(record);
+    this.context.extras.overhead = this.overhead.figures;
+    return record;
   }
 
   /** Ends whatever still runs, and removes the scratch folder. */
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.allSettled(this.launches);
+    await Promise.allSettled(this.running);
     if (this.scratch !== undefined) remove(this.scratch);
   }
 
-  private async launch(plan: Plan, playing: Playing, onQuiet: () => void): Promise<RuntimeRecord> {
-    const { settings, cost, budget, extras } = this.context;
+  private async inSlot<Result>(urgent: boolean, work: (slot: Slot) => Promise<Result>): Promise<Result> {
+    const slot = await this.slots.take(urgent);
+    const working = work(slot);
+    this.running.add(working);
+    return working.finally(() => {
+      this.running.delete(working);
+      slot.release();
+    });
+  }
+
+  private launchInTurn(choose: () => Plan | undefined, playing: Playing): Promise<Launch | undefined> {
+    return this.inSlot(playing.urgent ?? false, async (slot) => {
+      this.options.signal.throwIfAborted();
+      const plan = choose();
+      return plan && this.context.budget.take(stepsIn(plan)) ? this.launch(plan, playing, slot) : undefined;
+    });
+  }
+
+  private async launch(plan: Plan, playing: Playing, slot: Slot): Promise<Launch> {
+    const { settings, cost, budget } = this.context;
     const hasLongWaits = playing.wait === "long";
     const { timeoutMs = this.traits.timeoutMs + (hasLongWaits ? LONG_WAIT_EXTRA_MS : 0) } = playing;
     this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), "ecp-conformance-")));
-    const folder = join(this.scratch, `launch-${String(++cost.launches).padStart(3, "0")}`);
-    if (plan.twice) cost.launches++;
+    const folder = join(this.scratch, `launch-${String(++this.folders).padStart(3, "0")}`);
     try {
       const launched = await launch(plan, {
-        ...{ target: settings.target, cwd: settings.cwd, env: settings.env, idleLimitMs: settings.timeoutMs },
-        ...{ folder, hasLongWaits, timeoutMs, onQuiet, signal: this.signal, asksForAudit: this.traits.takesAudit },
-        llmJudge: settings.llmJudge,
+        ...{ ...this.options, folder, hasLongWaits, timeoutMs, asksForAudit: this.traits.takesAudit },
+        onQuiet: () => slot.rest(),
         budgetMs: plan.budget === undefined ? playing.budgetMs : Math.round(plan.budget * timeoutMs),
       });
-      const record = observe(launched, this.traits.givesReasons);
-      const runs = plan.twice ? 2 : 1;
-      cost.messages += runs * record.received.length;
-      const sent = runs * record.received.filter(isStep).length;
+      const received = [launched.earlier?.journal ?? [], launched.journal].flatMap(receivedIn);
+      const sent = received.filter(isStep).length;
+      cost.messages += received.length;
       cost.steps += sent;
       budget.giveBack(stepsIn(plan) - sent);
-      this.overhead.add(record);
-      extras.overhead = this.overhead.figures;
-      return record;
+      return launched;
     } finally {
       if (settings.keepIn !== undefined) keep(folder, settings.keepIn);
       remove(folder);

@@ -6,7 +6,7 @@ import { JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/script.js
 import { isObject, parseJson, preview } from "../../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../../protocol/limits.js";
 import type { Written } from "../record/launch.js";
-import { readAbridged } from "./abridged-json.js";
+import { readTrimmed } from "./trimmed-json.js";
 
 /** Python writes these for numbers that JSON lacks. Inside a string, a replacement does no harm. */
 const BARE_WORD = /(?:\bNaN|-?\bInfinity)(?=\s*[,\]}])/g;
@@ -16,7 +16,7 @@ export function readWritten(file: string, scrub: (text: string) => string): Writ
   if (!stats?.isFile()) return { problem: "was not written" };
   if (stats.size > FILE_BYTES) return { problem: `is larger than ${inMebibytes(FILE_BYTES)}` };
   if (stats.size === 0) return { problem: "is empty" };
-  const { bytes, problem } = readAbridged(file, stats.size);
+  const { bytes, problem } = readTrimmed(file, stats.size);
   if (!bytes) return { problem };
   const text = scrub(bytes.toString());
   const strict = parseJson(text);

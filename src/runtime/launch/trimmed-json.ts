@@ -1,6 +1,6 @@
 // A report may echo megabytes of an agent's output, which no check reads, and many reports are held at once.
-import { closeSync, openSync, readSync } from "node:fs";
 import { inMebibytes } from "../../protocol/limits.js";
+import { chunksOf } from "../../system/read-file.js";
 
 const LONGEST_STRING_BYTES = 20_000;
 const LONG_STRING = "(a long text)";
@@ -11,10 +11,10 @@ const MOST_VALUES = 300_000;
 const [QUOTE, BACKSLASH, SPACE] = Buffer.from('"\\ ');
 const BEGINS_VALUE = new Set(Buffer.from(",[{"));
 
-type Abridged = { bytes: Buffer; problem?: undefined } | { bytes?: undefined; problem: string };
+type Trimmed = { bytes: Buffer; problem?: undefined } | { bytes?: undefined; problem: string };
 
 /** The bytes of a JSON file, with each long string replaced by a few words and each run of spaces by one. */
-export function readAbridged(file: string, size: number): Abridged {
+export function readTrimmed(file: string, size: number): Trimmed {
   const kept = Buffer.allocUnsafe(Math.min(size, MOST_KEPT_BYTES));
   let [length, values] = [0, 0];
   let [inString, isEscaped, stringStart, stringBytes] = [false, false, 0, 0];
@@ -38,15 +38,4 @@ export function readAbridged(file: string, size: number): Abridged {
     if (values > MOST_VALUES) return { problem: `holds more than ${MOST_VALUES} values` };
   }
   return { bytes: kept.subarray(0, length) };
-}
-
-function* chunksOf(file: string): Generator<Buffer> {
-  const descriptor = openSync(file, "r");
-  const chunk = Buffer.allocUnsafe(64 * 1024);
-  try {
-    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk))
-      yield chunk.subarray(0, size);
-  } finally {
-    closeSync(descriptor);
-  }
 }

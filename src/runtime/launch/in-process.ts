@@ -1,5 +1,5 @@
 // Node takes some 40 ms to start. So where nothing depends on the agent's own process, the runtime starts two `cat`s
-// in its place, which relay its pipes through FIFOs to a fault agent in this process.
+// in its place, which carry its pipes through FIFOs to a fault agent in this process.
 import { constants, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
@@ -14,21 +14,21 @@ import { shellWord } from "../../system/shell-word.js";
 import { type Plan, specsOf } from "../case/plan.js";
 
 /** The actions that only decide what is written to stdout, and when. */
-const RELAYED: Action["do"][] = ["send", "write", "rewrite", "split", "wait", "hold", "trickle", "hang-up"];
+const ONLY_OUTPUT: Action["do"][] = ["send", "write", "rewrite", "split", "wait", "hold", "trickle", "hang-up"];
 
 /** Whether the plan has a fault or a setting that may concern the agent's process: its exit, signals or stderr, say. */
 export function needsProcess({ transport, scenarios, ...setUp }: Plan): boolean {
   const actions = scenarios.flatMap(specsOf).flatMap((spec) => faultOf(spec)?.actions ?? []);
-  return transport === "stdio" && (Object.keys(setUp).length > 0 || actions.some((it) => !RELAYED.includes(it.do)));
+  return transport === "stdio" && (Object.keys(setUp).length > 0 || actions.some((it) => !ONLY_OUTPUT.includes(it.do)));
 }
 
 /** A lone scenario saves too little. POSIX leaves it undefined to open a FIFO for both reading and writing; Linux does not. */
-export function takesRelay(plan: Plan): boolean {
+export function runsInProcess(plan: Plan): boolean {
   return process.platform === "linux" && plan.scenarios.length > 1 && !needsProcess(plan);
 }
 
 /** Serves each process that runs `script`, with the responder for its process id. */
-export async function serveRelays(folder: string, responderFor: (pid: number) => Responder) {
+export async function serveInProcess(folder: string, responderFor: (pid: number) => Responder) {
   const arrivals = join(folder, "arrivals.fifo");
   await execa("mkfifo", [arrivals]);
   const sockets = new Set<Socket>();
@@ -41,7 +41,7 @@ export async function serveRelays(folder: string, responderFor: (pid: number) =>
   createInterface(open(arrivals, constants.O_RDWR, true)).on("line", (pid) => {
     const input = open(join(folder, `${pid}.in.fifo`), constants.O_RDONLY, true);
     const output = open(join(folder, `${pid}.out.fifo`), constants.O_RDWR, false);
-    serveRelay(responderFor(Number(pid)), input, output);
+    serveOne(responderFor(Number(pid)), input, output);
   });
 
   // The process that the runtime started is the one that holds stdout, so that ending it ends the agent.
@@ -56,7 +56,7 @@ exec cat -u 3<&- 4>&-
   return { script, close: () => sockets.forEach((socket) => socket.destroy()) };
 }
 
-function serveRelay(responder: Responder, input: Socket, output: Socket): void {
+function serveOne(responder: Responder, input: Socket, output: Socket): void {
   const gone = new AbortController();
   const leave = () => [input, output].forEach((socket) => socket.destroy());
   const channel: Channel = {

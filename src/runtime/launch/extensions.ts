@@ -1,0 +1,85 @@
+// What only the reference runtime has may be lacking or broken, and one launch looks the same either way.
+import { faulty, passing } from "../case/builders.js";
+import type { Plan } from "../case/plan.js";
+import type { Launch } from "../record/launch.js";
+import { isStep, receivedIn } from "../record/traffic.js";
+import { warningsIn } from "../record/warnings.js";
+
+/** Undefined if --max-steps leaves no room to find out. */
+type Answer = Promise<boolean | undefined>;
+
+export interface Probes {
+  /** With `ample`, the timeout is so long that a busy machine cannot keep a step from being sent. */
+  launch(plan: Plan, timeout: "long" | "ample"): Promise<Launch | undefined>;
+  /** Whether the runtime is known to read the variable. */
+  promises(variable: string): Promise<boolean>;
+}
+
+const SLOW = { ...passing, delay: 0.6 };
+/** A runtime that reads the variable fails a step of these. */
+const OVER_LIMIT = {
+  ECP_RPC_TIMEOUT: { scenarios: [{ steps: [faulty("late-reply")] }] },
+  ECP_MAX_DURATION: { scenarios: [{ steps: [SLOW, SLOW, passing] }], budget: 1 },
+};
+const ONE_STEP = [{ steps: [{}] }];
+
+/** Finds out whether the runtime lacks an extension, by launches that are made for the purpose, once in a run. */
+export class Extensions {
+  private readonly answers = new Map<string, Answer>();
+
+  constructor(private readonly probes: Probes) {}
+
+  /** Whether an extension had no effect in the launch, and the runtime has shown that it has no such thing. */
+  async areLackingIn(launch: Launch): Answer {
+    const { transport, scenarios, variable, requireCapabilities, flaw } = launch.plan;
+    if (variable) return ignoredLimit(launch) && this.once(variable, () => this.lacksVariable(transport, variable));
+    const steps = receivedIn(launch.journal).filter(isStep);
+    if (requireCapabilities === true || (requireCapabilities === false && warningsIn(launch).length === 0)) {
+      const wronglyTyped: Plan = { transport, scenarios: ONE_STEP, requireCapabilities: "not a boolean" };
+      return steps.length > 0 && this.once("require_capabilities", () => this.sendsStep(wronglyTyped));
+    }
+    // A run that broke off midway says nothing about the scenarios that were to come.
+    if (flaw || (steps.length > 0 && !launch.report.value)) return false;
+    for (const [at, { dataset }] of scenarios.entries()) {
+      if (!dataset || steps.some(({ key }) => key?.startsWith(`${at + 1}.`))) continue;
+      const lacks = await this.once(dataset, () => this.lacksDatasets(transport, dataset));
+      if (lacks !== false) return lacks;
+    }
+    return false;
+  }
+
+  private once(name: string, ask: () => Answer): Answer {
+    const answer = this.answers.get(name) ?? ask();
+    this.answers.set(name, answer);
+    return answer;
+  }
+
+  /** A runtime that is kept off the processor can take one late reply, so it must ignore a longer limit too. */
+  private async lacksVariable(transport: Plan["transport"], variable: keyof typeof OVER_LIMIT): Answer {
+    if (await this.probes.promises(variable)) return false;
+    const launch = await this.probes.launch({ transport, variable, ...OVER_LIMIT[variable] }, "long");
+    return launch && ignoredLimit(launch);
+  }
+
+  /** One that knows datasets plays the plainest, or accepts one beside steps and refuses a `dataset` that is no object. */
+  private async lacksDatasets(transport: Plan["transport"], dataset: "csv" | "jsonl"): Answer {
+    const plainest = await this.sendsStep({ transport, scenarios: [{ dataset, steps: [{}] }] });
+    if (plainest !== false) return plainest && false;
+    const beside = (spareDataset: Plan["spareDataset"]) =>
+      this.sendsStep({ transport, scenarios: ONE_STEP, spareDataset });
+    const ignoresMember = await this.once("dataset", () => beside("not an object"));
+    if (ignoresMember !== false) return ignoresMember;
+    const takesType = await beside(dataset);
+    return takesType === undefined ? undefined : !takesType;
+  }
+
+  private async sendsStep(plan: Plan): Answer {
+    const launch = await this.probes.launch(plan, "ample");
+    return launch && receivedIn(launch.journal).some(isStep);
+  }
+}
+
+/** Every step passed though the limit was overrun, or the runtime would not start without its flag. */
+function ignoredLimit({ report, journal, exit }: Launch): boolean {
+  return report.value ? report.value.failed === 0 : journal.length === 0 && exit !== undefined;
+}

@@ -1,0 +1,67 @@
+// Reads the record of a launch that several cases shared: which part is whose, and what it cannot tell apart.
+import { byHandshake, type Case, endsRun } from "./batching.js";
+import { stalls, waitsIn } from "./case/model.js";
+import { specsOf } from "./case/plan.js";
+import { partOf } from "./record/observe.js";
+import { neverBegan, waitedPastTimeout } from "./record/progress.js";
+import { callsOf, type RuntimeRecord, type Scenario, wasSent } from "./record/record.js";
+
+export interface Part {
+  each: Case;
+  part: RuntimeRecord;
+  /** The index of the first scenario after its own. */
+  end: number;
+  doubt: Scenario["doubt"];
+}
+
+export function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
+  let end = 0;
+  return cases.map((each) => {
+    const from = end;
+    end += each.plan.scenarios.length;
+    const part = cases.length === 1 ? record : partOf(record, each.plan, from);
+    return { each, part, end, doubt: record.all.slice(from, end).find(({ doubt }) => doubt)?.doubt };
+  });
+}
+
+export function wasCutShort(record: RuntimeRecord): boolean {
+  return record.aborted !== undefined || record.all.some((scenario) => !scenario.doubt && neverBegan(scenario, record));
+}
+
+/** The cases that did not meet what was planned for them because they shared the launch, in batches that will do. */
+export function toPlayApart(cases: Case[], record: RuntimeRecord): Case[][] {
+  if (cases.length === 1) return [];
+  const singly = (some: Case[]) => some.map((each) => [each]);
+  if (record.launch.lacksExtension) {
+    const extended = cases.filter(({ plan }) => plan.variable ?? plan.scenarios.some(({ dataset }) => dataset));
+    return [...singly(extended), cases.filter((each) => !extended.includes(each))];
+  }
+
+  // A runtime that keeps its agent, or ends one too soon, leaves a handshake over for the next scenario.
+  const hasDoubt = record.all.some(({ doubt }) => doubt);
+  const missedOne = record.all.some(
+    ({ handshake, steps }) => handshake && !wasSent(handshake) && (hasDoubt || steps.some(wasSent)),
+  );
+  // Handshakes that fit only other scenarios may be a parallel runtime's order, or two faults that hide each other.
+  const swappedSome = record.all.some(({ at, handshake }) => handshake && handshake.at !== at);
+  if (missedOne || swappedSome || mayHaveLostEarlierCases(cases, record)) {
+    const groups = byHandshake(cases);
+    if (groups.length > 1) return groups;
+    if (missedOne) return singly(cases);
+  }
+
+  // A long wait for one agent looks like a wait for any other that is still stalling.
+  const waiting = cases.filter(({ plan }) => waitsIn(plan) > 0);
+  if (waiting.length < 2 || !callsOf(record).some((call) => waitedPastTimeout(call, record))) return [];
+  const stalling = waiting.filter(({ plan }) => plan.scenarios.flatMap(specsOf).some(stalls));
+  return [...singly(stalling), wasCutShort(record) ? cases.filter((each) => !stalling.includes(each)) : []];
+}
+
+/** A runtime that gives up at a handshake need not finish the scenarios that are under way, nor write a report. */
+function mayHaveLostEarlierCases(cases: Case[], { all, received }: RuntimeRecord): boolean {
+  const earlier = cases.filter(({ plan }) => !endsRun(plan)).flatMap(({ plan }) => plan.scenarios).length;
+  const places = received.flatMap(({ key = "" }) => /\d+/.exec(key) ?? []).map(Number);
+  if (earlier === 0 || !places.some((place) => place > earlier)) return false;
+  const wereInTurn = places.every((place, index) => place >= (places[index - 1] ?? 0));
+  return !wereInTurn || all.slice(0, earlier).some(({ outcome }) => !outcome?.steps.length);
+}
