@@ -1,111 +1,91 @@
-// How many mechanical mutants of the reference runtime the suite catches.
-// npm run bench:mutants -- [--seed N] [--count N] [--resume] [--match PATTERN]
+// How many mutants of the reference runtime turn a maintainer's CI red.
+// npm run bench:mutants -- [--seed N] [--count N] [--part written,breaking,harmless] [--match PATTERN] [--resume]
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { run } from "../src/index.js";
 import { mutantsOf, toolFolder } from "./mutants/cosmic-ray.js";
+import { gateOf } from "./mutants/gate.js";
 import { releaseFolder, startSubject } from "./mutants/subject.js";
 import { KINDS, labelOf } from "./mutants/survivors.js";
+import { writtenMutantsOf } from "./mutants/written.js";
 
-/** The release takes its ids from the clock, so it fails these by chance. */
-const BY_CHANCE = ["request/unique-ids", "noise/stale-reply"];
 /** Take the places of mutants that cannot be imported. */
 const SPARES = 10;
 
 const { values: flags } = parseArgs({
   options: {
-    seed: { type: "string", default: "1" },
+    seed: { type: "string", default: "3" },
     count: { type: "string", default: "60" },
-    // Goes on from the results of the last run with this seed.
-    resume: { type: "boolean" },
-    // Plays only those mutants of the sample whose names match, and plays them anew.
+    // `harmless` are those of the sample that are labelled as breaking no rule. Each costs a whole run of the suite.
+    part: { type: "string", default: "written,breaking,harmless" },
+    // Plays only the mutants whose names match, and plays them anew.
     match: { type: "string" },
+    // Keeps the baseline and the results of the last run with this seed.
+    resume: { type: "boolean" },
   },
 });
 
+const drawn = mutantsOf(releaseFolder, flags.seed, Number(flags.count) + SPARES);
+const [file, baseline] = ["json", "yaml"].map((ending) => join(toolFolder, `seed-${flags.seed}.${ending}`));
 const subject = startSubject();
-const suite = (options) =>
-  run({
-    role: "runtime",
-    target: subject.target,
-    require: "hardened",
-    llmJudge: true,
-    runtimeTimeout: 1,
-    timeout: 15,
-    ...options,
-  });
+const gate = gateOf(subject.target, baseline);
 
-const troubleIn = ({ checks }) =>
-  checks.filter(({ status }) => status !== "pass" && status !== "skip").map(({ id }) => id);
-
-/** What the unaltered release does not pass, apart from these checks. */
-async function failuresOfRelease(skip) {
-  await subject.become(undefined);
-  const report = await suite({ skip });
-  if (report.incomplete) throw new Error(`The release cannot be judged: ${report.incomplete}`);
-  return troubleIn(report);
+/** One that cannot even be imported says nothing about the suite. */
+async function importable() {
+  const sample = [];
+  for (const mutant of drawn) {
+    if (sample.length < Number(flags.count) && (await subject.become(mutant))) sample.push(mutant);
+  }
+  return sample;
 }
 
-/** The release passes all the others, in one run: the control. */
-async function checksToSkip() {
-  const skip = [...BY_CHANCE];
-  for (let more; (more = await failuresOfRelease(skip)).length > 0;) skip.push(...more);
-  return skip;
-}
-
-/** The first check to fail, or else what kept the run from passing. Undefined if it passed. */
-async function firstFailure(options) {
-  const stopping = new AbortController();
-  const onEvent = (event) => event.type === "failure" && stopping.abort(event.id);
-  const report = await suite({ ...options, onEvent, signal: stopping.signal });
-  if (stopping.signal.aborted) return { id: stopping.signal.reason };
-  return report.exit_code === 0 ? undefined : { why: report.incomplete?.split("\n")[0] ?? troubleIn(report).join() };
-}
-
-/** A mutant is caught only if it fails twice: the second time that check alone, or else the whole suite. */
-async function play(mutant, skip) {
-  if (!(await subject.become(mutant))) return { isBroken: true };
+async function timed(work) {
   const start = performance.now();
-  const first = await firstFailure({ skip });
-  const alone = first?.id && (await firstFailure({ only: [first.id] }));
-  const again = first && (alone?.id ? alone : await firstFailure({ skip }));
-  return { seconds: (performance.now() - start) / 1000, caughtBy: again && (again.id ?? `no verdict: ${again.why}`) };
+  return { outcome: await work(), seconds: ((performance.now() - start) / 1000).toFixed(1) };
 }
 
-function describe({ name, diff }, { caughtBy, seconds }) {
-  if (caughtBy) return `caught   ${name}: ${caughtBy} (${seconds.toFixed(1)} s)`;
+async function start() {
+  if (flags.resume && existsSync(file)) return JSON.parse(readFileSync(file, "utf8"));
+  await subject.become(undefined);
+  const { outcome: unsteady, seconds } = await timed(gate.writeBaseline);
+  const control = unsteady.length === 0 ? "exit 0" : `it disagreed on ${unsteady.join(", ")}, now marked flaky`;
+  console.log(`Wrote ${baseline}. The release against it: ${control} (${seconds} s)`);
+  writeFileSync(file, "{}");
+  return {};
+}
+
+function describe({ name, diff }, { outcome: whyRed, seconds }) {
   const { kind, why } = labelOf(name);
-  return `${kind.padEnd(8)} ${name}${why ? `: ${why}` : ""}\n${diff.replace(/^/gm, "    ")}`;
+  if (whyRed) return `caught   ${name}: ${whyRed}${why ? `, though it is labelled ${kind}` : ""} (${seconds} s)`;
+  return `${kind.padEnd(8)} ${name}${why ? `: ${why}` : ""} (${seconds} s)\n${diff.replace(/^/gm, "    ")}`;
 }
 
-const file = join(toolFolder, `seed-${flags.seed}.json`);
-const saved = flags.resume && existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { results: {} };
-const counts = { caught: 0, missed: 0, unseen: 0, wording: 0, legal: 0 };
 try {
-  saved.skip ??= await checksToSkip();
-  console.log(`The release passes all but: ${saved.skip.join(", ")}\n`);
-  let left = Number(flags.count);
-  for (const mutant of mutantsOf(releaseFolder, flags.seed, left + SPARES)) {
-    if (flags.match ? new RegExp(flags.match).test(mutant.name) : !saved.results[mutant.name]) {
-      saved.results[mutant.name] = await play(mutant, saved.skip);
-      writeFileSync(file, JSON.stringify(saved));
-    }
-    const result = saved.results[mutant.name];
-    // One that cannot even be imported says nothing about the suite.
-    if (result?.isBroken) continue;
-    if (result) {
+  const results = await start();
+  const sample = await importable();
+  const parts = {
+    written: writtenMutantsOf(releaseFolder),
+    breaking: sample.filter(({ name }) => !labelOf(name).why),
+    harmless: sample.filter(({ name }) => labelOf(name).why),
+  };
+  for (const part of flags.part.split(",")) {
+    if (!Object.hasOwn(parts, part)) throw new Error(`--part: ${part} is none of ${Object.keys(parts).join(", ")}`);
+    const counts = { caught: 0, missed: 0, unseen: 0, wording: 0, legal: 0 };
+    for (const mutant of parts[part]) {
+      if (flags.match ? new RegExp(flags.match).test(mutant.name) : !results[mutant.name]) {
+        if (!(await subject.become(mutant))) throw new Error(`${mutant.name} cannot be imported`);
+        results[mutant.name] = await timed(gate.whyRed);
+        writeFileSync(file, JSON.stringify(results));
+      }
+      const result = results[mutant.name];
+      if (!result) continue;
       console.log(describe(mutant, result));
-      counts[result.caughtBy ? "caught" : labelOf(mutant.name).kind]++;
+      counts[result.outcome ? "caught" : labelOf(mutant.name).kind]++;
     }
-    if (--left === 0) break;
+    console.log(`\nOf the ${parts[part].length} ${part} mutants: ${counts.caught} caught, ${counts.missed} missed`);
+    for (const [kind, meaning] of Object.entries(KINDS))
+      if (counts[kind]) console.log(`${counts[kind]} ${kind}: ${meaning}`);
   }
 } finally {
   await subject.stop();
 }
-const { caught, missed, wording, legal } = counts;
-const share = (others) => `${caught} of ${caught + others} (${((100 * caught) / (caught + others)).toFixed(1)}%)`;
-console.log(`\nSeed ${flags.seed}: ${caught} caught, ${missed} missed`);
-for (const [kind, meaning] of Object.entries(KINDS)) console.log(`${counts[kind]} ${kind}: ${meaning}`);
-console.log(`Of those that break a rule: ${share(missed)}`);
-console.log(`With the legal changes: ${share(missed + legal)}; with wording too: ${share(missed + legal + wording)}`);

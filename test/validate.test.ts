@@ -109,6 +109,7 @@ t.test("names what the reference loader refuses, and where", async (t) => {
   ];
   for (const [content, expected] of cases) t.match(problemsOf(content).join("\n"), expected);
   t.match(warningsOf(withStep("input: i, constraints: {on: 1}")), [/the key on .* reads as true/]);
+  t.throws(() => problemsOf(withStep("input: i").replace(" v1", "\u00a0v1")), /has a no-break space/);
   const indented = validateFile(save(JSON.stringify(parse(withStep("input: i")), null, "\t")));
   t.match([indented.problems.length, indented.warnings], [0, [/a tab outside quotes at line 2/]]);
   for (const [lines, input] of [

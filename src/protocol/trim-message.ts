@@ -6,13 +6,13 @@ import { MESSAGE_VALUES } from "./limits.js";
 const KEPT_BYTES = 100_000;
 /** What one string keeps while that lasts, and afterwards. */
 const [LONG_HEAD, SHORT_HEAD] = [16_384, 64];
-/** After this many values, arrays lose their further items. */
+/** After this many values, arrays and a tool's arguments lose their further items. */
 const KEPT_VALUES = 50_000;
 const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 const ESCAPE = /^\\(["\\/bfnrt]|u[0-9a-fA-F]{4})/;
 
 /**
- * A large JSON message with its long strings and arrays cut short, since no rule needs their ends and records hold many
+ * A large JSON message with its long strings and lists cut short, since no rule needs their ends and records hold many
  * replies. Ids, batches, lists of tool calls and whatever is not valid stay whole. Undefined if it has too many values.
  */
 export function trimMessage(bytes: Buffer): Buffer | undefined {
@@ -20,11 +20,11 @@ export function trimMessage(bytes: Buffer): Buffer | undefined {
   const pieces: Buffer[] = [];
   /** For each array or object that is open: whether it may lose items. */
   const open: boolean[] = [];
-  /** The comma from which an array loses its items, until the array closes. */
+  /** The comma from which one loses its items, until it closes. */
   let tail: { start: number; depth: number } | undefined;
   let [values, copiedTo, cutBytes, lastString] = [0, 0, 0, ""];
-  const cut = (start: number, end: number, quote = "") => {
-    pieces.push(bytes.subarray(copiedTo, start), Buffer.from(`${quote}…[${end - start} more bytes]${quote}`));
+  const cut = (start: number, end: number, before = "", after = "") => {
+    pieces.push(bytes.subarray(copiedTo, start), Buffer.from(`${before}…[${end - start} more bytes]${after}`));
     [copiedTo, cutBytes] = [end, cutBytes + end - start];
   };
   for (let at = 0; at < bytes.length && values <= MESSAGE_VALUES; at++) {
@@ -35,14 +35,19 @@ export function trimMessage(bytes: Buffer): Buffer | undefined {
       if (!tail) lastString = bytes.toString("latin1", at + 1, Math.min(end, at + SHORT_HEAD));
       at = end;
     } else if (byte === COMMA) {
+      lastString = "";
       if (++values > KEPT_VALUES && open.at(-1)) tail ??= { start: at + 1, depth: open.length };
     } else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
-      open.push(byte === OPEN_ARRAY && open.length > 0 && lastString !== "tool_calls");
+      const isList = byte === OPEN_ARRAY && open.length > 0 && lastString !== "tool_calls";
+      open.push(isList || lastString === "arguments" || open.at(-1) === true);
       const isEmpty = bytes[at + 1] === CLOSE_ARRAY || bytes[at + 1] === CLOSE_OBJECT;
       if (!isEmpty) values++;
     } else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
       if (tail?.depth === open.length) {
-        if (at - tail.start > SHORT_HEAD && areItems(bytes.subarray(tail.start, at))) cut(tail.start, at, '"');
+        const [first, last, end] = byte === CLOSE_ARRAY ? ["[0,", "]", '"'] : ['{"":0,', "}", '":null'];
+        const rest = bytes.subarray(tail.start, at);
+        if (rest.length > SHORT_HEAD && isUtf8(rest) && parseJson(first + rest.toString() + last))
+          cut(tail.start, at, '"', end);
         tail = undefined;
       }
       open.pop();
@@ -51,8 +56,6 @@ export function trimMessage(bytes: Buffer): Buffer | undefined {
   if (values > MESSAGE_VALUES) return undefined;
   return pieces.length === 0 ? bytes : Buffer.concat([...pieces, bytes.subarray(copiedTo)]);
 }
-
-const areItems = (bytes: Buffer): boolean => isUtf8(bytes) && parseJson(`[0,${bytes.toString()}]`) !== undefined;
 
 /** Finds the closing quote and, in a valid string, the first place past `length` that is between two characters. */
 function scanString(bytes: Buffer, start: number, length: number): { head: number | undefined; end: number } {

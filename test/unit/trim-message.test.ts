@@ -53,3 +53,11 @@ t.test("a message is valid JSON afterwards exactly if it was before", async (t) 
   });
   t.doesNotThrow(() => fc.assert(keepsValidity, { seed: 1, numRuns: 40 }));
 });
+
+t.test("a tool's arguments may be one large object", async (t) => {
+  const scores = Object.fromEntries(Array.from({ length: 100_000 }, (_, at) => [`k${at}`, at]));
+  const reply = { result: { tool_calls: [{ arguments: scores, name: "rank" }], status: "done" }, id: 1 };
+  const { result, id } = JSON.parse(trimMessage(Buffer.from(JSON.stringify(reply))).toString());
+  t.ok(Object.keys(result.tool_calls[0].arguments).length <= 50_000);
+  t.same([result.tool_calls[0].name, result.status, id], ["rank", "done", 1]);
+});
