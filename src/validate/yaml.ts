@@ -39,7 +39,9 @@ export function parseYaml(text: string, findings: Findings): unknown {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : "";
-    const hint = /(:|-|^ *)\u00a0/m.test(text) ? "; the file has a no-break space where YAML needs an ordinary one" : "";
+    const hint = /(:|-|^ *)\u00a0/m.test(text)
+      ? "; the file has a no-break space where YAML needs an ordinary one"
+      : "";
     throw new Error(`${error.reason}${place}${hint}`, { cause: error });
   }
 }
