@@ -1,4 +1,5 @@
 import { visible } from "../report/visible.js";
+import { redactorFor } from "../secrets/redact.js";
 import { describeOwnError, Incomplete } from "../system/errors.js";
 
 export const IS_DEBUG = process.argv.includes("--debug");
@@ -25,8 +26,11 @@ export function print(text: string): void {
   process.stdout.write(text);
 }
 
+/** For text outside a report that may quote an option or a manifest. */
+export const masked = (text: string): string => redactorFor({ target: "", headers: {}, env: {} }).mask(text);
+
 export function printError(message: string): void {
-  process.stderr.write(`ecp-conformance: ${visible(message)}\n`);
+  process.stderr.write(`ecp-conformance: ${visible(masked(message))}\n`);
 }
 
 export function isFancy(stream: NodeJS.WriteStream): boolean {

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { sum } from "../protocol/sum.js";
 import type { CheckResult, Failure } from "../report/schema.js";
+import type { Redactor } from "../secrets/redact.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import type { CheckInfo, Violation } from "./check.js";
 import type { Settings } from "./context.js";
 import type { Draft } from "./grade.js";
 import { isUrl, type RunOptions } from "./options.js";
-import type { Redactor } from "../secrets/redact.js";
 import type { Repetition } from "./repetition.js";
 import { rerunCommand } from "./rerun.js";
 import type { Finding, Outcome } from "./result-store.js";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { preview } from "../protocol/json.js";
 import { type Role, ROLES } from "../protocol/roles.js";
-import { type Tier, TIERS } from "../report/tiers.js";
+import { TIERS } from "../report/tiers.js";
 import { UsageError } from "../system/errors.js";
 import { readManifest } from "../validate/read-manifest.js";
 import type { RunEvent, Settings } from "./context.js";
@@ -14,39 +14,9 @@ import { checkTarget, headersOf, isUrl } from "./target-options.js";
 export { isUrl };
 
 /** Each option is the command's flag of the same name. Times are in seconds. */
-export interface RunOptions {
-  /** A shell line or an http(s) URL. May be left out with `start`. */
-  target?: string;
-  role?: Role;
-  start?: string;
-  label?: string;
-  input?: string;
-  manifest?: string;
-  rateLimit?: number;
-  idle?: number;
+export interface RunOptions extends Omit<z.input<typeof optionsSchema>, "time"> {
   llmJudge?: boolean;
-  timeout?: number;
-  runtimeTimeout?: number;
-  maxDuration?: number;
-  maxSteps?: number;
-  maxFailures?: number;
-  require?: Tier;
-  only?: string[];
-  skip?: string[];
-  headers?: Record<string, string>;
-  /** From a header's name to the environment variable that holds its value. */
-  headerEnv?: Record<string, string>;
-  cwd?: string;
-  env?: Record<string, string>;
-  jobs?: number;
-  seed?: number;
-  runs?: number;
-  repeat?: number;
-  /** The folder for reports and saved cases. Without it, nothing is written. */
-  out?: string;
-  jsonOut?: string;
   keep?: boolean;
-  baseline?: string;
   updateBaseline?: boolean;
   debug?: boolean;
   /** How the commands in the report call this tool. */
@@ -81,6 +51,7 @@ const pairs = z.record(z.string(), z.string("text"), "names with values");
 
 const optionsSchema = z
   .object({
+    /** A shell line or an http(s) URL. May be left out with `start`. */
     target: text,
     role: z.enum(ROLES, ROLES.join(" or ")),
     start: text,
@@ -98,6 +69,7 @@ const optionsSchema = z
     only: z.array(text, "a list of patterns"),
     skip: z.array(text, "a list of patterns"),
     headers: pairs,
+    /** From a header's name to the environment variable that holds its value. */
     headerEnv: pairs,
     cwd: text,
     env: pairs,
@@ -106,6 +78,7 @@ const optionsSchema = z
     runs: whole(0),
     time: seconds,
     repeat: whole(1),
+    /** The folder for reports and saved cases. Without it, nothing is written. */
     out: text,
     jsonOut: text,
     baseline: text,

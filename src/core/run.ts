@@ -59,14 +59,9 @@ export async function execute(
   const to = { ...options, isPrivate: [settings, ...cases].some(({ mode }) => mode === "analyze") };
   markUnfinished(to, settle(build([unfinishedRepetition()]).draft));
 
-  const limits = watchLimits(
-    options,
-    (failure) => rank(failure.tier) <= rank(selection.required) && !isExcused(failure),
-  );
+  const limits = watchLimits(options, (found) => rank(found.tier) <= rank(selection.required) && !isExcused(found));
   const emit = (event: RunEvent) => {
-    if (event.type === "progress") options.onEvent?.({ ...event, detail: redact.mask(event.detail) });
-    if (event.type === "failure")
-      options.onEvent?.({ ...event, expected: redact.mask(event.expected), actual: redact.mask(event.actual) });
+    options.onEvent?.(redact.maskAll(event));
     limits.note(event);
   };
   const plan = { roles, settings, checks: selection.checks, cases, signal: limits.signal, emit };

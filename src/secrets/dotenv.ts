@@ -27,7 +27,7 @@ export function dotenvVariables(command: string, cwd = "."): [name: string, valu
 function textOf(file: string): string {
   try {
     // A virtual environment is often called .env too, and reading a pipe would take the target's input.
-    return statSync(file).isFile() ? readFileSync(file, "utf8") : "";
+    return statSync(file).isFile() ? readFileSync(file, "utf8").replace(/\r\n?/g, "\n") : "";
   } catch {
     // What this process cannot read, its target cannot read either.
     return "";

@@ -7,7 +7,7 @@ export const MASK = "[redacted]";
 /** Anything shorter may be part of another word by chance. */
 const DISTINCT = 8;
 /** Members that hold this tool's fixed words, or bytes. */
-const FIXED = new Set("kind transport direction allowed fault at verdict cause check summary rule hex".split(" "));
+const FIXED = new Set("type phase tier kind transport direction allowed fault at verdict cause check hex".split(" "));
 const COMMON_WORDS =
   "jsonrpc agent/initialize agent/step agent/reset protocol_version application/json password postgres";
 /** What may be an ordinary word or number. The user's own options deserve more caution than what is lying around. */
@@ -19,7 +19,7 @@ const AFTER_SECRET_NAME = new RegExp(String.raw`(${SECRET_WORD}\\?["']?( ?[=:] ?
 
 export interface Redactor {
   mask: (text: string) => string;
-  /** Masks all the text in a part of a report, or in a case. */
+  /** Masks all the text in a part of a report, a case or an event. */
   maskAll: <Value>(value: Value) => Value;
   given: (text: string) => string;
   echoed: (text: string) => string;

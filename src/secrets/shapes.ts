@@ -13,6 +13,7 @@ const REST = String.raw`(?:${GAP}[\w.-]*)?`;
 const PEM_BODY = String.raw`(?:[\w+/=\s:,]|\\{1,4}[nr/]|-(?!-)|${GAP}){0,20000}`;
 const PEM_LABEL = "[A-Z\\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
 
+const pattern = (source: string) => new RegExp(source, "g");
 const isNoPhrase = (text: string) => /[A-Z\d…]|[a-z]{20}/.test(text);
 const isNoWord = (text: string) => !/^[A-Za-z][a-z]{0,18}\.?$/.test(text);
 export const isRandom = (text: string): boolean =>
@@ -29,10 +30,6 @@ const SHAPES: [pattern: RegExp, isSecret?: (text: string) => boolean][] = [
   [pattern(String.raw`…((?:[A-Z\d -]{0,40}-)?[\w+/=\s\\]*-----END ${PEM_LABEL})`)],
   [pattern(String.raw`(?:^|[\]\n])…([\w.+/-]{8,})`), isRandom],
 ];
-
-function pattern(source: string): RegExp {
-  return new RegExp(source, "g");
-}
 
 export function* placesByShape(text: string): Generator<Place> {
   for (const [shape, isSecret] of SHAPES) {

@@ -18,6 +18,7 @@ for (const [words, cause, env] of [
   [["--target", "ftp://127.0.0.1"], /must begin with http/],
   [[...TARGET, "--tokn=hunter2"], /unknown option '--tokn'/],
   [[...TARGET, "--timeout", "soon"], /--timeout needs a number.*"soon"/],
+  [[...TARGET, "--seed", "sk-proj-hunter2hunter2"], /--seed needs a whole number.*redacted/],
   [TARGET, /ECP_RPC_TIMEOUT/, { ECP_RPC_TIMEOUT: "-1" }],
   [[...TARGET, "--max-steps", "1.5"], /--max-steps needs a whole number/],
   [[...TARGET, "--require", "gold"], /core, strict or hardened/],

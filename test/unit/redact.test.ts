@@ -51,7 +51,10 @@ t.test("secrets are found in a command, however it is quoted", async (t) => {
 });
 
 t.test("secrets are found in the .env of the target's folders", async (t) => {
-  const cwd = folderWith(t, `\ufeffA_KEY=first-1\r\nexport B="${BODY}" # b\r\nMODEL=some-4\r\nPASSWORD=x1#second\r\n`);
+  const cwd = folderWith(
+    t,
+    `\ufeff# Keys\rA_KEY=first-1\r\nexport B="${BODY}" # b\rMODEL=some-4\r\nPASSWORD=x1#second\r\n`,
+  );
   mkdirSync(join(cwd, "app/.env.local"), { recursive: true });
   writeFileSync(join(cwd, "app/.env"), "TOKEN='third-3'");
   const found = (target) => secretsIn(sources({ cwd, target }), {}).found.sort();
