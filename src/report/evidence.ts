@@ -69,7 +69,7 @@ function untestedLines({ checks, mode }: Report): string[] {
     return `${id}${others.length > 0 ? ` and ${others.length} more` : ""}. ${why}`;
   });
   const untold = groups.slice(MAX_REASONS).flat().length;
-  return untold > 0 ? [...lines, `${counted(untold, "other check")}; report.html gives the reasons.`] : lines;
+  return untold > 0 ? [...lines, `${counted(untold, "other check")}, for other reasons.`] : lines;
 }
 
 function stepsLine({ steps, manifest }: Evidence, mode: Report["mode"]): string {
