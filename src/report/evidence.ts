@@ -56,14 +56,11 @@ function testedLine({ checks }: Report): string {
 
 /** A line for each reason to skip: first the options that would help, then what the target lacks. */
 function untestedLines({ checks, mode }: Report): string[] {
-  // These modes are not meant to reach every rule, and list those that they did reach.
-  const isListed = ({ option }: CheckResult) => option !== undefined || (mode !== "fuzz" && mode !== "analyze");
   const priority = ({ option, unsupported }: CheckResult) => (option ? 0 : unsupported ? 1 : 2);
-  const skipped = checks.filter((check) => check.status === "skip" && isListed(check));
-  const groups = grouped(
-    skipped.sort((a, b) => priority(a) - priority(b)),
-    ({ option, message }) => option ?? message,
-  );
+  // Only the suite is meant to reach every rule.
+  const skipped = checks.filter(({ status, option }) => status === "skip" && (mode === "suite" || option));
+  skipped.sort((a, b) => priority(a) - priority(b));
+  const groups = grouped(skipped, ({ option, message }) => option ?? message);
   const lines = groups.slice(0, MAX_REASONS).map(([{ id, option, message }, ...others]) => {
     const why = option ? `Give ${option} to test ${others.length > 0 ? "them" : "it"}.` : message;
     return `${id}${others.length > 0 ? ` and ${others.length} more` : ""}. ${why}`;

@@ -19,7 +19,7 @@ interface TestCase {
 
 export function* renderJunit(report: Report): Generator<string> {
   const cases = [
-    ...report.checks.map((check) => ({ ...caseFor(check, report), exercised: check.exercised })),
+    ...report.checks.map((check) => caseFor(check, report)),
     ...runProblems(report).map(({ id, message }): TestCase => {
       const result = id.startsWith("baseline/") ? "failure" : "error";
       return { id, result, message: visibleLines(message)[0], details: () => message };
@@ -47,27 +47,16 @@ export function* renderJunit(report: Report): Generator<string> {
 
 /** JUnit has no TODO, so what does not fail the run counts as skipped, and says why. */
 function caseFor(check: CheckResult, report: Report): TestCase {
-  const { id, message } = check;
-  const explained = (result: TestCase["result"], prefix = "") => ({
-    id,
-    result,
-    message: prefix + message,
-    details: () => plainText(trimmed({ ...report, checks: [check] }).checks.flatMap(explain)),
-  });
-  switch (effectOf(check, report)) {
-    case "pass":
-      return { id };
-    case "skip":
-      return { id, result: "skipped", message };
-    case "failure":
-      return explained("failure");
-    case "unjudged":
-      return explained("error");
-    case "known":
-      return explained("skipped", `Known failure, ${knownLine(check) ?? ""}: `);
-    case "warning":
-      return explained("skipped", `Did not pass, but ${check.tier} is not required: `);
-  }
+  const { id, message, tier, exercised } = check;
+  const effect = effectOf(check, report);
+  if (effect === "pass") return { id, exercised };
+  if (effect === "skip") return { id, exercised, result: "skipped", message };
+  const details = () => plainText(trimmed({ ...report, faults: [], checks: [check] }).checks.flatMap(explain));
+  if (effect === "failure" || effect === "unjudged")
+    return { id, exercised, result: effect === "failure" ? effect : "error", message, details };
+  const why =
+    effect === "known" ? `Known failure, ${knownLine(check) ?? ""}` : `Did not pass, but ${tier} is not required`;
+  return { id, exercised, result: "skipped", message: `${why}: ${message}`, details };
 }
 
 function element({ id, result, message, exercised = 0, details }: TestCase, { role }: Report): Markup {

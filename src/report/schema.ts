@@ -60,6 +60,20 @@ const runtimeRecord = z.object({
   exit: z.string().nullable(),
 });
 
+const faultRow = z.object({
+  fault: z.string(),
+  at: z.enum(["initialize", "step"]),
+  transport: z.enum(TRANSPORTS),
+  allowed: z.array(z.string()),
+  recorded: z.string().nullable().describe("Null if the runtime recorded nothing."),
+  check: z.string().optional().describe("The id of the check that played it."),
+  summary: z.string().optional().describe("What the fault agent does, in the words of the catalogue."),
+  verdict: z.enum(["pass", "fail", "unjudged"]).optional().describe("On this play of this fault alone."),
+  cause: z.string().optional().describe("How it failed, such as `wrong-reason`, `not-in-time` or `abort`."),
+  message: z.string().optional().describe("What went wrong, or why it could not be judged."),
+  scenario: runtimeRecord.shape.scenarios.element.optional().describe("The steps around it."),
+});
+
 const failure = z.object({
   expected: z.string(),
   actual: z.string(),
@@ -167,21 +181,7 @@ export const reportSchema = z
         "Where the baseline no longer holds: an entry that passes or names no check, or a lost feature. Each fails the run.",
       ),
     faults: z
-      .array(
-        z.object({
-          fault: z.string(),
-          at: z.enum(["initialize", "step"]),
-          transport: z.enum(TRANSPORTS),
-          allowed: z.array(z.string()),
-          recorded: z.string().nullable().describe("Null if the runtime recorded nothing."),
-          check: z.string().optional().describe("The id of the check that played it."),
-          summary: z.string().optional().describe("What the fault agent does, in the words of the catalogue."),
-          verdict: z.enum(["pass", "fail", "unjudged"]).optional().describe("On this play of this fault alone."),
-          cause: z.string().optional().describe("How it failed, such as `wrong-reason`, `not-in-time` or `abort`."),
-          message: z.string().optional().describe("What went wrong, or why it could not be judged."),
-          scenario: runtimeRecord.shape.scenarios.element.optional().describe("The steps around it."),
-        }),
-      )
+      .array(faultRow)
       .optional()
       .describe("For a runtime: each fault played, with the allowed and the recorded exit_reason."),
     checks: z.array(checkResult),
@@ -191,7 +191,7 @@ export const reportSchema = z
 export type Report = z.infer<typeof reportSchema>;
 export type CheckResult = z.infer<typeof checkResult>;
 export type Failure = z.infer<typeof failure>;
-export type FaultRow = NonNullable<Report["faults"]>[number];
+export type FaultRow = z.infer<typeof faultRow>;
 export type ScenarioView = RuntimeRecordView["scenarios"][number];
 export type AgentRecordView = z.infer<typeof agentRecord>;
 export type RuntimeRecordView = z.infer<typeof runtimeRecord>;

@@ -37,7 +37,9 @@ export function renderTerminal(whole: Report, { colour, out, hint }: TerminalOpt
   const sections = [
     [`${paint("ECP", "bold")} ${subjectLine(report)}: ${paint(clip(nameOf(report), WIDTH), "bold")}`],
     ...problemsOf(report).map((problem) => [heading(problem, paint), ...table(explainProblem(problem), paint)]),
-    failedAs(report, "known").flatMap((check) => notice("KNOWN", "dim", `${check.id}: ${known(check)}`, paint)),
+    failedAs(report, "known").flatMap((check) =>
+      notice("KNOWN", "dim", `${check.id}: ${visible(knownLine(check) ?? "")}`, paint),
+    ),
     unjudged(report, paint),
     coverage(report, paint),
     noticesOf(report).flatMap(({ title, tone, text }) =>
@@ -49,8 +51,6 @@ export function renderTerminal(whole: Report, { colour, out, hint }: TerminalOpt
   const text = sections.filter((lines) => lines.length > 0).map((lines) => lines.map(inert).join("\n"));
   return `${text.join("\n\n")}\n`;
 }
-
-const known = (check: CheckResult) => visible(knownLine(check) ?? "");
 
 function heading(problem: Problem, paint: Paint): string {
   const { first, symptom, isWarning } = problem;

@@ -56,5 +56,3 @@ function verdictOn(
   if (hasHeld && allowed.includes(reason ?? "")) return { verdict: "pass" };
   return { verdict: "unjudged", message: untested[0]?.why ?? aborted ?? "No check judged it." };
 }
-
-export function nameFailedChecks(..._: unknown[]): void {}

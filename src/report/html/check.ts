@@ -1,4 +1,4 @@
-import { flakyLine, knownLine, remarkOnPass } from "../check-text.js";
+import { flakyLine, knownLine, remarkOnPass, ruleLine } from "../check-text.js";
 import { counted } from "../counted.js";
 import { effectOf } from "../effect.js";
 import { failuresOf, fixesFor, noteOn, seenLine } from "../failures.js";
@@ -25,7 +25,7 @@ export function checkView(check: CheckResult, report: Report, open: boolean): Ma
     </summary>
     <div class="body">
       ${terms([
-        ["Rule", ruleView(check.rule)],
+        ["Rule", ruleLine(check.rule)],
         ["Why", !passed && failures.length === 0 && markup`<pre>${lines(visibleLines(check.message))}</pre>`],
         ["Note", remarkOnPass(check)],
         ["Flaky", flakyLine(check)],
@@ -40,7 +40,7 @@ function failureView(check: CheckResult, failure: Failure): Markup {
   const { broke, record } = failure;
   return markup`<div class="finding">
     ${terms([
-      ["Broke", broke && markup`<code>${broke.id}</code> ${ruleView(broke.rule)}`],
+      ["Broke", broke && markup`<code>${broke.id}</code> ${ruleLine(broke.rule)}`],
       ["Where", failure.where],
       ["Expected", failure.expected],
       ["Actual", markup`<span class="actual">${failure.actual}</span>`],
@@ -54,8 +54,4 @@ function failureView(check: CheckResult, failure: Failure): Markup {
       ["Rerun", copyable(pasteable(failure.rerun))],
     ])}
   </div>`;
-}
-
-function ruleView({ level, source, text }: CheckResult["rule"]): Markup {
-  return markup`${text} <small>${level}, ${source}</small>`;
 }
