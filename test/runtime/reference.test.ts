@@ -60,3 +60,9 @@ testRelease("0.7.0", "aborts", { only: ["degrade/no-abort", "grader/equals", "bu
   t.equal(check("budget/stops-steps").status, "skip");
   t.match(report.warnings, [/refuses --audit-out/, /refuses --max-duration/]);
 });
+
+testRelease("0.7.0", "aborts too often to play every case", { only: ["result/member-types"] }, (t, report, check) => {
+  t.match(check("result/member-types"), { status: "fail", cause: "abort" });
+  t.match(report.warnings.join("\n"), /its others were left out/);
+  t.ok(report.cost.launches <= 25, "at most 25 launches", report.cost);
+});

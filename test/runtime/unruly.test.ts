@@ -1,5 +1,5 @@
 // Runtimes that cannot be judged, or that get in the way of judging.
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
@@ -53,6 +53,23 @@ for (const name of ["aborts", "hangs", "gives up quietly"]) {
     t.equal(withStatus(report, "pass").length, 3);
   });
 }
+
+t.test("a check that has failed still plays its other cases, and each fault that aborts is a failure", async (t) => {
+  const { checks } = await judge(runtimeThat("has two faults"), { only: ["result/types"] });
+  const failures = [checks[0], ...checks[0].more].map(({ cause, fault }) => `${cause} ${fault}`);
+  t.same(failures.sort(), ["abort array-status", "abort status-as-object"]);
+});
+
+t.test("one late reply that is taken by chance does not make a variable look lacking", async (t) => {
+  const [flag, starts] = ["took-one", "starts"].map((name) => join(folder, name));
+  const byChance = `[ -n "$ECP_RPC_TIMEOUT" ] && mkdir '${flag}' && export ECP_RPC_TIMEOUT=30`;
+  const report = await judge(`echo >> '${starts}'; ${byChance}; ${example}`, {
+    only: ["timeout/variable"],
+    runtimeTimeout: 1,
+  });
+  t.match(report, { checks: [{ status: "pass" }] });
+  t.equal(report.cost.launches, readFileSync(starts, "utf8").length, "--help and the probe are counted");
+});
 
 t.test("a timeout that the plan did not call for counts only if it comes again", async (t) => {
   const [file, flag] = ["case.json", "flag"].map((name) => join(folder, name));

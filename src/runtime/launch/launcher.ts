@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { cpSync, lstatSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, lstatSync, mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { Context, WaitLength } from "../../core/context.js";
@@ -89,7 +90,7 @@ export class Launcher {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled(this.running);
-    if (this.scratch !== undefined) remove(this.scratch);
+    if (this.scratch !== undefined) await remove(this.scratch);
   }
 
   private async inSlot<Result>(urgent: boolean, work: (slot: Slot) => Promise<Result>): Promise<Result> {
@@ -130,7 +131,7 @@ export class Launcher {
       return launched;
     } finally {
       if (settings.keepIn !== undefined) keep(folder, settings.keepIn);
-      remove(folder);
+      await remove(folder);
     }
   }
 }
@@ -139,6 +140,6 @@ function keep(folder: string, keepIn: string): void {
   cpSync(folder, join(keepIn, basename(folder)), { recursive: true, filter: (path) => !lstatSync(path).isFIFO() });
 }
 
-function remove(folder: string): void {
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
