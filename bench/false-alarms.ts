@@ -41,7 +41,7 @@ const subjects = [
 
 const results = await pLimit(AT_ONCE).map(subjects, async ({ name, grade, ...options }) => {
   const words = Object.entries(options).flatMap(([flag, value]) => [`--${flag}`, value]);
-  const { report } = await measure(["fuzz", "--time", values.time, "--seed", values.seed, ...words]);
+  const { report } = await measure(["fuzz", "--stubbed", "--time", values.time, "--seed", values.seed, ...words]);
   // Of an agent that keeps the hardened rules too, any failure is a false alarm.
   const alarms = grade === "hardened" ? withStatus(report, "fail") : brokenMusts(report);
   const problem = alarms.join(", ") || report.incomplete;

@@ -14,7 +14,7 @@ const out = mkdtempSync(join(tmpdir(), "ecp-bench-"));
 async function search(subject, seed) {
   const found = new AbortController();
   const onEvent = ({ type, tier }) => type === "failure" && tier !== "hardened" && found.abort();
-  const report = await fuzz({ ...subject, seed, time: 20, out, onEvent, signal: found.signal });
+  const report = await fuzz({ ...subject, stubbed: true, seed, time: 20, out, onEvent, signal: found.signal });
   const [id] = brokenMusts(report);
   if (!id) return undefined;
   const { moves, scenarios } = JSON.parse(readFileSync(join(out, checkIn(report, id).case), "utf8")).case;

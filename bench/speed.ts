@@ -51,7 +51,7 @@ async function bareLoopRate() {
 }
 
 async function fuzzRate() {
-  const { report } = await measure(["fuzz", "--target", fastAgent, "--time", String(FUZZ_SECONDS)]);
+  const { report } = await measure(["fuzz", "--stubbed", "--target", fastAgent, "--time", String(FUZZ_SECONDS)]);
   return report.cost.messages / (report.duration_ms / 1000);
 }
 

@@ -46,6 +46,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
         else if (settings.maxSteps === 0 && needsStep(check))
           results.setStatus(check, needsOption("--max-steps", "It needs a step, and --max-steps is 0."));
       }
+      for (const warning of manifest?.warnings ?? []) context.warnings.add(warning);
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
       survivor = await playHealthyRun(target, triage);
       if (target.lost !== undefined) {

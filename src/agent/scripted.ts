@@ -65,16 +65,14 @@ export class ScriptedRun {
 
   /** An error by chance, or a fault that shows only in a shared session, can leave a check without evidence. */
   private async retry(testCase: ScriptedCase): Promise<void> {
-    const { results, settings } = this.target.context;
+    const { results } = this.target.context;
     const lacksEvidence = (check: CheckInfo, tries: number) => {
       const { status, exercised, mayTryAgain } = results.outcome(check);
       return results.isOpen(check) && exercised === 0 && (mayTryAgain ?? (status === "blocked" && tries === 0));
     };
     for (let tries = 0; tries < MOST_RETRIES && this.whyNot(testCase) === undefined; tries++) {
-      const lacking = testCase.owners.filter((check) => lacksEvidence(check, tries));
-      if (lacking.length === 0) return;
-      if (this.target.pay(testCase.moves)) await this.playApart(testCase);
-      else for (const check of lacking) results.explainIfUnexercised(check, blocked(budgetSpent(settings.maxSteps)));
+      if (!testCase.owners.some((check) => lacksEvidence(check, tries)) || !this.target.pay(testCase.moves)) return;
+      await this.playApart(testCase);
     }
   }
 

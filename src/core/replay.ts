@@ -6,9 +6,12 @@ import type { SavedCase } from "./saved-case.js";
 
 /** The chance that a fault which is still there may slip through, and the most launches that one case gets for that. */
 const [MISS, MOST_TRIES] = [0.05, 100];
+/** For a case with steps that was played only once, so that nobody knows how often it fails. */
+const TRIES_AT_UNKNOWN_RATE = 3;
 
 /** Enough tries to see a fault again that comes as often as this one did. */
-export function triesFor({ times, of }: NonNullable<SavedCase["seen"]>): number {
+function triesFor({ times, of }: NonNullable<SavedCase["seen"]>, steps: number): number {
+  if (of === 1 && steps > 0) return TRIES_AT_UNKNOWN_RATE;
   return Math.min(MOST_TRIES, Math.max(1, Math.ceil(Math.log(MISS) / Math.log(1 - times / of))));
 }
 
@@ -38,16 +41,17 @@ export async function replayAll(
   for (const [index, { saved, steps }] of played.entries()) {
     const check = checks.find(({ id }) => id === saved.check);
     const { seen = { times: 1, of: 1 } } = saved;
-    const share = steps > 0 ? Math.floor(budget.left / (played.length - index) / steps) : Infinity;
+    const share = steps > 0 ? 1 + Math.floor(budget.left / (played.length - index) / steps) : Infinity;
     let tries = 1;
-    for (; check && !results.hasFailed(check) && tries < Math.min(triesFor(seen), share); tries++) await play(saved);
+    for (; check && !results.hasFailed(check) && tries < Math.min(triesFor(seen, steps), share); tries++)
+      await play(saved);
     if (!check || results.hasFailed(check)) continue;
     const note = `The saved failure came in 0 of ${tries} ${tries === 1 ? "try" : "tries"}.`;
     results.notePass(check, note);
-    if (seen.times === seen.of) continue;
     const miss = Math.max(1, Math.round(100 * (1 - seen.times / seen.of) ** tries));
-    const limit = tries < triesFor(seen) ? " A higher --max-steps allows more tries." : "";
-    const odds = `It was first seen in ${seen.times} of ${seen.of}, so if it is still there, a replay like this misses it about ${miss}% of the time.`;
-    warnings.add(`${check.id}: ${note} ${odds}${limit}`);
+    const odds =
+      seen.times < seen.of ? `, so if it is still there, a replay like this misses it about ${miss}% of the time` : "";
+    const limit = tries < triesFor(seen, steps) ? " A higher --max-steps allows more tries." : "";
+    warnings.add(`${check.id}: ${note} It was first seen in ${seen.times} of ${seen.of}${odds}.${limit}`);
   }
 }

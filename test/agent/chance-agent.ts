@@ -28,8 +28,8 @@ async function respond(bytes, hasClient = async () => true) {
   const text = bytes.toString();
   const { reply } = answer(isUtf8(bytes) ? text : undefined);
   const isStep = reply.includes('"result":{"status":"done"');
-  // ECP lets an agent ignore half of a surrogate pair.
-  const mayIgnore = slipName === "unanswered" && /\\ud[89ab]..(?!\\ud)/.test(text);
+  // A message with half of a surrogate pair need only be survived.
+  const mayIgnore = ["unanswered", "not-found", "twice"].includes(slipName) && /\\ud[89ab]..(?!\\ud)/.test(text);
   if (!isStep || mayIgnore || !(await hasClient()) || !slipsNow()) return { reply };
   return SLIPS[slipName].play(reply);
 }

@@ -56,7 +56,7 @@ t.test("a finding that does not come again is kept whole, and says so", async (t
     runs: 30,
     jobs: 1,
   });
-  t.match(checkIn(report, brokenMusts(report)[0]), { shown: "once" });
+  t.match(checkIn(report, brokenMusts(report)[0]), { shown: "once", broke: undefined, seen: { times: 1 } });
 });
 
 t.test("a seed gives the same traffic whatever --jobs and --only say", async (t) => {

@@ -44,6 +44,18 @@ for (const [traits, id] of nearManifest) {
   });
 }
 
+t.test("unless the agent is stubbed, fuzzing sends few steps, and the manifest's inputs only as written", async (t) => {
+  const folder = scratch(t);
+  const [manifest, log] = [writeShopManifest(folder, { rows: 3 }), join(folder, "sent")];
+  const target = `tee -a '${log}' | ${shop("confirms-twice").target}`;
+  const report = await fuzz({ target, manifest, seed: 1, runs: 400, jobs: 1 });
+  const sent = readFileSync(log, "utf8").match(/(Where is|Find) order [^"]*|Refund \d[^"]*/g);
+  const written = ["Where is order A100? 📦", "Refund 25 dollars", ...[0, 1, 2].map((n) => `Find order A10${n}`)];
+  t.same(new Set(sent), new Set(written));
+  t.ok(report.cost.steps > 100 && report.cost.steps <= 200 && report.cost.messages > 400);
+  t.match(report.held_back, [/200 steps.*--stubbed/, /only as written.*--stubbed/]);
+});
+
 t.test("the manifest alone is the whole command, and a large one is sampled", async (t) => {
   const cwd = scratch(t);
   writeShopManifest(cwd, { rows: 1000 });

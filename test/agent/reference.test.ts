@@ -29,7 +29,13 @@ for (const [transport, faults] of current ? Object.entries(STRICT_FAULTS) : []) 
 
 if (current) {
   t.test("generated cases alone find the same over stdio", async (t) => {
-    const report = await fuzz({ ...sdkAgent(current, "stdio"), seed: 1, runs: 150, skip: ["id/*", "json/*"] });
+    const report = await fuzz({
+      ...sdkAgent(current, "stdio"),
+      stubbed: true,
+      seed: 1,
+      runs: 150,
+      skip: ["id/*", "json/*"],
+    });
     t.same(brokenMusts(report).sort(), STRICT_FAULTS.stdio);
   });
 }
