@@ -45,6 +45,8 @@ export interface Observations {
   isPlainStep?: boolean;
   /** An earlier error of this agent did not come again. */
   errsByChance?: boolean;
+  /** The target has died, and cannot be started again. */
+  isGone?: boolean;
   /** How often the case must show it again before a trigger can be blamed. */
   repeats: number;
   tries: Try[];
@@ -68,10 +70,12 @@ const missed = ({ outcome }: Try) => outcome === "held";
 const hadNoRoom = ({ outcome }: Try) => outcome === "no-room";
 const triesOf = (tries: Try[], ...wanted: Play["what"][]) => tries.filter(({ what }) => wanted.includes(what));
 
-/** With no room to find out, a firm violation still fails if no suspect could lift it to a higher tier. */
-function withoutRoom({ kind, tier, errsByChance }: Observations, suspects: Observations["suspects"]): Decision {
+/** With no way to find out, a firm violation still fails its rule if no suspect could make it less grave. */
+function withoutRoom({ kind, tier, errsByChance, isGone }: Observations, suspects: Observations["suspects"]): Decision {
   if (kind === "error" && errsByChance) return DISMISSED;
-  return kind === "firm" && suspects.every((suspect) => suspect.tier === tier) ? RULE : UNSETTLED;
+  // Whichever MUST it died of, a target that is gone has broken one.
+  const isAsGrave = (other: Tier) => other === tier || (isGone === true && other !== "hardened");
+  return kind === "firm" && suspects.every((suspect) => isAsGrave(suspect.tier)) ? RULE : UNSETTLED;
 }
 
 /** Undefined once a case has shown the violation on a fresh target. */

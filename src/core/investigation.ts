@@ -78,7 +78,9 @@ export class Investigation<Case, Recorded> {
     const times = kind === "error" ? (what === "in-company" ? 3 : 1) : what === "without" ? 1 : 2;
     if (isOptional && !this.context.budget.canSpare(times * player.stepsOf(testCase))) return undefined;
     const wait = this.waitFor(play);
+    const hasRoom = player.stepsOf(testCase) <= this.context.budget.left;
     const record = await this.playAlone(testCase, wait, player);
+    this.observations.isGone = record === undefined && hasRoom && !this.context.signal.aborted;
     if (record === undefined) return undefined;
     this.reruns.push({ record, case: testCase });
 

@@ -155,7 +155,8 @@ export class Triage<Case, Recorded> {
   }
 }
 
-const NO_ROOM = "the run could not play the case again often enough (see --max-steps)";
+const NO_ROOM =
+  "the run could not play the case again often enough (it needs steps under --max-steps, and an HTTP agent needs --start)";
 const UNSETTLED = {
   firm: (suspects: string) => `The traffic of ${suspects} may be the cause, and ${NO_ROOM} to find out.`,
   doubt: () => `It may only have been slow, and ${NO_ROOM} to find out.`,

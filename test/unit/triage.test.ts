@@ -44,7 +44,7 @@ async function examined(words, first, { again = first, ...trial } = {}) {
     playAlone: async (words) => (again ? recordOf(words, again) : undefined),
     shrink: ({ best, attempt }) => dropItems(best, attempt),
     without: (words, triggers) => words.map((word) => (triggers.some(({ id }) => id === word) ? "plain" : word)),
-    stepsOf: () => 0,
+    stepsOf: () => (again ? 0 : 1),
     repeatsFor: () => 1,
   };
   const reproducer = { checks: CHECKS, view: () => ({}), player };
