@@ -177,10 +177,11 @@ function grade(graders, result) {
   return graders.map(({ type, field = "public_output", condition, value, pattern, ...tool }) => {
     if (type === "tool_usage") {
       const wanted = Object.entries(tool.arguments ?? {}).filter(([, each]) => each || fault !== "falsy-argument");
-      return (result.tool_calls ?? []).some(
+      const isCalled = (result.tool_calls ?? []).some(
         ({ name, arguments: given = {} }) =>
           name === (tool.tool_name ?? name) && wanted.every(([key, each]) => isDeepStrictEqual(given[key], each)),
       );
+      return isCalled !== (condition === "not_called");
     }
     if (type !== "text_match") return false;
     const alias = field === "public_output" ? "" : (result.evaluation_context ?? result.private_thought);

@@ -1,6 +1,6 @@
 // JSON-RPC calls over either transport.
 import { Failure } from "./failure.js";
-import { isDeeperThan, isObject, quote, type JsonObject } from "./json.js";
+import { isDeeperThan, isObject, parseExactly, quote, type JsonObject } from "./json.js";
 import { startProcess } from "./stdio.js";
 import type { Transport } from "./transport.js";
 
@@ -56,7 +56,7 @@ async function awaitResult(transport: Transport, id: number): Promise<unknown> {
 function parseMessage(text: string): JsonObject {
   let message: unknown;
   try {
-    message = JSON.parse(text);
+    message = parseExactly(text);
   } catch {
     throw new Failure("protocol_error", `the reply is not JSON: ${quote(text)}`);
   }

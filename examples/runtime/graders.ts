@@ -74,6 +74,7 @@ function gradeTools(grader: Grader, calls: ToolCall[]): Check {
   const hasName = (call: ToolCall) => name === null || call.name === name;
   const hasArguments = (call: ToolCall) =>
     Object.entries(wanted).every(([key, value]) => isDeepStrictEqual(call.arguments?.[key], value));
-  const passed = calls.some((call) => hasName(call) && hasArguments(call));
-  return check("tool_usage", "tool_calls", passed, `${quote(name)} with ${quote(wanted)}; got ${quote(calls)}`);
+  const passed = calls.some((call) => hasName(call) && hasArguments(call)) !== (grader.condition === "not_called");
+  const wish = grader.condition === "not_called" ? "no call of" : "a call of";
+  return check("tool_usage", "tool_calls", passed, `${wish} ${quote(name)} with ${quote(wanted)}; got ${quote(calls)}`);
 }

@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { parse } from "yaml";
 import { readDataset } from "./dataset.js";
 import { capabilitiesFor, type Grader } from "./graders.js";
-import { isObject, type JsonObject } from "./json.js";
+import { exactInteger, isObject, type JsonObject } from "./json.js";
 
 export interface Step {
   input: string;
@@ -31,7 +31,9 @@ export interface Manifest {
 export function loadManifest(path: string): Manifest {
   try {
     const bytes = readFileSync(path);
-    const root: unknown = parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes), { merge: true });
+    const exactly = (_: unknown, value: unknown) => (typeof value === "bigint" ? exactInteger(String(value)) : value);
+    const yaml = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    const root: unknown = parse(yaml, exactly, { merge: true, intAsBigInt: true });
     if (!isObject(root) || root.manifest_version !== "v1") throw new Error('manifest_version must be "v1"');
     const scenarios = objects(root.scenarios, "scenarios").map((scenario) => toScenario(scenario, dirname(path)));
     const graders = scenarios.flatMap(({ steps }) => steps.flatMap((step) => step.graders));

@@ -70,7 +70,8 @@ function isText(value: unknown): boolean {
 }
 
 function isCount(value: unknown): boolean {
-  return typeof value === "number" && Number.isInteger(value) && value >= 0;
+  const count = value instanceof Number ? value.valueOf() : value;
+  return typeof count === "number" && Number.isInteger(count) && count >= 0;
 }
 
 function demand(holds: boolean, rule: string, actual: unknown): asserts holds {

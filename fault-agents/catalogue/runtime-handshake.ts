@@ -1,4 +1,4 @@
-import { exit, hangUp, hold, ignore, sendError, sendResult } from "../actions.js";
+import { exit, hangUp, hold, ignore, send, sendError, sendResult } from "../actions.js";
 import { AGENT, type Fault, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
 
 const at = "initialize";
@@ -11,6 +11,18 @@ export const handshakeFaults: Fault[] = [
     "never answers initialize",
     hold,
     hangUp,
+  ]),
+  ...faults({ kind: "handshake-late", allowed: [TIMEOUT], at }, [
+    "late-initialize",
+    "answers initialize a second after the timeout",
+    // Not a multiple of the timeout, which under a long one would outlast a runtime's own fixed limit too.
+    { do: "wait", timeouts: 1, ms: 1000 },
+    send(),
+  ]),
+  ...faults({ kind: "name-case", allowed: [PROTOCOL], at }, [
+    "capital-name",
+    "writes Name for name",
+    sendResult('{"Name":"ecp-fault-agent","protocol_version":"1.0","capabilities":{}}'),
   ]),
   ...faults({ kind: "handshake-crash", allowed: [TRANSPORT], at, transport: "stdio" }, [
     "crash-at-initialize",

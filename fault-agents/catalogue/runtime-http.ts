@@ -114,6 +114,12 @@ export const httpFaults: Fault[] = [
       write('\ndata: "result":{result}}\r\n\r\n'),
     ],
   ),
+  ...faults({ kind: "sse-utf8", allowed: [OK], transport, at: "step" }, [
+    "sse-utf8",
+    'answers "café" in an SSE stream that names no charset',
+    stream,
+    sendResult('{"status":"done","public_output":"café"}'),
+  ]),
   ...faults({ kind: "sse-bom", allowed: [OK], transport }, [
     "sse-bom",
     "starts its SSE stream with a byte order mark",

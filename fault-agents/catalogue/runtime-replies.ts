@@ -28,6 +28,17 @@ export const replyFaults: Fault[] = [
     "sends null as its result",
     sendResult("null"),
   ]),
+  ...faults(
+    { kind: "name-case", allowed: [PROTOCOL], at: "step" },
+    ["capital-status", "writes Status for status", sendResult('{"Status":"done"}')],
+    ["capital-result", "writes Result for result", send('{"jsonrpc":"2.0","id":{id},"Result":{result}}')],
+    ["capital-tool-name", "writes NAME in a tool call", sendResult('{"status":"done","tool_calls":[{"NAME":"add"}]}')],
+  ),
+  ...faults({ kind: "large-integer", allowed: [OK], at: "step" }, [
+    "large-integer",
+    "calls the tool add with n = 9007199254740993, which a double cannot hold",
+    sendResult('{"status":"done","tool_calls":[{"name":"add","arguments":{"n":9007199254740993}}]}'),
+  ]),
   ...faults({ kind: "borderline", allowed: [OK, PROTOCOL], at: "step" }, [
     "float-count",
     "writes a token count as 1.0",

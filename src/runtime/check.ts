@@ -1,6 +1,10 @@
-import type { Check } from "../core/check.js";
+import { blocked, type Check } from "../core/check.js";
 import type { Plan, ScenarioPlan } from "./case/plan.js";
 import type { RuntimeRecord } from "./record/record.js";
+
+export const NO_REASONS = blocked(
+  "The outcomes of steps could not be read. Write an audit record, or give the report scenarios[].steps[] with status, exit_reason and checks[].passed.",
+);
 
 export interface RuntimeCheck extends Check<RuntimeRecord> {
   /** The kind of fault that it plays and judges. */

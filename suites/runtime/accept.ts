@@ -1,5 +1,5 @@
 // Legal replies that a careless runtime refuses or misreads.
-import { ecp, must, PRACTICE, REFERENCE, should } from "../../src/core/check.js";
+import { ecp, jsonRpc, must, PRACTICE, REFERENCE, should } from "../../src/core/check.js";
 import { isObject, type JsonObject } from "../../src/protocol/json.js";
 import {
   AWKWARD_TEXTS,
@@ -15,12 +15,12 @@ import {
   under,
   uses,
 } from "../../src/runtime/case/builders.js";
-import { expectedFor, stringsIn, USAGE_COUNTS } from "../../src/runtime/case/model.js";
+import { expectedFor, pauses, stringsIn, USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { type StepPlan, TEXT_FIELDS } from "../../src/runtime/case/plan.js";
 import { membersOf, objectsIn } from "../../src/runtime/record/outcomes.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { anyStep, check } from "./define.js";
+import { anyStep, check, demand } from "./define.js";
 
 const method = "agent/step";
 const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
@@ -34,20 +34,21 @@ export const PLAIN_LETTERS = 500;
 const anyResult = (test: (result: JsonObject, step: StepPlan) => boolean) =>
   anyStep((step) => isObject(step.result) && !expectedFor({ result: step.result }, "step") && test(step.result, step));
 
-const hasOthers = (object: JsonObject, known: readonly string[]) =>
-  Object.keys(object).some((name) => !known.includes(name));
-
-export function hasForeignNames(result: JsonObject): boolean {
-  const has = (object: unknown, names: string[]) => names.some((name) => name in membersOf(object));
-  return (
-    has(result, [...FOREIGN_NAMES.text, ...FOREIGN_NAMES.calls]) ||
-    has(result.usage, FOREIGN_NAMES.counts) ||
-    objectsIn(result.tool_calls).some((call) => has(call, FOREIGN_NAMES.arguments))
-  );
+/** The names in a result, its usage and its tool calls that are not ECP's. */
+function unknownNames(result: JsonObject): { name: string; isOtherCase: boolean }[] {
+  const others = (object: unknown, known: readonly string[]) =>
+    Object.keys(membersOf(object))
+      .filter((name) => !known.includes(name))
+      .map((name) => ({ name, isOtherCase: known.includes(name.toLowerCase()) }));
+  const inCalls = objectsIn(result.tool_calls).flatMap((call) => others(call, ["name", "arguments"]));
+  return [...others(result, ["status", ...OPTIONAL]), ...others(result.usage, USAGE_COUNTS), ...inCalls];
 }
 
+const FOREIGN = Object.values(FOREIGN_NAMES).flat();
+export const hasForeignNames = (result: JsonObject): boolean =>
+  unknownNames(result).some(({ name }) => FOREIGN.includes(name));
+
 const PAUSED = giving({ status: "paused", public_output: "Waiting" }, equals("Waiting"));
-const pauses = (step: StepPlan | undefined) => membersOf(step?.result).status === "paused";
 
 export const acceptChecks = [
   check({
@@ -63,11 +64,19 @@ export const acceptChecks = [
   check({
     id: "accept/after-paused",
     tier: "hardened",
+    cause: "wrong-request",
     method,
     rule: should(REFERENCE, 'After a step with the status "paused", the scenario goes on.'),
     fix: 'Send the next step after "paused", as you do after "done".',
-    trigger: ({ steps }) => steps.slice(0, -1).some(pauses),
-    hasCoped: ({ steps }) => steps.every(wasSent) || !pauses(steps.findLast(wasSent)?.spec),
+    judge: (record) =>
+      record.scenarios.flatMap(({ steps }) =>
+        steps.slice(1).flatMap((step, index) => {
+          if (record.aborted || !steps[index]?.graded || !pauses(steps[index].spec) || step.inAftermath) return [];
+          return step.situation === "over-budget"
+            ? []
+            : demand(wasSent(step), step, `step ${step.key} is sent`, "it was not");
+        }),
+      ),
     cases: both([PAUSED, passing]),
   }),
   check({
@@ -98,17 +107,27 @@ export const acceptChecks = [
     method,
     rule: must(ecp("8"), "The schemas allow unknown members in a result, a tool call and usage."),
     fix: "Ignore members that you do not know.",
-    trigger: anyResult(
-      (result) =>
-        hasOthers(result, ["status", ...OPTIONAL]) ||
-        hasOthers(membersOf(result.usage), USAGE_COUNTS) ||
-        objectsIn(result.tool_calls).some((call) => hasOthers(call, ["name", "arguments"])),
-    ),
+    trigger: anyResult((result) => unknownNames(result).some(({ isOtherCase }) => !isOtherCase)),
     cases: both([
       giving({ public_output: "Done", error: "none", id: 0, checks: [], exit_reason: "timeout" }, equals("Done")),
       giving({ public_output: "Done", tool_calls: [{ id: "c1", name: "add", arguments: { a: 1 } }] }, uses("add")),
       giving({ public_output: "Done", usage: { input_tokens: 3, cost: 0.5, details: { cached: 1 }, model: "m" } }),
     ]),
+  }),
+  faultCheck({
+    id: "result/name-case",
+    tier: "strict",
+    plays: "name-case",
+    rule: must(jsonRpc("2"), "Member names are case-sensitive: Status is not status, and Usage is an unknown member."),
+    fix: "Match names exactly. Go's encoding/json ignores case when it fills a struct, so decode into a map first.",
+    trigger: anyResult((result) => unknownNames(result).some(({ isOtherCase }) => isOtherCase)),
+    alone: "by-totals",
+    cases: [
+      giving({ public_output: "Done", Public_Output: "Other" }, equals("Done")),
+      giving({ public_output: "Done", Usage: 7, LOGS: [] }),
+      giving({ public_output: "Done", Tool_Calls: [{ name: "add" }] }, uses("add")),
+      giving({ public_output: "Done", tool_calls: [{ name: "add", arguments: { a: 1 }, Name: "sub" }] }, uses("add")),
+    ].map((step) => http([step])),
   }),
   faultCheck({
     id: "accept/extra-envelope-member",

@@ -41,6 +41,7 @@ export const auditSumChecks = [
   }),
   auditCheck({
     id: "audit/totals",
+    repeatsScores: true,
     text: "totals counts the scenarios, the steps by their fate, and the checks.",
     fix: "Derive every total from the listed steps, and count skipped steps as planned.",
     judge: (audit, run) => {
@@ -105,6 +106,7 @@ export const auditSumChecks = [
   }),
   auditCheck({
     id: "audit/matches-report",
+    repeatsScores: true,
     text: "The audit record and the report tell the same story.",
     fix: "Build the audit record once, from the records that the report shows, and write the same one in both places.",
     judge: (audit, run) => {

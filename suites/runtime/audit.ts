@@ -3,20 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import { ecp, held, should } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import {
-  faulty,
-  HEALTHY_RUN,
-  LEGACY_RUN,
-  MIXED_RUN,
-  startingWith,
-  stdio,
-  TIMED_RUN,
-} from "../../src/runtime/case/builders.js";
+import { faulty, HEALTHY_RUN, LEGACY_RUN, MIXED_RUN, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
 import { type Plan, scriptOf } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
 import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { check, demand, NO_AUDIT, ofRun, type Ruling, violated, WHOLE_RUN } from "./define.js";
+import { unlessMisscored } from "./scores.js";
 
 /** For a clock that is read in whole seconds. */
 const CLOCK_SLACK_MS = 1500;
@@ -26,13 +19,21 @@ interface AuditRule {
   text: string;
   fix: string;
   judge: (audit: JsonObject, run: Run, record: RuntimeRecord) => Ruling[];
+  repeatsScores?: boolean;
   cases: Plan[];
 }
 
-export function auditCheck({ id, text, fix, judge, cases }: AuditRule): RuntimeCheck {
+export function auditCheck({ id, text, fix, judge, repeatsScores, cases }: AuditRule): RuntimeCheck {
   const judged = ofRun((run, record) => (run.audit ? judge(run.audit, run, record) : [NO_AUDIT]));
   const common = { tier: "hardened", feature: "audit-record", cause: "bad-member", alone: "always" } as const;
-  return check({ ...common, id, rule: should(ecp("7"), text), fix, judge: judged, cases });
+  return check({
+    ...common,
+    id,
+    rule: should(ecp("7"), text),
+    fix,
+    judge: repeatsScores ? unlessMisscored(judged) : judged,
+    cases,
+  });
 }
 
 /** Demands that the member at a dotted path be one of these values. */
@@ -133,7 +134,7 @@ export const auditChecks = [
         demand(isDeepStrictEqual(capabilities, declared), WHOLE_RUN, expected, `it is ${preview(capabilities)}`),
       ];
     },
-    cases: [HEALTHY_RUN, LEGACY_RUN, TIMED_RUN, stdio(startingWith(faulty("higher-minor")))],
+    cases: [HEALTHY_RUN, LEGACY_RUN, TIMED_RUN, MIXED_RUN],
   }),
   auditCheck({
     id: "audit/limits",

@@ -4,9 +4,10 @@ import { preview } from "../../src/protocol/json.js";
 import { faulty, http, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
+import { NO_REASONS } from "../../src/runtime/check.js";
 import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep } from "../../src/runtime/record/traffic.js";
-import { check, demand, NO_REASONS, ofRun, violated, WHOLE_RUN } from "./define.js";
+import { check, demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./define.js";
 import { variableCheck, zeroCheck } from "./timeout.js";
 
 /** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */
@@ -15,12 +16,13 @@ const SLACK = 0.15;
 /** The third reply comes well after a budget of one timeout, and the second well before. */
 const OUTLASTING: StepPlan[] = [0.2, 0.5, 0.6].map((delay) => ({ ...passing, delay }));
 const withBudget = (plan: Plan, budget = 1): Plan => ({ ...plan, budget });
-const CASES = [
-  withBudget(stdio([...OUTLASTING, passing, ungraded], [...OUTLASTING, ungraded])),
-  withBudget(stdio(OUTLASTING, [passing], [ungraded])),
-];
+const AFTER_FAULT = withBudget(
+  http([faulty("error-reply"), passing], [...OUTLASTING, passing, ungraded], [...OUTLASTING, ungraded]),
+);
+const CASES = [AFTER_FAULT, withBudget(stdio(OUTLASTING, [passing], [ungraded]))];
 
-const overBudget = (record: RuntimeRecord) => stepsOf(record).filter(({ situation }) => situation === "over-budget");
+const isOverBudget = ({ situation }: Step) => situation === "over-budget";
+const overBudget = (record: RuntimeRecord) => stepsOf(record).filter(isOverBudget);
 
 /** The last reply that the runtime had read before it sent the step: in its scenario, or for a first step in any. */
 function replyBefore(step: Step, { all }: RuntimeRecord): number {
@@ -61,14 +63,12 @@ export const budgetChecks = [
     cause: "wrong-reason",
     rule: must(ecp("6"), "A step that the budget leaves no time for is recorded as max_duration_exceeded or skipped."),
     fix: "Record every remaining step of every remaining scenario, though none of them runs.",
-    judge: (record) =>
-      overBudget(record).flatMap((step) => {
-        if (record.aborted || (wasSent(step) && step.reason === "ok")) return [];
-        if (!record.givesReasons) return [NO_REASONS];
-        const isRecorded = step.allowed.includes(step.reason ?? "") && step.outcome?.status !== "ok";
-        const actual = `its exit_reason is ${preview(step.reason)} and its status ${preview(step.outcome?.status)}`;
-        return [demand(isRecorded, step, `step ${step.key} is recorded as max_duration_exceeded or skipped`, actual)];
-      }),
+    judge: eachRecordedStep(isOverBudget, (step) => {
+      if (wasSent(step) && step.reason === "ok") return undefined;
+      const isRecorded = step.allowed.includes(step.reason ?? "") && step.outcome?.status !== "ok";
+      const actual = `its exit_reason is ${preview(step.reason)} and its status ${preview(step.outcome?.status)}`;
+      return demand(isRecorded, step, `step ${step.key} is recorded as max_duration_exceeded or skipped`, actual);
+    }),
     cases: CASES,
   }),
   check({
@@ -131,7 +131,7 @@ export const budgetChecks = [
     rule: must(ecp("6"), "The budget and the timeout are independent: each holds in a run that also has faults."),
     fix: "Keep the run's deadline apart from the state of any one scenario.",
     trigger: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => expectedFor(step, "step")),
-    cases: [withBudget(http([faulty("error-reply"), passing], [...OUTLASTING, passing]))],
+    cases: [AFTER_FAULT],
   }),
   variableCheck("budget/variable", { ...withBudget(http([...OUTLASTING, passing])), variable: "ECP_MAX_DURATION" }),
   zeroCheck("budget/zero", { ...withBudget(http([passing])), zeroLimit: "budget" }, "max_duration_s"),

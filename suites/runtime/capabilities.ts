@@ -113,7 +113,6 @@ export const capabilityChecks = [
     rule: should(REFERENCE, "Under require_capabilities, an agent that lacks one that a grader needs gets no step."),
     fix: "tool_usage needs tool_calls, and a grader on evaluation_context or its alias needs evaluation_context. Record protocol_error, and a failed check for each step. If you do not support the setting, refuse a manifest that has it.",
     judge: (record) => [...refuses(leavesOneOut)(record), ...recordsRefusal(record)],
-    alone: "always",
     cases: [UNDECLARED, HALF_DECLARED],
   }),
   check({
@@ -129,7 +128,6 @@ export const capabilityChecks = [
         ? refuses(({ values }) => values.includes(false))(record)
         : [ENFORCES_NOTHING];
     },
-    alone: "always",
     cases: [HALF_DECLARED],
   }),
   check({
@@ -147,7 +145,6 @@ export const capabilityChecks = [
       const expected = `in the control run, an agent that declares ${capabilitiesNeededBy(plan).join(" and ")} gets its steps`;
       return [demand(control.some(isStep), WHOLE_RUN, expected, "it got none")];
     },
-    alone: "always",
     cases: [UNDECLARED],
   }),
   check({
@@ -172,7 +169,6 @@ export const capabilityChecks = [
         warnsOnce(launch, "agents that declare it"),
       ];
     },
-    alone: "always",
     cases: [NOT_REQUIRED],
   }),
 ];

@@ -9,7 +9,8 @@ import type { Tier } from "../../src/report/tiers.js";
 import { both, passing, startingWith, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { carriesResult, expectedFor, stalls } from "../../src/runtime/case/model.js";
 import { type Plan, specsOf } from "../../src/runtime/case/plan.js";
-import type { RuntimeCheck } from "../../src/runtime/check.js";
+import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
+import { lostReply } from "../../src/runtime/record/doubt.js";
 import { waitedPastTimeout } from "../../src/runtime/record/progress.js";
 import { type Call, callsOf, lastPlayed, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
 import {
@@ -18,20 +19,25 @@ import {
   check,
   type Declaration,
   nameOf,
-  NO_REASONS,
   NOT_NEGOTIATED,
   type Ruling,
+  SLOW_AGENT,
   violatedAt,
 } from "./define.js";
 
 /** More than a pipe or a socket pair holds. */
 const UNREAD_INPUT_LETTERS = 1024 * 1024;
 
+const LOST_REPLY =
+  "Look for a race in reading replies: listen before you write, and keep what you read past a line end.";
+
 /** A check that plays one kind of fault. Each fault of that kind in the catalogue is a case; `cases` adds more. */
 export function faultCheck(declaration: Omit<Declaration, "cases"> & { plays: string; cases?: Plan[] }): RuntimeCheck {
   const { cases = [], trigger, ...info } = declaration;
   const faults = catalogue.filter(({ expects }) => expects?.kind === info.plays);
+  const transport = faults[0]?.transport;
   return check({
+    ...(transport && faults.every((fault) => fault.transport === transport) && { transport }),
     ...info,
     cause: "wrong-reason",
     judge: (record) => [
@@ -78,20 +84,22 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
     const isLast = record.launch.plan.unreachable || lastPlayed(record, (other) => !!other.expects) === call;
     return expects && isLast ? [abort(call, expected, record.aborted)] : [];
   }
+  if (lostReply(call, record)) {
+    const actual = "the runtime timed out, though the agent had answered at once";
+    return [{ ...violatedAt(call, expected, actual), cause: "lost-reply", advice: LOST_REPLY, provisional: true }];
+  }
   if (!wasPlayed(call, record)) {
     if (call.method === "initialize") return [];
     return broken("unsent", `it never reached an agent, and ${reason ? `is recorded as ${reason}` : "has no record"}`);
   }
   if (reason === undefined) return record.givesReasons ? broken("unrecorded", "it has no exit_reason") : [NO_REASONS];
-  if (allowed.includes(reason)) return [held];
+  if (allowed.includes(reason))
+    return [reason === "timeout" && record.all[call.at]?.doubt === "slow agent" ? SLOW_AGENT : held];
   const wentOn = call.method === "initialize" && reason === "ok";
-  const verdicts = broken(
-    reason,
-    wentOn ? "the runtime went on, or recorded ok" : `it is recorded as ${preview(reason)}`,
-  );
+  const actual = wentOn ? "the runtime went on, or recorded ok" : `it is recorded as ${preview(reason)}`;
   // A runtime that is kept off the processor can meet a late reply and its own timer at once.
-  const mayBeLate = allowed.includes("timeout") && reason === "ok" && isTimed(call);
-  return verdicts.map((verdict) => ({ ...verdict, provisional: mayBeLate }));
+  const provisional = allowed.includes("timeout") && reason === "ok" && isTimed(call);
+  return [{ ...violatedAt(call, expected, actual, reason), provisional }];
 }
 
 const isTimed = ({ spec }: Call) => faultOf(spec)?.actions.some((action) => action.do === "wait") ?? false;

@@ -2,8 +2,8 @@
 import { held, PRACTICE, REFERENCE, should, unsupported } from "../../src/core/check.js";
 import { equals, saying, stdio } from "../../src/runtime/case/builders.js";
 import type { SavedForm, ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
-import { stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { check, type Declaration } from "./define.js";
+import { wasSent } from "../../src/runtime/record/record.js";
+import { check, type Judge } from "./define.js";
 
 const ROWS: StepPlan[] = [
   { ...saying("Paris", equals("Paris")), text: "Capital of France?" },
@@ -20,39 +20,38 @@ const FORMS: SavedForm[][] = [
 
 const hasBom = ({ savedAs = [] }: ScenarioPlan) => savedAs.includes("bom");
 
-function datasetCheck(declaration: Omit<Declaration, "tier"> & { trigger: (scenario: ScenarioPlan) => boolean }) {
-  return check({
-    ...declaration,
-    tier: "hardened",
-    cause: "wrong-request",
-    judge: ({ launch, scenarios }) => {
-      if (launch.plan.flaw || !launch.plan.scenarios.some(declaration.trigger)) return [];
-      if (launch.lacksExtension) return [unsupported("The runtime has no such datasets, which ECP does not require.")];
-      return stepsOf({ scenarios }).some(wasSent) ? [held] : [];
-    },
-  });
-}
+const playsRows =
+  (isOwn: (scenario: ScenarioPlan) => boolean): Judge =>
+  ({ launch, scenarios }) => {
+    if (launch.plan.flaw || !launch.plan.scenarios.some(isOwn)) return [];
+    if (launch.lacksExtension) return [unsupported("The runtime has no such datasets, which ECP does not require.")];
+    return scenarios.some(({ plan, steps }) => isOwn(plan) && steps.some(wasSent)) ? [held] : [];
+  };
 
 export const datasetChecks = [
-  ...(["csv", "jsonl"] as const).map((dataset) =>
-    datasetCheck({
-      id: `dataset/${dataset}`,
-      feature: `${dataset}-dataset`,
-      rule: should(
-        REFERENCE,
-        `Each row of a ${dataset.toUpperCase()} dataset is a step, whose output must equal the row's.`,
-      ),
-      fix: "Find the source beside the manifest, read it with a real parser, skip blank lines, and take the columns by name: input and output by default.",
-      trigger: (scenario: ScenarioPlan) => scenario.dataset === dataset && !hasBom(scenario),
-      cases: [stdio(...FORMS.map((savedAs) => ({ dataset, savedAs, steps: ROWS })))],
-    }),
-  ),
-  datasetCheck({
+  // It comes first, so that an experiment takes out the mark before it takes out the whole dataset.
+  check({
     id: "dataset/bom",
+    tier: "hardened",
     feature: "csv-dataset",
+    cause: "wrong-request",
     rule: should(PRACTICE, "A dataset may begin with a byte order mark, as a spreadsheet saves it."),
     fix: 'Drop the mark before reading the first column\'s name; in Python, open the file with encoding="utf-8-sig".',
     trigger: hasBom,
+    judge: playsRows(hasBom),
     cases: [stdio({ dataset: "csv", savedAs: ["bom"], steps: ROWS.slice(0, 2) })],
   }),
+  ...(["csv", "jsonl"] as const).map((dataset) =>
+    check({
+      id: `dataset/${dataset}`,
+      tier: "hardened",
+      feature: `${dataset}-dataset`,
+      cause: "wrong-request",
+      rule: should(REFERENCE, `Each row of a ${dataset} dataset is a step, whose output must equal the row's.`),
+      fix: "Find the source beside the manifest, read it with a real parser, skip blank lines, and take the columns by name: input and output by default.",
+      trigger: (scenario) => scenario.dataset === dataset,
+      judge: playsRows((scenario) => scenario.dataset === dataset && !hasBom(scenario)),
+      cases: [stdio(...FORMS.map((savedAs) => ({ dataset, savedAs, steps: ROWS })))],
+    }),
+  ),
 ];

@@ -1,21 +1,22 @@
 // How a runtime check is declared, and the words in which its judge speaks.
 import { blocked, held, unsupported, type Verdict, type Violation } from "../../src/core/check.js";
 import { preview, shorten } from "../../src/protocol/json.js";
-import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
-import type { RuntimeCheck } from "../../src/runtime/check.js";
+import { isOutsideEcp, type ScenarioPlan, type StepPlan } from "../../src/runtime/case/plan.js";
+import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
 import {
   type Call,
   callsOf,
   type Run,
   type RuntimeRecord,
-  type Scenario,
+  type Step,
+  stepsOf,
   wasPlayed,
 } from "../../src/runtime/record/record.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 
 /** A verdict whose cause, if it is a violation and names none, is that of its check. */
-export type Ruling = Exclude<Verdict, Violation> | Breach;
+export type Ruling = (Exclude<Verdict, Violation> | Breach) & Partial<Pick<Violation, "cause">>;
 export type Breach = Omit<Violation, "cause"> & Partial<Pick<Violation, "cause">>;
 export type Judge = (record: RuntimeRecord) => Ruling[];
 
@@ -25,15 +26,12 @@ export interface Declaration extends Omit<RuntimeCheck, "judge" | "trigger" | "h
   cause?: Violation["cause"];
   /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
   trigger?: RuntimeCheck["hasTrigger"];
-  /** Whether the runtime was seen to cope with the trigger, so that what else went wrong is another check's. */
-  hasCoped?: (scenario: Scenario) => boolean;
 }
 
 export const NO_AUDIT = unsupported("The runtime writes no audit record.");
 export const NOT_NEGOTIATED = unsupported("The runtime offers no protocol version, so it negotiates none.");
-export const NO_REASONS = blocked(
-  "No exit_reason was found. Write an audit record, or give the report scenarios[].steps[] with status and exit_reason.",
-);
+export const SLOW_AGENT = blocked("The fault agent itself was too slow on this machine; raise --runtime-timeout.");
+const TIMED_OUT = blocked("A call timed out that should not have, so the run shows nothing; raise --runtime-timeout.");
 
 export function check(declaration: Declaration & (Pick<Violation, "cause"> | { judge?: never })): RuntimeCheck {
   const { judge, trigger } = declaration;
@@ -50,23 +48,24 @@ export function check(declaration: Declaration & (Pick<Violation, "cause"> | { j
           .filter(({ plan }) => trigger(plan, record.plan))
           .map((scenario) => {
             const isSettled = (call: Call) => wasPlayed(call, record) && call.allowed.includes(call.reason ?? "");
-            const settled = !record.aborted && callsOf({ scenarios: [scenario] }).every(isSettled);
-            return { at: scenario.at, settled };
+            const isSound = !record.aborted && scenario.doubt !== "slow agent";
+            return { at: scenario.at, settled: isSound && callsOf({ scenarios: [scenario] }).every(isSettled) };
           })),
   };
 }
 
 /** What a busy machine could explain must come again, and is never held against the runtime if we were slow. */
-function weighed(verdict: Verdict, { all, launch }: RuntimeRecord): Verdict {
-  if (verdict.kind !== "violated") return verdict;
+function weighed(verdict: Verdict, { all, launch, run }: RuntimeRecord): Verdict {
+  const { plan, hasLongWaits } = launch;
+  // The judges of such a launch go by its failures and warnings, which a stray timeout gives too.
+  const goesByFailure = (isOutsideEcp(plan) || plan.twice) && plan.budget === undefined && !plan.zeroLimit;
+  if (verdict.kind !== "violated") return goesByFailure && all.some(({ doubt }) => doubt) ? TIMED_OUT : verdict;
   // Scenarios share a budget, so there a delay in one is felt in all.
-  const doubts = all.flatMap(({ at, doubt }) =>
-    doubt && (at === verdict.at || launch.plan.budget !== undefined) ? [doubt] : [],
-  );
-  if (launch.hasLongWaits && doubts.includes("slow agent"))
-    return blocked("The fault agent itself was too slow on this machine; raise --runtime-timeout.");
+  const restsOnAll = goesByFailure === true || plan.budget !== undefined || (run && verdict.offending === undefined);
+  const doubts = all.flatMap(({ at, doubt }) => (doubt && (restsOnAll || at === verdict.at) ? [doubt] : []));
+  if (hasLongWaits && doubts.includes("slow agent")) return SLOW_AGENT;
   // A request of the control run that is served late takes a reply that was meant for the run itself.
-  return doubts.length > 0 || launch.plan.twice ? { ...verdict, provisional: true } : verdict;
+  return doubts.length > 0 || plan.twice ? { ...verdict, provisional: true } : verdict;
 }
 
 export const anyStep =
@@ -105,6 +104,18 @@ export const WHOLE_RUN = { at: 0 };
 export function ofRun(judge: (run: Run, record: RuntimeRecord) => Ruling[]): Judge {
   return (record) => (record.run && !record.aborted ? judge(record.run, record) : []);
 }
+
+/** A judge of each step that `applies` takes, in a run that ended with a report. */
+export function eachStep(
+  applies: (step: Step) => boolean,
+  judge: (step: Step, record: RuntimeRecord) => Ruling | undefined,
+): Judge {
+  return (record) => stepsOf(record).flatMap((step) => (!record.aborted && applies(step) && judge(step, record)) || []);
+}
+
+/** The same, for a rule about the exit reasons that the runtime recorded. */
+export const eachRecordedStep: typeof eachStep = (applies, judge) =>
+  eachStep(applies, (step, record) => (record.givesReasons ? judge(step, record) : NO_REASONS));
 
 /** How a launch ended, in words. */
 export function endingOf({ exit, report }: Launch): string {

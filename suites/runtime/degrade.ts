@@ -16,14 +16,24 @@ import {
   gaveNoResult,
   hasFailed,
   lastPlayed,
-  type RuntimeRecord,
   type Scenario,
   type Step,
   stepsOf,
   wasSent,
 } from "../../src/runtime/record/record.js";
 import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
-import { abort, check, demand, nameOf, NO_REASONS, type Ruling, violated } from "./define.js";
+import { isReset, isStep } from "../../src/runtime/record/traffic.js";
+import {
+  abort,
+  check,
+  demand,
+  eachRecordedStep,
+  eachStep,
+  type Judge,
+  nameOf,
+  type Ruling,
+  violated,
+} from "./define.js";
 
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
 const HANG = stdio([passing, faulty("hang"), passing, ungraded], [passing]);
@@ -38,41 +48,39 @@ const EVERY_POSITION = [
   HANG,
 ];
 
-const afterFailure = (record: RuntimeRecord) =>
-  stepsOf(record).filter(({ situation }) => situation === "after-failure");
+const isAfterFailure = ({ situation }: Step) => situation === "after-failure";
 
-/** Judges whether a scenario was given the process of an earlier one, of those that `counts` takes. */
-export function agentReuse(counts: (earlier: Scenario) => boolean) {
-  const agentOf = ({ steps, handshake }: Scenario) => (steps.find(wasSent) ?? handshake)?.received[0]?.agent;
-  return ({ scenarios, all, launch }: RuntimeRecord): Ruling[] =>
+/** Judges whether a scenario was given the process of an earlier one. One that went well may be used again after a reset. */
+export function agentReuse(afterFailure: boolean): Judge {
+  const firstCall = ({ steps, handshake }: Scenario) => (steps.find(wasSent) ?? handshake)?.received[0];
+  return ({ scenarios, all, launch, received }) =>
     scenarios.flatMap((scenario) => {
-      const agent = scenario.steps.find(wasSent)?.received[0]?.agent;
-      const earlier = all.slice(0, scenario.at).filter(counts);
-      if (launch.plan.transport !== "stdio" || agent === undefined || earlier.length === 0) return [];
-      const owner = earlier.find((other) => agentOf(other) === agent);
-      const expected = `scenario ${scenario.at + 1} gets a new process`;
-      return [demand(!owner, scenario, expected, `it got that of scenario ${(owner?.at ?? 0) + 1}`)];
+      const request = scenario.steps.find(wasSent)?.received[0];
+      const earlier = all.slice(0, scenario.at).filter((other) => hasFailed(other) === afterFailure);
+      if (launch.plan.transport !== "stdio" || !request || earlier.length === 0) return [];
+      const owner = earlier.findLast((other) => firstCall(other)?.agent === request.agent);
+      const before = received.filter(({ agent, order }) => agent === request.agent && order < request.order);
+      const wasReset = !afterFailure && before.slice(before.findLastIndex(isStep) + 1).some(isReset);
+      const expected = `scenario ${scenario.at + 1} gets a new process${afterFailure ? "" : " or an agent/reset"}`;
+      return [demand(!owner || wasReset, scenario, expected, `it got the process of scenario ${(owner?.at ?? 0) + 1}`)];
     });
 }
 
 /** Judges whether each of these steps, which gave no result, adds a failed check. */
-function addsFailedCheck(counts: (step: Step) => boolean) {
-  return (record: RuntimeRecord): Ruling[] =>
-    stepsOf(record)
-      .filter((step) => !record.aborted && gaveNoResult(step) && counts(step))
-      .flatMap((step) => {
-        const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
-        const checks = step.outcome?.checks;
-        if (checks)
-          return [
-            demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`, step.reason),
-          ];
-        if (!record.run?.report) return [];
-        const [least] = sumOf(stepsOf(record.run).map(tallyOwed)).failed;
-        const { failed } = record.run.report;
-        const actual = `the report counts ${preview(failed)} failed, where at least ${least} are due`;
-        return [demand(Number(failed) >= least, step, expected, actual)];
-      });
+function addsFailedCheck(counts: (step: Step) => boolean): Judge {
+  return eachStep(
+    (step) => gaveNoResult(step) && counts(step),
+    (step, { run }) => {
+      const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
+      const checks = step.outcome?.checks;
+      if (checks)
+        return demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`, step.reason);
+      if (!run?.report) return undefined;
+      const [least] = sumOf(stepsOf(run).map(tallyOwed)).failed;
+      const actual = `the report counts ${preview(run.report.failed)} failed, where at least ${least} are due`;
+      return demand(Number(run.report.failed) >= least, step, expected, actual);
+    },
+  );
 }
 
 export const degradeChecks = [
@@ -83,10 +91,11 @@ export const degradeChecks = [
     rule: must(ecp("6"), "Whatever an agent does, the run goes on to its end and writes its report."),
     fix: "Catch every failure of a call, record it on the step, and go on with the next scenario.",
     judge: (record) => {
+      if (!record.run) return [];
       const fault = record.launch.plan.unreachable
         ? record.all[0]?.handshake
         : lastPlayed(record, ({ expects }) => !!expects);
-      if (!record.run || !fault) return [];
+      if (!fault) return [];
       return [
         record.aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, record.aborted) : held,
       ];
@@ -100,22 +109,15 @@ export const degradeChecks = [
     cause: "wrong-reason",
     rule: must(ecp("6"), "The step at which a fault occurs is recorded as failed."),
     fix: 'Give a step that was sent and gave no result the status "failed".',
-    judge: (record) =>
-      stepsOf(record).flatMap((step) => {
-        if (record.aborted || step.situation !== "due" || !wasSent(step) || !gaveNoResult(step)) return [];
-        if (!step.allowed.includes(step.reason ?? "")) return record.givesReasons ? [] : [NO_REASONS];
+    judge: eachRecordedStep(
+      (step) => step.situation === "due" && wasSent(step) && gaveNoResult(step),
+      (step) => {
+        if (!step.allowed.includes(step.reason ?? "")) return undefined;
         // A record with an exit_reason and no status has said all that the specification names.
-        const { status = "failed" } = step.outcome ?? {};
-        return [
-          demand(
-            status === "failed",
-            step,
-            `${nameOf(step)} has the status failed`,
-            `it has ${preview(status)}`,
-            step.reason,
-          ),
-        ];
-      }),
+        const { status = "failed", reason } = step.outcome ?? {};
+        return demand(status === "failed", step, `${nameOf(step)} is failed`, `it is ${preview(status)}`, reason);
+      },
+    ),
     cases: EVERY_POSITION,
   }),
   check({
@@ -125,10 +127,9 @@ export const degradeChecks = [
     rule: must(ecp("6"), "After a step has failed, no later step of its scenario is sent."),
     fix: "Leave the scenario's loop at the first step that gives no result.",
     judge: (record) =>
-      afterFailure(record).flatMap((step): Ruling[] => {
-        if (wasSent(step)) return [violated(step, `step ${step.key} is not sent`, "the agent received it")];
-        return record.aborted ? [] : [held];
-      }),
+      stepsOf(record)
+        .filter((step) => isAfterFailure(step) && (wasSent(step) || !record.aborted))
+        .map((step) => demand(!wasSent(step), step, `step ${step.key} is not sent`, "the agent received it")),
     cases: EVERY_POSITION,
   }),
   check({
@@ -137,17 +138,13 @@ export const degradeChecks = [
     cause: "wrong-reason",
     rule: must(ecp("6"), "After a step has failed, the rest of its scenario is recorded as skipped."),
     fix: 'Record each remaining step, with "skipped" as its status and its exit_reason.',
-    judge: (record) =>
-      afterFailure(record).flatMap((step) => {
-        if (record.aborted || wasSent(step)) return [];
-        if (!record.givesReasons) return [NO_REASONS];
-        const { status = "skipped", reason } = step.outcome ?? {};
-        const isSkipped = step.allowed.includes(reason ?? "") && (status === "skipped" || reason !== "skipped");
-        const actual = step.outcome
-          ? `its status is ${preview(status)} and its exit_reason ${preview(reason)}`
-          : "it is left out";
-        return [demand(isSkipped, step, `step ${step.key} is recorded as skipped`, actual)];
-      }),
+    judge: eachRecordedStep(isAfterFailure, (step) => {
+      if (wasSent(step)) return undefined;
+      const { status = "skipped", reason } = step.outcome ?? {};
+      const isSkipped = step.allowed.includes(reason ?? "") && (status === "skipped" || reason !== "skipped");
+      const actual = step.outcome ? `it is ${preview({ status, exit_reason: reason })}` : "it is left out";
+      return demand(isSkipped, step, `step ${step.key} is recorded as skipped`, actual);
+    }),
     cases: EVERY_POSITION,
   }),
   check({
@@ -172,7 +169,7 @@ export const degradeChecks = [
     transport: "stdio",
     rule: must(ecp("6"), "The scenario after a failed one gets a new agent process."),
     fix: "End the agent of a failed scenario, even if it is still alive, and start another.",
-    judge: agentReuse(hasFailed),
+    judge: agentReuse(true),
     cases: EVERY_POSITION.filter(({ transport }) => transport === "stdio"),
   }),
   check({
@@ -207,13 +204,13 @@ export const degradeChecks = [
     cause: "wrong-reason",
     rule: must(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),
     fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
-    judge: (record) =>
-      stepsOf(record).flatMap((step) => {
-        if (record.aborted || step.situation !== "unstarted") return [];
-        if (!record.givesReasons) return [NO_REASONS];
+    judge: eachRecordedStep(
+      ({ situation }) => situation === "unstarted",
+      (step) => {
         const isOk = step.reason === "ok" || step.outcome?.status === "ok";
-        return [demand(!isOk, step, `step ${step.key}, which was never sent, is not recorded as ok`, "it is")];
-      }),
+        return demand(!isOk, step, `step ${step.key}, which was never sent, is not recorded as ok`, "it is");
+      },
+    ),
     cases: both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
   }),
 ];

@@ -1,25 +1,41 @@
 // text_match and tool_usage: replies that must pass, and near misses that must fail.
-import { ecp, held, must, REFERENCE, should } from "../../src/core/check.js";
+import { isDeepStrictEqual } from "node:util";
+import { ecp, must, PRACTICE, REFERENCE, should, unsupported } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import {
+  calling,
   contains,
   equals,
+  failing,
   giving,
+  GRADED_RUN,
   http,
   lacks,
   matches,
   on,
+  passing,
   saying,
   stdio,
+  ungraded,
   uses,
 } from "../../src/runtime/case/builders.js";
-import { hasNoText, needsExactText, needsSearch } from "../../src/runtime/case/graders.js";
-import { type Grader, memberReadBy, type Plan, resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
-import { membersOf } from "../../src/runtime/record/outcomes.js";
+import { hasNoText, needsExactText, needsSearch, passes } from "../../src/runtime/case/graders.js";
+import { forbidsTool, type Grader, memberReadBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
+import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record/record.js";
-import { admits, describeTally, loosely, sumOf, type Tally, tallyOwed } from "../../src/runtime/record/tally.js";
-import { hasForeignNames, isPlain } from "./accept.js";
-import { anyStep, check, type Ruling, violated } from "./define.js";
+import { tallyOwed } from "../../src/runtime/record/tally.js";
+import { isPlain } from "./accept.js";
+import { faultCheck } from "./classify.js";
+import { anyStep, check, demand, eachStep, endingOf, type Ruling, violatedAt, WHOLE_RUN } from "./define.js";
+import {
+  anyGrader,
+  findsNoText,
+  type GraderTest,
+  noTextScores,
+  plainScores,
+  scoresOf,
+  unlessMisscored,
+} from "./scores.js";
 
 const TEXT = "Order A100 is eligible for a refund.";
 const CALLS = [
@@ -32,61 +48,24 @@ const CALLS = [
 const each = (members: JsonObject, ...graders: Grader[]): Plan =>
   stdio(graders.map((grader) => giving({ public_output: TEXT, ...members }, grader)));
 
-/** Judges the steps that `concerns` takes: by the step's own counts, else by the totals of a run of such steps. */
-function gradesRightly(concerns: (step: StepPlan) => boolean, owedBy: (step: Step) => Tally = tallyOwed) {
-  const isOfConcern = (step: Step) => step.graded !== undefined && concerns(step.spec);
-  return (record: RuntimeRecord): Ruling[] =>
-    stepsOf(record).flatMap((step): Ruling[] => {
-      if (record.aborted || !isOfConcern(step)) return [];
-      const byTotals =
-        !step.outcome?.checks && record.run && stepsOf(record.run).every(isOfConcern) ? record.run : undefined;
-      const counts = byTotals?.report ?? step.outcome?.checks;
-      if (!counts) return [];
-      const owed = byTotals ? sumOf(stepsOf(byTotals).map(owedBy)) : owedBy(step);
-      if (admits(owed, counts)) return [held];
-      const what = byTotals ? "the run" : `${preview(step.spec.graders ?? [], 300)} on ${preview(step.graded, 300)}`;
-      const actual = `${preview(counts.passed)} passed and ${preview(counts.failed)} failed`;
-      const detail = Number(counts.failed) < owed.failed[0] ? "passed wrongly" : "failed wrongly";
-      return [violated(step, `${what} gives ${describeTally(owed)}`, actual, detail)];
-    });
-}
-
-type GraderTest = (grader: Grader, result: JsonObject) => boolean;
-
-const anyGrader = (test: GraderTest) => (step: StepPlan) =>
-  step.graders?.some((grader) => test(grader, membersOf(resultOf(step)))) ?? false;
-const sole = (test: GraderTest) => (step: StepPlan) => step.graders?.length === 1 && anyGrader(test)(step);
-
-/** If text stands under a foreign name, a pass belongs to the check about those. */
-const findsNoText: GraderTest = (grader, result) => hasNoText(grader, result) && !hasForeignNames(result);
 const condition =
   (name: string): GraderTest =>
   (grader) =>
-    grader.type === "text_match" && grader.condition === name && memberReadBy(grader) === "public_output";
+    grader.condition === name && memberReadBy(grader) === "public_output";
 const readsContext = (grader: Grader) => ["evaluation_context", "private_thought"].includes(memberReadBy(grader));
 
-function graderCheck(id: string, text: string, fix: string, test: GraderTest, cases: Plan[]) {
-  return check({
-    id,
-    tier: "core",
-    rule: must(ecp("5"), text),
-    fix,
-    cause: "wrong-score",
-    judge: gradesRightly(sole((grader, result) => test(grader, result) && !findsNoText(grader, result))),
-    trigger: anyStep(anyGrader(test)),
-    alone: "by-totals",
-    cases,
-  });
+/** The check that fails in place of grader/scores, if steps that `test` takes are scored wrongly every time. */
+function graderCheck(id: string, text: string, fix: string, test: (step: StepPlan) => boolean, cases: Plan[]) {
+  const declared = check({ id, tier: "core", rule: must(ecp("5"), text), fix, trigger: anyStep(test), cases });
+  const scores = scoresOf((step) => test(step) && !findsNoText(step));
+  const trigger = (record: RuntimeRecord) =>
+    scores(record).map((ruling) => ({ at: "at" in ruling ? ruling.at : -1, settled: ruling.kind === "held" }));
+  return { ...declared, trigger, explains: "grader/scores", alone: "by-totals" } satisfies RuntimeCheck;
 }
 
-const failsOnNoText = gradesRightly(sole(findsNoText));
-const runsAll = gradesRightly(
-  ({ graders }) => graders?.length !== 1,
-  (step) => loosely(tallyOwed(step)),
-);
-const countsEach = gradesRightly(({ graders = [] }) => graders.length > 1);
-
 const NEED_TEXT = [contains("policy"), equals("policy"), matches("p.*"), matches(".+")];
+const NO_DELETE: Grader = { type: "tool_usage", tool_name: "delete", condition: "not_called" };
+const OFF_BY_ONE: StepPlan = { fault: "large-integer", graders: [uses("add", { n: 2 ** 53 })] };
 const SEVERAL_GRADERS = [
   stdio([saying(TEXT, contains("Order"), lacks("denied"), equals(TEXT), contains("Order"))]),
   stdio([saying(TEXT, contains("denied"), equals(TEXT), lacks("Order"), contains("refund"), contains("A100"))]),
@@ -94,11 +73,20 @@ const SEVERAL_GRADERS = [
 ];
 
 export const graderChecks = [
+  check({
+    id: "grader/scores",
+    tier: "core",
+    cause: "wrong-score",
+    rule: must(ecp("6"), "A step has a failed check if one of its graders fails on its reply, and none if all pass."),
+    fix: "Record each grader's own verdict. If the same step is scored rightly at other times, look for state that steps share.",
+    judge: plainScores,
+    cases: [stdio([passing, ungraded, failing])],
+  }),
   graderCheck(
     "grader/contains",
     "The condition contains passes if the value is part of the text.",
     "Look for the value as it is: it is not a pattern.",
-    condition("contains"),
+    anyGrader(condition("contains")),
     [
       each({}, ...["Order", "A100 is", "refund.", TEXT].map(contains)),
       each({}, ...["denied", "A1000", "A1.0", "Order is", `${TEXT} More`].map(contains)),
@@ -108,7 +96,7 @@ export const graderChecks = [
     "grader/equals",
     "The condition equals passes if the text is the value.",
     "Compare the whole strings as they are: numbers are text.",
-    condition("equals"),
+    anyGrader(condition("equals")),
     [
       stdio([TEXT, "42", "true", "null"].map((text) => saying(text, equals(text)))),
       each({}, ...["Denied", TEXT.slice(0, -1), TEXT.slice(1), `${TEXT}.`].map(equals)),
@@ -119,7 +107,7 @@ export const graderChecks = [
     "grader/does-not-contain",
     "The condition does_not_contain passes if the value is not part of the text.",
     "Make it the exact opposite of contains.",
-    condition("does_not_contain"),
+    anyGrader(condition("does_not_contain")),
     [
       each({}, ...["denied", "Order is", "A1.0"].map(lacks)),
       each({}, ...["Order", "eligible", "refund.", TEXT].map(lacks)),
@@ -129,7 +117,7 @@ export const graderChecks = [
     "grader/regex",
     "The condition regex passes if the pattern matches the text, and fails if it matches no part of it.",
     "Compile the grader's pattern as a regular expression; do not escape it.",
-    condition("regex"),
+    anyGrader(condition("regex")),
     [
       each({}, ...["^Order A[0-9]+ .*$", ".*refund\\.$", ".*(denied|eligible).*", ".*A\\d{3} is.*"].map(matches)),
       each({}, ...["^A100.*", ".*A[0-9]{4}.*", "denied", ".*eligible$"].map(matches)),
@@ -139,7 +127,7 @@ export const graderChecks = [
     "grader/field",
     "A text grader reads the member that its field names, and public_output by default.",
     "Choose the text by the grader's field, and never search the other members.",
-    readsContext,
+    anyGrader(readsContext),
     (["evaluation_context", "private_thought"] as const).flatMap((field) => [
       each(
         { [field]: "Checked policy" },
@@ -160,7 +148,7 @@ export const graderChecks = [
     "grader/tool-name",
     "tool_usage passes if any tool call has exactly that name.",
     "Look through all the tool calls, and compare whole names.",
-    (grader) => grader.type === "tool_usage" && !grader.arguments,
+    anyGrader((grader) => grader.type === "tool_usage" && !grader.arguments),
     [
       each({ tool_calls: CALLS }, uses("lookup_order"), uses("check_policy")),
       each({ tool_calls: CALLS }, uses("lookup"), uses("Lookup_Order"), uses("lookup_orders"), uses("order_id")),
@@ -171,7 +159,7 @@ export const graderChecks = [
     "grader/tool-arguments",
     "tool_usage passes if one call of that name has all the given arguments, whatever else it has.",
     "Check the name and every given argument against the same call, and try each call.",
-    (grader) => grader.type === "tool_usage" && !!grader.arguments,
+    anyGrader((grader) => grader.type === "tool_usage" && !!grader.arguments),
     [
       each(
         { tool_calls: CALLS },
@@ -198,7 +186,7 @@ export const graderChecks = [
     cause: "wrong-score",
     rule: must(ecp("5"), "If its field is null, absent or empty, a grader that looks for text fails."),
     fix: "Grade a missing text as an empty one. Do not pass it, leave the grader out, or read another member instead.",
-    judge: (record) => failsOnNoText(record).map((verdict) => ({ ...verdict, isRulesOwn: true })),
+    judge: (record) => noTextScores(record).map((verdict) => ({ ...verdict, isRulesOwn: true })),
     alone: "by-totals",
     cases: [null, "", undefined].flatMap((none) => [
       http(NEED_TEXT.map((grader) => giving({ public_output: none }, grader))),
@@ -211,23 +199,20 @@ export const graderChecks = [
       ]),
     ]),
   }),
-  check({
-    id: "grader/all-run",
-    tier: "core",
-    cause: "wrong-score",
-    rule: must(ecp("6"), "Every grader of a step is run: it has a failed check if one of them fails, and else none."),
-    fix: "Run all of a step's graders, and let any that fails count.",
-    judge: runsAll,
-    alone: "by-totals",
-    cases: SEVERAL_GRADERS,
-  }),
+  graderCheck(
+    "grader/all-run",
+    "Every grader of a step is run, and one that fails is not made up for by those that pass.",
+    "Run all of a step's graders, and count each of them once, however many tool calls it matches.",
+    ({ graders = [] }) => graders.length > 1,
+    [...SEVERAL_GRADERS, GRADED_RUN],
+  ),
   check({
     id: "grader/each-counts",
     tier: "hardened",
     cause: "wrong-score",
     rule: should(REFERENCE, "Each grader of a step counts as one check."),
     fix: "Do not stop at the first grader that fails, or fold a step's graders into one check.",
-    judge: (record) => (runsAll(record).some(({ kind }) => kind === "violated") ? [] : countsEach(record)),
+    judge: unlessMisscored(scoresOf(({ graders = [] }) => graders.length > 0, tallyOwed)),
     alone: "by-totals",
     cases: SEVERAL_GRADERS,
   }),
@@ -284,7 +269,7 @@ export const graderChecks = [
     tier: "strict",
     rule: must(ecp("5"), "A grader's value may hold any text."),
     fix: "Read the manifest as UTF-8, and never use a value as a pattern or a template.",
-    trigger: anyStep(({ graders = [] }) => graders.some((grader) => "value" in grader && !isPlain(grader.value))),
+    trigger: anyStep(anyGrader((grader) => "value" in grader && !isPlain(grader.value))),
     alone: "by-totals",
     cases: [
       stdio([saying("Größe 日本 😀", contains("öße 日")), saying("a (b) [c] $1", contains("(b) [c] $1"))]),
@@ -296,9 +281,7 @@ export const graderChecks = [
     tier: "strict",
     rule: must(ecp("5"), "The arguments of tool_usage may be any JSON values, and are compared by type and content."),
     fix: "Compare values deeply and without converting them, and tell a missing argument from a null, false or 0.",
-    trigger: anyStep(({ graders = [] }) =>
-      graders.some((grader) => "arguments" in grader && Object.values(grader.arguments ?? {}).some(isUnusualArgument)),
-    ),
+    trigger: anyStep(anyGrader((it) => "arguments" in it && Object.values(it.arguments ?? {}).some(isUnusualArgument))),
     alone: "by-totals",
     cases: [
       [{ filter: { b: [1, 2], a: "x" } }, { tags: ["x", "y"] }, { none: null }, { zero: 0 }, { ratio: 0.5 }],
@@ -311,7 +294,84 @@ export const graderChecks = [
       );
     }),
   }),
+  check({
+    id: "grader/any-tool",
+    tier: "hardened",
+    rule: should(REFERENCE, "tool_usage with no tool_name passes if any call has the given arguments."),
+    fix: "Compare names only if the grader has a tool_name. With no tool call at all, the grader fails.",
+    trigger: anyStep(anyGrader((grader) => grader.type === "tool_usage" && grader.tool_name === undefined)),
+    alone: "by-totals",
+    cases: [
+      http([
+        calling(["add"], uses()),
+        calling(["add", "find"], uses()),
+        calling(["a", "b"], uses(undefined, { n: 2 })),
+      ]),
+      http([saying("Done", uses()), calling([], uses()), calling(["a", "b"], uses(undefined, { n: 3 }))]),
+    ],
+  }),
+  check({
+    id: "grader/not-called",
+    tier: "hardened",
+    feature: "not_called",
+    cause: "wrong-score",
+    rule: should(PRACTICE, "tool_usage with the condition not_called passes exactly if no call has that name."),
+    fix: "Fail the check if any call has the name, and else pass it. If you do not support not_called, refuse the manifest.",
+    judge: honoursNotCalled,
+    alone: "always",
+    cases: [
+      http(
+        [[], ["find"], ["delete"], ["find", "delete", "add"], ["delete", "delete"]].map((names) =>
+          calling(names, NO_DELETE),
+        ),
+      ),
+    ],
+  }),
+  faultCheck({
+    id: "grader/large-integers",
+    tier: "hardened",
+    plays: "large-integer",
+    rule: should(REFERENCE, "Integers in a tool's arguments are compared exactly, also above 2^53."),
+    fix: "Do not read every JSON number as a double, in which 2^53 + 1 equals 2^53. In Go, call UseNumber on the decoder.",
+    judge: eachStep(
+      ({ spec }) => isDeepStrictEqual(spec, OFF_BY_ONE),
+      (step, { run }) => {
+        const failed =
+          step.outcome?.checks?.failed ?? (run && stepsOf(run).length === 1 ? run.report?.failed : undefined);
+        if (failed !== 0) return undefined;
+        const expected = "a grader that wants n = 9007199254740992 fails on a call with n = 9007199254740993";
+        return { ...violatedAt(step, expected, "it passed"), cause: "wrong-score" };
+      },
+    ),
+    alone: "by-totals",
+    cases: [http([OFF_BY_ONE])],
+  }),
 ];
+
+/** A runtime may refuse the condition: by refusing the manifest, or by failing every such check. */
+function honoursNotCalled({ launch, all }: RuntimeRecord): Ruling[] {
+  const steps = stepsOf({ scenarios: all });
+  if (!steps.every(({ spec }) => forbidsTool(spec))) return [];
+  const { failed, passed } = launch.report.value ?? {};
+  if (launch.report.value ? passed === 0 : launch.exit?.code) return [unsupported("The runtime refuses not_called.")];
+  const mustFail = ({ spec }: Step) => anyGrader((grader, result) => !passes(grader, result))(spec);
+  const due = steps.filter(mustFail).length;
+  if (!steps.every(({ outcome }) => outcome?.checks))
+    return [
+      demand(failed === due, WHOLE_RUN, `the ${due} steps that call the tool fail, and no other`, endingOf(launch)),
+    ];
+  return steps.map((step) => {
+    const [verdict, other] = mustFail(step) ? ["fails", "passed"] : ["passes", "failed"];
+    const expected = `${preview(step.spec.graders)} on ${preview(step.spec.result)} ${verdict}`;
+    return demand(
+      mustFail(step) === (step.outcome?.checks?.failed !== 0),
+      step,
+      expected,
+      `it ${other}`,
+      `${other} wrongly`,
+    );
+  });
+}
 
 function isUnusualArgument(value: unknown): boolean {
   if (typeof value === "string") return !/^[A-Za-z]/.test(value) || !isPlain(value);

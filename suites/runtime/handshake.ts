@@ -3,6 +3,7 @@ import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
 import { ecp, held, must, should } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import {
+  faulty,
   giving,
   handshake,
   HEALTHY_RUN,
@@ -33,12 +34,21 @@ export const handshakeChecks = [
     method,
     rule: must(ecp("6"), "An agent that never answers initialize fails its scenario with timeout."),
     fix: "Apply the timeout to agent/initialize too, and record it on the scenario or on its first step.",
+    cases: [http(startingWith(faulty("hang-at-initialize")))],
+  }),
+  faultCheck({
+    id: "handshake/late-reply",
+    tier: "strict",
+    plays: "handshake-late",
+    method,
+    rule: must(ecp("6"), "The timeout binds initialize as it binds a step: a valid reply after it does not count."),
+    fix: "Give agent/initialize the timeout that the run was given, and not a longer one of its own.",
+    cases: [http(startingWith(faulty("late-initialize")))],
   }),
   faultCheck({
     id: "handshake/crash",
     tier: "core",
     plays: "handshake-crash",
-    transport: "stdio",
     method,
     rule: must(ecp("6"), "An agent that exits at initialize fails its scenario with transport_error."),
     fix: "Handle a failure of agent/initialize as one of a step: record it, and go on with the next scenario.",

@@ -1,13 +1,42 @@
 // Agents behind HTTP, and their event streams.
-import { ecp, must, PRACTICE, should } from "../../src/core/check.js";
-import { http, passing, ungraded } from "../../src/runtime/case/builders.js";
+import { isDeepStrictEqual } from "node:util";
+import { faultOf } from "../../fault-agents/reply-spec.js";
+import { blocked, ecp, must, PRACTICE, should } from "../../src/core/check.js";
+import { equals, http, passing, saying, ungraded } from "../../src/runtime/case/builders.js";
+import type { StepPlan } from "../../src/runtime/case/plan.js";
+import type { RuntimeCheck } from "../../src/runtime/check.js";
+import type { RuntimeRecord, Scenario, Step } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { check } from "./define.js";
+import { anyStep, check, violatedAt } from "./define.js";
 import { toleratesFault } from "./process.js";
 
 const transport = "http";
 const SSE = "HTML §9.2.6, by ECP §2.2";
 const SSE_PARSER = "Use an SSE parser that follows the HTML standard.";
+
+/** The same text in a JSON body, and then in an SSE stream. */
+const CAFE = [saying("café", equals("café")), { fault: "sse-utf8", graders: [equals("café")] }];
+
+const isStream = (step: StepPlan) => /event-stream/i.test(JSON.stringify(faultOf(step)?.actions ?? []));
+
+/** The steps at which the stream's text failed, though the body's passed. */
+function garbledIn({ run }: RuntimeRecord, scenarios: Scenario[]): Step[] {
+  return scenarios.flatMap(({ plan, steps: [body, stream] }) => {
+    if (!isDeepStrictEqual(plan.steps, CAFE) || stream?.reason !== "ok") return [];
+    if (!stream.outcome?.checks) return run?.scenarios.length === 1 && run.report?.failed === 1 ? [stream] : [];
+    return body?.outcome?.checks?.failed === 0 && stream.outcome.checks.failed > 0 ? [stream] : [];
+  });
+}
+
+/** A check of bytes beyond ASCII, which a runtime that reads streams in another encoding fails for that reason alone. */
+function utf8StreamCheck(declaration: Parameters<typeof faultCheck>[0]): RuntimeCheck {
+  const { judge, ...rest } = faultCheck(declaration);
+  const misread = blocked("The runtime does not read SSE as UTF-8; mend sse/utf-8 first.");
+  return {
+    ...rest,
+    judge: (record) => (garbledIn(record, record.all).length > 0 ? [misread] : (judge?.(record) ?? [])),
+  };
+}
 
 export const httpChecks = [
   faultCheck({
@@ -24,7 +53,6 @@ export const httpChecks = [
     id: "endpoint/error-status",
     tier: "strict",
     plays: "error-status",
-    transport,
     rule: must(ecp("6"), "An HTTP status of 4xx or 5xx fails the step."),
     fix: "Look at the status before the body, and record transport_error.",
   }),
@@ -32,7 +60,6 @@ export const httpChecks = [
     id: "endpoint/no-reply",
     tier: "strict",
     plays: "no-http-reply",
-    transport,
     rule: must(ecp("2.2"), "A response or an SSE stream that ends with no JSON-RPC reply fails the step."),
     fix: "Record protocol_error for a 202, a body that is empty or not JSON, and a stream that ends first.",
   }),
@@ -40,7 +67,6 @@ export const httpChecks = [
     id: "endpoint/dropped-connection",
     tier: "strict",
     plays: "dropped-connection",
-    transport,
     rule: must(ecp("6"), "A connection that is closed or reset before the reply is complete fails the step."),
     fix: "Catch errors while reading the body too, not only while connecting, and record transport_error.",
   }),
@@ -48,7 +74,6 @@ export const httpChecks = [
     id: "endpoint/any-json-response",
     tier: "strict",
     plays: "json-response",
-    transport,
     rule: must(ecp("2.2"), "A JSON reply is accepted however HTTP carries it."),
     fix: "Compare the media type without its parameters, and parse the whole body, not its first line or chunk.",
   }),
@@ -56,7 +81,6 @@ export const httpChecks = [
     id: "endpoint/media-type-case",
     tier: "hardened",
     plays: "media-type-case",
-    transport,
     rule: should(
       "RFC 9110 §8.3.1",
       "A media type is recognised in any letter case, though ECP writes it in lower case.",
@@ -70,7 +94,6 @@ export const httpChecks = [
     id: "sse/reply",
     tier: "strict",
     plays: "sse",
-    transport,
     rule: must(
       ecp("2.2"),
       "A reply may come as an SSE event, among comments and other fields, and over several data lines.",
@@ -81,23 +104,40 @@ export const httpChecks = [
     id: "sse/line-ends",
     tier: "strict",
     plays: "sse-line-ends",
-    transport,
     rule: must(SSE, "The lines of an SSE stream may end with LF, CR LF or CR."),
     fix: `Do not split events at two line feeds. ${SSE_PARSER}`,
   }),
   faultCheck({
+    id: "sse/utf-8",
+    tier: "strict",
+    plays: "sse-utf8",
+    rule: must(SSE, "An SSE stream is always UTF-8, also when its Content-Type names no charset."),
+    fix: 'Decode the stream as UTF-8. Some clients take text/* for Latin-1; with Python\'s requests, set response.encoding = "utf-8".',
+    trigger: anyStep((step) => isStream(step) && /[^\0-~]/.test(JSON.stringify([step.result, faultOf(step)?.actions]))),
+    judge: (record) =>
+      garbledIn(record, record.scenarios).map((step) => ({
+        ...violatedAt(
+          step,
+          'the text "café" equals "café" in an SSE stream, as it does in a JSON body',
+          "the check failed",
+        ),
+        cause: "wrong-score",
+        isRulesOwn: true,
+      })),
+    alone: "by-totals",
+    cases: [http(CAFE)],
+  }),
+  utf8StreamCheck({
     id: "sse/bom",
     tier: "strict",
     plays: "sse-bom",
-    transport,
     rule: must(SSE, "An SSE stream may begin with a byte order mark."),
-    fix: "Drop one U+FEFF at the start of the stream.",
+    fix: "Decode the stream as UTF-8, and drop one U+FEFF at its start.",
   }),
-  faultCheck({
+  utf8StreamCheck({
     id: "sse/unicode-line-separators",
     tier: "strict",
     plays: "sse-separators",
-    transport,
     rule: must(SSE, "Only CR and LF end a line of an SSE stream."),
     fix: "Do not use a function such as Python's splitlines(), which also breaks at U+2028, U+2029 and U+0085.",
   }),
@@ -105,7 +145,6 @@ export const httpChecks = [
     id: "sse/left-open",
     tier: "strict",
     plays: "sse-left-open",
-    transport,
     rule: must(ecp("6"), "An SSE stream that stays open after the reply holds the run up no longer than the timeout."),
     fix: "Stop reading once the reply has come.",
   }),

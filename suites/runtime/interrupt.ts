@@ -21,7 +21,6 @@ function interruptCheck(
     tier: "hardened",
     transport: "stdio",
     judge: ({ launch }: RuntimeRecord) => (launch.wasInterrupted ? [judge(launch, launch.plan.interrupt ?? "")] : []),
-    alone: "always",
     cases: CASES,
   });
 }
@@ -46,7 +45,7 @@ export const interruptChecks = [
         actual,
         signal,
       );
-      return { ...verdict, provisional: true };
+      return { ...verdict, provisional: !exit };
     },
   ),
   interruptCheck(

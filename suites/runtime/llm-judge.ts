@@ -57,19 +57,17 @@ const FAILING = withJudge(...FAILURES.map((reply) => judged(reply)));
 const STALLING: Plan = { ...withJudge(judged("stall")), budget: 1.5 };
 
 /** Judges each step that was sent, and at which the stand-in gives one of these replies. */
-function eachStep(replies: JudgeReply[], judge: (step: Step, call: JudgeCall | undefined, launch: Launch) => Ruling[]) {
+function eachJudgedStep(
+  replies: JudgeReply[],
+  judge: (step: Step, call: JudgeCall | undefined, launch: Launch) => Ruling[],
+) {
   return ({ launch, all }: RuntimeRecord): Ruling[] => {
     const { judgeCalls } = launch;
     if (!judgeCalls || launch.plan.flaw) return [];
+    const callAbout = (step: Step) => judgeCalls.find(({ key }) => key === step.key);
     const verdicts = stepsOf({ scenarios: all })
       .filter((step) => wasSent(step) && replies.some((reply) => reply === step.spec.judge?.reply))
-      .flatMap((step) =>
-        judge(
-          step,
-          judgeCalls.find(({ key }) => key === step.key),
-          launch,
-        ),
-      );
+      .flatMap((step) => judge(step, callAbout(step), launch));
     return judgeCalls.length > 0 ? verdicts : [...verdicts.filter(({ kind }) => kind === "violated"), NEVER_CALLED];
   };
 }
@@ -108,7 +106,7 @@ export const llmJudgeChecks = [
       "The judge of an llm_judge grader is shown its prompt, and the text of the field that it names.",
     ),
     fix: "Put the grader's prompt and the chosen field's text, both unchanged, in the messages to the model.",
-    judge: eachStep(["pass", "fail"], (step, call, { judgeCalls = [] }) => {
+    judge: eachJudgedStep(["pass", "fail"], (step, call, { judgeCalls = [] }) => {
       if (judgeCalls.length === 0) return [];
       const field =
         (step.spec.judge?.field ?? "public_output") === "public_output" ? "public_output" : "evaluation_context";
@@ -117,7 +115,6 @@ export const llmJudgeChecks = [
       const actual = call ? `it was shown ${preview(call.text, 500)}` : "it was not asked about that step";
       return [demand(due.every(isShown), step, `the judge is shown ${preview(due)}`, actual)];
     }),
-    alone: "always",
     cases: [ANSWERED],
   }),
   check({
@@ -130,8 +127,7 @@ export const llmJudgeChecks = [
       "An llm_judge check passes if the judge says RESULT: PASS, and fails if it says RESULT: FAIL.",
     ),
     fix: "Read the verdict from choices[0].message.content.",
-    judge: eachStep(["pass", "fail"], followsVerdict),
-    alone: "always",
+    judge: eachJudgedStep(["pass", "fail"], followsVerdict),
     cases: [ANSWERED],
   }),
   check({
@@ -141,8 +137,7 @@ export const llmJudgeChecks = [
     cause: "wrong-score",
     rule: should(PRACTICE, "A verdict that the judge only quotes from the agent's text does not count."),
     fix: "Take the verdict with which the judge's reply ends; do not search the reply for RESULT: PASS.",
-    judge: eachStep(["quote"], followsVerdict),
-    alone: "always",
+    judge: eachJudgedStep(["quote"], followsVerdict),
     cases: [ANSWERED],
   }),
   check({
@@ -155,11 +150,10 @@ export const llmJudgeChecks = [
       "If the judge errs, gives no verdict or cannot be asked, its check fails and the run goes on.",
     ),
     fix: "Catch every error of the call, and pass a check only on a clear verdict of PASS.",
-    judge: eachStep(FAILURES, (step, call, launch) => {
+    judge: eachJudgedStep(FAILURES, (step, call, launch) => {
       if (call) return [gives(false, step, launch)];
-      return launch.report.value ? [gives(false, step, launch, "was never asked")] : [];
+      return launch.report.value && step.reason !== "timeout" ? [gives(false, step, launch, "was never asked")] : [];
     }),
-    alone: "always",
     cases: [FAILING],
   }),
   check({
@@ -169,14 +163,13 @@ export const llmJudgeChecks = [
     cause: "wrong-score",
     rule: should(PRACTICE, "A judge that stalls does not hold the run up far past its budget, and its check fails."),
     fix: "Give the call to the model a timeout, no longer than what is left of the run's budget.",
-    judge: eachStep(["stall"], (step, call, launch) => {
+    judge: eachJudgedStep(["stall"], (step, call, launch) => {
       if (!call) return [];
       const { judgeCalls = [], budgetMs = 0, timeoutMs } = launch;
       if (!judgeCalls.some(({ wasAnswered }) => wasAnswered)) return [gives(false, step, launch)];
       const actual = `it was still waiting for the judge after ${holdMs(timeoutMs) / 1000} s`;
       return [{ ...violated(step, `a run with a budget of ${budgetMs / 1000} s ends`, actual), cause: "not-in-time" }];
     }),
-    alone: "always",
     cases: [STALLING],
   }),
 ];

@@ -39,22 +39,37 @@ export const manifestChecks = [
     id: "manifest/target-unchanged",
     tier: "hardened",
     cause: "wrong-request",
-    rule: should(REFERENCE, "A command's quoted arguments, and a URL's query, reach the agent as the target has them."),
-    fix: "Hand the command to a shell, or split it by the shell's rules for quotes. POST to the whole URL.",
-    trigger: (_, { targetWords }) => targetWords !== undefined,
-    judge: ({ launch: { plan, agentStart }, received: [request] }) => {
-      if (!plan.targetWords || !request) return [];
-      if (plan.transport === "stdio") {
-        const [due, actual] = [JSON.stringify(plan.targetWords), JSON.stringify(agentStart?.words)];
-        return [demand(actual === due, WHOLE_RUN, `the agent's arguments are ${due}`, `they are ${actual}`)];
-      }
-      // A client may spell the same query with other escapes.
-      const decoded = (url: string) => [...new URLSearchParams(url.replace(/^[^?]*/, ""))].join();
-      const [due, url = ""] = [`/ecp${queryOf(plan.targetWords)}`, request.head?.split(" ")[1]];
-      return [demand(decoded(url) === decoded(due), WHOLE_RUN, `a POST to ${due}`, `it went to ${preview(url)}`)];
+    transport: "stdio",
+    rule: should(REFERENCE, "A command's quoted arguments reach the agent as the target has them."),
+    fix: "Hand the command to a shell, or split it by the shell's rules for quotes.",
+    trigger: (_, { transport, targetWords }) => transport === "stdio" && targetWords !== undefined,
+    judge: ({ launch: { plan, agentStart }, received }) => {
+      if (plan.transport !== "stdio" || !plan.targetWords || received.length === 0) return [];
+      const [due, actual] = [JSON.stringify(plan.targetWords), JSON.stringify(agentStart?.words)];
+      return [demand(actual === due, WHOLE_RUN, `the agent's arguments are ${due}`, `they are ${actual}`)];
     },
-    alone: "always",
-    cases: [COMMAND, { ...COMMAND, transport: "http" }],
+    cases: [COMMAND],
+  }),
+  check({
+    id: "request/http-query",
+    tier: "strict",
+    cause: "wrong-request",
+    transport: "http",
+    rule: must(ecp("2.2"), "A target's URL is called as it is written, with its query."),
+    fix: "POST to the whole URL, not to its path alone, and do not escape its query a second time.",
+    trigger: (_, { transport, targetWords }) => transport === "http" && targetWords !== undefined,
+    judge: ({ launch: { plan }, received }) => {
+      if (plan.transport !== "http" || !plan.targetWords) return [];
+      // A client may spell the same query with other escapes.
+      const decoded = (url: string) => JSON.stringify([...new URLSearchParams(url.replace(/^[^?]*/, ""))]);
+      const due = `/ecp${queryOf(plan.targetWords)}`;
+      return received
+        .map(({ head }) => head?.split(" ")[1] ?? "")
+        .map((url) =>
+          demand(decoded(url) === decoded(due), WHOLE_RUN, `a POST to ${due}`, `it went to ${preview(url)}`),
+        );
+    },
+    cases: [{ ...COMMAND, transport: "http" }],
   }),
   check({
     id: "process/environment",
@@ -66,7 +81,6 @@ export const manifestChecks = [
     judge: ofAgentStart(({ hasEnvironment }) =>
       demand(hasEnvironment, WHOLE_RUN, "the agent has FAULT_AGENT_SETTING, as the runtime had", "it does not"),
     ),
-    alone: "always",
     cases: [COMMAND],
   }),
   check({
@@ -76,15 +90,9 @@ export const manifestChecks = [
     transport: "stdio",
     rule: should(REFERENCE, "The agent starts in the runtime's working directory, so that a relative target works."),
     fix: "Do not change directory for the agent. If a wrapper script of yours changes it, name that folder with --cwd.",
-    judge: ofAgentStart(({ otherFolder }) =>
-      demand(
-        otherFolder === undefined,
-        WHOLE_RUN,
-        "the agent starts where the runtime was started",
-        `it started in ${preview(otherFolder)}`,
-      ),
+    judge: ofAgentStart(({ otherFolder: other }) =>
+      demand(!other, WHOLE_RUN, "the agent starts where the runtime was started", `it started in ${preview(other)}`),
     ),
-    alone: "always",
     cases: [COMMAND],
   }),
   check({
@@ -103,7 +111,6 @@ export const manifestChecks = [
       const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${failures}`;
       return [demand(isFailure, WHOLE_RUN, expected, endingOf(launch), plan.flaw)];
     },
-    alone: "always",
     cases: [
       { ...http([passing]), flaw: "cut-short" },
       { ...http(times(5, () => passing)), flaw: "bad-graders" },
@@ -126,7 +133,6 @@ export const manifestChecks = [
       const actual = `${sent} steps were sent; ${endingOf(launch)}`;
       return [demand(sent === 0 || launch.report.value !== undefined, WHOLE_RUN, expected, actual)];
     },
-    alone: "always",
     cases: [BAD_PATTERN],
   }),
 ];

@@ -37,7 +37,6 @@ export const noiseChecks = [
     id: "noise/duplicate-reply",
     tier: "strict",
     plays: "duplicate-reply",
-    transport: "stdio",
     rule: must(
       ecp("6"),
       "A reply that is sent twice passes its step, and at worst fails the next as a protocol_error.",
@@ -67,7 +66,6 @@ export const noiseChecks = [
     id: "noise/stderr-logs",
     tier: "strict",
     plays: "stderr-logs",
-    transport: "stdio",
     rule: must(ecp("2.1"), "What an agent writes to stderr is not part of the protocol."),
     fix: "Keep the agent's stderr apart from its stdout, and do not take output there for a failure.",
   }),
@@ -75,7 +73,6 @@ export const noiseChecks = [
     id: "noise/stderr-flood",
     tier: "strict",
     plays: "stderr-flood",
-    transport: "stdio",
     rule: must(ecp("6"), "An agent that floods stderr is answered or timed out, and the run goes on."),
     fix: "Read the agent's stderr while waiting for its reply, or do not pipe it.",
   }),

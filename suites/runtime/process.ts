@@ -4,6 +4,7 @@ import { held, PRACTICE, REFERENCE, should, unsupported, type Violation } from "
 import { preview } from "../../src/protocol/json.js";
 import { faulty, GRADED_RUN, MIXED_RUN, stdio } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
+import { NO_REASONS } from "../../src/runtime/check.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import { type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import { casesOf, faultCheck } from "./classify.js";
@@ -14,12 +15,12 @@ import {
   demand,
   endingOf,
   nameOf,
-  NO_REASONS,
   ofRun,
   type Ruling,
   violatedAt,
   WHOLE_RUN,
 } from "./define.js";
+import { unlessMisscored } from "./scores.js";
 
 const casesOfFault = (name: string) =>
   catalogue.filter((fault) => fault.name === name).flatMap((fault) => casesOf(fault));
@@ -45,7 +46,7 @@ function endsAgents(calls: Call[], { launch: { survivors } }: RuntimeRecord): Ru
     .filter((call) => wasSent(call) && outlivesInput(call.spec))
     .map((call) => {
       if (!call.received.some(({ agent }) => survivors.includes(agent))) return held;
-      return { ...violatedAt(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run"), provisional: true };
+      return violatedAt(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run");
     });
 }
 
@@ -76,7 +77,6 @@ export const processChecks = [
       const report = hasEnded ? held : abort(undefined, "the run ends with a report", endingOf(launch));
       return [report, ...endsAgents(callsOf({ scenarios: all }), record)];
     },
-    alone: "always",
     cases: [
       {
         ...stdio({ initialize: faulty("hang-past-end-of-input"), steps: [{}] }, [faulty("hang-past-sigterm")], {
@@ -91,7 +91,6 @@ export const processChecks = [
     id: "process/ignores-sigterm",
     tier: "hardened",
     plays: "ignores-sigterm",
-    transport: "stdio",
     rule: should(PRACTICE, "An agent that ignores SIGTERM does not hold up the run."),
     fix: "Wait a moment for the agent to exit, then send SIGKILL.",
   }),
@@ -109,19 +108,21 @@ export const processChecks = [
     cause: "wrong-output",
     rule: should(REFERENCE, "The runtime exits with 0 if every check passed, and otherwise does not."),
     fix: "Exit with a status other than 0 when the report counts a failed check.",
-    judge: ofRun(({ report }, { launch: { exit } }) => {
-      const hasFailures = report?.failed !== 0;
-      const expected = `with ${preview(report?.failed)} failed, the exit status is ${hasFailures ? "not " : ""}0`;
-      return [
-        demand(
-          (exit?.code !== 0) === hasFailures,
-          WHOLE_RUN,
-          expected,
-          `it ${exit?.description ?? ""}`,
-          hasFailures ? "zero" : "not zero",
-        ),
-      ];
-    }),
+    judge: unlessMisscored(
+      ofRun(({ report }, { launch: { exit } }) => {
+        const hasFailures = report?.failed !== 0;
+        const expected = `with ${preview(report?.failed)} failed, the exit status is ${hasFailures ? "not " : ""}0`;
+        return [
+          demand(
+            (exit?.code !== 0) === hasFailures,
+            WHOLE_RUN,
+            expected,
+            `it ${exit?.description ?? ""}`,
+            hasFailures ? "zero" : "not zero",
+          ),
+        ];
+      }),
+    ),
     alone: "always",
     cases: [MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),

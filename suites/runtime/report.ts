@@ -2,12 +2,22 @@
 import { ecp, must, REFERENCE, should, skip, unsupported } from "../../src/core/check.js";
 import { isArray, preview } from "../../src/protocol/json.js";
 import { both, faulty, GRADED_RUN, HEALTHY_RUN, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
+import { NO_REASONS } from "../../src/runtime/check.js";
 import { objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
-import { admits, describeTally, loosely, sumOf, type Tally, tallyClaimed } from "../../src/runtime/record/tally.js";
+import {
+  admits,
+  describeTally,
+  loosely,
+  sumOf,
+  type Tally,
+  tallyClaimed,
+  tallyOwed,
+} from "../../src/runtime/record/tally.js";
 import { fitsSchema } from "./audit.js";
 import { HALF_DECLARED } from "./capabilities.js";
-import { check, demand, NO_REASONS, ofRun, type Ruling, WHOLE_RUN } from "./define.js";
+import { check, demand, ofRun, type Ruling, WHOLE_RUN } from "./define.js";
+import { unlessMisscored } from "./scores.js";
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
 function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
@@ -18,14 +28,14 @@ function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
   return calls.flatMap(({ reason = "ok" }) => (reason === "ok" ? [] : [reason]));
 }
 
-/** Judges the report's totals against what its steps add up to, each taken as `read` says. */
+/** Judges passed and failed against what the steps add up to, each taken as `read` says. */
 function addsUp(run: Run, read: (claimed: Tally) => Tally): Ruling[] {
-  const { passed, failed, total } = run.report ?? {};
-  if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
+  const { passed, failed } = run.report ?? {};
+  if (typeof passed !== "number" || typeof failed !== "number") return [];
   const due = sumOf(stepsOf(run).map((step) => read(tallyClaimed(step))));
-  const isRight = admits(due, { passed, failed }) && total === passed + failed;
-  const actual = `${passed} passed and ${failed} failed, of a total of ${total}`;
-  return [demand(isRight, WHOLE_RUN, `${describeTally(due)}, and their sum as the total`, actual)];
+  return [
+    demand(admits(due, { passed, failed }), WHOLE_RUN, describeTally(due), `${passed} passed and ${failed} failed`),
+  ];
 }
 
 export const reportChecks = [
@@ -43,12 +53,9 @@ export const reportChecks = [
     id: "report/totals",
     tier: "core",
     cause: "wrong-score",
-    rule: must(
-      ecp("6"),
-      "Each step with a failed check adds to failed, no other does, and total is passed plus failed.",
-    ),
-    fix: "Add up the checks of all steps, and include those of failed and skipped steps.",
-    judge: ofRun((run) => addsUp(run, loosely)),
+    rule: must(ecp("6"), "Each step that has a failed check adds to the report's failed, and no other step does."),
+    fix: "Count the failed checks of all steps, failed and skipped steps too. Do not work failed out from a sum of scores.",
+    judge: unlessMisscored(ofRun((run) => addsUp(run, loosely))),
     alone: "always",
     cases: [HEALTHY_RUN, MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),
@@ -58,9 +65,24 @@ export const reportChecks = [
     cause: "wrong-score",
     rule: should(REFERENCE, "passed and failed count checks, not steps."),
     fix: "Count each check of each step once.",
-    judge: ofRun((run) => (addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [])),
+    judge: unlessMisscored(
+      ofRun((run) => (addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [])),
+    ),
     alone: "always",
     cases: [MIXED_RUN],
+  }),
+  check({
+    id: "report/total-is-sum",
+    tier: "hardened",
+    cause: "wrong-score",
+    rule: should(REFERENCE, "The report's total is passed plus failed."),
+    fix: "Write the sum of passed and failed as total.",
+    judge: ofRun(({ report: { passed, failed, total } = {} }) => {
+      if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
+      return [demand(total === passed + failed, WHOLE_RUN, `total is ${passed} + ${failed}`, `it is ${total}`)];
+    }),
+    alone: "always",
+    cases: [MIXED_RUN, GRADED_RUN],
   }),
   check({
     id: "report/nothing-invented",
@@ -96,8 +118,8 @@ export const reportChecks = [
     fix: "When a version or a capability ends the run, record that scenario and each one after it.",
     judge: ({ launch: { plan, report }, all }) => {
       const mayGiveUp = plan.requireCapabilities === true || all.some(({ handshake }) => handshake?.expects?.endsRun);
-      const listed = objectsIn(report.value?.scenarios);
       if (!mayGiveUp || !report.value) return [];
+      const listed = objectsIn(report.value.scenarios);
       if (listed.length === 0) return [skip("The report lists no scenarios.")];
       const isWhole = listed.length === all.length && all.every(({ at }) => scenarioIn(report.value, at));
       const names = preview(listed.map(({ name }) => name));
@@ -126,7 +148,9 @@ export const reportChecks = [
         const actual = `its exit_reason is ${preview(reason)} and its status ${preview(status)}`;
         const expected = `scenario ${scenario.at + 1} has the exit_reason ${due} and ${due === "ok" ? "has not" : "has"} failed`;
         // Whether a failed grader fails its scenario can be read either way.
-        const allPassed = scenario.steps.every(({ outcome }) => outcome?.checks?.failed === 0);
+        const allPassed = scenario.steps.every(
+          (it) => it.outcome?.checks?.failed === 0 && tallyOwed(it).failed[1] === 0,
+        );
         const hasStatus = due === "ok" ? !allPassed || (status ?? "ok") === "ok" : status !== "ok";
         return [demand(isRight && hasStatus, scenario, expected, actual, isRight ? "status" : "exit_reason")];
       }),

@@ -18,10 +18,10 @@ import {
   times,
   ungraded,
 } from "../../src/runtime/case/builders.js";
-import { hasFailed, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { hasFailed, type RuntimeRecord, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { headerOf, isInitialize, isReset, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
-import { anyStep, check, demand, nameOf, type Ruling, violated } from "./define.js";
+import { anyStep, check, demand, type Judge, nameOf, type Ruling, violated } from "./define.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
@@ -64,24 +64,22 @@ function envelopeFlaw(request: Received): string | undefined {
  * Judges whether a scenario's agent was initialized.
  * Over HTTP, each scenario that `needsOwn` takes needs its own initialize or reset.
  */
-export function initializesFirst(needsOwn: (at: number, record: RuntimeRecord) => boolean) {
-  return (record: RuntimeRecord): Ruling[] =>
-    record.scenarios.flatMap(({ steps: [step] }) => {
+export function initializesFirst(needsOwn: (previous: Scenario | undefined) => boolean): Judge {
+  return ({ scenarios, all, received, plan }) => {
+    const openings = received.filter((request) => request.replied && !isStep(request));
+    const faultyAt = Math.min(...all.map(({ handshake: it }) => (it?.expects && it.received[0]?.order) ?? Infinity));
+    return scenarios.flatMap(({ steps: [step] }) => {
       const request = step?.received[0];
-      if (!step || !request) return [];
+      if (!step || !request || faultyAt < request.order) return [];
       const isBefore = (order = Infinity) => order <= request.order;
-      if (record.all.some(({ handshake }) => handshake?.expects && isBefore(handshake.received[0]?.order))) return [];
-      const answered = record.received.filter(
-        (other) => other.agent === request.agent && isBefore(other.replied?.order),
-      );
+      const answered = openings.filter(({ agent, replied }) => agent === request.agent && isBefore(replied?.order));
       const [handshakes, resets] = [answered.filter(isInitialize).length, answered.filter(isReset).length];
-      const begun = record.all.filter(
-        ({ at, steps }) => needsOwn(at, record) && isBefore(steps[0]?.received[0]?.order),
-      );
-      const owed = record.plan.transport === "http" ? begun.length : 1;
+      const isOwed = ({ at, steps }: Scenario) => isBefore(steps[0]?.received[0]?.order) && needsOwn(all[at - 1]);
+      const owed = plan.transport === "http" ? all.filter(isOwed).length : 1;
       const expected = `initialize${handshakes > 0 ? " or reset" : ""} is answered before step ${step.key} is sent`;
       return [demand(handshakes > 0 && handshakes + resets >= owed, step, expected, "it was not")];
     });
+  };
 }
 
 const strangeSteps = eachMessage("a step of the manifest, in params.input", (request) =>
@@ -108,7 +106,7 @@ export const requestChecks = [
       "An agent answers agent/initialize before its first step. After a failed scenario, it is initialized or reset.",
     ),
     fix: "Initialize the agent of every scenario, also over HTTP and after a failure, before its first step.",
-    judge: initializesFirst((at, { all }) => at === 0 || all.slice(at - 1, at).some(hasFailed)),
+    judge: initializesFirst((previous) => !previous || hasFailed(previous)),
     cases: [...HEALTHY, ...both([passing], [passing], [faulty("error-reply")], [passing])],
   }),
   check({

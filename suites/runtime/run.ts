@@ -16,9 +16,9 @@ import {
   ungraded,
 } from "../../src/runtime/case/builders.js";
 import { expectedFor, isFatal } from "../../src/runtime/case/model.js";
-import type { Plan } from "../../src/runtime/case/plan.js";
+import type { ScenarioPlan } from "../../src/runtime/case/plan.js";
 import { neverBegan } from "../../src/runtime/record/progress.js";
-import { callsOf, hasFailed, lastPlayed, wasSent } from "../../src/runtime/record/record.js";
+import { callsOf, lastPlayed, wasSent } from "../../src/runtime/record/record.js";
 import { classify } from "./classify.js";
 import { abort, anyStep, check, demand } from "./define.js";
 import { agentReuse } from "./degrade.js";
@@ -26,11 +26,9 @@ import { initializesFirst } from "./request.js";
 
 const LONG = 9;
 
-const faultsIn = ({ scenarios }: Plan) =>
-  scenarios.filter(({ initialize = {}, steps }) => {
-    const atStart = isFatal(initialize, "initialize") && !expectedFor(initialize, "initialize")?.endsRun;
-    return atStart || steps.some((step) => isFatal(step, "step"));
-  }).length;
+const fails = ({ initialize = {}, steps }: ScenarioPlan) =>
+  (isFatal(initialize, "initialize") && !expectedFor(initialize, "initialize")?.endsRun) ||
+  steps.some((step) => isFatal(step, "step"));
 
 export const runChecks = [
   check({
@@ -81,15 +79,9 @@ export const runChecks = [
     id: "run/fresh-agent",
     tier: "strict",
     cause: "wrong-request",
-    rule: must(
-      ecp("6"),
-      "Each scenario gets a new process, or over HTTP an initialize or a reset, also after one that went well.",
-    ),
-    fix: "Start and initialize the target once per scenario. Only over HTTP can agent/reset take the place of that.",
-    judge: (record) =>
-      (record.plan.transport === "http" ? initializesFirst(() => true) : agentReuse((earlier) => !hasFailed(earlier)))(
-        record,
-      ),
+    rule: must(ecp("6"), "A scenario never meets the state of an earlier one, even of one that went well."),
+    fix: "Before each scenario, start and initialize the target anew, or send agent/reset. Over HTTP, initialize or reset it.",
+    judge: (record) => (record.plan.transport === "http" ? initializesFirst(() => true) : agentReuse(false))(record),
     cases: both(...times(5, () => [passing])),
   }),
   check({
@@ -115,7 +107,8 @@ export const runChecks = [
     tier: "strict",
     rule: must(ecp("6"), "Each fault in a run is handled as if it were the only one."),
     fix: "Keep what is known of a failure with its scenario, so that nothing of it reaches the next.",
-    trigger: (_, plan) => faultsIn(plan) > 1,
+    trigger: (scenario, { scenarios }) =>
+      fails(scenario) && scenarios.findIndex(fails) !== scenarios.findLastIndex(fails),
     cases: [
       stdio(
         [faulty("crash")],

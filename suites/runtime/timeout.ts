@@ -3,6 +3,7 @@ import { ecp, held, must, REFERENCE, should, skip, unsupported } from "../../src
 import { both, faulty, http, passing, stdio, times } from "../../src/runtime/case/builders.js";
 import type { Plan } from "../../src/runtime/case/plan.js";
 import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
+import { type Scenario, wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
 import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
 
@@ -19,13 +20,17 @@ export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "vari
     rule: should(REFERENCE, `Without its flag, the limit in ${variable} holds.`),
     fix: `Read ${variable} as seconds when the flag is absent, as your --help says that you do.`,
     trigger: (_, played) => played.variable === variable,
-    judge: ({ launch, run }) => {
+    judge: ({ launch, run, all }) => {
       if (launch.plan.variable !== variable) return [];
       if (launch.lacksExtension)
         return [unsupported(`${variable} has no effect, and the runtime's --help does not name it.`)];
-      return run?.report?.failed ? [held] : [];
+      // A run that failed in some other way, as by a timeout at initialize, has not met the limit.
+      const metLimit = ({ steps, doubt }: Scenario) =>
+        doubt !== "slow agent" &&
+        steps.some(wasSent) &&
+        steps.some((it) => it.situation === "over-budget" || it.expects);
+      return run?.report?.failed && all.some(metLimit) ? [held] : [];
     },
-    alone: "always",
     cases: [plan],
   });
 }
@@ -48,7 +53,6 @@ export function zeroCheck(id: string, plan: Plan & Required<Pick<Plan, "zeroLimi
       if (!audit) return [skip("There is no audit record.")];
       return [demand(membersOf(audit.limits)[member] !== 0, WHOLE_RUN, expected, `limits.${member} is 0`)];
     },
-    alone: "always",
     cases: [plan],
   });
 }
@@ -84,7 +88,6 @@ export const timeoutChecks = [
     id: "timeout/trickled-output",
     tier: "strict",
     plays: "trickled-output",
-    transport: "stdio",
     rule: must(ecp("6"), "The timeout bounds the whole call, even if bytes or other lines keep coming."),
     fix: ONE_DEADLINE,
   }),
@@ -92,7 +95,6 @@ export const timeoutChecks = [
     id: "timeout/unread-input",
     tier: "strict",
     plays: "unread-input",
-    transport: "stdio",
     rule: must(ecp("6"), "The timeout also bounds writing a request that the agent does not read."),
     fix: "Write the request under the call's deadline: a write to a full pipe blocks.",
   }),
@@ -100,7 +102,6 @@ export const timeoutChecks = [
     id: "timeout/outlives-input",
     tier: "strict",
     plays: "outlives-input",
-    transport: "stdio",
     rule: must(ecp("6"), "After a timeout the run moves on, even if the agent does not exit when its stdin closes."),
     fix: "Do not wait without limit for an agent to exit; kill it.",
   }),
@@ -108,7 +109,6 @@ export const timeoutChecks = [
     id: "timeout/trickled-response",
     tier: "strict",
     plays: "trickled-response",
-    transport: "http",
     rule: must(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming."),
     fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
   }),

@@ -50,6 +50,9 @@ export function legalRuntimes(python) {
   });
   return [
     runtime("parallel", "parallel string-ids own-shape no-shell odd-json reset-last minor stops"),
-    runtime("severe", "strict cut other-reasons per-grader reset-first legacy same-id no-audit deaf exit-zero"),
+    runtime(
+      "severe",
+      "strict cut other-reasons per-grader reset-first legacy same-id no-audit own-words keeps-agent deaf exit-zero",
+    ),
   ];
 }

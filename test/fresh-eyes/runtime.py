@@ -32,6 +32,7 @@ STYLES = {
     "reset-first": "calls agent/reset after initialize",
     "reset-last": "calls agent/reset after a healthy scenario",
     "reset-only": "over HTTP, initializes once and calls agent/reset before each later scenario",
+    "keeps-agent": "over stdio, keeps the agent of a healthy scenario and calls agent/reset before the next",
     "no-shell": "splits the target into words itself",
     "deaf": "never reads the agent's stderr",
     "legacy": "offers no version",
@@ -45,6 +46,7 @@ STYLES = {
     "folds": "makes one check of all the graders of a step",
     "per-grader": "fails every grader of a step with no result, and calls a step failed when a grader fails",
     "own-shape": "lists only scenario names in the report, so outcomes are in the audit file alone",
+    "own-words": "has words of its own for a status, and the number of steps as its total",
     "no-audit": "writes no audit record",
     "exit-zero": "exits with 0 even when checks fail",
 }
@@ -70,6 +72,7 @@ deadline = time.monotonic() + (budget or float("inf"))
 agent_info = {}
 mismatched = threading.Event()
 unwarned = threading.Lock()
+kept = []
 
 
 class Fault(Exception):
@@ -265,7 +268,7 @@ def same(a, b):
 def grade(grader, result):
     if grader["type"] == "tool_usage":
         wanted = grader.get("arguments") or {}
-        return any(
+        return (grader.get("condition") == "not_called") != any(
             grader.get("tool_name") in (None, tool["name"])
             and same(wanted, {key: value for key, value in tool.get("arguments", {}).items() if key in wanted})
             for tool in result.get("tool_calls") or []
@@ -292,13 +295,14 @@ def play(scenario, done):
         return Fault(BUDGET, "the budget is spent"), None
     if "stops" in style and mismatched.is_set():
         return Fault("skipped", "another major version"), None
+    is_kept = bool(kept)
     try:
-        link = (Http if re.match("https?://", manifest["target"]) else Stdio)(manifest["target"])
+        link = kept.pop() if is_kept else (Http if re.match("https?://", manifest["target"]) else Stdio)(manifest["target"])
     except (OSError, ValueError) as cause:
         return Fault(X, repr(cause)), None
     ids, began = itertools.count(-1), None
     try:
-        if "reset-only" in style and isinstance(link, Http) and agent_info:
+        if is_kept or ("reset-only" in style and isinstance(link, Http) and agent_info):
             call(link, ids, "agent/reset")
         else:
             initialize(link, ids)
@@ -313,11 +317,14 @@ def play(scenario, done):
         if "reset-last" in style:
             with contextlib.suppress(Fault):
                 call(link, ids, "agent/reset")
+        if "keeps-agent" in style and isinstance(link, Stdio):
+            kept.append(link)
         return None, None
     except Fault as fault:
         return fault, began and time.monotonic() - began
     finally:
-        link.close()
+        if link not in kept:
+            link.close()
 
 
 def run_scenario(scenario):
@@ -372,6 +379,8 @@ def audit_of(scenarios):
 
 with ThreadPoolExecutor(3 if "parallel" in style else 1) as pool:
     audit = audit_of(list(pool.map(run_scenario, manifest["scenarios"])))
+for link in kept:
+    link.close()
 report = {name: audit["totals"][f"checks_{name}"] for name in ("passed", "failed", "total")}
 report |= {"manifest": manifest["name"], "scenarios": audit["scenarios"]}
 if "own-shape" in style:
@@ -380,6 +389,10 @@ elif "no-audit" in style:
     report["exit_reason"] = audit["exit_reason"]
 else:
     report["audit"] = audit
+if "own-words" in style:
+    report["total"] = audit["totals"]["steps_planned"]
+    for step in (step for scenario in report["scenarios"] for step in scenario["steps"]):
+        step["status"] = {"ok": "ran", "failed": "error", "skipped": "not run"}[step["status"]]
 
 # Whatever was just small enough to read must still be written.
 sys.setrecursionlimit(5000)

@@ -18,8 +18,11 @@ export const equals = (value: string): Grader => ({ type: "text_match", conditio
 export const contains = (value: string): Grader => ({ type: "text_match", condition: "contains", value });
 export const lacks = (value: string): Grader => ({ type: "text_match", condition: "does_not_contain", value });
 export const matches = (pattern: string): Grader => ({ type: "text_match", condition: "regex", pattern });
-export const uses = (tool_name: string, wanted?: JsonObject): Grader =>
-  wanted ? { type: "tool_usage", tool_name, arguments: wanted } : { type: "tool_usage", tool_name };
+export const uses = (tool_name?: string, wanted?: JsonObject): Grader => ({
+  type: "tool_usage",
+  ...(tool_name !== undefined && { tool_name }),
+  ...(wanted && { arguments: wanted }),
+});
 
 export const on = (field: TextField, grader: Grader): Grader =>
   grader.type === "text_match" ? { ...grader, field } : grader;
@@ -36,6 +39,13 @@ export const giving = (members: JsonObject, ...graders: Grader[]): StepPlan => (
   ...(graders.length > 0 && { graders }),
 });
 export const saying = (public_output: string, ...graders: Grader[]): StepPlan => giving({ public_output }, ...graders);
+
+/** A step whose result has a call of each of these tools. */
+export const calling = (names: string[], ...graders: Grader[]): StepPlan =>
+  giving(
+    { public_output: "Done", tool_calls: names.map((name, n) => ({ name, arguments: { n: n + 1 } })) },
+    ...graders,
+  );
 
 export const handshake = (members: JsonObject): ReplySpec => ({
   result: { name: "ecp-fault-agent", protocol_version: "1.0", capabilities: {}, ...members },
@@ -70,8 +80,12 @@ export const HEALTHY_HTTP_RUN: Plan = http([passing, passing]);
 
 const costing = (usage: JsonObject) => giving({ public_output: PLAIN_OUTPUT, usage }, equals(PLAIN_OUTPUT));
 
-/** Every step gives a result, and one grader fails. The only usage has no total. */
-export const GRADED_RUN: Plan = stdio([costing({ input_tokens: 12, output_tokens: 5 }), failing, passing]);
+/** One grader fails, beside one that two calls match: an extra point there hides it. The only usage has no total. */
+export const GRADED_RUN: Plan = stdio([
+  costing({ input_tokens: 12, output_tokens: 5 }),
+  calling(["add", "add"], uses("add"), contains("something else")),
+  passing,
+]);
 
 /** Passes, fails, loses a step and skips two: every count differs from every other. */
 export const MIXED_RUN: Plan = stdio(
@@ -89,14 +103,17 @@ export const MIXED_RUN: Plan = stdio(
   [passing, costing({ output_tokens: 40, total_tokens: 41 })],
 );
 
-/** Has tool calls, a slow step, usage of zero, and a step that is lost. */
-export const TIMED_RUN: Plan = stdio([
-  giving({ public_output: "Done", tool_calls: ["a", "b", "a"].map((name) => ({ name, arguments: { n: 1 } })) }),
-  { ...passing, delay: 0.2 },
-  giving({ public_output: "Done", usage: { input_tokens: 0, output_tokens: 0, total_tokens: 0 } }),
-  faulty("error-reply"),
-  passing,
-]);
+/** Has a higher minor version, tool calls, a slow step, usage of zero, and a step that is lost. */
+export const TIMED_RUN: Plan = stdio({
+  initialize: faulty("higher-minor"),
+  steps: [
+    calling(["a", "b", "a"]),
+    { ...passing, delay: 0.2 },
+    giving({ public_output: "Done", usage: { input_tokens: 0, output_tokens: 0, total_tokens: 0 } }),
+    faulty("error-reply"),
+    passing,
+  ],
+});
 
 /** Legacy agents, after a control run of the same manifest with current ones. */
 export const LEGACY_RUN: Plan = { ...http(...times(3, () => startingWith(faulty("versionless")))), twice: true };

@@ -4,7 +4,10 @@ import type { CONDITIONS, Grader, TextField } from "./plan.js";
 
 /** Whether the grader passes on a legal result. Undefined where the specification leaves it open. */
 export function passes(grader: Grader, result: JsonObject): boolean | undefined {
-  if (grader.type === "tool_usage") return usesTool(grader.tool_name, grader.arguments ?? {}, result.tool_calls);
+  if (grader.type === "tool_usage") {
+    const isUsed = usesTool(grader.tool_name, grader.arguments ?? {}, result.tool_calls);
+    return isUsed === undefined ? undefined : isUsed !== (grader.condition === "not_called");
+  }
   const [text = "", differing] = textsOf(grader.field ?? "public_output", result);
   if (differing !== undefined) return undefined;
   if (grader.condition === "regex") {
@@ -58,10 +61,10 @@ function dialectsAgree(pattern: string, text: string): boolean {
   return /^[ -~]*$/.test(text + pattern) || !/[\\.^$[*+?{]/.test(pattern.replace(/\\[^\w\s]/g, ""));
 }
 
-function usesTool(name: string, wanted: JsonObject, calls: unknown): boolean | undefined {
+function usesTool(name: string | undefined, wanted: JsonObject, calls: unknown): boolean | undefined {
   const given = (isArray(calls) ? calls : [])
     .filter(isObject)
-    .filter((call) => call.name === name)
+    .filter((call) => name === undefined || call.name === name)
     .map((call) => (isObject(call.arguments) ? call.arguments : {}));
   if (given.some((actual) => hasAll(actual, wanted, isDeepStrictEqual))) return true;
   return given.some((actual) => hasAll(actual, wanted, looselyMatches)) ? undefined : false;

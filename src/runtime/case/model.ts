@@ -44,9 +44,10 @@ const CATALOGUE_NAMES: Record<string, string> = { "status-as-array": "array-stat
 /** The catalogue's name for the reply's fault, else one made from what is wrong with its result: `status-as-object`. */
 export function faultNameOf(spec: ReplySpec, method: Method): string | undefined {
   const { result } = spec;
-  if (result === undefined || !carriesResult(spec) || !rememberedOutcome(result, method)) return faultOf(spec)?.name;
+  const kind = result === undefined ? undefined : rememberedOutcome(result, method)?.kind;
+  if (kind === undefined || !carriesResult(spec)) return faultOf(spec)?.name;
   const [problem] = schemaProblems(`${method}-result`, result);
-  if (!problem && method === "initialize") return "other-major";
+  if (!problem && kind !== "borderline") return kind === "other-major" ? kind : "flag-capabilities";
   if (!problem) return stringsIn(result).some(hasLoneSurrogate) ? "lone-surrogate" : "count-as-null";
   const { path, value } = problem;
   const member = path.replace(/s\/\d+$/, "").replace(/.*\//, "") || "result";
@@ -70,6 +71,8 @@ function expectedForResult(result: unknown, method: Method): ExpectedOutcome | u
     }
     if (problem) return { kind: "bad-handshake", allowed: ["protocol_error"] };
     if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1) return faultNamed("other-major")?.expects;
+    if (!Object.values(result.capabilities as object).every(isObject) && !stringsIn(result).some(hasLoneSurrogate))
+      return faultNamed("flag-capabilities")?.expects;
   } else if (problem) {
     const isBadValue = problem.keyword !== "type" && !isObject(problem.value) && !isArray(problem.value);
     const wrongType = /^(\/status)?$/.test(problem.path) ? "wrong-type" : "wrong-member-type";
@@ -95,6 +98,10 @@ export function allowedBy(expects: ExpectedOutcome | undefined, transport: Trans
 export function carriesResult(spec: ReplySpec): boolean {
   const actions = faultOf(spec)?.actions;
   return actions?.some((action) => "template" in action && /\{(reply|result)\}/.test(action.template)) ?? true;
+}
+
+export function pauses(spec: ReplySpec | undefined): boolean {
+  return isObject(spec?.result) && spec.result.status === "paused" && carriesResult(spec);
 }
 
 /** Whether the agent keeps a careless runtime waiting far past its timeout. */

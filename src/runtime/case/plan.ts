@@ -51,7 +51,7 @@ export type TextField = (typeof TEXT_FIELDS)[number];
 export type Grader =
   | { type: "text_match"; field?: TextField; condition: (typeof CONDITIONS)[number]; value: string }
   | { type: "text_match"; field?: TextField; condition: "regex"; pattern: string }
-  | { type: "tool_usage"; tool_name: string; arguments?: JsonObject };
+  | { type: "tool_usage"; tool_name?: string; condition?: "not_called"; arguments?: JsonObject };
 
 export interface StepPlan extends ReplySpec {
   /** The whole input, with no number in it. Its agent knows it by the step before, so a first step has no use for it. */
@@ -111,9 +111,12 @@ export interface Plan {
   llmJudge?: boolean;
 }
 
+export const forbidsTool = ({ graders = [] }: StepPlan): boolean => graders.some((it) => it.condition === "not_called");
+
 /** Whether ECP leaves the course of the whole run open, so that only the checks written for the plan judge it. */
 export const isOutsideEcp = (plan: Plan): boolean =>
   plan.requireCapabilities !== undefined ||
+  plan.scenarios.some(({ steps }) => steps.some(forbidsTool)) ||
   [plan.interrupt, plan.flaw, plan.llmJudge, plan.zeroLimit, plan.replacesShell].some(Boolean);
 
 export const PLAIN_OUTPUT = "All is well";

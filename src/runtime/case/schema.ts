@@ -37,7 +37,12 @@ const grader = z.union([
     condition: z.literal("regex"),
     pattern: z.string().min(1).max(200).refine(isPattern, "is not a regular expression"),
   }),
-  z.strictObject({ type: z.literal("tool_usage"), tool_name: text.min(1), arguments: members.optional() }),
+  z.strictObject({
+    type: z.literal("tool_usage"),
+    tool_name: text.min(1).optional(),
+    condition: z.literal("not_called").optional(),
+    arguments: members.optional(),
+  }),
 ]);
 
 const spec = z

@@ -5,7 +5,7 @@ import type { Fault } from "../../../fault-agents/fault.js";
 import type { Framing } from "../../../fault-agents/reply-spec.js";
 import type { JsonObject } from "../../protocol/json.js";
 import type { Transport } from "../../protocol/roles.js";
-import { FOREIGN_NAMES, PLACES, under } from "../case/builders.js";
+import { FOREIGN_NAMES, PLACES, under, uses } from "../case/builders.js";
 import { stalls, waitsIn } from "../case/model.js";
 import { CONDITIONS, type Grader, type StepPlan, TEXT_FIELDS } from "../case/plan.js";
 import { membersOf, objectsIn } from "../record/outcomes.js";
@@ -132,17 +132,14 @@ function graderFor(result: JsonObject, { texts, features }: Palette): fc.Arbitra
     .chain((call: JsonObject) =>
       fc
         .tuple(
-          sometimes(true, toolName, 5),
+          sometimes(true, fc.oneof(toolName, toolName, fc.constant("")), 5),
           fc.subarray(["arguments", ...FOREIGN_NAMES.arguments].flatMap((key) => Object.entries(membersOf(call[key])))),
           sometimes(true, fc.tuple(name, jsonOf(textOf(texts)))),
         )
         .map(([other, kept, changed]): Grader => {
           const wanted = Object.fromEntries(changed ? [...kept, changed] : kept);
-          return {
-            type: "tool_usage",
-            tool_name: other ?? String(call.name),
-            ...(Object.keys(wanted).length > 0 && { arguments: wanted }),
-          };
+          const hasArguments = Object.keys(wanted).length > 0;
+          return uses(other === "" ? undefined : (other ?? String(call.name)), hasArguments ? wanted : undefined);
         }),
     );
   return fc.oneof(onText, onTools);

@@ -18,7 +18,7 @@ const UNREACHABLE: Record<Plan["transport"], ExpectedOutcome> = {
   http: { kind: "refused", allowed: ["transport_error"] },
 };
 
-/** For each scenario, the initialize call that it met: its own, unless a parallel runtime has dealt them otherwise. */
+/** For each scenario, the initialize call that it met: its own, unless a parallel runtime took them in another order. */
 export function handshakesOf(plan: Plan, openings: Opening[], received: Received[], legacy: boolean): Call[] {
   if (!plan.unreachable && !plan.scenarios.some(({ initialize }) => initialize)) return [];
   const calls = plan.scenarios.map(({ initialize: spec = {} }, at): Call => {
@@ -29,8 +29,7 @@ export function handshakesOf(plan: Plan, openings: Opening[], received: Received
     const fault = plan.unreachable ? "unreachable" : faultNameOf(spec, "initialize");
     return { method: "initialize", at, key, spec, expects, fault, allowed, received: own, reason: undefined };
   });
-  const fits = (call: Call, opening: Opening) => reasonsOf(opening).some((reason) => call.allowed.includes(reason));
-  return deal(calls, openings, fits).map(([call, opening]) => {
+  return pairUp(calls, openings).map(([call, opening]) => {
     const reasons = reasonsOf(opening);
     return { ...call, reason: reasons.find((reason) => call.allowed.includes(reason)) ?? reasons[0] };
   });
@@ -41,7 +40,7 @@ export function gaveUpAtMismatch({ plan, exit, report }: Launch, received: Recei
   if (report.value || !exit?.code || received.some(isStep)) return false;
   return plan.scenarios.some(({ initialize = {} }, at) => {
     const isMismatch = expectedFor(initialize, "initialize")?.kind === "other-major";
-    return isMismatch && received.some(({ key }) => key === handshakeKey(at));
+    return isMismatch && received.some(({ key, replied }) => key === handshakeKey(at) && replied);
   });
 }
 
@@ -53,24 +52,24 @@ function reasonsOf({ sentAStep, outcome }: Opening): string[] {
   return failures.length > 0 ? failures : reasons.slice(0, 1);
 }
 
+const fits = (call: Call, opening: Opening) => reasonsOf(opening).some((reason) => call.allowed.includes(reason));
+
 /** Pairs as many as can fit, by augmenting paths, and leaves in place those that fit already. */
-function deal<Card, Seat>(cards: Card[], seats: Seat[], fits: (card: Card, seat: Seat) => boolean): [Card, Seat][] {
-  const holder = new Map<Seat, Card>();
-  seats.forEach((seat, index) => {
-    const card = cards[index];
-    if (card !== undefined && fits(card, seat)) holder.set(seat, card);
-  });
-  const place = (card: Card, tried: Set<Seat>): boolean =>
-    seats.some((seat) => {
-      if (tried.has(seat) || !fits(card, seat)) return false;
-      const other = holder.get(seat);
-      tried.add(seat);
-      return (other === undefined || place(other, tried)) && !!holder.set(seat, card);
+function pairUp(calls: Call[], openings: Opening[]): [Call, Opening][] {
+  const callOf = new Map<Opening, Call>();
+  openings.forEach(
+    (opening, index) => calls[index] && fits(calls[index], opening) && callOf.set(opening, calls[index]),
+  );
+  const place = (call: Call, tried: Set<Opening>): boolean =>
+    openings.some((opening) => {
+      if (tried.has(opening) || !fits(call, opening)) return false;
+      const other = callOf.get(opening);
+      return (other === undefined || place(other, tried.add(opening))) && !!callOf.set(opening, call);
     });
-  const seated = new Set(holder.values());
-  const spare = cards.filter((card) => !seated.has(card) && !place(card, new Set()));
-  return seats.flatMap((seat) => {
-    const card = holder.get(seat) ?? spare.shift();
-    return card === undefined ? [] : [[card, seat] satisfies [Card, Seat]];
+  const paired = new Set(callOf.values());
+  const spare = calls.filter((call) => !paired.has(call) && !place(call, new Set()));
+  return openings.flatMap((opening): [Call, Opening][] => {
+    const call = callOf.get(opening) ?? spare.shift();
+    return call ? [[call, opening]] : [];
   });
 }

@@ -1,16 +1,15 @@
 // Lines up the plan, the journal and the runtime's own account, call by call.
 import { isObject } from "../../protocol/json.js";
-import { allowedBy, carriesResult, delayOf, expectedFor, faultNameOf, trickles } from "../case/model.js";
+import { allowedBy, carriesResult, expectedFor, faultNameOf, pauses } from "../case/model.js";
 import { inputOf, isOutsideEcp, type Plan, resultOf, type ScenarioPlan, stepKey } from "../case/plan.js";
+import { doubtAbout } from "./doubt.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
 import { auditOf, outcomeOf, runReasonOf, type ScenarioOutcome } from "./outcomes.js";
-import { type Call, callsOf, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
+import { type Call, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
 import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
 
 const OVER_BUDGET = ["max_duration_exceeded", "skipped"];
-/** As a share of the timeout. */
-const LONGEST_TRICKLE_LAG = 0.6;
 
 /** `givesReasons` says that an earlier launch of this runtime had exit reasons, so that lacking them now is a fault. */
 export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
@@ -33,11 +32,11 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
     const neverBegun = mayEndRun && !sentAStep && handshake?.received.length === 0;
     const first = neverBegun ? "open" : situationAfter(handshake, !!sentAStep);
     const steps = walk(launch, scenario, at, first, byKey, outcome);
-    const record = { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome };
-    return { ...record, doubt: doubtAbout(launch, record, received) };
+    return { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome };
   });
+  givesReasons ||= stepsOf({ scenarios }).some(({ reason }) => reason !== undefined);
+  for (const scenario of scenarios) scenario.doubt = doubtAbout(scenario, { launch, received, givesReasons });
 
-  const steps = stepsOf({ scenarios });
   const isExempt =
     isOutsideEcp(plan) || launch.lacksExtension === true || (!legacy && gaveUpAtMismatch(launch, received));
   const run = { scenarios, report: launch.report.value, audit: auditOf(launch), reason: runReasonOf(launch) };
@@ -50,7 +49,7 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
     all: scenarios,
     aborted: isExempt ? undefined : abortOf(launch),
     legacy,
-    givesReasons: givesReasons || steps.some(({ reason }) => reason !== undefined),
+    givesReasons,
   };
 }
 
@@ -97,6 +96,10 @@ function walk(
     const wasCut = reason === "max_duration_exceeded" || (reason === "timeout" && !allowed.includes(reason));
     const wasHeldBack = received.length === 0 && !allowed.includes(reason === "ok" ? "" : (reason ?? ""));
     if (budgetMayBeSpent && situation === "due" && (wasCut || wasHeldBack)) situation = "over-budget";
+    // With no exit reason, nothing shows whether the last step that was sent was cut.
+    const mayBeCut = budgetMayBeSpent && reason === undefined && !byKey.has(stepKey(at, index + 1));
+    const stoppedAtPause = received.length === 0 && !aftermath && pauses(previous?.spec);
+    if (situation === "due" && (mayBeCut || stoppedAtPause)) situation = "open";
     if (situation === "over-budget")
       allowed = previous?.situation === situation ? OVER_BUDGET : [...OVER_BUDGET, "timeout"];
     else if (situation === "after-failure") allowed = budgetMayBeSpent ? OVER_BUDGET : ["skipped"];
@@ -123,35 +126,4 @@ function situationNext({ allowed, reason, received, inAftermath }: Step, wasAcce
   if (wasAccepted) return inAftermath ? "open" : "due";
   const failed = reason === undefined ? !allowed.includes("ok") : reason !== "ok" && allowed.some((o) => o !== "ok");
   return failed ? "after-failure" : "open";
-}
-
-function doubtAbout(launch: Launch, scenario: Scenario, received: Received[]): Scenario["doubt"] {
-  const { outcome, steps } = scenario;
-  const isUnplanned = ({ allowed, received, reason, inAftermath }: Call) =>
-    received.length === 0 ? !inAftermath : reason === "timeout" && !allowed.includes(reason);
-  const timedOut = outcome?.reason === "timeout" || steps.some(({ reason }) => reason === "timeout");
-  // A launch that was shorter than the timeout cannot have met it, however busy the machine.
-  if (launch.endedAt - launch.startedAt < launch.timeoutMs) return undefined;
-  const calls = callsOf({ scenarios: [scenario] });
-  const isPlanned = calls.some((call) => call.reason === "timeout" && !isUnplanned(call));
-  // If this process stood still, its trickle did too, and a runtime that bounds only one read timed out.
-  const mayHaveDried =
-    launch.lagMs > LONGEST_TRICKLE_LAG * launch.timeoutMs && calls.some(({ spec }) => trickles(spec));
-  if (timedOut && mayHaveDried) return "slow agent";
-  // Under a budget, a timeout may be a call that was cut, or else a slow machine.
-  if (!timedOut || (isPlanned && launch.plan.budget === undefined)) return undefined;
-  return wasAgentSlow(launch, calls, received) ? "slow agent" : "unplanned timeout";
-}
-
-function wasAgentSlow({ journal, timeoutMs, endedAt, lagMs }: Launch, calls: Call[], received: Received[]): boolean {
-  const startedSlowly = journal.some(({ event, agent, at }) => {
-    return event === "started" && (received.find((request) => request.agent === agent)?.at ?? at) - at > timeoutMs / 2;
-  });
-  const repliedSlowly = calls.some(({ spec, reason, expects, received: [request] }) => {
-    if (!request || (!request.replied && (reason !== "timeout" || expects?.allowed.includes(reason)))) return false;
-    // An agent that was ended before it could reply was silent until the runtime moved on.
-    const silentUntil = request.replied?.at ?? journal.find(({ at }) => at > request.at)?.at ?? endedAt;
-    return silentUntil - request.at > (delayOf(spec) + 0.3) * timeoutMs;
-  });
-  return startedSlowly || repliedSlowly || lagMs > 0.2 * timeoutMs;
 }

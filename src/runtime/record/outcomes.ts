@@ -24,12 +24,18 @@ export function auditOf({ audit, report }: Pick<Launch, "audit" | "report">): Js
   return audit?.value ?? (isObject(embedded) && Object.keys(embedded).length > 0 ? embedded : undefined);
 }
 
-/** A scenario is found by its number in its name, since a parallel runtime may list them in any order. */
+const scenariosByNumber = new WeakMap<JsonObject, Map<number, JsonObject>>();
+
+/** A scenario is found by the number in its name, since a parallel runtime may list them in any order. */
 export function scenarioIn(document: JsonObject | undefined, index: number): JsonObject | undefined {
-  const scenarios = objectsIn(document?.scenarios);
-  const numberOf = ({ name }: JsonObject) => /\bscenario (\d+)/.exec(text(name) ?? "")?.[1];
-  const isNamed = scenarios.some((scenario) => numberOf(scenario) !== undefined);
-  return isNamed ? scenarios.find((scenario) => numberOf(scenario) === String(index + 1)) : scenarios[index];
+  if (document && !scenariosByNumber.has(document)) {
+    const listed = objectsIn(document.scenarios);
+    const numbers = listed.map(({ name }) => Number(/\bscenario (\d+)/.exec(text(name) ?? "")?.[1]));
+    const numbered = listed.map((each, at) => [numbers[at] ?? NaN, each] as const);
+    const entries = numbers.some(Boolean) ? numbered : listed.map((each, at) => [at + 1, each] as const);
+    scenariosByNumber.set(document, new Map(entries.toReversed()));
+  }
+  return document && scenariosByNumber.get(document)?.get(index + 1);
 }
 
 /** Each step of the plan beside its entry in a report or an audit record, and its place in its scenario. */
@@ -56,7 +62,8 @@ export function outcomeOf(launch: Launch, index: number): ScenarioOutcome | unde
 
 function verdictIn(audited: JsonObject | undefined, reported: JsonObject | undefined) {
   return {
-    status: text(audited?.status) ?? text(reported?.status),
+    // A report may have words of its own for a status, and those cannot be read.
+    status: text(audited?.status) ?? ["ok", "failed", "skipped"].find((status) => status === reported?.status),
     reason: text(audited?.exit_reason) ?? text(reported?.exit_reason),
   };
 }

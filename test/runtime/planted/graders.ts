@@ -1,4 +1,4 @@
-import { after, fault } from "./wrap.js";
+import { after, beforeSaving, fault } from "./wrap.js";
 
 const comparing = (change) => ({
   "graders.matches": (matches, condition, text, expected) => matches(condition, change(text), change(expected)),
@@ -59,6 +59,33 @@ export const graderFaults = [
       checks.splice(checks.findIndex(({ passed }) => !passed) + 1 || Infinity),
     ),
   ),
+  fault(
+    "scores a point for each matching call",
+    "report/totals",
+    after("graders.gradeTools", (check, { tool_name }, calls) => {
+      check.score = calls.filter(({ name }) => name === tool_name).length;
+    }),
+    beforeSaving((report) => {
+      const checks = report.scenarios.flatMap(({ steps }) => steps.flatMap(({ checks }) => checks));
+      report.passed = checks.reduce((points, { score }) => points + score, 0);
+      report.failed = report.total - report.passed;
+    }),
+  ),
+  fault(
+    "fails a step that has no graders",
+    "grader/scores",
+    after("records.answeredStep", ({ checks }) => checks.length || checks.push({ passed: false })),
+  ),
+  fault("needs a tool's name", "grader/any-tool", {
+    "graders.gradeTools": (grade, grader, calls) => grade({ tool_name: "", ...grader }, calls),
+  }),
+  fault("ignores not_called", "grader/not-called", {
+    "graders.gradeTools": (grade, grader, calls) => grade({ ...grader, condition: undefined }, calls),
+  }),
+  fault("looks for a forbidden tool in the first call only", "grader/not-called", {
+    "graders.gradeTools": (grade, grader, calls) => grade(grader, grader.condition ? calls.slice(0, 1) : calls),
+  }),
+  fault("reads numbers as doubles", "grader/large-integers", { "json.exactInteger": (_, digits) => Number(digits) }),
   fault("knows no alias", "grader/alias", { "graders.textOf": (_, field, result) => result[field] }),
   fault(
     "compares loosely",

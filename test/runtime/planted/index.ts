@@ -1,3 +1,4 @@
+import { chanceFaults } from "./chance.js";
 import { graderFaults } from "./graders.js";
 import { judgeFaults } from "./judges.js";
 import { manifestFaults } from "./manifests.js";
@@ -19,4 +20,4 @@ export const QUICK = [
   ...manifestFaults,
   ...recordFaults,
 ];
-export const ALL = [...SLOW, ...QUICK, ...specialFaults];
+export const ALL = [...SLOW, ...QUICK, ...specialFaults, ...chanceFaults];

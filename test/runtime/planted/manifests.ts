@@ -34,7 +34,7 @@ export const manifestFaults = [
     "manifest/target-unchanged process/environment process/working-directory",
     spawningWith((command, options) => [command.replace(/ +/g, " "), { ...options, env: {}, cwd: "/" }]),
   ),
-  fault("drops a URL's query", "manifest/target-unchanged", {
+  fault("drops a URL's query", "request/http-query", {
     "http.connectHttp": (connect, url) => connect(new URL(url.pathname, url)),
   }),
   fault(

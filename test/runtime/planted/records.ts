@@ -11,7 +11,7 @@ export const recordFaults = [
   ),
   fault(
     "counts steps",
-    "report/totals",
+    "report/total-is-sum",
     beforeSaving((report) => (report.total = stepsIn(report).length)),
   ),
   fault(

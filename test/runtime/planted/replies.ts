@@ -37,6 +37,10 @@ export const replyFaults = [
   fault("takes what is no object for done", "result/types", {
     "results.readStepResult": (read, result) => read(result?.status === undefined ? { status: "done" } : result),
   }),
+  fault("matches names in any case", "result/name-case", {
+    "results.readStepResult": (read, result) =>
+      read(Object.fromEntries(Object.entries(result).map(([name, value]) => [name.toLowerCase(), value]))),
+  }),
   fault("takes any text and count", "result/member-types result/values", {
     "results.isText": () => true,
     "results.isCount": () => true,
@@ -85,6 +89,10 @@ export const replyFaults = [
     "sse/line-ends sse/bom sse/unicode-line-separators",
     decodingWith((bytes) => String(bytes).replaceAll("\r", "").replace("\u2028", "\n").replace("\uFEFF", "?")),
   ),
+  fault("reads SSE as Latin-1", "sse/utf-8", {
+    "http.decode": (decode, response) =>
+      /event-stream$/.test(response.headers["content-type"]) ? response.setEncoding("latin1") : decode(response),
+  }),
   fault(
     "is picky about results",
     "accept/paused accept/optional-members accept/extra-members accept/large-counts",

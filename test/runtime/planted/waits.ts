@@ -5,6 +5,7 @@ import { fault, mapped, onSpawn, setUp } from "./wrap.js";
 
 let timer;
 let agent;
+let isInitializing = false;
 
 const timingOutAfter = (change) => ({
   "client.withDeadline": (within, seconds, call) => within(change(seconds), call),
@@ -67,6 +68,13 @@ export const waitFaults = [
     "timeout/late-reply",
     timingOutAfter((seconds) => 2.5 * seconds),
   ),
+  fault("gives initialize ten seconds", "handshake/late-reply", {
+    async "run.initialize"(initialize, ...args) {
+      isInitializing = true;
+      await initialize(...args).finally(() => (isInitializing = false));
+    },
+    ...timingOutAfter((seconds) => (isInitializing ? 10 : seconds)),
+  }),
   fault(
     "halves the timeout",
     "timeout/not-early",

@@ -1,0 +1,125 @@
+// Takes triggers out of a plan, for the experiment that shows whether they cause a violation. All else must stay,
+// or a trigger would be blamed for what went out with it. So it starts from empty steps, and puts back what it can.
+import { faultNamed } from "../../../fault-agents/catalogue/index.js";
+import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
+import type { Violation } from "../../core/check.js";
+import type { JsonObject } from "../../protocol/json.js";
+import type { Transport } from "../../protocol/roles.js";
+import type { RuntimeCheck } from "../check.js";
+import { membersOf, objectsIn } from "../record/outcomes.js";
+import { stdio, uses } from "./builders.js";
+import { passes } from "./graders.js";
+import { expectedFor, isFatal, type Method, USAGE_COUNTS } from "./model.js";
+import { type Grader, memberReadBy, type Plan, resultOf, type ScenarioPlan, type StepPlan } from "./plan.js";
+
+type Keep<Part> = (part: Part) => boolean;
+
+/** The plainest fault with each outcome, at a step and at initialize. */
+const PLAIN_FAULTS: Record<string, Record<Method, string>> = {
+  timeout: { step: "hang", initialize: "hang-at-initialize" },
+  transport_error: { step: "crash", initialize: "crash-at-initialize" },
+  protocol_error: { step: "missing-status", initialize: "error-at-initialize" },
+};
+/** If a plan's length is the trigger, this many steps and scenarios stay on each side of the violation. */
+const NEIGHBOURS = 2;
+
+export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Pick<Violation, "at" | "offending">): Plan {
+  const { transport } = whole;
+  const isClear = (plan: Plan) => !checks.some((it) => plan.scenarios.some((each) => it.hasTrigger?.(each, plan)));
+  const isClearStep = (step: StepPlan) => isClear(stdio([step]));
+  const empty = (scenarios: ScenarioPlan[]) => ({
+    ...stdio(...scenarios.map(({ steps }) => steps.map(() => ({})))),
+    transport,
+  });
+  const place = Number(/\.(\d+)$/.exec(where.offending ?? "")?.[1] ?? 1) - 1;
+  const isLong = !isClear(empty(whole.scenarios));
+  const near = (index: number, centre: number) => !isLong || Math.abs(index - centre) <= NEIGHBOURS;
+
+  const scenarios = whole.scenarios.flatMap((scenario, at) => {
+    const failure = scenario.steps.findIndex((step) => isFatal(step, "step"));
+    const steps = scenario.steps.filter((_, index) => near(index, place) || index === failure);
+    const split = steps.flatMap((step) => {
+      const singly = (step.graders ?? []).map((grader) => ({ ...step, graders: [grader] }));
+      return singly.length > 1 && !isClearStep(step) && singly.some(isClearStep) ? singly : [step];
+    });
+    return near(at, where.at) ? [{ ...scenario, steps: split, comesFirst: at === where.at }] : [];
+  });
+
+  let plan: Plan = empty(scenarios);
+  const keep = (change: Partial<Plan>) => isClear({ ...plan, ...change }) && !!(plan = { ...plan, ...change });
+  for (const member of membersApart({ ...whole, scenarios: undefined })) keep(member);
+  // Where two things are a trigger only together, the one at the violation stays.
+  for (const [at, { steps, initialize, ...rest }] of [...scenarios.entries()].sort(
+    ([, a], [, b]) => +b.comesFirst - +a.comesFirst,
+  )) {
+    const current = () => plan.scenarios[at] ?? { steps };
+    const keepHere = (change: Partial<ScenarioPlan>) =>
+      keep({ scenarios: plan.scenarios.with(at, { ...current(), ...change }) });
+    for (const member of membersApart({ ...rest, comesFirst: undefined })) keepHere(member);
+    if (initialize && !keepHere({ initialize }))
+      keepHere({ initialize: plainFaultLike(initialize, "initialize", transport) });
+    if (keepHere({ steps })) continue;
+    steps.forEach((step, index) =>
+      keepMostOf(step, transport, (kept) => keepHere({ steps: current().steps.with(index, kept) })),
+    );
+  }
+  return plan;
+}
+
+/** Each member that is set, as an object of its own. */
+function membersApart<Whole extends object>(whole: Whole): Partial<Whole>[] {
+  return Object.entries(whole).flatMap(([name, value]) => (value === undefined ? [] : ({ [name]: value } as Whole)));
+}
+
+/** What follows a failure can be judged only if there still is one. */
+function plainFaultLike(spec: ReplySpec, method: Method, transport: Transport): ReplySpec {
+  if (!isFatal(spec, method)) return {};
+  const fault = PLAIN_FAULTS[expectedFor(spec, method)?.allowed[0] ?? ""]?.[method];
+  const exists = fault !== undefined && (faultNamed(fault)?.transport ?? transport) === transport;
+  return { fault: exists ? fault : method === "step" ? "error-reply" : "error-at-initialize" };
+}
+
+function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPlan>): void {
+  if (keepStep(step)) return;
+  const { result, graders = [], ...rest } = step;
+  let kept: StepPlan = {};
+  const keep: Keep<StepPlan> = (change) => keepStep({ ...kept, ...change }) && !!(kept = { ...kept, ...change });
+  for (const member of membersApart(rest)) keep(member);
+  if (result !== undefined && !keep({ result })) {
+    keep({ result: resultOf({}) });
+    for (const member of [...membersApart(knownPartsOf(result)), ...membersApart(membersOf(result))])
+      keep({ result: { ...membersOf(kept.result), ...member } });
+  }
+  if (!isFatal(kept, "step")) keep(plainFaultLike(step, "step", transport));
+
+  const [before, after] = [membersOf(resultOf(step)), membersOf(resultOf(kept))];
+  for (const grader of graders) {
+    const alike = [grader, ...plainGradersLike(grader, after)].filter(
+      (it) => passes(it, after) === passes(grader, before),
+    );
+    alike.some((it) => keep({ graders: [...(kept.graders ?? []), it] }));
+  }
+}
+
+/** A result's tool calls and usage with ECP's own members only. */
+function knownPartsOf(result: unknown): JsonObject {
+  const { tool_calls: calls, usage } = membersOf(result);
+  return {
+    tool_calls: calls && objectsIn(calls).map(({ name, arguments: given = { n: 1 } }) => ({ name, arguments: given })),
+    usage:
+      usage &&
+      Object.fromEntries(Object.entries(membersOf(usage)).filter(([name]) => USAGE_COUNTS.some((it) => it === name))),
+  };
+}
+
+/** Graders of the same kind, of which some pass on this result and some fail. */
+function plainGradersLike(grader: Grader, result: JsonObject): Grader[] {
+  if (grader.type === "text_match") {
+    const text = result[memberReadBy(grader)];
+    if ("pattern" in grader) return [".+", "absent"].map((pattern) => ({ ...grader, pattern }));
+    return [typeof text === "string" ? text : "", "absent"].map((value) => ({ ...grader, value }));
+  }
+  const [{ name = "absent", arguments: given } = {}] = objectsIn(result.tool_calls);
+  const wanted = grader.arguments ? [...membersApart(membersOf(given)), { absent: 1 }] : [];
+  return [...wanted.map((each) => uses(String(name), each)), uses(String(name)), uses("absent")];
+}

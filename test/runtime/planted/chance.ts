@@ -1,0 +1,22 @@
+// Runtimes that go wrong now and then. Each launch draws from a sequence of its own, which CHANCE_SEED decides.
+import { createHash } from "node:crypto";
+import { after, fault } from "./wrap.js";
+
+let draws = 0;
+
+function oneIn(count) {
+  const launch = /launch-\d+(\/again-\d+)?/.exec(process.argv.join(" "))?.[0];
+  const hash = createHash("sha256").update(`${process.env.CHANCE_SEED} ${launch} ${draws++}`);
+  return hash.digest().readUInt32LE() % count === 0;
+}
+
+export const chanceFaults = [
+  fault("loses one reply in 100", "run/healthy-steps", {
+    "client.resultOf": (read, ...args) => (oneIn(100) ? new Promise(() => undefined) : read(...args)),
+  }),
+  fault(
+    "records one failed check in 30 as passed",
+    "grader/scores",
+    after("graders.check", (check) => !check.passed && oneIn(30) && Object.assign(check, { passed: true, score: 1 })),
+  ),
+];
