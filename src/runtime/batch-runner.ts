@@ -62,7 +62,7 @@ export class BatchRunner {
       const replayed = this.playAll(apart, options, wait);
       return (await Promise.all([replayed, others.length > 0 && this.accept(others, record, options)]))[0];
     }
-    if (cases.length > 1 && wasCutShort(record) && (await this.playAround(parts, record, options))) {
+    if (cases.length > 1 && wasCutShort(record) && (await this.findCaseThatAborts(parts, record, options))) {
       // The journal may show more than the abort, which has been traced to its case.
       const played = parts.filter(({ part }) => stepsOf(part).some(wasSent));
       if (record.aborted) await this.examine(played, record, options, new Set(["abort"]));
@@ -86,7 +86,7 @@ export class BatchRunner {
   }
 
   /** Plays the cases of a launch that broke off, until the one at which it does so is alone. */
-  private async playAround(parts: Part[], record: RuntimeRecord, options: BatchOptions): Promise<boolean> {
+  private async findCaseThatAborts(parts: Part[], record: RuntimeRecord, options: BatchOptions): Promise<boolean> {
     const halves = (some: Case[]) => [some.slice(0, some.length >> 1), some.slice(some.length >> 1)];
     const cases = parts.map(({ each }) => each);
     const { at = Infinity } = lastPlayed(record) ?? {};
@@ -113,10 +113,10 @@ export class BatchRunner {
   private async accept(parts: Part[], record: RuntimeRecord, options: BatchOptions): Promise<void> {
     const mayReplay = options.origin === "scripted" && !record.launch.hasLongWaits;
     const timedOut = parts.filter(({ doubt }) => mayReplay && doubt);
-    const telling = parts.filter((it) => !timedOut.includes(it) || breaks(this.checks, it.part));
-    const sure = parts.filter((it) => !timedOut.includes(it));
-    options.onRecord({ ...record, scenarios: sure.flatMap(({ part }) => part.scenarios) });
-    await this.examine(telling, record, options);
+    const toExamine = parts.filter((it) => !timedOut.includes(it) || breaks(this.checks, it.part));
+    const inTime = parts.filter((it) => !timedOut.includes(it));
+    options.onRecord({ ...record, scenarios: inTime.flatMap(({ part }) => part.scenarios) });
+    await this.examine(toExamine, record, options);
     const left = timedOut.map(({ each }) => each).filter(({ plan }) => !this.playedWithLongWaits.has(plan));
     await this.playAll([left], options, "long");
   }

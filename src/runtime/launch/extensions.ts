@@ -12,7 +12,7 @@ export interface Probes {
   /** With `ample`, the timeout is so long that a busy machine cannot keep a step from being sent. */
   launch(plan: Plan, timeout: "long" | "ample"): Promise<Launch | undefined>;
   /** Whether the runtime is known to read the variable. */
-  promises(variable: string): Promise<boolean>;
+  reads(variable: string): Promise<boolean>;
 }
 
 const SLOW = { ...passing, delay: 0.6 };
@@ -56,7 +56,7 @@ export class Extensions {
 
   /** A runtime that is kept off the processor can take one late reply, so it must ignore a longer limit too. */
   private async lacksVariable(transport: Plan["transport"], variable: keyof typeof OVER_LIMIT): Answer {
-    if (await this.probes.promises(variable)) return false;
+    if (await this.probes.reads(variable)) return false;
     const launch = await this.probes.launch({ transport, variable, ...OVER_LIMIT[variable] }, "long");
     return launch && ignoredLimit(launch);
   }

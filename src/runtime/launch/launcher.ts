@@ -58,7 +58,7 @@ export class Launcher {
       return this.launchInTurn(() => plan, { wait: "long", urgent: true, timeoutMs });
     },
     // A target with placeholders is given a variable only if it relies on it.
-    promises: async (variable) =>
+    reads: async (variable) =>
       placeholdersIn(this.options.target).length > 0 ||
       (await (this.help ??= this.inSlot(true, () => helpOf(this.options)))).includes(variable),
   });
@@ -120,7 +120,7 @@ export class Launcher {
     try {
       const launched = await launch(plan, {
         ...{ ...this.options, folder, hasLongWaits, timeoutMs, asksForAudit: this.traits.takesAudit },
-        onQuiet: () => slot.rest(),
+        onQuiet: () => slot.markWaiting(),
         budgetMs: plan.budget === undefined ? playing.budgetMs : Math.round(plan.budget * timeoutMs),
       });
       const received = [launched.earlier?.journal ?? [], launched.journal].flatMap(receivedIn);

@@ -3,7 +3,7 @@ const WAITING_PER_JOB = 8;
 
 export interface Slot {
   /** The launch has begun to wait, so another may start beside it. */
-  rest(): void;
+  markWaiting(): void;
   release(): void;
 }
 
@@ -21,16 +21,16 @@ export class Slots {
       this.admit();
     });
     let isWorking = true;
-    const rest = () => {
+    const markWaiting = () => {
       if (isWorking) this.working--;
       isWorking = false;
       this.admit();
     };
     const release = () => {
       this.running--;
-      rest();
+      markWaiting();
     };
-    return { rest, release };
+    return { markWaiting, release };
   }
 
   private admit(): void {

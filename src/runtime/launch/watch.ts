@@ -56,8 +56,8 @@ export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOpti
 
 /** Only an agent that outlives its input can show whether the runtime ended it. */
 export async function survivorsOf(journal: JournalEntry[], ms: number, signal: AbortSignal): Promise<number[]> {
-  const stubborn = journal.filter((entry) => entry.event === "received" && outlivesInput(entry));
-  const living = () => stubborn.map(({ agent }) => agent).filter(isRunning);
+  const outliving = journal.filter((entry) => entry.event === "received" && outlivesInput(entry));
+  const living = () => outliving.map(({ agent }) => agent).filter(isRunning);
   for (const end = performance.now() + ms; living().length > 0 && performance.now() < end;)
     await pause(POLL_MS, signal);
   return living();
