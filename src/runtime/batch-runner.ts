@@ -34,6 +34,8 @@ export interface BatchOptions {
 /** Plays cases in one launch, and hands triage each case's part of the record. It decides no verdict itself. */
 export class BatchRunner {
   private readonly playedWithLongWaits = new WeakSet<Plan>();
+  /** By the faults of a case, the launch that is finding out whether they abort the runtime. */
+  private readonly suspected = new Map<string, Promise<unknown>>();
   private readonly oneAtATime = pLimit(1);
 
   constructor(
@@ -103,7 +105,11 @@ export class BatchRunner {
     const faults = faultNamesIn(last.plan).join();
     const alike = others.filter(({ plan }) => faults !== "" && faultNamesIn(plan).join() === faults);
     const rest = others.filter((each) => !alike.includes(each));
-    const inTurn = async () => [await this.playAll([[alone]], options), await this.playAll([alike], options)];
+    // Once one case has shown it, the others with the same faults may need no launch, on either transport.
+    const earlier = Promise.allSettled([faults && this.suspected.get(faults)]);
+    const shown = earlier.then(() => this.playAll([[alone]], options));
+    this.suspected.set(faults, shown);
+    const inTurn = async () => [await shown, await this.playAll([alike], options)];
     // Where each abort costs the watchdog's whole wait, they had better overlap.
     const found = await Promise.all([inTurn(), this.playAll(record.launch.exit ? [rest] : halves(rest), options)]);
     return found.flat().includes(true);

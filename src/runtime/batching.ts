@@ -1,13 +1,15 @@
 // Which cases share a launch, and in what order launches start.
 import { faultOf } from "../../fault-agents/reply-spec.js";
 import { sum } from "../protocol/sum.js";
-import { allowedBy, expectedFor, faultNameOf, trickles, waitsIn } from "./case/model.js";
+import { allowedBy, expectedFor, faultNameOf, outlivesInput, trickles, waitsIn } from "./case/model.js";
 import { specsOf, type Plan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
 import { needsProcess } from "./launch/in-process.js";
 
 /** How many timeouts a conformant runtime may have to wait in one launch. Most wait for about half of them. */
 const MOST_WAITS = 9;
+/** About how many timeouts it adds to end an agent that outlives its input, and to play a case again with long waits. */
+const LATER_WAITS = { outliving: 2, rerun: 4 };
 /** A budget of this many timeouts is never spent. */
 const AMPLE_BUDGET = 60;
 
@@ -59,7 +61,8 @@ export function hasTrigger({ hasTrigger }: RuntimeCheck, plan: Plan): boolean {
 export function batched(cases: Case[], checks: readonly RuntimeCheck[], countsEachStep: boolean): Case[][] {
   const batches: Needs[][] = [];
   // What is hardest to place goes first. A case that may end the run then finds a launch that exists already.
-  const turn = ({ ending, isLong, trickles, waits }: Needs) => (ending ? 3 : isLong || trickles ? 0 : waits ? 1 : 2);
+  const turn = ({ ending, isLong, trickles, waits }: Needs) =>
+    ending ? 1 : isLong || trickles ? -2 * MOST_WAITS : -waits;
   const needs = cases.map((each) => needsOf(each, checks, countsEachStep));
   for (const each of needs.toSorted((a, b) => turn(a) - turn(b))) {
     const open = batches.filter((batch) => fits(each, batch));
@@ -98,9 +101,12 @@ function fits(each: Needs, batch: Needs[]): boolean {
 function needsOf(each: Case, checks: readonly RuntimeCheck[], countsEachStep: boolean): Needs {
   const { plan } = each;
   const specs = plan.scenarios.flatMap(specsOf);
+  const later =
+    (specs.some(outlivesInput) ? LATER_WAITS.outliving : 0) +
+    (each.owners.some(({ tolerates }) => tolerates) ? LATER_WAITS.rerun : 0);
   const holdsPipe = specs.map(faultOf).some((it) => it?.early ?? it?.actions.some((act) => act.do === "leave-child"));
   return {
-    ...{ case: each, plan, kind: kindOf(each, countsEachStep), waits: waitsIn(plan) },
+    ...{ case: each, plan, kind: kindOf(each, countsEachStep), waits: waitsIn(plan) + later },
     isLong: holdsPipe || (plan.transport === "http" && specs.some(trickles)),
     trickles: specs.some(trickles),
     isPlain: !checks.some((check) => check.tier !== "core" && hasTrigger(check, plan)),
