@@ -53,7 +53,7 @@ function whyWorse(before: CheckResult, after: CheckResult): string | undefined {
   return added.length > 0 ? `It fails in a new way: ${added.join(", ")}.` : undefined;
 }
 
-export function kindOf(before: Change["before"], after: Change["after"]): keyof Diff {
+function kindOf(before: Change["before"], after: Change["after"]): keyof Diff {
   if (before === null) return "only_new";
   if (after === null) return "only_old";
   // A check that could not be judged before has not got worse.

@@ -67,12 +67,17 @@ t.test("an update keeps reasons, comments and the other transport, and drops wha
   t.match(parse(await update(narrow(""))).known, { length: 1, 0: { check: ID, transport: "http" } });
 });
 
-t.test("--repeat passes only what always passes", async (t) => {
-  const flag = join(scratch(t), "flag");
-  const target = `if [ -e '${flag}' ]; then ${faultAgent().target}; else touch '${flag}'; ${faultAgent(FAULT).target}; fi`;
-  const report = await run({ ...narrow(), target, repeat: 3 });
+t.test("--repeat passes only what always passes, and keeps each cause that a repetition found", async (t) => {
+  const file = join(scratch(t), "fault");
+  const faults = ["parse-error-wrong-code", "", FAULT];
+  const onEvent = ({ phase }) => phase === "starting" && writeFileSync(file, faults.shift());
+  const report = await run({ ...narrow(), target: faultAgent(`$(cat '${file}')`).target, repeat: 3, onEvent });
   t.equal(report.exit_code, 1);
-  t.match(checkIn(report, ID), { status: "fail", repeats: { passed: 2, of: 3, flaky: true } });
+  t.match(checkIn(report, ID), {
+    cause: "wrong-code",
+    more: [{ cause: "crash" }],
+    repeats: { passed: 1, of: 3, flaky: true },
+  });
   t.match(checkIn(report, "jsonrpc/invalid-request"), { status: "pass", repeats: { passed: 3, flaky: false } });
 
   const agent = await startFaultAgent(undefined, { transport: "http" });

@@ -118,7 +118,7 @@ t.test("the example workflows", needs(actionlint, "no actionlint: run .ci/instal
 t.test("the workflow lines in the manual are those of the examples", async (t) => {
   const unindented = (text) => text.replace(/^ +/gm, "");
   const examples = readdirSync(inRoot("examples/workflows")).map((name) => read(root, "examples/workflows", name));
-  const quoted = [...read(root, "docs/ci.md").matchAll(/```yaml\n([^`]*uses:[^`]*)```/g)];
+  const quoted = [...read(root, "docs/ci.md").matchAll(/```yaml\n([^`]*\buses:[^`]*)```/g)];
   t.ok(quoted.length > 0);
   for (const [, lines] of quoted) t.match(unindented(examples.join("")), unindented(lines));
 });
