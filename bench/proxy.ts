@@ -92,7 +92,7 @@ for (const count of wanted("analyze") ? [1000, 10_000] : []) {
   const recordings = join(folder, String(count));
   mkdirSync(recordings);
   for (let at = 0; at < count; at++)
-    copyFileSync(inRoot("test/proxy/recordings/1/stdio.jsonl"), join(recordings, `${at}.jsonl`));
+    copyFileSync(inRoot("test/formats/recordings/1/stdio.jsonl"), join(recordings, `${at}.jsonl`));
   const { report, peakMegabytes } = await measure(["analyze", recordings]);
   if (report.cost.launches !== count) throw new Error("not every recording was judged");
   console.log(`analyze ${count} recordings: ${(report.duration_ms / 1000).toFixed(1)} s, ${peakMegabytes} MB`);

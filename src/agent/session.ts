@@ -1,5 +1,7 @@
 import type { Context, WaitLength } from "../core/context.js";
 import { EXIT_WITHIN_MS, MESSAGE_BYTES } from "../protocol/limits.js";
+import { STEP } from "../protocol/rpc.js";
+import { Incomplete } from "../system/errors.js";
 import { within } from "../system/wait.js";
 import type { Move } from "./case/move.js";
 import { type Link, type Listener, STILL_STARTING } from "./client/link.js";
@@ -8,6 +10,8 @@ import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/call
 import { Conversation } from "./record/conversation.js";
 import type { Message } from "./record/message.js";
 import type { Ending, Exchange, Facts, Loss, AgentRecord } from "./record/record.js";
+import type { WireEvent } from "./record/wire-event.js";
+import { WireReader } from "./record/wire-reader.js";
 import type { Waits } from "./waits.js";
 
 /** Larger messages say little about an agent's latency. */
@@ -32,6 +36,7 @@ export interface PlayOptions {
 /** One conversation with one agent: sends moves, and waits as long as each deserves. */
 export class Session implements Listener {
   readonly conversation: Conversation;
+  readonly wire: WireReader;
   readonly signal: AbortSignal;
   /** Every move so far, so that playing them to a fresh agent repeats this session. */
   readonly moves: Move[] = [];
@@ -51,6 +56,7 @@ export class Session implements Listener {
     connect: (listener: Listener) => Link,
   ) {
     this.conversation = new Conversation(setup.facts.transport);
+    this.wire = new WireReader(this.conversation);
     this.signal = setup.context.signal;
     this.link = connect(this);
   }
@@ -112,6 +118,28 @@ export class Session implements Listener {
     return performance.now() - this.startedMs;
   }
 
+  read(event: WireEvent, exchange?: Exchange): void {
+    const gap = this.wire.read(event, this.now(), exchange);
+    // ECP sets no limit, so a message that may be a reply is no failure.
+    if (gap?.may_be_reply)
+      this.fail(new Incomplete(`The agent sent ${gap.why}. Test it with smaller replies, or plainer ones.`));
+    if (gap) this.end("stalled", gap.why);
+  }
+
+  payAgain(exchange: Exchange): boolean {
+    const { budget, cost } = this.setup.context;
+    const steps = stepsIn(exchange.message);
+    const isCovered = budget.take(steps);
+    if (isCovered) cost.steps += steps;
+    else
+      exchange.loss = {
+        cause: "abandoned",
+        detail: "a rate limit, with no step left to try again",
+        provisional: false,
+      };
+    return isCovered;
+  }
+
   wake(): void {
     this.onWake?.();
   }
@@ -140,17 +168,22 @@ export class Session implements Listener {
 
   private async complete(burst: Exchange[], wait: WaitLength): Promise<void> {
     const { link, conversation } = this;
+    const { waits } = this.setup;
     this.signal.throwIfAborted();
-    await link.transmit(burst, this.setup.waits.pauseMs(wait));
+    await link.transmit(burst, { pauseMs: waits.pauseMs(wait), graceMs: waits.graceMs(wait, burst) });
     if (burst.at(-1)?.move.close) {
       await this.awaitExit(burst);
     } else if (burst.every(({ move }) => move.http?.hangUpAt !== undefined)) {
       await this.awaitReplies(burst, burst, wait);
-      await this.until(() => false, this.setup.waits.abandonedMs(wait, burst));
+      await this.until(() => false, waits.abandonedMs(wait, burst));
     } else if (burst.every(({ move }) => move.http?.keepAlive)) {
       await this.awaitOnKeptConnection(burst, wait);
     } else {
-      await this.awaitReplies(burst.filter(deservesTimeout), burst, wait);
+      await this.awaitReplies(
+        burst.filter((exchange) => deservesTimeout(exchange, wait)),
+        burst,
+        wait,
+      );
       await this.getPast(burst, wait);
       this.measure(burst);
     }
@@ -173,13 +206,14 @@ export class Session implements Listener {
       await this.until(() => hasProgressed() || isEcho(), waitMs);
       if (isEcho() && !(await this.until(hasProgressed, Math.min(waitMs, AFTER_ECHO_MS)))) this.end("stalled", ECHOES);
       if (await this.until(hasProgressed, 0)) continue;
-      for (const exchange of awaited) link.salvage?.(exchange);
+      for (const exchange of awaited) link.giveUp?.(exchange);
       const isShortened = waitMs < setup.waits.timeoutMs;
       this.end("stalled", `nothing within ${seconds(waitMs)}`, isShortened);
       const ending = this.conversation.ending as Ending | undefined;
-      if (!ending || isShortened) return;
-      const mayBeStarting = this.moves.length === 1 && !hasAnswer(awaited[0]) && link.status().stderr !== "";
-      ending.detail += await link.explainSilence(Math.min(1000, waitMs / 2));
+      const [first] = awaited;
+      if (!ending || !first || isShortened) return;
+      const mayBeStarting = this.moves.length === 1 && !hasAnswer(first) && link.status().stderr !== "";
+      ending.detail += await link.explainSilence(first, Math.min(1000, waitMs / 2));
       if (mayBeStarting) ending.detail += `. ${STILL_STARTING}`;
     }
   }
@@ -195,9 +229,9 @@ export class Session implements Listener {
     if (isPast() || (this.conversation.ending && isWaiting())) return;
 
     const sentinel = this.begin(setup.sentinel(), true, false);
-    await link.transmit([sentinel], 0);
-    await this.awaitReplies([sentinel], burst, wait);
     const graceMs = setup.waits.graceMs(wait, burst);
+    await link.transmit([sentinel], { pauseMs: 0, graceMs });
+    await this.awaitReplies([sentinel], burst, wait);
     // A run with long waits also waits for a reply that is only a SHOULD.
     const mayYetCome = () => wait === "long" && burst.some((exchange) => isOptional(exchange) && !hasAnswer(exchange));
     // The sentinel may have overtaken a long queue, so the wait goes on for as long as that gets shorter.
@@ -209,7 +243,6 @@ export class Session implements Listener {
     if (this.conversation.ending) return;
     const detail = `nothing, though a later request was answered and ${seconds(graceMs)} more went by`;
     for (const exchange of waiting()) {
-      link.salvage?.(exchange);
       link.giveUp?.(exchange);
       exchange.loss = { cause: "unanswered", detail, provisional: wait !== "long" };
     }
@@ -217,11 +250,12 @@ export class Session implements Listener {
 
   /** No sentinel is sent, since a server with one thread could not serve it. Only a long wait is conclusive. */
   private async awaitOnKeptConnection(burst: Exchange[], wait: WaitLength): Promise<void> {
-    await this.awaitReplies(burst, burst, wait === "long" ? "long" : "short");
-    for (const { isReused, http, loss } of burst) {
-      // A server may close an idle connection, and its close may have crossed the request.
-      if (loss && isReused && !http) loss.provisional = wait !== "long";
-    }
+    await this.awaitReplies(
+      burst,
+      burst,
+      wait === "long" || burst.some((each) => awaitsStep(each, wait)) ? "long" : "short",
+    );
+    for (const { loss } of burst) if (loss && wait === "long") loss.provisional = false;
     this.hasSpoken ||= burst.some(hasAnswer);
   }
 
@@ -259,9 +293,26 @@ export class Session implements Listener {
 }
 
 /** Valid calls of ECP's methods may take as long as the user allows. All else is a dispatcher's quick work. */
-function deservesTimeout({ isSentinel, message, calls: [call] }: Exchange): boolean {
+function deservesTimeout(exchange: Exchange, wait: WaitLength): boolean {
+  const {
+    isSentinel,
+    message,
+    calls: [call],
+  } = exchange;
+  if (awaitsStep(exchange, wait)) return true;
   const hasOrdinaryId = call?.id?.type === "string" || call?.id?.type === "integer";
   return isSentinel || (call !== undefined && hasOrdinaryId && !message.isBatch && isValidCall(call));
+}
+
+/** However it is sent, a step is paid for, so its reply is waited for in full. */
+function awaitsStep({ calls }: Exchange, wait: WaitLength): boolean {
+  return (
+    wait !== "short" &&
+    calls.some(
+      ({ kind, method, params, owes }) =>
+        kind === "request" && method === STEP && params === "good" && owes === "reply",
+    )
+  );
 }
 
 function isOptional({ calls }: Exchange): boolean {

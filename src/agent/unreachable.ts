@@ -1,7 +1,7 @@
 import { OUT_OF_RESOURCES } from "../system/process-tree.js";
 import type { AgentRecord } from "./record/record.js";
 
-const HUNG_UP = ["UND_ERR_SOCKET", "ECONNRESET"];
+const HUNG_UP = ["ECONNRESET", "EPIPE"];
 
 const HINTS: [statuses: RegExp, hint: string][] = [
   [/^40[137]$/, "The agent wants credentials: pass them with --header or --header-env."],

@@ -2,8 +2,7 @@ import type { AddressInfo } from "node:net";
 import { constants } from "node:os";
 import { checkTarget, headersOf, isUrl } from "../core/target-options.js";
 import { Recorder } from "../proxy/relay/recorder.js";
-import { serveStdio } from "../proxy/relay/serve-stdio.js";
-import { startAgent } from "../proxy/relay/stdio-agent.js";
+import { serveStdio, startAgent, STOP_SIGNALS } from "../proxy/relay/serve-stdio.js";
 import { UsageError } from "../system/errors.js";
 import type { Exit } from "../system/exit.js";
 import { print, printError } from "./print.js";
@@ -30,26 +29,21 @@ export async function proxyCommand(flags: ProxyFlags): Promise<void> {
   const injector =
     flags.inject &&
     new (await import("../proxy/relay/injector.js")).Injector(flags.inject, runtimeTransport, timeoutMs);
-  const startRecording = () => new Recorder({ folder, target, headers, runtimeTransport, warn: printError });
-  if (!isUrl(target)) {
-    const recorder = startRecording();
-    return endAs(await serveStdio(startAgent(target, process.stdin, recorder), process, recorder, injector));
+  const http = flags.http ? await import("../proxy/relay/serve-http.js") : undefined;
+  const server = await http?.listen(port);
+  const client =
+    isUrl(target) && new (await import("../agent/client/http-client.js")).HttpClient(new URL(target), headers);
+  const recorder = new Recorder({ folder, target, headers, runtimeTransport, warn: printError });
+  if (!client || !http || !server) {
+    const agent = client
+      ? (await import("../proxy/relay/bridge.js")).bridge(client, recorder)
+      : startAgent(target, recorder);
+    return endAs(await serveStdio(agent, recorder, injector), recorder);
   }
-
-  const { Endpoint } = await import("../proxy/relay/endpoint.js");
-  if (!flags.http) {
-    const { bridge } = await import("../proxy/relay/bridge.js");
-    const recorder = startRecording();
-    const agent = bridge(new Endpoint(new URL(target), headers, recorder), recorder, printError);
-    return endAs(await serveStdio(agent, process, recorder, injector));
-  }
-
-  const { HttpRelay, listen, PATH } = await import("../proxy/relay/serve-http.js");
-  const server = await listen(port);
-  const recorder = startRecording();
-  const relay = new HttpRelay(new Endpoint(new URL(target), headers, recorder), recorder, injector, printError);
-  server.on("request", (request, response) => relay.relay(request, response));
-  print(`http://127.0.0.1:${(server.address() as AddressInfo).port}${PATH}\n`);
+  const relay = new http.HttpRelay(client, recorder, injector);
+  server.on("request", (request, response) => relay.accept(request, response));
+  for (const signal of STOP_SIGNALS) process.on(signal, () => endAs({ code: null, signal }, recorder));
+  print(`http://127.0.0.1:${(server.address() as AddressInfo).port}${http.PATH}\n`);
 }
 
 function checked(flags: ProxyFlags) {
@@ -70,7 +64,8 @@ function checked(flags: ProxyFlags) {
 }
 
 /** All output is out by now, and the runtime may keep stdin open for as long as this process lives. */
-function endAs({ code, signal }: Exit): never {
+function endAs({ code, signal }: Exit, recorder: Recorder): never {
+  recorder.flush();
   if (signal === null) process.exit(code ?? 1);
   process.removeAllListeners(signal);
   process.kill(process.pid, signal);

@@ -1,10 +1,11 @@
-// A recording is a file of JSON lines: a heading, then one entry for each thing that happened to the agent.
+// A recording is a file of JSON lines: a heading, and then wire events.
 import * as z from "zod";
+import { type WireEvent, wireEventSchema } from "../agent/record/wire-event.js";
 import { TRANSPORTS } from "../protocol/roles.js";
 
 export const headingSchema = z.object({
   recording_version: z.literal(1),
-  /** Overwritten with false if a later entry could not be written. */
+  /** Overwritten with false while the file lacks an entry. */
   intact: z.boolean(),
   started_at: z.string(),
   target: z.string(),
@@ -15,51 +16,22 @@ export const headingSchema = z.object({
   runtime_transport: z.enum(TRANSPORTS),
 });
 
-const entry = <Event extends string, Shape extends z.ZodRawShape>(event: Event, shape: Shape) =>
-  z.object({ at_ms: z.number(), event: z.literal(event), ...shape });
-
-/** A line without its LF, an HTTP body, or the data of an SSE event. */
-const message = {
-  text: z.string().optional(),
-  /** In place of `text`, for bytes that are not plain text. */
-  base64: z.string().optional(),
-  /** Its framing never ended it. */
-  partial: z.boolean().optional(),
-};
-
-/** The number of an HTTP request. */
-const request = z.int();
-
-const head = z.object({ method: z.string(), path: z.string(), headers: z.record(z.string(), z.string()) });
-
-export const entrySchema = z.discriminatedUnion("event", [
-  entry("sent", { ...message, request: request.optional(), head: head.optional() }),
-  entry("received", { ...message, request: request.optional() }),
-  entry("response", { request, status: z.int(), content_type: z.string().optional() }),
-  entry("closed", {
-    request,
-    /** `network`: the request never reached the agent. */
-    by: z.enum(["agent", "runtime", "network"]),
-    body_bytes: z.int(),
-    error: z.string().optional(),
-  }),
-  /** The runtime closed a pipe, or ended. */
-  entry("runtime-left", { how: z.string() }),
-  /** The proxy was told to stop. */
-  entry("signal", { name: z.string() }),
-  entry("stdout-closed", {}),
-  entry("exit", { code: z.int().nullable(), signal: z.string().nullable() }),
-  /** The runtime got this fault in place of the reply before it. */
-  entry("injected", { fault: z.string() }),
-  /** A message that could not be kept. */
-  entry("gap", { why: z.string() }),
-]);
-
 export type Heading = z.infer<typeof headingSchema>;
-export type Entry = z.infer<typeof entrySchema>;
-export type EntryOf<Event extends Entry["event"]> = Extract<Entry, { event: Event }>;
-export type RequestHead = z.infer<typeof head>;
+/** `request` is the number of an HTTP call. */
+export type Entry = WireEvent & { at_ms: number; request?: number | undefined };
 
-export function bytesIn({ text = "", base64 }: EntryOf<"sent" | "received">): Buffer {
-  return base64 === undefined ? Buffer.from(text) : Buffer.from(base64, "base64");
+/** A message's bytes are saved as `text`, or as `base64` if they are not plain text. */
+const savedSchema = z.looseObject({
+  at_ms: z.number(),
+  request: z.int().optional(),
+  text: z.string().default(""),
+  base64: z.string().optional(),
+});
+
+export function toEntry(line: unknown): Entry | undefined {
+  const { data: saved } = savedSchema.safeParse(line);
+  if (!saved) return undefined;
+  const bytes = saved.base64 === undefined ? Buffer.from(saved.text) : Buffer.from(saved.base64, "base64");
+  const { data: event } = wireEventSchema.safeParse({ ...saved, bytes });
+  return event && { ...event, at_ms: saved.at_ms, request: saved.request };
 }

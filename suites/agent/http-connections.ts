@@ -1,11 +1,12 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import { type Move, together } from "../../src/agent/case/move.js";
+import type { AgentCheck } from "../../src/agent/check.js";
 import { describe, replyTo } from "../../src/agent/record/calls.js";
 import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
 import { held, skip, type Verdict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { RESET, STEP } from "../../src/protocol/rpc.js";
-import { check, ecp, isSettled, must, PRACTICE, sent, should } from "./judging.js";
+import { check, eachExchange, ecp, isSettled, must, neverSeen, PRACTICE, sent, should } from "./judging.js";
 
 const transport = "http";
 /** Each marks the input of one client, for an agent that repeats its input. */
@@ -87,6 +88,24 @@ function servedAgain(record: AgentRecord, applies: (exchange: Exchange) => boole
   return [...served.map(() => held), skip(`Never seen: ${neverSeen}.`)];
 }
 
+const besides = (
+  beside: NonNullable<Move["http"]>["beside"],
+  what: string,
+): Pick<AgentCheck, "exempt" | "trigger" | "judge" | "cases"> => ({
+  exempt: ({ isPaced }) => isPaced === true && KEPT_APART,
+  trigger: sent(({ move }) => move.http?.beside === beside),
+  judge: eachExchange(
+    ({ move }) => move.http?.beside === beside,
+    (exchange, record) => {
+      if (exchange.isHeldUp === undefined) return neverSeen(`${what} that the server left open`);
+      if (!exchange.isHeldUp) return isSettled(exchange, record) || undefined;
+      const [expected, actual] = [`a response while another client has ${what} open`, "none while it stayed open"];
+      return { cause: "no-reply", expected, actual, provisional: !record.hasLongWaits, isRulesOwn: true };
+    },
+  ),
+  cases: ({ reset }) => [[{ ...reset(), http: { beside } }]],
+});
+
 export const httpConnectionChecks = [
   check({
     id: "http/concurrent-clients",
@@ -147,6 +166,22 @@ export const httpConnectionChecks = [
         { ...reset(), http: { headers: { "Content-Type": "text/plain" } } },
         json({}),
       ].map((refusable: Move) => onOneConnection(refusable, reset())),
+  }),
+  check({
+    id: "http/open-stream",
+    tier: "strict",
+    transport,
+    rule: must(ecp("2.2"), "A GET stream that is held open does not hold up a POST on another connection."),
+    fix: "Answer GET with 405, since ECP sends nothing on such a stream. Or serve the stream outside the thread, lock or queue that POSTs wait for.",
+    ...besides("open-stream", "a GET stream"),
+  }),
+  check({
+    id: "http/slow-client",
+    tier: "hardened",
+    transport,
+    rule: should(PRACTICE, "A client that has sent half a request does not hold up a POST on another connection."),
+    fix: "Give each connection a thread or task of its own, as Python's ThreadingHTTPServer does. If calls must run one at a time, take the lock only once the whole body is read.",
+    ...besides("half-request", "half a request"),
   }),
   check({
     id: "http/client-hangs-up",

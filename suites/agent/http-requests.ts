@@ -1,7 +1,9 @@
 import { headerOf, type Move, waivesReply } from "../../src/agent/case/move.js";
 import type { Cases } from "../../src/agent/check.js";
+import { isCompressed } from "../../src/agent/client/codings.js";
 import type { Exchange } from "../../src/agent/record/record.js";
 import { held, type Verdict } from "../../src/core/check.js";
+import { shorten } from "../../src/protocol/json.js";
 import { FOREIGN_ORIGIN, httpConnectionChecks } from "./http-connections.js";
 import { check, eachExchange, ecp, must, PRACTICE, sent, should } from "./judging.js";
 
@@ -9,6 +11,7 @@ const transport = "http";
 
 const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [{ ...move, http: { headers } }];
 const acceptsAnything = ({ move }: Exchange) => headerOf(move, "accept") === "*/*";
+const wantsIdentity = ({ move }: Exchange) => headerOf(move, "accept-encoding") === "identity";
 const hasOrigin = ({ move }: Exchange) => headerOf(move, "origin") !== undefined;
 const gaveResult = ({ calls }: Exchange) => calls.some(({ replies }) => replies[0]?.result !== undefined);
 
@@ -52,7 +55,10 @@ export const httpRequestChecks = [
     fix: "Parse Accept and Content-Type as lists and media types, without regard to case, order, spaces or parameters.",
     trigger: sent(
       (exchange) =>
-        exchange.move.http?.headers !== undefined && !acceptsAnything(exchange) && !waivesReply(exchange.move),
+        exchange.move.http?.headers !== undefined &&
+        !acceptsAnything(exchange) &&
+        !wantsIdentity(exchange) &&
+        !waivesReply(exchange.move),
     ),
     cases: ({ reset }) => [
       withHeaders(reset(), { Accept: "text/event-stream,application/json" }),
@@ -101,6 +107,24 @@ export const httpRequestChecks = [
     fix: "Treat */* as accepting JSON.",
     trigger: sent(acceptsAnything),
     cases: ({ reset }) => [withHeaders(reset(), { Accept: "*/*" })],
+  }),
+  check({
+    id: "http/identity-encoding",
+    tier: "hardened",
+    transport,
+    rule: should("RFC 9110 §12.5.3", "A response to a request with Accept-Encoding: identity is not compressed."),
+    fix: "Compress only in a coding that Accept-Encoding names, or not at all. The reference runtime sends identity, and cannot read a compressed reply.",
+    trigger: sent(wantsIdentity),
+    judge: eachExchange(wantsIdentity, ({ http }) => {
+      if (!http || http.bodyBytes === 0) return undefined;
+      const actual = `Content-Encoding: ${shorten(http.coding ?? "")}`;
+      return (
+        !isCompressed(http.coding) || { cause: "http-header", expected: "no compression", actual, isRulesOwn: true }
+      );
+    }),
+    // Servers compress only bodies above some size, and a long id makes a long reply without a step.
+    cases: ({ reset, withId }) =>
+      [reset(), withId(`"${"a".repeat(6000)}"`)].map((move) => withHeaders(move, { "Accept-Encoding": "identity" })),
   }),
   check({
     id: "http/origin-validated",

@@ -85,6 +85,18 @@ t.test("nor is one that speaks HTTP/1.0", async (t) => {
   t.match(checkIn(report, REUSE), { status: "skip", message: /Never seen/ });
 });
 
+t.test("a server with one thread keeps every MUST, and one with more is not held up", async (t) => {
+  const only = ["http/open-stream", "http/slow-client", "http/identity-encoding"];
+  const statusesOf = async (reach) => {
+    const report = await run({ ...reach, only, runs: 0 });
+    return [report.exit_code, ...only.map((id) => checkIn(report, id).status)];
+  };
+  const refusesGet = (request, response) =>
+    request.method === "GET" ? response.writeHead(405).end() : closesAloud(request, response);
+  t.same((await statusesOf({ target: await serveWithOneThread(t, refusesGet) })).slice(1), ["skip", "fail", "pass"]);
+  t.same(await statusesOf(faultAgent("odd-get-stream", "http")), [0, "pass", "pass", "pass"]);
+});
+
 const dropsSecondRequest = (response, body) => {
   const { socket } = response;
   if (socket.isUsed) return socket.destroy();

@@ -34,6 +34,25 @@ for (const [status, headers] of [
   });
 }
 
+t.test(
+  "a step that ran before its HTTP 429 counts against --max-steps, and is not held against the agent",
+  async (t) => {
+    let steps = 0;
+    const target = await serve(t, async (request, response) => {
+      const body = await bodyOf(request);
+      if (!body.includes("agent/step") || ++steps % 2 === 0) return respond(response, body);
+      const reply = { jsonrpc: "2.0", id: JSON.parse(body).id, error: { code: -32000, message: "The model is busy" } };
+      response.writeHead(429, JSON_BODY).end(JSON.stringify(reply));
+    });
+    for (const maxSteps of [1, 3]) {
+      steps = 0;
+      const report = await run({ target, only: ["step/answers", "step/repeated"], runs: 0, maxSteps });
+      t.ok(steps <= maxSteps, `${steps} of ${maxSteps} steps ran`);
+      t.same([report.cost.steps, report.exit_code, withStatus(report, "fail")], [steps, 3, []]);
+    }
+  },
+);
+
 t.test("the wait for a rate limit does not count against --timeout", async (t) => {
   let requests = 0;
   const target = await serve(t, (request, response) =>

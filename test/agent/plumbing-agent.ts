@@ -1,8 +1,10 @@
 // Agents whose fault, or oddity, is in how they read and write: something that the catalogue's player cannot vary.
+import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
 import { createInterface } from "node:readline";
+import { gzipSync } from "node:zlib";
 import { answer } from "../../fault-agents/healthy.js";
 
 const replyTo = (text) => (text.trim() === "" ? "" : answer(text).reply);
@@ -16,6 +18,30 @@ const send = (response, reply) => {
   response.setHeader("Content-Type", "application/json").end(reply);
 };
 const listen = (server) => server.listen(0, "127.0.0.1", () => announce(server));
+
+/** One queue for all requests, which either a GET stream or the reading of a body takes up. */
+function serveInTurn(hasStream) {
+  let queue = Promise.resolve();
+  const handle = (request, response) => {
+    const body = bodyOf(request).catch(() => "");
+    const work = async () => {
+      if (request.method !== "GET") return send(response, replyTo(await body));
+      response.writeHead(200, { "Content-Type": "text/event-stream" }).flushHeaders();
+      await once(response, "close");
+    };
+    void (hasStream ? body : Promise.resolve()).then(() => (queue = queue.then(work)));
+  };
+  listen(createServer(handle));
+}
+
+function compressFrom(length) {
+  const handle = async (request, response) => {
+    const reply = replyTo(await bodyOf(request));
+    if (reply.length < length) return send(response, reply);
+    send(response.setHeader("Content-Encoding", "gzip"), gzipSync(reply));
+  };
+  listen(createServer(handle));
+}
 
 const agents = {
   "one-message-per-read"() {
@@ -124,6 +150,10 @@ const agents = {
         return socket.isSpoiled ? response.writeHead(403).end() : send(response, replyTo(body));
       }),
     ),
+  "stream-in-the-queue": () => serveInTurn(true),
+  "reads-in-the-queue": () => serveInTurn(false),
+  "always-compresses": () => compressFrom(1),
+  "compresses-long-replies": () => compressFrom(1024),
   // The rejection of an aborted body is not caught.
   "dies-of-hang-up": () =>
     listen(createServer(async (request, response) => send(response, replyTo(await bodyOf(request))))),

@@ -48,7 +48,8 @@ holds("the frames of stdout are the same wherever it is cut", bytesFrom(TOKENS),
   const framesOf = (at) => {
     const conversation = new Conversation("stdio");
     conversation.send(messages(1, "").reset(), { at: 0, sentMs: 0, isSentinel: false, isCrowded: false });
-    return feed(new StdoutReader(conversation), bytes, at);
+    const reader = new StdoutReader(conversation);
+    return feed(new LineSplitter(), bytes, at).map((line) => reader.read(line, 0));
   };
   return isSame(framesOf(at), framesOf([]));
 });

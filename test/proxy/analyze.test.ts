@@ -8,7 +8,7 @@ import { command } from "../support/processes.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
 import { initialize, request, step } from "./support.js";
 
-const SAMPLES = inRoot("test/proxy/recordings/1");
+const SAMPLES = inRoot("test/formats/recordings/1");
 const HANDSHAKE = { name: "shop", protocol_version: "1.0", capabilities: {} };
 const HEADERS = { "content-type": "application/json", accept: "application/json, text/event-stream" };
 
@@ -18,6 +18,7 @@ const reply = (id, result = { status: "done" }) => received(JSON.stringify({ jso
 const exit = (code) => [{ event: "stdout-closed" }, { event: "exit", code, signal: null }];
 const OPENING = [sent(initialize()), reply(1, HANDSHAKE)];
 const WAITING = [...OPENING, sent(step(2))];
+const WAITING_AGAIN = [...OPENING, sent(step(9)), reply(9), sent(step(2))];
 const SIGTERM = { event: "signal", name: "SIGTERM" };
 const LEFT = { event: "runtime-left", how: "closed the agent's input" };
 const HALF = received('{"jsonrpc":"2.0","id":2,"res', true);
@@ -47,10 +48,11 @@ function textOf(entries) {
 }
 
 for (const [what, entries, code, said] of [
-  ["the proxy is killed in mid-call", WAITING, 0, /step 1: no reply is recorded/],
-  ["the runtime stops the agent", [...WAITING, SIGTERM, received("Bye"), ...exit(143)], 0, /gave up.*SIGTERM/],
-  ["a kill cuts a line", [...WAITING, SIGTERM, HALF, ...exit(143)], 0, /no newline ends/],
-  ["the agent exits at the end of input", [...WAITING, LEFT, ...exit(1)], 0, /gave up/],
+  ["the proxy is killed in mid-call", WAITING_AGAIN, 0, /step 2: no reply is recorded/],
+  ["the runtime stops the agent", [...WAITING_AGAIN, SIGTERM, received("Bye"), ...exit(143)], 0, /gave up.*SIGTERM/],
+  ["a kill cuts a line", [...WAITING_AGAIN, SIGTERM, HALF, ...exit(143)], 0, /no newline ends/],
+  ["the agent exits at the end of input", [...WAITING_AGAIN, LEFT, ...exit(1)], 0, /gave up/],
+  ["no step is answered", [...WAITING, SIGTERM, ...exit(143)], 3, /No step was answered[^]*gave up/],
   ["the reply comes too late", [...WAITING, LEFT, reply(2)], 0, /gave up/],
   ["someone kills the agent", [...WAITING, ...exit(137)], 3, /may have killed it/],
   ["the agent and the proxy are killed", [...WAITING, { event: "stdout-closed" }], 3, /may have killed it/],
@@ -59,7 +61,28 @@ for (const [what, entries, code, said] of [
   ["a message was too large to keep", [...WAITING, { event: "gap", why: "too large" }], 3, /line 5: too large/],
   ["nothing was sent", [], 3, /no message that could be judged/],
   ["nothing was answered", [sent(initialize()), LEFT], 3, /no message that could be judged/],
-  ["a rate limit answers", [...HTTP_OPENING, ...post(2, step(2), 429, received("{}"))], 0, /rate limit/],
+  [
+    "a rate limit answers",
+    [...HTTP_OPENING, ...post(2, step(2), 429, received("{}")), ...post(3, step(2), 200, reply(2))],
+    0,
+    /rate limit/,
+  ],
+  [
+    "a reused connection fails",
+    [
+      ...HTTP_OPENING,
+      post(2, step(2), 0, HALF)[0],
+      { event: "closed", request: 2, by: "agent", body_bytes: 0, reused: true, error: "hang up" },
+    ],
+    3,
+    /may not have reached/,
+  ],
+  [
+    "a crash follows bytes that are not UTF-8",
+    [...WAITING, reply(2), { event: "sent", base64: "/w==" }, sent(step(3)), ...exit(1)],
+    3,
+    /may be the cause/,
+  ],
   ["a gateway answers", [...HTTP_OPENING, ...post(2, step(2), 502, received("Bad"))], 3, /may not have reached/],
   ["the runtime's headers are wrong", post(1, initialize(), 415, received("No"), {}), 3, /--role runtime/],
 ]) {
@@ -75,6 +98,13 @@ const many = Array.from({ length: 450 }, (_, at) => [sent(step(at + 2)), reply(a
 for (const [role, what, entries, id, where] of [
   ["agent", "a crash", [...WAITING, ...exit(1), LEFT], "session/stays-alive", "step 1"],
   ["agent", "a crash in mid-line", [...WAITING, HALF, ...exit(1)], "session/stays-alive", "step 1"],
+  [
+    "agent",
+    "a crash long after an odd message",
+    [...OPENING, sent(""), ...many.slice(0, 3), ...exit(1)],
+    "session/stays-alive",
+    "step 2",
+  ],
   ["agent", "a banner", [received("Ready"), ...OPENING], "stdio/only-replies", "agent/initialize"],
   ["agent", "a wrong id", [...WAITING, reply(7), LEFT], "jsonrpc/same-id", "step 1"],
   ["agent", "two replies", [...WAITING, reply(2), reply(2), sent(step(3)), LEFT], "jsonrpc/one-reply", "step 1"],

@@ -7,7 +7,7 @@ import t from "tap";
 import { answer } from "../../fault-agents/healthy.js";
 import { analyze } from "../../src/index.js";
 import { bodyOf, freePort, healthy, respond, serve } from "../support/agents.js";
-import { withStatus } from "../support/reports.js";
+import { checkIn, withStatus } from "../support/reports.js";
 import { initialize, recordedIn, startHttpProxy, startProxy, step } from "./support.js";
 
 const TOKEN = "q7Zr1xKp0aLw9Yt4";
@@ -153,4 +153,69 @@ t.test("without --http, an HTTP agent is served on stdio", async (t) => {
   const report = await analyze(folder);
   t.same(withStatus(report, "fail"), ["jsonrpc/reply"]);
   t.match(report.checks.find(({ id }) => id === "jsonrpc/reply").rerun, `-H 'X-Key: '"\${X_KEY:?}"`);
+});
+
+t.test("a connection that the agent closes unannounced is never reused, and no step goes twice", async (t) => {
+  const seen = [];
+  const agent = await serve(t, async (request, response) => {
+    const { socket } = request;
+    // Its close comes late, so a request that follows at once would cross it.
+    if (socket.isClosing) return socket.destroy();
+    socket.isClosing = true;
+    seen.push(await bodyOf(request));
+    respond(
+      response.on("finish", () => setTimeout(() => socket.destroy(), 30)),
+      seen.at(-1),
+    );
+  });
+  const { url, folder } = await startHttpProxy(t, agent);
+  const calls = [initialize(), ...[2, 3, 4, 5, 6, 7, 8, 9].map((id) => step(id))];
+  for (const body of calls) t.equal(await call(url, body), answer(body).reply);
+  t.same(seen, calls);
+  t.match(await analyze(folder), { exit_code: 0 });
+});
+
+t.test("hop-by-hop headers stop at the proxy, both ways, and so does a request for another path", async (t) => {
+  const hops = {
+    Connection: "keep-alive, X-Hop",
+    "X-Hop": "1",
+    "Keep-Alive": "max=7",
+    Upgrade: "h2c",
+    TE: "trailers",
+    "Proxy-Connection": "close",
+  };
+  let seen;
+  const agent = await serve(t, (request, response) => {
+    seen = request.rawHeaders;
+    return healthy(request, response.setHeaders(new Headers({ ...hops, "X-End": "1" })));
+  });
+  const { url, folder } = await startHttpProxy(t, agent);
+  const response = await post(url, step(1), { ...hops, "X-End": "1" });
+  await text(response);
+  for (const headers of [seen, response.rawHeaders]) {
+    t.notMatch(headers.join(), /X-Hop|max=7|h2c|trailers|Proxy-/i);
+    t.match(headers.join(), /X-End/i);
+  }
+  await call(`${url}/other`, step(2));
+  t.match(await analyze(folder), { exit_code: 0, warnings: [/the proxy itself refused a request with HTTP 404/] });
+});
+
+t.test("a coding that was offered and cannot be decoded passes unchanged, and blocks its checks", async (t) => {
+  const body = Buffer.from(`\x28\xb5\x2f\xfd${TOKEN}`, "latin1");
+  const agent = await serve(t, async (request, response) => {
+    const message = await bodyOf(request);
+    if (message.includes("initialize")) return respond(response, message);
+    response.writeHead(200, { "Content-Type": "application/json", "Content-Encoding": "zstd" }).end(body);
+  });
+  const { url, folder } = await startHttpProxy(t, agent);
+  await call(url, initialize());
+  const response = await post(url, step(2), { "Accept-Encoding": "gzip, zstd;q=0.9" });
+  t.same(Buffer.concat(await response.toArray()), body);
+  const report = await analyze(folder);
+  t.match(report, { exit_code: 3, incomplete: /step 1: a reply in the content coding zstd/ });
+  t.same([withStatus(report, "fail"), checkIn(report, "step/status").status], [[], "blocked"]);
+  t.notMatch(recordedIn(folder), /base64/, "bytes that cannot be masked are not kept");
+
+  await call(url, step(3), { "Accept-Encoding": "identity" });
+  t.same(withStatus(await analyze(folder), "fail").toSorted(), ["http/identity-encoding", "jsonrpc/reply"]);
 });

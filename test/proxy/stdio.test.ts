@@ -102,6 +102,15 @@ t.test("a secret is masked though it comes in two pieces", async (t) => {
   t.match(recordedIn(folder), '"key: [redacted]"');
 });
 
+t.test("a large message goes on before it is masked, and is then recorded in its place", async (t) => {
+  const { child, folder, ended } = startProxy(t, faultAgent().target, [], { API_KEY: "q7Zr1xKp0aLw9Yt4" });
+  child.stdin.end([initialize(), step(2, `${"long ".repeat(60_000)}q7Zr1xKp0aLw9Yt4`), step(3), ""].join("\n"));
+  t.ok(Buffer.concat(await child.stdout.toArray()).includes("long q7Zr1xKp0aLw9Yt4"));
+  await ended;
+  t.notOk(recordedIn(folder).includes("q7Zr1xK"));
+  t.match(await analyze(folder), { exit_code: 0, cost: { steps: 2 } });
+});
+
 t.test("when the disk fills, the traffic goes on and the recording is incomplete", async (t) => {
   const folder = scratch(t);
   const input = [initialize(), step(2, "long ".repeat(2000)), step(3), ""].join("\n");
@@ -145,7 +154,11 @@ t.test(
     await until(() => recordedIn(folder).includes("runtime-left"));
     writeFileSync(gate, "");
     await until(() => recordedIn(folder).includes('"exit"'));
-    t.match(await analyze(folder), { exit_code: 0, warnings: [/step 1: the runtime gave up.*stopped its target/] });
+    t.match(await analyze(folder), {
+      exit_code: 3,
+      incomplete: /^No step was answered/,
+      warnings: [/step 1: the runtime gave up.*stopped its target/],
+    });
   },
 );
 

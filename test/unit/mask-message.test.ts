@@ -3,8 +3,8 @@ import { redactorFor } from "../../src/secrets/redact.js";
 import { maskMessage } from "../../src/proxy/relay/mask.js";
 
 function masked(secret, message, encoding = "utf8") {
-  const { echoed } = redactorFor({ headers: { "X-Key": secret }, env: {}, target: "" });
-  return maskMessage(Buffer.from(message, encoding), echoed).toString(encoding);
+  const { mask } = redactorFor({ headers: { "X-Key": secret }, env: {}, target: "" });
+  return maskMessage(Buffer.from(message, encoding), mask).toString(encoding);
 }
 
 for (const [what, secret, message, expected = message] of [

@@ -35,10 +35,17 @@ const move = z.strictObject({
       method: z.literal("GET").optional(),
       // These replace the usual headers of the same name. `{origin}` is the target's own origin.
       headers: z
-        .record(z.string().regex(/^(accept|content-type|origin|x-[\w-]+)$/i), z.string().regex(/^[\t -~]*$/))
+        .record(
+          z.string().regex(/^(accept(-encoding)?|content-type|origin|x-[\w-]+)$/i),
+          z.string().regex(/^[\t -~]*$/),
+        )
         .optional(),
       chunked: z.boolean().optional(),
       keepAlive: z.boolean().optional().describe("Such moves in a row share a connection, if the server allows it."),
+      beside: z
+        .enum(["open-stream", "half-request"])
+        .optional()
+        .describe("What another client has left open meanwhile."),
       hangUpAt: z.int().nonnegative().optional().describe("The client leaves after at most this many bytes of body."),
     })
     .optional(),

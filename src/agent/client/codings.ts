@@ -14,14 +14,29 @@ const DECODERS = new Map<string, () => Transform>([
 /** Each decoder holds up to 16 MiB. */
 const MOST_CODINGS = 2;
 
+/** The other compressions in IANA's registry. */
+const OTHER_CODINGS = ["zstd", "compress", "x-compress", "dcb", "dcz", "exi"];
+
+const namesIn = (header: string) => header.split(",").map((item) => item.replace(/;.*/, "").trim().toLowerCase());
+
+export const isCompressed = (contentEncoding = ""): boolean =>
+  namesIn(contentEncoding).some((name) => DECODERS.has(name) || OTHER_CODINGS.includes(name));
+
+/** Whether a body is in a coding that the request offered, and that cannot be undone here. No header offers all. */
+export function isUndecodable(contentEncoding: string, acceptEncoding = "*"): boolean {
+  const offered = namesIn(acceptEncoding).flatMap((name) => (name === "*" ? OTHER_CODINGS : name));
+  return namesIn(contentEncoding).some((name) => name !== "identity" && !DECODERS.has(name) && offered.includes(name));
+}
+
 /**
  * Undoes a Content-Encoding as the body is read, so the reader's size limit applies to what comes out. A name that is no
  * known coding is passed over, as HTTP libraries do.
  */
-export function decoded(body: Readable, contentEncoding: string | string[] = ""): Readable {
-  const names = String(contentEncoding).toLowerCase().split(",").slice(-MOST_CODINGS);
-  return names.reduceRight((stream, name) => {
-    const decoder = DECODERS.get(name.trim());
-    return decoder ? pipeline(stream, decoder(), () => undefined) : stream;
-  }, body);
+export function decoded(body: Readable, contentEncoding: string): Readable {
+  return namesIn(contentEncoding)
+    .slice(-MOST_CODINGS)
+    .reduceRight((stream, name) => {
+      const decoder = DECODERS.get(name);
+      return decoder ? pipeline(stream, decoder(), () => undefined) : stream;
+    }, body);
 }

@@ -1,25 +1,22 @@
-import type { Readable } from "node:stream";
+import type { Agent } from "node:http";
 import pLimit from "p-limit";
-import type { Dispatcher } from "undici";
-import { shorten } from "../../protocol/json.js";
-import { MESSAGE_BYTES } from "../../protocol/limits.js";
-import { SseReader } from "../../protocol/sse.js";
-import { Incomplete, messageOf } from "../../system/errors.js";
+import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
+import { Incomplete } from "../../system/errors.js";
 import { OUT_OF_RESOURCES, type ProcessTree } from "../../system/process-tree.js";
-import { ECHOES, isAnswered, isEchoed } from "../record/calls.js";
+import { isAnswered } from "../record/calls.js";
 import { readFrame } from "../record/frame.js";
-import type { Exchange, HttpResponse, Loss } from "../record/record.js";
-import { decoded } from "./codings.js";
-import type { Connection } from "./connection.js";
-import type { HttpClient } from "./http-client.js";
-import { type Link, type Listener, refuseOversized } from "./link.js";
+import type { Exchange } from "../record/record.js";
+import type { EventOf, WireEvent } from "../record/wire-event.js";
+import { describeClose } from "../record/wire-reader.js";
+import type { HttpCall, HttpClient } from "./http-client.js";
+import { FLOOD_MESSAGES, type Link, type Listener, type Pace } from "./link.js";
+import { callFor, sendBeside, writeBody } from "./send-move.js";
 import type { Throttle } from "./throttle.js";
 
 /** Python's stock server queues five connections, and drops the rest. */
 const CONNECTIONS = 4;
-/** How long a stream that is left open is still read once its replies have come. */
-const LINGER_MS = 15;
-const FLOOD_EVENTS = 20_000;
+/** How long a body that is left open is still read: once its replies have come, and if it is a rate limit's. */
+const LINGER_MS = { answered: 15, deferred: 500 };
 const HELD_POLL_MS = 50;
 /** Errors on our side of the wire, with what to do about each. */
 const NOT_THE_AGENTS: [codes: RegExp, advice: string][] = [
@@ -28,10 +25,10 @@ const NOT_THE_AGENTS: [codes: RegExp, advice: string][] = [
 ];
 
 export class HttpLink implements Link {
-  private readonly inFlight = new Map<Exchange, { aborter: AbortController; sse?: SseReader }>();
+  private readonly inFlight = new Map<Exchange, AbortController>();
   private readonly limit = pLimit(CONNECTIONS);
   /** The connection that `keepAlive` moves share. */
-  private kept: Connection | undefined;
+  private kept: Agent | undefined;
   /** How many requests wait for the throttle, and when the last that had to was let go. */
   private readonly held = { count: 0, untilMs: -Infinity };
   bytesRead = 0;
@@ -44,13 +41,16 @@ export class HttpLink implements Link {
     private readonly listener: Listener,
   ) {}
 
-  transmit(burst: Exchange[], pauseMs: number): Promise<void> {
+  transmit(burst: Exchange[], pace: Pace): Promise<void> {
     for (const exchange of burst) {
       const aborter = new AbortController();
-      this.inFlight.set(exchange, { aborter });
-      const post = () => this.post(exchange, pauseMs, aborter.signal);
+      this.inFlight.set(exchange, aborter);
+      const send = () => this.send(exchange, pace.pauseMs, aborter.signal);
+      const post = exchange.move.http?.beside ? () => sendBeside(this.client, exchange, pace, send) : send;
       // A sentinel must get past requests that hang.
-      void (exchange.isSentinel ? post() : this.limit(post));
+      void (exchange.isSentinel ? post() : this.limit(post))
+        .catch((error: unknown) => aborter.signal.aborted || this.listener.fail(error as Error))
+        .then(() => this.inFlight.delete(exchange) && this.listener.wake());
     }
     return Promise.resolve();
   }
@@ -63,25 +63,19 @@ export class HttpLink implements Link {
     return this.held.count > 0 ? HELD_POLL_MS : this.held.untilMs + waitMs - this.listener.now();
   }
 
-  salvage(exchange: Exchange): void {
-    const unclosed = isAnswered(exchange) ? undefined : this.inFlight.get(exchange)?.sse?.takeUnclosed();
-    const frame = unclosed && readFrame(unclosed, this.listener.now());
-    if (frame && frame.flaw === undefined) this.listener.conversation.receive({ ...frame, flaw: "unclosed" }, exchange);
-  }
-
   giveUp(exchange: Exchange): void {
-    this.inFlight.get(exchange)?.aborter.abort();
+    this.inFlight.get(exchange)?.abort();
     this.inFlight.delete(exchange);
+    this.listener.wire.salvage(exchange, this.listener.now());
   }
 
   hangUp(): Promise<boolean> {
     return Promise.resolve(true);
   }
 
-  explainSilence(): Promise<string> {
-    const response = [...this.inFlight.keys()][0]?.http;
+  explainSilence({ http }: Exchange): Promise<string> {
     return Promise.resolve(
-      response ? `: HTTP ${response.status} began, and its body did not end after ${response.bodyBytes} bytes` : "",
+      http ? `: HTTP ${http.status} began, and its body did not end after ${http.bodyBytes} bytes` : "",
     );
   }
 
@@ -91,151 +85,108 @@ export class HttpLink implements Link {
   }
 
   stop(): Promise<void> {
-    for (const { aborter } of this.inFlight.values()) aborter.abort();
+    for (const aborter of this.inFlight.values()) aborter.abort();
     this.inFlight.clear();
-    this.kept?.close();
+    this.kept?.destroy();
     return Promise.resolve();
   }
 
-  private async post(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<void> {
-    const { listener } = this;
-    const connection = this.connectionFor(exchange);
-    let failure: Pick<Loss, "detail" | "errorCode">;
-    try {
-      failure = { detail: await this.receive(exchange, await this.send(connection, exchange, pauseMs, signal)) };
-    } catch (error) {
-      if (signal.aborted) return;
-      if (error instanceof Incomplete) {
-        listener.fail(error);
-        return;
-      }
-      failure = failureOf(error, exchange);
-      const advice = NOT_THE_AGENTS.find(([codes]) => codes.test(failure.errorCode ?? ""))?.[1];
-      if (advice) {
-        listener.fail(new Incomplete(`This tool could not connect (${messageOf(error)}). ${advice}`));
-        return;
-      }
-      if (failure.errorCode === "ECONNREFUSED") {
-        listener.end("died", "the connection was refused");
-        return;
-      }
-      if (listener.conversation.isExcused && !exchange.http) {
-        listener.end("died", failure.detail);
-        return;
-      }
-    } finally {
-      if (connection !== this.kept) connection.close();
-    }
-    if (!this.inFlight.has(exchange) || listener.conversation.ending) return;
-    this.salvage(exchange);
-    this.giveUp(exchange);
-    const hasLeft = exchange.move.http?.hangUpAt !== undefined;
-    if (!hasLeft && (!exchange.http || !isAnswered(exchange))) {
-      const detail = isEchoed(exchange) ? ECHOES : failure.detail;
-      exchange.loss ??= { ...failure, cause: "unanswered", detail, provisional: false };
-    }
-    listener.wake();
-  }
-
-  private connectionFor({ move }: Exchange): Connection {
-    if (move.http?.keepAlive && move.http.hangUpAt === undefined) return (this.kept ??= this.client.connect());
-    // A server with one thread serves nobody else while a connection is open.
-    this.kept?.close();
-    this.kept = undefined;
-    return this.client.connect();
-  }
-
-  /** Sends the request until the server takes it. One that it defers has not run, so a step is not paid for again. */
-  private async send(
-    connection: Connection,
-    exchange: Exchange,
-    pauseMs: number,
-    signal: AbortSignal,
-  ): Promise<Dispatcher.ResponseData> {
+  /** Sends the request until the server takes it. A step that ran before it was deferred is paid for again. */
+  private async send(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<void> {
     const { held, throttle, listener } = this;
-    const request = { move: exchange.move, bytes: exchange.message.bytes, pauseMs };
     for (;;) {
-      signal.throwIfAborted();
       held.count++;
       if (await throttle.takeTurn(signal).finally(() => held.count--)) exchange.sentMs = held.untilMs = listener.now();
-      const response = await this.client
-        .send(connection, request, signal)
-        .finally(() => (exchange.isReused = connection.isReused));
-      response.body.on("error", () => undefined);
-      if (!throttle.isDeferred(response.statusCode, response.headers)) return response;
-      if (exchange.move.http?.hangUpAt !== undefined) return response;
-      // The connection ends with the body, which the server may have left unread.
-      response.body.destroy();
+      signal.throwIfAborted();
+      const outcome = await this.attempt(exchange, pauseMs, signal);
+      if (outcome === "taken" || signal.aborted) return;
+      if (outcome === "ran" && !listener.payAgain(exchange)) return;
     }
   }
 
-  /** Puts the response on record. Returns it in words, for the case that it holds no reply. */
-  private async receive(exchange: Exchange, { statusCode, headers, body }: Dispatcher.ResponseData): Promise<string> {
-    if (statusCode === 401 && exchange.isSentinel)
+  /** A response that only asks for the request to come later stays off the record. */
+  private attempt(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<"taken" | "deferred" | "ran"> {
+    return new Promise((resolve, reject: (error: unknown) => void) => {
+      let outcome: "taken" | "deferred" | "ran" = "taken";
+      let linger: NodeJS.Timeout | undefined;
+      const read = { messages: 0, bytes: 0 };
+      const onEvent = (event: WireEvent) => {
+        if (event.event === "response" && this.isDeferred(call, exchange)) outcome = "deferred";
+        // Nothing that follows the replies is held against the agent, if it cannot be read.
+        if (outcome === "taken" && !(linger && event.event === "gap")) this.read(event, exchange);
+        if (event.event === "received") {
+          if (outcome === "deferred" && holdsReplyTo(exchange, event.bytes)) outcome = "ran";
+          const isFlood = ++read.messages > FLOOD_MESSAGES || (read.bytes += event.bytes.length) > 2 * MESSAGE_BYTES;
+          if (isFlood && !linger)
+            this.listener.end(
+              "stalled",
+              `more than ${FLOOD_MESSAGES} events or ${inMebibytes(2 * MESSAGE_BYTES)} that answer nothing`,
+            );
+          if (isFlood) call.giveUp();
+        }
+        if (event.event === "closed" || event.event === "gap") {
+          if (exchange.http && !signal.aborted) exchange.http.hasEnded = true;
+          clearTimeout(linger);
+          call.giveUp();
+          resolve(outcome);
+        } else if (outcome !== "taken") linger ??= setTimeout(call.giveUp, LINGER_MS.deferred);
+        else if (exchange.move.http?.method === "GET") call.giveUp();
+        else if (exchange.http?.isSse && hasAllReplies(exchange))
+          linger ??= setTimeout(call.giveUp, LINGER_MS.answered);
+      };
+      const guarded = (event: WireEvent) => {
+        try {
+          onEvent(event);
+        } catch (error) {
+          reject(error);
+          call.request.destroy();
+        }
+      };
+      const { move, message } = exchange;
+      const call = callFor(this.client, move, message.bytes.length, guarded, this.connectionFor(exchange));
+      signal.addEventListener("abort", call.giveUp);
+      void writeBody(call, exchange, pauseMs);
+    });
+  }
+
+  private isDeferred({ response }: HttpCall, { move, isSentinel }: Exchange): boolean {
+    const { statusCode = 0, headers = {} } = response ?? {};
+    if (statusCode === 401 && isSentinel)
       throw new Incomplete("The server no longer takes the credentials: a plain request got HTTP 401.");
-    const contentType = [headers["content-type"]].flat()[0];
-    const coding = headers["content-encoding"];
-    const isSse = /^\s*text\/event-stream/i.test(contentType ?? "");
-    const response: HttpResponse = { atMs: this.listener.now(), status: statusCode, contentType, isSse, bodyBytes: 0 };
-    exchange.http = response;
-    if (exchange.move.http?.method !== "GET") await this.readBody(exchange, response, decoded(body, coding));
-    response.hasEnded = true;
-
-    const [frame] = exchange.frames;
-    const nothing = isSse ? "a stream that ended without it" : "an empty body";
-    return [
-      `HTTP ${statusCode}`,
-      headers.location === undefined ? "" : `, a redirect to ${shorten(String(headers.location))} (never followed)`,
-      coding === undefined ? "" : `, Content-Encoding: ${shorten(String(coding))},`,
-      ` with ${frame ? `${shorten(contentType ?? "a body")}: ${shorten(frame.text)}` : nothing}`,
-    ].join("");
+    return this.throttle.isDeferred(statusCode, headers) && move.http?.hangUpAt === undefined;
   }
 
-  private async readBody(exchange: Exchange, response: HttpResponse, body: Readable): Promise<void> {
+  private read(event: WireEvent, exchange: Exchange): void {
+    if (event.event === "received") this.bytesRead += event.bytes.length;
+    if (event.event === "closed" && event.error !== undefined) this.noteFailure(event, exchange);
+    this.listener.read(event, exchange);
+  }
+
+  private noteFailure(closed: EventOf<"closed">, exchange: Exchange): void {
     const { listener } = this;
-    const state = this.inFlight.get(exchange);
-    const sse = state && response.isSse ? (state.sse = new SseReader()) : undefined;
-    const chunks: Buffer[] = [];
-    let events = 0;
-    let linger: NodeJS.Timeout | undefined;
-    const receive = (bytes: Buffer) => {
-      const frame = readFrame(bytes, listener.now());
-      if (frame.flaw === "too-complex") refuseOversized(listener, "values", frame.text);
-      listener.conversation.receive(frame, exchange);
-    };
-    try {
-      for await (const chunk of body as AsyncIterable<Buffer>) {
-        response.bodyBytes += chunk.length;
-        this.bytesRead += chunk.length;
-        if (response.bodyBytes > MESSAGE_BYTES || events > FLOOD_EVENTS) {
-          if (linger) return;
-          const opening = (sse ? sse.takeUnclosed() : chunks[0])?.toString("latin1", 0, 100) ?? "";
-          if (events <= FLOOD_EVENTS) refuseOversized(listener, "bytes", opening);
-          else listener.end("stalled", `more than ${FLOOD_EVENTS} events that answer nothing`);
-          return;
-        }
-        if (!sse) chunks.push(chunk);
-        for (const event of sse?.push(chunk) ?? []) {
-          events++;
-          receive(event);
-        }
-        const hasReply = exchange.refusal !== undefined || exchange.calls.some(({ replies }) => replies.length > 0);
-        if (sse && hasReply && isAnswered(exchange)) linger ??= setTimeout(() => body.destroy(), LINGER_MS);
-      }
-    } catch (error) {
-      if (!linger) throw error;
-    } finally {
-      clearTimeout(linger);
-    }
-    if (chunks.length > 0) receive(Buffer.concat(chunks));
+    const advice = NOT_THE_AGENTS.find(([codes]) => codes.test(closed.code ?? ""))?.[1];
+    if (advice) throw new Incomplete(`This tool could not connect (${closed.error ?? ""}). ${advice}`);
+    if (closed.code === "ECONNREFUSED") listener.end("died", "the connection was refused");
+    else if (listener.conversation.isExcused && !exchange.http) listener.end("died", describeClose(closed, exchange));
+  }
+
+  /** A connection of its own keeps one message's leftovers from the next, and spares a 40 ms delayed ACK. */
+  private connectionFor({ move }: Exchange): Agent | undefined {
+    if (move.http?.keepAlive && move.http.hangUpAt === undefined) return (this.kept ??= this.client.connect());
+    // A server with one thread serves nobody else while a connection is open.
+    this.kept?.destroy();
+    return (this.kept = undefined);
   }
 }
 
-function failureOf(error: unknown, { http, isReused }: Exchange): Pick<Loss, "detail" | "errorCode"> {
-  const { code, cause } = error as { code?: string; cause?: unknown };
-  const why = messageOf(error) || (code ?? messageOf(cause));
-  const what = /^(Z_|ERR__ERROR_)/.test(code ?? "")
-    ? "the body does not fit its Content-Encoding"
-    : `the ${isReused ? "reused " : ""}connection failed`;
-  return { detail: `${http ? `HTTP ${http.status} began, but ` : ""}${what}: ${why}`, errorCode: code };
+function hasAllReplies(exchange: Exchange): boolean {
+  return (
+    isAnswered(exchange) && (exchange.refusal !== undefined || exchange.calls.some(({ replies }) => replies.length > 0))
+  );
+}
+
+function holdsReplyTo({ calls }: Exchange, body: Buffer): boolean {
+  return readFrame(body, 0).answers.some(
+    ({ id }) => id && id.type !== "null" && calls.some((call) => call.id?.key === id.key),
+  );
 }

@@ -1,25 +1,34 @@
-import { inMebibytes, MESSAGE_BYTES, MESSAGE_VALUES } from "../../protocol/limits.js";
-import { Incomplete } from "../../system/errors.js";
 import type { Conversation } from "../record/conversation.js";
 import type { AgentRecord, Exchange, Loss } from "../record/record.js";
+import type { WireEvent } from "../record/wire-event.js";
+import type { WireReader } from "../record/wire-reader.js";
+
+/** After this many lines or events that answer nothing, the agent is taken to be writing for ever. */
+export const FLOOD_MESSAGES = 20_000;
+export const STILL_STARTING = "The agent may still have been starting: if so, give it longer with --timeout";
+
+export interface Pace {
+  /** Between the pieces of a message. */
+  pauseMs: number;
+  /** How long an answer may take once nothing stands in its way. */
+  graceMs: number;
+}
 
 /** Carries one conversation's bytes to an agent and back. */
 export interface Link {
   readonly bytesRead: number;
   /** Sends the messages without waiting for answers. */
-  transmit(burst: Exchange[], pauseMs: number): Promise<void>;
+  transmit(burst: Exchange[], pace: Pace): Promise<void>;
   /** Whether more is expected in answer to this message. */
   isWaiting(exchange: Exchange): boolean;
   /** When a wait of this length is up: how much longer to wait, because a rate limit has held a request back. */
   extraWaitMs?(waitMs: number): number;
-  /** Puts on record a reply that is there, but that its framing never delivered. */
-  salvage?(exchange: Exchange): void;
   /** Stops waiting for it. On stdio a late line is still read, and paired by the conversation. */
   giveUp?(exchange: Exchange): void;
   /** Closes the agent's input, and waits for its output to end. Says whether it did. */
   hangUp(waitMs: number): Promise<boolean>;
   /** After a timeout: a likely cause, as the end of a sentence. */
-  explainSilence(waitMs: number): Promise<string>;
+  explainSilence(exchange: Exchange, waitMs: number): Promise<string>;
   status(): Pick<AgentRecord, "stderr" | "exit">;
   stop(): Promise<void>;
 }
@@ -27,23 +36,16 @@ export interface Link {
 /** What a link reports to. */
 export interface Listener {
   conversation: Conversation;
+  wire: WireReader;
   signal: AbortSignal;
   now(): number;
+  /** Puts the event on record. Over HTTP, it belongs to `exchange`. */
+  read(event: WireEvent, exchange?: Exchange): void;
+  /** Takes the steps of a message from the budget once more. If that does not cover them, the message is given up. */
+  payAgain(exchange: Exchange): boolean;
   /** Something has arrived. */
   wake(): void;
   end(cause: Loss["cause"], detail: string): void;
   /** The run cannot go on, through no fault of the agent. */
   fail(error: Error): void;
-}
-
-export const STILL_STARTING = "The agent may still have been starting: if so, give it longer with --timeout";
-
-const EXCESS = { bytes: `more than ${inMebibytes(MESSAGE_BYTES)}`, values: `more than ${MESSAGE_VALUES} JSON values` };
-
-/** Gives up on a message that begins with `opening`. ECP sets no limit, so one that may be a reply is no failure. */
-export function refuseOversized(listener: Listener, excess: keyof typeof EXCESS, opening: string): void {
-  const detail = `a message of ${EXCESS[excess]}, the most that this tool reads`;
-  if (/^\s*(\[\s*)?\{/.test(opening))
-    listener.fail(new Incomplete(`The agent sent ${detail}. Test it with smaller replies.`));
-  listener.end("stalled", detail);
 }

@@ -1,18 +1,15 @@
 import { shorten } from "../../protocol/json.js";
 import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
-import { describeExit } from "../../system/exit.js";
 import type { ProcessTree } from "../../system/process-tree.js";
 import { pause, within } from "../../system/wait.js";
 import { cutAt } from "../case/move.js";
 import { isAnswered } from "../record/calls.js";
 import { readFrame, spellOut } from "../record/frame.js";
+import { watchLines } from "../record/framing.js";
 import type { Exchange } from "../record/record.js";
-import { StdoutReader } from "../record/stdout.js";
-import { type Link, type Listener, refuseOversized } from "./link.js";
+import { FLOOD_MESSAGES, type Link, type Listener, type Pace } from "./link.js";
 import type { Throttle } from "./throttle.js";
 
-/** After this many lines that answer nothing, the agent is taken to be writing for ever. */
-const FLOOD_LINES = 20_000;
 /** The exit and the end of stdout arrive in either order, and a descendant can hold one back for good. */
 const EXIT_LAG_MS = 250;
 /** Replies to pipelined requests are held until all have come. Past this the case is given up, with no blame. */
@@ -20,7 +17,7 @@ const BURST_BYTES = 3 * MESSAGE_BYTES;
 const [LF, CRLF] = [Buffer.from("\n"), Buffer.from("\r\n")];
 
 export class StdioLink implements Link {
-  private readonly reader: StdoutReader;
+  private readonly flush: () => void;
   private readonly gone: Promise<void>;
   bytesRead = 0;
   private readLimit = BURST_BYTES;
@@ -32,8 +29,11 @@ export class StdioLink implements Link {
     private readonly throttle: Throttle,
     private readonly listener: Listener,
   ) {
-    this.reader = new StdoutReader(listener.conversation);
-    tree.stdout.on("data", (chunk: Buffer) => this.read(chunk));
+    this.flush = watchLines(tree.stdout, "received", (event) => {
+      // The rest of a line still explains a silence.
+      if (!listener.conversation.ending || "partial" in event) listener.read(event);
+    });
+    tree.stdout.on("data", (chunk: Buffer) => this.count(chunk));
     const outputEnded = new Promise((resolve) => tree.stdout.once("close", resolve));
     this.gone = Promise.race([tree.exited, outputEnded]).then(async () => {
       await within(EXIT_LAG_MS, tree.closed);
@@ -41,7 +41,7 @@ export class StdioLink implements Link {
     });
   }
 
-  async transmit(burst: Exchange[], pauseMs: number): Promise<void> {
+  async transmit(burst: Exchange[], { pauseMs }: Pace): Promise<void> {
     if (await this.throttle.takeTurn(this.listener.signal, burst.length)) {
       const sentMs = this.listener.now();
       for (const exchange of burst) exchange.sentMs = sentMs;
@@ -72,9 +72,9 @@ export class StdioLink implements Link {
     return within(waitMs, this.gone, this.listener.signal);
   }
 
-  async explainSilence(waitMs: number): Promise<string> {
-    const rest = this.reader.takeRest();
-    if (rest.length > 0) return `, but stdout has text that no newline ends: ${shorten(spellOut(rest))}`;
+  async explainSilence(_: Exchange, waitMs: number): Promise<string> {
+    const rest = this.unendedLine();
+    if (rest) return `, but stdout has text that no newline ends: ${shorten(spellOut(rest))}`;
     const readBefore = this.bytesRead;
     await this.hangUp(waitMs);
     if (this.bytesRead > readBefore)
@@ -98,37 +98,29 @@ export class StdioLink implements Link {
     this.isInputClosed = true;
   }
 
-  private read(chunk: Buffer): void {
-    const { listener, reader } = this;
-    this.bytesRead += chunk.length;
-    if (listener.conversation.ending) return;
-    const frames = reader.push(chunk, listener.now());
-    const tooComplex = frames.find(({ flaw }) => flaw === "too-complex");
-    if (reader.overflowed) {
-      refuseOversized(listener, "bytes", reader.takeRest().toString("latin1", 0, 100));
-    } else if (tooComplex) {
-      refuseOversized(listener, "values", tooComplex.text);
-    } else if (reader.idle.lines > FLOOD_LINES || reader.idle.bytes > MESSAGE_BYTES) {
-      const limits = `${FLOOD_LINES} lines or ${inMebibytes(MESSAGE_BYTES)}`;
+  private count({ length }: Buffer): void {
+    const { listener } = this;
+    const { idle } = listener.wire.stdout;
+    this.bytesRead += length;
+    if (idle.lines > FLOOD_MESSAGES || idle.bytes > MESSAGE_BYTES) {
+      const limits = `${FLOOD_MESSAGES} lines or ${inMebibytes(MESSAGE_BYTES)}`;
       listener.end("stalled", `more than ${limits} on stdout that answer nothing`);
-    } else if (this.bytesRead > this.readLimit) {
-      listener.end("abandoned", "its replies are too large to hold together");
-    } else {
-      return listener.wake();
-    }
+    } else if (this.bytesRead > this.readLimit) listener.end("abandoned", "its replies are too large to hold together");
+    else return listener.wake();
     this.tree.stdout.pause();
   }
 
+  private unendedLine(): Buffer | undefined {
+    this.flush();
+    return this.listener.wire.unendedLine;
+  }
+
   private noteEnd(): void {
-    const { listener, tree } = this;
-    const rest = this.reader.takeRest();
-    const how = tree.exit ? `the process ${describeExit(tree.exit)}` : "the process closed its stdout";
-    if (!this.isInputClosed)
-      return listener.end("died", rest.length > 0 ? `${how} in mid-line: ${shorten(spellOut(rest))}` : how);
+    const { listener } = this;
+    const rest = this.unendedLine();
     // Half a reply is one that the end of input cut short. Anything else is a parting word on stdout.
-    if (rest.length > 0 && !rest.toString().startsWith("{") && !listener.conversation.ending) {
+    if (this.isInputClosed && rest && !rest.toString().startsWith("{") && !listener.conversation.ending)
       listener.conversation.receive(readFrame(rest, listener.now()));
-    }
-    listener.end("abandoned", how);
+    listener.end(this.isInputClosed ? "abandoned" : "died", listener.wire.describeEnd(this.tree.exit));
   }
 }

@@ -16,6 +16,7 @@ const KEPT_FRAMES = 40;
 /** Pairs what one agent sends with what it was sent, as it happens. No I/O and no clock. */
 export class Conversation {
   ending: Ending | undefined;
+  hasReplied = false;
   private readonly candidates: Candidates;
   /** Exchanges that are new, or have had more output, since they were last taken. */
   private readonly news = new Set<Exchange>();
@@ -81,6 +82,12 @@ export class Conversation {
   /** Takes back frames that turned out to be the lines of one reply. */
   retract(frames: ReadonlySet<Frame>): void {
     for (const exchange of this.news) exchange.frames = exchange.frames.filter((frame) => !frames.has(frame));
+  }
+
+  /** The answer to this message will not come, though the agent may go on. */
+  lose(exchange: Exchange, loss: Loss): void {
+    exchange.loss ??= loss;
+    this.news.add(exchange);
   }
 
   /** Nothing that is in flight will be waited for any longer. */
@@ -160,6 +167,7 @@ export class Conversation {
   private note(reply: Reply): void {
     const { call, isError } = reply;
     const { exchange } = call;
+    this.hasReplied = true;
     const allowsExit =
       reply.code === PARSE_ERROR || (isError && call.kind === "unparsable") || reply.code === VERSION_UNSUPPORTED;
     if (allowsExit && exchange.message.hazards.length === 0) this.excuse = exchange;

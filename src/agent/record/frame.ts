@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { abridged } from "../../protocol/abridge.js";
 import { isArray, isObject, type JsonObject, parseJson, shorten } from "../../protocol/json.js";
+import { trimMessage } from "../../protocol/trim-message.js";
 import { type Id, idsOf, parseExactly } from "./id.js";
 
 const KEPT_CHARACTERS = 2000;
@@ -32,7 +32,7 @@ export interface Answer {
 }
 
 export function readFrame(received: Buffer, atMs: number): Frame {
-  const bytes = abridged(received);
+  const bytes = trimMessage(received);
   if (!bytes) return { atMs, text: spellOut(received.subarray(0, KEPT_CHARACTERS)), flaw: "too-complex", answers: [] };
   const whole = bytes.toString();
   const isText = isUtf8(bytes);

@@ -55,7 +55,9 @@ export interface Exchange {
   refusal?: Reply;
   http?: HttpResponse;
   /** It went over a connection that had carried another request. */
-  isReused?: boolean;
+  isReused?: boolean | undefined;
+  /** For a move `beside` something that another client left open, if it stayed open: whether the response waited for it. */
+  isHeldUp?: boolean;
   /** Why the agent's answer to it is missing. */
   loss?: Loss;
 }
@@ -86,13 +88,15 @@ export interface Reply extends Answer {
   isError: boolean;
   code: unknown;
   /** It would be a legal answer to another message too, and a later reply may show that it was one. */
-  isAmbiguous?: boolean;
+  isAmbiguous?: boolean | undefined;
 }
 
 export interface HttpResponse {
   atMs: number;
   status: number;
   contentType: string | undefined;
+  coding?: string | undefined;
+  location?: string | undefined;
   isSse: boolean;
   /** After its Content-Encoding is undone. */
   bodyBytes: number;
@@ -108,7 +112,7 @@ export interface Loss {
     | "excused" // the agent stopped after an error that allows it to
     | "abandoned"; // lost along with an earlier message, or to the end of input
   detail: string;
-  /** Node's or undici's code for the error, if an HTTP connection failed. */
+  /** Node's code for the error, if an HTTP connection failed. */
   errorCode?: string | undefined;
   provisional: boolean;
 }

@@ -1,39 +1,23 @@
-import { LineSplitter } from "../../protocol/lines.js";
 import type { Conversation } from "./conversation.js";
 import { type Frame, readFrame } from "./frame.js";
 
 /** A reply that is spread over more than this is not put together again. */
 const LONGEST_JOIN = { lines: 2000, bytes: 256 * 1024 };
 
-/** Turns an agent's stdout into frames of a conversation. */
+/** Turns the lines of an agent's stdout into frames of a conversation. */
 export class StdoutReader {
   /** Output since the last line that settled a call. */
   idle = { lines: 0, bytes: 0 };
-  private readonly splitter = new LineSplitter();
   /** Lines that may be the start of a pretty-printed reply. */
   private opened: { bytes: Buffer[]; frames: Set<Frame> } | undefined;
 
   constructor(private readonly conversation: Conversation) {}
 
-  get overflowed(): boolean {
-    return this.splitter.overflowed;
-  }
-
-  /** Returns the frames that it made. */
-  push(chunk: Buffer, atMs: number): Frame[] {
-    return this.splitter.push(chunk).map((line) => {
-      const frame = this.joined(line, readFrame(line, atMs));
-      const settled = this.conversation.receive(frame);
-      this.idle = settled
-        ? { lines: 0, bytes: 0 }
-        : { lines: this.idle.lines + 1, bytes: this.idle.bytes + line.length };
-      return frame;
-    });
-  }
-
-  /** Output that no newline has ended. */
-  takeRest(): Buffer {
-    return this.splitter.takeRest();
+  read(line: Buffer, atMs: number): Frame {
+    const frame = this.joined(line, readFrame(line, atMs));
+    const settled = this.conversation.receive(frame);
+    this.idle = settled ? { lines: 0, bytes: 0 } : { lines: this.idle.lines + 1, bytes: this.idle.bytes + line.length };
+    return frame;
   }
 
   private joined(line: Buffer, frame: Frame): Frame {

@@ -1,135 +1,210 @@
-import { isUtf8 } from "node:buffer";
-import type { AgentCase, Move } from "../../agent/case/move.js";
 import { toRecord } from "../../agent/record/build.js";
 import { isAnswered } from "../../agent/record/calls.js";
 import { Conversation } from "../../agent/record/conversation.js";
-import { type Message, readMessage } from "../../agent/record/message.js";
-import type { AgentRecord, Exchange, Facts } from "../../agent/record/record.js";
-import { MESSAGE_BYTES } from "../../protocol/limits.js";
-import { INITIALIZE, isEcpMethod, STEP } from "../../protocol/rpc.js";
+import { spellOut } from "../../agent/record/frame.js";
+import type { AgentRecord, Exchange } from "../../agent/record/record.js";
+import type { EventOf, RequestHead } from "../../agent/record/wire-event.js";
+import { WireReader } from "../../agent/record/wire-reader.js";
+import type { AgentTrial } from "../../agent/shared-session.js";
+import { whyUnreachable } from "../../agent/unreachable.js";
+import type { Violation } from "../../core/check.js";
+import { shorten } from "../../protocol/json.js";
 import type { Exit } from "../../system/exit.js";
+import type { Entry, Heading } from "../recording.js";
+import { excuseForCall, excuseForEnd } from "./excuses.js";
+import { History } from "./history.js";
+import type { Remarks } from "./remarks.js";
+import type { EntryReader } from "./runner.js";
 
 /** A long scenario is judged in parts of about this size. */
 const PART = { exchanges: 200, bytes: 1024 * 1024 };
-/** How much earlier traffic a saved case keeps. */
-const HISTORY_BYTES = MESSAGE_BYTES / 4;
+const EARLY_LINES = 40;
 
-/** Puts a recording's messages into a conversation, as a live session would, and hands it out as records. */
-export class RecordedSession {
-  readonly conversation: Conversation;
-  /** Whether the agent has answered anything in the records so far. */
-  private hasAnswered = false;
-  /** The exchanges that the runtime is still waiting on. */
-  private readonly open = new Set<Exchange>();
-  /** Those that are due to be judged. */
-  private readonly due = new Set<Exchange>();
-  private readonly leftOut = new WeakSet<Exchange>();
+/** Stands where a live session does: it gives a recording's events to a `WireReader`, and hands out the records. */
+export class RecordedSession implements EntryReader {
+  private readonly conversation: Conversation;
+  private readonly wire: WireReader;
+  private readonly history: History;
   private readonly places = new WeakMap<Exchange, string>();
-  /** The first move of the scenario, and its latest ones. */
-  private history: { at: number; move: Move; bytes: number }[] = [];
-  private readonly counts = { moves: 0, scenarios: 0, steps: 0, bytes: 0 };
+  /** The exchanges that the runtime is still waiting on, and the HTTP calls that are not over. */
+  private readonly open = new Set<Exchange>();
+  private readonly calls = new Map<number | undefined, { exchange: Exchange; head: RequestHead | undefined }>();
+  private readonly leftOut = new WeakSet<Exchange>();
+  private part = { exchanges: [] as Exchange[], bytes: 0 };
+  /** How many moves ago the runtime sent one that was no proper call. */
+  private sinceImproper = Infinity;
+  /** Output from before the first request, which is judged with that. */
+  private early: Entry[] | undefined = [];
+  /** How the runtime showed a stdio agent that it wanted no more. */
+  private left: { how: string; isSignal: boolean } | undefined;
+  /** Set if that agent closed its stdout or exited first. Only then is it blamed for its end. */
+  private ended: { atMs: number; exit?: Exit } | undefined;
+  private last: Entry | undefined;
 
   constructor(
     private readonly name: string,
-    readonly facts: Facts,
-    private readonly onRecord: (record: AgentRecord, session: RecordedSession) => void,
+    private readonly heading: Heading,
+    private readonly input: string,
+    private readonly remarks: Remarks,
+    private readonly examine: (trial: AgentTrial, newExchanges: Exchange[]) => Promise<void>,
   ) {
-    this.conversation = new Conversation(facts.transport);
+    this.conversation = new Conversation(heading.agent_transport);
+    this.wire = new WireReader(this.conversation);
+    this.history = new History(name, heading.agent_transport);
   }
 
-  get hasSpoken(): boolean {
-    return this.hasAnswered || [...this.due].some(({ calls }) => calls.some(({ replies }) => replies.length > 0));
+  async read(entry: Entry): Promise<void> {
+    this.last = entry;
+    if (entry.event === "sent") await this.send(entry);
+    else if (this.heading.agent_transport === "http") this.readHttp(entry);
+    else this.readStdio(entry);
   }
 
-  /** The exchanges that still lack a reply. */
-  get waiting(): Exchange[] {
+  async finish(): Promise<void> {
+    const { conversation, ended, remarks, waiting, wire } = this;
+    if (ended) {
+      const detail = wire.describeEnd(ended.exit);
+      const facts = { hasReplied: conversation.hasReplied, wasCut: this.last?.event === "stdout-closed" };
+      const excuse = conversation.isExcused ? undefined : excuseForEnd(this.recordOf(waiting), detail, facts);
+      if (excuse !== undefined) remarks.unjudged(this.whereIs(waiting[0]), excuse);
+      conversation.end({ cause: excuse === undefined ? "died" : "abandoned", detail, provisional: false }, ended.atMs);
+      if (conversation.ending) conversation.assignLosses(conversation.ending);
+    } else {
+      const unanswered = "no reply is recorded: the runtime gave up on this call, or the recording stopped first";
+      if (!this.left) for (const exchange of waiting) remarks.note(this.whereIs(exchange), unanswered);
+      if (wire.unendedLine)
+        remarks.note(this.name, `stdout had text that no newline ends: ${shorten(spellOut(wire.unendedLine))}`);
+    }
+    await this.judgePart();
+  }
+
+  private get waiting(): Exchange[] {
     for (const exchange of this.open) if (isAnswered(exchange)) this.open.delete(exchange);
     return [...this.open];
   }
 
-  send(bytes: Buffer, sentMs: number, delivery: Pick<Move, "http"> = {}): Exchange {
-    const { conversation, counts, facts } = this;
-    const move: Move = { send: isUtf8(bytes) ? bytes.toString() : [{ hex: bytes.toString("hex") }], ...delivery };
-    const message = readMessage(move, facts.transport);
-    const method = message.items[0]?.method;
-    const opensScenario = facts.transport === "http" && method === INITIALIZE;
-    const { waiting } = this;
+  private async send(entry: Entry & EventOf<"sent">): Promise<void> {
+    const { conversation, part, waiting, early = [] } = this;
+    if (this.left?.isSignal) return this.remarks.unjudged(this.name, `a request came after ${this.left.how}`);
+    const sent = this.history.read(entry);
+    if (entry.partial && entry.head)
+      return this.remarks.unjudged(sent.where, "the request was over before all of it had been sent");
     if (waiting.length === 0) conversation.moveOn();
-    if (opensScenario || this.due.size >= PART.exchanges || counts.bytes >= PART.bytes) this.flush();
-    if (opensScenario && waiting.length === 0) this.history = [];
-    if (opensScenario) [counts.scenarios, counts.steps] = [counts.scenarios + 1, 0];
+    // An improper message can explain only what goes wrong with it and the next, so those are judged apart.
+    const wasApart = this.sinceImproper <= 1;
+    this.sinceImproper = sent.move.where === undefined ? 0 : this.sinceImproper + 1;
+    const isFull = part.exchanges.length >= PART.exchanges || part.bytes >= PART.bytes;
+    if (sent.opensScenario || isFull || wasApart !== this.sinceImproper <= 1) await this.judgePart();
 
     // An HTTP response that has begun may only be late in the recording, for being decompressed.
     const overlapped = waiting.filter(({ http }) => !http);
     for (const earlier of overlapped) earlier.isCrowded = true;
-    const previous = this.history.at(-1);
-    if (previous && overlapped.length > 0) previous.move = { ...previous.move, pipelined: true };
-
-    const at = counts.moves++;
-    const where = this.placeOf(method, at);
-    const details = { at, sentMs, isSentinel: false, isCrowded: overlapped.length > 0 };
-    // A move that names its place is the user's own work, so a failure of it keeps its rule's tier.
-    const exchange = isProperCall(message)
-      ? conversation.send({ ...move, where }, details, { ...message, hazards: [] })
-      : conversation.send(move, details, message);
-    this.places.set(exchange, where);
-    this.history.push({ at, move: exchange.move, bytes: bytes.length });
+    const details = { at: sent.at, sentMs: entry.at_ms, isSentinel: false, isCrowded: overlapped.length > 0 };
+    const exchange = conversation.send(sent.move, details, sent.message);
+    this.history.add(sent, exchange.isCrowded);
+    this.places.set(exchange, sent.where);
     this.open.add(exchange);
-    this.due.add(exchange);
-    this.count(bytes);
-    return exchange;
+    this.calls.set(entry.request, { exchange, head: entry.head });
+    this.part.exchanges.push(exchange);
+    this.part.bytes += entry.bytes.length;
+    this.left = this.early = undefined;
+    for (const line of early) this.toWire(line);
   }
 
-  /** Counts towards the size of the part. */
-  count(bytes: Buffer): void {
-    this.counts.bytes += bytes.length;
+  private readStdio(entry: Entry): void {
+    const { left, early } = this;
+    if (entry.event === "received" && early) {
+      if (early.length < EARLY_LINES) early.push(entry);
+    } else if (entry.event === "received") {
+      // What an agent writes as it is being stopped is no longer part of the conversation.
+      if (entry.partial || !left?.isSignal) this.toWire(entry);
+    } else if (entry.event === "runtime-left" || entry.event === "signal") {
+      const how = entry.event === "signal" ? `the proxy got ${entry.name}` : `it ${entry.how}`;
+      if (!left && !this.ended) for (const exchange of this.waiting) this.noteGivingUp(exchange, how, entry.at_ms);
+      if (!left?.isSignal) this.left = { how, isSignal: entry.event === "signal" };
+    } else if (entry.event === "stdout-closed" || entry.event === "exit") {
+      if (!left) this.ended ??= { atMs: entry.at_ms };
+      if (entry.event === "exit" && this.ended && !left?.isSignal) this.ended.exit = entry;
+    }
   }
 
-  /** Nothing more will come of it. If it is not `judged`, no judge sees it. */
-  close(exchange: Exchange, { judged }: { judged: boolean }): void {
-    this.open.delete(exchange);
-    if (!judged) this.leftOut.add(exchange);
-    else if (exchange.loss) this.due.add(exchange);
+  private readHttp(entry: Entry): void {
+    const { exchange, head } = this.calls.get(entry.request) ?? {};
+    if (!exchange && entry.event === "gap") this.remarks.unjudged(this.name, entry.why);
+    if (!exchange) return;
+    if (this.toWire(entry, exchange) || entry.event === "closed") {
+      this.calls.delete(entry.request);
+      this.open.delete(exchange);
+    }
+    if (entry.event !== "closed") return;
+    const { http, loss } = exchange;
+    if (entry.by === "runtime" && !(http && isAnswered(exchange)))
+      this.noteGivingUp(exchange, "it closed the connection", entry.at_ms);
+    if (http?.status === 429) {
+      this.leftOut.add(exchange);
+      return this.remarks.note(this.whereIs(exchange), "a rate limit turned this call away, with HTTP 429");
+    }
+    const isFirstAnswer = http && loss && !this.conversation.hasReplied;
+    const excuse =
+      entry.by === "network"
+        ? `the agent could not be reached: ${entry.error ?? ""}`
+        : (excuseForCall(exchange, head, this.heading.header_names) ??
+          (isFirstAnswer ? whyUnreachable(this.recordOf([exchange])) : undefined));
+    if (excuse !== undefined) this.leaveOut(exchange, excuse);
   }
 
-  whereIs(exchange: Exchange): string {
-    return this.places.get(exchange) ?? this.name;
+  /** Says whether the event was a gap. */
+  private toWire(entry: Entry, exchange?: Exchange): boolean {
+    if (entry.event === "received") this.part.bytes += entry.bytes.length;
+    const gap = this.wire.read(entry, entry.at_ms, exchange);
+    if (gap) this.leaveOut(exchange ?? this.waiting[0], gap.why);
+    return gap !== undefined;
   }
 
-  /** The scenario up to this move. */
-  caseUpTo({ at, move }: Exchange): AgentCase {
-    const moves = this.history.filter((earlier) => earlier.at < at).map((earlier) => earlier.move);
-    return { input: this.facts.input, moves: [...moves, move] };
+  private leaveOut(exchange: Exchange | undefined, why: string): void {
+    if (exchange) this.leftOut.add(exchange);
+    this.remarks.unjudged(this.whereIs(exchange), why);
   }
 
-  recordOf(exchanges: Exchange[], exit?: Exit): AgentRecord {
-    const { ending } = this.conversation;
-    return toRecord(exchanges, { ...this.facts, ending, hasLongWaits: false, stderr: "", exit });
+  /** Only the runtime knows its timeout, so this is no violation. */
+  private noteGivingUp(exchange: Exchange, how: string, atMs: number): void {
+    const seconds = ((atMs - exchange.sentMs) / 1000).toFixed(1);
+    this.remarks.note(
+      this.whereIs(exchange),
+      `the runtime gave up on this call: after ${seconds} s with no reply, ${how}`,
+    );
   }
 
-  /** Hands out what has happened since the last time. */
-  flush(exit?: Exit): void {
-    const all = new Set([...this.due, ...this.conversation.takeNews()]);
-    const exchanges = [...all].filter((exchange) => !this.leftOut.has(exchange)).sort((a, b) => a.at - b.at);
-    if (exchanges.length > 0) this.onRecord(this.recordOf(exchanges, exit), this);
-    this.hasAnswered = this.hasSpoken;
-    this.due.clear();
-    this.counts.bytes = 0;
-    let room = HISTORY_BYTES;
-    const newestLost = this.history.findLastIndex(({ bytes }) => (room -= bytes) < 0);
-    if (newestLost > 0) this.history.splice(1, newestLost);
+  private whereIs(exchange: Exchange | undefined): string {
+    return (exchange && this.places.get(exchange)) ?? this.name;
   }
 
-  private placeOf(method: string | undefined, at: number): string {
-    const { counts } = this;
-    if (method === STEP) counts.steps++;
-    const scenario = counts.scenarios > 0 ? `, scenario ${counts.scenarios}` : "";
-    if (method === STEP) return `${this.name}${scenario}, step ${counts.steps}`;
-    return `${this.name}${scenario}, ${method !== undefined && isEcpMethod(method) ? method : `message ${at + 1}`}`;
+  private recordOf(exchanges: Exchange[]): AgentRecord {
+    const { input, heading, conversation, ended } = this;
+    const rest = { ending: conversation.ending, hasLongWaits: false, stderr: "", exit: ended?.exit };
+    return toRecord(exchanges, { transport: heading.agent_transport, input, ...rest });
   }
-}
 
-function isProperCall({ isBatch, hazards, items: [item] }: Message): boolean {
-  const isOrdinary = !isBatch && hazards.every((hazard) => hazard === "too-large");
-  return isOrdinary && item?.kind === "request" && item.params === "good" && isEcpMethod(item.method);
+  private async judgePart(): Promise<void> {
+    const { input, history } = this;
+    const record = this.recordOf(this.conversation.takeNews().filter((exchange) => !this.leftOut.has(exchange)));
+    // Only among improper messages, or several in flight, may a reply have been paired with the wrong one.
+    const isPlain = record.exchanges.every(({ move }) => move.where !== undefined);
+    for (const reply of record.replies) reply.isAmbiguous &&= !isPlain || reply.call.exchange.isCrowded;
+    const exchangeOf = ({ at }: Violation) => record.exchanges.find((exchange) => exchange.at === at);
+    const isolate = (violation: Violation) => ({
+      case: { input, moves: history.before(violation.at).concat(exchangeOf(violation)?.move ?? []) },
+    });
+    const where = (violation: Violation) => this.whereIs(exchangeOf(violation));
+    const trial = {
+      record,
+      transport: record.transport,
+      case: { input, moves: history.before(Infinity) },
+      isolate,
+      where,
+    };
+    await this.examine({ ...trial, origin: "recorded", fresh: false }, this.part.exchanges);
+    this.part = { exchanges: [], bytes: 0 };
+    history.trim();
+  }
 }

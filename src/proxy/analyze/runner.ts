@@ -1,22 +1,27 @@
+import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { skip, type CheckInfo } from "../../core/check.js";
+import { blocked, type Check, skip } from "../../core/check.js";
 import type { Context } from "../../core/context.js";
-import type { Finding } from "../../core/result-store.js";
 import type { RoleRunner } from "../../core/role.js";
+import { STEP } from "../../protocol/rpc.js";
 import { Incomplete } from "../../system/errors.js";
-import type { EntryReader } from "./entry-reader.js";
-import { openRecording, type Recording } from "./read-recording.js";
+import type { Entry, Heading } from "../recording.js";
+import { entriesOf, headingOf } from "./read-recording.js";
 import { Remarks } from "./remarks.js";
 
-/** How many different failures of one check are kept. */
-const FAILURES_PER_CHECK = 5;
 /** How often signals and the progress line get a turn. */
 const ENTRIES_PER_TURN = 1000;
 
+/** Turns the entries of one recording into records, and hands those to triage. */
+export interface EntryReader {
+  read(entry: Entry): Promise<void>;
+  finish(): Promise<void>;
+}
+
 /** One role's judges, applied to recordings. */
 export interface Analysis {
-  checks: readonly CheckInfo[];
-  readerFor(recording: Recording, remarks: Remarks): EntryReader;
+  checks: readonly Check<never>[];
+  readerFor(name: string, heading: Heading, remarks: Remarks): EntryReader;
 }
 
 /** In place of a target, reads what the proxy recorded, one entry at a time. */
@@ -27,52 +32,51 @@ export function analysisRunner(files: string[], analysis: Analysis, context: Con
 }
 
 async function analyze(files: string[], analysis: Analysis, context: Context): Promise<void> {
-  const { results, signal, settings, warnings, target } = context;
+  const { signal, settings, warnings, target } = context;
+  if (files.length === 0) throw new Incomplete(`${settings.target} holds no recordings (*.jsonl).`);
   const remarks = new Remarks();
   const targets = new Set<string>();
+  const injected = new Map<string, number>();
   let entries = 0;
   for (const [index, file] of files.entries()) {
     context.emit({ type: "progress", phase: "checking", detail: `recording ${index + 1} of ${files.length}` });
-    const recording = openRecording(file, remarks);
-    if (!recording) continue;
-    const transport = recording.heading[`${settings.role}_transport`];
+    const [name, heading] = [basename(file), headingOf(file)];
+    if (!heading?.intact)
+      remarks.unjudged(name, "the recording is incomplete, since the proxy could not write all of it");
+    if (!heading) continue;
+    const transport = heading[`${settings.role}_transport`];
     target.transport = (target.transport ?? transport) === transport ? transport : "both";
-    if (targets.size < 2) targets.add(recording.heading.target);
-    const reader = analysis.readerFor(recording, remarks);
-    for (const entry of recording.entries) {
-      if (entry.event === "injected") remarks.noteInjected(entry.fault);
-      reader.read(entry);
+    if (targets.add(heading.target).size > 1)
+      warnings.add("The recordings are of more than one target, and are judged together.");
+    const reader = analysis.readerFor(name, heading, remarks);
+    for (const entry of entriesOf(file, remarks)) {
+      if (entry.event === "injected") injected.set(entry.fault, (injected.get(entry.fault) ?? 0) + 1);
+      if (entry.event === "refused") remarks.note(name, `the proxy itself refused a request with ${entry.why}`);
+      await reader.read(entry);
       if (++entries % ENTRIES_PER_TURN === 0) await setImmediate();
       signal.throwIfAborted();
     }
-    reader.finish();
+    await reader.finish();
   }
-
-  if (targets.size > 1) warnings.add("The recordings are of more than one target, and are judged together.");
-  for (const warning of remarks.warnings) warnings.add(warning);
-  const unexercised = analysis.checks.filter((check) => results.outcome(check).status === "blocked");
-  for (const check of unexercised)
-    results.setStatus(check, skip("Nothing in the recordings put the rule to the test."));
-  if (remarks.whyIncomplete !== undefined) throw new Incomplete(remarks.whyIncomplete);
-  if (files.length === 0) throw new Incomplete(`${settings.target} holds no recordings (*.jsonl).`);
-  if (!analysis.checks.some((check) => results.exercised(check) > 0) && !results.hasFailures)
-    throw new Incomplete("The recordings hold no message that could be judged.");
+  for (const [fault, times] of injected) {
+    const replies = times === 1 ? "one reply" : `${times} replies`;
+    warnings.add(`The proxy played the fault ${fault} in place of ${replies}. What the agent itself sent is judged.`);
+  }
+  for (const line of remarks.lines("note")) warnings.add(line);
+  conclude(analysis.checks, remarks.lines("unjudged"), context);
 }
 
-/** Nothing can be rerun here, so a violation stands as it was recorded. `describe` is called only for a new one. */
-export function report(
-  found: Pick<Finding, "owner" | "rule" | "violation">,
-  describe: () => Omit<Finding, "owner" | "rule" | "violation" | "shown" | "seen">,
-  { results, emit }: Context,
-): void {
-  const { owner, rule, violation } = found;
-  const known = results.findingsOf(owner);
-  const isKnown = known.some(
-    (other) =>
-      other.rule === rule && other.violation.cause === violation.cause && other.violation.detail === violation.detail,
-  );
-  if (isKnown || known.length >= FAILURES_PER_CHECK) return;
-  results.fail({ owner, rule, violation, shown: "unconfirmed", seen: { times: 1, of: 1 }, ...describe() });
-  const { expected, actual, cause } = violation;
-  if (results.isSelected(owner)) emit({ type: "failure", id: owner.id, tier: owner.tier, expected, actual, cause });
+/** Green needs evidence. */
+function conclude(checks: Analysis["checks"], unjudged: string[], { results, settings }: Context): void {
+  const exercised = checks.filter((check) => results.outcome(check).exercised > 0);
+  for (const check of checks) {
+    // A check with a trigger needs traffic that a runtime seldom sends.
+    if (unjudged.length > 0 && !check.trigger)
+      results.explainIfUnexercised(check, blocked("The traffic that could show it could not be judged."));
+    results.explainIfUnexercised(check, skip("Nothing in the recordings put the rule to the test."));
+  }
+  if (unjudged.length > 0) throw new Incomplete(["Not all of the traffic could be judged.", ...unjudged].join("\n"));
+  if (exercised.length === 0) throw new Incomplete("The recordings hold no message that could be judged.");
+  if (settings.role === "agent" && !exercised.some(({ method }) => method === STEP))
+    throw new Incomplete("No step was answered with a result, so the recordings do not show that the agent works.");
 }

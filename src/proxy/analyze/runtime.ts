@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import type { JournalEntry } from "../../../fault-agents/script.js";
+import type { EventOf } from "../../agent/record/wire-event.js";
 import type { Violation } from "../../core/check.js";
 import type { Context } from "../../core/context.js";
-import { judge, violationsOf } from "../../core/judge.js";
+import { Triage } from "../../core/triage.js";
 import { isObject, parseJson, shorten } from "../../protocol/json.js";
 import type { Transport } from "../../protocol/roles.js";
 import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
@@ -11,9 +12,8 @@ import { stepKey } from "../../runtime/case/plan.js";
 import type { RuntimeCheck } from "../../runtime/check.js";
 import { observe } from "../../runtime/record/observe.js";
 import { type RuntimeRecord, stepsOf } from "../../runtime/record/record.js";
-import { bytesIn, type Entry, type EntryOf } from "../recording.js";
-import type { EntryReader } from "./entry-reader.js";
-import { type Analysis, report } from "./runner.js";
+import type { Entry } from "../recording.js";
+import type { Analysis, EntryReader } from "./runner.js";
 
 /** The checks that need nothing but the requests. */
 const JUDGED = [
@@ -33,10 +33,19 @@ const SHOWN_BEFORE = 6;
 export function runtimeAnalysis(checks: readonly RuntimeCheck[], context: Context): Analysis {
   return {
     checks,
-    readerFor({ name, heading: { runtime_transport: transport } }) {
-      const applying = checks.filter((check) => (check.transport ?? transport) === transport);
-      return new RequestJournal(name, transport, (record, where) => examine(record, where, applying, context));
-    },
+    readerFor: (name, { runtime_transport: transport }) =>
+      new RequestJournal(name, transport, async (record, place) => {
+        context.cost.messages += record.received.length;
+        context.cost.steps += stepsOf(record).length;
+        const where = ({ offending = "" }: Violation) =>
+          place + (/^1\.\d+$/.test(offending) ? `, step ${offending.slice(2)}` : "");
+        for (const check of checks.flatMap((each) => forRequests(each, transport))) {
+          // The recording is not a case, so this is the one that the suite plays for the rule.
+          const plan = check.cases?.find((each) => each.transport === transport) ?? check.cases?.[0];
+          const trial = { record, transport, where, case: plan, owners: [check], fresh: true };
+          await new Triage({ checks: [check], view: viewOf }, context).examine({ ...trial, origin: "recorded" });
+        }
+      }),
   };
 }
 
@@ -52,11 +61,11 @@ class RequestJournal implements EntryReader {
   constructor(
     private readonly name: string,
     private readonly transport: Transport,
-    private readonly onRecord: (record: RuntimeRecord, where: string) => void,
+    private readonly onRecord: (record: RuntimeRecord, where: string) => Promise<void>,
   ) {}
 
-  read(entry: Entry): void {
-    if (entry.event === "sent" && !entry.partial) this.receive(entry);
+  async read(entry: Entry): Promise<void> {
+    if (entry.event === "sent" && !entry.partial) await this.receive(entry);
     if (entry.event !== "received" && entry.event !== "response" && entry.event !== "closed") return;
     // A runtime may take any output for the answer.
     const index = this.waiting.findIndex(({ request }) => request === entry.request);
@@ -64,7 +73,7 @@ class RequestJournal implements EntryReader {
     if (call) this.journal.push({ event: "replied", key: call.key, at: entry.at_ms, agent: 0 });
   }
 
-  finish(): void {
+  async finish(): Promise<void> {
     const { journal, inputs, transport } = this;
     [this.journal, this.inputs] = [[], []];
     if (journal.length === 0) return;
@@ -77,15 +86,15 @@ class RequestJournal implements EntryReader {
     };
     const record = observe(launch);
     stepsOf(record).forEach((step, index) => (step.input = inputs[index] ?? ""));
-    this.onRecord(record, transport === "http" ? `${this.name}, scenario ${this.scenarios++}` : this.name);
+    await this.onRecord(record, transport === "http" ? `${this.name}, scenario ${this.scenarios++}` : this.name);
   }
 
-  private receive(entry: EntryOf<"sent">): void {
-    const bytes = bytesIn(entry);
+  private async receive(entry: Entry & EventOf<"sent">): Promise<void> {
+    const { bytes } = entry;
     const text = bytes.toString();
     const message = parseJson(text);
     const { method, params } = isObject(message) ? message : {};
-    if (method === INITIALIZE && this.transport === "http" && this.waiting.length === 0) this.finish();
+    if (method === INITIALIZE && this.transport === "http" && this.waiting.length === 0) await this.finish();
 
     const input = method === STEP && isObject(params) ? params.input : undefined;
     let key: string | undefined = method === INITIALIZE || method === RESET ? method : undefined;
@@ -96,37 +105,18 @@ class RequestJournal implements EntryReader {
   }
 }
 
-function headOf({ head }: EntryOf<"sent">): string | undefined {
+function headOf({ head }: EventOf<"sent">): string | undefined {
   const headers = Object.entries(head?.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
   return head && [`${head.method} ${head.path} HTTP/1.1`, ...headers].join("\n");
 }
 
-function examine(record: RuntimeRecord, where: string, checks: RuntimeCheck[], context: Context): void {
-  const { transport } = record.plan;
-  context.cost.messages += record.received.length;
-  context.cost.steps += stepsOf(record).length;
-  const judged = checks.filter(({ id }) => JUDGED.includes(id));
+/** The check as far as requests can settle it. */
+function forRequests(check: RuntimeCheck, transport: Transport): RuntimeCheck[] {
+  const { id, judge } = check;
   // Over HTTP, steps that overlap may be of different scenarios.
-  const failedOnly = checks.filter(
-    ({ id }) => FAILED_ONLY.includes(id) && (transport === "stdio" || !id.endsWith("turn")),
-  );
-  const violations = [
-    ...judge(judged, record, context.results),
-    ...failedOnly.flatMap((check) => violationsOf(check, record)),
-  ];
-  for (const { rule, violation } of violations) {
-    const step = /^1\.(\d+)$/.exec(violation.offending ?? "")?.[1];
-    const cases = checks.find((check) => check === rule)?.cases ?? [];
-    const describe = () => ({
-      record: viewOf(record, violation),
-      transport,
-      where: step === undefined ? where : `${where}, step ${step}`,
-      // The recording is not a case, so this is the one that the suite plays for the rule.
-      case: cases.find((plan) => plan.transport === transport) ?? cases[0],
-      scripted: true,
-    });
-    report({ owner: rule, rule, violation }, describe, context);
-  }
+  if ((check.transport ?? transport) !== transport || (id.endsWith("turn") && transport === "http")) return [];
+  const violations = (record: RuntimeRecord) => judge?.(record).filter(({ kind }) => kind === "violated") ?? [];
+  return JUDGED.includes(id) ? [check] : FAILED_ONLY.includes(id) ? [{ ...check, judge: violations }] : [];
 }
 
 function viewOf({ received, plan }: RuntimeRecord, { offending, actual }: Violation): AgentRecordView {

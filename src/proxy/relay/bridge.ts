@@ -1,67 +1,66 @@
-import { PassThrough, Readable, Writable } from "node:stream";
+import { PassThrough, Writable } from "node:stream";
+import { type Header, type HttpClient, POST_HEADERS } from "../../agent/client/http-client.js";
+import { readFrame } from "../../agent/record/frame.js";
+import { tooLarge } from "../../agent/record/framing.js";
 import { isObject, parseJson } from "../../protocol/json.js";
 import { LineSplitter } from "../../protocol/lines.js";
 import type { Exit } from "../../system/exit.js";
-import { describe, type Endpoint, type Header } from "./endpoint.js";
-import { isReply } from "./is-reply.js";
-import { type Recorder, TOO_LARGE } from "./recorder.js";
-import { type StdioAgent, STOP_SIGNALS } from "./stdio-agent.js";
+import type { Recorder } from "./recorder.js";
+import { type StdioAgent, STOP_SIGNALS } from "./serve-stdio.js";
 
-const HEADERS = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+const HEAD = {
+  method: "POST",
+  path: "",
+  headers: { "content-type": POST_HEADERS["Content-Type"], accept: POST_HEADERS.Accept },
+};
 
 /** An HTTP agent as a stdio one: each line is a POST, and each reply a line. It exits with 1 when a request gets none. */
-export function bridge(endpoint: Endpoint, recorder: Recorder, warn: (message: string) => void): StdioAgent {
+export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
   const stdout = new PassThrough();
   const splitter = new LineSplitter();
   let exit: (how: Exit) => void = () => undefined;
   const exited = new Promise<Exit>((resolve) => (exit = resolve));
   void exited.then(() => stdout.end());
 
-  const post = (line: Buffer) =>
+  const post = (bytes: Buffer) =>
     new Promise<void>((resolve, reject) => {
-      const request = parseJson(line.toString());
+      const request = parseJson(bytes.toString());
       let isOwed = isObject(request) && "id" in request && "method" in request;
-      let status = 0;
-      const headers: Header[] = [...Object.entries(HEADERS), ["content-length", String(line.length)]];
-      const giveUp = endpoint.call(
-        { head: { method: "POST", path: "", headers: HEADERS }, query: "", headers, body: Readable.from([line]) },
-        {
-          response: (response) => (status = response.statusCode ?? 0),
-          message(bytes) {
-            const isAnswer = isReply(bytes);
-            // In JSON, a line break can only be white space.
-            if (isAnswer || status < 300)
-              stdout.write(`${bytes.toString("latin1").replace(/[\r\n]/g, " ")}\n`, "latin1");
-            if (!isAnswer) return;
-            isOwed = false;
-            giveUp();
-          },
-          closed(error) {
-            if (isOwed) reject(error ?? new Error(`HTTP ${status} with no reply`));
-            else resolve();
-          },
-        },
-      );
+      const note = recorder.nextCall();
+      note({ event: "sent", head: HEAD, bytes });
+      const headers: Header[] = Object.entries({ ...POST_HEADERS, "Content-Length": String(bytes.length) });
+      const call = client.call({ method: "POST", headers, isLenient: true }, (event) => {
+        note(event);
+        const status = call.response?.statusCode ?? 0;
+        if (event.event === "received" && !event.partial) {
+          const isReply = readFrame(event.bytes, 0).answers.length > 0;
+          // In JSON, a line break can only be white space.
+          if (isReply || status < 300)
+            stdout.write(`${event.bytes.toString("latin1").replace(/[\r\n]/g, " ")}\n`, "latin1");
+          isOwed &&= !isReply;
+          if (isReply) call.giveUp();
+        } else if (event.event === "gap") reject(new Error(event.why));
+        else if (event.event === "closed" && isOwed) reject(new Error(event.error ?? `HTTP ${status} with no reply`));
+        else if (event.event === "closed") resolve();
+      });
+      call.request.end(bytes);
     });
 
   const postLines = async (chunk: Buffer) => {
     for (const line of splitter.push(chunk)) if (line.toString().trim() !== "") await post(line);
-    if (splitter.overflowed) throw new Error(TOO_LARGE);
+    if (!splitter.overflowed) return;
+    const gap = tooLarge("bytes", undefined);
+    recorder.note(gap);
+    throw new Error(gap.why);
   };
   const stdin = new Writable({
     write: (chunk: Buffer, _, done) => void postLines(chunk).then(() => done(), done),
     final: (done) => void postLines(Buffer.from("\n")).then(() => done(), done),
   });
   stdin.on("finish", () => exit({ code: 0, signal: null }));
-  stdin.on("error", (error) => {
-    warn(`the agent did not answer: ${recorder.mask(describe(error))}`);
+  stdin.on("error", ({ message }) => {
+    recorder.warn(`the agent did not answer: ${message}`);
     exit({ code: 1, signal: null });
   });
-  return {
-    stdin,
-    stdout,
-    exited,
-    signal: (name) => STOP_SIGNALS.some((stop) => stop === name) && exit({ code: null, signal: name }),
-    kill: () => undefined,
-  };
+  return { stdin, stdout, exited, kill: (signal) => STOP_SIGNALS.includes(signal) && exit({ code: null, signal }) };
 }

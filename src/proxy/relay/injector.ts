@@ -1,12 +1,14 @@
+import { type Readable, Writable } from "node:stream";
 import type { Fault } from "../../../fault-agents/fault.js";
 import { answer, type Answer, replying } from "../../../fault-agents/healthy.js";
 import { type Channel, runActions } from "../../../fault-agents/run-actions.js";
-import { isObject, type JsonObject, parseJson } from "../../protocol/json.js";
+import { readFrame } from "../../agent/record/frame.js";
+import { isObject, parseJson } from "../../protocol/json.js";
+import { LineSplitter } from "../../protocol/lines.js";
 import type { Transport } from "../../protocol/roles.js";
 import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
 import { playableFault } from "../../runtime/fault-agent.js";
 import { UsageError } from "../../system/errors.js";
-import { isReply } from "./is-reply.js";
 import type { Recorder } from "./recorder.js";
 
 /** Faults at initialize are kept under this step. */
@@ -56,12 +58,40 @@ export class Injector {
     const timeoutMs = isTimed ? this.timeoutMs : DAY_MS;
     return {
       fault,
-      replaces: (reply) => isReply(reply) && (parseJson(reply.toString()) as JsonObject).id === stock.request?.id,
+      replaces: (reply) => {
+        const {
+          flaw,
+          answers: [first],
+        } = readFrame(reply, 0);
+        return flaw === undefined && first?.members?.id === stock.request?.id;
+      },
       play(reply, channel, recorder) {
         recorder.note({ event: "injected", fault: fault.name });
         return runActions({ actions, message, healthy: asAnswer(reply.toString(), stock.id), timeoutMs }, channel);
       },
     };
+  }
+
+  /** Takes a stdio agent's output. While a fault is due, it goes on line by line, until the reply. */
+  outputFor(input: Readable, channel: Channel, recorder: Recorder): Writable {
+    const [requests, replies] = [new LineSplitter(), new LineSplitter()];
+    const due: Injection[] = [];
+    input.on("data", (chunk: Buffer) =>
+      due.push(...requests.push(chunk).flatMap((line) => this.injectionFor(line) ?? [])),
+    );
+    const relay = async (chunk: Buffer) => {
+      if (due.length === 0) return channel.write(chunk);
+      for (const line of replies.push(chunk)) {
+        const index = due.findIndex((injection) => injection.replaces(line));
+        const [injection] = index < 0 ? [] : due.splice(index, 1);
+        await (injection?.play(line, channel, recorder) ?? channel.write(Buffer.concat([line, Buffer.from("\n")])));
+      }
+      if (due.length === 0) await channel.write(replies.takeRest());
+    };
+    return new Writable({
+      write: (chunk: Buffer, _, done) => void relay(chunk).then(() => done(), done),
+      final: (done) => void channel.write(replies.takeRest()).then(() => done()),
+    });
   }
 }
 

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { MASK } from "../../secrets/redact.js";
 import { parseJson } from "../../protocol/json.js";
 
-/** ECP's own words are no secret, even where one happens to be part of a secret, and masking one would break a rule. */
+/** ECP's own words are no secret, even where a header has one as its value, and masking one would break a rule. */
 const PROTOCOL_WORDS = new RegExp(
   `^(${[
     "jsonrpc|id|method|params|result|error|code|message|data|agent/(initialize|step|reset)",
@@ -29,6 +29,10 @@ function maskText(text: string, mask: (text: string) => string): string {
   // An escape can spell a secret in a way that only a parser sees.
   if (masked === text && !text.includes("\\")) return text;
   if (parseJson(text) === undefined) return masked;
+  // One search of all such strings costs far less than one for each.
+  const escaped = masked === text ? (text.match(STRING_OR_DIGITS) ?? []).filter((token) => token.includes("\\")) : [];
+  const unescaped = (JSON.parse(`[${escaped.join()}]`) as string[]).join("\n");
+  if (masked === text && mask(unescaped) === unescaped) return text;
   return text.replace(STRING_OR_DIGITS, (token) => {
     if (!token.startsWith('"')) return mask(token).replaceAll(MASK, "1");
     const value = JSON.parse(token) as string;

@@ -1,23 +1,24 @@
 import { isUtf8 } from "node:buffer";
 import { openSync, writeFileSync, writeSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import type { Emit, WireEvent } from "../../agent/record/wire-event.js";
 import { redactorFor } from "../../secrets/redact.js";
 import { isUrl } from "../../core/target-options.js";
-import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
+import { inMebibytes } from "../../protocol/limits.js";
 import type { Transport } from "../../protocol/roles.js";
 import { messageOf } from "../../system/errors.js";
 import { makeFolder } from "../../system/write-file.js";
-import type { Entry, EntryOf, Heading } from "../recording.js";
+import type { Entry, Heading } from "../recording.js";
 import { maskMessage } from "./mask.js";
 
 /** An agent that writes for ever must not fill the disk. */
 const RECORDING_BYTES = 1024 * 1024 * 1024;
+/** A message of this size is masked and written only once it has had this long to go on. */
+const LARGE = { bytes: 128 * 1024, delayMs: 2 };
 /** JSON takes six bytes for each of these. */
 const CONTROL_CHARACTER = /[^\t\n\r -\uffff]/;
-
-export const TOO_LARGE = `a message is larger than ${inMebibytes(MESSAGE_BYTES)}, the most that this tool reads`;
-
-type Untimed<Each> = Each extends unknown ? Omit<Each, "at_ms"> : never;
+/** The members of an event that can quote the agent. */
+const QUOTING = new Set(["content_type", "content_encoding", "location", "error", "why"]);
 
 interface Options {
   folder: string;
@@ -27,24 +28,26 @@ interface Options {
   warn: (message: string) => void;
 }
 
-/** Writes one recording. Each entry is in the file before its bytes go on, so a kill loses nothing that was acted on. */
+/** Writes one recording. When bytes go on, their entry is in the file, or else the file says that it is incomplete. */
 export class Recorder {
   private readonly startedMs = performance.now();
   private readonly file: string;
   private readonly heading: Heading;
+  private readonly unwritten: Entry[] = [];
   private fd: number | undefined;
-  private hasFailed = false;
   private room = RECORDING_BYTES;
+  private calls = 0;
+  private credentials: Record<string, string> = {};
   private redactor;
 
   constructor(private readonly options: Options) {
     const { folder, target, headers, runtimeTransport } = options;
-    this.redactor = this.redactorWith({});
+    this.redactor = redactorFor({ target, headers, env: {} });
     this.heading = {
       recording_version: 1,
       intact: true,
       started_at: new Date().toISOString(),
-      target: this.redactor.given(target),
+      target: this.redactor.mask(target),
       cwd: process.cwd(),
       header_names: Object.keys(headers),
       agent_transport: isUrl(target) ? "http" : "stdio",
@@ -53,59 +56,91 @@ export class Recorder {
     // Names sort by time. Containers that share a folder may share a process id too.
     const stamp = this.heading.started_at.replace(/[-:.]/g, "");
     this.file = join(folder, `${stamp}-${Math.random().toString(36).slice(2, 8)}.jsonl`);
-    this.write(() => `${JSON.stringify(this.heading)} `);
-  }
-
-  /** From now on, also masks the credentials in these headers, which the runtime sent. */
-  alsoMask(headers: Record<string, string>): void {
-    this.redactor = this.redactorWith(headers);
-  }
-
-  readonly mask = (text: string): string => this.redactor.echoed(text);
-
-  note(entry: Untimed<Entry>): void {
-    this.write(() => this.lineOf(entry));
-  }
-
-  /** Takes whole messages only, so that no secret is cut in two. */
-  noteMessage(entry: Untimed<EntryOf<"sent" | "received">>, bytes: Buffer): void {
-    this.write(() => {
-      const masked = maskMessage(bytes, this.mask);
-      const text = masked.toString();
-      const isPlain = isUtf8(masked) && !CONTROL_CHARACTER.test(text);
-      return this.lineOf(isPlain ? { ...entry, text } : { ...entry, base64: masked.toString("base64") });
-    });
-  }
-
-  private lineOf(entry: Untimed<Entry>): string {
-    return JSON.stringify({ at_ms: Math.round((performance.now() - this.startedMs) * 10) / 10, ...entry });
-  }
-
-  private redactorWith(runtimeHeaders: Record<string, string>) {
-    const { target, headers } = this.options;
-    return redactorFor({ target, headers: { ...runtimeHeaders, ...headers }, env: {} });
-  }
-
-  private write(makeLine: () => string): void {
-    if (this.hasFailed) return;
     try {
-      const line = `${makeLine()}\n`;
-      if ((this.room -= line.length) < 0) throw new Error(`it has reached ${inMebibytes(RECORDING_BYTES)}`);
-      if (this.fd === undefined) makeFolder(dirname(this.file));
-      writeFileSync((this.fd ??= openSync(this.file, "wx", 0o600)), line);
+      makeFolder(folder);
+      this.fd = openSync(this.file, "wx", 0o600);
+      writeFileSync(this.fd, `${JSON.stringify(this.heading)} \n`);
     } catch (error) {
-      this.hasFailed = true;
-      this.options.warn(`cannot record to ${this.file}: ${messageOf(error)}. The traffic goes on unrecorded.`);
-      this.markIncomplete();
+      this.giveUp(error);
     }
   }
 
-  /** Overwriting needs no more room on a full disk. The heading ends in a space, for the extra letter of `false`. */
-  private markIncomplete(): void {
+  /** Takes whole messages only, so that no secret is cut in two. */
+  readonly note = (event: WireEvent, request?: number): void => {
+    const entry = { at_ms: Math.round((performance.now() - this.startedMs) * 10) / 10, request, ...event };
+    if (this.unwritten.length > 0) return void this.unwritten.push(entry);
+    if (!("bytes" in event) || event.bytes.length < LARGE.bytes) return this.write(entry);
+    this.unwritten.push(entry);
+    this.markIntact(false);
+    setTimeout(() => this.flush(), LARGE.delayMs);
+  };
+
+  /** Takes the events of one HTTP call. */
+  nextCall(): Emit {
+    const request = ++this.calls;
+    return (event) => this.note(event, request);
+  }
+
+  /** From now on, also masks the credentials in these headers, which the runtime sent. */
+  alsoMask(credentials: Record<string, string>): void {
+    if (Object.entries(credentials).every(([name, value]) => this.credentials[name] === value)) return;
+    this.flush();
+    const { target, headers } = this.options;
+    this.redactor = redactorFor({
+      target,
+      headers: { ...Object.assign(this.credentials, credentials), ...headers },
+      env: {},
+    });
+  }
+
+  warn(message: string): void {
+    this.options.warn(this.redactor.mask(message));
+  }
+
+  flush(): void {
+    if (this.unwritten.length === 0) return;
+    for (const entry of this.unwritten.splice(0)) this.write(entry);
+    this.markIntact(true);
+  }
+
+  private write(entry: Entry): void {
+    if (this.fd === undefined) return;
     try {
-      if (this.fd !== undefined) writeSync(this.fd, JSON.stringify({ ...this.heading, intact: false }), 0);
+      const line = `${JSON.stringify(this.masked(entry))}\n`;
+      if ((this.room -= line.length) < 0) throw new Error(`it has reached ${inMebibytes(RECORDING_BYTES)}`);
+      writeFileSync(this.fd, line);
+    } catch (error) {
+      this.giveUp(error);
+    }
+  }
+
+  private masked(entry: Entry): object {
+    const { mask } = this.redactor;
+    if (!("bytes" in entry)) {
+      const members = Object.entries<unknown>(entry);
+      return Object.fromEntries(
+        members.map(([name, value]) => [name, QUOTING.has(name) && typeof value === "string" ? mask(value) : value]),
+      );
+    }
+    const bytes = maskMessage(entry.bytes, mask);
+    const text = bytes.toString();
+    const isPlain = isUtf8(bytes) && !CONTROL_CHARACTER.test(text);
+    return { ...entry, bytes: undefined, ...(isPlain ? { text } : { base64: bytes.toString("base64") }) };
+  }
+
+  private giveUp(error: unknown): void {
+    this.warn(`cannot record to ${this.file}: ${messageOf(error)}. The traffic goes on unrecorded.`);
+    this.markIntact(false);
+    this.fd = undefined;
+  }
+
+  /** Overwriting needs no more room on a full disk. The heading ends in a space, for the extra letter of `false`. */
+  private markIntact(intact: boolean): void {
+    try {
+      if (this.fd !== undefined)
+        writeSync(this.fd, JSON.stringify({ ...this.heading, intact }) + (intact ? " " : ""), 0);
     } catch {
-      // Then the heading was never written whole, which says the same.
+      // Then the heading was never written whole, which says that the recording is incomplete.
     }
   }
 }

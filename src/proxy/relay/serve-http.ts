@@ -1,78 +1,113 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { type Agent, createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { channelOf, LOCAL_ORIGIN } from "../../../fault-agents/http.js";
+import { HEAD_BYTES, type Header, type HttpClient } from "../../agent/client/http-client.js";
+import { tooLarge } from "../../agent/record/framing.js";
+import type { Emit } from "../../agent/record/wire-event.js";
+import { MESSAGE_BYTES } from "../../protocol/limits.js";
 import { messageOf, UsageError } from "../../system/errors.js";
-import { describe, type Endpoint, type Header } from "./endpoint.js";
 import type { Injection, Injector } from "./injector.js";
 import type { Recorder } from "./recorder.js";
 
 export const PATH = "/ecp";
 /** The only headers that a rule reads. No other is recorded. */
-const RECORDED_HEADERS = ["accept", "content-type", "origin"];
-const CREDENTIAL_HEADER = /auth|cookie|key|token|secret/i;
+const RECORDED_HEADER = /^(accept|accept-encoding|content-type|origin)$/;
+const CREDENTIAL_HEADER = /auth|cookie|key|token|secret/;
+/** These are for one connection only, as are those that Connection names (RFC 9110 §7.6.1). Trailers are not relayed. */
+const HOP_BY_HOP =
+  /^(connection|keep-alive|proxy-(connection|authenticate|authorization)|te|trailer|transfer-encoding|upgrade)$/;
+/** An agent that leaves a connection open for the first is taken to keep them. None is left idle beyond the second. */
+const IDLE_MS = [200, 300] as const;
 
 export async function listen(port: number): Promise<Server> {
-  // All deadlines are the runtime's.
-  const server = createServer({ noDelay: true, keepAliveTimeout: 0, requestTimeout: 0 });
-  try {
-    await once(server.listen(port, "127.0.0.1"), "listening");
-  } catch (error) {
+  // All deadlines are the runtime's, and whether a request is well-formed is for the agent to say.
+  const lenient = { requireHostHeader: false, maxHeaderSize: HEAD_BYTES };
+  const server = createServer({ noDelay: true, keepAliveTimeout: 0, requestTimeout: 0, ...lenient });
+  await once(server.listen(port, "127.0.0.1"), "listening").catch((error: unknown) => {
     throw new UsageError(`--port: the proxy cannot listen: ${messageOf(error)}`);
-  }
+  });
   return server;
 }
 
 /** Relays HTTP requests to the agent, and its responses back. */
 export class HttpRelay {
-  private runtimeCredentials = "{}";
+  private readonly connections = new WeakMap<Socket, Agent>();
+  private keepsConnections = false;
 
   constructor(
-    private readonly endpoint: Endpoint,
+    private readonly client: HttpClient,
     private readonly recorder: Recorder,
     private readonly injector: Injector | undefined,
-    private readonly warn: (message: string) => void,
   ) {}
 
-  relay(request: IncomingMessage, response: ServerResponse): void {
-    const [, path = "", query = ""] = /^([^?]*)\??(.*)/s.exec(request.url ?? "") ?? [];
+  accept(request: IncomingMessage, response: ServerResponse): void {
+    const [, path, query = ""] = /^([^?]*)\??(.*)/s.exec(request.url ?? "") ?? [];
     if (path !== PATH) return this.refuse(response, 404, `the agent is at ${PATH}`);
-    if (this.endpoint.addsCredentials && isForeign(request))
+    if (this.client.addsCredentials && isForeign(request))
       return this.refuse(response, 403, "a proxy that adds credentials serves no foreign Origin or Host");
-    this.learnCredentials(request);
+    this.recorder.alsoMask(pick(request, CREDENTIAL_HEADER));
+    const chunks: Buffer[] = [];
+    request.on("data", (chunk: Buffer) => chunks.push(chunk));
+    request.on("end", () => this.relay(request, query, Buffer.concat(chunks), response));
+  }
 
-    const head = {
-      method: request.method ?? "",
-      path,
-      headers: pick(request, (name) => RECORDED_HEADERS.includes(name)),
-    };
-    let injection: Injection | undefined;
-    /** Set while the agent's response is kept from the runtime, for a fault to take its place. */
-    let withheld: Injection | undefined;
+  private relay(request: IncomingMessage, query: string, bytes: Buffer, response: ServerResponse): void {
+    const {
+      method = "",
+      headers: { "transfer-encoding": framing },
+    } = request;
+    const note = this.recorder.nextCall();
+    const head = { method, path: PATH, headers: pick(request, RECORDED_HEADER) };
+    note(bytes.length > MESSAGE_BYTES ? tooLarge("bytes", bytes) : { event: "sent", head, bytes });
+    /** While this is set, the agent's response is kept from the runtime, for the fault to take its place. */
+    let injection = this.injector?.injectionFor(bytes);
     let last: Buffer = Buffer.alloc(0);
-    const playFault = () => {
-      if (withheld) void this.play(withheld, last, response);
-      withheld = undefined;
-    };
-    const giveUp = this.endpoint.call(
-      { head, query, headers: pairsOf(request.rawHeaders), body: request },
-      {
-        request: (body) => (injection = this.injector?.injectionFor(body)),
-        response(incoming) {
-          // An HTTP error is a real fault, which must not be hidden.
-          if ((incoming.statusCode ?? 0) < 300) withheld = injection;
-          if (!withheld) pass(incoming, response);
-        },
-        message(bytes) {
-          last = bytes;
-          if (withheld?.replaces(bytes)) playFault();
-        },
-        closed: (error) => (error ? this.breakOff(response, error) : playFault()),
-      },
-    );
-    response.on("close", () => {
-      withheld = undefined;
-      giveUp();
+    const headers = endToEnd(request).concat(framing ? [["Transfer-Encoding", "chunked"]] : []);
+    const connection = this.connectionFor(request, response);
+    // Whether a response is well-formed is for the runtime to say.
+    const call = this.client.call({ method, query, headers, connection, isLenient: true }, (event) => {
+      note(event);
+      // An HTTP error is a real fault, which must not be hidden.
+      if (event.event === "response" && event.status >= 300) injection = undefined;
+      if (event.event === "response" && call.response && !injection) pass(call.response, response, note);
+      if (event.event === "received") last = event.bytes;
+      const isOver = event.event === "closed" || event.event === "gap";
+      if (event.event === "closed" && event.error !== undefined && !call.response)
+        this.breakOff(response, event.error, event.code);
+      else if (injection && call.response && (isOver || injection.replaces(last))) {
+        void this.play(injection, last, response);
+        injection = undefined;
+      }
     });
+    call.request.on("response", (incoming) =>
+      incoming.prependListener("error", (error) => {
+        injection = undefined;
+        this.breakOff(response, error.message);
+      }),
+    );
+    call.request.end(bytes);
+    response.on("close", () => {
+      injection = undefined;
+      call.giveUp();
+    });
+  }
+
+  /**
+   * An agent may close a connection unannounced, and a request that crosses the close cannot be sent again. So one is
+   * reused only where the runtime reuses its own, and only once the agent has been seen to leave one open.
+   */
+  private connectionFor({ socket }: IncomingMessage, response: ServerResponse): Agent | undefined {
+    if (!response.shouldKeepAlive) return undefined;
+    if (this.connections.has(socket)) return this.keepsConnections ? this.connections.get(socket) : undefined;
+    const connection = this.client.connect(IDLE_MS[1]);
+    this.connections.set(
+      socket.once("close", () => connection.destroy()),
+      connection,
+    );
+    const look = () => (this.keepsConnections ||= Object.keys(connection.freeSockets).length > 0);
+    response.once("finish", () => setTimeout(look, IDLE_MS[0]));
+    return connection;
   }
 
   private async play(injection: Injection, reply: Buffer, response: ServerResponse): Promise<void> {
@@ -82,38 +117,40 @@ export class HttpRelay {
   }
 
   /** The runtime sees a broken connection, as it would have without the proxy. */
-  private breakOff(response: ServerResponse, error: NodeJS.ErrnoException): void {
-    this.warn(`the connection to the agent failed: ${this.recorder.mask(describe(error))}`);
-    if (error.syscall !== undefined && !response.headersSent) response.socket?.resetAndDestroy();
+  private breakOff(response: ServerResponse, error: string, code?: string): void {
+    if (response.destroyed || response.writableEnded) return;
+    this.recorder.warn(`the connection to the agent failed: ${error}`);
+    if (code !== undefined && code !== "ECONNRESET") response.socket?.resetAndDestroy();
     else response.socket?.destroySoon();
   }
 
   private refuse(response: ServerResponse, status: number, why: string): void {
-    this.warn(`refused a request with HTTP ${status}: ${why}`);
+    this.recorder.note({ event: "refused", why: `HTTP ${status}, since ${why}` });
+    this.recorder.warn(`refused a request with HTTP ${status}: ${why}`);
     response.writeHead(status, { "Content-Type": "text/plain" }).end(`${why}\n`);
-  }
-
-  private learnCredentials(request: IncomingMessage): void {
-    const credentials = pick(request, (name) => CREDENTIAL_HEADER.test(name));
-    const spelled = JSON.stringify(credentials);
-    if (spelled === this.runtimeCredentials || spelled === "{}") return;
-    this.runtimeCredentials = spelled;
-    this.recorder.alsoMask(credentials);
   }
 }
 
-function pass(incoming: IncomingMessage, response: ServerResponse): void {
-  // Node frames the body anew for this connection.
-  const headers = pairsOf(incoming.rawHeaders).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
+function pass(incoming: IncomingMessage, response: ServerResponse, note: Emit): void {
   response.sendDate = false;
   try {
-    response.writeHead(incoming.statusCode ?? 0, incoming.statusMessage, headers.flat());
-  } catch {
+    response.writeHead(incoming.statusCode ?? 0, incoming.statusMessage, endToEnd(incoming).flat());
+  } catch (error) {
     // Node reads some heads that it refuses to write.
+    note({ event: "gap", why: `a response that the proxy could not pass on (${messageOf(error)})` });
     return void response.destroy();
   }
   incoming.pipe(response);
   setImmediate(() => incoming.readableDidRead || response.writableEnded || response.flushHeaders());
+}
+
+/** The headers that are meant for the other end, as they were written. */
+function endToEnd({ rawHeaders, headers: { connection = "" } }: IncomingMessage): Header[] {
+  const named = connection.toLowerCase().split(/\s*,\s*/);
+  const isForHop = (name: string) => HOP_BY_HOP.test(name) || named.includes(name);
+  return rawHeaders.flatMap((name, at): Header[] =>
+    at % 2 === 1 || isForHop(name.toLowerCase()) ? [] : [[name, rawHeaders[at + 1] ?? ""]],
+  );
 }
 
 /** A web page can reach a loopback port by its own origin, or by a host name that it points there. */
@@ -121,12 +158,7 @@ function isForeign({ headers: { origin, host = "localhost" } }: IncomingMessage)
   return [origin ?? "http://localhost", `http://${host}`].some((name) => !LOCAL_ORIGIN.test(name));
 }
 
-function pairsOf(raw: string[]): Header[] {
-  return raw.flatMap((name, index): Header[] => (index % 2 === 0 ? [[name, raw[index + 1] ?? ""]] : []));
-}
-
-function pick({ headers }: IncomingMessage, isWanted: (name: string) => boolean): Record<string, string> {
-  return Object.fromEntries(
-    Object.keys(headers).flatMap((name) => (isWanted(name) ? [[name, String(headers[name])]] : [])),
-  );
+function pick({ headers }: IncomingMessage, wanted: RegExp): Record<string, string> {
+  const names = Object.keys(headers).filter((name) => wanted.test(name));
+  return Object.fromEntries(names.map((name) => [name, String(headers[name])]));
 }

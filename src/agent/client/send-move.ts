@@ -1,0 +1,73 @@
+import type { Agent } from "node:http";
+import { TOOL_NAME, TOOL_VERSION } from "../../system/package.js";
+import { pause, within } from "../../system/wait.js";
+import { messages } from "../case/messages.js";
+import { bytesOf, cutAt, type Move } from "../case/move.js";
+import type { Exchange } from "../record/record.js";
+import type { Emit } from "../record/wire-event.js";
+import { ACCEPTED_CODINGS } from "./codings.js";
+import { type Header, type HttpCall, type HttpClient, POST_HEADERS } from "./http-client.js";
+import type { Pace } from "./link.js";
+
+const OUR_HEADERS = { "User-Agent": `${TOOL_NAME}/${TOOL_VERSION}`, "Accept-Encoding": ACCEPTED_CODINGS };
+const POST = Object.entries({ ...POST_HEADERS, ...OUR_HEADERS });
+const GET = Object.entries({ Accept: "text/event-stream", ...OUR_HEADERS });
+/** It changes nothing in the agent, and its id is far from all others. */
+const SLOW_REQUEST = bytesOf(messages(800_001, "").unknown());
+
+/** Begins the request of a move, with a body of this length. */
+export function callFor(
+  client: HttpClient,
+  { http = {} }: Pick<Move, "http">,
+  length: number,
+  emit: Emit,
+  connection?: Agent,
+): HttpCall {
+  const { method = "POST", chunked, headers = {} } = http;
+  const overrides = Object.entries(headers).map(([name, value]): Header => [
+    name,
+    value.replace("{origin}", client.url.origin),
+  ]);
+  if (method === "POST")
+    overrides.push(chunked ? ["Transfer-Encoding", "chunked"] : ["Content-Length", String(length)]);
+  return client.call({ method, headers: method === "GET" ? GET : POST, overrides, connection }, emit);
+}
+
+export async function writeBody(
+  { request, giveUp }: HttpCall,
+  { move, message }: Exchange,
+  pauseMs: number,
+): Promise<void> {
+  const { method, hangUpAt } = move.http ?? {};
+  const pieces = method === "GET" ? [] : cutAt(message.bytes.subarray(0, hangUpAt), move.cuts ?? []);
+  const last = pieces.pop();
+  for (const piece of pieces) {
+    await new Promise((resolve) => request.write(piece, resolve));
+    await pause(pauseMs);
+  }
+  if (hangUpAt === undefined) request.end(last);
+  else request.write(last, giveUp);
+}
+
+/** Sends a request while another client has left something open, and notes whether that held it up. */
+export async function sendBeside(
+  client: HttpClient,
+  exchange: Exchange,
+  pace: Pace,
+  send: () => Promise<void>,
+): Promise<void> {
+  const isStream = exchange.move.http?.beside === "open-stream";
+  const other = callFor(client, { http: isStream ? { method: "GET" } : {} }, SLOW_REQUEST.length, () => undefined);
+  const closed = new Promise((resolve) => other.request.on("close", resolve));
+  if (isStream) other.request.end();
+  else other.request.write(SLOW_REQUEST.subarray(0, 20));
+  await within(4 * pace.pauseMs, closed);
+  const sent = send();
+  await within(pace.graceMs, sent);
+  if (!other.request.destroyed) exchange.isHeldUp = !exchange.http;
+  // To hang up in mid-request would test something else.
+  if (!isStream) other.request.end(SLOW_REQUEST.subarray(20));
+  if (!isStream) await within(pace.graceMs, closed);
+  other.giveUp();
+  await sent;
+}

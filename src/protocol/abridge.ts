@@ -1,1 +1,0 @@
-export { trimMessage as abridged } from "./trim-message.js";
