@@ -54,7 +54,7 @@ function wasAgentSlow(calls: Call[], { launch: { journal, timeoutMs, endedAt, la
 /** Whether the runtime timed out on a reply that came at once: to this call, or to the initialize before it. */
 export function lostReply(call: Call, { launch, received, all }: RuntimeRecord): boolean {
   const [request, scenario] = [call.received[0], all[call.at]];
-  if (scenario?.doubt === "slow agent" || delayOf(call.spec) > 0) return false;
+  if (scenario?.doubt === "slow agent" || delayOf(call.spec) > 0 || call.allowed.includes("timeout")) return false;
   if (!request) {
     const answered = received.filter((each) => isInitialize(each) && each.replied).length;
     const begun = all.filter(({ steps }) => steps.some(wasSent)).length;
