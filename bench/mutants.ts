@@ -1,5 +1,5 @@
 // How many mutants of the reference runtime turn a maintainer's CI red.
-// npm run bench:mutants -- [--seed N] [--count N] [--part written,breaking,harmless] [--match PATTERN] [--resume]
+// npm run bench:mutants -- [--seed N] [--count N] [--part written,breaking,harmless] [--match PATTERN] [--quick] [--resume]
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -20,6 +20,8 @@ const { values: flags } = parseArgs({
     part: { type: "string", default: "written,breaking,harmless" },
     // Plays only the mutants whose names match, and plays them anew.
     match: { type: "string" },
+    // Tries the checks nearest to the changed file first, and runs the whole suite only if they keep the gate green.
+    quick: { type: "boolean" },
     // Keeps the baseline and the results of the last run with this seed.
     resume: { type: "boolean" },
   },
@@ -46,7 +48,6 @@ async function timed(work) {
 
 async function start() {
   if (flags.resume && existsSync(file)) return JSON.parse(readFileSync(file, "utf8"));
-  await subject.become(undefined);
   const { outcome: unsteady, seconds } = await timed(gate.writeBaseline);
   const control = unsteady.length === 0 ? "exit 0" : `it disagreed on ${unsteady.join(", ")}, now marked flaky`;
   console.log(`Wrote ${baseline}. The release against it: ${control} (${seconds} s)`);
@@ -61,7 +62,12 @@ function describe({ name, diff }, { outcome: whyRed, seconds }) {
 }
 
 try {
+  await subject.become(undefined);
   const results = await start();
+  if (flags.quick) {
+    const { outcome: files, seconds } = await timed(gate.tryNearestFirst);
+    console.log(`The nearest checks come first for ${files.join(", ")} (${seconds} s)`);
+  }
   const sample = await importable();
   const parts = {
     written: writtenMutantsOf(releaseFolder),
@@ -74,7 +80,7 @@ try {
     for (const mutant of parts[part]) {
       if (flags.match ? new RegExp(flags.match).test(mutant.name) : !results[mutant.name]) {
         if (!(await subject.become(mutant))) throw new Error(`${mutant.name} cannot be imported`);
-        results[mutant.name] = await timed(gate.whyRed);
+        results[mutant.name] = await timed(() => gate.whyRed(mutant.file));
         writeFileSync(file, JSON.stringify(results));
       }
       const result = results[mutant.name];

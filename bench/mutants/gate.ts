@@ -2,12 +2,21 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { parse, stringify } from "yaml";
 import { run } from "../../src/index.js";
-import { failuresOf } from "../../src/report/summary.js";
+import { failuresOf } from "../../src/report/failures.js";
 
 /** The release takes its ids from the clock, so it fails these by chance. */
 const BY_CHANCE = ["request/unique-ids", "noise/stale-reply"];
 /** A busy machine can bring these about. */
 const CAUSES_OF_TIME = ["not-in-time", "lost-reply"];
+
+/** The checks that are likeliest to notice a change in each file. */
+const NEAREST = {
+  "graders.py": ["grader/*", "judge/sees-field", "judge/verdict", "judge/failure-fails", "report/scores"],
+  "audit.py": ["audit/*"],
+  "manifest.py": ["manifest/*", "dataset/*"],
+  "protocol.py": ["negotiation/*", "capabilities/*"],
+  "conformance.py": ["result/*", "handshake/invalid-result", "accept/optional-members"],
+};
 
 const newFailuresIn = ({ checks }) => checks.filter(({ status, known }) => status === "fail" && !known);
 const idsAgainst = (report) => [...newFailuresIn(report), ...(report.stale_baseline ?? [])].map(({ id }) => id);
@@ -38,7 +47,18 @@ export function gateOf(target, baseline) {
     return report;
   }
 
+  /** For each file, the checks that are tried before the whole suite. */
+  const triedFirst = new Map();
+
   return {
+    /** Takes only those sets of checks on which the release, which must be the target now, keeps the gate green. */
+    async tryNearestFirst() {
+      for (const [file, only] of Object.entries(NEAREST)) {
+        if ((await suite({ only })).exit_code === 0) triedFirst.set(file, only);
+      }
+      return [...triedFirst.keys()];
+    },
+
     /** A second run is the control. Returns the checks on which it disagrees with the first, which are marked flaky. */
     async writeBaseline() {
       rmSync(baseline, { force: true });
@@ -50,7 +70,9 @@ export function gateOf(target, baseline) {
     },
 
     /** Why the gate is red, or undefined if it is green. What may be chance must turn it red a second time. */
-    async whyRed() {
+    async whyRed(file) {
+      const nearest = triedFirst.has(file) && (await suite({ maxFailures: 1, only: triedFirst.get(file) }));
+      if (nearest && nearest.exit_code === 1 && isFirm(nearest)) return `${reasonOf(nearest)}, with --only`;
       const first = await suite({ maxFailures: 1 });
       if (first.exit_code === 0) return undefined;
       if (isFirm(first)) return reasonOf(first);

@@ -15,7 +15,7 @@ export const releaseFolder = execFileSync(python, ["-c", FIND_PACKAGE], { encodi
 export function startSubject() {
   const folder = mkdtempSync(join(tmpdir(), "ecp-mutants-"));
   const socket = join(folder, "socket");
-  const server = execa(python, ["-B", inRoot("bench/mutants/fork_server.py"), socket], {
+  const server = execa(python, ["-B", "-Wignore::SyntaxWarning", inRoot("bench/mutants/fork_server.py"), socket], {
     // Or litellm would fetch a price list.
     env: { LITELLM_LOCAL_MODEL_COST_MAP: "True" },
     stderr: "inherit",

@@ -15,7 +15,7 @@ const EDITS = [
     "aborts on a capability that is no object",
     "conformance.py",
     /ValueError(?=\(\s+f"agent\/initialize capability )/,
-    "TypeError",
+    "SystemExit",
   ],
   [
     "has no timeout for an HTTP body",
