@@ -15,7 +15,6 @@ const NEAREST = {
   "audit.py": ["audit/*"],
   "manifest.py": ["manifest/*", "dataset/*"],
   "protocol.py": ["negotiation/*", "capabilities/*"],
-  "conformance.py": ["result/*", "handshake/invalid-result", "accept/optional-members"],
 };
 
 const newFailuresIn = ({ checks }) => checks.filter(({ status, known }) => status === "fail" && !known);

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { parse as parseYaml } from "yaml";
 import type * as z from "zod";
 import { isObject } from "../protocol/json.js";
@@ -18,14 +18,18 @@ export function explained<Value>(file: string, what: string, read: () => Value):
   }
 }
 
-/** The bytes of a file, a piece at a time. */
-export function* chunksOf(file: string, limit = Infinity): Generator<Buffer> {
-  const descriptor = explained(file, "cannot be read", () => {
+function readWithin<Value>(file: string, limit: number, read: () => Value): Value {
+  return explained(file, "cannot be read", () => {
     const stats = statSync(file);
     if (stats.isDirectory()) throw new Error("it is a folder");
     if (stats.size > limit) throw new Error(`it is larger than ${inMebibytes(limit)}`);
-    return openSync(file, "r");
+    return read();
   });
+}
+
+/** The bytes of a file, a piece at a time. */
+export function* chunksOf(file: string, limit = Infinity): Generator<Buffer> {
+  const descriptor = readWithin(file, limit, () => openSync(file, "r"));
   try {
     for (let chunk, size; (size = readSync(descriptor, (chunk = Buffer.allocUnsafe(CHUNK_BYTES)))) > 0;)
       yield chunk.subarray(0, size);
@@ -43,7 +47,8 @@ export function* textChunksOf(file: string, limit: number): Generator<string> {
 }
 
 export function readText(file: string, limit = FILE_BYTES): string {
-  return [...textChunksOf(file, limit)].join("");
+  const bytes = readWithin(file, limit, () => readFileSync(file));
+  return explained(file, "is not UTF-8", () => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
 }
 
 export function readJson(file: string): unknown {

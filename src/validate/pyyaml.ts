@@ -90,12 +90,8 @@ export function pyYamlListener(text: string, { problems, warnings }: Findings): 
       if (isAdded) state.result = String(result).replace(/\n$/, "");
     } else if (!/^["']/.test(raw)) {
       checkPlain(start, raw, result, isKey, /[[{]/.test(text.charAt(parent.start)));
-    } else if (/^"(?:[^\\]|\\[^])*\\\n[ \t]*\n/.test(raw)) {
-      warn(
-        start,
-        "a text with an empty line after a backslash",
-        "where the reference runtime sends a line break; write \\n",
-      );
+    } else if (raw.startsWith('"') && /(?<!\\)(\\\\)*\\\n[ \t]*\n/.test(raw)) {
+      warn(start, "an empty line after a backslash", "which the reference runtime sends as a line break; write \\n");
     }
   };
 }

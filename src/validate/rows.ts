@@ -4,8 +4,6 @@ import { textChunksOf } from "../system/read-file.js";
 
 const MOST_BYTES = 512 * 1024 * 1024;
 const LONGEST_ROW = 16 * 1024 * 1024;
-/** What is in quotes, the closing quote if this line has it, and the text after that, in which a quote is text. */
-const FIELD = /(?:"([^"]*(?:""[^"]*)*)("?))?([^,]*)(,?)/y;
 
 /** Each line after its number. LF, CRLF and CR all end a line. */
 export function* linesOf(file: string): Generator<[number, string]> {
@@ -23,21 +21,31 @@ export function* linesOf(file: string): Generator<[number, string]> {
   if (rest !== "") yield [number, rest];
 }
 
-/** Each row after the number of its first line. An empty line has no fields; a row whose quote stays open has none. */
+/** Each row after the number of its first line. An empty line has no fields. Undefined is a quote never closed. */
 export function* csvRowsOf(lines: Iterable<[number, string]>): Generator<[number, string[] | undefined]> {
   let [start, length, fields, open]: [number, number, string[], string] = [0, 0, [], ""];
   for (const [number, line] of lines) {
     if (open === "") [start, length, fields] = [number, 0, []];
     if ((length += line.length + 1) > LONGEST_ROW && open !== "") break;
     const text = open === "" ? line : `"${line}`;
-    for (let at = 0, goesOn = text !== ""; goesOn; at = FIELD.lastIndex) {
-      FIELD.lastIndex = at;
-      const [, quoted = "", closing, unquoted = "", comma] = FIELD.exec(text) ?? [];
-      const field = open + quoted.replaceAll('""', '"') + unquoted;
-      [open, goesOn] = [closing === "" ? `${field}\n` : "", comma === ","];
+    for (let at = 0; text !== "" && at <= text.length;) {
+      const closing = text[at] === '"' ? closingQuote(text, at) : at - 1;
+      // Whatever follows the closing quote is plain text up to the next comma, quotes included.
+      const comma = text.indexOf(",", closing + 1);
+      const end = comma < 0 ? text.length : comma;
+      const quoted = closing < at ? "" : text.slice(at + 1, closing).replaceAll('""', '"');
+      const field = open + quoted + text.slice(closing + 1, end);
+      [open, at] = [closing === text.length ? `${field}\n` : "", end + 1];
       if (open === "") fields.push(field);
     }
     if (open === "") yield [start, fields];
   }
   if (open !== "") yield [start, undefined];
+}
+
+/** The end of the text, if the quote at `start` stays open. */
+function closingQuote(text: string, start: number): number {
+  let at = text.indexOf('"', start + 1);
+  while (at >= 0 && text[at + 1] === '"') at = text.indexOf('"', at + 2);
+  return at < 0 ? text.length : at;
 }

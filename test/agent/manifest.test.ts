@@ -86,3 +86,13 @@ t.test("a bad manifest is refused before anything starts", async (t) => {
   t.match(await execa(cli, ["--manifest", "ecp.yaml"], { cwd, reject: false }), { exitCode: 2, stderr: /orders\.csv/ });
   t.throws(() => readFileSync(join(cwd, "started")));
 });
+
+t.test("a run and a fuzz run show the warnings of validate", async (t) => {
+  const cwd = scratch(t);
+  const manifest = writeShopManifest(cwd);
+  writeFileSync(join(cwd, "orders.csv"), "input,output\nHello, please refund A100,a\n");
+  for (const start of [run, fuzz]) {
+    const { warnings } = await start({ ...shop(""), manifest, only: ["step/answers"], runs: 1 });
+    t.match(warnings.join("\n"), /orders\.csv, line 2: has more fields than the header/);
+  }
+});
