@@ -56,5 +56,13 @@ t.test("the rulings for runtimes", async (t) => {
     "envelope/wrong-id/http/step/wrong-id": ["protocol_error", "timeout", "transport_error"],
     "negotiation/other-major/stdio/initialize/version-refused": ["agent_error", "protocol_error"],
     "sse/left-open/http/step/sse-left-open": ["ok", "timeout"],
+    "sse/stops-at-reply/http/step/sse-left-open": ["ok"],
+    "result/name-case/stdio/step/capital-status": ["protocol_error"],
   });
+  const textOf = (check) => vectorsIn("replies").find((vector) => vector.check === check).public_output;
+  t.same(
+    ["sse/utf-8", "noise/before-reply"].map(textOf),
+    ["café", "All is well"],
+    "ok alone would let a misreading by",
+  );
 });

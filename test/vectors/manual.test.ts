@@ -34,11 +34,16 @@ t.test("the Go example", needs(await isThere("go", "version"), "it needs Go 1.21
     [" && count >= 0", " && count >= -1"],
     ['"ok", as[string](result["public_output"])', '"ok", strings.TrimSpace(as[string](result["public_output"]))'],
     ["return text == value", "return strings.EqualFold(text, value)"],
+    [
+      "reflect.DeepEqual(given, wanted)",
+      "(reflect.DeepEqual(given, wanted) || is[json.Number](wanted) && double(given) == double(wanted))",
+    ],
+    [/$/, "func double(number any) (value any) { json.Unmarshal([]byte(as[json.Number](number)), &value); return }"],
   );
   t.equal(exitCode, 1);
   t.same(
     new Set(all.match(/(?<=FAIL: Test\w+\/)[\w-]+\/[\w-]+/g)),
-    new Set(["result/values", "accept/any-text", "grader/exact-text"]),
+    new Set(["result/values", "accept/any-text", "grader/exact-text", "grader/large-integers"]),
   );
 });
 

@@ -3,7 +3,7 @@ import { faultOf } from "../../../fault-agents/reply-spec.js";
 import { TRANSPORTS } from "../../../src/protocol/roles.js";
 import { rank } from "../../../src/report/tiers.js";
 import { passing } from "../../../src/runtime/case/builders.js";
-import { allowedBy, expectedFor } from "../../../src/runtime/case/model.js";
+import { allowedBy, carriesResult, expectedFor } from "../../../src/runtime/case/model.js";
 import { resultOf } from "../../../src/runtime/case/plan.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { agentOutput, callOf } from "./agent-output.js";
@@ -36,7 +36,7 @@ export async function replyVectors() {
 function withoutRepeats(vectors) {
   const allowedSoFar = new Map();
   const kept = vectors
-    .toSorted((a, b) => rank(a.tier) - rank(b.tier))
+    .toSorted((a, b) => rank(a.tier) - rank(b.tier) || ("public_output" in b) - ("public_output" in a))
     .filter(({ transport, call, status, headers, bytes, then, allowed }) => {
       const key = JSON.stringify([transport, call, status, headers, bytes, then]);
       const isRepeat = allowedSoFar.get(key)?.every((reason) => allowed.includes(reason));
@@ -60,7 +60,7 @@ async function vectorOf({ own, method, spec, label }, transport) {
   const expects = expectedFor(reply, method);
   const allowed = isTolerated ? ["ok"] : allowedBy(expects, transport);
   const check = highest([...triggered.filter(({ plays }) => plays && plays === expects?.kind), own, ...triggered]);
-  const text = allowed.includes("ok") ? gradedText(spec) : undefined;
+  const text = allowed.includes("ok") ? gradedText(spec, output.bytes) : undefined;
   return [
     {
       ...heading(check, transport, method, label ?? (result === undefined && fault ? fault : digestOf(reply))),
@@ -74,10 +74,13 @@ async function vectorOf({ own, method, spec, label }, transport) {
   ];
 }
 
-/** The text that the suite's own grader requires to come through unchanged. */
-function gradedText(step) {
-  const text = resultOf(step)?.public_output;
+/** The text that the suite's own grader requires to come through unchanged. A fault may bring a text of its own. */
+function gradedText(step, bytes) {
+  const isSent = (text) =>
+    carriesResult(step)
+      ? text === resultOf(step)?.public_output
+      : bytes.includes(`"public_output":${JSON.stringify(text)}`);
   const comparesIt = ({ condition, field = "public_output", value }) =>
-    condition === "equals" && field === "public_output" && value === text;
-  return step.graders?.some(comparesIt) ? text : undefined;
+    condition === "equals" && field === "public_output" && isSent(value);
+  return step.graders?.find(comparesIt)?.value;
 }
