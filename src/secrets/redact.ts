@@ -21,8 +21,6 @@ export interface Redactor {
   mask: (text: string) => string;
   /** Masks all the text in a part of a report, a case or an event. */
   maskAll: <Value>(value: Value) => Value;
-  given: (text: string) => string;
-  echoed: (text: string) => string;
 }
 
 /** `checks` tell which words are this tool's own. */
@@ -64,7 +62,7 @@ export function redactorFor(
       Object.entries(value).map(([key, member]) => [key, FIXED.has(key) ? member : maskAll(member)]),
     );
   };
-  return { mask, maskAll: maskAll as Redactor["maskAll"], given: mask, echoed: mask };
+  return { mask, maskAll: maskAll as Redactor["maskAll"] };
 }
 
 function placesOf(secret: string, text: string, mustStandAlone: boolean): Place[] {
