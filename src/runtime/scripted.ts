@@ -5,7 +5,7 @@ import type { BatchOptions, BatchRunner } from "./batch-runner.js";
 import { batched, type Case, casesOf, faultNamesIn } from "./batching.js";
 import { HEALTHY_HTTP_RUN, HEALTHY_RUN } from "./case/builders.js";
 import type { Plan } from "./case/plan.js";
-import type { RuntimeCheck } from "./check.js";
+import { NO_REASONS, type RuntimeCheck } from "./check.js";
 import { noteFaults } from "./fault-table.js";
 import { whyUnplayable } from "./playable.js";
 
@@ -67,4 +67,5 @@ export async function runScripted(
   const isWholeRun = ([first, second]: Case[] = []) => !second && first?.owners.some(({ alone }) => alone === "always");
   const wholeRuns: Promise<unknown> = Promise.allSettled(plays.filter((_, index) => isWholeRun(batches[index])));
   await Promise.all([overHttp, ...plays]);
+  if (!launcher.traits.givesReasons) for (const check of checks) results.explainIfUnexercised(check, NO_REASONS);
 }
