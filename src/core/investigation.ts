@@ -147,8 +147,10 @@ export class Investigation<Case, Recorded> {
     this.keys.add(keyOf(shown));
     const rule = keyOf(shown) === keyOf(found) ? shown.rule : found.rule;
     this.current = { ...shown, rule };
-    const suspects =
-      trial.origin === "healthy" ? [] : suspectsOf(reproducer.checks, this.current, this.isolated.owners);
+    const suspects = suspectsOf(reproducer.checks, this.current, {
+      origin: trial.origin,
+      owners: this.isolated.owners,
+    });
     Object.assign(this.observations, {
       tier: rule.tier,
       suspects,

@@ -1,6 +1,7 @@
 import { rank } from "../report/tiers.js";
 import type { Check, CheckInfo, Violation } from "./check.js";
 import type { ResultStore } from "./result-store.js";
+import type { Trial } from "./trial.js";
 
 /** A rule that a record shows broken. */
 export interface RuleViolation<Recorded> {
@@ -35,13 +36,13 @@ export function violationsOf<Recorded>(rule: Check<Recorded>, record: Recorded):
 export function suspectsOf<Recorded>(
   checks: readonly Check<Recorded>[],
   { rule, violation, record }: RuleViolation<Recorded>,
-  owners: readonly Check<Recorded>[] = [],
+  { origin, owners = [] }: Partial<Pick<Trial<unknown, Recorded>, "origin" | "owners">> = {},
 ): Check<Recorded>[] {
   if (violation.isRulesOwn) return [];
   // Within a tier, a check with no judge of its own has no other way to fail.
   const isPeer = (check: Check<Recorded>) => !check.judge && (!rule.trigger || owners.includes(check));
   const outranks = (check: Check<Recorded>) =>
-    (check.explains ?? rule.id) === rule.id &&
+    (check.explains === undefined ? origin !== "healthy" : check.explains === rule.id) &&
     (rank(check.tier) > rank(rule.tier) || (check.tier === rule.tier && isPeer(check)));
   const likelihood = (check: Check<Recorded>) =>
     (check.trigger?.(record).some(({ at }) => at === violation.at) ? 2 : 0) + (owners.includes(check) ? 1 : 0);

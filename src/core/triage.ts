@@ -53,7 +53,7 @@ export class Triage<Case, Recorded> {
     const { rule, violation } = found;
     const { origin, transport } = trial;
     const owners = (origin === "recorded" ? undefined : trial.isolate?.(violation).owners) ?? trial.owners ?? [];
-    const beside = origin === "healthy" ? [] : suspectsOf(reproducer.checks, found, owners);
+    const beside = suspectsOf(reproducer.checks, found, { origin, owners });
     const matters = origin === "healthy" || [rule, ...beside].some((check) => context.results.isSelected(check));
     if (!matters || this.isKnown(found, beside, origin)) return [];
 
@@ -61,7 +61,7 @@ export class Triage<Case, Recorded> {
     const isProne = this.findingsLike(found, rule).length > 0 && origin !== "generated";
     const isInOwnCase = owners.includes(rule) && rule.tier !== "core";
     const investigation = new Investigation(found, trial, reproducer, context, {
-      suspects: isProne ? [] : beside,
+      suspects: beside.filter(({ explains }) => !isProne || explains),
       needsRerun: !trial.fresh && !isProne && !isInOwnCase,
       errsByChance: this.chanceErrors > 0,
     });

@@ -19,7 +19,7 @@ export interface Isolated<Case, Recorded> {
 export interface Trial<Case, Recorded> extends Omit<Isolated<Case, Recorded>, "at">, Pick<Finding, "recorded"> {
   record: Recorded;
   transport: Transport;
-  /** A violation in the `healthy` run is never put down to a trigger. */
+  /** A violation in the `healthy` run is put down only to a trigger that `explains` its rule. */
   origin: "healthy" | "scripted" | "generated" | "replayed" | "recorded";
   /** The record is of this one case, on a fresh target. */
   fresh: boolean;
