@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import t from "tap";
+import { unicodeEscape } from "../src/protocol/json.js";
 import { readManifest } from "../src/validate/read-manifest.js";
 import { oddManifests } from "./reference/odd-manifests.js";
 import { inRoot, scratch } from "./support/paths.js";
@@ -14,6 +15,9 @@ import { referenceBin } from "./support/python.js";
 const [numRuns, seed] = [Number(process.env.SAMPLES ?? 250), Number(process.env.SEED ?? 1)];
 /** The warnings that account for a difference. Others, as of an empty input, excuse none. */
 const EXPLAINS = /BOM|is blank|cannot load|line break|YAML reads as/;
+
+/** The differences are in characters that do not show, and that would break a line of TAP. */
+const inAscii = (value) => JSON.stringify(value).replace(/[^ -~]/g, unicodeEscape);
 
 function ourReading(file) {
   try {
@@ -46,7 +50,7 @@ t.test("manifests and datasets are read as the reference runtime reads them", as
   for (const kind of Object.keys(oddManifests)) {
     const all = compared.filter((sample) => sample.kind === kind);
     const silent = all.filter(({ ours }) => ours.message === undefined);
-    const show = (found) => found.slice(0, 12).map(({ text, ours, theirs }) => JSON.stringify({ text, ours, theirs }));
+    const show = (found) => found.slice(0, 12).map(({ text, ours, theirs }) => inAscii({ text, ours, theirs }));
     t.same(
       show(silent.filter(({ ours, theirs }) => !isDeepStrictEqual(ours.inputs, theirs))),
       [],
