@@ -267,7 +267,9 @@ t.test("the command goes through every file and exits by the worst", async (t) =
     spawnSync(process.execPath, ["--input-type=module", "-e", script, ...files], { encoding: "utf8" });
   const valid = save(audit, "valid");
   const invalid = save(withStep('input: i, "\\e[2J\\nforged": 1'), "invalid");
+  const keyed = withStep("input: i").replace("target: t", "target: [agent -k sk-proj-Tq3vXw9LmN2bKd8RfYh5]");
   t.equal(run(valid).status, 0);
+  t.match(run(save(keyed, "keyed")).stdout, /target: must be string, but is \["agent -k (?!.*Tq3v)/);
   t.match(run(invalid, valid), { status: 1, stdout: "/\\u001b[2J\\nforged: is not a known key" });
   t.match(run(join(folder, "absent"), save('{"passed": NaN}', "nan"), save("a: [", "cut"), invalid, valid), {
     status: 2,

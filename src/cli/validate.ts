@@ -2,7 +2,7 @@ import { visible } from "../report/visible.js";
 import { UsageError } from "../system/errors.js";
 import { validateFile, type FileKind } from "../validate/index.js";
 import { problemText } from "../validate/problem.js";
-import { print } from "./print.js";
+import { masked, print } from "./print.js";
 
 const NAMES: Record<FileKind, string> = { manifest: "manifest", report: "report", audit: "audit record" };
 
@@ -19,11 +19,11 @@ function validateOne(file: string): number {
       ...problems.map((problem) => `  ${problemText(problem)}`),
       ...warnings.map((warning) => `  warning: ${warning}`),
     ];
-    print(`${lines.map(visible).join("\n")}\n`);
+    print(`${lines.map(masked).map(visible).join("\n")}\n`);
     return problems.length === 0 ? 0 : 1;
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    process.stderr.write(`${visible(error.message)}\n`);
+    process.stderr.write(`${visible(masked(error.message))}\n`);
     return 2;
   }
 }
