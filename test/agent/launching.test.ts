@@ -20,7 +20,7 @@ const textOf = (report) =>
 
 for (const [name, target, exitCode, cause, timeout] of [
   ["is missing", "no-such-agent --flag", 3, /command not found/],
-  ["exits at once", "true", 1, /exited with status 0[^]*If it failed to start/],
+  ["exits at once", "true", 1, /exited with status 0[^]*The agent did not start/],
   ["cannot start under our limits", "echo 'sh: 1: Cannot fork' >&2; exit 2", 3, /ulimit/],
   ["stays silent", "sleep 60", 1, /no flush/, 1],
   ["starts slowly", "echo Loading >&2; sleep 60", 1, /may still have been starting.*--timeout/, 1],
