@@ -30,7 +30,7 @@ interface Needs {
   isLong: boolean;
   /** Only one such case goes in a launch, since a runtime that bounds each read waits for every one of them. */
   trickles: boolean;
-  /** Nothing in it is above the core tier, so it is unlikely to call for a further launch. */
+  /** It has no handshake and nothing above the core tier, so it is unlikely to call for a further launch. */
   isPlain: boolean;
   /** Set if its handshake may end the run. Cases with the same value can follow each other. */
   ending: string | undefined;
@@ -60,14 +60,14 @@ export function hasTrigger({ hasTrigger }: RuntimeCheck, plan: Plan): boolean {
 /** Packs the cases into few launches. Those that may take longest start first. */
 export function batched(cases: Case[], checks: readonly RuntimeCheck[], countsEachStep: boolean): Case[][] {
   const batches: Needs[][] = [];
-  // What is hardest to place goes first. A case that may end the run then finds a launch that exists already.
-  const turn = ({ ending, isLong, trickles, waits }: Needs) =>
-    ending ? 1 : isLong || trickles ? -2 * MOST_WAITS : -waits;
   const needs = cases.map((each) => needsOf(each, checks, countsEachStep));
+  // What is hardest to place goes first. A case that may end the run then finds a launch that exists already.
+  const turn = ({ ending, kind, isLong, trickles, waits }: Needs) =>
+    ending ? (kind === "own process" ? 1 : 2) : isLong || trickles ? -2 * MOST_WAITS : -waits;
   for (const each of needs.toSorted((a, b) => turn(a) - turn(b))) {
-    const open = batches.filter((batch) => fits(each, batch));
-    const alike = open.find((batch) => each.ending && batch.at(-1)?.ending === each.ending);
-    const batch = alike ?? open.toSorted((a, b) => waitsOf(a) - waitsOf(b))[0];
+    // The cases before one that ends the run may have to be played again, so they had better be few.
+    const load = (batch: Needs[]) => (!each.ending ? waitsOf(batch) : batch.at(-1)?.ending ? 0 : batch.length);
+    const [batch] = batches.filter((it) => fits(each, it)).sort((a, b) => load(a) - load(b));
     if (batch) batch.push(each);
     else batches.push([each]);
   }
@@ -89,7 +89,7 @@ function fits(each: Needs, batch: Needs[]): boolean {
   const [first] = batch;
   if (!each.kind || !first?.kind || first.plan.transport !== each.plan.transport) return false;
   if (each.ending) {
-    const hasAgent = first.kind === "own process" || (first.kind !== "set-up" && !needsProcess(each.plan));
+    const hasAgent = first.kind === "own process" || (first.kind !== "set-up" && each.kind !== "own process");
     return hasAgent && !first.isLong && [undefined, each.ending].includes(batch.at(-1)?.ending);
   }
   if (first.kind !== each.kind || waitsOf(batch) + each.waits > MOST_WAITS) return false;
@@ -109,7 +109,7 @@ function needsOf(each: Case, checks: readonly RuntimeCheck[], countsEachStep: bo
     ...{ case: each, plan, kind: kindOf(each, countsEachStep), waits: waitsIn(plan) + later },
     isLong: holdsPipe || (plan.transport === "http" && specs.some(trickles)),
     trickles: specs.some(trickles),
-    isPlain: !checks.some((check) => check.tier !== "core" && hasTrigger(check, plan)),
+    isPlain: !hasHandshakes(plan) && !checks.some((check) => check.tier !== "core" && hasTrigger(check, plan)),
     ending: endsRun(plan) ? (handshakeKeyOf(plan) ?? JSON.stringify(plan)) : undefined,
   };
 }
@@ -118,10 +118,11 @@ function kindOf({ plan, owners }: Case, countsEachStep: boolean): Needs["kind"] 
   const setUp = setUpOf(plan);
   if (setUp.length > 0) return setUp.every((name) => changesNoOutcome(plan, name)) ? "set-up" : undefined;
   if (owners.some(({ alone }) => alone === "always" || (alone === "by-totals" && !countsEachStep))) return undefined;
-  if (plan.scenarios.some(({ initialize }) => initialize)) return "handshakes";
-  return needsProcess(plan) ? "own process" : "in process";
+  if (needsProcess(plan)) return "own process";
+  return hasHandshakes(plan) ? "handshakes" : "in process";
 }
 
+const hasHandshakes = ({ scenarios }: Plan) => scenarios.some(({ initialize }) => initialize);
 const setUpOf = (plan: Plan) => Object.keys(plan).filter((name) => name !== "transport" && name !== "scenarios");
 
 /** Whether other cases end as they would without this member of the plan. */
@@ -153,8 +154,9 @@ export function byHandshake(cases: Case[]): Case[][] {
   return [...groups.values()];
 }
 
-function handshakeKeyOf({ transport, scenarios }: Plan): string | undefined {
-  if (!scenarios.some(({ initialize }) => initialize)) return "healthy";
+function handshakeKeyOf(plan: Plan): string | undefined {
+  const { transport, scenarios } = plan;
+  if (!hasHandshakes(plan)) return "healthy";
   const expects = expectedFor(scenarios[0]?.initialize ?? {}, "initialize");
   if (scenarios.length > 1) return undefined;
   return JSON.stringify([allowedBy(expects, transport), expects?.negotiated, expects?.endsRun]);
