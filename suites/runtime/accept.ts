@@ -1,5 +1,5 @@
 // Legal replies that a careless runtime refuses or misreads.
-import { ecp, jsonRpc, must, PRACTICE, REFERENCE, should } from "../../src/core/check.js";
+import { ecp, jsonRpc, PRACTICE, REFERENCE } from "../../src/core/check.js";
 import { isObject, type JsonObject } from "../../src/protocol/json.js";
 import {
   AWKWARD_TEXTS,
@@ -20,9 +20,8 @@ import { type StepPlan, TEXT_FIELDS } from "../../src/runtime/case/plan.js";
 import { membersOf, objectsIn } from "../../src/runtime/record/outcomes.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { anyStep, check, demand } from "./define.js";
+import { anyStep, check, checkWith, demand, hardened, strict } from "./define.js";
 
-const method = "agent/step";
 const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
 const NULLS = under(OPTIONAL, null);
 
@@ -50,23 +49,20 @@ export const hasForeignNames = (result: JsonObject): boolean =>
 
 const PAUSED = giving({ status: "paused", public_output: "Waiting" }, equals("Waiting"));
 
+const resultCheck = checkWith({ method: "agent/step", cause: "wrong-request" });
+
 export const acceptChecks = [
-  check({
+  resultCheck({
     id: "accept/paused",
-    tier: "strict",
-    method,
-    rule: must(ecp("3.2"), 'The status "paused" is a legal result, and it is graded.'),
+    rule: strict(ecp("3.2"), 'The status "paused" is a legal result, and it is graded.'),
     fix: 'Treat "paused" as you treat "done".',
     trigger: anyResult(({ status }) => status === "paused"),
     alone: "by-totals",
     cases: both([PAUSED]),
   }),
-  check({
+  resultCheck({
     id: "accept/after-paused",
-    tier: "hardened",
-    cause: "wrong-request",
-    method,
-    rule: should(REFERENCE, 'After a step with the status "paused", the scenario goes on.'),
+    rule: hardened(REFERENCE, 'After a step with the status "paused", the scenario goes on.'),
     fix: 'Send the next step after "paused", as you do after "done".',
     judge: (record) =>
       record.scenarios.flatMap(({ steps }) =>
@@ -79,11 +75,9 @@ export const acceptChecks = [
       ),
     cases: both([PAUSED, passing]),
   }),
-  check({
+  resultCheck({
     id: "accept/optional-members",
-    tier: "strict",
-    method,
-    rule: must(ecp("3.2"), "Every member of a result but status may be absent, null or empty."),
+    rule: strict(ecp("3.2"), "Every member of a result but status may be absent, null or empty."),
     fix: "Require only status, and expect null wherever a member may be absent, also in graders and sums.",
     trigger: anyResult(
       (result) =>
@@ -101,11 +95,9 @@ export const acceptChecks = [
       passing,
     ]),
   }),
-  check({
+  resultCheck({
     id: "accept/extra-members",
-    tier: "strict",
-    method,
-    rule: must(ecp("8"), "The schemas allow unknown members in a result, a tool call and usage."),
+    rule: strict(ecp("8"), "The schemas allow unknown members in a result, a tool call and usage."),
     fix: "Ignore members that you do not know.",
     trigger: anyResult((result) => unknownNames(result).some(({ isOtherCase }) => !isOtherCase)),
     cases: both([
@@ -116,9 +108,11 @@ export const acceptChecks = [
   }),
   faultCheck({
     id: "result/name-case",
-    tier: "strict",
     plays: "name-case",
-    rule: must(jsonRpc("2"), "Member names are case-sensitive: Status is not status, and Usage is an unknown member."),
+    rule: strict(
+      jsonRpc("2"),
+      "Member names are case-sensitive: Status is not status, and Usage is an unknown member.",
+    ),
     fix: "Match names exactly. Go's encoding/json ignores case when it fills a struct, so decode into a map first.",
     trigger: anyResult((result) => unknownNames(result).some(({ isOtherCase }) => isOtherCase)),
     alone: "by-totals",
@@ -131,17 +125,14 @@ export const acceptChecks = [
   }),
   faultCheck({
     id: "accept/extra-envelope-member",
-    tier: "hardened",
     plays: "extra-members",
-    rule: should(REFERENCE, "An unknown member beside jsonrpc, id and result is ignored."),
+    rule: hardened(REFERENCE, "An unknown member beside jsonrpc, id and result is ignored."),
     fix: "Read the members of the envelope that you need, and do not refuse others.",
   }),
-  check({
+  resultCheck({
     id: "accept/foreign-names",
-    tier: "hardened",
-    method,
-    rule: should(PRACTICE, "Members with another library's names, such as args or prompt_tokens, change no result."),
-    fix: "Read only ECP's own names. With a fallback, an agent passes here and fails under every other runtime.",
+    rule: hardened(PRACTICE, "Members with another library's names, such as args or prompt_tokens, change no result."),
+    fix: "Read only ECP's own names. An agent that relies on your fallback would fail under every other runtime.",
     trigger: anyResult(hasForeignNames),
     alone: "by-totals",
     cases: [
@@ -157,11 +148,9 @@ export const acceptChecks = [
       ]),
     ],
   }),
-  check({
+  resultCheck({
     id: "accept/any-text",
-    tier: "strict",
-    method,
-    rule: must(ecp("3.2"), "A result may hold any text, raw or escaped, and it reaches the graders unchanged."),
+    rule: strict(ecp("3.2"), "A result may hold any text, raw or escaped, and it reaches the graders unchanged."),
     fix: "Decode replies as UTF-8, end lines only at a line feed, and never use an agent's text as a format string.",
     trigger: anyResult((result) => !stringsIn(result).every(isPlain)),
     alone: "by-totals",
@@ -169,11 +158,9 @@ export const acceptChecks = [
       both(AWKWARD_TEXTS.map((text) => ({ ...giving({ public_output: text, logs: text }, equals(text)), escaped }))),
     ),
   }),
-  check({
+  resultCheck({
     id: "accept/large-reply",
-    tier: "strict",
-    method,
-    rule: must(ecp("2"), "A reply is read whole, though it is longer than a buffer or a pipe."),
+    rule: strict(ecp("2"), "A reply is read whole, though it is longer than a buffer or a pipe."),
     fix: "Collect bytes until the end of the line or body, and raise any fixed limit on a line, such as 64 KiB.",
     trigger: anyStep(
       ({ outputPadding = 0, result }) => outputPadding + stringsIn(result).join("").length > PLAIN_LETTERS,
@@ -183,11 +170,9 @@ export const acceptChecks = [
       [5000, 70_000, 300_000].map((outputPadding) => ({ ...saying("The end", contains("The end")), outputPadding })),
     ),
   }),
-  check({
+  resultCheck({
     id: "accept/large-counts",
-    tier: "strict",
-    method,
-    rule: must(ecp("3.2"), "A token count may be any integer from 0 up."),
+    rule: strict(ecp("3.2"), "A token count may be any integer from 0 up."),
     fix: "Hold counts in 64 bits, and do not take 0 for a missing value.",
     trigger: anyResult(({ usage }) => Object.values(membersOf(usage)).some((count) => Number(count) >= 2 ** 31)),
     cases: both(
@@ -196,8 +181,7 @@ export const acceptChecks = [
   }),
   check({
     id: "accept/split-writes",
-    tier: "strict",
-    rule: must(ecp("2"), "A reply may arrive in any number of pieces."),
+    rule: strict(ecp("2"), "A reply may arrive in any number of pieces."),
     fix: "Do not take one read for one message; buffer bytes, and decode them only as whole characters.",
     trigger: anyStep(({ cuts }) => cuts !== undefined),
     cases: both([
@@ -207,9 +191,11 @@ export const acceptChecks = [
   }),
   faultCheck({
     id: "accept/json-spelling",
-    tier: "strict",
     plays: "json-spelling",
-    rule: must("RFC 8259", "A reply may order, space and escape its JSON in any way, and its line may end with CR LF."),
+    rule: strict(
+      "RFC 8259",
+      "A reply may order, space and escape its JSON in any way, and its line may end with CR LF.",
+    ),
     fix: "Parse each line as JSON before looking at it.",
   }),
 ];

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { skip } from "../../src/core/check.js";
 import { isArray, type JsonObject, preview } from "../../src/protocol/json.js";
+import { sum } from "../../src/protocol/sum.js";
 import { GRADED_RUN, HEALTHY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/builders.js";
 import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { checksIn, entriesIn, membersOf } from "../../src/runtime/record/outcomes.js";
@@ -15,8 +16,6 @@ function usagesOf(run: Run): JsonObject[] | undefined {
   const isKnown = answered.every(({ graded, spec }) => graded && spec.fault !== "float-count");
   return isKnown ? answered.map(({ graded }) => membersOf(graded?.usage)) : undefined;
 }
-
-const sum = (numbers: unknown[]) => numbers.reduce<number>((total, number) => total + Number(number), 0);
 
 export const auditSumChecks = [
   auditCheck({
@@ -42,26 +41,21 @@ export const auditSumChecks = [
   auditCheck({
     id: "audit/totals",
     repeatsScores: true,
-    text: "totals counts the scenarios, the steps by their fate, and the checks.",
+    text: "totals counts the scenarios, the steps by their status, and the checks.",
     fix: "Derive every total from the listed steps, and count skipped steps as planned.",
     judge: (audit, run) => {
       const steps = stepsOf(run);
       if (steps.some(({ outcome }) => !outcome)) return [];
       const count = (test: (step: Step) => boolean) => steps.filter(test).length;
       const withStatus = (status: string) => count(({ outcome }) => outcome?.status === status);
+      const answered = count(({ reason }) => reason === "ok");
       const lost = count((step) => wasSent(step) && step.reason !== "ok");
       const { passed, failed, total } = run.report ?? {};
       return [
         member(audit, "totals.scenarios", run.scenarios.length, undefined),
         member(audit, "totals.steps_planned", steps.length),
         // Whether a step that failed was executed can be read either way.
-        member(
-          audit,
-          "totals.steps_executed",
-          count(({ reason }) => reason === "ok"),
-          count(wasSent),
-          steps.length - withStatus("skipped"),
-        ),
+        member(audit, "totals.steps_executed", answered, count(wasSent), steps.length - withStatus("skipped")),
         member(audit, "totals.steps_failed", withStatus("failed"), lost, undefined),
         member(audit, "totals.steps_skipped", withStatus("skipped"), undefined),
         member(audit, "totals.checks_passed", passed, undefined),
@@ -83,7 +77,7 @@ export const auditSumChecks = [
         // A missing total may or may not be derived.
         if (name === "total_tokens" && counts.length === 0 && usages.length > 0) {
           const parts = usages.flatMap(({ input_tokens, output_tokens }) => [input_tokens ?? 0, output_tokens ?? 0]);
-          return [member(audit, "usage.total_tokens", sum(parts), 0, null, undefined)];
+          return [member(audit, "usage.total_tokens", sum(parts.map(Number)), 0, null, undefined)];
         }
         if (counts.length === 0 || (name === "total_tokens" && counts.length < usages.length)) return [];
         return [member(audit, `usage.${name}`, sum(counts))];
@@ -107,42 +101,23 @@ export const auditSumChecks = [
   auditCheck({
     id: "audit/matches-report",
     repeatsScores: true,
-    text: "The audit record and the report tell the same story.",
+    text: "The audit record and the report agree on each step's status, exit_reason and checks.",
     fix: "Build the audit record once, from the records that the report shows, and write the same one in both places.",
     judge: (audit, run) => {
       const { report = {} } = run;
-      const embedded =
-        report.audit === undefined
-          ? []
-          : [
-              demand(
-                isDeepStrictEqual(report.audit, audit),
-                WHOLE_RUN,
-                "the report's audit equals the audit file",
-                "they differ",
-              ),
-            ];
+      const isSame = isDeepStrictEqual(report.audit, audit);
+      const embedded = demand(isSame, WHOLE_RUN, "the report's audit equals the audit file", "they differ", "audit");
       const audited = new Map(entriesIn(audit, run).map(([step, entry]) => [step, entry]));
-      const steps = entriesIn(report, run).flatMap(([step, reported]) => {
-        const stories = [reported, audited.get(step) ?? {}].map((entry) => [
-          entry.status,
-          entry.exit_reason,
-          checksIn(entry),
-        ]);
-        const [told = [], retold = []] = stories;
-        const repeated = [...told.keys()].filter((at) => told[at] !== undefined && retold[at] !== undefined);
-        if (repeated.length === 0) return [];
-        const agree = repeated.every((at) => isDeepStrictEqual(told[at], retold[at]));
-        return [
-          demand(
-            agree,
-            step,
-            `step ${step.key} is ${preview(told)}, as in the report`,
-            `the audit record has ${preview(retold)}`,
-          ),
-        ];
+      const summaryOf = (entry: JsonObject = {}) => [entry.status, entry.exit_reason, checksIn(entry)];
+      const steps = entriesIn(report, run).flatMap(([step, entry]) => {
+        const [inReport, inAudit] = [summaryOf(entry), summaryOf(audited.get(step))];
+        const repeated = [...inReport.keys()].filter((at) => inReport[at] !== undefined && inAudit[at] !== undefined);
+        const agree = repeated.every((at) => isDeepStrictEqual(inReport[at], inAudit[at]));
+        const expected = `step ${step.key} is ${preview(inReport)}, as in the report`;
+        return repeated.length > 0 ? demand(agree, step, expected, `the audit record has ${preview(inAudit)}`) : [];
       });
-      return [...embedded, ...steps, skip("The report repeats nothing of the audit record.")];
+      const rulings = report.audit === undefined ? steps : [embedded, ...steps];
+      return [...rulings, skip("The report repeats nothing of the audit record.")];
     },
     cases: [MIXED_RUN],
   }),

@@ -82,7 +82,7 @@ export const auditTimeChecks = [
   }),
   auditCheck({
     id: "audit/durations",
-    text: "A skipped step takes no time, a scenario at least that of its steps, and the run that of any scenario.",
+    text: "A skipped step has the duration 0. A scenario lasts at least as long as its steps, and so does the run.",
     fix: "Give a step that was never sent the duration 0, and time each scenario from before its first step.",
     judge: (audit, run, { launch }) => {
       const entries = entriesIn(audit, run);
@@ -97,13 +97,9 @@ export const auditTimeChecks = [
           const own = entries.filter(([step]) => step.at === at).map(([, entry]) => unrounded(entry.duration_ms)[0]);
           const due: Range = [sum(own), launch.endedAt - launch.startedAt + CLOCKS_APART_MS];
           const expected = `lasts at least the ${due[0].toFixed(1)} ms of the steps of scenario ${at + 1}, and no longer than the launch`;
-          return Object.entries({ "the scenario": scenarioIn(audit, at), "the run": audit }).map(([name, entry]) =>
-            demand(
-              mayBe(entry?.duration_ms, due),
-              { at },
-              `${name} ${expected}`,
-              `it has ${preview(entry?.duration_ms)}`,
-            ),
+          const durations = { "the scenario": scenarioIn(audit, at)?.duration_ms, "the run": audit.duration_ms };
+          return Object.entries(durations).map(([name, ms]) =>
+            demand(mayBe(ms, due), { at }, `${name} ${expected}`, `it has ${preview(ms)}`, name),
           );
         }),
       ];

@@ -1,6 +1,6 @@
 // The audit record: its form, and what it says of the run itself.
 import { isDeepStrictEqual } from "node:util";
-import { ecp, held, should } from "../../src/core/check.js";
+import { ecp, held } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import { faulty, HEALTHY_RUN, LEGACY_RUN, MIXED_RUN, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
@@ -8,7 +8,7 @@ import { type Plan, scriptOf } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
 import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { check, demand, NO_AUDIT, ofRun, type Ruling, violated, WHOLE_RUN } from "./define.js";
+import { check, demand, hardened, NO_AUDIT, ofRun, type Ruling, violated, WHOLE_RUN } from "./define.js";
 import { unlessMisscored } from "./scores.js";
 
 /** For a clock that is read in whole seconds. */
@@ -25,11 +25,11 @@ interface AuditRule {
 
 export function auditCheck({ id, text, fix, judge, repeatsScores, cases }: AuditRule): RuntimeCheck {
   const judged = ofRun((run, record) => (run.audit ? judge(run.audit, run, record) : [NO_AUDIT]));
-  const common = { tier: "hardened", feature: "audit-record", cause: "bad-member", alone: "always" } as const;
+  const common = { feature: "audit-record", cause: "bad-member", alone: "always" } as const;
   return check({
     ...common,
     id,
-    rule: should(ecp("7"), text),
+    rule: hardened(ecp("7"), text),
     fix,
     judge: repeatsScores ? unlessMisscored(judged) : judged,
     cases,
@@ -59,9 +59,8 @@ export function fitsSchema(name: "audit" | "report", document: unknown): Ruling 
 export const auditChecks = [
   check({
     id: "audit/written",
-    tier: "hardened",
     cause: "bad-member",
-    rule: should(ecp("7"), "Every run leaves an audit record, a degraded run too."),
+    rule: hardened(ecp("7"), "Every run leaves an audit record, a degraded run too."),
     fix: "Write the record to the --audit-out file, and put it in the report under audit.",
     judge: ofRun(({ audit }, { launch }) => {
       if (launch.audit && !launch.audit.value)
@@ -159,14 +158,8 @@ export const auditChecks = [
       const isLength = duration_ms === undefined || isBetween(Number(duration_ms), (last - first) / 2, wholeMs, 20);
       const expected = `a run of at most ${wholeMs} ms from ${new Date(launch.startedAt).toISOString()}`;
       const isTrue = isBetween(started, launch.startedAt, first) && isBetween(finished, last, launch.endedAt);
-      return [
-        demand(
-          isTrue && started <= finished && isLength,
-          WHOLE_RUN,
-          expected,
-          `started_at is ${preview(started_at)}, finished_at ${preview(finished_at)} and duration_ms ${preview(duration_ms)}`,
-        ),
-      ];
+      const actual = `it has ${preview({ started_at, finished_at, duration_ms })}`;
+      return [demand(isTrue && started <= finished && isLength, WHOLE_RUN, expected, actual)];
     },
     cases: [HEALTHY_RUN, MIXED_RUN],
   }),

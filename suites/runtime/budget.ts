@@ -1,5 +1,5 @@
 // The budget of a whole run.
-import { ecp, held, must, REFERENCE, should, skip } from "../../src/core/check.js";
+import { ecp, held, REFERENCE, skip } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { faulty, http, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
@@ -7,7 +7,18 @@ import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep } from "../../src/runtime/record/traffic.js";
-import { check, demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./define.js";
+import {
+  check,
+  checkWith,
+  core,
+  demand,
+  eachRecordedStep,
+  hardened,
+  ofRun,
+  strict,
+  violated,
+  WHOLE_RUN,
+} from "./define.js";
 import { variableCheck, zeroCheck } from "./timeout.js";
 
 /** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */
@@ -34,13 +45,13 @@ function replyBefore(step: Step, { all }: RuntimeRecord): number {
   return Math.max(0, ...replies.filter((reply) => reply.order < order).map(({ at }) => at));
 }
 
+const budgetCheck = checkWith({ feature: "max-duration", cause: "wrong-reason" });
+
 export const budgetChecks = [
-  check({
+  budgetCheck({
     id: "budget/stops-steps",
-    tier: "core",
-    feature: "max-duration",
     cause: "wrong-request",
-    rule: must(ecp("6"), "Once the run's budget is spent, no further step is sent."),
+    rule: core(ecp("6"), "Once the run's budget is spent, no further step is sent."),
     fix: "Take one deadline at the start of the run, and look at it before every step of every scenario.",
     judge: (record) => {
       const { plan, budgetMs, timeoutMs } = record.launch;
@@ -56,12 +67,9 @@ export const budgetChecks = [
     },
     cases: CASES,
   }),
-  check({
+  budgetCheck({
     id: "budget/steps-recorded",
-    tier: "core",
-    feature: "max-duration",
-    cause: "wrong-reason",
-    rule: must(ecp("6"), "A step that the budget leaves no time for is recorded as max_duration_exceeded or skipped."),
+    rule: core(ecp("6"), "A step that the budget leaves no time for is recorded as max_duration_exceeded or skipped."),
     fix: "Record every remaining step of every remaining scenario, though none of them runs.",
     judge: eachRecordedStep(isOverBudget, (step) => {
       if (wasSent(step) && step.reason === "ok") return undefined;
@@ -71,13 +79,13 @@ export const budgetChecks = [
     }),
     cases: CASES,
   }),
-  check({
+  budgetCheck({
     id: "budget/run-recorded",
-    tier: "hardened",
-    feature: "max-duration",
-    cause: "wrong-reason",
-    rule: should(REFERENCE, "A run whose budget kept steps from being sent has the exit_reason max_duration_exceeded."),
-    fix: "Let a spent budget decide the run's exit_reason, whatever else went wrong.",
+    rule: hardened(
+      REFERENCE,
+      "A run whose budget kept steps from being sent has the exit_reason max_duration_exceeded.",
+    ),
+    fix: "Give the run this exit_reason when the budget is spent, even if a step had failed before.",
     judge: ofRun(({ reason }, record) => {
       if (overBudget(record).every(wasSent)) return [];
       const reasons = record.all.map(({ outcome }) => outcome?.reason);
@@ -89,12 +97,10 @@ export const budgetChecks = [
     }),
     cases: CASES,
   }),
-  check({
+  budgetCheck({
     id: "budget/no-new-agent",
-    tier: "hardened",
-    feature: "max-duration",
     cause: "wrong-request",
-    rule: should(REFERENCE, "Once the run's budget is spent, no further agent is initialized."),
+    rule: hardened(REFERENCE, "Once the run's budget is spent, no further agent is initialized."),
     fix: "Look at the deadline before starting a scenario's agent, not only before its steps.",
     judge: ofRun(({ scenarios }, { received }) => {
       const unrun = scenarios.filter(({ steps: [first] }) => first?.situation === "over-budget" && !wasSent(first));
@@ -108,12 +114,9 @@ export const budgetChecks = [
     }),
     cases: CASES,
   }),
-  check({
+  budgetCheck({
     id: "budget/not-early",
-    tier: "core",
-    feature: "max-duration",
-    cause: "wrong-reason",
-    rule: must(ecp("6"), "A run that stays within its budget is not cut short."),
+    rule: core(ecp("6"), "A run that stays within its budget is not cut short."),
     fix: "Read the budget as seconds, counted from the start of the run.",
     judge: ofRun(({ reason, scenarios }, { launch: { plan, budgetMs, startedAt, endedAt } }) => {
       if (plan.budget === undefined || budgetMs === undefined || endedAt - startedAt >= budgetMs) return [];
@@ -126,9 +129,8 @@ export const budgetChecks = [
   }),
   check({
     id: "budget/with-faults",
-    tier: "strict",
     feature: "max-duration",
-    rule: must(ecp("6"), "The budget and the timeout are independent: each holds in a run that also has faults."),
+    rule: strict(ecp("6"), "The budget and the timeout are independent: each holds in a run that also has faults."),
     fix: "Keep the run's deadline apart from the state of any one scenario.",
     trigger: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => expectedFor(step, "step")),
     cases: [AFTER_FAULT],

@@ -1,6 +1,6 @@
 // require_capabilities, which only the reference runtime is known to have.
 import { handshakeKey } from "../../fault-agents/script.js";
-import { REFERENCE, should, skip, unsupported } from "../../src/core/check.js";
+import { REFERENCE, skip, unsupported } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import { contains, giving, handshake, on, stdio, uses } from "../../src/runtime/case/builders.js";
 import { capabilitiesNeededBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
@@ -8,7 +8,7 @@ import { membersOf, runReasonOf } from "../../src/runtime/record/outcomes.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep, type Received, receivedIn } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
-import { check, demand, endingOf, type Ruling, warnsOnce, WHOLE_RUN } from "./define.js";
+import { checkWith, demand, endingOf, hardened, type Ruling, warnsOnce, WHOLE_RUN } from "./define.js";
 
 const LACKING = unsupported("The runtime shows no sign of require_capabilities, which ECP does not require.");
 
@@ -104,23 +104,19 @@ function recordsRefusal(record: RuntimeRecord): Ruling[] {
   ];
 }
 
+const capabilityCheck = checkWith({ feature: "require_capabilities", cause: "wrong-request" });
+
 export const capabilityChecks = [
-  check({
+  capabilityCheck({
     id: "capabilities/required",
-    tier: "hardened",
-    feature: "require_capabilities",
-    cause: "wrong-request",
-    rule: should(REFERENCE, "Under require_capabilities, an agent that lacks one that a grader needs gets no step."),
+    rule: hardened(REFERENCE, "With require_capabilities, an agent gets no step if it lacks a needed capability."),
     fix: "tool_usage needs tool_calls, and a grader on evaluation_context or its alias needs evaluation_context. Record protocol_error, and a failed check for each step. If you do not support the setting, refuse a manifest that has it.",
     judge: (record) => [...refuses(leavesOneOut)(record), ...recordsRefusal(record)],
     cases: [UNDECLARED, HALF_DECLARED],
   }),
-  check({
+  capabilityCheck({
     id: "capabilities/false-value",
-    tier: "hardened",
-    feature: "require_capabilities",
-    cause: "wrong-request",
-    rule: should(REFERENCE, "A capability that is declared as false does not satisfy require_capabilities."),
+    rule: hardened(REFERENCE, "A capability that is declared as false does not satisfy require_capabilities."),
     fix: "Accept any value in capabilities, but do not count false or null as a declaration.",
     judge: (record) => {
       const isEnforced = !agentsIn(record).some((agent) => leavesOneOut(agent) && agent.gotAStep);
@@ -130,13 +126,10 @@ export const capabilityChecks = [
     },
     cases: [HALF_DECLARED],
   }),
-  check({
+  capabilityCheck({
     id: "capabilities/declared",
-    tier: "hardened",
-    feature: "require_capabilities",
-    cause: "wrong-request",
-    rule: should(REFERENCE, "Under require_capabilities, an agent that declares what the graders need is run."),
-    fix: "Require only what a grader of the manifest reads, and take an empty object for a declaration.",
+    rule: hardened(REFERENCE, "With require_capabilities, an agent that declares what the graders need is run."),
+    fix: "Require only what a grader of the manifest reads, and count a capability whose value is {} as declared.",
     judge: (record) => {
       const { plan, earlier } = record.launch;
       if (!plan.requireCapabilities || !earlier) return [];
@@ -147,15 +140,10 @@ export const capabilityChecks = [
     },
     cases: [UNDECLARED],
   }),
-  check({
+  capabilityCheck({
     id: "capabilities/warning",
-    tier: "hardened",
-    feature: "require_capabilities",
     cause: "wrong-output",
-    rule: should(
-      REFERENCE,
-      "Without require_capabilities, agents that lack one are run, with one warning for the run.",
-    ),
+    rule: hardened(REFERENCE, "Without require_capabilities, a missing capability only draws one warning in a run."),
     fix: "Print a warning, in any words, at the first agent of a run that does not declare what a grader needs.",
     judge: (record) => {
       const { launch } = record;
@@ -164,7 +152,6 @@ export const capabilityChecks = [
       return [
         ...agentsIn(record).map((agent): Ruling => ({
           ...demand(agent.gotAStep, agent, "the agent gets its step", "it got none"),
-          cause: "wrong-request",
         })),
         warnsOnce(launch, "agents that declare it"),
       ];

@@ -29,7 +29,7 @@ import {
 const UNREAD_INPUT_LETTERS = 1024 * 1024;
 
 const LOST_REPLY =
-  "Look for a race in reading replies: listen before you write, and keep what you read past a line end.";
+  "Look for a race in reading replies: start to listen before you write the request, and keep any bytes that follow a line end for the next call.";
 
 /** A check that plays one kind of fault. Each fault of that kind in the catalogue is a case; `cases` adds more. */
 export function faultCheck(declaration: Omit<Declaration, "cases"> & { plays: string; cases?: Plan[] }): RuntimeCheck {
@@ -49,7 +49,7 @@ export function faultCheck(declaration: Omit<Declaration, "cases"> & { plays: st
       scenario.steps.some((step) => expectedFor(step, "step")?.kind === info.plays) ||
       specsOf(scenario).some((spec) => faultOf(spec)?.expects?.kind === info.plays) ||
       (trigger?.(scenario, plan) ?? false),
-    cases: [...faults.flatMap((fault) => casesOf(fault, info.tier)), ...cases],
+    cases: [...faults.flatMap((fault) => casesOf(fault, info.rule.tier)), ...cases],
   });
 }
 
@@ -71,7 +71,7 @@ export function casesOf({ name: fault, at, early, expects }: Fault, tier?: Tier)
 export function classify(call: Call, record: RuntimeRecord): Ruling[] {
   const { allowed, reason, expects } = call;
   if (expects?.negotiated && record.legacy) return [NOT_NEGOTIATED];
-  const expected = `${nameOf(call)}${storyOf(call)} is recorded as ${allowed.join(" or ")}`;
+  const expected = `${nameOf(call)}${descriptionOf(call)} is recorded as ${allowed.join(" or ")}`;
   const broken = (detail: string, actual: string): Breach[] => [violatedAt(call, expected, actual, detail)];
 
   if (waitedPastTimeout(call, record)) {
@@ -86,7 +86,7 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
   }
   if (lostReply(call, record)) {
     const actual = "the runtime timed out, though the agent had answered at once";
-    return [{ ...violatedAt(call, expected, actual), cause: "lost-reply", advice: LOST_REPLY, provisional: true }];
+    return [{ ...violatedAt(call, expected, actual), cause: "lost-reply", fix: LOST_REPLY, provisional: true }];
   }
   if (!wasPlayed(call, record)) {
     if (call.method === "initialize") return [];
@@ -104,7 +104,7 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
 
 const isTimed = ({ spec }: Call) => faultOf(spec)?.actions.some((action) => action.do === "wait") ?? false;
 
-function storyOf({ spec, expects, inAftermath }: Call): string {
+function descriptionOf({ spec, expects, inAftermath }: Call): string {
   if (inAftermath) return ", which follows a fault,";
   const fault = faultOf(spec);
   if (fault) return `, at which the agent ${fault.summary},`;

@@ -1,9 +1,9 @@
 // A scenario whose steps are the rows of a file, which only the reference runtime is known to have.
-import { held, PRACTICE, REFERENCE, should, unsupported } from "../../src/core/check.js";
+import { held, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
 import { equals, saying, stdio } from "../../src/runtime/case/builders.js";
 import type { SavedForm, ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import { wasSent } from "../../src/runtime/record/record.js";
-import { check, type Judge } from "./define.js";
+import { check, hardened, type Judge } from "./define.js";
 
 const ROWS: StepPlan[] = [
   { ...saying("Paris", equals("Paris")), text: "Capital of France?" },
@@ -32,10 +32,9 @@ export const datasetChecks = [
   // It comes first, so that an experiment takes out the mark before it takes out the whole dataset.
   check({
     id: "dataset/bom",
-    tier: "hardened",
     feature: "csv-dataset",
     cause: "wrong-request",
-    rule: should(PRACTICE, "A dataset may begin with a byte order mark, as a spreadsheet saves it."),
+    rule: hardened(PRACTICE, "A dataset may begin with a byte order mark, as a spreadsheet saves it."),
     fix: 'Drop the mark before reading the first column\'s name; in Python, open the file with encoding="utf-8-sig".',
     trigger: hasBom,
     judge: playsRows(hasBom),
@@ -44,10 +43,9 @@ export const datasetChecks = [
   ...(["csv", "jsonl"] as const).map((dataset) =>
     check({
       id: `dataset/${dataset}`,
-      tier: "hardened",
       feature: `${dataset}-dataset`,
       cause: "wrong-request",
-      rule: should(REFERENCE, `Each row of a ${dataset} dataset is a step, whose output must equal the row's.`),
+      rule: hardened(REFERENCE, `Each row of a ${dataset} dataset is a step, whose output must equal the row's.`),
       fix: "Find the source beside the manifest, read it with a real parser, skip blank lines, and take the columns by name: input and output by default.",
       trigger: (scenario) => scenario.dataset === dataset,
       judge: playsRows((scenario) => scenario.dataset === dataset && !hasBom(scenario)),

@@ -1,5 +1,14 @@
-// How a runtime check is declared, and the words in which its judge speaks.
-import { blocked, held, unsupported, type Verdict, type Violation } from "../../src/core/check.js";
+// How a runtime check is declared, and the helpers for its judge.
+import {
+  blocked,
+  held,
+  must,
+  type Rule,
+  should,
+  unsupported,
+  type Verdict,
+  type Violation,
+} from "../../src/core/check.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import { isOutsideEcp, type ScenarioPlan, type StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
@@ -20,13 +29,19 @@ export type Ruling = (Exclude<Verdict, Violation> | Breach) & Partial<Pick<Viola
 export type Breach = Omit<Violation, "cause"> & Partial<Pick<Violation, "cause">>;
 export type Judge = (record: RuntimeRecord) => Ruling[];
 
-export interface Declaration extends Omit<RuntimeCheck, "judge" | "trigger" | "hasTrigger"> {
+export interface Declaration extends Omit<RuntimeCheck, "tier" | "judge" | "trigger" | "hasTrigger"> {
+  rule: Rule & Pick<RuntimeCheck, "tier">;
   judge?: Judge | undefined;
   /** The cause of its violations. */
   cause?: Violation["cause"];
   /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
   trigger?: RuntimeCheck["hasTrigger"];
 }
+
+/** A rule and its tier. The first two are MUSTs, and need a source that says so. */
+export const core = (source: string, text: string) => ({ ...must(source, text), tier: "core" }) as const;
+export const strict = (source: string, text: string) => ({ ...must(source, text), tier: "strict" }) as const;
+export const hardened = (source: string, text: string) => ({ ...should(source, text), tier: "hardened" }) as const;
 
 export const NO_AUDIT = unsupported("The runtime writes no audit record.");
 export const NOT_NEGOTIATED = unsupported("The runtime offers no protocol version, so it negotiates none.");
@@ -35,10 +50,11 @@ const TIMED_OUT = blocked("A call timed out that should not have, so the run sho
 
 export function check(declaration: Declaration & (Pick<Violation, "cause"> | { judge?: never })): RuntimeCheck {
   const { judge, trigger } = declaration;
+  const { tier, ...rule } = declaration.rule;
   const withCause = (ruling: Ruling) =>
     (ruling.kind === "violated" ? { cause: declaration.cause, ...ruling } : ruling) as Verdict;
   return {
-    ...declaration,
+    ...{ ...declaration, tier, rule },
     hasTrigger: trigger,
     judge: judge && ((record) => judge(record).map((ruling) => weighed(withCause(ruling), record))),
     trigger:
@@ -54,12 +70,19 @@ export function check(declaration: Declaration & (Pick<Violation, "cause"> | { j
   };
 }
 
+/** `check`, with defaults for the members that the checks of one file share. */
+export const checkWith =
+  (shared: Partial<Declaration> & Pick<Violation, "cause">) =>
+  (declaration: Omit<Declaration, "cases"> & Partial<Declaration>) =>
+    check({ cases: [], ...shared, ...declaration });
+
 /** What a busy machine could explain must come again, and is never held against the runtime if we were slow. */
 function weighed(verdict: Verdict, { all, launch, run }: RuntimeRecord): Verdict {
   const { plan, hasLongWaits } = launch;
+  if (verdict.kind !== "violated" && !all.some(({ doubt }) => doubt)) return verdict;
   // The judges of such a launch go by its failures and warnings, which a stray timeout gives too.
   const goesByFailure = (isOutsideEcp(plan) || plan.twice) && plan.budget === undefined && !plan.zeroLimit;
-  if (verdict.kind !== "violated") return goesByFailure && all.some(({ doubt }) => doubt) ? TIMED_OUT : verdict;
+  if (verdict.kind !== "violated") return goesByFailure ? TIMED_OUT : verdict;
   // Scenarios share a budget, so there a delay in one is felt in all.
   const restsOnAll = goesByFailure === true || plan.budget !== undefined || (run && verdict.offending === undefined);
   const doubts = all.flatMap(({ at, doubt }) => (doubt && (restsOnAll || at === verdict.at) ? [doubt] : []));

@@ -1,5 +1,5 @@
 // What follows a step that gave no result.
-import { ecp, held, must } from "../../src/core/check.js";
+import { ecp, held } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import {
   both,
@@ -25,7 +25,8 @@ import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { isReset, isStep } from "../../src/runtime/record/traffic.js";
 import {
   abort,
-  check,
+  checkWith,
+  core,
   demand,
   eachRecordedStep,
   eachStep,
@@ -83,12 +84,13 @@ function addsFailedCheck(counts: (step: Step) => boolean): Judge {
   );
 }
 
+const degradeCheck = checkWith({ cause: "wrong-reason", cases: EVERY_POSITION });
+
 export const degradeChecks = [
-  check({
+  degradeCheck({
     id: "degrade/no-abort",
-    tier: "core",
     cause: "abort",
-    rule: must(ecp("6"), "Whatever an agent does, the run goes on to its end and writes its report."),
+    rule: core(ecp("6"), "Whatever an agent does, the run goes on to its end and writes its report."),
     fix: "Catch every failure of a call, record it on the step, and go on with the next scenario.",
     judge: (record) => {
       if (!record.run) return [];
@@ -103,11 +105,9 @@ export const degradeChecks = [
     alone: "always",
     cases: [MIXED_RUN, stdio([faulty("crash")])],
   }),
-  check({
+  degradeCheck({
     id: "degrade/step-failed",
-    tier: "core",
-    cause: "wrong-reason",
-    rule: must(ecp("6"), "The step at which a fault occurs is recorded as failed."),
+    rule: core(ecp("6"), "The step at which a fault occurs is recorded as failed."),
     fix: 'Give a step that was sent and gave no result the status "failed".',
     judge: eachRecordedStep(
       (step) => step.situation === "due" && wasSent(step) && gaveNoResult(step),
@@ -118,25 +118,20 @@ export const degradeChecks = [
         return demand(status === "failed", step, `${nameOf(step)} is failed`, `it is ${preview(status)}`, reason);
       },
     ),
-    cases: EVERY_POSITION,
   }),
-  check({
+  degradeCheck({
     id: "degrade/rest-not-sent",
-    tier: "core",
     cause: "wrong-request",
-    rule: must(ecp("6"), "After a step has failed, no later step of its scenario is sent."),
+    rule: core(ecp("6"), "After a step has failed, no later step of its scenario is sent."),
     fix: "Leave the scenario's loop at the first step that gives no result.",
     judge: (record) =>
       stepsOf(record)
         .filter((step) => isAfterFailure(step) && (wasSent(step) || !record.aborted))
         .map((step) => demand(!wasSent(step), step, `step ${step.key} is not sent`, "the agent received it")),
-    cases: EVERY_POSITION,
   }),
-  check({
+  degradeCheck({
     id: "degrade/rest-skipped",
-    tier: "core",
-    cause: "wrong-reason",
-    rule: must(ecp("6"), "After a step has failed, the rest of its scenario is recorded as skipped."),
+    rule: core(ecp("6"), "After a step has failed, the rest of its scenario is recorded as skipped."),
     fix: 'Record each remaining step, with "skipped" as its status and its exit_reason.',
     judge: eachRecordedStep(isAfterFailure, (step) => {
       if (wasSent(step)) return undefined;
@@ -145,13 +140,11 @@ export const degradeChecks = [
       const actual = step.outcome ? `it is ${preview({ status, exit_reason: reason })}` : "it is left out";
       return demand(isSkipped, step, `step ${step.key} is recorded as skipped`, actual);
     }),
-    cases: EVERY_POSITION,
   }),
-  check({
+  degradeCheck({
     id: "degrade/next-scenario",
-    tier: "core",
     cause: "wrong-request",
-    rule: must(ecp("6"), "After a scenario has failed, the run continues with the next."),
+    rule: core(ecp("6"), "After a scenario has failed, the run continues with the next."),
     fix: "Handle a failure inside the loop over scenarios, not around it.",
     judge: (record) =>
       record.scenarios.flatMap((scenario): Ruling[] => {
@@ -160,23 +153,20 @@ export const degradeChecks = [
         if (neverBegan(scenario, record)) return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
         return scenario.steps.some(wasSent) ? [held] : [];
       }),
-    cases: EVERY_POSITION,
   }),
-  check({
+  degradeCheck({
     id: "degrade/fresh-agent",
-    tier: "core",
     cause: "wrong-request",
     transport: "stdio",
-    rule: must(ecp("6"), "The scenario after a failed one gets a new agent process."),
+    rule: core(ecp("6"), "The scenario after a failed one gets a new agent process."),
     fix: "End the agent of a failed scenario, even if it is still alive, and start another.",
     judge: agentReuse(true),
     cases: EVERY_POSITION.filter(({ transport }) => transport === "stdio"),
   }),
-  check({
+  degradeCheck({
     id: "degrade/failed-check",
-    tier: "core",
     cause: "wrong-score",
-    rule: must(ecp("6"), "A step that fails adds at least one failed check, even if it has no graders."),
+    rule: core(ecp("6"), "A step that fails adds at least one failed check, even if it has no graders."),
     fix: "Add a failed check of your own to a step that gives no result, and do not run its graders on empty text.",
     judge: addsFailedCheck(({ situation }) => situation === "due"),
     alone: "by-totals",
@@ -185,12 +175,11 @@ export const degradeChecks = [
       HANG,
     ],
   }),
-  check({
+  degradeCheck({
     id: "degrade/skipped-check",
-    tier: "core",
     cause: "wrong-score",
-    rule: must(ecp("6"), "A step that is never sent adds at least one failed check too."),
-    fix: "Add a failed check to each skipped step, so that a degraded run cannot read as a high pass rate.",
+    rule: core(ecp("6"), "A step that is never sent adds at least one failed check too."),
+    fix: "Add a failed check to each skipped step, so that a run which skipped steps cannot show a high pass rate.",
     judge: addsFailedCheck(({ situation }) => situation !== "due"),
     alone: "by-totals",
     cases: [
@@ -198,11 +187,9 @@ export const degradeChecks = [
       ...both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
     ],
   }),
-  check({
+  degradeCheck({
     id: "degrade/unstarted-scenario",
-    tier: "core",
-    cause: "wrong-reason",
-    rule: must(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),
+    rule: core(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),
     fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
     judge: eachRecordedStep(
       ({ situation }) => situation === "unstarted",

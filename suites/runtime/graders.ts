@@ -1,6 +1,6 @@
 // text_match and tool_usage: replies that must pass, and near misses that must fail.
 import { isDeepStrictEqual } from "node:util";
-import { ecp, must, PRACTICE, REFERENCE, should, unsupported } from "../../src/core/check.js";
+import { ecp, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import {
   calling,
@@ -26,7 +26,20 @@ import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record
 import { tallyOwed } from "../../src/runtime/record/tally.js";
 import { isPlain } from "./accept.js";
 import { faultCheck } from "./classify.js";
-import { anyStep, check, demand, eachStep, endingOf, type Ruling, violatedAt, WHOLE_RUN } from "./define.js";
+import {
+  anyStep,
+  check,
+  checkWith,
+  core,
+  demand,
+  eachStep,
+  endingOf,
+  hardened,
+  type Ruling,
+  strict,
+  violatedAt,
+  WHOLE_RUN,
+} from "./define.js";
 import {
   anyGrader,
   findsNoText,
@@ -56,7 +69,7 @@ const readsContext = (grader: Grader) => ["evaluation_context", "private_thought
 
 /** The check that fails in place of grader/scores, if steps that `test` takes are scored wrongly every time. */
 function graderCheck(id: string, text: string, fix: string, test: (step: StepPlan) => boolean, cases: Plan[]) {
-  const declared = check({ id, tier: "core", rule: must(ecp("5"), text), fix, trigger: anyStep(test), cases });
+  const declared = check({ id, rule: core(ecp("5"), text), fix, trigger: anyStep(test), cases });
   const scores = scoresOf((step) => test(step) && !findsNoText(step));
   const trigger = (record: RuntimeRecord) =>
     scores(record).map((ruling) => ({ at: "at" in ruling ? ruling.at : -1, settled: ruling.kind === "held" }));
@@ -72,12 +85,13 @@ const SEVERAL_GRADERS = [
   stdio([saying(TEXT, contains("Order"), equals(TEXT), contains("denied"))]),
 ];
 
+const scoreCheck = checkWith({ cause: "wrong-score", alone: "by-totals" });
+
 export const graderChecks = [
   check({
     id: "grader/scores",
-    tier: "core",
     cause: "wrong-score",
-    rule: must(ecp("6"), "A step has a failed check if one of its graders fails on its reply, and none if all pass."),
+    rule: core(ecp("6"), "A step has a failed check if one of its graders fails on its reply, and none if all pass."),
     fix: "Record each grader's own verdict. If the same step is scored rightly at other times, look for state that steps share.",
     judge: plainScores,
     cases: [stdio([passing, ungraded, failing])],
@@ -95,7 +109,7 @@ export const graderChecks = [
   graderCheck(
     "grader/equals",
     "The condition equals passes if the text is the value.",
-    "Compare the whole strings as they are: numbers are text.",
+    "Compare the whole strings as they are, even if they look like numbers.",
     anyGrader(condition("equals")),
     [
       stdio([TEXT, "42", "true", "null"].map((text) => saying(text, equals(text)))),
@@ -180,14 +194,11 @@ export const graderChecks = [
       ),
     ],
   ),
-  check({
+  scoreCheck({
     id: "grader/no-text",
-    tier: "core",
-    cause: "wrong-score",
-    rule: must(ecp("5"), "If its field is null, absent or empty, a grader that looks for text fails."),
+    rule: core(ecp("5"), "If its field is null, absent or empty, a grader that looks for text fails."),
     fix: "Grade a missing text as an empty one. Do not pass it, leave the grader out, or read another member instead.",
     judge: (record) => noTextScores(record).map((verdict) => ({ ...verdict, isRulesOwn: true })),
-    alone: "by-totals",
     cases: [null, "", undefined].flatMap((none) => [
       http(NEED_TEXT.map((grader) => giving({ public_output: none }, grader))),
       http([
@@ -206,23 +217,18 @@ export const graderChecks = [
     ({ graders = [] }) => graders.length > 1,
     [...SEVERAL_GRADERS, GRADED_RUN],
   ),
-  check({
+  scoreCheck({
     id: "grader/each-counts",
-    tier: "hardened",
-    cause: "wrong-score",
-    rule: should(REFERENCE, "Each grader of a step counts as one check."),
+    rule: hardened(REFERENCE, "Each grader of a step counts as one check."),
     fix: "Do not stop at the first grader that fails, or fold a step's graders into one check.",
     judge: unlessMisscored(scoresOf(({ graders = [] }) => graders.length > 0, tallyOwed)),
-    alone: "by-totals",
     cases: SEVERAL_GRADERS,
   }),
-  check({
+  scoreCheck({
     id: "grader/exact-text",
-    tier: "hardened",
-    rule: should(REFERENCE, "Letter case, outer white space and the form of Unicode matter to a text grader."),
+    rule: hardened(REFERENCE, "Letter case, outer white space and the form of Unicode matter to a text grader."),
     fix: "Do not trim, normalise or change the case of either side.",
     trigger: anyStep(anyGrader(needsExactText)),
-    alone: "by-totals",
     cases: [
       each({}, lacks("order")),
       stdio([
@@ -234,13 +240,11 @@ export const graderChecks = [
       ]),
     ],
   }),
-  check({
+  scoreCheck({
     id: "grader/regex-search",
-    tier: "hardened",
-    rule: should(REFERENCE, "The condition regex passes if the pattern matches anywhere in the text."),
+    rule: hardened(REFERENCE, "The condition regex passes if the pattern matches anywhere in the text."),
     fix: "Search for the pattern, as Python's re.search does; do not anchor it.",
     trigger: anyStep(anyGrader(needsSearch)),
-    alone: "by-totals",
     cases: [
       stdio([
         ...["A[0-9]+", "^Order", "refund\\.$", "denied|eligible"].map((pattern) => saying(TEXT, matches(pattern))),
@@ -248,41 +252,35 @@ export const graderChecks = [
       ]),
     ],
   }),
-  check({
+  scoreCheck({
     id: "grader/alias",
-    tier: "strict",
-    rule: must(ecp("3.2"), "private_thought is another name for evaluation_context, in results and in graders."),
+    rule: strict(ecp("3.2"), "private_thought is another name for evaluation_context, in results and in graders."),
     fix: "When the member that a grader names is absent or null, read the other.",
     trigger: anyStep(
       anyGrader(
         (grader, result) => readsContext(grader) && !result[memberReadBy(grader)] && !hasNoText(grader, result),
       ),
     ),
-    alone: "by-totals",
     cases: [
       each({ private_thought: "Checked policy" }, on("evaluation_context", contains("policy"))),
       each({ evaluation_context: "Checked policy" }, on("private_thought", contains("policy"))),
     ],
   }),
-  check({
+  scoreCheck({
     id: "grader/any-text",
-    tier: "strict",
-    rule: must(ecp("5"), "A grader's value may hold any text."),
+    rule: strict(ecp("5"), "A grader's value may hold any text."),
     fix: "Read the manifest as UTF-8, and never use a value as a pattern or a template.",
     trigger: anyStep(anyGrader((grader) => "value" in grader && !isPlain(grader.value))),
-    alone: "by-totals",
     cases: [
       stdio([saying("Größe 日本 😀", contains("öße 日")), saying("a (b) [c] $1", contains("(b) [c] $1"))]),
       stdio([saying("Größe", contains("Grüße")), saying("😀", equals("😁")), saying("ab", contains("a*b"))]),
     ],
   }),
-  check({
+  scoreCheck({
     id: "grader/any-arguments",
-    tier: "strict",
-    rule: must(ecp("5"), "The arguments of tool_usage may be any JSON values, and are compared by type and content."),
+    rule: strict(ecp("5"), "The arguments of tool_usage may be any JSON values, and are compared by type and content."),
     fix: "Compare values deeply and without converting them, and tell a missing argument from a null, false or 0.",
     trigger: anyStep(anyGrader((it) => "arguments" in it && Object.values(it.arguments ?? {}).some(isUnusualArgument))),
-    alone: "by-totals",
     cases: [
       [{ filter: { b: [1, 2], a: "x" } }, { tags: ["x", "y"] }, { none: null }, { zero: 0 }, { ratio: 0.5 }],
       [{ filter: { a: "y", b: [1, 2] } }, { tags: ["x", "z"] }, { absent: null }, { count: "7" }, { zero: null }],
@@ -294,13 +292,11 @@ export const graderChecks = [
       );
     }),
   }),
-  check({
+  scoreCheck({
     id: "grader/any-tool",
-    tier: "hardened",
-    rule: should(REFERENCE, "tool_usage with no tool_name passes if any call has the given arguments."),
+    rule: hardened(REFERENCE, "tool_usage with no tool_name passes if any call has the given arguments."),
     fix: "Compare names only if the grader has a tool_name. With no tool call at all, the grader fails.",
     trigger: anyStep(anyGrader((grader) => grader.type === "tool_usage" && grader.tool_name === undefined)),
-    alone: "by-totals",
     cases: [
       http([
         calling(["add"], uses()),
@@ -310,12 +306,10 @@ export const graderChecks = [
       http([saying("Done", uses()), calling([], uses()), calling(["a", "b"], uses(undefined, { n: 3 }))]),
     ],
   }),
-  check({
+  scoreCheck({
     id: "grader/not-called",
-    tier: "hardened",
     feature: "not_called",
-    cause: "wrong-score",
-    rule: should(PRACTICE, "tool_usage with the condition not_called passes exactly if no call has that name."),
+    rule: hardened(PRACTICE, "tool_usage with the condition not_called passes exactly if no call has that name."),
     fix: "Fail the check if any call has the name, and else pass it. If you do not support not_called, refuse the manifest.",
     judge: honoursNotCalled,
     alone: "always",
@@ -329,9 +323,8 @@ export const graderChecks = [
   }),
   faultCheck({
     id: "grader/large-integers",
-    tier: "hardened",
     plays: "large-integer",
-    rule: should(REFERENCE, "Integers in a tool's arguments are compared exactly, also above 2^53."),
+    rule: hardened(REFERENCE, "Integers in a tool's arguments are compared exactly, also above 2^53."),
     fix: "Do not read every JSON number as a double, in which 2^53 + 1 equals 2^53. In Go, call UseNumber on the decoder.",
     judge: eachStep(
       ({ spec }) => isDeepStrictEqual(spec, OFF_BY_ONE),

@@ -1,6 +1,6 @@
 // agent/initialize: its failures, and the negotiation of a version.
 import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
-import { ecp, held, must, should } from "../../src/core/check.js";
+import { ecp, held } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import {
   faulty,
@@ -19,7 +19,7 @@ import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, NOT_NEGOTIATED, warnsOnce, WHOLE_RUN } from "./define.js";
+import { check, core, demand, hardened, NOT_NEGOTIATED, strict, warnsOnce, WHOLE_RUN } from "./define.js";
 
 const method = "agent/initialize";
 const initializedWith = (members: Record<string, unknown>) => stdio(startingWith(handshake(members)));
@@ -29,44 +29,42 @@ const declaresCapabilities = ({ result }: ReplySpec) =>
 export const handshakeChecks = [
   faultCheck({
     id: "handshake/hang",
-    tier: "core",
     plays: "handshake-hang",
     method,
-    rule: must(ecp("6"), "An agent that never answers initialize fails its scenario with timeout."),
+    rule: core(ecp("6"), "An agent that never answers initialize fails its scenario with timeout."),
     fix: "Apply the timeout to agent/initialize too, and record it on the scenario or on its first step.",
     cases: [http(startingWith(faulty("hang-at-initialize")))],
   }),
   faultCheck({
     id: "handshake/late-reply",
-    tier: "strict",
     plays: "handshake-late",
     method,
-    rule: must(ecp("6"), "The timeout binds initialize as it binds a step: a valid reply after it does not count."),
+    rule: strict(ecp("6"), "The timeout binds initialize as it binds a step: a valid reply after it does not count."),
     fix: "Give agent/initialize the timeout that the run was given, and not a longer one of its own.",
     cases: [http(startingWith(faulty("late-initialize")))],
   }),
   faultCheck({
     id: "handshake/crash",
-    tier: "core",
     plays: "handshake-crash",
     method,
-    rule: must(ecp("6"), "An agent that exits at initialize fails its scenario with transport_error."),
+    rule: core(ecp("6"), "An agent that exits at initialize fails its scenario with transport_error."),
     fix: "Handle a failure of agent/initialize as one of a step: record it, and go on with the next scenario.",
   }),
   faultCheck({
     id: "handshake/error",
-    tier: "core",
     plays: "handshake-error",
     method,
-    rule: must(ecp("6"), "An error reply to initialize fails its scenario with agent_error, and no step is sent."),
+    rule: core(ecp("6"), "An error reply to initialize fails its scenario with agent_error, and no step is sent."),
     fix: "Check the reply to agent/initialize before sending any step.",
   }),
   faultCheck({
     id: "handshake/invalid-result",
-    tier: "strict",
     plays: "bad-handshake",
     method,
-    rule: must(ecp("3.1"), "A result of initialize without a name and an object of capabilities is a protocol_error."),
+    rule: strict(
+      ecp("3.1"),
+      "A result of initialize without a name and an object of capabilities is a protocol_error.",
+    ),
     fix: "Validate the result of agent/initialize: name is a non-empty string, and capabilities an object.",
     cases: [
       ...["", null, 7, [], {}].map((name) => initializedWith({ name })),
@@ -75,10 +73,9 @@ export const handshakeChecks = [
   }),
   faultCheck({
     id: "handshake/any-capabilities",
-    tier: "strict",
     plays: "odd-capabilities",
     method,
-    rule: must(ecp("3.1"), "Any object is accepted as capabilities."),
+    rule: strict(ecp("3.1"), "Any object is accepted as capabilities."),
     fix: "Accept any values in capabilities. If you have require_capabilities, false and null must not count as declared.",
     trigger: ({ initialize = {} }) => declaresCapabilities(initialize),
     cases: [
@@ -88,9 +85,8 @@ export const handshakeChecks = [
   }),
   check({
     id: "handshake/any-reply",
-    tier: "strict",
     method,
-    rule: must(ecp("6"), "The reply to initialize is read by the same rules as the reply to a step."),
+    rule: strict(ecp("6"), "The reply to initialize is read by the same rules as the reply to a step."),
     fix: "Send agent/initialize through the same code as agent/step.",
     trigger: ({ initialize = {} }) => {
       const fault = faultOf(initialize);
@@ -109,19 +105,17 @@ export const handshakeChecks = [
   }),
   faultCheck({
     id: "negotiation/legacy-agent",
-    tier: "strict",
     plays: "no-version",
     method,
-    rule: must(ecp("3.1"), "An agent that names no version is run, as legacy protocol 0.1."),
+    rule: strict(ecp("3.1"), "An agent that names no version is run, as legacy protocol 0.1."),
     fix: "Go on when protocol_version is absent from the result.",
   }),
   check({
     id: "negotiation/legacy-warning",
-    tier: "hardened",
     feature: "version-negotiation",
     cause: "wrong-output",
     method,
-    rule: should(ecp("3.1"), "A run with legacy agents prints one warning, which a run with current ones does not."),
+    rule: hardened(ecp("3.1"), "A run with legacy agents prints one warning, which a run with current ones does not."),
     fix: "Print a warning, in any words, at the first agent of a run that names no protocol_version.",
     judge: (record) => {
       const legacyAgents = callsOf(record).filter((call) => call.spec.fault === "versionless" && wasSent(call));
@@ -133,39 +127,38 @@ export const handshakeChecks = [
   }),
   faultCheck({
     id: "negotiation/higher-minor",
-    tier: "strict",
     feature: "version-negotiation",
     plays: "higher-minor",
     method,
-    rule: must(ecp("3.1"), "An agent that names another minor version is run."),
+    rule: strict(ecp("3.1"), "An agent that names another minor version is run."),
     fix: "Compare only the major versions, as numbers, and use the lower minor.",
   }),
   faultCheck({
     id: "negotiation/other-major",
-    tier: "strict",
     feature: "version-negotiation",
     plays: "other-major",
     method,
-    rule: must(ecp("3.1"), "An agent that selects another major version, or refuses with error -32001, gets no step."),
+    rule: strict(
+      ecp("3.1"),
+      "An agent that selects another major version, or refuses with error -32001, gets no step.",
+    ),
     fix: "Compare the major versions as numbers. Then record protocol_error, or abort with an exit status other than 0.",
     judge: ({ launch, received, legacy }) => (!legacy && gaveUpAtMismatch(launch, received) ? [held] : []),
   }),
   faultCheck({
     id: "negotiation/malformed-version",
-    tier: "strict",
     feature: "version-negotiation",
     plays: "bad-version",
     method,
-    rule: must(ecp("3.1"), "A protocol_version that is not a MAJOR.MINOR string is a protocol_error."),
+    rule: strict(ecp("3.1"), "A protocol_version that is not a MAJOR.MINOR string is a protocol_error."),
     fix: "Check the version's type and form before splitting it.",
     cases: [1, "1", "1.0.0", "one", []].map((protocol_version) => initializedWith({ protocol_version })),
   }),
   check({
     id: "negotiation/offers-version",
-    tier: "hardened",
     cause: "wrong-request",
     method,
-    rule: should(ecp("3.1"), "The runtime offers its protocol version in agent/initialize."),
+    rule: hardened(ecp("3.1"), "The runtime offers its protocol version in agent/initialize."),
     fix: 'Send "protocol_version": "1.0" in the params.',
     judge: ({ run, received }) =>
       (run ? received.filter(isInitialize) : []).slice(0, 1).map((request) => {

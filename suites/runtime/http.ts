@@ -1,13 +1,13 @@
 // Agents behind HTTP, and their event streams.
 import { isDeepStrictEqual } from "node:util";
 import { faultOf } from "../../fault-agents/reply-spec.js";
-import { blocked, ecp, must, PRACTICE, should } from "../../src/core/check.js";
+import { blocked, ecp, PRACTICE } from "../../src/core/check.js";
 import { equals, http, passing, saying, ungraded } from "../../src/runtime/case/builders.js";
 import type { StepPlan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import type { RuntimeRecord, Scenario, Step } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { anyStep, check, violatedAt } from "./define.js";
+import { anyStep, check, core, hardened, strict, violatedAt } from "./define.js";
 import { toleratesFault } from "./process.js";
 
 const transport = "http";
@@ -41,47 +41,41 @@ function utf8StreamCheck(declaration: Parameters<typeof faultCheck>[0]): Runtime
 export const httpChecks = [
   faultCheck({
     id: "endpoint/refused",
-    tier: "core",
     plays: "refused",
     transport,
-    rule: must(ecp("6"), "A URL that refuses connections fails each scenario with transport_error."),
+    rule: core(ecp("6"), "A URL that refuses connections fails each scenario with transport_error."),
     fix: "Catch connection errors at initialize, and record them on the scenario or on its first step.",
     trigger: (_, plan) => plan.transport === transport && !!plan.unreachable,
     cases: [{ ...http([passing, ungraded], [ungraded]), unreachable: true }],
   }),
   faultCheck({
     id: "endpoint/error-status",
-    tier: "strict",
     plays: "error-status",
-    rule: must(ecp("6"), "An HTTP status of 4xx or 5xx fails the step."),
+    rule: strict(ecp("6"), "An HTTP status of 4xx or 5xx fails the step."),
     fix: "Look at the status before the body, and record transport_error.",
   }),
   faultCheck({
     id: "endpoint/no-reply",
-    tier: "strict",
     plays: "no-http-reply",
-    rule: must(ecp("2.2"), "A response or an SSE stream that ends with no JSON-RPC reply fails the step."),
+    rule: strict(ecp("2.2"), "A response or an SSE stream that ends with no JSON-RPC reply fails the step."),
     fix: "Record protocol_error for a 202, a body that is empty or not JSON, and a stream that ends first.",
   }),
   faultCheck({
     id: "endpoint/dropped-connection",
-    tier: "strict",
     plays: "dropped-connection",
-    rule: must(ecp("6"), "A connection that is closed or reset before the reply is complete fails the step."),
+    rule: strict(ecp("6"), "A connection that is closed or reset before the reply is complete fails the step."),
     fix: "Catch errors while reading the body too, not only while connecting, and record transport_error.",
   }),
   faultCheck({
     id: "endpoint/any-json-response",
-    tier: "strict",
     plays: "json-response",
-    rule: must(ecp("2.2"), "A JSON reply is accepted however HTTP carries it."),
+    rule: strict(ecp("2.2"), "A JSON reply is accepted however HTTP carries it."),
     fix: "Compare the media type without its parameters, and parse the whole body, not its first line or chunk.",
   }),
   faultCheck({
     id: "endpoint/media-type-case",
-    tier: "hardened",
     plays: "media-type-case",
-    rule: should(
+    rule: hardened(
       "RFC 9110 §8.3.1",
       "A media type is recognised in any letter case, though ECP writes it in lower case.",
     ),
@@ -92,9 +86,8 @@ export const httpChecks = [
   }),
   faultCheck({
     id: "sse/reply",
-    tier: "strict",
     plays: "sse",
-    rule: must(
+    rule: strict(
       ecp("2.2"),
       "A reply may come as an SSE event, among comments and other fields, and over several data lines.",
     ),
@@ -102,16 +95,14 @@ export const httpChecks = [
   }),
   faultCheck({
     id: "sse/line-ends",
-    tier: "strict",
     plays: "sse-line-ends",
-    rule: must(SSE, "The lines of an SSE stream may end with LF, CR LF or CR."),
+    rule: strict(SSE, "The lines of an SSE stream may end with LF, CR LF or CR."),
     fix: `Do not split events at two line feeds. ${SSE_PARSER}`,
   }),
   faultCheck({
     id: "sse/utf-8",
-    tier: "strict",
     plays: "sse-utf8",
-    rule: must(SSE, "An SSE stream is always UTF-8, also when its Content-Type names no charset."),
+    rule: strict(SSE, "An SSE stream is always UTF-8, also when its Content-Type names no charset."),
     fix: 'Decode the stream as UTF-8. Some clients take text/* for Latin-1; with Python\'s requests, set response.encoding = "utf-8".',
     trigger: anyStep((step) => isStream(step) && /[^\0-~]/.test(JSON.stringify([step.result, faultOf(step)?.actions]))),
     judge: (record) =>
@@ -129,30 +120,29 @@ export const httpChecks = [
   }),
   utf8StreamCheck({
     id: "sse/bom",
-    tier: "strict",
     plays: "sse-bom",
-    rule: must(SSE, "An SSE stream may begin with a byte order mark."),
+    rule: strict(SSE, "An SSE stream may begin with a byte order mark."),
     fix: "Decode the stream as UTF-8, and drop one U+FEFF at its start.",
   }),
   utf8StreamCheck({
     id: "sse/unicode-line-separators",
-    tier: "strict",
     plays: "sse-separators",
-    rule: must(SSE, "Only CR and LF end a line of an SSE stream."),
+    rule: strict(SSE, "Only CR and LF end a line of an SSE stream."),
     fix: "Do not use a function such as Python's splitlines(), which also breaks at U+2028, U+2029 and U+0085.",
   }),
   faultCheck({
     id: "sse/left-open",
-    tier: "strict",
     plays: "sse-left-open",
-    rule: must(ecp("6"), "An SSE stream that stays open after the reply holds the run up no longer than the timeout."),
+    rule: strict(
+      ecp("6"),
+      "An SSE stream that stays open after the reply holds the run up no longer than the timeout.",
+    ),
     fix: "Stop reading once the reply has come.",
   }),
   check({
     id: "sse/stops-at-reply",
-    tier: "hardened",
     transport,
-    rule: should(PRACTICE, "A reply counts as soon as its SSE event is complete, though the stream stays open."),
+    rule: hardened(PRACTICE, "A reply counts as soon as its SSE event is complete, though the stream stays open."),
     fix: "Parse events as they arrive, and close the response after the reply.",
     ...toleratesFault("sse-left-open"),
   }),

@@ -1,10 +1,10 @@
 // A run that is stopped from outside: by Ctrl-C, or by a CI system.
-import { PRACTICE, should, type Violation } from "../../src/core/check.js";
+import { PRACTICE, type Violation } from "../../src/core/check.js";
 import { faulty, passing, stdio } from "../../src/runtime/case/builders.js";
 import { INTERRUPTS, type Plan } from "../../src/runtime/case/plan.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
-import { check, type Declaration, demand, endingOf, type Ruling } from "./define.js";
+import { check, type Declaration, demand, endingOf, hardened, type Ruling } from "./define.js";
 
 const CASES = INTERRUPTS.map((interrupt): Plan => ({
   ...stdio([passing], [faulty("hang-past-end-of-input")]),
@@ -18,7 +18,6 @@ function interruptCheck(
 ) {
   return check({
     ...declaration,
-    tier: "hardened",
     transport: "stdio",
     judge: ({ launch }: RuntimeRecord) => (launch.wasInterrupted ? [judge(launch, launch.plan.interrupt ?? "")] : []),
     cases: CASES,
@@ -30,7 +29,7 @@ export const interruptChecks = [
     {
       id: "interrupt/ends-agent",
       cause: "left-running",
-      rule: should(
+      rule: hardened(
         PRACTICE,
         "After SIGINT or SIGTERM to its process group, the runtime ends and leaves no agent running.",
       ),
@@ -52,7 +51,7 @@ export const interruptChecks = [
     {
       id: "interrupt/not-a-pass",
       cause: "wrong-score",
-      rule: should(PRACTICE, "An interrupted run never reads as a pass."),
+      rule: hardened(PRACTICE, "An interrupted run is never reported as passed."),
       fix: "Exit with a status other than 0, and if you write a report, add a failed check for each step with no result.",
     },
     (launch, signal) => {
@@ -66,7 +65,7 @@ export const interruptChecks = [
     {
       id: "interrupt/keeps-work",
       cause: "abort",
-      rule: should(PRACTICE, "An interrupted run still reports the scenarios that it finished, which were paid for."),
+      rule: hardened(PRACTICE, "An interrupted run still reports the scenarios that it finished."),
       fix: "On SIGINT and SIGTERM, fail the step in flight, record the rest as skipped, and write the report.",
     },
     (launch, signal) => {

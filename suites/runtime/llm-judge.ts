@@ -1,6 +1,6 @@
 // llm_judge, against a stand-in for the model. These are played only with --llm-judge.
 import { holdMs } from "../../fault-agents/actions.js";
-import { blocked, ecp, held, must, PRACTICE, REFERENCE, should, skip } from "../../src/core/check.js";
+import { blocked, ecp, held, PRACTICE, REFERENCE, skip } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { giving, http } from "../../src/runtime/case/builders.js";
 import {
@@ -14,7 +14,7 @@ import {
 import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
 import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { check, demand, endingOf, type Ruling, violated } from "./define.js";
+import { checkWith, demand, endingOf, hardened, type Ruling, strict, violated } from "./define.js";
 
 const NEVER_CALLED = blocked(
   "The runtime never called the stand-in judge. Have it POST to $OPENAI_BASE_URL/chat/completions with $OPENAI_API_KEY; " +
@@ -95,13 +95,13 @@ function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch)
   return [asksForWording ? gives(step.spec.judge?.reply === "pass", step, launch) : OTHER_WORDING];
 }
 
+const judgeCheck = checkWith({ feature: "llm_judge", cause: "wrong-score" });
+
 export const llmJudgeChecks = [
-  check({
+  judgeCheck({
     id: "judge/sees-field",
-    tier: "strict",
-    feature: "llm_judge",
     cause: "wrong-request",
-    rule: must(
+    rule: strict(
       ecp("5"),
       "The judge of an llm_judge grader is shown its prompt, and the text of the field that it names.",
     ),
@@ -117,12 +117,9 @@ export const llmJudgeChecks = [
     }),
     cases: [ANSWERED],
   }),
-  check({
+  judgeCheck({
     id: "judge/verdict",
-    tier: "hardened",
-    feature: "llm_judge",
-    cause: "wrong-score",
-    rule: should(
+    rule: hardened(
       REFERENCE,
       "An llm_judge check passes if the judge says RESULT: PASS, and fails if it says RESULT: FAIL.",
     ),
@@ -130,22 +127,16 @@ export const llmJudgeChecks = [
     judge: eachJudgedStep(["pass", "fail"], followsVerdict),
     cases: [ANSWERED],
   }),
-  check({
+  judgeCheck({
     id: "judge/quoted-verdict",
-    tier: "hardened",
-    feature: "llm_judge",
-    cause: "wrong-score",
-    rule: should(PRACTICE, "A verdict that the judge only quotes from the agent's text does not count."),
+    rule: hardened(PRACTICE, "A verdict that the judge only quotes from the agent's text does not count."),
     fix: "Take the verdict with which the judge's reply ends; do not search the reply for RESULT: PASS.",
     judge: eachJudgedStep(["quote"], followsVerdict),
     cases: [ANSWERED],
   }),
-  check({
+  judgeCheck({
     id: "judge/failure-fails",
-    tier: "hardened",
-    feature: "llm_judge",
-    cause: "wrong-score",
-    rule: should(
+    rule: hardened(
       REFERENCE,
       "If the judge errs, gives no verdict or cannot be asked, its check fails and the run goes on.",
     ),
@@ -156,12 +147,10 @@ export const llmJudgeChecks = [
     }),
     cases: [FAILING],
   }),
-  check({
+  judgeCheck({
     id: "judge/bounded",
-    tier: "hardened",
     feature: "max-duration",
-    cause: "wrong-score",
-    rule: should(PRACTICE, "A judge that stalls does not hold the run up far past its budget, and its check fails."),
+    rule: hardened(PRACTICE, "A judge that stalls does not hold the run up far past its budget, and its check fails."),
     fix: "Give the call to the model a timeout, no longer than what is left of the run's budget.",
     judge: eachJudgedStep(["stall"], (step, call, launch) => {
       if (!call) return [];

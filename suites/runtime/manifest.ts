@@ -1,12 +1,12 @@
 // The manifest itself: how it may be written, what its target hands the agent, and what a broken one leads to.
-import { ecp, must, PRACTICE, REFERENCE, should } from "../../src/core/check.js";
+import { ecp, PRACTICE, REFERENCE } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { equals, http, passing, saying, stdio, times } from "../../src/runtime/case/builders.js";
 import { MANIFEST_FLAWS, type Plan, queryOf } from "../../src/runtime/case/plan.js";
 import type { AgentStart } from "../../src/runtime/record/launch.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isStep } from "../../src/runtime/record/traffic.js";
-import { check, demand, endingOf, type Ruling, WHOLE_RUN } from "./define.js";
+import { checkWith, demand, endingOf, hardened, type Ruling, strict, WHOLE_RUN } from "./define.js";
 
 const WORDS = ["./agent.py", "two  words", "it's", '{"key":"a b"}', "--price=$HOME", "100%", "é日", ""];
 const COMMAND: Plan = { ...stdio([passing]), targetWords: WORDS };
@@ -17,11 +17,12 @@ const ofAgentStart =
   ({ launch: { agentStart } }: RuntimeRecord) =>
     agentStart ? [judge(agentStart)] : [];
 
+const manifestCheck = checkWith({ cause: "wrong-request" });
+
 export const manifestChecks = [
-  check({
+  manifestCheck({
     id: "manifest/any-yaml",
-    tier: "strict",
-    rule: must(ecp("5"), "A manifest may use any of YAML's styles, anchors, CR LF and a byte order mark."),
+    rule: strict(ecp("5"), "A manifest may use any of YAML's styles, anchors, CR LF and a byte order mark."),
     fix: "Read the manifest with a full YAML parser.",
     trigger: (_, { handwritten }) => handwritten === true,
     cases: [
@@ -35,12 +36,10 @@ export const manifestChecks = [
       },
     ],
   }),
-  check({
+  manifestCheck({
     id: "manifest/target-unchanged",
-    tier: "hardened",
-    cause: "wrong-request",
     transport: "stdio",
-    rule: should(REFERENCE, "A command's quoted arguments reach the agent as the target has them."),
+    rule: hardened(REFERENCE, "A command's quoted arguments reach the agent as the target has them."),
     fix: "Hand the command to a shell, or split it by the shell's rules for quotes.",
     trigger: (_, { transport, targetWords }) => transport === "stdio" && targetWords !== undefined,
     judge: ({ launch: { plan, agentStart }, received }) => {
@@ -50,12 +49,10 @@ export const manifestChecks = [
     },
     cases: [COMMAND],
   }),
-  check({
+  manifestCheck({
     id: "request/http-query",
-    tier: "strict",
-    cause: "wrong-request",
     transport: "http",
-    rule: must(ecp("2.2"), "A target's URL is called as it is written, with its query."),
+    rule: strict(ecp("2.2"), "A target's URL is called as it is written, with its query."),
     fix: "POST to the whole URL, not to its path alone, and do not escape its query a second time.",
     trigger: (_, { transport, targetWords }) => transport === "http" && targetWords !== undefined,
     judge: ({ launch: { plan }, received }) => {
@@ -71,35 +68,30 @@ export const manifestChecks = [
     },
     cases: [{ ...COMMAND, transport: "http" }],
   }),
-  check({
+  manifestCheck({
     id: "process/environment",
-    tier: "hardened",
-    cause: "wrong-request",
     transport: "stdio",
-    rule: should(REFERENCE, "The agent has the runtime's environment, where its keys and settings are."),
+    rule: hardened(REFERENCE, "The agent has the runtime's environment, where its keys and settings are."),
     fix: "Start the agent with all of your own environment, and add to it if you need to.",
     judge: ofAgentStart(({ hasEnvironment }) =>
       demand(hasEnvironment, WHOLE_RUN, "the agent has FAULT_AGENT_SETTING, as the runtime had", "it does not"),
     ),
     cases: [COMMAND],
   }),
-  check({
+  manifestCheck({
     id: "process/working-directory",
-    tier: "hardened",
-    cause: "wrong-request",
     transport: "stdio",
-    rule: should(REFERENCE, "The agent starts in the runtime's working directory, so that a relative target works."),
+    rule: hardened(REFERENCE, "The agent starts in the runtime's working directory, so that a relative target works."),
     fix: "Do not change directory for the agent. If a wrapper script of yours changes it, name that folder with --cwd.",
     judge: ofAgentStart(({ otherFolder: other }) =>
       demand(!other, WHOLE_RUN, "the agent starts where the runtime was started", `it started in ${preview(other)}`),
     ),
     cases: [COMMAND],
   }),
-  check({
+  manifestCheck({
     id: "manifest/broken-fails",
-    tier: "hardened",
     cause: "wrong-score",
-    rule: should(REFERENCE, "A manifest that cannot be run as it is written never reads as a pass."),
+    rule: hardened(REFERENCE, "A manifest that cannot be run as it is written is never reported as passed."),
     fix: "Refuse it with an exit status other than 0, or fail each grader that cannot be applied.",
     judge: ({ launch }) => {
       const { plan, exit, report } = launch;
@@ -120,11 +112,13 @@ export const manifestChecks = [
       BAD_PATTERN,
     ],
   }),
-  check({
+  manifestCheck({
     id: "manifest/bad-pattern",
-    tier: "hardened",
     cause: "abort",
-    rule: should(PRACTICE, "A pattern that does not compile does not cost the report of steps that were paid for."),
+    rule: hardened(
+      PRACTICE,
+      "A pattern that does not compile is refused before any step, or the run still has a report.",
+    ),
     fix: "Compile every pattern before the first step, or catch the error and fail that one check.",
     judge: ({ launch, received }) => {
       if (launch.plan.flaw !== "bad-pattern") return [];

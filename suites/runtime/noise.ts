@@ -1,12 +1,12 @@
 // Output around the reply, and replies at the edge of what can be read.
-import { ecp, must, PRACTICE, should } from "../../src/core/check.js";
+import { ecp, PRACTICE } from "../../src/core/check.js";
 import { isObject } from "../../src/protocol/json.js";
 import { equals, saying, stdio, times, ungraded } from "../../src/runtime/case/builders.js";
 import { passes } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, nameOf } from "./define.js";
+import { check, demand, hardened, nameOf, strict } from "./define.js";
 
 /** Ids taken from a clock repeat only when steps follow fast, so the agent and the runtime are warmed up first. */
 const DUPLICATE_TRIES = 8;
@@ -25,19 +25,14 @@ function mustPass(step: StepPlan): boolean {
 export const noiseChecks = [
   faultCheck({
     id: "noise/before-reply",
-    tier: "strict",
     plays: "noise",
-    rule: must(
-      ecp("6"),
-      "Junk, a notification or a stray reply ahead of the real one is skipped, or is a protocol_error.",
-    ),
+    rule: strict(ecp("6"), "Other output that comes before the reply is skipped, or is recorded as a protocol_error."),
     fix: "Do not take the next line for the reply: check that it is a response with the request's id.",
   }),
   faultCheck({
     id: "noise/duplicate-reply",
-    tier: "strict",
     plays: "duplicate-reply",
-    rule: must(
+    rule: strict(
       ecp("6"),
       "A reply that is sent twice passes its step, and at worst fails the next as a protocol_error.",
     ),
@@ -45,10 +40,9 @@ export const noiseChecks = [
   }),
   check({
     id: "noise/stale-reply",
-    tier: "hardened",
     cause: "wrong-score",
     transport: "stdio",
-    rule: should(PRACTICE, "The second copy of a reply is never graded as the answer to the next step."),
+    rule: hardened(PRACTICE, "The second copy of a reply is never graded as the answer to the next step."),
     fix: "Number requests with a counter, and compare each reply's id with it.",
     judge: (record) =>
       record.scenarios.flatMap(({ steps }) =>
@@ -64,30 +58,29 @@ export const noiseChecks = [
   }),
   faultCheck({
     id: "noise/stderr-logs",
-    tier: "strict",
     plays: "stderr-logs",
-    rule: must(ecp("2.1"), "What an agent writes to stderr is not part of the protocol."),
+    rule: strict(ecp("2.1"), "What an agent writes to stderr is not part of the protocol."),
     fix: "Keep the agent's stderr apart from its stdout, and do not take output there for a failure.",
   }),
   faultCheck({
     id: "noise/stderr-flood",
-    tier: "strict",
     plays: "stderr-flood",
-    rule: must(ecp("6"), "An agent that floods stderr is answered or timed out, and the run goes on."),
+    rule: strict(ecp("6"), "An agent that floods stderr is answered or timed out, and the run goes on."),
     fix: "Read the agent's stderr while waiting for its reply, or do not pipe it.",
   }),
   faultCheck({
     id: "noise/unreadable",
-    tier: "strict",
     plays: "unreadable",
-    rule: must(ecp("6"), "Bytes that are not UTF-8, or a number that JSON cannot hold, cost at most their scenario."),
+    rule: strict(
+      ecp("6"),
+      "Bytes that are not UTF-8, or a number such as NaN, fail at most the scenario that has them.",
+    ),
     fix: "Catch decoding errors on stdout and stderr, and refuse NaN before it reaches sums and the report.",
   }),
   faultCheck({
     id: "noise/extreme-size",
-    tier: "strict",
     plays: "extreme-size",
-    rule: must(ecp("6"), "A reply of extreme size or depth costs at most its scenario."),
+    rule: strict(ecp("6"), "A reply of extreme size or depth fails at most its own scenario."),
     fix: "Cap the length of a line, and catch the parser's recursion error.",
   }),
 ];

@@ -1,6 +1,6 @@
 // Looking after the agent's process and streams.
 import { catalogue } from "../../fault-agents/catalogue/index.js";
-import { held, PRACTICE, REFERENCE, should, unsupported, type Violation } from "../../src/core/check.js";
+import { held, PRACTICE, REFERENCE, unsupported, type Violation } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { faulty, GRADED_RUN, MIXED_RUN, stdio } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
@@ -14,6 +14,7 @@ import {
   type Declaration,
   demand,
   endingOf,
+  hardened,
   nameOf,
   ofRun,
   type Ruling,
@@ -25,7 +26,7 @@ import { unlessMisscored } from "./scores.js";
 const casesOfFault = (name: string) =>
   catalogue.filter((fault) => fault.name === name).flatMap((fault) => casesOf(fault));
 
-/** The judge and cases for a fault that a runtime may time out on, and should rather take in its stride. */
+/** The judge and cases for a fault that a runtime may time out on, and should rather record as ok. */
 export function toleratesFault(
   fault: string,
 ): Pick<Declaration, "judge" | "cases" | "tolerates"> & Pick<Violation, "cause"> {
@@ -53,21 +54,22 @@ function endsAgents(calls: Call[], { launch: { survivors } }: RuntimeRecord): Ru
 export const processChecks = [
   check({
     id: "process/no-orphans",
-    tier: "hardened",
     cause: "left-running",
     transport: "stdio",
-    rule: should(PRACTICE, "No agent is left running when the run ends."),
+    rule: hardened(PRACTICE, "No agent is left running when the run ends."),
     fix: "Start the agent in a process group of its own, and end the group, with SIGKILL if need be. Do so in handlers for SIGINT and SIGTERM too, since signals to your group no longer reach it.",
     judge: (record) => (record.aborted ? [] : endsAgents(callsOf(record), record)),
     cases: ["hang-past-end-of-input", "hang-past-sigterm"].flatMap(casesOfFault),
   }),
   check({
     id: "process/ends-own-child",
-    tier: "hardened",
     feature: "shell-target",
     cause: "left-running",
     transport: "stdio",
-    rule: should(REFERENCE, "The very process that the runtime started is ended, wherever its scenario fails."),
+    rule: hardened(
+      REFERENCE,
+      "The agent's process is ended when its scenario fails, at initialize as well as at a step.",
+    ),
     fix: "Stop the process on every path out of a scenario, a failed initialize too, and follow SIGTERM with SIGKILL.",
     judge: (record) => {
       const { launch, all, received } = record;
@@ -89,24 +91,21 @@ export const processChecks = [
   }),
   faultCheck({
     id: "process/ignores-sigterm",
-    tier: "hardened",
     plays: "ignores-sigterm",
-    rule: should(PRACTICE, "An agent that ignores SIGTERM does not hold up the run."),
+    rule: hardened(PRACTICE, "An agent that ignores SIGTERM does not hold up the run."),
     fix: "Wait a moment for the agent to exit, then send SIGKILL.",
   }),
   check({
     id: "process/drains-stderr",
-    tier: "hardened",
     transport: "stdio",
-    rule: should(PRACTICE, "An agent can write any amount to stderr without being blocked."),
+    rule: hardened(PRACTICE, "An agent can write any amount to stderr without being blocked."),
     fix: "Read the agent's stderr all the time, or do not pipe it.",
     ...toleratesFault("stderr-flood"),
   }),
   check({
     id: "process/exit-status",
-    tier: "hardened",
     cause: "wrong-output",
-    rule: should(REFERENCE, "The runtime exits with 0 if every check passed, and otherwise does not."),
+    rule: hardened(REFERENCE, "The runtime exits with 0 if every check passed, and otherwise does not."),
     fix: "Exit with a status other than 0 when the report counts a failed check.",
     judge: unlessMisscored(
       ofRun(({ report }, { launch: { exit } }) => {

@@ -1,9 +1,10 @@
 // Replies that are errors, or that break the rules of JSON-RPC or of ECP.
-import { ecp, jsonRpc, must } from "../../src/core/check.js";
+import { ecp, jsonRpc } from "../../src/core/check.js";
 import { both, contains, EVERY_TYPE, giving, http, PLACES, saying, stdio } from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { faultCheck } from "./classify.js";
+import { core, strict } from "./define.js";
 
 const ODD_VALUES = [...EVERY_TYPE, false, 0, "", -1, 1.5, "7"];
 const MUTANTS: StepPlan[] = [
@@ -24,45 +25,40 @@ function mutantsFor(kind: string): Plan[] {
 export const replyChecks = [
   faultCheck({
     id: "result/status",
-    tier: "core",
     plays: "bad-status",
     method: "agent/step",
-    rule: must(ecp("3.2"), "A result with a missing or unknown status is a protocol_error."),
+    rule: core(ecp("3.2"), "A result with a missing or unknown status is a protocol_error."),
     fix: 'Require status to be "done" or "paused"; do not default it.',
   }),
   faultCheck({
     id: "result/types",
-    tier: "strict",
     plays: "wrong-type",
     method: "agent/step",
-    rule: must(ecp("3.2"), "A result, or its status, of the wrong type is a protocol_error."),
+    rule: strict(ecp("3.2"), "A result, or its status, of the wrong type is a protocol_error."),
     fix: "Check each member's type before its value, so that an array or an object cannot crash the check itself.",
     cases: mutantsFor("wrong-type"),
   }),
   faultCheck({
     id: "result/member-types",
-    tier: "strict",
     plays: "wrong-member-type",
     method: "agent/step",
-    rule: must(ecp("3.2"), "A text, a tool call or a count of the wrong type is a protocol_error."),
+    rule: strict(ecp("3.2"), "A text, a tool call or a count of the wrong type is a protocol_error."),
     fix: "Check the type of each optional member that is there, down to each tool call and each count.",
     cases: mutantsFor("wrong-member-type"),
   }),
   faultCheck({
     id: "result/values",
-    tier: "strict",
     plays: "bad-value",
     method: "agent/step",
-    rule: must(ecp("3.2"), "A near miss of a status, a nameless tool call or a negative count is a protocol_error."),
+    rule: strict(ecp("3.2"), 'The status "DONE", a tool call with no name, or a negative count is a protocol_error.'),
     fix: "Validate each result against the schema of agent/step.",
     cases: mutantsFor("bad-value"),
   }),
   faultCheck({
     id: "result/borderline",
-    tier: "strict",
     plays: "borderline",
     method: "agent/step",
-    rule: must(
+    rule: strict(
       ecp("6"),
       "A count of null or 1.0, null arguments or a lone surrogate is accepted, or is a protocol_error.",
     ),
@@ -71,30 +67,26 @@ export const replyChecks = [
   }),
   faultCheck({
     id: "error/reply",
-    tier: "core",
     plays: "error-reply",
-    rule: must(ecp("6"), "A step that is answered with a JSON-RPC error has the exit_reason agent_error."),
+    rule: core(ecp("6"), "A step that is answered with a JSON-RPC error has the exit_reason agent_error."),
     fix: "Look for the error member before the result, and record it as agent_error.",
   }),
   faultCheck({
     id: "error/any-code",
-    tier: "strict",
     plays: "unusual-error",
-    rule: must(ecp("6"), "An error reply is an agent_error whatever its code, message and data."),
+    rule: strict(ecp("6"), "An error reply is an agent_error whatever its code, message and data."),
     fix: "Classify by the shape of the reply, never by its code or by words in its message.",
   }),
   faultCheck({
     id: "error/malformed",
-    tier: "strict",
     plays: "bad-error",
-    rule: must(jsonRpc("5.1"), "An error that is malformed, has a null id, or comes beside a result fails the step."),
+    rule: strict(jsonRpc("5.1"), "An error that is malformed, has a null id, or comes beside a result fails the step."),
     fix: "Require exactly one of result and error, and check the error's shape before reading it.",
   }),
   faultCheck({
     id: "envelope/malformed",
-    tier: "strict",
     plays: "bad-envelope",
-    rule: must(
+    rule: strict(
       jsonRpc("5"),
       'A reply whose jsonrpc is not "2.0", or that has neither result nor error, is a protocol_error.',
     ),
@@ -102,16 +94,17 @@ export const replyChecks = [
   }),
   faultCheck({
     id: "envelope/wrong-id",
-    tier: "strict",
     plays: "wrong-id",
-    rule: must(jsonRpc("5"), "A reply without the request's id is not taken for its answer."),
+    rule: strict(jsonRpc("5"), "A reply that does not have the request's id is not accepted as its answer."),
     fix: "Compare each reply's id with the request's, in type and in value.",
   }),
   faultCheck({
     id: "envelope/not-a-reply",
-    tier: "strict",
     plays: "not-a-reply",
-    rule: must(ecp("6"), "Output that is no JSON-RPC response, with no reply after it, fails the step."),
+    rule: strict(
+      ecp("6"),
+      "A step fails if the agent writes something other than a JSON-RPC response, and then no reply.",
+    ),
     fix: "Record protocol_error for what does not parse or is not a response object, or skip it and time out.",
   }),
 ];

@@ -1,6 +1,6 @@
 // What a report shows of each step. Its shape is free, so a member is judged only where the report has it.
 import { isDeepStrictEqual } from "node:util";
-import { REFERENCE, should, unsupported } from "../../src/core/check.js";
+import { REFERENCE, unsupported } from "../../src/core/check.js";
 import { isArray, isObject, type JsonObject, preview } from "../../src/protocol/json.js";
 import {
   contains,
@@ -17,7 +17,7 @@ import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { memberReadBy, scenarioName } from "../../src/runtime/case/plan.js";
 import { auditOf, entriesIn, membersOf, objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
-import { check, demand, type Ruling } from "./define.js";
+import { checkWith, demand, hardened, type Ruling } from "./define.js";
 import { unlessMisscored } from "./scores.js";
 
 /** A report may shorten what is longer. */
@@ -93,26 +93,23 @@ function showsEvidence(step: Step, entry: JsonObject): Ruling[] {
 
 const inReport = eachEntry("context, logs, tool calls or usage", showsEvidence);
 
+const evidenceCheck = checkWith({ cause: "bad-member", cases: CASES });
+
 export const reportEvidenceChecks = [
-  check({
+  evidenceCheck({
     id: "report/output",
-    tier: "hardened",
     feature: "report-output",
-    cause: "bad-member",
-    rule: should(REFERENCE, "Where the report shows a step's input and output, they are what was sent and received."),
+    rule: hardened(REFERENCE, "Where the report shows a step's input and output, they are what was sent and received."),
     fix: "Record each step's own input and public_output, and no output for a step that gave no result.",
     judge: eachEntry("output for its steps", (step, entry) => {
       const said = saidAt(step);
       return said && "output" in entry ? shows(step, entry, { input: step.input, output: said.public_output }) : [];
     }),
-    cases: CASES,
   }),
-  check({
+  evidenceCheck({
     id: "report/evidence",
-    tier: "hardened",
     feature: "report-evidence",
-    cause: "bad-member",
-    rule: should(
+    rule: hardened(
       REFERENCE,
       "Where a step's context, logs, tool calls and usage are shown, they are what its agent sent.",
     ),
@@ -124,14 +121,12 @@ export const reportEvidenceChecks = [
         return said ? shows(step, entry, { usage: said.usage }) : [];
       }),
     ],
-    cases: CASES,
   }),
-  check({
+  evidenceCheck({
     id: "report/scores",
-    tier: "hardened",
     feature: "report-scores",
     cause: "wrong-score",
-    rule: should(
+    rule: hardened(
       REFERENCE,
       "Where a check shows a score, it is from 0 to 1: above 0 if the check passed, and below 1 if it failed.",
     ),
@@ -147,27 +142,21 @@ export const reportEvidenceChecks = [
         }),
       ),
     ),
-    cases: CASES,
   }),
-  check({
+  evidenceCheck({
     id: "report/labels",
-    tier: "hardened",
     feature: "report-labels",
-    cause: "bad-member",
-    rule: should(
+    rule: hardened(
       REFERENCE,
       "Where the report names a scenario, or the type and field of a check, they are the manifest's.",
     ),
     fix: "Copy the scenario's name, and the type and field of the grader that made the check.",
     judge: (record) => [...namesScenarios(record), ...namesGraders(record)],
-    cases: CASES,
   }),
-  check({
+  evidenceCheck({
     id: "report/error-text",
-    tier: "hardened",
     feature: "report-error-text",
-    cause: "bad-member",
-    rule: should(REFERENCE, "Where steps show an error, one that failed says why, and one that passed has none."),
+    rule: hardened(REFERENCE, "Where steps show an error, one that failed says why, and one that passed has none."),
     fix: "Record the failure's message on its step, and null on a step that gave a result.",
     judge: unlessMisscored(
       eachEntry("error for its steps", (step, { error }) => {
@@ -178,7 +167,6 @@ export const reportEvidenceChecks = [
         return [demand(step.reason === "ok" ? !error : error !== null, step, expected, `it shows ${preview(error)}`)];
       }),
     ),
-    cases: CASES,
   }),
 ];
 

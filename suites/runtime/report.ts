@@ -1,5 +1,5 @@
 // The report, and the exit reasons of scenarios and of the run.
-import { ecp, must, REFERENCE, should, skip, unsupported } from "../../src/core/check.js";
+import { ecp, REFERENCE, skip, unsupported } from "../../src/core/check.js";
 import { isArray, preview } from "../../src/protocol/json.js";
 import { both, faulty, GRADED_RUN, HEALTHY_RUN, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
@@ -16,7 +16,7 @@ import {
 } from "../../src/runtime/record/tally.js";
 import { fitsSchema } from "./audit.js";
 import { HALF_DECLARED } from "./capabilities.js";
-import { check, demand, ofRun, type Ruling, WHOLE_RUN } from "./define.js";
+import { check, checkWith, core, demand, hardened, ofRun, type Ruling, WHOLE_RUN } from "./define.js";
 import { unlessMisscored } from "./scores.js";
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
@@ -38,58 +38,48 @@ function addsUp(run: Run, read: (claimed: Tally) => Tally): Ruling[] {
   ];
 }
 
+const reportCheck = checkWith({ cause: "wrong-score", alone: "always" });
+
 export const reportChecks = [
-  check({
+  reportCheck({
     id: "report/schema",
-    tier: "core",
     cause: "bad-member",
-    rule: must(ecp("8"), "The report has manifest, passed, failed, total and scenarios, of the right types."),
+    rule: core(ecp("8"), "The report has manifest, passed, failed, total and scenarios, of the right types."),
     fix: "Check your report with: ecp-conformance validate report.json",
     judge: ofRun(({ report }) => [fitsSchema("report", report)]),
-    alone: "always",
     cases: [HEALTHY_RUN, MIXED_RUN],
   }),
-  check({
+  reportCheck({
     id: "report/totals",
-    tier: "core",
-    cause: "wrong-score",
-    rule: must(ecp("6"), "Each step that has a failed check adds to the report's failed, and no other step does."),
+    rule: core(ecp("6"), "Each step that has a failed check adds to the report's failed, and no other step does."),
     fix: "Count the failed checks of all steps, failed and skipped steps too. Do not work failed out from a sum of scores.",
     judge: unlessMisscored(ofRun((run) => addsUp(run, loosely))),
-    alone: "always",
     cases: [HEALTHY_RUN, MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),
-  check({
+  reportCheck({
     id: "report/counts-checks",
-    tier: "hardened",
-    cause: "wrong-score",
-    rule: should(REFERENCE, "passed and failed count checks, not steps."),
+    rule: hardened(REFERENCE, "passed and failed count checks, not steps."),
     fix: "Count each check of each step once.",
     judge: unlessMisscored(
       ofRun((run) => (addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [])),
     ),
-    alone: "always",
     cases: [MIXED_RUN],
   }),
-  check({
+  reportCheck({
     id: "report/total-is-sum",
-    tier: "hardened",
-    cause: "wrong-score",
-    rule: should(REFERENCE, "The report's total is passed plus failed."),
+    rule: hardened(REFERENCE, "The report's total is passed plus failed."),
     fix: "Write the sum of passed and failed as total.",
     judge: ofRun(({ report: { passed, failed, total } = {} }) => {
       if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
       return [demand(total === passed + failed, WHOLE_RUN, `total is ${passed} + ${failed}`, `it is ${total}`)];
     }),
-    alone: "always",
     cases: [MIXED_RUN, GRADED_RUN],
   }),
-  check({
+  reportCheck({
     id: "report/nothing-invented",
-    tier: "hardened",
     feature: "report-scenarios",
     cause: "bad-member",
-    rule: should(REFERENCE, "The report lists no more scenarios and steps than the manifest has."),
+    rule: hardened(REFERENCE, "The report lists no more scenarios and steps than the manifest has."),
     fix: "Record each scenario and each step once, on one path through the code.",
     judge: ofRun(({ report, scenarios }) => {
       const listed = isArray(report?.scenarios) ? report.scenarios.length : 0;
@@ -98,23 +88,17 @@ export const reportChecks = [
         demand(listed <= scenarios.length, WHOLE_RUN, `${scenarios.length} scenarios`, `the report lists ${listed}`),
         ...scenarios.map(({ at, steps }) => {
           const count = objectsIn(scenarioIn(report, at)?.steps).length;
-          return demand(
-            count <= steps.length,
-            { at },
-            `${steps.length} steps in scenario ${at + 1}`,
-            `it lists ${count}`,
-          );
+          const expected = `${steps.length} steps in scenario ${at + 1}`;
+          return demand(count <= steps.length, { at }, expected, `it lists ${count}`);
         }),
       ];
     }),
-    alone: "always",
     cases: [MIXED_RUN],
   }),
-  check({
+  reportCheck({
     id: "report/nothing-left-out",
-    tier: "hardened",
     cause: "bad-member",
-    rule: should(REFERENCE, "A run that gives up on its agent still lists each scenario, once."),
+    rule: hardened(REFERENCE, "A run that ends at a refused version or capability still lists each scenario once."),
     fix: "When a version or a capability ends the run, record that scenario and each one after it.",
     judge: ({ launch: { plan, report }, all }) => {
       const mayGiveUp = plan.requireCapabilities === true || all.some(({ handshake }) => handshake?.expects?.endsRun);
@@ -125,15 +109,13 @@ export const reportChecks = [
       const names = preview(listed.map(({ name }) => name));
       return [demand(isWhole, WHOLE_RUN, `each of the ${all.length} scenarios is listed once`, `it lists ${names}`)];
     },
-    alone: "always",
     cases: [HALF_DECLARED],
   }),
   check({
     id: "report/scenario-reason",
-    tier: "hardened",
     feature: "report-scenario-reason",
     cause: "wrong-reason",
-    rule: should(REFERENCE, "A scenario has the exit_reason of the step that failed, and ok if none did."),
+    rule: hardened(REFERENCE, "A scenario has the exit_reason of the step that failed, and ok if none did."),
     fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
     judge: (record) =>
       record.scenarios.flatMap((scenario) => {
@@ -156,12 +138,11 @@ export const reportChecks = [
       }),
     cases: [MIXED_RUN, GRADED_RUN, ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing]))],
   }),
-  check({
+  reportCheck({
     id: "report/run-reason",
-    tier: "hardened",
     feature: "report-run-reason",
     cause: "wrong-reason",
-    rule: should(REFERENCE, "A run has the exit_reason ok if no step failed, and else that of a failure."),
+    rule: hardened(REFERENCE, "A run has the exit_reason ok if no step failed, and else that of a failure."),
     fix: "Keep the first failure's exit_reason for the run; do not let a later, healthy scenario overwrite it.",
     judge: ofRun(({ scenarios, reason, report }, record) => {
       if (reason === undefined) return [unsupported("The runtime gives the run no exit_reason of its own.")];
@@ -172,23 +153,17 @@ export const reportChecks = [
         (each) => each !== "ok" && each !== "skipped",
       );
       const allowed = reasons.length > 0 ? [...reasons, "error"] : ["ok"];
+      const expected = `the run's exit_reason is ${allowed.join(" or ")}`;
       return [reason, report?.exit_reason ?? reason].map((said) =>
-        demand(
-          allowed.some((each) => each === said),
-          WHOLE_RUN,
-          `the run's exit_reason is ${allowed.join(" or ")}`,
-          `it is ${preview(said)}`,
-        ),
+        demand(allowed.includes(said as string), WHOLE_RUN, expected, `it is ${preview(said)}`),
       );
     }),
-    alone: "always",
     cases: [HEALTHY_RUN, MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),
-  check({
+  reportCheck({
     id: "report/strict-json",
-    tier: "hardened",
     cause: "invalid-json",
-    rule: should("RFC 8259", "The report and the audit record are strict JSON, whatever an agent sent."),
+    rule: hardened("RFC 8259", "The report and the audit record are strict JSON, whatever an agent sent."),
     fix: "Refuse NaN and infinities in replies, or write them as null; write UTF-8 with no byte order mark.",
     judge: ofRun((_, { launch }) =>
       (["report", "audit"] as const).flatMap((name) => {
@@ -198,7 +173,6 @@ export const reportChecks = [
           : [];
       }),
     ),
-    alone: "always",
     cases: [stdio([faulty("nan")], [faulty("huge-numbers")], [faulty("invalid-utf8")])],
   }),
 ];

@@ -1,6 +1,6 @@
 // What the runtime sends.
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
-import { ecp, held, jsonRpc, must, PRACTICE, should } from "../../src/core/check.js";
+import { ecp, held, jsonRpc, PRACTICE } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import {
@@ -21,7 +21,18 @@ import {
 import { hasFailed, type RuntimeRecord, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { headerOf, isInitialize, isReset, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
-import { anyStep, check, demand, type Judge, nameOf, type Ruling, violated } from "./define.js";
+import {
+  anyStep,
+  checkWith,
+  core,
+  demand,
+  hardened,
+  type Judge,
+  nameOf,
+  type Ruling,
+  strict,
+  violated,
+} from "./define.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
@@ -86,22 +97,20 @@ const strangeSteps = eachMessage("a step of the manifest, in params.input", (req
   isStep(request) && request.key === undefined ? "it is none of them" : null,
 );
 
+const requestCheck = checkWith({ cause: "wrong-request" });
+
 export const requestChecks = [
-  check({
+  requestCheck({
     id: "request/envelope",
-    tier: "core",
-    cause: "wrong-request",
-    rule: must(jsonRpc("4"), "Each line or POST is one JSON-RPC 2.0 request, and each call of ECP has an id."),
+    rule: core(jsonRpc("4"), "Each line or POST is one JSON-RPC 2.0 request, and each call of ECP has an id."),
     fix: 'Send {"jsonrpc":"2.0","id":…,"method":…,"params":{…}} as UTF-8, on one line.',
     judge: eachMessage("a JSON-RPC 2.0 request", envelopeFlaw),
     cases: HEALTHY,
   }),
-  check({
+  requestCheck({
     id: "request/initialize-first",
-    tier: "core",
-    cause: "wrong-request",
     method: "agent/initialize",
-    rule: must(
+    rule: core(
       ecp("3.1"),
       "An agent answers agent/initialize before its first step. After a failed scenario, it is initialized or reset.",
     ),
@@ -109,12 +118,10 @@ export const requestChecks = [
     judge: initializesFirst((previous) => !previous || hasFailed(previous)),
     cases: [...HEALTHY, ...both([passing], [passing], [faulty("error-reply")], [passing])],
   }),
-  check({
+  requestCheck({
     id: "request/initialize-params",
-    tier: "core",
-    cause: "wrong-request",
     method: "agent/initialize",
-    rule: must(ecp("3.1"), "In the params of initialize, protocol_version is MAJOR.MINOR and config is an object."),
+    rule: core(ecp("3.1"), "In the params of initialize, protocol_version is MAJOR.MINOR and config is an object."),
     fix: 'Send {"protocol_version":"1.0","config":{}}.',
     judge: eachMessage("params that fit the schema of agent/initialize", (request) => {
       if (!isInitialize(request)) return null;
@@ -123,12 +130,10 @@ export const requestChecks = [
     }),
     cases: HEALTHY,
   }),
-  check({
+  requestCheck({
     id: "request/step-input",
-    tier: "core",
-    cause: "wrong-request",
     method: "agent/step",
-    rule: must(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
+    rule: core(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
     fix: 'Send {"input": …} with the text unchanged: not trimmed, expanded or cut.',
     judge: (record) => [
       ...strangeSteps(record),
@@ -141,12 +146,13 @@ export const requestChecks = [
     ],
     cases: [...HEALTHY, ...both([{ ...passing, text: "Refund order A100, please. Is it eligible?" }])],
   }),
-  check({
+  requestCheck({
     id: "request/steps-in-turn",
-    tier: "core",
-    cause: "wrong-request",
     method: "agent/step",
-    rule: must(ecp("6"), "The steps of a scenario are sent once each, in order, and each after the reply to the last."),
+    rule: core(
+      ecp("6"),
+      "The steps of a scenario are sent once each, in order, each after the reply to the one before.",
+    ),
     fix: "Await each step's reply before sending the next; do not repeat a step for each grader.",
     judge: ({ scenarios }) =>
       scenarios.flatMap(({ steps }) =>
@@ -170,12 +176,10 @@ export const requestChecks = [
       ),
     cases: both([passing, { graders: [contains("All"), contains("well")] }, ungraded]),
   }),
-  check({
+  requestCheck({
     id: "request/http-post",
-    tier: "core",
-    cause: "wrong-request",
     transport: "http",
-    rule: must(ecp("2.2"), "Each message is a POST to the target, with Content-Type: application/json."),
+    rule: core(ecp("2.2"), "Each message is a POST to the target, with Content-Type: application/json."),
     fix: "POST to the URL as the manifest gives it, and set the Content-Type.",
     judge: eachMessage("a POST to /ecp with Content-Type: application/json", (request) => {
       if (request.head === undefined) return null;
@@ -185,12 +189,10 @@ export const requestChecks = [
     }),
     cases: HEALTHY,
   }),
-  check({
+  requestCheck({
     id: "request/http-accept",
-    tier: "core",
-    cause: "wrong-request",
     transport: "http",
-    rule: must(ecp("2.2"), "Each POST accepts both application/json and text/event-stream."),
+    rule: core(ecp("2.2"), "Each POST accepts both application/json and text/event-stream."),
     fix: "Send Accept: application/json, text/event-stream.",
     judge: eachMessage("Accept names application/json and text/event-stream", (request) => {
       if (request.head === undefined) return null;
@@ -201,11 +203,10 @@ export const requestChecks = [
     }),
     cases: HEALTHY,
   }),
-  check({
+  requestCheck({
     id: "request/any-text",
-    tier: "strict",
     method: "agent/step",
-    rule: must(ecp("3.2"), "An input may hold any text, and it reaches the agent unchanged."),
+    rule: strict(ecp("3.2"), "An input may hold any text, and it reaches the agent unchanged."),
     fix: "Read the manifest as UTF-8, build requests with a JSON serialiser, and never use an input as a template.",
     trigger: anyStep(({ text = "", input }) => !isPlain(input ?? text) || input === ""),
     cases: [
@@ -213,11 +214,10 @@ export const requestChecks = [
       stdio([passing, ...["", " ", "{}"].map((input) => ({ ...passing, input }))]),
     ],
   }),
-  check({
+  requestCheck({
     id: "request/repeated-input",
-    tier: "strict",
     method: "agent/step",
-    rule: must(ecp("6"), "A step is sent, and graded on its own reply, though an earlier step had the same input."),
+    rule: strict(ecp("6"), "A step is sent, and graded on its own reply, though an earlier step had the same input."),
     fix: "Do not cache replies or merge steps by their input: an agent has state, and a model varies.",
     trigger: anyStep(({ input = "" }) => input !== "" && isPlain(input)),
     alone: "by-totals",
@@ -226,23 +226,20 @@ export const requestChecks = [
       stdio([passing, askingAgain("Third")], [passing, askingAgain("Fourth")]),
     ],
   }),
-  check({
+  requestCheck({
     id: "request/large-input",
-    tier: "strict",
     method: "agent/step",
-    rule: must(ecp("3.2"), "An input reaches the agent whole, though it is longer than a buffer or a pipe."),
+    rule: strict(ecp("3.2"), "An input reaches the agent whole, though it is longer than a buffer or a pipe."),
     fix: "Write until every byte of the request is out.",
     trigger: anyStep(({ inputPadding = 0, text = "", fault }) => {
       return inputPadding + text.length > PLAIN_LETTERS && !faultNamed(fault)?.early;
     }),
     cases: both([5000, 70_000].map((inputPadding) => ({ ...passing, inputPadding, text: "The end" }))),
   }),
-  check({
+  requestCheck({
     id: "request/unique-ids",
-    tier: "hardened",
-    cause: "wrong-request",
     transport: "stdio",
-    rule: should(PRACTICE, "No two requests to one agent have the same id."),
+    rule: hardened(PRACTICE, "No two requests to one agent have the same id."),
     fix: "Number requests with a counter, not with the clock.",
     judge: ({ scenarios, received, launch, run }) =>
       scenarios.flatMap(({ steps }) => {
@@ -259,12 +256,10 @@ export const requestChecks = [
     cases: [stdio(times(300, () => ungraded))],
     alone: "always",
   }),
-  check({
+  requestCheck({
     id: "request/no-retry",
-    tier: "hardened",
-    cause: "wrong-request",
     method: "agent/step",
-    rule: should(PRACTICE, "A step that fails is not sent again: it may have had effects, and it costs money."),
+    rule: hardened(PRACTICE, "A step that fails is not sent again: it may have had effects, and it costs money."),
     fix: "Record the first failure, and turn off the retries of your HTTP client.",
     judge: (record) =>
       stepsOf(record)

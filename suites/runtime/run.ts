@@ -1,5 +1,5 @@
 // A run in which nothing goes wrong, and the shapes that any run may take.
-import { ecp, held, must } from "../../src/core/check.js";
+import { ecp, held } from "../../src/core/check.js";
 import {
   both,
   equals,
@@ -20,7 +20,7 @@ import type { ScenarioPlan } from "../../src/runtime/case/plan.js";
 import { neverBegan } from "../../src/runtime/record/progress.js";
 import { callsOf, lastPlayed, wasSent } from "../../src/runtime/record/record.js";
 import { classify } from "./classify.js";
-import { abort, anyStep, check, demand } from "./define.js";
+import { abort, anyStep, checkWith, core, demand, strict } from "./define.js";
 import { agentReuse } from "./degrade.js";
 import { initializesFirst } from "./request.js";
 
@@ -30,13 +30,14 @@ const fails = ({ initialize = {}, steps }: ScenarioPlan) =>
   (isFatal(initialize, "initialize") && !expectedFor(initialize, "initialize")?.endsRun) ||
   steps.some((step) => isFatal(step, "step"));
 
+const runCheck = checkWith({ cause: "wrong-request" });
+
 export const runChecks = [
-  check({
+  runCheck({
     id: "run/healthy-steps",
-    tier: "core",
     cause: "wrong-reason",
-    rule: must(ecp("6"), "A step that gets a legal reply in time has the exit_reason ok, even if a grader fails."),
-    fix: "Send every step of every scenario, and keep a failed grader apart from a failed step: it skips nothing.",
+    rule: core(ecp("6"), "A step that gets a legal reply in time has the exit_reason ok, even if a grader fails."),
+    fix: "Send every step of every scenario, and do not treat a failed grader as a failed step: the steps after it are still sent.",
     judge: (record) =>
       record.scenarios
         .filter((scenario) => !neverBegan(scenario, record))
@@ -44,13 +45,11 @@ export const runChecks = [
         .flatMap((call) => (call.expects ? [] : classify(call, record))),
     cases: [HEALTHY_RUN, ...both([passing, failing, ungraded, passing], [failing], [ungraded])],
   }),
-  check({
+  runCheck({
     id: "run/http-target",
-    tier: "core",
     feature: "http",
-    cause: "wrong-request",
     transport: "http",
-    rule: must(ecp("5"), "A target that is a URL is called over HTTP."),
+    rule: core(ecp("5"), "A target that is a URL is called over HTTP."),
     fix: "When the target begins with http:// or https://, POST each request to it in place of starting a process.",
     judge: ({ launch: { plan }, run, received, aborted }) => {
       if (plan.transport !== "http" || plan.unreachable || plan.budget || !run) return [];
@@ -60,11 +59,10 @@ export const runChecks = [
     alone: "always",
     cases: [HEALTHY_HTTP_RUN],
   }),
-  check({
+  runCheck({
     id: "run/report-written",
-    tier: "core",
     cause: "abort",
-    rule: must(ecp("8"), "A run ends, and leaves a report that is one JSON object, whether its checks pass or fail."),
+    rule: core(ecp("8"), "A run ends, and leaves a report that is one JSON object, whether its checks pass or fail."),
     fix: "Write the whole report before choosing the exit status, then exit.",
     judge: (record) => {
       const { run, aborted, launch, received } = record;
@@ -75,21 +73,17 @@ export const runChecks = [
     alone: "always",
     cases: [GRADED_RUN],
   }),
-  check({
+  runCheck({
     id: "run/fresh-agent",
-    tier: "strict",
-    cause: "wrong-request",
-    rule: must(ecp("6"), "A scenario never meets the state of an earlier one, even of one that went well."),
+    rule: strict(ecp("6"), "A scenario never meets the state of an earlier one, even of one that went well."),
     fix: "Before each scenario, start and initialize the target anew, or send agent/reset. Over HTTP, initialize or reset it.",
     judge: (record) => (record.plan.transport === "http" ? initializesFirst(() => true) : agentReuse(false))(record),
     cases: both(...times(5, () => [passing])),
   }),
-  check({
+  runCheck({
     id: "run/one-agent-per-scenario",
-    tier: "core",
-    cause: "wrong-request",
     transport: "stdio",
-    rule: must(ecp("6"), "All steps of a scenario go to the same agent process."),
+    rule: core(ecp("6"), "All steps of a scenario go to the same agent process."),
     fix: "Start the agent before the scenario's first step, and keep it until after the last.",
     judge: ({ scenarios, launch }) =>
       scenarios.flatMap(({ steps }) => {
@@ -102,11 +96,10 @@ export const runChecks = [
       }),
     cases: [HEALTHY_RUN],
   }),
-  check({
+  runCheck({
     id: "run/many-faults",
-    tier: "strict",
-    rule: must(ecp("6"), "Each fault in a run is handled as if it were the only one."),
-    fix: "Keep what is known of a failure with its scenario, so that nothing of it reaches the next.",
+    rule: strict(ecp("6"), "Each fault in a run is handled as if it were the only one."),
+    fix: "Keep the state of a failure in its own scenario, and start each scenario with none.",
     trigger: (scenario, { scenarios }) =>
       fails(scenario) && scenarios.findIndex(fails) !== scenarios.findLastIndex(fails),
     cases: [
@@ -121,10 +114,9 @@ export const runChecks = [
       ),
     ],
   }),
-  check({
+  runCheck({
     id: "run/long",
-    tier: "strict",
-    rule: must(ecp("5"), "A manifest may have any number of scenarios, and a scenario any number of steps."),
+    rule: strict(ecp("5"), "A manifest may have any number of scenarios, and a scenario any number of steps."),
     fix: "Look for a fixed limit, or for something that is not released after each step or scenario.",
     trigger: ({ steps }, { scenarios }) => steps.length >= LONG || scenarios.length >= LONG,
     cases: [
@@ -132,10 +124,12 @@ export const runChecks = [
       http(...times(30, () => [passing])),
     ],
   }),
-  check({
+  runCheck({
     id: "run/any-manifest",
-    tier: "strict",
-    rule: must(ecp("5"), "A scenario may have any name, and a step may have constraints or an empty list of graders."),
+    rule: strict(
+      ecp("5"),
+      "A scenario may have any name, and a step may have constraints or an empty list of graders.",
+    ),
     fix: "Read the manifest with a full YAML parser, and treat names as data.",
     trigger: (scenario) =>
       scenario.name !== undefined ||

@@ -1,11 +1,11 @@
 // The timeout of a call: it fires, not early, and nothing that the agent does can put it off.
-import { ecp, held, must, REFERENCE, should, skip, unsupported } from "../../src/core/check.js";
+import { ecp, held, REFERENCE, skip, unsupported } from "../../src/core/check.js";
 import { both, faulty, http, passing, stdio, times } from "../../src/runtime/case/builders.js";
 import type { Plan } from "../../src/runtime/case/plan.js";
 import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
 import { type Scenario, wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
+import { check, core, demand, endingOf, hardened, strict, WHOLE_RUN } from "./define.js";
 
 const ONE_DEADLINE = "Set one deadline for the whole call, from before the write until the reply is parsed.";
 
@@ -14,10 +14,9 @@ export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "vari
   const { variable } = plan;
   return check({
     id,
-    tier: "hardened",
     feature: variable,
     cause: "not-in-time",
-    rule: should(REFERENCE, `Without its flag, the limit in ${variable} holds.`),
+    rule: hardened(REFERENCE, `If its flag is not given, the limit is taken from ${variable}.`),
     fix: `Read ${variable} as seconds when the flag is absent, as your --help says that you do.`,
     trigger: (_, played) => played.variable === variable,
     judge: ({ launch, run, all }) => {
@@ -40,10 +39,9 @@ export function zeroCheck(id: string, plan: Plan & Required<Pick<Plan, "zeroLimi
   const { zeroLimit } = plan;
   return check({
     id,
-    tier: "hardened",
     ...(zeroLimit === "budget" && { feature: "max-duration" }),
     cause: "bad-member",
-    rule: should(REFERENCE, `A ${zeroLimit} of 0 is refused, or is not the limit that the audit record shows.`),
+    rule: hardened(REFERENCE, `A ${zeroLimit} of 0 is refused or replaced, since a limit must be above 0.`),
     fix: "Refuse a limit that is not a number above 0, with an exit status other than 0.",
     judge: ({ launch }) => {
       if (launch.plan.zeroLimit !== zeroLimit) return [];
@@ -60,23 +58,20 @@ export function zeroCheck(id: string, plan: Plan & Required<Pick<Plan, "zeroLimi
 export const timeoutChecks = [
   faultCheck({
     id: "timeout/hang",
-    tier: "core",
     plays: "hang",
-    rule: must(ecp("6"), "A step that gets no reply within the timeout has the exit_reason timeout."),
+    rule: core(ecp("6"), "A step that gets no reply within the timeout has the exit_reason timeout."),
     fix: "Wait for each reply no longer than the timeout given, then record timeout and end the agent.",
   }),
   faultCheck({
     id: "timeout/late-reply",
-    tier: "strict",
     plays: "late-reply",
-    rule: must(ecp("6"), "A reply that comes after the timeout does not count."),
+    rule: strict(ecp("6"), "A reply that comes after the timeout does not count."),
     fix: "Use the timeout as given, in seconds, with no retry and no extra allowance.",
   }),
   faultCheck({
     id: "timeout/not-early",
-    tier: "strict",
     plays: "slow-reply",
-    rule: must(ecp("6"), "Each call gets the whole timeout: a reply at 60% of it is in time."),
+    rule: strict(ecp("6"), "Each call gets the whole timeout: a reply at 60% of it is in time."),
     fix: "Start the clock anew for each call, and cancel it when the reply arrives.",
     trigger: ({ steps }, { budget }) => budget === undefined && steps.some(({ delay }) => delay),
     cases: [
@@ -86,30 +81,26 @@ export const timeoutChecks = [
   }),
   faultCheck({
     id: "timeout/trickled-output",
-    tier: "strict",
     plays: "trickled-output",
-    rule: must(ecp("6"), "The timeout bounds the whole call, even if bytes or other lines keep coming."),
+    rule: strict(ecp("6"), "The timeout bounds the whole call, even if bytes or other lines keep coming."),
     fix: ONE_DEADLINE,
   }),
   faultCheck({
     id: "timeout/unread-input",
-    tier: "strict",
     plays: "unread-input",
-    rule: must(ecp("6"), "The timeout also bounds writing a request that the agent does not read."),
+    rule: strict(ecp("6"), "The timeout also bounds writing a request that the agent does not read."),
     fix: "Write the request under the call's deadline: a write to a full pipe blocks.",
   }),
   faultCheck({
     id: "timeout/outlives-input",
-    tier: "strict",
     plays: "outlives-input",
-    rule: must(ecp("6"), "After a timeout the run moves on, even if the agent does not exit when its stdin closes."),
+    rule: strict(ecp("6"), "After a timeout the run moves on, even if the agent does not exit when its stdin closes."),
     fix: "Do not wait without limit for an agent to exit; kill it.",
   }),
   faultCheck({
     id: "timeout/trickled-response",
-    tier: "strict",
     plays: "trickled-response",
-    rule: must(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming."),
+    rule: strict(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming."),
     fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
   }),
   variableCheck("timeout/variable", { ...http([{ ...passing, fault: "late-reply" }]), variable: "ECP_RPC_TIMEOUT" }),

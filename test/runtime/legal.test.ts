@@ -5,7 +5,7 @@ import { runtimeChecks } from "../../suites/runtime/index.js";
 import { legalRuntimes } from "../fresh-eyes/index.js";
 import { inRoot, scratch } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
-import { withStatus } from "../support/reports.js";
+import { checkIn, withStatus } from "../support/reports.js";
 import { plantedRuntimes } from "./planted/build.js";
 
 t.jobs = 2;
@@ -52,6 +52,18 @@ if (bin) {
     only.push("grader/all-run", "grader/equals", "grader/regex", "grader/any-text");
     const report = await run({ role: "runtime", target: inStyle("reset-only aborts folds lenient"), only });
     t.same(withStatus(report, "pass").sort(), only.sort());
+  });
+
+  t.test("a runtime whose outcomes cannot be read fails nothing, and is told what to write", async (t) => {
+    const only = ["report/totals", "budget/stops-steps", "budget/steps-recorded", "crash/exit", "accept/paused"];
+    const target = legalRuntimes(join(bin, "python"))[0].target.replace(
+      /--style .*? --suite/,
+      "--style own-shape no-audit cut --suite",
+    );
+    const report = await run({ role: "runtime", target, only });
+    t.same([report.exit_code, withStatus(report, "fail")], [3, []]);
+    for (const id of ["crash/exit", "accept/paused"])
+      t.match(checkIn(report, id), { status: "blocked", message: /Write an audit record/ });
   });
 
   t.test("what only the reference runtime has is skipped for one that lacks it", async (t) => {

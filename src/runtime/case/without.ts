@@ -27,44 +27,38 @@ export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Pick
   const { transport } = whole;
   const isClear = (plan: Plan) => !checks.some((it) => plan.scenarios.some((each) => it.hasTrigger?.(each, plan)));
   const isClearStep = (step: StepPlan) => isClear(stdio([step]));
-  const empty = (scenarios: ScenarioPlan[]) => ({
-    ...stdio(...scenarios.map(({ steps }) => steps.map(() => ({})))),
-    transport,
-  });
+  const empty = (some: ScenarioPlan[]) => ({ ...stdio(...some.map(({ steps }) => steps.map(() => ({})))), transport });
   const place = Number(/\.(\d+)$/.exec(where.offending ?? "")?.[1] ?? 1) - 1;
   const isLong = !isClear(empty(whole.scenarios));
   const near = (index: number, centre: number) => !isLong || Math.abs(index - centre) <= NEIGHBOURS;
 
+  // A step's graders stay, a step each, if only their number is the trigger.
+  const split = (step: StepPlan) => {
+    const singly = (step.graders ?? []).map((grader) => ({ ...step, graders: [grader] }));
+    return singly.length > 1 && !isClearStep(step) && singly.some(isClearStep) ? singly : [step];
+  };
   const scenarios = whole.scenarios.flatMap((scenario, at) => {
-    const failure = scenario.steps.findIndex((step) => isFatal(step, "step"));
-    const steps = scenario.steps.filter((_, index) => near(index, place) || index === failure);
-    const split = steps.flatMap((step) => {
-      const singly = (step.graders ?? []).map((grader) => ({ ...step, graders: [grader] }));
-      return singly.length > 1 && !isClearStep(step) && singly.some(isClearStep) ? singly : [step];
-    });
-    return near(at, where.at) ? [{ ...scenario, steps: split, comesFirst: at === where.at }] : [];
+    const steps = scenario.steps.filter((step, index, all) => near(index, place) || step === all.find(fails));
+    return near(at, where.at) ? [{ ...scenario, steps: steps.flatMap(split) }] : [];
   });
 
-  let plan: Plan = empty(scenarios);
+  let plan = empty(scenarios);
   const keep = (change: Partial<Plan>) => isClear({ ...plan, ...change }) && !!(plan = { ...plan, ...change });
   for (const member of membersApart({ ...whole, scenarios: undefined })) keep(member);
-  // Where two things are a trigger only together, the one at the violation stays.
-  for (const [at, { steps, initialize, ...rest }] of [...scenarios.entries()].sort(
-    ([, a], [, b]) => +b.comesFirst - +a.comesFirst,
-  )) {
+  // Where two scenarios are a trigger only together, the one with the violation stays.
+  for (const at of new Set([isLong ? Math.min(where.at, NEIGHBOURS) : where.at, ...scenarios.keys()])) {
+    const { steps = [], initialize, ...rest } = scenarios[at] ?? {};
     const current = () => plan.scenarios[at] ?? { steps };
-    const keepHere = (change: Partial<ScenarioPlan>) =>
-      keep({ scenarios: plan.scenarios.with(at, { ...current(), ...change }) });
-    for (const member of membersApart({ ...rest, comesFirst: undefined })) keepHere(member);
-    if (initialize && !keepHere({ initialize }))
-      keepHere({ initialize: plainFaultLike(initialize, "initialize", transport) });
-    if (keepHere({ steps })) continue;
-    steps.forEach((step, index) =>
-      keepMostOf(step, transport, (kept) => keepHere({ steps: current().steps.with(index, kept) })),
-    );
+    const put = (change: object) => keep({ scenarios: plan.scenarios.with(at, { ...current(), ...change }) });
+    for (const member of membersApart(rest)) put(member);
+    if (initialize && !put({ initialize })) put({ initialize: plainFaultLike(initialize, "initialize", transport) });
+    for (const [index, step] of steps.entries())
+      keepMostOf(step, transport, (kept) => put({ steps: current().steps.with(index, kept) }));
   }
   return plan;
 }
+
+const fails = (step: StepPlan) => isFatal(step, "step");
 
 /** Each member that is set, as an object of its own. */
 function membersApart<Whole extends object>(whole: Whole): Partial<Whole>[] {
@@ -73,7 +67,7 @@ function membersApart<Whole extends object>(whole: Whole): Partial<Whole>[] {
 
 /** What follows a failure can be judged only if there still is one. */
 function plainFaultLike(spec: ReplySpec, method: Method, transport: Transport): ReplySpec {
-  if (!isFatal(spec, method)) return {};
+  if (!isFatal(spec, method) || expectedFor(spec, method)?.endsRun) return {};
   const fault = PLAIN_FAULTS[expectedFor(spec, method)?.allowed[0] ?? ""]?.[method];
   const exists = fault !== undefined && (faultNamed(fault)?.transport ?? transport) === transport;
   return { fault: exists ? fault : method === "step" ? "error-reply" : "error-at-initialize" };
@@ -85,12 +79,14 @@ function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPla
   let kept: StepPlan = {};
   const keep: Keep<StepPlan> = (change) => keepStep({ ...kept, ...change }) && !!(kept = { ...kept, ...change });
   for (const member of membersApart(rest)) keep(member);
-  if (result !== undefined && !keep({ result })) {
+  // That padding is only there to be left unread.
+  if (faultNamed(step.fault)?.early && !kept.fault) keep({ inputPadding: undefined });
+  if (result !== undefined && !keep({ result }) && !fails(step)) {
     keep({ result: resultOf({}) });
     for (const member of [...membersApart(knownPartsOf(result)), ...membersApart(membersOf(result))])
       keep({ result: { ...membersOf(kept.result), ...member } });
   }
-  if (!isFatal(kept, "step")) keep(plainFaultLike(step, "step", transport));
+  if (!fails(kept)) keep(plainFaultLike(step, "step", transport));
 
   const [before, after] = [membersOf(resultOf(step)), membersOf(resultOf(kept))];
   for (const grader of graders) {
@@ -104,12 +100,9 @@ function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPla
 /** A result's tool calls and usage with ECP's own members only. */
 function knownPartsOf(result: unknown): JsonObject {
   const { tool_calls: calls, usage } = membersOf(result);
-  return {
-    tool_calls: calls && objectsIn(calls).map(({ name, arguments: given = { n: 1 } }) => ({ name, arguments: given })),
-    usage:
-      usage &&
-      Object.fromEntries(Object.entries(membersOf(usage)).filter(([name]) => USAGE_COUNTS.some((it) => it === name))),
-  };
+  const counts = Object.entries(membersOf(usage)).filter(([name]) => USAGE_COUNTS.some((count) => count === name));
+  const known = objectsIn(calls).map(({ name, arguments: given = { n: 1 } }) => ({ name, arguments: given }));
+  return { tool_calls: calls && known, usage: usage && Object.fromEntries(counts) };
 }
 
 /** Graders of the same kind, of which some pass on this result and some fail. */

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { equals, handshake, passing, saying } from "../case/builders.js";
 import { expectedFor } from "../case/model.js";
 import { type Plan, SAVED_FORMS, type ScenarioPlan, type StepPlan } from "../case/plan.js";
-import { asSaved, faultsFor, faultyStep, FEATURES, legalStep, type Palette, sometimes } from "./steps.js";
+import { asSaved, faultsFor, faultyStep, FEATURES, legalStep, type Mix, sometimes } from "./steps.js";
 import { TEXT_KINDS, textOf } from "./texts.js";
 
 const between = (min: number, max: number) => fc.noBias(fc.integer({ min, max }));
@@ -13,41 +13,41 @@ const half = <Item>(items: readonly Item[]) =>
   some(fc.boolean(), items.length, items.length).map((kept) => items.filter((_, index) => kept[index]));
 
 /** Each launch draws on a part of what there is, so that rare things meet each other often. */
-const palettes: fc.Arbitrary<Omit<Palette, "transport">> = fc.record({
+const mixes: fc.Arbitrary<Omit<Mix, "transport">> = fc.record({
   texts: half(TEXT_KINDS),
   features: half(FEATURES),
 });
 
 /** A step costs far less than a scenario, which needs a process; so healthy steps come in long rows. */
-function scenarioOf(palette: Palette): fc.Arbitrary<ScenarioPlan> {
-  const legal = legalStep(palette);
+function scenarioOf(mix: Mix): fc.Arbitrary<ScenarioPlan> {
+  const legal = legalStep(mix);
   const row = fc.oneof(some(legal, 0, 3), some(legal, 0, 3), some(legal, 4, 16));
   const rest = some(fc.constant<StepPlan>({}), 0, 12);
   const steps = fc.oneof(
     { weight: 1, arbitrary: some(legal, 1, 24) },
-    { weight: 3, arbitrary: fc.tuple(row, faultyStep(palette), fc.oneof(row, rest)).map((parts) => parts.flat()) },
+    { weight: 3, arbitrary: fc.tuple(row, faultyStep(mix), fc.oneof(row, rest)).map((parts) => parts.flat()) },
   );
-  return fc.record({ steps, name: sometimes(palette.features.includes("inputs"), textOf(palette.texts), 5) });
+  return fc.record({ steps, name: sometimes(mix.features.includes("inputs"), textOf(mix.texts), 5) });
 }
 
 /** Scenarios that share a launch, some of which wait for a timeout. */
-function mixedLaunch(palette: Palette, mayWait: boolean): fc.Arbitrary<Plan[]> {
-  const { transport } = palette;
+function mixedLaunch(mix: Mix, mayWait: boolean): fc.Arbitrary<Plan[]> {
+  const { transport } = mix;
   const waits = fc.constantFrom("hang", "hang", "late-reply", "wrong-id", "only-junk", "slow-reply");
   const waiting = fc
     .tuple(waits, fc.nat(3))
     .map(([fault, at]) => ({ steps: [...Array<StepPlan>(at).fill({}), { fault }, {}] }));
   const [least, most] = mayWait ? [8, 24] : transport === "stdio" ? [6, 8] : [24, 24];
   return fc
-    .tuple(some(scenarioOf(palette), least, most), some(waiting, 0, mayWait ? 1 : 0), between(0, 4))
+    .tuple(some(scenarioOf(mix), least, most), some(waiting, 0, mayWait ? 1 : 0), between(0, 4))
     .map(([scenarios, slow, at]) =>
       scenarios.toSpliced(at, 0, ...slow).map((scenario) => ({ transport, scenarios: [scenario] })),
     );
 }
 
-function handshakeLaunch(palette: Palette): fc.Arbitrary<Plan[]> {
-  const { transport } = palette;
-  const text = textOf(palette.texts);
+function handshakeLaunch(mix: Mix): fc.Arbitrary<Plan[]> {
+  const { transport } = mix;
+  const text = textOf(mix.texts);
   const value = fc.oneof(
     text,
     fc.constantFrom<unknown>(null, true, 0, 1.5, "", [], {}, "1.0", "1.", "01.0", "1.0 ", "1.12"),
@@ -58,7 +58,7 @@ function handshakeLaunch(palette: Palette): fc.Arbitrary<Plan[]> {
     { minKeys: 1, maxKeys: 1 },
   );
   const fault = fc.constantFrom(...faultsFor(transport, "initialize", ({ expects }) => !expects?.next));
-  const steps = some(legalStep(palette), 1, 3);
+  const steps = some(legalStep(mix), 1, 3);
   return fc
     .tuple(fc.oneof(members.map(handshake), fc.record({ fault })), steps, steps)
     .map(([initialize, first, second]) => {
@@ -67,7 +67,7 @@ function handshakeLaunch(palette: Palette): fc.Arbitrary<Plan[]> {
     });
 }
 
-function budgetLaunch({ transport }: Palette): fc.Arbitrary<Plan[]> {
+function budgetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
   const slow = between(0, 6).map((tenths): StepPlan => ({ delay: tenths / 10 }));
   const steps = some(
     fc.oneof({ weight: 6, arbitrary: slow }, { weight: 1, arbitrary: fc.constant({ fault: "error-reply" }) }),
@@ -77,7 +77,7 @@ function budgetLaunch({ transport }: Palette): fc.Arbitrary<Plan[]> {
   return some(fc.record({ steps }), 1, 3).map((scenarios) => [{ transport, scenarios, budget: 1 }]);
 }
 
-function datasetLaunch({ transport, texts }: Palette): fc.Arbitrary<Plan[]> {
+function datasetLaunch({ transport, texts }: Mix): fc.Arbitrary<Plan[]> {
   // CSV has no agreed way to carry a control character or a lone CR.
   const text = textOf(texts.filter((kind) => kind !== "controls" && kind !== "anything")).map((each) =>
     each.replaceAll("\r", "r"),
@@ -95,7 +95,7 @@ function datasetLaunch({ transport, texts }: Palette): fc.Arbitrary<Plan[]> {
     .map((scenarios) => [{ transport, scenarios }]);
 }
 
-function targetLaunch({ transport }: Palette): fc.Arbitrary<Plan[]> {
+function targetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
   const piece = fc.constantFrom(
     "a",
     "agent.py",
@@ -118,14 +118,14 @@ function targetLaunch({ transport }: Palette): fc.Arbitrary<Plan[]> {
 
 /** The cases of a seed's nth launch. Without `mayWait`, none of them waits for a timeout or has a launch to itself. */
 export function generateLaunch(seed: number, index: number, mayWait: boolean): Plan[] {
-  const launches = palettes.chain((colours) => {
-    const palette: Palette = { ...colours, transport: index % 2 === 0 ? "stdio" : "http" };
+  const launches = mixes.chain((chosen) => {
+    const mix: Mix = { ...chosen, transport: index % 2 === 0 ? "stdio" : "http" };
     return fc.oneof(
-      { weight: 12, arbitrary: mixedLaunch(palette, mayWait) },
-      { weight: mayWait ? 3 : 0, arbitrary: handshakeLaunch(palette) },
-      { weight: mayWait ? 1 : 0, arbitrary: budgetLaunch(palette) },
-      { weight: mayWait ? 2 : 0, arbitrary: datasetLaunch(palette) },
-      { weight: mayWait ? 1 : 0, arbitrary: targetLaunch(palette) },
+      { weight: 12, arbitrary: mixedLaunch(mix, mayWait) },
+      { weight: mayWait ? 3 : 0, arbitrary: handshakeLaunch(mix) },
+      { weight: mayWait ? 1 : 0, arbitrary: budgetLaunch(mix) },
+      { weight: mayWait ? 2 : 0, arbitrary: datasetLaunch(mix) },
+      { weight: mayWait ? 1 : 0, arbitrary: targetLaunch(mix) },
     );
   });
   const own = createHash("sha256").update(`${seed} ${index}`).digest().readInt32LE();

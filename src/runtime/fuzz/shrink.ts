@@ -54,7 +54,7 @@ async function dropSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioP
   await dropItems(current().savedAs ?? [], (savedAs) => accepts({ ...current(), savedAs }));
 }
 
-/** What is left of the plan decides the tier of the finding, so nothing exotic may stay that need not. */
+/** Each trigger that stays costs an experiment, so nothing unusual stays that need not. */
 async function plainSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
   for (const [index, step] of current().steps.entries()) {
     const put = (plainer: StepPlan) => accepts({ ...current(), steps: current().steps.with(index, plainer) });

@@ -25,7 +25,7 @@ export const FEATURES = [
 ] as const;
 
 /** What one launch draws on. */
-export interface Palette {
+export interface Mix {
   transport: Transport;
   texts: TextKind[];
   features: (typeof FEATURES)[number][];
@@ -56,7 +56,7 @@ function jsonOf(text: fc.Arbitrary<string>): fc.Arbitrary<unknown> {
   );
 }
 
-function legalResult({ texts, features }: Palette): fc.Arbitrary<JsonObject> {
+function legalResult({ texts, features }: Mix): fc.Arbitrary<JsonObject> {
   const [text, varied] = [textOf(texts), features.includes("members")];
   const orNull = <Value>(value: fc.Arbitrary<Value>) => sometimes(varied, fc.option(value, { freq: 4 }), 3);
   const foreign = (names: string[], value: fc.Arbitrary<unknown>) =>
@@ -93,7 +93,7 @@ function together(...parts: fc.Arbitrary<JsonObject | undefined>[]): fc.Arbitrar
 }
 
 /** Hits and near misses, cut from the result itself. */
-function graderFor(result: JsonObject, { texts, features }: Palette): fc.Arbitrary<Grader> {
+function graderFor(result: JsonObject, { texts, features }: Mix): fc.Arbitrary<Grader> {
   const filled = TEXT_FIELDS.filter((field) => field === "public_output" || result[field]);
   // What a grader would find if it fell back to another member.
   const elsewhere = Object.values(result).filter((member) => typeof member === "string");
@@ -194,15 +194,15 @@ function paddingFor(result: JsonObject): fc.Arbitrary<number> {
 
 export const isHarmless = ({ expects }: Fault): boolean => expects?.allowed.join() === "ok" && !expects.next;
 
-export function legalStep(palette: Palette): fc.Arbitrary<StepPlan> {
-  const { transport, texts, features } = palette;
-  const has = (feature: Palette["features"][number]) => features.includes(feature);
+export function legalStep(mix: Mix): fc.Arbitrary<StepPlan> {
+  const { transport, texts, features } = mix;
+  const has = (feature: Mix["features"][number]) => features.includes(feature);
   const oddity = fc.constantFrom(...faultsFor(transport, "step", isHarmless));
-  return legalResult(palette)
+  return legalResult(mix)
     .chain((result) =>
       fc.record({
         result: fc.constant(result),
-        graders: fc.array(graderFor(asSaved(result), palette), { minLength: 1, maxLength: has("graders") ? 4 : 1 }),
+        graders: fc.array(graderFor(asSaved(result), mix), { minLength: 1, maxLength: has("graders") ? 4 : 1 }),
         input: sometimes(has("repeats") && transport === "stdio", fc.constantFrom("yes", "yes", "Go on", ""), 3),
         text: sometimes(has("inputs"), textOf(texts)),
         inputPadding: sometimes(has("lengths") && has("inputs"), length, 5),
@@ -222,19 +222,15 @@ export function legalStep(palette: Palette): fc.Arbitrary<StepPlan> {
     });
 }
 
-export function faultyStep(palette: Palette): fc.Arbitrary<StepPlan> {
-  const text = textOf(palette.texts);
+export function faultyStep(mix: Mix): fc.Arbitrary<StepPlan> {
+  const text = textOf(mix.texts);
   const anything = jsonOf(text);
-  const fault = fc.constantFrom(...faultsFor(palette.transport, "step", (each) => !isHarmless(each)));
-  const plainFault = fc.constantFrom(
-    "error-reply",
-    "missing-status",
-    palette.transport === "stdio" ? "crash" : "http-500",
-  );
+  const fault = fc.constantFrom(...faultsFor(mix.transport, "step", (each) => !isHarmless(each)));
+  const plainFault = fc.constantFrom("error-reply", "missing-status", mix.transport === "stdio" ? "crash" : "http-500");
   const code = fc.oneof(fc.integer({ min: -32_768, max: -32_002 }), fc.integer({ min: -999, max: 999 }));
   const error = fc.record({ code, message: text, data: anything }, { requiredKeys: ["code", "message"] });
   const mutant = fc
-    .tuple(legalResult(palette), fc.constantFrom(...PLACES), anything)
+    .tuple(legalResult(mix), fc.constantFrom(...PLACES), anything)
     .map(([result, place, value]) => ({ ...result, ...place(value) }));
   const wrong: fc.Arbitrary<StepPlan>[] = [
     fc.record({ fault }),
@@ -244,9 +240,6 @@ export function faultyStep(palette: Palette): fc.Arbitrary<StepPlan> {
     fc.record({ error }),
     fc.record({ error: fc.oneof(error, anything, fc.record({ code: anything, message: anything })) }),
   ];
-  const graders = sometimes(
-    true,
-    fc.array(graderFor({ public_output: "yes" }, palette), { minLength: 1, maxLength: 2 }),
-  );
+  const graders = sometimes(true, fc.array(graderFor({ public_output: "yes" }, mix), { minLength: 1, maxLength: 2 }));
   return fc.tuple(fc.oneof(...wrong), graders).map(([step, graders]) => ({ ...step, graders }));
 }

@@ -1,9 +1,9 @@
 // Two ways in which a runtime fails to get on with its run.
 import { holdMs } from "../../../fault-agents/actions.js";
 import { stalls } from "../case/model.js";
-import { type Call, hasFailed, type Scenario, type RuntimeRecord, wasSent } from "./record.js";
+import { type Call, hasFailed, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
 
-/** A runtime that has shown no sign of life for a timeout and this long more is waiting for the agent. */
+/** A runtime that has sent nothing for a timeout and this long more is waiting for the agent. */
 const STUCK_MS = 4000;
 /** The agent gives in a moment after `holdMs`, and clocks are read a moment apart. */
 const GIVING_IN_MS = 250;

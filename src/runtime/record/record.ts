@@ -33,7 +33,7 @@ export interface Step extends Call {
    * - `unstarted`: its agent could not be started or initialized.
    * - `after-failure`: an earlier step of the scenario failed.
    * - `over-budget`: the run's budget cut it or kept it from being sent.
-   * - `open`: what came before leaves its fate open.
+   * - `open`: what came before leaves its outcome open.
    */
   situation: "due" | "unstarted" | "after-failure" | "over-budget" | "open";
   input: string;

@@ -1,0 +1,28 @@
+// A small part of bench/chance/runtimes.ts. Its third runtime, which is steady, is among the planted ones.
+import t from "tap";
+import { run } from "../../src/index.js";
+import { scratch } from "../support/paths.js";
+import { checkIn, withStatus } from "../support/reports.js";
+import { plantedRuntimes } from "./planted/build.js";
+
+t.jobs = 3;
+const runtimeThat = await plantedRuntimes(scratch(t));
+const judge = (name, only) => run({ role: "runtime", target: `CHANCE_SEED=1 ${runtimeThat(name)}`, only, jobs: 1 });
+
+t.test("a runtime that loses one reply in 100 fails for that, and not for a long run", async (t) => {
+  const report = await judge("loses one reply in 100", ["run/healthy-steps", "run/long"]);
+  t.same(withStatus(report, "fail"), ["run/healthy-steps"]);
+  t.equal(checkIn(report, "run/healthy-steps").cause, "lost-reply");
+});
+
+t.test("a runtime that records one failed check in 30 as passed fails the plain rule about scores", async (t) => {
+  const only = ["grader/scores", "grader/contains", "grader/equals", "grader/field", "grader/tool-*", "grader/regex"];
+  const report = await judge("records one failed check in 30 as passed", only);
+  t.same(withStatus(report, "fail"), ["grader/scores"]);
+});
+
+t.test("a runtime that reads SSE as Latin-1 is told so by one finding", async (t) => {
+  const report = await judge("reads SSE as Latin-1", ["sse/utf-8", "sse/bom", "sse/unicode-line-separators"]);
+  t.same(withStatus(report, "fail"), ["sse/utf-8"]);
+  t.match(checkIn(report, "sse/bom"), { status: "blocked", message: /UTF-8/ });
+});

@@ -1,0 +1,98 @@
+// The judges of runtimes on made-up launches, for what a real runtime does only by chance.
+import t from "tap";
+import { calling, faulty, giving, http, passing, stdio } from "../../src/runtime/case/builders.js";
+import { faultNameOf } from "../../src/runtime/case/model.js";
+import { observe } from "../../src/runtime/record/observe.js";
+import { runtimeChecks } from "../../suites/runtime/index.js";
+
+const checkOf = (id) => runtimeChecks.find((check) => check.id === id);
+const judge = (id, record) => checkOf(id).judge(record);
+const kinds = (id, record) => [...new Set(judge(id, record).map(({ kind }) => kind))];
+
+/** A call that arrives at this time, and is answered at once. */
+const call = (key, at) => {
+  const text = JSON.stringify({ method: key === "initialize" ? "agent/initialize" : "agent/step" });
+  return [
+    { event: "received", key, text, utf8: true },
+    { event: "replied", key },
+  ].map((it) => ({ ...it, at, agent: 0 }));
+};
+const recorded = (exit_reason, passed = exit_reason === "ok") => ({ exit_reason, checks: [{ passed }] });
+
+/** A launch of one scenario, which lasts for two timeouts of a second. */
+function launched(plan, calls, steps, changes = {}) {
+  const failed = steps.filter(({ checks }) => !checks[0].passed).length;
+  const report = { passed: steps.length - failed, failed, total: steps.length, scenarios: [{ steps }] };
+  return observe({
+    ...{ plan, journal: calls.flat(), report: { value: report }, exit: { code: failed ? 2 : 0 } },
+    ...{ timeoutMs: 1000, startedAt: 0, endedAt: 2000, lagMs: 0, survivors: [], ...changes },
+  });
+}
+const ONE_STEP = [call("initialize", 10), call("1.1", 20)];
+
+t.test("a timeout on a prompt reply is a lost reply, unless our side was slow", async (t) => {
+  const lost = [{ kind: "violated", cause: "lost-reply", provisional: true }];
+  const timedOut = (calls, changes) => launched(stdio([passing]), calls, [recorded("timeout")], changes);
+  t.match(judge("run/healthy-steps", timedOut(ONE_STEP)), lost);
+  t.match(judge("run/healthy-steps", timedOut(ONE_STEP.slice(0, 1))), lost, "at initialize too");
+  t.match(judge("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900 })), [{ cause: "wrong-reason" }]);
+  t.same(kinds("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900, hasLongWaits: true })), ["blocked"]);
+});
+
+t.test("a fault counts as handled only if it was delivered in time", async (t) => {
+  const at = (ms) =>
+    launched(stdio([faulty("wrong-id")]), [call("initialize", 10), call("1.1", ms)], [recorded("timeout")]);
+  t.same(
+    [20, 1100].map((ms) => kinds("envelope/wrong-id", at(ms))),
+    [["held"], ["blocked"]],
+  );
+});
+
+t.test("a stray timeout is not taken for a refusal", async (t) => {
+  const broken = (step) => launched({ ...http([passing]), flaw: "bad-pattern" }, ONE_STEP, [step]);
+  t.same(kinds("manifest/broken-fails", broken(recorded("ok", false))), ["held"]);
+  t.same(kinds("manifest/broken-fails", broken(recorded("timeout"))), ["blocked"]);
+  const variable = (calls) => launched(checkOf("timeout/variable").cases[0], calls, [recorded("timeout")]);
+  t.same(
+    [ONE_STEP, []].map((calls) => kinds("timeout/variable", variable(calls))),
+    [["held"], []],
+  );
+});
+
+t.test("a wrong score breaks one rule, though the exit status follows the right one", async (t) => {
+  const record = launched(stdio([passing]), ONE_STEP, [recorded("ok", false)], { exit: { code: 0 } });
+  t.match(judge("grader/scores", record), [{ cause: "wrong-score", detail: "equals failed wrongly" }]);
+  t.same(kinds("process/exit-status", record), []);
+});
+
+t.test("not_called may be refused, but not inverted", async (t) => {
+  const grader = { type: "tool_usage", tool_name: "delete", condition: "not_called" };
+  const plan = http([calling(["find"], grader), calling(["delete"], grader)]);
+  const scored = (...passed) =>
+    launched(
+      plan,
+      [...ONE_STEP, call("1.2", 30)],
+      passed.map((it) => recorded("ok", it)),
+    );
+  t.same(kinds("grader/not-called", scored(true, false)), ["held"]);
+  t.same(kinds("grader/not-called", scored(false, true)), ["violated"]);
+  t.match(judge("grader/not-called", scored(false, false)), [{ unsupported: true }]);
+  t.match(judge("grader/not-called", launched(plan, [], [], { report: {}, exit: { code: 1 } })), [
+    { unsupported: true },
+  ]);
+});
+
+t.test("a planned result is named by its place and type", async (t) => {
+  const steps = [
+    { result: "done" },
+    giving({ status: {} }),
+    giving({ tool_calls: [{}] }),
+    giving({ status: [] }),
+    passing,
+  ];
+  const names = ["result-as-string", "status-as-object", "name-missing", "array-status", undefined];
+  t.strictSame(
+    steps.map((step) => faultNameOf(step, "step")),
+    names,
+  );
+});
