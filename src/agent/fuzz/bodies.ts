@@ -1,16 +1,18 @@
 import fc from "fast-check";
 import { ANSWERABLE } from "../../protocol/limits.js";
+import type { Transport } from "../../protocol/roles.js";
 import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
 import { CURRENT_VERSION } from "../../protocol/version.js";
 import { UNKNOWN_METHOD } from "../case/messages.js";
-import type { Move } from "../case/move.js";
-import { type Features, weighted } from "./features.js";
+import type { Move, Part } from "../case/move.js";
+import { always, type Features, given, weighted } from "./features.js";
 import { PLAIN, spell, type Spelling, spelling, Verbatim } from "./spelling.js";
-import { length, shortText } from "./text.js";
+import { length, shortText, stretched } from "./text.js";
 
+type NextId = () => number;
 /** A message that still needs its ids, so that it can be sent many times over. */
-export type Body = (nextId: () => number) => Move["send"];
-type Value = (nextId: () => number) => unknown;
+export type Body = (nextId: NextId) => Move["send"];
+type Value = (nextId: NextId) => unknown;
 
 interface Invocation {
   method: string;
@@ -19,23 +21,11 @@ interface Invocation {
 
 const verbatim = (...texts: string[]) => fc.constantFrom(...texts.map((text) => new Verbatim(text)));
 const NUMBERS = verbatim("0", "-0", "1.0", "1e2", "1E+2", "-1.5e-3", "0.1", "2147483648", "9007199254740993", "1e30");
+/** Names of members that may be taken for those of the envelope, for those of the params, or for an object's own. */
 const TRAP_NAMES = [
-  "id",
-  "method",
-  "params",
-  "jsonrpc",
-  "result",
-  "error",
-  "input",
-  "config",
-  "protocol_version",
-  "name",
-  "",
-  "__proto__",
-  "constructor",
-  "toString",
-  "toJSON",
-  "length",
+  ...["id", "method", "params", "jsonrpc", "result", "error"],
+  ...["input", "config", "protocol_version", "name", ""],
+  ...["__proto__", "constructor", "toString", "toJSON", "length"],
 ];
 
 function anyJson(text: fc.Arbitrary<string>): { value: fc.Arbitrary<unknown>; object: fc.Arbitrary<unknown> } {
@@ -60,7 +50,7 @@ function anyJson(text: fc.Arbitrary<string>): { value: fc.Arbitrary<unknown>; ob
   return { value, object: weighted<unknown>([20, object], [1, nested], [1, wide]) };
 }
 
-export function initializeOf(features: Features): fc.Arbitrary<Invocation> {
+function initializeOf(features: Features): fc.Arbitrary<Invocation> {
   const offer = weighted<string | undefined>(
     [8, fc.constant(CURRENT_VERSION)],
     [2, fc.constantFrom(undefined, "1.1", "1.9", "1.10", "1.999")],
@@ -75,11 +65,9 @@ export function initializeOf(features: Features): fc.Arbitrary<Invocation> {
 function invocationOf(features: Features, input: string): fc.Arbitrary<Invocation> {
   const text = shortText(features.textClasses);
   const json = anyJson(text);
-  const stretched = fc
-    .tuple(text, length)
-    .map(([unit, size]) => "".padEnd(Math.min(size, 5000), unit || "a").toWellFormed());
   const call = (method: fc.Arbitrary<string>, params: fc.Arbitrary<unknown>) => fc.record({ method, params });
-  const stepInput = weighted([3, fc.constant(input)], [5, text], [features.longText && 1, stretched]);
+  const stepInput = weighted([3, fc.constant(input)], [5, text], [features.longText && 1, stretched(text, "a")]);
+  const stepParams = stepInput.map((input) => ({ input }));
   const unknownName = fc.oneof(
     fc.constantFrom(UNKNOWN_METHOD, "constructor", "__init__", "agent/steps", "agent/", "Agent/Reset"),
     text.map((name) => `x/${name}`),
@@ -90,13 +78,7 @@ function invocationOf(features: Features, input: string): fc.Arbitrary<Invocatio
     json.value.map((input) => ({ input })),
   );
   return weighted<Invocation>(
-    [
-      8,
-      call(
-        fc.constant(STEP),
-        stepInput.map((input) => ({ input })),
-      ),
-    ],
+    [8, call(fc.constant(STEP), stepParams)],
     [features.resets && 5, call(fc.constant(RESET), fc.constantFrom({}, {}, undefined))],
     [features.unknownMethods && 4, call(unknownName, fc.oneof(fc.constant({}), json.object))],
     [features.initializes && 3, initializeOf(features)],
@@ -105,71 +87,50 @@ function invocationOf(features: Features, input: string): fc.Arbitrary<Invocatio
 }
 
 function idOf(features: Features): fc.Arbitrary<Value> {
-  const fixed = (ids: fc.Arbitrary<unknown>) => ids.map((id) => () => id);
-  const nearPower = fc
-    .tuple(
-      fc.constantFrom(7, 8, 15, 16, 24, 31, 32, 40, 52),
-      fc.integer({ min: -1, max: 1 }),
-      fc.constantFrom(1, 1, -1),
-    )
-    .map(([power, offset, sign]) => sign * (2 ** power + offset));
   const text = shortText(features.textClasses);
+  const withText = given(fc.tuple(text, fc.boolean()), ([text, isFirst], nextId: NextId) =>
+    isFirst ? `${text}-${nextId()}` : `${nextId()}-${text}`,
+  );
+  const powers = fc.constantFrom(7, 8, 15, 16, 24, 31, 32, 40, 52);
+  const nearPower = fc
+    .tuple(powers, fc.integer({ min: -1, max: 1 }), fc.constantFrom(1, 1, -1))
+    .map(([power, offset, sign]) => sign * (2 ** power + offset));
+  const edges = fc.oneof(
+    fc.constantFrom(0, -1, "", "0", "007", "1.0", "null", Number.MAX_SAFE_INTEGER, 1_760_000_000_000),
+    // The same id as a number and as a string troubles a table of ids.
+    fc.constantFrom(7, "7"),
+    nearPower,
+    fc.maxSafeInteger(),
+    text,
+  );
+  const oddNumbers = verbatim("null", "1.5", "-0.25", "9007199254740993", "18446744073709551616", "1e999", "25e-1");
   return weighted<Value>(
     [8, fc.constant((nextId) => nextId())],
     [features.stringIds && 2, fc.constant((nextId) => String(nextId()))],
-    [
-      features.stringIds && 4,
-      fc.tuple(text, fc.boolean()).map(
-        ([text, isFirst]) =>
-          (nextId) =>
-            isFirst ? `${text}-${nextId()}` : `${nextId()}-${text}`,
-      ),
-    ],
-    [
-      features.edgeIds && 4,
-      fixed(
-        fc.oneof(
-          fc.constantFrom(0, -1, "", "0", "007", "1.0", "null", Number.MAX_SAFE_INTEGER, 1_760_000_000_000),
-          // The same id as a number and as a string troubles a table of ids.
-          fc.constantFrom(7, "7"),
-          nearPower,
-          fc.maxSafeInteger(),
-          text,
-        ),
-      ),
-    ],
-    [
-      features.oddNumberIds && 1,
-      fixed(verbatim("null", "1.5", "-0.25", "9007199254740993", "18446744073709551616", "1e999", "25e-1")),
-    ],
+    [features.stringIds && 4, withText],
+    [features.edgeIds && 4, always(edges)],
+    [features.oddNumberIds && 1, always(oddNumbers)],
   );
 }
 
-const toRequest =
-  ({ method, params }: Invocation, id: Value): Value =>
-  (nextId) => ({ jsonrpc: "2.0", id: id(nextId), method, params });
+const requestOf = ({ method, params }: Invocation, id: unknown) => ({ jsonrpc: "2.0", id, method, params });
 
 function itemOf(features: Features, input: string): fc.Arbitrary<Value> {
   const invocation = invocationOf(features, input);
+  const flaws = fc.constantFrom<object>(
+    ...[undefined, 5, null, [RESET], {}].map((method) => ({ method })),
+    ...[{}, [], true, false].map((id) => ({ id })),
+    ...[undefined, "1.0", 2].map((jsonrpc) => ({ jsonrpc })),
+    { method: undefined, params: undefined, result: true },
+    { method: undefined, params: undefined, error: { code: -32000, message: "no" } },
+  );
   const notARequest = fc.oneof(
-    fc.constantFrom<unknown>(null, 1, "text", true, {}).map(
-      (value): Value =>
-        () =>
-          value,
-    ),
-    fc
-      .constantFrom<object>(
-        ...[undefined, 5, null, [RESET], {}].map((method) => ({ method })),
-        ...[{}, [], true, false].map((id) => ({ id })),
-        ...[undefined, "1.0", 2].map((jsonrpc) => ({ jsonrpc })),
-        { method: undefined, params: undefined, result: true },
-        { method: undefined, params: undefined, error: { code: -32000, message: "no" } },
-      )
-      .map((change): Value => (nextId) => ({ jsonrpc: "2.0", id: nextId(), method: RESET, params: {}, ...change })),
+    always(fc.constantFrom<unknown>(null, 1, "text", true, {})),
+    flaws.map<Value>((flaw) => (nextId) => ({ ...requestOf({ method: RESET, params: {} }, nextId()), ...flaw })),
   );
   return weighted<Value>(
-    [10, fc.tuple(invocation, idOf(features)).map(([call, id]) => toRequest(call, id))],
-    [features.notifications && 2, invocation.map((call) => toRequest(call, () => undefined))],
+    [10, given(fc.tuple(invocation, idOf(features)), ([call, id], nextId) => requestOf(call, id(nextId)))],
+    [features.notifications && 2, always(invocation.map((call) => requestOf(call, undefined)))],
     [features.malformed && 2, notARequest],
   );
 }
@@ -184,67 +145,44 @@ function padded(value: unknown, style: Spelling, [size, isOfInput]: [number, boo
     size - Buffer.byteLength(isOfInput ? params.input : text),
     ANSWERABLE.bytes - Buffer.byteLength(text),
   );
-  const input = new Verbatim(
-    `"${"w".repeat(Math.max(0, room))}${spell(params.input, { ...style, padding: "" }).slice(1)}`,
-  );
+  const rest = spell(params.input, { ...style, padding: "" }).slice(1);
+  const input = new Verbatim(`"${"w".repeat(Math.max(0, room))}${rest}`);
   return spell({ ...(value as object), params: { ...params, input } }, style);
 }
 
-export function bodyOf(features: Features, input: string, transport: "stdio" | "http"): fc.Arbitrary<Body> {
+const reset = (id: number, params = "{}") => `{"jsonrpc":"2.0","id":${id},"method":"${RESET}","params":${params}}`;
+const unknown = (id: number, ...value: Part[]) => [
+  `{"jsonrpc":"2.0","id":${id},"method":"${UNKNOWN_METHOD}","params":{"x":`,
+  ...value,
+  "}}",
+];
+
+const brokenParams = fc.constantFrom("{,}", "{'a':1}", '{"a":01}', '{"a":"\\x"}', "{}} x");
+const broken = fc.oneof(
+  always(fc.constantFrom("", " ", "{", "}", "[", '"', "nul", "not JSON", "{]")),
+  fc.integer({ min: 1, max: 55 }).map<Body>((cut) => (nextId) => reset(nextId()).slice(0, -cut)),
+  brokenParams.map<Body>((params) => (nextId) => reset(nextId(), params)),
+);
+const hazard = fc.constantFrom<Body>(
+  (nextId) => [{ hex: "efbbbf" }, reset(nextId())],
+  (nextId) => unknown(nextId(), '"', { hex: "c0af" }, '"'),
+  (nextId) => unknown(nextId(), "-Infinity"),
+  (nextId) => unknown(nextId(), '"', { repeat: "a", times: 70_000 }, '"'),
+  (nextId) => unknown(nextId(), { repeat: "[", times: 2000 }, { repeat: "]", times: 2000 }),
+  (nextId) => `{"jsonrpc":"2.0","id":${nextId()},"method":"${STEP}","params":{"input":"\\ud83d"}}`,
+);
+
+export function bodyOf(features: Features, input: string, transport: Transport): fc.Arbitrary<Body> {
   const item = itemOf(features, input);
-  const style = features.spellings
-    ? fc.oneof(fc.constant(PLAIN), spelling(transport === "http" ? [" ", "\t", "\n", "\r\n  "] : [" ", "\t", "   "]))
-    : fc.constant(PLAIN);
+  const gaps = transport === "http" ? [" ", "\t", "\n", "\r\n  "] : [" ", "\t", "   "];
+  const style = features.spellings ? fc.oneof(fc.constant(PLAIN), spelling(gaps)) : fc.constant(PLAIN);
   const written = (values: fc.Arbitrary<Value>) =>
-    fc.tuple(values, style).map(
-      ([value, style]): Body =>
-        (nextId) =>
-          spell(value(nextId), style),
-    );
-  const batch = fc.array(item, { maxLength: 5 }).map(
-    (items): Value =>
-      (nextId) =>
-        items.map((value) => value(nextId)),
-  );
-  const long = fc.tuple(item, style, fc.tuple(length, fc.boolean())).map(
-    ([value, style, size]): Body =>
-      (nextId) =>
-        padded(value(nextId), style, size),
-  );
-  const reset = (id: number, params = "{}") => `{"jsonrpc":"2.0","id":${id},"method":"${RESET}","params":${params}}`;
-  const broken = fc.oneof(
-    fc.constantFrom("", " ", "{", "}", "[", '"', "nul", "not JSON", "{]").map(
-      (text): Body =>
-        () =>
-          text,
-    ),
-    fc.integer({ min: 1, max: 55 }).map(
-      (cut): Body =>
-        (nextId) =>
-          reset(nextId()).slice(0, -cut),
-    ),
-    fc.constantFrom("{,}", "{'a':1}", '{"a":01}', '{"a":"\\x"}', "{}} x").map(
-      (params): Body =>
-        (nextId) =>
-          reset(nextId(), params),
-    ),
-  );
-  const unknown = (id: number, ...value: Exclude<Move["send"], string>) => [
-    `{"jsonrpc":"2.0","id":${id},"method":"${UNKNOWN_METHOD}","params":{"x":`,
-    ...value,
-    "}}",
-  ];
-  const hazard = fc.constantFrom<Body>(
-    (nextId) => [{ hex: "efbbbf" }, reset(nextId())],
-    (nextId) => unknown(nextId(), '"', { hex: "c0af" }, '"'),
-    (nextId) => unknown(nextId(), "-Infinity"),
-    (nextId) => unknown(nextId(), '"', { repeat: "a", times: 70_000 }, '"'),
-    (nextId) => unknown(nextId(), { repeat: "[", times: 2000 }, { repeat: "]", times: 2000 }),
-    (nextId) => `{"jsonrpc":"2.0","id":${nextId()},"method":"${STEP}","params":{"input":"\\ud83d"}}`,
-  );
-  return weighted(
+    given(fc.tuple(values, style), ([value, style], nextId: NextId) => spell(value(nextId), style));
+  const batch = fc.array(item, { maxLength: 5 }).map<Value>((items) => (nextId) => items.map((value) => value(nextId)));
+  const long = fc.tuple(item, style, fc.tuple(length, fc.boolean()));
+  return weighted<Body>(
     [20, written(item)],
-    [features.longText && 6, long],
+    [features.longText && 6, given(long, ([value, style, size], nextId) => padded(value(nextId), style, size))],
     [features.batches && 3, written(batch)],
     [features.malformed && 2, broken],
     [features.hazards && 1, hazard],
@@ -252,5 +190,5 @@ export function bodyOf(features: Features, input: string, transport: "stdio" | "
 }
 
 export function openingOf(features: Features): fc.Arbitrary<Body> {
-  return initializeOf(features).map((call) => (nextId) => spell(toRequest(call, () => nextId())(nextId), PLAIN));
+  return initializeOf(features).map((call) => (nextId) => spell(requestOf(call, nextId()), PLAIN));
 }

@@ -93,9 +93,7 @@ export class Corpus {
   learn(generated: GeneratedCase, { calls, replies }: AgentRecord): void {
     const source = this.sources.get(generated);
     if (!source) return;
-    const played = calls.filter(
-      ({ exchange }) => exchange.move.where && generated.moves.includes(exchange.move),
-    ).length;
+    const played = calls.filter(({ exchange: { move } }) => move.where && generated.moves.includes(move)).length;
     if (this.progress && "opensScenario" in source && played > 0) {
       this.progress.steps.played += played;
       if (source.opensScenario) this.progress.scenarios.played++;

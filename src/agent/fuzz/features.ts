@@ -23,22 +23,27 @@ const CHANCES = {
   longRuns: 7,
 };
 
-export type Feature = keyof typeof CHANCES;
-export type Features = Record<Feature, boolean> & { textClasses: TextClass[] };
+export type Features = Record<keyof typeof CHANCES, boolean> & { textClasses: TextClass[] };
 
 const chance = (inTen: number) => fc.noBias(fc.nat(9)).map((roll) => roll < inTen);
 
-export const features = fc.record({
-  ...(Object.fromEntries(Object.entries(CHANCES).map(([name, inTen]) => [name, chance(inTen)])) as Record<
-    Feature,
-    fc.Arbitrary<boolean>
-  >),
-  textClasses: fc.noBias(fc.subarray(Object.keys(TEXT_CLASSES) as TextClass[], { maxLength: 5 })),
-});
+const switches = Object.fromEntries(Object.entries(CHANCES).map(([name, inTen]) => [name, chance(inTen)]));
+const textClasses = fc.noBias(fc.subarray(Object.keys(TEXT_CLASSES), { maxLength: 5 }));
+
+export const features = fc.record({ ...switches, textClasses }) as fc.Arbitrary<Features>;
+
+/** Functions that return one of the values, whatever they are given. */
+export const always = <Value>(values: fc.Arbitrary<Value>) => values.map((value) => () => value);
+
+/** Functions that are `call` with a drawn value as its first argument. */
+export function given<Drawn, Rest extends unknown[], Result>(
+  values: fc.Arbitrary<Drawn>,
+  call: (drawn: Drawn, ...rest: Rest) => Result,
+): fc.Arbitrary<(...rest: Rest) => Result> {
+  return values.map((drawn) => call.bind(undefined, drawn));
+}
 
 /** Picks among the options whose weight is not 0 or false. */
-export function weighted<Value>(
-  ...options: [weight: number | false, arbitrary: fc.Arbitrary<Value>][]
-): fc.Arbitrary<Value> {
+export function weighted<Value>(...options: [weight: number | false, fc.Arbitrary<Value>][]): fc.Arbitrary<Value> {
   return fc.oneof(...options.flatMap(([weight, arbitrary]) => (weight ? [{ weight, arbitrary }] : [])));
 }

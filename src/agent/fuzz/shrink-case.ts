@@ -6,7 +6,7 @@ import type { AgentCheck } from "../check.js";
 import { unplayed } from "../record/build.js";
 import type { Facts } from "../record/record.js";
 import { plainMoves } from "./plain-moves.js";
-import { compact, shrinkMove } from "./shrink-move.js";
+import { compact, shrinkMove, TRAITS } from "./shrink-move.js";
 
 /** A case longer than this is more likely to need its length than any one of its messages. */
 const LONG = 12;
@@ -52,9 +52,7 @@ export async function shrinkCase(
   if (methodOf(moves()[0] ?? callOf(RESET)) !== INITIALIZE) await accepts([callOf(INITIALIZE), ...moves()]);
   const undelivered = (all: Move[]) => all.map(({ send, where, reordered }) => ({ send, where, reordered }));
   if (await accepts(undelivered(moves()))) await truncate();
-  else
-    for (const trait of ["pipelined", "cuts", "crlf", "http"])
-      await accepts(moves().map((move) => ({ ...move, [trait]: undefined })));
+  else for (const trait of TRAITS) await accepts(moves().map((move) => ({ ...move, [trait]: undefined })));
 
   const keepEnds = (count: number) => accepts([...moves().slice(0, 1), ...moves().slice(1).slice(-count)]);
   for (const count of [1, 3, LONG - 2]) if (moves().length > count + 1) await keepEnds(count);

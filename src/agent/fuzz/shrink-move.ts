@@ -8,14 +8,17 @@ import { bytesOf, type Move, type Part } from "../case/move.js";
 import { readMessage } from "../record/message.js";
 
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/gs;
+const STRING_OR_SPACE = new RegExp(`(${STRING.source})|\\s+`, "gs");
 const CHARACTER = /\\ud[89ab]..\\ud[c-f]..|\\u....|\\.|./gisu;
 /** Strings that give a message its meaning. */
 const KEYWORD =
   /^"(jsonrpc|2\.0|id|method|params|input|config|protocol_version|\d+\.\d+|agent\/[a-z-]+|result|error)"$/;
 /** Longer text is more likely to matter for its length than for one of its characters. */
 const SHORT_CHARACTERS = 40;
+/** The ways in which a generated message may be delivered. */
+export const TRAITS = ["pipelined", "cuts", "crlf", "http"] as const;
 
-export interface MoveShrinking {
+interface MoveShrinking {
   current: () => Move;
   replace: (move: Move) => Promise<boolean>;
   /** The plainest call of the same method. */
@@ -29,9 +32,7 @@ export async function shrinkMove({ current, replace, plain, transport }: MoveShr
   const rewrite = async (next: string) => next !== text() && replace(withText(current(), next));
   const withoutId = (message: string) => message.replace(/"id":\d+,/, "");
 
-  for (const trait of ["pipelined", "cuts", "crlf", "http"] as const) {
-    if (current()[trait] !== undefined) await replace({ ...current(), [trait]: undefined });
-  }
+  for (const trait of TRAITS) if (current()[trait] !== undefined) await replace({ ...current(), [trait]: undefined });
   for (const cut of current().cuts ?? []) await replace({ ...current(), cuts: [cut] });
   const plainText = bytesOf(plain).toString();
   if (withoutId(text()) === withoutId(plainText) || (await rewrite(plainText)) || !isUtf8(bytesOf(current()))) return;
@@ -49,14 +50,11 @@ export async function shrinkMove({ current, replace, plain, transport }: MoveShr
     const write = (idText: string | undefined, params: unknown) =>
       JSON.stringify({ jsonrpc, id: idText && 0, method, params }).replace('"id":0', () => `"id":${idText ?? ""}`);
     const idText = (await rewrite(write(String(id), value.params))) ? String(id) : ownId;
-    if (
-      !(await rewrite(write(idText, params))) &&
-      (text() === write(idText, value.params) || (await rewrite(write(idText, value.params))))
-    ) {
-      await shrinkValue(value.params, (smaller) => rewrite(write(idText, smaller)));
-    }
+    const withParams = (next: unknown) => rewrite(write(idText, next));
+    if (!(await withParams(params)) && (text() === write(idText, value.params) || (await withParams(value.params))))
+      await shrinkValue(value.params, withParams);
   }
-  await rewrite(outsideStrings(text(), (gap) => gap.replace(/\s/g, "")));
+  await rewrite(text().replace(STRING_OR_SPACE, "$1"));
   await rewrite(text().replace(STRING, (string) => JSON.stringify(parseJson(string) ?? "")));
   for (let index = [...text().matchAll(STRING)].length - 1; index >= 0; index--) {
     const whole = text();
@@ -93,12 +91,6 @@ async function shrinkString(body: string, accepts: (body: string) => Promise<boo
     }
   }
   await dropItems(characters, (rest) => accepts(rest.join("")));
-}
-
-function outsideStrings(text: string, change: (gap: string) => string): string {
-  return text.replace(new RegExp(`${STRING.source}|[^"]+`, "gs"), (piece) =>
-    piece.startsWith('"') ? piece : change(piece),
-  );
 }
 
 /** Cuts keep their place in the part of the text that is unchanged. */

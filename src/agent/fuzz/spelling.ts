@@ -47,8 +47,8 @@ function write(value: unknown, style: Spelling): string {
   if (!isObject(value)) return JSON.stringify(value);
   const members = Object.entries(value).filter(([, member]) => member !== undefined);
   const texts = members.map(([name, member]) => quote(name, style) + colon + write(member, style));
-  const testCase = (order >> 1) % (texts.length || 1);
-  const rotated = [...texts.slice(testCase), ...texts.slice(0, testCase)];
+  const start = (order >> 1) % (texts.length || 1);
+  const rotated = [...texts.slice(start), ...texts.slice(0, start)];
   return `{${padding}${(order % 2 === 1 ? rotated.reverse() : rotated).join(comma)}${padding}}`;
 }
 

@@ -6,25 +6,7 @@ const oneOf = (texts: string) => fc.constantFrom(...texts.split("|"));
 /** Pieces of text, by the kind of code that they trouble. None is a lone surrogate. */
 export const TEXT_CLASSES = {
   punctuation: fc.constantFrom(..."!#$%&'()*+,-./:;<=>?@[]^_`{|}~".split("")),
-  json: fc.constantFrom(
-    '"',
-    "\\",
-    "\\\\",
-    '\\"',
-    "{",
-    "}",
-    "[",
-    "]",
-    '"}',
-    '","',
-    '"id":7',
-    '"method":"x"',
-    "\\u0041",
-    "\\n",
-    "null",
-    "//",
-    "/*",
-  ),
+  json: oneOf(String.raw`"|\|\\|\"|{|}|[|]|"}|","|"id":7|"method":"x"|\u0041|\n|null|//|/*`),
   formats: oneOf(
     "%|%s|%d|%n|%%|%2|%zz|%41|{}|{0}|{name}|{{|}}|${x}|$&|$1|$$|<b>|&amp;|]]>|--|'|data:|Content-Length: 2",
   ),
@@ -63,3 +45,8 @@ export const length = fc.oneof(
   nearBoundary,
   fc.noBias(fc.integer({ min: 500, max: 1499 })).map((exponent) => Math.round(2 ** (exponent / 100))),
 );
+
+/** A text, repeated until it is long. `filler` stands in for an empty one. */
+export function stretched(text: fc.Arbitrary<string>, filler: string): fc.Arbitrary<string> {
+  return fc.tuple(text, length).map(([unit, size]) => "".padEnd(Math.min(size, 5000), unit || filler).toWellFormed());
+}

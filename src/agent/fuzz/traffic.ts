@@ -18,6 +18,7 @@ const STRETCH = 12;
 const WINDOW = 64;
 /** Longer runs are pipelined, which is several times faster. */
 const LONGEST_IN_TURN = 140;
+const RUN_LENGTHS = fc.constantFrom(20, 70, 140, 270, 520, 520, 1100, 1100);
 
 type Pattern = [Body, Delivery][];
 
@@ -30,36 +31,27 @@ export function* lifeOf(
 ): Generator<GeneratedCase, never> {
   let id = 1000;
   const nextId = () => id++;
+  const toMoves = (pattern: Pattern) => pattern.map(([body, deliver]) => deliver(body(nextId)));
 
   for (let stretch = 0; ; stretch++) {
-    for (const drawn of draw(anyFeatures, 1, seed, life, stretch, "features")) {
-      const features = { ...drawn, ...ruledOut };
-      const testCase = fc.tuple(bodyOf(features, facts.input, facts.transport), deliveryOf(features, facts.transport));
-      const toMoves = (pattern: Pattern) => pattern.map(([body, deliver]) => deliver(body(nextId)));
+    const features = { ...drawOne(anyFeatures, seed, life, stretch, "features"), ...ruledOut };
+    const message = fc.tuple(bodyOf(features, facts.input, facts.transport), deliveryOf(features, facts.transport));
 
-      if (stretch === 0 && ruledOut.initializes !== false) {
-        // Half of all lives begin with the plain initialize, which the caller sends.
-        const opening = fc.tuple(fc.array(testCase, { maxLength: 2 }), openingOf(features), fc.nat(5));
-        for (const [early, initialize, roll] of draw(opening, 1, seed, life, "opening")) {
-          if (roll < 3)
-            yield { kind: "opening", moves: [...toMoves(roll === 0 ? early : []), { send: initialize(nextId) }] };
-        }
-      }
-      const shape = weighted<[Pattern, number]>(
-        [10, fc.tuple(fc.array(testCase, { minLength: 1, maxLength: 8, size: "max" }), fc.constant(1))],
-        [
-          features.longRuns && 2,
-          fc.tuple(
-            fc.array(testCase, { minLength: 1, maxLength: 3 }),
-            fc.constantFrom(20, 70, 140, 270, 520, 520, 1100, 1100),
-          ),
-        ],
-      );
-      for (const [pattern, length] of draw(shape, STRETCH, seed, life, stretch)) {
-        const first = toMoves(pattern);
-        if (length === 1) yield { kind: first.length === 1 ? "one message" : "short sequence", moves: first };
-        else yield { kind: "long run", moves: longRun(first, () => toMoves(pattern), length, facts) };
-      }
+    if (stretch === 0 && ruledOut.initializes !== false) {
+      // Half of all lives begin with the plain initialize, which the caller sends.
+      const opening = fc.tuple(fc.array(message, { maxLength: 2 }), openingOf(features), fc.nat(5));
+      const [early, initialize, roll] = drawOne(opening, seed, life, "opening");
+      if (roll < 3)
+        yield { kind: "opening", moves: [...toMoves(roll === 0 ? early : []), { send: initialize(nextId) }] };
+    }
+    const shape = weighted<[Pattern, number]>(
+      [10, fc.tuple(fc.array(message, { minLength: 1, maxLength: 8, size: "max" }), fc.constant(1))],
+      [features.longRuns && 2, fc.tuple(fc.array(message, { minLength: 1, maxLength: 3 }), RUN_LENGTHS)],
+    );
+    for (const [pattern, length] of draw(shape, STRETCH, seed, life, stretch)) {
+      const first = toMoves(pattern);
+      if (length === 1) yield { kind: first.length === 1 ? "one message" : "short sequence", moves: first };
+      else yield { kind: "long run", moves: longRun(first, () => toMoves(pattern), length, facts) };
     }
   }
 }
@@ -69,6 +61,9 @@ export function draw<Value>(arbitrary: fc.Arbitrary<Value>, numRuns: number, ...
   const seed = createHash("sha256").update(parts.join()).digest().readInt32BE();
   return fc.sample(fc.noBias(arbitrary), { numRuns, seed });
 }
+
+const drawOne = <Value>(arbitrary: fc.Arbitrary<Value>, ...parts: (string | number)[]) =>
+  draw(arbitrary, 1, ...parts)[0] as Value;
 
 /** Repeats a pattern. Its cuts are made the first time only, and large or slow messages make it shorter. */
 function longRun(first: Move[], again: () => Move[], length: number, { transport }: Facts): Move[] {

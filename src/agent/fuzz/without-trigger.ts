@@ -18,10 +18,7 @@ type Edit = (move: Move, at: number) => Move | Move[];
 const textOf = (move: Move) => bytesOf(move).toString();
 const withoutTrait = (trait: keyof Move) => (move: Move) => ({ ...move, [trait]: undefined });
 const withoutHttp = (trait: string) => (move: Move) => ({ ...move, http: { ...move.http, [trait]: undefined } });
-const rewriting = (pattern: RegExp, to: string) => (move: Move) => ({
-  ...move,
-  send: textOf(move).replace(pattern, to),
-});
+const rewriting = (from: RegExp, to: string) => (move: Move) => ({ ...move, send: textOf(move).replace(from, to) });
 
 /** What is not JSON, or too deep to parse, stays as it is. */
 function onJson(change: (value: unknown, at: number) => unknown[]): Edit {
