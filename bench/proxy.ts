@@ -1,5 +1,6 @@
 // What the proxy adds to a round trip and to a start, and how `analyze` grows with the number of recordings.
 import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { Agent, request as httpRequest } from "node:http";
@@ -9,7 +10,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { initialize, proxyLine, step } from "../test/proxy/support.js";
 import { faultAgent } from "../test/support/agents.js";
-import { inRoot } from "../test/support/paths.js";
+import { inRoot, nodeCommand } from "../test/support/paths.js";
 import { measure, wanted } from "./measure.js";
 
 const ROUNDS = 9;
@@ -20,11 +21,12 @@ const folder = mkdtempSync(join(tmpdir(), "ecp-bench-"));
 const { target: agent } = faultAgent();
 // A real agent has keys in its environment, and every message is searched for them.
 const env = { ...process.env, MODEL_API_KEY: `sk-${"q7Zr1xKp0aLw9Yt4mB".repeat(2)}`, SEARCH_TOKEN: "m3Vb8cXe5uJd2Hs6" };
-const start = (line) => spawn(`exec ${line}`, { shell: true, env, stdio: ["pipe", "pipe", "inherit"] });
+const start = (line, given = env) =>
+  spawn(`exec ${line}`, { shell: true, env: given, stdio: ["pipe", "pipe", "inherit"] });
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-function overStdio(line) {
-  const child = start(line);
+function overStdio(line, given) {
+  const child = start(line, given);
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   const call = async (message) => {
     child.stdin.write(`${message}\n`);
@@ -85,6 +87,19 @@ if (wanted("http")) {
   const proxied = await overHttp(proxyLine(direct.url, folder, "--http"));
   await compare("http round trip", GOAL, ROUNDS, msPerTrip, direct, proxied);
   for (const { stop } of [proxied, direct]) stop();
+}
+if (wanted("keys")) {
+  const key = (prefix, length) => prefix + randomBytes(length).toString("base64url");
+  const bare = { PATH: process.env.PATH };
+  const keys = { ...bare, OPENAI_API_KEY: key("sk-proj-", 117), ANTHROPIC_API_KEY: key("sk-ant-api03-", 72) };
+  const line = proxyLine(nodeCommand("test/proxy/long-replies"), folder);
+  const msPerRun = async (given) => {
+    const [peer, startedAt] = [overStdio(line, given), performance.now()];
+    for (let id = 0; id < 10; id++) await peer.call(step(id));
+    await peer.stop();
+    return performance.now() - startedAt;
+  };
+  await compare("ten 3 MB replies, with two keys and without", " (goal: at most 1.5)", 5, msPerRun, bare, keys);
 }
 if (wanted("start")) await compare("start to first reply", "", STARTS, msToFirstReply, agent, proxyLine(agent, folder));
 

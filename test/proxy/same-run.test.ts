@@ -9,7 +9,8 @@ import { oddities } from "../../fault-agents/catalogue/agent-oddities.js";
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import { standaloneResponder } from "../../fault-agents/responder.js";
 import { startServer } from "../../src/agent/client/http-server.js";
-import { analyze } from "../../src/index.js";
+import { analyze, run } from "../../src/index.js";
+import { unicodeEscape } from "../../src/protocol/json.js";
 import { PLANTED } from "../agent/planted/index.js";
 import { freeAgents, legalAgents } from "../fresh-eyes/index.js";
 import { exampleAgent, faultAgent } from "../support/agents.js";
@@ -85,21 +86,45 @@ for (const agent of legal) {
   });
 }
 
-/** Whether the calls of a run set the fault off. */
+/** Whether the calls of a run, as Python spells them, set the fault off and are answered differently for it. */
 function showsInRun(fault) {
   const responder = standaloneResponder(fault);
   const head = fault.transport === "http" ? "POST /ecp HTTP/1.1\naccept-encoding: identity" : undefined;
-  const calls = [initialize(1e12), ...INPUTS.map((input, at) => step(1e12 + at + 1, input))];
-  return calls.some((call) => responder.respond({ bytes: Buffer.from(call), head }).fault);
+  return [initialize(1e12), ...INPUTS.map((input, at) => step(1e12 + at + 1, input))].some((call) => {
+    const bytes = Buffer.from(call.replace(/[:,]/g, "$& ").replace(/[^ -~]/g, unicodeEscape));
+    const { actions, healthy, fault: played } = responder.respond({ bytes, head });
+    const isNoChange = ({ pattern, template }) =>
+      pattern ? healthy.reply.search(pattern) < 0 : template === "{reply}";
+    return played && (actions.length === 0 || !actions.every(isNoChange));
+  });
 }
+
+/** What only an experiment can settle. A recording gives the rule that was broken, or else this exit code. */
+const WITHOUT_EXPERIMENT = {
+  "third-step-has-no-status": "step/status",
+  "needs-compact-json": "jsonrpc/valid-call",
+  "never-answers-steps": 3,
+  "steps-fail": 3,
+  "needs-origin": 3,
+  "outlives-input": 0,
+};
+
+t.test("an HTTP agent that crashes in a step fails one check, live and recorded", { skip: !bin }, async (t) => {
+  const agent = faultAgent("crash", "http");
+  const live = await run({ ...agent, only: ["jsonrpc/reply", "session/stays-alive"], runs: 0 });
+  for (const report of [live, (await evaluate(t, agent, true)).report])
+    t.same(withStatus(report, "fail"), ["session/stays-alive"]);
+});
 
 // test/agent/faults.test.ts holds the live suite to the same table.
 for (const [id, names] of Object.entries(PLANTED)) {
   for (const { name, transport } of names.map(faultNamed).filter(showsInRun)) {
-    t.test(`analyze names ${id} for ${name}`, { skip: !bin }, async (t) => {
+    const expected = WITHOUT_EXPERIMENT[name] ?? id;
+    t.test(`analyze gives ${expected} for ${name}`, { skip: !bin }, async (t) => {
       const { report } = await evaluate(t, faultAgent(name, transport), true);
       const failed = withStatus(report, "fail");
-      t.ok(failed.includes(id), `it failed ${failed.join(", ")}; ${report.incomplete}`);
+      if (typeof expected === "number") t.same([report.exit_code, failed], [expected, []]);
+      else t.ok(failed.includes(expected), `it failed ${failed.join(", ")}; ${report.incomplete}`);
     });
   }
 }

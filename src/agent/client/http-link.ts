@@ -8,7 +8,8 @@ import { readFrame } from "../record/frame.js";
 import type { Exchange } from "../record/record.js";
 import type { EventOf, WireEvent } from "../record/wire-event.js";
 import { describeClose } from "../record/wire-reader.js";
-import type { HttpCall, HttpClient } from "./http-client.js";
+import type { HttpCall } from "./http-call.js";
+import type { HttpClient } from "./http-client.js";
 import { FLOOD_MESSAGES, type Link, type Listener, type Pace } from "./link.js";
 import { callFor, sendBeside, writeBody } from "./send-move.js";
 import type { Throttle } from "./throttle.js";
@@ -160,6 +161,7 @@ export class HttpLink implements Link {
     if (event.event === "received") this.bytesRead += event.bytes.length;
     if (event.event === "closed" && event.error !== undefined) this.noteFailure(event, exchange);
     this.listener.read(event, exchange);
+    if (exchange.loss?.cause === "died") this.listener.end("died", exchange.loss.detail);
   }
 
   private noteFailure(closed: EventOf<"closed">, exchange: Exchange): void {

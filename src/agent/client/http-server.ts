@@ -63,14 +63,19 @@ export function portOf(url: URL): number {
 }
 
 export async function isListening(host: string, port: number): Promise<boolean> {
+  return (await knock(host, port)) === "open";
+}
+
+/** Tries a connection, and sends nothing. */
+export async function knock(host: string, port: number): Promise<"open" | "refused" | "unknown"> {
   const socket = connect({ host: host.replace(/^\[|\]$/g, ""), port });
-  const connected = once(socket, "connect").then(
-    () => true,
-    () => false,
+  const outcome = once(socket, "connect").then(
+    () => "open" as const,
+    (error: unknown) => ((error as NodeJS.ErrnoException).code === "ECONNREFUSED" ? "refused" : "unknown"),
   );
-  const isOpen = (await within(1000, connected)) && (await connected);
+  const isKnown = await within(1000, outcome);
   socket.destroy();
-  return isOpen;
+  return isKnown ? outcome : "unknown";
 }
 
 async function freePort(): Promise<number> {

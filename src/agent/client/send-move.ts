@@ -6,7 +6,8 @@ import { bytesOf, cutAt, type Move } from "../case/move.js";
 import type { Exchange } from "../record/record.js";
 import type { Emit } from "../record/wire-event.js";
 import { ACCEPTED_CODINGS } from "./codings.js";
-import { type Header, type HttpCall, type HttpClient, POST_HEADERS } from "./http-client.js";
+import type { HttpCall } from "./http-call.js";
+import { type Header, type HttpClient, POST_HEADERS } from "./http-client.js";
 import type { Pace } from "./link.js";
 
 const OUR_HEADERS = { "User-Agent": `${TOOL_NAME}/${TOOL_VERSION}`, "Accept-Encoding": ACCEPTED_CODINGS };

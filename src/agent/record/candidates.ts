@@ -70,7 +70,9 @@ export class Candidates {
       this.asFragment(frame, within) ?? extraReading(frame, namedCalls.at(-1)?.exchange ?? latest, repeated);
     const { entry, moves } = this.matching.add(readings, otherwise);
     const reading = entry.chosen;
-    const isAmbiguous = entry.options.some((other) => other !== reading && other.isLegal);
+    const isElsewhere = ({ calls, isRefusal }: Reading) =>
+      isRefusal !== reading.isRefusal || calls.some((call, at) => call !== reading.calls[at]);
+    const isAmbiguous = entry.options.some((other) => other.isLegal && isElsewhere(other));
     this.mayHaveLateAnswer ||= moves.length > 0 || !this.inFlight.includes(reading.exchange);
     return { reading, isAmbiguous, moves };
   }

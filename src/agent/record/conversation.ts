@@ -107,10 +107,13 @@ export class Conversation {
 
   /** After the end: the first unanswered message takes the blame, and those behind it never had their chance. */
   assignLosses(ending: Ending): void {
+    // A connection that broke just before the server was found dead broke with it.
+    const isSettled = ({ loss }: Exchange) => loss && !(loss.errorCode && ending.cause === "died");
     const lost = this.candidates.inFlight.filter(
-      (exchange) => !exchange.loss && (!isAnswered(exchange) || (this.transport === "http" && !exchange.http)),
+      (exchange) => !isSettled(exchange) && (!isAnswered(exchange) || (this.transport === "http" && !exchange.http)),
     );
-    for (const exchange of lost) exchange.loss = exchange === lost[0] ? ending : { ...ending, cause: "abandoned" };
+    for (const exchange of lost)
+      exchange.loss = exchange === lost[0] ? { ...exchange.loss, ...ending } : { ...ending, cause: "abandoned" };
     if (this.latest) this.news.add(this.latest);
   }
 

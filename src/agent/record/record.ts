@@ -88,7 +88,7 @@ export interface Reply extends Answer {
   isError: boolean;
   code: unknown;
   /** It would be a legal answer to another message too, and a later reply may show that it was one. */
-  isAmbiguous?: boolean | undefined;
+  isAmbiguous?: boolean;
 }
 
 export interface HttpResponse {

@@ -21,6 +21,8 @@ export const wireEventSchema = z.discriminatedUnion("event", [
     reused: flag,
     error: text,
     code: text,
+    /** The connection broke, and the server took no more after that. */
+    stopped: flag,
   }),
   /** A message that this tool could not take. Nothing more is read of that stream or HTTP call. */
   event("gap", { why: z.string(), may_be_reply: flag }),

@@ -62,8 +62,14 @@ export class WireReader {
     if (http && isAnswered(exchange)) return;
     const detail = isEchoed(exchange) ? ECHOES : describeClose(closed, exchange);
     // A server may close an idle connection, and its close may have crossed the request.
-    const provisional = closed.reused === true && !http;
-    this.conversation.lose(exchange, { cause: "unanswered", detail, errorCode: closed.code, provisional });
+    const loss = {
+      cause: "unanswered",
+      detail,
+      errorCode: closed.code,
+      provisional: closed.reused === true && !http,
+    } as const;
+    const crash = { cause: "died", detail: `${detail}, and the server stopped listening`, provisional: false } as const;
+    this.conversation.lose(exchange, closed.stopped && !this.conversation.isExcused ? { ...loss, ...crash } : loss);
   }
 }
 

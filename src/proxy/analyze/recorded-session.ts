@@ -188,9 +188,6 @@ export class RecordedSession implements EntryReader {
   private async judgePart(): Promise<void> {
     const { input, history } = this;
     const record = this.recordOf(this.conversation.takeNews().filter((exchange) => !this.leftOut.has(exchange)));
-    // Only among improper messages, or several in flight, may a reply have been paired with the wrong one.
-    const isPlain = record.exchanges.every(({ move }) => move.where !== undefined);
-    for (const reply of record.replies) reply.isAmbiguous &&= !isPlain || reply.call.exchange.isCrowded;
     const exchangeOf = ({ at }: Violation) => record.exchanges.find((exchange) => exchange.at === at);
     const isolate = (violation: Violation) => ({
       case: { input, moves: history.before(violation.at).concat(exchangeOf(violation)?.move ?? []) },

@@ -73,19 +73,20 @@ export class HttpRelay {
       if (event.event === "response" && call.response && !injection) pass(call.response, response, note);
       if (event.event === "received") last = event.bytes;
       const isOver = event.event === "closed" || event.event === "gap";
-      if (event.event === "closed" && event.error !== undefined && !call.response)
-        this.breakOff(response, event.error, event.code);
-      else if (injection && call.response && (isOver || injection.replaces(last))) {
-        void this.play(injection, last, response);
-        injection = undefined;
-      }
+      if (event.event === "closed" && call.isBroken) return this.breakOff(response, event.error ?? "", event.code);
+      // What could not be read is still relayed, and may yet break off.
+      if (isOver) call.response?.on("error", ({ message }) => this.breakOff(response, message));
+      if (!injection || !call.response || !(isOver || injection.replaces(last))) return;
+      void this.play(injection, last, response);
+      injection = undefined;
     });
-    call.request.on("response", (incoming) =>
-      incoming.prependListener("error", (error) => {
-        injection = undefined;
-        this.breakOff(response, error.message);
-      }),
-    );
+    call.request.on("information", (interim) => {
+      const lines = endToEnd(interim).map((header) => `${header.join(": ")}\r\n`);
+      response.socket?.write(
+        `HTTP/1.1 ${interim.statusCode} ${interim.statusMessage}\r\n${lines.join("")}\r\n`,
+        "latin1",
+      );
+    });
     call.request.end(bytes);
     response.on("close", () => {
       injection = undefined;
@@ -145,7 +146,10 @@ function pass(incoming: IncomingMessage, response: ServerResponse, note: Emit): 
 }
 
 /** The headers that are meant for the other end, as they were written. */
-function endToEnd({ rawHeaders, headers: { connection = "" } }: IncomingMessage): Header[] {
+function endToEnd({
+  rawHeaders,
+  headers: { connection = "" },
+}: Pick<IncomingMessage, "rawHeaders" | "headers">): Header[] {
   const named = connection.toLowerCase().split(/\s*,\s*/);
   const isForHop = (name: string) => HOP_BY_HOP.test(name) || named.includes(name);
   return rawHeaders.flatMap((name, at): Header[] =>
