@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Failure } from "../report/schema.js";
 import type { Check, Violation } from "./check.js";
 import type { Context, WaitLength } from "./context.js";
@@ -14,6 +15,12 @@ export interface Shown<Case, Recorded> extends RuleViolation<Recorded> {
 export const kindOf = ({ violation }: { violation: Violation }): Observations["kind"] =>
   violation.mustBeSteady ? "error" : violation.provisional ? "doubt" : "firm";
 
+export interface Rerun<Case, Recorded> {
+  case: Case;
+  wait: WaitLength;
+  record: Recorded;
+}
+
 /** Plays what `decide` asks for about one violation, until it gives a verdict. It decides nothing itself. */
 export class Investigation<Case, Recorded> {
   /** The best proof so far, for the report. */
@@ -21,7 +28,7 @@ export class Investigation<Case, Recorded> {
   shown: Failure["shown"];
   readonly observations: Omit<Observations, "suspects"> & { suspects: Check<Recorded>[] };
   /** Every record that was made on the way, which may show other things too. */
-  readonly reruns: { record: Recorded; case: Case }[] = [];
+  readonly reruns: Rerun<Case, Recorded>[] = [];
   /** What the next experiment starts from. */
   private current: Shown<Case, Recorded>;
   private readonly isolated: Isolated<Case, Recorded>;
@@ -32,6 +39,8 @@ export class Investigation<Case, Recorded> {
     private readonly trial: Trial<Case, Recorded>,
     private readonly reproducer: Reproducer<Case, Recorded>,
     private readonly context: Context,
+    /** Made for other violations of the same record. Each can stand in for one play of its case. */
+    private readonly earlier: Rerun<Case, Recorded>[],
     facts: Pick<Observations, "needsRerun" | "errsByChance"> & { suspects: Check<Recorded>[] },
   ) {
     const { rule, violation } = found;
@@ -76,13 +85,18 @@ export class Investigation<Case, Recorded> {
     const [testCase, at] = this.caseFor(play, player);
     // What is optional leaves room for what it may lead to: more tries of an error, or the case without a trigger.
     const times = kind === "error" ? (what === "in-company" ? 3 : 1) : what === "without" ? 1 : 2;
-    if (isOptional && !this.context.budget.canSpare(times * player.stepsOf(testCase))) return undefined;
     const wait = this.waitFor(play);
-    const hasRoom = player.stepsOf(testCase) <= this.context.budget.left;
-    const record = await this.playAlone(testCase, wait, player);
-    this.observations.isGone = record === undefined && hasRoom && !this.context.signal.aborted;
-    if (record === undefined) return undefined;
-    this.reruns.push({ record, case: testCase });
+    const made = this.earlier.findIndex((rerun) => rerun.wait === wait && isDeepStrictEqual(rerun.case, testCase));
+    let record = made < 0 ? undefined : this.earlier.splice(made, 1)[0]?.record;
+    if (record === undefined) {
+      const { budget, signal } = this.context;
+      if (isOptional && !budget.canSpare(times * player.stepsOf(testCase))) return undefined;
+      const hasRoom = player.stepsOf(testCase) <= budget.left;
+      record = await this.playAlone(testCase, wait, player);
+      this.observations.isGone = record === undefined && hasRoom && !signal.aborted;
+      if (record === undefined) return undefined;
+      this.reruns.push({ case: testCase, wait, record });
+    }
 
     const isRepeat = what === "alone" || what === "in-company" || what === "again";
     const again = this.recurrenceIn(record, isRepeat && kind === "firm");

@@ -1,6 +1,6 @@
 import { blocked, type Check } from "./check.js";
 import type { Context } from "./context.js";
-import { Investigation, kindOf } from "./investigation.js";
+import { Investigation, kindOf, type Rerun } from "./investigation.js";
 import { judge, keyOf, type RuleViolation, suspectsOf } from "./judge.js";
 import type { Finding } from "./result-store.js";
 import { EnoughFailures } from "./run-limits.js";
@@ -31,15 +31,15 @@ export class Triage<Case, Recorded> {
   async examine(trial: Trial<Case, Recorded>, investigated?: ReadonlySet<string>): Promise<void> {
     const { results, signal } = this.context;
     const keys = new Set(investigated);
-    const reruns: Trial<Case, Recorded>[] = [];
+    const reruns: (Trial<Case, Recorded> & Rerun<Case, Recorded>)[] = [];
     for (const found of judge(this.reproducer.checks, trial.record, results)) {
       const key = keyOf(found);
       if (investigated && (investigated.has(key) || kindOf(found) === "error")) continue;
       while (this.underWay.has(key)) await this.underWay.get(key);
-      const task = this.investigate(found, trial).finally(() => this.underWay.delete(key));
+      const task = this.investigate(found, trial, [...reruns]).finally(() => this.underWay.delete(key));
       this.underWay.set(key, task);
       const made = await task;
-      if (made.length > 0) keys.add(key);
+      keys.add(key);
       reruns.push(...made);
       signal.throwIfAborted();
     }
@@ -48,7 +48,11 @@ export class Triage<Case, Recorded> {
   }
 
   /** Returns the reruns that it took. */
-  private async investigate(found: RuleViolation<Recorded>, trial: Trial<Case, Recorded>) {
+  private async investigate(
+    found: RuleViolation<Recorded>,
+    trial: Trial<Case, Recorded>,
+    earlier: Rerun<Case, Recorded>[],
+  ) {
     const { context, reproducer } = this;
     const { rule, violation } = found;
     const { origin, transport } = trial;
@@ -60,7 +64,7 @@ export class Triage<Case, Recorded> {
     // A rule that is known to break in this way needs no trigger to explain it, nor does one above core in its own case.
     const isProne = this.findingsLike(found, rule).length > 0 && origin !== "generated";
     const isInOwnCase = owners.includes(rule) && rule.tier !== "core";
-    const investigation = new Investigation(found, trial, reproducer, context, {
+    const investigation = new Investigation(found, trial, reproducer, context, earlier, {
       suspects: beside.filter(({ explains }) => !isProne || explains),
       needsRerun: !trial.fresh && !isProne && !isInOwnCase,
       errsByChance: this.chanceErrors > 0,
