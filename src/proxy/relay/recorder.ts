@@ -18,7 +18,7 @@ const LARGE = { bytes: 128 * 1024, delayMs: 2 };
 /** JSON takes six bytes for each of these. */
 const CONTROL_CHARACTER = /[^\t\n\r -\uffff]/;
 /** The members of an event that can quote the agent. */
-const QUOTING = new Set(["content_type", "content_encoding", "location", "error", "why"]);
+const QUOTING = ["content_type", "content_encoding", "location", "error", "why"];
 
 interface Options {
   folder: string;
@@ -114,18 +114,17 @@ export class Recorder {
     }
   }
 
+  /** The entry as it is saved. It is changed in place, since copying would slow each round trip. */
   private masked(entry: Entry): object {
-    const { mask } = this.redactor;
-    if (!("bytes" in entry)) {
-      const members = Object.entries<unknown>(entry);
-      return Object.fromEntries(
-        members.map(([name, value]) => [name, QUOTING.has(name) && typeof value === "string" ? mask(value) : value]),
-      );
-    }
+    const [saved, { mask }] = [entry as Record<string, unknown>, this.redactor];
+    for (const name of QUOTING) if (typeof saved[name] === "string") saved[name] = mask(saved[name]);
+    if (!("bytes" in entry)) return saved;
     const bytes = maskMessage(entry.bytes, mask);
     const text = bytes.toString();
-    const isPlain = isUtf8(bytes) && !CONTROL_CHARACTER.test(text);
-    return { ...entry, bytes: undefined, ...(isPlain ? { text } : { base64: bytes.toString("base64") }) };
+    if (isUtf8(bytes) && !CONTROL_CHARACTER.test(text)) saved.text = text;
+    else saved.base64 = bytes.toString("base64");
+    saved.bytes = undefined;
+    return saved;
   }
 
   private giveUp(error: unknown): void {
