@@ -84,8 +84,13 @@ export const blocked = (why: string): Untested => ({ kind: "blocked", why });
 export const unsupported = (why: string): Untested => ({ ...skip(why), unsupported: true });
 export const needsOption = (option: string, why: string): Untested => ({ ...skip(why), option });
 
-export const must = (source: string, text: string): Rule => ({ level: "MUST", source, text });
-export const should = (source: string, text: string): Rule => ({ level: "SHOULD", source, text });
+/** A rule and its tier. The first two are MUSTs, and need a source that says so. */
+export const core = (source: string, text: string) => ({ tier: "core", level: "MUST", source, text }) as const;
+export const strict = (source: string, text: string) => ({ tier: "strict", level: "MUST", source, text }) as const;
+export const hardened = (source: string, text: string) =>
+  ({ tier: "hardened", level: "SHOULD", source, text }) as const;
+export type TieredRule = Rule & { tier: Tier };
+
 export const ecp = (section: string): string => `ECP §${section}`;
 export const jsonRpc = (section: string): string => `JSON-RPC 2.0 §${section}`;
 /** For a rule that no specification states, and that failures in the field justify. */

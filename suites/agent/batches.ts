@@ -1,7 +1,7 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import type { Cases } from "../../src/agent/check.js";
 import { INVALID_REQUEST, RESET } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, jsonRpc, must, repliesWithError, sent, should } from "./judging.js";
+import { called, check, eachCall, hardened, jsonRpc, repliesWithError, sent, strict } from "./judging.js";
 
 const notification = { jsonrpc: "2.0", method: RESET, params: {} };
 const trigger = sent(({ message }) => message.isBatch);
@@ -18,8 +18,7 @@ const cases: Cases = ({ json, envelope }) => [
 export const batchChecks = [
   check({
     id: "batch/empty",
-    tier: "strict",
-    rule: must(jsonRpc("6"), "An empty array is answered with one error -32600."),
+    rule: strict(jsonRpc("6"), "An empty array is answered with one error -32600."),
     fix: "Test for an empty array before you loop over a batch, and answer it with one object, not an array: error -32600 with a null id.",
     trigger: called(({ kind }) => kind === "empty-batch"),
     judge: eachCall(({ kind, owes }) => kind === "empty-batch" && owes === "reply", repliesWithError(INVALID_REQUEST)),
@@ -27,18 +26,19 @@ export const batchChecks = [
   }),
   check({
     id: "batch/over-http",
-    tier: "strict",
     transport: "http",
-    rule: must(jsonRpc("6"), "A batch is answered in full, or refused with one error."),
+    rule: strict(jsonRpc("6"), "A batch is answered in full, or refused with one error."),
     fix,
     trigger,
     cases,
   }),
   check({
     id: "batch/over-stdio",
-    tier: "hardened",
     transport: "stdio",
-    rule: should(jsonRpc("6"), "A batch, though ECP has none on stdio, is answered in full or refused with one error."),
+    rule: hardened(
+      jsonRpc("6"),
+      "A batch, though ECP has none on stdio, is answered in full or refused with one error.",
+    ),
     fix,
     trigger,
     cases,

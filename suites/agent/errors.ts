@@ -7,15 +7,16 @@ import { INVALID_REQUEST, METHOD_NOT_FOUND, RESET } from "../../src/protocol/rpc
 import {
   called,
   check,
+  core,
   eachCall,
+  hardened,
   isSettled,
   jsonRpc,
-  must,
   outcome,
   passedOver,
   PRACTICE,
   repliesWithError,
-  should,
+  strict,
 } from "./judging.js";
 
 const hasOddName = ({ kind, method = "" }: Call) => kind === "request" && !/^[a-z]+\/[a-z-]+$/.test(method);
@@ -39,16 +40,14 @@ const wrongVersions: Cases = ({ json, id }) => [
 export const errorChecks = [
   check({
     id: "jsonrpc/unknown-method",
-    tier: "core",
-    rule: must(jsonRpc("5.1"), "A call to a method that does not exist is answered with error -32601."),
+    rule: core(jsonRpc("5.1"), "A call to a method that does not exist is answered with error -32601."),
     fix: "Give the dispatcher a default branch that returns -32601 with the request's id.",
     judge: eachCall(isUnknownCall, repliesWithError(METHOD_NOT_FOUND)),
     cases: ({ request }) => [[request("other/method", {})], [request("agent/nope")]],
   }),
   check({
     id: "jsonrpc/method-names",
-    tier: "strict",
-    rule: must(
+    rule: strict(
       jsonRpc("2, §5.1"),
       "Only the exact name, in its own case, calls a method. Any other draws error -32601.",
     ),
@@ -63,8 +62,7 @@ export const errorChecks = [
   }),
   check({
     id: "jsonrpc/parse-error",
-    tier: "strict",
-    rule: must(jsonRpc("5.1"), "A message that is not JSON is answered with error -32700 and a null id."),
+    rule: strict(jsonRpc("5.1"), "A message that is not JSON is answered with error -32700 and a null id."),
     fix: 'Catch the JSON parser\'s error by itself, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}. Parse the whole message, so that text after the JSON is an error too.',
     trigger: called(({ kind }) => kind === "unparsable"),
     judge: eachCall(owing("unparsable"), (call, record) => repliesWithError(...parseErrorCodes(call))(call, record)),
@@ -72,8 +70,7 @@ export const errorChecks = [
   }),
   check({
     id: "jsonrpc/invalid-request",
-    tier: "strict",
-    rule: must(jsonRpc("5.1"), "JSON that is not a request is answered with error -32600."),
+    rule: strict(jsonRpc("5.1"), "JSON that is not a request is answered with error -32600."),
     fix: 'Answer -32600 with a null id unless the message is an object whose "method" is a string and whose "id" is absent, null, a string or a number. Do so even if it has no "id", and for JSON such as null or 1, which is no parse error; true is no number. Leave aside batches, and responses, which have "result" or "error" and no "method".',
     // Whether a wrong "jsonrpc" is refused is another check's business, but the agent must live through it.
     trigger: called(({ kind }) => kind === "invalid" || kind === "wrong-version"),
@@ -87,8 +84,7 @@ export const errorChecks = [
   }),
   check({
     id: "jsonrpc/wrong-version",
-    tier: "hardened",
-    rule: should(PRACTICE, 'A request without "jsonrpc": "2.0" is refused.'),
+    rule: hardened(PRACTICE, 'A request without "jsonrpc": "2.0" is refused.'),
     fix: 'Answer a request with -32600 unless its "jsonrpc" is exactly "2.0".',
     judge: eachCall(
       ({ kind, id, exchange }) => kind === "wrong-version" && id !== undefined && exchange.message.hazards.length === 0,
@@ -103,8 +99,7 @@ export const errorChecks = [
   }),
   check({
     id: "jsonrpc/serves-after-parse-error",
-    tier: "hardened",
-    rule: should(PRACTICE, "The agent goes on serving after it has answered a parse error."),
+    rule: hardened(PRACTICE, "The agent goes on serving after it has answered a parse error."),
     fix: "After answering -32700, go on to the next message. Do not exit.",
     judge: (record): Verdict[] => {
       const { ending, calls } = record;

@@ -6,7 +6,7 @@ import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.
 import { held, skip, type Verdict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { RESET, STEP } from "../../src/protocol/rpc.js";
-import { check, eachExchange, ecp, isSettled, must, neverSeen, PRACTICE, sent, should } from "./judging.js";
+import { check, eachExchange, ecp, hardened, isSettled, neverSeen, PRACTICE, sent, strict } from "./judging.js";
 
 const transport = "http";
 /** Each marks the input of one client, for an agent that repeats its input. */
@@ -109,9 +109,8 @@ const besides = (
 export const httpConnectionChecks = [
   check({
     id: "http/concurrent-clients",
-    tier: "strict",
     transport,
-    rule: must(ecp("2.2"), "Clients that post at the same time, with the same id, each get their own reply."),
+    rule: strict(ecp("2.2"), "Clients that post at the same time, with the same id, each get their own reply."),
     fix: "Keep a request's body, id, input and reply in variables of that request, not in globals or in a table by id. Serving one request at a time is fine.",
     exempt: ({ isPaced }) => isPaced === true && KEPT_APART,
     trigger: sent(sharesId),
@@ -134,9 +133,8 @@ export const httpConnectionChecks = [
   }),
   check({
     id: "http/connection-reuse",
-    tier: "strict",
     transport,
-    rule: must("RFC 9112 §6.3, §9.3", "On a connection that the server keeps open, each request gets its reply."),
+    rule: strict("RFC 9112 §6.3, §9.3", "On a connection that the server keeps open, each request gets its reply."),
     fix: 'Give every response a true Content-Length, 0 for an empty one, and keep nothing of one request for the next. Or send "Connection: close", and close the connection.',
     trigger: sent((exchange, record) => isKeptAlive(exchange) && !followsRefusal(exchange, record)),
     judge: (record) => [
@@ -150,9 +148,8 @@ export const httpConnectionChecks = [
   }),
   check({
     id: "http/reuse-after-refusal",
-    tier: "strict",
     transport,
-    rule: must(
+    rule: strict(
       "RFC 9112 §9.3",
       "After it has refused a POST, a server closes the connection or serves the next request on it.",
     ),
@@ -169,25 +166,25 @@ export const httpConnectionChecks = [
   }),
   check({
     id: "http/open-stream",
-    tier: "strict",
     transport,
-    rule: must(ecp("2.2"), "A GET stream that is held open does not hold up a POST on another connection."),
+    rule: strict(ecp("2.2"), "A GET stream that is held open does not hold up a POST on another connection."),
     fix: "Answer GET with 405, since ECP sends nothing on such a stream. Or serve the stream outside the thread, lock or queue that POSTs wait for.",
     ...besides("open-stream", "a GET stream"),
   }),
   check({
     id: "http/slow-client",
-    tier: "hardened",
     transport,
-    rule: should(PRACTICE, "A client that has sent half a request does not hold up a POST on another connection."),
+    rule: hardened(PRACTICE, "A client that has sent half a request does not hold up a POST on another connection."),
     fix: "Give each connection a thread or task of its own, as Python's ThreadingHTTPServer does. If calls must run one at a time, take the lock only once the whole body is read.",
     ...besides("half-request", "half a request"),
   }),
   check({
     id: "http/client-hangs-up",
-    tier: "hardened",
     transport,
-    rule: should(PRACTICE, "The server goes on serving after a client has hung up, as a runtime does at its timeout."),
+    rule: hardened(
+      PRACTICE,
+      "The server goes on serving after a client has hung up, as a runtime does at its timeout.",
+    ),
     fix: "Catch the errors of reading a request and of writing its response (ECONNRESET, EPIPE, an aborted body), and release any lock in a finally block.",
     trigger: sent(({ move }) => move.http?.hangUpAt !== undefined),
     cases: ({ reset, step }) => [

@@ -5,7 +5,7 @@ import type { Exchange } from "../../src/agent/record/record.js";
 import { held, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
 import { FOREIGN_ORIGIN, httpConnectionChecks } from "./http-connections.js";
-import { check, eachExchange, ecp, must, PRACTICE, sent, should } from "./judging.js";
+import { check, core, eachExchange, ecp, hardened, PRACTICE, sent, strict } from "./judging.js";
 
 const transport = "http";
 
@@ -24,9 +24,8 @@ const chunkedTo = (isModern: boolean) =>
 export const httpRequestChecks = [
   check({
     id: "http/origin-optional",
-    tier: "core",
     transport,
-    rule: must(ecp("2.2"), "A request without an Origin header is served. Runtimes send none."),
+    rule: core(ecp("2.2"), "A request without an Origin header is served. Runtimes send none."),
     fix: "Validate Origin only when it is there.",
     judge: ({ exchanges }): Verdict[] => {
       const [first, second] = exchanges;
@@ -46,9 +45,8 @@ export const httpRequestChecks = [
   }),
   check({
     id: "http/equivalent-headers",
-    tier: "strict",
     transport,
-    rule: must(
+    rule: strict(
       "RFC 9110 §5, §8.3, §12.5.1",
       "Accept and Content-Type are understood in any order, with any spacing, and with parameters.",
     ),
@@ -69,18 +67,16 @@ export const httpRequestChecks = [
   }),
   check({
     id: "http/body-line-breaks",
-    tier: "strict",
     transport,
-    rule: must("RFC 8259 §2", "A body may be spread over several lines."),
+    rule: strict("RFC 8259 §2", "A body may be spread over several lines."),
     fix: "Parse the whole body, not its first line.",
     trigger: sent(({ message }) => message.isJson && message.spacing === "unusual" && message.text.includes("\n")),
     cases: ({ raw, envelope }) => [[raw(`${JSON.stringify(envelope("agent/reset", {}), null, 2)}\r\n`)]],
   }),
   check({
     id: "http/chunked-body",
-    tier: "strict",
     transport,
-    rule: must("RFC 9112 §6.3, §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
+    rule: strict("RFC 9112 §6.3, §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
     fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion !== "1.1" && "The server does not speak HTTP/1.1.",
     trigger: chunkedTo(true),
@@ -88,9 +84,8 @@ export const httpRequestChecks = [
   }),
   check({
     id: "http/chunked-body-old-server",
-    tier: "hardened",
     transport,
-    rule: should(
+    rule: hardened(
       PRACTICE,
       "An HTTP/1.0 server reads a chunked body too, or answers 411, though RFC 9112 §6.1 puts the fault on a client that sends it one.",
     ),
@@ -101,18 +96,16 @@ export const httpRequestChecks = [
   }),
   check({
     id: "http/accept-anything",
-    tier: "hardened",
     transport,
-    rule: should(PRACTICE, "A request with Accept: */* is served, as curl sends it."),
+    rule: hardened(PRACTICE, "A request with Accept: */* is served, as curl sends it."),
     fix: "Treat */* as accepting JSON.",
     trigger: sent(acceptsAnything),
     cases: ({ reset }) => [withHeaders(reset(), { Accept: "*/*" })],
   }),
   check({
     id: "http/identity-encoding",
-    tier: "hardened",
     transport,
-    rule: should("RFC 9110 §12.5.3", "A response to a request with Accept-Encoding: identity is not compressed."),
+    rule: hardened("RFC 9110 §12.5.3", "A response to a request with Accept-Encoding: identity is not compressed."),
     fix: "Compress only in a coding that Accept-Encoding names, or not at all. The reference runtime sends identity, and cannot read a compressed reply.",
     trigger: sent(wantsIdentity),
     judge: eachExchange(wantsIdentity, ({ http }) => {
@@ -128,9 +121,8 @@ export const httpRequestChecks = [
   }),
   check({
     id: "http/origin-validated",
-    tier: "hardened",
     transport,
-    rule: should(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
+    rule: hardened(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
     fix: 'If Origin is present and is not a URL whose host is exactly one of yours, answer 403; it may be the word "null". Otherwise any web page can drive the agent.',
     exempt: ({ isLocal }) => !isLocal && "The server is not on this machine.",
     // On a kept connection it is only there to be refused, and what follows is another check's business.
@@ -151,9 +143,8 @@ export const httpRequestChecks = [
   }),
   check({
     id: "http/loopback-only",
-    tier: "hardened",
     transport,
-    rule: should(ecp("2.2"), "A local server does not listen on every address of its machine."),
+    rule: hardened(ecp("2.2"), "A local server does not listen on every address of its machine."),
     fix: 'Bind to "127.0.0.1", and not to "0.0.0.0", "::" or no address at all. From a container, publish the port on 127.0.0.1.',
     exempt: ({ listensWidely }) =>
       listensWidely === undefined && "It can be told only on Linux, of a server on this machine.",

@@ -2,7 +2,18 @@ import { describe, isDeclined } from "../../src/agent/record/calls.js";
 import type { Call, Exchange, AgentRecord } from "../../src/agent/record/record.js";
 import { skip, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
-import { called, check, eachExchange, ecp, httpError, must, type Opinion, PRACTICE, should } from "./judging.js";
+import {
+  called,
+  check,
+  core,
+  eachExchange,
+  ecp,
+  hardened,
+  httpError,
+  type Opinion,
+  PRACTICE,
+  strict,
+} from "./judging.js";
 import { notifications, responses } from "./notifications.js";
 
 const transport = "http";
@@ -43,9 +54,8 @@ function overSse(assess: (exchange: Exchange) => Opinion): (record: AgentRecord)
 export const httpResponseChecks = [
   check({
     id: "http/content-type",
-    tier: "core",
     transport,
-    rule: must(ecp("2.2"), "A request is answered as application/json or as text/event-stream."),
+    rule: core(ecp("2.2"), "A request is answered as application/json or as text/event-stream."),
     fix: "Set Content-Type: application/json on every response that holds a reply, errors included.",
     judge: eachExchange(answersRequest, ({ http }) => {
       const isKnown = /^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(http?.contentType ?? "");
@@ -60,9 +70,8 @@ export const httpResponseChecks = [
   }),
   check({
     id: "http/result-status",
-    tier: "core",
     transport,
-    rule: must("RFC 9110 §15", "A result comes with a status that means success."),
+    rule: core("RFC 9110 §15", "A result comes with a status that means success."),
     fix: "Send a result with HTTP 200. Runtimes take any 3xx, 4xx or 5xx for a failure of the transport.",
     judge: eachExchange(
       ({ calls, message }) =>
@@ -74,9 +83,8 @@ export const httpResponseChecks = [
   }),
   check({
     id: "http/sse-event-closed",
-    tier: "core",
     transport,
-    rule: must(`${ecp("2.2")}; HTML §9.2.6`, "A reply sent as SSE is a complete event."),
+    rule: core(`${ecp("2.2")}; HTML §9.2.6`, "A reply sent as SSE is a complete event."),
     fix: 'End the event with a blank line, "data: …\\n\\n", and flush. Clients drop an event that is never closed.',
     judge: overSse(({ frames }) => {
       const text = frames.find(({ flaw }) => flaw === "unclosed")?.text;
@@ -92,18 +100,16 @@ export const httpResponseChecks = [
   }),
   check({
     id: "http/notification-accepted",
-    tier: "strict",
     transport,
-    rule: must(ecp("2.2"), "A POST that holds only notifications gets 202 and no body."),
+    rule: strict(ecp("2.2"), "A POST that holds only notifications gets 202 and no body."),
     fix: 'If a message has a "method" and no "id", answer 202 with an empty body, not 200 or 204, even if the method fails or is unknown.',
     judge: eachExchange(holdsOnly("notification"), isAccepted),
     cases: notifications,
   }),
   check({
     id: "http/response-accepted",
-    tier: "strict",
     transport,
-    rule: must(ecp("2.2"), "A POST that holds a JSON-RPC response gets 202 and no body."),
+    rule: strict(ecp("2.2"), "A POST that holds a JSON-RPC response gets 202 and no body."),
     fix: 'Answer 202 with an empty body if the message has "result" or "error" and no "method".',
     trigger: called(({ kind }) => kind === "response"),
     judge: eachExchange(holdsOnly("response"), isAccepted),
@@ -111,9 +117,8 @@ export const httpResponseChecks = [
   }),
   check({
     id: "http/get",
-    tier: "strict",
     transport,
-    rule: must(ecp("2.2"), "A GET of the endpoint gets an SSE stream, or 405."),
+    rule: strict(ecp("2.2"), "A GET of the endpoint gets an SSE stream, or 405."),
     fix: "Answer GET on the ECP path with 405 Method Not Allowed. Serve pages and health checks on other paths.",
     trigger: called(({ kind }) => kind === "get"),
     judge: eachExchange(holdsOnly("get"), (exchange) => {
@@ -132,9 +137,8 @@ export const httpResponseChecks = [
   }),
   check({
     id: "http/sse-only-replies",
-    tier: "hardened",
     transport,
-    rule: should(
+    rule: hardened(
       PRACTICE,
       "Every SSE event with data holds a reply. ECP has no other messages, and a runtime may reject them.",
     ),

@@ -2,7 +2,7 @@ import { describe, replyTo } from "../../src/agent/record/calls.js";
 import type { Id } from "../../src/agent/record/id.js";
 import { dropsNumberId } from "../../src/agent/record/pairing.js";
 import type { AgentRecord } from "../../src/agent/record/record.js";
-import { called, check, eachCall, isSettled, jsonRpc, must, outcome, PRACTICE, should } from "./judging.js";
+import { called, check, core, eachCall, hardened, isSettled, jsonRpc, outcome, PRACTICE, strict } from "./judging.js";
 
 const sentWith = (test: (id: Id) => boolean) =>
   called(({ kind, id }) => kind === "request" && id !== undefined && test(id));
@@ -19,8 +19,7 @@ const isNegative = ({ text }: Id) => text.startsWith("-");
 export const idChecks = [
   check({
     id: "id/string",
-    tier: "core",
-    rule: must(jsonRpc("4"), "A string id comes back as the same string."),
+    rule: core(jsonRpc("4"), "A string id comes back as the same string."),
     fix: "Keep the id as the JSON value that came in. Do not parse it as a number.",
     trigger: withId(isOrdinaryString),
     cases: ({ withId, json, envelope }) => [
@@ -30,16 +29,14 @@ export const idChecks = [
   }),
   check({
     id: "id/integer",
-    tier: "core",
-    rule: must(jsonRpc("4"), "An integer id comes back the same, from 0 up to 2^53 - 1."),
+    rule: core(jsonRpc("4"), "An integer id comes back the same, from 0 up to 2^53 - 1."),
     fix: "Test whether the id is present, since 0 is an id too. Keep it in 64 bits and write it without an exponent: the reference runtime sends the time in milliseconds.",
     trigger: withId((id) => id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6)),
     cases: ({ withId }) => ["0", "2147483648", "1760000000000", "9007199254740991"].map((id) => [withId(id)]),
   }),
   check({
     id: "id/unusual",
-    tier: "strict",
-    rule: must(jsonRpc("4"), "Any string, and a negative integer, comes back the same as an id."),
+    rule: strict(jsonRpc("4"), "Any string, and a negative integer, comes back the same as an id."),
     fix: 'Keep the id as the JSON value that came in, "" included, and write it with your JSON library. Read and write UTF-8.',
     trigger: withId((id) => (id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id))),
     cases: ({ withId }) =>
@@ -54,8 +51,10 @@ export const idChecks = [
   }),
   check({
     id: "id/any-number",
-    tier: "hardened",
-    rule: should(PRACTICE, "A fractional or very large id comes back with the same value, or is refused with -32600."),
+    rule: hardened(
+      PRACTICE,
+      "A fractional or very large id comes back with the same value, or is refused with -32600.",
+    ),
     fix: "If the id is a number, and not a whole one within ±9007199254740991, answer -32600 with a null id. Or echo its digits as they were written: a double rounds 9007199254740993, and turns 1e999 into Infinity.",
     trigger: sentWith(({ type }) => type === "number"),
     judge: eachCall(
@@ -71,8 +70,7 @@ export const idChecks = [
   }),
   check({
     id: "id/null",
-    tier: "hardened",
-    rule: should(
+    rule: hardened(
       jsonRpc("4"),
       "A request whose id is null, which clients are told to avoid, is served like any other.",
     ),

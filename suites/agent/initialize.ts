@@ -12,22 +12,23 @@ import { isObject, preview } from "../../src/protocol/json.js";
 import { INITIALIZE, METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/rpc.js";
 import { CURRENT_VERSION, parseVersion } from "../../src/protocol/version.js";
 import {
+  badMember,
   called,
   check,
+  core,
   eachCall,
   eachReply,
   ecp,
   fitsSchema,
   givesResult,
+  hardened,
   jsonRpc,
-  badMember,
-  must,
   neverSeen,
   PRACTICE,
   REFERENCE,
-  resultOf,
-  should,
   refused,
+  resultOf,
+  strict,
 } from "./judging.js";
 
 const method = INITIALIZE;
@@ -45,9 +46,8 @@ const withConfig: Cases = ({ json, id }) => {
 export const initializeChecks = [
   check({
     id: "initialize/answers",
-    tier: "core",
     method,
-    rule: must(ecp("3.1"), "An offer of version 1.0 is answered with a result, which names no other major version."),
+    rule: core(ecp("3.1"), "An offer of version 1.0 is answered with a result, which names no other major version."),
     fix: 'Answer agent/initialize with a result such as {"name": "my-agent", "protocol_version": "1.0", "capabilities": {}}.',
     judge: eachCall(
       (call) => isUsual(call) && isFirst(call),
@@ -66,25 +66,22 @@ export const initializeChecks = [
   }),
   check({
     id: "initialize/name",
-    tier: "core",
     method,
-    rule: must(ecp("3.1"), "The result is an object with a name, a string that is not empty."),
+    rule: core(ecp("3.1"), "The result is an object with a name, a string that is not empty."),
     fix: 'Put the agent\'s display name in the result: "name": "my-agent".',
     judge: eachReply(resultOf(method), fitsSchema("initialize-result", /^(\/name)?$/)),
   }),
   check({
     id: "initialize/capabilities",
-    tier: "core",
     method,
-    rule: must(ecp("3.1"), "The result has capabilities, an object."),
+    rule: core(ecp("3.1"), "The result has capabilities, an object."),
     fix: 'Put "capabilities": {} in the result, even if there is nothing to declare.',
     judge: eachReply(resultOf(method), fitsSchema("initialize-result", /^\/capabilities/)),
   }),
   check({
     id: "initialize/config",
-    tier: "core",
     method,
-    rule: must(
+    rule: core(
       ecp("3.1"),
       "An initialize without config gives a result, and one with any object there gets a valid reply.",
     ),
@@ -97,9 +94,11 @@ export const initializeChecks = [
   }),
   check({
     id: "initialize/unknown-config",
-    tier: "hardened",
     method,
-    rule: should(PRACTICE, "An initialize gives a result even if its config has members that the agent does not know."),
+    rule: hardened(
+      PRACTICE,
+      "An initialize gives a result even if its config has members that the agent does not know.",
+    ),
     fix: "Read the members of config that you know, and ignore the rest: a runtime may put anything there.",
     judge: eachCall(
       (call, { transport }) =>
@@ -115,28 +114,25 @@ export const initializeChecks = [
   }),
   check({
     id: "http/initialize-again",
-    tier: "core",
     transport: "http",
     method,
-    rule: must(ecp("6"), "Over HTTP every scenario begins with agent/initialize, so each one gives a result."),
+    rule: core(ecp("6"), "Over HTTP every scenario begins with agent/initialize, so each one gives a result."),
     fix: "Let agent/initialize start afresh, however often it is called.",
     judge: eachCall((call) => isUsual(call) && !isFirst(call), givesResult),
   }),
   check({
     id: "initialize/again",
-    tier: "strict",
     transport: "stdio",
     method,
-    rule: must(jsonRpc("5"), "A second agent/initialize gets a valid result, or an error."),
+    rule: strict(jsonRpc("5"), "A second agent/initialize gets a valid result, or an error."),
     fix: "Answer it like the first, or refuse it with an error. Either way, go on serving.",
     trigger: called((call) => call.method === method && !isFirst(call) && isSecondInitialize(call, "stdio")),
     cases: ({ initialize }) => [[initialize()]],
   }),
   check({
     id: "initialize/capability-values",
-    tier: "hardened",
     method,
-    rule: should(REFERENCE, "Each capability is mapped to an object. The reference runtime refuses other values."),
+    rule: hardened(REFERENCE, "Each capability is mapped to an object. The reference runtime refuses other values."),
     fix: 'Map each capability that the agent has to {}, as in {"tool_calls": {}}, and leave out those that it lacks.',
     judge: eachReply(resultOf(method), (reply) => {
       const capabilities = isObject(reply.result) ? reply.result.capabilities : undefined;

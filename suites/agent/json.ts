@@ -5,7 +5,7 @@ import { hasNoId } from "../../src/agent/record/pairing.js";
 import type { Call, Exchange } from "../../src/agent/record/record.js";
 import { INITIALIZE, INVALID_REQUEST, PARSE_ERROR, RESET, STEP } from "../../src/protocol/rpc.js";
 import { CURRENT_VERSION } from "../../src/protocol/version.js";
-import { called, check, eachCall, must, outcome, passedOver, PRACTICE, sent, should } from "./judging.js";
+import { called, check, core, eachCall, hardened, outcome, passedOver, PRACTICE, sent, strict } from "./judging.js";
 
 const ENVELOPE = ["jsonrpc", "id", "method", "params"];
 const PARAMS: Record<string, string[] | undefined> = {
@@ -40,8 +40,7 @@ function hasUnknownMembers(call: Call): boolean {
 export const jsonChecks = [
   check({
     id: "json/member-order",
-    tier: "core",
-    rule: must("RFC 8259 §4", "The members of a request may come in any order."),
+    rule: core("RFC 8259 §4", "The members of a request may come in any order."),
     fix: "Parse the whole message with a JSON library, and look members up by name. The reference runtime sends the id last.",
     trigger: called(isReordered),
     cases: ({ json, id }) => [
@@ -51,16 +50,14 @@ export const jsonChecks = [
   }),
   check({
     id: "json/spaces",
-    tier: "core",
-    rule: must("RFC 8259 §2", "A space may follow each comma and colon, as the reference runtime writes it."),
+    rule: core("RFC 8259 §2", "A space may follow each comma and colon, as the reference runtime writes it."),
     fix: "Parse the message with a JSON library in place of searching its text.",
     trigger: sent(({ message }) => message.isJson && message.spacing === "spaces"),
     cases: ({ raw, id }) => [[raw(`{"jsonrpc": "2.0", "id": ${id()}, "method": "${RESET}", "params": {}}`)]],
   }),
   check({
     id: "json/whitespace",
-    tier: "strict",
-    rule: must("RFC 8259 §2", "Spaces and tabs may stand before and after any token."),
+    rule: strict("RFC 8259 §2", "Spaces and tabs may stand before and after any token."),
     fix: 'Hand the whole message to a JSON parser. Do not expect it to begin with "{".',
     trigger: sent(({ message }) => message.isJson && message.spacing === "unusual"),
     cases: ({ raw, id }) => [
@@ -69,8 +66,7 @@ export const jsonChecks = [
   }),
   check({
     id: "json/escapes",
-    tier: "strict",
-    rule: must("RFC 8259 §7", "Any character may be written as an escape, in names and in values."),
+    rule: strict("RFC 8259 §7", "Any character may be written as an escape, in names and in values."),
     fix: String.raw`Compare strings after a JSON parser has decoded them: "agent\/reset" is agent/reset.`,
     trigger: sent(({ message }) => message.isJson && message.text.includes("\\") && NEEDLESS_ESCAPE.test(message.text)),
     cases: ({ raw, id }) => [
@@ -80,8 +76,7 @@ export const jsonChecks = [
   }),
   check({
     id: "json/unknown-members",
-    tier: "hardened",
-    rule: should(PRACTICE, "Unknown members of a request or of its params are ignored."),
+    rule: hardened(PRACTICE, "Unknown members of a request or of its params are ignored."),
     fix: "Read the members that you know, and let the others pass: later versions will add some.",
     trigger: called(hasUnknownMembers),
     cases: ({ json, envelope, request, initialize, input }) => [
@@ -93,8 +88,7 @@ export const jsonChecks = [
   }),
   check({
     id: "json/nan",
-    tier: "hardened",
-    rule: should(
+    rule: hardened(
       PRACTICE,
       "A bare NaN, which is not JSON though a parser may accept it, is answered with error -32700.",
     ),
@@ -116,24 +110,21 @@ export const jsonChecks = [
   }),
   check({
     id: "json/bom",
-    tier: "hardened",
-    rule: should(PRACTICE, "The agent survives a byte order mark before a message."),
+    rule: hardened(PRACTICE, "The agent survives a byte order mark before a message."),
     fix: "Skip a leading EF BB BF, or answer -32700, and go on.",
     trigger: sent(hasHazard("bom")),
     cases: ({ raw, envelope }) => [[raw([{ hex: "efbbbf" }, JSON.stringify(envelope(RESET, {}))])]],
   }),
   check({
     id: "json/invalid-utf8",
-    tier: "hardened",
-    rule: should(PRACTICE, "The agent survives bytes that are not UTF-8."),
+    rule: hardened(PRACTICE, "The agent survives bytes that are not UTF-8."),
     fix: "Read bytes, and decode each message by itself. If that fails, answer -32700 with a null id, and go on.",
     trigger: sent(hasHazard("invalid-utf8")),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, '{"text":"', { hex: "fffe" }, '"}')]],
   }),
   check({
     id: "json/lone-surrogate",
-    tier: "hardened",
-    rule: should(PRACTICE, "The agent survives half of a surrogate pair in a string."),
+    rule: hardened(PRACTICE, "The agent survives half of a surrogate pair in a string."),
     fix: "Such text cannot be encoded as UTF-8. Escape or replace it when you write it, in logs too.",
     trigger: sent(hasHazard("lone-surrogate")),
     cases: ({ step, withId }) => [[withId(String.raw`"\udc00"`)], [step("half \ud800 a pair")]],

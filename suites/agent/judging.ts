@@ -3,13 +3,36 @@ import type { AgentCheck } from "../../src/agent/check.js";
 import { describe, isAnswered, isMisreadCode, isOpen, isValidCall, replyTo } from "../../src/agent/record/calls.js";
 import { hasNoId } from "../../src/agent/record/pairing.js";
 import type { Call, Exchange, Reply, AgentRecord } from "../../src/agent/record/record.js";
-import { blocked, held, type Occurrence, skip, type Verdict, type Violation } from "../../src/core/check.js";
+import {
+  blocked,
+  held,
+  type Occurrence,
+  skip,
+  type TieredRule,
+  type Verdict,
+  type Violation,
+} from "../../src/core/check.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
 
-export { ecp, jsonRpc, must, needsOption, PRACTICE, REFERENCE, should, unsupported } from "../../src/core/check.js";
+export {
+  core,
+  ecp,
+  hardened,
+  jsonRpc,
+  needsOption,
+  PRACTICE,
+  REFERENCE,
+  strict,
+  unsupported,
+} from "../../src/core/check.js";
 
-export const check = (declaration: AgentCheck): AgentCheck => declaration;
+export function check({
+  rule: { tier, ...rule },
+  ...rest
+}: Omit<AgentCheck, "tier"> & { rule: TieredRule }): AgentCheck {
+  return { ...rest, tier, rule };
+}
 
 export type Complaint = Omit<Violation, "kind" | "at">;
 /** True: the rule held. Undefined: this says nothing about it. The last two give the status of a rule that never holds. */

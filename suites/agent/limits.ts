@@ -3,7 +3,7 @@ import type { Part } from "../../src/agent/case/move.js";
 import { ANSWERABLE, ORDINARY_DEPTH } from "../../src/protocol/limits.js";
 import { INITIALIZE, STEP } from "../../src/protocol/rpc.js";
 import { hasHazard } from "./json.js";
-import { check, jsonRpc, must, PRACTICE, sent, should } from "./judging.js";
+import { check, hardened, jsonRpc, PRACTICE, sent, strict } from "./judging.js";
 
 const KIB = 1024;
 /** Below the smallest of the usual buffers, 4 KiB. */
@@ -24,8 +24,7 @@ const nested = (levels: number, open: string, close: string): Part[] => [
 export const limitChecks = [
   check({
     id: "limits/large-message",
-    tier: "strict",
-    rule: must(
+    rule: strict(
       jsonRpc("5"),
       "A request of up to 32 KiB is read as one message, and gets a reply. HTTP 413 counts as one.",
     ),
@@ -40,8 +39,7 @@ export const limitChecks = [
   }),
   check({
     id: "limits/deep-nesting",
-    tier: "strict",
-    rule: must(jsonRpc("5"), "A request nested up to 200 levels deep gets some reply."),
+    rule: strict(jsonRpc("5"), "A request nested up to 200 levels deep gets some reply."),
     fix: "If the parser has a depth limit, catch its error and answer -32700 with a null id.",
     trigger: sent(({ message }) => message.isJson && message.depth > ORDINARY_DEPTH),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, ...nested(ANSWERABLE.depth - 1, "[", "]"))]],
@@ -58,8 +56,7 @@ export const limitChecks = [
   }),
   check({
     id: "limits/huge-message",
-    tier: "hardened",
-    rule: should(PRACTICE, "The agent survives a message of 1 MiB."),
+    rule: hardened(PRACTICE, "The agent survives a message of 1 MiB."),
     fix: "Raise the limit on the size of a message to 2 MiB or more (many readers stop at 64 KiB), or drop the rest of the message, answer with an error, and go on.",
     trigger: sent(hasHazard("too-large")),
     cases: ({ withParams }) =>
@@ -67,8 +64,7 @@ export const limitChecks = [
   }),
   check({
     id: "limits/extreme-nesting",
-    tier: "hardened",
-    rule: should(PRACTICE, "The agent survives JSON that is nested 15,000 levels deep."),
+    rule: hardened(PRACTICE, "The agent survives JSON that is nested 15,000 levels deep."),
     fix: "Catch the parser's recursion error, or limit the depth, and answer -32700 with a null id.",
     trigger: sent(hasHazard("too-deep")),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, ...nested(15_000, "[", "]"))]],

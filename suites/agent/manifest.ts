@@ -1,7 +1,7 @@
 import { REFERENCE, needsOption } from "../../src/core/check.js";
 import { isObject, preview } from "../../src/protocol/json.js";
 import { INITIALIZE } from "../../src/protocol/rpc.js";
-import { check, eachReply, badMember, resultOf, should } from "./judging.js";
+import { badMember, check, eachReply, hardened, resultOf } from "./judging.js";
 
 const NOT_NEEDED = needsOption(
   "--manifest",
@@ -27,9 +27,8 @@ const declaresNeeds = eachReply(
 export const manifestChecks = [
   check({
     id: "initialize/needed-capabilities",
-    tier: "hardened",
     method: INITIALIZE,
-    rule: should(
+    rule: hardened(
       REFERENCE,
       "The agent declares the capabilities that the manifest's graders need. ECP reserves them, but the reference runtime warns, or with require_capabilities sends no step.",
     ),

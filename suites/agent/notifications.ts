@@ -2,7 +2,7 @@ import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import type { Cases } from "../../src/agent/check.js";
 import { describe, replyTo } from "../../src/agent/record/calls.js";
 import { RESET, STEP } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, isSettled, jsonRpc, must } from "./judging.js";
+import { called, check, eachCall, isSettled, jsonRpc, strict } from "./judging.js";
 
 export const notifications: Cases = ({ notification, input }) => [
   [notification(RESET, {})],
@@ -18,8 +18,7 @@ export const responses: Cases = ({ json, id }) => [
 export const notificationChecks = [
   check({
     id: "notification/no-reply",
-    tier: "strict",
-    rule: must(jsonRpc("4.1"), "A notification, which has no id, is never answered, even if it fails."),
+    rule: strict(jsonRpc("4.1"), "A notification, which has no id, is never answered, even if it fails."),
     fix: 'Send no reply to a valid request that has no "id" member: neither a result nor an error, even for an unknown method or bad params.',
     // A crash on bad params belongs to params/some-reply.
     trigger: called(({ kind, params }) => kind === "notification" && params === "good"),

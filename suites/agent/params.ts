@@ -2,7 +2,17 @@ import type { Cases } from "../../src/agent/check.js";
 import { isBinding } from "../../src/agent/record/calls.js";
 import { isArray, isObject } from "../../src/protocol/json.js";
 import { INITIALIZE, INVALID_PARAMS, INVALID_REQUEST, RESET, STEP } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, isSettled, jsonRpc, must, PRACTICE, repliesWithError, should } from "./judging.js";
+import {
+  called,
+  check,
+  eachCall,
+  hardened,
+  isSettled,
+  jsonRpc,
+  PRACTICE,
+  repliesWithError,
+  strict,
+} from "./judging.js";
 
 const badSteps: Cases = ({ request }) =>
   [undefined, {}, { input: 5 }, null, []].map((params) => [request(STEP, params)]);
@@ -10,8 +20,7 @@ const badSteps: Cases = ({ request }) =>
 export const paramsChecks = [
   check({
     id: "params/some-reply",
-    tier: "strict",
-    rule: must(jsonRpc("5"), "A call with missing or wrong params still gets a valid reply."),
+    rule: strict(jsonRpc("5"), "A call with missing or wrong params still gets a valid reply."),
     fix: "Check params before you use them, and take absent ones for {}. If they are not an object, or a member that you need is missing or of the wrong type, answer -32602 with the request's id.",
     trigger: called(({ kind, params }) => (kind === "request" || kind === "notification") && params !== "good"),
     // Silence, a crash or a malformed reply breaks a general rule, and the trigger claims that.
@@ -29,9 +38,8 @@ export const paramsChecks = [
   }),
   check({
     id: "params/invalid-code",
-    tier: "hardened",
     method: STEP,
-    rule: should(PRACTICE, "A step without a string as its input is answered with error -32602."),
+    rule: hardened(PRACTICE, "A step without a string as its input is answered with error -32602."),
     fix: 'In agent/step, answer -32602 unless params is an object and its "input" is a string. An empty string will do.',
     judge: eachCall(
       (call) =>

@@ -18,16 +18,16 @@ import { isObject, preview, shorten } from "../../src/protocol/json.js";
 import { INITIALIZE } from "../../src/protocol/rpc.js";
 import {
   always,
+  badMember,
   check,
+  core,
   eachCall,
   eachExchange,
   eachReply,
   ecp,
   jsonRpc,
-  badMember,
   memberIn,
   missing,
-  must,
   outcome,
 } from "./judging.js";
 
@@ -57,8 +57,7 @@ const AT_START =
 export const replyChecks = [
   check({
     id: "jsonrpc/reply",
-    tier: "core",
-    rule: must(jsonRpc("5"), "Every request gets a reply."),
+    rule: core(jsonRpc("5"), "Every request gets a reply."),
     fix: "Answer each request as soon as it is read, with an error if nothing else.",
     judge: eachExchange(always, (exchange, { transport }) => {
       const { loss, calls } = exchange;
@@ -81,8 +80,7 @@ export const replyChecks = [
   }),
   check({
     id: "session/stays-alive",
-    tier: "core",
-    rule: must(ecp("2, §6"), "The agent keeps serving until the runtime is done with it."),
+    rule: core(ecp("2, §6"), "The agent keeps serving until the runtime is done with it."),
     fix: "Catch errors around each message, answer with a JSON-RPC error, and go on to the next. The agent's stderr usually shows where it failed.",
     judge: eachExchange(always, (exchange, { transport }) => {
       const { at, loss, calls, before } = exchange;
@@ -98,8 +96,7 @@ export const replyChecks = [
   }),
   check({
     id: "json/valid-reply",
-    tier: "core",
-    rule: must("RFC 8259", "A reply is valid JSON in UTF-8."),
+    rule: core("RFC 8259", "A reply is valid JSON in UTF-8."),
     fix: "Write replies with a JSON library and encode them as UTF-8. JSON has no NaN or Infinity, no single quotes, and no raw control characters in strings.",
     judge: eachExchange(
       ({ frames }) => frames.length > 0,
@@ -120,8 +117,7 @@ export const replyChecks = [
   }),
   check({
     id: "jsonrpc/version-member",
-    tier: "core",
-    rule: must(jsonRpc("5"), 'A reply has "jsonrpc": "2.0".'),
+    rule: core(jsonRpc("5"), 'A reply has "jsonrpc": "2.0".'),
     fix: 'Put "jsonrpc": "2.0", as a string, in every reply, errors included.',
     judge: eachReply(always, (reply) => {
       const version = reply.members?.jsonrpc;
@@ -136,8 +132,7 @@ export const replyChecks = [
   }),
   check({
     id: "jsonrpc/result-or-error",
-    tier: "core",
-    rule: must(jsonRpc("5"), "A reply is one object with either a result or an error, never both."),
+    rule: core(jsonRpc("5"), "A reply is one object with either a result or an error, never both."),
     fix: 'Send "result" on success and "error" on failure. Leave the other member out: null is not enough. Put replies in an array only for a batch.',
     judge: eachReply(always, ({ members = {}, frame, inArray, call }) => {
       const count = Number("result" in members) + Number("error" in members);
@@ -155,8 +150,7 @@ export const replyChecks = [
   }),
   check({
     id: "jsonrpc/error-object",
-    tier: "core",
-    rule: must(jsonRpc("5.1"), "An error is an object with an integer code and a string message."),
+    rule: core(jsonRpc("5.1"), "An error is an object with an integer code and a string message."),
     fix: 'Write errors as {"code": -32601, "message": "Method not found"}. Anything more goes in "data".',
     judge: eachReply(
       ({ members = {} }) => "error" in members && !("result" in members),
@@ -174,8 +168,7 @@ export const replyChecks = [
   }),
   check({
     id: "jsonrpc/same-id",
-    tier: "core",
-    rule: must(jsonRpc("5"), "A reply carries the id of its request, or null if no id could be read."),
+    rule: core(jsonRpc("5"), "A reply carries the id of its request, or null if no id could be read."),
     fix: "Copy the request's id into the reply unchanged, with its JSON type, in errors too. Only with -32700 or -32600 may it be null, and it is never left out.",
     judge: eachReply(
       ({ call, frame }) => call.owes !== "nothing" && frame.flaw !== "junk",
@@ -196,8 +189,7 @@ export const replyChecks = [
   }),
   check({
     id: "jsonrpc/one-reply",
-    tier: "core",
-    rule: must(jsonRpc("5"), "A request gets one reply, and no reply comes without a request."),
+    rule: core(jsonRpc("5"), "A request gets one reply, and no reply comes without a request."),
     fix: "Write each reply once. Return after sending an error, and send nothing unasked.",
     judge: eachExchange(always, (exchange) => {
       const { calls, strays, frames, message } = exchange;
@@ -218,8 +210,7 @@ export const replyChecks = [
   }),
   check({
     id: "jsonrpc/valid-call",
-    tier: "core",
-    rule: must(
+    rule: core(
       ecp("3"),
       "A valid call of agent/initialize, agent/step or agent/reset is understood: it never draws -32700, -32600 or -32601.",
     ),

@@ -3,16 +3,28 @@ import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
 import { held, needsOption } from "../../src/core/check.js";
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/rpc.js";
 import { KEPT_APART } from "./http-connections.js";
-import { called, check, eachCall, ecp, givesResult, jsonRpc, must, PRACTICE, sent, should, shown } from "./judging.js";
+import {
+  called,
+  check,
+  core,
+  eachCall,
+  ecp,
+  givesResult,
+  hardened,
+  jsonRpc,
+  PRACTICE,
+  sent,
+  shown,
+  strict,
+} from "./judging.js";
 
 const afterSilence = sent(({ move }) => move.idleMs !== undefined);
 
 export const sessionChecks = [
   check({
     id: "reset/returns-true",
-    tier: "core",
     method: RESET,
-    rule: must(ecp("3.3"), "The result of agent/reset is true."),
+    rule: core(ecp("3.3"), "The result of agent/reset is true."),
     fix: 'Answer with "result": true, and not with null, {} or a string.',
     judge: eachCall(
       ({ method, kind }) => method === RESET && kind === "request",
@@ -28,9 +40,8 @@ export const sessionChecks = [
   }),
   check({
     id: "reset/without-params",
-    tier: "core",
     method: RESET,
-    rule: must(ecp("3.3"), "agent/reset takes no params, so it works without that member."),
+    rule: core(ecp("3.3"), "agent/reset takes no params, so it works without that member."),
     fix: "Treat missing params as {}.",
     trigger: called(
       ({ method, kind, members = {} }) => method === RESET && kind === "request" && !("params" in members),
@@ -39,36 +50,33 @@ export const sessionChecks = [
   }),
   check({
     id: "step/after-reset",
-    tier: "core",
     method: STEP,
-    rule: must(ecp("3.3"), "A step after a reset is answered like any other."),
+    rule: core(ecp("3.3"), "A step after a reset is answered like any other."),
     fix: "In reset, keep or rebuild what initialize set up, so that the next step can use it.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.wasReset),
     cases: ({ step, reset }) => [[reset(), reset(), step()]],
   }),
   check({
     id: "step/repeated",
-    tier: "core",
     method: STEP,
-    rule: must(ecp("3.2"), "The later steps of a scenario are answered as well as the first."),
+    rule: core(ecp("3.2"), "The later steps of a scenario are answered as well as the first."),
     fix: "Look at what the first step leaves behind, such as a history, a closed client or a lock, and make the next step work with it.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.steps > 0),
     cases: ({ step }) => [[step(), step(), step()]],
   }),
   check({
     id: "session/before-initialize",
-    tier: "strict",
-    rule: must(jsonRpc("5"), "A call that comes before agent/initialize gets a result or an error."),
+    rule: strict(jsonRpc("5"), "A call that comes before agent/initialize gets a result or an error."),
     fix: "If the agent is not set up yet, answer with an error such as -32000, and go on serving.",
     exempt: ({ canRestart }) =>
       !canRestart && needsOption("--start", "Only --start can give a server that has not been initialized."),
     trigger: called(({ method, exchange }) => method !== INITIALIZE && exchange.before.initializes === 0),
-    firstCases: ({ step, unknown }) => [[step(), unknown()]],
+    // The step comes second, so that a crash there is not taken for an agent that failed to start.
+    firstCases: ({ step, unknown }) => [[unknown(), step()]],
   }),
   check({
     id: "session/pipelining",
-    tier: "strict",
-    rule: must(
+    rule: strict(
       jsonRpc("5"),
       "Requests that arrive together are each answered, in any order, and their replies do not mix.",
     ),
@@ -86,16 +94,17 @@ export const sessionChecks = [
   }),
   check({
     id: "session/split-writes",
-    tier: "strict",
-    rule: must(ecp("2"), "A message that arrives in several pieces is read as one."),
+    rule: strict(ecp("2"), "A message that arrives in several pieces is read as one."),
     fix: "Collect bytes until the message is complete, and only then decode and parse them. One read may hold less than a message, or than a character.",
     trigger: sent(({ move }) => move.cuts !== undefined),
     cases: ({ reset, withId }) => [[{ ...reset(), cuts: [1, 30] }], [{ ...withId('"é世"'), cuts: [24, 26] }]],
   }),
   check({
     id: "session/idle",
-    tier: "hardened",
-    rule: should(PRACTICE, "The agent still answers after the silence that --idle names, as while a slow grader runs."),
+    rule: hardened(
+      PRACTICE,
+      "The agent still answers after the silence that --idle names, as while a slow grader runs.",
+    ),
     fix: "Wait for the next message without a time limit: a read that times out is not the end of input. Renew whatever expires meanwhile.",
     trigger: afterSilence,
     judge: (record) => [

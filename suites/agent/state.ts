@@ -5,7 +5,7 @@ import { held, skip, type Verdict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/rpc.js";
 import { sum } from "../../src/protocol/sum.js";
-import { check, type Complaint, ecp, memberIn, should } from "./judging.js";
+import { check, type Complaint, ecp, hardened, memberIn } from "./judging.js";
 import {
   clearingsOver,
   GRADED_FIELDS,
@@ -31,19 +31,17 @@ const NOTHING_STEADY = skip(
 export const stateChecks = [
   check({
     id: "state/reset-clears",
-    tier: "hardened",
     method: RESET,
-    rule: should(ecp("3.3"), "After a reset, nothing of earlier steps shows."),
+    rule: hardened(ecp("3.3"), "After a reset, nothing of earlier steps shows."),
     fix: "In agent/reset, clear all that steps leave behind: the message history, the framework's memory, the turn count and collected logs. With ecp-sdk, that takes an @on_reset hook.",
     judge: forgetsAt(RESET),
     freshCases: probe,
   }),
   check({
     id: "state/initialize-clears",
-    tier: "hardened",
     transport: "http",
     method: INITIALIZE,
-    rule: should(
+    rule: hardened(
       ecp("6"),
       "Each scenario gets a fresh agent, so after a new initialize nothing of earlier steps shows.",
     ),
@@ -53,9 +51,8 @@ export const stateChecks = [
   }),
   check({
     id: "state/usage-per-step",
-    tier: "hardened",
     method: STEP,
-    rule: should(ecp("3.2"), "usage counts the tokens of its own step, and is not a running total."),
+    rule: hardened(ecp("3.2"), "usage counts the tokens of its own step, and is not a running total."),
     fix: "Start the token counts from zero at each step, or subtract what they were before it. The runtime adds the steps up.",
     judge: countsOneStep,
     freshCases: probe,

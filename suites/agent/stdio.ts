@@ -6,18 +6,19 @@ import { preview, shorten } from "../../src/protocol/json.js";
 import {
   called,
   check,
+  type Complaint,
+  core,
   eachCall,
   eachExchange,
   ecp,
+  hardened,
   isSettled,
   jsonRpc,
-  must,
-  type Complaint,
   type Opinion,
   PRACTICE,
   sent,
-  should,
   shown,
+  strict,
 } from "./judging.js";
 import { responses } from "./notifications.js";
 
@@ -54,34 +55,30 @@ const endOfInput: Cases = ({ reset }) => [
 export const stdioChecks = [
   check({
     id: "stdio/only-replies",
-    tier: "core",
     transport,
-    rule: must(ecp("2.1"), "Nothing but replies is written to stdout."),
+    rule: core(ecp("2.1"), "Nothing but replies is written to stdout."),
     fix: "Send logs, banners and prints to stderr, those of libraries and wrappers too (npm needs --silent).",
     judge: eachExchange(hasOutput, noFrameIs("junk", "stray-output", "a JSON-RPC reply on every line of stdout")),
   }),
   check({
     id: "stdio/one-line",
-    tier: "core",
     transport,
-    rule: must(ecp("2.1"), "Each reply is on one line."),
+    rule: core(ecp("2.1"), "Each reply is on one line."),
     fix: "Turn off indentation when you serialise a reply.",
     judge: eachExchange(hasOutput, noFrameIs("multi-line", "invalid-json", "the whole reply on one line")),
   }),
   check({
     id: "stdio/crlf",
-    tier: "strict",
     transport,
-    rule: must(`${ecp("2.1")}; RFC 8259 §2`, "A line that ends in CR LF is read like any other."),
+    rule: strict(`${ecp("2.1")}; RFC 8259 §2`, "A line that ends in CR LF is read like any other."),
     fix: "End lines at LF, and leave the CR to the JSON parser, for which it is whitespace.",
     trigger: sent(({ move }) => move.crlf === true),
     cases: ({ reset }) => [[{ ...reset(), crlf: true }]],
   }),
   check({
     id: "stdio/blank-line",
-    tier: "strict",
     transport,
-    rule: must(jsonRpc("5.1"), "A blank line is ignored, or answered with an error."),
+    rule: strict(jsonRpc("5.1"), "A blank line is ignored, or answered with an error."),
     fix: "Skip a line that is empty or holds only whitespace, and go on reading. It is not the end of input.",
     trigger: called(({ kind }) => kind === "blank"),
     judge: eachCall(({ kind }) => kind === "blank", isIgnoredOrRefused),
@@ -89,9 +86,8 @@ export const stdioChecks = [
   }),
   check({
     id: "stdio/response-object",
-    tier: "strict",
     transport,
-    rule: must(jsonRpc("5.1"), "A response object on stdin is ignored, or answered with an error."),
+    rule: strict(jsonRpc("5.1"), "A response object on stdin is ignored, or answered with an error."),
     fix: 'Answer a message that has no "method" with error -32600, and go on reading.',
     trigger: called(({ kind }) => kind === "response"),
     judge: eachCall(({ kind }) => kind === "response", isIgnoredOrRefused),
@@ -99,9 +95,8 @@ export const stdioChecks = [
   }),
   check({
     id: "stdio/replies-before-exit",
-    tier: "hardened",
     transport,
-    rule: should(PRACTICE, "At the end of its input, the agent still answers the requests that it has been sent."),
+    rule: hardened(PRACTICE, "At the end of its input, the agent still answers the requests that it has been sent."),
     fix: "When stdin ends, wait for pending handlers and flush stdout before you exit.",
     judge: eachExchange(
       ({ isCrowded, move }, { afterClose }) => afterClose !== undefined && (isCrowded || move.close === true),
@@ -116,9 +111,8 @@ export const stdioChecks = [
   }),
   check({
     id: "stdio/exits-at-end-of-input",
-    tier: "hardened",
     transport,
-    rule: should(PRACTICE, "The agent exits within 2 s of the end of its input."),
+    rule: hardened(PRACTICE, "The agent exits within 2 s of the end of its input."),
     fix: "Leave the read loop when stdin ends, and stop any threads or timers that keep the process alive.",
     judge: eachExchange(
       ({ move }) => move.close === true,

@@ -3,7 +3,18 @@ import { isDeclined, isLoneCall } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Call } from "../../src/agent/record/record.js";
 import { STEP } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, ecp, givesResult, isFromManifest, must, PRACTICE, should } from "./judging.js";
+import {
+  called,
+  check,
+  core,
+  eachCall,
+  ecp,
+  givesResult,
+  hardened,
+  isFromManifest,
+  PRACTICE,
+  strict,
+} from "./judging.js";
 
 const method = STEP;
 const EVERYDAY = /["\\\n\t]|[^ -~]/;
@@ -44,18 +55,16 @@ const isEveryday = (call: Call) =>
 export const stepInputChecks = [
   check({
     id: "step/everyday-text",
-    tier: "core",
     method,
-    rule: must(ecp("3.2"), "An input with quotes, line breaks or non-ASCII letters gets a valid reply."),
+    rule: core(ecp("3.2"), "An input with quotes, line breaks or non-ASCII letters gets a valid reply."),
     fix: "Read and write UTF-8 whatever the locale, and let a JSON library do the escaping.",
     trigger: withInput((text) => EVERYDAY.test(text)),
     cases: everydaySteps,
   }),
   check({
     id: "step/everyday-result",
-    tier: "hardened",
     method,
-    rule: should(PRACTICE, "A step with everyday text, or from the manifest, gives a result and not an error."),
+    rule: hardened(PRACTICE, "A step with everyday text, or from the manifest, gives a result and not an error."),
     fix: "Mend what raises the error: often text is encoded as ASCII, or used as a format string. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
     exempt: ({ hasFailed }) => hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
     judge: eachCall(
@@ -68,9 +77,8 @@ export const stepInputChecks = [
   }),
   check({
     id: "step/any-text",
-    tier: "strict",
     method,
-    rule: must(
+    rule: strict(
       ecp("3.2"),
       "Any string is an input: an empty one, emoji, control characters and U+2028 all get a valid reply.",
     ),

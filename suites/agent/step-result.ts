@@ -4,18 +4,18 @@ import type { Reply } from "../../src/agent/record/record.js";
 import { isArray, isObject, type JsonObject } from "../../src/protocol/json.js";
 import { STEP } from "../../src/protocol/rpc.js";
 import {
+  badMember,
   check,
+  core,
   eachCall,
   eachReply,
   ecp,
   fitsSchema,
   givesResult,
-  badMember,
-  must,
+  hardened,
   neverSeen,
   PRACTICE,
   resultOf,
-  should,
 } from "./judging.js";
 import { misnamedIn } from "./misnamed.js";
 import { usageChecks } from "./step-usage.js";
@@ -34,9 +34,8 @@ const optionalPart = (paths: RegExp, what: string, isIn: (result: JsonObject) =>
 export const stepResultChecks = [
   check({
     id: "step/answers",
-    tier: "core",
     method,
-    rule: must(ecp("3.2"), "A plain step gives a result."),
+    rule: core(ecp("3.2"), "A plain step gives a result."),
     fix: "Mend the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
     judge: eachCall(
       (call, { input }) =>
@@ -46,17 +45,15 @@ export const stepResultChecks = [
   }),
   check({
     id: "step/status",
-    tier: "core",
     method,
-    rule: must(ecp("3.2"), 'The result is an object whose status is "done" or "paused".'),
+    rule: core(ecp("3.2"), 'The result is an object whose status is "done" or "paused".'),
     fix: 'Return an object such as {"status": "done", "public_output": "…"}. Report a failure as a JSON-RPC error, not as another status.',
     judge: eachReply(resultOf(method), fitsSchema("step-result", /^(\/status)?$/)),
   }),
   check({
     id: "step/text-fields",
-    tier: "core",
     method,
-    rule: must(ecp("3.2"), "public_output, evaluation_context, private_thought and logs are each a string or null."),
+    rule: core(ecp("3.2"), "public_output, evaluation_context, private_thought and logs are each a string or null."),
     fix: "Turn the value into one string: join a list of lines or of a model's content blocks, and serialise an object.",
     judge: optionalPart(new RegExp(`^/(${TEXT_MEMBERS.join("|")})`), "a step result with text", (result) =>
       TEXT_MEMBERS.some((name) => typeof result[name] === "string"),
@@ -64,9 +61,8 @@ export const stepResultChecks = [
   }),
   check({
     id: "step/tool-calls",
-    tier: "core",
     method,
-    rule: must(
+    rule: core(
       ecp("3.2"),
       "tool_calls is null, or an array of objects with a name and, optionally, an object of arguments.",
     ),
@@ -76,9 +72,8 @@ export const stepResultChecks = [
   ...usageChecks,
   check({
     id: "step/member-names",
-    tier: "hardened",
     method,
-    rule: should(
+    rule: hardened(
       PRACTICE,
       "No member of a result stands under another name in place of ECP's. A runtime would never read it.",
     ),

@@ -6,18 +6,18 @@ import { isObject, type JsonObject, preview, shorten } from "../../src/protocol/
 import { STEP } from "../../src/protocol/rpc.js";
 import { sum } from "../../src/protocol/sum.js";
 import {
+  badMember,
   check,
+  core,
   eachReply,
   ecp,
   fitsSchema,
-  badMember,
-  must,
+  hardened,
   neverSeen,
   type Opinion,
   PRACTICE,
   REFERENCE,
   resultOf,
-  should,
 } from "./judging.js";
 
 const method = STEP;
@@ -44,9 +44,8 @@ const badUsage = (reply: Reply, expected: string) => ({
 export const usageChecks = [
   check({
     id: "step/usage",
-    tier: "core",
     method,
-    rule: must(ecp("3.2"), "usage is null, or an object whose token counts are integers of at least 0."),
+    rule: core(ecp("3.2"), "usage is null, or an object whose token counts are integers of at least 0."),
     fix: 'Send whole numbers, as in "usage": {"input_tokens": 12}, and leave out a count that you do not know.',
     judge: eachReply(resultOf(method), (reply) => {
       const opinion = fitsSchema("step-result", /^\/usage/)(reply);
@@ -55,17 +54,15 @@ export const usageChecks = [
   }),
   check({
     id: "step/usage-not-null",
-    tier: "hardened",
     method,
-    rule: should(ecp("3.2"), "A token count is never null. The schema allows it, but the text does not."),
+    rule: hardened(ecp("3.2"), "A token count is never null. The schema allows it, but the text does not."),
     fix: "Leave out a count that you do not know.",
     judge: eachUsage((usage, reply) => !countsIn(usage).includes(null) || badUsage(reply, "no null among the counts")),
   }),
   check({
     id: "step/usage-not-zeros",
-    tier: "hardened",
     method,
-    rule: should(ecp("3.2"), "An agent that cannot count tokens leaves usage out, and does not send zeros."),
+    rule: hardened(ecp("3.2"), "An agent that cannot count tokens leaves usage out, and does not send zeros."),
     fix: "Leave usage out unless you have real counts: a runtime tells zero from unknown. If this input truly costs no tokens, give one that does with --input.",
     judge: eachUsage((usage, reply, input) => {
       const counts = countsIn(usage).filter(isCount);
@@ -78,9 +75,8 @@ export const usageChecks = [
   }),
   check({
     id: "step/usage-digits",
-    tier: "hardened",
     method,
-    rule: should(
+    rule: hardened(
       REFERENCE,
       "A token count is written in digits alone: 12, and not 12.0, which the reference runtime refuses.",
     ),
@@ -102,9 +98,8 @@ export const usageChecks = [
   }),
   check({
     id: "step/usage-total",
-    tier: "hardened",
     method,
-    rule: should(PRACTICE, "total_tokens is at least input_tokens plus output_tokens."),
+    rule: hardened(PRACTICE, "total_tokens is at least input_tokens plus output_tokens."),
     fix: "Add all three counts up over the same model calls, those of this step, or leave total_tokens out.",
     judge: eachUsage(({ input_tokens: input, output_tokens: output, total_tokens: total }, reply) => {
       const parts = [input, output].filter(isCount);

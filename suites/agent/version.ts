@@ -6,18 +6,19 @@ import { isObject, preview } from "../../src/protocol/json.js";
 import { INITIALIZE, VERSION_UNSUPPORTED } from "../../src/protocol/rpc.js";
 import { parseVersion } from "../../src/protocol/version.js";
 import {
+  badMember,
   called,
   check,
+  core,
   eachReply,
   ecp,
+  hardened,
   isMisread,
-  badMember,
-  must,
   PRACTICE,
   refused,
   resultOf,
-  should,
   shown,
+  strict,
   unsupported,
 } from "./judging.js";
 
@@ -42,11 +43,10 @@ const negotiates = (reply: Reply, { transport }: AgentRecord) =>
 export const versionChecks = [
   check({
     id: "version/format",
-    tier: "core",
     method,
     exempt,
     feature: "version-negotiation",
-    rule: must(ecp("3.1"), 'protocol_version is a string of the form "MAJOR.MINOR".'),
+    rule: core(ecp("3.1"), 'protocol_version is a string of the form "MAJOR.MINOR".'),
     fix: 'Send "1.0": the version of the protocol, not of your package, as a string with two parts and no leading zeros.',
     judge: eachReply(
       (reply) => resultOf(method)(reply) && namedIn(reply) !== undefined,
@@ -59,11 +59,10 @@ export const versionChecks = [
   }),
   check({
     id: "version/lower-minor",
-    tier: "strict",
     method,
     exempt,
     feature: "version-negotiation",
-    rule: must(ecp("3.1"), "Offered version 1.x, the agent selects the lower of that and its own."),
+    rule: strict(ecp("3.1"), "Offered version 1.x, the agent selects the lower of that and its own."),
     fix: 'If the offer has your major version, answer with the lower of the two minors, compared as numbers. An agent that speaks 1.0 answers any 1.x with "1.0".',
     trigger: called((call) => {
       const offer = call.method === method ? parseVersion(paramsOf(call).protocol_version) : undefined;
@@ -86,11 +85,10 @@ export const versionChecks = [
   }),
   check({
     id: "version/other-major",
-    tier: "core",
     method,
     exempt,
     feature: "version-negotiation",
-    rule: must(ecp("3.1"), "Offered another major version, the agent answers error -32001, or names its own version."),
+    rule: core(ecp("3.1"), "Offered another major version, the agent answers error -32001, or names its own version."),
     fix: 'If a version is offered and its major is not yours, answer with the error {"code": -32001, "message": "VERSION_UNSUPPORTED"}.',
     judge: eachReply(
       (reply, record) => negotiates(reply, record) && (offerOf(reply)?.major ?? 1) !== 1,
@@ -108,9 +106,8 @@ export const versionChecks = [
   }),
   check({
     id: "version/no-offer",
-    tier: "hardened",
     method,
-    rule: should(
+    rule: hardened(
       PRACTICE,
       "A legacy runtime, which offers no version, gets a result. ECP §3.1 promises that of its own SDK only.",
     ),
@@ -122,9 +119,8 @@ export const versionChecks = [
   }),
   check({
     id: "version/named",
-    tier: "hardened",
     method,
-    rule: should(ecp("3.1"), "The agent names its protocol version. One that does not is taken for legacy 0.1."),
+    rule: hardened(ecp("3.1"), "The agent names its protocol version. One that does not is taken for legacy 0.1."),
     fix: 'Add "protocol_version": "1.0" to the result of agent/initialize.',
     judge: eachReply(
       (reply) => resultOf(method)(reply) && isObject(reply.result) && offerOf(reply)?.major === 1,

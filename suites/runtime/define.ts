@@ -1,14 +1,5 @@
 // How a runtime check is declared, and the helpers for its judge.
-import {
-  blocked,
-  held,
-  must,
-  type Rule,
-  should,
-  unsupported,
-  type Verdict,
-  type Violation,
-} from "../../src/core/check.js";
+import { blocked, held, type TieredRule, unsupported, type Verdict, type Violation } from "../../src/core/check.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import { isOutsideEcp, type ScenarioPlan, type StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
@@ -30,7 +21,7 @@ export type Breach = Omit<Violation, "cause"> & Partial<Pick<Violation, "cause">
 export type Judge = (record: RuntimeRecord) => Ruling[];
 
 export interface Declaration extends Omit<RuntimeCheck, "tier" | "judge" | "trigger" | "hasTrigger"> {
-  rule: Rule & Pick<RuntimeCheck, "tier">;
+  rule: TieredRule;
   judge?: Judge | undefined;
   /** The cause of its violations. */
   cause?: Violation["cause"];
@@ -38,10 +29,7 @@ export interface Declaration extends Omit<RuntimeCheck, "tier" | "judge" | "trig
   trigger?: RuntimeCheck["hasTrigger"];
 }
 
-/** A rule and its tier. The first two are MUSTs, and need a source that says so. */
-export const core = (source: string, text: string) => ({ ...must(source, text), tier: "core" }) as const;
-export const strict = (source: string, text: string) => ({ ...must(source, text), tier: "strict" }) as const;
-export const hardened = (source: string, text: string) => ({ ...should(source, text), tier: "hardened" }) as const;
+export { core, hardened, strict } from "../../src/core/check.js";
 
 export const NO_AUDIT = unsupported("The runtime writes no audit record.");
 export const NOT_NEGOTIATED = unsupported("The runtime offers no protocol version, so it negotiates none.");

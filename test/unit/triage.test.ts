@@ -1,13 +1,13 @@
 import t from "tap";
 import { suspectsOf } from "../../src/core/judge.js";
 import { StepBudget } from "../../src/core/step-budget.js";
-import { held, must, skip } from "../../src/core/check.js";
+import { core, held, skip } from "../../src/core/check.js";
 import { ResultStore } from "../../src/core/result-store.js";
 import { dropItems } from "../../src/core/shrink.js";
 import { Triage } from "../../src/core/triage.js";
 
 // A case is a list of words, and a record is the words with the target's answer to each.
-const check = (id, tier, parts) => ({ id, tier, rule: must("", id), fix: "", ...parts });
+const check = (id, tier, parts) => ({ id, tier, rule: core("", id), fix: "", ...parts });
 const sending = (wanted) => (record) =>
   record.flatMap(({ word }, at) => (word === wanted ? [{ at, settled: true }] : []));
 const answers = check("answers", "core", {
