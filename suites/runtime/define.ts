@@ -64,6 +64,23 @@ export const checkWith =
   (declaration: Omit<Declaration, "cases"> & Partial<Declaration>) =>
     check({ cases: [], ...shared, ...declaration });
 
+/**
+ * A check that fails in place of a more general one, if the part that it is about breaks that rule every time.
+ * So a runtime that breaks the rule by chance fails one check, and not each that it happened to meet.
+ */
+export function partCheck(declaration: Omit<Declaration, "judge"> & { explains: string }, whole: Judge, part: Judge) {
+  const trigger = (record: RuntimeRecord) => {
+    const rulings = part(record);
+    const broken = rulings.flatMap((it) => (it.kind === "violated" ? { at: it.at, settled: false } : []));
+    // Where only other parts break the rule, this one is no suspect.
+    if (rulings.length === 0 || whole(record).some(isViolation)) return broken;
+    return rulings.map(({ kind }) => ({ at: 0, settled: kind === "held" }));
+  };
+  return { ...check({ alone: "by-totals", ...declaration }), trigger } satisfies RuntimeCheck;
+}
+
+export const isViolation = ({ kind }: Ruling): boolean => kind === "violated";
+
 /** What a busy machine could explain must come again, and is never held against the runtime if we were slow. */
 function weighed(verdict: Verdict, { all, launch, run }: RuntimeRecord): Verdict {
   const { plan, hasLongWaits } = launch;

@@ -11,6 +11,7 @@ import {
   stdio,
   ungraded,
 } from "../../src/runtime/case/builders.js";
+import { isFatal } from "../../src/runtime/case/model.js";
 import { neverBegan } from "../../src/runtime/record/progress.js";
 import {
   gaveNoResult,
@@ -32,6 +33,7 @@ import {
   eachStep,
   type Judge,
   nameOf,
+  partCheck,
   type Ruling,
   violated,
 } from "./define.js";
@@ -75,7 +77,13 @@ function addsFailedCheck(counts: (step: Step) => boolean): Judge {
       const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
       const checks = step.outcome?.checks;
       if (checks)
-        return demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`, step.reason);
+        return demand(
+          checks.failed > 0,
+          step,
+          expected,
+          `it has ${checks.passed} passed and none failed`,
+          step.situation === "due" ? "failed step" : "skipped step",
+        );
       if (!run?.report) return undefined;
       const [least] = sumOf(stepsOf(run).map(tallyOwed)).failed;
       const actual = `the report counts ${preview(run.report.failed)} failed, where at least ${least} are due`;
@@ -166,27 +174,31 @@ export const degradeChecks = [
   degradeCheck({
     id: "degrade/failed-check",
     cause: "wrong-score",
-    rule: core(ecp("6"), "A step that fails adds at least one failed check, even if it has no graders."),
+    rule: core(ecp("6"), "A step that gives no result adds at least one failed check, even if it has no graders."),
     fix: "Add a failed check of your own to a step that gives no result, and do not run its graders on empty text.",
-    judge: addsFailedCheck(({ situation }) => situation === "due"),
+    judge: addsFailedCheck(() => true),
     alone: "by-totals",
     cases: [
       ...PLAIN_FAULTS.flatMap((fault) => [stdio([fault]), stdio([{ ...fault, graders: [lacks("anything")] }])]),
       HANG,
     ],
   }),
-  degradeCheck({
-    id: "degrade/skipped-check",
-    cause: "wrong-score",
-    rule: core(ecp("6"), "A step that is never sent adds at least one failed check too."),
-    fix: "Add a failed check to each skipped step, so that a run which skipped steps cannot show a high pass rate.",
-    judge: addsFailedCheck(({ situation }) => situation !== "due"),
-    alone: "by-totals",
-    cases: [
-      stdio([faulty("error-reply"), ungraded, { graders: [lacks("anything")] }, passing]),
-      ...both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
-    ],
-  }),
+  partCheck(
+    {
+      id: "degrade/skipped-check",
+      explains: "degrade/failed-check",
+      rule: core(ecp("6"), "A step that is never sent adds at least one failed check too."),
+      fix: "Add a failed check to each skipped step, so that a run which skipped steps cannot show a high pass rate.",
+      trigger: ({ initialize = {}, steps }) =>
+        isFatal(initialize, "initialize") || steps.slice(0, -1).some((it) => isFatal(it, "step")),
+      cases: [
+        stdio([faulty("error-reply"), ungraded, { graders: [lacks("anything")] }, passing]),
+        ...both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
+      ],
+    },
+    addsFailedCheck(() => true),
+    addsFailedCheck(({ situation }) => situation !== "due"),
+  ),
   degradeCheck({
     id: "degrade/unstarted-scenario",
     rule: core(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),

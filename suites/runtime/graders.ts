@@ -21,7 +21,6 @@ import {
 } from "../../src/runtime/case/builders.js";
 import { hasNoText, needsExactText, needsSearch, passes } from "../../src/runtime/case/graders.js";
 import { forbidsTool, type Grader, memberReadBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
-import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record/record.js";
 import { tallyOwed } from "../../src/runtime/record/tally.js";
 import { isPlain } from "./accept.js";
@@ -35,6 +34,7 @@ import {
   eachStep,
   endingOf,
   hardened,
+  partCheck,
   type Ruling,
   strict,
   violatedAt,
@@ -69,11 +69,9 @@ const readsContext = (grader: Grader) => ["evaluation_context", "private_thought
 
 /** The check that fails in place of grader/scores, if steps that `test` takes are scored wrongly every time. */
 function graderCheck(id: string, text: string, fix: string, test: (step: StepPlan) => boolean, cases: Plan[]) {
-  const declared = check({ id, rule: core(ecp("5"), text), fix, trigger: anyStep(test), cases });
-  const scores = scoresOf((step) => test(step) && !findsNoText(step));
-  const trigger = (record: RuntimeRecord) =>
-    scores(record).map((ruling) => ({ at: "at" in ruling ? ruling.at : -1, settled: ruling.kind === "held" }));
-  return { ...declared, trigger, explains: "grader/scores", alone: "by-totals" } satisfies RuntimeCheck;
+  const declaration = { id, rule: core(ecp("5"), text), fix, trigger: anyStep(test), explains: "grader/scores", cases };
+  const isOwn = (step: StepPlan) => test(step) && !findsNoText(step);
+  return partCheck(declaration, plainScores, scoresOf(isOwn));
 }
 
 const NEED_TEXT = [contains("policy"), equals("policy"), matches("p.*"), matches(".+")];

@@ -7,7 +7,7 @@ import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type Step, stepsOf } from "../../src/runtime/record/record.js";
 import { admits, describeTally, loosely, sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { hasForeignNames } from "./accept.js";
-import { eachStep, type Judge, type Ruling, violated } from "./define.js";
+import { eachStep, isViolation, type Judge, violated } from "./define.js";
 
 type StepTest = (step: StepPlan) => boolean;
 export type GraderTest = (grader: Grader, result: JsonObject) => boolean;
@@ -43,7 +43,6 @@ export const noTextScores = scoresOf(findsNoText);
 
 /** For a rule about what a runtime derives from its scores, so that a wrong score fails only the check about it. */
 export function unlessMisscored(judge: Judge): Judge {
-  const isViolation = ({ kind }: Ruling) => kind === "violated";
   return (record) => {
     const rulings = judge(record);
     if (!rulings.some(isViolation)) return rulings;
