@@ -20,7 +20,8 @@ export class Triage<Case, Recorded> {
   private readonly underWay = new Map<string, Promise<unknown>>();
   /** Rules for which an error could not be settled. Later ones would only use up the steps that are left. */
   private readonly unsettled = new Set<Check<Recorded>>();
-  private chanceErrors = 0;
+  /** How many error replies did not come again. */
+  chanceErrors = 0;
 
   constructor(
     private readonly reproducer: Reproducer<Case, Recorded>,

@@ -6,6 +6,7 @@ import { replay, run } from "../../src/index.js";
 import { chanceAgent, runByChance } from "../support/chance.js";
 import { scratch } from "../support/paths.js";
 import { checkIn, withStatus } from "../support/reports.js";
+import { writeShopManifest } from "./planted/shop.js";
 import { SLIPS } from "./planted/slips.js";
 
 t.jobs = 3;
@@ -36,6 +37,12 @@ t.test("a provider's errors cost no grade, and the step cap stays exact", async 
 t.test("an error at every second step of a process is put down to that, and not to the reset", async (t) => {
   const { report } = await runByChance("provider-error", "every:2", "stdio", { only: ["step/*", "state/*"], runs: 0 });
   t.same(withStatus(report, "fail"), ["step/repeated"]);
+});
+
+t.test("a scenario that a provider's error cuts short is played again to its end", async (t) => {
+  const manifest = writeShopManifest(scratch(t), { rows: 1 });
+  const { report } = await runByChance("provider-error", 2, "stdio", { manifest, only: ["step/*"], runs: 0 });
+  t.match(report, { exit_code: 0, evidence: { steps: { errors: 1 }, manifest: { steps: { played: 4, of: 4 } } } });
 });
 
 t.test("a case that came by chance is replayed often, and says how little a pass proves", async (t) => {

@@ -19,6 +19,8 @@ const FEW_TURNS = 4;
 const MOST_STALLS = 3;
 /** A dataset is left once this many agents have died of its rows. */
 const MOST_LOSSES = 3;
+/** How often a scenario is begun, if errors by chance keep its later turns from being played. */
+const TRIES = 3;
 /** After the id of the opening initialize. */
 const FIRST_ID = 2;
 
@@ -82,21 +84,25 @@ export class ManifestRun {
     if (shared) await this.close(shared);
   }
 
-  private async playConversation(moves: Move[], examined = 0): Promise<void> {
+  private async playConversation(moves: Move[], examined = 0, triesLeft = TRIES): Promise<void> {
     // Confirmations may have used more steps than were kept for them.
     const shared = this.canAfford(moves.length) ? await this.open() : undefined;
     if (!shared) return;
     for (const [index, move] of moves.entries()) {
       // Confirming a failure ends an agent that cannot run beside another.
-      if (!shared.isOpen) return this.playConversation(moves, index);
+      if (!shared.isOpen) return this.playConversation(moves, index, triesLeft);
       if (!this.canAfford(1)) break;
       const trial = await this.playStep(shared, move);
       const isError = trial.record.replies.some((reply) => reply.isError && reply.call.exchange.move === move);
       const hasFailed = isError || !shared.isOpen;
       if (index >= examined) this.count(index);
+      const { chanceErrors } = this.triage;
       // A turn means something only after those that led to it.
       if (index >= examined || hasFailed) await this.triage.examine({ ...trial, isolate: undefined, fresh: true });
-      if (hasFailed) break;
+      if (!hasFailed) continue;
+      await this.close(shared);
+      const isWorthRetrying = this.triage.chanceErrors > chanceErrors && triesLeft > 1 && index < moves.length - 1;
+      return isWorthRetrying ? this.playConversation(moves, Math.max(examined, index + 1), triesLeft - 1) : undefined;
     }
     await this.close(shared);
   }
