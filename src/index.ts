@@ -11,7 +11,7 @@ import type { Report } from "./report/schema.js";
 
 export type { RunEvent } from "./core/context.js";
 export type { FuzzOptions, RunOptions } from "./core/options.js";
-export { readReport } from "./core/read-report.js";
+export { readReport } from "./core/out.js";
 export type { Role, Transport } from "./protocol/roles.js";
 export type { Tier } from "./report/tiers.js";
 export { type Change, type Diff, diff } from "./report/diff.js";
@@ -26,21 +26,8 @@ export {
 } from "./runtime/fault-agent.js";
 export { UsageError } from "./system/errors.js";
 
-export type AnalyzeOptions = Pick<
-  RunOptions,
-  | "role"
-  | "label"
-  | "require"
-  | "only"
-  | "skip"
-  | "baseline"
-  | "updateBaseline"
-  | "maxFailures"
-  | "out"
-  | "jsonOut"
-  | "signal"
-  | "onEvent"
->;
+type VerdictOption = "role" | "require" | "only" | "skip" | "baseline" | "updateBaseline" | "maxFailures";
+export type AnalyzeOptions = Pick<RunOptions, VerdictOption | "label" | "out" | "jsonOut" | "signal" | "onEvent">;
 
 const agentChecks = async () => (await import("../suites/agent/index.js")).agentChecks;
 const runtimeChecks = async () => (await import("../suites/runtime/index.js")).runtimeChecks;
@@ -102,17 +89,9 @@ export interface ListedCheck extends CheckInfo {
 
 /** The checks of one role, or of both. */
 export async function listChecks(only?: Role): Promise<ListedCheck[]> {
-  const listed = (only ? [only] : ROLES).map(async (role) => {
-    const checks = await roles[role].checks();
-    return checks.map(({ id, tier, transport, method, rule, fix }) => ({
-      id,
-      role,
-      tier,
-      transport,
-      method,
-      rule,
-      fix,
-    }));
-  });
-  return (await Promise.all(listed)).flat();
+  const listed: ListedCheck[] = [];
+  for (const role of only ? [only] : ROLES)
+    for (const { id, tier, transport, method, rule, fix } of await roles[role].checks())
+      listed.push({ id, role, tier, transport, method, rule, fix });
+  return listed;
 }

@@ -1,5 +1,5 @@
 import type { Context } from "../core/context.js";
-import { isUrl } from "../core/options.js";
+import { isUrl } from "../core/target-options.js";
 import { isEcpMethod, RESET } from "../protocol/rpc.js";
 import { Incomplete } from "../system/errors.js";
 import { ProcessTree } from "../system/process-tree.js";

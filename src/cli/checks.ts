@@ -8,27 +8,19 @@ export async function listCommand(flags: { role?: string; json?: boolean }): Pro
   if (flags.role !== undefined && !role)
     throw new UsageError(`--role needs agent or runtime, not ${JSON.stringify(flags.role)}`);
   const checks = await listChecks(role);
-  if (flags.json) {
-    print(`${JSON.stringify(checks, null, 2)}\n`);
-    return;
-  }
   const width = Math.max(...checks.map(({ id }) => id.length));
-  print(
-    checks
-      .map(({ id, role, tier, rule }) => `${id.padEnd(width)}  ${role.padEnd(7)}  ${tier.padEnd(8)}  ${rule.text}\n`)
-      .join(""),
-  );
+  const rows = checks.map(({ id, role, tier, rule }) => [id.padEnd(width), role.padEnd(7), tier.padEnd(8), rule.text]);
+  print(`${flags.json ? JSON.stringify(checks, null, 2) : rows.map((row) => row.join("  ")).join("\n")}\n`);
 }
 
 export async function explainCommand(id: string): Promise<void> {
   const checks = await listChecks();
   const check = checks.find((candidate) => candidate.id === id);
   if (!check) {
-    const near = checks.filter((candidate) => candidate.id.includes(id.split("/").at(-1) ?? id)).slice(0, 4);
+    const name = id.split("/").at(-1) ?? id;
+    const near = checks.map((other) => other.id).filter((other) => other.includes(name));
     const hint =
-      near.length > 0
-        ? `did you mean ${near.map((candidate) => candidate.id).join(", ")}?`
-        : '"ecp-conformance list" shows the ids';
+      near.length > 0 ? `did you mean ${near.slice(0, 4).join(", ")}?` : '"ecp-conformance list" shows the ids';
     throw new UsageError(`no check has the id ${id}; ${hint}`);
   }
   const { role, tier, transport, rule, fix } = check;

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import type { Report } from "../report/schema.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import type { FaultAgentFlags } from "./fault-agent.js";
 import { printError } from "./print.js";
 import type { ProxyFlags } from "./proxy.js";
-import { addRunFlags, numeric, repeated, type RunFlags } from "./run-flags.js";
+import { addRunFlags, numeric, type OutputFlags, repeated, type RunFlags } from "./run-flags.js";
 import { SuggestingCommand } from "./unknown-option.js";
 
 const EXAMPLES = `
@@ -20,13 +21,12 @@ Examples:
 Exit codes: 0 the required grade was reached, 1 a check failed, 2 wrong usage, 3 incomplete.`;
 
 /** The options of a run that concern no target. */
-const ANALYZE_FLAGS = "role require only skip baseline update-baseline max-failures out label json tap json-out".split(
-  " ",
-);
+const FOR_ANALYZE = "role require only skip baseline update-baseline max-failures out label json tap json-out";
 
 /** Each command loads its code only when it runs, which keeps the others quick. */
 export function createProgram(exitWith: (code: number) => void): Command {
-  const runs = () => import("./run.js");
+  const run = async (mode: Report["mode"], flags: RunFlags, paths?: string[]) =>
+    exitWith(await (await import("./run.js")).runCommand(mode, flags, paths));
   const checks = () => import("./checks.js");
   const reports = () => import("./reports.js");
 
@@ -43,23 +43,20 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .version(TOOL_VERSION)
     .helpCommand(true)
     .hook("preSubcommand", (_, subcommand) => {
-      const early = program.options.find(
-        (option) => option.long !== "--debug" && program.getOptionValueSource(option.attributeName()) === "cli",
-      );
+      const given = program.options.filter((option) => program.getOptionValueSource(option.attributeName()) === "cli");
+      const early = given.find(({ long }) => long !== "--debug");
       if (early) program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
     })
-    .action(async (flags: RunFlags) => exitWith(await (await runs()).runCommand("suite", flags)));
+    .action((flags: RunFlags) => run("suite", flags));
 
   addRunFlags(program.command("fuzz").description("play generated cases, and shrink what fails"))
     .option("--time <seconds>", "how long to go on (default: 30, unless --runs is given)", numeric)
     .option("--stubbed", "the agent's model and tools are stand-ins: no cap on steps, and inputs may be altered")
-    .action(async (flags: RunFlags) => exitWith(await (await runs()).runCommand("fuzz", flags)));
+    .action((flags: RunFlags) => run("fuzz", flags));
 
   addRunFlags(program.command("replay").description("play saved cases; exit 1 while one still fails"))
     .argument("<case...>", "case files, or folders of them")
-    .action(async (paths: string[], flags: RunFlags) =>
-      exitWith(await (await runs()).runCommand("replay", flags, paths)),
-    );
+    .action((paths: string[], flags: RunFlags) => run("replay", flags, paths));
 
   program
     .command("proxy")
@@ -82,10 +79,8 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .command("analyze")
     .description("judge what the proxy recorded")
     .argument("<dir>", "a folder of recordings, or one of them")
-    .action(async (path: string, flags: RunFlags) =>
-      exitWith(await (await runs()).runCommand("analyze", flags, [path])),
-    );
-  for (const option of program.options) if (ANALYZE_FLAGS.includes(option.name())) analyze.addOption(option);
+    .action((path: string, flags: RunFlags) => run("analyze", flags, [path]));
+  for (const option of program.options) if (FOR_ANALYZE.split(" ").includes(option.name())) analyze.addOption(option);
 
   program
     .command("list")
@@ -135,9 +130,7 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .option("--out <dir>", "the folder to write to", "ecp-reports")
     .option("--json", "print the JSON report in place of the human view")
     .option("--tap", "print TAP in place of the human view")
-    .action(async (files: string[], flags: { out: string; json?: boolean; tap?: boolean }) =>
-      (await reports()).reportCommand(files, flags),
-    );
+    .action(async (files: string[], flags: OutputFlags) => (await reports()).reportCommand(files, flags));
 
   for (const command of [program, ...program.commands])
     command.option("--debug", "show the stack trace of this tool's own errors");

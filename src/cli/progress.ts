@@ -11,13 +11,8 @@ const PLAIN_LINE_MS = 10_000;
 const MAX_QUOTE = 120;
 const ERASE_LINE = "\r\u001b[2K";
 
-interface Progress {
-  update: (event: RunEvent) => void;
-  stop: () => void;
-}
-
 /** Progress goes to stderr, so that stdout is the report alone. */
-export function showProgress(stream: NodeJS.WriteStream = process.stderr): Progress {
+export function showProgress(stream: NodeJS.WriteStream = process.stderr) {
   const isAnimated = isFancy(stream);
   const startedAt = Date.now();
   const unprinted: string[] = [];
@@ -39,17 +34,16 @@ export function showProgress(stream: NodeJS.WriteStream = process.stderr): Progr
   for (const timer of timers) timer.unref();
 
   return {
-    update(event) {
+    update: (event: RunEvent) => {
       if (event.type === "progress") doing = `${event.phase} ${event.detail}`;
       if (event.type !== "failure" || failed.has(event.id)) return;
       const { id, tier, expected, actual } = event;
       failed.add(id);
-      unprinted.push(
-        stamped(`found ${id} (${tier}): expected ${clip(expected, MAX_QUOTE)}; got ${clip(actual, MAX_QUOTE)}`),
-      );
+      const gist = `expected ${clip(expected, MAX_QUOTE)}; got ${clip(actual, MAX_QUOTE)}`;
+      unprinted.push(stamped(`found ${id} (${tier}): ${gist}`));
       if (elapsed() >= QUIET_MS) printFailures();
     },
-    stop() {
+    stop: () => {
       timers.forEach(clearTimeout);
       if (frame > 0) stream.write(ERASE_LINE);
     },

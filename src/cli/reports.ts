@@ -1,7 +1,5 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
-import { checkOut, checkReplaceable, writeOut } from "../core/out.js";
-import { readReport } from "../core/read-report.js";
+import { checkOut, checkReplaceable, isPrivateFile, readReport, writeOut } from "../core/out.js";
 import { diff, renderDiff } from "../report/diff.js";
 import { printableJson } from "../report/json.js";
 import { renderMatrix } from "../report/render.js";
@@ -9,15 +7,13 @@ import { visible } from "../report/visible.js";
 import { UsageError } from "../system/errors.js";
 import { writeAtomically } from "../system/write-file.js";
 import { print } from "./print.js";
+import type { OutputFlags } from "./run-flags.js";
 import { printReport } from "./show.js";
 
 export function diffCommand(olderFile: string, newerFile: string, { json }: { json?: boolean }): number {
   const [older, newer] = [readReport(olderFile), readReport(newerFile)];
-  if (older.role !== newer.role) {
-    throw new UsageError(
-      `${olderFile} is for the ${older.role} role and ${newerFile} for the ${newer.role} role, so they share no check`,
-    );
-  }
+  const roles = `${olderFile} is for the ${older.role} role and ${newerFile} for the ${newer.role} role`;
+  if (older.role !== newer.role) throw new UsageError(`${roles}, so they share no check`);
   const changes = diff(older, newer);
   print(json ? `${printableJson(changes, 2)}\n` : renderDiff(changes));
   if (changes.regressed.length > 0) return 1;
@@ -25,14 +21,12 @@ export function diffCommand(olderFile: string, newerFile: string, { json }: { js
   return newer.exit_code === 3 && changes.newly_blocked.length > 0 ? 3 : 0;
 }
 
-export function reportCommand(files: string[], flags: { out: string; json?: boolean; tap?: boolean }): void {
+export function reportCommand(files: string[], flags: OutputFlags): void {
   const reports = files.map(readReport);
   const [single] = reports;
-  // What is made from a report is no more public than the report.
-  const isPrivate =
-    reports.some(({ mode }) => mode === "analyze") || files.some((file) => (statSync(file).mode & 0o077) === 0);
+  const isPrivate = reports.some(({ mode }) => mode === "analyze") || files.some(isPrivateFile);
   if (single && reports.length === 1) {
-    checkOut({ out: flags.out });
+    checkOut(flags);
     writeOut({ out: flags.out, isPrivate }, single);
     printReport(single, flags);
     return;

@@ -2,23 +2,21 @@ import { type Command, Option } from "commander";
 import type { FuzzOptions } from "../core/options.js";
 import { UsageError } from "../system/errors.js";
 
-export interface RunFlags extends Omit<FuzzOptions, "headers" | "headerEnv" | "env"> {
+export interface OutputFlags {
   out: string;
-  header?: string[];
-  headerEnv?: string[];
-  env?: string[];
   json?: boolean;
   tap?: boolean;
 }
+
+/** A flag that gives pairs, such as headers, holds a list of texts. */
+type PairFlags = Partial<Record<"header" | "headerEnv" | "env", string[]>>;
+export type RunFlags = Omit<FuzzOptions, "headers" | "headerEnv" | "env"> & PairFlags & OutputFlags;
 
 /** What is not a number stays text, so that the library can name it in its complaint. */
 export const numeric = (text: string): number | string =>
   text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text;
 export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
-export const listed = (value: string, earlier: string[] = []) => [
-  ...earlier,
-  ...value.split(",").map((part) => part.trim()),
-];
+const listed = (value: string, earlier: string[] = []) => [...earlier, ...value.split(",").map((part) => part.trim())];
 
 export function addRunFlags(command: Command): Command {
   return command

@@ -5,12 +5,14 @@ import { renderAnnotations } from "../report/github.js";
 import { render } from "../report/render.js";
 import type { Report } from "../report/schema.js";
 import { Incomplete, messageOf } from "../system/errors.js";
-import { IS_DEBUG, print, printError } from "./print.js";
+import { IS_DEBUG, printError } from "./print.js";
 import { showProgress } from "./progress.js";
 import { type RunFlags, toOptions } from "./run-flags.js";
 import { printReport } from "./show.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+/** A copy in a project's node_modules is on the PATH only under npm. */
+const OWN_COMMAND = process.argv[1]?.includes("/node_modules/.bin/") ? "npx ecp-conformance" : undefined;
 
 export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: string[] = []): Promise<number> {
   const interruption = new AbortController();
@@ -18,13 +20,8 @@ export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: s
   for (const name of SIGNALS)
     process.on(name, () => interruption.abort(new Incomplete(`The run was interrupted by ${name}.`)));
   const progress = showProgress();
-  const options = {
-    ...toOptions(flags),
-    signal: interruption.signal,
-    onEvent: progress.update,
-    debug: IS_DEBUG,
-    command: ownCommand(),
-  };
+  const own = { signal: interruption.signal, onEvent: progress.update, debug: IS_DEBUG, command: OWN_COMMAND };
+  const options = { ...toOptions(flags), ...own };
   const modes = {
     suite: () => run(options),
     fuzz: () => fuzz(options),
@@ -42,15 +39,9 @@ export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: s
   return report.exit_code;
 }
 
-/** A copy in a project's node_modules is on the PATH only under npm. */
-function ownCommand(): string | undefined {
-  return process.argv[1]?.includes("/node_modules/.bin/") ? "npx ecp-conformance" : undefined;
-}
-
 function tellGitHub(report: Report, { json, tap }: RunFlags): void {
   // The runner reads commands from both streams, and stdout may be promised to a parser.
-  if (json || tap) process.stderr.write(renderAnnotations(report));
-  else print(renderAnnotations(report));
+  (json || tap ? process.stderr : process.stdout).write(renderAnnotations(report));
   const summary = process.env.GITHUB_STEP_SUMMARY;
   try {
     if (summary) appendFileSync(summary, render(report, "md"));

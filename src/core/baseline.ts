@@ -65,10 +65,8 @@ export function applyBaseline(draft: Draft, baseline: Baseline, allIds: Readonly
     else
       draft.warnings.push(`${check.id} fails in a new way, which the baseline does not excuse: ${unknown.join(", ")}.`);
   }
-  const broad = entries.filter(
-    (entry) =>
-      !entry.causes && draft.checks.some(({ id, known }) => known && id === entry.check) && appliesTo(draft, entry),
-  );
+  const excused = draft.checks.filter(({ known }) => known).map(({ id }) => id);
+  const broad = entries.filter((entry) => !entry.causes && excused.includes(entry.check) && appliesTo(draft, entry));
   if (broad.length > 0)
     draft.warnings.push(
       `The baseline names no causes for ${broad.map(({ check }) => check).join(", ")}, so it excuses any failure there. Run once with --update-baseline to add them.`,
@@ -81,9 +79,7 @@ export function applyBaseline(draft: Draft, baseline: Baseline, allIds: Readonly
 
   const stale = entries.flatMap((entry) => {
     const why = whyStale(entry, draft, allIds);
-    return why === undefined
-      ? []
-      : [{ id: entry.check, why: `${why} Remove it from the baseline, or run --update-baseline.` }];
+    return why ? [{ id: entry.check, why: `${why} Remove it from the baseline, or run --update-baseline.` }] : [];
   });
   const lost = (supported[draft.transport] ?? []).flatMap((feature) => {
     const check = checkLacking(feature, draft);
@@ -94,11 +90,8 @@ export function applyBaseline(draft: Draft, baseline: Baseline, allIds: Readonly
 }
 
 /** Edits the file in place, so that reasons, comments and what this run did not judge all stay. */
-export function updateBaseline(
-  { file, entries, supported }: Baseline,
-  draft: Draft,
-  allIds: ReadonlySet<string>,
-): Baseline {
+export function updateBaseline(baseline: Baseline, draft: Draft, allIds: ReadonlySet<string>): Baseline {
+  const { file, entries, supported } = baseline;
   const document = parseDocument(isBlank(file) ? EMPTY : readText(file).replace(/\r\n?/g, "\n"));
   const written = document.get("known");
   const list = isSeq(written) ? written : document.createNode<unknown[]>([]);
@@ -109,15 +102,11 @@ export function updateBaseline(
     // A cause that did not show is dropped only if it would have: a shared entry may need it for the other transport.
     const kept = entry?.transport === transport && isProven(entry, draft) ? [] : (entry?.causes ?? []);
     const causes = [...new Set([...kept, ...causesOf(check)])].sort();
-    if (!isMap(node))
-      list.add(
-        document.createNode({ check: check.id, transport, reason: "", flaky: check.repeats?.flaky ?? false, causes }),
-      );
+    const fresh = { check: check.id, transport, reason: "", flaky: check.repeats?.flaky ?? false, causes };
+    if (!isMap(node)) list.add(document.createNode(fresh));
     else if (causes.join() !== entry?.causes?.toSorted().join()) node.set("causes", document.createNode(causes));
   }
-  list.items = list.items.filter(
-    (_, index) => !entries[index] || whyStale(entries[index], draft, allIds) === undefined,
-  );
+  list.items = list.items.filter((_, index) => !entries[index] || !whyStale(entries[index], draft, allIds));
   list.flow = list.items.length === 0;
   document.set("known", list);
 

@@ -6,12 +6,13 @@ import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import type { CheckInfo, Violation } from "./check.js";
 import type { Settings } from "./context.js";
 import type { Draft } from "./grade.js";
-import { isUrl, type RunOptions } from "./options.js";
+import type { RunOptions } from "./options.js";
 import type { Repetition } from "./repetition.js";
 import { rerunCommand } from "./rerun.js";
 import type { Finding, Outcome } from "./result-store.js";
 import { fileNameOf, type SavedCase, toSavedCase } from "./saved-case.js";
 import type { Selection } from "./selection.js";
+import { isUrl } from "./target-options.js";
 
 interface Results {
   settings: Settings;
@@ -32,22 +33,13 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
   const savedCases = new Map<string, SavedCase>();
 
   const toFailure = (finding: Finding): Failure => {
-    const { owner, rule, violation, shown, record, where } = finding;
+    const { owner, rule, violation, shown, seen, record, where } = finding;
     const saved = toSavedCase(settings, finding, redact);
     const file = `cases/${fileNameOf(saved)}`;
     savedCases.set(file, saved);
     const { expected, actual, cause, detail, fault } = violation;
-    const told = redact.maskAll({
-      expected,
-      actual,
-      cause,
-      ...(detail !== undefined && { detail }),
-      ...(fault !== undefined && { fault }),
-      ...(saved.seen && { seen: saved.seen }),
-      fix: owner === rule ? fixOf(finding) : owner.fix,
-      ...(where !== undefined && { where }),
-      record,
-    });
+    const fix = owner === rule ? fixOf(finding) : owner.fix;
+    const told = redact.maskAll(present({ expected, actual, cause, detail, fault, seen, fix, where, record }));
     const broke = owner !== rule && { broke: { id: rule.id, rule: rule.rule, fix: redact.mask(fixOf(finding)) } };
     return { ...told, ...broke, shown, case: file, rerun: rerunCommand(settings, options, finding, file, redact.mask) };
   };
@@ -78,9 +70,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       rule: check.rule,
       fix: check.fix,
       exercised: sum(outcomes.map(({ exercised }) => exercised)),
-      ...(check.feature === undefined ? {} : { feature: check.feature }),
-      ...(unsupported && { unsupported }),
-      ...(option === undefined ? {} : { option }),
+      ...present({ feature: check.feature, unsupported, option }),
       ...failure,
       ...(more.length > 0 ? { more } : {}),
       ...((options.repeat ?? 1) > 1 && status !== "skip" ? { repeats } : {}),
@@ -91,7 +81,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
   const setAside = sum(repetitions.map(({ extras }) => extras.set_aside ?? 0));
   const heldBack = [...new Set(repetitions.flatMap(({ extras }) => extras.held_back ?? []))];
   const cutShort = repetitions.at(-1)?.cutShort;
-  const name = target?.name ?? null;
+  const claimed = redact.maskAll({ name: target?.name ?? null, version: target?.protocolVersion ?? null });
   const draft: Draft = {
     report_version: 1,
     tool: { name: TOOL_NAME, version: TOOL_VERSION },
@@ -100,9 +90,9 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     mode: settings.mode,
     role: settings.role,
     target: redact.mask(settings.target || (settings.start ?? "")),
-    label: settings.label ?? (name === null ? null : redact.mask(name)),
+    label: settings.label ?? claimed.name,
     transport: target?.transport ?? transportOf(settings),
-    protocol_version: target?.protocolVersion ?? null,
+    protocol_version: claimed.version,
     seed: settings.seed,
     required: selection.required,
     started_at: startedAt.toISOString(),
@@ -126,6 +116,10 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
   };
   return { draft, savedCases };
 }
+
+/** Leaves out the members that are undefined, as report.json does. */
+const present = <Members extends object>(members: Members) =>
+  Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined)) as Members;
 
 function isSame({ violation: a }: Finding, { violation: b }: Finding): boolean {
   return a.cause === b.cause && a.detail === b.detail && a.fault === b.fault;

@@ -4,14 +4,12 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { preview } from "../protocol/json.js";
-import { type Role, ROLES } from "../protocol/roles.js";
+import { ROLES } from "../protocol/roles.js";
 import { TIERS } from "../report/tiers.js";
 import { UsageError } from "../system/errors.js";
 import { readManifest } from "../validate/read-manifest.js";
 import type { RunEvent, Settings } from "./context.js";
 import { checkTarget, headersOf, isUrl } from "./target-options.js";
-
-export { isUrl };
 
 /** Each option is the command's flag of the same name. Times are in seconds. */
 export interface RunOptions extends Omit<z.input<typeof optionsSchema>, "time"> {
@@ -32,15 +30,9 @@ export interface FuzzOptions extends RunOptions {
   stubbed?: boolean;
 }
 
-const DEFAULTS = {
-  timeout: 30,
-  input: "hello",
-  suiteSteps: 50,
-  mostSteps: 200,
-  seed: 1,
-  fuzzTime: 30,
-  mostJobs: 8,
-};
+const STEPS = { suite: 50, most: 200 };
+const NOT_FOR = { agent: ["llmJudge"], runtime: ["manifest", "rateLimit", "idle"] } as const;
+const MOST_JOBS = 8;
 /** Timers overflow at 2^31 ms, and some waits are a multiple of an option. */
 const MOST_SECONDS = 500_000;
 
@@ -89,30 +81,30 @@ const optionsSchema = z
 export function toSettings(mode: Settings["mode"], options: FuzzOptions, neededSteps = 0): Settings {
   checkTypes(options);
   const { role = "agent", start, cwd, runs, time } = options;
-  checkRole(role, options);
+  const misplaced = NOT_FOR[role].find((name) => options[name]);
+  if (misplaced) throw new UsageError(`${flagOf(misplaced)} is not for --role ${role}`);
   const manifest = options.manifest === undefined ? undefined : readManifest(options.manifest);
   // With --start, a command in the manifest is not what is tested.
   const usual = manifest && (start === undefined || isUrl(manifest.target)) ? manifest.target : "";
   const target = (options.target ?? usual).trim();
   const headers = headersOf(options);
   checkTarget(role, target, start, Object.keys(headers).length > 0);
-  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`--cwd: ${cwd} is not a folder`);
-  }
   if (mode === "fuzz" && runs === 0) throw new UsageError("--runs: fuzzing needs at least 1");
   const inMs = (value: number | undefined) => (value === undefined ? undefined : value * 1000);
   const isFuzz = mode === "fuzz";
   const stubbed = isFuzz && options.stubbed === true;
   const stepsCostMoney = role === "agent" && mode !== "analyze" && !stubbed;
-  const usualCap = mode === "suite" && !manifest ? DEFAULTS.suiteSteps : Math.max(DEFAULTS.mostSteps, neededSteps);
+  const usualCap = mode === "suite" && !manifest ? STEPS.suite : Math.max(STEPS.most, neededSteps);
   return {
     mode,
     role,
     target,
     start,
     label: options.label,
-    input: options.input ?? DEFAULTS.input,
-    timeoutMs: (options.timeout ?? DEFAULTS.timeout) * 1000,
+    input: options.input ?? "hello",
+    timeoutMs: (options.timeout ?? 30) * 1000,
     runtimeTimeoutMs: inMs(options.runtimeTimeout),
     maxSteps: options.maxSteps ?? (stepsCostMoney ? usualCap : Infinity),
     required: options.require ?? "strict",
@@ -122,10 +114,10 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions, neededS
     cwd,
     env: options.env ?? {},
     // One more than there are processors, since every launch also waits.
-    jobs: options.jobs ?? Math.min(DEFAULTS.mostJobs, availableParallelism() + 1),
-    seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : DEFAULTS.seed),
+    jobs: options.jobs ?? Math.min(MOST_JOBS, availableParallelism() + 1),
+    seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : 1),
     runs,
-    fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? DEFAULTS.fuzzTime : undefined)) : undefined,
+    fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? 30 : undefined)) : undefined,
     manifest,
     debug: options.debug ?? false,
     rateLimit: options.rateLimit ?? Infinity,
@@ -143,12 +135,6 @@ function checkTypes(options: FuzzOptions): void {
   const name = String(issue.path[0]);
   const given = name === "headers" || name === "env" ? "" : `, not ${preview(issue.input)}`;
   throw new UsageError(`${flagOf(name)} needs ${issue.message}${given}`);
-}
-
-function checkRole(role: Role, options: RunOptions): void {
-  const others = role === "agent" ? (["llmJudge"] as const) : (["manifest", "rateLimit", "idle"] as const);
-  const misplaced = others.find((name) => options[name]);
-  if (misplaced) throw new UsageError(`${flagOf(misplaced)} is not for --role ${role}`);
 }
 
 function flagOf(option: string): string {

@@ -1,11 +1,11 @@
 // The files of a run: those in --out, and --json-out.
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { FILE_NAMES, type Format, FORMATS, render, renderInPieces } from "../report/render.js";
-import type { Report } from "../report/schema.js";
+import { fileNameFor, type Format, FORMATS, render, renderInPieces } from "../report/render.js";
+import { type Report, reportSchema } from "../report/schema.js";
 import { Incomplete, messageOf, UsageError } from "../system/errors.js";
-import { readJson, readText } from "../system/read-file.js";
-import { checkWritable, writeAtomically } from "../system/write-file.js";
+import { asFormat, readJson, readText } from "../system/read-file.js";
+import { checkWritable, statOf, writeAtomically } from "../system/write-file.js";
 import type { RunOptions } from "./options.js";
 import { fileNameOf, type SavedCase } from "./saved-case.js";
 
@@ -35,7 +35,15 @@ const OWN_TEXT: Record<Format, RegExp> = {
   "badge-json": /"label": ?"ECP [\d. ]*(agent|runtime)"/,
 };
 
-const hasContent = (file: string) => Boolean(statSync(file, { throwIfNoEntry: false })?.size);
+const hasContent = (file: string) => Boolean(statOf(file)?.size);
+
+/** What is made from a file is no more public than that file. */
+export const isPrivateFile = (file: string): boolean => (statSync(file).mode & 0o077) === 0;
+
+/** Reads a saved `report.json`. Throws a UsageError that names the file and the cause. */
+export function readReport(file: string): Report {
+  return asFormat("report", reportSchema, readJson(file), file);
+}
 
 /** For a file in --out, whose name the user did not choose. */
 export function checkReplaceable(file: string, format: Format): void {
@@ -49,13 +57,13 @@ export function checkReplaceable(file: string, format: Format): void {
 export function checkOut({ out, jsonOut }: Pick<Destinations, "out" | "jsonOut">): void {
   if (jsonOut !== undefined) checkWritable(jsonOut, "--json-out");
   if (out === undefined) return;
-  for (const format of FORMATS) checkReplaceable(join(out, FILE_NAMES[format]), format);
+  for (const format of FORMATS) checkReplaceable(join(out, fileNameFor(format)), format);
   if (existsSync(join(out, "cases"))) checkWritable(join(out, "cases", "case.json"), "--out");
 }
 
 function filesOf({ out, jsonOut }: Destinations): { file: string; format: Format }[] {
   return [
-    ...(out === undefined ? [] : FORMATS.map((format) => ({ file: join(out, FILE_NAMES[format]), format }))),
+    ...(out === undefined ? [] : FORMATS.map((format) => ({ file: join(out, fileNameFor(format)), format }))),
     ...(jsonOut === undefined ? [] : [{ file: jsonOut, format: "json" as const }]),
   ];
 }

@@ -20,14 +20,14 @@ export function rerunCommand(
   const { out = "ecp-reports" } = options;
   const rerunOut = basename(out) === RERUN_FOLDER ? out : join(out, RERUN_FOLDER);
   const fromVariable = (name: string) => `"\${${name.replace(/\W|^\d/g, "_")}:?}"`;
-  const word = (value: string, variable: string) =>
-    redact(value) === value && !value.includes(MASK) ? shellWord(value) : fromVariable(variable);
+  const word = (value: string, variable: string, isSecret = false) =>
+    isSecret || redact(value) !== value || value.includes(MASK) ? fromVariable(variable) : shellWord(value);
   const flag = (name: string, value: string | number | undefined) =>
     value === undefined ? [] : [`--${name}`, word(String(value), `ECP_${name.toUpperCase()}`)];
   const header = ([name, value]: readonly [string, string]) =>
-    `-H ${shellWord(`${name}: `)}${recorded || isSecretHeader(name) ? fromVariable(name.toUpperCase()) : shellWord(value)}`;
+    `-H ${shellWord(`${name}: `)}${word(value, name.toUpperCase(), !!recorded || isSecretHeader(name))}`;
   const variable = ([name, value]: [string, string]) =>
-    `--env ${shellWord(`${name}=`)}${looksSecret(name, value) ? fromVariable(name) : word(value, name)}`;
+    `--env ${shellWord(`${name}=`)}${word(value, name, looksSecret(name, value))}`;
   const line = (...words: string[]) =>
     [options.command ?? "ecp-conformance", ...words, "--out", shellWord(rerunOut)].join(" ");
   if (settings.mode === "analyze" && settings.role === "runtime")

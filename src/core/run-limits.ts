@@ -7,10 +7,8 @@ export class EnoughFailures extends Incomplete {}
 type FailureEvent = Extract<RunEvent, { type: "failure" }>;
 
 /** A signal that aborts with the user's own, at --max-duration, or at --max-failures of those that `counts` takes. */
-export function watchLimits(
-  { maxDuration, maxFailures, signal }: RunOptions,
-  counts: (failure: FailureEvent) => boolean,
-) {
+export function watchLimits(options: RunOptions, counts: (failure: FailureEvent) => boolean) {
+  const { maxDuration, maxFailures, signal } = options;
   const limit = new AbortController();
   const outOfTime = () =>
     limit.abort(new Incomplete(`The run's budget (--max-duration ${maxDuration ?? ""}) ran out.`));

@@ -10,14 +10,15 @@ import { applyBaseline, DEFAULT_BASELINE, excuses, readBaseline, updateBaseline 
 import { buildReport, transportOf } from "./build-report.js";
 import type { RunEvent, Settings } from "./context.js";
 import { settle } from "./grade.js";
-import { isUrl, type RunOptions, toSettings } from "./options.js";
-import { checkOut, markUnfinished, removeStaleCases, UnsavedReport, writeOut } from "./out.js";
+import { type RunOptions, toSettings } from "./options.js";
+import { checkOut, isPrivateFile, markUnfinished, removeStaleCases, UnsavedReport, writeOut } from "./out.js";
 import { playRepetition, type Repetition, type RepetitionPlan, unfinishedRepetition } from "./repetition.js";
 import type { Roles } from "./role.js";
 import { watchLimits } from "./run-limits.js";
-import { holdsMask, readCases, type SavedCase } from "./saved-case.js";
+import { filesAt, holdsMask, readCases, type SavedCase } from "./saved-case.js";
 import { higher, select, type Selection } from "./selection.js";
 import { StepBudget } from "./step-budget.js";
+import { isUrl } from "./target-options.js";
 
 export async function replayFiles(
   roles: Roles,
@@ -33,7 +34,8 @@ export async function replayFiles(
   if (cases.length === 0) throw new UsageError(`--role: none of the cases is for the ${role} role`);
   if (cases.length < all.length && !options.role)
     throw new UsageError("the cases are for both roles; choose with --role");
-  return execute(roles, settings, options, cases);
+  const isPrivate = cases.some(({ mode }) => mode === "analyze") || paths.flatMap(filesAt).some(isPrivateFile);
+  return execute(roles, settings, options, cases, isPrivate);
 }
 
 /** A whole run: plays the target, grades it, and writes the files. */
@@ -42,6 +44,7 @@ export async function execute(
   settings: Settings,
   options: RunOptions,
   cases: SavedCase[] = [],
+  isPrivate = settings.mode === "analyze",
 ): Promise<Report> {
   const allChecks = await roles[settings.role].checks();
   const selection = cases.length > 0 ? forReplay(select(allChecks, settings), cases) : select(allChecks, settings);
@@ -56,7 +59,7 @@ export async function execute(
     baseline !== undefined && excuses(baseline, { transport: transportOf(settings) }, failure.id, causeOf(failure));
   const build = (repetitions: Repetition[]) =>
     buildReport({ settings, options, allChecks, selection, repetitions, startedAt, redact, isExcused });
-  const to = { ...options, isPrivate: [settings, ...cases].some(({ mode }) => mode === "analyze") };
+  const to = { ...options, isPrivate };
   markUnfinished(to, settle(build([unfinishedRepetition()]).draft));
 
   const limits = watchLimits(options, (found) => rank(found.tier) <= rank(selection.required) && !isExcused(found));

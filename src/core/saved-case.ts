@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { type Role, ROLES, TRANSPORTS } from "../protocol/roles.js";
+import { isObject } from "../protocol/json.js";
+import { ROLES, TRANSPORTS } from "../protocol/roles.js";
 import { reportSchema } from "../report/schema.js";
 import { MASK, type Redactor } from "../secrets/redact.js";
 import { UsageError } from "../system/errors.js";
@@ -28,15 +29,11 @@ export function savedCaseSchema<Case extends z.ZodType>(caseSchema: Case) {
 
 export type SavedCase = z.infer<ReturnType<typeof savedCaseSchema<z.ZodUnknown>>>;
 
-export function toSavedCase(
-  { role, mode }: Pick<Settings, "role" | "mode">,
-  finding: Finding & Pick<SavedCase, "seen">,
-  redact: Redactor,
-): SavedCase {
+export function toSavedCase({ role, mode }: Settings, finding: Finding, redact: Redactor): SavedCase {
   const { owner, transport, seen } = finding;
   // A runtime's case is all of this tool's making. An agent's may hold the user's inputs.
   const played = role === "agent" ? redact.maskAll(finding.case) : finding.case;
-  const marks = { mode, ...(holdsMask(played) && { masked: true as const }), ...(seen && { seen }) };
+  const marks = { mode, ...(holdsMask(played) && { masked: true as const }), seen };
   return { case_version: 1, role, check: owner.id, transport, ...marks, case: played };
 }
 
@@ -46,9 +43,7 @@ export const holdsMask = (played: unknown): boolean => JSON.stringify(played).in
 /** The name follows from the content, so no run overwrites a different case, and a user's own files can be told apart. */
 export function fileNameOf(saved: SavedCase): string {
   const sorted = (_key: string, value: unknown) =>
-    value?.constructor === Object
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   const content = { ...saved, mode: undefined, masked: undefined, seen: undefined };
   const digest = createHash("sha256").update(JSON.stringify(content, sorted)).digest("hex");
   return `${saved.check.replaceAll("/", "-")}-${digest.slice(0, 6)}.json`;
@@ -68,7 +63,7 @@ export async function readCases(paths: string[], roles: Roles): Promise<SavedCas
   return cases;
 }
 
-function filesAt(path: string): string[] {
+export function filesAt(path: string): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
   const names = readdirSync(path).filter((name) => /^[^.].*\.json$/i.test(name));
   return names.sort().map((name) => join(path, name));

@@ -8,10 +8,7 @@ export interface Selection {
   required: Tier;
 }
 
-export function select(
-  all: readonly CheckInfo[],
-  settings: Pick<Settings, "only" | "skip" | "role" | "required">,
-): Selection {
+export function select(all: readonly CheckInfo[], settings: Settings): Selection {
   const matching = (flag: "only" | "skip") =>
     settings[flag].flatMap((pattern) => {
       const matches = all.filter(({ id }) => globToRegExp(pattern).test(id));

@@ -24,9 +24,8 @@ const HEADINGS: Record<keyof Diff, string> = {
 
 export function diff(older: Report, newer: Report): Diff {
   const result: Diff = { regressed: [], fixed: [], newly_blocked: [], other: [], only_old: [], only_new: [] };
-  for (const { id, tier, message } of new Map(
-    [...older.checks, ...newer.checks].map((check) => [check.id, check]),
-  ).values()) {
+  const latest = new Map([...older.checks, ...newer.checks].map((check) => [check.id, check]));
+  for (const { id, tier, message } of latest.values()) {
     const [before, after] = [older, newer].map(({ checks }) => checks.find((check) => check.id === id));
     const why = before && after && whyWorse(before, after);
     const change = { id, tier, before: before?.status ?? null, after: after?.status ?? null, message };
@@ -64,10 +63,10 @@ function kindOf(before: Change["before"], after: Change["after"]): keyof Diff {
 }
 
 export function renderDiff(changes: Diff): string {
-  const line = ({ id, tier, before, after, message }: Change) =>
-    visible(
-      `  - ${id} (${tier}): ${before ?? "absent"} -> ${after ?? "absent"}${after === "pass" || after === null ? "" : `. ${message}`}`,
-    );
+  const line = ({ id, tier, before, after, message }: Change) => {
+    const why = after === "pass" || after === null ? "" : `. ${message}`;
+    return visible(`  - ${id} (${tier}): ${before ?? "absent"} -> ${after ?? "absent"}${why}`);
+  };
   const sections = (Object.keys(HEADINGS) as (keyof Diff)[])
     .filter((kind) => changes[kind].length > 0)
     .map((kind) => [`${HEADINGS[kind]} (${changes[kind].length})`, ...changes[kind].map(line)].join("\n"));

@@ -15,9 +15,7 @@ export function evidenceOf(report: Report): [name: string, lines: string[]][] {
     Seen: steps ? [repliesLine(steps, mode)] : [],
     "Not tested": untestedLines(report),
     "Held back": held_back,
-    "Set aside": set_aside
-      ? [`${counted(set_aside, "suspected timeout")}, not confirmed by a longer wait or a rerun`]
-      : [],
+    "Set aside": set_aside ? [setAsideLine(set_aside)] : [],
     Overhead: overhead ? [`the runtime itself takes ${overheadLine(overhead)}`] : [],
   };
   return Object.entries(facts).filter(([, lines]) => lines.length > 0);
@@ -32,12 +30,11 @@ export function closingNotes(report: Report): string[] {
 /** How many cases and messages of each kind were played, and how often each rule was tested; the most frequent first. */
 export function coverageOf({ coverage, checks }: Report): [name: string, counts: string[]][] {
   const rules = Object.fromEntries(checks.map(({ id, exercised }) => [id, exercised]));
-  return Object.entries({ Cases: coverage?.cases, Messages: coverage?.messages, Rules: rules }).map(
-    ([name, counts]) => {
-      const kinds = Object.entries(counts ?? {}).filter(([, n]) => n > 0);
-      return [name, kinds.sort(([, a], [, b]) => b - a).map(([kind, n]) => `${kind} ${n}`)];
-    },
-  );
+  const all = { Cases: coverage?.cases, Messages: coverage?.messages, Rules: rules };
+  return Object.entries(all).map(([name, counts = {}]) => {
+    const kinds = Object.entries(counts).filter(([, n]) => n > 0);
+    return [name, kinds.sort(([, a], [, b]) => b - a).map(([kind, n]) => `${kind} ${n}`)];
+  });
 }
 
 export function overheadLine({ launch_ms, step_ms }: NonNullable<Report["overhead"]>): string {
@@ -45,6 +42,7 @@ export function overheadLine({ launch_ms, step_ms }: NonNullable<Report["overhea
 }
 
 const MAX_REASONS = 8;
+const setAsideLine = (n: number) => `${counted(n, "suspected timeout")}, not confirmed by a longer wait or a rerun`;
 const takesManifest = (mode: Report["mode"]) => mode === "suite" || mode === "fuzz";
 
 function testedLine({ checks }: Report): string {

@@ -94,17 +94,13 @@ function nearMarks(rows: Row[], limit: number, noun: string): Row[] {
   if (rows.length <= limit + 1) return rows;
   const anchors = [rows.findIndex(isMarked), rows.findLastIndex(isMarked)].map((at) => (at < 0 ? rows.length : at));
   const distance = (index: number) => Math.min(...anchors.map((anchor) => Math.abs(anchor - index)));
-  const kept = [...rows.keys()].sort((a, b) => distance(a) - distance(b)).slice(0, limit);
-  const gap = (size: number) => (size > 0 ? [{ label: "", text: `… ${counted(size, noun)} left out` }] : []);
-  let next = 0;
-  const shown = kept
-    .sort((a, b) => a - b)
-    .flatMap((index) => {
-      const before = gap(index - next);
-      next = index + 1;
-      return [...before, ...rows.slice(index, next)];
-    });
-  return [...shown, ...gap(rows.length - next)];
+  const nearest = [...rows.keys()].sort((a, b) => distance(a) - distance(b)).slice(0, limit);
+  // The end of the rows counts as a place too, since some may be left out before it.
+  return [...nearest.sort((a, b) => a - b), rows.length].flatMap((place, n, places) => {
+    const gap = place - (places[n - 1] ?? -1) - 1;
+    const note = gap > 0 ? [{ label: "", text: `… ${counted(gap, noun)} left out` }] : [];
+    return [...note, ...rows.slice(place, place + 1)];
+  });
 }
 
 /** Cuts a long line down to the part around what offends. */

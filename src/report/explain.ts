@@ -1,7 +1,6 @@
-import { flakyLine, ruleLine } from "./check-text.js";
 import { counted } from "./counted.js";
 import { aftermath, excerpt, type Row, sentIn } from "./excerpt.js";
-import { failuresOf, fixesFor, noteOn, seenLine } from "./failures.js";
+import { failuresOf, fixesFor, flakyLine, noteOn, ruleLine, seenLine } from "./failures.js";
 import { grouped } from "./grouped.js";
 import { pasteable } from "./pasteable.js";
 import { type Problem, sentencesOf, sharedFix } from "./problems.js";

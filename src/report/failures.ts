@@ -1,3 +1,4 @@
+// The failures of a check, and what every format says of them and of the check.
 import type { CheckResult, Failure } from "./schema.js";
 
 const SHOWN: Record<Failure["shown"], string | undefined> = {
@@ -30,4 +31,21 @@ export function noteOn(failure: Failure): string | undefined {
   if (!seen) return SHOWN[failure.shown];
   const rate = `It does not happen every time: ${seen}.`;
   return failure.shown === "in-company" ? `${rate} ${SHOWN[failure.shown]}` : rate;
+}
+
+export function ruleLine({ level, source, text }: CheckResult["rule"]): string {
+  return `${text} (${level}, ${source})`;
+}
+
+/** Most passes need no words. That of a replay says how many tries it rests on. */
+export function remarkOnPass({ status, message }: CheckResult): string | undefined {
+  return status === "pass" && message !== "ok" ? message : undefined;
+}
+
+export function flakyLine({ repeats }: CheckResult): string | undefined {
+  return repeats?.flaky ? `passed ${repeats.passed} of ${repeats.of} runs` : undefined;
+}
+
+export function knownLine({ known }: CheckResult): string | undefined {
+  return known && `${known.flaky ? "(flaky) " : ""}${known.reason || "in the baseline, with no reason given"}`;
 }

@@ -1,7 +1,7 @@
-import { knownLine } from "./check-text.js";
 import { effectOf, runProblems } from "./effect.js";
 import { closingNotes } from "./evidence.js";
 import { explain, plainText } from "./explain.js";
+import { knownLine } from "./failures.js";
 import { lines, markup, type Markup } from "./markup.js";
 import type { CheckResult, Report } from "./schema.js";
 import { nameOf } from "./summary.js";
@@ -29,12 +29,8 @@ export function* renderJunit(report: Report): Generator<string> {
   const time = (report.duration_ms / 1000).toFixed(3);
   const totals = markup`tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" time="${time}"`;
   const name = `ECP ${report.role}: ${nameOf(report)}`;
-  const facts = {
-    grade: report.grade ?? "",
-    required: report.required,
-    seed: report.seed,
-    check_set: report.check_set,
-  };
+  const { grade, required, seed, check_set } = report;
+  const facts = { grade, required, seed, check_set };
   const properties = Object.entries(facts).map(([key, value]) => markup`<property name="${key}" value="${value}"/>`);
   yield markup`<?xml version="1.0" encoding="UTF-8"?>
     <testsuites name="${report.tool.name}" ${totals}>

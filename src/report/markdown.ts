@@ -1,8 +1,8 @@
-import { knownLine } from "./check-text.js";
 import { counted } from "./counted.js";
 import { failedAs, unjudgedGroups } from "./effect.js";
 import { coverageOf, evidenceOf } from "./evidence.js";
 import { explainProblem, plainText } from "./explain.js";
+import { knownLine } from "./failures.js";
 import { code, fenced, table, text } from "./markdown-text.js";
 import { nextSteps } from "./next-steps.js";
 import { noticesOf } from "./notices.js";
@@ -36,16 +36,14 @@ export function renderMarkdown(report: Report): string {
     ...section(`Warnings, above ${report.required}`, problems.filter(({ isWarning }) => isWarning).map(explained)),
     ...section("Known failures", list(known)),
     ...section("Not judged", list(unjudged)),
-    ...section(
-      "How often each was tested",
-      list(coverage.map(([name, all]) => `${name}: ${all.map(code).join(", ")}`)),
-    ),
+    ...section("How often each was tested", list(coverage.map(([name, all]) => `${name}: ${codes(all)}`))),
     ...section("This run", list(provenance(report).map(([name, value]) => `${name}: ${code(value)}`))),
   ]);
 }
 
 const section = (title: string, blocks: string[]) => (blocks.length > 0 ? [`## ${title}`, ...blocks] : []);
-const ids = (checks: CheckResult[]) => checks.map(({ id }) => code(id)).join(", ");
+const codes = (texts: string[]) => texts.map(code).join(", ");
+const ids = (checks: CheckResult[]) => codes(checks.map(({ id }) => id));
 const list = (items: string[]) => (items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : []);
 
 function explained(problem: Problem): string {

@@ -13,20 +13,16 @@ export interface Matrix {
   caveat: string | undefined;
 }
 
+const MIXED_SETS = "These reports come from different check sets, so their grades may not compare.";
+
 export function matricesOf(all: Report[]): Matrix[] {
   return ROLES.flatMap((role) => {
     const reports = all.filter((report) => report.role === role);
     if (reports.length === 0) return [];
     const byId = reports.map(({ checks }) => new Map(checks.map((check) => [check.id, check])));
     const everyCheck = new Map(byId.flatMap((checks) => [...checks]));
-    const rows = [...everyCheck.values()].map((check) => ({
-      check,
-      cells: byId.map((checks) => checks.get(check.id)),
-    }));
-    const caveat =
-      new Set(reports.map((report) => report.check_set)).size > 1
-        ? "These reports come from different check sets, so their grades may not compare."
-        : undefined;
+    const rows = [...everyCheck].map(([id, check]) => ({ check, cells: byId.map((checks) => checks.get(id)) }));
+    const caveat = new Set(reports.map((report) => report.check_set)).size > 1 ? MIXED_SETS : undefined;
     const failed = ({ cells }: Matrix["rows"][number]) => Number(cells.some((cell) => cell?.status === "fail"));
     rows.sort((a, b) => failed(b) - failed(a));
     return [{ title: role === "agent" ? "Agents" : "Runtimes", columns: columnsOf(reports), rows, caveat }];
@@ -60,11 +56,8 @@ export function renderMatrixMarkdown(reports: Report[]): string {
     const grades = ["**Grade**", "", ...columns.map(({ report }) => `**${gradeWord(report)}**`)];
     const overheads = columns.map(({ report }) => (report.overhead ? overheadLine(report.overhead) : ""));
     const figures = overheads.some(Boolean) ? [["Overhead", "", ...overheads]] : [];
-    const results = rows.map(({ check, cells }) => [
-      text(check.id),
-      check.tier,
-      ...cells.map((cell) => (cell ? CELLS[cell.status] : "not run")),
-    ]);
+    const word = (cell?: CheckResult) => (cell ? CELLS[cell.status] : "not run");
+    const results = rows.map(({ check, cells }) => [text(check.id), check.tier, ...cells.map(word)]);
     const origins = columns.map(({ name, report }) => {
       return `- ${code(name)}: ${code(report.target)}, check set ${code(report.check_set)}`;
     });

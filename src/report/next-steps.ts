@@ -48,10 +48,8 @@ function headingFor(report: Report, goal: string): string {
   const checks = unmet(report, goal);
   const unjudged = checks.filter(({ status }) => status !== "fail").length;
   const known = checks.filter((check) => check.status === "fail" && check.known).length;
-  const parts = [unjudged > 0 && `${unjudged} could not be judged`, known > 0 && `${known} in the baseline`].filter(
-    Boolean,
-  );
-  const detail = parts.length > 0 ? ` (${parts.join(", ")})` : "";
+  const parts = [unjudged > 0 && `${unjudged} could not be judged`, known > 0 && `${known} in the baseline`];
+  const detail = unjudged + known > 0 ? ` (${parts.filter(Boolean).join(", ")})` : "";
   return `To reach the grade ${goal}, ${counted(checks.length, "more check")} must pass${detail}`;
 }
 

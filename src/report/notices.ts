@@ -1,4 +1,4 @@
-import { flakyLine } from "./check-text.js";
+import { flakyLine } from "./failures.js";
 import type { Report } from "./schema.js";
 
 export interface Notice {

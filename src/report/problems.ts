@@ -18,10 +18,9 @@ export interface Problem {
 /** In the order in which to fix them: by tier, then by how many checks each fails. Known failures are left out. */
 export function problemsOf(report: Report): Problem[] {
   const failed = byTier([...failedAs(report, "failure"), ...failedAs(report, "warning")]);
-  const firstSymptom = (check: CheckResult) => failuresOf(check).map((failure) => symptomOf(check, failure))[0];
-  const problems = grouped(failed, (check) => firstSymptom(check)?.key ?? check).map((checks): Problem => {
+  const problems = grouped(failed, (check) => symptomOf(check)?.key ?? check).map((checks): Problem => {
     const [first] = checks;
-    const symptom = checks.length > 1 ? firstSymptom(first)?.text : undefined;
+    const symptom = checks.length > 1 ? symptomOf(first)?.text : undefined;
     return { first, checks, symptom, isWarning: rank(first.tier) > rank(report.required) };
   });
   return problems.sort((a, b) => rank(a.first.tier) - rank(b.first.tier) || b.checks.length - a.checks.length);

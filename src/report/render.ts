@@ -9,29 +9,20 @@ import type { Report } from "./schema.js";
 import { renderTap } from "./tap.js";
 import { trimmed } from "./trim.js";
 
-export const FORMATS = ["json", "tap", "html", "md", "junit", "badge", "badge-json"] as const;
-export type Format = (typeof FORMATS)[number];
-
-export const FILE_NAMES: Record<Format, string> = {
-  json: "report.json",
-  tap: "report.tap",
-  html: "report.html",
-  md: "report.md",
-  junit: "junit.xml",
-  badge: "badge.svg",
-  "badge-json": "badge.json",
-};
-
 /** The formats that programs read are whole, and come in pieces. Those that people read are trimmed if huge. */
-const RENDERERS: Record<Format, (report: Report) => Iterable<string>> = {
-  json: jsonInPieces,
-  tap: renderTap,
-  junit: renderJunit,
-  html: (report) => [renderHtml(trimmed(report))],
-  md: (report) => [renderMarkdown(trimmed(report))],
-  badge: (report) => [renderBadge(report)],
-  "badge-json": (report) => [renderBadgeJson(report)],
+const OUTPUTS = {
+  json: { file: "report.json", pieces: jsonInPieces },
+  tap: { file: "report.tap", pieces: renderTap },
+  html: { file: "report.html", pieces: (report: Report) => [renderHtml(trimmed(report))] },
+  md: { file: "report.md", pieces: (report: Report) => [renderMarkdown(trimmed(report))] },
+  junit: { file: "junit.xml", pieces: renderJunit },
+  badge: { file: "badge.svg", pieces: (report: Report) => [renderBadge(report)] },
+  "badge-json": { file: "badge.json", pieces: (report: Report) => [renderBadgeJson(report)] },
 };
+
+export type Format = keyof typeof OUTPUTS;
+export const FORMATS = Object.keys(OUTPUTS) as Format[];
+export const fileNameFor = (format: Format): string => OUTPUTS[format].file;
 
 export function render(report: Report, format: Format): string {
   return [...renderInPieces(report, format)].join("");
@@ -39,7 +30,7 @@ export function render(report: Report, format: Format): string {
 
 /** For writing to a file or a stream, since report.json can be tens of megabytes. */
 export function renderInPieces(report: Report, format: Format): Iterable<string> {
-  return RENDERERS[format](report);
+  return OUTPUTS[format].pieces(report);
 }
 
 /** A table of check by implementation. */

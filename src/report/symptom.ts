@@ -1,20 +1,16 @@
 import { type Cause, CAUSES } from "./causes.js";
+import { failuresOf } from "./failures.js";
 import type { CheckResult, Failure } from "./schema.js";
-
-/** The way in which failures of different checks are alike, so that they are shown as one. */
-export interface Symptom {
-  key: string;
-  text: string;
-}
 
 /** One mistake that has such a cause breaks many rules. */
 const FAR_REACHING: readonly string[] = ["crash", "no-reply", "http-status", "abort", "lost-reply"] satisfies Cause[];
 const WORDS = new Map<string, string>(Object.entries(CAUSES));
 
-/** Undefined in the reports of releases that gave no causes. */
-export function symptomOf(check: CheckResult, failure: Failure): Symptom | undefined {
+/** The way in which failures of different checks are alike. Undefined in the reports of releases that gave no causes. */
+export function symptomOf(check: CheckResult): { key: string; text: string } | undefined {
+  const [failure] = failuresOf(check);
+  if (failure?.cause === undefined) return undefined;
   const { cause, detail, fault, broke } = failure;
-  if (cause === undefined) return undefined;
   // Any other cause, such as a bad member, can have as many mistakes behind it as there are rules and faults.
   const isFarReaching = FAR_REACHING.includes(cause) || (cause === "wrong-code" && isCatchAll(Number(detail)));
   const scope = isFarReaching ? [] : (reasonsOwed(failure) ?? [fault, broke?.id ?? check.id]);

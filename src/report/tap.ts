@@ -1,8 +1,7 @@
-import { flakyLine, knownLine, remarkOnPass, ruleLine } from "./check-text.js";
 import { effectOf, runProblems } from "./effect.js";
 import { closingNotes } from "./evidence.js";
 import { inOneLine } from "./explain.js";
-import { failuresOf, fixesFor, noteOn } from "./failures.js";
+import { failuresOf, fixesFor, flakyLine, knownLine, noteOn, remarkOnPass, ruleLine } from "./failures.js";
 import { printableJson } from "./json.js";
 import type { CheckResult, Report } from "./schema.js";
 import { costLine, gradeLine } from "./summary.js";
@@ -61,12 +60,9 @@ function detailsOf(check: CheckResult): Point["details"] {
 function textOf({ ok, title, directive, details }: Point, number: number): string {
   const line = `${ok ? "ok" : "not ok"} ${number} - ${plain(title)}${directive ? ` # ${plain(directive)}` : ""}`;
   if (!details) return `${line}\n`;
-  const members = Object.entries(details).flatMap(([key, value]) =>
-    value === undefined
-      ? []
-      : [`  ${key}: ${printableJson(typeof value === "string" ? clip(value, MAX_VALUE) : value)}`],
-  );
-  return [line, "  ---", ...members, "  ...\n"].join("\n");
+  const quoted = (value: unknown) => printableJson(typeof value === "string" ? clip(value, MAX_VALUE) : value);
+  const given = Object.entries(details).filter(([, value]) => value !== undefined);
+  return [line, "  ---", ...given.map(([key, value]) => `  ${key}: ${quoted(value)}`), "  ...\n"].join("\n");
 }
 
 /** Readers differ on `\#`, so no `#` is left at all. To tap-parser, a final `{` opens a subtest. */

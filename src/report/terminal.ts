@@ -1,9 +1,9 @@
-import { knownLine, ruleLine } from "./check-text.js";
 import { counted } from "./counted.js";
 import { failedAs, unjudgedGroups } from "./effect.js";
 import { coverageOf, evidenceOf } from "./evidence.js";
 import { isMarked, splitAtMark, type Row } from "./excerpt.js";
 import { explainProblem, LABEL_WIDTH } from "./explain.js";
+import { knownLine, ruleLine } from "./failures.js";
 import { type NextSteps, nextSteps } from "./next-steps.js";
 import { noticesOf } from "./notices.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
@@ -34,17 +34,14 @@ export function renderTerminal(whole: Report, { colour, out, hint }: TerminalOpt
   const paint: Paint = (text, style) =>
     colour && style && text ? `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m` : visible(text);
   const steps = nextSteps(report);
+  const known = failedAs(report, "known").map((check) => `${check.id}: ${visible(knownLine(check) ?? "")}`);
   const sections = [
     [`${paint("ECP", "bold")} ${subjectLine(report)}: ${paint(clip(nameOf(report), WIDTH), "bold")}`],
     ...problemsOf(report).map((problem) => [heading(problem, paint), ...table(explainProblem(problem), paint)]),
-    failedAs(report, "known").flatMap((check) =>
-      notice("KNOWN", "dim", `${check.id}: ${visible(knownLine(check) ?? "")}`, paint),
-    ),
+    known.flatMap((text) => notice("KNOWN", "dim", text, paint)),
     unjudged(report, paint),
     coverage(report, paint),
-    noticesOf(report).flatMap(({ title, tone, text }) =>
-      notice(title, tone === "warning" ? "yellow" : "red", text, paint),
-    ),
+    noticesOf(report).flatMap((it) => notice(it.title, it.tone === "warning" ? "yellow" : "red", it.text, paint)),
     [...closingList(steps, paint), ...(hint === undefined ? [] : [paint(hint)])],
     summary(report, out.replace(/\/?$/, "/"), steps, paint),
   ];
@@ -116,12 +113,11 @@ function closingList({ heading, steps, later }: NextSteps, paint: Paint): string
 
 function summary(report: Report, folder: string, { next }: NextSteps, paint: Paint): string[] {
   const style = ({ 0: "green", 1: "red", 3: "yellow" } as const)[report.exit_code];
+  const clipped = (line: string) => paint(clip(line, MAX_REASON_WIDTH));
   const hasCases = report.checks.some((check) => check.case !== undefined);
   return [
     labelled("Grade", paint(gradeLine(report), style)),
-    ...evidenceOf(report).map(([name, lines]) =>
-      labelled(name, ...lines.map((it) => paint(clip(it, MAX_REASON_WIDTH)))),
-    ),
+    ...evidenceOf(report).map(([name, lines]) => labelled(name, ...lines.map(clipped))),
     labelled("Cost", costLine(report)),
     labelled("Report", paint(`${folder}report.html${hasCases ? `, with saved cases in ${folder}cases` : ""}`)),
     labelled("Next", paint(next.text, next.isCommand ? "bold" : undefined)),

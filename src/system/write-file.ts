@@ -1,17 +1,9 @@
 import { randomUUID } from "node:crypto";
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, mkdirSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Incomplete, isShortage, messageOf, UsageError } from "./errors.js";
+
+export const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
 
 export function writeAtomically(file: string, text: string | Iterable<string>, isPrivate = false): void {
   try {
@@ -23,7 +15,7 @@ export function writeAtomically(file: string, text: string | Iterable<string>, i
 
 function replace(file: string, pieces: Iterable<string>, mode: number): void {
   makeFolder(dirname(file));
-  const existing = statSync(file, { throwIfNoEntry: false });
+  const existing = statOf(file);
   // Renaming would replace a link, or a device such as /dev/stdout, in place of writing to it.
   if (existing && !existing.isFile()) return write(file, pieces);
   const place = existing ? realpathSync(file) : file;
@@ -48,7 +40,7 @@ function write(file: string, pieces: Iterable<string>, mode?: number): void {
 /** Finds out before any step is paid for. Makes the file's folder. */
 export function checkWritable(file: string, flag: string): void {
   try {
-    const existing = statSync(file, { throwIfNoEntry: false });
+    const existing = statOf(file);
     if (existing?.isDirectory()) throw new Error("it is a folder");
     if (existing && !existing.isFile()) return;
     makeFolder(dirname(file));
@@ -63,12 +55,12 @@ export function checkWritable(file: string, flag: string): void {
 
 // Node's recursive mkdir loops for ever under /proc, where a missing parent cannot be made.
 export function makeFolder(folder: string): void {
-  if (existsSync(folder)) return;
+  if (statOf(folder)) return;
   makeFolder(dirname(folder));
   try {
     mkdirSync(folder);
   } catch (error) {
-    if (!existsSync(folder)) throw error;
+    if (!statOf(folder)) throw error;
   }
 }
 
@@ -76,6 +68,4 @@ function cannotWrite(file: string, error: unknown): string {
   return `cannot write ${file}: ${messageOf(error).replace(/, \w+( '.*)?$/s, "")}`;
 }
 
-function temporaryBeside(file: string): string {
-  return join(dirname(file), `.ecp-${randomUUID()}.tmp`);
-}
+const temporaryBeside = (file: string) => join(dirname(file), `.ecp-${randomUUID()}.tmp`);

@@ -5,7 +5,7 @@ import { execa } from "execa";
 import t from "tap";
 import { fileNameOf } from "../../src/core/saved-case.js";
 import { fuzz, readReport, run } from "../../src/index.js";
-import { FILE_NAMES } from "../../src/report/render.js";
+import { fileNameFor, FORMATS } from "../../src/report/render.js";
 import { faultAgent } from "../support/agents.js";
 import { cli, inRoot, scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
@@ -54,7 +54,7 @@ t.test("only a whole suite run removes cases, and only those that an earlier sui
 });
 
 t.test("--out overwrites no file of another program, and says so before anything starts", async (t) => {
-  for (const name of Object.values(FILE_NAMES)) {
+  for (const name of FORMATS.map(fileNameFor)) {
     const out = scratch(t);
     writeFileSync(join(out, name), "# Notes on ecp-conformance\n");
     await t.rejects(run({ target: "touch started", cwd: out, out }), {

@@ -43,6 +43,7 @@ t.test("headers and credentials that an HTTP agent echoes", async (t) => {
   });
   const target = `${url.replace("//", `//user:${SECRETS[2]}@`)}?key=${SECRETS[3]}`;
   const headers = ["-H", `X-Token: Bearer ${SECRETS[0]}`, "--header-env", "X-Other=FROM_VARIABLE"];
+  headers.push("-H", `User-Agent: client (${SECRETS[0]})`);
   assertHidden(t, await outputOf(t, ["--target", target, ...headers]));
 });
 
@@ -81,6 +82,7 @@ t.test("what is made from a recording keeps its ordinary words, and is as privat
   t.match(readFileSync(file, "utf8"), input);
 
   await replay(file, { target, only: ["step/status"], out: join(cwd, "replayed") });
+  await replay(join(cwd, "replayed/cases"), { target, only: ["step/status"], out: join(cwd, "replayed again") });
   await command(["report", "replayed/report.json", "--out", "rendered"], { cwd });
   const files = readdirSync(cwd, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const readable = files.filter(({ parentPath, name }) => statSync(join(parentPath, name)).mode & 0o077);

@@ -1,7 +1,6 @@
-import { flakyLine, knownLine, remarkOnPass, ruleLine } from "../check-text.js";
 import { counted } from "../counted.js";
 import { effectOf } from "../effect.js";
-import { failuresOf, fixesFor, noteOn, seenLine } from "../failures.js";
+import { failuresOf, fixesFor, flakyLine, knownLine, noteOn, remarkOnPass, ruleLine, seenLine } from "../failures.js";
 import { lines, markup, type Markup } from "../markup.js";
 import { pasteable } from "../pasteable.js";
 import type { CheckResult, Failure, Report } from "../schema.js";

@@ -5,8 +5,7 @@ import { matricesOf, type Matrix } from "../matrix.js";
 import type { CheckResult, Report } from "../schema.js";
 import { gradeWord, provenance, STATUSES } from "../summary.js";
 import { clip } from "../visible.js";
-import { filters } from "./filters.js";
-import { anchor, gradeTone, page, pill, terms } from "./page.js";
+import { anchor, filters, gradeTone, page, pill, terms } from "./page.js";
 
 export function renderMatrixHtml(reports: Report[]): string {
   const matrices = matricesOf(reports);

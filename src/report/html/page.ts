@@ -2,24 +2,20 @@ import { createHash } from "node:crypto";
 import { markup, Markup, type Content } from "../markup.js";
 import type { Report } from "../schema.js";
 import { gradeWord, isGrade } from "../summary.js";
+import { TIERS } from "../tiers.js";
 import { SCRIPT } from "./script.js";
 import { STYLE } from "./style.js";
 
 /** A whole page. Its policy allows this one style sheet and script, and no request of any kind. */
 export function page(title: string, body: Markup): string {
   const hash = (source: string) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
-  const policy = [
-    "default-src 'none'",
-    `style-src ${hash(STYLE)}`,
-    `script-src ${hash(SCRIPT)}`,
-    "base-uri 'none'",
-    "form-action 'none'",
-  ];
+  const own = `style-src ${hash(STYLE)}; script-src ${hash(SCRIPT)}`;
+  const policy = `default-src 'none'; ${own}; base-uri 'none'; form-action 'none'`;
   return markup`<!doctype html>
     <html lang="en">
     <head>
     <meta charset="utf-8">
-    <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>${title}</title>
     <style>${new Markup(STYLE)}</style>
@@ -29,6 +25,17 @@ export function page(title: string, body: Markup): string {
     <script>${new Markup(SCRIPT)}</script>
     </body>
     </html>\n`.source;
+}
+
+/** Hidden until the script runs: viewers that block scripts still show the whole report. */
+export function filters(statuses: readonly string[], more?: Content): Markup {
+  const select = (name: string, values: readonly string[]) =>
+    markup`<select name="${name}" aria-label="Filter by ${name}"><option value="">Any ${name}</option>
+      ${values.map((value) => markup`<option>${value}</option>`)}</select>`;
+  return markup`<form class="filters" role="search" autocomplete="off" hidden>
+    <input name="text" type="search" placeholder="Search" aria-label="Filter by text">
+    ${select("status", statuses)} ${select("tier", TIERS)} <output name="count"></output>${more}
+  </form>`;
 }
 
 export function pill(tone: string, text = tone): Markup {

@@ -10,8 +10,7 @@ import { TIERS, type Tier } from "../tiers.js";
 import { visibleLines } from "../visible.js";
 import { checkView, toneOf } from "./check.js";
 import { faultRows, faultView } from "./faults.js";
-import { filters } from "./filters.js";
-import { copyable, gradeTone, linkTo, page, type Term, terms } from "./page.js";
+import { copyable, filters, gradeTone, linkTo, page, type Term, terms } from "./page.js";
 
 export function renderHtml(report: Report): string {
   const problems = problemsOf(report);

@@ -11,8 +11,8 @@ export const STYLE = /* CSS */ `
     --green: #4cc368; --red: #ff8078; --amber: #e0ac3a; --violet: #bc9bff;
   }
 }
-.pass, .hardened, .strict { --tone: var(--green); }
-.failure, .fail, .none { --tone: var(--red); }
+.pass, .hardened, .strict, .better { --tone: var(--green); }
+.failure, .fail, .none, .worse { --tone: var(--red); }
 .warning, .core { --tone: var(--amber); }
 .blocked, .error { --tone: var(--violet); }
 .skip, .known, .ungraded { --tone: var(--soft); }
@@ -25,25 +25,24 @@ h1 { margin: 0; font-size: 1.7rem; line-height: 1.25; }
 h2 { margin: 1.75rem 0 0.5rem; font-size: 1.1rem; word-spacing: 0.1em; }
 h2 small { display: inline-block; font-size: 0.85rem; font-weight: 400; }
 h3 { margin: 1rem 0 0.35rem; font-size: 0.85rem; }
-p { margin: 0; }
+p, pre, dl, dd { margin: 0; }
 a { color: var(--link); }
 code, pre { font: 0.82rem/1.5 var(--mono); }
-pre { margin: 0; white-space: pre-wrap; }
+pre, .copy code, .timeline code { white-space: pre-wrap; }
 small, dt, h3, .soft { color: var(--soft); }
 small { font-size: 0.82rem; }
 mark { color: inherit; background: color-mix(in srgb, var(--red) 22%, transparent); border-bottom: 2px solid var(--red); }
 summary { cursor: pointer; }
-dl { display: grid; grid-template-columns: 5.5rem minmax(0, 1fr); gap: 0.3rem 0.75rem; margin: 0; }
-dd { margin: 0; }
+dl { display: grid; grid-template-columns: 5.5rem minmax(0, 1fr); gap: 0.3rem 0.75rem; }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
 .inset { background: var(--inset); border: 1px solid var(--line); border-radius: 6px; max-height: 26rem; overflow: auto; }
 pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .tail { display: flex; flex-direction: column-reverse; max-height: 14rem; }
-.padded { padding: 0.9rem 1rem; }
+.padded, .verdict > div { padding: 0.9rem 1rem; }
 .actual { color: var(--red); }
 .copy { display: flex; align-items: flex-start; gap: 0.5rem; padding: 0.3rem 0.3rem 0.3rem 0.6rem;
   background: var(--inset); border: 1px solid var(--line); border-radius: 6px; }
-.copy code { flex: 1; align-self: center; white-space: pre-wrap; }
+.copy code { flex: 1; align-self: center; }
 .copy button { flex: none; min-width: 4.2rem; padding: 0.15rem 0.5rem; border: 1px solid var(--line); border-radius: 5px;
   background: var(--card); color: inherit; font: inherit; font-size: 0.82rem; cursor: pointer; }
 .anchor { padding: 0 0.3rem; color: var(--soft); text-decoration: none; }
@@ -55,7 +54,6 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .fault .pill { min-width: 7.2rem; }
 
 .verdict { display: grid; grid-template-columns: minmax(0, 1.25fr) repeat(3, minmax(0, 1fr)); margin-top: 1rem; }
-.verdict > div { padding: 0.9rem 1rem; }
 .verdict > div + div { border-left: 1px solid var(--line); }
 .grade { background: var(--tint); border-radius: 7px 0 0 7px; }
 .grade small { display: block; }
@@ -94,9 +92,8 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .symptom > p span { display: block; font-size: 0.9rem; }
 .symptom > .row { margin-left: 1rem; border-left: 1px solid var(--line); }
 .body { padding: 0.25rem 1rem 1rem; font-size: 0.93rem; }
-.body dl + dl, .body .inset + dl, .body details + dl { margin-top: 0.3rem; }
+.body dl + dl, .body .inset + dl, .body details + dl, .finding > dl { margin-top: 0.3rem; }
 .finding + .finding { margin-top: 1rem; padding-top: 1rem; border-top: 1px dashed var(--line); }
-.finding > dl { margin-top: 0.3rem; }
 .finding > dl:last-child { margin-top: 0.9rem; }
 
 .timeline { margin: 0; padding: 0.25rem 0; list-style: none; }
@@ -105,7 +102,6 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .timeline .at { text-align: right; font-variant-numeric: tabular-nums; }
 .timeline .sent .who { color: var(--link); }
 .timeline .note code { color: var(--soft); font-style: italic; }
-.timeline code { white-space: pre-wrap; }
 .timeline .offending { box-shadow: inset 3px 0 var(--red); background: color-mix(in srgb, var(--red) 6%, transparent); }
 .earlier > summary { padding: 0.3rem 0.75rem; color: var(--soft); font-size: 0.82rem; }
 
@@ -124,17 +120,14 @@ th, td { padding: 0.35rem 0.6rem; text-align: center; }
 tr > * { border-bottom: 1px solid var(--line); }
 tbody tr:last-child > * { border-bottom: 0; }
 thead { position: sticky; top: 0; z-index: 1; background: var(--card); }
-thead th { vertical-align: bottom; }
 tr > :first-child { position: sticky; left: 0; min-width: 15rem; padding-left: 1rem;
   background: var(--card); text-align: left; font-weight: 400; overflow-wrap: anywhere; }
 .change { white-space: nowrap; color: var(--tone); font-size: 0.82rem; }
-.worse { --tone: var(--red); }
-.better { --tone: var(--green); }
 .worse::before { content: "▼ "; }
 .better::before { content: "▲ "; }
 tr:has(.worse) > * { background: color-mix(in srgb, var(--red) 9%, var(--card)); }
 tr:has(.better) > * { background: color-mix(in srgb, var(--green) 9%, var(--card)); }
-.matrix thead th { min-width: 7rem; overflow-wrap: anywhere; }
+.matrix thead th { vertical-align: bottom; min-width: 7rem; overflow-wrap: anywhere; }
 .matrix thead strong { display: block; color: var(--tone); white-space: nowrap; }
 .matrix thead small { display: block; font-weight: 400; }
 .matrix td { vertical-align: baseline; }
