@@ -170,7 +170,7 @@ export class Session implements Listener {
     const { link, conversation } = this;
     const { waits } = this.setup;
     this.signal.throwIfAborted();
-    await link.transmit(burst, { pauseMs: waits.pauseMs(wait), graceMs: waits.graceMs(wait, burst) });
+    await link.transmit(burst, { pauseMs: waits.pauseMs(wait), holdMs: waits.holdMs(wait) });
     if (burst.at(-1)?.move.close) {
       await this.awaitExit(burst);
     } else if (burst.every(({ move }) => move.http?.hangUpAt !== undefined)) {
@@ -230,7 +230,7 @@ export class Session implements Listener {
 
     const sentinel = this.begin(setup.sentinel(), true, false);
     const graceMs = setup.waits.graceMs(wait, burst);
-    await link.transmit([sentinel], { pauseMs: 0, graceMs });
+    await link.transmit([sentinel], { pauseMs: 0, holdMs: 0 });
     await this.awaitReplies([sentinel], burst, wait);
     // A run with long waits also waits for a reply that is only a SHOULD.
     const mayYetCome = () => wait === "long" && burst.some((exchange) => isOptional(exchange) && !hasAnswer(exchange));

@@ -53,6 +53,11 @@ export class Waits {
     return Math.min(this.timeoutMs, floor + factor * this.usualMs(burst));
   }
 
+  /** How long another client keeps something open, to see whether an answer waits for it. */
+  holdMs(wait: WaitLength): number {
+    return Math.min(this.timeoutMs, GRACE[wait][0] + 5 * this.latency.other);
+  }
+
   /** How long an answer gets before a sentinel is sent after it. */
   headStartMs(wait: WaitLength): number {
     return Math.min(this.timeoutMs, (wait === "short" ? 1 : 4) * PAUSE_MS[wait] + 3 * this.latency.other);

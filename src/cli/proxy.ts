@@ -38,7 +38,7 @@ export async function proxyCommand(flags: ProxyFlags): Promise<void> {
     const agent = client
       ? (await import("../proxy/relay/bridge.js")).bridge(client, recorder)
       : startAgent(target, recorder);
-    return endAs(await serveStdio(agent, recorder, injector), recorder);
+    return endAs(await serveStdio(agent, process, recorder, injector), recorder);
   }
   const relay = new http.HttpRelay(client, recorder, injector);
   server.on("request", (request, response) => relay.accept(request, response));

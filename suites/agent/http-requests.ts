@@ -1,6 +1,5 @@
 import { headerOf, type Move, waivesReply } from "../../src/agent/case/move.js";
 import type { Cases } from "../../src/agent/check.js";
-import { isCompressed } from "../../src/agent/client/codings.js";
 import type { Exchange } from "../../src/agent/record/record.js";
 import { held, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
@@ -8,6 +7,8 @@ import { FOREIGN_ORIGIN, httpConnectionChecks } from "./http-connections.js";
 import { check, core, eachExchange, ecp, hardened, PRACTICE, sent, strict } from "./judging.js";
 
 const transport = "http";
+/** Clients pass over any other word there, such as a charset. */
+const COMPRESSION = /\b(gzip|deflate|br|zstd|compress)\b/i;
 
 const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [{ ...move, http: { headers } }];
 const acceptsAnything = ({ move }: Exchange) => headerOf(move, "accept") === "*/*";
@@ -112,7 +113,12 @@ export const httpRequestChecks = [
       if (!http || http.bodyBytes === 0) return undefined;
       const actual = `Content-Encoding: ${shorten(http.coding ?? "")}`;
       return (
-        !isCompressed(http.coding) || { cause: "http-header", expected: "no compression", actual, isRulesOwn: true }
+        !COMPRESSION.test(http.coding ?? "") || {
+          cause: "http-header",
+          expected: "no compression",
+          actual,
+          isRulesOwn: true,
+        }
       );
     }),
     // Servers compress only bodies above some size, and a long id makes a long reply without a step.

@@ -19,9 +19,6 @@ const OTHER_CODINGS = ["zstd", "compress", "x-compress", "dcb", "dcz", "exi"];
 
 const namesIn = (header: string) => header.split(",").map((item) => item.replace(/;.*/, "").trim().toLowerCase());
 
-export const isCompressed = (contentEncoding = ""): boolean =>
-  namesIn(contentEncoding).some((name) => DECODERS.has(name) || OTHER_CODINGS.includes(name));
-
 /** Whether a body is in a coding that the request offered, and that cannot be undone here. No header offers all. */
 export function isUndecodable(contentEncoding: string, acceptEncoding = "*"): boolean {
   const offered = namesIn(acceptEncoding).flatMap((name) => (name === "*" ? OTHER_CODINGS : name));

@@ -4,7 +4,7 @@ import { MESSAGE_BYTES } from "../../protocol/limits.js";
 import { SseReader } from "../../protocol/sse.js";
 import { pause } from "../../system/wait.js";
 import { isEventStream, tooLarge } from "../record/framing.js";
-import type { Emit, EventOf, WireEvent } from "../record/wire-event.js";
+import type { Emit, EventOf } from "../record/wire-event.js";
 import { decoded, isUndecodable } from "./codings.js";
 import { knock, portOf } from "./http-server.js";
 

@@ -48,6 +48,8 @@ export class HttpLink implements Link {
       this.inFlight.set(exchange, aborter);
       const send = () => this.send(exchange, pace.pauseMs, aborter.signal);
       const post = exchange.move.http?.beside ? () => sendBeside(this.client, exchange, pace, send) : send;
+      // The wait for its reply begins once the other client has let go.
+      if (exchange.move.http?.beside) this.held.untilMs = this.listener.now() + pace.holdMs;
       // A sentinel must get past requests that hang.
       void (exchange.isSentinel ? post() : this.limit(post))
         .catch((error: unknown) => aborter.signal.aborted || this.listener.fail(error as Error))
@@ -107,7 +109,7 @@ export class HttpLink implements Link {
 
   /** A response that only asks for the request to come later stays off the record. */
   private attempt(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<"taken" | "deferred" | "ran"> {
-    return new Promise((resolve, reject: (error: unknown) => void) => {
+    return new Promise((resolve, reject) => {
       let outcome: "taken" | "deferred" | "ran" = "taken";
       let linger: NodeJS.Timeout | undefined;
       const read = { messages: 0, bytes: 0 };
@@ -139,7 +141,7 @@ export class HttpLink implements Link {
         try {
           onEvent(event);
         } catch (error) {
-          reject(error);
+          reject(error instanceof Error ? error : new Error(String(error)));
           call.request.destroy();
         }
       };

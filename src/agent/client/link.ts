@@ -10,8 +10,8 @@ export const STILL_STARTING = "The agent may still have been starting: if so, gi
 export interface Pace {
   /** Between the pieces of a message. */
   pauseMs: number;
-  /** How long an answer may take once nothing stands in its way. */
-  graceMs: number;
+  /** For a move that is sent `beside` something: how long that stays open. */
+  holdMs: number;
 }
 
 /** Carries one conversation's bytes to an agent and back. */

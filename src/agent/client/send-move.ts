@@ -64,11 +64,11 @@ export async function sendBeside(
   else other.request.write(SLOW_REQUEST.subarray(0, 20));
   await within(4 * pace.pauseMs, closed);
   const sent = send();
-  await within(pace.graceMs, sent);
+  await within(pace.holdMs, sent);
   if (!other.request.destroyed) exchange.isHeldUp = !exchange.http;
   // To hang up in mid-request would test something else.
   if (!isStream) other.request.end(SLOW_REQUEST.subarray(20));
-  if (!isStream) await within(pace.graceMs, closed);
+  if (!isStream) await within(pace.holdMs, closed);
   other.giveUp();
   await sent;
 }

@@ -34,9 +34,13 @@ export function* entriesOf(file: string, remarks: Remarks): Generator<Entry> {
     if (++number === 1 || text === "") continue;
     const entry = toEntry(parseJson(text));
     const where = `${basename(file)}, line ${number}`;
-    if (entry && (entry.event !== "gap" || entry.request !== undefined)) yield entry;
-    else if (!entry && !isWhole) remarks.note(where, "the recording was cut short, so this entry is left out");
-    else return remarks.unjudged(where, entry?.why ?? "the recording is damaged from here on");
+    if (entry && (entry.event !== "gap" || entry.request !== undefined)) {
+      yield entry;
+      continue;
+    }
+    if (entry ?? isWhole) remarks.unjudged(where, entry?.why ?? "the recording is damaged from here on");
+    else remarks.note(where, "the recording was cut short, so this entry is left out");
+    return;
   }
 }
 
@@ -45,7 +49,8 @@ function* linesOf(file: string): Generator<{ text: string; isWhole: boolean }> {
   for (const chunk of chunksOf(file)) {
     // Trimming takes a BOM and a CR too.
     for (const line of splitter.push(chunk)) yield { text: line.toString().trim(), isWhole: true };
-    if (splitter.overflowed) return yield { text: "too long", isWhole: true };
+    if (splitter.overflowed) break;
   }
-  yield { text: splitter.takeRest().toString().trim(), isWhole: false };
+  if (splitter.overflowed) yield { text: "too long", isWhole: true };
+  else yield { text: splitter.takeRest().toString().trim(), isWhole: false };
 }

@@ -85,10 +85,14 @@ export class RecordedSession implements EntryReader {
 
   private async send(entry: Entry & EventOf<"sent">): Promise<void> {
     const { conversation, part, waiting, early = [] } = this;
-    if (this.left?.isSignal) return this.remarks.unjudged(this.name, `a request came after ${this.left.how}`);
     const sent = this.history.read(entry);
-    if (entry.partial && entry.head)
-      return this.remarks.unjudged(sent.where, "the request was over before all of it had been sent");
+    if (this.left?.isSignal || (entry.partial && entry.head)) {
+      this.remarks.unjudged(
+        sent.where,
+        this.left ? `it was sent after ${this.left.how}` : "only a part of it was sent",
+      );
+      return;
+    }
     if (waiting.length === 0) conversation.moveOn();
     // An improper message can explain only what goes wrong with it and the next, so those are judged apart.
     const wasApart = this.sinceImproper <= 1;
@@ -130,7 +134,6 @@ export class RecordedSession implements EntryReader {
 
   private readHttp(entry: Entry): void {
     const { exchange, head } = this.calls.get(entry.request) ?? {};
-    if (!exchange && entry.event === "gap") this.remarks.unjudged(this.name, entry.why);
     if (!exchange) return;
     if (this.toWire(entry, exchange) || entry.event === "closed") {
       this.calls.delete(entry.request);

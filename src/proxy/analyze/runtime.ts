@@ -41,7 +41,7 @@ export function runtimeAnalysis(checks: readonly RuntimeCheck[], context: Contex
           place + (/^1\.\d+$/.test(offending) ? `, step ${offending.slice(2)}` : "");
         for (const check of checks.flatMap((each) => forRequests(each, transport))) {
           // The recording is not a case, so this is the one that the suite plays for the rule.
-          const plan = check.cases?.find((each) => each.transport === transport) ?? check.cases?.[0];
+          const plan = check.cases.find((each) => each.transport === transport) ?? check.cases[0];
           const trial = { record, transport, where, case: plan, owners: [check], fresh: true };
           await new Triage({ checks: [check], view: viewOf }, context).examine({ ...trial, origin: "recorded" });
         }

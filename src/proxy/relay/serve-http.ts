@@ -59,7 +59,8 @@ export class HttpRelay {
     } = request;
     const note = this.recorder.nextCall();
     const head = { method, path: PATH, headers: pick(request, RECORDED_HEADER) };
-    note(bytes.length > MESSAGE_BYTES ? tooLarge("bytes", bytes) : { event: "sent", head, bytes });
+    if (bytes.length > MESSAGE_BYTES) this.recorder.note(tooLarge("bytes", bytes));
+    else note({ event: "sent", head, bytes });
     /** While this is set, the agent's response is kept from the runtime, for the fault to take its place. */
     let injection = this.injector?.injectionFor(bytes);
     let last: Buffer = Buffer.alloc(0);

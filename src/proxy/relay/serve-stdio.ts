@@ -18,6 +18,8 @@ const EXIT_LAG_MS = 50;
 /** How long the pipe of an agent that has exited is still read, if a process beyond reach holds it open. */
 const LAST_OUTPUT_MS = 500;
 
+type Stdio = Pick<NodeJS.Process, "stdin" | "stdout" | "stderr">;
+
 /** An agent as the runtime's stdio is relayed to it. It records its own traffic. */
 export type StdioAgent = Pick<ProcessTree, "stdin" | "stdout" | "exited" | "kill">;
 
@@ -34,8 +36,8 @@ export function startAgent(command: string, { note }: Recorder): StdioAgent {
 }
 
 /** Relays between this process's stdio and the agent. Returns how the process must end, once its output is out. */
-export function serveStdio(agent: StdioAgent, recorder: Recorder, injector?: Injector): Promise<Exit> {
-  const { stdin, stdout, stderr } = process;
+export function serveStdio(agent: StdioAgent, own: Stdio, recorder: Recorder, injector?: Injector): Promise<Exit> {
+  const { stdin, stdout, stderr } = own;
   /** Aborts once the runtime wants nothing more. */
   const gone = new AbortController();
   const untilGone = once(gone.signal, "abort");
