@@ -22,7 +22,7 @@ const LAYERS = [
   "src/cli",
 ];
 
-const INPUT_AND_OUTPUT = "^(node:(fs|net|https?|child_process|timers)|execa|undici)";
+const INPUT_AND_OUTPUT = "^(node:(fs|net|https?|child_process|timers))";
 
 /** What a folder may not import besides. */
 const FORBIDDEN = {

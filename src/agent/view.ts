@@ -77,6 +77,8 @@ function deliveryOf({ move: { http, cuts, pipelined, crlf, close, idleMs }, mess
     http?.keepAlive && (isReused ? "on the connection of the request before" : "on a connection that is kept alive"),
     message.bytes.length > 2000 && `as ${message.bytes.length} bytes`,
     cuts && `in pieces, cut at byte ${cuts.slice(0, 10).join(", ")}`,
+    http?.beside &&
+      `while another client had ${http.beside === "open-stream" ? "a GET stream" : "half a request"} open`,
     pipelined && "together with the next",
     crlf && "with CR LF at the end",
     close && "and then stdin was closed",

@@ -5,10 +5,11 @@ import { join } from "node:path";
 import * as z from "zod";
 import { preview } from "../protocol/json.js";
 import { ROLES } from "../protocol/roles.js";
+import type { Report } from "../report/schema.js";
 import { TIERS } from "../report/tiers.js";
 import { UsageError } from "../system/errors.js";
 import { readManifest } from "../validate/read-manifest.js";
-import type { RunEvent, Settings } from "./context.js";
+import type { RunEvent } from "./context.js";
 import { checkTarget, headersOf, isUrl } from "./target-options.js";
 
 /** Each option is the command's flag of the same name. Times are in seconds. */
@@ -78,7 +79,7 @@ const optionsSchema = z
   .partial();
 
 /** `neededSteps` is for a replay: the default cap is never below what its cases need to be played once. */
-export function toSettings(mode: Settings["mode"], options: FuzzOptions, neededSteps = 0): Settings {
+export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSteps = 0) {
   checkTypes(options);
   const { role = "agent", start, cwd, runs, time } = options;
   const misplaced = NOT_FOR[role].find((name) => options[name]);
@@ -100,12 +101,14 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions, neededS
   return {
     mode,
     role,
+    /** Empty only if `start` is set. */
     target,
     start,
     label: options.label,
     input: options.input ?? "hello",
     timeoutMs: (options.timeout ?? 30) * 1000,
     runtimeTimeoutMs: inMs(options.runtimeTimeout),
+    /** Infinity for no cap. */
     maxSteps: options.maxSteps ?? (stepsCostMoney ? usualCap : Infinity),
     required: options.require ?? "strict",
     only: options.only ?? [],
@@ -116,6 +119,7 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions, neededS
     // One more than there are processors, since every launch also waits.
     jobs: options.jobs ?? Math.min(MOST_JOBS, availableParallelism() + 1),
     seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : 1),
+    /** Undefined leaves it to the role, or to `fuzzMs`. */
     runs,
     fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? 30 : undefined)) : undefined,
     manifest,
@@ -124,6 +128,7 @@ export function toSettings(mode: Settings["mode"], options: FuzzOptions, neededS
     idleMs: inMs(options.idle),
     stubbed,
     llmJudge: options.llmJudge ?? false,
+    /** Where to keep generated files, if anywhere. */
     keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,
   };
 }
