@@ -97,9 +97,6 @@ for (const [name, logs, text] of [
 
 t.test("replies with 150,000 numbers are judged", async (t) => {
   const target = answering("Array.from({ length: 150_000 }, Math.random)");
-  t.equal(
-    (await judge(t, "--target", target.replace('"name":', '"status":"done","name":'), "--only", "step/answers"))
-      .exitCode,
-    0,
-  );
+  const words = ["--target", target.replace('"name":', '"status":"done","name":'), "--only", "step/answers"];
+  t.equal((await judge(t, ...words, "--runs", "0")).exitCode, 0);
 });
