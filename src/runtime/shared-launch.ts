@@ -15,11 +15,13 @@ export interface Part {
 }
 
 export function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
+  // Only the end of stderr is kept, which is most likely about another case and would mislead.
+  const launch = { ...record.launch, stderr: "" };
   let end = 0;
   return cases.map((each) => {
     const from = end;
     end += each.plan.scenarios.length;
-    const part = cases.length === 1 ? record : partOf(record, each.plan, from);
+    const part = cases.length === 1 ? record : partOf({ ...record, launch }, each.plan, from);
     return { each, part, end, doubt: record.all.slice(from, end).find(({ doubt }) => doubt)?.doubt };
   });
 }
