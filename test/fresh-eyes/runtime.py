@@ -32,7 +32,7 @@ STYLES = {
     "reset-first": "calls agent/reset after initialize",
     "reset-last": "calls agent/reset after a healthy scenario",
     "reset-only": "over HTTP, initializes once and calls agent/reset before each later scenario",
-    "keeps-agent": "over stdio, keeps the agent of a healthy scenario and calls agent/reset before the next",
+    "keeps-agent": "over stdio, resets the agent of a healthy scenario, and keeps it for the next if that worked",
     "no-shell": "splits the target into words itself",
     "deaf": "never reads the agent's stderr",
     "legacy": "offers no version",
@@ -302,9 +302,9 @@ def play(scenario, done):
         return Fault(X, repr(cause)), None
     ids, began = itertools.count(-1), None
     try:
-        if is_kept or ("reset-only" in style and isinstance(link, Http) and agent_info):
+        if "reset-only" in style and isinstance(link, Http) and agent_info:
             call(link, ids, "agent/reset")
-        else:
+        elif not is_kept:
             initialize(link, ids)
         if "reset-first" in style:
             require(call(link, ids, "agent/reset", {}) is True, "reset must give true")
@@ -318,7 +318,9 @@ def play(scenario, done):
             with contextlib.suppress(Fault):
                 call(link, ids, "agent/reset")
         if "keeps-agent" in style and isinstance(link, Stdio):
-            kept.append(link)
+            with contextlib.suppress(Fault):
+                if call(link, ids, "agent/reset") is True:
+                    kept.append(link)
         return None, None
     except Fault as fault:
         return fault, began and time.monotonic() - began
