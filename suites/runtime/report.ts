@@ -118,7 +118,7 @@ export const reportChecks = [
     rule: hardened(REFERENCE, "A scenario has the exit_reason of the step that failed, and ok if none did."),
     fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
     judge: (record) =>
-      record.scenarios.flatMap((scenario) => {
+      record.scenarios.flatMap((scenario): Ruling[] => {
         const [failures, { reason, status } = {}] = [failuresIn(scenario), scenario.outcome];
         if (!record.givesReasons) return [NO_REASONS];
         if (record.aborted || !failures || record.plan.budget !== undefined) return [];

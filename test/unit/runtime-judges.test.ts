@@ -82,6 +82,13 @@ t.test("not_called may be refused, but not inverted", async (t) => {
   ]);
 });
 
+t.test("an agent that was kept after it had exited may cost the next scenario", async (t) => {
+  const scenarios = [[recorded("ok")], [recorded("transport_error")]].map((steps) => ({ steps }));
+  const after = (step) => launched(stdio([step], [passing]), ONE_STEP, [], { report: { value: { scenarios } } });
+  t.same(kinds("run/healthy-steps", after(faulty("exit-after-reply"))), []);
+  t.same(kinds("run/healthy-steps", after(passing)), ["held", "violated"]);
+});
+
 t.test("a planned result is named by its place and type", async (t) => {
   const steps = [
     { result: "done" },

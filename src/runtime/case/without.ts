@@ -62,7 +62,9 @@ const fails = (step: StepPlan) => isFatal(step, "step");
 
 /** Each member that is set, as an object of its own. */
 function membersApart<Whole extends object>(whole: Whole): Partial<Whole>[] {
-  return Object.entries(whole).flatMap(([name, value]) => (value === undefined ? [] : ({ [name]: value } as Whole)));
+  return Object.entries(whole as JsonObject).flatMap(([name, value]) =>
+    value === undefined ? [] : ({ [name]: value } as Whole),
+  );
 }
 
 /** What follows a failure can be judged only if there still is one. */

@@ -6,7 +6,7 @@ import { doubtAbout } from "./doubt.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
 import { auditOf, outcomeOf, runReasonOf, type ScenarioOutcome } from "./outcomes.js";
-import { type Call, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
+import { type Call, hasFailed, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
 import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
 
 const OVER_BUDGET = ["max_duration_exceeded", "skipped"];
@@ -26,13 +26,15 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
   const handshakes = handshakesOf(plan, openings, received, legacy);
   const mayEndRun = handshakes.some(({ expects, received }) => expects?.endsRun && received.length > 0);
 
+  let previous: Scenario | undefined;
   const scenarios = plan.scenarios.map((scenario, at): Scenario => {
     const { outcome, sentAStep } = openings[at] ?? {};
     const handshake = handshakes[at];
     const neverBegun = mayEndRun && !sentAStep && handshake?.received.length === 0;
-    const first = neverBegun ? "open" : situationAfter(handshake, !!sentAStep);
+    const isOpen = neverBegun || mayHaveKeptFaultyAgent(previous, byKey.get(stepKey(at, 0))?.[0]);
+    const first = isOpen ? "open" : situationAfter(handshake, !!sentAStep);
     const steps = walk(launch, scenario, at, first, byKey, outcome);
-    return { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome };
+    return (previous = { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome });
   });
   givesReasons ||= stepsOf({ scenarios }).some(({ reason }) => reason !== undefined);
   for (const scenario of scenarios) scenario.doubt = doubtAbout(scenario, { launch, received, givesReasons });
@@ -61,6 +63,12 @@ export function partOf(record: RuntimeRecord, plan: Plan, from: number): Runtime
 function abortOf({ exit, report, startedAt, endedAt }: Launch): string | undefined {
   if (!exit) return `the runtime had not ended after ${Math.round((endedAt - startedAt) / 1000)} s, and was killed`;
   return report.value ? undefined : `the runtime ${exit.description}, and its report ${report.problem}`;
+}
+
+/** An agent that has exited or sent a reply too many may have ended its scenario well, and been kept for the next. */
+function mayHaveKeptFaultyAgent(previous: Scenario | undefined, firstStep: Received | undefined): boolean {
+  const fault = previous?.steps.find(({ expects }) => expects?.next)?.received[0];
+  return !!previous && !!fault && !hasFailed(previous) && (firstStep?.agent ?? fault.agent) === fault.agent;
 }
 
 function situationAfter(handshake: Call | undefined, sentAStep: boolean): Step["situation"] {
