@@ -80,7 +80,8 @@ t.test("a timeout that the plan did not call for counts only if it comes again",
   // As on a busy machine, the launch lasts longer than the timeout: a shorter one would need no second try.
   const once = `T={timeout}; grep -q '1\\.2' {manifest} || { mkdir '${flag}' && T=2 && sleep 2; }`;
   const target = `${once}; ${example} --manifest {manifest} --json-out {report} --timeout $T`;
-  t.match(await replay(file, { target, runtimeTimeout: 1 }), { exit_code: 0, cost: { launches: 3 } });
+  // The healthy run, the three tries of a saved case, and one rerun for the timeout.
+  t.match(await replay(file, { target, runtimeTimeout: 1 }), { exit_code: 0, set_aside: 1, cost: { launches: 5 } });
 });
 
 t.test("a runtime that goes on after a pause is held to the MUSTs in what follows", async (t) => {
