@@ -37,7 +37,7 @@ export const batchChecks = [
     transport: "stdio",
     rule: hardened(
       jsonRpc("6"),
-      "A batch, though ECP has none on stdio, is answered in full or refused with one error.",
+      "A batch is answered in full or refused with one error, although ECP defines no batches on stdio.",
     ),
     fix,
     trigger,

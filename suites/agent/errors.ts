@@ -49,7 +49,7 @@ export const errorChecks = [
     id: "jsonrpc/method-names",
     rule: strict(
       jsonRpc("2, §5.1"),
-      "Only the exact name, in its own case, calls a method. Any other draws error -32601.",
+      "Only the exact name, in its own case, calls a method. Any other name gets error -32601.",
     ),
     fix: "Look the whole name up in a table of your own methods. Do not match a prefix, ignore case, or reach into an object's built-in members.",
     trigger: called(hasOddName),
@@ -63,7 +63,7 @@ export const errorChecks = [
   check({
     id: "jsonrpc/parse-error",
     rule: strict(jsonRpc("5.1"), "A message that is not JSON is answered with error -32700 and a null id."),
-    fix: 'Catch the JSON parser\'s error by itself, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}. Parse the whole message, so that text after the JSON is an error too.',
+    fix: 'Catch the JSON parser\'s error separately from other errors, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}. Parse the whole message, so that text after the JSON is an error too.',
     trigger: called(({ kind }) => kind === "unparsable"),
     judge: eachCall(owing("unparsable"), (call, record) => repliesWithError(...parseErrorCodes(call))(call, record)),
     cases: notJson,
@@ -71,7 +71,7 @@ export const errorChecks = [
   check({
     id: "jsonrpc/invalid-request",
     rule: strict(jsonRpc("5.1"), "JSON that is not a request is answered with error -32600."),
-    fix: 'Answer -32600 with a null id unless the message is an object whose "method" is a string and whose "id" is absent, null, a string or a number. Do so even if it has no "id", and for JSON such as null or 1, which is no parse error; true is no number. Leave aside batches, and responses, which have "result" or "error" and no "method".',
+    fix: 'Answer -32600 with a null id unless the message is an object whose "method" is a string and whose "id" is absent, null, a string or a number. Do so even if the message has no "id", or is a bare null or 1. An id of true is not a number. This does not apply to batches, or to responses ("result" or "error", and no "method").',
     // Whether a wrong "jsonrpc" is refused is another check's business, but the agent must live through it.
     trigger: called(({ kind }) => kind === "invalid" || kind === "wrong-version"),
     judge: eachCall(owing("invalid"), repliesWithError(INVALID_REQUEST)),

@@ -135,7 +135,7 @@ export const httpConnectionChecks = [
     id: "http/connection-reuse",
     transport,
     rule: strict("RFC 9112 §6.3, §9.3", "On a connection that the server keeps open, each request gets its reply."),
-    fix: 'Give every response a true Content-Length, 0 for an empty one, and keep nothing of one request for the next. Or send "Connection: close", and close the connection.',
+    fix: 'Give every response a correct Content-Length, 0 for an empty one, and keep nothing of one request for the next. Or send "Connection: close", and close the connection.',
     trigger: sent((exchange, record) => isKeptAlive(exchange) && !followsRefusal(exchange, record)),
     judge: (record) => [
       ...endlessResponses(record),

@@ -88,7 +88,7 @@ export const httpRequestChecks = [
     transport,
     rule: hardened(
       PRACTICE,
-      "An HTTP/1.0 server reads a chunked body too, or answers 411, though RFC 9112 §6.1 puts the fault on a client that sends it one.",
+      "An HTTP/1.0 server also reads a chunked body, or answers 411, although RFC 9112 §6.1 tells clients not to send one to such a server.",
     ),
     fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion === "1.1" && "The server speaks HTTP/1.1.",
@@ -107,7 +107,7 @@ export const httpRequestChecks = [
     id: "http/identity-encoding",
     transport,
     rule: hardened("RFC 9110 §12.5.3", "A response to a request with Accept-Encoding: identity is not compressed."),
-    fix: "Compress only in a coding that Accept-Encoding names, or not at all. The reference runtime sends identity, and cannot read a compressed reply.",
+    fix: "Compress only with an encoding that Accept-Encoding names, or not at all. The reference runtime sends identity, and cannot read a compressed reply.",
     trigger: sent(wantsIdentity),
     judge: eachExchange(wantsIdentity, ({ http }) => {
       if (!http || http.bodyBytes === 0) return undefined;
@@ -129,7 +129,7 @@ export const httpRequestChecks = [
     id: "http/origin-validated",
     transport,
     rule: hardened(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
-    fix: 'If Origin is present and is not a URL whose host is exactly one of yours, answer 403; it may be the word "null". Otherwise any web page can drive the agent.',
+    fix: 'Answer 403 if Origin is present and is anything but a URL whose host is exactly one of yours. Refuse the Origin "null" too. Otherwise any web page can drive the agent.',
     exempt: ({ isLocal }) => !isLocal && "The server is not on this machine.",
     // On a kept connection it is only there to be refused, and what follows is another check's business.
     trigger: sent((exchange) => hasOrigin(exchange) && !exchange.move.http?.keepAlive),

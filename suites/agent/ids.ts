@@ -36,7 +36,7 @@ export const idChecks = [
   }),
   check({
     id: "id/unusual",
-    rule: strict(jsonRpc("4"), "Any string, and a negative integer, comes back the same as an id."),
+    rule: strict(jsonRpc("4"), "An id that is a negative integer, or any string at all, comes back unchanged."),
     fix: 'Keep the id as the JSON value that came in, "" included, and write it with your JSON library. Read and write UTF-8.',
     trigger: withId((id) => (id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id))),
     cases: ({ withId }) =>

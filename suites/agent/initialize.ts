@@ -47,7 +47,10 @@ export const initializeChecks = [
   check({
     id: "initialize/answers",
     method,
-    rule: core(ecp("3.1"), "An offer of version 1.0 is answered with a result, which names no other major version."),
+    rule: core(
+      ecp("3.1"),
+      "An agent/initialize that offers version 1.0 gets a result, which names no other major version.",
+    ),
     fix: 'Answer agent/initialize with a result such as {"name": "my-agent", "protocol_version": "1.0", "capabilities": {}}.',
     judge: eachCall(
       (call) => isUsual(call) && isFirst(call),
@@ -83,9 +86,9 @@ export const initializeChecks = [
     method,
     rule: core(
       ecp("3.1"),
-      "An initialize without config gives a result, and one with any object there gets a valid reply.",
+      "An initialize without config gives a result, and one with any object as its config gets a valid reply.",
     ),
-    fix: "Treat a missing config as {}. Parse the whole message, so that names inside config are not taken for the envelope's.",
+    fix: "Treat a missing config as {}. Parse the whole message, so that names inside config are not mistaken for the request's own members.",
     trigger: called(
       (call) =>
         call.method === method && call.params === "good" && (paramsOf(call).config === undefined || isConfigured(call)),
@@ -125,7 +128,7 @@ export const initializeChecks = [
     transport: "stdio",
     method,
     rule: strict(jsonRpc("5"), "A second agent/initialize gets a valid result, or an error."),
-    fix: "Answer it like the first, or refuse it with an error. Either way, go on serving.",
+    fix: "Answer a second initialize like the first, or refuse it with an error. Either way, go on serving.",
     trigger: called((call) => call.method === method && !isFirst(call) && isSecondInitialize(call, "stdio")),
     cases: ({ initialize }) => [[initialize()]],
   }),

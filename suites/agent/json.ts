@@ -77,7 +77,7 @@ export const jsonChecks = [
   check({
     id: "json/unknown-members",
     rule: hardened(PRACTICE, "Unknown members of a request or of its params are ignored."),
-    fix: "Read the members that you know, and let the others pass: later versions will add some.",
+    fix: "Read the members that you know, and ignore the others: later versions will add some.",
     trigger: called(hasUnknownMembers),
     cases: ({ json, envelope, request, initialize, input }) => [
       [json({ ...envelope(RESET, {}), trace: "abc" })],
@@ -92,7 +92,7 @@ export const jsonChecks = [
       PRACTICE,
       "A bare NaN, which is not JSON though a parser may accept it, is answered with error -32700.",
     ),
-    fix: "Answer it like any other message that is not JSON, with -32700 and a null id.",
+    fix: "Make the parser reject NaN, and answer as for any other message that is not JSON, with -32700 and a null id.",
     trigger: sent(hasHazard("nan")),
     judge: eachCall(
       ({ exchange, kind }) => kind === "request" && exchange.message.hazards.join() === "nan",
@@ -125,7 +125,7 @@ export const jsonChecks = [
   check({
     id: "json/lone-surrogate",
     rule: hardened(PRACTICE, "The agent survives half of a surrogate pair in a string."),
-    fix: "Such text cannot be encoded as UTF-8. Escape or replace it when you write it, in logs too.",
+    fix: "A lone surrogate cannot be encoded as UTF-8. Escape or replace it when you write it, in logs too.",
     trigger: sent(hasHazard("lone-surrogate")),
     cases: ({ step, withId }) => [[withId(String.raw`"\udc00"`)], [step("half \ud800 a pair")]],
   }),

@@ -26,7 +26,7 @@ export const limitChecks = [
     id: "limits/large-message",
     rule: strict(
       jsonRpc("5"),
-      "A request of up to 32 KiB is read as one message, and gets a reply. HTTP 413 counts as one.",
+      "A request of up to 32 KiB is read as one message, and gets a reply. HTTP 413 counts as a reply.",
     ),
     fix: "Go on reading until the message ends, however many reads that takes, and raise any limit on its size to 32 KiB or more.",
     trigger: sent(({ message }) => message.bytes.length > ORDINARY_BYTES),

@@ -30,7 +30,7 @@ export const manifestChecks = [
     method: INITIALIZE,
     rule: hardened(
       REFERENCE,
-      "The agent declares the capabilities that the manifest's graders need. ECP reserves them, but the reference runtime warns, or with require_capabilities sends no step.",
+      "The agent declares the capabilities that the manifest's graders need. ECP only reserves them, but without them the reference runtime warns, or sends no step if require_capabilities is set.",
     ),
     fix: 'Declare what the agent reports, each as an object: "capabilities": {"tool_calls": {}, "evaluation_context": {}}.',
     judge: (record) => [...declaresNeeds(record), NOT_NEEDED],

@@ -21,7 +21,7 @@ export const paramsChecks = [
   check({
     id: "params/some-reply",
     rule: strict(jsonRpc("5"), "A call with missing or wrong params still gets a valid reply."),
-    fix: "Check params before you use them, and take absent ones for {}. If they are not an object, or a member that you need is missing or of the wrong type, answer -32602 with the request's id.",
+    fix: "Check params before you use them, and treat missing params as {}. If they are not an object, or a member that you need is missing or of the wrong type, answer -32602 with the request's id.",
     trigger: called(({ kind, params }) => (kind === "request" || kind === "notification") && params !== "good"),
     // Silence, a crash or a malformed reply breaks a general rule, and the trigger claims that.
     judge: eachCall(
@@ -40,7 +40,7 @@ export const paramsChecks = [
     id: "params/invalid-code",
     method: STEP,
     rule: hardened(PRACTICE, "A step without a string as its input is answered with error -32602."),
-    fix: 'In agent/step, answer -32602 unless params is an object and its "input" is a string. An empty string will do.',
+    fix: 'In agent/step, answer -32602 unless params is an object and its "input" is a string. An empty string is a valid input.',
     judge: eachCall(
       (call) =>
         call.method === STEP &&

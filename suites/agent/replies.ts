@@ -58,7 +58,7 @@ export const replyChecks = [
   check({
     id: "jsonrpc/reply",
     rule: core(jsonRpc("5"), "Every request gets a reply."),
-    fix: "Answer each request as soon as it is read, with an error if nothing else.",
+    fix: "Answer each request as soon as it is read, with an error if you have no result.",
     judge: eachExchange(always, (exchange, { transport }) => {
       const { loss, calls } = exchange;
       const expected = () => `a reply to ${describe(exchange)}`;
@@ -133,7 +133,7 @@ export const replyChecks = [
   check({
     id: "jsonrpc/result-or-error",
     rule: core(jsonRpc("5"), "A reply is one object with either a result or an error, never both."),
-    fix: 'Send "result" on success and "error" on failure. Leave the other member out: null is not enough. Put replies in an array only for a batch.',
+    fix: 'Send "result" on success and "error" on failure. Leave the other member out, and do not set it to null. Put replies in an array only for a batch.',
     judge: eachReply(always, ({ members = {}, frame, inArray, call }) => {
       const count = Number("result" in members) + Number("error" in members);
       const isWrapped = inArray && !call.exchange.message.isBatch;
@@ -169,7 +169,7 @@ export const replyChecks = [
   check({
     id: "jsonrpc/same-id",
     rule: core(jsonRpc("5"), "A reply carries the id of its request, or null if no id could be read."),
-    fix: "Copy the request's id into the reply unchanged, with its JSON type, in errors too. Only with -32700 or -32600 may it be null, and it is never left out.",
+    fix: "Copy the request's id into the reply unchanged, with its JSON type, in errors too. Never leave it out, and use null only with -32700 or -32600.",
     judge: eachReply(
       ({ call, frame }) => call.owes !== "nothing" && frame.flaw !== "junk",
       (reply) => {
@@ -212,9 +212,9 @@ export const replyChecks = [
     id: "jsonrpc/valid-call",
     rule: core(
       ecp("3"),
-      "A valid call of agent/initialize, agent/step or agent/reset is understood: it never draws -32700, -32600 or -32601.",
+      "A valid call of agent/initialize, agent/step or agent/reset is understood: it never gets -32700, -32600 or -32601.",
     ),
-    fix: "Implement all three methods, and read each message with a JSON library. To turn a valid call down, use another code, such as -32000.",
+    fix: "Implement all three methods, and read each message with a JSON library. To refuse a valid call, use another code, such as -32000.",
     judge: eachCall(
       (call, { transport }) => isValidCall(call) && !isSecondInitialize(call, transport),
       (call, { transport }) => {

@@ -80,7 +80,7 @@ export const sessionChecks = [
       jsonRpc("5"),
       "Requests that arrive together are each answered, in any order, and their replies do not mix.",
     ),
-    fix: "Keep every message that arrives, even in one read with another or while a step runs. Queue them if need be, and write each reply whole before the next.",
+    fix: "Keep every message, even if several arrive in one read or one arrives while a step runs. Queue them if need be, and write each reply whole before the next.",
     exempt: ({ transport, isPaced }) => transport === "http" && isPaced === true && KEPT_APART,
     trigger: sent(({ isCrowded }) => isCrowded),
     cases: ({ reset, step, withId, input }) =>
@@ -95,7 +95,7 @@ export const sessionChecks = [
   check({
     id: "session/split-writes",
     rule: strict(ecp("2"), "A message that arrives in several pieces is read as one."),
-    fix: "Collect bytes until the message is complete, and only then decode and parse them. One read may hold less than a message, or than a character.",
+    fix: "Collect bytes until the message is complete, and only then decode and parse them. A read may end in the middle of a message, or even of a character.",
     trigger: sent(({ move }) => move.cuts !== undefined),
     cases: ({ reset, withId }) => [[{ ...reset(), cuts: [1, 30] }], [{ ...withId('"é世"'), cuts: [24, 26] }]],
   }),
@@ -103,9 +103,9 @@ export const sessionChecks = [
     id: "session/idle",
     rule: hardened(
       PRACTICE,
-      "The agent still answers after the silence that --idle names, as while a slow grader runs.",
+      "The agent still answers after --idle seconds without a message, as when a slow grader runs.",
     ),
-    fix: "Wait for the next message without a time limit: a read that times out is not the end of input. Renew whatever expires meanwhile.",
+    fix: "Wait for the next message without a time limit: a read that times out is not the end of input. Renew any connection or token that expires during the wait.",
     trigger: afterSilence,
     judge: (record) => [
       ...afterSilence(record).flatMap(({ settled }) => (settled ? [held] : [])),

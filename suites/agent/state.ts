@@ -32,7 +32,7 @@ export const stateChecks = [
   check({
     id: "state/reset-clears",
     method: RESET,
-    rule: hardened(ecp("3.3"), "After a reset, nothing of earlier steps shows."),
+    rule: hardened(ecp("3.3"), "After a reset, replies show no trace of earlier steps."),
     fix: "In agent/reset, clear all that steps leave behind: the message history, the framework's memory, the turn count and collected logs. With ecp-sdk, that takes an @on_reset hook.",
     judge: forgetsAt(RESET),
     freshCases: probe,
@@ -43,7 +43,7 @@ export const stateChecks = [
     method: INITIALIZE,
     rule: hardened(
       ecp("6"),
-      "Each scenario gets a fresh agent, so after a new initialize nothing of earlier steps shows.",
+      "Each scenario gets a fresh agent, so after a new initialize, replies show no trace of earlier steps.",
     ),
     fix: "In agent/initialize, clear all that agent/reset clears. Over HTTP one server plays every scenario, and the reference runtime never sends a reset.",
     judge: forgetsAt(INITIALIZE),

@@ -65,7 +65,7 @@ export const stepInputChecks = [
     id: "step/everyday-result",
     method,
     rule: hardened(PRACTICE, "A step with everyday text, or from the manifest, gives a result and not an error."),
-    fix: "Mend what raises the error: often text is encoded as ASCII, or used as a format string. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
+    fix: "Fix what raises the error: often text is encoded as ASCII, or used as a format string. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
     exempt: ({ hasFailed }) => hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
     judge: eachCall(
       (call, { input }) =>

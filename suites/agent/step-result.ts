@@ -35,8 +35,8 @@ export const stepResultChecks = [
   check({
     id: "step/answers",
     method,
-    rule: core(ecp("3.2"), "A plain step gives a result."),
-    fix: "Mend the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
+    rule: core(ecp("3.2"), 'A step whose input is "hello", or the text of --input, gives a result.'),
+    fix: "Fix the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
     judge: eachCall(
       (call, { input }) =>
         call.method === method && isLoneCall(call) && call.exchange.before.isReady && paramsOf(call).input === input,
@@ -75,9 +75,9 @@ export const stepResultChecks = [
     method,
     rule: hardened(
       PRACTICE,
-      "No member of a result stands under another name in place of ECP's. A runtime would never read it.",
+      "A result uses ECP's names for its members, such as tool_calls and not toolCalls. A runtime ignores other names.",
     ),
-    fix: "Rename the member, or send ECP's beside it. A result has public_output, evaluation_context, logs, tool_calls and usage; a tool call has name and arguments; usage has input_tokens, output_tokens and total_tokens.",
+    fix: "Rename the member, or send it under ECP's name too. A result has public_output, evaluation_context, logs, tool_calls and usage; a tool call has name and arguments; usage has input_tokens, output_tokens and total_tokens.",
     judge: eachReply(resultOf(method), (reply) => {
       if (!isObject(reply.result)) return undefined;
       const misnamed = misnamedIn(reply.result);

@@ -55,7 +55,7 @@ export const usageChecks = [
   check({
     id: "step/usage-not-null",
     method,
-    rule: hardened(ecp("3.2"), "A token count is never null. The schema allows it, but the text does not."),
+    rule: hardened(ecp("3.2"), "A token count is never null. ECP's schema allows null, but its prose does not."),
     fix: "Leave out a count that you do not know.",
     judge: eachUsage((usage, reply) => !countsIn(usage).includes(null) || badUsage(reply, "no null among the counts")),
   }),
@@ -63,7 +63,7 @@ export const usageChecks = [
     id: "step/usage-not-zeros",
     method,
     rule: hardened(ecp("3.2"), "An agent that cannot count tokens leaves usage out, and does not send zeros."),
-    fix: "Leave usage out unless you have real counts: a runtime tells zero from unknown. If this input truly costs no tokens, give one that does with --input.",
+    fix: "Leave usage out unless you have real counts: a runtime takes zero for a real count. If this input truly costs no tokens, give one that does with --input.",
     judge: eachUsage((usage, reply, input) => {
       const counts = countsIn(usage).filter(isCount);
       if (counts.length === 0) return NO_COUNTS;
@@ -100,7 +100,7 @@ export const usageChecks = [
     id: "step/usage-total",
     method,
     rule: hardened(PRACTICE, "total_tokens is at least input_tokens plus output_tokens."),
-    fix: "Add all three counts up over the same model calls, those of this step, or leave total_tokens out.",
+    fix: "Take all three counts from the same model calls, those of this step, or leave total_tokens out.",
     judge: eachUsage(({ input_tokens: input, output_tokens: output, total_tokens: total }, reply) => {
       const parts = [input, output].filter(isCount);
       if (!isCount(total) || parts.length === 0) return neverSeen("total_tokens beside another count");

@@ -109,7 +109,7 @@ export const versionChecks = [
     method,
     rule: hardened(
       PRACTICE,
-      "A legacy runtime, which offers no version, gets a result. ECP §3.1 promises that of its own SDK only.",
+      "A legacy runtime, which offers no version, gets a result. ECP §3.1 promises this only for ECP's own SDK.",
     ),
     fix: "Treat protocol_version as optional in the params, and answer with your own version.",
     trigger: called(
