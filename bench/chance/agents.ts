@@ -8,7 +8,11 @@ const ERROR_RUNS = 100;
 
 const outcomeOf = ({ exit_code, grade, checks }) => {
   const others = checks.filter(({ status }) => status !== "pass" && status !== "skip");
-  return [`exit ${exit_code}`, grade, ...others.map(({ id, status }) => `${status} ${id}`).slice(0, 6)].join(", ");
+  return [
+    `exit ${exit_code}`,
+    grade,
+    ...others.map(({ id, status, message }) => `${status} ${id} (${message.slice(0, 160)})`).slice(0, 6),
+  ].join(", ");
 };
 
 /** `stride` tries only every so many steps, and as many fewer runs. Says whether every row met its goal. */
