@@ -6,8 +6,11 @@ import { checkIn, withStatus } from "../support/reports.js";
 import { plantedRuntimes } from "./planted/build.js";
 
 t.jobs = 3;
-const runtimeThat = await plantedRuntimes(scratch(t));
-const judge = (name, only) => run({ role: "runtime", target: `CHANCE_SEED=1 ${runtimeThat(name)}`, only, jobs: 1 });
+const folder = scratch(t);
+const runtimeThat = await plantedRuntimes(folder);
+const env = { CHANCE_SEED: "1", CHANCE_FLAG: `${folder}/flag` };
+const judge = (name, only) =>
+  run({ role: "runtime", target: runtimeThat(name), env, only, jobs: 1, runtimeTimeout: 1 });
 
 t.test("a runtime that loses one reply in 100 fails for that, and not for a long run", async (t) => {
   const report = await judge("loses one reply in 100", ["run/healthy-steps", "run/long"]);
@@ -15,9 +18,9 @@ t.test("a runtime that loses one reply in 100 fails for that, and not for a long
   t.equal(checkIn(report, "run/healthy-steps").cause, "lost-reply");
 });
 
-t.test("a runtime that records one failed check in 30 as passed fails the plain rule about scores", async (t) => {
-  const only = ["grader/scores", "grader/contains", "grader/equals", "grader/field", "grader/tool-*", "grader/regex"];
-  const report = await judge("records one failed check in 30 as passed", only);
+t.test("a runtime that records one failed check as passed fails the plain rule about scores", async (t) => {
+  const only = ["grader/scores", "grader/contains", "grader/all-run", "report/totals", "process/exit-status"];
+  const report = await judge("records one failed check as passed, once", only);
   t.same(withStatus(report, "fail"), ["grader/scores"]);
 });
 

@@ -32,8 +32,8 @@ testRelease("0.10.0", "is core", { runs: 0 }, (t, report, check) => {
   for (const id of [...hardened, "process/drains-stderr", "report/strict-json"]) t.ok(failed.includes(id), id);
   t.same(
     withStatus(report, "skip").filter((id) => !id.startsWith("judge/")),
-    [],
-    "every extension is found",
+    ["grader/not-called"],
+    "every extension is found, and not_called is refused",
   );
 
   const { record, actual } = check("result/types");

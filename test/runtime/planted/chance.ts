@@ -1,5 +1,6 @@
 // Runtimes that go wrong now and then. Each launch draws from a sequence of its own, which CHANCE_SEED decides.
 import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
 import { after, fault } from "./wrap.js";
 
 let draws = 0;
@@ -14,6 +15,12 @@ export const chanceFaults = [
   fault("loses one reply in 100", "run/healthy-steps", {
     "client.resultOf": (read, ...args) => (oneIn(100) ? new Promise(() => undefined) : read(...args)),
   }),
+  fault(
+    "records one failed check as passed, once",
+    "grader/scores",
+    // Only the first call makes the folder, and returns its path.
+    after("graders.check", (check) => (check.passed ||= !!mkdirSync(process.env.CHANCE_FLAG, { recursive: true }))),
+  ),
   fault(
     "records one failed check in 30 as passed",
     "grader/scores",
