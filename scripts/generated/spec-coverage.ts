@@ -16,11 +16,11 @@ export const SECTIONS = {
       "stdio/one-line stdio/only-replies stdio/response-object noise/before-reply noise/stderr-logs",
     ),
     unchecked("An HTTP agent has one endpoint, by convention `/ecp`.", "The path is free, and others are not probed."),
-    checked("A client sends each message as a POST of `application/json`.", "request/http-post http/origin-optional"),
+    checked("A client sends each message as a POST of `application/json`.", "request/http-post request/http-query http/origin-optional"),
     checked("A client accepts both JSON and SSE.", "request/http-accept http/equivalent-headers"),
     checked(
       "A POST with requests is answered as JSON or in SSE `data` events.",
-      "http/content-type http/concurrent-clients http/result-status http/sse-* sse/* endpoint/any-json-response endpoint/no-reply",
+      "http/content-type http/concurrent-clients http/open-stream http/result-status http/sse-* sse/* endpoint/any-json-response endpoint/no-reply",
     ),
     checked(
       "A POST with only notifications or responses gets 202 and no body.",
@@ -96,7 +96,7 @@ export const SECTIONS = {
     checked("A text grader can read any of three members.", "grader/field grader/alias"),
   ],
   "§6 Execution boundaries": [
-    checked("A runtime MUST bound each call by a timeout.", "timeout/* handshake/hang sse/left-open"),
+    checked("A runtime MUST bound each call by a timeout.", "timeout/* handshake/hang handshake/late-reply sse/left-open"),
     checked("It may bound the run too, independently of that.", "budget/*"),
     checked(
       "On a breach, a crash or a violation it MUST degrade, and not abort.",
@@ -108,7 +108,7 @@ export const SECTIONS = {
     checked("A step with no result MUST add a failed check.", "degrade/failed-check degrade/skipped-check"),
     checked(
       "`ok`: the agent answered, and the graders ran.",
-      "run/healthy-steps request/steps-in-turn request/repeated-input grader/all-run",
+      "run/healthy-steps request/steps-in-turn request/repeated-input grader/all-run grader/scores",
     ),
     checked("`timeout`: no response came in time.", "timeout/hang timeout/late-reply report/scenario-reason"),
     checked("`transport_error`: the agent crashed, hung up or was unreachable.", "crash/* endpoint/* handshake/crash"),
