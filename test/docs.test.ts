@@ -41,9 +41,12 @@ t.test("the reference names every command and option", async (t) => {
 
 t.test("links lead somewhere", async (t) => {
   const pages = ["README.md", ...readdirSync(inRoot("docs")).map((name) => `docs/${name}`)];
+  const proseOf = (page) => read(page).replace(/^```.*?^```/gms, "");
   const broken = pages
     .filter((page) => page.endsWith(".md"))
-    .flatMap((page) => [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, to]) => join(dirname(page), to)))
+    .flatMap((page) =>
+      [...proseOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, to]) => join(dirname(page), to)),
+    )
     .filter((path) => !existsSync(inRoot(path)));
   t.same(broken, []);
 });

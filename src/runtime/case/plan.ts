@@ -1,7 +1,8 @@
+import type * as z from "zod";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { Script } from "../../../fault-agents/script.js";
-import { isObject, type JsonObject } from "../../protocol/json.js";
-import type { Transport } from "../../protocol/roles.js";
+import { isObject } from "../../protocol/json.js";
+import type { planSchema } from "./schema.js";
 
 export const TEXT_FIELDS = ["public_output", "evaluation_context", "private_thought"] as const;
 export const CONDITIONS = ["contains", "equals", "does_not_contain"] as const;
@@ -47,68 +48,18 @@ export type ManifestFlaw = keyof typeof MANIFEST_FLAWS;
 export type SavedForm = (typeof SAVED_FORMS)[number];
 export type TextField = (typeof TEXT_FIELDS)[number];
 
+export type Plan = z.infer<typeof planSchema> & Probe;
+export type ScenarioPlan = z.infer<typeof planSchema>["scenarios"][number];
+export type StepPlan = ScenarioPlan["steps"][number];
 /** As a manifest has it. */
-export type Grader =
-  | { type: "text_match"; field?: TextField; condition: (typeof CONDITIONS)[number]; value: string }
-  | { type: "text_match"; field?: TextField; condition: "regex"; pattern: string }
-  | { type: "tool_usage"; tool_name?: string; condition?: "not_called"; arguments?: JsonObject };
+export type Grader = NonNullable<StepPlan["graders"]>[number];
 
-export interface StepPlan extends ReplySpec {
-  /** The whole input, with no number in it. Its agent knows it by the step before, so a first step has no use for it. */
-  input?: string | undefined;
-  /** Ends the step's input. */
-  text?: string;
-  /** How many letters of filler go before `text`. */
-  inputPadding?: number;
-  /** How many letters of filler go before the result's `public_output`. */
-  outputPadding?: number;
-  graders?: Grader[];
-  constraints?: JsonObject;
-  /** In a plan with `llmJudge`, its only grader is an llm_judge on this field, and the stand-in replies so. */
-  judge?: { reply: JudgeReply; field?: TextField };
-}
-
-export interface ScenarioPlan {
-  /** Ends the scenario's name. */
-  name?: string;
-  /** What its agent does at initialize. Nothing on the wire names a scenario, so a parallel runtime may swap these. */
-  initialize?: ReplySpec;
-  steps: StepPlan[];
-  /** The steps are the rows of a file, each with the value of its one `equals` grader. */
-  dataset?: "csv" | "jsonl";
-  savedAs?: SavedForm[] | undefined;
-}
-
-/** One launch of a runtime: what its manifest asks, and what the agents will do. */
-export interface Plan {
-  transport: Transport;
-  scenarios: ScenarioPlan[];
-  /** The run's budget, as a multiple of the timeout. */
-  budget?: number;
-  /** The manifest's target is a command that does not exist, or a port that refuses connections. */
-  unreachable?: boolean;
-  /** A control run comes first, on the very same files, in which every agent answers initialize healthily. */
-  twice?: boolean;
-  /** The target ends with these words: quoted arguments of a command, or the query of a URL. */
-  targetWords?: string[] | undefined;
-  /** The manifest is YAML as people write it: plain and block scalars, anchors, CR LF and a byte order mark. */
-  handwritten?: boolean;
-  /** This limit is handed over in its variable, and not by its flag. */
-  variable?: (typeof LIMIT_VARIABLES)[number];
-  /** This limit is handed over as 0. */
-  zeroLimit?: (typeof LIMITS)[number];
-  /** The target begins with `exec`, so that the agent is the very process that the runtime started. */
-  replacesShell?: boolean;
-  /** Goes to the runtime's process group when the last step has reached its agent. */
-  interrupt?: (typeof INTERRUPTS)[number];
-  /** The manifest's `require_capabilities`. Only a runtime that knows the member refuses a wrong type there. */
-  requireCapabilities?: boolean | "not a boolean";
-  /** Each scenario has this beside its steps. Only a runtime that knows datasets runs the one and refuses the other. */
+/** Members that only a runtime which has the extension refuses. They test no rule, so no saved case has them. */
+interface Probe {
+  /** `require_capabilities` is not a boolean. */
+  mistypesRequirement?: boolean;
+  /** Each scenario has this beside its steps. */
   spareDataset?: "csv" | "jsonl" | "not an object";
-  /** What is wrong with the manifest, in its last scenario. */
-  flaw?: ManifestFlaw;
-  /** The manifest has llm_judge graders. Such a plan is played only with --llm-judge. */
-  llmJudge?: boolean;
 }
 
 export const forbidsTool = ({ graders = [] }: StepPlan): boolean => graders.some((it) => it.condition === "not_called");

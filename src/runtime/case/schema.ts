@@ -13,9 +13,7 @@ import {
   LIMITS,
   MANIFEST_FLAWS,
   type ManifestFlaw,
-  type Plan,
   SAVED_FORMS,
-  type StepPlan,
   TEXT_FIELDS,
 } from "./plan.js";
 
@@ -64,40 +62,49 @@ const spec = z
   })
   .partial();
 
-const step = spec.extend({
-  input: text.regex(/^(?!\s*\d+\.\d)/, "begins like the number of a step").optional(),
-  text: text.optional(),
-  inputPadding: padding.optional(),
-  outputPadding: padding.optional(),
-  graders: z.array(grader).max(100).optional(),
-  constraints: members.optional(),
-  judge: z.strictObject({ reply: z.enum(Object.keys(JUDGE_REPLIES) as JudgeReply[]), field }).optional(),
-});
+const step = spec
+  .extend({
+    input: text
+      .regex(/^(?!\s*\d+\.\d)/, "begins like the number of a step")
+      .describe("The whole input, with no number in it. Its agent knows it by the step before, so it cannot be first."),
+    text: text.describe("Ends the step's input."),
+    inputPadding: padding.describe("How many letters of filler go before `text`."),
+    outputPadding: padding.describe("How many letters of filler go before the result's `public_output`."),
+    graders: z.array(grader).max(100),
+    constraints: members,
+    judge: z
+      .strictObject({ reply: z.enum(Object.keys(JUDGE_REPLIES) as JudgeReply[]), field })
+      .describe("In a plan with `llmJudge`, its only grader is an llm_judge on this field, whose model replies so."),
+  })
+  .partial();
 
 const scenario = z.strictObject({
-  name: text.optional(),
-  initialize: spec.optional(),
+  name: text.optional().describe("Ends the scenario's name."),
+  // Nothing on the wire names a scenario, so a parallel runtime may swap these.
+  initialize: spec.optional().describe("What its agent does at initialize."),
   steps: z.array(step).min(1).max(MOST.steps),
-  dataset: z.enum(["csv", "jsonl"]).optional(),
+  dataset: z.enum(["csv", "jsonl"]).optional().describe("The steps are a file's rows, each with one `equals` grader."),
   savedAs: z.array(z.enum(SAVED_FORMS)).optional(),
 });
 
-/** A saved case of the runtime role. */
-export const planSchema: z.ZodType<Plan> = z
+const flag = (meaning: string) => z.boolean().optional().describe(meaning);
+
+/** One launch of a runtime: what its manifest asks, and what the agents will do. A saved case holds one. */
+export const planSchema = z
   .strictObject({
     transport: z.enum(TRANSPORTS),
     scenarios: z.array(scenario).min(1).max(MOST.scenarios),
-    budget: z.number().positive().max(1000).optional().describe("A multiple of the runtime's timeout."),
-    unreachable: z.boolean().optional(),
-    twice: z.boolean().optional(),
-    targetWords: z.array(targetWord).max(20).optional(),
-    llmJudge: z.boolean().optional(),
-    handwritten: z.boolean().optional(),
-    variable: z.enum(LIMIT_VARIABLES).optional(),
-    zeroLimit: z.enum(LIMITS).optional(),
-    replacesShell: z.boolean().optional(),
-    interrupt: z.enum(INTERRUPTS).optional(),
-    requireCapabilities: z.boolean().optional(),
+    budget: z.number().positive().max(1000).optional().describe("The run's budget, as a multiple of the timeout."),
+    unreachable: flag("The target is a command that does not exist, or a port that refuses connections."),
+    twice: flag("A control run comes first, on the same files, in which every agent answers initialize healthily."),
+    targetWords: z.array(targetWord).max(20).optional().describe("A command's quoted arguments, or a URL's query."),
+    llmJudge: flag("The manifest has llm_judge graders. Such a plan is played only with --llm-judge."),
+    handwritten: flag("The manifest has plain and block scalars, anchors, CR LF and a byte order mark."),
+    variable: z.enum(LIMIT_VARIABLES).optional().describe("This limit is given in its variable, not by its flag."),
+    zeroLimit: z.enum(LIMITS).optional().describe("This limit is given as 0."),
+    replacesShell: flag("The target begins with `exec`, so the agent is the very process that the runtime started."),
+    interrupt: z.enum(INTERRUPTS).optional().describe("Goes to the runtime's process group during the last step."),
+    requireCapabilities: flag("The manifest's `require_capabilities`."),
     flaw: z.enum(Object.keys(MANIFEST_FLAWS) as ManifestFlaw[]).optional(),
   })
   .superRefine(({ transport, scenarios }, context) => {
@@ -114,7 +121,7 @@ export const planSchema: z.ZodType<Plan> = z
     if (padded > MOST.paddingInAll) refuse(`has more than ${MOST.paddingInAll} letters of padding`);
   });
 
-function misplaced(each: StepPlan, method: Method, transport: Transport): string | undefined {
+function misplaced(each: z.infer<typeof step>, method: Method, transport: Transport): string | undefined {
   if (each.input !== undefined && transport !== "stdio") return "input exists only over stdio";
   const fault = faultOf(each);
   if (fault?.transport && fault.transport !== transport) return `${fault.name} exists only over ${fault.transport}`;

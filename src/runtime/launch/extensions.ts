@@ -35,7 +35,7 @@ export class Extensions {
     if (variable) return ignoredLimit(launch) && this.once(variable, () => this.lacksVariable(transport, variable));
     const steps = receivedIn(launch.journal).filter(isStep);
     if (requireCapabilities === true || (requireCapabilities === false && warningsIn(launch).length === 0)) {
-      const wronglyTyped: Plan = { transport, scenarios: ONE_STEP, requireCapabilities: "not a boolean" };
+      const wronglyTyped: Plan = { transport, scenarios: ONE_STEP, mistypesRequirement: true };
       return steps.length > 0 && this.once("require_capabilities", () => this.sendsStep(wronglyTyped));
     }
     // A run that broke off midway says nothing about the scenarios that were to come.

@@ -1,10 +1,11 @@
 // Node takes some 40 ms to start. So where nothing depends on the agent's own process, the runtime starts two `cat`s
 // in its place, which carry its pipes through FIFOs to a fault agent in this process.
+import { execFile } from "node:child_process";
 import { constants, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { execa } from "execa";
+import { promisify } from "node:util";
 import type { Action } from "../../../fault-agents/actions.js";
 import { serveLines } from "../../../fault-agents/lines.js";
 import { faultOf } from "../../../fault-agents/reply-spec.js";
@@ -30,7 +31,7 @@ export function runsInProcess(plan: Plan): boolean {
 /** Serves each process that runs `script`, with the responder for its process id. */
 export async function serveInProcess(folder: string, responderFor: (pid: number) => Responder) {
   const arrivals = join(folder, "arrivals.fifo");
-  await execa("mkfifo", [arrivals]);
+  await promisify(execFile)("mkfifo", [arrivals]);
   const sockets = new Set<Socket>();
   const open = (path: string, access: number, readable: boolean) => {
     const socket = new Socket({ fd: openSync(path, access | constants.O_NONBLOCK), readable, writable: !readable });

@@ -55,7 +55,7 @@ export function manifestFiles(plan: Plan, target: string): Record<string, string
       manifest_version: "v1",
       name: MANIFEST_NAME,
       target: plan.replacesShell ? `exec ${target}` : target,
-      require_capabilities: requireCapabilities,
+      require_capabilities: plan.mistypesRequirement ? "not a boolean" : requireCapabilities,
       scenarios: listed,
     },
     { version: "1.1", ...(handwritten ? {} : AS_JSON) },
