@@ -20,7 +20,7 @@ jobs:
       - uses: OWNER/ecp-conformance@main
         with:
           mode: fuzz
-          # Use --stubbed only if the agent's model and tools are stand-ins, since it lifts the cap of 200 steps.
+          # Use --stubbed only if the agent's model and tools are stubs, since it lifts the cap of 200 steps.
           target: python agent.py --fake-model
           args: --stubbed --time 600 --seed ${{ github.run_number }}${{ matrix.shard }}
       - uses: actions/upload-artifact@v4

@@ -48,7 +48,8 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       }
       for (const warning of manifest?.warnings ?? []) context.warnings.add(warning);
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
-      survivor = await playHealthyRun(target, triage);
+      // The fuzzer loads while the agent starts.
+      [survivor] = await Promise.all([playHealthyRun(target, triage), import("./generated.js")]);
       if (target.lost !== undefined) {
         blockTheRest(target.lost);
         return;
@@ -69,7 +70,9 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       const scripted = new ScriptedRun(target, triage, script, survivor);
       // The user's own work comes first: a probe may bring down a server that cannot be restarted.
       if (manifest) await new ManifestRun(manifest, target, triage, scripted.steps).play();
+      target.keepsSpare = settings.runs !== 0;
       await scripted.play();
+      target.keepsSpare = false;
     },
 
     async runGenerated() {

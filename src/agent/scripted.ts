@@ -43,6 +43,7 @@ export class ScriptedRun {
     const { emit, budget } = target.context;
     budget.promised = this.steps;
     if (target.facts.transport === "stdio") this.playedAhead = await playFirstCases(this.wanted(), target);
+    if (target.keepsSpare) target.startSpare();
 
     for (let queue = script; queue.length > 0;) {
       const deferred: ScriptedCase[] = [];

@@ -29,6 +29,8 @@ export class AgentTarget {
   /** Proven once two of its processes have answered side by side. Some agents hold a port or a lock. */
   runsInParallel = false;
   isLegacy = false;
+  /** Set while one more launch is sure to come, so that starting it early costs nothing. */
+  keepsSpare = false;
 
   private readonly throttle: Throttle;
   private readonly sessions = new Set<Session>();
@@ -94,6 +96,7 @@ export class AgentTarget {
       if (this.spare?.exit) this.stopSpare();
       const tree = this.spare ?? this.launch();
       this.spare = undefined;
+      if (this.keepsSpare) this.startSpare();
       session = new Session(setup, (listener) => new StdioLink(tree, throttle, listener));
     } else {
       const [{ HttpLink }, { client, tree }] = await Promise.all([

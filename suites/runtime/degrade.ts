@@ -59,8 +59,9 @@ export function agentReuse(afterFailure: boolean): Judge {
   return ({ scenarios, all, launch, received }) =>
     scenarios.flatMap((scenario) => {
       const request = scenario.steps.find(wasSent)?.received[0];
+      if (launch.plan.transport !== "stdio" || !request) return [];
       const earlier = all.slice(0, scenario.at).filter((other) => hasFailed(other) === afterFailure);
-      if (launch.plan.transport !== "stdio" || !request || earlier.length === 0) return [];
+      if (earlier.length === 0) return [];
       const owner = earlier.findLast((other) => firstCall(other)?.agent === request.agent);
       const before = received.filter(({ agent, order }) => agent === request.agent && order < request.order);
       const wasReset = !afterFailure && before.slice(before.findLastIndex(isStep) + 1).some(isReset);

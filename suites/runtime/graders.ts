@@ -341,8 +341,8 @@ export const graderChecks = [
 
 /** A runtime may refuse the condition: by refusing the manifest, or by failing every such check. */
 function honoursNotCalled({ launch, all }: RuntimeRecord): Ruling[] {
+  if (!launch.plan.scenarios.every(({ steps }) => steps.every(forbidsTool))) return [];
   const steps = stepsOf({ scenarios: all });
-  if (!steps.every(({ spec }) => forbidsTool(spec))) return [];
   const { failed, passed } = launch.report.value ?? {};
   if (launch.report.value ? passed === 0 : launch.exit?.code) return [unsupported("The runtime refuses not_called.")];
   const mustFail = ({ spec }: Step) => anyGrader((grader, result) => !passes(grader, result))(spec);

@@ -34,7 +34,10 @@ function utf8StreamCheck(declaration: Parameters<typeof faultCheck>[0]): Runtime
   const misread = blocked("The runtime does not read SSE as UTF-8; mend sse/utf-8 first.");
   return {
     ...rest,
-    judge: (record) => (garbledIn(record, record.all).length > 0 ? [misread] : (judge?.(record) ?? [])),
+    judge(record) {
+      const verdicts = judge?.(record) ?? [];
+      return verdicts.length > 0 && garbledIn(record, record.all).length > 0 ? [misread] : verdicts;
+    },
   };
 }
 

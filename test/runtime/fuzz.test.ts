@@ -41,7 +41,7 @@ t.test("two faults are both found, shrunk and replayed", async (t) => {
   const [sound, target] = [runtimeThat(), runtimeThat("has two faults")];
   const report = await fuzz({ role: "runtime", target, seed: 7, runs: 30, out });
   const failures = report.checks.filter(({ status }) => status === "fail");
-  t.same(failures.map(({ id, broke }) => broke?.id ?? id).sort(), ["grader/equals", "result/types"]);
+  t.same(failures.map(({ id }) => id).sort(), ["grader/equals", "result/types"]);
   for (const failure of failures) {
     const { scenarios } = JSON.parse(readFileSync(join(out, failure.case), "utf8")).case;
     t.equal(scenarios.flatMap(({ steps }) => steps).length, 1, `${failure.id} is shrunk to one step`);

@@ -80,23 +80,30 @@ function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPla
   const { result, graders = [], ...rest } = step;
   let kept: StepPlan = {};
   const keep: Keep<StepPlan> = (change) => keepStep({ ...kept, ...change }) && !!(kept = { ...kept, ...change });
-  for (const member of membersApart(rest)) keep(member);
+  for (const member of membersApart(rest)) if (!keep(member) && member.text) keep(inPlainLetters(member));
   // That padding is only there to be left unread.
   if (faultNamed(step.fault)?.early && !kept.fault) keep({ inputPadding: undefined });
   if (result !== undefined && !keep({ result }) && !fails(step)) {
     keep({ result: resultOf({}) });
     for (const member of [...membersApart(knownPartsOf(result)), ...membersApart(membersOf(result))])
-      keep({ result: { ...membersOf(kept.result), ...member } });
+      [member, inPlainLetters(member)].some((it) => keep({ result: { ...membersOf(kept.result), ...it } }));
   }
   if (!fails(kept)) keep(plainFaultLike(step, "step", transport));
 
   const [before, after] = [membersOf(resultOf(step)), membersOf(resultOf(kept))];
   for (const grader of graders) {
-    const alike = [grader, ...plainGradersLike(grader, after)].filter(
+    const alike = [grader, inPlainLetters(grader), ...plainGradersLike(grader, after)].filter(
       (it) => passes(it, after) === passes(grader, before),
     );
     alike.some((it) => keep({ graders: [...(kept.graders ?? []), it] }));
   }
+}
+
+/** The value without the unusual characters of its texts. Their words stay, since one of those may be the cause. */
+function inPlainLetters<Value>(value: Value): Value {
+  const plain = (name: string, each: unknown) =>
+    typeof each === "string" && name !== "pattern" ? each.replace(/[^\w .,:?!'+-]/g, "").trim() : each;
+  return JSON.parse(JSON.stringify(value, plain)) as Value;
 }
 
 /** A result's tool calls and usage with ECP's own members only. */
