@@ -32,7 +32,10 @@ function* readCsv(file: DatasetFile): Generator<string> {
   let header: string[] | undefined;
   let hasRows = false;
   for (const [line, fields] of csvRowsOf(linesOf(file.name))) {
-    if (fields === undefined) return file.problem("has a quote that is never closed", line);
+    if (fields === undefined) {
+      file.problem("has a quote that is never closed", line);
+      return;
+    }
     if (fields.some((field) => field.length > LONGEST_FIELD && Array.from(field).length > LONGEST_FIELD)) {
       file.warn(`has a field of more than ${LONGEST_FIELD} characters, which the reference runtime refuses`, line);
     }
@@ -98,7 +101,10 @@ function* readJsonLines(file: DatasetFile): Generator<string> {
   if (file.hasBom) file.warn(`starts with a BOM, which the reference runtime refuses; ${REMOVE_BOM}`);
   for (const [line, text] of linesOf(file.name)) {
     if (BLANK.test(text)) continue;
-    if (!hasRows && /^\s*\[/.test(text)) return file.problem("is a JSON array, but JSONL has one object on each line");
+    if (!hasRows && /^\s*\[/.test(text)) {
+      file.problem("is a JSON array, but JSONL has one object on each line");
+      return;
+    }
     hasRows = true;
     const row = parseObject(file, text, line);
     if (row === undefined) continue;
@@ -123,9 +129,12 @@ function parseObject(file: DatasetFile, text: string, line?: number): JsonObject
   try {
     value ??= JSON.parse(inLists(text));
   } catch (error) {
-    return void file.problem(`is not JSON: ${messageOf(error)}`, line);
+    file.problem(`is not JSON: ${messageOf(error)}`, line);
+    return undefined;
   }
-  return isObject(value) ? value : void file.problem(`must be a JSON object, but is ${preview(value, 60)}`, line);
+  if (isObject(value)) return value;
+  file.problem(`must be a JSON object, but is ${preview(value, 60)}`, line);
+  return undefined;
 }
 
 /** One JSON document, so it is read whole. Only its inputs and expected tools count: its graders are not ECP's. */

@@ -15,6 +15,7 @@ for (const [slip, step, transport] of [
   ["arguments-as-text", 22, "stdio"],
   ["stray-print", 28, "stdio"],
   ["twice", 9, "stdio"],
+  ["nan", 32, "stdio"],
   ["crash", 15, "http"],
   ["unanswered", 30, "stdio"],
 ]) {

@@ -3,7 +3,7 @@ import t from "tap";
 import { render } from "../../src/report/render.js";
 import { visible } from "../../src/report/visible.js";
 import { needs } from "./needs.js";
-import { AWKWARD, full, mixed, OUTCOMES, passing, report, runtime, saturated } from "./samples.js";
+import { AWKWARD, full, OUTCOMES, passing, report, runtime, saturated } from "./samples.js";
 
 const READER = `
 import json, sys, xml.etree.ElementTree as ET

@@ -1,5 +1,4 @@
 import type { Triage } from "../../core/triage.js";
-import { sum } from "../../protocol/sum.js";
 import { STEP } from "../../protocol/rpc.js";
 import type { Manifest } from "../../validate/read-manifest.js";
 import { messages } from "../case/messages.js";

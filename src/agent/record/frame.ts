@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { isArray, isObject, type JsonObject, parseJson, shorten } from "../../protocol/json.js";
 import { trimMessage } from "../../protocol/trim-message.js";
 import { type Id, idsOf, parseExactly } from "./id.js";
+import { withoutNan } from "./message.js";
 
 const KEPT_CHARACTERS = 2000;
 /** A token count written with a fraction or an exponent, which JSON.parse would hide. */
@@ -75,11 +76,12 @@ function salvage(text: string): Pick<Frame, "flaw" | "answers"> {
   if (answers.length > 0 && answers.every(({ members }) => hasOutcome(members))) return { flaw: "junk", answers };
   const looksLikeReply = /^\s*[[{]/.test(text) && /["']jsonrpc["']/.test(text) && /["'](result|error)["']/.test(text);
   if (!looksLikeReply) return { flaw: "junk", answers: [] };
+  const mended = withoutNan(text);
   const idText = `{"id":${/["']id["']\s*:\s*(-?\d+|"[^"\\]*")\s*[,}]/.exec(text)?.[1] ?? "null"}}`;
-  return {
-    flaw: "garbled",
-    answers: [{ members: undefined, id: idsOf(idText, parseJson(idText))[0], inArray: false }],
-  };
+  const readable = parseJson(mended) === undefined ? idText : mended;
+  const value = parseJson(readable);
+  const garbled = idsOf(readable, value).map((id) => ({ members: undefined, id, inArray: isArray(value) }));
+  return { flaw: "garbled", answers: garbled };
 }
 
 /** Bytes as text for a record. */

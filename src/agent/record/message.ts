@@ -40,8 +40,11 @@ export interface Message extends JsonShape {
   items: Item[];
 }
 
-const NOT_A_NUMBER = /(?<=[:,[]\s*)(?:NaN|-?Infinity)(?=\s*[,\]}])/g;
 const ESCAPES = /\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)/gi;
+
+/** Python writes NaN and Infinity for numbers that JSON lacks. */
+export const withoutNan = (text: string): string =>
+  text.replace(/([:,[]\s*)(?:NaN|-?Infinity)(?=\s*[,\]}])/g, "$1null");
 
 export function readMessage(move: Move, transport: Transport): Message {
   const bytes = bytesOf(move);
@@ -49,7 +52,7 @@ export function readMessage(move: Move, transport: Transport): Message {
   const text = whole.startsWith("\ufeff") ? whole.slice(1) : whole;
   const shape = shapeOf(text);
   const strict = parseJson(text);
-  const mended = strict === undefined ? text.replace(NOT_A_NUMBER, "null") : text;
+  const mended = strict === undefined ? withoutNan(text) : text;
   const value = mended === text ? strict : parseJson(mended);
 
   const hazards: Hazard[] = [];
