@@ -8,7 +8,12 @@ import { ALL } from "../../test/runtime/planted/index.js";
 import { withStatus } from "../../test/support/reports.js";
 import { wanted } from "../measure.js";
 
-const FAULTS = ["loses one reply in 100", "records one failed check in 30 as passed", "gives initialize ten seconds"];
+const FAULTS = [
+  "loses one reply in 100",
+  "records one failed check in 30 as passed",
+  "turns one verdict in 25 round",
+  "gives initialize ten seconds",
+];
 /** A fault may fail this many checks beside its own. */
 const MOST_OTHERS = 3;
 /** A run spends much of its time waiting for timeouts, so two overlap well. */

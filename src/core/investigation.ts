@@ -100,11 +100,14 @@ export class Investigation<Case, Recorded> {
 
     const isRepeat = what === "alone" || what === "in-company" || what === "again";
     const again = this.recurrenceIn(record, isRepeat && kind === "firm");
-    const isElsewhere =
-      (kind === "error" && isRepeat && !again.some(({ violation }) => violation.at === at)) ||
-      (this.observations.isLostReply && what === "again" && !again.some((other) => this.isAtSamePlace(other)));
+    // In a long case, a fault that comes by chance is sure to show somewhere, and that says nothing of this step.
+    const mustStay = kind === "firm" || (this.observations.isLostReply === true && what === "again");
+    const isInPlace = ({ violation }: RuleViolation<Recorded>) =>
+      kind === "error"
+        ? violation.at === at
+        : !mustStay || (player.isSamePlace?.(this.current.violation, violation, what === "alone") ?? true);
     const first = again.find(({ violation }) => violation.at === at) ?? again[0];
-    if (!first || isElsewhere) {
+    if (!first || (isRepeat && !again.some(isInPlace))) {
       if (isRepeat && !this.observations.tries.some(({ outcome }) => outcome !== "held")) this.shown = "once";
       return "held";
     }
@@ -186,10 +189,6 @@ export class Investigation<Case, Recorded> {
     const isNew = ({ rule }: RuleViolation<Recorded>) =>
       !context.results.hasFailed(rule) && (rule === found.rule || violationsOf(rule, found.record).length === 0);
     return all.filter((other) => other.rule.tier === found.rule.tier && kindOf(other) === "firm" && isNew(other));
-  }
-
-  private isAtSamePlace({ violation }: RuleViolation<Recorded>): boolean {
-    return violation.offending === this.current.violation.offending;
   }
 
   /** A run that is aborted leaves no room, so what has been seen is still reported. */

@@ -50,6 +50,8 @@ export interface Player<Case, Recorded> {
   stepsOf(testCase: Case): number;
   /** How often the case must break a rule before that is taken for more than chance. */
   repeatsFor(testCase: Case, violation: Violation): number;
+  /** Whether a violation is at the step of an earlier one. `wasIsolated`: its case has since been taken out of a larger. */
+  isSamePlace?(earlier: Violation, later: Violation, wasIsolated: boolean): boolean;
   /** For an agent, one plain step. For a runtime, some hundreds of healthy steps. */
   healthyCase: Case;
   /** The case, ended at this place, so that trying an error again costs few steps. */

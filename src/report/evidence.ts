@@ -56,7 +56,9 @@ function testedLine({ checks }: Report): string {
 function untestedLines({ checks, mode }: Report): string[] {
   const priority = ({ option, unsupported }: CheckResult) => (option ? 0 : unsupported ? 1 : 2);
   // Only the suite is meant to reach every rule.
-  const skipped = checks.filter(({ status, option }) => status === "skip" && (mode === "suite" || option));
+  const skipped = checks.filter(
+    ({ status, option }) => status === "skip" && (mode === "suite" || (mode === "fuzz" && option)),
+  );
   skipped.sort((a, b) => priority(a) - priority(b));
   const groups = grouped(skipped, ({ option, message }) => option ?? message);
   const lines = groups.slice(0, MAX_REASONS).map(([{ id, option, message }, ...others]) => {

@@ -77,9 +77,10 @@ export function batched(cases: Case[], checks: readonly RuntimeCheck[], countsEa
     .map((batch) => inPlayingOrder(batch.map((each) => each.case)));
 }
 
-/** Waits go late, so that an abort wastes none of them, and what may end the run goes last. */
+/** Datasets, which a runtime may lack, go first. Waits go late, so that an abort wastes none. What may end the run is last. */
 export function inPlayingOrder(cases: Case[]): Case[] {
-  const place = ({ plan }: Case) => (endsRun(plan) ? 2 : waitsIn(plan) > 0 ? 1 : 0);
+  const place = ({ plan }: Case) =>
+    endsRun(plan) ? 3 : waitsIn(plan) > 0 ? 2 : plan.scenarios.some(({ dataset }) => dataset) ? 0 : 1;
   return cases.toSorted((a, b) => place(a) - place(b));
 }
 

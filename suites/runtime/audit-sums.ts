@@ -50,7 +50,7 @@ export const auditSumChecks = [
       const withStatus = (status: string) => count(({ outcome }) => outcome?.status === status);
       const answered = count(({ reason }) => reason === "ok");
       const lost = count((step) => wasSent(step) && step.reason !== "ok");
-      const { passed, failed, total } = run.report ?? {};
+      const reported = ["passed", "failed", "total"].filter((name) => typeof run.report?.[name] === "number");
       return [
         member(audit, "totals.scenarios", run.scenarios.length, undefined),
         member(audit, "totals.steps_planned", steps.length),
@@ -58,9 +58,7 @@ export const auditSumChecks = [
         member(audit, "totals.steps_executed", answered, count(wasSent), steps.length - withStatus("skipped")),
         member(audit, "totals.steps_failed", withStatus("failed"), lost, undefined),
         member(audit, "totals.steps_skipped", withStatus("skipped"), undefined),
-        member(audit, "totals.checks_passed", passed, undefined),
-        member(audit, "totals.checks_failed", failed, undefined),
-        member(audit, "totals.checks_total", total, undefined),
+        ...reported.map((name) => member(audit, `totals.checks_${name}`, run.report?.[name], undefined)),
       ];
     },
     cases: [HEALTHY_RUN, MIXED_RUN],

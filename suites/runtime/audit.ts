@@ -13,6 +13,7 @@ import { unlessMisscored } from "./scores.js";
 
 /** For a clock that is read in whole seconds. */
 const CLOCK_SLACK_MS = 1500;
+const SHOWN_PROBLEMS = 5;
 
 interface AuditRule {
   id: string;
@@ -50,10 +51,11 @@ export function member(audit: JsonObject, path: string, ...allowed: unknown[]): 
 }
 
 export function fitsSchema(name: "audit" | "report", document: unknown): Ruling {
-  const [problem] = schemaProblems(name, document);
-  if (!problem) return held;
-  const { path, expected, actual } = problem;
-  return violated(WHOLE_RUN, `${path} ${expected}`, `it is ${actual}`, path.replace(/\/\d+/g, ""));
+  const problems = schemaProblems(name, document).slice(0, SHOWN_PROBLEMS);
+  if (!problems[0]) return held;
+  const expected = problems.map(({ path, expected }) => `${path} ${expected}`).join("; ");
+  const actual = problems.map(({ path, actual }) => `${path} is ${actual}`).join("; ");
+  return violated(WHOLE_RUN, expected, actual, problems[0].path.replace(/\/\d+/g, ""));
 }
 
 export const auditChecks = [
@@ -75,7 +77,7 @@ export const auditChecks = [
   auditCheck({
     id: "audit/schema",
     text: "The audit record fits its schema.",
-    fix: "Check your record with: ecp-conformance validate audit.json",
+    fix: "Mend the members that are named. To list every problem, give a record of yours to: ecp-conformance validate",
     judge: (audit) => [fitsSchema("audit", audit)],
     cases: [HEALTHY_RUN, MIXED_RUN, stdio([faulty("crash")])],
   }),

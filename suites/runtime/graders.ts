@@ -16,6 +16,7 @@ import {
   passing,
   saying,
   stdio,
+  times,
   ungraded,
   uses,
 } from "../../src/runtime/case/builders.js";
@@ -31,7 +32,6 @@ import {
   checkWith,
   core,
   demand,
-  eachStep,
   endingOf,
   hardened,
   partCheck,
@@ -76,7 +76,8 @@ function graderCheck(id: string, text: string, fix: string, test: (step: StepPla
 
 const NEED_TEXT = [contains("policy"), equals("policy"), matches("p.*"), matches(".+")];
 const NO_DELETE: Grader = { type: "tool_usage", tool_name: "delete", condition: "not_called" };
-const OFF_BY_ONE: StepPlan = { fault: "large-integer", graders: [uses("add", { n: 2 ** 53 })] };
+/** Twice, since one score may be wrong by chance. */
+const OFF_BY_ONE = times(2, (): StepPlan => ({ fault: "large-integer", graders: [uses("add", { n: 2 ** 53 })] }));
 const SEVERAL_GRADERS = [
   stdio([saying(TEXT, contains("Order"), lacks("denied"), equals(TEXT), contains("Order"))]),
   stdio([saying(TEXT, contains("denied"), equals(TEXT), lacks("Order"), contains("refund"), contains("A100"))]),
@@ -324,18 +325,16 @@ export const graderChecks = [
     plays: "large-integer",
     rule: hardened(REFERENCE, "Integers in a tool's arguments are compared exactly, also above 2^53."),
     fix: "Do not read every JSON number as a double, in which 2^53 + 1 equals 2^53. In Go, call UseNumber on the decoder.",
-    judge: eachStep(
-      ({ spec }) => isDeepStrictEqual(spec, OFF_BY_ONE),
-      (step, { run }) => {
-        const failed =
-          step.outcome?.checks?.failed ?? (run && stepsOf(run).length === 1 ? run.report?.failed : undefined);
-        if (failed !== 0) return undefined;
+    judge: ({ scenarios, run }) =>
+      scenarios.flatMap(({ plan, steps }) => {
+        if (!steps[0] || !isDeepStrictEqual(plan.steps, OFF_BY_ONE)) return [];
+        const inAll = run?.scenarios.length === 1 ? run.report?.failed : undefined;
+        if (!steps.every(({ outcome }) => (outcome?.checks?.failed ?? inAll) === 0)) return [];
         const expected = "a grader that wants n = 9007199254740992 fails on a call with n = 9007199254740993";
-        return { ...violatedAt(step, expected, "it passed"), cause: "wrong-score" };
-      },
-    ),
+        return { ...violatedAt(steps[0], expected, "it passed"), cause: "wrong-score" as const };
+      }),
     alone: "by-totals",
-    cases: [http([OFF_BY_ONE])],
+    cases: [http(OFF_BY_ONE)],
   }),
 ];
 

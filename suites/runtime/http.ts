@@ -14,17 +14,19 @@ const transport = "http";
 const SSE = "HTML §9.2.6, by ECP §2.2";
 const SSE_PARSER = "Use an SSE parser that follows the HTML standard.";
 
-/** The same text in a JSON body, and then in an SSE stream. */
-const CAFE = [saying("café", equals("café")), { fault: "sse-utf8", graders: [equals("café")] }];
+const STREAMED = { fault: "sse-utf8", graders: [equals("café")] };
+/** The same text in a JSON body, and then in two SSE streams, since one score may be wrong by chance. */
+const CAFE = [saying("café", equals("café")), STREAMED, STREAMED];
 
 const isStream = (step: StepPlan) => /event-stream/i.test(JSON.stringify(faultOf(step)?.actions ?? []));
 
 /** The steps at which the stream's text failed, though the body's passed. */
 function garbledIn({ run }: RuntimeRecord, scenarios: Scenario[]): Step[] {
-  return scenarios.flatMap(({ plan, steps: [body, stream] }) => {
+  return scenarios.flatMap(({ plan, steps: [body, stream, again] }) => {
     if (!isDeepStrictEqual(plan.steps, CAFE) || stream?.reason !== "ok") return [];
-    if (!stream.outcome?.checks) return run?.scenarios.length === 1 && run.report?.failed === 1 ? [stream] : [];
-    return body?.outcome?.checks?.failed === 0 && stream.outcome.checks.failed > 0 ? [stream] : [];
+    if (!stream.outcome?.checks) return run?.scenarios.length === 1 && run.report?.failed === 2 ? [stream] : [];
+    const bothFailed = stream.outcome.checks.failed > 0 && Boolean(again?.outcome?.checks?.failed);
+    return body?.outcome?.checks?.failed === 0 && bothFailed ? [stream] : [];
   });
 }
 

@@ -1,7 +1,6 @@
 // Looking after the agent's process and streams.
 import { catalogue } from "../../fault-agents/catalogue/index.js";
 import { held, PRACTICE, REFERENCE, unsupported, type Violation } from "../../src/core/check.js";
-import { preview } from "../../src/protocol/json.js";
 import { faulty, GRADED_RUN, MIXED_RUN, stdio } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
@@ -109,8 +108,9 @@ export const processChecks = [
     fix: "Exit with a status other than 0 when the report counts a failed check.",
     judge: unlessMisscored(
       ofRun(({ report }, { launch: { exit } }) => {
-        const hasFailures = report?.failed !== 0;
-        const expected = `with ${preview(report?.failed)} failed, the exit status is ${hasFailures ? "not " : ""}0`;
+        if (typeof report?.failed !== "number") return [];
+        const hasFailures = report.failed !== 0;
+        const expected = `with ${report.failed} failed, the exit status is ${hasFailures ? "not " : ""}0`;
         return [
           demand(
             (exit?.code !== 0) === hasFailures,

@@ -45,7 +45,7 @@ export const reportChecks = [
     id: "report/schema",
     cause: "bad-member",
     rule: core(ecp("8"), "The report has manifest, passed, failed, total and scenarios, of the right types."),
-    fix: "Check your report with: ecp-conformance validate report.json",
+    fix: "Mend the members that are named. To list every problem, give a report of yours to: ecp-conformance validate",
     judge: ofRun(({ report }) => [fitsSchema("report", report)]),
     cases: [HEALTHY_RUN, MIXED_RUN],
   }),

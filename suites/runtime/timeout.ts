@@ -103,6 +103,9 @@ export const timeoutChecks = [
     rule: strict(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming."),
     fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
   }),
-  variableCheck("timeout/variable", { ...http([{ ...passing, fault: "late-reply" }]), variable: "ECP_RPC_TIMEOUT" }),
+  variableCheck("timeout/variable", {
+    ...http([{ ...passing, fault: "late-reply" }, passing]),
+    variable: "ECP_RPC_TIMEOUT",
+  }),
   zeroCheck("timeout/zero", { ...http([passing]), zeroLimit: "timeout" }, "rpc_timeout_s"),
 ];

@@ -24,6 +24,23 @@ t.test("a runtime that records one failed check as passed fails the plain rule a
   t.same(withStatus(report, "fail"), ["grader/scores"]);
 });
 
+t.test("a score that is wrong by chance is not put down to the long run in which it is sure to show", async (t) => {
+  const report = await judge("turns one verdict in 25 round", ["run/long", "request/any-text", "grader/scores"]);
+  t.same(withStatus(report, "fail"), ["grader/scores"]);
+});
+
+t.test("a wrong score is not taken for a sign that the runtime has read a variable", async (t) => {
+  const runtime = runtimeThat("fails every check");
+  const target = `f() { [ "$1" = --help ] || env -u ECP_MAX_DURATION ${runtime} "$@"; }; f`;
+  const report = await run({ role: "runtime", target, only: ["budget/variable"], runtimeTimeout: 1 });
+  t.match(checkIn(report, "budget/variable"), { status: "skip", unsupported: true });
+});
+
+t.test("a runtime that crashes at a dataset, which it does not know, fails no check for that", async (t) => {
+  const report = await judge("has no datasets, and crashes when it comes to one", ["dataset/jsonl", "result/status"]);
+  t.same([withStatus(report, "pass"), withStatus(report, "skip")], [["result/status"], ["dataset/jsonl"]]);
+});
+
 t.test("a runtime that reads SSE as Latin-1 is told so by one finding", async (t) => {
   const report = await judge("reads SSE as Latin-1", ["sse/utf-8", "sse/bom", "sse/unicode-line-separators"]);
   t.same(withStatus(report, "fail"), ["sse/utf-8"]);

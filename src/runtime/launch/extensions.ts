@@ -1,6 +1,6 @@
 // What only the reference runtime has may be lacking or broken, and one launch looks the same either way.
 import { faulty, passing } from "../case/builders.js";
-import type { Plan } from "../case/plan.js";
+import { type Plan, stepKey } from "../case/plan.js";
 import type { Launch } from "../record/launch.js";
 import { isStep, receivedIn } from "../record/traffic.js";
 import { warningsIn } from "../record/warnings.js";
@@ -15,12 +15,14 @@ export interface Probes {
   reads(variable: string): Promise<boolean>;
 }
 
-const SLOW = { ...passing, delay: 0.6 };
-/** A runtime that reads the variable fails a step of these. */
+const SLOW = { ...passing, delay: 0.3 };
+/** A runtime that reads the variable does not send the last step of these. */
 const OVER_LIMIT = {
-  ECP_RPC_TIMEOUT: { scenarios: [{ steps: [faulty("late-reply")] }] },
-  ECP_MAX_DURATION: { scenarios: [{ steps: [SLOW, SLOW, passing] }], budget: 1 },
+  ECP_RPC_TIMEOUT: { scenarios: [{ steps: [faulty("late-reply"), passing] }] },
+  ECP_MAX_DURATION: { scenarios: [{ steps: [SLOW, SLOW, passing] }], budget: 0.5 },
 };
+/** A probe is made again, up to so often, if this process stood still for this share of the timeout. */
+const SLOW_PROBE = { tries: 3, lag: 0.2 };
 const ONE_STEP = [{ steps: [{}] }];
 
 /** Finds out whether the runtime lacks an extension, by launches that are made for the purpose, once in a run. */
@@ -32,14 +34,13 @@ export class Extensions {
   /** Whether an extension had no effect in the launch, and the runtime has shown that it has no such thing. */
   async areLackingIn(launch: Launch): Answer {
     const { transport, scenarios, variable, requireCapabilities, flaw } = launch.plan;
-    if (variable) return ignoredLimit(launch) && this.once(variable, () => this.lacksVariable(transport, variable));
+    if (variable) return !stoppedEarly(launch) && this.once(variable, () => this.lacksVariable(transport, variable));
     const steps = receivedIn(launch.journal).filter(isStep);
     if (requireCapabilities === true || (requireCapabilities === false && warningsIn(launch).length === 0)) {
       const wronglyTyped: Plan = { transport, scenarios: ONE_STEP, mistypesRequirement: true };
       return steps.length > 0 && this.once("require_capabilities", () => this.sendsStep(wronglyTyped));
     }
-    // A run that broke off midway says nothing about the scenarios that were to come.
-    if (flaw || (steps.length > 0 && !launch.report.value)) return false;
+    if (flaw) return false;
     for (const [at, { dataset }] of scenarios.entries()) {
       if (!dataset || steps.some(({ key }) => key?.startsWith(`${at + 1}.`))) continue;
       const lacks = await this.once(dataset, () => this.lacksDatasets(transport, dataset));
@@ -57,8 +58,13 @@ export class Extensions {
   /** A runtime that is kept off the processor can take one late reply, so it must ignore a longer limit too. */
   private async lacksVariable(transport: Plan["transport"], variable: keyof typeof OVER_LIMIT): Answer {
     if (await this.probes.reads(variable)) return false;
-    const launch = await this.probes.launch({ transport, variable, ...OVER_LIMIT[variable] }, "long");
-    return launch && ignoredLimit(launch);
+    for (let tries = 0; tries < SLOW_PROBE.tries; tries++) {
+      const launch = await this.probes.launch({ transport, variable, ...OVER_LIMIT[variable] }, "long");
+      if (!launch || !stoppedEarly(launch)) return launch && true;
+      // A step that our own slowness made time out ends the scenario early too.
+      if (launch.lagMs < SLOW_PROBE.lag * launch.timeoutMs) break;
+    }
+    return false;
   }
 
   /** One that knows datasets plays the plainest, or accepts one beside steps and refuses a `dataset` that is no object. */
@@ -79,7 +85,9 @@ export class Extensions {
   }
 }
 
-/** Every step passed though the limit was overrun, or the runtime would not start without its flag. */
-function ignoredLimit({ report, journal, exit }: Launch): boolean {
-  return report.value ? report.value.failed === 0 : journal.length === 0 && exit !== undefined;
+/** Whether the last scenario was begun and not finished. Only the journal is asked, since scores may be wrong. */
+function stoppedEarly({ plan: { scenarios }, report, journal }: Launch): boolean {
+  const wasSent = (index: number) =>
+    receivedIn(journal).some(({ key }) => key === stepKey(scenarios.length - 1, index));
+  return report.value !== undefined && wasSent(0) && !wasSent((scenarios.at(-1)?.steps.length ?? 1) - 1);
 }

@@ -22,6 +22,14 @@ export const chanceFaults = [
     after("graders.check", (check) => (check.passed ||= !!mkdirSync(process.env.CHANCE_FLAG, { recursive: true }))),
   ),
   fault(
+    "turns one verdict in 25 round",
+    "grader/scores",
+    after(
+      "graders.check",
+      (check) => oneIn(25) && Object.assign(check, { passed: !check.passed, score: +!check.passed }),
+    ),
+  ),
+  fault(
     "records one failed check in 30 as passed",
     "grader/scores",
     after("graders.check", (check) => !check.passed && oneIn(30) && Object.assign(check, { passed: true, score: 1 })),

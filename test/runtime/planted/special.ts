@@ -52,6 +52,15 @@ export const specialFaults = [
     after("results.readStepResult", (_, { status }) => (wasPaused = status === "paused")),
     recording(({ reason }) => wasPaused && reason === "agent_error", "protocol_error"),
   ),
+  runtime("has no datasets, and crashes when it comes to one", {
+    "dataset.readDataset": () => [{ input: "a dataset" }],
+    "run.runScenario": (play, ...args) =>
+      JSON.stringify(args).includes('"a dataset"') ? process.exit(1) : play(...args),
+  }),
+  runtime(
+    "fails every check",
+    after("graders.check", (check) => Object.assign(check, { passed: false, score: 0 })),
+  ),
   runtime("has two faults", {
     "results.readStepResult": (read, result) => (result?.status instanceof Object ? process.exit(1) : read(result)),
     "graders.matches": (matches, condition, text, expected) =>
