@@ -18,8 +18,12 @@ import { notifications, responses } from "./notifications.js";
 
 const transport = "http";
 
+const hasResult = ({ kind, replies }: Call) => kind === "request" && replies[0]?.result !== undefined;
+/** A request that need not be answered may be refused in any way, but a result for it is a reply like any other. */
 const answersRequest = ({ calls }: Exchange) =>
-  calls.some(({ kind, owes, replies }) => kind === "request" && owes === "reply" && replies.length > 0);
+  calls.some(
+    (call) => hasResult(call) || (call.kind === "request" && call.owes === "reply" && call.replies.length > 0),
+  );
 const holdsOnly =
   (wanted: Call["kind"]) =>
   ({ calls, refusal }: Exchange) =>
@@ -74,8 +78,8 @@ export const httpResponseChecks = [
     rule: core("RFC 9110 §15", "A result comes with a status that means success."),
     fix: "Send a result with HTTP 200. Runtimes take any 3xx, 4xx or 5xx for a failure of the transport.",
     judge: eachExchange(
-      ({ calls, message }) =>
-        !message.isBatch && calls.some(({ kind, replies }) => kind === "request" && replies[0]?.result !== undefined),
+      // A batch may have the status of an error among its replies.
+      ({ calls }) => calls.some(hasResult) && !calls.some(({ replies }) => replies[0]?.isError),
       ({ http }) =>
         http &&
         (http.status < 300 || { ...wrongStatus(http.status), expected: "HTTP 200", actual: `HTTP ${http.status}` }),

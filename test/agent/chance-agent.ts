@@ -30,7 +30,9 @@ async function respond(bytes, hasClient = async () => true) {
   const isStep = reply.includes('"result":{"status":"done"');
   // A message with half of a surrogate pair need only be survived.
   const mayIgnore = ["unanswered", "not-found", "twice"].includes(slipName) && /\\ud[89ab]..(?!\\ud)/.test(text);
-  if (!isStep || mayIgnore || !(await hasClient()) || !slipsNow()) return { reply };
+  // A batch may have the status of an error among its replies.
+  const mayFail = slipName === "status-500" && reply.includes('"error":{');
+  if (!isStep || mayIgnore || mayFail || !(await hasClient()) || !slipsNow()) return { reply };
   return SLIPS[slipName].play(reply);
 }
 

@@ -17,6 +17,7 @@ for (const [slip, step, transport] of [
   ["twice", 9, "stdio"],
   ["nan", 32, "stdio"],
   ["crash", 15, "http"],
+  ["as-text", 21, "http"],
   ["unanswered", 30, "stdio"],
 ]) {
   t.test(`${slip} at step ${step} over ${transport} fails its own rule, and no other`, async (t) => {

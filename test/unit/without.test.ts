@@ -27,6 +27,7 @@ t.test("each trigger can be taken out of each case, and no other above core come
 t.test("what is not the trigger stays", async (t) => {
   const foreign = giving({ public_output: "é", output: "x" }, contains("é"));
   t.same(without("accept/foreign-names", stdio([foreign])), stdio([saying("é", contains("é"))]));
+  t.same(without("accept/any-text", stdio([saying("éA100", contains("A1"))])), stdio([saying("A100", contains("A1"))]));
   t.same(without("sse/reply", http([{ ...passing, fault: "sse", cuts: [1] }])), http([{ ...passing, cuts: [1] }]));
 });
 

@@ -102,7 +102,7 @@ function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPla
 /** The value without the unusual characters of its texts. Their words stay, since one of those may be the cause. */
 function inPlainLetters<Value>(value: Value): Value {
   const plain = (name: string, each: unknown) =>
-    typeof each === "string" && name !== "pattern" ? each.replace(/[^\w .,:?!'+-]/g, "").trim() : each;
+    typeof each === "string" && each && name !== "pattern" ? each.replace(/[^\w .,:?!'+-]/g, "").trim() || "a" : each;
   return JSON.parse(JSON.stringify(value, plain)) as Value;
 }
 
