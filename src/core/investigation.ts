@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Failure } from "../report/schema.js";
+import { rank } from "../report/tiers.js";
 import type { Check, Violation } from "./check.js";
 import type { Context, WaitLength } from "./context.js";
 import { decide, type Observations, type Play, type Try } from "./decide.js";
@@ -62,6 +63,7 @@ export class Investigation<Case, Recorded> {
     const { observations, context, reproducer } = this;
     for (;;) {
       const next = decide(observations);
+      if ("verdict" in next && this.shown === "once") this.proof = { ...this.proof, ...this.mostGeneral() };
       if ("verdict" in next) return next;
       const { player } = reproducer;
       const phase = next.what === "shrink" ? "shrinking" : "confirming";
@@ -189,6 +191,13 @@ export class Investigation<Case, Recorded> {
     const isNew = ({ rule }: RuleViolation<Recorded>) =>
       !context.results.hasFailed(rule) && (rule === found.rule || violationsOf(rule, found.record).length === 0);
     return all.filter((other) => other.rule.tier === found.rule.tier && kindOf(other) === "firm" && isNew(other));
+  }
+
+  /** An abort breaks the rule of the last fault that was played too, but if it does not come again, that was chance. */
+  private mostGeneral(): RuleViolation<Recorded> {
+    const { proof, reproducer } = this;
+    const lower = reproducer.checks.filter(({ tier }) => rank(tier) < rank(proof.rule.tier));
+    return lower.flatMap((it) => violationsOf(it, proof.record)).find((it) => keyOf(it) === keyOf(proof)) ?? proof;
   }
 
   /** A run that is aborted leaves no room, so what has been seen is still reported. */

@@ -17,10 +17,9 @@ export function runtimePlayer(playAlone: Player<Plan, RuntimeRecord>["playAlone"
     without: (plan, checks, { violation }) => withoutTriggers(plan, checks as RuntimeCheck[], violation),
     stepsOf: stepsIn,
     repeatsFor: () => 2,
-    isSamePlace({ offending: before = "", cause }, { offending: now = "" }, wasIsolated) {
+    isSamePlace({ offending: before = "" }, { offending: now = "" }, wasIsolated) {
       const [, step] = before.split(".");
-      // An abort is only guessed to belong to the last fault that was played.
-      return step === undefined || cause === "abort" || (wasIsolated ? now.endsWith(`.${step}`) : now === before);
+      return step === undefined || (wasIsolated ? now.endsWith(`.${step}`) : now === before);
     },
     healthyCase: HEALTHY_STEPS,
   };

@@ -29,6 +29,11 @@ t.test("a score that is wrong by chance is not put down to the long run in which
   t.same(withStatus(report, "fail"), ["grader/scores"]);
 });
 
+t.test("an abort that does not come again fails the rule against aborts, not that of the last fault", async (t) => {
+  const report = await judge("aborts at one reply, once", ["degrade/no-abort", "endpoint/any-json-response"]);
+  t.same(withStatus(report, "fail"), ["degrade/no-abort"]);
+});
+
 t.test("a wrong score is not taken for a sign that the runtime has read a variable", async (t) => {
   const runtime = runtimeThat("fails every check");
   const target = `f() { [ "$1" = --help ] || env -u ECP_MAX_DURATION ${runtime} "$@"; }; f`;

@@ -21,6 +21,10 @@ export const chanceFaults = [
     // Only the first call makes the folder, and returns its path.
     after("graders.check", (check) => (check.passed ||= !!mkdirSync(process.env.CHANCE_FLAG, { recursive: true }))),
   ),
+  fault("aborts at one reply, once", "degrade/no-abort", {
+    "client.resultOf": (read, ...args) =>
+      ++draws === 5 && process.argv.join().includes("launch-003") ? process.exit(1) : read(...args),
+  }),
   fault(
     "turns one verdict in 25 round",
     "grader/scores",
