@@ -50,14 +50,15 @@ function errorFault(error: unknown): Fault {
 }
 
 function framingFault({ contentType, lineEnd = "\n", spread = false }: Framing): Fault {
+  const isStream = /^text\/event-stream/i.test(contentType);
   const framed = (kind: string, body: Action): Fault => ({
-    name: "framing",
+    name: isStream ? "sse-framing" : "json-framing",
     summary: `answers as ${contentType}`,
     actions: [head(200, { "Content-Type": contentType }), body],
     transport: "http",
     expects: { kind: /^[^;]*[A-Z]/.test(contentType) ? "media-type-case" : kind, allowed: [OK] },
   });
-  if (!/^text\/event-stream/i.test(contentType)) return framed("json-response", send());
+  if (!isStream) return framed("json-response", send());
   const data = spread ? ['data: {"jsonrpc":"2.0","id":{id},"result":{result}', "data: }"] : ["data: {reply}"];
   // A parser may hold a last CR back until it sees what follows.
   const lines = [...data, "", ...(lineEnd === "\r" ? [":"] : [])];

@@ -26,7 +26,8 @@ export const TEXT_CLASSES = {
 
 export type TextClass = keyof typeof TEXT_CLASSES;
 
-const word = oneOf("a|hello|order|A100|x y|Refund|the");
+/** None is an order or an id, on which an agent with real tools could act. */
+const word = oneOf("a|hello|river|Qz10|x y|Purple|the");
 
 export function shortText(classes: readonly TextClass[]): fc.Arbitrary<string> {
   const piece = fc.oneof(word, ...classes.map((name) => TEXT_CLASSES[name]));
