@@ -1,12 +1,14 @@
 // Whether verdicts stay the same on a busy machine, and with a slow agent.
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
+import pLimit from "p-limit";
 import { noisy, shop } from "../test/agent/planted/shop.js";
 import { exampleAgent } from "../test/support/agents.js";
 import { nodeCommand } from "../test/support/paths.js";
 import { measure, wanted } from "./measure.js";
 
 const RUNS = 20;
+const RUNS_AT_ONCE = 4;
 const LOOPS_PER_CORE = 2;
 
 const SUITES = [
@@ -23,8 +25,8 @@ for (let loop = 0; loop < LOOPS_PER_CORE * availableParallelism(); loop++)
 
 for (const [name, runs, words] of SUITES.filter(([name]) => wanted(name))) {
   const verdicts = new Map();
-  for (let count = 0; count < runs; count++) {
-    const { grade, checks } = (await measure(words)).report;
+  for (const { report } of await pLimit(RUNS_AT_ONCE).map(Array(runs).fill(words), measure)) {
+    const { grade, checks } = report;
     const others = checks.filter(({ status }) => status !== "pass" && status !== "skip");
     const verdict = [
       grade,

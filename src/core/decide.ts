@@ -43,7 +43,7 @@ export interface Observations {
   isLostReply?: boolean;
   /** The error is for the very first plain step. */
   isPlainStep?: boolean;
-  /** An earlier error of this agent did not come again. */
+  /** An earlier error of this agent did not come again, or this runtime is known to lose replies. */
   errsByChance?: boolean;
   /** The target has died, and cannot be started again. */
   isGone?: boolean;
@@ -83,7 +83,7 @@ function findCase(seen: Observations): Decision | undefined {
   const { kind, suspects, hasCompany, isLostReply, errsByChance, tries } = seen;
   const [alone, inCompany] = [triesOf(tries, "alone"), triesOf(tries, "in-company")];
   if ([...alone, ...inCompany].some(showed)) return undefined;
-  const isLikelyChance = kind === "error" && errsByChance === true;
+  const isLikelyChance = kind !== "firm" && errsByChance === true;
   if (!alone[0]) return { what: "alone", isOptional: isLikelyChance };
   if (hadNoRoom(alone[0])) return withoutRoom(seen, suspects);
   if (isLostReply) {

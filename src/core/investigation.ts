@@ -62,6 +62,8 @@ export class Investigation<Case, Recorded> {
   async conclude() {
     const { observations, context, reproducer } = this;
     for (;;) {
+      // Another investigation may have found this out meanwhile.
+      if (observations.kind === "doubt") observations.errsByChance = context.results.hasFailureOf("lost-reply");
       const next = decide(observations);
       if ("verdict" in next && this.shown === "once") this.proof = { ...this.proof, ...this.mostGeneral() };
       if ("verdict" in next) return next;

@@ -69,6 +69,12 @@ export class ResultStore {
     return [...this.entries.values()].some(({ findings }) => findings.length > 0);
   }
 
+  hasFailureOf(cause: Violation["cause"]): boolean {
+    return [...this.entries.values()].some(({ findings }) =>
+      findings.some(({ violation }) => violation.cause === cause),
+    );
+  }
+
   findingsOf(check: CheckInfo): readonly Finding[] {
     return this.entry(check).findings;
   }

@@ -56,6 +56,7 @@ const TABLE = [
   ["a plain step that never works fails", { ...error, isPlainStep: true }, "broke broke broke broke", "alone again again again => rule"],
   ["two errors with no more room prove nothing", { ...error, isPlainStep: true }, "broke no-room", "alone again => unsettled"],
   ["among chance errors, no room is no alarm", { ...error, errsByChance: true }, "broke held broke broke no-room", "alone plain-step again again again => dismissed"],
+  ["a doubt about a runtime that loses replies needs no long rerun", { kind: "doubt", hasCompany: true, errsByChance: true }, "held", "alone => dismissed"],
   ["a steady error may be a trigger's", { ...error, ...odd }, "broke held broke broke broke held", "alone plain-step again again again -odd => odd"],
 ];
 
