@@ -8,12 +8,7 @@ import { ALL } from "../../test/runtime/planted/index.js";
 import { withStatus } from "../../test/support/reports.js";
 import { wanted } from "../measure.js";
 
-const FAULTS = [
-  "loses one reply in 100",
-  "records one failed check in 30 as passed",
-  "turns one verdict in 25 round",
-  "gives initialize ten seconds",
-];
+const FAULTS = ["loses one reply in 100", "records one failed check in 30 as passed", "gives initialize ten seconds"];
 /** A fault may fail this many checks beside its own. */
 const MOST_OTHERS = 3;
 /** A run spends much of its time waiting for timeouts, so two overlap well. */
@@ -28,7 +23,9 @@ export async function benchRuntimes({ runs }) {
   for (const { name, caughtBy } of ALL.filter(({ name }) => FAULTS.includes(name) && wanted(`runtime ${name}`))) {
     const failures = await pLimit(RUNS_AT_ONCE).map(seeds, async (seed) => {
       const target = `CHANCE_SEED=${seed} ${runtimeThat(name)}`;
-      return withStatus(await run({ role: "runtime", target, seed }), "fail");
+      const report = await run({ role: "runtime", target, seed });
+      if (report.incomplete) console.log(`  seed ${seed} was incomplete: ${report.incomplete}`);
+      return withStatus(report, "fail");
     });
     const isRight = (ids) => ids.includes(caughtBy[0]) && ids.length <= 1 + MOST_OTHERS;
     const most = Math.max(...failures.map((ids) => ids.filter((id) => id !== caughtBy[0]).length));

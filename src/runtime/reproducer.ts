@@ -9,10 +9,14 @@ import type { RuntimeRecord } from "./record/record.js";
 
 /** Enough to meet, all but surely, a fault that loses one reply in a hundred. */
 const HEALTHY_STEPS = stdio(times(600, () => passing));
+/** A busy machine can raise doubt after doubt, and those steps are not played for each. */
+const MOST_HEALTHY_PLAYS = 3;
 
 export function runtimePlayer(playAlone: Player<Plan, RuntimeRecord>["playAlone"]): Player<Plan, RuntimeRecord> {
+  let healthyPlays = 0;
   return {
-    playAlone,
+    playAlone: async (plan, ...rest) =>
+      plan === HEALTHY_STEPS && ++healthyPlays > MOST_HEALTHY_PLAYS ? undefined : playAlone(plan, ...rest),
     shrink: shrinkPlan,
     without: (plan, checks, { violation }) => withoutTriggers(plan, checks as RuntimeCheck[], violation),
     stepsOf: stepsIn,

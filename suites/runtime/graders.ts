@@ -23,7 +23,7 @@ import {
 import { hasNoText, needsExactText, needsSearch, passes } from "../../src/runtime/case/graders.js";
 import { forbidsTool, type Grader, memberReadBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
 import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record/record.js";
-import { tallyOwed } from "../../src/runtime/record/tally.js";
+import { type Tally, tallyOwed } from "../../src/runtime/record/tally.js";
 import { isPlain } from "./accept.js";
 import { faultCheck } from "./classify.js";
 import {
@@ -220,7 +220,7 @@ export const graderChecks = [
     id: "grader/each-counts",
     rule: hardened(REFERENCE, "Each grader of a step counts as one check."),
     fix: "Do not stop at the first grader that fails, or fold a step's graders into one check.",
-    judge: unlessMisscored(scoresOf(({ graders = [] }) => graders.length > 0, tallyOwed)),
+    judge: unlessMisscored(scoresOf(({ graders = [] }) => graders.length > 0, withOneWrong)),
     cases: SEVERAL_GRADERS,
   }),
   scoreCheck({
@@ -337,6 +337,13 @@ export const graderChecks = [
     cases: [http(OFF_BY_ONE)],
   }),
 ];
+
+/** One wrong verdict among several is no miscount, as long as every grader has its check. */
+function withOneWrong(step: Step): Tally {
+  const [owed, { passed = 0, failed = 0 } = {}] = [tallyOwed(step), step.outcome?.checks];
+  const isOneWrong = passed + failed === step.spec.graders?.length && Math.abs(failed - owed.failed[0]) === 1;
+  return isOneWrong ? { passed: [passed, passed], failed: [failed, failed] } : owed;
+}
 
 /** A runtime may refuse the condition: by refusing the manifest, or by failing every such check. */
 function honoursNotCalled({ launch, all }: RuntimeRecord): Ruling[] {

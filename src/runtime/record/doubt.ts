@@ -54,7 +54,9 @@ function wasAgentSlow(calls: Call[], { launch: { journal, timeoutMs, endedAt, la
 /** Whether the runtime timed out on a reply that came at once: to this call, or to the initialize before it. */
 export function lostReply(call: Call, { launch, received, all }: RuntimeRecord): boolean {
   const [request, scenario] = [call.received[0], all[call.at]];
-  if (scenario?.doubt === "slow agent" || delayOf(call.spec) > 0 || call.allowed.includes("timeout")) return false;
+  // On a busy machine every short timeout could be our doing, so that alone must not keep a loss from being looked into.
+  const wasOurs = scenario?.doubt === "slow agent" && launch.hasLongWaits;
+  if (wasOurs || delayOf(call.spec) > 0 || call.allowed.includes("timeout")) return false;
   if (!request) {
     const answered = received.filter((each) => isInitialize(each) && each.replied).length;
     const begun = all.filter(({ steps }) => steps.some(wasSent)).length;
