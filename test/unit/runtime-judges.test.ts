@@ -30,14 +30,17 @@ function launched(plan, calls, steps, changes = {}) {
 }
 const ONE_STEP = [call("initialize", 10), call("1.1", 20)];
 
-t.test("a timeout on a prompt reply is a lost reply, unless our side was slow", async (t) => {
-  const lost = [{ kind: "violated", cause: "lost-reply", provisional: true }];
-  const timedOut = (calls, changes) => launched(stdio([passing]), calls, [recorded("timeout")], changes);
-  t.match(judge("run/healthy-steps", timedOut(ONE_STEP)), lost);
-  t.match(judge("run/healthy-steps", timedOut(ONE_STEP.slice(0, 1))), lost, "at initialize too");
-  t.match(judge("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900 })), [{ cause: "wrong-reason" }]);
-  t.same(kinds("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900, hasLongWaits: true })), ["blocked"]);
-});
+t.test(
+  "a timeout on a prompt reply may be a lost reply, unless our side was too slow even for long waits",
+  async (t) => {
+    const lost = [{ kind: "violated", cause: "lost-reply", provisional: true }];
+    const timedOut = (calls, changes) => launched(stdio([passing]), calls, [recorded("timeout")], changes);
+    t.match(judge("run/healthy-steps", timedOut(ONE_STEP)), lost);
+    t.match(judge("run/healthy-steps", timedOut(ONE_STEP.slice(0, 1))), lost, "at initialize too");
+    t.match(judge("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900 })), lost, "a busy machine hides no loss");
+    t.same(kinds("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900, hasLongWaits: true })), ["blocked"]);
+  },
+);
 
 t.test("a fault counts as handled only if it was delivered in time", async (t) => {
   const at = (ms) =>
