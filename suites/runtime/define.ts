@@ -86,7 +86,8 @@ function weighed(verdict: Verdict, { all, launch, run }: RuntimeRecord): Verdict
   const { plan, hasLongWaits } = launch;
   if (verdict.kind !== "violated" && !all.some(({ doubt }) => doubt)) return verdict;
   // The judges of such a launch go by its failures and warnings, which a stray timeout gives too.
-  const goesByFailure = (isOutsideEcp(plan) || plan.twice) && plan.budget === undefined && !plan.zeroLimit;
+  const goesByFailure =
+    (isOutsideEcp(plan) || plan.twice) && plan.budget === undefined && !plan.zeroLimit && !plan.replacesShell;
   if (verdict.kind !== "violated") return goesByFailure ? TIMED_OUT : verdict;
   // Scenarios share a budget, so there a delay in one is felt in all.
   const restsOnAll = goesByFailure === true || plan.budget !== undefined || (run && verdict.offending === undefined);
