@@ -16,7 +16,10 @@ export const SECTIONS = {
       "stdio/one-line stdio/only-replies stdio/response-object noise/before-reply noise/stderr-logs",
     ),
     unchecked("An HTTP agent has one endpoint, by convention `/ecp`.", "The path is free, and others are not probed."),
-    checked("A client sends each message as a POST of `application/json`.", "request/http-post request/http-query http/origin-optional"),
+    checked(
+      "A client sends each message as a POST of `application/json`.",
+      "request/http-post request/http-query http/origin-optional",
+    ),
     checked("A client accepts both JSON and SSE.", "request/http-accept http/equivalent-headers"),
     checked(
       "A POST with requests is answered as JSON or in SSE `data` events.",
@@ -96,7 +99,10 @@ export const SECTIONS = {
     checked("A text grader can read any of three members.", "grader/field grader/alias"),
   ],
   "§6 Execution boundaries": [
-    checked("A runtime MUST bound each call by a timeout.", "timeout/* handshake/hang handshake/late-reply sse/left-open"),
+    checked(
+      "A runtime MUST bound each call by a timeout.",
+      "timeout/* handshake/hang handshake/late-reply sse/left-open",
+    ),
     checked("It may bound the run too, independently of that.", "budget/*"),
     checked(
       "On a breach, a crash or a violation it MUST degrade, and not abort.",
