@@ -61,7 +61,8 @@ const agents = {
       lines.map(replyTo).forEach(say);
     });
   },
-  "drops-pending-replies": () => onLine((line) => setTimeout(say, 20, replyTo(line))).on("close", () => process.exit()),
+  "drops-pending-replies": () =>
+    onLine((line) => setTimeout(say, 300, replyTo(line))).on("close", () => process.exit()),
   "needs-initialize-first"() {
     let isInitialized = false;
     onLine((line) => {
