@@ -48,6 +48,7 @@ export class Session implements Listener {
   private readonly startedMs = performance.now();
   private afterClose: AgentRecord["afterClose"];
   private endsWithSentinel = false;
+  private hasMissedOwnReply = false;
   private failure: Error | undefined;
   private onWake: (() => void) | undefined;
 
@@ -185,6 +186,7 @@ export class Session implements Listener {
         wait,
       );
       await this.getPast(burst, wait);
+      await this.awaitOwnReplies(burst);
       this.measure(burst);
     }
     if (this.failure) throw this.failure;
@@ -245,6 +247,18 @@ export class Session implements Listener {
     for (const exchange of waiting()) {
       link.giveUp?.(exchange);
       exchange.loss = { cause: "unanswered", detail, provisional: wait !== "long" };
+    }
+  }
+
+  /** A reply without a valid call's id is taken for that call's only once no better one has come. One such wait is enough. */
+  private async awaitOwnReplies(burst: Exchange[]): Promise<void> {
+    const { link, conversation } = this;
+    if (this.hasMissedOwnReply || conversation.ambiguousReplies().length === 0) return;
+    const readBefore = link.bytesRead;
+    await this.until(() => conversation.ambiguousReplies().length === 0, this.setup.waits.graceMs("long", burst));
+    for (const reply of conversation.ambiguousReplies()) {
+      this.hasMissedOwnReply = true;
+      reply.isAmbiguous = link.bytesRead > readBefore;
     }
   }
 

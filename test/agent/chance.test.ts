@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { replay, run } from "../../src/index.js";
+import { plumbing } from "../support/agents.js";
 import { chanceAgent, runByChance } from "../support/chance.js";
 import { scratch } from "../support/paths.js";
 import { checkIn, withStatus } from "../support/reports.js";
@@ -15,6 +16,7 @@ for (const [slip, step, transport] of [
   ["arguments-as-text", 22, "stdio"],
   ["stray-print", 28, "stdio"],
   ["twice", 9, "stdio"],
+  ["null-id", 24, "stdio"],
   ["nan", 32, "stdio"],
   ["crash", 15, "http"],
   ["as-text", 21, "http"],
@@ -26,6 +28,12 @@ for (const [slip, step, transport] of [
     t.match(checkIn(report, SLIPS[slip].breaks), { shown: "once", seen: { times: 1 } });
   });
 }
+
+t.test("a late answer to a notification is not held against the request that follows", async (t) => {
+  const only = ["notification/*", "jsonrpc/same-id", "jsonrpc/one-reply", "jsonrpc/valid-call"];
+  const report = await run({ target: plumbing("answers-notifications-late"), only, runs: 0 });
+  t.same(withStatus(report, "fail", "blocked"), ["notification/no-reply"]);
+});
 
 t.test("a provider's errors cost no grade, and the step cap stays exact", async (t) => {
   for (const transport of ["stdio", "http"]) {

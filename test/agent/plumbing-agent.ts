@@ -4,6 +4,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { answer } from "../../fault-agents/healthy.js";
 
@@ -90,6 +91,14 @@ const agents = {
   "out-of-order"() {
     let count = 0;
     onLine((line) => setTimeout(say, [12, 0, 5][count++ % 3], replyTo(line)));
+  },
+  async "answers-notifications-late"() {
+    for await (const line of createInterface({ input: process.stdin })) {
+      if (replyTo(line)) say(replyTo(line));
+      else
+        for (const text of ['{"jsonrpc":"2.0","id":null,"error":{"code":-32601,"message":"No"}}', ""])
+          say(await sleep(200, text));
+    }
   },
   "holds-a-port"() {
     const lock = createTcpServer().listen(Number(process.argv[3]), "127.0.0.1", () => {

@@ -63,6 +63,13 @@ t.test("a late error moves off the request that it was taken for", async (t) => 
   t.same(talk.moveOn().receive(result(9, true)).broken, []);
 });
 
+for (const stray of [error(null, -32601), result(null, true), result(0, true)])
+  t.test(`${stray} for a notification is not held against the request behind it`, async (t) => {
+    const talk = new Talk().send(NOTIFICATION, RESET).receive(stray);
+    t.same([...new Set(talk.violations.map(({ provisional }) => provisional))], [true]);
+    t.same(talk.moveOn().receive(result(9, true)).broken, ["notification/no-reply"]);
+  });
+
 t.same(
   new Talk().ask('{"id":4,"method":"agent/reset"}', error(4, -32600)).ask("").ask(NOTIFICATION, error(null, -32601))
     .broken,

@@ -3,7 +3,7 @@ import type { Transport } from "../../protocol/roles.js";
 import { INITIALIZE, PARSE_ERROR, RESET, STEP, VERSION_UNSUPPORTED } from "../../protocol/rpc.js";
 import { parseVersion } from "../../protocol/version.js";
 import type { Move } from "../case/move.js";
-import { debtOf, isAnswered, isPlainInitialize } from "./calls.js";
+import { debtOf, isAnswered, isPlainInitialize, isValidCall } from "./calls.js";
 import { Candidates } from "./candidates.js";
 import type { Frame } from "./frame.js";
 import { type Message, readMessage } from "./message.js";
@@ -88,6 +88,17 @@ export class Conversation {
   lose(exchange: Exchange, loss: Loss): void {
     exchange.loss ??= loss;
     this.news.add(exchange);
+  }
+
+  /** Those that lack the id of the valid call in flight that they are taken for, and may be for another message. */
+  ambiguousReplies(): Reply[] {
+    const replies: Reply[] = [];
+    for (const { calls } of this.candidates.inFlight)
+      for (const call of calls) {
+        const reply = call.replies[0];
+        if (reply?.isAmbiguous && reply.id?.key !== call.id?.key && isValidCall(call)) replies.push(reply);
+      }
+    return replies;
   }
 
   /** Nothing that is in flight will be waited for any longer. */

@@ -87,7 +87,7 @@ export interface Reply extends Answer {
   result: unknown;
   isError: boolean;
   code: unknown;
-  /** It would be a legal answer to another message too, and a later reply may show that it was one. */
+  /** It may be the answer to another message, and a later reply may show that it was. */
   isAmbiguous?: boolean;
 }
 

@@ -17,6 +17,7 @@ export const SLIPS = {
   "error-without-message": { breaks: "jsonrpc/error-object", play: erring({ code: -32000 }) },
   "not-found": { breaks: "jsonrpc/valid-call", play: erring({ code: -32601, message: "Method not found" }) },
   "wrong-id": { breaks: "jsonrpc/same-id", play: replacing(/"id":("(\\.|[^"\\])*"|[^,]*)/, '"id":"another"') },
+  "null-id": { breaks: "jsonrpc/same-id", play: replacing(/"id":("(\\.|[^"\\])*"|[^,]*)/, '"id":null') },
   crash: { breaks: "session/stays-alive", play: () => process.exit(1) },
   unanswered: { breaks: "jsonrpc/reply", play: () => ({}) },
   "stray-print": { breaks: "stdio/only-replies", only: "stdio", play: (reply) => ({ reply: `thinking\n${reply}` }) },
