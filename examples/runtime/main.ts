@@ -30,7 +30,7 @@ function interruptOnSignals(): AbortSignal {
   return interrupt.signal;
 }
 
-try {
+async function main(): Promise<void> {
   const options = readOptions();
   const run = await runManifest(loadManifest(options.manifestPath), options.limits, interruptOnSignals());
   const audit = buildAudit(run);
@@ -39,7 +39,9 @@ try {
   save(options.auditPath, audit);
   console.log(summarize(report));
   process.exitCode = report.failed > 0 ? 2 : 0;
-} catch (error) {
+}
+
+main().catch((error: unknown) => {
   console.error(`example-runtime: ${(error as Error).message}`);
   process.exitCode = 1;
-}
+});

@@ -7,7 +7,7 @@ import { ALL } from "./index.js";
 
 /** Bundles the example runtime so that each of its functions can be wrapped. Returns the command for a fault, or for none. */
 export async function plantedRuntimes(folder) {
-  const outfile = join(folder, "planted-runtime.mjs");
+  const outfile = join(folder, "planted-runtime.cjs");
   const wrappable = new Set(["setUp"]);
   const load = async ({ path }) => {
     const { code } = await transform(readFileSync(path));
@@ -24,9 +24,10 @@ export async function plantedRuntimes(folder) {
     outfile,
     bundle: true,
     platform: "node",
-    format: "esm",
+    // Node starts CommonJS fastest, and the tests start this a thousand times.
+    format: "cjs",
+    minifyWhitespace: true,
     logLevel: "silent",
-    banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
   });
   return (name = "") => {
     const fault = ALL.find((each) => each.name === name);

@@ -1,4 +1,4 @@
-// planted-runtime.mjs FAULT [the example runtime's arguments]
+// planted-runtime.cjs FAULT [the example runtime's arguments]
 let wrappers = {};
 globalThis.wrappable =
   (key, original) =>
@@ -6,7 +6,8 @@ globalThis.wrappable =
     wrappers[key] ? wrappers[key](original, ...args) : original(...args);
 
 const [name] = process.argv.splice(2, 1);
-const { ALL } = await import("./index.js");
-wrappers = ALL.find((fault) => fault.name === name)?.wrappers ?? {};
-wrappers.setUp?.();
-await import("../../../examples/runtime/main.js");
+void import("./index.js").then(({ ALL }) => {
+  wrappers = ALL.find((fault) => fault.name === name)?.wrappers ?? {};
+  wrappers.setUp?.();
+  return import("../../../examples/runtime/main.js");
+});
