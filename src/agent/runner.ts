@@ -12,7 +12,7 @@ import { ManifestRun } from "./manifest/run.js";
 import { nothingPlayedOf } from "./manifest/sample.js";
 import { noEvidence, withEvidence } from "./record/evidence.js";
 import { agentPlayer } from "./reproducer.js";
-import { scriptOf } from "./script.js";
+import { type ScriptedCase, scriptOf } from "./script.js";
 import { ScriptedRun } from "./scripted.js";
 import type { SharedSession } from "./shared-session.js";
 import { AgentTarget } from "./target.js";
@@ -25,13 +25,15 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
   const checks = allChecks.filter((check) => (check.transport ?? transport) === transport);
   const player = agentPlayer(checks, target);
   const triage = new Triage({ checks, view: viewOf, player }, context);
-  const script = scriptOf(checks, target.facts);
+  const facts = { ...target.facts };
+  let cases: ScriptedCase[] | undefined;
+  const script = () => (cases ??= scriptOf(checks, facts));
   let survivor: SharedSession | undefined;
   const manifest = settings.mode === "replay" ? undefined : settings.manifest;
   context.extras.evidence = { ...noEvidence(), manifest: manifest ? nothingPlayedOf(manifest) : null };
 
   const needsStep = (check: AgentCheck) => {
-    const testCases = script.filter(({ owners }) => owners.includes(check));
+    const testCases = script().filter(({ owners }) => owners.includes(check));
     return testCases.length > 0 ? testCases.every(({ steps }) => steps > 0) : check.method === STEP;
   };
 
@@ -48,8 +50,12 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       }
       for (const warning of manifest?.warnings ?? []) context.warnings.add(warning);
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
-      // The fuzzer loads while the agent starts.
-      [survivor] = await Promise.all([playHealthyRun(target, triage), import("./generated.js")]);
+      // What the suite needs next is made ready while the agent starts.
+      const isWhole = settings.mode === "suite" && settings.runs !== 0;
+      [survivor] = await Promise.all([
+        playHealthyRun(target, triage),
+        isWhole && import("./generated.js").then(script),
+      ]);
       if (target.lost !== undefined) {
         blockTheRest(target.lost);
         return;
@@ -67,7 +73,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
     },
 
     async runScripted() {
-      const scripted = new ScriptedRun(target, triage, script, survivor);
+      const scripted = new ScriptedRun(target, triage, script(), survivor);
       // The user's own work comes first: a probe may bring down a server that cannot be restarted.
       if (manifest) await new ManifestRun(manifest, target, triage, scripted.steps).play();
       target.keepsSpare = settings.runs !== 0;

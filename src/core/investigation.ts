@@ -50,12 +50,11 @@ export class Investigation<Case, Recorded> {
     this.shown = trial.fresh && !trial.isolate ? "alone" : "unconfirmed";
     this.keys = new Set([keyOf(found)]);
     this.observations = {
-      ...{ ...facts, kind: kindOf(found), tier: rule.tier, tries: [] },
+      ...{ ...facts, kind: kindOf(found), tier: rule.tier, tries: [], repeats: 1 },
       hasCompany: trial.isolate !== undefined,
       isGenerated: trial.origin === "generated",
       isLostReply: violation.cause === "lost-reply",
       isPlainStep: trial.origin === "healthy",
-      repeats: reproducer.player?.repeatsFor(this.isolated.case, violation) ?? 1,
     };
   }
 
@@ -175,7 +174,7 @@ export class Investigation<Case, Recorded> {
     Object.assign(this.observations, {
       tier: rule.tier,
       suspects,
-      repeats: player.repeatsFor(shown.case, shown.violation),
+      repeats: player.repeatsFor(shown.case, shown),
     });
   }
 

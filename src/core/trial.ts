@@ -4,6 +4,7 @@ import type { Transport } from "../protocol/roles.js";
 import type { Failure } from "../report/schema.js";
 import type { Check, Violation } from "./check.js";
 import type { WaitLength } from "./context.js";
+import type { RuleViolation } from "./judge.js";
 import type { Finding } from "./result-store.js";
 import type { Shrinking } from "./shrink.js";
 
@@ -48,8 +49,8 @@ export interface Player<Case, Recorded> {
   /** The case with these checks' triggers taken out, and as little else changed as can be. `shown` is its record. */
   without(testCase: Case, triggers: Check<Recorded>[], shown: { record: Recorded; violation: Violation }): Case;
   stepsOf(testCase: Case): number;
-  /** How often the case must break a rule before that is taken for more than chance. */
-  repeatsFor(testCase: Case, violation: Violation): number;
+  /** How often a case that gave this record must break the rule before that is taken for more than chance. */
+  repeatsFor(testCase: Case, shown: RuleViolation<Recorded>): number;
   /** Whether a violation is at the step of an earlier one. `wasIsolated`: its case has since been taken out of a larger. */
   isSamePlace?(earlier: Violation, later: Violation, wasIsolated: boolean): boolean;
   /** For an agent, one plain step. For a runtime, some hundreds of healthy steps. */

@@ -1,3 +1,4 @@
+import { violationsOf } from "../core/judge.js";
 import type { Player } from "../core/trial.js";
 import { passing, stdio, times } from "./case/builders.js";
 import { stepsIn } from "./case/model.js";
@@ -20,7 +21,9 @@ export function runtimePlayer(playAlone: Player<Plan, RuntimeRecord>["playAlone"
     shrink: shrinkPlan,
     without: (plan, checks, { violation }) => withoutTriggers(plan, checks as RuntimeCheck[], violation),
     stepsOf: stepsIn,
-    repeatsFor: () => 2,
+    // Chance does not hit most steps of a case at once, so such a record is as good as two.
+    repeatsFor: (plan, { rule, record }) =>
+      violationsOf(rule, record).length >= Math.max(2, stepsIn(plan) / 2) ? 1 : 2,
     isSamePlace({ offending: before = "" }, { offending: now = "" }, wasIsolated) {
       const [, step] = before.split(".");
       return step === undefined || (wasIsolated ? now.endsWith(`.${step}`) : now === before);

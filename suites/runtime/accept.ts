@@ -17,6 +17,7 @@ import {
 } from "../../src/runtime/case/builders.js";
 import { expectedFor, pauses, stringsIn, USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { type StepPlan, TEXT_FIELDS } from "../../src/runtime/case/plan.js";
+import { plainPartOf } from "../../src/runtime/case/without.js";
 import { membersOf, objectsIn } from "../../src/runtime/record/outcomes.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
@@ -26,7 +27,7 @@ const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
 const NULLS = under(OPTIONAL, null);
 
 /** Texts and sizes up to these are what every runtime meets. */
-export const isPlain = (text: string): boolean => /^(?! )[\w .,:?!'+-]*(?<! )$/.test(text);
+export const isPlain = (text: string): boolean => plainPartOf(text) === text;
 export const PLAIN_LETTERS = 500;
 
 /** A trigger in a step's legal result. */

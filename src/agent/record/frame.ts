@@ -78,8 +78,8 @@ function salvage(text: string): Pick<Frame, "flaw" | "answers"> {
   if (!looksLikeReply) return { flaw: "junk", answers: [] };
   const mended = withoutNan(text);
   const idText = `{"id":${/["']id["']\s*:\s*(-?\d+|"[^"\\]*")\s*[,}]/.exec(text)?.[1] ?? "null"}}`;
-  const readable = parseJson(mended) === undefined ? idText : mended;
-  const value = parseJson(readable);
+  const whole = parseJson(mended);
+  const [readable, value] = whole === undefined ? [idText, parseJson(idText)] : [mended, whole];
   const garbled = idsOf(readable, value).map((id) => ({ members: undefined, id, inArray: isArray(value) }));
   return { flaw: "garbled", answers: garbled };
 }

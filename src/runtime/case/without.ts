@@ -99,10 +99,12 @@ function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPla
   }
 }
 
+export const plainPartOf = (text: string): string => text.replace(/[^\w .,:?!'+-]/g, "").trim();
+
 /** The value without the unusual characters of its texts. Their words stay, since one of those may be the cause. */
 function inPlainLetters<Value>(value: Value): Value {
   const plain = (name: string, each: unknown) =>
-    typeof each === "string" && each && name !== "pattern" ? each.replace(/[^\w .,:?!'+-]/g, "").trim() || "a" : each;
+    typeof each === "string" && each && name !== "pattern" ? plainPartOf(each) || "a" : each;
   return JSON.parse(JSON.stringify(value, plain)) as Value;
 }
 

@@ -87,7 +87,7 @@ export class Extensions {
 
 /** Whether the last scenario was begun and not finished. Only the journal is asked, since scores may be wrong. */
 function stoppedEarly({ plan: { scenarios }, report, journal }: Launch): boolean {
-  const wasSent = (index: number) =>
-    receivedIn(journal).some(({ key }) => key === stepKey(scenarios.length - 1, index));
+  const keys = receivedIn(journal).map(({ key }) => key);
+  const wasSent = (index: number) => keys.includes(stepKey(scenarios.length - 1, index));
   return report.value !== undefined && wasSent(0) && !wasSent((scenarios.at(-1)?.steps.length ?? 1) - 1);
 }
