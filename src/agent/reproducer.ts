@@ -29,7 +29,7 @@ export function agentPlayer(checks: readonly AgentCheck[], target: AgentTarget) 
         if (wait === "short") target.startSpare();
         await session.play(moves, wait);
         await session.sendSentinel(wait);
-        await session.drain();
+        await session.drain(wait);
         // A server that is still down from an earlier case says nothing about this one.
         return session.hasSpoken || target.canRestart ? session.take(wait === "long") : undefined;
       } finally {

@@ -48,7 +48,6 @@ export class Session implements Listener {
   private readonly startedMs = performance.now();
   private afterClose: AgentRecord["afterClose"];
   private endsWithSentinel = false;
-  private hasMissedOwnReply = false;
   private failure: Error | undefined;
   private onWake: (() => void) | undefined;
 
@@ -93,8 +92,8 @@ export class Session implements Listener {
   }
 
   /** Reads the agent's output to its end. */
-  async drain(): Promise<void> {
-    if (!this.isOver) await this.link.hangUp(this.setup.waits.graceMs("normal", []));
+  async drain(wait: WaitLength = "normal"): Promise<void> {
+    if (!this.isOver) await this.link.hangUp(this.setup.waits.graceMs(wait, []));
   }
 
   /** The record of what has happened since it was last taken. */
@@ -174,6 +173,7 @@ export class Session implements Listener {
     await link.transmit(burst, { pauseMs: waits.pauseMs(wait), holdMs: waits.holdMs(wait) });
     if (burst.at(-1)?.move.close) {
       await this.awaitExit(burst);
+      conversation.giveUpOwnReplies();
     } else if (burst.every(({ move }) => move.http?.hangUpAt !== undefined)) {
       await this.awaitReplies(burst, burst, wait);
       await this.until(() => false, waits.abandonedMs(wait, burst));
@@ -186,7 +186,7 @@ export class Session implements Listener {
         wait,
       );
       await this.getPast(burst, wait);
-      await this.awaitOwnReplies(burst);
+      if (conversation.mayGetOwnReply) await this.awaitOwnReplies(burst);
       this.measure(burst);
     }
     if (this.failure) throw this.failure;
@@ -250,16 +250,16 @@ export class Session implements Listener {
     }
   }
 
-  /** A reply without a valid call's id is taken for that call's only once no better one has come. One such wait is enough. */
+  /** A reply that lacks a call's id is taken for that call's only once no better one has come. */
   private async awaitOwnReplies(burst: Exchange[]): Promise<void> {
-    const { link, conversation } = this;
-    if (this.hasMissedOwnReply || conversation.ambiguousReplies().length === 0) return;
+    const { link, conversation, setup } = this;
     const readBefore = link.bytesRead;
-    await this.until(() => conversation.ambiguousReplies().length === 0, this.setup.waits.graceMs("long", burst));
-    for (const reply of conversation.ambiguousReplies()) {
-      this.hasMissedOwnReply = true;
-      reply.isAmbiguous = link.bytesRead > readBefore;
-    }
+    if (!setup.waits.givesWrongIds)
+      await this.until(() => !conversation.mayGetOwnReply, setup.waits.graceMs("long", burst));
+    // An agent that is still writing may be working through a queue.
+    if (!conversation.mayGetOwnReply || link.bytesRead > readBefore) return;
+    setup.waits.givesWrongIds = true;
+    conversation.giveUpOwnReplies();
   }
 
   /** No sentinel is sent, since a server with one thread could not serve it. Only a long wait is conclusive. */

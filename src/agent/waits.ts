@@ -17,6 +17,8 @@ const BYTES_PER_MS = 10_000;
 
 /** Scales waits to what the agent has been seen to need. */
 export class Waits {
+  /** Once that is known, nobody waits for a reply with the right id to follow one without. */
+  givesWrongIds = false;
   private readonly latency = { start: 0, step: 0, other: 0 };
 
   constructor(readonly timeoutMs: number) {}

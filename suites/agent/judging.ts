@@ -202,8 +202,9 @@ export function memberIn({ frame }: Reply, name: string): string {
   return member.exec(frame.text)?.[0] ?? frame.text;
 }
 
+/** What an answer to a notification holds does not matter, since there must be none. */
 export const resultOf = (method: string) => (reply: Reply) =>
-  reply.call.method === method && reply.result !== undefined;
+  reply.call.method === method && reply.result !== undefined && reply.call.owes !== "nothing";
 
 /** Holds a result to the part of its schema that `paths` matches. */
 export function fitsSchema(schema: SchemaName, paths: RegExp): (reply: Reply) => Complaint | true {

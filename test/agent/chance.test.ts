@@ -29,11 +29,15 @@ for (const [slip, step, transport] of [
   });
 }
 
-t.test("a late answer to a notification is not held against the request that follows", async (t) => {
-  const only = ["notification/*", "jsonrpc/same-id", "jsonrpc/one-reply", "jsonrpc/valid-call"];
-  const report = await run({ target: plumbing("answers-notifications-late"), only, runs: 0 });
-  t.same(withStatus(report, "fail", "blocked"), ["notification/no-reply"]);
-});
+for (const [name, breaks] of [
+  ["answers-notifications-late", "notification/no-reply"],
+  ["repeats-an-old-reply", "jsonrpc/one-reply"],
+]) {
+  t.test(`the extra reply of ${name} is not held against the request that is in flight`, async (t) => {
+    const only = [breaks, ...["same-id", "one-reply", "valid-call", "unknown-method"].map((id) => `*/${id}`)];
+    t.same(withStatus(await run({ target: plumbing(name), only, runs: 0 }), "fail", "blocked"), [breaks]);
+  });
+}
 
 t.test("a provider's errors cost no grade, and the step cap stays exact", async (t) => {
   for (const transport of ["stdio", "http"]) {

@@ -100,6 +100,13 @@ const agents = {
           say(await sleep(200, text));
     }
   },
+  async "repeats-an-old-reply"() {
+    const replies = [];
+    for await (const line of createInterface({ input: process.stdin })) {
+      if (replies.push(replyTo(line)) === 5) await sleep(200, say(replies[1]));
+      say(replies.at(-1));
+    }
+  },
   "holds-a-port"() {
     const lock = createTcpServer().listen(Number(process.argv[3]), "127.0.0.1", () => {
       onLine((line) => say(replyTo(line))).on("close", () => lock.close());

@@ -35,6 +35,7 @@ holds(
 const RESET = request(9, "agent/reset");
 const INVALID = '{"jsonrpc":"2.0","id":5,"method":5}';
 const NOTIFICATION = '{"jsonrpc":"2.0","method":"nope","params":{}}';
+const STEP_NOTIFICATION = '{"jsonrpc":"2.0","method":"agent/step","params":{}}';
 const BAD_PARAMS = request(6, "agent/reset", '"a"');
 const DEEP = request(8, "nope", `${"[".repeat(40)}${"]".repeat(40)}`);
 const [NOT_A_REQUEST, NOT_JSON] = [error(null, -32600), error(null, -32700)];
@@ -51,6 +52,7 @@ for (const [name, sent, received, broken] of [
   ["the wrong code, which a blank line cannot excuse", ["", "{"], [NOT_A_REQUEST], ["jsonrpc/parse-error"]],
   ["three errors for two", ["1", "2"], [NOT_A_REQUEST, NOT_A_REQUEST, NOT_A_REQUEST], ["jsonrpc/one-reply"]],
   ["an error for a notification", [NOTIFICATION, "1"], [error(null, -32601), NOT_A_REQUEST], ["notification/no-reply"]],
+  ["any result for a notification", [STEP_NOTIFICATION], [result(null, true)], ["notification/no-reply"]],
   ["half a batch", [`[${RESET},${BAD_PARAMS}]`], [`[${result(9, true)}]`], ["jsonrpc/reply"]],
 ]) {
   const talk = new Talk().send(...sent).receive(...received);

@@ -2,7 +2,15 @@ import type { Transport } from "../../protocol/roles.js";
 import { hasAnswer } from "./calls.js";
 import type { Answer, Frame } from "./frame.js";
 import { Matching } from "./matching.js";
-import { extraReading, fragmentReading, hasNoId, isErrorAnswer, type Reading, readingsOf } from "./pairing.js";
+import {
+  extraReading,
+  fragmentReading,
+  hasNoId,
+  isErrorAnswer,
+  lacksIdOfCall,
+  type Reading,
+  readingsOf,
+} from "./pairing.js";
 import type { Call, Exchange } from "./record.js";
 
 /**
@@ -51,8 +59,8 @@ export class Candidates {
   }
 
   /**
-   * Finds the frame's place, for which it may move earlier frames. `isAmbiguous` says that it may be the answer to
-   * another message. `latest` takes a frame that answers nothing.
+   * Finds the frame's place, for which it may move earlier frames. `isAmbiguous` says that it would be a legal answer
+   * elsewhere too. `latest` takes a frame that answers nothing.
    */
   match(frame: Frame, within: Exchange | undefined, latest: Exchange) {
     const named = frame.answers.map((answer) => this.callsWithIdOf(answer, within));
@@ -72,13 +80,10 @@ export class Candidates {
     const reading = entry.chosen;
     const isElsewhere = ({ calls, isRefusal }: Reading) =>
       isRefusal !== reading.isRefusal || calls.some((call, at) => call !== reading.calls[at]);
-    // What lacks a request's id may be a wrong answer to a notification, with the request's own reply still to come.
-    const lacksId = !reading.isLegal && namedCalls.length === 0 && reading.calls[0]?.kind === "request";
-    const isAmbiguous = entry.options.some(
-      (other) => (other.isLegal || (lacksId && other !== otherwise)) && isElsewhere(other),
-    );
+    const isAmbiguous = entry.options.some((other) => other.isLegal && isElsewhere(other));
+    const lacksId = !within && reading !== otherwise && lacksIdOfCall(reading);
     this.mayHaveLateAnswer ||= moves.length > 0 || !this.inFlight.includes(reading.exchange);
-    return { reading, isAmbiguous, moves };
+    return { reading, isAmbiguous, lacksId, moves };
   }
 
   /** The open messages that hold these calls, or all if there are none. */

@@ -3,7 +3,7 @@ import type { Transport } from "../../protocol/roles.js";
 import { INITIALIZE, PARSE_ERROR, RESET, STEP, VERSION_UNSUPPORTED } from "../../protocol/rpc.js";
 import { parseVersion } from "../../protocol/version.js";
 import type { Move } from "../case/move.js";
-import { debtOf, isAnswered, isPlainInitialize, isValidCall } from "./calls.js";
+import { debtOf, isAnswered, isPlainInitialize } from "./calls.js";
 import { Candidates } from "./candidates.js";
 import type { Frame } from "./frame.js";
 import { type Message, readMessage } from "./message.js";
@@ -20,6 +20,7 @@ export class Conversation {
   private readonly candidates: Candidates;
   /** Exchanges that are new, or have had more output, since they were last taken. */
   private readonly news = new Set<Exchange>();
+  private withoutOwnId: Reply[] = [];
   private latest: Exchange | undefined;
   private excuse: Exchange | undefined;
   history: History = { initializes: 0, isInitialized: false, isReady: false, steps: 0, wasReset: false };
@@ -71,11 +72,14 @@ export class Conversation {
     const latest = within ?? this.latest;
     if (!latest) return false;
     if (frame.flaw === "junk" || frame.answers.length === 0) return this.receiveJunk(frame, within, latest);
-    const { reading, isAmbiguous, moves } = this.candidates.match(frame, within, latest);
+    const { reading, isAmbiguous, lacksId, moves } = this.candidates.match(frame, within, latest);
     const isSettling = reading.calls.some((call) => call?.replies.length === 0);
     for (const { from } of moves) this.takeBack(from);
     for (const { to } of moves) this.pair(to, true);
-    for (const reply of this.pair(reading, isAmbiguous)) this.note(reply);
+    for (const reply of this.pair(reading, isAmbiguous || lacksId)) {
+      if (lacksId) this.withoutOwnId.push(reply);
+      this.note(reply);
+    }
     return isSettling;
   }
 
@@ -90,20 +94,20 @@ export class Conversation {
     this.news.add(exchange);
   }
 
-  /** Those that lack the id of the valid call in flight that they are taken for, and may be for another message. */
-  ambiguousReplies(): Reply[] {
-    const replies: Reply[] = [];
-    for (const { calls } of this.candidates.inFlight)
-      for (const call of calls) {
-        const reply = call.replies[0];
-        if (reply?.isAmbiguous && reply.id?.key !== call.id?.key && isValidCall(call)) replies.push(reply);
-      }
-    return replies;
+  /** Whether a call in flight has a reply that lacks its id, and that its own reply would show to be another's. */
+  get mayGetOwnReply(): boolean {
+    return this.withoutOwnId.some((reply) => reply.call.replies.includes(reply));
+  }
+
+  /** No such reply has come, so those that lack the id count. */
+  giveUpOwnReplies(): void {
+    for (const reply of this.withoutOwnId) reply.isAmbiguous = false;
   }
 
   /** Nothing that is in flight will be waited for any longer. */
   moveOn(): void {
     this.candidates.moveOn();
+    this.withoutOwnId = [];
   }
 
   /** Whether the agent's last message was an error after which it may stop. */

@@ -135,6 +135,13 @@ export function dropsNumberId(answer: Answer, { id, owes, exchange }: Call): boo
   return isErrorAnswer(answer) && hasNoId(answer) && codeOf(answer) !== INVALID_REQUEST && !isOutOfRange;
 }
 
+/** Such a frame may be a late copy, or an answer to a notification, with the call's own reply still to come. */
+export function lacksIdOfCall({ isLegal, frame: { answers }, calls: [call] }: Reading): boolean {
+  const [answer] = answers;
+  if (isLegal || !answer || answer.inArray || call?.owes !== "reply" || hasOwnId(answer, call)) return false;
+  return call.kind === "request" || !hasNoId(answer);
+}
+
 function hasOwnId({ id }: Answer, call: Call): boolean {
   return (id?.key ?? "null") === (call.id?.key ?? "null");
 }

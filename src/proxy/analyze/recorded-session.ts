@@ -62,6 +62,7 @@ export class RecordedSession implements EntryReader {
 
   async finish(): Promise<void> {
     const { conversation, ended, remarks, waiting, wire } = this;
+    conversation.giveUpOwnReplies();
     if (ended) {
       const detail = wire.describeEnd(ended.exit);
       const facts = { hasReplied: conversation.hasReplied, wasCut: this.last?.event === "stdout-closed" };
@@ -93,6 +94,7 @@ export class RecordedSession implements EntryReader {
       );
       return;
     }
+    conversation.giveUpOwnReplies();
     if (waiting.length === 0) conversation.moveOn();
     // An improper message can explain only what goes wrong with it and the next, so those are judged apart.
     const wasApart = this.sinceImproper <= 1;
