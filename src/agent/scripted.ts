@@ -3,6 +3,7 @@ import type { Finding } from "../core/result-store.js";
 import type { Triage } from "../core/triage.js";
 import { INITIALIZE, isEcpMethod } from "../protocol/rpc.js";
 import { sum } from "../protocol/sum.js";
+import { rank } from "../report/tiers.js";
 import { within } from "../system/wait.js";
 import type { AgentCase } from "./case/move.js";
 import { STALLED } from "./check.js";
@@ -53,7 +54,7 @@ export class ScriptedRun {
           phase: "checking",
           detail: `${script.indexOf(testCase) + 1}/${script.length} ${testCase.owners[0].id}`,
         });
-        if (this.pending.has(testCase.owners[0])) deferred.push(testCase);
+        if (this.mustWait(testCase, deferred)) deferred.push(testCase);
         else await this.begin(testCase);
       }
       await Promise.all(this.pending.values());
@@ -62,6 +63,12 @@ export class ScriptedRun {
     budget.promised = 0;
     await this.finish();
     for (const testCase of this.played) await this.retry(testCase);
+  }
+
+  /** A case waits for those of its own check. Steps go to the lower tiers first, however slow the machine is. */
+  private mustWait({ owners: [own], steps }: ScriptedCase, deferred: ScriptedCase[]): boolean {
+    const unfinished = [...this.pending.keys(), ...deferred.map(({ owners }) => owners[0])];
+    return this.pending.has(own) || (steps > 0 && unfinished.some(({ tier }) => rank(tier) < rank(own.tier)));
   }
 
   /** An error by chance, or a fault that shows only in a shared session, can leave a check without evidence. */
