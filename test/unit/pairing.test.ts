@@ -134,3 +134,11 @@ holds(
     return talk.moveOn().broken.length > 0;
   },
 );
+
+t.test("a request's own reply is waited for only after a reply that is known to lack its id", async (t) => {
+  const waitsAfter = (reply) => new Talk().send(RESET).receive(reply).conversation.mayGetOwnReply;
+  t.ok(waitsAfter(result(null, "true")));
+  t.ok(waitsAfter(result(3, "true")));
+  t.notOk(waitsAfter(result(9, "true")));
+  t.notOk(waitsAfter(result("Infinity", "true")));
+});

@@ -139,7 +139,8 @@ export function dropsNumberId(answer: Answer, { id, owes, exchange }: Call): boo
 export function lacksIdOfCall({ isLegal, frame: { answers }, calls: [call] }: Reading): boolean {
   const [answer] = answers;
   if (isLegal || !answer || answer.inArray || call?.owes !== "reply" || hasOwnId(answer, call)) return false;
-  return call.kind === "request" || !hasNoId(answer);
+  // A garbled reply may have an id that cannot be read, such as Infinity.
+  return !hasNoId(answer) || (call.kind === "request" && answer.members !== undefined);
 }
 
 function hasOwnId({ id }: Answer, call: Call): boolean {
