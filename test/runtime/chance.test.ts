@@ -41,6 +41,11 @@ t.test("a wrong score is not taken for a sign that the runtime has read a variab
   t.match(checkIn(report, "budget/variable"), { status: "skip", unsupported: true });
 });
 
+t.test("a case whose budget is spent before its first step is played again with a longer one", async (t) => {
+  const only = ["budget/stops-steps", "budget/variable"];
+  t.same(withStatus(await judge("takes over a second to reach its agent", only), "pass"), only);
+});
+
 t.test("a runtime that crashes at a dataset, which it does not know, fails no check for that", async (t) => {
   const report = await judge("has no datasets, and crashes when it comes to one", ["dataset/jsonl", "result/status"]);
   t.same([withStatus(report, "pass"), withStatus(report, "skip")], [["result/status"], ["dataset/jsonl"]]);

@@ -1,7 +1,7 @@
 // Timeouts that a busy machine could explain, and those that it could not.
 import { delayOf, trickles } from "../case/model.js";
 import { type Call, callsOf, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
-import { isInitialize } from "./traffic.js";
+import { isInitialize, isStep } from "./traffic.js";
 
 /** How long our side may take before it counts as slow, as shares of the timeout. */
 const LONGEST = { start: 0.5, delivery: 0.5, reply: 0.3, lag: 0.2, lagInTrickle: 0.6 };
@@ -13,6 +13,10 @@ export function doubtAbout(scenario: Scenario, record: Observed): Scenario["doub
   const { launch, givesReasons } = record;
   // A launch that was shorter than the timeout cannot have met it, however busy the machine.
   if (launch.endedAt - launch.startedAt < launch.timeoutMs) return undefined;
+  // A budget that is spent before the first step shows little, and a longer one leaves room for a slow start.
+  const isSpentAtStart = steps[0]?.situation === "over-budget" && !record.received.some(isStep);
+  if (isSpentAtStart && launch.report.value && !launch.hasLongWaits) return "unplanned timeout";
+
   const calls = callsOf({ scenarios: [scenario] });
   const timedOut = givesReasons
     ? [outcome, ...steps].some((each) => each?.reason === "timeout")

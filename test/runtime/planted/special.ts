@@ -61,6 +61,12 @@ export const specialFaults = [
     "fails every check",
     after("graders.check", (check) => Object.assign(check, { passed: false, score: 0 })),
   ),
+  runtime("takes over a second to reach its agent", {
+    async "run.initialize"(initialize, ...args) {
+      await new Promise((resolve) => setTimeout(resolve, 1200));
+      return initialize(...args);
+    },
+  }),
   runtime("has two faults", {
     "results.readStepResult": (read, result) => (result?.status instanceof Object ? process.exit(1) : read(result)),
     "graders.matches": (matches, condition, text, expected) =>
