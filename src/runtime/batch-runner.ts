@@ -6,7 +6,7 @@ import type { WaitLength } from "../core/context.js";
 import { violationsOf } from "../core/judge.js";
 import type { Triage } from "../core/triage.js";
 import type { Trial } from "../core/trial.js";
-import { type Case, inPlayingOrder, merged, faultNamesIn } from "./batching.js";
+import { type Case, faultNamesIn, inPlayingOrder, merged, needsLongWaits, setUpOf } from "./batching.js";
 import { passing } from "./case/builders.js";
 import type { Plan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
@@ -16,6 +16,9 @@ import { type Part, partsOf, toPlayApart, wasCutShort } from "./shared-launch.js
 
 /** If the fault agents were too slow even for long waits, the timeout is made this many times as long. */
 const SLOW_MACHINE_FACTOR = 3;
+
+/** A launch of more cases than this is costly to play again. */
+const MANY_CASES = 100;
 
 export interface BatchOptions {
   origin: "scripted" | "generated";
@@ -37,6 +40,7 @@ export class BatchRunner {
   /** By the faults of a case, the launch that is finding out whether they abort the runtime. */
   private readonly suspected = new Map<string, Promise<unknown>>();
   private readonly oneAtATime = pLimit(1);
+  private readonly largeLaunches = pLimit(1);
 
   constructor(
     readonly checks: readonly RuntimeCheck[],
@@ -52,17 +56,21 @@ export class BatchRunner {
   /** Says whether anything was found that could explain why a larger launch broke off. */
   async play(offered: Case[], options: BatchOptions, urgent = false, wait: WaitLength = "short"): Promise<boolean> {
     let cases = offered;
-    const record = await this.launch(() => merged((cases = inPlayingOrder(options.open(offered)))), wait, urgent);
+    const choose = () => merged((cases = inPlayingOrder(options.open(offered))));
+    const launch = (isUrgent: boolean) => this.launch(choose, offered.some(needsLongWaits) ? "long" : wait, isUrgent);
+    const record = await (offered.length > MANY_CASES ? this.afterLargeLaunch(() => launch(true)) : launch(urgent));
     if (!record) {
       options.onUnplayed?.(cases);
       return true;
     }
     const parts = partsOf(cases, record);
-    const apart = toPlayApart(cases, record);
+    // A set-up that the runtime gets wrong may have spoilt the cases beside it.
+    const isSpoilt = parts.some(({ each, part }) => setUpOf(each.plan).length > 0 && breaks(this.checks, part));
+    const apart = toPlayApart(cases, record, isSpoilt);
     if (apart.length > 0) {
       const others = parts.filter(({ each }) => !apart.flat().includes(each));
       const replayed = this.playAll(apart, options, wait);
-      return (await Promise.all([replayed, others.length > 0 && this.accept(others, record, options)]))[0];
+      return (await Promise.all([replayed, others.length > 0 && this.accept(others, record, options, wait)]))[0];
     }
     if (cases.length > 1 && wasCutShort(record) && (await this.findCaseThatAborts(parts, record, options))) {
       // The journal may show more than the abort, which has been traced to its case.
@@ -70,8 +78,17 @@ export class BatchRunner {
       if (record.aborted) await this.examine(played, record, options, new Set(["abort"]));
       return true;
     }
-    await this.accept(parts, record, options);
+    await this.accept(parts, record, options, wait);
     return wasCutShort(record) || !isDeepStrictEqual(merged(cases), merged(inPlayingOrder(offered)));
+  }
+
+  /** One large launch follows another, so that it can leave out the faults at which the runtime has aborted. */
+  private afterLargeLaunch<Result>(launch: () => Promise<Result>): Promise<Result> {
+    return this.largeLaunches(async () => {
+      await setImmediate();
+      await Promise.allSettled(this.suspected.values());
+      return launch();
+    });
   }
 
   private async playAll(batches: Case[][], options: BatchOptions, wait: WaitLength = "short"): Promise<boolean> {
@@ -116,8 +133,8 @@ export class BatchRunner {
   }
 
   /** A scripted case must get its verdict, so one that met a timeout by chance is played again with long waits. */
-  private async accept(parts: Part[], record: RuntimeRecord, options: BatchOptions): Promise<void> {
-    const mayReplay = options.origin === "scripted" && !record.launch.hasLongWaits;
+  private async accept(parts: Part[], record: RuntimeRecord, options: BatchOptions, wait: WaitLength): Promise<void> {
+    const mayReplay = options.origin === "scripted" && wait !== "long";
     const timedOut = parts.filter(({ doubt }) => mayReplay && doubt);
     const toExamine = parts.filter((it) => !timedOut.includes(it) || breaks(this.checks, it.part));
     const inTime = parts.filter((it) => !timedOut.includes(it));

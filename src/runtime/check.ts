@@ -11,6 +11,8 @@ export interface RuntimeCheck extends Check<RuntimeRecord> {
   plays?: string;
   /** The fault that must end as ok here, though its own check allows more. */
   tolerates?: string;
+  /** Its cases get an agent in a process of its own, which answers faster than one in this process. */
+  needsFastAgent?: true;
   /** Its trigger, as a test of the plan alone. */
   hasTrigger?: ((scenario: ScenarioPlan, plan: Plan) => boolean) | undefined;
   /** Plans that are sure to exercise it. */

@@ -2,7 +2,8 @@
 import { sum } from "../protocol/sum.js";
 import type { Report } from "../report/schema.js";
 import { waitsIn } from "./case/model.js";
-import { hasFailed, type RuntimeRecord, type Scenario } from "./record/record.js";
+import { runsInProcess } from "./launch/in-process.js";
+import type { RuntimeRecord, Scenario } from "./record/record.js";
 
 /** The journal counts whole milliseconds, so a step's time is the mean over this many in a row. */
 const STEPS_IN_A_ROW = 50;
@@ -14,18 +15,21 @@ export class Overhead {
 
   /** Undefined until a launch has had two healthy steps in a row. */
   get figures(): Report["overhead"] {
-    if (this.row.length === 0) return undefined;
+    if (this.row.length === 0 || this.launchMs === Infinity) return undefined;
     return { launch_ms: this.launchMs, step_ms: Math.round((100 * sum(this.row)) / this.row.length) / 100 };
   }
 
   add({ launch, all, aborted }: RuntimeRecord): void {
     const { plan, journal, startedAt, endedAt } = launch;
-    const [[scenario], [first], last] = [all, journal, journal.at(-1)];
-    if (aborted || plan.transport !== "stdio" || all.length > 1 || waitsIn(plan) > 0) return;
-    if (!scenario || !first || !last || hasFailed(scenario)) return;
+    const [[first], last] = [journal, journal.at(-1)];
+    if (aborted || plan.transport !== "stdio" || runsInProcess(plan) || !first || !last) return;
     // From its start until it starts the agent, and from the agent's last word until it ends.
-    this.launchMs = Math.min(this.launchMs, first.at - startedAt + (endedAt - last.at));
-    const gaps = gapsIn(scenario);
+    if (all.length === 1 && waitsIn(plan) === 0 && !all[0]?.failed)
+      this.launchMs = Math.min(this.launchMs, first.at - startedAt + (endedAt - last.at));
+    for (const scenario of all) if (!scenario.failed) this.addGaps(gapsIn(scenario));
+  }
+
+  private addGaps(gaps: number[]): void {
     for (let from = 0; from < gaps.length; from += STEPS_IN_A_ROW) {
       const row = gaps.slice(from, from + STEPS_IN_A_ROW);
       if (row.length > this.row.length || (row.length === this.row.length && sum(row) < sum(this.row))) this.row = row;

@@ -54,7 +54,7 @@ export async function runScripted(
   };
 
   const unplayed = cases.filter(({ plan }) => plan !== HEALTHY_RUN && plan !== HEALTHY_HTTP_RUN);
-  const batches = batched(unplayed, checks, launcher.traits.countsEachStep);
+  const batches = batched(unplayed, launcher.traits.countsEachStep);
   const firstOverHttp = batches.findIndex(([first]) => first?.plan.transport === "http");
   let played = cases.length - unplayed.length;
   const plays = batches.map(async (batch, index) => {

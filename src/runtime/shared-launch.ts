@@ -1,10 +1,11 @@
 // Reads the record of a launch that several cases shared: which part is whose, and what it cannot tell apart.
+import { holdMs } from "../../fault-agents/actions.js";
 import { byHandshake, type Case, endsRun } from "./batching.js";
-import { stalls, waitsIn } from "./case/model.js";
+import { stalls, waitsAt, waitsIn } from "./case/model.js";
 import { specsOf } from "./case/plan.js";
 import { partOf } from "./record/observe.js";
-import { neverBegan, waitedPastTimeout } from "./record/progress.js";
-import { callsOf, type RuntimeRecord, type Scenario, wasSent } from "./record/record.js";
+import { GIVING_IN_MS, neverBegan, waitedPastTimeout } from "./record/progress.js";
+import { type Call, callsOf, type RuntimeRecord, type Scenario, wasSent } from "./record/record.js";
 
 export interface Part {
   each: Case;
@@ -31,7 +32,7 @@ export function wasCutShort(record: RuntimeRecord): boolean {
 }
 
 /** The cases that did not meet what was planned for them because they shared the launch, in batches that will do. */
-export function toPlayApart(cases: Case[], record: RuntimeRecord): Case[][] {
+export function toPlayApart(cases: Case[], record: RuntimeRecord, isSpoilt: boolean): Case[][] {
   if (cases.length === 1) return [];
   const singly = (some: Case[]) => some.map((each) => [each]);
   if (record.launch.lacksExtension) {
@@ -39,6 +40,7 @@ export function toPlayApart(cases: Case[], record: RuntimeRecord): Case[][] {
     return [...singly(extended), cases.filter((each) => !extended.includes(each))];
   }
 
+  if (isSpoilt) return singly(cases);
   // A runtime that keeps its agent, or ends one too soon, leaves a handshake over for the next scenario.
   const hasDoubt = record.all.some(({ doubt }) => doubt);
   const missedOne = record.all.some(
@@ -52,11 +54,20 @@ export function toPlayApart(cases: Case[], record: RuntimeRecord): Case[][] {
     if (missedOne) return singly(cases);
   }
 
-  // A long wait for one agent looks like a wait for any other that is still stalling.
   const waiting = cases.filter(({ plan }) => waitsIn(plan) > 0);
-  if (waiting.length < 2 || !callsOf(record).some((call) => waitedPastTimeout(call, record))) return [];
+  if (waiting.length < 2 || !hasWaitForSeveral(record)) return [];
   const stalling = waiting.filter(({ plan }) => plan.scenarios.flatMap(specsOf).some(stalls));
   return [...singly(stalling), wasCutShort(record) ? cases.filter((each) => !stalling.includes(each)) : []];
+}
+
+/** A long wait for one agent looks like a wait for any other that stalls at the same time. */
+function hasWaitForSeveral(record: RuntimeRecord): boolean {
+  const { plan, timeoutMs } = record.launch;
+  const slow = callsOf(record).filter((call) => wasSent(call) && waitsAt(call.spec, plan.transport) > 0);
+  const overlap = (a: Call, b: Call) =>
+    a !== b && Math.abs((a.received[0]?.at ?? 0) - (b.received[0]?.at ?? 0)) < holdMs(timeoutMs) - GIVING_IN_MS;
+  const waitedFor = slow.filter((call) => waitedPastTimeout(call, record));
+  return waitedFor.some((call) => record.aborted !== undefined || slow.some((other) => overlap(call, other)));
 }
 
 /** A runtime that gives up at a handshake need not finish the scenarios that are under way, nor write a report. */

@@ -50,6 +50,9 @@ export const hasForeignNames = (result: JsonObject): boolean =>
 
 const PAUSED = giving({ status: "paused", public_output: "Waiting" }, equals("Waiting"));
 
+const FOREIGN_CALL = { name: "add", ...under(FOREIGN_NAMES.arguments, { a: 1 }) };
+const FOREIGN_ARGUMENTS = giving({ tool_calls: [FOREIGN_CALL] }, uses("add", { a: 1 }));
+
 const resultCheck = checkWith({ method: "agent/step", cause: "wrong-request" });
 
 export const acceptChecks = [
@@ -141,8 +144,9 @@ export const acceptChecks = [
         giving(under(FOREIGN_NAMES.text, "Done"), contains("Done")),
         giving(under(FOREIGN_NAMES.text, "Done"), on("evaluation_context", contains("Done"))),
         giving(under(FOREIGN_NAMES.calls, [{ name: "add" }]), uses("add")),
-        giving({ tool_calls: [{ name: "add", ...under(FOREIGN_NAMES.arguments, { a: 1 }) }] }, uses("add", { a: 1 })),
       ]),
+      // Twice, since one score may be wrong by chance.
+      http([FOREIGN_ARGUMENTS, FOREIGN_ARGUMENTS]),
       http([
         giving({ public_output: "Done", ...under(FOREIGN_NAMES.text, "Other") }, equals("Done")),
         giving({ usage: { input_tokens: 3, output_tokens: 2, ...under(FOREIGN_NAMES.counts, 100) } }),

@@ -12,10 +12,9 @@ import {
   ungraded,
 } from "../../src/runtime/case/builders.js";
 import { isFatal } from "../../src/runtime/case/model.js";
-import { neverBegan } from "../../src/runtime/record/progress.js";
+import { followsFailure, neverBegan } from "../../src/runtime/record/progress.js";
 import {
   gaveNoResult,
-  hasFailed,
   lastPlayed,
   type Scenario,
   type Step,
@@ -60,10 +59,12 @@ export function agentReuse(afterFailure: boolean): Judge {
     scenarios.flatMap((scenario) => {
       const request = scenario.steps.find(wasSent)?.received[0];
       if (launch.plan.transport !== "stdio" || !request) return [];
-      const earlier = all.slice(0, scenario.at).filter((other) => hasFailed(other) === afterFailure);
+      const earlier = all.slice(0, scenario.at).filter((other) => other.failed === afterFailure);
       if (earlier.length === 0) return [];
       const owner = earlier.findLast((other) => firstCall(other)?.agent === request.agent);
-      const before = received.filter(({ agent, order }) => agent === request.agent && order < request.order);
+      const before = owner
+        ? received.filter(({ agent, order }) => agent === request.agent && order < request.order)
+        : [];
       const wasReset = !afterFailure && before.slice(before.findLastIndex(isStep) + 1).some(isReset);
       const expected = `scenario ${scenario.at + 1} gets a new process${afterFailure ? "" : " or an agent/reset"}`;
       return [demand(!owner || wasReset, scenario, expected, `it got the process of scenario ${(owner?.at ?? 0) + 1}`)];
@@ -157,7 +158,7 @@ export const degradeChecks = [
     fix: "Handle a failure inside the loop over scenarios, not around it.",
     judge: (record) =>
       record.scenarios.flatMap((scenario): Ruling[] => {
-        if (record.aborted || !record.all.slice(0, scenario.at).some(hasFailed)) return [];
+        if (record.aborted || !followsFailure(scenario, record)) return [];
         const actual = `none of its steps reached an agent; it is recorded as ${preview(scenario.outcome?.reason)}`;
         if (neverBegan(scenario, record)) return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
         return scenario.steps.some(wasSent) ? [held] : [];

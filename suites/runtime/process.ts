@@ -34,9 +34,8 @@ export function toleratesFault(
       if (record.aborted || call.spec.fault !== fault || !wasSent(call) || call.inAftermath) return [];
       if (call.reason === undefined) return [NO_REASONS];
       if (call.reason !== "timeout") return call.reason === "ok" ? [held] : [];
-      return [
-        { ...violatedAt(call, `${nameOf(call)} is recorded as ok`, "it timed out", "timeout"), provisional: true },
-      ];
+      const timedOut = violatedAt(call, `${nameOf(call)} is recorded as ok`, "it timed out", "timeout");
+      return [{ ...timedOut, provisional: !record.launch.hasLongWaits }];
     });
   return { cause: "wrong-reason", tolerates: fault, judge, cases: casesOfFault(fault) };
 }

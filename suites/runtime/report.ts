@@ -1,7 +1,16 @@
 // The report, and the exit reasons of scenarios and of the run.
 import { ecp, REFERENCE, skip, unsupported } from "../../src/core/check.js";
 import { isArray, preview } from "../../src/protocol/json.js";
-import { both, faulty, GRADED_RUN, HEALTHY_RUN, MIXED_RUN, passing, stdio } from "../../src/runtime/case/builders.js";
+import {
+  both,
+  faulty,
+  GRADED_RUN,
+  HEALTHY_RUN,
+  MIXED_RUN,
+  passing,
+  stdio,
+  ungraded,
+} from "../../src/runtime/case/builders.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
@@ -37,6 +46,9 @@ function addsUp(run: Run, read: (claimed: Tally) => Tally): Ruling[] {
     demand(admits(due, { passed, failed }), WHOLE_RUN, describeTally(due), `${passed} passed and ${failed} failed`),
   ];
 }
+
+/** The flaw that a report has if it repeats what each of these faults sends. */
+const FLAW_FROM = { nan: "NaN", "huge-numbers": "Infinity", "invalid-utf8": "UTF-8" };
 
 const reportCheck = checkWith({ cause: "wrong-score", alone: "always" });
 
@@ -165,14 +177,17 @@ export const reportChecks = [
     cause: "invalid-json",
     rule: hardened("RFC 8259", "The report and the audit record are strict JSON, whatever an agent sent."),
     fix: "Refuse NaN and infinities in replies, or write them as null; write UTF-8 with no byte order mark.",
-    judge: ofRun((_, { launch }) =>
+    judge: ofRun(({ scenarios }, { launch }) =>
       (["report", "audit"] as const).flatMap((name) => {
         const file = launch[name];
-        return file?.value
-          ? [demand(!file.flaw, WHOLE_RUN, `the ${name} is strict JSON`, `it ${file.flaw ?? ""}`, name)]
-          : [];
+        if (!file?.value) return [];
+        const { flaw = "" } = file;
+        const [fault] = Object.entries(FLAW_FROM).find(([, words]) => flaw.includes(words)) ?? [];
+        const step = stepsOf({ scenarios }).find(({ spec }) => fault !== undefined && spec.fault === fault);
+        return demand(!flaw, step ?? WHOLE_RUN, `the ${name} is strict JSON`, `it ${flaw}`, name);
       }),
     ),
-    cases: [stdio([faulty("nan")], [faulty("huge-numbers")], [faulty("invalid-utf8")])],
+    alone: undefined,
+    cases: Object.keys(FLAW_FROM).flatMap((fault) => both([passing, { fault }, ungraded])),
   }),
 ];

@@ -18,8 +18,8 @@ import {
   times,
   ungraded,
 } from "../../src/runtime/case/builders.js";
-import { hasFailed, type RuntimeRecord, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { headerOf, isInitialize, isReset, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
+import { type Call, type RuntimeRecord, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
 import {
   anyStep,
@@ -35,6 +35,8 @@ import {
 } from "./define.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
+/** An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from these too. */
+const ID_STEPS = 300;
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
 
 /** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
@@ -76,21 +78,17 @@ function envelopeFlaw(request: Received): string | undefined {
  * Over HTTP, each scenario that `needsOwn` takes needs its own initialize or reset.
  */
 export function initializesFirst(needsOwn: (previous: Scenario | undefined) => boolean): Judge {
-  return ({ scenarios, all, received, plan }) => {
-    const openings = received.filter((request) => request.replied && !isStep(request));
-    const faultyAt = Math.min(...all.map(({ handshake: it }) => (it?.expects && it.received[0]?.order) ?? Infinity));
-    return scenarios.flatMap(({ steps: [step] }) => {
+  return ({ scenarios, all, plan }) =>
+    scenarios.flatMap(({ steps: [step] }) => {
       const request = step?.received[0];
-      if (!step || !request || faultyAt < request.order) return [];
-      const isBefore = (order = Infinity) => order <= request.order;
-      const answered = openings.filter(({ agent, replied }) => agent === request.agent && isBefore(replied?.order));
-      const [handshakes, resets] = [answered.filter(isInitialize).length, answered.filter(isReset).length];
-      const isOwed = ({ at, steps }: Scenario) => isBefore(steps[0]?.received[0]?.order) && needsOwn(all[at - 1]);
+      const isBefore = (call: Call | undefined) => (call?.received[0]?.order ?? Infinity) <= (request?.order ?? 0);
+      if (!step || !request || all.some(({ handshake }) => handshake?.expects && isBefore(handshake))) return [];
+      const { initializes, resets } = request.answered;
+      const isOwed = ({ at, steps }: Scenario) => isBefore(steps[0]) && needsOwn(all[at - 1]);
       const owed = plan.transport === "http" ? all.filter(isOwed).length : 1;
-      const expected = `initialize${handshakes > 0 ? " or reset" : ""} is answered before step ${step.key} is sent`;
-      return [demand(handshakes > 0 && handshakes + resets >= owed, step, expected, "it was not")];
+      const expected = `initialize${initializes > 0 ? " or reset" : ""} is answered before step ${step.key} is sent`;
+      return demand(initializes > 0 && initializes + resets >= owed, step, expected, "it was not");
     });
-  };
 }
 
 const strangeSteps = eachMessage("a step of the manifest, in params.input", (request) =>
@@ -115,7 +113,7 @@ export const requestChecks = [
       "An agent answers agent/initialize before its first step. After a failed scenario, it is initialized or reset.",
     ),
     fix: "Initialize the agent of every scenario, also over HTTP and after a failure, before its first step.",
-    judge: initializesFirst((previous) => !previous || hasFailed(previous)),
+    judge: initializesFirst((previous) => previous?.failed ?? true),
     cases: [...HEALTHY, ...both([passing], [passing], [faulty("error-reply")], [passing])],
   }),
   requestCheck({
@@ -244,17 +242,17 @@ export const requestChecks = [
     judge: ({ scenarios, received, launch, run }) =>
       scenarios.flatMap(({ steps }) => {
         const agent = steps.find(wasSent)?.received[0]?.agent;
-        // A repeat by chance in a shared launch could not be shown again alone.
-        if (!run || launch.plan.transport !== "stdio" || agent === undefined) return [];
+        // A repeat by chance in a short case of a shared launch could not be shown again alone.
+        const isOwnRun = run !== undefined || steps.length === ID_STEPS;
+        if (!isOwnRun || launch.plan.transport !== "stdio" || agent === undefined) return [];
         const calls = received.filter((request) => request.agent === agent && request.message?.id !== undefined);
         const ids = calls.map(({ message }) => preview(message?.id));
         const repeat = ids.findIndex((id, index) => ids.indexOf(id) < index);
         const where = { at: steps[0]?.at ?? 0, key: calls[repeat]?.key };
         return [demand(repeat < 0, where, "each request has a new id", `the id ${ids[repeat] ?? ""} was used twice`)];
       }),
-    // An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from this too.
-    cases: [stdio(times(300, () => ungraded))],
-    alone: "always",
+    cases: [stdio(times(ID_STEPS, () => ungraded))],
+    needsFastAgent: true,
   }),
   requestCheck({
     id: "request/no-retry",

@@ -5,6 +5,7 @@ import { faultOf, type ReplySpec } from "../../../fault-agents/reply-spec.js";
 import { isArray, isObject } from "../../protocol/json.js";
 import type { Transport } from "../../protocol/roles.js";
 import { schemaProblems } from "../../protocol/schemas.js";
+import { sum } from "../../protocol/sum.js";
 import { parseVersion } from "../../protocol/version.js";
 import { type Plan, specsOf } from "./plan.js";
 
@@ -104,36 +105,30 @@ export function pauses(spec: ReplySpec | undefined): boolean {
   return isObject(spec?.result) && spec.result.status === "paused" && carriesResult(spec);
 }
 
+const actionsOf = (fault: string | undefined) => faultNamed(fault)?.actions ?? [];
+
 /** Whether the agent keeps a careless runtime waiting far past its timeout. */
-export function stalls({ fault }: ReplySpec): boolean {
-  return faultNamed(fault)?.actions.some((action) => ["hold", "trickle", "leave-child"].includes(action.do)) ?? false;
-}
+export const stalls = ({ fault }: ReplySpec): boolean =>
+  actionsOf(fault).some((action) => ["hold", "trickle", "leave-child"].includes(action.do));
 
-export function trickles({ fault }: ReplySpec): boolean {
-  return faultNamed(fault)?.actions.some((action) => action.do === "trickle") ?? false;
-}
+export const trickles = ({ fault }: ReplySpec): boolean => actionsOf(fault).some((action) => action.do === "trickle");
 
-export function outlivesInput({ fault }: ReplySpec): boolean {
-  return faultNamed(fault)?.actions.some((action) => action.do === "ignore" && action.what === "end-of-input") ?? false;
-}
+export const outlivesInput = ({ fault }: ReplySpec): boolean =>
+  actionsOf(fault).some((action) => action.do === "ignore" && action.what === "end-of-input");
 
 /** How long the agent waits on purpose before it replies, in timeouts. */
 export function delayOf({ fault, delay = 0 }: ReplySpec): number {
-  return (faultNamed(fault)?.actions ?? []).reduce(
-    (sum, action) => sum + (action.do === "wait" ? action.timeouts : 0),
-    delay,
-  );
+  return delay + sum(actionsOf(fault).map((action) => (action.do === "wait" ? action.timeouts : 0)));
 }
 
 /** The most timeouts that a conformant runtime may spend waiting. */
 export function waitsIn({ scenarios, transport, llmJudge }: Plan): number {
-  if (llmJudge) return 1;
-  const waits = scenarios.flatMap(specsOf).map((spec) => {
-    const expects = faultNamed(spec.fault)?.expects;
-    const mayTimeOut = transport === "stdio" && expects?.allowed.includes("timeout");
-    return stalls(spec) || mayTimeOut ? 1 : Math.min(1, delayOf(spec));
-  });
-  return waits.reduce((sum, wait) => sum + wait, 0);
+  return llmJudge ? 1 : sum(scenarios.flatMap(specsOf).map((spec) => waitsAt(spec, transport)));
+}
+
+export function waitsAt(spec: ReplySpec, transport: Transport): number {
+  const mayTimeOut = transport === "stdio" && faultNamed(spec.fault)?.expects?.allowed.includes("timeout");
+  return stalls(spec) || mayTimeOut ? 1 : Math.min(1, delayOf(spec));
 }
 
 /** The most steps that a conformant runtime may send. */
@@ -143,7 +138,7 @@ export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
       ? 0
       : steps.findIndex((step) => isFatal(step, "step")) + 1 || steps.length,
   );
-  return counts.reduce((sum, count) => sum + count, 0) * (twice ? 2 : 1);
+  return sum(counts) * (twice ? 2 : 1);
 }
 
 /** Every string in a JSON value, member names too. */

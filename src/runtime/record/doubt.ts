@@ -15,7 +15,7 @@ export function doubtAbout(scenario: Scenario, record: Observed): Scenario["doub
   if (launch.endedAt - launch.startedAt < launch.timeoutMs) return undefined;
   // A budget that is spent before the first step shows little, and a longer one leaves room for a slow start.
   const isSpentAtStart = steps[0]?.situation === "over-budget" && !record.received.some(isStep);
-  if (isSpentAtStart && launch.report.value && !launch.hasLongWaits) return "unplanned timeout";
+  if (isSpentAtStart && launch.report.value && !launch.hasLongWaits) return "unexplained";
 
   const calls = callsOf({ scenarios: [scenario] });
   const timedOut = givesReasons
@@ -26,9 +26,9 @@ export function doubtAbout(scenario: Scenario, record: Observed): Scenario["doub
     (call) => call.reason === "timeout" && (wasSent(call) ? call.allowed.includes("timeout") : call.inAftermath),
   );
   if (planned.some((call) => wasFaultLate(call, record))) return "slow agent";
-  // Under a budget, a timeout may be a call that was cut, or else a slow machine.
-  if (planned.length > 0 && launch.plan.budget === undefined) return undefined;
-  return wasAgentSlow(calls, record) ? "slow agent" : "unplanned timeout";
+  // Once the budget is spent, a timeout may be a call that was cut, or else a slow machine.
+  if (planned.length > 0 && launch.endedAt - launch.startedAt < (launch.budgetMs ?? Infinity)) return undefined;
+  return wasAgentSlow(calls, record) ? "slow agent" : "unexplained";
 }
 
 /** Whether the runtime may have timed out before it met the fault, so that its timeout shows nothing. */

@@ -6,7 +6,7 @@ import { doubtAbout } from "./doubt.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
 import { auditOf, outcomeOf, runReasonOf, type ScenarioOutcome } from "./outcomes.js";
-import { type Call, hasFailed, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
+import { type Call, gaveNoResult, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
 import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
 
 const OVER_BUDGET = ["max_duration_exceeded", "skipped"];
@@ -34,7 +34,8 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
     const isOpen = neverBegun || mayHaveKeptFaultyAgent(previous, byKey.get(stepKey(at, 0))?.[0]);
     const first = isOpen ? "open" : situationAfter(handshake, !!sentAStep);
     const steps = walk(launch, scenario, at, first, byKey, outcome);
-    return (previous = { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome });
+    const failed = steps.some(gaveNoResult);
+    return (previous = { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome, failed });
   });
   givesReasons ||= stepsOf({ scenarios }).some(({ reason }) => reason !== undefined);
   for (const scenario of scenarios) scenario.doubt = doubtAbout(scenario, { launch, received, givesReasons });
@@ -68,7 +69,7 @@ function abortOf({ exit, report, startedAt, endedAt }: Launch): string | undefin
 /** An agent that has exited or sent a reply too many may have ended its scenario well, and been kept for the next. */
 function mayHaveKeptFaultyAgent(previous: Scenario | undefined, firstStep: Received | undefined): boolean {
   const fault = previous?.steps.find(({ expects }) => expects?.next)?.received[0];
-  return !!previous && !!fault && !hasFailed(previous) && (firstStep?.agent ?? fault.agent) === fault.agent;
+  return !!previous && !!fault && !previous.failed && (firstStep?.agent ?? fault.agent) === fault.agent;
 }
 
 function situationAfter(handshake: Call | undefined, sentAStep: boolean): Step["situation"] {

@@ -1,12 +1,12 @@
 // Two ways in which a runtime fails to get on with its run.
 import { holdMs } from "../../../fault-agents/actions.js";
 import { stalls } from "../case/model.js";
-import { type Call, hasFailed, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
+import { type Call, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
 
 /** A runtime that has sent nothing for a timeout and this long more is waiting for the agent. */
 const STUCK_MS = 4000;
 /** The agent gives in a moment after `holdMs`, and clocks are read a moment apart. */
-const GIVING_IN_MS = 250;
+export const GIVING_IN_MS = 250;
 
 /** Whether the runtime did nothing more until the agent, long past the timeout, gave in by itself. */
 export function waitedPastTimeout(call: Call, { launch, received }: RuntimeRecord): boolean {
@@ -17,13 +17,11 @@ export function waitedPastTimeout(call: Call, { launch, received }: RuntimeRecor
 }
 
 /** Whether the runtime gave up after an earlier scenario failed, and never came to this one. */
-export function neverBegan(scenario: Scenario, { all }: RuntimeRecord): boolean {
-  const [first] = scenario.steps;
+export function neverBegan(scenario: Scenario, record: RuntimeRecord): boolean {
   const wasInitialized = scenario.handshake && wasSent(scenario.handshake);
-  return (
-    first?.situation === "due" &&
-    !wasInitialized &&
-    !scenario.steps.some(wasSent) &&
-    all.slice(0, scenario.at).some(hasFailed)
-  );
+  const isUnmet = scenario.steps[0]?.situation === "due" && !wasInitialized && !scenario.steps.some(wasSent);
+  return isUnmet && followsFailure(scenario, record);
 }
+
+export const followsFailure = ({ at }: Scenario, { all }: RuntimeRecord): boolean =>
+  all.some((earlier) => earlier.failed && earlier.at < at);

@@ -49,8 +49,10 @@ export interface Scenario {
   handshake: Call | undefined;
   steps: Step[];
   outcome: ScenarioOutcome | undefined;
-  /** Set if it met a timeout that a busy machine could explain. The journal shows some of our own slowness, not all. */
-  doubt?: "unplanned timeout" | "slow agent" | undefined;
+  /** Whether one of its steps gave no result. */
+  failed: boolean;
+  /** Set if it ran out of time where a busy machine could explain that. The journal shows only some of our slowness. */
+  doubt?: "slow agent" | "unexplained" | undefined;
 }
 
 /** What only the whole of a launch can show. */
@@ -96,8 +98,6 @@ export function gaveNoResult({ situation, reason, allowed, received }: Step): bo
 }
 
 export const wasSent = ({ received }: Call): boolean => received.length > 0;
-
-export const hasFailed = ({ steps }: Scenario): boolean => steps.some(gaveNoResult);
 
 /** Whether the runtime met the call. Of a target that cannot be reached there is no journal. */
 export function wasPlayed(call: Call, { launch }: RuntimeRecord): boolean {

@@ -8,22 +8,29 @@ export type Received = Extract<JournalEntry, { event: "received" }> & {
   order: number;
   /** Undefined unless it is a JSON object. */
   message: JsonObject | undefined;
+  /** How many initializes and resets its agent had answered by then. */
+  answered: { initializes: number; resets: number };
   /** When the agent began its first answer, and that entry's place in the journal. */
   replied?: { at: number; order: number };
 };
 
 export function receivedIn(journal: JournalEntry[]): Received[] {
   const unanswered = new Map<string, Received[]>();
+  const counts = new Map<number, Received["answered"]>();
   return journal.flatMap((entry, order) => {
     if (entry.event === "started" || entry.event === "wrote") return [];
     const key = `${entry.agent} ${entry.key ?? ""}`;
+    const answered = counts.get(entry.agent) ?? { initializes: 0, resets: 0 };
     if (entry.event !== "received") {
       const request = unanswered.get(key)?.shift();
-      if (request) request.replied = { at: entry.at, order };
+      if (!request) return [];
+      request.replied = { at: entry.at, order };
+      if (isInitialize(request)) counts.set(entry.agent, { ...answered, initializes: answered.initializes + 1 });
+      if (isReset(request)) counts.set(entry.agent, { ...answered, resets: answered.resets + 1 });
       return [];
     }
     const message = parseJson(entry.text);
-    const request: Received = { ...entry, order, message: isObject(message) ? message : undefined };
+    const request: Received = { ...entry, order, answered, message: isObject(message) ? message : undefined };
     if (entry.key !== undefined) unanswered.set(key, [...(unanswered.get(key) ?? []), request]);
     return [request];
   });
