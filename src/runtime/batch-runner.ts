@@ -40,7 +40,7 @@ export class BatchRunner {
   /** By the faults of a case, the launch that is finding out whether they abort the runtime. */
   private readonly suspected = new Map<string, Promise<unknown>>();
   private readonly oneAtATime = pLimit(1);
-  private readonly largeLaunches = pLimit(1);
+  private firstLargeLaunch: Promise<unknown> | undefined;
 
   constructor(
     readonly checks: readonly RuntimeCheck[],
@@ -58,7 +58,7 @@ export class BatchRunner {
     let cases = offered;
     const choose = () => merged((cases = inPlayingOrder(options.open(offered))));
     const launch = (isUrgent: boolean) => this.launch(choose, offered.some(needsLongWaits) ? "long" : wait, isUrgent);
-    const record = await (offered.length > MANY_CASES ? this.afterLargeLaunch(() => launch(true)) : launch(urgent));
+    const record = await (offered.length > MANY_CASES ? this.launchLarge(() => launch(true)) : launch(urgent));
     if (!record) {
       options.onUnplayed?.(cases);
       return true;
@@ -82,13 +82,13 @@ export class BatchRunner {
     return wasCutShort(record) || !isDeepStrictEqual(merged(cases), merged(inPlayingOrder(offered)));
   }
 
-  /** One large launch follows another, so that it can leave out the faults at which the runtime has aborted. */
-  private afterLargeLaunch<Result>(launch: () => Promise<Result>): Promise<Result> {
-    return this.largeLaunches(async () => {
-      await setImmediate();
-      await Promise.allSettled(this.suspected.values());
-      return launch();
-    });
+  /** Large launches wait for the first, so that they can leave out a fault at which the runtime has aborted. */
+  private async launchLarge(launch: () => Promise<RuntimeRecord | undefined>) {
+    if (!this.firstLargeLaunch) return (this.firstLargeLaunch = launch());
+    await Promise.allSettled([this.firstLargeLaunch]);
+    await setImmediate();
+    await Promise.allSettled(this.suspected.values());
+    return launch();
   }
 
   private async playAll(batches: Case[][], options: BatchOptions, wait: WaitLength = "short"): Promise<boolean> {

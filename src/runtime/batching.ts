@@ -57,12 +57,11 @@ export function batched(cases: Case[], countsEachStep: boolean): Case[][] {
   for (const each of needs.toSorted((a, b) => turn(a) - turn(b))) {
     // A launch with handshakes may have to be played again, so they had better be in few.
     const isAlike = (batch: Needs[]) => hasHandshakes(each.plan) && batch.some(({ plan }) => hasHandshakes(plan));
-    const load = (batch: Needs[]) => (isAlike(batch) ? 0 : batch[0]?.kind === "set-up" ? MOST_WAITS : waitsOf(batch));
+    const load = (batch: Needs[]) => (isAlike(batch) ? 0 : batch[0]?.kind === "set-up" ? Infinity : lengthOf(batch));
     const [batch] = batches.filter((it) => fits(each, it)).sort((a, b) => load(a) - load(b));
     if (batch) batch.push(each);
     else batches.push([each]);
   }
-  const lengthOf = (batch: Needs[]) => waitsOf(batch) + batch.length / 25;
   return batches
     .toSorted((a, b) => lengthOf(b) - lengthOf(a))
     .map((batch) => inPlayingOrder(batch.map((each) => each.case)));
@@ -82,6 +81,8 @@ export function inPlayingOrder(cases: Case[]): Case[] {
 /** A timeout at such a case counts only under long waits, so it gets them from the start. */
 export const needsLongWaits = ({ owners }: Case): boolean => owners.some(({ tolerates }) => tolerates);
 
+/** In timeouts. Starting an agent and playing a case takes about a tenth of one. */
+const lengthOf = (batch: Needs[]) => waitsOf(batch) + batch.length / 10;
 const waitsOf = (batch: Needs[]) => sum(batch.map(({ waits }) => waits));
 
 function fits(each: Needs, batch: Needs[]): boolean {
