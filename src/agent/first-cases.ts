@@ -20,6 +20,7 @@ const initializes = ({ moves }: ScriptedCase) =>
 export async function playFirstCases(
   testCases: ScriptedCase[],
   target: AgentTarget,
+  pay: (testCase: ScriptedCase) => boolean,
 ): Promise<Map<ScriptedCase, AgentTrial>> {
   const bare = testCases.filter(({ isBare }) => isBare);
   const [initializing, opening] = [bare.filter(initializes), bare.filter((testCase) => !initializes(testCase))];
@@ -36,7 +37,7 @@ export async function playFirstCases(
     const { session } = shared;
     for (const testCase of group) {
       const before = session.conversation.history;
-      if (session.isOver || (testCase.isBare && before.isInitialized) || !target.pay(testCase.moves)) break;
+      if (session.isOver || (testCase.isBare && before.isInitialized) || !pay(testCase)) break;
       await shared.play(testCase);
       await session.sendSentinel("normal");
       const { isReady, isInitialized, steps } = session.conversation.history;
@@ -53,5 +54,6 @@ export async function playFirstCases(
   const limit = pLimit(target.context.settings.jobs);
   await Promise.all(groups.map((group) => limit(playGroup, group)));
   target.runsInParallel = workedSideBySide.filter(Boolean).length >= Math.min(2, groups.length) && groups.length > 0;
+  if (target.keepsSpare) target.startSpare();
   return trials;
 }

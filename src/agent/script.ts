@@ -1,4 +1,5 @@
 import { INITIALIZE, STEP } from "../protocol/rpc.js";
+import { grouped } from "../report/grouped.js";
 import { rank } from "../report/tiers.js";
 import { messages } from "./case/messages.js";
 import type { AgentCheck } from "./check.js";
@@ -36,16 +37,18 @@ export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedC
     });
   };
   // On stdio, nothing can follow the end of input, and no result is owed after a second initialize.
-  const lateness = ({ moves, methods, isBare }: ScriptedCase) =>
-    transport === "http" || isBare ? 0 : moves.some(({ close }) => close) ? 2 : methods.has(INITIALIZE) ? 1 : 0;
+  // The cases that need a new process come late too, which gives those processes time to start.
+  const lateness = ({ moves, methods, isBare, isFresh }: ScriptedCase) => {
+    if (transport === "http") return 0;
+    return isBare || isFresh ? 1 : moves.some(({ close }) => close) ? 3 : methods.has(INITIALIZE) ? 2 : 0;
+  };
   const all = checks
     .filter((check) => (check.transport ?? transport) === transport)
     .flatMap((check) => KINDS.flatMap((kind) => casesOf(check, kind)))
     .sort((a, b) => lateness(a) - lateness(b) || rank(a.owners[0].tier) - rank(b.owners[0].tier));
-  const distinct = new Map<string, ScriptedCase>();
-  for (const testCase of all) {
-    const key = JSON.stringify(testCase.moves).replace(/id\\":\d{3,5}\b/g, "");
-    if (!distinct.get(key)?.owners.push(...testCase.owners)) distinct.set(key, testCase);
-  }
-  return [...distinct.values()];
+  const same = grouped(all, ({ moves }) => JSON.stringify(moves).replace(/id\\":\d{3,5}\b/g, ""));
+  return same.map(([first, ...rest]) => ({
+    ...first,
+    owners: [first.owners[0], ...rest.map(({ owners }) => owners[0])],
+  }));
 }

@@ -22,7 +22,7 @@ export class ScriptedRun {
   private readonly played = new Set<ScriptedCase>();
   /** Checks with a case that is still waited for, while the others go on. */
   private readonly pending = new Map<CheckInfo, Promise<void>>();
-  private playedAhead = new Map<ScriptedCase, AgentTrial>();
+  private playedAhead: Promise<Map<ScriptedCase, AgentTrial>> | undefined;
   private isSharedBusy = false;
 
   constructor(
@@ -43,21 +43,20 @@ export class ScriptedRun {
     const { target, script } = this;
     const { emit, budget } = target.context;
     budget.promised = this.steps;
-    if (target.facts.transport === "stdio") this.playedAhead = await playFirstCases(this.wanted(), target);
-    if (target.keepsSpare) target.startSpare();
+    if (target.facts.transport === "stdio") {
+      this.playedAhead = playFirstCases(this.wanted(), target, (testCase) => this.pay(testCase));
+      target.parallelTest = Promise.allSettled([this.playedAhead]);
+    }
 
     for (let queue = script; queue.length > 0;) {
       const deferred: ScriptedCase[] = [];
       for (const testCase of queue) {
-        emit({
-          type: "progress",
-          phase: "checking",
-          detail: `${script.indexOf(testCase) + 1}/${script.length} ${testCase.owners[0].id}`,
-        });
+        const detail = `${script.indexOf(testCase) + 1}/${script.length} ${testCase.owners[0].id}`;
+        emit({ type: "progress", phase: "checking", detail });
         if (this.mustWait(testCase, deferred)) deferred.push(testCase);
         else await this.begin(testCase);
       }
-      await Promise.all(this.pending.values());
+      await Promise.all([this.playedAhead, ...this.pending.values()]);
       queue = deferred;
     }
     budget.promised = 0;
@@ -93,29 +92,29 @@ export class ScriptedRun {
     for (const check of owners) this.target.context.results.setStatus(check, blocked(why));
   }
 
+  /** Takes the case's steps from the budget, if it covers them. */
+  private pay(testCase: ScriptedCase): boolean {
+    const { budget } = this.target.context;
+    if (!budget.take(testCase.steps)) return false;
+    this.played.add(testCase);
+    budget.promised = sum(this.wanted().map((each) => (this.played.has(each) ? 0 : each.steps)));
+    return true;
+  }
+
   private async begin(testCase: ScriptedCase): Promise<void> {
     const { target } = this;
-    const { settings, signal, budget } = target.context;
+    const { settings, signal } = target.context;
     if (!this.isWorthPlaying(testCase) || (testCase.steps > 0 && settings.maxSteps === 0)) return;
-    const ahead = this.playedAhead.get(testCase);
-    const whyNot = ahead
-      ? undefined
-      : (this.whyNot(testCase) ?? (target.pay(testCase.moves) ? undefined : budgetSpent(settings.maxSteps)));
-    if (whyNot !== undefined) {
-      this.block(testCase, whyNot);
-      return;
+    const isApart = testCase.isBare || testCase.isFresh;
+    const ahead = isApart ? (await this.playedAhead)?.get(testCase) : undefined;
+    if (!ahead) {
+      const whyNot = this.whyNot(testCase) ?? (this.pay(testCase) ? undefined : budgetSpent(settings.maxSteps));
+      if (whyNot !== undefined) return this.block(testCase, whyNot);
     }
-    this.played.add(testCase);
-    budget.promised = sum(
-      this.wanted().map((each) => (this.played.has(each) || this.playedAhead.has(each) ? 0 : each.steps)),
-    );
-
-    const task = ahead
-      ? this.triage.examine(ahead)
-      : testCase.isBare || testCase.isFresh
-        ? this.playApart(testCase)
-        : this.playShared(testCase);
-    if (!target.runsInParallel || (await within(target.waits.handOverMs(testCase.steps), task, signal))) return task;
+    const task = ahead ? this.triage.examine(ahead) : isApart ? this.playApart(testCase) : this.playShared(testCase);
+    if (await within(target.waits.handOverMs(testCase.steps), task, signal)) return task;
+    await target.parallelTest;
+    if (!target.runsInParallel) return task;
     // Most likely a timeout is being sat out. The task keeps its agent, and the next case gets another.
     if (this.isSharedBusy) this.shared = undefined;
     this.isSharedBusy = false;

@@ -28,6 +28,8 @@ export class AgentTarget {
   lost: string | undefined;
   /** Proven once two of its processes have answered side by side. Some agents hold a port or a lock. */
   runsInParallel = false;
+  /** Settles once that is known. */
+  parallelTest: Promise<unknown> | undefined;
   isLegacy = false;
   /** Set while one more launch is sure to come, so that starting it early costs nothing. */
   keepsSpare = false;
@@ -78,9 +80,10 @@ export class AgentTarget {
   }
 
   /** Unless the agent runs in parallel, this ends the other sessions. Over HTTP, `restart` asks for a new server. */
-  async open({ restart = false, alongside = this.runsInParallel, input = this.facts.input } = {}): Promise<Session> {
+  async open({ restart = false, alongside = false, input = this.facts.input } = {}): Promise<Session> {
     const { context, facts, waits, throttle } = this;
-    if (!alongside) await this.releaseAll();
+    if (!alongside) await this.parallelTest;
+    if (!alongside && !this.runsInParallel) await this.releaseAll();
     context.signal.throwIfAborted();
     // Cases that run side by side go on for a moment after one of them has ended the run.
     if (this.isClosed) throw new Incomplete("The run has ended.");

@@ -9,8 +9,8 @@ const caseOf = (plan, owner = {}) => ({ plan, owners: [owner] });
 const saying = (text) => stdio([{ text }]);
 
 /** The batches, each as the places of its cases in the list. */
-function grouping(cases, { checks = [], countsEachStep = true } = {}) {
-  return batched(cases, checks, countsEachStep).map((batch) => batch.map((each) => cases.indexOf(each)));
+function grouping(cases, { countsEachStep = true } = {}) {
+  return batched(cases, countsEachStep).map((batch) => batch.map((each) => cases.indexOf(each)));
 }
 const groupingOf = (...plans) => grouping(plans.map((plan) => caseOf(plan)));
 
@@ -43,15 +43,15 @@ t.test("set-ups that change no outcome share a launch, unless they clash", async
   t.match(merged([styled, ample].map((plan) => caseOf(plan))), { handwritten: true, budget: 60 });
 });
 
-t.test("only plain cases with no waits go beside one that may take long", async (t) => {
-  const checks = [{ tier: "strict", hasTrigger: ({ steps }) => steps[0].text === "odd" }];
-  const steps = [{ text: "odd" }, { fault: "hang" }, { text: "plain" }, { fault: "trickle-body" }];
-  const cases = steps.map((step) => caseOf(http([step])));
-  t.same(grouping(cases, { checks }), [
-    [2, 3],
-    [0, 1],
-  ]);
-});
+t.test(
+  "a case that needs long waits goes with the set-ups, and one that needs a fast agent with the crashes",
+  async (t) => {
+    const plans = [saying("a"), stdio([faulty("stderr-flood")]), saying("b"), stdio([faulty("crash")])];
+    const owners = [{}, { tolerates: "stderr-flood" }, { needsFastAgent: true }, {}];
+    const cases = [...plans.map((plan, at) => caseOf(plan, owners[at])), caseOf({ ...saying("c"), handwritten: true })];
+    t.same(grouping(cases), [[4, 1], [2, 3], [0]]);
+  },
+);
 
 t.test("handshakes share a launch, and can be split again by the outcome that they allow", async (t) => {
   const plans = [{ name: "" }, { name: "a" }, { name: 7 }].map((members) => stdio(startingWith(handshake(members))));
@@ -62,7 +62,7 @@ t.test("handshakes share a launch, and can be split again by the outcome that th
 
 t.test("a handshake that may end the run comes last in a launch of others, one kind to a launch", async (t) => {
   const [first, second] = ["other-major", "version-refused"].map((fault) => stdio(startingWith({ fault })));
-  t.same(groupingOf(first, stdio([faulty("hang")]), second, saying("a")), [[3, 1, 0], [2]]);
+  t.same(groupingOf(first, stdio([faulty("hang")]), second, saying("a")), [[1, 0], [3], [2]]);
 });
 
 t.test("a fault about the agent's process keeps a real one, away from those that need none", async (t) => {
@@ -74,24 +74,27 @@ t.test("a fault about the agent's process keeps a real one, away from those that
   t.same(groupingOf(stdio([faulty("crash")]), saying("a"), stdio([faulty("exit-0")])), [[0, 2], [1]]);
 });
 
-t.test("a case that may hold a runtime up starts first, and no two share a launch", async (t) => {
-  const held = ["trickle-bytes", "trickle-logs", "stop-reading", "exit-leaving-child"].map((it) => stdio([faulty(it)]));
-  t.same(groupingOf(...held), [[2], [3], [0], [1]]);
+t.test("a case that may hold a runtime up starts first, shares with no other such, and leads the waits", async (t) => {
+  const plans = ["hang", "trickle-body", "trickle-sse-comments", "slow-reply"].map((it) => http([faulty(it)]));
+  t.same(groupingOf(...plans), [
+    [1, 0],
+    [2, 3],
+  ]);
 });
 
-t.test("waits take as few launches as their limit allows, and come after the other cases", async (t) => {
-  const hangs = times(10, () => stdio([faulty("hang")]));
-  t.same(groupingOf(...hangs, saying("a"), saying("b")), [times(9, (index) => index), [10, 11, 9]]);
+t.test("waits take as few launches as their limit allows, apart from the cases that have none", async (t) => {
+  const hangs = times(18, () => stdio([faulty("hang")]));
+  t.same(groupingOf(...hangs, saying("a"), saying("b")), [times(17, (index) => index), [17], [18, 19]]);
 });
 
 t.test("the suite's batches hold each of its cases once, and none is long", async (t) => {
   const cases = casesOf(runtimeChecks);
   for (const countsEachStep of [true, false]) {
-    const batches = batched(cases, runtimeChecks, countsEachStep);
+    const batches = batched(cases, countsEachStep);
     t.equal(batches.flat().length, cases.length);
     t.equal(new Set(batches.flat()).size, cases.length);
     const beforeTheEnd = batches.map((batch) => batch.filter(({ plan }) => !endsRun(plan)));
-    t.ok(beforeTheEnd.every((batch) => batch.length === 0 || waitsIn(merged(batch)) <= 9));
+    t.ok(beforeTheEnd.every((batch) => batch.length === 0 || waitsIn(merged(batch)) <= 17));
     t.ok(
       batches.every((batch) => merged(batch).scenarios.length <= 500),
       "each can be saved as a case",
