@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import { oddities } from "../fault-agents/catalogue/agent-oddities.js";
-import { sum } from "../src/protocol/sum.js";
+import { sum } from "../src/protocol/lists.js";
 import { freeAgents, legalAgents, legalRuntimes } from "../test/fresh-eyes/index.js";
 import { exampleAgent, faultAgent } from "../test/support/agents.js";
 import { nodeCommand } from "../test/support/paths.js";

@@ -1,20 +1,21 @@
 // Shorthand for the faults that an agent plays on its own, against this tool's agent suite.
-import { type Action, exit, rewrite, send } from "./actions.js";
+import { type Action, exit } from "./actions.js";
 import type { Condition, Fault } from "./fault.js";
 
-type Row = [name: string, summary: string, when: RegExp | Condition, ...actions: Action[]];
+type Row = [name: string, summary: string, when: RegExp | Condition, ...actions: (Action | Action[])[]];
 
 export function rows(shared: Pick<Fault, "transport">, ...all: Row[]): Fault[] {
-  return all.map(([name, summary, when, ...actions]) => ({
-    ...shared,
-    name,
-    summary,
-    actions,
-    when: when instanceof RegExp ? { message: when } : when,
-  }));
+  return all.map(([name, summary, when, ...actions]) => {
+    return {
+      ...shared,
+      name,
+      summary,
+      actions: actions.flat(),
+      when: when instanceof RegExp ? { message: when } : when,
+    };
+  });
 }
 
-export const replying = (pattern: RegExp, to: string): Action[] => [rewrite(pattern, to), send()];
 export const CRASH = exit(1);
 
 export const ANY = /\S/;

@@ -1,7 +1,8 @@
 import type { Action } from "./actions.js";
 
 /** The exit reasons that one call can earn. */
-export type CallOutcome = "ok" | "timeout" | "transport_error" | "protocol_error" | "agent_error";
+const OUTCOMES = ["ok", "timeout", "transport_error", "protocol_error", "agent_error"] as const;
+export type CallOutcome = (typeof OUTCOMES)[number];
 
 /** Which messages set a fault off. It sees every message, unparsable ones and notifications too. */
 export interface Condition {
@@ -47,19 +48,23 @@ export interface ExpectedOutcome {
   negotiated?: boolean;
 }
 
-export const [OK, TIMEOUT, TRANSPORT, PROTOCOL, AGENT] = [
-  "ok",
-  "timeout",
-  "transport_error",
-  "protocol_error",
-  "agent_error",
-] as const;
-export const ANY_OUTCOME: CallOutcome[] = [OK, TIMEOUT, TRANSPORT, PROTOCOL, AGENT];
+export const ANY_OUTCOME: CallOutcome[] = [...OUTCOMES];
+export const [OK, TIMEOUT, TRANSPORT, PROTOCOL, AGENT] = OUTCOMES;
 
-type Row = [name: string, summary: string, ...actions: Action[]];
+type Row = [name: string, summary: string, ...actions: (Action | Action[])[]];
 
-/** Faults that share an expected outcome, one to a row. */
-export function faults(shared: ExpectedOutcome & Pick<Fault, "transport" | "at" | "early">, ...rows: Row[]): Fault[] {
-  const { transport, at, early, ...expects } = shared;
-  return rows.map(([name, summary, ...actions]) => ({ name, summary, actions, transport, at, early, expects }));
+type Heading = ExpectedOutcome & Pick<Fault, "transport" | "at" | "early">;
+
+/** A table of faults, one to a row. A heading holds for the rows below it, and `shared` for them all. */
+export function faults(shared: Partial<Heading>, first: Heading, ...lines: (Heading | Row)[]): Fault[] {
+  let heading = first;
+  return lines.flatMap((line) => {
+    if (!Array.isArray(line)) {
+      heading = line;
+      return [];
+    }
+    const [name, summary, ...actions] = line;
+    const { transport, at, early, ...expects } = { ...shared, ...heading };
+    return { name, summary, actions: actions.flat(), transport, at, early, expects };
+  });
 }

@@ -1,5 +1,5 @@
+import { CURRENT_VERSION, parseVersion } from "../src/protocol/ecp.js";
 import { isArray, isObject, type JsonObject, parseJson } from "../src/protocol/json.js";
-import { CURRENT_VERSION, parseVersion } from "../src/protocol/version.js";
 import { rawId, rawParts } from "./raw-json.js";
 
 /** What a conformant agent makes of one message. */

@@ -4,8 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { readReport, render, renderMatrix, run } from "../src/index.js";
-import { causesOf } from "../src/report/compared.js";
-import { failuresOf } from "../src/report/failures.js";
+import { causesOf, failuresOf } from "../src/report/failures.js";
 import { installReference, RELEASES } from "../test/support/reference.js";
 
 const [NEWEST] = RELEASES;

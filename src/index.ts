@@ -1,18 +1,16 @@
 // The library, and the one place where the roles, their suites and the core are put together.
 import type { AgentCase } from "./agent/case/move.js";
 import type { CheckInfo } from "./core/check.js";
-import type { Context } from "./core/context.js";
+import type { Context, Roles } from "./core/context.js";
 import { type FuzzOptions, type RunOptions, toSettings } from "./core/options.js";
-import type { Roles } from "./core/role.js";
 import { execute, replayFiles } from "./core/run.js";
-import { type Role, ROLES } from "./protocol/roles.js";
-import { STEP } from "./protocol/rpc.js";
+import { type Role, ROLES, STEP } from "./protocol/ecp.js";
 import type { Report } from "./report/schema.js";
 
 export type { RunEvent } from "./core/context.js";
 export type { FuzzOptions, RunOptions } from "./core/options.js";
 export { readReport } from "./core/out.js";
-export type { Role, Transport } from "./protocol/roles.js";
+export type { Role, Transport } from "./protocol/ecp.js";
 export type { Tier } from "./report/tiers.js";
 export { type Change, type Diff, diff } from "./report/diff.js";
 export { type Format, render, renderMatrix } from "./report/render.js";

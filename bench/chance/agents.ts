@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { TRANSPORTS } from "../../src/protocol/roles.js";
+import { TRANSPORTS } from "../../src/protocol/ecp.js";
 import { SLIPS } from "../../test/agent/planted/slips.js";
 import { runByChance } from "../../test/support/chance.js";
 import { wanted } from "../measure.js";

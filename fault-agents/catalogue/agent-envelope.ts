@@ -1,49 +1,48 @@
-import { hold, send, sendError } from "../actions.js";
-import { ANY, CRASH, NOT_JSON, NOTIFICATION, replying, RESET, rows, STEP, UNKNOWN } from "../agent-fault.js";
+import { fail, hold, NOT_UNDERSTOOD, altered, send } from "../actions.js";
+import { ANY, CRASH, NOT_JSON, NOTIFICATION, RESET, rows, STEP, UNKNOWN } from "../agent-fault.js";
 
-const withId = (id: string) => replying(/"id":("(\\.|[^"\\])*"|[^,]*)/, `"id":${id}`);
-const withCode = (from: number, to: number) => replying(new RegExp(`"code":${from}`), `"code":${to}`);
-const NOT_UNDERSTOOD = sendError('{"code":-32700,"message":"Parse error"}', "null");
+const withId = (id: string) => altered(/"id":("(\\.|[^"\\])*"|[^,]*)/, `"id":${id}`);
+const withCode = (from: number, to: number) => altered(new RegExp(`"code":${from}`), `"code":${to}`);
 
 /** Faults in JSON and JSON-RPC, whatever the method. */
 export const envelopeFaults = [
   ...rows(
     {},
     ["never-answers-steps", "never answers a step", STEP, hold],
-    ["writes-nan", "writes a bare NaN in a result", STEP, ...replying(/"status"/, '"score":NaN,"status"')],
-    ["writes-single-quotes", "prints replies as Python prints a dict", ANY, ...replying(/"/g, "'")],
+    ["writes-nan", "writes a bare NaN in a result", STEP, altered(/"status"/, '"score":NaN,"status"')],
+    ["writes-single-quotes", "prints replies as Python prints a dict", ANY, altered(/"/g, "'")],
     [
       "writes-latin-1",
       "encodes its output as Latin-1",
       STEP,
       send('{"jsonrpc":"2.0","id":{id},"result":{"status":"done","logs":"caf{byte:E9}"}}'),
     ],
-    ["omits-jsonrpc", 'leaves "jsonrpc" out of its replies', ANY, ...replying(/"jsonrpc":"2.0",/g, "")],
+    ["omits-jsonrpc", 'leaves "jsonrpc" out of its replies', ANY, altered(/"jsonrpc":"2.0",/g, "")],
     [
       "null-error-beside-result",
       'puts "error": null beside each result',
       ANY,
-      ...replying(/"result":/g, '"error":null,"result":'),
+      altered(/"result":/g, '"error":null,"result":'),
     ],
-    ["error-without-message", "sends errors with no message", ANY, ...replying(/,"message":"[^"]*"/g, "")],
-    ["ids-as-strings", "turns numeric ids into strings", ANY, ...replying(/"id":(-?\d+)/g, '"id":"$1"')],
-    ["null-id-on-errors", "loses the id on the error path", UNKNOWN, ...withId("null")],
+    ["error-without-message", "sends errors with no message", ANY, altered(/,"message":"[^"]*"/g, "")],
+    ["ids-as-strings", "turns numeric ids into strings", ANY, altered(/"id":(-?\d+)/g, '"id":"$1"')],
+    ["null-id-on-errors", "loses the id on the error path", UNKNOWN, withId("null")],
     ["answers-steps-twice", "sends each step's reply twice", STEP, send(), send()],
     [
       "lacks-reset",
       "has no agent/reset",
       RESET,
-      ...replying(/"result":true/g, '"error":{"code":-32601,"message":"Method not found"}'),
+      altered(/"result":true/g, '"error":{"code":-32601,"message":"Method not found"}'),
     ],
-    ["unknown-method-wrong-code", "answers an unknown method with -32000", ANY, ...withCode(-32601, -32000)],
+    ["unknown-method-wrong-code", "answers an unknown method with -32000", ANY, withCode(-32601, -32000)],
     ["unknown-method-ignored", "ignores an unknown method", UNKNOWN],
     [
       "inherited-methods",
       "finds built-in members in its table of methods",
       /"method":"constructor"/,
-      ...replying(/"error":.*/, '"result":{}}'),
+      altered(/"error":.*/, '"result":{}}'),
     ],
-    ["parse-error-wrong-code", "answers bad JSON with -32603", ANY, ...withCode(-32700, -32603)],
+    ["parse-error-wrong-code", "answers bad JSON with -32603", ANY, withCode(-32700, -32603)],
     ["ignores-bad-json", "ignores what is not JSON", NOT_JSON],
     ["dies-of-bad-json", "exits on what is not JSON", NOT_JSON, CRASH],
     ["dies-of-null", "exits on JSON that is not an object", /^(null|1|true|"text")$/, CRASH],
@@ -53,35 +52,25 @@ export const envelopeFaults = [
       /"id":\{\}/,
       send('{"jsonrpc":"2.0","id":{},"result":true}'),
     ],
-    ["serves-version-1", "serves JSON-RPC 1.0", /"jsonrpc":"1.0"/, ...replying(/"error":.*/, '"result":true}')],
-    [
-      "parses-string-ids",
-      "turns a string of digits into a number",
-      /"id":"\d+"/,
-      ...replying(/"id":"(\d+)"/, '"id":$1'),
-    ],
-    ["ids-in-32-bits", "keeps ids in 32 bits", /"id":\d{10,}/, ...withId("-2147483648")],
+    ["serves-version-1", "serves JSON-RPC 1.0", /"jsonrpc":"1.0"/, altered(/"error":.*/, '"result":true}')],
+    ["parses-string-ids", "turns a string of digits into a number", /"id":"\d+"/, altered(/"id":"(\d+)"/, '"id":$1')],
+    ["ids-in-32-bits", "keeps ids in 32 bits", /"id":\d{10,}/, withId("-2147483648")],
     ["zero-id-is-no-id", "takes id 0 for no id", /"id":0,/],
-    ["empty-id-is-null", "answers an empty id with null", /"id":"",/, ...withId("null")],
-    ["rounds-huge-ids", "rounds ids to a double", /9007199254740993/, ...withId("9007199254740992")],
+    ["empty-id-is-null", "answers an empty id with null", /"id":"",/, withId("null")],
+    ["rounds-huge-ids", "rounds ids to a double", /9007199254740993/, withId("9007199254740992")],
     ["fractional-id-is-bad-json", "answers a fractional id with a parse error", /"id":1\.5/, NOT_UNDERSTOOD],
     ["null-id-is-no-id", "takes a null id for no id", /"id":null/],
-    ["takes-first-id", 'takes the first "id" in the text for the id', /^\{"params":\{"id":7/, ...withId("7")],
+    ["takes-first-id", 'takes the first "id" in the text for the id', /^\{"params":\{"id":7/, withId("7")],
     ["needs-compact-json", "finds no method after a space", /"method": "/, NOT_UNDERSTOOD],
     ["needs-leading-brace", 'needs a message to begin with "{"', /^\s+\{/, NOT_UNDERSTOOD],
-    [
-      "compares-raw-names",
-      "compares method names before decoding them",
-      /agent\\\//,
-      sendError('{"code":-32601,"message":"Method not found"}'),
-    ],
+    ["compares-raw-names", "compares method names before decoding them", /agent\\\//, fail(-32601, "Method not found")],
     [
       "refuses-unknown-members",
       "refuses members that it does not know",
       /"trace"|"reason"|"constraints"/,
-      sendError('{"code":-32602,"message":"Unknown field"}'),
+      fail(-32602, "Unknown field"),
     ],
-    ["reads-nan", "reads NaN as a number", /:NaN/, ...withCode(-32700, -32601)],
+    ["reads-nan", "reads NaN as a number", /:NaN/, withCode(-32700, -32601)],
     ["dies-of-bom", "exits on a byte order mark", /^\ufeff/, CRASH],
     ["dies-of-bad-bytes", "exits on bytes that are not UTF-8", /\ufffd/, CRASH],
     ["dies-of-lone-surrogate", "exits on half of a surrogate pair", /\\ud800/, CRASH],
@@ -95,13 +84,13 @@ export const envelopeFaults = [
       "answers-failed-notifications",
       "answers a notification that fails",
       /^\{"jsonrpc":"2\.0","method":"agent\/no-such-method"/,
-      sendError('{"code":-32601,"message":"Method not found"}'),
+      fail(-32601, "Method not found"),
     ],
     [
       "answers-bad-notifications",
       "answers a notification whose params are bad",
       /^\{"jsonrpc":"2\.0","method":"agent\/step","params":\{\}\}$/,
-      sendError('{"code":-32602,"message":"Invalid params"}'),
+      fail(-32602, "Invalid params"),
     ],
     ["empty-batch-echoed", "answers [] with []", /^\[\]$/, send("[]")],
     ["buffer-of-4-kib", "cuts each message off at 4 KiB", /^.{4097}/s, NOT_UNDERSTOOD],

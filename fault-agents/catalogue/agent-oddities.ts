@@ -1,13 +1,14 @@
 import {
-  EVENT_STREAM,
+  altered,
+  fail,
   head,
   hold,
   JSON_BODY,
   rewrite,
   send,
-  sendError,
   split,
   stderr,
+  stream,
   waitMs,
   write,
 } from "../actions.js";
@@ -15,7 +16,6 @@ import { ANY, INITIALIZE, rows, STEP, UNKNOWN } from "../agent-fault.js";
 
 /** A single request with an id, which is sure to have a reply. */
 const REQUEST = /^\{"jsonrpc":"2\.0","id":\d+,"method"/;
-const stream = (text: string) => [head(200, EVENT_STREAM), write(text)];
 
 /** Agents that are odd, and within every MUST. */
 export const oddities = [
@@ -28,29 +28,21 @@ export const oddities = [
       "odd-legacy",
       "names no version, and takes any offer",
       INITIALIZE,
-      rewrite(/"(result|error)":.*\}$/, '"result":{"name":"old","capabilities":{}}}'),
-      send(),
+      altered(/"(result|error)":.*\}$/, '"result":{"name":"old","capabilities":{}}}'),
     ],
     [
       "odd-status-only",
       "answers a step with a status alone",
       STEP,
-      rewrite(/"result":\{"status".*\}$/s, '"result":{"status":"paused"}}'),
-      send(),
+      altered(/"result":\{"status".*\}$/s, '"result":{"status":"paused"}}'),
     ],
-    ["odd-extra-members", "adds members of its own", ANY, rewrite(/^\{"jsonrpc"/, '{"took_ms":1,"jsonrpc"'), send()],
-    [
-      "odd-refuses-batches",
-      "refuses every batch with one error",
-      /^\[./,
-      sendError('{"code":-32600,"message":"No batches"}', "null"),
-    ],
+    ["odd-extra-members", "adds members of its own", ANY, altered(/^\{"jsonrpc"/, '{"took_ms":1,"jsonrpc"')],
+    ["odd-refuses-batches", "refuses every batch with one error", /^\[./, fail(-32600, "No batches", "null")],
     [
       "odd-own-version",
       "answers another major with its own version",
       /"99\.0"/,
-      rewrite(/"error":.*/, '"result":{"name":"a","capabilities":{},"protocol_version":"1.0"}}'),
-      send(),
+      altered(/"error":.*/, '"result":{"name":"a","capabilities":{},"protocol_version":"1.0"}}'),
     ],
   ),
   ...rows(
@@ -61,7 +53,7 @@ export const oddities = [
       "odd-initializes-once",
       "refuses a second initialize",
       { message: /^\{"jsonrpc":"2\.0","id":\d+,"method":"agent\/initialize"/, from: 2 },
-      sendError('{"code":-32600,"message":"Already initialized"}'),
+      fail(-32600, "Already initialized"),
     ],
   ),
   ...rows(
@@ -70,14 +62,14 @@ export const oddities = [
       "odd-sse",
       "answers as SSE, with comments, an event name and an empty event",
       REQUEST,
-      ...stream(": hi\n\nid: 0\ndata:\n\nevent: message\ndata:{reply}\n\n"),
+      stream(": hi\n\nid: 0\ndata:\n\nevent: message\ndata:{reply}\n\n"),
     ],
-    ["odd-sse-crlf", "answers as SSE with a BOM and CR LF", REQUEST, ...stream("\ufeffdata: {reply}\r\n\r\n")],
+    ["odd-sse-crlf", "answers as SSE with a BOM and CR LF", REQUEST, stream("\ufeffdata: {reply}\r\n\r\n")],
     [
       "odd-sse-cr-left-open",
       "answers as SSE with CR, and leaves the stream open",
       /^\{"jsonrpc":"2\.0","id":\d+,"method":"agent\/step"/,
-      ...stream("data: {reply}\r\r"),
+      stream("data: {reply}\r\r"),
       hold,
     ],
     [
@@ -85,7 +77,7 @@ export const oddities = [
       "spreads a reply over several data lines",
       REQUEST,
       rewrite(/^\{/, "{\ndata: "),
-      ...stream("data: {reply}\n\n"),
+      stream("data: {reply}\n\n"),
     ],
     [
       "odd-error-statuses",
@@ -94,7 +86,7 @@ export const oddities = [
       head(404, JSON_BODY),
       send(),
     ],
-    ["odd-get-stream", "opens a stream for a GET", { head: /^GET/ }, ...stream(": open\n\n"), hold],
+    ["odd-get-stream", "opens a stream for a GET", { head: /^GET/ }, stream(": open\n\n"), hold],
     ["odd-length-required", "answers a chunked body with 411", { head: /chunked/ }, head(411)],
   ),
 ];

@@ -1,4 +1,4 @@
-import { EVENT_STREAM, exit, head, ignore, JSON_BODY, rewrite, send, sendError, waitMs, write } from "../actions.js";
+import { exit, head, ignore, JSON_BODY, NOT_UNDERSTOOD, altered, send, stream, waitMs, write } from "../actions.js";
 import { ANY, CRASH, INITIALIZE, NOTIFICATION, RESET, RESPONSE, rows, STEP } from "../agent-fault.js";
 
 const BATCH = /^\[./;
@@ -12,15 +12,9 @@ export const transportFaults = [
       "indents-replies",
       "pretty-prints its replies",
       ANY,
-      rewrite(/^\{"jsonrpc":"2.0",(.*)\}$/, '{\n  "jsonrpc": "2.0",\n  $1\n}'),
-      send(),
+      altered(/^\{"jsonrpc":"2.0",(.*)\}$/, '{\n  "jsonrpc": "2.0",\n  $1\n}'),
     ],
-    [
-      "rejects-crlf",
-      "rejects a line that ends in CR LF",
-      /\r$/,
-      sendError('{"code":-32700,"message":"Parse error"}', "null"),
-    ],
+    ["rejects-crlf", "rejects a line that ends in CR LF", /\r$/, NOT_UNDERSTOOD],
     ["blank-line-is-the-end", "takes a blank line for the end of input", /^\s*$/, exit(0)],
     ["dies-of-response", "exits on a response object", RESPONSE, CRASH],
     ["outlives-input", "keeps running when its input ends", INITIALIZE, ignore("end-of-input"), send()],
@@ -29,29 +23,11 @@ export const transportFaults = [
   ),
   ...rows(
     { transport: "http" },
-    [
-      "answers-half-a-batch",
-      "answers only the first request of a batch",
-      BATCH,
-      rewrite(/\},\{"jsonrpc".*/, "}]"),
-      send(),
-    ],
+    ["answers-half-a-batch", "answers only the first request of a batch", BATCH, altered(/\},\{"jsonrpc".*/, "}]")],
     ["replies-as-text", "sends replies as text/plain", STEP, head(200, { "Content-Type": "text/plain" }), send()],
     ["result-with-500", "sends a result with HTTP 500", STEP, head(500, JSON_BODY), send()],
-    [
-      "never-closes-event",
-      "ends an SSE event with one newline",
-      STEP,
-      head(200, EVENT_STREAM),
-      write("data: {reply}\n"),
-    ],
-    [
-      "ends-with-done",
-      "ends its stream with a [DONE] event",
-      STEP,
-      head(200, EVENT_STREAM),
-      write("data: {reply}\n\ndata: [DONE]\n\n"),
-    ],
+    ["never-closes-event", "ends an SSE event with one newline", STEP, stream("data: {reply}\n")],
+    ["ends-with-done", "ends its stream with a [DONE] event", STEP, stream("data: {reply}\n\ndata: [DONE]\n\n")],
     ["notification-gets-204", "answers a notification with 204", NOTIFICATION, head(204)],
     ["response-gets-400", "answers a response object with 400", RESPONSE, head(400)],
     [
@@ -65,17 +41,7 @@ export const transportFaults = [
     ["ignores-origin", "serves any Origin", { head: /\norigin:/ }, send()],
     ["matches-accept-as-text", "compares Accept as text", { head: /\naccept: text\/event-stream,/ }, head(406)],
     ["refuses-any-type", "refuses Accept: */*", { head: /\naccept: \*\/\*/ }, head(406)],
-    [
-      "reads-first-line",
-      "reads only the first line of a body",
-      /^\{\n/,
-      sendError('{"code":-32700,"message":"Parse error"}', "null"),
-    ],
-    [
-      "chunks-unread",
-      "reads a chunked body as empty",
-      { head: /chunked/ },
-      sendError('{"code":-32700,"message":"Parse error"}', "null"),
-    ],
+    ["reads-first-line", "reads only the first line of a body", /^\{\n/, NOT_UNDERSTOOD],
+    ["chunks-unread", "reads a chunked body as empty", { head: /chunked/ }, NOT_UNDERSTOOD],
   ),
 ];

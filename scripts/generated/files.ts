@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { baselineSchema } from "../../src/core/baseline.js";
 import { agentCaseSchema } from "../../src/agent/case/schema.js";
-import { planSchema } from "../../src/runtime/case/schema.js";
-import { globToRegExp } from "../../src/core/selection.js";
+import { baselineSchema } from "../../src/core/baseline.js";
 import { savedCaseSchema } from "../../src/core/saved-case.js";
+import { globToRegExp } from "../../src/core/selection.js";
 import { listChecks } from "../../src/index.js";
-import { ROLES } from "../../src/protocol/roles.js";
-import { TIERS } from "../../src/report/tiers.js";
+import { ROLES } from "../../src/protocol/ecp.js";
 import { reportSchema } from "../../src/report/schema.js";
+import { TIERS } from "../../src/report/tiers.js";
+import { planSchema } from "../../src/runtime/case/schema.js";
 import { jsonSchema } from "./json-schema.js";
 import { SECTIONS } from "./spec-coverage.js";
 

@@ -1,6 +1,5 @@
 import pLimit from "p-limit";
-import { INITIALIZE } from "../protocol/rpc.js";
-import { parseVersion } from "../protocol/version.js";
+import { INITIALIZE, parseVersion } from "../protocol/ecp.js";
 import { paramsOf, readMessage } from "./record/message.js";
 import type { ScriptedCase } from "./script.js";
 import { type AgentTrial, SharedSession } from "./shared-session.js";

@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import type { Settings } from "../core/context.js";
 import type { Triage } from "../core/triage.js";
-import { isEcpMethod, STEP } from "../protocol/rpc.js";
-import { tally } from "../protocol/sum.js";
-import { counted } from "../report/counted.js";
+import { isEcpMethod, STEP } from "../protocol/ecp.js";
+import { tally } from "../protocol/lists.js";
+import { counted } from "../report/text.js";
 import { Incomplete } from "../system/errors.js";
 import type { AgentCase, Move } from "./case/move.js";
 import type { AgentCheck } from "./check.js";

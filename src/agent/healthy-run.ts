@@ -1,7 +1,6 @@
 import type { Triage } from "../core/triage.js";
+import { LEGACY_VERSION, parseVersion, RESET, STEP } from "../protocol/ecp.js";
 import { isObject } from "../protocol/json.js";
-import { RESET, STEP } from "../protocol/rpc.js";
-import { LEGACY_VERSION, parseVersion } from "../protocol/version.js";
 import { Incomplete } from "../system/errors.js";
 import { UNKNOWN_METHOD } from "./case/messages.js";
 import type { AgentCase, Move } from "./case/move.js";

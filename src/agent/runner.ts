@@ -1,9 +1,7 @@
 import { blocked, needsOption, skip, type Violation } from "../core/check.js";
-import type { Context } from "../core/context.js";
-import type { RoleRunner } from "../core/role.js";
+import type { Context, RoleRunner } from "../core/context.js";
 import { Triage } from "../core/triage.js";
-import type { Transport } from "../protocol/roles.js";
-import { STEP } from "../protocol/rpc.js";
+import { STEP, type Transport } from "../protocol/ecp.js";
 import { Incomplete } from "../system/errors.js";
 import { type AgentCase, bytesOf } from "./case/move.js";
 import type { AgentCheck } from "./check.js";

@@ -1,5 +1,5 @@
-import { INITIALIZE, STEP } from "../protocol/rpc.js";
-import { grouped } from "../report/grouped.js";
+import { INITIALIZE, STEP } from "../protocol/ecp.js";
+import { grouped } from "../protocol/lists.js";
 import { rank } from "../report/tiers.js";
 import { messages } from "./case/messages.js";
 import type { AgentCheck } from "./check.js";

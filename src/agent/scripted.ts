@@ -1,8 +1,8 @@
 import { blocked, type CheckInfo } from "../core/check.js";
 import type { Finding } from "../core/result-store.js";
 import type { Triage } from "../core/triage.js";
-import { INITIALIZE, isEcpMethod } from "../protocol/rpc.js";
-import { sum } from "../protocol/sum.js";
+import { INITIALIZE, isEcpMethod } from "../protocol/ecp.js";
+import { sum } from "../protocol/lists.js";
 import { rank } from "../report/tiers.js";
 import { within } from "../system/wait.js";
 import type { AgentCase } from "./case/move.js";

@@ -1,6 +1,6 @@
 import type { Context, WaitLength } from "../core/context.js";
+import { STEP } from "../protocol/ecp.js";
 import { EXIT_WITHIN_MS, MESSAGE_BYTES } from "../protocol/limits.js";
-import { STEP } from "../protocol/rpc.js";
 import { Incomplete } from "../system/errors.js";
 import { within } from "../system/wait.js";
 import type { Move } from "./case/move.js";
@@ -9,7 +9,7 @@ import { isCrowded, toRecord } from "./record/build.js";
 import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
 import type { Message } from "./record/message.js";
-import type { Ending, Exchange, Facts, Loss, AgentRecord } from "./record/record.js";
+import type { AgentRecord, Ending, Exchange, Facts, Loss } from "./record/record.js";
 import type { WireEvent } from "./record/wire-event.js";
 import { WireReader } from "./record/wire-reader.js";
 import type { Waits } from "./waits.js";

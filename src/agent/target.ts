@@ -1,6 +1,6 @@
 import type { Context } from "../core/context.js";
 import { isUrl } from "../core/target-options.js";
-import { isEcpMethod, RESET } from "../protocol/rpc.js";
+import { isEcpMethod, RESET } from "../protocol/ecp.js";
 import { Incomplete } from "../system/errors.js";
 import { ProcessTree } from "../system/process-tree.js";
 import { type Messages, messages, UNKNOWN_METHOD } from "./case/messages.js";

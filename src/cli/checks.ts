@@ -1,5 +1,5 @@
 import { listChecks } from "../index.js";
-import { ROLES } from "../protocol/roles.js";
+import { ROLES } from "../protocol/ecp.js";
 import { UsageError } from "../system/errors.js";
 import { print } from "./print.js";
 

@@ -1,4 +1,4 @@
-import { visible } from "../report/visible.js";
+import { visible } from "../report/text.js";
 import { redactorFor } from "../secrets/redact.js";
 import { describeOwnError, Incomplete } from "../system/errors.js";
 

@@ -1,5 +1,5 @@
 import type { RunEvent } from "../core/context.js";
-import { clip, inert, visible } from "../report/visible.js";
+import { clip, inert, visible } from "../report/text.js";
 import { isFancy } from "./print.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -3,7 +3,7 @@ import { checkOut, checkReplaceable, isPrivateFile, readReport, writeOut } from 
 import { diff, renderDiff } from "../report/diff.js";
 import { printableJson } from "../report/json.js";
 import { renderMatrix } from "../report/render.js";
-import { visible } from "../report/visible.js";
+import { visible } from "../report/text.js";
 import { UsageError } from "../system/errors.js";
 import { writeAtomically } from "../system/write-file.js";
 import { print } from "./print.js";

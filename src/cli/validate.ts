@@ -1,6 +1,6 @@
-import { visible } from "../report/visible.js";
+import { visible } from "../report/text.js";
 import { UsageError } from "../system/errors.js";
-import { validateFile, type FileKind } from "../validate/index.js";
+import { type FileKind, validateFile } from "../validate/index.js";
 import { problemText } from "../validate/problem.js";
 import { masked, print } from "./print.js";
 

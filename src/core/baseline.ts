@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { isMap, isSeq, parseDocument } from "yaml";
 import * as z from "zod";
-import { TRANSPORTS } from "../protocol/roles.js";
-import { causesOf, showsSupport } from "../report/compared.js";
+import { TRANSPORTS } from "../protocol/ecp.js";
+import { causesOf, showsSupport } from "../report/failures.js";
 import { asFormat, readText, readYaml } from "../system/read-file.js";
 import { writeAtomically } from "../system/write-file.js";
 import type { Draft } from "./grade.js";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { sum } from "../protocol/sum.js";
+import { sum } from "../protocol/lists.js";
 import type { CheckResult, Failure } from "../report/schema.js";
 import type { Redactor } from "../secrets/redact.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";

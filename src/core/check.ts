@@ -1,5 +1,5 @@
+import type { Transport } from "../protocol/ecp.js";
 import type { Cause } from "../report/causes.js";
-import type { Transport } from "../protocol/roles.js";
 import type { Tier } from "../report/tiers.js";
 
 export interface Rule {

@@ -1,9 +1,8 @@
 import { describeOwnError, Incomplete, messageOf, UsageError } from "../system/errors.js";
 import { type CheckInfo, skip, type Untested } from "./check.js";
-import type { Context } from "./context.js";
+import type { Context, Roles } from "./context.js";
 import { replayAll } from "./replay.js";
-import { ResultStore, type Outcome } from "./result-store.js";
-import type { Roles } from "./role.js";
+import { type Outcome, ResultStore } from "./result-store.js";
 import type { SavedCase } from "./saved-case.js";
 
 const INTERRUPTED = "The run was interrupted.";

@@ -1,7 +1,6 @@
 import { Incomplete } from "../system/errors.js";
 import { blocked, type CheckInfo, skip } from "./check.js";
-import type { Context } from "./context.js";
-import type { RoleRunner } from "./role.js";
+import type { Context, RoleRunner } from "./context.js";
 import type { SavedCase } from "./saved-case.js";
 
 /** The chance that a fault which is still there may slip through, and the most launches that one case gets for that. */

@@ -1,5 +1,5 @@
-import type { Transport } from "../protocol/roles.js";
-import { sum, tally } from "../protocol/sum.js";
+import type { Transport } from "../protocol/ecp.js";
+import { sum, tally } from "../protocol/lists.js";
 import type { CheckResult, Failure } from "../report/schema.js";
 import { blocked, type CheckInfo, type Untested, type Violation } from "./check.js";
 

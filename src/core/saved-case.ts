@@ -2,15 +2,14 @@ import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { ROLES, TRANSPORTS } from "../protocol/ecp.js";
 import { isObject } from "../protocol/json.js";
-import { ROLES, TRANSPORTS } from "../protocol/roles.js";
 import { reportSchema } from "../report/schema.js";
 import { MASK, type Redactor } from "../secrets/redact.js";
 import { UsageError } from "../system/errors.js";
 import { asFormat, readJson } from "../system/read-file.js";
-import type { Settings } from "./context.js";
+import type { Roles, Settings } from "./context.js";
 import type { Finding } from "./result-store.js";
-import type { Roles } from "./role.js";
 
 export function savedCaseSchema<Case extends z.ZodType>(caseSchema: Case) {
   return z.object({

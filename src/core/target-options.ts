@@ -1,6 +1,6 @@
 // The options that say how to reach a target. The proxy needs them too, so they load no package.
 import { validateHeaderName, validateHeaderValue } from "node:http";
-import type { Role } from "../protocol/roles.js";
+import type { Role } from "../protocol/ecp.js";
 import { UsageError } from "../system/errors.js";
 import type { RunOptions } from "./options.js";
 

@@ -1,6 +1,6 @@
 // What a role hands to triage: its records, and the means to play a case again.
 
-import type { Transport } from "../protocol/roles.js";
+import type { Transport } from "../protocol/ecp.js";
 import type { Failure } from "../report/schema.js";
 import type { Check, Violation } from "./check.js";
 import type { WaitLength } from "./context.js";

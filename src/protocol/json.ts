@@ -8,6 +8,9 @@ export function isArray(value: unknown): value is unknown[] {
   return Array.isArray(value);
 }
 
+export const objectsIn = (list: unknown): JsonObject[] => (isArray(list) ? list.filter(isObject) : []);
+export const membersOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
 /** Strict JSON: no NaN, no comments, no BOM. Never throws; undefined means that the text is not JSON. */
 export function parseJson(text: string): unknown {
   try {

@@ -1,7 +1,7 @@
 // A recording is a file of JSON lines: a heading, and then wire events.
 import * as z from "zod";
 import { type WireEvent, wireEventSchema } from "../agent/record/wire-event.js";
-import { TRANSPORTS } from "../protocol/roles.js";
+import { TRANSPORTS } from "../protocol/ecp.js";
 
 export const headingSchema = z.object({
   recording_version: z.literal(1),

@@ -1,5 +1,5 @@
 import { makeBadge } from "badge-maker";
-import { parseVersion } from "../protocol/version.js";
+import { parseVersion } from "../protocol/ecp.js";
 import { printableJson } from "./json.js";
 import type { Report } from "./schema.js";
 import { gradeWord } from "./summary.js";

@@ -1,6 +1,6 @@
-import { causesOf, showsSupport } from "./compared.js";
+import { causesOf, showsSupport } from "./failures.js";
 import type { CheckResult, Report } from "./schema.js";
-import { visible } from "./visible.js";
+import { visible } from "./text.js";
 
 export interface Change {
   id: string;

@@ -1,4 +1,4 @@
-import { grouped } from "./grouped.js";
+import { grouped } from "../protocol/lists.js";
 import type { CheckResult, Report } from "./schema.js";
 import { rank } from "./tiers.js";
 

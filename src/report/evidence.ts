@@ -1,7 +1,6 @@
-import { sum } from "../protocol/sum.js";
-import { counted } from "./counted.js";
-import { grouped } from "./grouped.js";
+import { grouped, sum } from "../protocol/lists.js";
 import type { CheckResult, Report } from "./schema.js";
+import { counted } from "./text.js";
 
 type Evidence = NonNullable<Report["evidence"]>;
 

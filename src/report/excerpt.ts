@@ -1,7 +1,6 @@
-import { counted } from "./counted.js";
 import type { AgentRecordView, Failure, RuntimeRecordView, ScenarioView } from "./schema.js";
 import { errorLines, lastWords } from "./stderr.js";
-import { clip } from "./visible.js";
+import { clip, counted } from "./text.js";
 
 /** One labelled line of an explanation. Its text is raw: each format escapes it in its own way. */
 export interface Row {

@@ -1,11 +1,10 @@
-import { counted } from "./counted.js";
+import { grouped } from "../protocol/lists.js";
 import { aftermath, excerpt, type Row, sentIn } from "./excerpt.js";
 import { failuresOf, fixesFor, flakyLine, noteOn, ruleLine, seenLine } from "./failures.js";
-import { grouped } from "./grouped.js";
 import { pasteable } from "./pasteable.js";
 import { type Problem, sentencesOf, sharedFix } from "./problems.js";
 import type { CheckResult, Failure } from "./schema.js";
-import { clip, inert, visible } from "./visible.js";
+import { clip, counted, inert, visible } from "./text.js";
 
 const MAX_FURTHER = 4;
 const MAX_CHECKS = 12;

@@ -49,3 +49,18 @@ export function flakyLine({ repeats }: CheckResult): string | undefined {
 export function knownLine({ known }: CheckResult): string | undefined {
   return known && `${known.flaky ? "(flaky) " : ""}${known.reason || "in the baseline, with no reason given"}`;
 }
+
+/** Such as `crash`, or for a runtime `abort on status-array`. */
+export function causeOf({ cause = "", fault }: Pick<Failure, "cause" | "fault">): string {
+  return fault === undefined ? cause : `${cause} on ${fault}`;
+}
+
+/** Empty for an older report, whose failures name no cause. */
+export function causesOf(check: CheckResult): string[] {
+  return [...new Set(failuresOf(check).map(causeOf))].filter(Boolean).sort();
+}
+
+/** A check that was judged shows that the target has its feature. One that was not shows nothing. */
+export function showsSupport({ feature, status }: CheckResult): boolean {
+  return feature !== undefined && (status === "pass" || status === "fail");
+}

@@ -2,7 +2,7 @@ import { runProblems } from "./effect.js";
 import { explainProblem, plainText } from "./explain.js";
 import { problemsOf, titleOf } from "./problems.js";
 import type { Report } from "./schema.js";
-import { clip, inert, visible, visibleLines } from "./visible.js";
+import { clip, inert, visible, visibleLines } from "./text.js";
 
 /** The runner cuts a message at 4,096 characters. */
 const MAX_MESSAGE = 4000;

@@ -1,4 +1,4 @@
-import { inert, visible } from "./visible.js";
+import { inert, visible } from "./text.js";
 
 /** JSON that is safe to print: the extra escapes all fall inside strings, where they change no value. */
 export function printableJson(value: unknown, indent = 0): string {

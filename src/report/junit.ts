@@ -5,8 +5,8 @@ import { knownLine } from "./failures.js";
 import { lines, markup, type Markup } from "./markup.js";
 import type { CheckResult, Report } from "./schema.js";
 import { nameOf } from "./summary.js";
+import { visibleLines } from "./text.js";
 import { trimmed } from "./trim.js";
-import { visibleLines } from "./visible.js";
 
 interface TestCase {
   id: string;

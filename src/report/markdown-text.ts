@@ -1,4 +1,4 @@
-import { clip, inert, visible, visibleLines } from "./visible.js";
+import { clip, inert, visible, visibleLines } from "./text.js";
 
 const MAX_INLINE = 600;
 

@@ -1,4 +1,3 @@
-import { counted } from "./counted.js";
 import { failedAs, unjudgedGroups } from "./effect.js";
 import { coverageOf, evidenceOf } from "./evidence.js";
 import { explainProblem, plainText } from "./explain.js";
@@ -9,8 +8,8 @@ import { noticesOf } from "./notices.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
 import { gradeLine, nameOf, provenance, STATUSES, subjectLine } from "./summary.js";
+import { clip, counted } from "./text.js";
 import { TIERS } from "./tiers.js";
-import { clip } from "./visible.js";
 
 /** GitHub drops a job summary of more than 1 MiB. This leaves room for a second report in the same step. */
 const MAX_BYTES = 500_000;

@@ -1,4 +1,4 @@
-import { inert, visible } from "./visible.js";
+import { inert, visible } from "./text.js";
 
 /** HTML or XML that is safe as it stands. */
 export class Markup {

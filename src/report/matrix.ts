@@ -1,4 +1,4 @@
-import { ROLES } from "../protocol/roles.js";
+import { ROLES } from "../protocol/ecp.js";
 import { overheadLine } from "./evidence.js";
 import { code, table, text } from "./markdown-text.js";
 import type { CheckResult, Report } from "./schema.js";

@@ -1,9 +1,9 @@
-import { counted } from "./counted.js";
 import { failedAs } from "./effect.js";
 import { pasteable } from "./pasteable.js";
 import { type Problem, problemsOf, sentencesOf, sharedFix } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
 import { gradeWord, hasLostFeature, isGrade } from "./summary.js";
+import { counted } from "./text.js";
 import { TIERS } from "./tiers.js";
 
 /** The list that closes a run. Between them, `steps` and `later` name every check that failed. */

@@ -1,6 +1,6 @@
+import { grouped } from "../protocol/lists.js";
 import { failedAs } from "./effect.js";
 import { failuresOf, fixesFor } from "./failures.js";
-import { grouped } from "./grouped.js";
 import type { CheckResult, Report } from "./schema.js";
 import { symptomOf } from "./symptom.js";
 import { rank } from "./tiers.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ROLES, TRANSPORTS } from "../protocol/roles.js";
+import { ROLES, TRANSPORTS } from "../protocol/ecp.js";
 import { TIERS } from "./tiers.js";
 
 const count = z.int().nonnegative();

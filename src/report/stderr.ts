@@ -1,4 +1,4 @@
-import { visibleLines } from "./visible.js";
+import { visibleLines } from "./text.js";
 
 const MAX_LINES = 6;
 const MAX_CHARACTERS = 20_000;

@@ -1,6 +1,6 @@
 // A whole run in a few lines: what was tested, its grade and its cost.
-import { counted } from "./counted.js";
 import type { Report } from "./schema.js";
+import { counted } from "./text.js";
 
 export const OUTCOMES = { 0: "passed", 1: "failed", 3: "incomplete" } as const;
 export const STATUSES = ["pass", "fail", "blocked", "error", "skip"] as const;

@@ -5,7 +5,7 @@ import { failuresOf, fixesFor, flakyLine, knownLine, noteOn, remarkOnPass, ruleL
 import { printableJson } from "./json.js";
 import type { CheckResult, Report } from "./schema.js";
 import { costLine, gradeLine } from "./summary.js";
-import { clip, visible } from "./visible.js";
+import { clip, visible } from "./text.js";
 
 const MAX_TITLE = 300;
 /** prove reads a quoted string with a regular expression that gives up at some 32,000 repeats. */

@@ -1,7 +1,6 @@
-import { counted } from "./counted.js";
 import { failedAs, unjudgedGroups } from "./effect.js";
 import { coverageOf, evidenceOf } from "./evidence.js";
-import { isMarked, splitAtMark, type Row } from "./excerpt.js";
+import { isMarked, type Row, splitAtMark } from "./excerpt.js";
 import { explainProblem, LABEL_WIDTH } from "./explain.js";
 import { knownLine, ruleLine } from "./failures.js";
 import { type NextSteps, nextSteps } from "./next-steps.js";
@@ -9,8 +8,8 @@ import { noticesOf } from "./notices.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
 import { costLine, gradeLine, nameOf, subjectLine } from "./summary.js";
+import { clip, counted, inert, visible, visibleLines } from "./text.js";
 import { trimmed } from "./trim.js";
-import { clip, inert, visible, visibleLines } from "./visible.js";
 
 const STYLES = { bold: "1", dim: "2", red: "1;31", green: "1;32", yellow: "1;33", mark: "4;31" };
 type Style = keyof typeof STYLES;

@@ -1,6 +1,6 @@
 import { isObject } from "../protocol/json.js";
 import type { Report } from "./schema.js";
-import { clip } from "./visible.js";
+import { clip } from "./text.js";
 
 /** Each is well above what an ordinary run keeps. The map has the lists whose limit is not `items`. */
 const MOST = { characters: 20_000, items: 200, checks: 1000 };

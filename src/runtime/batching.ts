@@ -1,8 +1,7 @@
 // Which cases share a launch, and in what order launches start.
 import type { Fault } from "../../fault-agents/fault.js";
 import { faultOf } from "../../fault-agents/reply-spec.js";
-import { sum } from "../protocol/sum.js";
-import { grouped } from "../report/grouped.js";
+import { grouped, sum } from "../protocol/lists.js";
 import { allowedBy, expectedFor, faultNameOf, outlivesInput, trickles, waitsIn } from "./case/model.js";
 import { type Plan, specsOf } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";

@@ -2,7 +2,7 @@ import { catalogue, faultNamed } from "../../fault-agents/catalogue/index.js";
 import type { CallOutcome, Fault } from "../../fault-agents/fault.js";
 import { serveHttp } from "../../fault-agents/http.js";
 import { standaloneResponder } from "../../fault-agents/responder.js";
-import { type Transport, TRANSPORTS } from "../protocol/roles.js";
+import { type Transport, TRANSPORTS } from "../protocol/ecp.js";
 import { messageOf, UsageError } from "../system/errors.js";
 import { faultAgentCommandLine } from "./launch/fault-agent-command.js";
 

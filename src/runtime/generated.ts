@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import { faultOf } from "../../fault-agents/reply-spec.js";
 import type { Context } from "../core/context.js";
-import { sum, tally } from "../protocol/sum.js";
-import type { BatchRunner, BatchOptions } from "./batch-runner.js";
-import { type Case, merged, hasTrigger } from "./batching.js";
+import { sum, tally } from "../protocol/lists.js";
+import type { BatchOptions, BatchRunner } from "./batch-runner.js";
+import { type Case, hasTrigger, merged } from "./batching.js";
 import { expectedFor } from "./case/model.js";
 import type { Plan, StepPlan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";

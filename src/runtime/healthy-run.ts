@@ -1,14 +1,13 @@
 // The healthy first launch: shows that the runtime can be driven at all, and how.
 import type { Context } from "../core/context.js";
-import { preview } from "../protocol/json.js";
-import { LEGACY_VERSION } from "../protocol/version.js";
+import { LEGACY_VERSION } from "../protocol/ecp.js";
+import { membersOf, preview } from "../protocol/json.js";
 import { Incomplete, UsageError } from "../system/errors.js";
-import { HEALTHY_RUN, faulty, startingWith, stdio } from "./case/builders.js";
+import { faulty, HEALTHY_RUN, startingWith, stdio } from "./case/builders.js";
 import { stepsIn } from "./case/model.js";
 import { placeholdersIn } from "./launch/command.js";
 import { AMPLE_BUDGET_MS } from "./launch/launch.js";
 import type { Launcher } from "./launch/launcher.js";
-import { membersOf } from "./record/outcomes.js";
 import { type RuntimeRecord, stepsOf } from "./record/record.js";
 import { isInitialize, isStep, paramsOf } from "./record/traffic.js";
 

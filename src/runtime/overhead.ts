@@ -1,5 +1,5 @@
 // A runtime's own time, read from the journals of launches that are made anyway.
-import { sum } from "../protocol/sum.js";
+import { sum } from "../protocol/lists.js";
 import type { Report } from "../report/schema.js";
 import { waitsIn } from "./case/model.js";
 import { runsInProcess } from "./launch/in-process.js";

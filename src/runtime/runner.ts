@@ -1,5 +1,4 @@
-import type { Context } from "../core/context.js";
-import type { RoleRunner } from "../core/role.js";
+import type { Context, RoleRunner } from "../core/context.js";
 import { Triage } from "../core/triage.js";
 import { BatchRunner } from "./batch-runner.js";
 import { HEALTHY_HTTP_RUN } from "./case/builders.js";

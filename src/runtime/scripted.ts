@@ -1,6 +1,6 @@
 import { blocked } from "../core/check.js";
 import type { Context } from "../core/context.js";
-import { tally } from "../protocol/sum.js";
+import { tally } from "../protocol/lists.js";
 import type { BatchOptions, BatchRunner } from "./batch-runner.js";
 import { batched, type Case, casesOf, faultNamesIn } from "./batching.js";
 import { HEALTHY_HTTP_RUN, HEALTHY_RUN } from "./case/builders.js";

@@ -5,7 +5,6 @@ import { Readable, type Writable } from "node:stream";
 import { Incomplete, messageOf } from "./errors.js";
 import type { Exit } from "./exit.js";
 import { openPipes, type Pipes } from "./pipes.js";
-import { Tail } from "./tail.js";
 import { within } from "./wait.js";
 
 /** Time between SIGTERM and SIGKILL: enough for a wrapper such as `docker run` to pass the signal on. */
@@ -137,5 +136,22 @@ function hasVariable(pid: number, variable: string): boolean {
     return readFileSync(`/proc/${pid}/environ`).includes(variable);
   } catch {
     return false;
+  }
+}
+
+const TAIL_BYTES = 4096;
+
+/** The last few kilobytes of a stream, however much it writes. */
+class Tail {
+  private bytes = Buffer.alloc(0);
+  private dropped = false;
+
+  add(chunk: Buffer): void {
+    this.dropped ||= this.bytes.length + chunk.length > TAIL_BYTES;
+    this.bytes = Buffer.concat([this.bytes, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+  }
+
+  toString(): string {
+    return `${this.dropped ? "…" : ""}${this.bytes.toString()}`;
   }
 }

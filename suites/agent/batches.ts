@@ -1,7 +1,9 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import type { Cases } from "../../src/agent/check.js";
-import { INVALID_REQUEST, RESET } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, hardened, jsonRpc, repliesWithError, sent, strict } from "./judging.js";
+import { hardened, jsonRpc, strict } from "../../src/core/check.js";
+import { INVALID_REQUEST, RESET } from "../../src/protocol/ecp.js";
+import { repliesWithError } from "./complaints.js";
+import { called, check, eachCall, sent } from "./judging.js";
 
 const notification = { jsonrpc: "2.0", method: RESET, params: {} };
 const trigger = sent(({ message }) => message.isBatch);

@@ -2,22 +2,10 @@ import type { Cases } from "../../src/agent/check.js";
 import { describe, isUnknownCall, mayBeRefused, replyTo } from "../../src/agent/record/calls.js";
 import { parseErrorCodes } from "../../src/agent/record/pairing.js";
 import type { Call } from "../../src/agent/record/record.js";
-import { blocked, held, type Verdict } from "../../src/core/check.js";
-import { INVALID_REQUEST, METHOD_NOT_FOUND, RESET } from "../../src/protocol/rpc.js";
-import {
-  called,
-  check,
-  core,
-  eachCall,
-  hardened,
-  isSettled,
-  jsonRpc,
-  outcome,
-  passedOver,
-  PRACTICE,
-  repliesWithError,
-  strict,
-} from "./judging.js";
+import { blocked, core, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
+import { INVALID_REQUEST, METHOD_NOT_FOUND, RESET } from "../../src/protocol/ecp.js";
+import { complaint, outcome, passedOver, repliesWithError } from "./complaints.js";
+import { called, check, eachCall, isSettled, violatedAt } from "./judging.js";
 
 const hasOddName = ({ kind, method = "" }: Call) => kind === "request" && !/^[a-z]+\/[a-z-]+$/.test(method);
 const owing = (kind: Call["kind"]) => (call: Call) =>
@@ -101,20 +89,11 @@ export const errorChecks = [
     id: "jsonrpc/serves-after-parse-error",
     rule: hardened(PRACTICE, "The agent goes on serving after it has answered a parse error."),
     fix: "After answering -32700, go on to the next message. Do not exit.",
-    judge: (record): Verdict[] => {
+    judge: (record) => {
       const { ending, calls } = record;
-      const excuse = ending?.excuse;
-      if (excuse?.calls.some(({ kind }) => kind !== "request")) {
-        return [
-          {
-            kind: "violated",
-            cause: "crash",
-            at: excuse.at,
-            expected: "a reply to the next request",
-            actual: ending?.detail ?? "",
-            provisional: ending?.provisional,
-          },
-        ];
+      if (ending?.excuse?.calls.some(({ kind }) => kind !== "request")) {
+        const { excuse, detail, provisional } = ending;
+        return [violatedAt(excuse.at, complaint("crash", "a reply to the next request", detail, { provisional }))];
       }
       return calls
         .filter(({ kind, owes }) => kind === "unparsable" && owes === "reply" && !ending)

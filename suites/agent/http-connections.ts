@@ -3,12 +3,12 @@ import { type Move, together } from "../../src/agent/case/move.js";
 import type { AgentCheck } from "../../src/agent/check.js";
 import { describe, replyTo } from "../../src/agent/record/calls.js";
 import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
-import { held, skip, type Verdict } from "../../src/core/check.js";
+import { ecp, hardened, held, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
+import { RESET, STEP } from "../../src/protocol/ecp.js";
 import { preview } from "../../src/protocol/json.js";
-import { RESET, STEP } from "../../src/protocol/rpc.js";
-import { check, eachExchange, ecp, hardened, isSettled, neverSeen, PRACTICE, sent, strict } from "./judging.js";
+import { complaint } from "./complaints.js";
+import { eachExchange, httpCheck, isSettled, neverSeen, sent, violatedAt } from "./judging.js";
 
-const transport = "http";
 /** Each marks the input of one client, for an agent that repeats its input. */
 const TICKETS = ["48213976", "90577134"];
 
@@ -46,52 +46,30 @@ function crossedSteps(record: AgentRecord): Verdict[] {
     const [[own], shown] = [ticketsIn(call.exchange.message.text), shownBy(call)];
     if (own === undefined || shown.includes(own)) return [];
     const actual = `a result for the other client's input: ${preview(replyTo(call)?.result)}`;
-    return [
-      {
-        kind: "violated",
-        cause: "kept-state",
-        at: call.exchange.at,
-        expected: "a result for its own input",
-        actual,
-        offending: shown[0],
-        isRulesOwn: true,
-      },
-    ];
+    const mixedUp = complaint("kept-state", "a result for its own input", actual, { offending: shown[0] });
+    return [violatedAt(call.exchange.at, { ...mixedUp, isRulesOwn: true })];
   });
 }
 
 /** With `Connection: close` the end of the connection hides this fault. A missing reply has a rule of its own. */
-function endlessResponses({ exchanges, ending }: AgentRecord): Verdict[] {
-  return exchanges.flatMap((exchange): Verdict[] => {
-    const { at, http, loss } = exchange;
-    if (ending?.cause !== "stalled" || !isKeptAlive(exchange) || !http || http.hasEnded || loss) return [];
-    const expected = `a complete response to ${describe(exchange)}`;
-    const actual = `HTTP ${http.status} began, and never ended: it needs a Content-Length`;
-    return [
-      {
-        kind: "violated",
-        cause: "http-header",
-        at,
-        expected,
-        actual,
-        provisional: ending.provisional,
-        isRulesOwn: true,
-      },
-    ];
-  });
-}
+const endlessResponses = eachExchange(isKeptAlive, (exchange, { ending }) => {
+  const { http, loss } = exchange;
+  if (ending?.cause !== "stalled" || !http || http.hasEnded || loss) return undefined;
+  const expected = `a complete response to ${describe(exchange)}`;
+  const actual = `HTTP ${http.status} began, and never ended: it needs a Content-Length`;
+  return complaint("http-header", expected, actual, { provisional: ending.provisional, isRulesOwn: true });
+});
 
 /** What goes wrong on a reused connection breaks another rule, and the trigger brings that here. This finds the evidence. */
-function servedAgain(record: AgentRecord, applies: (exchange: Exchange) => boolean, neverSeen: string): Verdict[] {
+function servedAgain(record: AgentRecord, applies: (exchange: Exchange) => boolean, what: string): Verdict[] {
   if (!record.exchanges.some(isKeptAlive)) return [];
   const served = record.exchanges.filter((each) => each.isReused && applies(each) && isSettled(each, record));
-  return [...served.map(() => held), skip(`Never seen: ${neverSeen}.`)];
+  return [...served.map(() => held), neverSeen(what)];
 }
 
-const besides = (
-  beside: NonNullable<Move["http"]>["beside"],
-  what: string,
-): Pick<AgentCheck, "exempt" | "trigger" | "judge" | "cases"> => ({
+type Beside = NonNullable<Move["http"]>["beside"];
+
+const besides = (beside: Beside, what: string): Partial<Omit<AgentCheck, "rule">> => ({
   exempt: ({ isPaced }) => isPaced === true && KEPT_APART,
   trigger: sent(({ move }) => move.http?.beside === beside),
   judge: eachExchange(
@@ -107,9 +85,8 @@ const besides = (
 });
 
 export const httpConnectionChecks = [
-  check({
+  httpCheck({
     id: "http/concurrent-clients",
-    transport,
     rule: strict(ecp("2.2"), "Clients that post at the same time, with the same id, each get their own reply."),
     fix: "Keep a request's body, id, input and reply in variables of that request, not in globals or in a table by id. Serving one request at a time is fine.",
     exempt: ({ isPaced }) => isPaced === true && KEPT_APART,
@@ -117,7 +94,7 @@ export const httpConnectionChecks = [
     judge: (record) => [
       ...crossedSteps(record),
       ...record.exchanges.filter((each) => sharesId(each, record) && isSettled(each, record)).map(() => held),
-      ...(record.exchanges.some(({ isCrowded }) => isCrowded) ? [skip("Never seen: two such requests served.")] : []),
+      ...(record.exchanges.some(({ isCrowded }) => isCrowded) ? [neverSeen("two such requests served")] : []),
     ],
     cases: ({ step, input }) => [
       together(...[RESET, UNKNOWN_METHOD, RESET, UNKNOWN_METHOD].map((method) => withIdOne(method))),
@@ -131,9 +108,8 @@ export const httpConnectionChecks = [
       ],
     ],
   }),
-  check({
+  httpCheck({
     id: "http/connection-reuse",
-    transport,
     rule: strict("RFC 9112 §6.3, §9.3", "On a connection that the server keeps open, each request gets its reply."),
     fix: 'Give every response a correct Content-Length, 0 for an empty one, and keep nothing of one request for the next. Or send "Connection: close", and close the connection.',
     trigger: sent((exchange, record) => isKeptAlive(exchange) && !followsRefusal(exchange, record)),
@@ -146,9 +122,8 @@ export const httpConnectionChecks = [
       onOneConnection(notification(RESET, {}), reset()),
     ],
   }),
-  check({
+  httpCheck({
     id: "http/reuse-after-refusal",
-    transport,
     rule: strict(
       "RFC 9112 §9.3",
       "After it has refused a POST, a server closes the connection or serves the next request on it.",
@@ -164,23 +139,20 @@ export const httpConnectionChecks = [
         json({}),
       ].map((refusable: Move) => onOneConnection(refusable, reset())),
   }),
-  check({
+  httpCheck({
     id: "http/open-stream",
-    transport,
     rule: strict(ecp("2.2"), "A GET stream that is held open does not hold up a POST on another connection."),
     fix: "Answer GET with 405, since ECP sends nothing on such a stream. Or serve the stream outside the thread, lock or queue that POSTs wait for.",
     ...besides("open-stream", "a GET stream"),
   }),
-  check({
+  httpCheck({
     id: "http/slow-client",
-    transport,
     rule: hardened(PRACTICE, "A client that has sent half a request does not hold up a POST on another connection."),
     fix: "Give each connection a thread or task of its own, as Python's ThreadingHTTPServer does. If calls must run one at a time, take the lock only once the whole body is read.",
     ...besides("half-request", "half a request"),
   }),
-  check({
+  httpCheck({
     id: "http/client-hangs-up",
-    transport,
     rule: hardened(
       PRACTICE,
       "The server goes on serving after a client has hung up, as a runtime does at its timeout.",

@@ -1,12 +1,12 @@
 import { headerOf, type Move, waivesReply } from "../../src/agent/case/move.js";
 import type { Cases } from "../../src/agent/check.js";
 import type { Exchange } from "../../src/agent/record/record.js";
-import { held, type Verdict } from "../../src/core/check.js";
+import { core, ecp, hardened, held, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
+import { complaint } from "./complaints.js";
 import { FOREIGN_ORIGIN, httpConnectionChecks } from "./http-connections.js";
-import { check, core, eachExchange, ecp, hardened, PRACTICE, sent, strict } from "./judging.js";
+import { eachExchange, httpCheck, sent, violatedAt } from "./judging.js";
 
-const transport = "http";
 /** Clients pass over any other word there, such as a charset. */
 const COMPRESSION = /\b(gzip|deflate|br|zstd|compress)\b/i;
 
@@ -14,6 +14,8 @@ const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [{ 
 const acceptsAnything = ({ move }: Exchange) => headerOf(move, "accept") === "*/*";
 const wantsIdentity = ({ move }: Exchange) => headerOf(move, "accept-encoding") === "identity";
 const hasOrigin = ({ move }: Exchange) => headerOf(move, "origin") !== undefined;
+const isAnsweredForeigner = ({ move, http, loss }: Exchange) =>
+  headerOf(move, "origin")?.endsWith(".example") === true && (http !== undefined || loss?.cause === "unanswered");
 const gaveResult = ({ calls }: Exchange) => calls.some(({ replies }) => replies[0]?.result !== undefined);
 
 const chunkedFix =
@@ -23,9 +25,8 @@ const chunkedTo = (isModern: boolean) =>
   sent(({ move }, { httpVersion }) => move.http?.chunked === true && (httpVersion === "1.1") === isModern);
 
 export const httpRequestChecks = [
-  check({
+  httpCheck({
     id: "http/origin-optional",
-    transport,
     rule: core(ecp("2.2"), "A request without an Origin header is served. Runtimes send none."),
     fix: "Validate Origin only when it is there.",
     judge: ({ exchanges }): Verdict[] => {
@@ -33,31 +34,19 @@ export const httpRequestChecks = [
       if (!first || hasOrigin(first)) return [];
       if (gaveResult(first)) return [held];
       if (!second || !hasOrigin(second) || !gaveResult(second) || second.message.text !== first.message.text) return [];
-      return [
-        {
-          kind: "violated",
-          cause: "http-status",
-          at: first.at,
-          expected: "a result",
-          actual: `HTTP ${first.http?.status ?? "error"}, but a result once Origin was added`,
-        },
-      ];
+      const actual = `HTTP ${first.http?.status ?? "error"}, but a result once Origin was added`;
+      return [violatedAt(first.at, complaint("http-status", "a result", actual))];
     },
   }),
-  check({
+  httpCheck({
     id: "http/equivalent-headers",
-    transport,
     rule: strict(
       "RFC 9110 §5, §8.3, §12.5.1",
       "Accept and Content-Type are understood in any order, with any spacing, and with parameters.",
     ),
     fix: "Parse Accept and Content-Type as lists and media types, without regard to case, order, spaces or parameters.",
     trigger: sent(
-      (exchange) =>
-        exchange.move.http?.headers !== undefined &&
-        !acceptsAnything(exchange) &&
-        !wantsIdentity(exchange) &&
-        !waivesReply(exchange.move),
+      (it) => !!it.move.http?.headers && !acceptsAnything(it) && !wantsIdentity(it) && !waivesReply(it.move),
     ),
     cases: ({ reset }) => [
       withHeaders(reset(), { Accept: "text/event-stream,application/json" }),
@@ -66,26 +55,23 @@ export const httpRequestChecks = [
       withHeaders(reset(), { "content-type": "application/json", accept: "application/json, text/event-stream" }),
     ],
   }),
-  check({
+  httpCheck({
     id: "http/body-line-breaks",
-    transport,
     rule: strict("RFC 8259 §2", "A body may be spread over several lines."),
     fix: "Parse the whole body, not its first line.",
     trigger: sent(({ message }) => message.isJson && message.spacing === "unusual" && message.text.includes("\n")),
     cases: ({ raw, envelope }) => [[raw(`${JSON.stringify(envelope("agent/reset", {}), null, 2)}\r\n`)]],
   }),
-  check({
+  httpCheck({
     id: "http/chunked-body",
-    transport,
     rule: strict("RFC 9112 §6.3, §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
     fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion !== "1.1" && "The server does not speak HTTP/1.1.",
     trigger: chunkedTo(true),
     cases: chunkedBodies,
   }),
-  check({
+  httpCheck({
     id: "http/chunked-body-old-server",
-    transport,
     rule: hardened(
       PRACTICE,
       "An HTTP/1.0 server also reads a chunked body, or answers 411, although RFC 9112 §6.1 tells clients not to send one to such a server.",
@@ -95,78 +81,52 @@ export const httpRequestChecks = [
     trigger: chunkedTo(false),
     cases: chunkedBodies,
   }),
-  check({
+  httpCheck({
     id: "http/accept-anything",
-    transport,
     rule: hardened(PRACTICE, "A request with Accept: */* is served, as curl sends it."),
     fix: "Treat */* as accepting JSON.",
     trigger: sent(acceptsAnything),
     cases: ({ reset }) => [withHeaders(reset(), { Accept: "*/*" })],
   }),
-  check({
+  httpCheck({
     id: "http/identity-encoding",
-    transport,
     rule: hardened("RFC 9110 §12.5.3", "A response to a request with Accept-Encoding: identity is not compressed."),
     fix: "Compress only with an encoding that Accept-Encoding names, or not at all. The reference runtime sends identity, and cannot read a compressed reply.",
     trigger: sent(wantsIdentity),
     judge: eachExchange(wantsIdentity, ({ http }) => {
       if (!http || http.bodyBytes === 0) return undefined;
-      const actual = `Content-Encoding: ${shorten(http.coding ?? "")}`;
-      return (
-        !COMPRESSION.test(http.coding ?? "") || {
-          cause: "http-header",
-          expected: "no compression",
-          actual,
-          isRulesOwn: true,
-        }
-      );
+      const { coding = "" } = http;
+      if (!COMPRESSION.test(coding)) return true;
+      return complaint("http-header", "no compression", `Content-Encoding: ${shorten(coding)}`, { isRulesOwn: true });
     }),
     // Servers compress only bodies above some size, and a long id makes a long reply without a step.
     cases: ({ reset, withId }) =>
       [reset(), withId(`"${"a".repeat(6000)}"`)].map((move) => withHeaders(move, { "Accept-Encoding": "identity" })),
   }),
-  check({
+  httpCheck({
     id: "http/origin-validated",
-    transport,
     rule: hardened(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
     fix: 'Answer 403 if Origin is present and is anything but a URL whose host is exactly one of yours. Refuse the Origin "null" too. Otherwise any web page can drive the agent.',
     exempt: ({ isLocal }) => !isLocal && "The server is not on this machine.",
     // On a kept connection it is only there to be refused, and what follows is another check's business.
     trigger: sent((exchange) => hasOrigin(exchange) && !exchange.move.http?.keepAlive),
-    judge: eachExchange(
-      ({ move, http, loss }) =>
-        headerOf(move, "origin")?.endsWith(".example") === true && (http !== undefined || loss?.cause === "unanswered"),
-      (exchange) =>
-        !gaveResult(exchange) || {
-          cause: "open-to-others",
-          expected: "HTTP 403",
-          actual: `HTTP ${exchange.http?.status ?? ""} and a result`,
-          offending: exchange.frames[0]?.text,
-        },
-    ),
+    judge: eachExchange(isAnsweredForeigner, (exchange) => {
+      const [actual, offending] = [`HTTP ${exchange.http?.status ?? ""} and a result`, exchange.frames[0]?.text];
+      return !gaveResult(exchange) || complaint("open-to-others", "HTTP 403", actual, { offending });
+    }),
     cases: ({ reset }) =>
       [FOREIGN_ORIGIN, "http://localhost.attacker.example"].map((Origin) => withHeaders(reset(), { Origin })),
   }),
-  check({
+  httpCheck({
     id: "http/loopback-only",
-    transport,
     rule: hardened(ecp("2.2"), "A local server does not listen on every address of its machine."),
     fix: 'Bind to "127.0.0.1", and not to "0.0.0.0", "::" or no address at all. From a container, publish the port on 127.0.0.1.',
     exempt: ({ listensWidely }) =>
       listensWidely === undefined && "It can be told only on Linux, of a server on this machine.",
     judge: ({ listensWidely, exchanges: [first] }): Verdict[] => {
       if (listensWidely === undefined || !first) return [];
-      return [
-        listensWidely
-          ? {
-              kind: "violated",
-              cause: "open-to-others",
-              at: first.at,
-              expected: "the port to be closed on other addresses",
-              actual: "it is open on 127.0.0.2 too",
-            }
-          : held,
-      ];
+      const [expected, actual] = ["the port to be closed on other addresses", "it is open on 127.0.0.2 too"];
+      return [listensWidely ? violatedAt(first.at, complaint("open-to-others", expected, actual)) : held];
     },
   }),
   ...httpConnectionChecks,

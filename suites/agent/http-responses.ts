@@ -1,22 +1,10 @@
 import { describe, isDeclined } from "../../src/agent/record/calls.js";
-import type { Call, Exchange, AgentRecord } from "../../src/agent/record/record.js";
-import { skip, type Verdict } from "../../src/core/check.js";
+import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
+import { core, ecp, hardened, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
-import {
-  called,
-  check,
-  core,
-  eachExchange,
-  ecp,
-  hardened,
-  httpError,
-  type Opinion,
-  PRACTICE,
-  strict,
-} from "./judging.js";
+import { badFrame, complaint, httpError } from "./complaints.js";
+import { called, eachExchange, httpCheck, neverSeen, type Opinion } from "./judging.js";
 import { notifications, responses } from "./notifications.js";
-
-const transport = "http";
 
 const hasResult = ({ kind, replies }: Call) => kind === "request" && replies[0]?.result !== undefined;
 /** A request that need not be answered may be refused in any way, but a result for it is a reply like any other. */
@@ -29,7 +17,8 @@ const holdsOnly =
   ({ calls, refusal }: Exchange) =>
     !refusal && calls.every(({ kind, owes }) => kind === wanted && owes === "nothing");
 
-const wrongStatus = (status: number) => ({ cause: "http-status", detail: String(status) }) as const;
+const wrongStatus = (status: number, expected: string, more = "") =>
+  complaint("http-status", expected, `HTTP ${status}${more}`, { detail: String(status) });
 
 function noResponse({ loss }: Exchange, expected: string): Opinion {
   if (loss?.cause !== "unanswered") return undefined;
@@ -43,105 +32,76 @@ function isAccepted(exchange: Exchange): Opinion {
   if (!http) return noResponse(exchange, expected);
   if (http.status === 202 && http.bodyBytes === 0) return true;
   const body = http.bodyBytes === 0 ? "" : ` with the body ${shorten(frames[0]?.text ?? "of an event stream")}`;
-  const complaint = { expected, actual: `HTTP ${http.status}${body}`, offending: frames[0]?.text };
-  return { ...complaint, ...httpError(exchange), ...wrongStatus(http.status) };
+  const seen = { offending: frames[0]?.text, ...httpError(exchange) };
+  return { ...wrongStatus(http.status, expected, body), ...seen };
 }
 
 function overSse(assess: (exchange: Exchange) => Opinion): (record: AgentRecord) => Verdict[] {
   const judge = eachExchange((exchange) => exchange.http?.isSse === true && answersRequest(exchange), assess);
-  return (record) => [
-    ...judge(record),
-    ...(record.exchanges.some(answersRequest) ? [skip("Never seen: a reply sent as SSE.")] : []),
-  ];
+  const NO_SSE = neverSeen("a reply sent as SSE");
+  return (record) => [...judge(record), ...(record.exchanges.some(answersRequest) ? [NO_SSE] : [])];
 }
 
 export const httpResponseChecks = [
-  check({
+  httpCheck({
     id: "http/content-type",
-    transport,
     rule: core(ecp("2.2"), "A request is answered as application/json or as text/event-stream."),
     fix: "Set Content-Type: application/json on every response that holds a reply, errors included.",
     judge: eachExchange(answersRequest, ({ http }) => {
       const isKnown = /^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(http?.contentType ?? "");
-      return (
-        isKnown || {
-          cause: "http-header",
-          expected: "Content-Type: application/json or text/event-stream",
-          actual: shorten(http?.contentType ?? "no Content-Type"),
-        }
-      );
+      const expected = "Content-Type: application/json or text/event-stream";
+      return isKnown || complaint("http-header", expected, shorten(http?.contentType ?? "no Content-Type"));
     }),
   }),
-  check({
+  httpCheck({
     id: "http/result-status",
-    transport,
     rule: core("RFC 9110 §15", "A result comes with a status that means success."),
     fix: "Send a result with HTTP 200. Runtimes take any 3xx, 4xx or 5xx for a failure of the transport.",
     judge: eachExchange(
       // A batch may have the status of an error among its replies.
       ({ calls }) => calls.some(hasResult) && !calls.some(({ replies }) => replies[0]?.isError),
-      ({ http }) =>
-        http &&
-        (http.status < 300 || { ...wrongStatus(http.status), expected: "HTTP 200", actual: `HTTP ${http.status}` }),
+      ({ http }) => http && (http.status < 300 || wrongStatus(http.status, "HTTP 200")),
     ),
   }),
-  check({
+  httpCheck({
     id: "http/sse-event-closed",
-    transport,
     rule: core(`${ecp("2.2")}; HTML §9.2.6`, "A reply sent as SSE is a complete event."),
     fix: 'End the event with a blank line, "data: …\\n\\n", and flush. Clients drop an event that is never closed.',
     judge: overSse(({ frames }) => {
       const text = frames.find(({ flaw }) => flaw === "unclosed")?.text;
-      return (
-        text === undefined || {
-          cause: "no-reply",
-          expected: "a blank line after the event",
-          actual: `none after ${shorten(text)}`,
-          offending: text,
-        }
-      );
+      return text === undefined || badFrame("no-reply", "a blank line after the event", text, "none after ");
     }),
   }),
-  check({
+  httpCheck({
     id: "http/notification-accepted",
-    transport,
     rule: strict(ecp("2.2"), "A POST that holds only notifications gets 202 and no body."),
     fix: 'If a message has a "method" and no "id", answer 202 with an empty body, not 200 or 204, even if the method fails or is unknown.',
     judge: eachExchange(holdsOnly("notification"), isAccepted),
     cases: notifications,
   }),
-  check({
+  httpCheck({
     id: "http/response-accepted",
-    transport,
     rule: strict(ecp("2.2"), "A POST that holds a JSON-RPC response gets 202 and no body."),
     fix: 'Answer 202 with an empty body if the message has "result" or "error" and no "method".',
     trigger: called(({ kind }) => kind === "response"),
     judge: eachExchange(holdsOnly("response"), isAccepted),
     cases: responses,
   }),
-  check({
+  httpCheck({
     id: "http/get",
-    transport,
     rule: strict(ecp("2.2"), "A GET of the endpoint gets an SSE stream, or 405."),
     fix: "Answer GET on the ECP path with 405 Method Not Allowed. Serve pages and health checks on other paths.",
     trigger: called(({ kind }) => kind === "get"),
     judge: eachExchange(holdsOnly("get"), (exchange) => {
       const [{ http }, expected] = [exchange, "HTTP 405, or HTTP 200 with text/event-stream"];
       if (!http) return noResponse(exchange, expected);
-      return (
-        http.status === 405 ||
-        (http.status === 200 && http.isSse) || {
-          ...wrongStatus(http.status),
-          expected,
-          actual: `HTTP ${http.status} with ${shorten(http.contentType ?? "no Content-Type")}`,
-        }
-      );
+      if (http.status === 405 || (http.status === 200 && http.isSse)) return true;
+      return wrongStatus(http.status, expected, ` with ${shorten(http.contentType ?? "no Content-Type")}`);
     }),
     cases: () => [[{ send: "", http: { method: "GET" } }]],
   }),
-  check({
+  httpCheck({
     id: "http/sse-only-replies",
-    transport,
     rule: hardened(
       PRACTICE,
       "Every SSE event with data holds a reply. ECP has no other messages, and a runtime may reject them.",
@@ -149,8 +109,7 @@ export const httpResponseChecks = [
     fix: 'Use comments (": ping") to keep a stream alive, and send no "[DONE]" or progress events.',
     judge: overSse(({ frames }) => {
       const text = frames.find(({ answers }) => answers.length === 0)?.text;
-      const expected = "only replies as data";
-      return text === undefined || { cause: "stray-output", expected, actual: shorten(text), offending: text };
+      return text === undefined || badFrame("stray-output", "only replies as data", text);
     }),
   }),
 ];

@@ -2,7 +2,9 @@ import { describe, replyTo } from "../../src/agent/record/calls.js";
 import type { Id } from "../../src/agent/record/id.js";
 import { dropsNumberId } from "../../src/agent/record/pairing.js";
 import type { AgentRecord } from "../../src/agent/record/record.js";
-import { called, check, core, eachCall, hardened, isSettled, jsonRpc, outcome, PRACTICE, strict } from "./judging.js";
+import { core, hardened, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
+import { outcome } from "./complaints.js";
+import { called, check, eachCall, isSettled } from "./judging.js";
 
 const sentWith = (test: (id: Id) => boolean) =>
   called(({ kind, id }) => kind === "request" && id !== undefined && test(id));

@@ -8,30 +8,13 @@ import {
 } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Call } from "../../src/agent/record/record.js";
-import { isObject, preview } from "../../src/protocol/json.js";
-import { INITIALIZE, METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/rpc.js";
-import { CURRENT_VERSION, parseVersion } from "../../src/protocol/version.js";
-import {
-  badMember,
-  called,
-  check,
-  core,
-  eachCall,
-  eachReply,
-  ecp,
-  fitsSchema,
-  givesResult,
-  hardened,
-  jsonRpc,
-  neverSeen,
-  PRACTICE,
-  REFERENCE,
-  refused,
-  resultOf,
-  strict,
-} from "./judging.js";
+import { core, ecp, hardened, jsonRpc, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
+import { CURRENT_VERSION, INITIALIZE, METHOD_NOT_FOUND, PARSE_ERROR, parseVersion } from "../../src/protocol/ecp.js";
+import { isObject, membersOf, preview } from "../../src/protocol/json.js";
+import { badMember, fitsSchema, givesResult, refused } from "./complaints.js";
+import { called, eachCall, eachResult, initializeCheck, neverSeen } from "./judging.js";
+import { wrongVersion } from "./version.js";
 
-const method = INITIALIZE;
 const isFirst = ({ exchange }: Call) => exchange.before.initializes === 0;
 /** Another minor has a rule of its own. */
 const offersCurrent = (call: Call) => (paramsOf(call).protocol_version ?? CURRENT_VERSION) === CURRENT_VERSION;
@@ -40,13 +23,14 @@ const isUsual = (call: Call) => isPlainInitialize(call) && offersCurrent(call);
 /** Its names are those of the envelope and of params, and come first, to mislead a search of the text. */
 const withConfig: Cases = ({ json, id }) => {
   const config = { id: 7, method: "nested", protocol_version: "7.7", options: [1.5, true, null, { note: "café {x}" }] };
-  return [[json({ jsonrpc: "2.0", method, params: { config, protocol_version: CURRENT_VERSION }, id: id() })]];
+  return [
+    [json({ jsonrpc: "2.0", method: INITIALIZE, params: { config, protocol_version: CURRENT_VERSION }, id: id() })],
+  ];
 };
 
 export const initializeChecks = [
-  check({
+  initializeCheck({
     id: "initialize/answers",
-    method,
     rule: core(
       ecp("3.1"),
       "An agent/initialize that offers version 1.0 gets a result, which names no other major version.",
@@ -56,34 +40,27 @@ export const initializeChecks = [
       (call) => isUsual(call) && isFirst(call),
       (call, record) => {
         const reply = replyTo(call);
-        const version = isObject(reply?.result) ? reply.result.protocol_version : undefined;
+        const version = membersOf(reply?.result).protocol_version;
         if (!reply || (parseVersion(version)?.major ?? 1) === 1) return givesResult(call, record);
-        return {
-          expected: `protocol_version "${CURRENT_VERSION}"`,
-          actual: `protocol_version ${preview(version)}`,
-          ...badMember(reply, "protocol_version"),
-          advice: "That is the version of the protocol, not of your agent.",
-        };
+        const advice = "That is the version of the protocol, not of your agent.";
+        return { ...wrongVersion(reply, `protocol_version "${CURRENT_VERSION}"`), advice };
       },
     ),
   }),
-  check({
+  initializeCheck({
     id: "initialize/name",
-    method,
     rule: core(ecp("3.1"), "The result is an object with a name, a string that is not empty."),
     fix: 'Put the agent\'s display name in the result: "name": "my-agent".',
-    judge: eachReply(resultOf(method), fitsSchema("initialize-result", /^(\/name)?$/)),
+    judge: eachResult(INITIALIZE, fitsSchema("initialize-result", /^(\/name)?$/)),
   }),
-  check({
+  initializeCheck({
     id: "initialize/capabilities",
-    method,
     rule: core(ecp("3.1"), "The result has capabilities, an object."),
     fix: 'Put "capabilities": {} in the result, even if there is nothing to declare.',
-    judge: eachReply(resultOf(method), fitsSchema("initialize-result", /^\/capabilities/)),
+    judge: eachResult(INITIALIZE, fitsSchema("initialize-result", /^\/capabilities/)),
   }),
-  check({
+  initializeCheck({
     id: "initialize/config",
-    method,
     rule: core(
       ecp("3.1"),
       "An initialize without config gives a result, and one with any object as its config gets a valid reply.",
@@ -91,13 +68,14 @@ export const initializeChecks = [
     fix: "Treat a missing config as {}. Parse the whole message, so that names inside config are not mistaken for the request's own members.",
     trigger: called(
       (call) =>
-        call.method === method && call.params === "good" && (paramsOf(call).config === undefined || isConfigured(call)),
+        call.method === INITIALIZE &&
+        call.params === "good" &&
+        (paramsOf(call).config === undefined || isConfigured(call)),
     ),
     firstCases: (send) => [...withConfig(send), [send.initialize({ protocol_version: CURRENT_VERSION })]],
   }),
-  check({
+  initializeCheck({
     id: "initialize/unknown-config",
-    method,
     rule: hardened(
       PRACTICE,
       "An initialize gives a result even if its config has members that the agent does not know.",
@@ -115,40 +93,33 @@ export const initializeChecks = [
     ),
     firstCases: withConfig,
   }),
-  check({
+  initializeCheck({
     id: "http/initialize-again",
     transport: "http",
-    method,
     rule: core(ecp("6"), "Over HTTP every scenario begins with agent/initialize, so each one gives a result."),
     fix: "Let agent/initialize start afresh, however often it is called.",
     judge: eachCall((call) => isUsual(call) && !isFirst(call), givesResult),
   }),
-  check({
+  initializeCheck({
     id: "initialize/again",
     transport: "stdio",
-    method,
     rule: strict(jsonRpc("5"), "A second agent/initialize gets a valid result, or an error."),
     fix: "Answer a second initialize like the first, or refuse it with an error. Either way, go on serving.",
-    trigger: called((call) => call.method === method && !isFirst(call) && isSecondInitialize(call, "stdio")),
+    trigger: called((call) => call.method === INITIALIZE && !isFirst(call) && isSecondInitialize(call, "stdio")),
     cases: ({ initialize }) => [[initialize()]],
   }),
-  check({
+  initializeCheck({
     id: "initialize/capability-values",
-    method,
     rule: hardened(REFERENCE, "Each capability is mapped to an object. The reference runtime refuses other values."),
     fix: 'Map each capability that the agent has to {}, as in {"tool_calls": {}}, and leave out those that it lacks.',
-    judge: eachReply(resultOf(method), (reply) => {
-      const capabilities = isObject(reply.result) ? reply.result.capabilities : undefined;
+    judge: eachResult(INITIALIZE, (reply) => {
+      const { capabilities } = membersOf(reply.result);
       if (!isObject(capabilities)) return undefined;
       if (Object.keys(capabilities).length === 0) return neverSeen("a declared capability");
       const [name, value] = Object.entries(capabilities).find(([, value]) => !isObject(value)) ?? [];
-      return (
-        name === undefined || {
-          expected: `an object for the capability ${preview(name)}`,
-          actual: `the capability is ${preview(value)}`,
-          ...badMember(reply, name.slice(0, 100)),
-        }
-      );
+      if (name === undefined) return true;
+      const expected = `an object for the capability ${preview(name)}`;
+      return badMember(reply, name.slice(0, 100), expected, `the capability is ${preview(value)}`);
     }),
   }),
 ];

@@ -3,16 +3,17 @@ import { replyTo } from "../../src/agent/record/calls.js";
 import { type Hazard, paramsOf } from "../../src/agent/record/message.js";
 import { hasNoId } from "../../src/agent/record/pairing.js";
 import type { Call, Exchange } from "../../src/agent/record/record.js";
-import { INITIALIZE, INVALID_REQUEST, PARSE_ERROR, RESET, STEP } from "../../src/protocol/rpc.js";
-import { CURRENT_VERSION } from "../../src/protocol/version.js";
-import { called, check, core, eachCall, hardened, outcome, passedOver, PRACTICE, sent, strict } from "./judging.js";
+import { core, hardened, PRACTICE, strict } from "../../src/core/check.js";
+import { CURRENT_VERSION, INITIALIZE, INVALID_REQUEST, PARSE_ERROR, RESET, STEP } from "../../src/protocol/ecp.js";
+import { outcome, passedOver } from "./complaints.js";
+import { called, check, eachCall, sent } from "./judging.js";
 
 const ENVELOPE = ["jsonrpc", "id", "method", "params"];
-const PARAMS: Record<string, string[] | undefined> = {
-  [INITIALIZE]: ["protocol_version", "config"],
-  [STEP]: ["input"],
-  [RESET]: [],
-};
+const PARAMS = new Map<unknown, string[]>([
+  [INITIALIZE, ["protocol_version", "config"]],
+  [STEP, ["input"]],
+  [RESET, []],
+]);
 const NEEDLESS_ESCAPE = /(?<!\\)(?:\\\\)*\\(?:\/|u00[2-7])/;
 const ACCEPTS_NAN =
   "The parser took NaN for a number, so make it strict: in Python, give json.loads a parse_constant that raises ValueError, and catch that, not only JSONDecodeError.";
@@ -29,12 +30,9 @@ function isReordered({ kind, members = {} }: Call): boolean {
 
 function hasUnknownMembers(call: Call): boolean {
   if (call.kind !== "request" && call.kind !== "notification") return false;
-  const known =
-    call.params === "good" && Object.hasOwn(PARAMS, call.method ?? "") ? PARAMS[call.method ?? ""] : undefined;
-  return (
-    Object.keys(call.members ?? {}).some((name) => !ENVELOPE.includes(name)) ||
-    (!!known && Object.keys(paramsOf(call)).some((name) => !known.includes(name)))
-  );
+  const known = call.params === "good" ? PARAMS.get(call.method) : undefined;
+  const goesBeyond = (members: object, names: string[]) => Object.keys(members).some((name) => !names.includes(name));
+  return goesBeyond(call.members ?? {}, ENVELOPE) || (!!known && goesBeyond(paramsOf(call), known));
 }
 
 export const jsonChecks = [
@@ -101,9 +99,8 @@ export const jsonChecks = [
         const expected = "error -32700 for the message that is not JSON";
         if (!reply) return passedOver(call, expected, record);
         const wasParsed = !hasNoId(reply) && reply.code !== INVALID_REQUEST;
-        return (
-          reply.code === PARSE_ERROR || { expected, ...outcome(reply), advice: wasParsed ? ACCEPTS_NAN : undefined }
-        );
+        const advice = wasParsed ? ACCEPTS_NAN : undefined;
+        return reply.code === PARSE_ERROR || { expected, ...outcome(reply), advice };
       },
     ),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, '{"score":NaN}')]],

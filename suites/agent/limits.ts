@@ -1,17 +1,17 @@
-import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
+import { type Messages, UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import type { Part } from "../../src/agent/case/move.js";
+import { hardened, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
+import { INITIALIZE, STEP } from "../../src/protocol/ecp.js";
 import { ANSWERABLE, ORDINARY_DEPTH } from "../../src/protocol/limits.js";
-import { INITIALIZE, STEP } from "../../src/protocol/rpc.js";
 import { hasHazard } from "./json.js";
-import { check, hardened, jsonRpc, PRACTICE, sent, strict } from "./judging.js";
+import { check, sent } from "./judging.js";
 
 const KIB = 1024;
 /** Below the smallest of the usual buffers, 4 KiB. */
 const ORDINARY_BYTES = 4000;
-/** Room for the envelope around a long text. */
-const ENVELOPE_BYTES = 120;
+/** Leaves room for the envelope around a long text. */
+const LARGEST = ANSWERABLE.bytes - 120;
 
-const text = (bytes: number): Part => ({ repeat: "many words", times: Math.floor(bytes / 10) });
 /** Always an object on the outside, since a server may refuse an array as params. */
 const nested = (levels: number, open: string, close: string): Part[] => [
   '{"a":',
@@ -19,6 +19,13 @@ const nested = (levels: number, open: string, close: string): Part[] => [
   "1",
   { repeat: close, times: levels - 1 },
   "}",
+];
+
+const DEEP_CONFIG = nested(ANSWERABLE.depth - 2, '{"a":', "}");
+
+/** A request whose params have one text of about this many bytes. */
+const withText = ({ withParams }: Messages, bytes: number, method = UNKNOWN_METHOD, name = "text") => [
+  withParams(method, `{"${name}":"`, { repeat: "many words", times: Math.floor(bytes / 10) }, '"}'),
 ];
 
 export const limitChecks = [
@@ -30,12 +37,7 @@ export const limitChecks = [
     ),
     fix: "Go on reading until the message ends, however many reads that takes, and raise any limit on its size to 32 KiB or more.",
     trigger: sent(({ message }) => message.bytes.length > ORDINARY_BYTES),
-    cases: ({ withParams }) => [
-      ...[5 * KIB, ANSWERABLE.bytes - ENVELOPE_BYTES].map((bytes) => [
-        withParams(UNKNOWN_METHOD, '{"text":"', text(bytes), '"}'),
-      ]),
-      [withParams(STEP, '{"input":"', text(ANSWERABLE.bytes - ENVELOPE_BYTES), '"}')],
-    ],
+    cases: (send) => [withText(send, 5 * KIB), withText(send, LARGEST), withText(send, LARGEST, STEP, "input")],
   }),
   check({
     id: "limits/deep-nesting",
@@ -44,14 +46,7 @@ export const limitChecks = [
     trigger: sent(({ message }) => message.isJson && message.depth > ORDINARY_DEPTH),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, ...nested(ANSWERABLE.depth - 1, "[", "]"))]],
     firstCases: ({ withParams }) => [
-      [
-        withParams(
-          INITIALIZE,
-          '{"protocol_version":"1.0","config":',
-          ...nested(ANSWERABLE.depth - 2, '{"a":', "}"),
-          "}",
-        ),
-      ],
+      [withParams(INITIALIZE, '{"protocol_version":"1.0","config":', ...DEEP_CONFIG, "}")],
     ],
   }),
   check({
@@ -59,8 +54,7 @@ export const limitChecks = [
     rule: hardened(PRACTICE, "The agent survives a message of 1 MiB."),
     fix: "Raise the limit on the size of a message to 2 MiB or more (many readers stop at 64 KiB), or drop the rest of the message, answer with an error, and go on.",
     trigger: sent(hasHazard("too-large")),
-    cases: ({ withParams }) =>
-      [65 * KIB, 1025 * KIB].map((bytes) => [withParams(UNKNOWN_METHOD, '{"text":"', text(bytes), '"}')]),
+    cases: (send) => [withText(send, 65 * KIB), withText(send, 1025 * KIB)],
   }),
   check({
     id: "limits/extreme-nesting",

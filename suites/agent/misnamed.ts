@@ -1,4 +1,4 @@
-import { isArray, isObject, type JsonObject, shorten } from "../../src/protocol/json.js";
+import { isObject, type JsonObject, objectsIn, shorten } from "../../src/protocol/json.js";
 
 const simplified = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
 
@@ -47,7 +47,7 @@ interface Misnamed {
 /** The members of a step's result that look like one of ECP's, which is absent. */
 export function misnamedIn(result: JsonObject): Misnamed[] {
   const { tool_calls: calls, usage } = result;
-  const inCalls = isArray(calls) ? calls.map((call) => misnamedAt("result.tool_calls[]", call, TOOL_CALL)) : [];
+  const inCalls = objectsIn(calls).map((call) => misnamedAt("result.tool_calls[]", call, TOOL_CALL));
   return [
     ...misnamedAt("result", result, RESULT),
     ...(inCalls.find(({ length }) => length > 0) ?? []),

@@ -1,8 +1,10 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import type { Cases } from "../../src/agent/check.js";
 import { describe, replyTo } from "../../src/agent/record/calls.js";
-import { RESET, STEP } from "../../src/protocol/rpc.js";
-import { called, check, eachCall, isSettled, jsonRpc, strict } from "./judging.js";
+import { jsonRpc, strict } from "../../src/core/check.js";
+import { RESET, STEP } from "../../src/protocol/ecp.js";
+import { complaint } from "./complaints.js";
+import { called, check, eachCall, isSettled } from "./judging.js";
 
 export const notifications: Cases = ({ notification, input }) => [
   [notification(RESET, {})],
@@ -27,13 +29,9 @@ export const notificationChecks = [
       (call, record) => {
         const text = replyTo(call)?.frame.text;
         if (text === undefined) return isSettled(call.exchange, record) || undefined;
-        return {
-          expected: `no reply to ${describe(call.exchange)}`,
-          actual: "a reply to the notification",
-          offending: text,
-          cause: "extra-reply",
-          advice: record.transport === "http" ? "Answer the POST with 202 and an empty body." : undefined,
-        };
+        const advice = record.transport === "http" ? "Answer the POST with 202 and an empty body." : undefined;
+        const expected = `no reply to ${describe(call.exchange)}`;
+        return complaint("extra-reply", expected, "a reply to the notification", { offending: text, advice });
       },
     ),
     cases: (send) => [...notifications(send), [send.notification(STEP, {})]],

@@ -1,21 +1,17 @@
 import type { Cases } from "../../src/agent/check.js";
-import { isBinding } from "../../src/agent/record/calls.js";
+import { isAlone, isBinding } from "../../src/agent/record/calls.js";
+import type { Call } from "../../src/agent/record/record.js";
+import { blocked, hardened, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
+import { INITIALIZE, INVALID_PARAMS, INVALID_REQUEST, RESET, STEP } from "../../src/protocol/ecp.js";
 import { isArray, isObject } from "../../src/protocol/json.js";
-import { INITIALIZE, INVALID_PARAMS, INVALID_REQUEST, RESET, STEP } from "../../src/protocol/rpc.js";
-import {
-  called,
-  check,
-  eachCall,
-  hardened,
-  isSettled,
-  jsonRpc,
-  PRACTICE,
-  repliesWithError,
-  strict,
-} from "./judging.js";
+import { repliesWithError } from "./complaints.js";
+import { called, check, eachCall, isSettled, stepCheck } from "./judging.js";
 
 const badSteps: Cases = ({ request }) =>
   [undefined, {}, { input: 5 }, null, []].map((params) => [request(STEP, params)]);
+
+const isLoneBadStep = (call: Call) =>
+  call.method === STEP && call.params === "bad" && isBinding(call) && call.exchange.before.isReady && isAlone(call);
 
 export const paramsChecks = [
   check({
@@ -36,29 +32,16 @@ export const paramsChecks = [
       ]),
     ],
   }),
-  check({
+  stepCheck({
     id: "params/invalid-code",
-    method: STEP,
     rule: hardened(PRACTICE, "A step without a string as its input is answered with error -32602."),
     fix: 'In agent/step, answer -32602 unless params is an object and its "input" is a string. An empty string is a valid input.',
-    judge: eachCall(
-      (call) =>
-        call.method === STEP &&
-        call.params === "bad" &&
-        isBinding(call) &&
-        call.exchange.before.isReady &&
-        !call.exchange.isCrowded &&
-        !call.exchange.message.isBatch,
-      (call, record) => {
-        if (call.replies.length === 0) return { blocked: "It needs a reply to bad params: see params/some-reply." };
-        const params = call.members?.params;
-        const isStructured = params === undefined || isObject(params) || isArray(params);
-        return (isStructured ? repliesWithError(INVALID_PARAMS) : repliesWithError(INVALID_PARAMS, INVALID_REQUEST))(
-          call,
-          record,
-        );
-      },
-    ),
+    judge: eachCall(isLoneBadStep, (call, record) => {
+      if (call.replies.length === 0) return blocked("It needs a reply to bad params: see params/some-reply.");
+      const params = call.members?.params;
+      const isStructured = params === undefined || isObject(params) || isArray(params);
+      return repliesWithError(INVALID_PARAMS, ...(isStructured ? [] : [INVALID_REQUEST]))(call, record);
+    }),
     cases: badSteps,
   }),
 ];

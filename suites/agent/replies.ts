@@ -1,6 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { paramsOf } from "../../src/agent/record/message.js";
-import { CURRENT_VERSION } from "../../src/protocol/version.js";
 import { STALLED } from "../../src/agent/check.js";
 import {
   describe,
@@ -12,24 +10,14 @@ import {
   misreads,
   replyTo,
 } from "../../src/agent/record/calls.js";
+import { paramsOf } from "../../src/agent/record/message.js";
 import { hasNoId, mayLackId, showsId } from "../../src/agent/record/pairing.js";
 import type { Call, Reply } from "../../src/agent/record/record.js";
+import { core, ecp, jsonRpc } from "../../src/core/check.js";
+import { CURRENT_VERSION, INITIALIZE } from "../../src/protocol/ecp.js";
 import { isObject, preview, shorten } from "../../src/protocol/json.js";
-import { INITIALIZE } from "../../src/protocol/rpc.js";
-import {
-  always,
-  badMember,
-  check,
-  core,
-  eachCall,
-  eachExchange,
-  eachReply,
-  ecp,
-  jsonRpc,
-  memberIn,
-  missing,
-  outcome,
-} from "./judging.js";
+import { badFrame, badMember, complaint, memberIn, missing, outcome } from "./complaints.js";
+import { always, check, eachCall, eachExchange, eachReply } from "./judging.js";
 
 /** Silence after an unknown method or a malformed message is judged by the rule for that message. */
 const hasNoRuleOfItsOwn = (call: Call) => call.kind === "request" && !isUnknownCall(call);
@@ -64,14 +52,8 @@ export const replyChecks = [
       const expected = () => `a reply to ${describe(exchange)}`;
       if (loss?.cause === "stalled") {
         const advice = transport === "stdio" ? ON_STDIO : undefined;
-        return {
-          expected: expected(),
-          actual: loss.detail,
-          provisional: loss.provisional,
-          cause: "no-reply",
-          detail: STALLED,
-          advice,
-        };
+        const { detail, provisional } = loss;
+        return complaint("no-reply", expected(), detail, { provisional, detail: STALLED, advice });
       }
       const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
       if (open) return missing(open, expected());
@@ -85,11 +67,11 @@ export const replyChecks = [
     judge: eachExchange(always, (exchange, { transport }) => {
       const { at, loss, calls, before } = exchange;
       if (loss?.cause === "died") {
-        const crash = { expected: `a reply to ${describe(exchange)}`, actual: loss.detail, cause: "crash" } as const;
         const isAtStart = transport === "stdio" && at === 0 && calls.some(isUsualInitialize);
-        return isAtStart
-          ? { ...crash, detail: "at start", fix: AT_START }
-          : { ...crash, detail: loss.detail.replace(/ in mid-line.*/s, "") };
+        const how = isAtStart
+          ? { detail: "at start", fix: AT_START }
+          : { detail: loss.detail.replace(/ in mid-line.*/s, "") };
+        return complaint("crash", `a reply to ${describe(exchange)}`, loss.detail, how);
       }
       return (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined;
     }),
@@ -98,22 +80,18 @@ export const replyChecks = [
     id: "json/valid-reply",
     rule: core("RFC 8259", "A reply is valid JSON in UTF-8."),
     fix: "Write replies with a JSON library and encode them as UTF-8. JSON has no NaN or Infinity, no single quotes, and no raw control characters in strings.",
-    judge: eachExchange(
-      ({ frames }) => frames.length > 0,
-      ({ frames }, { transport }) => {
-        const bad = frames.find(
-          ({ flaw, answers }) => flaw === "garbled" || (transport === "http" && flaw === "junk" && answers.length > 0),
-        );
-        if (bad)
-          return {
-            expected: "one JSON value in UTF-8",
-            actual: `a reply that is not valid JSON in UTF-8: ${shorten(bad.text)}`,
-            cause: "invalid-json",
-            offending: /NaN|-?Infinity|(\\x[0-9a-f]{2})+/.exec(bad.text)?.[0] ?? bad.text,
-          };
-        return frames.some(({ answers }) => answers.length > 0) || undefined;
-      },
-    ),
+    judge: eachExchange(always, ({ frames }, { transport }) => {
+      const meant = frames.filter(({ flaw, answers }) => flaw === "garbled" || answers.length > 0);
+      const text = meant.find(({ flaw }) => flaw === "garbled" || (transport === "http" && flaw === "junk"))?.text;
+      if (text === undefined) return meant.length > 0 || undefined;
+      const bad = badFrame(
+        "invalid-json",
+        "one JSON value in UTF-8",
+        text,
+        "a reply that is not valid JSON in UTF-8: ",
+      );
+      return { ...bad, offending: /NaN|-?Infinity|(\\x[0-9a-f]{2})+/.exec(text)?.[0] ?? text };
+    }),
   }),
   check({
     id: "jsonrpc/version-member",
@@ -121,13 +99,7 @@ export const replyChecks = [
     fix: 'Put "jsonrpc": "2.0", as a string, in every reply, errors included.',
     judge: eachReply(always, (reply) => {
       const version = reply.members?.jsonrpc;
-      return (
-        version === "2.0" || {
-          expected: '"jsonrpc": "2.0"',
-          actual: `"jsonrpc" is ${preview(version)}`,
-          ...badMember(reply, "jsonrpc"),
-        }
-      );
+      return version === "2.0" || badMember(reply, "jsonrpc", '"jsonrpc": "2.0"', `"jsonrpc" is ${preview(version)}`);
     }),
   }),
   check({
@@ -139,13 +111,8 @@ export const replyChecks = [
       const isWrapped = inArray && !call.exchange.message.isBatch;
       if (count === 1 && !isWrapped) return true;
       const outcomes = count === 2 ? 'both "result" and "error"' : 'neither "result" nor "error"';
-      const actual = isWrapped ? "an array" : outcomes;
-      return {
-        expected: 'an object with exactly one of "result" and "error"',
-        actual,
-        offending: frame.text,
-        cause: "bad-member",
-      };
+      const expected = 'an object with exactly one of "result" and "error"';
+      return complaint("bad-member", expected, isWrapped ? "an array" : outcomes, { offending: frame.text });
     }),
   }),
   check({
@@ -157,11 +124,7 @@ export const replyChecks = [
       (reply) => {
         const error = reply.members?.error;
         if (isObject(error) && Number.isInteger(error.code) && typeof error.message === "string") return true;
-        return {
-          expected: '{"code": <integer>, "message": <string>}',
-          actual: `"error" is ${preview(error)}`,
-          ...badMember(reply, "error"),
-        };
+        return badMember(reply, "error", '{"code": <integer>, "message": <string>}', `"error" is ${preview(error)}`);
       },
     ),
     cases: (send) => [[send.unknown()]],
@@ -178,12 +141,8 @@ export const replyChecks = [
         const isRespelled = own?.type === "integer" && id?.type !== "integer";
         if (id && id.key === (own?.key ?? "null") && !isRespelled) return true;
         if (isExcusedId(reply)) return undefined;
-        return {
-          expected: expectedId(own),
-          actual: id ? `"id": ${shorten(id.text)}` : 'a reply with no "id" member',
-          offending: memberIn(reply, "id"),
-          cause: "wrong-id",
-        };
+        const actual = id ? `"id": ${shorten(id.text)}` : 'a reply with no "id" member';
+        return complaint("wrong-id", expectedId(own), actual, { offending: memberIn(reply, "id") });
       },
     ),
   }),
@@ -200,12 +159,7 @@ export const replyChecks = [
       if (!copies && strays.length === 0) return (frames.length > 0 && isAnswered(exchange)) || undefined;
       const extra =
         copies?.[1]?.frame ?? frames.find(({ answers }) => answers.some((answer) => strays.includes(answer)));
-      return {
-        expected: `at most one reply to ${describe(exchange)}`,
-        actual: `another: ${shorten(extra?.text ?? "")}`,
-        offending: extra?.text,
-        cause: "extra-reply",
-      };
+      return badFrame("extra-reply", `at most one reply to ${describe(exchange)}`, extra?.text ?? "", "another: ");
     }),
   }),
   check({

@@ -1,23 +1,12 @@
 import { together } from "../../src/agent/case/move.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
-import { held, needsOption } from "../../src/core/check.js";
-import { INITIALIZE, RESET, STEP } from "../../src/protocol/rpc.js";
+import { core, ecp, hardened, held, jsonRpc, needsOption, PRACTICE, strict } from "../../src/core/check.js";
+import { INITIALIZE, RESET, STEP } from "../../src/protocol/ecp.js";
+import { givesResult, shown } from "./complaints.js";
 import { KEPT_APART } from "./http-connections.js";
-import {
-  called,
-  check,
-  core,
-  eachCall,
-  ecp,
-  givesResult,
-  hardened,
-  jsonRpc,
-  PRACTICE,
-  sent,
-  shown,
-  strict,
-} from "./judging.js";
+import { called, check, eachCall, sent, stepCheck } from "./judging.js";
 
+const NO_SILENCE = needsOption("--idle", "Never seen: a long silence. Ask for one with --idle.");
 const afterSilence = sent(({ move }) => move.idleMs !== undefined);
 
 export const sessionChecks = [
@@ -32,9 +21,8 @@ export const sessionChecks = [
         const reply = replyTo(call);
         if (reply?.result !== undefined)
           return reply.result === true || { expected: "the result true", ...shown(reply), cause: "bad-member" };
-        return isLoneCall(call) && call.exchange.before.isReady && reply?.isError
-          ? givesResult(call, record)
-          : undefined;
+        const isRefused = isLoneCall(call) && call.exchange.before.isReady && reply?.isError;
+        return isRefused ? givesResult(call, record) : undefined;
       },
     ),
   }),
@@ -48,17 +36,15 @@ export const sessionChecks = [
     ),
     cases: ({ request }) => [[request(RESET)]],
   }),
-  check({
+  stepCheck({
     id: "step/after-reset",
-    method: STEP,
     rule: core(ecp("3.3"), "A step after a reset is answered like any other."),
     fix: "In reset, keep or rebuild what initialize set up, so that the next step can use it.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.wasReset),
     cases: ({ step, reset }) => [[reset(), reset(), step()]],
   }),
-  check({
+  stepCheck({
     id: "step/repeated",
-    method: STEP,
     rule: core(ecp("3.2"), "The later steps of a scenario are answered as well as the first."),
     fix: "Look at what the first step leaves behind, such as a history, a closed client or a lock, and make the next step work with it.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.steps > 0),
@@ -109,9 +95,7 @@ export const sessionChecks = [
     trigger: afterSilence,
     judge: (record) => [
       ...afterSilence(record).flatMap(({ settled }) => (settled ? [held] : [])),
-      ...(record.idleMs === undefined
-        ? [needsOption("--idle", "Never seen: a long silence. Ask for one with --idle.")]
-        : []),
+      ...(record.idleMs === undefined ? [NO_SILENCE] : []),
     ],
     cases: ({ step }, facts) => (facts?.idleMs === undefined ? [] : [[{ ...step(), idleMs: facts.idleMs }]]),
   }),

@@ -4,12 +4,8 @@ import type { Cases } from "../../src/agent/check.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { AgentRecord, Call, Reply } from "../../src/agent/record/record.js";
-import { isObject, type JsonObject } from "../../src/protocol/json.js";
-import type { Transport } from "../../src/protocol/roles.js";
-import { INITIALIZE, RESET, STEP } from "../../src/protocol/rpc.js";
-
-/** What a grader can read. Tool calls and logs are left out, since they may be numbered for the life of the process. */
-export const GRADED_FIELDS = ["public_output", "evaluation_context", "private_thought"];
+import { INITIALIZE, RESET, STEP, TEXT_FIELDS, type Transport } from "../../src/protocol/ecp.js";
+import { type JsonObject, membersOf } from "../../src/protocol/json.js";
 
 /** The steps of the probe's first conversation. Fewer would too often rise by chance. */
 export const TURNS = 5;
@@ -48,7 +44,7 @@ export function probeIn({ calls, input, transport }: AgentRecord): Turn[] | unde
   for (const [index, call] of sent.entries()) {
     const reply = call.method === methods[index] && isLoneCall(call) ? replyTo(call) : undefined;
     if (reply?.result === undefined) break;
-    if (call.method === STEP) turns.push({ reply, result: isObject(reply.result) ? reply.result : {} });
+    if (call.method === STEP) turns.push({ reply, result: membersOf(reply.result) });
   }
   return turns;
 }
@@ -63,7 +59,7 @@ export const repeatedIn = <Value>(values: Value[]): Value[] => values.slice(1, T
 
 /** One token count of each step; empty unless all have it. */
 export function tokensOf(turns: Turn[], name: string): number[] {
-  const counts = turns.map(({ result: { usage } }) => (isObject(usage) ? usage[name] : undefined));
+  const counts = turns.map(({ result: { usage } }) => membersOf(usage)[name]);
   return counts.every((count) => typeof count === "number") ? counts : [];
 }
 
@@ -95,7 +91,8 @@ const LABELS = [
 export function turnCountsOf(turns: Turn[]): { field: string; label: string; counts: number[] }[] {
   const found = new Map<string, { field: string; label: string; counts: number[] }>();
   for (const [index, { result }] of turns.entries()) {
-    for (const field of GRADED_FIELDS) {
+    // Tool calls and logs are left out, since they may be numbered for the life of the process.
+    for (const field of TEXT_FIELDS) {
       const text = result[field];
       if (typeof text !== "string") continue;
       for (const { groups } of LABELS.flatMap((pattern) => [...text.matchAll(pattern)])) {

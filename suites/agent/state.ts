@@ -1,14 +1,14 @@
 import { hasPlantedWord, PLANTED_WORD } from "../../src/agent/case/planted-word.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
 import type { AgentRecord, Reply } from "../../src/agent/record/record.js";
-import { held, skip, type Verdict } from "../../src/core/check.js";
+import { ecp, hardened, held, skip, type Verdict } from "../../src/core/check.js";
+import { INITIALIZE, RESET, STEP, TEXT_FIELDS } from "../../src/protocol/ecp.js";
 import { preview } from "../../src/protocol/json.js";
-import { INITIALIZE, RESET, STEP } from "../../src/protocol/rpc.js";
-import { sum } from "../../src/protocol/sum.js";
-import { check, type Complaint, ecp, hardened, memberIn } from "./judging.js";
+import { sum } from "../../src/protocol/lists.js";
+import { memberIn } from "./complaints.js";
+import { check, type Complaint, httpCheck, stepCheck, violatedAt } from "./judging.js";
 import {
   clearingsOver,
-  GRADED_FIELDS,
   probe,
   probeIn,
   repeatedIn,
@@ -37,9 +37,8 @@ export const stateChecks = [
     judge: forgetsAt(RESET),
     freshCases: probe,
   }),
-  check({
+  httpCheck({
     id: "state/initialize-clears",
-    transport: "http",
     method: INITIALIZE,
     rule: hardened(
       ecp("6"),
@@ -49,9 +48,8 @@ export const stateChecks = [
     judge: forgetsAt(INITIALIZE),
     freshCases: probe,
   }),
-  check({
+  stepCheck({
     id: "state/usage-per-step",
-    method: STEP,
     rule: hardened(ecp("3.2"), "usage counts the tokens of its own step, and is not a running total."),
     fix: "Start the token counts from zero at each step, or subtract what they were before it. The runtime adds the steps up.",
     judge: countsOneStep,
@@ -59,8 +57,15 @@ export const stateChecks = [
   }),
 ];
 
-function violated({ call }: Reply, complaint: Omit<Complaint, "cause">): Verdict {
-  return { kind: "violated", cause: "kept-state", at: call.exchange.at, ...complaint };
+function violated({ call }: Reply, seen: Omit<Complaint, "cause">): Verdict {
+  return violatedAt(call.exchange.at, { cause: "kept-state", ...seen });
+}
+
+/** For a token count that rises through the probe. */
+function keepsRising(turns: Turn[], name: string, at: Reply, clear: string, should: string, reading: string): Verdict {
+  const counts = tokensOf(turns, name);
+  const [expected, actual] = [`usage.${name} ${should}`, `${listed(counts, clear)}, ${reading}`];
+  return violated(at, { expected, actual, offending: memberIn(at, name), provisional: !isBeyondChance(counts) });
 }
 
 function hasPlanted({ exchanges }: AgentRecord): boolean {
@@ -123,17 +128,13 @@ function compare(turns: Turn[], clear: string): Verdict {
   const keepsGrowing =
     rises([Math.max(...sinceCleared), ...tokens.slice(-2)]) && (tokens.at(-1) ?? 0) > (tokens[0] ?? 0);
   if (growsWithHistory && keepsGrowing && !runningTotalIn(turns)) {
-    return violated(next.reply, {
-      expected: `usage.${name} to fall back after ${clear}`,
-      actual: `${listed(tokensOf(turns, name), clear)}, so the history is kept, or the count is a running total`,
-      offending: memberIn(next.reply, name),
-      provisional: !isBeyondChance(tokensOf(turns, name)),
-    });
+    const reading = "so the history is kept, or the count is a running total";
+    return keepsRising(turns, name, next.reply, clear, `to fall back after ${clear}`, reading);
   }
 
   const remembered = repeatedIn(turns).some(({ reply }) => showsWord(reply));
   const fellBack = growsWithHistory && (tokens.at(-1) ?? 0) < (tokens[1] ?? 0);
-  const steady = GRADED_FIELDS.filter((field) => {
+  const steady = TEXT_FIELDS.filter((field) => {
     const [text, ...others] = repeatedIn(turns).map(({ result }) => result[field]);
     return typeof text === "string" && text !== "" && others.every((other) => other === text);
   });
@@ -152,16 +153,8 @@ function countsOneStep(record: AgentRecord): Verdict[] {
   const culprit = turns[TURNS - 1]?.reply;
   if (!culprit || turns.length < TURNS + 2) return [NO_PROBE];
   const name = runningTotalIn(turns);
-  if (name) {
-    return [
-      violated(culprit, {
-        expected: `usage.${name} of one step only`,
-        actual: `${listed(tokensOf(turns, name), RESET)}, though the replies do not grow like that`,
-        offending: memberIn(culprit, name),
-        provisional: !isBeyondChance(tokensOf(turns, name)),
-      }),
-    ];
-  }
+  if (name)
+    return [keepsRising(turns, name, culprit, RESET, "of one step only", "though the replies do not grow like that")];
   const counts = ["output_tokens", "total_tokens", "input_tokens"]
     .map((name) => tokensOf(turns, name))
     .find(({ length }) => length > 0);
@@ -182,14 +175,8 @@ function runningTotalIn(turns: Turn[]): string | undefined {
 
   if (input.length === 0 || output.length === 0) return undefined;
   const spent = sum([...input.slice(0, TURNS), ...output.slice(0, TURNS)]);
-  const totalAddsUp =
-    rises(total.slice(0, TURNS)) && (total[TURNS - 1] ?? 0) - spent === offsetOf(total, input, output);
-  return totalAddsUp ? "total_tokens" : undefined;
-}
-
-/** What a total held before the first step. */
-function offsetOf([total = 0]: number[], [input = 0]: number[], [output = 0]: number[]): number {
-  return total - input - output;
+  const heldBefore = (total[0] ?? 0) - (input[0] ?? 0) - firstOutput;
+  return rises(total.slice(0, TURNS)) && (total[TURNS - 1] ?? 0) - spent === heldBefore ? "total_tokens" : undefined;
 }
 
 /** Whether the replies themselves get longer, as when they quote the history, by enough to hold that many more tokens. */

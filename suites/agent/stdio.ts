@@ -1,28 +1,15 @@
+import { together } from "../../src/agent/case/move.js";
 import type { Cases } from "../../src/agent/check.js";
 import { describe, isAnswered, replyTo } from "../../src/agent/record/calls.js";
 import type { Frame } from "../../src/agent/record/frame.js";
-import type { Call, Exchange, AgentRecord } from "../../src/agent/record/record.js";
-import { preview, shorten } from "../../src/protocol/json.js";
-import {
-  called,
-  check,
-  type Complaint,
-  core,
-  eachCall,
-  eachExchange,
-  ecp,
-  hardened,
-  isSettled,
-  jsonRpc,
-  type Opinion,
-  PRACTICE,
-  sent,
-  shown,
-  strict,
-} from "./judging.js";
+import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
+import { core, ecp, hardened, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
+import { preview } from "../../src/protocol/json.js";
+import { badFrame, complaint, shown } from "./complaints.js";
+import { called, checkWith, type Complaint, eachCall, eachExchange, isSettled, type Opinion, sent } from "./judging.js";
 import { responses } from "./notifications.js";
 
-const transport = "stdio";
+const stdioCheck = checkWith({ transport: "stdio" });
 const hasOutput = ({ frames }: Exchange) => frames.length > 0;
 
 const noFrameIs =
@@ -30,12 +17,8 @@ const noFrameIs =
   ({ frames }: Exchange): Opinion => {
     const text = frames.find((frame) => frame.flaw === flaw)?.text;
     if (text === undefined) return frames.some(({ answers }) => answers.length > 0) || undefined;
-    return {
-      expected,
-      actual: text.trim() === "" ? `a blank line, ${preview(text)}` : shorten(text),
-      offending: text,
-      cause,
-    };
+    if (text.trim() === "") return complaint(cause, expected, `a blank line, ${preview(text)}`, { offending: text });
+    return badFrame(cause, expected, text);
   };
 
 function isIgnoredOrRefused(call: Call, record: AgentRecord): Opinion {
@@ -45,85 +28,66 @@ function isIgnoredOrRefused(call: Call, record: AgentRecord): Opinion {
   return isSettled(call.exchange, record) || undefined;
 }
 
-const endOfInput: Cases = ({ reset }) => [
-  [
-    { ...reset(), pipelined: true },
-    { ...reset(), close: true },
-  ],
-];
+const endOfInput: Cases = ({ reset }) => [together(reset(), { ...reset(), close: true })];
 
 export const stdioChecks = [
-  check({
+  stdioCheck({
     id: "stdio/only-replies",
-    transport,
     rule: core(ecp("2.1"), "Nothing but replies is written to stdout."),
     fix: "Send logs, banners and prints to stderr, those of libraries and wrappers too (npm needs --silent).",
     judge: eachExchange(hasOutput, noFrameIs("junk", "stray-output", "a JSON-RPC reply on every line of stdout")),
   }),
-  check({
+  stdioCheck({
     id: "stdio/one-line",
-    transport,
     rule: core(ecp("2.1"), "Each reply is on one line."),
     fix: "Turn off indentation when you serialise a reply.",
     judge: eachExchange(hasOutput, noFrameIs("multi-line", "invalid-json", "the whole reply on one line")),
   }),
-  check({
+  stdioCheck({
     id: "stdio/crlf",
-    transport,
     rule: strict(`${ecp("2.1")}; RFC 8259 §2`, "A line that ends in CR LF is read like any other."),
     fix: "End lines at LF, and leave the CR to the JSON parser, for which it is whitespace.",
     trigger: sent(({ move }) => move.crlf === true),
     cases: ({ reset }) => [[{ ...reset(), crlf: true }]],
   }),
-  check({
+  stdioCheck({
     id: "stdio/blank-line",
-    transport,
     rule: strict(jsonRpc("5.1"), "A blank line is ignored, or answered with an error."),
     fix: "Skip a line that is empty or holds only whitespace, and go on reading. It is not the end of input.",
     trigger: called(({ kind }) => kind === "blank"),
     judge: eachCall(({ kind }) => kind === "blank", isIgnoredOrRefused),
     cases: ({ raw }) => [[raw("")], [raw(" \t")]],
   }),
-  check({
+  stdioCheck({
     id: "stdio/response-object",
-    transport,
     rule: strict(jsonRpc("5.1"), "A response object on stdin is ignored, or answered with an error."),
     fix: 'Answer a message that has no "method" with error -32600, and go on reading.',
     trigger: called(({ kind }) => kind === "response"),
     judge: eachCall(({ kind }) => kind === "response", isIgnoredOrRefused),
     cases: responses,
   }),
-  check({
+  stdioCheck({
     id: "stdio/replies-before-exit",
-    transport,
     rule: hardened(PRACTICE, "At the end of its input, the agent still answers the requests that it has been sent."),
     fix: "When stdin ends, wait for pending handlers and flush stdout before you exit.",
     judge: eachExchange(
       ({ isCrowded, move }, { afterClose }) => afterClose !== undefined && (isCrowded || move.close === true),
       (exchange, { ending }) =>
-        isAnswered(exchange) || {
-          expected: `a reply to ${describe(exchange)}`,
-          actual: `none; ${ending?.detail ?? ""}`,
-          cause: "no-reply",
-        },
+        isAnswered(exchange) ||
+        complaint("no-reply", `a reply to ${describe(exchange)}`, `none; ${ending?.detail ?? ""}`),
     ),
     cases: endOfInput,
   }),
-  check({
+  stdioCheck({
     id: "stdio/exits-at-end-of-input",
-    transport,
     rule: hardened(PRACTICE, "The agent exits within 2 s of the end of its input."),
     fix: "Leave the read loop when stdin ends, and stop any threads or timers that keep the process alive.",
     judge: eachExchange(
       ({ move }) => move.close === true,
       (_, { afterClose, hasLongWaits }) =>
         afterClose &&
-        (afterClose.exited || {
-          expected: "an exit",
-          actual: "still running after 2 s",
-          cause: "left-running",
-          provisional: !hasLongWaits,
-        }),
+        (afterClose.exited ||
+          complaint("left-running", "an exit", "still running after 2 s", { provisional: !hasLongWaits })),
     ),
     cases: endOfInput,
   }),

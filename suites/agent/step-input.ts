@@ -2,21 +2,11 @@ import type { Cases } from "../../src/agent/check.js";
 import { isDeclined, isLoneCall } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Call } from "../../src/agent/record/record.js";
-import { STEP } from "../../src/protocol/rpc.js";
-import {
-  called,
-  check,
-  core,
-  eachCall,
-  ecp,
-  givesResult,
-  hardened,
-  isFromManifest,
-  PRACTICE,
-  strict,
-} from "./judging.js";
+import { core, ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
+import { STEP } from "../../src/protocol/ecp.js";
+import { complaint, givesResult } from "./complaints.js";
+import { called, eachCall, isFromManifest, stepCheck } from "./judging.js";
 
-const method = STEP;
 const EVERYDAY = /["\\\n\t]|[^ -~]/;
 /** Nothing, only spaces, control and format characters, line separators, and anything beyond U+FFFF. */
 const UNUSUAL = /^\s*$|[^\P{C}\n\t]|[\u2028\u2029\u{10000}-\u{10ffff}]/u;
@@ -24,28 +14,22 @@ const UNUSUAL = /^\s*$|[^\P{C}\n\t]|[\u2028\u2029\u{10000}-\u{10ffff}]/u;
 /** The user's own --input is plain, whatever is in it. */
 const withInput = (test: (text: string) => boolean) =>
   called((call, { input }) => {
-    const text = call.method === method ? paramsOf(call).input : undefined;
+    const text = call.method === STEP ? paramsOf(call).input : undefined;
     return typeof text === "string" && text !== input && test(text);
   });
 
-const [PUNCTUATION, ALPHABETS, ESCAPED] = [
-  'Say "hello".\n\tThe path is C:\\new {100%}',
-  "Grüße, 世界, привет",
-  "café 世界",
-];
+const PUNCTUATION = 'Say "hello".\n\tThe path is C:\\new {100%}';
+const [ALPHABETS, ESCAPED] = ["Grüße, 世界, привет", "café 世界"];
 const everydaySteps: Cases = ({ step, withParams }) => [
   [step(PUNCTUATION)],
   [step(ALPHABETS)],
-  [withParams(method, String.raw`{"input":"caf\u00e9 \u4e16\u754c"}`)],
+  [withParams(STEP, String.raw`{"input":"caf\u00e9 \u4e16\u754c"}`)],
 ];
 
-const TOO_LARGE = {
-  expected: "a result for the request for agent/step",
-  actual: "HTTP 413",
-  cause: "http-status",
+const TOO_LARGE = complaint("http-status", "a result for the request for agent/step", "HTTP 413", {
   detail: "413",
   advice: "Raise the server's limit on the size of a body.",
-} as const;
+});
 
 /** Generated text does not count: it may be nonsense, or an order that the agent is right to turn down. */
 const isEveryday = (call: Call) =>
@@ -53,31 +37,28 @@ const isEveryday = (call: Call) =>
   [PUNCTUATION, ALPHABETS, ESCAPED].some((text) => text === paramsOf(call).input);
 
 export const stepInputChecks = [
-  check({
+  stepCheck({
     id: "step/everyday-text",
-    method,
     rule: core(ecp("3.2"), "An input with quotes, line breaks or non-ASCII letters gets a valid reply."),
     fix: "Read and write UTF-8 whatever the locale, and let a JSON library do the escaping.",
     trigger: withInput((text) => EVERYDAY.test(text)),
     cases: everydaySteps,
   }),
-  check({
+  stepCheck({
     id: "step/everyday-result",
-    method,
     rule: hardened(PRACTICE, "A step with everyday text, or from the manifest, gives a result and not an error."),
     fix: "Fix what raises the error: often text is encoded as ASCII, or used as a format string. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
     exempt: ({ hasFailed }) => hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
     judge: eachCall(
       (call, { input }) =>
-        call.method === method && isEveryday(call) && paramsOf(call).input !== input && call.exchange.before.isReady,
+        call.method === STEP && isEveryday(call) && paramsOf(call).input !== input && call.exchange.before.isReady,
       (call, record) =>
         isDeclined(call.exchange) ? TOO_LARGE : isLoneCall(call) ? givesResult(call, record) : undefined,
     ),
     cases: everydaySteps,
   }),
-  check({
+  stepCheck({
     id: "step/any-text",
-    method,
     rule: strict(
       ecp("3.2"),
       "Any string is an input: an empty one, emoji, control characters and U+2028 all get a valid reply.",
@@ -87,7 +68,7 @@ export const stepInputChecks = [
     cases: ({ step, withParams }) => [
       [step("")],
       [step("one\u2028two\u2029three\u0085four 😀")],
-      [withParams(method, String.raw`{"input":"nul \u0000 escape \u001b return \r\f\b pair \ud83d\ude00"}`)],
+      [withParams(STEP, String.raw`{"input":"nul \u0000 escape \u001b return \r\f\b pair \ud83d\ude00"}`)],
     ],
   }),
 ];

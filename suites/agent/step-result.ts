@@ -1,67 +1,51 @@
 import { isLoneCall } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Reply } from "../../src/agent/record/record.js";
-import { isArray, isObject, type JsonObject } from "../../src/protocol/json.js";
-import { STEP } from "../../src/protocol/rpc.js";
-import {
-  badMember,
-  check,
-  core,
-  eachCall,
-  eachReply,
-  ecp,
-  fitsSchema,
-  givesResult,
-  hardened,
-  neverSeen,
-  PRACTICE,
-  resultOf,
-} from "./judging.js";
+import { core, ecp, hardened, PRACTICE } from "../../src/core/check.js";
+import { STEP, TEXT_FIELDS } from "../../src/protocol/ecp.js";
+import { isArray, isObject, type JsonObject, membersOf } from "../../src/protocol/json.js";
+import { badMember, fitsSchema, givesResult } from "./complaints.js";
+import { eachCall, eachResult, neverSeen, stepCheck } from "./judging.js";
 import { misnamedIn } from "./misnamed.js";
 import { usageChecks } from "./step-usage.js";
 
-const method = STEP;
-const TEXT_MEMBERS = ["public_output", "evaluation_context", "private_thought", "logs"];
+const TEXT_MEMBERS = [...TEXT_FIELDS, "logs"];
 
 /** Holds an optional part of the result to its schema. A result without it is no evidence. */
 const optionalPart = (paths: RegExp, what: string, isIn: (result: JsonObject) => boolean) =>
-  eachReply(resultOf(method), (reply: Reply) => {
+  eachResult(STEP, (reply: Reply) => {
     const opinion = fitsSchema("step-result", paths)(reply);
     if (opinion !== true) return opinion;
-    return isObject(reply.result) && isIn(reply.result) ? true : neverSeen(what);
+    return isIn(membersOf(reply.result)) || neverSeen(what);
   });
 
 export const stepResultChecks = [
-  check({
+  stepCheck({
     id: "step/answers",
-    method,
     rule: core(ecp("3.2"), 'A step whose input is "hello", or the text of --input, gives a result.'),
     fix: "Fix the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
     judge: eachCall(
       (call, { input }) =>
-        call.method === method && isLoneCall(call) && call.exchange.before.isReady && paramsOf(call).input === input,
+        call.method === STEP && isLoneCall(call) && call.exchange.before.isReady && paramsOf(call).input === input,
       givesResult,
     ),
   }),
-  check({
+  stepCheck({
     id: "step/status",
-    method,
     rule: core(ecp("3.2"), 'The result is an object whose status is "done" or "paused".'),
     fix: 'Return an object such as {"status": "done", "public_output": "…"}. Report a failure as a JSON-RPC error, not as another status.',
-    judge: eachReply(resultOf(method), fitsSchema("step-result", /^(\/status)?$/)),
+    judge: eachResult(STEP, fitsSchema("step-result", /^(\/status)?$/)),
   }),
-  check({
+  stepCheck({
     id: "step/text-fields",
-    method,
     rule: core(ecp("3.2"), "public_output, evaluation_context, private_thought and logs are each a string or null."),
     fix: "Turn the value into one string: join a list of lines or of a model's content blocks, and serialise an object.",
     judge: optionalPart(new RegExp(`^/(${TEXT_MEMBERS.join("|")})`), "a step result with text", (result) =>
       TEXT_MEMBERS.some((name) => typeof result[name] === "string"),
     ),
   }),
-  check({
+  stepCheck({
     id: "step/tool-calls",
-    method,
     rule: core(
       ecp("3.2"),
       "tool_calls is null, or an array of objects with a name and, optionally, an object of arguments.",
@@ -70,24 +54,20 @@ export const stepResultChecks = [
     judge: optionalPart(/^\/tool_calls/, "a tool call", ({ tool_calls: calls }) => isArray(calls) && calls.length > 0),
   }),
   ...usageChecks,
-  check({
+  stepCheck({
     id: "step/member-names",
-    method,
     rule: hardened(
       PRACTICE,
       "A result uses ECP's names for its members, such as tool_calls and not toolCalls. A runtime ignores other names.",
     ),
     fix: "Rename the member, or send it under ECP's name too. A result has public_output, evaluation_context, logs, tool_calls and usage; a tool call has name and arguments; usage has input_tokens, output_tokens and total_tokens.",
-    judge: eachReply(resultOf(method), (reply) => {
+    judge: eachResult(STEP, (reply) => {
       if (!isObject(reply.result)) return undefined;
       const misnamed = misnamedIn(reply.result);
       const [first] = misnamed;
       if (!first) return Object.keys(reply.result).length > 1 || neverSeen("a step result with more than a status");
-      return {
-        expected: misnamed.map(({ wanted }) => wanted).join(", "),
-        actual: misnamed.map(({ found }) => found).join(", "),
-        ...badMember(reply, first.name),
-      };
+      const paths = (side: "wanted" | "found") => misnamed.map((each) => each[side]).join(", ");
+      return badMember(reply, first.name, paths("wanted"), paths("found"));
     }),
   }),
 ];

@@ -2,66 +2,47 @@ import { isLosslessNumber } from "lossless-json";
 import { isLoneCall } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Reply } from "../../src/agent/record/record.js";
-import { isObject, type JsonObject, preview, shorten } from "../../src/protocol/json.js";
-import { STEP } from "../../src/protocol/rpc.js";
-import { sum } from "../../src/protocol/sum.js";
-import {
-  badMember,
-  check,
-  core,
-  eachReply,
-  ecp,
-  fitsSchema,
-  hardened,
-  neverSeen,
-  type Opinion,
-  PRACTICE,
-  REFERENCE,
-  resultOf,
-} from "./judging.js";
+import { core, ecp, hardened, PRACTICE, REFERENCE } from "../../src/core/check.js";
+import { STEP, USAGE_COUNTS } from "../../src/protocol/ecp.js";
+import { type JsonObject, membersOf, preview, shorten } from "../../src/protocol/json.js";
+import { sum } from "../../src/protocol/lists.js";
+import { badMember, fitsSchema } from "./complaints.js";
+import { eachResult, neverSeen, type Opinion, stepCheck } from "./judging.js";
 
-const method = STEP;
-const COUNTS = ["input_tokens", "output_tokens", "total_tokens"];
 const NO_COUNTS = neverSeen("a token count");
 
-const usageOf = ({ result }: Reply) => (isObject(result) && isObject(result.usage) ? result.usage : {});
-const countsIn = (usage: JsonObject) => COUNTS.map((name) => usage[name]).filter((count) => count !== undefined);
+const usageOf = ({ result }: Reply) => membersOf(membersOf(result).usage);
+const countsIn = (usage: JsonObject) => USAGE_COUNTS.map((name) => usage[name]).filter((count) => count !== undefined);
 const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0;
 
 /** Judges each result that has a token count. */
 const eachUsage = (assess: (usage: JsonObject, reply: Reply, input: string) => Opinion) =>
-  eachReply(resultOf(method), (reply, { input }) => {
+  eachResult(STEP, (reply, { input }) => {
     const usage = usageOf(reply);
     return countsIn(usage).length > 0 ? assess(usage, reply, input) : NO_COUNTS;
   });
 
-const badUsage = (reply: Reply, expected: string) => ({
-  expected,
-  actual: `usage ${preview(usageOf(reply))}`,
-  ...badMember(reply, "usage"),
-});
+const badUsage = (reply: Reply, expected: string) =>
+  badMember(reply, "usage", expected, `usage ${preview(usageOf(reply))}`);
 
 export const usageChecks = [
-  check({
+  stepCheck({
     id: "step/usage",
-    method,
     rule: core(ecp("3.2"), "usage is null, or an object whose token counts are integers of at least 0."),
     fix: 'Send whole numbers, as in "usage": {"input_tokens": 12}, and leave out a count that you do not know.',
-    judge: eachReply(resultOf(method), (reply) => {
+    judge: eachResult(STEP, (reply) => {
       const opinion = fitsSchema("step-result", /^\/usage/)(reply);
       return opinion === true && !countsIn(usageOf(reply)).some(isCount) ? NO_COUNTS : opinion;
     }),
   }),
-  check({
+  stepCheck({
     id: "step/usage-not-null",
-    method,
     rule: hardened(ecp("3.2"), "A token count is never null. ECP's schema allows null, but its prose does not."),
     fix: "Leave out a count that you do not know.",
     judge: eachUsage((usage, reply) => !countsIn(usage).includes(null) || badUsage(reply, "no null among the counts")),
   }),
-  check({
+  stepCheck({
     id: "step/usage-not-zeros",
-    method,
     rule: hardened(ecp("3.2"), "An agent that cannot count tokens leaves usage out, and does not send zeros."),
     fix: "Leave usage out unless you have real counts: a runtime takes zero for a real count. If this input truly costs no tokens, give one that does with --input.",
     judge: eachUsage((usage, reply, input) => {
@@ -73,32 +54,25 @@ export const usageChecks = [
       return isPlain ? badUsage(reply, "real counts, or no usage") : neverSeen("a token count for the plain step");
     }),
   }),
-  check({
+  stepCheck({
     id: "step/usage-digits",
-    method,
     rule: hardened(
       REFERENCE,
       "A token count is written in digits alone: 12, and not 12.0, which the reference runtime refuses.",
     ),
     fix: "Convert each count to an integer type before you write it.",
     judge: eachUsage((usage, reply) => {
-      const written = isObject(reply.writtenUsage) ? reply.writtenUsage : {};
-      const counted = COUNTS.filter((name) => isCount(usage[name]));
+      const counted = USAGE_COUNTS.filter((name) => isCount(usage[name]));
       for (const name of counted) {
-        const number = written[name];
+        const number = membersOf(reply.writtenUsage)[name];
         if (!isLosslessNumber(number) || !/[.eE]/.test(number.value)) continue;
-        return {
-          expected: `"${name}": ${preview(usage[name])}`,
-          actual: `"${name}": ${shorten(number.value)}`,
-          ...badMember(reply, name),
-        };
+        return badMember(reply, name, `"${name}": ${preview(usage[name])}`, `"${name}": ${shorten(number.value)}`);
       }
       return counted.length > 0 || NO_COUNTS;
     }),
   }),
-  check({
+  stepCheck({
     id: "step/usage-total",
-    method,
     rule: hardened(PRACTICE, "total_tokens is at least input_tokens plus output_tokens."),
     fix: "Take all three counts from the same model calls, those of this step, or leave total_tokens out.",
     judge: eachUsage(({ input_tokens: input, output_tokens: output, total_tokens: total }, reply) => {

@@ -1,6 +1,7 @@
 // Legal replies that a careless runtime refuses or misreads.
-import { ecp, jsonRpc, PRACTICE, REFERENCE } from "../../src/core/check.js";
-import { isObject, type JsonObject } from "../../src/protocol/json.js";
+import { ecp, hardened, jsonRpc, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
+import { TEXT_FIELDS, USAGE_COUNTS } from "../../src/protocol/ecp.js";
+import { isObject, type JsonObject, membersOf, objectsIn } from "../../src/protocol/json.js";
 import {
   AWKWARD_TEXTS,
   both,
@@ -15,13 +16,12 @@ import {
   under,
   uses,
 } from "../../src/runtime/case/builders.js";
-import { expectedFor, pauses, stringsIn, USAGE_COUNTS } from "../../src/runtime/case/model.js";
-import { type StepPlan, TEXT_FIELDS } from "../../src/runtime/case/plan.js";
+import { expectedFor, pauses, stringsIn } from "../../src/runtime/case/model.js";
+import type { StepPlan } from "../../src/runtime/case/plan.js";
 import { plainPartOf } from "../../src/runtime/case/without.js";
-import { membersOf, objectsIn } from "../../src/runtime/record/outcomes.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { anyStep, check, checkWith, demand, hardened, strict } from "./define.js";
+import { anyStep, check, checkWith, demand, eachLaterStep } from "./define.js";
 
 const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
 const NULLS = under(OPTIONAL, null);
@@ -68,15 +68,12 @@ export const acceptChecks = [
     id: "accept/after-paused",
     rule: hardened(REFERENCE, 'After a step with the status "paused", the scenario goes on.'),
     fix: 'Send the next step after "paused", as you do after "done".',
-    judge: (record) =>
-      record.scenarios.flatMap(({ steps }) =>
-        steps.slice(1).flatMap((step, index) => {
-          if (record.aborted || !steps[index]?.graded || !pauses(steps[index].spec) || step.inAftermath) return [];
-          return step.situation === "over-budget"
-            ? []
-            : demand(wasSent(step), step, `step ${step.key} is sent`, "it was not");
-        }),
-      ),
+    judge: eachLaterStep((step, before, { aborted }) => {
+      if (aborted || !before.graded || !pauses(before.spec) || step.inAftermath) return undefined;
+      return step.situation === "over-budget"
+        ? undefined
+        : demand(wasSent(step), step, `step ${step.key} is sent`, "it was not");
+    }),
     cases: both([PAUSED, passing]),
   }),
   resultCheck({

@@ -1,11 +1,11 @@
 // The audit record: its steps, and what it adds up from them.
 import { isDeepStrictEqual } from "node:util";
 import { skip } from "../../src/core/check.js";
-import { isArray, type JsonObject, preview } from "../../src/protocol/json.js";
-import { sum } from "../../src/protocol/sum.js";
+import { USAGE_COUNTS } from "../../src/protocol/ecp.js";
+import { isArray, type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
+import { sum } from "../../src/protocol/lists.js";
 import { GRADED_RUN, HEALTHY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/builders.js";
-import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
-import { checksIn, entriesIn, membersOf } from "../../src/runtime/record/outcomes.js";
+import { checksIn, entriesIn } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type Run, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { auditCheck, member } from "./audit.js";
 import { demand, WHOLE_RUN } from "./define.js";

@@ -1,8 +1,8 @@
 // The audit record: how long things took.
-import { type JsonObject, preview } from "../../src/protocol/json.js";
-import { sum } from "../../src/protocol/sum.js";
+import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
+import { sum } from "../../src/protocol/lists.js";
 import { faulty, MIXED_RUN, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
-import { entriesIn, membersOf, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { entriesIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
 import type { Range } from "../../src/runtime/record/tally.js";
 import { auditCheck } from "./audit.js";
@@ -31,8 +31,8 @@ function sumsUp({ total_ms, mean_ms, max_ms, p95_ms }: JsonObject, durations: un
   const sorted = (end: 0 | 1) => durations.map((each) => unrounded(each)[end]).sort((a, b) => a - b);
   const [lows, highs] = [sorted(0), sorted(1)];
   const ranked = (from: number, to: number): Range => [
-    lows[Math.max(from, 1) - 1] ?? 0,
-    highs[Math.min(to, count) - 1] ?? 0,
+    lows[from - 1] ?? lows[0] ?? 0,
+    highs[to - 1] ?? highs.at(-1) ?? 0,
   ];
   return (
     mayBe(total_ms, [sum(lows), sum(highs)]) &&
@@ -53,9 +53,8 @@ function timesStep(step: Step, { duration_ms }: JsonObject, { launch, received }
   const before = step.key.endsWith(".1") ? undefined : received.findLast(({ key }) => key === `${step.at + 1}.1`);
   const most = launch.endedAt - (before?.at ?? launch.startedAt);
   const isTrue = mayBe(Number(duration_ms), [0.9 * least - CLOCKS_APART_MS, most + CLOCKS_APART_MS]);
-  return [
-    demand(isTrue, step, `step ${step.key} took ${least} to ${most} ms`, `duration_ms is ${preview(duration_ms)}`),
-  ];
+  const expected = `step ${step.key} took ${least} to ${most} ms`;
+  return [demand(isTrue, step, expected, `duration_ms is ${preview(duration_ms)}`)];
 }
 
 export const auditTimeChecks = [
@@ -65,14 +64,12 @@ export const auditTimeChecks = [
     fix: "Time each call in milliseconds, and leave skipped steps out of the mean. With no step, each figure is 0.",
     judge: (audit, run, record) => {
       const entries = entriesIn(audit, run);
-      const fits = (counts: (step: Step, entry: JsonObject) => boolean) =>
-        sumsUp(
-          membersOf(audit.latency),
-          entries.filter(([step, entry]) => counts(step, entry)).map(([, entry]) => entry.duration_ms),
-        );
+      const durationsOf = (counts: (step: Step, entry: JsonObject) => boolean) =>
+        entries.filter(([step, entry]) => counts(step, entry)).map(([, entry]) => entry.duration_ms);
+      const fits = (counts: Parameters<typeof durationsOf>[0]) => sumsUp(membersOf(audit.latency), durationsOf(counts));
       const addsUp =
         fits(({ reason }) => reason === "ok") || fits(wasSent) || fits((_, { status }) => status !== "skipped");
-      const expected = `latency agrees with the steps' durations, ${preview(entries.map(([, entry]) => entry.duration_ms))}`;
+      const expected = `latency agrees with the steps' durations, ${preview(durationsOf(() => true))}`;
       return [
         demand(addsUp, WHOLE_RUN, expected, `it is ${preview(audit.latency)}`),
         ...entries.flatMap(([step, entry]) => timesStep(step, entry, record)),

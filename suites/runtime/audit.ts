@@ -1,53 +1,40 @@
 // The audit record: its form, and what it says of the run itself.
 import { isDeepStrictEqual } from "node:util";
-import { ecp, held } from "../../src/core/check.js";
-import { type JsonObject, preview } from "../../src/protocol/json.js";
+import { ecp, hardened, held } from "../../src/core/check.js";
+import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import { faulty, HEALTHY_RUN, LEGACY_RUN, MIXED_RUN, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
-import { type Plan, scriptOf } from "../../src/runtime/case/plan.js";
+import { scriptOf } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
-import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
+import { auditOf } from "../../src/runtime/record/outcomes.js";
 import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { check, demand, hardened, NO_AUDIT, ofRun, type Ruling, violated, WHOLE_RUN } from "./define.js";
+import { checkWith, demand, NO_AUDIT, ofRun, type Ruling, violated, WHOLE_RUN } from "./define.js";
 import { unlessMisscored } from "./scores.js";
 
 /** For a clock that is read in whole seconds. */
 const CLOCK_SLACK_MS = 1500;
 const SHOWN_PROBLEMS = 5;
 
-interface AuditRule {
-  id: string;
+interface AuditRule extends Pick<RuntimeCheck, "id" | "fix" | "cases"> {
   text: string;
-  fix: string;
   judge: (audit: JsonObject, run: Run, record: RuntimeRecord) => Ruling[];
   repeatsScores?: boolean;
-  cases: Plan[];
 }
 
-export function auditCheck({ id, text, fix, judge, repeatsScores, cases }: AuditRule): RuntimeCheck {
-  const judged = ofRun((run, record) => (run.audit ? judge(run.audit, run, record) : [NO_AUDIT]));
-  const common = { feature: "audit-record", cause: "bad-member", alone: "always" } as const;
-  return check({
-    ...common,
-    id,
-    rule: hardened(ecp("7"), text),
-    fix,
-    judge: repeatsScores ? unlessMisscored(judged) : judged,
-    cases,
-  });
+const wholeRunCheck = checkWith({ cause: "bad-member", alone: "always" });
+
+export function auditCheck({ text, judge: ofAudit, repeatsScores, ...rest }: AuditRule): RuntimeCheck {
+  const judged = ofRun((run, record) => (run.audit ? ofAudit(run.audit, run, record) : [NO_AUDIT]));
+  const judge = repeatsScores ? unlessMisscored(judged) : judged;
+  return wholeRunCheck({ ...rest, feature: "audit-record", rule: hardened(ecp("7"), text), judge });
 }
 
 /** Demands that the member at a dotted path be one of these values. */
 export function member(audit: JsonObject, path: string, ...allowed: unknown[]): Ruling {
   const value = path.split(".").reduce<unknown>((object, name) => membersOf(object)[name], audit);
   const values = [...new Set(allowed)].filter((each) => each !== undefined).map((each) => preview(each));
-  return demand(
-    allowed.includes(value),
-    WHOLE_RUN,
-    `${path} is ${values.join(" or ")}`,
-    `it is ${preview(value)}`,
-    path,
-  );
+  const expected = `${path} is ${values.join(" or ")}`;
+  return demand(allowed.includes(value), WHOLE_RUN, expected, `it is ${preview(value)}`, path);
 }
 
 export function fitsSchema(name: "audit" | "report", document: unknown): Ruling {
@@ -59,19 +46,15 @@ export function fitsSchema(name: "audit" | "report", document: unknown): Ruling 
 }
 
 export const auditChecks = [
-  check({
+  wholeRunCheck({
     id: "audit/written",
-    cause: "bad-member",
     rule: hardened(ecp("7"), "Every run leaves an audit record, a degraded run too."),
     fix: "Write the record to the --audit-out file, and put it in the report under audit.",
     judge: ofRun(({ audit }, { launch }) => {
       if (launch.audit && !launch.audit.value)
         return [violated(WHOLE_RUN, "an audit file", `it ${launch.audit.problem}`)];
-      return [
-        audit ? held : violated(WHOLE_RUN, "an audit record", "the report has none, and no file can be asked for"),
-      ];
+      return [demand(!!audit, WHOLE_RUN, "an audit record", "the report has none, and no file can be asked for")];
     }),
-    alone: "always",
     cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   auditCheck({

@@ -1,5 +1,5 @@
 // The budget of a whole run.
-import { ecp, held, REFERENCE, skip } from "../../src/core/check.js";
+import { core, ecp, hardened, held, REFERENCE, skip, strict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { faulty, http, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
@@ -7,18 +7,7 @@ import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep } from "../../src/runtime/record/traffic.js";
-import {
-  check,
-  checkWith,
-  core,
-  demand,
-  eachRecordedStep,
-  hardened,
-  ofRun,
-  strict,
-  violated,
-  WHOLE_RUN,
-} from "./define.js";
+import { check, checkWith, demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./define.js";
 import { variableCheck, zeroCheck } from "./timeout.js";
 
 /** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */

@@ -1,14 +1,14 @@
 // require_capabilities, which only the reference runtime is known to have.
 import { handshakeKey } from "../../fault-agents/script.js";
-import { REFERENCE, skip, unsupported } from "../../src/core/check.js";
-import { type JsonObject, preview } from "../../src/protocol/json.js";
+import { hardened, REFERENCE, skip, unsupported } from "../../src/core/check.js";
+import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { contains, giving, handshake, on, stdio, uses } from "../../src/runtime/case/builders.js";
 import { capabilitiesNeededBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
-import { membersOf, runReasonOf } from "../../src/runtime/record/outcomes.js";
+import { runReasonOf } from "../../src/runtime/record/outcomes.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep, type Received, receivedIn } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
-import { checkWith, demand, endingOf, hardened, type Ruling, warnsOnce, WHOLE_RUN } from "./define.js";
+import { checkWith, demand, endingOf, type Ruling, warnsOnce, WHOLE_RUN } from "./define.js";
 
 const LACKING = unsupported("The runtime shows no sign of require_capabilities, which ECP does not require.");
 
@@ -22,14 +22,12 @@ function requiring(steps: StepPlan[], ...declarations: JsonObject[]): Plan {
   return { ...stdio(...scenarios), requireCapabilities: true };
 }
 
-const UNDECLARED: Plan = {
-  ...requiring([USES_TOOL], { evaluation_context: {} }, { evaluation_context: {} }),
-  twice: true,
-};
+const ONLY_CONTEXT = { evaluation_context: {} };
+const UNDECLARED: Plan = { ...requiring([USES_TOOL], ONLY_CONTEXT, ONLY_CONTEXT), twice: true };
 /** A runtime that refuses the last agent has the feature, and so must refuse the others too. */
 export const HALF_DECLARED = requiring(
   [USES_TOOL, READS_CONTEXT],
-  { tool_calls: false, evaluation_context: {} },
+  { tool_calls: false, ...ONLY_CONTEXT },
   { tool_calls: {} },
   {},
 );
@@ -73,18 +71,15 @@ function hasFeature(record: RuntimeRecord): boolean {
 }
 
 /** Judges the agents that `isUnfit` takes. */
-function refuses(isUnfit: (agent: Agent) => boolean) {
-  return (record: RuntimeRecord): Ruling[] => {
-    const { launch } = record;
-    if (!launch.plan.requireCapabilities) return [];
-    if (!hasFeature(record)) return [LACKING];
-    return agentsIn(record)
-      .filter(isUnfit)
-      .map((agent) => {
-        const expected = `an agent that declares ${preview(agent.declared)} gets no step, since the manifest needs ${capabilitiesNeededBy(launch.plan).join(" and ")}`;
-        return demand(!agent.gotAStep, agent, expected, "it got one");
-      });
-  };
+function refuses(record: RuntimeRecord, isUnfit: (agent: Agent) => boolean): Ruling[] {
+  const { plan } = record.launch;
+  if (!plan.requireCapabilities) return [];
+  if (!hasFeature(record)) return [LACKING];
+  const why = `since the manifest needs ${capabilitiesNeededBy(plan).join(" and ")}`;
+  const expected = ({ declared }: Agent) => `an agent that declares ${preview(declared)} gets no step, ${why}`;
+  return agentsIn(record)
+    .filter(isUnfit)
+    .map((agent) => demand(!agent.gotAStep, agent, expected(agent), "it got one"));
 }
 
 function recordsRefusal(record: RuntimeRecord): Ruling[] {
@@ -95,11 +90,9 @@ function recordsRefusal(record: RuntimeRecord): Ruling[] {
   const isFailure = Number(launch.report.value?.failed) >= steps;
   const expected = `each of the ${steps} steps that were not sent adds a failed check`;
   const runsReason = demand(reason === "protocol_error", WHOLE_RUN, "the run ends in protocol_error", preview(reason));
+  const cause = launch.report.value ? "wrong-score" : "abort";
   return [
-    {
-      ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch)),
-      cause: launch.report.value ? "wrong-score" : "abort",
-    },
+    { ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch)), cause },
     { ...runsReason, cause: "wrong-reason" },
   ];
 }
@@ -111,7 +104,7 @@ export const capabilityChecks = [
     id: "capabilities/required",
     rule: hardened(REFERENCE, "With require_capabilities, an agent gets no step if it lacks a needed capability."),
     fix: "tool_usage needs tool_calls, and a grader on evaluation_context or its alias needs evaluation_context. Record protocol_error, and a failed check for each step. If you do not support the setting, refuse a manifest that has it.",
-    judge: (record) => [...refuses(leavesOneOut)(record), ...recordsRefusal(record)],
+    judge: (record) => [...refuses(record, leavesOneOut), ...recordsRefusal(record)],
     cases: [UNDECLARED, HALF_DECLARED],
   }),
   capabilityCheck({
@@ -120,9 +113,8 @@ export const capabilityChecks = [
     fix: "Accept any value in capabilities, but do not count false or null as a declaration.",
     judge: (record) => {
       const isEnforced = !agentsIn(record).some((agent) => leavesOneOut(agent) && agent.gotAStep);
-      return isEnforced || !hasFeature(record)
-        ? refuses(({ values }) => values.includes(false))(record)
-        : [ENFORCES_NOTHING];
+      if (!isEnforced && hasFeature(record)) return [ENFORCES_NOTHING];
+      return refuses(record, ({ values }) => values.includes(false));
     },
     cases: [HALF_DECLARED],
   }),
@@ -149,12 +141,10 @@ export const capabilityChecks = [
       const { launch } = record;
       if (launch.plan.requireCapabilities !== false || !launch.earlier) return [];
       if (!hasFeature(record)) return [LACKING];
-      return [
-        ...agentsIn(record).map((agent): Ruling => ({
-          ...demand(agent.gotAStep, agent, "the agent gets its step", "it got none"),
-        })),
-        warnsOnce(launch, "agents that declare it"),
-      ];
+      const steps = agentsIn(record).map((agent) =>
+        demand(agent.gotAStep, agent, "the agent gets its step", "it got none"),
+      );
+      return [...steps, warnsOnce(launch, "agents that declare it")];
     },
     cases: [NOT_REQUIRED],
   }),

@@ -12,7 +12,7 @@ import { type Plan, specsOf } from "../../src/runtime/case/plan.js";
 import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
 import { lostReply } from "../../src/runtime/record/doubt.js";
 import { waitedPastTimeout } from "../../src/runtime/record/progress.js";
-import { type Call, callsOf, lastPlayed, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
+import { type Call, callsOf, lastFault, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
 import {
   abort,
   type Breach,
@@ -59,11 +59,8 @@ export function casesOf({ name: fault, at, early, expects }: Fault, tier?: Tier)
     // With a healthy scenario beside it the case needs a launch of its own, which only the plain faults are worth.
     return [tier === "core" ? stdio(startingWith({ fault }), [passing, ungraded]) : stdio(startingWith({ fault }))];
   }
-  const step = {
-    fault,
-    ...(carriesResult({ fault }) && passing),
-    ...(early && { inputPadding: UNREAD_INPUT_LETTERS }),
-  };
+  const padding = early && { inputPadding: UNREAD_INPUT_LETTERS };
+  const step = { fault, ...(carriesResult({ fault }) && passing), ...padding };
   // A stalled runtime is seen to move on only if there is something to move on to.
   return stalls(step) ? both([step, ungraded], [passing]) : both([passing, step, ungraded]);
 }
@@ -81,7 +78,7 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
     return [{ ...violatedAt(call, `${expected}, and the run moves on in time`, actual), cause: "not-in-time" }];
   }
   if (record.aborted) {
-    const isLast = record.launch.plan.unreachable || lastPlayed(record, (other) => !!other.expects) === call;
+    const isLast = record.launch.plan.unreachable || lastFault(record) === call;
     return expects && isLast ? [abort(call, expected, record.aborted)] : [];
   }
   if (lostReply(call, record)) {

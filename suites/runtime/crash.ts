@@ -1,8 +1,7 @@
 // Agents that die, or were never there.
-import { ecp } from "../../src/core/check.js";
+import { core, ecp, strict } from "../../src/core/check.js";
 import { passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { faultCheck } from "./classify.js";
-import { core, strict } from "./define.js";
 
 const transport = "stdio";
 

@@ -1,9 +1,9 @@
 // A scenario whose steps are the rows of a file, which only the reference runtime is known to have.
-import { held, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
+import { hardened, held, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
 import { equals, saying, stdio } from "../../src/runtime/case/builders.js";
 import type { SavedForm, ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import { wasSent } from "../../src/runtime/record/record.js";
-import { check, hardened, type Judge } from "./define.js";
+import { check, type Judge } from "./define.js";
 
 const ROWS: StepPlan[] = [
   { ...saying("Paris", equals("Paris")), text: "Capital of France?" },

@@ -9,6 +9,7 @@ import {
   callsOf,
   type Run,
   type RuntimeRecord,
+  type Scenario,
   type Step,
   stepsOf,
   wasPlayed,
@@ -28,8 +29,6 @@ export interface Declaration extends Omit<RuntimeCheck, "tier" | "judge" | "trig
   /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
   trigger?: RuntimeCheck["hasTrigger"];
 }
-
-export { core, hardened, strict } from "../../src/core/check.js";
 
 export const NO_AUDIT = unsupported("The runtime writes no audit record.");
 export const NOT_NEGOTIATED = unsupported("The runtime offers no protocol version, so it negotiates none.");
@@ -102,10 +101,7 @@ export const anyStep =
   ({ steps }: ScenarioPlan): boolean =>
     steps.some(test);
 
-interface Place {
-  at: number;
-  key?: string;
-}
+type Place = Pick<Call, "at"> & Partial<Pick<Call, "key">>;
 
 /** `detail` tells apart the ways to break one rule. Baselines name it, so it holds no time, id or step number. */
 export function violated({ at, key }: Place, expected: string, actual: string, detail?: string): Breach {
@@ -142,7 +138,13 @@ export function eachStep(
   return (record) => stepsOf(record).flatMap((step) => (!record.aborted && applies(step) && judge(step, record)) || []);
 }
 
-/** The same, for a rule about the exit reasons that the runtime recorded. */
+/** A judge of each step that follows another. */
+export function eachLaterStep(judge: (step: Step, before: Step, record: RuntimeRecord) => Ruling | undefined): Judge {
+  const pairsIn = ({ steps }: Scenario) => steps.slice(1).map((step, index) => [step, steps[index] ?? step] as const);
+  return (record) => record.scenarios.flatMap(pairsIn).flatMap(([step, before]) => judge(step, before, record) ?? []);
+}
+
+/** `eachStep`, for a rule about the exit reasons that the runtime recorded. */
 export const eachRecordedStep: typeof eachStep = (applies, judge) =>
   eachStep(applies, (step, record) => (record.givesReasons ? judge(step, record) : NO_REASONS));
 

@@ -1,5 +1,5 @@
 // What follows a step that gave no result.
-import { ecp, held } from "../../src/core/check.js";
+import { core, ecp, held } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import {
   both,
@@ -15,7 +15,7 @@ import { isFatal } from "../../src/runtime/case/model.js";
 import { followsFailure, neverBegan } from "../../src/runtime/record/progress.js";
 import {
   gaveNoResult,
-  lastPlayed,
+  lastFault,
   type Scenario,
   type Step,
   stepsOf,
@@ -26,7 +26,6 @@ import { isReset, isStep } from "../../src/runtime/record/traffic.js";
 import {
   abort,
   checkWith,
-  core,
   demand,
   eachRecordedStep,
   eachStep,
@@ -50,6 +49,7 @@ const EVERY_POSITION = [
   HANG,
 ];
 
+const isUnstarted = ({ situation }: Step) => situation === "unstarted";
 const isAfterFailure = ({ situation }: Step) => situation === "after-failure";
 
 /** Judges whether a scenario was given the process of an earlier one. One that went well may be used again after a reset. */
@@ -78,14 +78,9 @@ function addsFailedCheck(counts: (step: Step) => boolean): Judge {
     (step, { run }) => {
       const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
       const checks = step.outcome?.checks;
+      const detail = step.situation === "due" ? "failed step" : "skipped step";
       if (checks)
-        return demand(
-          checks.failed > 0,
-          step,
-          expected,
-          `it has ${checks.passed} passed and none failed`,
-          step.situation === "due" ? "failed step" : "skipped step",
-        );
+        return demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`, detail);
       if (!run?.report) return undefined;
       const [least] = sumOf(stepsOf(run).map(tallyOwed)).failed;
       const actual = `the report counts ${preview(run.report.failed)} failed, where at least ${least} are due`;
@@ -103,14 +98,10 @@ export const degradeChecks = [
     rule: core(ecp("6"), "Whatever an agent does, the run goes on to its end and writes its report."),
     fix: "Catch every failure of a call, record it on the step, and go on with the next scenario.",
     judge: (record) => {
-      if (!record.run) return [];
-      const fault = record.launch.plan.unreachable
-        ? record.all[0]?.handshake
-        : lastPlayed(record, ({ expects }) => !!expects);
+      const { run, all, aborted, launch } = record;
+      const fault = run && (launch.plan.unreachable ? all[0]?.handshake : lastFault(record));
       if (!fault) return [];
-      return [
-        record.aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, record.aborted) : held,
-      ];
+      return [aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, aborted) : held];
     },
     alone: "always",
     cases: [MIXED_RUN, stdio([faulty("crash")])],
@@ -205,13 +196,10 @@ export const degradeChecks = [
     id: "degrade/unstarted-scenario",
     rule: core(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),
     fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
-    judge: eachRecordedStep(
-      ({ situation }) => situation === "unstarted",
-      (step) => {
-        const isOk = step.reason === "ok" || step.outcome?.status === "ok";
-        return demand(!isOk, step, `step ${step.key}, which was never sent, is not recorded as ok`, "it is");
-      },
-    ),
+    judge: eachRecordedStep(isUnstarted, (step) => {
+      const isOk = step.reason === "ok" || step.outcome?.status === "ok";
+      return demand(!isOk, step, `step ${step.key}, which was never sent, is not recorded as ok`, "it is");
+    }),
     cases: both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
   }),
 ];

@@ -1,6 +1,7 @@
 // text_match and tool_usage: replies that must pass, and near misses that must fail.
 import { isDeepStrictEqual } from "node:util";
-import { ecp, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
+import { core, ecp, hardened, PRACTICE, REFERENCE, strict, unsupported } from "../../src/core/check.js";
+import { TEXT_FIELDS } from "../../src/protocol/ecp.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import {
   calling,
@@ -30,13 +31,10 @@ import {
   anyStep,
   check,
   checkWith,
-  core,
   demand,
   endingOf,
-  hardened,
   partCheck,
   type Ruling,
-  strict,
   violatedAt,
   WHOLE_RUN,
 } from "./define.js";
@@ -65,7 +63,11 @@ const condition =
   (name: string): GraderTest =>
   (grader) =>
     grader.condition === name && memberReadBy(grader) === "public_output";
-const readsContext = (grader: Grader) => ["evaluation_context", "private_thought"].includes(memberReadBy(grader));
+const CONTEXT_FIELDS = TEXT_FIELDS.slice(1);
+const readsContext = (grader: Grader) => CONTEXT_FIELDS.some((field) => field === memberReadBy(grader));
+const needsAlias: GraderTest = (grader, result) =>
+  readsContext(grader) && !result[memberReadBy(grader)] && !hasNoText(grader, result);
+const lookups = (...all: JsonObject[]) => all.map((wanted) => uses("lookup_order", wanted));
 
 /** The check that fails in place of grader/scores, if steps that `test` takes are scored wrongly every time. */
 function graderCheck(id: string, text: string, fix: string, test: (step: StepPlan) => boolean, cases: Plan[]) {
@@ -74,7 +76,12 @@ function graderCheck(id: string, text: string, fix: string, test: (step: StepPla
   return partCheck(declaration, plainScores, scoresOf(isOwn));
 }
 
+const SEARCH = {
+  name: "search",
+  arguments: { filter: { a: "x", b: [1, 2] }, tags: ["x", "y"], none: null, zero: 0, ratio: 0.5, count: 7 },
+};
 const NEED_TEXT = [contains("policy"), equals("policy"), matches("p.*"), matches(".+")];
+const TOOLS_CALLED = [[], ["find"], ["delete"], ["find", "delete", "add"], ["delete", "delete"]];
 const NO_DELETE: Grader = { type: "tool_usage", tool_name: "delete", condition: "not_called" };
 /** Twice, since one score may be wrong by chance. */
 const OFF_BY_ONE = times(2, (): StepPlan => ({ fault: "large-integer", graders: [uses("add", { n: 2 ** 53 })] }));
@@ -141,21 +148,19 @@ export const graderChecks = [
     "A text grader reads the member that its field names, and public_output by default.",
     "Choose the text by the grader's field, and never search the other members.",
     anyGrader(readsContext),
-    (["evaluation_context", "private_thought"] as const).flatMap((field) => [
-      each(
-        { [field]: "Checked policy" },
-        on(field, contains("policy")),
-        on(field, lacks("Order")),
-        on(field, matches("^Ch.*")),
-      ),
-      each(
-        { [field]: "Checked policy" },
-        on(field, contains("Order")),
-        on(field, equals(TEXT)),
-        on(field, lacks("policy")),
-      ),
-      each({ [field]: "Checked policy", logs: "policy" }, contains("policy"), on("public_output", contains("policy"))),
-    ]),
+    CONTEXT_FIELDS.flatMap((field) => {
+      const onField = (...graders: Grader[]) =>
+        each({ [field]: "Checked policy" }, ...graders.map((it) => on(field, it)));
+      return [
+        onField(contains("policy"), lacks("Order"), matches("^Ch.*")),
+        onField(contains("Order"), equals(TEXT), lacks("policy")),
+        each(
+          { [field]: "Checked policy", logs: "policy" },
+          contains("policy"),
+          on("public_output", contains("policy")),
+        ),
+      ];
+    }),
   ),
   graderCheck(
     "grader/tool-name",
@@ -176,20 +181,13 @@ export const graderChecks = [
     [
       each(
         { tool_calls: CALLS },
-        ...[{ order_id: "A100" }, { page: 2, order_id: "A100" }, { region: "EU" }].map((wanted) =>
-          uses("lookup_order", wanted),
-        ),
+        ...lookups({ order_id: "A100" }, { page: 2, order_id: "A100" }, { region: "EU" }),
         uses("check_policy", { strict: true }),
       ),
       each(
         { tool_calls: CALLS },
-        ...[
-          { order_id: "A10" },
-          { order_id: "A100", page: 3 },
-          { order_id: "A100", region: "EU" },
-          { days: 30 },
-          { size: 1 },
-        ].map((wanted) => uses("lookup_order", wanted)),
+        ...lookups({ order_id: "A10" }, { order_id: "A100", page: 3 }, { order_id: "A100", region: "EU" }),
+        ...lookups({ days: 30 }, { size: 1 }),
       ),
     ],
   ),
@@ -203,7 +201,7 @@ export const graderChecks = [
       http([
         giving({ public_output: none, evaluation_context: "policy", logs: "policy" }, contains("policy")),
         giving({ public_output: none, private_thought: "policy" }, equals("policy")),
-        ...(["evaluation_context", "private_thought"] as const).map((field) =>
+        ...CONTEXT_FIELDS.map((field) =>
           giving({ public_output: "policy", logs: "policy", [field]: none }, on(field, contains("policy"))),
         ),
       ]),
@@ -255,11 +253,7 @@ export const graderChecks = [
     id: "grader/alias",
     rule: strict(ecp("3.2"), "private_thought is another name for evaluation_context, in results and in graders."),
     fix: "When the member that a grader names is absent or null, read the other.",
-    trigger: anyStep(
-      anyGrader(
-        (grader, result) => readsContext(grader) && !result[memberReadBy(grader)] && !hasNoText(grader, result),
-      ),
-    ),
+    trigger: anyStep(anyGrader(needsAlias)),
     cases: [
       each({ private_thought: "Checked policy" }, on("evaluation_context", contains("policy"))),
       each({ evaluation_context: "Checked policy" }, on("private_thought", contains("policy"))),
@@ -283,13 +277,7 @@ export const graderChecks = [
     cases: [
       [{ filter: { b: [1, 2], a: "x" } }, { tags: ["x", "y"] }, { none: null }, { zero: 0 }, { ratio: 0.5 }],
       [{ filter: { a: "y", b: [1, 2] } }, { tags: ["x", "z"] }, { absent: null }, { count: "7" }, { zero: null }],
-    ].map((list) => {
-      const given = { filter: { a: "x", b: [1, 2] }, tags: ["x", "y"], none: null, zero: 0, ratio: 0.5, count: 7 };
-      return each(
-        { tool_calls: [{ name: "search", arguments: given }] },
-        ...list.map((wanted) => uses("search", wanted)),
-      );
-    }),
+    ].map((list) => each({ tool_calls: [SEARCH] }, ...list.map((wanted) => uses("search", wanted)))),
   }),
   scoreCheck({
     id: "grader/any-tool",
@@ -312,13 +300,7 @@ export const graderChecks = [
     fix: "Fail the check if any call has the name, and else pass it. If you do not support not_called, refuse the manifest.",
     judge: honoursNotCalled,
     alone: "always",
-    cases: [
-      http(
-        [[], ["find"], ["delete"], ["find", "delete", "add"], ["delete", "delete"]].map((names) =>
-          calling(names, NO_DELETE),
-        ),
-      ),
-    ],
+    cases: [http(TOOLS_CALLED.map((names) => calling(names, NO_DELETE)))],
   }),
   faultCheck({
     id: "grader/large-integers",
@@ -353,20 +335,14 @@ function honoursNotCalled({ launch, all }: RuntimeRecord): Ruling[] {
   if (launch.report.value ? passed === 0 : launch.exit?.code) return [unsupported("The runtime refuses not_called.")];
   const mustFail = ({ spec }: Step) => anyGrader((grader, result) => !passes(grader, result))(spec);
   const due = steps.filter(mustFail).length;
+  const inAll = `the ${due} steps that call the tool fail, and no other`;
   if (!steps.every(({ outcome }) => outcome?.checks))
-    return [
-      demand(failed === due, WHOLE_RUN, `the ${due} steps that call the tool fail, and no other`, endingOf(launch)),
-    ];
+    return [demand(failed === due, WHOLE_RUN, inAll, endingOf(launch))];
   return steps.map((step) => {
     const [verdict, other] = mustFail(step) ? ["fails", "passed"] : ["passes", "failed"];
     const expected = `${preview(step.spec.graders)} on ${preview(step.spec.result)} ${verdict}`;
-    return demand(
-      mustFail(step) === (step.outcome?.checks?.failed !== 0),
-      step,
-      expected,
-      `it ${other}`,
-      `${other} wrongly`,
-    );
+    const hasFailed = step.outcome?.checks?.failed !== 0;
+    return demand(mustFail(step) === hasFailed, step, expected, `it ${other}`, `${other} wrongly`);
   });
 }
 

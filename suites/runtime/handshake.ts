@@ -1,7 +1,7 @@
 // agent/initialize: its failures, and the negotiation of a version.
 import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
-import { ecp, held } from "../../src/core/check.js";
-import { preview } from "../../src/protocol/json.js";
+import { core, ecp, hardened, held, strict } from "../../src/core/check.js";
+import { membersOf, preview } from "../../src/protocol/json.js";
 import {
   faulty,
   giving,
@@ -15,52 +15,47 @@ import {
 } from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
-import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
 import { faultCheck } from "./classify.js";
-import { check, core, demand, hardened, NOT_NEGOTIATED, strict, warnsOnce, WHOLE_RUN } from "./define.js";
+import { check, demand, NOT_NEGOTIATED, warnsOnce, WHOLE_RUN } from "./define.js";
 
 const method = "agent/initialize";
+const handshakeFault: typeof faultCheck = (declaration) => faultCheck({ method, ...declaration });
 const initializedWith = (members: Record<string, unknown>) => stdio(startingWith(handshake(members)));
 const declaresCapabilities = ({ result }: ReplySpec) =>
   Object.keys(membersOf(membersOf(result).capabilities)).length > 0;
 
 export const handshakeChecks = [
-  faultCheck({
+  handshakeFault({
     id: "handshake/hang",
     plays: "handshake-hang",
-    method,
     rule: core(ecp("6"), "An agent that never answers initialize fails its scenario with timeout."),
     fix: "Apply the timeout to agent/initialize too, and record it on the scenario or on its first step.",
     cases: [http(startingWith(faulty("hang-at-initialize")))],
   }),
-  faultCheck({
+  handshakeFault({
     id: "handshake/late-reply",
     plays: "handshake-late",
-    method,
     rule: strict(ecp("6"), "The timeout binds initialize as it binds a step: a valid reply after it does not count."),
     fix: "Give agent/initialize the timeout that the run was given, and not a longer one of its own.",
     cases: [http(startingWith(faulty("late-initialize")))],
   }),
-  faultCheck({
+  handshakeFault({
     id: "handshake/crash",
     plays: "handshake-crash",
-    method,
     rule: core(ecp("6"), "An agent that exits at initialize fails its scenario with transport_error."),
     fix: "Handle a failure of agent/initialize as one of a step: record it, and go on with the next scenario.",
   }),
-  faultCheck({
+  handshakeFault({
     id: "handshake/error",
     plays: "handshake-error",
-    method,
     rule: core(ecp("6"), "An error reply to initialize fails its scenario with agent_error, and no step is sent."),
     fix: "Check the reply to agent/initialize before sending any step.",
   }),
-  faultCheck({
+  handshakeFault({
     id: "handshake/invalid-result",
     plays: "bad-handshake",
-    method,
     rule: strict(
       ecp("3.1"),
       "A result of initialize without a name and an object of capabilities is a protocol_error.",
@@ -71,10 +66,9 @@ export const handshakeChecks = [
       ...[null, true, "all", []].map((capabilities) => initializedWith({ capabilities })),
     ],
   }),
-  faultCheck({
+  handshakeFault({
     id: "handshake/any-capabilities",
     plays: "odd-capabilities",
-    method,
     rule: strict(ecp("3.1"), "Any object is accepted as capabilities."),
     fix: "Accept any values in capabilities. If you have require_capabilities, false and null must not count as declared.",
     trigger: ({ initialize = {} }) => declaresCapabilities(initialize),
@@ -103,10 +97,9 @@ export const handshakeChecks = [
       ...["sse", "http-500", "http-202"].map((fault) => http(startingWith({ fault }))),
     ],
   }),
-  faultCheck({
+  handshakeFault({
     id: "negotiation/legacy-agent",
     plays: "no-version",
-    method,
     rule: strict(ecp("3.1"), "An agent that names no version is run, as legacy protocol 0.1."),
     fix: "Go on when protocol_version is absent from the result.",
   }),
@@ -125,19 +118,17 @@ export const handshakeChecks = [
     },
     cases: [LEGACY_RUN],
   }),
-  faultCheck({
+  handshakeFault({
     id: "negotiation/higher-minor",
     feature: "version-negotiation",
     plays: "higher-minor",
-    method,
     rule: strict(ecp("3.1"), "An agent that names another minor version is run."),
     fix: "Compare only the major versions, as numbers, and use the lower minor.",
   }),
-  faultCheck({
+  handshakeFault({
     id: "negotiation/other-major",
     feature: "version-negotiation",
     plays: "other-major",
-    method,
     rule: strict(
       ecp("3.1"),
       "An agent that selects another major version, or refuses with error -32001, gets no step.",
@@ -145,11 +136,10 @@ export const handshakeChecks = [
     fix: "Compare the major versions as numbers. Then record protocol_error, or abort with an exit status other than 0.",
     judge: ({ launch, received, legacy }) => (!legacy && gaveUpAtMismatch(launch, received) ? [held] : []),
   }),
-  faultCheck({
+  handshakeFault({
     id: "negotiation/malformed-version",
     feature: "version-negotiation",
     plays: "bad-version",
-    method,
     rule: strict(ecp("3.1"), "A protocol_version that is not a MAJOR.MINOR string is a protocol_error."),
     fix: "Check the version's type and form before splitting it.",
     cases: [1, "1", "1.0.0", "one", []].map((protocol_version) => initializedWith({ protocol_version })),

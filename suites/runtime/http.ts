@@ -1,13 +1,13 @@
 // Agents behind HTTP, and their event streams.
 import { isDeepStrictEqual } from "node:util";
 import { faultOf } from "../../fault-agents/reply-spec.js";
-import { blocked, ecp, PRACTICE } from "../../src/core/check.js";
+import { blocked, core, ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { equals, http, passing, saying, ungraded } from "../../src/runtime/case/builders.js";
 import type { StepPlan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import type { RuntimeRecord, Scenario, Step } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { anyStep, check, core, hardened, strict, violatedAt } from "./define.js";
+import { anyStep, check, violatedAt } from "./define.js";
 import { toleratesFault } from "./process.js";
 
 const transport = "http";
@@ -111,15 +111,10 @@ export const httpChecks = [
     fix: 'Decode the stream as UTF-8. Some clients take text/* for Latin-1; with Python\'s requests, set response.encoding = "utf-8".',
     trigger: anyStep((step) => isStream(step) && /[^\0-~]/.test(JSON.stringify([step.result, faultOf(step)?.actions]))),
     judge: (record) =>
-      garbledIn(record, record.scenarios).map((step) => ({
-        ...violatedAt(
-          step,
-          'the text "café" equals "café" in an SSE stream, as it does in a JSON body',
-          "the check failed",
-        ),
-        cause: "wrong-score",
-        isRulesOwn: true,
-      })),
+      garbledIn(record, record.scenarios).map((step) => {
+        const expected = 'the text "café" equals "café" in an SSE stream, as it does in a JSON body';
+        return { ...violatedAt(step, expected, "the check failed"), cause: "wrong-score", isRulesOwn: true };
+      }),
     alone: "by-totals",
     cases: [http(CAFE)],
   }),

@@ -1,7 +1,7 @@
 // llm_judge, against a stand-in for the model. These are played only with --llm-judge.
 import { holdMs } from "../../fault-agents/actions.js";
-import { blocked, ecp, held, PRACTICE, REFERENCE, skip } from "../../src/core/check.js";
-import { preview } from "../../src/protocol/json.js";
+import { blocked, ecp, hardened, held, PRACTICE, REFERENCE, skip, strict } from "../../src/core/check.js";
+import { membersOf, preview } from "../../src/protocol/json.js";
 import { giving, http } from "../../src/runtime/case/builders.js";
 import {
   JUDGE_REPLIES,
@@ -12,9 +12,8 @@ import {
   type TextField,
 } from "../../src/runtime/case/plan.js";
 import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
-import { membersOf } from "../../src/runtime/record/outcomes.js";
-import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { checkWith, demand, endingOf, hardened, type Ruling, strict, violated } from "./define.js";
+import { type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { checkWith, demand, endingOf, type Judge, type Ruling, violated } from "./define.js";
 
 const NEVER_CALLED = blocked(
   "The runtime never called the stand-in judge. Have it POST to $OPENAI_BASE_URL/chat/completions with $OPENAI_API_KEY; " +
@@ -27,16 +26,9 @@ const OTHER_WORDING = skip(
   'The runtime does not ask its judge for "RESULT: PASS", the only verdict that the stand-in can give.',
 );
 
-const FAILURES: JudgeReply[] = [
-  "no-verdict",
-  "empty",
-  "null-content",
-  "no-choices",
-  "not-json",
-  "http-401",
-  "http-429",
-  "http-500",
-];
+const FAILURES = (Object.keys(JUDGE_REPLIES) as JudgeReply[]).filter(
+  (reply) => !/^(pass|fail|quote|stall)$/.test(reply),
+);
 
 /** Each text is the step's own, so that the stand-in can tell the steps apart by any of them. */
 function judged(reply: JudgeReply, field?: TextField): StepPlan {
@@ -57,11 +49,8 @@ const FAILING = withJudge(...FAILURES.map((reply) => judged(reply)));
 const STALLING: Plan = { ...withJudge(judged("stall")), budget: 1.5 };
 
 /** Judges each step that was sent, and at which the stand-in gives one of these replies. */
-function eachJudgedStep(
-  replies: JudgeReply[],
-  judge: (step: Step, call: JudgeCall | undefined, launch: Launch) => Ruling[],
-) {
-  return ({ launch, all }: RuntimeRecord): Ruling[] => {
+function eachJudgedStep(replies: JudgeReply[], judge: typeof followsVerdict): Judge {
+  return ({ launch, all }) => {
     const { judgeCalls } = launch;
     if (!judgeCalls || launch.plan.flaw) return [];
     const callAbout = (step: Step) => judgeCalls.find(({ key }) => key === step.key);
@@ -72,14 +61,11 @@ function eachJudgedStep(
   };
 }
 
-function gives(
-  passes: boolean,
-  step: Step,
-  launch: Launch,
-  when = JUDGE_REPLIES[step.spec.judge?.reply ?? "pass"],
-): Ruling {
+function gives(passes: boolean, step: Step, launch: Launch, instead?: string): Ruling {
+  const reply = step.spec.judge?.reply ?? "pass";
+  const when = instead ?? JUDGE_REPLIES[reply];
   const expected = `the check of step ${step.key}, whose judge ${when}, ${passes ? "passes" : "fails"}`;
-  const fault = `judge-${step.spec.judge?.reply ?? "pass"}`;
+  const fault = `judge-${reply}`;
   if (!launch.report.value) return { ...violated(step, expected, endingOf(launch)), cause: "abort", fault };
   const checks = step.outcome?.checks;
   if (!checks) return NO_COUNTS;
@@ -89,10 +75,8 @@ function gives(
 
 function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch): Ruling[] {
   if (!call) return [];
-  const asksForWording = call.text
-    .replace(String(membersOf(step.spec.result).public_output), "")
-    .includes("RESULT: PASS");
-  return [asksForWording ? gives(step.spec.judge?.reply === "pass", step, launch) : OTHER_WORDING];
+  const prompt = call.text.replace(String(membersOf(step.spec.result).public_output), "");
+  return [prompt.includes("RESULT: PASS") ? gives(step.spec.judge?.reply === "pass", step, launch) : OTHER_WORDING];
 }
 
 const judgeCheck = checkWith({ feature: "llm_judge", cause: "wrong-score" });

@@ -1,12 +1,12 @@
 // The manifest itself: how it may be written, what its target hands the agent, and what a broken one leads to.
-import { ecp, PRACTICE, REFERENCE } from "../../src/core/check.js";
+import { ecp, hardened, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { equals, http, passing, saying, stdio, times } from "../../src/runtime/case/builders.js";
 import { MANIFEST_FLAWS, type Plan, queryOf } from "../../src/runtime/case/plan.js";
 import type { AgentStart } from "../../src/runtime/record/launch.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isStep } from "../../src/runtime/record/traffic.js";
-import { checkWith, demand, endingOf, hardened, type Ruling, strict, WHOLE_RUN } from "./define.js";
+import { checkWith, demand, endingOf, type Ruling, WHOLE_RUN } from "./define.js";
 
 const WORDS = ["./agent.py", "two  words", "it's", '{"key":"a b"}', "--price=$HOME", "100%", "é日", ""];
 const COMMAND: Plan = { ...stdio([passing]), targetWords: WORDS };

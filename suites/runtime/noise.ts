@@ -1,12 +1,12 @@
 // Output around the reply, and replies at the edge of what can be read.
-import { ecp, PRACTICE } from "../../src/core/check.js";
+import { ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { isObject } from "../../src/protocol/json.js";
 import { equals, saying, stdio, times, ungraded } from "../../src/runtime/case/builders.js";
 import { passes } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, hardened, nameOf, strict } from "./define.js";
+import { check, demand, eachLaterStep, nameOf } from "./define.js";
 
 /** Ids taken from a clock repeat only when steps follow fast, so the agent and the runtime are warmed up first. */
 const DUPLICATE_TRIES = 8;
@@ -44,16 +44,13 @@ export const noiseChecks = [
     transport: "stdio",
     rule: hardened(PRACTICE, "The second copy of a reply is never graded as the answer to the next step."),
     fix: "Number requests with a counter, and compare each reply's id with it.",
-    judge: (record) =>
-      record.scenarios.flatMap(({ steps }) =>
-        steps.flatMap((step, index) => {
-          if (steps[index - 1]?.spec.fault !== "reply-twice" || !step.inAftermath || !mustPass(step.spec)) return [];
-          const failed = step.outcome?.checks?.failed;
-          if (failed === undefined) return [];
-          const expected = `${nameOf(step)} is graded on its own reply, or fails`;
-          return [demand(step.reason !== "ok" || failed === 0, step, expected, "it was graded on the one before")];
-        }),
-      ),
+    judge: eachLaterStep((step, before) => {
+      const failed = step.outcome?.checks?.failed;
+      if (before.spec.fault !== "reply-twice" || !step.inAftermath || !mustPass(step.spec) || failed === undefined)
+        return undefined;
+      const expected = `${nameOf(step)} is graded on its own reply, or fails`;
+      return demand(step.reason !== "ok" || failed === 0, step, expected, "it was graded on the one before");
+    }),
     cases: [stdio(...times(DUPLICATE_TRIES, () => DUPLICATED))],
   }),
   faultCheck({

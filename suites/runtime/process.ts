@@ -1,6 +1,6 @@
 // Looking after the agent's process and streams.
 import { catalogue } from "../../fault-agents/catalogue/index.js";
-import { held, PRACTICE, REFERENCE, unsupported, type Violation } from "../../src/core/check.js";
+import { hardened, held, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
 import { faulty, GRADED_RUN, MIXED_RUN, stdio } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
@@ -10,10 +10,9 @@ import { casesOf, faultCheck } from "./classify.js";
 import {
   abort,
   check,
-  type Declaration,
   demand,
+  eachStep,
   endingOf,
-  hardened,
   nameOf,
   ofRun,
   type Ruling,
@@ -22,22 +21,28 @@ import {
 } from "./define.js";
 import { unlessMisscored } from "./scores.js";
 
+const STAYING_AGENTS = stdio(
+  { initialize: faulty("hang-past-end-of-input"), steps: [{}] },
+  [faulty("hang-past-sigterm")],
+  { initialize: faulty("other-major-and-stay"), steps: [{}] },
+);
+
 const casesOfFault = (name: string) =>
   catalogue.filter((fault) => fault.name === name).flatMap((fault) => casesOf(fault));
 
 /** The judge and cases for a fault that a runtime may time out on, and should rather record as ok. */
-export function toleratesFault(
-  fault: string,
-): Pick<Declaration, "judge" | "cases" | "tolerates"> & Pick<Violation, "cause"> {
-  const judge = (record: RuntimeRecord): Ruling[] =>
-    callsOf(record).flatMap((call): Ruling[] => {
-      if (record.aborted || call.spec.fault !== fault || !wasSent(call) || call.inAftermath) return [];
-      if (call.reason === undefined) return [NO_REASONS];
-      if (call.reason !== "timeout") return call.reason === "ok" ? [held] : [];
-      const timedOut = violatedAt(call, `${nameOf(call)} is recorded as ok`, "it timed out", "timeout");
-      return [{ ...timedOut, provisional: !record.launch.hasLongWaits }];
-    });
-  return { cause: "wrong-reason", tolerates: fault, judge, cases: casesOfFault(fault) };
+export function toleratesFault(fault: string) {
+  const judge = eachStep(
+    ({ spec }) => spec.fault === fault,
+    (step, { launch }) => {
+      if (step.situation !== "due" || !wasSent(step) || step.inAftermath) return undefined;
+      if (step.reason === undefined) return NO_REASONS;
+      if (step.reason !== "timeout") return step.reason === "ok" ? held : undefined;
+      const timedOut = violatedAt(step, `${nameOf(step)} is recorded as ok`, "it timed out", "timeout");
+      return { ...timedOut, provisional: !launch.hasLongWaits };
+    },
+  );
+  return { cause: "wrong-reason" as const, tolerates: fault, judge, cases: casesOfFault(fault) };
 }
 
 function endsAgents(calls: Call[], { launch: { survivors } }: RuntimeRecord): Ruling[] {
@@ -77,15 +82,7 @@ export const processChecks = [
       const report = hasEnded ? held : abort(undefined, "the run ends with a report", endingOf(launch));
       return [report, ...endsAgents(callsOf({ scenarios: all }), record)];
     },
-    cases: [
-      {
-        ...stdio({ initialize: faulty("hang-past-end-of-input"), steps: [{}] }, [faulty("hang-past-sigterm")], {
-          initialize: faulty("other-major-and-stay"),
-          steps: [{}],
-        }),
-        replacesShell: true,
-      },
-    ],
+    cases: [{ ...STAYING_AGENTS, replacesShell: true }],
   }),
   faultCheck({
     id: "process/ignores-sigterm",
@@ -110,15 +107,8 @@ export const processChecks = [
         if (typeof report?.failed !== "number") return [];
         const hasFailures = report.failed !== 0;
         const expected = `with ${report.failed} failed, the exit status is ${hasFailures ? "not " : ""}0`;
-        return [
-          demand(
-            (exit?.code !== 0) === hasFailures,
-            WHOLE_RUN,
-            expected,
-            `it ${exit?.description ?? ""}`,
-            hasFailures ? "zero" : "not zero",
-          ),
-        ];
+        const [actual, detail] = [`it ${exit?.description ?? ""}`, hasFailures ? "zero" : "not zero"];
+        return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, expected, actual, detail)];
       }),
     ),
     alone: "always",

@@ -1,10 +1,9 @@
 // Replies that are errors, or that break the rules of JSON-RPC or of ECP.
-import { ecp, jsonRpc } from "../../src/core/check.js";
+import { core, ecp, jsonRpc, strict } from "../../src/core/check.js";
 import { both, contains, EVERY_TYPE, giving, http, PLACES, saying, stdio } from "../../src/runtime/case/builders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { faultCheck } from "./classify.js";
-import { core, strict } from "./define.js";
 
 const ODD_VALUES = [...EVERY_TYPE, false, 0, "", -1, 1.5, "7"];
 const MUTANTS: StepPlan[] = [
@@ -22,48 +21,43 @@ function mutantsFor(kind: string): Plan[] {
   ];
 }
 
+const resultFault: typeof faultCheck = ({ cases = [], ...rest }) =>
+  faultCheck({ ...rest, method: "agent/step", cases: [...mutantsFor(rest.plays), ...cases] });
+
 export const replyChecks = [
-  faultCheck({
+  resultFault({
     id: "result/status",
     plays: "bad-status",
-    method: "agent/step",
     rule: core(ecp("3.2"), "A result with a missing or unknown status is a protocol_error."),
     fix: 'Require status to be "done" or "paused"; do not default it.',
   }),
-  faultCheck({
+  resultFault({
     id: "result/types",
     plays: "wrong-type",
-    method: "agent/step",
     rule: strict(ecp("3.2"), "A result, or its status, of the wrong type is a protocol_error."),
     fix: "Check each member's type before its value, so that an array or an object cannot crash the check itself.",
-    cases: mutantsFor("wrong-type"),
   }),
-  faultCheck({
+  resultFault({
     id: "result/member-types",
     plays: "wrong-member-type",
-    method: "agent/step",
     rule: strict(ecp("3.2"), "A text, a tool call or a count of the wrong type is a protocol_error."),
     fix: "Check the type of each optional member that is there, down to each tool call and each count.",
-    cases: mutantsFor("wrong-member-type"),
   }),
-  faultCheck({
+  resultFault({
     id: "result/values",
     plays: "bad-value",
-    method: "agent/step",
     rule: strict(ecp("3.2"), 'The status "DONE", a tool call with no name, or a negative count is a protocol_error.'),
     fix: "Validate each result against the schema of agent/step.",
-    cases: mutantsFor("bad-value"),
   }),
-  faultCheck({
+  resultFault({
     id: "result/borderline",
     plays: "borderline",
-    method: "agent/step",
     rule: strict(
       ecp("6"),
       "A count of null or 1.0, null arguments or a lone surrogate is accepted, or is a protocol_error.",
     ),
     fix: "Make sure that what validation lets through can also be summed, logged and written to the report.",
-    cases: [...mutantsFor("borderline"), ...both([saying("half a pair: \ud83d.", contains("pair"))])],
+    cases: both([saying("half a pair: \ud83d.", contains("pair"))]),
   }),
   faultCheck({
     id: "error/reply",

@@ -1,7 +1,8 @@
 // What a report shows of each step. Its shape is free, so a member is judged only where the report has it.
 import { isDeepStrictEqual } from "node:util";
-import { REFERENCE, unsupported } from "../../src/core/check.js";
-import { isArray, isObject, type JsonObject, preview } from "../../src/protocol/json.js";
+import { hardened, REFERENCE, unsupported } from "../../src/core/check.js";
+import { USAGE_COUNTS } from "../../src/protocol/ecp.js";
+import { isArray, isObject, type JsonObject, membersOf, objectsIn, preview } from "../../src/protocol/json.js";
 import {
   contains,
   failing,
@@ -13,11 +14,10 @@ import {
   stdio,
   uses,
 } from "../../src/runtime/case/builders.js";
-import { USAGE_COUNTS } from "../../src/runtime/case/model.js";
 import { memberReadBy, scenarioName } from "../../src/runtime/case/plan.js";
-import { auditOf, entriesIn, membersOf, objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { auditOf, entriesIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
-import { checkWith, demand, hardened, type Ruling } from "./define.js";
+import { checkWith, demand, type Ruling } from "./define.js";
 import { unlessMisscored } from "./scores.js";
 
 /** A report may shorten what is longer. */
@@ -80,15 +80,11 @@ function showsEvidence(step: Step, entry: JsonObject): Ruling[] {
   const said = saidAt(step);
   if (!said) return [];
   const contexts = new Set([said.evaluation_context, said.private_thought].filter((text) => typeof text === "string"));
-  return shows(step, entry, {
-    logs: said.logs,
-    ...(contexts.size <= 1 && { evaluation_context: [...contexts][0] }),
-    // Some reports give a count of the calls, or their names.
-    ...((isArray(entry.tool_calls) ? entry.tool_calls.every(isObject) : entry.tool_calls === null) && {
-      tool_calls: said.tool_calls,
-    }),
-    usage: said.usage,
-  });
+  const context = contexts.size <= 1 && { evaluation_context: [...contexts][0] };
+  // Some reports give a count of the calls, or their names.
+  const hasCalls = isArray(entry.tool_calls) ? entry.tool_calls.every(isObject) : entry.tool_calls === null;
+  const { logs, tool_calls, usage } = said;
+  return shows(step, entry, { logs, ...context, ...(hasCalls && { tool_calls }), usage });
 }
 
 const inReport = eachEntry("context, logs, tool calls or usage", showsEvidence);
@@ -136,9 +132,7 @@ export const reportEvidenceChecks = [
         objectsIn(entry.checks).flatMap(({ passed, score }) => {
           if (typeof passed !== "boolean" || typeof score !== "number") return [];
           const expected = `a check of step ${step.key} that ${passed ? "passed has a score above 0, up to 1" : "failed has a score from 0, below 1"}`;
-          return [
-            demand(passed ? score > 0 && score <= 1 : score >= 0 && score < 1, step, expected, `it has ${score}`),
-          ];
+          return demand(passed ? score > 0 && score <= 1 : score >= 0 && score < 1, step, expected, `it has ${score}`);
         }),
       ),
     ),
@@ -151,7 +145,7 @@ export const reportEvidenceChecks = [
       "Where the report names a scenario, or the type and field of a check, they are the manifest's.",
     ),
     fix: "Copy the scenario's name, and the type and field of the grader that made the check.",
-    judge: (record) => [...namesScenarios(record), ...namesGraders(record)],
+    judge: (record) => [...namesScenarios(record), ...eachEntry("names", namesGraders)(record)],
   }),
   evidenceCheck({
     id: "report/error-text",
@@ -180,15 +174,11 @@ function namesScenarios({ scenarios, launch }: RuntimeRecord): Ruling[] {
   );
 }
 
-function namesGraders(record: RuntimeRecord): Ruling[] {
-  return eachEntry("names", (step, entry) => {
-    const [[grader, ...others] = [], [shown, ...more]] = [step.spec.graders, objectsIn(entry.checks)];
-    if (!step.graded || !grader || !shown || others.length + more.length > 0) return [];
-    // A tool grader has no field, and the alias may be shown by either name.
-    const field = memberReadBy(grader);
-    return shows(step, shown, {
-      type: grader.type,
-      ...(["public_output", "evaluation_context"].includes(field) && shown.field !== null && { field }),
-    });
-  })(record);
+function namesGraders(step: Step, entry: JsonObject): Ruling[] {
+  const [[grader, ...others] = [], [shown, ...more]] = [step.spec.graders, objectsIn(entry.checks)];
+  if (!step.graded || !grader || !shown || others.length + more.length > 0) return [];
+  // A tool grader has no field, and the alias may be shown by either name.
+  const field = memberReadBy(grader);
+  const hasField = ["public_output", "evaluation_context"].includes(field) && shown.field !== null;
+  return shows(step, shown, { type: grader.type, ...(hasField && { field }) });
 }

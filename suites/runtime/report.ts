@@ -1,6 +1,6 @@
 // The report, and the exit reasons of scenarios and of the run.
-import { ecp, REFERENCE, skip, unsupported } from "../../src/core/check.js";
-import { isArray, preview } from "../../src/protocol/json.js";
+import { core, ecp, hardened, REFERENCE, skip, unsupported } from "../../src/core/check.js";
+import { isArray, objectsIn, preview } from "../../src/protocol/json.js";
 import {
   both,
   faulty,
@@ -12,7 +12,7 @@ import {
   ungraded,
 } from "../../src/runtime/case/builders.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
-import { objectsIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
+import { scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
 import {
   admits,
@@ -25,7 +25,7 @@ import {
 } from "../../src/runtime/record/tally.js";
 import { fitsSchema } from "./audit.js";
 import { HALF_DECLARED } from "./capabilities.js";
-import { check, checkWith, core, demand, hardened, ofRun, type Ruling, WHOLE_RUN } from "./define.js";
+import { check, checkWith, demand, ofRun, type Ruling, WHOLE_RUN } from "./define.js";
 import { unlessMisscored } from "./scores.js";
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
@@ -42,9 +42,8 @@ function addsUp(run: Run, read: (claimed: Tally) => Tally): Ruling[] {
   const { passed, failed } = run.report ?? {};
   if (typeof passed !== "number" || typeof failed !== "number") return [];
   const due = sumOf(stepsOf(run).map((step) => read(tallyClaimed(step))));
-  return [
-    demand(admits(due, { passed, failed }), WHOLE_RUN, describeTally(due), `${passed} passed and ${failed} failed`),
-  ];
+  const actual = `${passed} passed and ${failed} failed`;
+  return [demand(admits(due, { passed, failed }), WHOLE_RUN, describeTally(due), actual)];
 }
 
 /** The flaw that a report has if it repeats what each of these faults sends. */

@@ -1,6 +1,6 @@
 // What the runtime sends.
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
-import { ecp, held, jsonRpc, PRACTICE } from "../../src/core/check.js";
+import { core, ecp, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import {
@@ -18,21 +18,10 @@ import {
   times,
   ungraded,
 } from "../../src/runtime/case/builders.js";
-import { type Call, type RuntimeRecord, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { type Call, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
-import {
-  anyStep,
-  checkWith,
-  core,
-  demand,
-  hardened,
-  type Judge,
-  nameOf,
-  type Ruling,
-  strict,
-  violated,
-} from "./define.js";
+import { anyStep, checkWith, demand, type Judge, nameOf, violated } from "./define.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 /** An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from these too. */
@@ -40,22 +29,15 @@ const ID_STEPS = 300;
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
 
 /** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
-function eachMessage(
-  expected: string,
-  flawOf: (request: Received, record: RuntimeRecord) => string | undefined | null,
-) {
-  return (record: RuntimeRecord): Ruling[] => {
+function eachMessage(expected: string, flawOf: (request: Received) => string | undefined | null): Judge {
+  return (record) => {
     const isMessage = ({ partial, text, head }: Received) =>
       !partial && (text.trim() !== "" || head?.startsWith("POST"));
     return (record.run ? record.received.filter(isMessage) : []).flatMap((request) => {
-      const flaw = flawOf(request, record);
-      if (flaw === null) return [];
+      const flaw = flawOf(request);
+      if (typeof flaw !== "string") return flaw === null ? [] : held;
       const where = { at: Math.max(0, parseInt(request.key ?? "") - 1 || 0), key: request.key };
-      return [
-        flaw === undefined
-          ? held
-          : violated(where, expected, `${flaw}: ${shorten(request.text)}`, flaw.replace(/ is ".*/s, "")),
-      ];
+      return violated(where, expected, `${flaw}: ${shorten(request.text)}`, flaw.replace(/ is ".*/s, ""));
     });
   };
 }
@@ -161,15 +143,8 @@ export const requestChecks = [
           if (again && step.reason !== "timeout")
             return [violated(step, `step ${step.key} is sent once`, "it was sent again", "sent again")];
           const isInTurn = !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;
-          return [
-            demand(
-              isInTurn,
-              step,
-              `step ${step.key} follows the reply to the step before`,
-              "it came sooner",
-              "sent early",
-            ),
-          ];
+          const expected = `step ${step.key} follows the reply to the step before`;
+          return demand(isInTurn, step, expected, "it came sooner", "sent early");
         }),
       ),
     cases: both([passing, { graders: [contains("All"), contains("well")] }, ungraded]),
@@ -262,14 +237,8 @@ export const requestChecks = [
     judge: (record) =>
       stepsOf(record)
         .filter((step) => step.expects && wasSent(step))
-        .map((step) =>
-          demand(
-            step.received.length === 1,
-            step,
-            `${nameOf(step)} is sent once`,
-            "it was sent again",
-            step.allowed[0],
-          ),
+        .map((it) =>
+          demand(it.received.length === 1, it, `${nameOf(it)} is sent once`, "it was sent again", it.allowed[0]),
         ),
     cases: [...both([faulty("error-reply")]), stdio([faulty("crash")]), http([faulty("http-503")])],
   }),

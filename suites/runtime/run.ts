@@ -1,5 +1,5 @@
 // A run in which nothing goes wrong, and the shapes that any run may take.
-import { ecp, held } from "../../src/core/check.js";
+import { core, ecp, held, strict } from "../../src/core/check.js";
 import {
   both,
   equals,
@@ -18,9 +18,9 @@ import {
 import { expectedFor, isFatal } from "../../src/runtime/case/model.js";
 import type { ScenarioPlan } from "../../src/runtime/case/plan.js";
 import { neverBegan } from "../../src/runtime/record/progress.js";
-import { callsOf, lastPlayed, wasSent } from "../../src/runtime/record/record.js";
+import { callsOf, lastFault, lastPlayed, wasSent } from "../../src/runtime/record/record.js";
 import { classify } from "./classify.js";
-import { abort, anyStep, checkWith, core, demand, strict } from "./define.js";
+import { abort, anyStep, checkWith, demand } from "./define.js";
 import { agentReuse } from "./degrade.js";
 import { initializesFirst } from "./request.js";
 
@@ -66,7 +66,7 @@ export const runChecks = [
     fix: "Write the whole report before choosing the exit status, then exit.",
     judge: (record) => {
       const { run, aborted, launch, received } = record;
-      if (!run || launch.plan.unreachable || lastPlayed(record, ({ expects }) => !!expects)) return [];
+      if (!run || launch.plan.unreachable || lastFault(record)) return [];
       if (launch.plan.transport === "http" && received.length === 0) return [];
       return [aborted ? abort(lastPlayed(record), "the run ends and writes its report", aborted) : held];
     },

@@ -1,9 +1,8 @@
 // Whether each step has the checks that its graders, or its failure, call for.
 import { held } from "../../src/core/check.js";
-import { type JsonObject, preview } from "../../src/protocol/json.js";
+import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { hasNoText } from "../../src/runtime/case/graders.js";
 import { type Grader, resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
-import { membersOf } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type Step, stepsOf } from "../../src/runtime/record/record.js";
 import { admits, describeTally, loosely, sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { hasForeignNames } from "./accept.js";

@@ -1,11 +1,12 @@
 // The timeout of a call: it fires, not early, and nothing that the agent does can put it off.
-import { ecp, held, REFERENCE, skip, unsupported } from "../../src/core/check.js";
+import { core, ecp, hardened, held, REFERENCE, skip, strict, unsupported } from "../../src/core/check.js";
+import { membersOf } from "../../src/protocol/json.js";
 import { both, faulty, http, passing, stdio, times } from "../../src/runtime/case/builders.js";
 import type { Plan } from "../../src/runtime/case/plan.js";
-import { auditOf, membersOf } from "../../src/runtime/record/outcomes.js";
+import { auditOf } from "../../src/runtime/record/outcomes.js";
 import { type Scenario, wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { check, core, demand, endingOf, hardened, strict, WHOLE_RUN } from "./define.js";
+import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
 
 const ONE_DEADLINE = "Set one deadline for the whole call, from before the write until the reply is parsed.";
 

@@ -5,7 +5,7 @@ import { messages } from "../../src/agent/case/messages.js";
 import { unplayed } from "../../src/agent/record/build.js";
 import { scriptOf } from "../../src/agent/script.js";
 import { run } from "../../src/index.js";
-import { TRANSPORTS } from "../../src/protocol/roles.js";
+import { TRANSPORTS } from "../../src/protocol/ecp.js";
 import { rank } from "../../src/report/tiers.js";
 import { agentChecks } from "../../suites/agent/index.js";
 import { faultAgent, plumbing } from "../support/agents.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
 import { fuzz, replay, run } from "../../src/index.js";
-import { TRANSPORTS } from "../../src/protocol/roles.js";
+import { TRANSPORTS } from "../../src/protocol/ecp.js";
 import { cli, scratch } from "../support/paths.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
 import { behindManifest, nearManifest, shop, writeShopManifest } from "./planted/shop.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import t from "tap";
 import { render, renderMatrix } from "../../src/report/render.js";
-import { visible } from "../../src/report/visible.js";
+import { visible } from "../../src/report/text.js";
 import { shellWord } from "../../src/system/shell-word.js";
 import { scratch } from "../support/paths.js";
 import { executablePath, launch } from "./browser.js";

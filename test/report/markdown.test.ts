@@ -1,7 +1,7 @@
 import { parsers } from "prettier/plugins/markdown";
 import t from "tap";
 import { render, renderMatrix } from "../../src/report/render.js";
-import { visible } from "../../src/report/visible.js";
+import { visible } from "../../src/report/text.js";
 import { AWKWARD, check, full, grouped, mixed, passing, report, runtime, saturated } from "./samples.js";
 
 const flatten = (node) => [node, ...(node.children ?? []).flatMap(flatten)];

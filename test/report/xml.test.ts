@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import t from "tap";
 import { render } from "../../src/report/render.js";
-import { visible } from "../../src/report/visible.js";
+import { visible } from "../../src/report/text.js";
 import { needs } from "./needs.js";
 import { AWKWARD, full, OUTCOMES, passing, report, runtime, saturated } from "./samples.js";
 

@@ -3,16 +3,9 @@ import { messages } from "../../src/agent/case/messages.js";
 import { toRecord } from "../../src/agent/record/build.js";
 import { Conversation } from "../../src/agent/record/conversation.js";
 import { readFrame } from "../../src/agent/record/frame.js";
-import { STEP } from "../../src/protocol/rpc.js";
-import {
-  always,
-  called,
-  eachCall,
-  eachReply,
-  fitsSchema,
-  repliesWithError,
-  resultOf,
-} from "../../suites/agent/judging.js";
+import { STEP } from "../../src/protocol/ecp.js";
+import { fitsSchema, repliesWithError } from "../../suites/agent/complaints.js";
+import { always, called, eachCall, eachReply, resultOf } from "../../suites/agent/judging.js";
 
 /** The record of one step for each answer: the members of its reply, or null for none. */
 function recordOf(...answers) {

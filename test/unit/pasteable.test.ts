@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import t from "tap";
 import { pasteable } from "../../src/report/pasteable.js";
-import { inert, visible } from "../../src/report/visible.js";
+import { inert, visible } from "../../src/report/text.js";
 import { shellWord } from "../../src/system/shell-word.js";
 
 const unit = fc.constantFrom(

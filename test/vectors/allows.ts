@@ -1,7 +1,7 @@
 // Reads a vector of requests.json as docs/vectors.md describes it, without the judges that it came from.
 import { isLosslessNumber, parse, splitNumber, stringify } from "lossless-json";
+import { parseVersion } from "../../src/protocol/ecp.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { parseVersion } from "../../src/protocol/version.js";
 
 const RESULTS = {
   "agent/initialize": (result) => schemaProblems("initialize-result", result).length === 0,

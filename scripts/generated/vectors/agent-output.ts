@@ -5,8 +5,7 @@ import { join } from "node:path";
 import { EVENT_STREAM, JSON_BODY } from "../../../fault-agents/actions.js";
 import { runActions } from "../../../fault-agents/run-actions.js";
 import { scriptedResponder } from "../../../fault-agents/script.js";
-import { INITIALIZE, STEP } from "../../../src/protocol/rpc.js";
-import { CURRENT_VERSION } from "../../../src/protocol/version.js";
+import { CURRENT_VERSION, INITIALIZE, STEP } from "../../../src/protocol/ecp.js";
 import { inputOf, scriptOf } from "../../../src/runtime/case/plan.js";
 
 /** No reply holds these digits otherwise, so a runtime that picks its own ids can replace them. */

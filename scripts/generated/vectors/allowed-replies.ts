@@ -1,8 +1,8 @@
 // Finds which replies to a message are allowed, by trying each kind on the judges.
 import { answer } from "../../../fault-agents/healthy.js";
 import { rawParts } from "../../../fault-agents/raw-json.js";
+import { CURRENT_VERSION } from "../../../src/protocol/ecp.js";
 import * as rpc from "../../../src/protocol/rpc.js";
-import { CURRENT_VERSION } from "../../../src/protocol/version.js";
 
 /** Each stands for all that no rule names. */
 const [OTHER_ID, OTHER_CODE, OTHER_RESULT] = ['"another id"', 1, 7];

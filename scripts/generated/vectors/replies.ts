@@ -1,6 +1,6 @@
 // A vector for each reply that a check of runtimes plays, on each transport on which it exists.
 import { faultOf } from "../../../fault-agents/reply-spec.js";
-import { TRANSPORTS } from "../../../src/protocol/roles.js";
+import { TRANSPORTS } from "../../../src/protocol/ecp.js";
 import { rank } from "../../../src/report/tiers.js";
 import { passing } from "../../../src/runtime/case/builders.js";
 import { allowedBy, carriesResult, expectedFor } from "../../../src/runtime/case/model.js";

@@ -1,12 +1,12 @@
 // A vector for each message that a check of agents sends, at each tier that narrows what may answer it.
 import { messages } from "../../../src/agent/case/messages.js";
 import { bytesOf } from "../../../src/agent/case/move.js";
-import { TRANSPORTS } from "../../../src/protocol/roles.js";
+import { TRANSPORTS } from "../../../src/protocol/ecp.js";
 import { rank, TIERS } from "../../../src/report/tiers.js";
+import { checksOver, factsOf, judgesOf } from "./agent-judges.js";
 import { allowedReplies } from "./allowed-replies.js";
 import { toParts } from "./bytes.js";
 import { digestOf, distinct, heading } from "./naming.js";
-import { checksOver, factsOf, judgesOf } from "./agent-judges.js";
 
 /** Cases get ids from here up, and each vector then numbers its own from FIRST_ID, whatever other cases there are. */
 const [DRAFT_ID, DRAFT_IDS, FIRST_ID] = [987_000, /(?<!\d)987\d{3}(?!\d)/g, 101];

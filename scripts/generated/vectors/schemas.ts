@@ -1,8 +1,7 @@
 // The formats of the three files. docs/vectors.md says the same in prose.
 import * as z from "zod";
 import { ANY_OUTCOME } from "../../../fault-agents/fault.js";
-import { TRANSPORTS } from "../../../src/protocol/roles.js";
-import { INITIALIZE, RESET, STEP } from "../../../src/protocol/rpc.js";
+import { INITIALIZE, RESET, STEP, TRANSPORTS } from "../../../src/protocol/ecp.js";
 import { TIERS } from "../../../src/report/tiers.js";
 
 export const VECTORS_VERSION = 1;

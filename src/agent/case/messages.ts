@@ -1,5 +1,4 @@
-import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
-import { CURRENT_VERSION } from "../../protocol/version.js";
+import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../protocol/ecp.js";
 import type { Move } from "./move.js";
 
 export const UNKNOWN_METHOD = "agent/no-such-method";

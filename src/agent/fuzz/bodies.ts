@@ -1,8 +1,6 @@
 import fc from "fast-check";
+import { CURRENT_VERSION, INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
 import { ANSWERABLE } from "../../protocol/limits.js";
-import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
-import { CURRENT_VERSION } from "../../protocol/version.js";
 import { UNKNOWN_METHOD } from "../case/messages.js";
 import type { Move, Part } from "../case/move.js";
 import { always, type Features, given, weighted } from "./features.js";

@@ -1,11 +1,11 @@
 import fc from "fast-check";
-import { isArray, isObject } from "../../protocol/json.js";
-import { STEP } from "../../protocol/rpc.js";
+import { STEP } from "../../protocol/ecp.js";
+import { isObject, membersOf, objectsIn } from "../../protocol/json.js";
 import type { ManifestScenario } from "../../validate/read-manifest.js";
 import { messages } from "../case/messages.js";
 import type { Move } from "../case/move.js";
 import { type SampledScenario, sampleOf } from "../manifest/sample.js";
-import { type Evidence, membersOf, toolsOf } from "../record/evidence.js";
+import { type Evidence, filledMembersOf, toolsOf } from "../record/evidence.js";
 import type { AgentRecord, Reply } from "../record/record.js";
 import { editOf, pick, type Turns, WORD } from "./edits.js";
 import { features, weighted } from "./features.js";
@@ -110,15 +110,14 @@ export class Corpus {
 }
 
 function shapeOf({ result, code }: Reply): string {
-  const parts = isObject(result) ? [result.status, ...membersOf(result), ...toolsOf(result)] : [code];
+  const parts = isObject(result) ? [result.status, ...filledMembersOf(result), ...toolsOf(result)] : [code];
   return [...new Set(parts.map((part) => (typeof part === "string" || typeof part === "number" ? part : "")))].join();
 }
 
 /** The words of short arguments. A long one is more likely the whole input. */
 function valuesIn({ result }: Reply): string[] {
-  const calls = isObject(result) && isArray(result.tool_calls) ? result.tool_calls : [];
-  return calls
-    .flatMap((call) => (isObject(call) && isObject(call.arguments) ? Object.values(call.arguments) : []))
+  return objectsIn(membersOf(result).tool_calls)
+    .flatMap((call) => Object.values(membersOf(call.arguments)))
     .map((value) => (typeof value === "string" ? (value.match(WORD) ?? []) : []))
     .filter((words) => words.length <= 2)
     .flat();

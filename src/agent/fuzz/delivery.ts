@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import type { Transport } from "../../protocol/roles.js";
+import type { Transport } from "../../protocol/ecp.js";
 import { bytesOf, type Move } from "../case/move.js";
 import { type Features, weighted } from "./features.js";
 

@@ -1,5 +1,4 @@
-import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
+import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
 import { messages, UNKNOWN_METHOD } from "../case/messages.js";
 import type { Move } from "../case/move.js";
 import { readMessage } from "../record/message.js";

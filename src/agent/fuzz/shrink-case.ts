@@ -1,5 +1,5 @@
 import { dropItems, leastCount, type Shrinking } from "../../core/shrink.js";
-import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
+import { INITIALIZE, RESET, STEP } from "../../protocol/ecp.js";
 import { rank } from "../../report/tiers.js";
 import type { AgentCase, Move } from "../case/move.js";
 import type { AgentCheck } from "../check.js";

@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { dropItems, leastCount } from "../../core/shrink.js";
-import { isArray, isObject, parseJson } from "../../protocol/json.js";
+import type { Transport } from "../../protocol/ecp.js";
 import { shapeOf } from "../../protocol/json-shape.js";
+import { isArray, isObject, parseJson } from "../../protocol/json.js";
 import { ANSWERABLE } from "../../protocol/limits.js";
-import type { Transport } from "../../protocol/roles.js";
 import { bytesOf, type Move, type Part } from "../case/move.js";
 import { readMessage } from "../record/message.js";
 

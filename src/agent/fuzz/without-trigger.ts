@@ -2,9 +2,8 @@
 
 import { parse, stringify } from "lossless-json";
 import type { Check, Violation } from "../../core/check.js";
+import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../protocol/ecp.js";
 import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
-import { CURRENT_VERSION } from "../../protocol/version.js";
-import { INITIALIZE, RESET, STEP } from "../../protocol/rpc.js";
 import { bytesOf, type Move } from "../case/move.js";
 import { unplayed } from "../record/build.js";
 import type { AgentRecord, Facts } from "../record/record.js";

@@ -1,5 +1,5 @@
 import type { Triage } from "../../core/triage.js";
-import { STEP } from "../../protocol/rpc.js";
+import { STEP } from "../../protocol/ecp.js";
 import type { Manifest } from "../../validate/read-manifest.js";
 import { messages } from "../case/messages.js";
 import type { AgentCase, Move } from "../case/move.js";

@@ -1,8 +1,15 @@
-import { isObject } from "../../protocol/json.js";
+import {
+  INITIALIZE,
+  INVALID_REQUEST,
+  isEcpMethod,
+  METHOD_NOT_FOUND,
+  PARSE_ERROR,
+  parseVersion,
+  STEP,
+  type Transport,
+} from "../../protocol/ecp.js";
+import { membersOf } from "../../protocol/json.js";
 import { ORDINARY_DEPTH } from "../../protocol/limits.js";
-import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, INVALID_REQUEST, isEcpMethod, METHOD_NOT_FOUND, PARSE_ERROR, STEP } from "../../protocol/rpc.js";
-import { parseVersion } from "../../protocol/version.js";
 import { type Move, waivesReply } from "../case/move.js";
 import { type Item, type Message, paramsOf } from "./message.js";
 import type { Call, Exchange, Reply } from "./record.js";
@@ -88,10 +95,10 @@ export function misreads(code: unknown, call: Call, transport: Transport): boole
   return isMisreadCode(code) && isValidCall(call) && !isSecondInitialize(call, transport) && !refusesConfig;
 }
 
-/** A valid call with nothing else in flight, so that "busy" is no answer to it. */
-export function isLoneCall(call: Call): boolean {
-  return isValidCall(call) && !call.exchange.isCrowded && !call.exchange.message.isBatch;
-}
+/** Nothing else is in flight with it, so that "busy" is no answer to it. */
+export const isAlone = ({ exchange }: Call): boolean => !exchange.isCrowded && !exchange.message.isBatch;
+
+export const isLoneCall = (call: Call): boolean => isValidCall(call) && isAlone(call);
 
 /** An initialize that leaves the agent nothing to object to: major 1 or no version, and no configuration. */
 export function isPlainInitialize(call: Call): boolean {
@@ -102,14 +109,13 @@ export function isPlainInitialize(call: Call): boolean {
 
 /** An initialize with something in its config. */
 export function isConfigured(call: Call): boolean {
-  const { config } = paramsOf(call);
-  return call.method === INITIALIZE && isObject(config) && Object.keys(config).length > 0;
+  return call.method === INITIALIZE && Object.keys(membersOf(paramsOf(call).config)).length > 0;
 }
 
 /** An initialize that a stdio agent is free to refuse. */
-export function isSecondInitialize({ method, exchange }: Call, transport: Transport): boolean {
-  if (method !== INITIALIZE || transport !== "stdio") return false;
-  return exchange.before.initializes > 0 || exchange.isCrowded || exchange.message.isBatch;
+export function isSecondInitialize(call: Call, transport: Transport): boolean {
+  if (call.method !== INITIALIZE || transport !== "stdio") return false;
+  return call.exchange.before.initializes > 0 || !isAlone(call);
 }
 
 export function stepsIn({ items }: Message): number {
@@ -134,12 +140,11 @@ export function describe({ message, calls: [call], isSentinel }: Exchange): stri
   return descriptions[call.kind];
 }
 
+export function hasReply({ refusal, calls }: Exchange): boolean {
+  return refusal !== undefined || calls.some(({ replies }) => replies.length > 0);
+}
+
 /** Whether anything came in answer, owed or not. */
 export function hasAnswer(exchange: Exchange | undefined): boolean {
-  if (!exchange) return false;
-  return (
-    exchange.http !== undefined ||
-    exchange.refusal !== undefined ||
-    exchange.calls.some(({ replies }) => replies.length > 0)
-  );
+  return exchange !== undefined && (exchange.http !== undefined || hasReply(exchange));
 }

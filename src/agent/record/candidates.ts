@@ -1,4 +1,4 @@
-import type { Transport } from "../../protocol/roles.js";
+import type { Transport } from "../../protocol/ecp.js";
 import { hasAnswer } from "./calls.js";
 import type { Answer, Frame } from "./frame.js";
 import { Matching } from "./matching.js";

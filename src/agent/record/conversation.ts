@@ -1,7 +1,13 @@
+import {
+  INITIALIZE,
+  PARSE_ERROR,
+  parseVersion,
+  RESET,
+  STEP,
+  type Transport,
+  VERSION_UNSUPPORTED,
+} from "../../protocol/ecp.js";
 import { isObject } from "../../protocol/json.js";
-import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, PARSE_ERROR, RESET, STEP, VERSION_UNSUPPORTED } from "../../protocol/rpc.js";
-import { parseVersion } from "../../protocol/version.js";
 import type { Move } from "../case/move.js";
 import { debtOf, isAnswered, isPlainInitialize } from "./calls.js";
 import { Candidates } from "./candidates.js";

@@ -1,5 +1,5 @@
-import { isArray, isObject, type JsonObject, shorten } from "../../protocol/json.js";
-import { STEP } from "../../protocol/rpc.js";
+import { STEP } from "../../protocol/ecp.js";
+import { isArray, isObject, type JsonObject, membersOf, shorten } from "../../protocol/json.js";
 import type { Report } from "../../report/schema.js";
 import { isValidCall, replyTo } from "./calls.js";
 import type { Call } from "./record.js";
@@ -25,7 +25,7 @@ export function withEvidence(evidence: Evidence, calls: readonly Call[]): Eviden
       if (reply?.isError) steps.errors++;
     }
     if (!isObject(reply?.result)) continue;
-    members = withNames(members, membersOf(reply.result));
+    members = withNames(members, filledMembersOf(reply.result));
     statuses = withNames(statuses, [reply.result.status]);
     tools = withNames(tools, toolsOf(reply.result));
   }
@@ -33,14 +33,14 @@ export function withEvidence(evidence: Evidence, calls: readonly Call[]): Eviden
 }
 
 /** The members that hold something. */
-export function membersOf(result: JsonObject): string[] {
+export function filledMembersOf(result: JsonObject): string[] {
   const isEmpty = (value: unknown) =>
     value === null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
   return Object.keys(result).filter((name) => !isEmpty(result[name]));
 }
 
 export function toolsOf({ tool_calls: calls }: JsonObject): unknown[] {
-  return isArray(calls) ? calls.map((call) => (isObject(call) ? call.name : undefined)) : [];
+  return isArray(calls) ? calls.map((call) => membersOf(call).name) : [];
 }
 
 function withNames(known: string[], values: unknown[]): string[] {

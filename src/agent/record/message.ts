@@ -1,10 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { isArray, isObject, type JsonObject, parseJson } from "../../protocol/json.js";
+import { INITIALIZE, parseVersion, STEP, type Transport } from "../../protocol/ecp.js";
 import { type JsonShape, shapeOf } from "../../protocol/json-shape.js";
+import { isArray, isObject, type JsonObject, parseJson } from "../../protocol/json.js";
 import { ANSWERABLE } from "../../protocol/limits.js";
-import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, STEP } from "../../protocol/rpc.js";
-import { parseVersion } from "../../protocol/version.js";
 import { bytesOf, type Move } from "../case/move.js";
 import { type Id, idsOf } from "./id.js";
 

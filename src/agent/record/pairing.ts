@@ -1,7 +1,14 @@
 // What it costs to take a frame for the answer to a message. If any pairing keeps every rule, the cheapest one does.
+import {
+  INITIALIZE,
+  INVALID_REQUEST,
+  METHOD_NOT_FOUND,
+  PARSE_ERROR,
+  RESET,
+  STEP,
+  type Transport,
+} from "../../protocol/ecp.js";
 import { isObject } from "../../protocol/json.js";
-import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR, RESET, STEP } from "../../protocol/rpc.js";
 import { isBinding, isUnknownCall, mayBeRefused, misreads } from "./calls.js";
 import type { Answer, Frame } from "./frame.js";
 import { Matching, type Option } from "./matching.js";

@@ -1,4 +1,4 @@
-import type { Transport } from "../../protocol/roles.js";
+import type { Transport } from "../../protocol/ecp.js";
 import type { Exit } from "../../system/exit.js";
 import type { Move } from "../case/move.js";
 import type { Answer, Frame } from "./frame.js";

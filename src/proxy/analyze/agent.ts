@@ -1,13 +1,12 @@
 import type { AgentCheck } from "../../agent/check.js";
+import { replyTo } from "../../agent/record/calls.js";
 import { noEvidence, withEvidence } from "../../agent/record/evidence.js";
 import type { Exchange } from "../../agent/record/record.js";
-import { replyTo } from "../../agent/record/calls.js";
 import { viewOf } from "../../agent/view.js";
 import type { Context } from "../../core/context.js";
 import { Triage } from "../../core/triage.js";
+import { INITIALIZE, LEGACY_VERSION, parseVersion, STEP } from "../../protocol/ecp.js";
 import { isObject } from "../../protocol/json.js";
-import { INITIALIZE, STEP } from "../../protocol/rpc.js";
-import { LEGACY_VERSION, parseVersion } from "../../protocol/version.js";
 import { RecordedSession } from "./recorded-session.js";
 import type { Analysis } from "./runner.js";
 

@@ -2,9 +2,8 @@ import { isUtf8 } from "node:buffer";
 import type { Move } from "../../agent/case/move.js";
 import { type Message, readMessage } from "../../agent/record/message.js";
 import type { EventOf } from "../../agent/record/wire-event.js";
+import { INITIALIZE, isEcpMethod, STEP, type Transport } from "../../protocol/ecp.js";
 import { MESSAGE_BYTES } from "../../protocol/limits.js";
-import type { Transport } from "../../protocol/roles.js";
-import { INITIALIZE, isEcpMethod, STEP } from "../../protocol/rpc.js";
 
 /** How much earlier traffic a saved case keeps. */
 const KEPT_BYTES = MESSAGE_BYTES / 4;

@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { blocked, type Check, skip } from "../../core/check.js";
-import type { Context } from "../../core/context.js";
-import type { RoleRunner } from "../../core/role.js";
-import { STEP } from "../../protocol/rpc.js";
+import type { Context, RoleRunner } from "../../core/context.js";
+import { STEP } from "../../protocol/ecp.js";
 import { Incomplete } from "../../system/errors.js";
 import type { Entry, Heading } from "../recording.js";
 import { entriesOf, headingOf } from "./read-recording.js";

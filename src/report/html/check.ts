@@ -1,10 +1,9 @@
-import { counted } from "../counted.js";
 import { effectOf } from "../effect.js";
 import { failuresOf, fixesFor, flakyLine, knownLine, noteOn, remarkOnPass, ruleLine, seenLine } from "../failures.js";
 import { lines, markup, type Markup } from "../markup.js";
 import { pasteable } from "../pasteable.js";
 import type { CheckResult, Failure, Report } from "../schema.js";
-import { clip, visibleLines } from "../visible.js";
+import { clip, counted, visibleLines } from "../text.js";
 import { anchor, copyable, pill, terms } from "./page.js";
 import { recordView } from "./record.js";
 

@@ -2,7 +2,7 @@ import { allowedLine } from "../excerpt.js";
 import { failuresOf } from "../failures.js";
 import { markup, type Markup } from "../markup.js";
 import type { Failure, FaultRow, Report } from "../schema.js";
-import { clip } from "../visible.js";
+import { clip } from "../text.js";
 import { anchor, linkTo, pill, terms } from "./page.js";
 import { scenarioView } from "./record.js";
 

@@ -4,7 +4,7 @@ import { markup, type Markup } from "../markup.js";
 import { matricesOf, type Matrix } from "../matrix.js";
 import type { CheckResult, Report } from "../schema.js";
 import { gradeWord, provenance, STATUSES } from "../summary.js";
-import { clip } from "../visible.js";
+import { clip } from "../text.js";
 import { anchor, filters, gradeTone, page, pill, terms } from "./page.js";
 
 export function renderMatrixHtml(reports: Report[]): string {

@@ -1,8 +1,7 @@
-import { counted } from "../counted.js";
 import { allowedLine, isMisrecorded, splitAtMark } from "../excerpt.js";
 import { lines, markup, type Markup } from "../markup.js";
 import type { AgentRecordView, Failure, RuntimeRecordView, ScenarioView } from "../schema.js";
-import { clip, visibleLines } from "../visible.js";
+import { clip, counted, visibleLines } from "../text.js";
 import { terms } from "./page.js";
 
 /** How many events stay in view ahead of the first offending one. */

@@ -1,13 +1,13 @@
 import { failedAs } from "../effect.js";
 import { coverageOf, evidenceOf } from "../evidence.js";
-import { lines, markup, type Content, type Markup } from "../markup.js";
+import { type Content, lines, markup, type Markup } from "../markup.js";
 import { nextSteps } from "../next-steps.js";
 import { type Notice, noticesOf } from "../notices.js";
 import { byTier, type Problem, problemsOf, sharedFix, titleOf } from "../problems.js";
 import type { CheckResult, Report } from "../schema.js";
 import { gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../summary.js";
-import { TIERS, type Tier } from "../tiers.js";
-import { visibleLines } from "../visible.js";
+import { visibleLines } from "../text.js";
+import { type Tier, TIERS } from "../tiers.js";
 import { checkView, toneOf } from "./check.js";
 import { faultRows, faultView } from "./faults.js";
 import { copyable, filters, gradeTone, linkTo, page, type Term, terms } from "./page.js";

@@ -1,18 +1,9 @@
 // Shorthand for writing plans.
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
+import { TEXT_FIELDS, TRANSPORTS, USAGE_COUNTS } from "../../protocol/ecp.js";
 import type { JsonObject } from "../../protocol/json.js";
-import { TRANSPORTS } from "../../protocol/roles.js";
-import { USAGE_COUNTS } from "./model.js";
-import {
-  type Grader,
-  PLAIN_OUTPUT,
-  type Plan,
-  type ScenarioPlan,
-  type StepPlan,
-  TEXT_FIELDS,
-  type TextField,
-} from "./plan.js";
+import { type Grader, PLAIN_OUTPUT, type Plan, type ScenarioPlan, type StepPlan, type TextField } from "./plan.js";
 
 export const equals = (value: string): Grader => ({ type: "text_match", condition: "equals", value });
 export const contains = (value: string): Grader => ({ type: "text_match", condition: "contains", value });

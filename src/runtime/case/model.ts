@@ -2,16 +2,13 @@
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import type { CallOutcome, ExpectedOutcome } from "../../../fault-agents/fault.js";
 import { faultOf, type ReplySpec } from "../../../fault-agents/reply-spec.js";
+import { parseVersion, type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
 import { isArray, isObject } from "../../protocol/json.js";
-import type { Transport } from "../../protocol/roles.js";
+import { sum } from "../../protocol/lists.js";
 import { schemaProblems } from "../../protocol/schemas.js";
-import { sum } from "../../protocol/sum.js";
-import { parseVersion } from "../../protocol/version.js";
 import { type Plan, specsOf } from "./plan.js";
 
 export type Method = "initialize" | "step";
-
-export const USAGE_COUNTS = ["input_tokens", "output_tokens", "total_tokens"] as const;
 
 /** What the reply's fault allows, else what its result does. Undefined if the reply is simply legal. */
 export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | undefined {

@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { Script } from "../../../fault-agents/script.js";
+import { TEXT_FIELDS } from "../../protocol/ecp.js";
 import { isObject } from "../../protocol/json.js";
 import type { planSchema } from "./schema.js";
 
-export const TEXT_FIELDS = ["public_output", "evaluation_context", "private_thought"] as const;
 export const CONDITIONS = ["contains", "equals", "does_not_contain"] as const;
 /** How a dataset may differ from the plainest file, as editors and spreadsheets save it. */
 export const SAVED_FORMS = [

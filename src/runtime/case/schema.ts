@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import { faultOf } from "../../../fault-agents/reply-spec.js";
+import { TEXT_FIELDS, type Transport, TRANSPORTS } from "../../protocol/ecp.js";
 import { preview } from "../../protocol/json.js";
-import { type Transport, TRANSPORTS } from "../../protocol/roles.js";
 import type { Method } from "./model.js";
 import {
   CONDITIONS,
@@ -14,7 +14,6 @@ import {
   MANIFEST_FLAWS,
   type ManifestFlaw,
   SAVED_FORMS,
-  TEXT_FIELDS,
 } from "./plan.js";
 
 const MOST = { scenarios: 500, steps: 2000, letters: 100_000, padding: 2 * 1024 * 1024, paddingInAll: 8 * 1024 * 1024 };

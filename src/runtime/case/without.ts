@@ -3,13 +3,12 @@
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { Violation } from "../../core/check.js";
-import type { JsonObject } from "../../protocol/json.js";
-import type { Transport } from "../../protocol/roles.js";
+import { type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
+import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
 import type { RuntimeCheck } from "../check.js";
-import { membersOf, objectsIn } from "../record/outcomes.js";
 import { stdio, uses } from "./builders.js";
 import { passes } from "./graders.js";
-import { expectedFor, isFatal, type Method, USAGE_COUNTS } from "./model.js";
+import { expectedFor, isFatal, type Method } from "./model.js";
 import { type Grader, memberReadBy, type Plan, resultOf, type ScenarioPlan, type StepPlan } from "./plan.js";
 
 type Keep<Part> = (part: Part) => boolean;

@@ -3,12 +3,11 @@ import fc from "fast-check";
 import { catalogue } from "../../../fault-agents/catalogue/index.js";
 import type { Fault } from "../../../fault-agents/fault.js";
 import type { Framing } from "../../../fault-agents/reply-spec.js";
-import type { JsonObject } from "../../protocol/json.js";
-import type { Transport } from "../../protocol/roles.js";
+import { TEXT_FIELDS, type Transport } from "../../protocol/ecp.js";
+import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
 import { FOREIGN_NAMES, PLACES, under, uses } from "../case/builders.js";
 import { stalls, waitsIn } from "../case/model.js";
-import { CONDITIONS, type Grader, type StepPlan, TEXT_FIELDS } from "../case/plan.js";
-import { membersOf, objectsIn } from "../record/outcomes.js";
+import { CONDITIONS, type Grader, type StepPlan } from "../case/plan.js";
 import { length, type TextKind, textOf, word } from "./texts.js";
 
 export const FEATURES = [

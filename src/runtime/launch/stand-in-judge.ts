@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { holdMs } from "../../../fault-agents/actions.js";
-import { parseJson } from "../../protocol/json.js";
+import { TEXT_FIELDS } from "../../protocol/ecp.js";
+import { membersOf, objectsIn, parseJson } from "../../protocol/json.js";
 import { stringsIn } from "../case/model.js";
-import { type JudgeReply, type Plan, promptOf, stepKey, TEXT_FIELDS } from "../case/plan.js";
+import { type JudgeReply, type Plan, promptOf, stepKey } from "../case/plan.js";
 import type { JudgeCall } from "../record/launch.js";
-import { membersOf, objectsIn } from "../record/outcomes.js";
 
 const DUMMY_KEY = "sk-ecp-conformance-stand-in";
 const SECRET_NAME = /(KEYS?|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(_|$)/i;

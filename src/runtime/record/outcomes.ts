@@ -1,5 +1,5 @@
 // Reads what a runtime says happened, from its audit record and its report.
-import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
+import { isArray, isObject, type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
 import type { Launch } from "./launch.js";
 import type { Scenario, Step } from "./record.js";
 
@@ -15,8 +15,6 @@ export interface ScenarioOutcome {
   steps: StepOutcome[];
 }
 
-export const objectsIn = (list: unknown): JsonObject[] => (isArray(list) ? list.filter(isObject) : []);
-export const membersOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 const text = (value: unknown) => (typeof value === "string" ? value : undefined);
 
 export function auditOf({ audit, report }: Pick<Launch, "audit" | "report">): JsonObject | undefined {

@@ -113,3 +113,5 @@ export function lastPlayed({ all }: RuntimeRecord, counts: (call: Call) => boole
     .toSorted((a, b) => orderOf(a) - orderOf(b))
     .at(-1);
 }
+
+export const lastFault = (record: RuntimeRecord): Call | undefined => lastPlayed(record, ({ expects }) => !!expects);

@@ -1,3 +1,8 @@
+export const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
+
+export const tally = (counts: Record<string, number>, kind: string, count = 1): number =>
+  (counts[kind] = (counts[kind] ?? 0) + count);
+
 /** The items with equal keys, in the order in which each key first comes. */
 export function grouped<Item>(items: Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
   const groups = new Map<unknown, [Item, ...Item[]]>();
