@@ -21,12 +21,6 @@ export type Action =
 
 /** One framed message: a line, an HTTP body, or an SSE event. An empty one is not sent. */
 export const send = (template = "{reply}"): Action => ({ do: "send", template });
-export const sendResult = (json: string): Action => send(`{"jsonrpc":"2.0","id":{id},"result":${json}}`);
-export const sendError = (json: string, id = "{id}"): Action => send(`{"jsonrpc":"2.0","id":${id},"error":${json}}`);
-/** A step's result with these members. */
-export const sendDone = (members: string): Action => sendResult(`{"status":"done",${members}}`);
-export const fail = (code: number, message: string, id?: string): Action =>
-  sendError(JSON.stringify({ code, message }), id);
 /** Bytes with no framing. */
 export const write = (template: string, times = 1): Action => ({ do: "write", template, times });
 export const stderr = (template: string, times = 1): Action => ({ do: "stderr", template, times });
@@ -57,13 +51,6 @@ export const leaveChild: Action = { do: "leave-child" };
 export const JSON_BODY = { "Content-Type": "application/json" };
 export const EVENT_STREAM = { "Content-Type": "text/event-stream" };
 
-export const FAILURE = '{"code":-32000,"message":"fault agent: failing on purpose"}';
-export const NOT_UNDERSTOOD = fail(-32700, "Parse error", "null");
-export const OPEN_STREAM = head(200, EVENT_STREAM);
-/** An event stream with exactly this text. */
-export const stream = (template: string): Action[] => [OPEN_STREAM, write(template)];
-/** The healthy reply, changed as by `rewrite`. */
-export const altered = (pattern: RegExp, to: string): Action[] => [rewrite(pattern, to), send()];
 /** Holds on, and never answers. */
 export const stall: Action[] = [hold, hangUp];
 

@@ -1,50 +1,43 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type Action, EVENT_STREAM, head, JSON_BODY } from "./actions.js";
 import type { Responder } from "./responder.js";
-import { type Channel, runActions } from "./run-actions.js";
+import { type Channel, runActions, writeTo } from "./run-actions.js";
 
 const LARGEST_BODY_BYTES = 64 * 1024 * 1024;
 export const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 
-interface Options {
-  port?: number | undefined;
-  /** The agent has a process to itself, which its faults may end and write to. */
-  ownsProcess?: boolean;
+/** Listens on 127.0.0.1, by default at a free port. `stop` ends open connections too. */
+export async function listenLocally(server: Server, wanted = 0) {
+  await once(server.listen(wanted, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  const stop = () => new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections());
+  return { port, origin: `http://127.0.0.1:${port}`, stop };
 }
 
-export async function serveHttp(responder: Responder, { port = 0, ownsProcess = false }: Options = {}) {
+/** With `ownsProcess`, the agent has a process to itself, which its faults may end and write to. */
+export async function serveHttp(responder: Responder, { port = 0, ownsProcess = false } = {}) {
   const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, (request, response) => {
-    exchange(responder, request, response, ownsProcess).catch(() => response.destroy());
+    serve(request, response).catch(() => response.destroy());
   });
-  await once(server.listen(port, "127.0.0.1"), "listening");
-  const stop = async () => {
-    const closed = new Promise((resolve) => server.close(resolve));
-    server.closeAllConnections();
-    await closed;
-  };
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/ecp`, stop };
-}
+  const { origin, stop } = await listenLocally(server, port);
+  return { url: `${origin}/ecp`, stop };
 
-async function exchange(
-  responder: Responder,
-  request: IncomingMessage,
-  response: ServerResponse,
-  ownsProcess: boolean,
-) {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > LARGEST_BODY_BYTES) return void response.writeHead(413).end();
-    chunks.push(chunk);
+  async function serve(request: IncomingMessage, response: ServerResponse) {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of request as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > LARGEST_BODY_BYTES) return void response.writeHead(413).end();
+      chunks.push(chunk);
+    }
+    const reaction = responder.respond({ bytes: Buffer.concat(chunks), head: headOf(request) });
+    if (!reaction) return;
+    const actions = (reaction.fault ? undefined : refusal(request)) ?? reaction.actions;
+    const channel = channelOf(response, actions, ownsProcess);
+    await runActions({ ...reaction, actions }, channel);
+    channel.end();
   }
-  const reaction = responder.respond({ bytes: Buffer.concat(chunks), head: headOf(request) });
-  if (!reaction) return;
-  const actions = (reaction.fault ? undefined : refusal(request)) ?? reaction.actions;
-  const channel = channelOf(response, actions, ownsProcess);
-  await runActions({ ...reaction, actions }, channel);
-  channel.end();
 }
 
 function headOf({ method = "", url = "", httpVersion, headersDistinct }: IncomingMessage): string {
@@ -58,11 +51,9 @@ function refusal({ method, url = "", headers: { origin } }: IncomingMessage): Ac
   return method === "POST" ? undefined : [head(405, { Allow: "POST" })];
 }
 
-export function channelOf(
-  response: ServerResponse,
-  actions: Action[],
-  ownsProcess: boolean,
-): Channel & { end(): void } {
+type HttpChannel = Channel & { end(): void };
+
+export function channelOf(response: ServerResponse, actions: Action[], ownsProcess: boolean): HttpChannel {
   const gone = new AbortController();
   response.on("close", () => gone.abort());
   // Only an event stream can carry several messages.
@@ -89,8 +80,7 @@ export function channelOf(
         response.once("close", done).write(bytes, done);
       });
     },
-    stderr: (bytes) =>
-      new Promise((resolve) => (ownsProcess ? process.stderr.write(bytes, () => resolve()) : resolve())),
+    stderr: (bytes) => writeTo(ownsProcess ? process.stderr : undefined, bytes),
     apply(action) {
       if (action.do === "head") ({ status, headers } = action);
       else if (action.do === "exit" && ownsProcess) process.exit(action.code);

@@ -24,11 +24,8 @@ if (folder !== undefined) {
   console.error(`There is no fault named ${JSON.stringify(name)}.`);
   process.exitCode = 2;
 } else if (words.includes("--http")) {
-  void import("./http.js")
-    .then(({ serveHttp }) =>
-      serveHttp(standaloneResponder(faultNamed(name)), { port: Number(port ?? 0), ownsProcess: true }),
-    )
-    .then(({ url }) => console.log(url));
+  const [responder, options] = [standaloneResponder(faultNamed(name)), { port: Number(port ?? 0), ownsProcess: true }];
+  void import("./http.js").then(async ({ serveHttp }) => console.log((await serveHttp(responder, options)).url));
 } else {
   serveStdio(standaloneResponder(faultNamed(name)));
 }

@@ -1,7 +1,8 @@
 import { isObject } from "../src/protocol/json.js";
-import { type Action, head, send, sendError, write } from "./actions.js";
+import { type Action, head, send, write } from "./actions.js";
 import { faultNamed } from "./catalogue/index.js";
-import { AGENT, type Fault, OK, PROTOCOL, type ExpectedOutcome } from "./fault.js";
+import { AGENT, type ExpectedOutcome, type Fault, OK, PROTOCOL } from "./fault.js";
+import { sendError } from "./replies.js";
 
 /** What an agent does at one call. With nothing set, it gives a healthy reply. */
 export interface ReplySpec {

@@ -6,21 +6,24 @@ import type { Answer } from "./healthy.js";
 const PAUSE_BETWEEN_PIECES_MS = 8;
 const TRICKLES_PER_TIMEOUT = 5;
 
-export type TransportAction = Exclude<
-  Action,
-  { do: "send" | "write" | "stderr" | "rewrite" | "split" | "wait" | "trickle" } | { do: "hold" }
->;
+type OutputAction = "send" | "write" | "stderr" | "rewrite" | "split" | "wait" | "trickle" | "hold";
+export type TransportAction = Exclude<Action, { do: OutputAction }>;
 
 /** A transport's side of one exchange. */
 export interface Channel {
   /** Aborts when nobody is listening any more. */
   gone: AbortSignal;
-  /** What goes before and after a message. */
-  frame(): [before: string, after: string];
+  /** What goes before and after a message. Left out, a message is a line. */
+  frame?(): [before: string, after: string];
   write(bytes: Buffer): Promise<void>;
   stderr(bytes: Buffer): Promise<void>;
   /** Ignores what the transport has no notion of. */
   apply(action: TransportAction): void | Promise<void>;
+}
+
+/** Resolves once the stream has taken the bytes, or has failed. With no stream, they are dropped. */
+export function writeTo(stream: NodeJS.WritableStream | undefined, bytes: Buffer): Promise<void> {
+  return new Promise((resolve) => (stream ? stream.write(bytes, () => resolve()) : resolve()));
 }
 
 /** What to do about one message. */
@@ -56,7 +59,7 @@ export async function runActions(reaction: Reaction, channel: Channel) {
       case "send": {
         const bytes = render(action.template, values);
         if (bytes.length === 0) break;
-        const [before, after] = channel.frame();
+        const [before, after] = channel.frame?.() ?? ["", "\n"];
         onSend?.(bytes);
         await write(Buffer.concat([Buffer.from(before), bytes, Buffer.from(after)]));
         break;
@@ -70,11 +73,8 @@ export async function runActions(reaction: Reaction, channel: Channel) {
         break;
       }
       case "rewrite": {
-        const to = action.to.replace(
-          PLACEHOLDER,
-          (whole, name: string) => values[name]?.replaceAll("$", "$$$$") ?? whole,
-        );
-        values.reply = values.reply?.replace(action.pattern, to) ?? "";
+        const filled = (whole: string, name: string) => values[name]?.replaceAll("$", "$$$$") ?? whole;
+        values.reply = values.reply?.replace(action.pattern, action.to.replace(PLACEHOLDER, filled)) ?? "";
         break;
       }
       case "split":

@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { appendFileSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { isObject, type JsonObject, unicodeEscape } from "../src/protocol/json.js";
+import { type JsonObject, membersOf, unicodeEscape, unlessThrown } from "../src/protocol/json.js";
 import { type Action, send, split, wait } from "./actions.js";
 import { faultNamed } from "./catalogue/index.js";
 import { type Answer, INITIALIZE_RESULT, replying } from "./healthy.js";
-import { type ReplySpec, faultOf } from "./reply-spec.js";
-import { type Responder, type Incoming, read } from "./responder.js";
+import { faultOf, type ReplySpec } from "./reply-spec.js";
+import { type Incoming, read, type Responder } from "./responder.js";
 
 /** What the agents of one launch of a runtime are to do. */
 export interface Script {
@@ -42,6 +42,8 @@ const NOTED_BYTES = 400;
 const STEP_KEY = /^\s*(\d+\.\d+)\b/;
 const STEP_KEY_IN_HEAD = /"input"\s*:\s*"(\d+\.\d+) /;
 
+type Scripted = [key: string, spec: ReplySpec | undefined] | undefined;
+
 export const openJournal = (folder: string): number => openSync(join(folder, JOURNAL_FILE), "a");
 
 /**
@@ -64,7 +66,7 @@ export function scriptedResponder(
   if (agent !== 0) note({ event: "started" }, relayed ? Date.now() : Math.round(performance.timeOrigin));
 
   let nextStep = "";
-  const specFor = ({ request }: Answer): [key: string, spec: ReplySpec | undefined] | undefined => {
+  const specFor = ({ request }: Answer): Scripted => {
     if (request?.method === "agent/initialize") {
       const handshakes = existsSync(join(folder, CONTROL_FILE)) ? [] : script.handshakes;
       const index = handshakes.findIndex((_, turn) => claim(join(folder, `handshake-${turn}`)));
@@ -72,7 +74,7 @@ export function scriptedResponder(
       return [index < 0 ? "initialize" : handshakeKey(index), { result, ...handshakes[index] }];
     }
     if (request?.method === "agent/reset") return ["reset", undefined];
-    const input = request?.method === "agent/step" && isObject(request.params) ? request.params.input : undefined;
+    const input = request?.method === "agent/step" && membersOf(request.params).input;
     if (typeof input !== "string") return undefined;
     const key = STEP_KEY.exec(input)?.[1] ?? script.unnumbered.find((each) => each === nextStep);
     if (key === undefined) return undefined;
@@ -80,7 +82,7 @@ export function scriptedResponder(
     return [key, script.steps[key]];
   };
 
-  const earlySpec = ({ bytes }: Incoming): [key: string, spec: ReplySpec | undefined] | undefined => {
+  const earlySpec = ({ bytes }: Incoming): Scripted => {
     const key = STEP_KEY_IN_HEAD.exec(bytes.toString("latin1", 0, 1024))?.[1] ?? "";
     return faultNamed(script.steps[key]?.fault)?.early ? [key, script.steps[key]] : undefined;
   };
@@ -128,11 +130,4 @@ function escaped(answer: Answer): Answer {
 }
 
 /** Of agents that start at the same moment, exactly one can make the folder. */
-function claim(path: string): boolean {
-  try {
-    mkdirSync(path);
-    return true;
-  } catch {
-    return false;
-  }
-}
+const claim = (path: string) => unlessThrown(() => (mkdirSync(path), true));

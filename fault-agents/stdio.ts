@@ -2,7 +2,7 @@ import { closeSync, write } from "node:fs";
 import { holdMs } from "./actions.js";
 import { serveLines } from "./lines.js";
 import type { Responder } from "./responder.js";
-import type { Channel, TransportAction } from "./run-actions.js";
+import { type Channel, type TransportAction, writeTo } from "./run-actions.js";
 
 /** After the end of input, a write to stderr that takes this long is taken to be blocked. */
 const BLOCKED_STDERR_MS = 300;
@@ -17,8 +17,9 @@ export function serveStdio(responder: Responder, idleMs?: number): void {
   const leave = (code = 0) => (writingStderr ? process.kill(process.pid, "SIGKILL") : process.exit(code));
   const idle = setTimeout(leave, idleMs ?? 2 ** 31 - 1);
 
-  const apply = (action: TransportAction) => {
-    if (action.do === "exit") leave(action.code);
+  const apply = async (action: TransportAction) => {
+    if (action.do === "leave-child") await leaveChild(holdMs(responder.timeoutMs));
+    else if (action.do === "exit") leave(action.code);
     else if (action.do === "hang-up" || action.do === "reset") leave();
     else if (action.do === "kill") process.kill(process.pid, action.signal);
     else if (action.do === "close") {
@@ -33,17 +34,13 @@ export function serveStdio(responder: Responder, idleMs?: number): void {
 
   const channel: Channel = {
     gone: gone.signal,
-    frame: () => ["", "\n"],
-    write: (bytes) => new Promise((resolve) => process.stdout.write(bytes, () => resolve())),
+    write: (bytes) => writeTo(process.stdout, bytes),
     async stderr(bytes) {
       writingStderr = true;
       await writeStderr(bytes);
       writingStderr = false;
     },
-    async apply(action) {
-      if (action.do === "leave-child") await leaveChild(holdMs(responder.timeoutMs));
-      else apply(action);
-    },
+    apply,
   };
 
   const reactions = serveLines(responder, process.stdin, channel, () => leave(1));

@@ -15,13 +15,8 @@ export type { Tier } from "./report/tiers.js";
 export { type Change, type Diff, diff } from "./report/diff.js";
 export { type Format, render, renderMatrix } from "./report/render.js";
 export type { CheckResult, Report } from "./report/schema.js";
-export {
-  type FaultAgent,
-  type FaultAgentOptions,
-  type FaultInfo,
-  listFaults,
-  startFaultAgent,
-} from "./runtime/fault-agent.js";
+export { listFaults, startFaultAgent } from "./runtime/fault-agent.js";
+export type { FaultAgent, FaultAgentOptions, FaultInfo } from "./runtime/fault-agent.js";
 export { UsageError } from "./system/errors.js";
 
 type VerdictOption = "role" | "require" | "only" | "skip" | "baseline" | "updateBaseline" | "maxFailures";

@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import t from "tap";
 import { unicodeEscape } from "../src/protocol/json.js";
-import { readManifest } from "../src/validate/read-manifest.js";
+import { readManifest } from "../src/validate/index.js";
 import { oddManifests } from "./reference/odd-manifests.js";
 import { inRoot, scratch } from "./support/paths.js";
 import { referenceBin } from "./support/python.js";

@@ -4,8 +4,7 @@ import { join } from "node:path";
 import t from "tap";
 import { parse } from "yaml";
 import { sampleOf } from "../src/agent/manifest/sample.js";
-import { validateFile } from "../src/validate/index.js";
-import { readManifest } from "../src/validate/read-manifest.js";
+import { readManifest, validateFile } from "../src/validate/index.js";
 import { inRoot, scratch } from "./support/paths.js";
 import { referenceBin } from "./support/python.js";
 

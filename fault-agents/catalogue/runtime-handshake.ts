@@ -1,5 +1,6 @@
-import { exit, fail, FAILURE, ignore, send, sendError, sendResult, stall } from "../actions.js";
+import { exit, ignore, send, stall } from "../actions.js";
 import { AGENT, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
+import { fail, FAILURE, sendError, sendResult } from "../replies.js";
 
 const handshake = (members: string) => sendResult(`{"name":"ecp-fault-agent",${members}}`);
 const selecting = (version: string) => handshake(`"protocol_version":"${version}","capabilities":{}`);

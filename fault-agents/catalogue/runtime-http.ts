@@ -1,21 +1,6 @@
-import {
-  fail,
-  FAILURE,
-  hangUp,
-  head,
-  hold,
-  JSON_BODY,
-  OPEN_STREAM,
-  reset,
-  send,
-  sendDone,
-  sendError,
-  split,
-  stream,
-  waitMs,
-  write,
-} from "../actions.js";
+import { hangUp, head, hold, JSON_BODY, reset, send, split, waitMs, write } from "../actions.js";
 import { AGENT, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
+import { fail, FAILURE, OPEN_STREAM, sendAs, sendDone, sendError, stream } from "../replies.js";
 
 const HTML = { "Content-Type": "text/html" };
 const HALF = '{"jsonrpc":"2.0","id":{id},';
@@ -61,12 +46,7 @@ export const httpFaults = faults(
 
   { kind: "sse", allowed: [OK] },
   ["sse", "answers with an SSE event", OPEN_STREAM, send()],
-  [
-    "sse-charset",
-    "names a charset for its SSE",
-    head(200, { "Content-Type": "text/event-stream; charset=utf-8" }),
-    send(),
-  ],
+  ["sse-charset", "names a charset for its SSE", sendAs("text/event-stream; charset=utf-8")],
   ["sse-no-space", "writes no space after data:", stream("data:{reply}\n\n")],
   ["sse-in-pieces", "cuts an SSE event across writes", OPEN_STREAM, split(3, 20, -1), send()],
   ["sse-comments", "puts comments around its SSE data", stream(": hi\n\n: data: no\ndata: {reply}\n: bye\n\n")],

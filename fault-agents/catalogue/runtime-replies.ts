@@ -1,17 +1,6 @@
-import {
-  altered,
-  fail,
-  FAILURE,
-  NOT_UNDERSTOOD,
-  rewrite,
-  send,
-  sendDone,
-  sendError,
-  sendResult,
-  split,
-  write,
-} from "../actions.js";
+import { rewrite, send, split, write } from "../actions.js";
 import { AGENT, ANY_OUTCOME, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
+import { altered, fail, FAILURE, NOT_UNDERSTOOD, sendDone, sendError, sendResult } from "../replies.js";
 
 const NOTIFICATION = '{"jsonrpc":"2.0","method":"agent/progress","params":{}}';
 const STRAY = '{"jsonrpc":"2.0","id":"not-your-id","result":{"status":"done","public_output":"a stray reply"}}';

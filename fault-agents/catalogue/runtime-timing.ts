@@ -1,5 +1,6 @@
-import { head, ignore, JSON_BODY, OPEN_STREAM, send, stall, trickle, wait, write } from "../actions.js";
+import { head, ignore, JSON_BODY, send, stall, trickle, wait, write } from "../actions.js";
 import { faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
+import { OPEN_STREAM } from "../replies.js";
 
 const PROGRESS = '{"jsonrpc":"2.0","method":"agent/progress","params":{}}';
 

@@ -1,20 +1,17 @@
 import pLimit from "p-limit";
 import type { Settings } from "../core/context.js";
-import type { Triage } from "../core/triage.js";
 import { isEcpMethod, STEP } from "../protocol/ecp.js";
 import { tally } from "../protocol/lists.js";
 import { counted } from "../report/text.js";
 import { Incomplete } from "../system/errors.js";
-import type { AgentCase, Move } from "./case/move.js";
-import type { AgentCheck } from "./check.js";
+import type { Move } from "./case/move.js";
 import { Corpus } from "./fuzz/corpus.js";
 import type { Features } from "./fuzz/features.js";
 import { type GeneratedCase, lifeOf, lifespan } from "./fuzz/traffic.js";
 import { whyLost } from "./healthy-run.js";
 import { unplayed } from "./record/build.js";
 import type { Message } from "./record/message.js";
-import type { AgentRecord } from "./record/record.js";
-import { SharedSession } from "./shared-session.js";
+import { type AgentTrial, SharedSession } from "./shared-session.js";
 import type { AgentTarget } from "./target.js";
 
 /** The property phase of a suite run: one launch, few steps, and nothing that a strict agent may die of. */
@@ -30,11 +27,7 @@ const UNFILTERED_EVERY = 7;
 /** With a manifest, one life in this many gets the usual traffic, and the others this many cases from its inputs. */
 const WITH_MANIFEST = { usualEvery: 3, cases: 300 };
 
-export async function playGenerated(
-  checks: readonly AgentCheck[],
-  target: AgentTarget,
-  triage: Triage<AgentCase, AgentRecord>,
-): Promise<void> {
+export async function playGenerated(target: AgentTarget): Promise<void> {
   const { settings, results, emit, coverage, cost, warnings, budget, extras } = target.context;
   const isFuzz = settings.mode === "fuzz";
   const deadline = performance.now() + (settings.fuzzMs ?? Infinity);
@@ -45,10 +38,7 @@ export async function playGenerated(
   let stepsLeft = isFuzz || settings.runs !== undefined ? Infinity : IN_SUITE.steps;
   let [nextLife, played, heldBack] = [0, 0, 0];
   const scenarios = isFuzz ? (settings.manifest?.scenarios ?? []) : [];
-  const corpus =
-    scenarios.length > 0
-      ? new Corpus(scenarios, settings.seed, extras.evidence?.manifest, settings.stubbed)
-      : undefined;
+  const corpus = scenarios[0] && new Corpus(scenarios, settings.seed, extras.evidence?.manifest, settings.stubbed);
   // Short waits are for speed, and only raise doubts about an agent that has proved to be slow now and then.
   const waitLength = () => (isFuzz && !extras.set_aside ? "short" : "normal");
   const hasTime = () => performance.now() < deadline && target.lost === undefined;
@@ -56,7 +46,7 @@ export async function playGenerated(
   /** Leaves out what cannot be paid for, does not apply, or would only run into a known fault again. */
   const playable = (moves: Move[], life: number): { moves: Move[]; messages?: Message[] } => {
     const mayRetry = isFuzz && life % UNFILTERED_EVERY === UNFILTERED_EVERY - 1;
-    const avoided = checks.filter((check) => check.trigger && !mayRetry && results.hasFailed(check));
+    const avoided = target.checks.filter((check) => check.trigger && !mayRetry && results.hasFailed(check));
     const allowance = Math.min(stepsLeft, Math.max(0, budget.left - kept), Math.max(kept, budget.left * share));
     if (avoided.length + target.unanswered.size === 0 && allowance === Infinity) return { moves };
     const dry = unplayed(moves, target.facts, true);
@@ -75,8 +65,7 @@ export async function playGenerated(
     return { moves: sent.map(({ move }) => move), messages: sent.map(({ message }) => message) };
   };
 
-  const examine = async (shared: SharedSession, generated?: GeneratedCase) => {
-    const trial = shared.takeTrial();
+  const examine = async (trial: AgentTrial, generated?: GeneratedCase) => {
     if (generated) {
       tally(coverage.cases, generated.kind);
       corpus?.learn(generated, trial.record);
@@ -85,7 +74,7 @@ export async function playGenerated(
       const what = kind !== "request" ? kind : isEcpMethod(method) ? (method ?? "") : "unknown method";
       tally(coverage.messages, exchange.message.isBatch ? "item of a batch" : what);
     }
-    await oneAtATime(() => triage.examine(trial));
+    await oneAtATime(() => target.triage.examine(trial));
   };
 
   const planOf = (life: number) => {
@@ -111,19 +100,17 @@ export async function playGenerated(
         shared = new SharedSession(await target.open({ restart: isBare }), target, "generated", waitLength());
         if (!isBare && !(await shared.initialize("normal"))) {
           target.lost = whyLost(target);
-          if (target.canRestart) await examine(shared);
+          if (target.canRestart) await examine(shared.takeTrial());
           break;
         }
       }
       await shared.play({ moves, isBare, where: generated.where }, { deadline, messages });
-      await examine(shared, generated);
+      await examine(shared.takeTrial(), generated);
       emit({ type: "progress", phase: "fuzzing", detail: `${++played} cases, ${cost.messages} messages` });
     }
     if (!shared) return;
-    await shared.session.sendSentinel(waitLength());
-    await shared.session.drain();
-    target.release(shared.session);
-    if (target.lost === undefined) await examine(shared);
+    const trial = await shared.close();
+    if (target.lost === undefined) await examine(trial);
   };
 
   const work = async () => {
@@ -142,12 +129,9 @@ export async function playGenerated(
 function heldBackBy({ stubbed, maxSteps, manifest }: Settings, steps: number): string[] {
   const ifStubbed = "If the agent's model and tools are stand-ins, pass --stubbed";
   const cap = `${counted(steps, "generated step")} had to be left out, to stay within ${maxSteps} steps. Raise --max-steps to send more.`;
-  return [
-    ...(steps > 0 ? [stubbed ? cap : `${cap} ${ifStubbed}, which has no cap of its own.`] : []),
-    ...(manifest && !stubbed
-      ? [`The manifest's inputs were sent only as written. ${ifStubbed} to alter them too.`]
-      : []),
-  ];
+  const capped = stubbed ? cap : `${cap} ${ifStubbed}, which has no cap of its own.`;
+  const unaltered = `The manifest's inputs were sent only as written. ${ifStubbed} to alter them too.`;
+  return [...(steps > 0 ? [capped] : []), ...(manifest && !stubbed ? [unaltered] : [])];
 }
 
 /** The agent of the healthy run is still running, so one more that initializes proves that two can. */

@@ -1,7 +1,6 @@
 import type { WaitLength } from "../core/context.js";
 import type { Player } from "../core/trial.js";
 import type { AgentCase } from "./case/move.js";
-import type { AgentCheck } from "./check.js";
 import { withoutTriggers } from "./fuzz/without-trigger.js";
 import type { AgentRecord } from "./record/record.js";
 import type { AgentTarget } from "./target.js";
@@ -9,7 +8,8 @@ import type { AgentTarget } from "./target.js";
 /** A model may be behind a step, and make an agent slip by chance. Everything else is the work of plain code. */
 const REPEATS = { withStep: 3, without: 1 };
 
-export function agentPlayer(checks: readonly AgentCheck[], target: AgentTarget) {
+export function agentPlayer(target: AgentTarget): Player<AgentCase, AgentRecord> {
+  const { checks } = target;
   const plain = target.plain();
   return {
     healthyCase: { input: plain.input, moves: [plain.initialize(), plain.step()] },
@@ -28,7 +28,6 @@ export function agentPlayer(checks: readonly AgentCheck[], target: AgentTarget) 
         // One try of the shrinker is seldom its last.
         if (wait === "short") target.startSpare();
         await session.play(moves, wait);
-        await session.sendSentinel(wait);
         await session.drain(wait);
         // A server that is still down from an earlier case says nothing about this one.
         return session.hasSpoken || target.canRestart ? session.take(wait === "long") : undefined;
@@ -41,5 +40,5 @@ export function agentPlayer(checks: readonly AgentCheck[], target: AgentTarget) 
       const { shrinkCase } = await import("./fuzz/shrink-case.js");
       await shrinkCase(shrinking, checks, target.facts);
     },
-  } satisfies Player<AgentCase, AgentRecord>;
+  };
 }

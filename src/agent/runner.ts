@@ -1,6 +1,5 @@
 import { blocked, needsOption, skip, type Violation } from "../core/check.js";
 import type { Context, RoleRunner } from "../core/context.js";
-import { Triage } from "../core/triage.js";
 import { STEP, type Transport } from "../protocol/ecp.js";
 import { Incomplete } from "../system/errors.js";
 import { type AgentCase, bytesOf } from "./case/move.js";
@@ -9,20 +8,16 @@ import { playHealthyRun, whyLost } from "./healthy-run.js";
 import { ManifestRun } from "./manifest/run.js";
 import { nothingPlayedOf } from "./manifest/sample.js";
 import { noEvidence, withEvidence } from "./record/evidence.js";
-import { agentPlayer } from "./reproducer.js";
 import { type ScriptedCase, scriptOf } from "./script.js";
 import { ScriptedRun } from "./scripted.js";
 import type { SharedSession } from "./shared-session.js";
 import { AgentTarget } from "./target.js";
-import { viewOf } from "./view.js";
 
 export function agentRunner(allChecks: readonly AgentCheck[], context: Context): RoleRunner<AgentCase> {
   const { results, settings, budget } = context;
-  const target = new AgentTarget(context);
+  const target = new AgentTarget(context, allChecks);
+  const { checks, triage, player } = target;
   const { transport } = target.facts;
-  const checks = allChecks.filter((check) => (check.transport ?? transport) === transport);
-  const player = agentPlayer(checks, target);
-  const triage = new Triage({ checks, view: viewOf, player }, context);
   const facts = { ...target.facts };
   let cases: ScriptedCase[] | undefined;
   const script = () => (cases ??= scriptOf(checks, facts));
@@ -35,8 +30,8 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
     return testCases.length > 0 ? testCases.every(({ steps }) => steps > 0) : check.method === STEP;
   };
 
-  const blockTheRest = (why: string) => {
-    for (const check of checks) results.explainIfUnexercised(check, blocked(why));
+  const block = (some: AgentCheck[], why: string) => {
+    for (const check of some) results.explainIfUnexercised(check, blocked(why));
   };
 
   return {
@@ -50,30 +45,22 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
       // What the suite needs next is made ready while the agent starts.
       const isWhole = settings.mode === "suite" && settings.runs !== 0;
-      [survivor] = await Promise.all([
-        playHealthyRun(target, triage),
-        isWhole && import("./generated.js").then(script),
-      ]);
-      if (target.lost !== undefined) {
-        blockTheRest(target.lost);
-        return;
-      }
+      [survivor] = await Promise.all([playHealthyRun(target), isWhole && import("./generated.js").then(script)]);
+      if (target.lost !== undefined) return block(checks, target.lost);
       const hasFailed = (id: string) => checks.some((check) => check.id === id && results.hasFailed(check));
       const agent = { ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart, hasFailed };
       for (const check of checks) {
         const why = check.exempt?.(agent);
         if (why) results.setStatus(check, typeof why === "string" ? skip(why) : why);
       }
-      if (target.unanswered.has(STEP)) {
-        for (const check of checks.filter(needsStep))
-          results.explainIfUnexercised(check, blocked(`It needs ${STEP}, which the agent does not answer.`));
-      }
+      if (target.unanswered.has(STEP))
+        block(checks.filter(needsStep), `It needs ${STEP}, which the agent does not answer.`);
     },
 
     async runScripted() {
-      const scripted = new ScriptedRun(target, triage, script(), survivor);
+      const scripted = new ScriptedRun(target, script(), survivor);
       // The user's own work comes first: a probe may bring down a server that cannot be restarted.
-      if (manifest) await new ManifestRun(manifest, target, triage, scripted.steps).play();
+      if (manifest) await new ManifestRun(manifest, target, scripted.steps).play();
       target.keepsSpare = settings.runs !== 0;
       await scripted.play();
       target.keepsSpare = false;
@@ -82,7 +69,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
     async runGenerated() {
       if (settings.runs === 0 || target.lost !== undefined) return;
       const { playGenerated } = await import("./generated.js");
-      await playGenerated(checks, target, triage);
+      await playGenerated(target);
     },
 
     async replay(saved, _transport, id) {
@@ -91,12 +78,9 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       if (results.isSkipped(own)) return results.outcome(own).why;
       if (target.lost !== undefined) return undefined;
       const record = await player.playAlone(saved, "long");
-      if (!record)
-        throw new Incomplete(
-          target.canRestart || budget.left < target.stepsOf(saved.moves)
-            ? "The cases need more steps than --max-steps allows."
-            : whyLost(target),
-        );
+      if (!record && !target.canRestart && budget.left >= target.stepsOf(saved.moves))
+        throw new Incomplete(whyLost(target));
+      if (!record) throw new Incomplete("The cases need more steps than --max-steps allows.");
       context.extras.evidence &&= withEvidence(context.extras.evidence, record.calls);
       const where = ({ at }: Violation) => (saved.moves[at] ?? saved.moves.at(-1))?.where;
       await triage.examine({ record, case: saved, transport, origin: "replayed", fresh: true, owners: [own], where });

@@ -1,15 +1,12 @@
 import { blocked, type CheckInfo } from "../core/check.js";
 import type { Finding } from "../core/result-store.js";
-import type { Triage } from "../core/triage.js";
 import { INITIALIZE, isEcpMethod } from "../protocol/ecp.js";
 import { sum } from "../protocol/lists.js";
 import { rank } from "../report/tiers.js";
 import { within } from "../system/wait.js";
-import type { AgentCase } from "./case/move.js";
 import { STALLED } from "./check.js";
 import { playFirstCases } from "./first-cases.js";
 import { whyLost } from "./healthy-run.js";
-import type { AgentRecord } from "./record/record.js";
 import type { ScriptedCase } from "./script.js";
 import { type AgentTrial, SharedSession } from "./shared-session.js";
 import type { AgentTarget } from "./target.js";
@@ -27,7 +24,6 @@ export class ScriptedRun {
 
   constructor(
     private readonly target: AgentTarget,
-    private readonly triage: Triage<AgentCase, AgentRecord>,
     private readonly script: ScriptedCase[],
     private shared: SharedSession | undefined,
   ) {
@@ -60,7 +56,7 @@ export class ScriptedRun {
       queue = deferred;
     }
     budget.promised = 0;
-    await this.finish();
+    if (this.shared?.isOpen) await this.target.triage.examine(await this.shared.close());
     for (const testCase of this.played) await this.retry(testCase);
   }
 
@@ -75,7 +71,8 @@ export class ScriptedRun {
     const { results } = this.target.context;
     const lacksEvidence = (check: CheckInfo, tries: number) => {
       const { status, exercised, mayTryAgain } = results.outcome(check);
-      return results.isOpen(check) && exercised === 0 && (mayTryAgain ?? (status === "blocked" && tries === 0));
+      const isOpen = results.isSelected(check) && !results.isSkipped(check) && exercised === 0;
+      return isOpen && (mayTryAgain ?? (status === "blocked" && tries === 0));
     };
     for (let tries = 0; tries < MOST_RETRIES && this.whyNot(testCase) === undefined; tries++) {
       if (!testCase.owners.some((check) => lacksEvidence(check, tries)) || !this.target.pay(testCase.moves)) return;
@@ -111,7 +108,11 @@ export class ScriptedRun {
       const whyNot = this.whyNot(testCase) ?? (this.pay(testCase) ? undefined : budgetSpent(settings.maxSteps));
       if (whyNot !== undefined) return this.block(testCase, whyNot);
     }
-    const task = ahead ? this.triage.examine(ahead) : isApart ? this.playApart(testCase) : this.playShared(testCase);
+    const task = ahead
+      ? this.target.triage.examine(ahead)
+      : isApart
+        ? this.playApart(testCase)
+        : this.playShared(testCase);
     if (await within(target.waits.handOverMs(testCase.steps), task, signal)) return task;
     await target.parallelTest;
     if (!target.runsInParallel) return task;
@@ -136,10 +137,8 @@ export class ScriptedRun {
     const { lost, context } = this.target;
     const silent = [...methods].find((method) => method !== undefined && this.target.isUnanswered(method));
     if (steps > 0 && context.settings.maxSteps === 0) return budgetSpent(0);
-    return (
-      lost ??
-      (silent && `It needs a reply to ${isEcpMethod(silent) ? silent : "an unknown method"}, and the agent gives none.`)
-    );
+    const what = isEcpMethod(silent) ? silent : "an unknown method";
+    return lost ?? (silent && `It needs a reply to ${what ?? ""}, and the agent gives none.`);
   }
 
   private async playShared(testCase: ScriptedCase): Promise<void> {
@@ -147,16 +146,15 @@ export class ScriptedRun {
     this.isSharedBusy = true;
     if (this.shared && !this.shared.isOpen) target.release(this.shared.session);
     const isNew = !this.shared?.isOpen;
-    const shared = this.shared?.isOpen
-      ? this.shared
-      : (this.shared = new SharedSession(await target.open(), target, "scripted", "normal"));
+    if (isNew || !this.shared) this.shared = new SharedSession(await target.open(), target, "scripted", "normal");
+    const { shared } = this;
     const trial = await this.playTo(shared, testCase, isNew);
     const isStillShared = this.shared === shared;
     if (isStillShared) this.isSharedBusy = false;
     // Over HTTP, another initialize is cheap, and undoes whatever this case's own did.
     if (!isStillShared || (target.facts.transport === "http" && testCase.methods.has(INITIALIZE)))
       target.release(shared.session);
-    if (trial) await this.triage.examine(trial);
+    if (trial) await this.target.triage.examine(trial);
   }
 
   private async playApart(testCase: ScriptedCase): Promise<void> {
@@ -166,14 +164,10 @@ export class ScriptedRun {
     const shared = new SharedSession(await target.open({ restart }), target, "scripted", "normal", isFresh);
     const trial = await this.playTo(shared, testCase, !testCase.isBare);
     target.release(shared.session);
-    if (trial) await this.triage.examine(trial);
+    if (trial) await this.target.triage.examine(trial);
   }
 
-  private async playTo(
-    shared: SharedSession,
-    testCase: ScriptedCase,
-    initialize: boolean,
-  ): Promise<AgentTrial | undefined> {
+  private async playTo(shared: SharedSession, testCase: ScriptedCase, initialize: boolean) {
     const { target } = this;
     if (initialize && !(await shared.initialize())) {
       target.lost = whyLost(target);
@@ -184,13 +178,6 @@ export class ScriptedRun {
     await shared.play(testCase);
     await shared.session.sendSentinel("normal");
     return shared.takeTrial();
-  }
-
-  private async finish(): Promise<void> {
-    if (!this.shared?.isOpen) return;
-    await this.shared.session.drain();
-    this.target.release(this.shared.session);
-    await this.triage.examine(this.shared.takeTrial());
   }
 }
 

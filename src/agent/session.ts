@@ -4,15 +4,15 @@ import { EXIT_WITHIN_MS, MESSAGE_BYTES } from "../protocol/limits.js";
 import { Incomplete } from "../system/errors.js";
 import { within } from "../system/wait.js";
 import type { Move } from "./case/move.js";
-import { type Link, type Listener, STILL_STARTING } from "./client/link.js";
+import { type Link, STILL_STARTING } from "./client/link.js";
 import { isCrowded, toRecord } from "./record/build.js";
 import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
 import type { Message } from "./record/message.js";
-import type { AgentRecord, Ending, Exchange, Facts, Loss } from "./record/record.js";
+import type { AgentRecord, Call, Ending, Exchange, Facts, Loss } from "./record/record.js";
 import type { WireEvent } from "./record/wire-event.js";
 import { WireReader } from "./record/wire-reader.js";
-import type { Waits } from "./waits.js";
+import { type Waits, WAITS } from "./waits.js";
 
 /** Larger messages say little about an agent's latency. */
 const TIMED_BYTES = 4096;
@@ -34,7 +34,7 @@ export interface PlayOptions {
 }
 
 /** One conversation with one agent: sends moves, and waits as long as each deserves. */
-export class Session implements Listener {
+export class Session {
   readonly conversation: Conversation;
   readonly wire: WireReader;
   readonly signal: AbortSignal;
@@ -53,7 +53,7 @@ export class Session implements Listener {
 
   constructor(
     private readonly setup: SessionSetup,
-    connect: (listener: Listener) => Link,
+    connect: (session: Session) => Link,
   ) {
     this.conversation = new Conversation(setup.facts.transport);
     this.wire = new WireReader(this.conversation);
@@ -62,18 +62,15 @@ export class Session implements Listener {
   }
 
   /** Plays until the agent is lost, it has sent more than one record should hold, or the deadline has passed. */
-  async play(
-    moves: readonly Move[],
-    wait: WaitLength,
-    { deadline = Infinity, messages }: PlayOptions = {},
-  ): Promise<void> {
+  async play(moves: readonly Move[], wait: WaitLength, options: PlayOptions = {}): Promise<void> {
+    const { deadline = Infinity, messages } = options;
     const readLimit = this.link.bytesRead + 2 * MESSAGE_BYTES;
     let burst: Exchange[] = [];
     for (const [index, move] of moves.entries()) {
       if (burst.length === 0 && (this.isOver || this.link.bytesRead > readLimit || performance.now() > deadline))
         return;
       const isReuse = move.http?.keepAlive && this.moves.at(-1)?.http?.keepAlive;
-      const silenceMs = move.idleMs ?? (isReuse ? this.setup.waits.reuseMs(wait) : 0);
+      const silenceMs = move.idleMs ?? (isReuse ? WAITS[wait].reuseMs : 0);
       if (silenceMs > 0) await this.until(() => false, silenceMs);
       this.moves.push(move);
       burst.push(this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs, messages?.[index]));
@@ -91,22 +88,17 @@ export class Session implements Listener {
     await this.complete([this.begin(sentinel, true, false)], wait);
   }
 
-  /** Reads the agent's output to its end. */
+  /** Sends a sentinel, and reads the agent's output to its end. */
   async drain(wait: WaitLength = "normal"): Promise<void> {
+    await this.sendSentinel(wait);
     if (!this.isOver) await this.link.hangUp(this.setup.waits.graceMs(wait, []));
   }
 
   /** The record of what has happened since it was last taken. */
   take(hasLongWaits = false): AgentRecord {
-    const { conversation, afterClose } = this;
+    const { conversation, afterClose, setup, link } = this;
     const ending = this.isOver ? conversation.ending : undefined;
-    return toRecord(conversation.takeNews(), {
-      ...this.setup.facts,
-      ...this.link.status(),
-      ending,
-      afterClose,
-      hasLongWaits,
-    });
+    return toRecord(conversation.takeNews(), { ...setup.facts, ...link.status(), ending, afterClose, hasLongWaits });
   }
 
   stop(): Promise<void> {
@@ -118,6 +110,7 @@ export class Session implements Listener {
     return performance.now() - this.startedMs;
   }
 
+  /** Puts the event on record. Over HTTP, it belongs to `exchange`. */
   read(event: WireEvent, exchange?: Exchange): void {
     const gap = this.wire.read(event, this.now(), exchange);
     // ECP sets no limit, so a message that may be a reply is no failure.
@@ -126,17 +119,13 @@ export class Session implements Listener {
     if (gap) this.end("stalled", gap.why);
   }
 
+  /** Takes the steps of a message from the budget once more. If that does not cover them, the message is given up. */
   payAgain(exchange: Exchange): boolean {
     const { budget, cost } = this.setup.context;
-    const steps = stepsIn(exchange.message);
+    const [steps, detail] = [stepsIn(exchange.message), "a rate limit, with no step left to try again"];
     const isCovered = budget.take(steps);
     if (isCovered) cost.steps += steps;
-    else
-      exchange.loss = {
-        cause: "abandoned",
-        detail: "a rate limit, with no step left to try again",
-        provisional: false,
-      };
+    else exchange.loss = { cause: "abandoned", detail, provisional: false };
     return isCovered;
   }
 
@@ -149,17 +138,15 @@ export class Session implements Listener {
     this.wake();
   }
 
+  /** The run cannot go on, through no fault of the agent. */
   fail(error: Error): void {
     this.failure ??= error;
     this.wake();
   }
 
   private begin(move: Move, isSentinel: boolean, isCrowded: boolean, sentMs = this.now(), message?: Message): Exchange {
-    const exchange = this.conversation.send(
-      move,
-      { at: this.moves.length - 1, sentMs, isSentinel, isCrowded },
-      message,
-    );
+    const at = this.moves.length - 1;
+    const exchange = this.conversation.send(move, { at, sentMs, isSentinel, isCrowded }, message);
     this.setup.context.cost.messages++;
     this.setup.context.cost.steps += stepsIn(exchange.message);
     this.endsWithSentinel = isSentinel;
@@ -170,7 +157,7 @@ export class Session implements Listener {
     const { link, conversation } = this;
     const { waits } = this.setup;
     this.signal.throwIfAborted();
-    await link.transmit(burst, { pauseMs: waits.pauseMs(wait), holdMs: waits.holdMs(wait) });
+    await link.transmit(burst, { pauseMs: WAITS[wait].pauseMs, holdMs: waits.holdMs(wait) });
     if (burst.at(-1)?.move.close) {
       await this.awaitExit(burst);
       conversation.giveUpOwnReplies();
@@ -180,11 +167,8 @@ export class Session implements Listener {
     } else if (burst.every(({ move }) => move.http?.keepAlive)) {
       await this.awaitOnKeptConnection(burst, wait);
     } else {
-      await this.awaitReplies(
-        burst.filter((exchange) => deservesTimeout(exchange, wait)),
-        burst,
-        wait,
-      );
+      const awaited = burst.filter((exchange) => deservesTimeout(exchange, wait));
+      await this.awaitReplies(awaited, burst, wait);
       await this.getPast(burst, wait);
       if (conversation.mayGetOwnReply) await this.awaitOwnReplies(burst);
       this.measure(burst);
@@ -227,7 +211,7 @@ export class Session implements Listener {
     const isPast = () => !isWaiting() && hasAnswer(burst.at(-1));
     if (isPast()) return;
     const mayAnswer = isWaiting() || burst.at(-1)?.calls.some(({ owes }) => owes === "maybe");
-    await this.until(isPast, mayAnswer ? setup.waits.headStartMs(wait) : setup.waits.pauseMs(wait));
+    await this.until(isPast, mayAnswer ? setup.waits.headStartMs(wait) : WAITS[wait].pauseMs);
     if (isPast() || (this.conversation.ending && isWaiting())) return;
 
     const sentinel = this.begin(setup.sentinel(), true, false);
@@ -264,21 +248,16 @@ export class Session implements Listener {
 
   /** No sentinel is sent, since a server with one thread could not serve it. Only a long wait is conclusive. */
   private async awaitOnKeptConnection(burst: Exchange[], wait: WaitLength): Promise<void> {
-    await this.awaitReplies(
-      burst,
-      burst,
-      wait === "long" || burst.some((each) => awaitsStep(each, wait)) ? "long" : "short",
-    );
+    const isWorthWaiting = wait === "long" || burst.some((each) => awaitsStep(each, wait));
+    await this.awaitReplies(burst, burst, isWorthWaiting ? "long" : "short");
     for (const { loss } of burst) if (loss && wait === "long") loss.provisional = false;
     this.hasSpoken ||= burst.some(hasAnswer);
   }
 
   private async awaitExit(burst: Exchange[]): Promise<void> {
     const { link, setup } = this;
-    await this.until(
-      () => !burst.some((exchange) => link.isWaiting(exchange)),
-      EXIT_WITHIN_MS + setup.waits.graceMs("normal", burst),
-    );
+    const isAnswered = () => !burst.some((exchange) => link.isWaiting(exchange));
+    await this.until(isAnswered, EXIT_WITHIN_MS + setup.waits.graceMs("normal", burst));
     this.afterClose = { exited: await link.hangUp(EXIT_WITHIN_MS) };
     this.end("abandoned", "its input was closed");
   }
@@ -308,25 +287,14 @@ export class Session implements Listener {
 
 /** Valid calls of ECP's methods may take as long as the user allows. All else is a dispatcher's quick work. */
 function deservesTimeout(exchange: Exchange, wait: WaitLength): boolean {
-  const {
-    isSentinel,
-    message,
-    calls: [call],
-  } = exchange;
-  if (awaitsStep(exchange, wait)) return true;
-  const hasOrdinaryId = call?.id?.type === "string" || call?.id?.type === "integer";
-  return isSentinel || (call !== undefined && hasOrdinaryId && !message.isBatch && isValidCall(call));
+  if (exchange.isSentinel || awaitsStep(exchange, wait)) return true;
+  return !exchange.message.isBatch && exchange.calls.some((call) => call.id?.type !== "null" && isValidCall(call));
 }
 
 /** However it is sent, a step is paid for, so its reply is waited for in full. */
 function awaitsStep({ calls }: Exchange, wait: WaitLength): boolean {
-  return (
-    wait !== "short" &&
-    calls.some(
-      ({ kind, method, params, owes }) =>
-        kind === "request" && method === STEP && params === "good" && owes === "reply",
-    )
-  );
+  const isOwedStep = (call: Call) => call.method === STEP && call.params === "good" && call.owes === "reply";
+  return wait !== "short" && calls.some((call) => call.kind === "request" && isOwedStep(call));
 }
 
 function isOptional({ calls }: Exchange): boolean {

@@ -51,6 +51,14 @@ export class SharedSession {
     await this.session.play(testCase.moves, this.wait, options);
   }
 
+  /** Ends the agent, and gives what has happened since the last trial. */
+  async close(): Promise<AgentTrial> {
+    if (this.isOpen) await this.session.drain(this.wait);
+    const trial = this.takeTrial();
+    this.target.release(this.session);
+    return trial;
+  }
+
   /** What has happened since the last trial. */
   takeTrial(): AgentTrial {
     const { session, testCases, origin } = this;

@@ -1,18 +1,23 @@
 import type { Context } from "../core/context.js";
 import { isUrl } from "../core/target-options.js";
+import { Triage } from "../core/triage.js";
+import type { Player } from "../core/trial.js";
 import { isEcpMethod, RESET } from "../protocol/ecp.js";
 import { Incomplete } from "../system/errors.js";
 import { ProcessTree } from "../system/process-tree.js";
 import { type Messages, messages, UNKNOWN_METHOD } from "./case/messages.js";
-import type { Move } from "./case/move.js";
+import type { AgentCase, Move } from "./case/move.js";
+import type { AgentCheck } from "./check.js";
 import type { HttpClient } from "./client/http-client.js";
 import { isListening, portOf, startServer } from "./client/http-server.js";
 import { StdioLink } from "./client/stdio-link.js";
 import { Throttle } from "./client/throttle.js";
 import { stepsIn } from "./record/calls.js";
 import { readMessage } from "./record/message.js";
-import type { Facts } from "./record/record.js";
+import type { AgentRecord, Facts } from "./record/record.js";
+import { agentPlayer } from "./reproducer.js";
 import { Session } from "./session.js";
+import { viewOf } from "./view.js";
 import { Waits } from "./waits.js";
 
 /** Far from the ids of scripted and generated cases. */
@@ -22,6 +27,10 @@ const FIRST_SENTINEL_ID = 900_001;
 export class AgentTarget {
   readonly facts: Facts;
   readonly waits: Waits;
+  /** Those that apply to its transport. */
+  readonly checks: AgentCheck[];
+  readonly player: Player<AgentCase, AgentRecord>;
+  readonly triage: Triage<AgentCase, AgentRecord>;
   /** Methods that got no reply in the healthy run. Sending them again would only sit out timeouts. */
   readonly unanswered = new Set<string>();
   /** Why nothing more can be played, if that is so. */
@@ -43,12 +52,18 @@ export class AgentTarget {
   private mustRestart = false;
   private isClosed = false;
 
-  constructor(readonly context: Context) {
+  constructor(
+    readonly context: Context,
+    allChecks: readonly AgentCheck[],
+  ) {
     const { target, start, input, idleMs, rateLimit, timeoutMs } = context.settings;
     const transport = start !== undefined || isUrl(target) ? "http" : "stdio";
     this.facts = { transport, input, idleMs, isPaced: rateLimit < Infinity };
     this.waits = new Waits(timeoutMs);
     this.throttle = new Throttle(context.settings);
+    this.checks = allChecks.filter((check) => (check.transport ?? transport) === transport);
+    this.player = agentPlayer(this);
+    this.triage = new Triage({ checks: this.checks, view: viewOf, player: this.player }, context);
   }
 
   /** Whether a session can begin on an agent that has had no traffic. */
@@ -88,25 +103,19 @@ export class AgentTarget {
     // Cases that run side by side go on for a moment after one of them has ended the run.
     if (this.isClosed) throw new Incomplete("The run has ended.");
     const sentinels = messages(FIRST_SENTINEL_ID, input);
-    const setup = {
-      context,
-      facts: { ...facts, input },
-      waits,
-      sentinel: () => (this.unanswered.has(RESET) ? sentinels.unknown() : sentinels.reset()),
-    };
+    const sentinel = () => (this.unanswered.has(RESET) ? sentinels.unknown() : sentinels.reset());
+    const setup = { context, facts: { ...facts, input }, waits, sentinel };
     let session: Session;
     if (facts.transport === "stdio") {
       if (this.spare?.exit) this.stopSpare();
       const tree = this.spare ?? this.launch();
       this.spare = undefined;
       if (this.keepsSpare) this.startSpare();
-      session = new Session(setup, (listener) => new StdioLink(tree, throttle, listener));
+      session = new Session(setup, (own) => new StdioLink(tree, throttle, own));
     } else {
-      const [{ HttpLink }, { client, tree }] = await Promise.all([
-        import("./client/http-link.js"),
-        this.reach(restart),
-      ]);
-      session = new Session(setup, (listener) => new HttpLink(client, tree, throttle, listener));
+      const { HttpLink } = await import("./client/http-link.js");
+      const { client, tree } = await this.reach(restart);
+      session = new Session(setup, (own) => new HttpLink(client, tree, throttle, own));
     }
     this.sessions.add(session);
     return session;
@@ -173,9 +182,8 @@ export class AgentTarget {
     await this.closeServer();
     this.mustRestart = false;
     if (this.canRestart) cost.launches++;
-    const { url, tree } = this.canRestart
-      ? await startServer(settings, signal)
-      : { url: new URL(settings.target), tree: undefined };
+    const started = this.canRestart ? await startServer(settings, signal) : undefined;
+    const { url = new URL(settings.target), tree } = started ?? {};
     const { HttpClient } = await import("./client/http-client.js");
     return (this.server = { url, tree, client: new HttpClient(url, settings.headers) });
   }

@@ -23,13 +23,8 @@ const CONNECTION_HINTS: [codes: RegExp, hint: string][] = [
 const LACKS_RESOURCES = /\bEMFILE\b|too many open files|cannot fork|fork: .*(temporarily unavailable|allocate memory)/i;
 
 /** Why the first exchange did not reach an agent at all. Undefined if it did, however badly that went. */
-export function whyUnreachable({
-  exchanges: [first],
-  replies,
-  exit,
-  stderr,
-  transport,
-}: AgentRecord): string | undefined {
+export function whyUnreachable({ exchanges, replies, exit, stderr, transport }: AgentRecord): string | undefined {
+  const [first] = exchanges;
   if (!first) return undefined;
   if (transport === "stdio") {
     const status = exit?.code;

@@ -10,10 +10,8 @@ const KEPT = { first: 2, before: 12, after: 3, frames: 6 };
 
 type Event = AgentRecordView["events"][number];
 
-export function viewOf(
-  { exchanges, ending, transport, stderr, exit }: AgentRecord,
-  violation: Violation,
-): AgentRecordView {
+export function viewOf(record: AgentRecord, violation: Violation): AgentRecordView {
+  const { exchanges, ending, transport, stderr, exit } = record;
   const culprit = exchanges.find(({ at }) => at === violation.at) ?? exchanges.at(-1);
   const place = culprit ? exchanges.indexOf(culprit) : 0;
   const kept = exchanges.filter(
@@ -32,13 +30,8 @@ export function viewOf(
   });
   if (ending && ending.cause !== "abandoned") events.push(note(ending.atMs, ending.detail));
   events.sort((a, b) => a.at_ms - b.at_ms);
-  return {
-    kind: "agent",
-    transport,
-    events: events.map((event) => ({ ...event, at_ms: Math.round(event.at_ms * 10) / 10 })),
-    stderr,
-    exit: exit ? describeExit(exit) : null,
-  };
+  const rounded = events.map((event) => ({ ...event, at_ms: Math.round(event.at_ms * 10) / 10 }));
+  return { kind: "agent", transport, events: rounded, stderr, exit: exit ? describeExit(exit) : null };
 }
 
 const gaveResult = ({ frames, calls: [call] }: Exchange) =>

@@ -2,14 +2,18 @@ import type { WaitLength } from "../core/context.js";
 import { stepsIn } from "./record/calls.js";
 import type { Exchange } from "./record/record.js";
 
-/** How long an answer may lag behind a later sentinel's: a floor for a busy machine, and a multiple of the latency. */
-const GRACE = { normal: [250, 5], short: [150, 5], long: [1000, 20] } as const;
-/** Long enough for the agent to have read what came before the pause. */
-const PAUSE_MS = { normal: 10, short: 3, long: 25 };
-/** Long enough to see a connection closed, if the server does that after its response. */
-const REUSE_MS = { normal: 10, short: 3, long: 250 };
-/** How long an agent gets to finish the work of a client that has left: a floor, and a multiple of the latency. */
-const ABANDONED = { normal: [100, 3], short: [100, 3], long: [1000, 5] } as const;
+/**
+ * A pair is a floor for a busy machine, and a multiple of the latency.
+ * - `grace`: how long an answer may lag behind a later sentinel's.
+ * - `abandoned`: how long an agent gets to finish the work of a client that has left.
+ * - `pauseMs`: long enough for the agent to have read what came before the pause.
+ * - `reuseMs`: long enough to see a connection closed, if the server does that after its response.
+ */
+export const WAITS = {
+  short: { grace: [150, 5], abandoned: [100, 3], pauseMs: 3, reuseMs: 3 },
+  normal: { grace: [250, 5], abandoned: [100, 3], pauseMs: 10, reuseMs: 10 },
+  long: { grace: [1000, 20], abandoned: [1000, 5], pauseMs: 25, reuseMs: 250 },
+} as const;
 /** A short wait takes an agent for stalled after this long, plus a multiple of the latency. */
 const SHORT_WAIT = [400, 10] as const;
 /** The pace of a slow JSON parser. */
@@ -31,38 +35,28 @@ export class Waits {
 
   replyMs(wait: WaitLength, burst: Exchange[], isFirst: boolean): number {
     if (wait !== "short") return this.timeoutMs;
-    return Math.min(
-      this.timeoutMs,
-      SHORT_WAIT[0] + SHORT_WAIT[1] * this.usualMs(burst) + (isFirst ? 4 * this.latency.start : 0),
-    );
+    const startMs = isFirst ? 4 * this.latency.start : 0;
+    return Math.min(this.timeoutMs, SHORT_WAIT[0] + SHORT_WAIT[1] * this.usualMs(burst) + startMs);
   }
 
   graceMs(wait: WaitLength, burst: Exchange[]): number {
-    const [floor, factor] = GRACE[wait];
+    const [floor, factor] = WAITS[wait].grace;
     return Math.min(this.timeoutMs, Math.max(floor, factor * this.usualMs(burst)));
   }
 
-  pauseMs(wait: WaitLength): number {
-    return PAUSE_MS[wait];
-  }
-
-  reuseMs(wait: WaitLength): number {
-    return REUSE_MS[wait];
-  }
-
   abandonedMs(wait: WaitLength, burst: Exchange[]): number {
-    const [floor, factor] = ABANDONED[wait];
+    const [floor, factor] = WAITS[wait].abandoned;
     return Math.min(this.timeoutMs, floor + factor * this.usualMs(burst));
   }
 
   /** How long another client keeps something open, to see whether an answer waits for it. */
   holdMs(wait: WaitLength): number {
-    return Math.min(this.timeoutMs, GRACE[wait][0] + 5 * this.latency.other);
+    return Math.min(this.timeoutMs, WAITS[wait].grace[0] + 5 * this.latency.other);
   }
 
   /** How long an answer gets before a sentinel is sent after it. */
   headStartMs(wait: WaitLength): number {
-    return Math.min(this.timeoutMs, (wait === "short" ? 1 : 4) * PAUSE_MS[wait] + 3 * this.latency.other);
+    return Math.min(this.timeoutMs, (wait === "short" ? 1 : 4) * WAITS[wait].pauseMs + 3 * this.latency.other);
   }
 
   /** When to go on with the next scripted case, on another process, while this one is still waited for. */
@@ -73,9 +67,9 @@ export class Waits {
 
   private usualMs(burst: Exchange[]): number {
     const { step, other } = this.latency;
-    return burst.reduce(
-      (most, { message }) => Math.max(most, stepsIn(message) * step + message.bytes.length / BYTES_PER_MS),
+    return Math.max(
       other,
+      ...burst.map(({ message }) => stepsIn(message) * step + message.bytes.length / BYTES_PER_MS),
     );
   }
 }

@@ -1,16 +1,14 @@
 import { listChecks } from "../index.js";
 import { ROLES } from "../protocol/ecp.js";
 import { UsageError } from "../system/errors.js";
-import { print } from "./print.js";
+import { print, printList } from "./print.js";
 
 export async function listCommand(flags: { role?: string; json?: boolean }): Promise<void> {
   const role = ROLES.find((name) => name === flags.role);
   if (flags.role !== undefined && !role)
     throw new UsageError(`--role needs agent or runtime, not ${JSON.stringify(flags.role)}`);
   const checks = await listChecks(role);
-  const width = Math.max(...checks.map(({ id }) => id.length));
-  const rows = checks.map(({ id, role, tier, rule }) => [id.padEnd(width), role.padEnd(7), tier.padEnd(8), rule.text]);
-  print(`${flags.json ? JSON.stringify(checks, null, 2) : rows.map((row) => row.join("  ")).join("\n")}\n`);
+  printList(checks, flags.json, ({ id, role, tier, rule }) => [id, role, tier, rule.text]);
 }
 
 export async function explainCommand(id: string): Promise<void> {

@@ -26,6 +26,14 @@ export function print(text: string): void {
   process.stdout.write(text);
 }
 
+/** Prints the items as JSON, or else a row for each, in columns. */
+export function printList<Item>(items: Item[], asJson: boolean | undefined, cellsOf: (item: Item) => string[]): void {
+  const rows = items.map(cellsOf);
+  const padded = (cell: string, at: number) => cell.padEnd(Math.max(...rows.map((row) => row[at]?.length ?? 0)));
+  const lines = rows.map((row) => row.map(padded).join("  ").trimEnd());
+  print(`${asJson ? JSON.stringify(items, null, 2) : lines.join("\n")}\n`);
+}
+
 /** For text outside a report that may quote an option or a manifest. */
 export const masked = (text: string): string => redactorFor({ target: "", headers: {}, env: {} }).mask(text);
 

@@ -1,4 +1,3 @@
-import type { AddressInfo } from "node:net";
 import { constants } from "node:os";
 import { checkTarget, headersOf, isUrl } from "../core/target-options.js";
 import { Recorder } from "../proxy/relay/recorder.js";
@@ -6,17 +5,13 @@ import { serveStdio, startAgent, STOP_SIGNALS } from "../proxy/relay/serve-stdio
 import { UsageError } from "../system/errors.js";
 import type { Exit } from "../system/exit.js";
 import { print, printError } from "./print.js";
-import { toOptions } from "./run-flags.js";
+import { type RunFlags, toOptions } from "./run-flags.js";
 
-export interface ProxyFlags {
-  target?: string;
+export interface ProxyFlags extends Pick<RunFlags, "target" | "header" | "headerEnv" | "timeout"> {
   record?: string;
-  header?: string[];
-  headerEnv?: string[];
   http?: boolean;
   port?: number | string;
   inject?: string[];
-  timeout?: number;
 }
 
 /** The reference runtime's. */
@@ -30,7 +25,7 @@ export async function proxyCommand(flags: ProxyFlags): Promise<void> {
     flags.inject &&
     new (await import("../proxy/relay/injector.js")).Injector(flags.inject, runtimeTransport, timeoutMs);
   const http = flags.http ? await import("../proxy/relay/serve-http.js") : undefined;
-  const server = await http?.listen(port);
+  const { server, origin } = (await http?.listen(port)) ?? {};
   const client =
     isUrl(target) && new (await import("../agent/client/http-client.js")).HttpClient(new URL(target), headers);
   const recorder = new Recorder({ folder, target, headers, runtimeTransport, warn: printError });
@@ -43,7 +38,7 @@ export async function proxyCommand(flags: ProxyFlags): Promise<void> {
   const relay = new http.HttpRelay(client, recorder, injector);
   server.on("request", (request, response) => relay.accept(request, response));
   for (const signal of STOP_SIGNALS) process.on(signal, () => endAs({ code: null, signal }, recorder));
-  print(`http://127.0.0.1:${(server.address() as AddressInfo).port}${http.PATH}\n`);
+  print(`${origin ?? ""}${http.PATH}\n`);
 }
 
 function checked(flags: ProxyFlags) {

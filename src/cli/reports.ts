@@ -2,13 +2,15 @@ import { join } from "node:path";
 import { checkOut, checkReplaceable, isPrivateFile, readReport, writeOut } from "../core/out.js";
 import { diff, renderDiff } from "../report/diff.js";
 import { printableJson } from "../report/json.js";
-import { renderMatrix } from "../report/render.js";
+import { renderInPieces, renderMatrix } from "../report/render.js";
+import type { Report } from "../report/schema.js";
+import { renderTerminal } from "../report/terminal.js";
 import { visible } from "../report/text.js";
 import { UsageError } from "../system/errors.js";
 import { writeAtomically } from "../system/write-file.js";
-import { print } from "./print.js";
+import { isFancy, print } from "./print.js";
 import type { OutputFlags } from "./run-flags.js";
-import { printReport } from "./show.js";
+import { sdkHint } from "./sdk-hint.js";
 
 export function diffCommand(olderFile: string, newerFile: string, { json }: { json?: boolean }): number {
   const [older, newer] = [readReport(olderFile), readReport(newerFile)];
@@ -38,4 +40,9 @@ export function reportCommand(files: string[], flags: OutputFlags): void {
     writeAtomically(file, renderMatrix(reports, format), isPrivate);
     print(`Wrote ${visible(file)}\n`);
   }
+}
+
+export function printReport(report: Report, { out, json, tap }: OutputFlags): void {
+  if (json || tap) for (const piece of renderInPieces(report, json ? "json" : "tap")) print(piece);
+  else print(renderTerminal(report, { colour: isFancy(process.stdout), out, hint: sdkHint(report) }));
 }

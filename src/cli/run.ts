@@ -7,8 +7,8 @@ import type { Report } from "../report/schema.js";
 import { Incomplete, messageOf } from "../system/errors.js";
 import { IS_DEBUG, printError } from "./print.js";
 import { showProgress } from "./progress.js";
+import { printReport } from "./reports.js";
 import { type RunFlags, toOptions } from "./run-flags.js";
-import { printReport } from "./show.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 /** A copy in a project's node_modules is on the PATH only under npm. */

@@ -11,6 +11,8 @@ export const DEFAULT_BASELINE = "ecp-baseline.yaml";
 const EMPTY =
   "# Known failures of ecp-conformance. Give each a reason; with flaky: true it may pass or fail.\nbaseline_version: 1\nknown: []\n";
 
+const UPDATE = "Run once with --update-baseline to";
+
 const transportSchema = z.enum([...TRANSPORTS, "both"]);
 
 const entrySchema = z.strictObject({
@@ -57,25 +59,28 @@ export function excuses({ entries }: Baseline, run: Run, id: string, cause: stri
 /** Marks the known failures, and lists where the baseline no longer holds. Statuses, and so the grade, stay as they are. */
 export function applyBaseline(draft: Draft, baseline: Baseline, allIds: ReadonlySet<string>): void {
   const { entries, supported } = baseline;
+  const warnOf = (names: string[], warning: (listed: string) => string) =>
+    names[0] && draft.warnings.push(warning(names.join(", ")));
   for (const check of draft.checks) {
     const [entry] = entriesFor(check.id, entries, draft);
     if (!entry || check.status !== "fail") continue;
     const unknown = causesOf(check).filter((cause) => !excuses(baseline, draft, check.id, cause));
     if (unknown.length === 0) check.known = { reason: String(entry.reason ?? ""), flaky: entry.flaky ?? false };
-    else
-      draft.warnings.push(`${check.id} fails in a new way, which the baseline does not excuse: ${unknown.join(", ")}.`);
+    warnOf(unknown, (causes) => `${check.id} fails in a new way, which the baseline does not excuse: ${causes}.`);
   }
   const excused = draft.checks.filter(({ known }) => known).map(({ id }) => id);
   const broad = entries.filter((entry) => !entry.causes && excused.includes(entry.check) && appliesTo(draft, entry));
-  if (broad.length > 0)
-    draft.warnings.push(
-      `The baseline names no causes for ${broad.map(({ check }) => check).join(", ")}, so it excuses any failure there. Run once with --update-baseline to add them.`,
-    );
+  const broadIds = broad.map(({ check }) => check);
+  warnOf(
+    broadIds,
+    (ids) => `The baseline names no causes for ${ids}, so it excuses any failure there. ${UPDATE} add them.`,
+  );
   const unrecorded = featuresOf(draft).filter((feature) => !supported[draft.transport]?.includes(feature));
-  if (unrecorded.length > 0)
-    draft.warnings.push(
-      `The baseline does not record that the target supports ${unrecorded.join(", ")}, so losing that would not fail the run. Run once with --update-baseline to record it.`,
-    );
+  warnOf(
+    unrecorded,
+    (features) =>
+      `The baseline does not record that the target supports ${features}, so losing that would not fail the run. ${UPDATE} record it.`,
+  );
 
   const stale = entries.flatMap((entry) => {
     const why = whyStale(entry, draft, allIds);

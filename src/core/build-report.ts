@@ -28,6 +28,8 @@ interface Results {
 /** Of several repetitions, the first status in this order stands. */
 const GRAVITY: Outcome["status"][] = ["fail", "error", "blocked", "pass", "skip"];
 
+const graver = (a: Outcome, b: Outcome) => (GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a);
+
 export function buildReport(results: Results): { draft: Draft; savedCases: Map<string, SavedCase> } {
   const { settings, options, allChecks, selection, repetitions, startedAt, redact, isExcused } = results;
   const savedCases = new Map<string, SavedCase>();
@@ -46,9 +48,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
 
   const toResult = (check: CheckInfo): CheckResult => {
     const outcomes = repetitions.map((repetition) => repetition.outcomeOf(check));
-    const { status, why, unsupported, option } = outcomes.reduce((a, b) =>
-      GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a,
-    );
+    const { status, why, unsupported, option } = outcomes.reduce(graver);
     const findings = outcomes.flatMap(({ findings: own }, index) => {
       const earlier = outcomes.slice(0, index).flatMap((outcome) => outcome.findings);
       return own.filter((finding) => !earlier.some((other) => isSame(finding, other)));
@@ -80,6 +80,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
   const { target, coverage, faults, extras } = repetitions[0] ?? {};
   const setAside = sum(repetitions.map(({ extras }) => extras.set_aside ?? 0));
   const heldBack = [...new Set(repetitions.flatMap(({ extras }) => extras.held_back ?? []))];
+  const spent = (what: keyof Draft["cost"]) => sum(repetitions.map(({ cost }) => cost[what]));
   const cutShort = repetitions.at(-1)?.cutShort;
   const claimed = redact.maskAll({ name: target?.name ?? null, version: target?.protocolVersion ?? null });
   const draft: Draft = {
@@ -97,11 +98,7 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     required: selection.required,
     started_at: startedAt.toISOString(),
     duration_ms: Date.now() - startedAt.getTime(),
-    cost: {
-      launches: sum(repetitions.map(({ cost }) => cost.launches)),
-      steps: sum(repetitions.map(({ cost }) => cost.steps)),
-      messages: sum(repetitions.map(({ cost }) => cost.messages)),
-    },
+    cost: { launches: spent("launches"), steps: spent("steps"), messages: spent("messages") },
     ...(coverage && Object.keys(coverage.cases).length > 0 && { coverage }),
     ...redact.maskAll({
       warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))],

@@ -1,12 +1,9 @@
 import type { Transport } from "../protocol/ecp.js";
 import type { Cause } from "../report/causes.js";
+import type { CheckResult } from "../report/schema.js";
 import type { Tier } from "../report/tiers.js";
 
-export interface Rule {
-  level: "MUST" | "SHOULD";
-  source: string;
-  text: string;
-}
+export type Rule = CheckResult["rule"];
 
 export interface Violation {
   kind: "violated";

@@ -1,9 +1,8 @@
 import type * as z from "zod";
 import type { Role, Transport } from "../protocol/ecp.js";
-import type { Cause } from "../report/causes.js";
 import type { Report } from "../report/schema.js";
 import type { Tier } from "../report/tiers.js";
-import type { CheckInfo } from "./check.js";
+import type { CheckInfo, Violation } from "./check.js";
 import type { toSettings } from "./options.js";
 import type { ResultStore } from "./result-store.js";
 import type { StepBudget } from "./step-budget.js";
@@ -13,15 +12,7 @@ export type Settings = ReturnType<typeof toSettings>;
 
 export type RunEvent =
   | { type: "progress"; phase: "starting" | "checking" | "fuzzing" | "confirming" | "shrinking"; detail: string }
-  | {
-      type: "failure";
-      id: string;
-      tier: Tier;
-      expected: string;
-      actual: string;
-      cause: Cause;
-      fault?: string | undefined;
-    }
+  | ({ type: "failure"; id: string; tier: Tier } & Pick<Violation, "expected" | "actual" | "cause" | "fault">)
   | { type: "finished"; report: Report };
 
 /** What a role reads, and what it fills in for the report. */
@@ -45,14 +36,13 @@ export interface Context {
 export type WaitLength = "long" | "normal" | "short";
 
 /** What the core is told of each role. A part loads only when it is asked for. */
-export type Roles = Record<
-  Role,
-  {
-    checks(): Promise<readonly CheckInfo[]>;
-    caseSchema(): Promise<z.ZodType>;
-    runner(context: Context): Promise<RoleRunner<unknown>>;
-  }
->;
+export type Roles = Record<Role, RoleParts>;
+
+interface RoleParts {
+  checks(): Promise<readonly CheckInfo[]>;
+  caseSchema(): Promise<z.ZodType>;
+  runner(context: Context): Promise<RoleRunner<unknown>>;
+}
 
 /** One role's side of a run. The core calls `prepare`, then what the mode asks for, and always `close`. */
 export interface RoleRunner<Case> {

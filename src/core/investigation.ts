@@ -105,10 +105,10 @@ export class Investigation<Case, Recorded> {
     const again = this.recurrenceIn(record, isRepeat && kind === "firm");
     // In a long case, a fault that comes by chance is sure to show somewhere, and that says nothing of this step.
     const mustStay = kind === "firm" || (this.observations.isLostReply === true && what === "again");
-    const isInPlace = ({ violation }: RuleViolation<Recorded>) =>
-      kind === "error"
-        ? violation.at === at
-        : !mustStay || (player.isSamePlace?.(this.current.violation, violation, what === "alone") ?? true);
+    const isInPlace = ({ violation }: RuleViolation<Recorded>) => {
+      if (kind === "error") return violation.at === at;
+      return !mustStay || (player.isSamePlace?.(this.current.violation, violation, what === "alone") ?? true);
+    };
     const first = again.find(({ violation }) => violation.at === at) ?? again[0];
     if (!first || (isRepeat && !again.some(isInPlace))) {
       if (isRepeat && !this.observations.tries.some(({ outcome }) => outcome !== "held")) this.shown = "once";
@@ -167,15 +167,8 @@ export class Investigation<Case, Recorded> {
     this.keys.add(keyOf(shown));
     const rule = keyOf(shown) === keyOf(found) ? shown.rule : found.rule;
     this.current = { ...shown, rule };
-    const suspects = suspectsOf(reproducer.checks, this.current, {
-      origin: trial.origin,
-      owners: this.isolated.owners,
-    });
-    Object.assign(this.observations, {
-      tier: rule.tier,
-      suspects,
-      repeats: player.repeatsFor(shown.case, shown),
-    });
+    const suspects = suspectsOf(reproducer.checks, this.current, trial.origin, this.isolated.owners);
+    Object.assign(this.observations, { tier: rule.tier, suspects, repeats: player.repeatsFor(shown.case, shown) });
   }
 
   /** One crash or race can look different from try to try, so `orItsLike` also takes any other that is new. */
@@ -203,7 +196,7 @@ export class Investigation<Case, Recorded> {
 
   /** A run that is aborted leaves no room, so what has been seen is still reported. */
   private playAlone(testCase: Case, wait: WaitLength, player: Player<Case, Recorded>) {
-    return player.playAlone(testCase, wait, this.found).catch((error: unknown) => {
+    return player.playAlone(testCase, wait).catch((error: unknown) => {
       if (!this.context.signal.aborted) throw error;
       return undefined;
     });

@@ -36,7 +36,8 @@ export function violationsOf<Recorded>(rule: Check<Recorded>, record: Recorded):
 export function suspectsOf<Recorded>(
   checks: readonly Check<Recorded>[],
   { rule, violation, record }: RuleViolation<Recorded>,
-  { origin, owners = [] }: Partial<Pick<Trial<unknown, Recorded>, "origin" | "owners">> = {},
+  origin: Trial<unknown, Recorded>["origin"],
+  owners: readonly Check<Recorded>[] = [],
 ): Check<Recorded>[] {
   if (violation.isRulesOwn) return [];
   // Within a tier, a check with no judge of its own has no other way to fail.

@@ -8,7 +8,7 @@ import { preview } from "../protocol/json.js";
 import type { Report } from "../report/schema.js";
 import { TIERS } from "../report/tiers.js";
 import { UsageError } from "../system/errors.js";
-import { readManifest } from "../validate/read-manifest.js";
+import { readManifest } from "../validate/index.js";
 import type { RunEvent } from "./context.js";
 import { checkTarget, headersOf, isUrl } from "./target-options.js";
 

@@ -1,6 +1,7 @@
 // The files of a run: those in --out, and --json-out.
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { unlessThrown } from "../protocol/json.js";
 import { fileNameFor, type Format, FORMATS, render, renderInPieces } from "../report/render.js";
 import { type Report, reportSchema } from "../report/schema.js";
 import { Incomplete, messageOf, UsageError } from "../system/errors.js";
@@ -101,10 +102,8 @@ export function removeStaleCases(out: string, report: Report, current: ReadonlyM
 
 /** A file that was renamed or edited is the user's, and one written after `before` belongs to a run that is under way. */
 function uneditedCase(file: string, before?: Date): SavedCase | undefined {
-  try {
+  return unlessThrown(() => {
     const saved = readJson(file) as SavedCase;
     return basename(file) === fileNameOf(saved) && !(before && statSync(file).mtime >= before) ? saved : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }

@@ -20,10 +20,10 @@ export interface RepetitionPlan extends Pick<Context, "settings" | "signal" | "e
   cases: SavedCase[];
 }
 
-export async function playRepetition({ roles, checks, cases, ...shared }: RepetitionPlan): Promise<Repetition> {
-  const { settings, signal } = shared;
+export async function playRepetition(plan: RepetitionPlan): Promise<Repetition> {
+  const { roles, checks, settings, signal, emit, budget } = plan;
   const results = new ResultStore(new Set(checks.map(({ id }) => id)));
-  const context: Context = { ...emptyTally(), ...shared, results };
+  const context: Context = { ...emptyTally(), settings, signal, emit, budget, results };
   const runner = await roles[settings.role].runner(context);
   let cutShort: string | undefined;
   let unplayed: Untested | undefined;
@@ -31,7 +31,7 @@ export async function playRepetition({ roles, checks, cases, ...shared }: Repeti
     signal.throwIfAborted();
     await runner.prepare();
     if (settings.mode === "suite") await runner.runScripted();
-    if (settings.mode === "replay") await replayAll(runner, cases, checks, context);
+    if (settings.mode === "replay") await replayAll(runner, plan, context);
     else await runner.runGenerated();
   } catch (error) {
     if (error instanceof UsageError) throw error;

@@ -1,6 +1,7 @@
 import { Incomplete } from "../system/errors.js";
-import { blocked, type CheckInfo, skip } from "./check.js";
+import { blocked, skip } from "./check.js";
 import type { Context, RoleRunner } from "./context.js";
+import type { RepetitionPlan } from "./repetition.js";
 import type { SavedCase } from "./saved-case.js";
 
 /** The chance that a fault which is still there may slip through, and the most launches that one case gets for that. */
@@ -14,12 +15,8 @@ function triesFor({ times, of }: NonNullable<SavedCase["seen"]>, steps: number):
   return Math.min(MOST_TRIES, Math.max(1, Math.ceil(Math.log(MISS) / Math.log(1 - times / of))));
 }
 
-export async function replayAll(
-  runner: RoleRunner<unknown>,
-  cases: SavedCase[],
-  checks: CheckInfo[],
-  context: Context,
-) {
+export async function replayAll(runner: RoleRunner<unknown>, plan: RepetitionPlan, context: Context) {
+  const { cases, checks } = plan;
   const { results, budget, warnings } = context;
   const refusals: string[] = [];
   const played: { saved: SavedCase; steps: number }[] = [];

@@ -3,16 +3,13 @@ import { sum, tally } from "../protocol/lists.js";
 import type { CheckResult, Failure } from "../report/schema.js";
 import { blocked, type CheckInfo, type Untested, type Violation } from "./check.js";
 
-export interface Finding {
+export interface Finding extends Pick<Failure, "shown" | "record" | "where"> {
   owner: CheckInfo;
   rule: CheckInfo;
   violation: Violation;
-  shown: Failure["shown"];
   /** In how many tries it showed. */
   seen: NonNullable<Failure["seen"]>;
-  record: Failure["record"];
   transport: Transport;
-  where: Failure["where"];
   /** For a recording: the target that it was made of, which the rerun line then names. */
   recorded?: { target: string; cwd: string | undefined; headerNames: string[] } | undefined;
   /** The smallest case known to show it. */
@@ -52,11 +49,6 @@ export class ResultStore {
     return this.selected.has(check.id);
   }
 
-  /** Whether the check's cases are still worth playing. */
-  isOpen(check: CheckInfo): boolean {
-    return this.isSelected(check) && !this.hasFailed(check) && !this.isSkipped(check);
-  }
-
   isSkipped(check: CheckInfo): boolean {
     return this.entry(check).fixed?.kind === "skip";
   }
@@ -65,22 +57,14 @@ export class ResultStore {
     return this.findingsOf(check).length > 0;
   }
 
-  get hasFailures(): boolean {
-    return [...this.entries.values()].some(({ findings }) => findings.length > 0);
-  }
-
-  hasFailureOf(cause: Violation["cause"]): boolean {
-    return [...this.entries.values()].some(({ findings }) =>
-      findings.some(({ violation }) => violation.cause === cause),
-    );
+  /** With no cause given, a failure of any. */
+  hasFailureOf(cause?: Violation["cause"]): boolean {
+    const findings = [...this.entries.values()].flatMap((entry) => entry.findings);
+    return findings.some(({ violation }) => violation.cause === (cause ?? violation.cause));
   }
 
   findingsOf(check: CheckInfo): readonly Finding[] {
     return this.entry(check).findings;
-  }
-
-  exercised(check: CheckInfo): number {
-    return this.entry(check).exercised;
   }
 
   credit(check: CheckInfo, times = 1): void {

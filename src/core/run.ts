@@ -19,12 +19,9 @@ import { higher, select, type Selection } from "./selection.js";
 import { StepBudget } from "./step-budget.js";
 import { isUrl } from "./target-options.js";
 
-export async function replayFiles(
-  roles: Roles,
-  paths: string[],
-  options: RunOptions,
-  stepsIn: (saved: SavedCase) => number,
-): Promise<Report> {
+type StepCounter = (saved: SavedCase) => number;
+
+export async function replayFiles(roles: Roles, paths: string[], options: RunOptions, stepsIn: StepCounter) {
   const all = await readCases(paths, roles);
   const role = options.role ?? all[0]?.role ?? "agent";
   const cases = all.filter((saved) => saved.role === role);

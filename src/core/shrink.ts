@@ -1,9 +1,20 @@
+import { isArray, isObject } from "../protocol/json.js";
 import type { Violation } from "./check.js";
 import type { Context } from "./context.js";
 
 /** Shrinking one finding stops after this long, or after this many launches. */
 const LIMITS = { fuzz: { ms: 15_000, attempts: 250 }, suite: { ms: 5_000, attempts: 30 } };
+/** Of an object or array that cannot lose more, only so many members are made smaller. */
+const MOST_MEMBERS = 8;
 const AT_LIMIT = new Error("Shrinking has reached its limit.");
+
+/** Says whether something smaller still breaks the rule. */
+export type Accepts<Value> = (smaller: Value) => Promise<boolean>;
+
+interface JsonRules {
+  keeps?: string[];
+  shrinkRest?: (value: unknown, accepts: Accepts<unknown>) => Promise<unknown>;
+}
 
 /** A search for the smallest case that breaks one rule. */
 export interface Shrinking<Case> {
@@ -25,32 +36,24 @@ export async function shrinkWithinLimits<Case, Shown extends { case: Case; viola
   const deadline = performance.now() + limits.ms;
   const tried = new Set([JSON.stringify(start.case)]);
   let best = start;
-  const search = role.shrink({
-    get best() {
-      return best.case;
-    },
-    get violation() {
-      return best.violation;
-    },
-    async attempt(candidate) {
+  const shrinking = {
+    best: start.case,
+    violation: start.violation,
+    async attempt(candidate: Case) {
       if (signal.aborted || tried.size > limits.attempts || performance.now() > deadline) throw AT_LIMIT;
-      if (tried.size === tried.add(JSON.stringify(candidate)).size) return false;
-      const smaller = await play(candidate);
-      best = smaller ?? best;
-      return smaller !== undefined;
+      const smaller = tried.size < tried.add(JSON.stringify(candidate)).size && (await play(candidate));
+      if (smaller) [best, shrinking.best, shrinking.violation] = [smaller, smaller.case, smaller.violation];
+      return Boolean(smaller);
     },
-  });
-  await search.catch((error: unknown) => {
+  };
+  await role.shrink(shrinking).catch((error: unknown) => {
     if (error !== AT_LIMIT) throw error;
   });
   return best;
 }
 
 /** Drops ever smaller runs of items, for as long as `accepts` takes the rest. Returns what is left. */
-export async function dropItems<Item>(
-  items: readonly Item[],
-  accepts: (rest: Item[]) => Promise<boolean>,
-): Promise<Item[]> {
+export async function dropItems<Item>(items: readonly Item[], accepts: Accepts<Item[]>): Promise<Item[]> {
   let kept = [...items];
   for (let size = Math.ceil(kept.length / 2); size > 0; size = size === 1 ? 0 : Math.ceil(size / 2)) {
     for (let end = kept.length; end > 0; end -= size) {
@@ -61,8 +64,24 @@ export async function dropItems<Item>(
   return kept;
 }
 
+/** Drops a JSON value's members and items, level by level. `shrinkRest` gets each value that holds no others. */
+export async function shrinkJson(value: unknown, accepts: Accepts<unknown>, rules: JsonRules = {}): Promise<unknown> {
+  if (!isObject(value) && !isArray(value)) return rules.shrinkRest?.(value, accepts) ?? value;
+  const rebuild = (entries: [string, unknown][]) =>
+    isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+  const all = Object.entries(value);
+  const optional = all.filter(([name]) => !rules.keeps?.includes(name));
+  const leaving = (kept: typeof all) => all.filter((entry) => kept.includes(entry) || !optional.includes(entry));
+  let entries = leaving(await dropItems(optional, (kept) => accepts(rebuild(leaving(kept)))));
+  for (const [index, [name, member]] of entries.slice(0, MOST_MEMBERS).entries()) {
+    const put = (smaller: unknown) => entries.with(index, [name, smaller]);
+    entries = put(await shrinkJson(member, (smaller) => accepts(rebuild(put(smaller))), rules));
+  }
+  return rebuild(entries);
+}
+
 /** The least count in [0, count] that `accepts` takes, supposing that it takes `count` and that more never hurts. */
-export async function leastCount(count: number, accepts: (fewer: number) => Promise<boolean>): Promise<number> {
+export async function leastCount(count: number, accepts: Accepts<number>): Promise<number> {
   let [refused, least] = [-1, count];
   while (least - refused > 1) {
     const middle = Math.floor((refused + least) / 2);

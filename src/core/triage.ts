@@ -58,7 +58,7 @@ export class Triage<Case, Recorded> {
     const { rule, violation } = found;
     const { origin, transport } = trial;
     const owners = (origin === "recorded" ? undefined : trial.isolate?.(violation).owners) ?? trial.owners ?? [];
-    const beside = suspectsOf(reproducer.checks, found, { origin, owners });
+    const beside = suspectsOf(reproducer.checks, found, origin, owners);
     const matters = origin === "healthy" || [rule, ...beside].some((check) => context.results.isSelected(check));
     if (!matters || this.isKnown(found, beside, origin)) return [];
 
@@ -117,31 +117,15 @@ export class Triage<Case, Recorded> {
     const isSteady = shown !== "in-company" && seen.times === seen.of;
     const scripted = isSteady && (origin === "healthy" || (origin === "scripted" && owners.includes(owner)));
     const [record, where] = [this.reproducer.view(proof.record, violation), trial.where?.(found.violation)];
-    results.fail({
-      owner,
-      rule,
-      violation,
-      shown,
-      seen,
-      record,
-      where,
-      transport,
-      recorded,
-      case: proof.case,
-      scripted,
-    });
+    const shownBy = { shown, seen, record, where, transport, recorded, case: proof.case, scripted };
+    results.fail({ owner, rule, violation, ...shownBy });
     const { expected, actual, cause, fault } = violation;
     if (results.isSelected(owner))
       emit({ type: "failure", id: owner.id, tier: owner.tier, expected, actual, cause, fault });
   }
 
   /** For a violation that fails no check: it is counted, or it blocks its rule. */
-  private leave(
-    found: RuleViolation<Recorded>,
-    isUnsettled: boolean,
-    suspects: Check<Recorded>[],
-    origin: string,
-  ): void {
+  private leave(found: RuleViolation<Recorded>, isUnsettled: boolean, suspects: Check<Recorded>[], origin: string) {
     const { results, extras } = this.context;
     const { rule, violation } = found;
     const kind = kindOf(found);

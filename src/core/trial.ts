@@ -39,11 +39,7 @@ export interface Reproducer<Case, Recorded> {
 
 export interface Player<Case, Recorded> {
   /** Plays the case on a fresh target. Undefined if the step cap does not allow it, or the target is gone. */
-  playAlone(
-    testCase: Case,
-    wait: WaitLength,
-    about: Pick<Finding, "rule" | "violation">,
-  ): Promise<Recorded | undefined>;
+  playAlone(testCase: Case, wait: WaitLength): Promise<Recorded | undefined>;
   /** Offers ever smaller and plainer cases to `shrinking.attempt`. */
   shrink(shrinking: Shrinking<Case>): Promise<void>;
   /** The case with these checks' triggers taken out, and as little else changed as can be. `shown` is its record. */

@@ -1,4 +1,4 @@
-// The names, codes and versions that ECP and JSON-RPC fix.
+// The names and versions that ECP fixes.
 export const ROLES = ["agent", "runtime"] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -15,12 +15,6 @@ export function isEcpMethod(method: unknown): boolean {
 
 export const TEXT_FIELDS = ["public_output", "evaluation_context", "private_thought"] as const;
 export const USAGE_COUNTS = ["input_tokens", "output_tokens", "total_tokens"] as const;
-
-export const PARSE_ERROR = -32700;
-export const INVALID_REQUEST = -32600;
-export const METHOD_NOT_FOUND = -32601;
-export const INVALID_PARAMS = -32602;
-export const VERSION_UNSUPPORTED = -32001;
 
 export const CURRENT_VERSION = "1.0";
 /** What a peer speaks if it names no version. */

@@ -11,14 +11,17 @@ export function isArray(value: unknown): value is unknown[] {
 export const objectsIn = (list: unknown): JsonObject[] => (isArray(list) ? list.filter(isObject) : []);
 export const membersOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
-/** Strict JSON: no NaN, no comments, no BOM. Never throws; undefined means that the text is not JSON. */
-export function parseJson(text: string): unknown {
+/** What `work` returns, or undefined if it throws. */
+export function unlessThrown<Value>(work: () => Value): Value | undefined {
   try {
-    return JSON.parse(text);
+    return work();
   } catch {
     return undefined;
   }
 }
+
+/** Strict JSON: no NaN, no comments, no BOM. Never throws; undefined means that the text is not JSON. */
+export const parseJson = (text: string): unknown => unlessThrown((): unknown => JSON.parse(text));
 
 /** Keeps the head and the tail of a long text. */
 export function shorten(text: string, limit = 200): string {
@@ -33,11 +36,7 @@ export function shorten(text: string, limit = 200): string {
 /** A value as short JSON for a message. */
 export function preview(value: unknown, limit?: number): string {
   if (value === undefined) return "missing";
-  try {
-    return shorten(JSON.stringify(value), limit);
-  } catch {
-    return "a value nested too deeply to show";
-  }
+  return unlessThrown(() => shorten(JSON.stringify(value), limit)) ?? "a value nested too deeply to show";
 }
 
 export const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -1,6 +1,6 @@
 import validators from "#validators";
 import type { ErrorObject } from "ajv";
-import { preview } from "./json.js";
+import { membersOf, preview } from "./json.js";
 
 export type SchemaName = "initialize-params" | "initialize-result" | "step-result" | "manifest" | "report" | "audit";
 
@@ -29,31 +29,18 @@ export function* eachSchemaProblem(name: SchemaName, value: unknown): Generator<
 
 function toProblem({ instancePath: path, keyword, params, message, data, parentSchema }: ErrorObject): SchemaProblem {
   const detail = params as Record<string, unknown>;
-  const problem = (expected: string) => ({ path, keyword, value: data, expected, actual: preview(data) });
-  const ofMember = (name: unknown, expected: string, actual: string) => ({
-    path: `${path}/${String(name)}`,
-    keyword,
-    value: undefined,
-    expected,
-    actual,
-  });
-  switch (keyword) {
-    case "required":
-      return ofMember(detail.missingProperty, "must be present", "missing");
-    case "additionalProperties":
-      return {
-        ...ofMember(detail.additionalProperty, "must not be there", "present"),
-        known: Object.keys((parentSchema?.properties ?? {}) as object),
-      };
-    case "enum":
-      return problem(`must be one of ${preview(detail.allowedValues)}`);
-    case "const":
-      return problem(`must be ${preview(detail.allowedValue)}`);
-    case "type":
-      return problem(`must be ${[detail.type].flat().join(" or ")}`);
-    case "minLength":
-      return problem("must not be empty");
-    default:
-      return problem(message ?? keyword);
+  const ofMember = (name: unknown) => ({ path: `${path}/${String(name)}`, keyword, value: undefined });
+  if (keyword === "required")
+    return { ...ofMember(detail.missingProperty), expected: "must be present", actual: "missing" };
+  if (keyword === "additionalProperties") {
+    const known = Object.keys(membersOf(parentSchema?.properties));
+    return { ...ofMember(detail.additionalProperty), expected: "must not be there", actual: "present", known };
   }
+  const wordings: Record<string, string> = {
+    enum: `must be one of ${preview(detail.allowedValues)}`,
+    const: `must be ${preview(detail.allowedValue)}`,
+    type: `must be ${[detail.type].flat().join(" or ")}`,
+    minLength: "must not be empty",
+  };
+  return { path, keyword, value: data, expected: wordings[keyword] ?? message ?? keyword, actual: preview(data) };
 }

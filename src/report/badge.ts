@@ -4,20 +4,14 @@ import { printableJson } from "./json.js";
 import type { Report } from "./schema.js";
 import { gradeWord } from "./summary.js";
 
-const COLOURS = {
-  hardened: "brightgreen",
-  strict: "green",
-  core: "yellow",
-  none: "red",
-  incomplete: "lightgrey",
-  "not graded": "lightgrey",
-};
+const COLOURS: Record<string, string> = { hardened: "brightgreen", strict: "green", core: "yellow", none: "red" };
 
 function badgeOf(report: Report) {
   // The version is the target's own word, and must not put other words on its badge.
   const version = parseVersion(report.protocol_version) && report.protocol_version;
   const message = gradeWord(report);
-  return { label: ["ECP", version, report.role].filter(Boolean).join(" "), message, color: COLOURS[message] };
+  const label = ["ECP", version, report.role].filter(Boolean).join(" ");
+  return { label, message, color: COLOURS[message] ?? "lightgrey" };
 }
 
 export function renderBadge(report: Report): string {

@@ -2,17 +2,21 @@ import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { Violation } from "../core/check.js";
-import type { WaitLength } from "../core/context.js";
+import type { Context, WaitLength } from "../core/context.js";
 import { violationsOf } from "../core/judge.js";
-import type { Triage } from "../core/triage.js";
+import { Triage } from "../core/triage.js";
 import type { Trial } from "../core/trial.js";
 import { type Case, faultNamesIn, inPlayingOrder, merged, needsLongWaits, setUpOf } from "./batching.js";
 import { passing } from "./case/builders.js";
 import type { Plan } from "./case/plan.js";
+import { HEALTHY_HTTP_RUN } from "./case/runs.js";
 import type { RuntimeCheck } from "./check.js";
 import type { Launcher } from "./launch/launcher.js";
-import { lastPlayed, type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
+import { lastPlayed } from "./record/progress.js";
+import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
+import { runtimePlayer } from "./reproducer.js";
 import { type Part, partsOf, toPlayApart, wasCutShort } from "./shared-launch.js";
+import { viewOf } from "./view.js";
 
 /** If the fault agents were too slow even for long waits, the timeout is made this many times as long. */
 const SLOW_MACHINE_FACTOR = 3;
@@ -40,13 +44,35 @@ export class BatchRunner {
   /** By the faults of a case, the launch that is finding out whether they abort the runtime. */
   private readonly suspected = new Map<string, Promise<unknown>>();
   private readonly oneAtATime = pLimit(1);
+  private readonly triage: Triage<Plan, RuntimeRecord>;
+  private httpVerdict: Promise<boolean> | undefined;
   private firstLargeLaunch: Promise<unknown> | undefined;
 
   constructor(
     readonly checks: readonly RuntimeCheck[],
     readonly launcher: Launcher,
-    private readonly triage: Triage<Plan, RuntimeRecord>,
-  ) {}
+    context: Context,
+  ) {
+    const player = runtimePlayer((plan, wait) => this.playAlone(plan, wait));
+    this.triage = new Triage({ checks, view: viewOf, player }, context);
+  }
+
+  examineAlone(origin: "healthy" | "replayed", record: RuntimeRecord, owners?: RuntimeCheck[]): Promise<void> {
+    const { plan } = record;
+    return this.triage.examine({ record, case: plan, transport: plan.transport, origin, fresh: true, owners });
+  }
+
+  /** Plays the healthy run over HTTP, once. With no steps to spare for it, the cases must speak for themselves. */
+  speaksHttp(): Promise<boolean> {
+    const playing = { wait: "long", urgent: true, timeoutMs: this.launcher.ampleTimeoutMs } as const;
+    return (this.httpVerdict ??= this.launcher
+      .play(() => HEALTHY_HTTP_RUN, playing)
+      .then(async (record) => {
+        if (!record) return true;
+        await this.examineAlone("healthy", record);
+        return !record.aborted && stepsOf(record).every((step) => wasSent(step) && (step.reason ?? "ok") === "ok");
+      }));
+  }
 
   playAlone(plan: Plan, wait: WaitLength): Promise<RuntimeRecord | undefined> {
     if (wait === "long") this.playedWithLongWaits.add(plan);

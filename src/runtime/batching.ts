@@ -3,7 +3,7 @@ import type { Fault } from "../../fault-agents/fault.js";
 import { faultOf } from "../../fault-agents/reply-spec.js";
 import { grouped, sum } from "../protocol/lists.js";
 import { allowedBy, expectedFor, faultNameOf, outlivesInput, trickles, waitsIn } from "./case/model.js";
-import { type Plan, specsOf } from "./case/plan.js";
+import { hasHandshakes, type Plan, specsOf, type StepPlan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
 import { needsProcess } from "./launch/in-process.js";
 
@@ -120,7 +120,6 @@ function kindOf(each: Case, countsEachStep: boolean): Needs["kind"] {
   return hasHandshakes(plan) || waitsIn(plan) > 0 ? "waiting" : "quick";
 }
 
-const hasHandshakes = ({ scenarios }: Plan) => scenarios.some(({ initialize }) => initialize);
 export const setUpOf = (plan: Plan): string[] =>
   Object.keys(plan).filter((name) => name !== "transport" && name !== "scenarios");
 
@@ -131,12 +130,10 @@ function changesNoOutcome({ variable, budget = 0 }: Plan, name: string): boolean
 }
 
 export function faultNamesIn({ scenarios }: Plan): string[] {
-  return scenarios
-    .flatMap(({ initialize = {}, steps }) => [
-      faultNameOf(initialize, "initialize"),
-      ...steps.map((step) => faultNameOf(step, "step")),
-    ])
-    .filter((name) => name !== undefined);
+  const inSteps = (steps: StepPlan[]) => steps.flatMap((step) => faultNameOf(step, "step") ?? []);
+  return scenarios.flatMap(({ initialize = {}, steps }) =>
+    [faultNameOf(initialize, "initialize") ?? [], inSteps(steps)].flat(),
+  );
 }
 
 export function endsRun({ scenarios }: Plan): boolean {

@@ -45,11 +45,10 @@ export async function startFaultAgent(name?: string, options: FaultAgentOptions 
   signal?.throwIfAborted();
   if (transport === "stdio")
     return { target: faultAgentCommandLine(fault ? [fault.name] : []), stop: () => Promise.resolve() };
-  const agent = await serveFault(fault, { port });
-  const stop = () => agent.stop();
+  const { url: target, stop } = await serveFault(fault, { port });
   signal?.addEventListener("abort", () => void stop(), { once: true });
   if (signal?.aborted) await stop();
-  return { target: agent.url, stop };
+  return { target, stop };
 }
 
 export function playableFault(name: string | undefined, transport: Transport): Fault | undefined {

@@ -4,7 +4,8 @@ import type { Verdict } from "../core/check.js";
 import type { Context } from "../core/context.js";
 import type { FaultRow } from "../report/schema.js";
 import type { RuntimeCheck } from "./check.js";
-import { type Call, callsOf, type RuntimeRecord, wasPlayed } from "./record/record.js";
+import { wasPlayed } from "./record/progress.js";
+import { type Call, callsOf, type RuntimeRecord } from "./record/record.js";
 import { scenarioViewOf } from "./view.js";
 
 /** Of several plays of one fault, the first with the last of these verdicts is kept. */
@@ -24,7 +25,7 @@ export function noteFaults(record: RuntimeRecord, { faults }: Context, checks: r
       const check = checks.find(({ plays }) => plays !== undefined && plays === call.expects?.kind);
       const verdicts = check?.judge?.({ ...record, scenarios: [scenario], run: undefined }) ?? [];
       const own = verdicts.filter((each) => each.kind !== "violated" || (each.fault ?? fault) === fault);
-      const row = { fault, at: call.method, transport, ...verdictOn(call, own, record) };
+      const row = { fault, at: call.method, transport, ...verdictOn(call, own, record.aborted) };
       const known = faults.find((other) => nameOf(other) === nameOf(row));
       if (known && WEIGHTS.indexOf(known.verdict) >= WEIGHTS.indexOf(row.verdict)) continue;
       if (known) faults.splice(faults.indexOf(known), 1);
@@ -42,11 +43,7 @@ export function noteFaults(record: RuntimeRecord, { faults }: Context, checks: r
 }
 
 /** The fault's own check decides, since an exit reason that is allowed can still come too late. */
-function verdictOn(
-  { allowed, reason }: Call,
-  verdicts: Verdict[],
-  { aborted }: RuntimeRecord,
-): Pick<FaultRow, "verdict" | "cause" | "message"> {
+function verdictOn({ allowed, reason }: Call, verdicts: Verdict[], aborted?: string): Partial<FaultRow> {
   const violations = verdicts.filter((each) => each.kind === "violated");
   const firm = violations.find(({ provisional }) => !provisional);
   if (firm) return { verdict: "fail", cause: firm.cause, message: firm.actual };

@@ -19,11 +19,8 @@ const LAUNCHES_PER_JOB = 2;
 const MOST_EMPTY_LAUNCHES = 50;
 
 /** Plays generated scenarios, many to a launch. What a seed generates depends on nothing else. */
-export async function runGenerated(
-  { settings, results, coverage, emit, budget }: Context,
-  batchRunner: BatchRunner,
-  speaksHttp: () => Promise<boolean>,
-): Promise<void> {
+export async function runGenerated(context: Context, batchRunner: BatchRunner): Promise<void> {
+  const { settings, results, coverage, emit, budget } = context;
   const { checks, launcher } = batchRunner;
   const isFuzz = settings.mode === "fuzz";
   const isNarrowed = !isFuzz && settings.only.length > 0;
@@ -31,7 +28,7 @@ export async function runGenerated(
   if (runsLeft === 0 || budget.left <= 0) return;
   const deadline = performance.now() + (settings.fuzzMs ?? Infinity);
   const { generateLaunch } = await import("./fuzz/plans.js");
-  const overHttp = await speaksHttp();
+  const overHttp = await batchRunner.speaksHttp();
 
   const isPlayable = ({ plan }: Case) =>
     (plan.transport === "stdio" || overHttp) && !whyUnplayable(plan, launcher.traits, settings);
@@ -58,10 +55,8 @@ export async function runGenerated(
     while (runsLeft > 0 && performance.now() < deadline && emptyLaunches < MOST_EMPTY_LAUNCHES) {
       const plans = generateLaunch(settings.seed, index++, isFuzz).slice(0, runsLeft);
       runsLeft -= plans.length;
-      await batchRunner.play(
-        plans.map((plan) => ({ plan, owners: [] })),
-        options,
-      );
+      const cases = plans.map((plan) => ({ plan, owners: [] }));
+      await batchRunner.play(cases, options);
     }
   };
   await Promise.all(Array.from({ length: settings.jobs * LAUNCHES_PER_JOB }, work));

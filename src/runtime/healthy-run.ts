@@ -3,11 +3,12 @@ import type { Context } from "../core/context.js";
 import { LEGACY_VERSION } from "../protocol/ecp.js";
 import { membersOf, preview } from "../protocol/json.js";
 import { Incomplete, UsageError } from "../system/errors.js";
-import { faulty, HEALTHY_RUN, startingWith, stdio } from "./case/builders.js";
+import { faulty, startingWith, stdio } from "./case/builders.js";
 import { stepsIn } from "./case/model.js";
+import { HEALTHY_RUN } from "./case/runs.js";
 import { placeholdersIn } from "./launch/command.js";
 import { AMPLE_BUDGET_MS } from "./launch/launch.js";
-import type { Launcher } from "./launch/launcher.js";
+import type { Launcher, Traits } from "./launch/launcher.js";
 import { type RuntimeRecord, stepsOf } from "./record/record.js";
 import { isInitialize, isStep, paramsOf } from "./record/traffic.js";
 
@@ -17,12 +18,9 @@ const TIMEOUT_SECONDS = { perHealthySecond: 1.5, least: 1, most: 5 };
 const STEPLESS_RUN = stdio(startingWith(faulty("error-at-initialize")));
 
 /** Whether to pass --audit-out and --max-duration, in the order in which it is tried. */
-const OPTIONAL_FLAGS = [
-  { takesAudit: true, takesBudget: true },
-  { takesAudit: true, takesBudget: false },
-  { takesAudit: false, takesBudget: true },
-  { takesAudit: false, takesBudget: false },
-];
+const OPTIONAL_FLAGS = [true, false].flatMap((takesAudit) =>
+  [true, false].map((takesBudget) => ({ takesAudit, takesBudget })),
+);
 
 export async function playHealthyRun(launcher: Launcher, context: Context): Promise<RuntimeRecord> {
   const plan = context.budget.left < stepsIn(HEALTHY_RUN) ? STEPLESS_RUN : HEALTHY_RUN;
@@ -33,7 +31,7 @@ export async function playHealthyRun(launcher: Launcher, context: Context): Prom
     const budgetMs = flags.takesBudget ? AMPLE_BUDGET_MS : undefined;
     const record = await launcher.play(() => plan, { wait: "long", timeoutMs, budgetMs });
     if (!record) break;
-    if (!troubleWith(record)) return learnFrom(record, launcher, context);
+    if (!troubleWith(record)) return learnFrom(record, launcher.traits, context);
     failures.push(record);
     // A flag is refused at once, before any agent is started or any report is written.
     if (record.launch.journal.length > 0 || record.launch.report.value || !record.launch.exit) break;
@@ -62,11 +60,7 @@ function troubleWith({ aborted, received, plan }: RuntimeRecord): string | undef
   return `the runtime wrote a report, but sent no step; the last that the agent received was ${preview(last.text)}`;
 }
 
-function learnFrom(
-  record: RuntimeRecord,
-  { traits }: Launcher,
-  { settings, target, warnings }: Context,
-): RuntimeRecord {
+function learnFrom(record: RuntimeRecord, traits: Traits, { settings, target, warnings }: Context): RuntimeRecord {
   const { perHealthySecond, least, most } = TIMEOUT_SECONDS;
   const seconds = Math.ceil((perHealthySecond * (record.launch.endedAt - record.launch.startedAt)) / 1000);
   traits.timeoutMs = settings.runtimeTimeoutMs ?? 1000 * Math.min(most, Math.max(least, seconds));

@@ -3,8 +3,8 @@ import type { Context } from "../core/context.js";
 import { tally } from "../protocol/lists.js";
 import type { BatchOptions, BatchRunner } from "./batch-runner.js";
 import { batched, type Case, casesOf, faultNamesIn } from "./batching.js";
-import { HEALTHY_HTTP_RUN, HEALTHY_RUN } from "./case/builders.js";
 import type { Plan } from "./case/plan.js";
+import { HEALTHY_HTTP_RUN, HEALTHY_RUN } from "./case/runs.js";
 import { NO_REASONS, type RuntimeCheck } from "./check.js";
 import { noteFaults } from "./fault-table.js";
 import { whyUnplayable } from "./playable.js";
@@ -13,12 +13,8 @@ const NO_HTTP = "The runtime did not get through a healthy run over HTTP.";
 /** Each abort costs two launches, so a failed check's cases on one transport are given up after this many. */
 const MOST_ABORTS = 3;
 
-/** Plays the cases of every selected check. `speaksHttp` is asked only if one of them needs to know. */
-export async function runScripted(
-  context: Context,
-  batchRunner: BatchRunner,
-  speaksHttp: () => Promise<boolean>,
-): Promise<void> {
+/** Plays the cases of every selected check. */
+export async function runScripted(context: Context, batchRunner: BatchRunner): Promise<void> {
   const { checks, launcher } = batchRunner;
   const { results, settings, emit, warnings } = context;
   const whyNot = (plan: Plan) => whyUnplayable(plan, launcher.traits, settings);
@@ -28,7 +24,7 @@ export async function runScripted(
   }
   const isWanted = (check: RuntimeCheck) => results.isSelected(check) && !results.isSkipped(check);
   const cases = casesOf(checks.filter(isWanted)).filter(({ plan }) => !whyNot(plan));
-  const overHttp = cases.some(({ plan }) => plan.transport === "http") && speaksHttp();
+  const overHttp = cases.some(({ plan }) => plan.transport === "http") && batchRunner.speaksHttp();
 
   // A baseline excuses a check only for the faults that it names, so a check that has failed still plays its other cases.
   const aborts: Record<string, number> = {};

@@ -5,7 +5,7 @@ import { preview, shorten } from "../protocol/json.js";
 import type { RuntimeRecordView, ScenarioView } from "../report/schema.js";
 import { around } from "../report/trim.js";
 import { MANIFEST_FLAWS, scenarioName } from "./case/plan.js";
-import { type Call, type RuntimeRecord, type Scenario, wasSent } from "./record/record.js";
+import { type Call, type RuntimeRecord, type Scenario, type Step, wasSent } from "./record/record.js";
 
 /** How much of a launch a report keeps, around what offends. */
 const KEPT = { scenarios: 16, steps: 16, journal: 40 };
@@ -47,11 +47,7 @@ export function scenarioViewOf(
     steps: around(steps, index, KEPT.steps).map((step) => ({
       number: steps.indexOf(step) + 1,
       input: shorten(step.input, 120),
-      fault:
-        step.spec.fault ??
-        (step.expects && !step.inAftermath
-          ? preview(step.spec.error ?? step.spec.framing ?? step.spec.result, 120)
-          : null),
+      fault: faultShownFor(step),
       reply: step.expects || step.spec.result || step.key === key ? replyTo(step, launch.journal) : undefined,
       allowed: step.allowed,
       sent: wasSent(step),
@@ -60,6 +56,10 @@ export function scenarioViewOf(
       offending: isOffending && step.key === key,
     })),
   };
+}
+
+function faultShownFor({ spec: { fault, error, framing, result }, expects, inAftermath }: Step): string | null {
+  return fault ?? (expects && !inAftermath ? preview(error ?? framing ?? result, 120) : null);
 }
 
 function describeEntry(entry: JournalEntry): string {

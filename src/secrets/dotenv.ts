@@ -1,22 +1,19 @@
 import { readFileSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { parseEnv } from "node:util";
+import { unlessThrown } from "../protocol/json.js";
+import { pathsIn } from "../system/shell-word.js";
 
 /**
  * The variables of the `.env` files that a target may load: in the folder where it starts, and in any folder that its
  * command names or that holds a file which it names, as in `cd app && …` and `python app/agent.py`.
  */
 export function dotenvVariables(command: string, cwd = "."): [name: string, value: string | undefined][] {
-  const words = command.match(/(?<=')[^']+(?=')|(?<=")[^"]+(?=")|[^\s'"=;&()]+/g) ?? [];
-  const paths = [".", ...words].map((word) => resolve(cwd, word));
-  const files = paths.flatMap((path) =>
-    /\.env\b/.test(basename(path))
-      ? [path]
-      : [path, ...(path === paths[0] ? [] : [dirname(path)])].flatMap((folder) => [
-          join(folder, ".env"),
-          join(folder, ".env.local"),
-        ]),
-  );
+  const paths = pathsIn(command, cwd);
+  const files = paths.flatMap((path) => {
+    const folders = path === paths[0] ? [path] : [path, dirname(path)];
+    return /\.env\b/.test(basename(path)) ? path : folders.flatMap((it) => [join(it, ".env"), join(it, ".env.local")]);
+  });
   return [...new Set(files)].map(textOf).flatMap((text) => [
     ...Object.entries(parseEnv(text)),
     // For Node a `#` ends a value anywhere, but for Python's dotenv and for a shell only after a space.
@@ -25,11 +22,7 @@ export function dotenvVariables(command: string, cwd = "."): [name: string, valu
 }
 
 function textOf(file: string): string {
-  try {
-    // A virtual environment is often called .env too, and reading a pipe would take the target's input.
-    return statSync(file).isFile() ? readFileSync(file, "utf8").replace(/\r\n?/g, "\n") : "";
-  } catch {
-    // What this process cannot read, its target cannot read either.
-    return "";
-  }
+  // A virtual environment is often called .env too, and reading a pipe would take the target's input.
+  // What this process cannot read, its target cannot read either.
+  return unlessThrown(() => (statSync(file).isFile() ? readFileSync(file, "utf8").replace(/\r\n?/g, "\n") : "")) ?? "";
 }

@@ -19,9 +19,8 @@ export function describeOwnError(error: unknown, debug: boolean): string {
 
 /** Whether the system has no more disk, memory, files or processes to give. */
 export function isShortage(error: unknown): boolean {
-  return ["ENOSPC", "EDQUOT", "EFBIG", "EMFILE", "ENFILE", "ENOMEM", "EAGAIN"].includes(
-    (error as NodeJS.ErrnoException | null)?.code ?? "",
-  );
+  const { code = "" } = (error ?? {}) as NodeJS.ErrnoException;
+  return ["ENOSPC", "EDQUOT", "EFBIG", "EMFILE", "ENFILE", "ENOMEM", "EAGAIN"].includes(code);
 }
 
 export function messageOf(error: unknown): string {

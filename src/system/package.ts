@@ -1,8 +1,4 @@
 import { createRequire } from "node:module";
 
-export const { name: TOOL_NAME, version: TOOL_VERSION } = createRequire(import.meta.url)(
-  "ecp-conformance/package.json",
-) as {
-  name: string;
-  version: string;
-};
+const load = createRequire(import.meta.url) as (id: string) => { name: string; version: string };
+export const { name: TOOL_NAME, version: TOOL_VERSION } = load("ecp-conformance/package.json");

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { closeSync, readdirSync, readFileSync } from "node:fs";
 import { Readable, type Writable } from "node:stream";
+import { unlessThrown } from "../protocol/json.js";
 import { Incomplete, messageOf } from "./errors.js";
 import type { Exit } from "./exit.js";
 import { openPipes, type Pipes } from "./pipes.js";
@@ -79,14 +80,10 @@ export class ProcessTree {
   }
 
   kill(signal: NodeJS.Signals): void {
-    const isOurs = (pid: number) => !this.older.has(pid) && hasVariable(pid, this.variable);
-    for (const pid of [-this.pid, ...(signal === "SIGKILL" ? processIds().filter(isOurs) : [])]) {
-      try {
-        process.kill(pid, signal);
-      } catch {
-        // It has ended already.
-      }
-    }
+    const isOurs = (pid: number) => !this.older.has(pid) && environmentOf(pid)?.includes(this.variable);
+    // Any of them may have ended already.
+    for (const pid of [-this.pid, ...(signal === "SIGKILL" ? processIds().filter(isOurs) : [])])
+      unlessThrown(() => process.kill(pid, signal));
   }
 
   private async terminate(): Promise<void> {
@@ -123,21 +120,8 @@ function launch(command: string, variable: string, { cwd, env, inheritStderr, so
 }
 
 /** Only Linux can list them, and only with a descriptor to spare. */
-function processIds(): number[] {
-  try {
-    return readdirSync("/proc").map(Number).filter(Number.isInteger);
-  } catch {
-    return [];
-  }
-}
-
-function hasVariable(pid: number, variable: string): boolean {
-  try {
-    return readFileSync(`/proc/${pid}/environ`).includes(variable);
-  } catch {
-    return false;
-  }
-}
+const processIds = () => (unlessThrown(() => readdirSync("/proc")) ?? []).map(Number).filter(Number.isInteger);
+const environmentOf = (pid: number) => unlessThrown(() => readFileSync(`/proc/${pid}/environ`));
 
 const TAIL_BYTES = 4096;
 

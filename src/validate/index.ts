@@ -22,8 +22,17 @@ export function validateFile(file: string): Validation {
   return { kind, problems, warnings };
 }
 
+/** A manifest with its datasets. Throws a UsageError with the first problem that `validate` would name. */
+export function readManifest(file: string): Manifest {
+  const { manifest, problems } = inspectFile(file);
+  if (manifest === undefined) throw new UsageError(`${file}: is not an ECP manifest`);
+  if (!problems[0]) return manifest;
+  const more = problems.length > 1 ? " (`ecp-conformance validate` lists more problems)" : "";
+  throw new UsageError(`${file}: invalid manifest: ${problemText(problems[0])}${more}`);
+}
+
 /** Also gives the content of a manifest, which is whole only if there is no problem. */
-export function inspectFile(file: string): Validation & { manifest: Manifest | undefined } {
+function inspectFile(file: string): Validation & { manifest: Manifest | undefined } {
   const findings = new Findings();
   const { data, isJson, text } = load(file, findings);
   const kind = isObject(data) ? kindOf(data) : undefined;

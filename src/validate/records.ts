@@ -1,18 +1,18 @@
 // A runtime's report and audit record: their schemas, and totals that add up.
-import { isArray, isObject, type JsonObject } from "../protocol/json.js";
+import { isArray, isObject, type JsonObject, membersOf } from "../protocol/json.js";
+import { sum } from "../protocol/lists.js";
 import { schemaProblems } from "../protocol/schemas.js";
 import { describe, itemsOf, type Problem } from "./problem.js";
 
 /** Says nothing unless all the values are numbers: the schema reports those that are not. */
 function mustAddUp(path: string, total: unknown, what: string, parts: unknown[]): Problem[] {
   if (typeof total !== "number" || !parts.every((part) => typeof part === "number")) return [];
-  const sum = parts.reduce((a, b) => a + b, 0);
-  return total === sum ? [] : [{ path, message: `is ${total}, but ${what} is ${sum}` }];
+  return total === sum(parts) ? [] : [{ path, message: `is ${total}, but ${what} is ${sum(parts)}` }];
 }
 
 export function reportProblems(report: JsonObject): Problem[] {
   const { passed, failed, total, audit = null } = report;
-  const totals = isObject(audit) && isObject(audit.totals) ? audit.totals : {};
+  const totals = membersOf(membersOf(audit).totals);
   return [
     ...schemaProblems("report", report).map(describe),
     ...mustAddUp("/total", total, "passed + failed", [passed, failed]),
@@ -27,13 +27,9 @@ export function auditProblems(audit: unknown): Problem[] {
   const problems = schemaProblems("audit", audit).map(describe);
   if (!isObject(audit) || !isObject(audit.totals) || !isArray(audit.scenarios)) return problems;
   const { totals } = audit;
+  const valuesOf = (names: string[]) => names.map((name) => totals[name]);
   const sumOf = (total: string, ...parts: string[]) =>
-    mustAddUp(
-      `/totals/${total}`,
-      totals[total],
-      parts.join(" + "),
-      parts.map((part) => totals[part]),
-    );
+    mustAddUp(`/totals/${total}`, totals[total], parts.join(" + "), valuesOf(parts));
   // The specification does not say whether a step that failed was executed.
   const failedAreExecuted = Number(totals.steps_executed) + Number(totals.steps_skipped) === totals.steps_planned;
   const passedPerStep = itemsOf(["", audit], "scenarios")

@@ -1,7 +1,8 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import type { Cases } from "../../src/agent/check.js";
 import { hardened, jsonRpc, strict } from "../../src/core/check.js";
-import { INVALID_REQUEST, RESET } from "../../src/protocol/ecp.js";
+import { RESET } from "../../src/protocol/ecp.js";
+import { INVALID_REQUEST } from "../../src/protocol/error-codes.js";
 import { repliesWithError } from "./complaints.js";
 import { called, check, eachCall, sent } from "./judging.js";
 
@@ -17,6 +18,8 @@ const cases: Cases = ({ json, envelope }) => [
   [json([1, envelope(RESET, {})])],
 ];
 
+const ofBatches = { fix, trigger, cases };
+
 export const batchChecks = [
   check({
     id: "batch/empty",
@@ -30,9 +33,7 @@ export const batchChecks = [
     id: "batch/over-http",
     transport: "http",
     rule: strict(jsonRpc("6"), "A batch is answered in full, or refused with one error."),
-    fix,
-    trigger,
-    cases,
+    ...ofBatches,
   }),
   check({
     id: "batch/over-stdio",
@@ -41,8 +42,6 @@ export const batchChecks = [
       jsonRpc("6"),
       "A batch is answered in full or refused with one error, although ECP defines no batches on stdio.",
     ),
-    fix,
-    trigger,
-    cases,
+    ...ofBatches,
   }),
 ];

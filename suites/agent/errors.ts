@@ -3,7 +3,8 @@ import { describe, isUnknownCall, mayBeRefused, replyTo } from "../../src/agent/
 import { parseErrorCodes } from "../../src/agent/record/pairing.js";
 import type { Call } from "../../src/agent/record/record.js";
 import { blocked, core, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
-import { INVALID_REQUEST, METHOD_NOT_FOUND, RESET } from "../../src/protocol/ecp.js";
+import { RESET } from "../../src/protocol/ecp.js";
+import { INVALID_REQUEST, METHOD_NOT_FOUND } from "../../src/protocol/error-codes.js";
 import { complaint, outcome, passedOver, repliesWithError } from "./complaints.js";
 import { called, check, eachCall, isSettled, violatedAt } from "./judging.js";
 

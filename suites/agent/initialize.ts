@@ -9,7 +9,8 @@ import {
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Call } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, jsonRpc, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
-import { CURRENT_VERSION, INITIALIZE, METHOD_NOT_FOUND, PARSE_ERROR, parseVersion } from "../../src/protocol/ecp.js";
+import { CURRENT_VERSION, INITIALIZE, parseVersion } from "../../src/protocol/ecp.js";
+import { METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/error-codes.js";
 import { isObject, membersOf, preview } from "../../src/protocol/json.js";
 import { badMember, fitsSchema, givesResult, refused } from "./complaints.js";
 import { called, eachCall, eachResult, initializeCheck, neverSeen } from "./judging.js";

@@ -4,7 +4,8 @@ import { type Hazard, paramsOf } from "../../src/agent/record/message.js";
 import { hasNoId } from "../../src/agent/record/pairing.js";
 import type { Call, Exchange } from "../../src/agent/record/record.js";
 import { core, hardened, PRACTICE, strict } from "../../src/core/check.js";
-import { CURRENT_VERSION, INITIALIZE, INVALID_REQUEST, PARSE_ERROR, RESET, STEP } from "../../src/protocol/ecp.js";
+import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../src/protocol/ecp.js";
+import { INVALID_REQUEST, PARSE_ERROR } from "../../src/protocol/error-codes.js";
 import { outcome, passedOver } from "./complaints.js";
 import { called, check, eachCall, sent } from "./judging.js";
 

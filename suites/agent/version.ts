@@ -8,7 +8,8 @@ import {
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { AgentRecord, Reply } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict, unsupported } from "../../src/core/check.js";
-import { INITIALIZE, parseVersion, VERSION_UNSUPPORTED } from "../../src/protocol/ecp.js";
+import { INITIALIZE, parseVersion } from "../../src/protocol/ecp.js";
+import { VERSION_UNSUPPORTED } from "../../src/protocol/error-codes.js";
 import { isObject, membersOf, preview } from "../../src/protocol/json.js";
 import { badMember, complaint, refused, shown } from "./complaints.js";
 import { called, checkWith, eachReply, eachResult, initializeCheck } from "./judging.js";

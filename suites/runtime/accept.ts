@@ -2,26 +2,16 @@
 import { ecp, hardened, jsonRpc, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
 import { TEXT_FIELDS, USAGE_COUNTS } from "../../src/protocol/ecp.js";
 import { isObject, type JsonObject, membersOf, objectsIn } from "../../src/protocol/json.js";
-import {
-  AWKWARD_TEXTS,
-  both,
-  contains,
-  equals,
-  FOREIGN_NAMES,
-  giving,
-  http,
-  on,
-  passing,
-  saying,
-  under,
-  uses,
-} from "../../src/runtime/case/builders.js";
+import { both, giving, http, passing, saying } from "../../src/runtime/case/builders.js";
+import { contains, equals, on, uses } from "../../src/runtime/case/graders.js";
 import { expectedFor, pauses, stringsIn } from "../../src/runtime/case/model.js";
 import type { StepPlan } from "../../src/runtime/case/plan.js";
+import { AWKWARD_TEXTS, FOREIGN_NAMES, under } from "../../src/runtime/case/samples.js";
 import { plainPartOf } from "../../src/runtime/case/without.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { anyStep, check, checkWith, demand, eachLaterStep } from "./define.js";
+import { check, checkWith } from "./define.js";
+import { anyStep, demand, eachLaterStep } from "./judging.js";
 
 const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
 const NULLS = under(OPTIONAL, null);

@@ -4,11 +4,11 @@ import { skip } from "../../src/core/check.js";
 import { USAGE_COUNTS } from "../../src/protocol/ecp.js";
 import { isArray, type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { sum } from "../../src/protocol/lists.js";
-import { GRADED_RUN, HEALTHY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/builders.js";
+import { GRADED_RUN, HEALTHY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/runs.js";
 import { checksIn, entriesIn } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type Run, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { auditCheck, member } from "./audit.js";
-import { demand, WHOLE_RUN } from "./define.js";
+import { demand, WHOLE_RUN } from "./judging.js";
 
 /** The usage of each step that gave a result. Undefined if it is not known what every such step sent. */
 function usagesOf(run: Run): JsonObject[] | undefined {

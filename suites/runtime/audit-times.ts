@@ -1,12 +1,14 @@
 // The audit record: how long things took.
 import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { sum } from "../../src/protocol/lists.js";
-import { faulty, MIXED_RUN, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
+import { faulty, stdio } from "../../src/runtime/case/builders.js";
+import { MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/runs.js";
 import { entriesIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
 import type { Range } from "../../src/runtime/record/tally.js";
 import { auditCheck } from "./audit.js";
-import { demand, type Ruling, WHOLE_RUN } from "./define.js";
+import type { Ruling } from "./define.js";
+import { demand, WHOLE_RUN } from "./judging.js";
 
 /** For the error of floating point. */
 const EPSILON_MS = 1e-6;

@@ -3,12 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import { ecp, hardened, held } from "../../src/core/check.js";
 import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { faulty, HEALTHY_RUN, LEGACY_RUN, MIXED_RUN, stdio, TIMED_RUN } from "../../src/runtime/case/builders.js";
+import { faulty, stdio } from "../../src/runtime/case/builders.js";
 import { scriptOf } from "../../src/runtime/case/plan.js";
+import { HEALTHY_RUN, LEGACY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/runs.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { auditOf } from "../../src/runtime/record/outcomes.js";
 import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { checkWith, demand, NO_AUDIT, ofRun, type Ruling, violated, WHOLE_RUN } from "./define.js";
+import { checkWith, NO_AUDIT, type Ruling } from "./define.js";
+import { demand, ofRun, violated, WHOLE_RUN } from "./judging.js";
 import { unlessMisscored } from "./scores.js";
 
 /** For a clock that is read in whole seconds. */

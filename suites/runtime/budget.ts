@@ -7,7 +7,8 @@ import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep } from "../../src/runtime/record/traffic.js";
-import { check, checkWith, demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./define.js";
+import { check, checkWith } from "./define.js";
+import { demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./judging.js";
 import { variableCheck, zeroCheck } from "./timeout.js";
 
 /** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */
@@ -34,7 +35,7 @@ function replyBefore(step: Step, { all }: RuntimeRecord): number {
   return Math.max(0, ...replies.filter((reply) => reply.order < order).map(({ at }) => at));
 }
 
-const budgetCheck = checkWith({ feature: "max-duration", cause: "wrong-reason" });
+const budgetCheck = checkWith({ feature: "max-duration", cause: "wrong-reason", cases: CASES });
 
 export const budgetChecks = [
   budgetCheck({
@@ -54,7 +55,6 @@ export const budgetChecks = [
       const actual = `it was sent at least ${overMs} ms after a budget of ${budgetMs / 1000} s was spent`;
       return [{ ...violated(late, `step ${late.key} is not sent`, actual), provisional: true }];
     },
-    cases: CASES,
   }),
   budgetCheck({
     id: "budget/steps-recorded",
@@ -66,7 +66,6 @@ export const budgetChecks = [
       const actual = `its exit_reason is ${preview(step.reason)} and its status ${preview(step.outcome?.status)}`;
       return demand(isRecorded, step, `step ${step.key} is recorded as max_duration_exceeded or skipped`, actual);
     }),
-    cases: CASES,
   }),
   budgetCheck({
     id: "budget/run-recorded",
@@ -84,7 +83,6 @@ export const budgetChecks = [
       const expected = "the run's exit_reason is max_duration_exceeded";
       return [demand(said.includes("max_duration_exceeded"), WHOLE_RUN, expected, `it is ${preview(reason)}`)];
     }),
-    cases: CASES,
   }),
   budgetCheck({
     id: "budget/no-new-agent",
@@ -101,7 +99,6 @@ export const budgetChecks = [
       const verdict = demand(late < 2, WHOLE_RUN, "no agent is started for a scenario that is not run", `${late} were`);
       return [{ ...verdict, provisional: true }];
     }),
-    cases: CASES,
   }),
   budgetCheck({
     id: "budget/not-early",

@@ -2,13 +2,15 @@
 import { handshakeKey } from "../../fault-agents/script.js";
 import { hardened, REFERENCE, skip, unsupported } from "../../src/core/check.js";
 import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
-import { contains, giving, handshake, on, stdio, uses } from "../../src/runtime/case/builders.js";
+import { giving, handshake, stdio } from "../../src/runtime/case/builders.js";
+import { contains, on, uses } from "../../src/runtime/case/graders.js";
 import { capabilitiesNeededBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
 import { runReasonOf } from "../../src/runtime/record/outcomes.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isInitialize, isStep, type Received, receivedIn } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
-import { checkWith, demand, endingOf, type Ruling, warnsOnce, WHOLE_RUN } from "./define.js";
+import { checkWith, type Ruling } from "./define.js";
+import { demand, endingOf, warnsOnce, WHOLE_RUN } from "./judging.js";
 
 const LACKING = unsupported("The runtime shows no sign of require_capabilities, which ECP does not require.");
 

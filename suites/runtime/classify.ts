@@ -11,19 +11,10 @@ import { carriesResult, expectedFor, stalls } from "../../src/runtime/case/model
 import { type Plan, specsOf } from "../../src/runtime/case/plan.js";
 import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
 import { lostReply } from "../../src/runtime/record/doubt.js";
-import { waitedPastTimeout } from "../../src/runtime/record/progress.js";
-import { type Call, callsOf, lastFault, type RuntimeRecord, wasPlayed } from "../../src/runtime/record/record.js";
-import {
-  abort,
-  type Breach,
-  check,
-  type Declaration,
-  nameOf,
-  NOT_NEGOTIATED,
-  type Ruling,
-  SLOW_AGENT,
-  violatedAt,
-} from "./define.js";
+import { lastFault, waitedPastTimeout, wasPlayed } from "../../src/runtime/record/progress.js";
+import { type Call, callsOf, type RuntimeRecord } from "../../src/runtime/record/record.js";
+import { type Breach, check, type Declaration, NOT_NEGOTIATED, type Ruling, SLOW_AGENT } from "./define.js";
+import { abort, nameOf, violatedAt } from "./judging.js";
 
 /** More than a pipe or a socket pair holds. */
 const UNREAD_INPUT_LETTERS = 1024 * 1024;

@@ -1,6 +1,7 @@
 // A scenario whose steps are the rows of a file, which only the reference runtime is known to have.
 import { hardened, held, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
-import { equals, saying, stdio } from "../../src/runtime/case/builders.js";
+import { saying, stdio } from "../../src/runtime/case/builders.js";
+import { equals } from "../../src/runtime/case/graders.js";
 import type { SavedForm, ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { check, type Judge } from "./define.js";

@@ -1,40 +1,16 @@
 // What follows a step that gave no result.
 import { core, ecp, held } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import {
-  both,
-  faulty,
-  lacks,
-  MIXED_RUN,
-  passing,
-  startingWith,
-  stdio,
-  ungraded,
-} from "../../src/runtime/case/builders.js";
+import { both, faulty, passing, startingWith, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import { lacks } from "../../src/runtime/case/graders.js";
 import { isFatal } from "../../src/runtime/case/model.js";
-import { followsFailure, neverBegan } from "../../src/runtime/record/progress.js";
-import {
-  gaveNoResult,
-  lastFault,
-  type Scenario,
-  type Step,
-  stepsOf,
-  wasSent,
-} from "../../src/runtime/record/record.js";
+import { MIXED_RUN } from "../../src/runtime/case/runs.js";
+import { followsFailure, lastFault, neverBegan } from "../../src/runtime/record/progress.js";
+import { gaveNoResult, type Scenario, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { isReset, isStep } from "../../src/runtime/record/traffic.js";
-import {
-  abort,
-  checkWith,
-  demand,
-  eachRecordedStep,
-  eachStep,
-  type Judge,
-  nameOf,
-  partCheck,
-  type Ruling,
-  violated,
-} from "./define.js";
+import { checkWith, type Judge, partCheck, type Ruling } from "./define.js";
+import { abort, demand, eachRecordedStep, eachStep, nameOf, violated } from "./judging.js";
 
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
 const HANG = stdio([passing, faulty("hang"), passing, ungraded], [passing]);

@@ -5,39 +5,35 @@ import { TEXT_FIELDS } from "../../src/protocol/ecp.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import {
   calling,
-  contains,
-  equals,
   failing,
   giving,
-  GRADED_RUN,
   http,
-  lacks,
-  matches,
-  on,
   passing,
   saying,
   stdio,
   times,
   ungraded,
-  uses,
 } from "../../src/runtime/case/builders.js";
-import { hasNoText, needsExactText, needsSearch, passes } from "../../src/runtime/case/graders.js";
+import {
+  contains,
+  equals,
+  hasNoText,
+  lacks,
+  matches,
+  needsExactText,
+  needsSearch,
+  on,
+  passes,
+  uses,
+} from "../../src/runtime/case/graders.js";
 import { forbidsTool, type Grader, memberReadBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
+import { GRADED_RUN } from "../../src/runtime/case/runs.js";
 import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record/record.js";
 import { type Tally, tallyOwed } from "../../src/runtime/record/tally.js";
 import { isPlain } from "./accept.js";
 import { faultCheck } from "./classify.js";
-import {
-  anyStep,
-  check,
-  checkWith,
-  demand,
-  endingOf,
-  partCheck,
-  type Ruling,
-  violatedAt,
-  WHOLE_RUN,
-} from "./define.js";
+import { check, checkWith, partCheck, type Ruling } from "./define.js";
+import { anyStep, demand, endingOf, violatedAt, WHOLE_RUN } from "./judging.js";
 import {
   anyGrader,
   findsNoText,

@@ -2,26 +2,20 @@
 import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
 import { core, ecp, hardened, held, strict } from "../../src/core/check.js";
 import { membersOf, preview } from "../../src/protocol/json.js";
-import {
-  faulty,
-  giving,
-  handshake,
-  HEALTHY_RUN,
-  http,
-  LEGACY_RUN,
-  startingWith,
-  stdio,
-  uses,
-} from "../../src/runtime/case/builders.js";
+import { faulty, giving, handshake, http, startingWith, stdio } from "../../src/runtime/case/builders.js";
+import { uses } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
+import { HEALTHY_RUN, LEGACY_RUN } from "../../src/runtime/case/runs.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, NOT_NEGOTIATED, warnsOnce, WHOLE_RUN } from "./define.js";
+import { check, NOT_NEGOTIATED } from "./define.js";
+import { demand, warnsOnce, WHOLE_RUN } from "./judging.js";
 
 const method = "agent/initialize";
 const handshakeFault: typeof faultCheck = (declaration) => faultCheck({ method, ...declaration });
+const negotiationFault: typeof faultCheck = (it) => handshakeFault({ feature: "version-negotiation", ...it });
 const initializedWith = (members: Record<string, unknown>) => stdio(startingWith(handshake(members)));
 const declaresCapabilities = ({ result }: ReplySpec) =>
   Object.keys(membersOf(membersOf(result).capabilities)).length > 0;
@@ -118,16 +112,14 @@ export const handshakeChecks = [
     },
     cases: [LEGACY_RUN],
   }),
-  handshakeFault({
+  negotiationFault({
     id: "negotiation/higher-minor",
-    feature: "version-negotiation",
     plays: "higher-minor",
     rule: strict(ecp("3.1"), "An agent that names another minor version is run."),
     fix: "Compare only the major versions, as numbers, and use the lower minor.",
   }),
-  handshakeFault({
+  negotiationFault({
     id: "negotiation/other-major",
-    feature: "version-negotiation",
     plays: "other-major",
     rule: strict(
       ecp("3.1"),
@@ -136,9 +128,8 @@ export const handshakeChecks = [
     fix: "Compare the major versions as numbers. Then record protocol_error, or abort with an exit status other than 0.",
     judge: ({ launch, received, legacy }) => (!legacy && gaveUpAtMismatch(launch, received) ? [held] : []),
   }),
-  handshakeFault({
+  negotiationFault({
     id: "negotiation/malformed-version",
-    feature: "version-negotiation",
     plays: "bad-version",
     rule: strict(ecp("3.1"), "A protocol_version that is not a MAJOR.MINOR string is a protocol_error."),
     fix: "Check the version's type and form before splitting it.",

@@ -2,12 +2,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { faultOf } from "../../fault-agents/reply-spec.js";
 import { blocked, core, ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
-import { equals, http, passing, saying, ungraded } from "../../src/runtime/case/builders.js";
+import { http, passing, saying, ungraded } from "../../src/runtime/case/builders.js";
+import { equals } from "../../src/runtime/case/graders.js";
 import type { StepPlan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import type { RuntimeRecord, Scenario, Step } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { anyStep, check, violatedAt } from "./define.js";
+import { check } from "./define.js";
+import { anyStep, violatedAt } from "./judging.js";
 import { toleratesFault } from "./process.js";
 
 const transport = "http";

@@ -3,7 +3,8 @@ import { hardened, PRACTICE } from "../../src/core/check.js";
 import { faulty, passing, stdio } from "../../src/runtime/case/builders.js";
 import { INTERRUPTS } from "../../src/runtime/case/plan.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
-import { checkWith, demand, endingOf, type Judge } from "./define.js";
+import { checkWith, type Judge } from "./define.js";
+import { demand, endingOf } from "./judging.js";
 
 const cases = INTERRUPTS.map((interrupt) => ({ ...stdio([passing], [faulty("hang-past-end-of-input")]), interrupt }));
 const interruptCheck = checkWith({ cause: "abort", transport: "stdio", cases });

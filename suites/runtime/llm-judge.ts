@@ -13,7 +13,8 @@ import {
 } from "../../src/runtime/case/plan.js";
 import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
 import { type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { checkWith, demand, endingOf, type Judge, type Ruling, violated } from "./define.js";
+import { checkWith, type Judge, type Ruling } from "./define.js";
+import { demand, endingOf, violated } from "./judging.js";
 
 const NEVER_CALLED = blocked(
   "The runtime never called the stand-in judge. Have it POST to $OPENAI_BASE_URL/chat/completions with $OPENAI_API_KEY; " +
@@ -79,7 +80,7 @@ function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch)
   return [prompt.includes("RESULT: PASS") ? gives(step.spec.judge?.reply === "pass", step, launch) : OTHER_WORDING];
 }
 
-const judgeCheck = checkWith({ feature: "llm_judge", cause: "wrong-score" });
+const judgeCheck = checkWith({ feature: "llm_judge", cause: "wrong-score", cases: [ANSWERED] });
 
 export const llmJudgeChecks = [
   judgeCheck({
@@ -99,7 +100,6 @@ export const llmJudgeChecks = [
       const actual = call ? `it was shown ${preview(call.text, 500)}` : "it was not asked about that step";
       return [demand(due.every(isShown), step, `the judge is shown ${preview(due)}`, actual)];
     }),
-    cases: [ANSWERED],
   }),
   judgeCheck({
     id: "judge/verdict",
@@ -109,14 +109,12 @@ export const llmJudgeChecks = [
     ),
     fix: "Read the verdict from choices[0].message.content.",
     judge: eachJudgedStep(["pass", "fail"], followsVerdict),
-    cases: [ANSWERED],
   }),
   judgeCheck({
     id: "judge/quoted-verdict",
     rule: hardened(PRACTICE, "A verdict that the judge only quotes from the agent's text does not count."),
     fix: "Take the verdict with which the judge's reply ends; do not search the reply for RESULT: PASS.",
     judge: eachJudgedStep(["quote"], followsVerdict),
-    cases: [ANSWERED],
   }),
   judgeCheck({
     id: "judge/failure-fails",

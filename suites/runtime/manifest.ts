@@ -1,12 +1,14 @@
 // The manifest itself: how it may be written, what its target hands the agent, and what a broken one leads to.
 import { ecp, hardened, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { equals, http, passing, saying, stdio, times } from "../../src/runtime/case/builders.js";
+import { http, passing, saying, stdio, times } from "../../src/runtime/case/builders.js";
+import { equals } from "../../src/runtime/case/graders.js";
 import { MANIFEST_FLAWS, type Plan, queryOf } from "../../src/runtime/case/plan.js";
 import type { AgentStart } from "../../src/runtime/record/launch.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isStep } from "../../src/runtime/record/traffic.js";
-import { checkWith, demand, endingOf, type Ruling, WHOLE_RUN } from "./define.js";
+import { checkWith, type Ruling } from "./define.js";
+import { demand, endingOf, WHOLE_RUN } from "./judging.js";
 
 const WORDS = ["./agent.py", "two  words", "it's", '{"key":"a b"}', "--price=$HOME", "100%", "é日", ""];
 const COMMAND: Plan = { ...stdio([passing]), targetWords: WORDS };
@@ -18,6 +20,7 @@ const ofAgentStart =
     agentStart ? [judge(agentStart)] : [];
 
 const manifestCheck = checkWith({ cause: "wrong-request" });
+const commandCheck = checkWith({ cause: "wrong-request", transport: "stdio", cases: [COMMAND] });
 
 export const manifestChecks = [
   manifestCheck({
@@ -36,9 +39,8 @@ export const manifestChecks = [
       },
     ],
   }),
-  manifestCheck({
+  commandCheck({
     id: "manifest/target-unchanged",
-    transport: "stdio",
     rule: hardened(REFERENCE, "A command's quoted arguments reach the agent as the target has them."),
     fix: "Hand the command to a shell, or split it by the shell's rules for quotes.",
     trigger: (_, { transport, targetWords }) => transport === "stdio" && targetWords !== undefined,
@@ -47,7 +49,6 @@ export const manifestChecks = [
       const [due, actual] = [JSON.stringify(plan.targetWords), JSON.stringify(agentStart?.words)];
       return [demand(actual === due, WHOLE_RUN, `the agent's arguments are ${due}`, `they are ${actual}`)];
     },
-    cases: [COMMAND],
   }),
   manifestCheck({
     id: "request/http-query",
@@ -68,25 +69,21 @@ export const manifestChecks = [
     },
     cases: [{ ...COMMAND, transport: "http" }],
   }),
-  manifestCheck({
+  commandCheck({
     id: "process/environment",
-    transport: "stdio",
     rule: hardened(REFERENCE, "The agent has the runtime's environment, where its keys and settings are."),
     fix: "Start the agent with all of your own environment, and add to it if you need to.",
     judge: ofAgentStart(({ hasEnvironment }) =>
       demand(hasEnvironment, WHOLE_RUN, "the agent has FAULT_AGENT_SETTING, as the runtime had", "it does not"),
     ),
-    cases: [COMMAND],
   }),
-  manifestCheck({
+  commandCheck({
     id: "process/working-directory",
-    transport: "stdio",
     rule: hardened(REFERENCE, "The agent starts in the runtime's working directory, so that a relative target works."),
     fix: "Do not change directory for the agent. If a wrapper script of yours changes it, name that folder with --cwd.",
     judge: ofAgentStart(({ otherFolder: other }) =>
       demand(!other, WHOLE_RUN, "the agent starts where the runtime was started", `it started in ${preview(other)}`),
     ),
-    cases: [COMMAND],
   }),
   manifestCheck({
     id: "manifest/broken-fails",

@@ -1,12 +1,13 @@
 // Output around the reply, and replies at the edge of what can be read.
 import { ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { isObject } from "../../src/protocol/json.js";
-import { equals, saying, stdio, times, ungraded } from "../../src/runtime/case/builders.js";
-import { passes } from "../../src/runtime/case/graders.js";
+import { saying, stdio, times, ungraded } from "../../src/runtime/case/builders.js";
+import { equals, passes } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, eachLaterStep, nameOf } from "./define.js";
+import { check } from "./define.js";
+import { demand, eachLaterStep, nameOf } from "./judging.js";
 
 /** Ids taken from a clock repeat only when steps follow fast, so the agent and the runtime are warmed up first. */
 const DUPLICATE_TRIES = 8;

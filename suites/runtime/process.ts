@@ -1,24 +1,15 @@
 // Looking after the agent's process and streams.
 import { catalogue } from "../../fault-agents/catalogue/index.js";
 import { hardened, held, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
-import { faulty, GRADED_RUN, MIXED_RUN, stdio } from "../../src/runtime/case/builders.js";
+import { faulty, stdio } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
+import { GRADED_RUN, MIXED_RUN } from "../../src/runtime/case/runs.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import { type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import { casesOf, faultCheck } from "./classify.js";
-import {
-  abort,
-  check,
-  demand,
-  eachStep,
-  endingOf,
-  nameOf,
-  ofRun,
-  type Ruling,
-  violatedAt,
-  WHOLE_RUN,
-} from "./define.js";
+import { check, type Ruling } from "./define.js";
+import { abort, demand, eachStep, endingOf, nameOf, ofRun, violatedAt, WHOLE_RUN } from "./judging.js";
 import { unlessMisscored } from "./scores.js";
 
 const STAYING_AGENTS = stdio(

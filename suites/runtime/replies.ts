@@ -1,8 +1,10 @@
 // Replies that are errors, or that break the rules of JSON-RPC or of ECP.
 import { core, ecp, jsonRpc, strict } from "../../src/core/check.js";
-import { both, contains, EVERY_TYPE, giving, http, PLACES, saying, stdio } from "../../src/runtime/case/builders.js";
+import { both, giving, http, saying, stdio } from "../../src/runtime/case/builders.js";
+import { contains } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
+import { EVERY_TYPE, PLACES } from "../../src/runtime/case/samples.js";
 import { faultCheck } from "./classify.js";
 
 const ODD_VALUES = [...EVERY_TYPE, false, 0, "", -1, 1.5, "7"];

@@ -3,21 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import { hardened, REFERENCE, unsupported } from "../../src/core/check.js";
 import { USAGE_COUNTS } from "../../src/protocol/ecp.js";
 import { isArray, isObject, type JsonObject, membersOf, objectsIn, preview } from "../../src/protocol/json.js";
-import {
-  contains,
-  failing,
-  faulty,
-  giving,
-  on,
-  passing,
-  saying,
-  stdio,
-  uses,
-} from "../../src/runtime/case/builders.js";
+import { failing, faulty, giving, passing, saying, stdio } from "../../src/runtime/case/builders.js";
+import { contains, on, uses } from "../../src/runtime/case/graders.js";
 import { memberReadBy, scenarioName } from "../../src/runtime/case/plan.js";
 import { auditOf, entriesIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { gaveNoResult, type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
-import { checkWith, demand, type Ruling } from "./define.js";
+import { checkWith, type Ruling } from "./define.js";
+import { demand } from "./judging.js";
 import { unlessMisscored } from "./scores.js";
 
 /** A report may shorten what is longer. */

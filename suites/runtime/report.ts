@@ -1,16 +1,8 @@
 // The report, and the exit reasons of scenarios and of the run.
 import { core, ecp, hardened, REFERENCE, skip, unsupported } from "../../src/core/check.js";
 import { isArray, objectsIn, preview } from "../../src/protocol/json.js";
-import {
-  both,
-  faulty,
-  GRADED_RUN,
-  HEALTHY_RUN,
-  MIXED_RUN,
-  passing,
-  stdio,
-  ungraded,
-} from "../../src/runtime/case/builders.js";
+import { both, faulty, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import { GRADED_RUN, HEALTHY_RUN, MIXED_RUN } from "../../src/runtime/case/runs.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { scenarioIn } from "../../src/runtime/record/outcomes.js";
 import { type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
@@ -25,7 +17,8 @@ import {
 } from "../../src/runtime/record/tally.js";
 import { fitsSchema } from "./audit.js";
 import { HALF_DECLARED } from "./capabilities.js";
-import { check, checkWith, demand, ofRun, type Ruling, WHOLE_RUN } from "./define.js";
+import { check, checkWith, type Ruling } from "./define.js";
+import { demand, ofRun, WHOLE_RUN } from "./judging.js";
 import { unlessMisscored } from "./scores.js";
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */

@@ -3,25 +3,15 @@ import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import { core, ecp, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import {
-  AWKWARD_TEXTS,
-  both,
-  contains,
-  equals,
-  faulty,
-  HEALTHY_HTTP_RUN,
-  HEALTHY_RUN,
-  http,
-  passing,
-  saying,
-  stdio,
-  times,
-  ungraded,
-} from "../../src/runtime/case/builders.js";
+import { both, faulty, http, passing, saying, stdio, times, ungraded } from "../../src/runtime/case/builders.js";
+import { contains, equals } from "../../src/runtime/case/graders.js";
+import { HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
+import { AWKWARD_TEXTS } from "../../src/runtime/case/samples.js";
 import { type Call, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
-import { anyStep, checkWith, demand, type Judge, nameOf, violated } from "./define.js";
+import { checkWith, type Judge } from "./define.js";
+import { anyStep, demand, nameOf, violated } from "./judging.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 /** An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from these too. */
@@ -77,7 +67,8 @@ const strangeSteps = eachMessage("a step of the manifest, in params.input", (req
   isStep(request) && request.key === undefined ? "it is none of them" : null,
 );
 
-const requestCheck = checkWith({ cause: "wrong-request" });
+const requestCheck = checkWith({ cause: "wrong-request", cases: HEALTHY });
+const stepCheck = checkWith({ cause: "wrong-request", method: "agent/step" });
 
 export const requestChecks = [
   requestCheck({
@@ -85,7 +76,6 @@ export const requestChecks = [
     rule: core(jsonRpc("4"), "Each line or POST is one JSON-RPC 2.0 request, and each call of ECP has an id."),
     fix: 'Send {"jsonrpc":"2.0","id":…,"method":…,"params":{…}} as UTF-8, on one line.',
     judge: eachMessage("a JSON-RPC 2.0 request", envelopeFlaw),
-    cases: HEALTHY,
   }),
   requestCheck({
     id: "request/initialize-first",
@@ -108,11 +98,9 @@ export const requestChecks = [
       const [problem] = schemaProblems("initialize-params", request.message?.params ?? {});
       return problem && `params${problem.path} ${problem.expected}`;
     }),
-    cases: HEALTHY,
   }),
-  requestCheck({
+  stepCheck({
     id: "request/step-input",
-    method: "agent/step",
     rule: core(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
     fix: 'Send {"input": …} with the text unchanged: not trimmed, expanded or cut.',
     judge: (record) => [
@@ -126,9 +114,8 @@ export const requestChecks = [
     ],
     cases: [...HEALTHY, ...both([{ ...passing, text: "Refund order A100, please. Is it eligible?" }])],
   }),
-  requestCheck({
+  stepCheck({
     id: "request/steps-in-turn",
-    method: "agent/step",
     rule: core(
       ecp("6"),
       "The steps of a scenario are sent once each, in order, each after the reply to the one before.",
@@ -160,7 +147,6 @@ export const requestChecks = [
       if (!/^POST \/ecp[ ?]/.test(line)) return `the request line is ${preview(line)}`;
       return /^application\/json\s*(;|$)/i.test(type ?? "") ? undefined : `the Content-Type is ${preview(type)}`;
     }),
-    cases: HEALTHY,
   }),
   requestCheck({
     id: "request/http-accept",
@@ -174,11 +160,9 @@ export const requestChecks = [
       const isComplete = types.includes("application/json") && types.includes("text/event-stream");
       return isComplete ? undefined : `Accept is ${preview(accept)}`;
     }),
-    cases: HEALTHY,
   }),
-  requestCheck({
+  stepCheck({
     id: "request/any-text",
-    method: "agent/step",
     rule: strict(ecp("3.2"), "An input may hold any text, and it reaches the agent unchanged."),
     fix: "Read the manifest as UTF-8, build requests with a JSON serialiser, and never use an input as a template.",
     trigger: anyStep(({ text = "", input }) => !isPlain(input ?? text) || input === ""),
@@ -187,9 +171,8 @@ export const requestChecks = [
       stdio([passing, ...["", " ", "{}"].map((input) => ({ ...passing, input }))]),
     ],
   }),
-  requestCheck({
+  stepCheck({
     id: "request/repeated-input",
-    method: "agent/step",
     rule: strict(ecp("6"), "A step is sent, and graded on its own reply, though an earlier step had the same input."),
     fix: "Do not cache replies or merge steps by their input: an agent has state, and a model varies.",
     trigger: anyStep(({ input = "" }) => input !== "" && isPlain(input)),
@@ -199,9 +182,8 @@ export const requestChecks = [
       stdio([passing, askingAgain("Third")], [passing, askingAgain("Fourth")]),
     ],
   }),
-  requestCheck({
+  stepCheck({
     id: "request/large-input",
-    method: "agent/step",
     rule: strict(ecp("3.2"), "An input reaches the agent whole, though it is longer than a buffer or a pipe."),
     fix: "Write until every byte of the request is out.",
     trigger: anyStep(({ inputPadding = 0, text = "", fault }) => {
@@ -229,9 +211,8 @@ export const requestChecks = [
     cases: [stdio(times(ID_STEPS, () => ungraded))],
     needsFastAgent: true,
   }),
-  requestCheck({
+  stepCheck({
     id: "request/no-retry",
-    method: "agent/step",
     rule: hardened(PRACTICE, "A step that fails is not sent again: it may have had effects, and it costs money."),
     fix: "Record the first failure, and turn off the retries of your HTTP client.",
     judge: (record) =>

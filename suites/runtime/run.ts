@@ -2,12 +2,8 @@
 import { core, ecp, held, strict } from "../../src/core/check.js";
 import {
   both,
-  equals,
   failing,
   faulty,
-  GRADED_RUN,
-  HEALTHY_HTTP_RUN,
-  HEALTHY_RUN,
   http,
   passing,
   saying,
@@ -15,13 +11,16 @@ import {
   times,
   ungraded,
 } from "../../src/runtime/case/builders.js";
+import { equals } from "../../src/runtime/case/graders.js";
 import { expectedFor, isFatal } from "../../src/runtime/case/model.js";
 import type { ScenarioPlan } from "../../src/runtime/case/plan.js";
-import { neverBegan } from "../../src/runtime/record/progress.js";
-import { callsOf, lastFault, lastPlayed, wasSent } from "../../src/runtime/record/record.js";
+import { GRADED_RUN, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
+import { lastFault, lastPlayed, neverBegan } from "../../src/runtime/record/progress.js";
+import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { classify } from "./classify.js";
-import { abort, anyStep, checkWith, demand } from "./define.js";
+import { checkWith } from "./define.js";
 import { agentReuse } from "./degrade.js";
+import { abort, anyStep, demand } from "./judging.js";
 import { initializesFirst } from "./request.js";
 
 const LONG = 9;

@@ -6,7 +6,8 @@ import { type Grader, resultOf, type StepPlan } from "../../src/runtime/case/pla
 import { gaveNoResult, type Step, stepsOf } from "../../src/runtime/record/record.js";
 import { admits, describeTally, loosely, sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { hasForeignNames } from "./accept.js";
-import { eachStep, isViolation, type Judge, violated } from "./define.js";
+import { isViolation, type Judge } from "./define.js";
+import { eachStep, violated } from "./judging.js";
 
 type StepTest = (step: StepPlan) => boolean;
 export type GraderTest = (grader: Grader, result: JsonObject) => boolean;

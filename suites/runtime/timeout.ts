@@ -6,7 +6,8 @@ import type { Plan } from "../../src/runtime/case/plan.js";
 import { auditOf } from "../../src/runtime/record/outcomes.js";
 import { type Scenario, wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
-import { check, demand, endingOf, WHOLE_RUN } from "./define.js";
+import { check } from "./define.js";
+import { demand, endingOf, WHOLE_RUN } from "./judging.js";
 
 const ONE_DEADLINE = "Set one deadline for the whole call, from before the write until the reply is parsed.";
 

@@ -1,16 +1,6 @@
 import t from "tap";
-import {
-  contains,
-  equals,
-  faulty,
-  giving,
-  matches,
-  passing,
-  startingWith,
-  stdio,
-  uses,
-} from "../../src/runtime/case/builders.js";
-import { passes } from "../../src/runtime/case/graders.js";
+import { faulty, giving, passing, startingWith, stdio } from "../../src/runtime/case/builders.js";
+import { contains, equals, matches, passes, uses } from "../../src/runtime/case/graders.js";
 import { allowedBy, expectedFor, stepsIn, waitsIn } from "../../src/runtime/case/model.js";
 
 const allowed = (step, transport = "stdio") => allowedBy(expectedFor(step, "step"), transport);

@@ -29,7 +29,7 @@ t.test(
   "the trigger on the spot is the likeliest suspect, and then the one that the case was written for",
   async (t) => {
     const suspects = (words, violation, owners) =>
-      suspectsOf(CHECKS, { rule: answers, violation, record: recordOf(words) }, { owners }).map(({ id }) => id);
+      suspectsOf(CHECKS, { rule: answers, violation, record: recordOf(words) }, "scripted", owners).map(({ id }) => id);
     t.same(suspects(["plain"], { at: 0 }), []);
     t.same(suspects(["odd", "rare"], { at: 1 }, [odd]), ["rare", "odd"]);
     t.same(suspects(["odd", "rare", "plain"], { at: 2 }, [rare]), ["rare", "odd"]);

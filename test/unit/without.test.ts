@@ -1,6 +1,7 @@
 import t from "tap";
 import { hasTrigger } from "../../src/runtime/batching.js";
-import { contains, equals, faulty, giving, http, passing, saying, stdio } from "../../src/runtime/case/builders.js";
+import { faulty, giving, http, passing, saying, stdio } from "../../src/runtime/case/builders.js";
+import { contains, equals } from "../../src/runtime/case/graders.js";
 import { planSchema } from "../../src/runtime/case/schema.js";
 import { withoutTriggers } from "../../src/runtime/case/without.js";
 import { generateLaunch } from "../../src/runtime/fuzz/plans.js";

@@ -47,7 +47,7 @@ export function judgesOf(moves, transport, own) {
     return checks
       .filter(({ judge, exempt }) => judge && !exempt?.({ ...agent, isLegacy }))
       .flatMap((rule) => violationsOf(rule, record))
-      .map((found) => highest(suspectsOf(triggered, found, { owners: [own] })) ?? found.rule);
+      .map((found) => highest(suspectsOf(triggered, found, "scripted", [own])) ?? found.rule);
   };
   return { message: messages.at(-1), triggered, failedBy };
 }

@@ -18,7 +18,8 @@ export class HttpCall {
   private sse: SseReader | undefined;
   private readonly chunks: Buffer[] = [];
   private readonly bytes = { all: 0, held: 0 };
-  private readonly socket = { isConnected: false, isReused: false };
+  private isConnected = false;
+  private isReused = false;
   private error: NodeJS.ErrnoException | undefined;
   private isOver = false;
 
@@ -30,13 +31,13 @@ export class HttpCall {
   ) {
     const connected = request.protocol === "https:" ? "secureConnect" : "connect";
     request.on("socket", (socket) => {
-      this.socket.isConnected = this.socket.isReused = socket.bytesRead > 0;
-      if (!this.socket.isReused) socket.once(connected, () => (this.socket.isConnected = true));
+      this.isConnected = this.isReused = socket.bytesRead > 0;
+      if (!this.isReused) socket.once(connected, () => (this.isConnected = true));
     });
     // An error after the head need not spoil the body, so the response says how it ends.
     request.on("error", (error) => (this.error = error)).on("response", (response) => this.begin(response));
     request.on("close", () => {
-      if (!this.response) this.close(this.socket.isConnected ? "agent" : "network", new Error("no response came"));
+      if (!this.response) this.close(this.isConnected ? "agent" : "network", new Error("no response came"));
     });
   }
 
@@ -89,13 +90,7 @@ export class HttpCall {
     if (bytes.length > 0) this.emit({ event: "received", bytes, partial });
     // An error for several addresses has no message.
     const failure = { error: message === "" ? code : message?.trim(), code };
-    const closed = {
-      event: "closed",
-      by,
-      body_bytes: this.bytes.all,
-      reused: this.socket.isReused,
-      ...failure,
-    } as const;
+    const closed = { event: "closed", by, body_bytes: this.bytes.all, reused: this.isReused, ...failure } as const;
     if (by !== "agent" || !this.isBroken) return this.emit(closed);
     void pause(EXIT_LAG_MS)
       .then(() => knock(this.url.hostname, portOf(this.url)))

@@ -3,14 +3,15 @@ import pLimit from "p-limit";
 import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
 import { Incomplete } from "../../system/errors.js";
 import { OUT_OF_RESOURCES, type ProcessTree } from "../../system/process-tree.js";
-import { isAnswered } from "../record/calls.js";
+import { hasReply, isAnswered } from "../record/calls.js";
 import { readFrame } from "../record/frame.js";
 import type { Exchange } from "../record/record.js";
 import type { EventOf, WireEvent } from "../record/wire-event.js";
 import { describeClose } from "../record/wire-reader.js";
+import { Session } from "../session.js";
 import type { HttpCall } from "./http-call.js";
 import type { HttpClient } from "./http-client.js";
-import { FLOOD_MESSAGES, type Link, type Listener, type Pace } from "./link.js";
+import { FLOOD_MESSAGES, type Link, type Pace } from "./link.js";
 import { callFor, sendBeside, writeBody } from "./send-move.js";
 import type { Throttle } from "./throttle.js";
 
@@ -19,6 +20,7 @@ const CONNECTIONS = 4;
 /** How long a body that is left open is still read: once its replies have come, and if it is a rate limit's. */
 const LINGER_MS = { answered: 15, deferred: 500 };
 const HELD_POLL_MS = 50;
+const FLOOD = `more than ${FLOOD_MESSAGES} events or ${inMebibytes(2 * MESSAGE_BYTES)} that answer nothing`;
 /** Errors on our side of the wire, with what to do about each. */
 const NOT_THE_AGENTS: [codes: RegExp, advice: string][] = [
   [/^(EMFILE|ENFILE|ENOBUFS|ENOMEM)$/, OUT_OF_RESOURCES],
@@ -39,7 +41,7 @@ export class HttpLink implements Link {
     /** The server, if this run started it. */
     private readonly tree: ProcessTree | undefined,
     private readonly throttle: Throttle,
-    private readonly listener: Listener,
+    private readonly session: Session,
   ) {}
 
   transmit(burst: Exchange[], pace: Pace): Promise<void> {
@@ -49,11 +51,11 @@ export class HttpLink implements Link {
       const send = () => this.send(exchange, pace.pauseMs, aborter.signal);
       const post = exchange.move.http?.beside ? () => sendBeside(this.client, exchange, pace, send) : send;
       // The wait for its reply begins once the other client has let go.
-      if (exchange.move.http?.beside) this.held.untilMs = this.listener.now() + pace.holdMs;
+      if (exchange.move.http?.beside) this.held.untilMs = this.session.now() + pace.holdMs;
       // A sentinel must get past requests that hang.
       void (exchange.isSentinel ? post() : this.limit(post))
-        .catch((error: unknown) => aborter.signal.aborted || this.listener.fail(error as Error))
-        .then(() => this.inFlight.delete(exchange) && this.listener.wake());
+        .catch((error: unknown) => aborter.signal.aborted || this.session.fail(error as Error))
+        .then(() => this.inFlight.delete(exchange) && this.session.wake());
     }
     return Promise.resolve();
   }
@@ -63,13 +65,13 @@ export class HttpLink implements Link {
   }
 
   extraWaitMs(waitMs: number): number {
-    return this.held.count > 0 ? HELD_POLL_MS : this.held.untilMs + waitMs - this.listener.now();
+    return this.held.count > 0 ? HELD_POLL_MS : this.held.untilMs + waitMs - this.session.now();
   }
 
   giveUp(exchange: Exchange): void {
     this.inFlight.get(exchange)?.abort();
     this.inFlight.delete(exchange);
-    this.listener.wire.salvage(exchange, this.listener.now());
+    this.session.wire.salvage(exchange, this.session.now());
   }
 
   hangUp(): Promise<boolean> {
@@ -96,14 +98,14 @@ export class HttpLink implements Link {
 
   /** Sends the request until the server takes it. A step that ran before it was deferred is paid for again. */
   private async send(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<void> {
-    const { held, throttle, listener } = this;
+    const { held, throttle, session } = this;
     for (;;) {
       held.count++;
-      if (await throttle.takeTurn(signal).finally(() => held.count--)) exchange.sentMs = held.untilMs = listener.now();
+      if (await throttle.takeTurn(signal).finally(() => held.count--)) exchange.sentMs = held.untilMs = session.now();
       signal.throwIfAborted();
       const outcome = await this.attempt(exchange, pauseMs, signal);
       if (outcome === "taken" || signal.aborted) return;
-      if (outcome === "ran" && !listener.payAgain(exchange)) return;
+      if (outcome === "ran" && !session.payAgain(exchange)) return;
     }
   }
 
@@ -120,11 +122,7 @@ export class HttpLink implements Link {
         if (event.event === "received") {
           if (outcome === "deferred" && holdsReplyTo(exchange, event.bytes)) outcome = "ran";
           const isFlood = ++read.messages > FLOOD_MESSAGES || (read.bytes += event.bytes.length) > 2 * MESSAGE_BYTES;
-          if (isFlood && !linger)
-            this.listener.end(
-              "stalled",
-              `more than ${FLOOD_MESSAGES} events or ${inMebibytes(2 * MESSAGE_BYTES)} that answer nothing`,
-            );
+          if (isFlood && !linger) this.session.end("stalled", FLOOD);
           if (isFlood) call.giveUp();
         }
         if (event.event === "closed" || event.event === "gap") {
@@ -134,7 +132,7 @@ export class HttpLink implements Link {
           resolve(outcome);
         } else if (outcome !== "taken") linger ??= setTimeout(call.giveUp, LINGER_MS.deferred);
         else if (exchange.move.http?.method === "GET") call.giveUp();
-        else if (exchange.http?.isSse && hasAllReplies(exchange))
+        else if (exchange.http?.isSse && isAnswered(exchange) && hasReply(exchange))
           linger ??= setTimeout(call.giveUp, LINGER_MS.answered);
       };
       const guarded = (event: WireEvent) => {
@@ -162,16 +160,16 @@ export class HttpLink implements Link {
   private read(event: WireEvent, exchange: Exchange): void {
     if (event.event === "received") this.bytesRead += event.bytes.length;
     if (event.event === "closed" && event.error !== undefined) this.noteFailure(event, exchange);
-    this.listener.read(event, exchange);
-    if (exchange.loss?.cause === "died") this.listener.end("died", exchange.loss.detail);
+    this.session.read(event, exchange);
+    if (exchange.loss?.cause === "died") this.session.end("died", exchange.loss.detail);
   }
 
   private noteFailure(closed: EventOf<"closed">, exchange: Exchange): void {
-    const { listener } = this;
+    const { session } = this;
     const advice = NOT_THE_AGENTS.find(([codes]) => codes.test(closed.code ?? ""))?.[1];
     if (advice) throw new Incomplete(`This tool could not connect (${closed.error ?? ""}). ${advice}`);
-    if (closed.code === "ECONNREFUSED") listener.end("died", "the connection was refused");
-    else if (listener.conversation.isExcused && !exchange.http) listener.end("died", describeClose(closed, exchange));
+    if (closed.code === "ECONNREFUSED") session.end("died", "the connection was refused");
+    else if (session.conversation.isExcused && !exchange.http) session.end("died", describeClose(closed, exchange));
   }
 
   /** A connection of its own keeps one message's leftovers from the next, and spares a 40 ms delayed ACK. */
@@ -181,12 +179,6 @@ export class HttpLink implements Link {
     this.kept?.destroy();
     return (this.kept = undefined);
   }
-}
-
-function hasAllReplies(exchange: Exchange): boolean {
-  return (
-    isAnswered(exchange) && (exchange.refusal !== undefined || exchange.calls.some(({ replies }) => replies.length > 0))
-  );
 }
 
 function holdsReplyTo({ calls }: Exchange, body: Buffer): boolean {

@@ -1,6 +1,8 @@
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { stripVTControlCharacters } from "node:util";
+import { listenLocally } from "../../../fault-agents/http.js";
 import type { Settings } from "../../core/context.js";
 import { Incomplete } from "../../system/errors.js";
 import { describeExit } from "../../system/exit.js";
@@ -12,14 +14,10 @@ const POLL_MS = 15;
 // The character after it shows that the URL is whole, and not cut between two writes.
 const LOOPBACK_URL = /https?:\/\/(?:127\.0\.0\.1|localhost|\[::1\]|0\.0\.0\.0):\d+[^\s"'<>()]*?(?=[.,;]?[\s"'<>()])/;
 
-export interface StartedServer {
-  url: URL;
-  tree: ProcessTree;
-}
-
 /** Runs `--start`, and waits until the agent takes connections. */
-export async function startServer(settings: Settings, signal: AbortSignal): Promise<StartedServer> {
-  const port = String(await freePort());
+export async function startServer(settings: Settings, signal: AbortSignal): Promise<{ url: URL; tree: ProcessTree }> {
+  const free = await listenLocally(createServer());
+  const port = await free.stop().then(() => String(free.port));
   let url = settings.target === "" ? undefined : new URL(settings.target.replaceAll("{port}", port));
   if (url && (await isListening(url.hostname, portOf(url)))) {
     throw new Incomplete(
@@ -45,13 +43,11 @@ export async function startServer(settings: Settings, signal: AbortSignal): Prom
     }
     await within(100, tree.closed);
     const missing = url ? `nothing listens on ${url.host}` : "it printed no loopback URL (flush it, or give --target)";
-    const cause = tree.exit
-      ? `it ${describeExit(tree.exit)}${tree.exit.code === 127 ? " (command not found)" : ""}`
-      : `after ${settings.timeoutMs / 1000} s`;
-    const advice = tree.exit ? "" : ` ${STILL_STARTING}.`;
-    throw new Incomplete(
-      `--start gave no agent: ${cause}, and ${missing}.${advice}\n${tree.stderrTail.toString()}`.trim(),
-    );
+    const { exit, stderrTail } = tree;
+    const notFound = exit?.code === 127 ? " (command not found)" : "";
+    const cause = exit ? `it ${describeExit(exit)}${notFound}` : `after ${settings.timeoutMs / 1000} s`;
+    const advice = exit ? "" : ` ${STILL_STARTING}.`;
+    throw new Incomplete(`--start gave no agent: ${cause}, and ${missing}.${advice}\n${stderrTail.toString()}`.trim());
   } catch (error) {
     await tree.stop();
     throw error;
@@ -76,12 +72,4 @@ export async function knock(host: string, port: number): Promise<"open" | "refus
   const isKnown = await within(1000, outcome);
   socket.destroy();
   return isKnown ? outcome : "unknown";
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }

@@ -1,7 +1,4 @@
-import type { Conversation } from "../record/conversation.js";
-import type { AgentRecord, Exchange, Loss } from "../record/record.js";
-import type { WireEvent } from "../record/wire-event.js";
-import type { WireReader } from "../record/wire-reader.js";
+import type { AgentRecord, Exchange } from "../record/record.js";
 
 /** After this many lines or events that answer nothing, the agent is taken to be writing for ever. */
 export const FLOOD_MESSAGES = 20_000;
@@ -17,7 +14,7 @@ export interface Pace {
 /** Carries one conversation's bytes to an agent and back. */
 export interface Link {
   readonly bytesRead: number;
-  /** Sends the messages without waiting for answers. */
+  /** Sends the messages without waiting for answers. What comes back is reported to the session. */
   transmit(burst: Exchange[], pace: Pace): Promise<void>;
   /** Whether more is expected in answer to this message. */
   isWaiting(exchange: Exchange): boolean;
@@ -31,21 +28,4 @@ export interface Link {
   explainSilence(exchange: Exchange, waitMs: number): Promise<string>;
   status(): Pick<AgentRecord, "stderr" | "exit">;
   stop(): Promise<void>;
-}
-
-/** What a link reports to. */
-export interface Listener {
-  conversation: Conversation;
-  wire: WireReader;
-  signal: AbortSignal;
-  now(): number;
-  /** Puts the event on record. Over HTTP, it belongs to `exchange`. */
-  read(event: WireEvent, exchange?: Exchange): void;
-  /** Takes the steps of a message from the budget once more. If that does not cover them, the message is given up. */
-  payAgain(exchange: Exchange): boolean;
-  /** Something has arrived. */
-  wake(): void;
-  end(cause: Loss["cause"], detail: string): void;
-  /** The run cannot go on, through no fault of the agent. */
-  fail(error: Error): void;
 }

@@ -25,20 +25,14 @@ export function callFor(
   connection?: Agent,
 ): HttpCall {
   const { method = "POST", chunked, headers = {} } = http;
-  const overrides = Object.entries(headers).map(([name, value]): Header => [
-    name,
-    value.replace("{origin}", client.url.origin),
-  ]);
+  const filled = (value: string) => value.replace("{origin}", client.url.origin);
+  const overrides = Object.entries(headers).map(([name, value]): Header => [name, filled(value)]);
   if (method === "POST")
     overrides.push(chunked ? ["Transfer-Encoding", "chunked"] : ["Content-Length", String(length)]);
   return client.call({ method, headers: method === "GET" ? GET : POST, overrides, connection }, emit);
 }
 
-export async function writeBody(
-  { request, giveUp }: HttpCall,
-  { move, message }: Exchange,
-  pauseMs: number,
-): Promise<void> {
+export async function writeBody({ request, giveUp }: HttpCall, { move, message }: Exchange, pauseMs: number) {
   const { method, hangUpAt } = move.http ?? {};
   const pieces = method === "GET" ? [] : cutAt(message.bytes.subarray(0, hangUpAt), move.cuts ?? []);
   const last = pieces.pop();
@@ -51,12 +45,7 @@ export async function writeBody(
 }
 
 /** Sends a request while another client has left something open, and notes whether that held it up. */
-export async function sendBeside(
-  client: HttpClient,
-  exchange: Exchange,
-  pace: Pace,
-  send: () => Promise<void>,
-): Promise<void> {
+export async function sendBeside(client: HttpClient, exchange: Exchange, pace: Pace, send: () => Promise<void>) {
   const isStream = exchange.move.http?.beside === "open-stream";
   const other = callFor(client, { http: isStream ? { method: "GET" } : {} }, SLOW_REQUEST.length, () => undefined);
   const closed = new Promise((resolve) => other.request.on("close", resolve));

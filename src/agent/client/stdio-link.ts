@@ -7,7 +7,8 @@ import { isAnswered } from "../record/calls.js";
 import { readFrame, spellOut } from "../record/frame.js";
 import { watchLines } from "../record/framing.js";
 import type { Exchange } from "../record/record.js";
-import { FLOOD_MESSAGES, type Link, type Listener, type Pace } from "./link.js";
+import { Session } from "../session.js";
+import { FLOOD_MESSAGES, type Link, type Pace } from "./link.js";
 import type { Throttle } from "./throttle.js";
 
 /** The exit and the end of stdout arrive in either order, and a descendant can hold one back for good. */
@@ -27,11 +28,11 @@ export class StdioLink implements Link {
   constructor(
     private readonly tree: ProcessTree,
     private readonly throttle: Throttle,
-    private readonly listener: Listener,
+    private readonly session: Session,
   ) {
     this.flush = watchLines(tree.stdout, "received", (event) => {
       // The rest of a line still explains a silence.
-      if (!listener.conversation.ending || "partial" in event) listener.read(event);
+      if (!session.conversation.ending || "partial" in event) session.read(event);
     });
     tree.stdout.on("data", (chunk: Buffer) => this.count(chunk));
     const outputEnded = new Promise((resolve) => tree.stdout.once("close", resolve));
@@ -42,8 +43,8 @@ export class StdioLink implements Link {
   }
 
   async transmit(burst: Exchange[], { pauseMs }: Pace): Promise<void> {
-    if (await this.throttle.takeTurn(this.listener.signal, burst.length)) {
-      const sentMs = this.listener.now();
+    if (await this.throttle.takeTurn(this.session.signal, burst.length)) {
+      const sentMs = this.session.now();
       for (const exchange of burst) exchange.sentMs = sentMs;
     }
     this.readLimit = this.bytesRead + BURST_BYTES;
@@ -57,7 +58,7 @@ export class StdioLink implements Link {
       length += message.bytes.length + end.length;
     }
     for (const [index, piece] of cutAt(Buffer.concat(lines), cuts).entries()) {
-      if (index > 0) await pause(pauseMs, this.listener.signal);
+      if (index > 0) await pause(pauseMs, this.session.signal);
       this.tree.stdin.write(piece);
     }
     if (burst.at(-1)?.move.close) this.closeInput();
@@ -69,7 +70,7 @@ export class StdioLink implements Link {
 
   hangUp(waitMs: number): Promise<boolean> {
     this.closeInput();
-    return within(waitMs, this.gone, this.listener.signal);
+    return within(waitMs, this.gone, this.session.signal);
   }
 
   async explainSilence(_: Exchange, waitMs: number): Promise<string> {
@@ -99,28 +100,28 @@ export class StdioLink implements Link {
   }
 
   private count({ length }: Buffer): void {
-    const { listener } = this;
-    const { idle } = listener.wire.stdout;
+    const { session } = this;
+    const { idle } = session.wire.stdout;
     this.bytesRead += length;
     if (idle.lines > FLOOD_MESSAGES || idle.bytes > MESSAGE_BYTES) {
       const limits = `${FLOOD_MESSAGES} lines or ${inMebibytes(MESSAGE_BYTES)}`;
-      listener.end("stalled", `more than ${limits} on stdout that answer nothing`);
-    } else if (this.bytesRead > this.readLimit) listener.end("abandoned", "its replies are too large to hold together");
-    else return listener.wake();
+      session.end("stalled", `more than ${limits} on stdout that answer nothing`);
+    } else if (this.bytesRead > this.readLimit) session.end("abandoned", "its replies are too large to hold together");
+    else return session.wake();
     this.tree.stdout.pause();
   }
 
   private unendedLine(): Buffer | undefined {
     this.flush();
-    return this.listener.wire.unendedLine;
+    return this.session.wire.unendedLine;
   }
 
   private noteEnd(): void {
-    const { listener } = this;
+    const { session } = this;
     const rest = this.unendedLine();
     // Half a reply is one that the end of input cut short. Anything else is a parting word on stdout.
-    if (this.isInputClosed && rest && !rest.toString().startsWith("{") && !listener.conversation.ending)
-      listener.conversation.receive(readFrame(rest, listener.now()));
-    listener.end(this.isInputClosed ? "abandoned" : "died", listener.wire.describeEnd(this.tree.exit));
+    if (this.isInputClosed && rest && !rest.toString().startsWith("{") && !session.conversation.ending)
+      session.conversation.receive(readFrame(rest, session.now()));
+    session.end(this.isInputClosed ? "abandoned" : "died", session.wire.describeEnd(this.tree.exit));
   }
 }

@@ -1,9 +1,10 @@
 import fc from "fast-check";
+import { weighted } from "../../core/weighted.js";
 import { CURRENT_VERSION, INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
 import { ANSWERABLE } from "../../protocol/limits.js";
 import { UNKNOWN_METHOD } from "../case/messages.js";
 import type { Move, Part } from "../case/move.js";
-import { always, type Features, given, weighted } from "./features.js";
+import { always, type Features, given } from "./features.js";
 import { PLAIN, spell, type Spelling, spelling, Verbatim } from "./spelling.js";
 import { length, shortText, stretched } from "./text.js";
 

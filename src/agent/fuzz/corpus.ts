@@ -1,14 +1,15 @@
 import fc from "fast-check";
+import { weighted } from "../../core/weighted.js";
 import { STEP } from "../../protocol/ecp.js";
 import { isObject, membersOf, objectsIn } from "../../protocol/json.js";
-import type { ManifestScenario } from "../../validate/read-manifest.js";
+import type { ManifestScenario } from "../../validate/manifest.js";
 import { messages } from "../case/messages.js";
 import type { Move } from "../case/move.js";
 import { type SampledScenario, sampleOf } from "../manifest/sample.js";
 import { type Evidence, filledMembersOf, toolsOf } from "../record/evidence.js";
 import type { AgentRecord, Reply } from "../record/record.js";
 import { editOf, pick, type Turns, WORD } from "./edits.js";
-import { features, weighted } from "./features.js";
+import { features } from "./features.js";
 import { draw, type GeneratedCase } from "./traffic.js";
 
 /** Edits feed on their own results, and an agent can make up new replies for ever. */

@@ -1,7 +1,8 @@
 import fc from "fast-check";
+import { weighted } from "../../core/weighted.js";
 import type { Transport } from "../../protocol/ecp.js";
 import { bytesOf, type Move } from "../case/move.js";
-import { type Features, weighted } from "./features.js";
+import type { Features } from "./features.js";
 
 /** Turns a message into a move. */
 export type Delivery = (send: Move["send"]) => Move;

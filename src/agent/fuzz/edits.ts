@@ -1,6 +1,7 @@
 import fc from "fast-check";
+import { weighted } from "../../core/weighted.js";
 import { withPlantedWord } from "../case/planted-word.js";
-import { always, given, weighted } from "./features.js";
+import { always, given } from "./features.js";
 import { shortText, stretched, type TextClass } from "./text.js";
 
 /** The inputs of a conversation. Null stands for a reset. */

@@ -42,8 +42,3 @@ export function given<Drawn, Rest extends unknown[], Result>(
 ): fc.Arbitrary<(...rest: Rest) => Result> {
   return values.map((drawn) => call.bind(undefined, drawn));
 }
-
-/** Picks among the options whose weight is not 0 or false. */
-export function weighted<Value>(...options: [weight: number | false, fc.Arbitrary<Value>][]): fc.Arbitrary<Value> {
-  return fc.oneof(...options.flatMap(([weight, arbitrary]) => (weight ? [{ weight, arbitrary }] : [])));
-}

@@ -12,11 +12,7 @@ import { compact, shrinkMove, TRAITS } from "./shrink-move.js";
 const LONG = 12;
 
 /** Makes a case shorter and plainer. The largest steps come first, in case time runs out. */
-export async function shrinkCase(
-  shrinking: Shrinking<AgentCase>,
-  checks: readonly AgentCheck[],
-  facts: Facts,
-): Promise<void> {
+export async function shrinkCase(shrinking: Shrinking<AgentCase>, checks: readonly AgentCheck[], facts: Facts) {
   const { input } = shrinking.best;
   const { itemsOf, methodOf, wantsReply, callOf, ofSameKind } = plainMoves(input, facts.transport);
   const moves = () => shrinking.best.moves;

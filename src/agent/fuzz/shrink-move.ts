@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { dropItems, leastCount } from "../../core/shrink.js";
+import { dropItems, leastCount, shrinkJson } from "../../core/shrink.js";
 import type { Transport } from "../../protocol/ecp.js";
 import { shapeOf } from "../../protocol/json-shape.js";
 import { isArray, isObject, parseJson } from "../../protocol/json.js";
@@ -52,7 +52,7 @@ export async function shrinkMove({ current, replace, plain, transport }: MoveShr
     const idText = (await rewrite(write(String(id), value.params))) ? String(id) : ownId;
     const withParams = (next: unknown) => rewrite(write(idText, next));
     if (!(await withParams(params)) && (text() === write(idText, value.params) || (await withParams(value.params))))
-      await shrinkValue(value.params, withParams);
+      await shrinkJson(value.params, withParams);
   }
   await rewrite(text().replace(STRING_OR_SPACE, "$1"));
   await rewrite(text().replace(STRING, (string) => JSON.stringify(parseJson(string) ?? "")));
@@ -64,20 +64,6 @@ export async function shrinkMove({ current, replace, plain, transport }: MoveShr
       rewrite(`${whole.slice(0, start)}"${body}"${whole.slice(start + string.length)}`),
     );
   }
-}
-
-/** Drops members and items, level by level. Returns what is left. */
-async function shrinkValue(value: unknown, accepts: (smaller: unknown) => Promise<boolean>): Promise<unknown> {
-  if (!isObject(value) && !isArray(value)) return value;
-  const rebuild = (entries: [string, unknown][]) =>
-    isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
-  let entries = await dropItems(Object.entries(value), (rest) => accepts(rebuild(rest)));
-  for (const [index, [name, member]] of entries.slice(0, 8).entries()) {
-    const others = entries;
-    const smaller = await shrinkValue(member, (candidate) => accepts(rebuild(others.with(index, [name, candidate]))));
-    entries = entries.with(index, [name, smaller]);
-  }
-  return rebuild(entries);
 }
 
 async function shrinkString(body: string, accepts: (body: string) => Promise<boolean>): Promise<void> {

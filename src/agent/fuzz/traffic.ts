@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
+import { weighted } from "../../core/weighted.js";
 import type { Move } from "../case/move.js";
 import type { Facts } from "../record/record.js";
 import { type Body, bodyOf, openingOf } from "./bodies.js";
 import { type Delivery, deliveryOf } from "./delivery.js";
-import { type Features, features as anyFeatures, weighted } from "./features.js";
+import { features as anyFeatures, type Features } from "./features.js";
 
 export interface GeneratedCase {
   kind: "opening" | "one message" | "short sequence" | "long run" | "from the manifest" | "varied from the manifest";

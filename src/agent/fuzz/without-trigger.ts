@@ -3,7 +3,7 @@
 import { parse, stringify } from "lossless-json";
 import type { Check, Violation } from "../../core/check.js";
 import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../protocol/ecp.js";
-import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
+import { isArray, isObject, type JsonObject, unlessThrown } from "../../protocol/json.js";
 import { bytesOf, type Move } from "../case/move.js";
 import { unplayed } from "../record/build.js";
 import type { AgentRecord, Facts } from "../record/record.js";
@@ -21,13 +21,8 @@ const rewriting = (from: RegExp, to: string) => (move: Move) => ({ ...move, send
 
 /** What is not JSON, or too deep to parse, stays as it is. */
 function onJson(change: (value: unknown, at: number) => unknown[]): Edit {
-  return (move, at) => {
-    try {
-      return change(parse(textOf(move)), at).map((value) => ({ ...move, send: stringify(value) ?? "" }));
-    } catch {
-      return move;
-    }
-  };
+  const texts = (move: Move, at: number) => change(parse(textOf(move)), at).map((value) => stringify(value) ?? "");
+  return (move, at) => unlessThrown(() => texts(move, at))?.map((send) => ({ ...move, send })) ?? move;
 }
 
 function onItems(change: (item: JsonObject, id: number) => JsonObject): Edit {

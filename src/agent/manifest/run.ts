@@ -1,11 +1,9 @@
-import type { Triage } from "../../core/triage.js";
 import { STEP } from "../../protocol/ecp.js";
-import type { Manifest } from "../../validate/read-manifest.js";
+import type { Manifest } from "../../validate/manifest.js";
 import { messages } from "../case/messages.js";
-import type { AgentCase, Move } from "../case/move.js";
+import type { Move } from "../case/move.js";
 import { withPlantedWord } from "../case/planted-word.js";
 import { whyLost } from "../healthy-run.js";
-import type { AgentRecord } from "../record/record.js";
 import { type AgentTrial, SharedSession, type TestCase } from "../shared-session.js";
 import type { AgentTarget } from "../target.js";
 import { nothingPlayedOf, type SampledScenario, sampleOf } from "./sample.js";
@@ -32,7 +30,6 @@ export class ManifestRun {
   constructor(
     private readonly manifest: Manifest,
     private readonly target: AgentTarget,
-    private readonly triage: Triage<AgentCase, AgentRecord>,
     /** The steps that the scripted checks will need afterwards. */
     scriptedSteps: number,
   ) {
@@ -77,7 +74,7 @@ export class ManifestRun {
       const trial = await this.playStep(shared, move);
       this.count(index);
       if (trial.record.ending) losses++;
-      await this.triage.examine(trial);
+      await this.target.triage.examine(trial);
       if (!shared.isOpen) this.target.release(shared.session);
     }
     if (shared) await this.close(shared);
@@ -95,12 +92,14 @@ export class ManifestRun {
       const isError = trial.record.replies.some((reply) => reply.isError && reply.call.exchange.move === move);
       const hasFailed = isError || !shared.isOpen;
       if (index >= examined) this.count(index);
-      const { chanceErrors } = this.triage;
+      const { chanceErrors } = this.target.triage;
       // A turn means something only after those that led to it.
-      if (index >= examined || hasFailed) await this.triage.examine({ ...trial, isolate: undefined, fresh: true });
+      if (index >= examined || hasFailed)
+        await this.target.triage.examine({ ...trial, isolate: undefined, fresh: true });
       if (!hasFailed) continue;
       await this.close(shared);
-      const isWorthRetrying = this.triage.chanceErrors > chanceErrors && triesLeft > 1 && index < moves.length - 1;
+      const isWorthRetrying =
+        this.target.triage.chanceErrors > chanceErrors && triesLeft > 1 && index < moves.length - 1;
       return isWorthRetrying ? this.playConversation(moves, Math.max(examined, index + 1), triesLeft - 1) : undefined;
     }
     await this.close(shared);
@@ -133,18 +132,12 @@ export class ManifestRun {
     if (isBare || (await shared.initialize())) return shared;
     target.lost = whyLost(target);
     // A server that cannot be restarted is still suffering from an earlier step, which has been blamed already.
-    if (target.canRestart) await this.triage.examine(shared.takeTrial());
+    if (target.canRestart) await this.target.triage.examine(shared.takeTrial());
     return undefined;
   }
 
   private async close(shared: SharedSession): Promise<void> {
-    if (shared.isOpen) {
-      await shared.session.sendSentinel("normal");
-      await shared.session.drain();
-    }
-    const trial = shared.takeTrial();
-    this.target.release(shared.session);
-    await this.triage.examine(trial);
+    await this.target.triage.examine(await shared.close());
   }
 
   private canAfford(steps: number): boolean {

@@ -2,10 +2,7 @@ import type { Move } from "../case/move.js";
 import { Conversation } from "./conversation.js";
 import type { Call, Exchange, Facts, Reply, AgentRecord } from "./record.js";
 
-export function toRecord(
-  exchanges: Exchange[],
-  rest: Omit<AgentRecord, "exchanges" | "calls" | "replies">,
-): AgentRecord {
+export function toRecord(exchanges: Exchange[], rest: Omit<AgentRecord, "exchanges" | "calls" | "replies">) {
   const calls: Call[] = [];
   const replies: Reply[] = [];
   for (const exchange of exchanges) {

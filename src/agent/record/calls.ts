@@ -1,13 +1,5 @@
-import {
-  INITIALIZE,
-  INVALID_REQUEST,
-  isEcpMethod,
-  METHOD_NOT_FOUND,
-  PARSE_ERROR,
-  parseVersion,
-  STEP,
-  type Transport,
-} from "../../protocol/ecp.js";
+import { INITIALIZE, isEcpMethod, parseVersion, STEP, type Transport } from "../../protocol/ecp.js";
+import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../protocol/error-codes.js";
 import { membersOf } from "../../protocol/json.js";
 import { ORDINARY_DEPTH } from "../../protocol/limits.js";
 import { type Move, waivesReply } from "../case/move.js";

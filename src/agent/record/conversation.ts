@@ -1,13 +1,6 @@
-import {
-  INITIALIZE,
-  PARSE_ERROR,
-  parseVersion,
-  RESET,
-  STEP,
-  type Transport,
-  VERSION_UNSUPPORTED,
-} from "../../protocol/ecp.js";
-import { isObject } from "../../protocol/json.js";
+import { INITIALIZE, parseVersion, RESET, STEP, type Transport } from "../../protocol/ecp.js";
+import { PARSE_ERROR, VERSION_UNSUPPORTED } from "../../protocol/error-codes.js";
+import { membersOf } from "../../protocol/json.js";
 import type { Move } from "../case/move.js";
 import { debtOf, isAnswered, isPlainInitialize } from "./calls.js";
 import { Candidates } from "./candidates.js";
@@ -41,32 +34,13 @@ export class Conversation {
     message = readMessage(move, this.transport),
   ): Exchange {
     const { at, sentMs, isSentinel, isCrowded } = details;
-    const exchange: Exchange = {
-      at,
-      sentMs,
-      isSentinel,
-      isCrowded,
-      move,
-      message,
-      calls: [],
-      before: this.history,
-      frames: [],
-      strays: [],
-    };
-    for (const item of message.items) {
+    const sent = { at, sentMs, isSentinel, isCrowded, move, message, before: this.history };
+    const exchange: Exchange = Object.assign(sent, { calls: [], frames: [], strays: [] });
+    exchange.calls = message.items.map((item) => {
       const { kind, id, method, members, params } = item;
-      const call: Call = {
-        kind,
-        id,
-        method,
-        members,
-        params,
-        exchange,
-        owes: debtOf(item, message, move, this.transport),
-        replies: [],
-      };
-      exchange.calls.push(call);
-    }
+      const owes = debtOf(item, message, move, this.transport);
+      return { kind, id, method, members, params, exchange, owes, replies: [] };
+    });
     this.candidates.add(exchange);
     this.remember(message);
     this.news.add((this.latest = exchange));
@@ -210,12 +184,9 @@ export class Conversation {
 
   private noteInitialize(call: Call, { result, code }: Reply): void {
     const isInitialized = result !== undefined || (this.history.isInitialized && code !== VERSION_UNSUPPORTED);
-    const major = parseVersion(isObject(result) ? result.protocol_version : undefined)?.major ?? 1;
-    this.history = {
-      ...this.history,
-      isInitialized,
-      isReady: result !== undefined && major === 1 && isPlainInitialize(call),
-    };
+    const major = parseVersion(membersOf(result).protocol_version)?.major ?? 1;
+    const isReady = result !== undefined && major === 1 && isPlainInitialize(call);
+    this.history = { ...this.history, isInitialized, isReady };
   }
 }
 

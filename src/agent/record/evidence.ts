@@ -1,4 +1,5 @@
-import { STEP } from "../../protocol/ecp.js";
+import type { Context } from "../../core/context.js";
+import { LEGACY_VERSION, parseVersion, STEP } from "../../protocol/ecp.js";
 import { isArray, isObject, type JsonObject, membersOf, shorten } from "../../protocol/json.js";
 import type { Report } from "../../report/schema.js";
 import { isValidCall, replyTo } from "./calls.js";
@@ -30,6 +31,15 @@ export function withEvidence(evidence: Evidence, calls: readonly Call[]): Eviden
     tools = withNames(tools, toolsOf(reply.result));
   }
   return { ...evidence, members, statuses, tools, steps };
+}
+
+/** The name and the version in a result of initialize, as far as they are fit to show. */
+export function claimsIn(result: unknown): Pick<Context["target"], "name" | "protocolVersion"> {
+  const { name, protocol_version: version = isObject(result) && LEGACY_VERSION } = membersOf(result);
+  return {
+    name: typeof name === "string" && name !== "" ? name.slice(0, 100) : null,
+    protocolVersion: typeof version === "string" && version.length < 12 && parseVersion(version) ? version : null,
+  };
 }
 
 /** The members that hold something. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { isArray, isObject, type JsonObject, parseJson, shorten } from "../../protocol/json.js";
+import { isArray, isObject, type JsonObject, membersOf, parseJson, shorten } from "../../protocol/json.js";
 import { trimMessage } from "../../protocol/trim-message.js";
 import { type Id, idsOf, parseExactly } from "./id.js";
 import { withoutNan } from "./message.js";
@@ -54,9 +54,7 @@ function answersIn(text: string, value: unknown): Answer[] {
   return items.map((members, index) => ({ members, id: ids[index], inArray, writtenUsage: usageIn(exact[index]) }));
 }
 
-function usageIn(reply: unknown): unknown {
-  return isObject(reply) && isObject(reply.result) ? reply.result.usage : undefined;
-}
+const usageIn = (reply: unknown) => membersOf(membersOf(reply).result).usage;
 
 // A structured log line is JSON too, so it takes two marks of a reply to count as one.
 function isMeantAsReply(item: unknown): item is JsonObject {

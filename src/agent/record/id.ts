@@ -1,5 +1,5 @@
 import { isLosslessNumber, parse, splitNumber } from "lossless-json";
-import { isArray, isObject, preview } from "../../protocol/json.js";
+import { isArray, isObject, preview, unlessThrown } from "../../protocol/json.js";
 
 export interface Id {
   /** Equal for ids of the same JSON value. */
@@ -21,12 +21,8 @@ export function idsOf(text: string, value: unknown): (Id | undefined)[] {
 
 /** The value with each number as it was written. */
 export function parseExactly(text: string, fallback: unknown): unknown {
-  try {
-    return parse(text);
-  } catch {
-    // Duplicate keys, or nesting deeper than the stack.
-    return fallback;
-  }
+  // It refuses duplicate keys, and nesting deeper than the stack.
+  return unlessThrown(() => parse(text)) ?? fallback;
 }
 
 function toId(id: unknown): Id {

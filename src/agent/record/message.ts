@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { INITIALIZE, parseVersion, STEP, type Transport } from "../../protocol/ecp.js";
 import { type JsonShape, shapeOf } from "../../protocol/json-shape.js";
-import { isArray, isObject, type JsonObject, parseJson } from "../../protocol/json.js";
+import { isArray, isObject, type JsonObject, membersOf, parseJson } from "../../protocol/json.js";
 import { ANSWERABLE } from "../../protocol/limits.js";
 import { bytesOf, type Move } from "../case/move.js";
 import { type Id, idsOf } from "./id.js";
@@ -99,6 +99,4 @@ function judgeParams(method: string, params: unknown): NonNullable<Item["params"
 }
 
 /** The params of an item, if they are an object. */
-export function paramsOf({ members }: Item): JsonObject {
-  return isObject(members?.params) ? members.params : {};
-}
+export const paramsOf = ({ members }: Item): JsonObject => membersOf(members?.params);

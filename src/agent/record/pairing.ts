@@ -1,13 +1,6 @@
 // What it costs to take a frame for the answer to a message. If any pairing keeps every rule, the cheapest one does.
-import {
-  INITIALIZE,
-  INVALID_REQUEST,
-  METHOD_NOT_FOUND,
-  PARSE_ERROR,
-  RESET,
-  STEP,
-  type Transport,
-} from "../../protocol/ecp.js";
+import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
+import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../protocol/error-codes.js";
 import { isObject } from "../../protocol/json.js";
 import { isBinding, isUnknownCall, mayBeRefused, misreads } from "./calls.js";
 import type { Answer, Frame } from "./frame.js";

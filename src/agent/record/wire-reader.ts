@@ -62,27 +62,21 @@ export class WireReader {
     if (http && isAnswered(exchange)) return;
     const detail = isEchoed(exchange) ? ECHOES : describeClose(closed, exchange);
     // A server may close an idle connection, and its close may have crossed the request.
-    const loss = {
-      cause: "unanswered",
-      detail,
-      errorCode: closed.code,
-      provisional: closed.reused === true && !http,
-    } as const;
+    const provisional = closed.reused === true && !http;
+    const loss = { cause: "unanswered", detail, errorCode: closed.code, provisional } as const;
     const crash = { cause: "died", detail: `${detail}, and the server stopped listening`, provisional: false } as const;
     this.conversation.lose(exchange, closed.stopped && !this.conversation.isExcused ? { ...loss, ...crash } : loss);
   }
 }
 
+const MISCODED = "the body does not fit its Content-Encoding";
+
 /** What came in place of a reply. */
-export function describeClose(
-  { error, code = "", reused }: EventOf<"closed">,
-  { http, frames: [frame] }: Exchange,
-): string {
+export function describeClose({ error, code = "", reused }: EventOf<"closed">, { http, frames }: Exchange): string {
+  const [frame] = frames;
   if (error !== undefined || !http) {
     const isMiscoded = /^(Z_|ERR__ERROR_)/.test(code);
-    const what = isMiscoded
-      ? "the body does not fit its Content-Encoding"
-      : `the ${reused ? "reused " : ""}connection failed`;
+    const what = isMiscoded ? MISCODED : `the ${reused ? "reused " : ""}connection failed`;
     return `${http ? `HTTP ${http.status} began, but ` : ""}${what}: ${error ?? ""}`;
   }
   const nothing = http.isSse ? "a stream that ended without it" : "an empty body";

@@ -1,12 +1,11 @@
 import type { AgentCheck } from "../../agent/check.js";
 import { replyTo } from "../../agent/record/calls.js";
-import { noEvidence, withEvidence } from "../../agent/record/evidence.js";
+import { claimsIn, noEvidence, withEvidence } from "../../agent/record/evidence.js";
 import type { Exchange } from "../../agent/record/record.js";
 import { viewOf } from "../../agent/view.js";
 import type { Context } from "../../core/context.js";
 import { Triage } from "../../core/triage.js";
-import { INITIALIZE, LEGACY_VERSION, parseVersion, STEP } from "../../protocol/ecp.js";
-import { isObject } from "../../protocol/json.js";
+import { INITIALIZE, LEGACY_VERSION, STEP } from "../../protocol/ecp.js";
 import { RecordedSession } from "./recorded-session.js";
 import type { Analysis } from "./runner.js";
 
@@ -36,8 +35,7 @@ function tally(exchanges: Exchange[], { cost, extras, target }: Context): void {
   cost.steps += calls.filter(({ method }) => method === STEP).length;
   extras.evidence = withEvidence(extras.evidence ?? noEvidence(), calls);
   const [handshake] = calls.filter(({ method }) => method === INITIALIZE).map((call) => replyTo(call)?.result);
-  if (!isObject(handshake)) return;
-  const { name, protocol_version: version = LEGACY_VERSION } = handshake;
-  if (typeof name === "string" && name !== "") target.name ??= name.slice(0, 100);
-  if (typeof version === "string" && version.length < 12 && parseVersion(version)) target.protocolVersion = version;
+  const { name, protocolVersion } = claimsIn(handshake);
+  target.name ??= name;
+  target.protocolVersion = protocolVersion ?? target.protocolVersion;
 }

@@ -10,11 +10,7 @@ const GATEWAY_STATUSES = [401, 403, 407, 502, 503, 504];
 const KILLING_SIGNALS = ["SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"] as const;
 
 /** For an HTTP call that is over. `added` are the names of the headers that the proxy set. */
-export function excuseForCall(
-  { http, loss, calls }: Exchange,
-  head: RequestHead | undefined,
-  added: string[],
-): string | undefined {
+export function excuseForCall({ http, loss, calls }: Exchange, head: RequestHead | undefined, added: string[]) {
   if (calls.some(({ replies }) => replies[0]?.result !== undefined)) return undefined;
   const flaw = head && flawOf(head);
   if (flaw) return `the agent was free to refuse this request, which ${flaw}. Judge the runtime with --role runtime`;
@@ -27,11 +23,7 @@ export function excuseForCall(
 }
 
 /** For the end of a stdio agent. The record holds the calls that were in flight. `wasCut`: the recording ends with it. */
-export function excuseForEnd(
-  record: AgentRecord,
-  how: string,
-  { hasReplied, wasCut }: Record<string, boolean>,
-): string | undefined {
+export function excuseForEnd(record: AgentRecord, how: string, { hasReplied, wasCut }: Record<string, boolean>) {
   const { exit, exchanges } = record;
   const unstarted = hasReplied ? undefined : whyUnreachable(record);
   if (unstarted !== undefined) return unstarted;

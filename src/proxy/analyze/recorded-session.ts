@@ -88,11 +88,8 @@ export class RecordedSession implements EntryReader {
     const { conversation, part, waiting, early = [] } = this;
     const sent = this.history.read(entry);
     if (this.left?.isSignal || (entry.partial && entry.head)) {
-      this.remarks.unjudged(
-        sent.where,
-        this.left ? `it was sent after ${this.left.how}` : "only a part of it was sent",
-      );
-      return;
+      const why = this.left ? `it was sent after ${this.left.how}` : "only a part of it was sent";
+      return this.remarks.unjudged(sent.where, why);
     }
     conversation.giveUpOwnReplies();
     if (waiting.length === 0) conversation.moveOn();
@@ -173,11 +170,8 @@ export class RecordedSession implements EntryReader {
 
   /** Only the runtime knows its timeout, so this is no violation. */
   private noteGivingUp(exchange: Exchange, how: string, atMs: number): void {
-    const seconds = ((atMs - exchange.sentMs) / 1000).toFixed(1);
-    this.remarks.note(
-      this.whereIs(exchange),
-      `the runtime gave up on this call: after ${seconds} s with no reply, ${how}`,
-    );
+    const after = `after ${((atMs - exchange.sentMs) / 1000).toFixed(1)} s with no reply`;
+    this.remarks.note(this.whereIs(exchange), `the runtime gave up on this call: ${after}, ${how}`);
   }
 
   private whereIs(exchange: Exchange | undefined): string {
@@ -198,14 +192,8 @@ export class RecordedSession implements EntryReader {
       case: { input, moves: history.before(violation.at).concat(exchangeOf(violation)?.move ?? []) },
     });
     const where = (violation: Violation) => this.whereIs(exchangeOf(violation));
-    const trial = {
-      record,
-      transport: record.transport,
-      case: { input, moves: history.before(Infinity) },
-      isolate,
-      where,
-    };
-    await this.examine({ ...trial, origin: "recorded", fresh: false }, this.part.exchanges);
+    const trial = { record, transport: record.transport, case: { input, moves: history.before(Infinity) } };
+    await this.examine({ ...trial, isolate, where, origin: "recorded", fresh: false }, this.part.exchanges);
     this.part = { exchanges: [], bytes: 0 };
     history.trim();
   }

@@ -5,7 +5,7 @@ import type { Violation } from "../../core/check.js";
 import type { Context } from "../../core/context.js";
 import { Triage } from "../../core/triage.js";
 import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
-import { isObject, parseJson, shorten } from "../../protocol/json.js";
+import { isObject, membersOf, parseJson, shorten } from "../../protocol/json.js";
 import type { AgentRecordView } from "../../report/schema.js";
 import { stepKey } from "../../runtime/case/plan.js";
 import type { RuntimeCheck } from "../../runtime/check.js";
@@ -91,8 +91,7 @@ class RequestJournal implements EntryReader {
   private async receive(entry: Entry & EventOf<"sent">): Promise<void> {
     const { bytes } = entry;
     const text = bytes.toString();
-    const message = parseJson(text);
-    const { method, params } = isObject(message) ? message : {};
+    const { method, params } = membersOf(parseJson(text));
     if (method === INITIALIZE && this.transport === "http" && this.waiting.length === 0) await this.finish();
 
     const input = method === STEP && isObject(params) ? params.input : undefined;
@@ -123,12 +122,8 @@ function viewOf({ received, plan }: RuntimeRecord, { offending, actual }: Violat
   const culprit = Math.max(0, quoted >= 0 ? quoted : received.findIndex(({ key }) => key === offending));
   const events = received.slice(Math.max(0, culprit - SHOWN_BEFORE), culprit + 1).map((request) => {
     const text = shorten(request.text, 2000);
-    return {
-      at_ms: request.at,
-      direction: "sent" as const,
-      text,
-      ...(request === received[culprit] && { offending: text }),
-    };
+    const mark = request === received[culprit] && { offending: text };
+    return { at_ms: request.at, direction: "sent" as const, text, ...mark };
   });
   return { kind: "agent", transport: plan.transport, events, stderr: "", exit: null };
 }

@@ -8,11 +8,7 @@ import type { Exit } from "../../system/exit.js";
 import type { Recorder } from "./recorder.js";
 import { type StdioAgent, STOP_SIGNALS } from "./serve-stdio.js";
 
-const HEAD = {
-  method: "POST",
-  path: "",
-  headers: { "content-type": POST_HEADERS["Content-Type"], accept: POST_HEADERS.Accept },
-};
+const RECORDED_HEADERS = { "content-type": POST_HEADERS["Content-Type"], accept: POST_HEADERS.Accept };
 
 /** An HTTP agent as a stdio one: each line is a POST, and each reply a line. It exits with 1 when a request gets none. */
 export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
@@ -27,7 +23,7 @@ export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
       const request = parseJson(bytes.toString());
       let isOwed = isObject(request) && "id" in request && "method" in request;
       const note = recorder.nextCall();
-      note({ event: "sent", head: HEAD, bytes });
+      note({ event: "sent", head: { method: "POST", path: "", headers: RECORDED_HEADERS }, bytes });
       const headers: Header[] = Object.entries({ ...POST_HEADERS, "Content-Length": String(bytes.length) });
       const call = client.call({ method: "POST", headers, isLenient: true }, (event) => {
         note(event);

@@ -4,7 +4,7 @@ import { answer, type Answer, replying } from "../../../fault-agents/healthy.js"
 import { type Channel, runActions } from "../../../fault-agents/run-actions.js";
 import { readFrame } from "../../agent/record/frame.js";
 import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
-import { isObject, parseJson } from "../../protocol/json.js";
+import { isObject, membersOf, parseJson } from "../../protocol/json.js";
 import { LineSplitter } from "../../protocol/lines.js";
 import { playableFault } from "../../runtime/fault-agent.js";
 import { UsageError } from "../../system/errors.js";
@@ -58,11 +58,8 @@ export class Injector {
     return {
       fault,
       replaces: (reply) => {
-        const {
-          flaw,
-          answers: [first],
-        } = readFrame(reply, 0);
-        return flaw === undefined && first?.members?.id === stock.request?.id;
+        const { flaw, answers } = readFrame(reply, 0);
+        return flaw === undefined && answers[0]?.members?.id === stock.request?.id;
       },
       play(reply, channel, recorder) {
         recorder.note({ event: "injected", fault: fault.name });
@@ -109,8 +106,7 @@ function parseSpec(spec: string, transport: Transport): [step: number, fault: Fa
 
 /** The agent's own reply, spelled as the catalogue's patterns expect: with no spaces, and with the status first. */
 function asAnswer(reply: string, id: string): Answer {
-  const members = parseJson(reply);
-  const result: unknown = isObject(members) ? members.result : undefined;
+  const { result } = membersOf(parseJson(reply));
   if (!isObject(result)) return { reply, id, result: "null" };
   return replying(id, { result: { status: result.status, ...result } });
 }

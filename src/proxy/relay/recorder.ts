@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Emit, WireEvent } from "../../agent/record/wire-event.js";
 import { isUrl } from "../../core/target-options.js";
 import type { Transport } from "../../protocol/ecp.js";
+import { unlessThrown } from "../../protocol/json.js";
 import { inMebibytes } from "../../protocol/limits.js";
 import { redactorFor } from "../../secrets/redact.js";
 import { messageOf } from "../../system/errors.js";
@@ -85,12 +86,8 @@ export class Recorder {
   alsoMask(credentials: Record<string, string>): void {
     if (Object.entries(credentials).every(([name, value]) => this.credentials[name] === value)) return;
     this.flush();
-    const { target, headers } = this.options;
-    this.redactor = redactorFor({
-      target,
-      headers: { ...Object.assign(this.credentials, credentials), ...headers },
-      env: {},
-    });
+    const headers = { ...Object.assign(this.credentials, credentials), ...this.options.headers };
+    this.redactor = redactorFor({ target: this.options.target, headers, env: {} });
   }
 
   warn(message: string): void {
@@ -135,11 +132,8 @@ export class Recorder {
 
   /** Overwriting needs no more room on a full disk. The heading ends in a space, for the extra letter of `false`. */
   private markIntact(intact: boolean): void {
-    try {
-      if (this.fd !== undefined)
-        writeSync(this.fd, JSON.stringify({ ...this.heading, intact }) + (intact ? " " : ""), 0);
-    } catch {
-      // Then the heading was never written whole, which says that the recording is incomplete.
-    }
+    const [{ fd }, text] = [this, JSON.stringify({ ...this.heading, intact }) + (intact ? " " : "")];
+    // If this fails, the heading was never written whole, which says that the recording is incomplete.
+    if (fd !== undefined) unlessThrown(() => writeSync(fd, text, 0));
   }
 }

@@ -1,7 +1,6 @@
-import { once } from "node:events";
 import { type Agent, createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import { channelOf, LOCAL_ORIGIN } from "../../../fault-agents/http.js";
+import { channelOf, listenLocally, LOCAL_ORIGIN } from "../../../fault-agents/http.js";
 import { HEAD_BYTES, type Header, type HttpClient } from "../../agent/client/http-client.js";
 import { tooLarge } from "../../agent/record/framing.js";
 import type { Emit } from "../../agent/record/wire-event.js";
@@ -20,14 +19,14 @@ const HOP_BY_HOP =
 /** An agent that leaves a connection open for the first is taken to keep them. None is left idle beyond the second. */
 const IDLE_MS = [200, 300] as const;
 
-export async function listen(port: number): Promise<Server> {
+export async function listen(port: number): Promise<{ server: Server; origin: string }> {
   // All deadlines are the runtime's, and whether a request is well-formed is for the agent to say.
   const lenient = { requireHostHeader: false, maxHeaderSize: HEAD_BYTES };
   const server = createServer({ noDelay: true, keepAliveTimeout: 0, requestTimeout: 0, ...lenient });
-  await once(server.listen(port, "127.0.0.1"), "listening").catch((error: unknown) => {
+  const { origin } = await listenLocally(server, port).catch((error: unknown) => {
     throw new UsageError(`--port: the proxy cannot listen: ${messageOf(error)}`);
   });
-  return server;
+  return { server, origin };
 }
 
 /** Relays HTTP requests to the agent, and its responses back. */
@@ -53,10 +52,7 @@ export class HttpRelay {
   }
 
   private relay(request: IncomingMessage, query: string, bytes: Buffer, response: ServerResponse): void {
-    const {
-      method = "",
-      headers: { "transfer-encoding": framing },
-    } = request;
+    const [{ method = "" }, framing] = [request, request.headers["transfer-encoding"]];
     const note = this.recorder.nextCall();
     const head = { method, path: PATH, headers: pick(request, RECORDED_HEADER) };
     if (bytes.length > MESSAGE_BYTES) this.recorder.note(tooLarge("bytes", bytes));
@@ -83,10 +79,8 @@ export class HttpRelay {
     });
     call.request.on("information", (interim) => {
       const lines = endToEnd(interim).map((header) => `${header.join(": ")}\r\n`);
-      response.socket?.write(
-        `HTTP/1.1 ${interim.statusCode} ${interim.statusMessage}\r\n${lines.join("")}\r\n`,
-        "latin1",
-      );
+      const status = `HTTP/1.1 ${interim.statusCode} ${interim.statusMessage}`;
+      response.socket?.write(`${status}\r\n${lines.join("")}\r\n`, "latin1");
     });
     call.request.end(bytes);
     response.on("close", () => {
@@ -103,10 +97,8 @@ export class HttpRelay {
     if (!response.shouldKeepAlive) return undefined;
     if (this.connections.has(socket)) return this.keepsConnections ? this.connections.get(socket) : undefined;
     const connection = this.client.connect(IDLE_MS[1]);
-    this.connections.set(
-      socket.once("close", () => connection.destroy()),
-      connection,
-    );
+    socket.once("close", () => connection.destroy());
+    this.connections.set(socket, connection);
     const look = () => (this.keepsConnections ||= Object.keys(connection.freeSockets).length > 0);
     response.once("finish", () => setTimeout(look, IDLE_MS[0]));
     return connection;
@@ -147,11 +139,8 @@ function pass(incoming: IncomingMessage, response: ServerResponse, note: Emit): 
 }
 
 /** The headers that are meant for the other end, as they were written. */
-function endToEnd({
-  rawHeaders,
-  headers: { connection = "" },
-}: Pick<IncomingMessage, "rawHeaders" | "headers">): Header[] {
-  const named = connection.toLowerCase().split(/\s*,\s*/);
+function endToEnd({ rawHeaders, headers }: Pick<IncomingMessage, "rawHeaders" | "headers">): Header[] {
+  const named = (headers.connection ?? "").toLowerCase().split(/\s*,\s*/);
   const isForHop = (name: string) => HOP_BY_HOP.test(name) || named.includes(name);
   return rawHeaders.flatMap((name, at): Header[] =>
     at % 2 === 1 || isForHop(name.toLowerCase()) ? [] : [[name, rawHeaders[at + 1] ?? ""]],

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { closeSync, fstatSync } from "node:fs";
 import { constants } from "node:os";
 import { Writable } from "node:stream";
-import type { Channel } from "../../../fault-agents/run-actions.js";
+import { type Channel, writeTo } from "../../../fault-agents/run-actions.js";
 import { watchLines } from "../../agent/record/framing.js";
 import type { Exit } from "../../system/exit.js";
 import { ProcessTree } from "../../system/process-tree.js";
@@ -76,10 +76,8 @@ export function serveStdio(agent: StdioAgent, own: Stdio, recorder: Recorder, in
     const endNow = (code: number | null, signal: string | null) => new Promise<void>(() => end({ code, signal }));
     const channel: Channel = {
       gone: gone.signal,
-      frame: () => ["", "\n"],
-      write: (bytes) =>
-        new Promise((resolve) => (closedPipes.has(1) ? resolve() : stdout.write(bytes, () => resolve()))),
-      stderr: (bytes) => new Promise((resolve) => stderr.write(bytes, () => resolve())),
+      write: (bytes) => writeTo(closedPipes.has(1) ? undefined : stdout, bytes),
+      stderr: (bytes) => writeTo(stderr, bytes),
       async apply(action) {
         if (action.do === "exit") await endNow(action.code, null);
         else if (action.do === "kill") await endNow(null, action.signal);

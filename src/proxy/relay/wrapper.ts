@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
+import { unlessThrown } from "../../protocol/json.js";
 
 const POLL_MS = 50;
 
@@ -18,12 +19,8 @@ export function whenWrapperEnds(callback: () => void): void {
 
 /** Only Linux can tell. */
 function outermostWithOurInput(pid: number): number {
-  try {
-    const parent = Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
-    return readlinkSync(`/proc/${parent}/fd/0`) === readlinkSync("/proc/self/fd/0")
-      ? outermostWithOurInput(parent)
-      : pid;
-  } catch {
-    return pid;
-  }
+  const inputOf = (id: number | "self") => unlessThrown(() => readlinkSync(`/proc/${id}/fd/0`));
+  const parent = Number(unlessThrown(() => /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]));
+  const input = inputOf(parent);
+  return input !== undefined && input === inputOf("self") ? outermostWithOurInput(parent) : pid;
 }

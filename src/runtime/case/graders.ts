@@ -1,6 +1,20 @@
+// Graders as a manifest has them, and what each must make of a result.
 import { isDeepStrictEqual } from "node:util";
 import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
 import type { CONDITIONS, Grader, TextField } from "./plan.js";
+
+export const equals = (value: string): Grader => ({ type: "text_match", condition: "equals", value });
+export const contains = (value: string): Grader => ({ type: "text_match", condition: "contains", value });
+export const lacks = (value: string): Grader => ({ type: "text_match", condition: "does_not_contain", value });
+export const matches = (pattern: string): Grader => ({ type: "text_match", condition: "regex", pattern });
+export const uses = (tool_name?: string, wanted?: JsonObject): Grader => ({
+  type: "tool_usage",
+  ...(tool_name !== undefined && { tool_name }),
+  ...(wanted && { arguments: wanted }),
+});
+
+export const on = (field: TextField, grader: Grader): Grader =>
+  grader.type === "text_match" ? { ...grader, field } : grader;
 
 /** Whether the grader passes on a legal result. Undefined where the specification leaves it open. */
 export function passes(grader: Grader, result: JsonObject): boolean | undefined {

@@ -18,18 +18,13 @@ export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | 
   if (!ofFault || !ofResult || !carriesResult(spec)) return ofFault ?? ofResult;
   // Where the fault alone would be let through, the result decides.
   const allowed = ofFault.allowed.flatMap((outcome) => (outcome === "ok" ? ofResult.allowed : [outcome]));
-  return {
-    ...ofFault,
-    ...ofResult,
-    allowed: [...new Set([...allowed, ...ofResult.allowed.filter((o) => o !== "ok")])],
-  };
+  const failures = ofResult.allowed.filter((outcome) => outcome !== "ok");
+  return { ...ofFault, ...ofResult, allowed: [...new Set([...allowed, ...failures])] };
 }
 
 // Every check asks about every step, so validating a result anew each time would dominate a run.
-const remembered = {
-  initialize: new WeakMap<object, ExpectedOutcome | undefined>(),
-  step: new WeakMap<object, ExpectedOutcome | undefined>(),
-};
+type Outcomes = WeakMap<object, ExpectedOutcome | undefined>;
+const remembered: Record<Method, Outcomes> = { initialize: new WeakMap(), step: new WeakMap() };
 
 function rememberedOutcome(result: unknown, method: Method): ExpectedOutcome | undefined {
   if (!isObject(result)) return expectedForResult(result, method);
@@ -87,6 +82,8 @@ export function isFatal(spec: ReplySpec, method: Method): boolean {
   return expectedFor(spec, method)?.allowed.includes("ok") === false;
 }
 
+export const fails = (step: ReplySpec): boolean => isFatal(step, "step");
+
 export function allowedBy(expects: ExpectedOutcome | undefined, transport: Transport): CallOutcome[] {
   if (!expects) return ["ok"];
   return [...new Set([...expects.allowed, ...((transport === "http" && expects.overHttp) || [])])];
@@ -130,12 +127,8 @@ export function waitsAt(spec: ReplySpec, transport: Transport): number {
 
 /** The most steps that a conformant runtime may send. */
 export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
-  const counts = scenarios.map(({ initialize = {}, steps }) =>
-    unreachable || isFatal(initialize, "initialize")
-      ? 0
-      : steps.findIndex((step) => isFatal(step, "step")) + 1 || steps.length,
-  );
-  return sum(counts) * (twice ? 2 : 1);
+  const begun = scenarios.filter(({ initialize = {} }) => !unreachable && !isFatal(initialize, "initialize"));
+  return sum(begun.map(({ steps }) => steps.findIndex(fails) + 1 || steps.length)) * (twice ? 2 : 1);
 }
 
 /** Every string in a JSON value, member names too. */

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { Script } from "../../../fault-agents/script.js";
 import { TEXT_FIELDS } from "../../protocol/ecp.js";
-import { isObject } from "../../protocol/json.js";
+import { isObject, membersOf } from "../../protocol/json.js";
 import type { planSchema } from "./schema.js";
 
 export const CONDITIONS = ["contains", "equals", "does_not_contain"] as const;
@@ -70,6 +70,8 @@ export const isOutsideEcp = (plan: Plan): boolean =>
   plan.scenarios.some(({ steps }) => steps.some(forbidsTool)) ||
   [plan.interrupt, plan.flaw, plan.llmJudge, plan.zeroLimit, plan.replacesShell].some(Boolean);
 
+export const hasHandshakes = ({ scenarios }: Plan): boolean => scenarios.some(({ initialize }) => initialize);
+
 export const PLAIN_OUTPUT = "All is well";
 
 export const scenarioName = ({ name }: ScenarioPlan, index: number): string =>
@@ -100,20 +102,18 @@ export function specsOf({ initialize, steps }: ScenarioPlan): ReplySpec[] {
   return initialize ? [initialize, ...steps] : steps;
 }
 
+export const keyedStepsOf = ({ scenarios }: Plan): [key: string, step: StepPlan][] =>
+  scenarios.flatMap(({ steps }, at) => steps.map((step, index): [string, StepPlan] => [stepKey(at, index), step]));
+
 export function scriptOf(plan: Plan, timeoutMs: number): Script {
-  const { scenarios } = plan;
-  const steps = scenarios.flatMap((scenario, at) =>
-    scenario.steps.map((step, index): [string, ReplySpec] => {
-      const { fault, error, framing, delay, cuts, escaped } = step;
-      return [stepKey(at, index), { fault, error, framing, delay, cuts, escaped, result: resultOf(step) }];
-    }),
-  );
-  const hasHandshakes = scenarios.some(({ initialize }) => initialize);
-  const handshakes = hasHandshakes ? scenarios.map(({ initialize = {} }) => initialize) : [];
-  const unnumbered = scenarios.flatMap(({ steps }, at) =>
-    steps.flatMap(({ input }, index) => (input === undefined ? [] : [stepKey(at, index)])),
-  );
-  const results = scenarios.flatMap((scenario) => scenario.steps.map(({ result }) => result)).filter(isObject);
+  const all = keyedStepsOf(plan);
+  const steps = all.map(([key, step]): [string, ReplySpec] => {
+    const { fault, error, framing, delay, cuts, escaped } = step;
+    return [key, { fault, error, framing, delay, cuts, escaped, result: resultOf(step) }];
+  });
+  const handshakes = hasHandshakes(plan) ? plan.scenarios.map(({ initialize = {} }) => initialize) : [];
+  const unnumbered = all.filter(([, { input }]) => input !== undefined).map(([key]) => key);
+  const results = all.map(([, { result }]) => membersOf(result));
   const used = [...capabilitiesFor(results.flatMap((result) => Object.keys(result))), ...capabilitiesNeededBy(plan)];
   const capabilities = Object.fromEntries(used.map((name) => [name, {}]));
   return { timeoutMs, handshakes, capabilities, steps: Object.fromEntries(steps), unnumbered };
@@ -125,10 +125,8 @@ function capabilitiesFor(members: string[]): string[] {
   return ["tool_calls", "evaluation_context", "usage"].filter((name) => names.has(name));
 }
 
-export function capabilitiesNeededBy({ scenarios }: Plan): string[] {
-  return capabilitiesFor(
-    scenarios.flatMap(({ steps }) => steps.flatMap(({ graders = [] }) => graders.map(memberReadBy))),
-  );
+export function capabilitiesNeededBy(plan: Plan): string[] {
+  return capabilitiesFor(keyedStepsOf(plan).flatMap(([, { graders = [] }]) => graders.map(memberReadBy)));
 }
 
 export function memberReadBy(grader: Grader): TextField | "tool_calls" {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import { faultOf } from "../../../fault-agents/reply-spec.js";
 import { TEXT_FIELDS, type Transport, TRANSPORTS } from "../../protocol/ecp.js";
-import { preview } from "../../protocol/json.js";
+import { preview, unlessThrown } from "../../protocol/json.js";
 import type { Method } from "./model.js";
 import {
   CONDITIONS,
@@ -26,14 +26,12 @@ const members = z.record(z.string().regex(/^[\w -]{1,100}$/), json);
 const targetWord = z.string().regex(/^[\w é日'"$%=+.,:/{}-]{0,200}$/);
 const field = z.enum(TEXT_FIELDS).optional();
 
+const textMatch = { type: z.literal("text_match"), field };
+const isPattern = (source: string) => unlessThrown(() => new RegExp(source));
+const pattern = z.string().min(1).max(200).refine(isPattern, "is not a regular expression");
 const grader = z.union([
-  z.strictObject({ type: z.literal("text_match"), field, condition: z.enum(CONDITIONS), value: text }),
-  z.strictObject({
-    type: z.literal("text_match"),
-    field,
-    condition: z.literal("regex"),
-    pattern: z.string().min(1).max(200).refine(isPattern, "is not a regular expression"),
-  }),
+  z.strictObject({ ...textMatch, condition: z.enum(CONDITIONS), value: text }),
+  z.strictObject({ ...textMatch, condition: z.literal("regex"), pattern }),
   z.strictObject({
     type: z.literal("tool_usage"),
     tool_name: text.min(1).optional(),
@@ -42,12 +40,12 @@ const grader = z.union([
   }),
 ]);
 
+const noSuchFault = (name: unknown) =>
+  `there is no fault named ${preview(name)} for runtimes; see ecp-conformance fault-agent --list`;
+
 const spec = z
   .strictObject({
-    fault: z.string().refine((name) => faultNamed(name)?.expects, {
-      error: ({ input }) =>
-        `there is no fault named ${preview(input)} for runtimes; see ecp-conformance fault-agent --list`,
-    }),
+    fault: z.string().refine((name) => faultNamed(name)?.expects, { error: ({ input }) => noSuchFault(input) }),
     error: json,
     framing: z.strictObject({
       contentType: z.string().regex(/^(application\/json|text\/event-stream)[ -~]{0,100}$/i),
@@ -125,12 +123,4 @@ function misplaced(each: z.infer<typeof step>, method: Method, transport: Transp
   const fault = faultOf(each);
   if (fault?.transport && fault.transport !== transport) return `${fault.name} exists only over ${fault.transport}`;
   return fault?.at && fault.at !== method ? `${fault.name} exists only at agent/${fault.at}` : undefined;
-}
-
-function isPattern(source: string): boolean {
-  try {
-    return new RegExp(source) instanceof RegExp;
-  } catch {
-    return false;
-  }
 }

@@ -6,9 +6,9 @@ import type { Violation } from "../../core/check.js";
 import { type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
 import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
 import type { RuntimeCheck } from "../check.js";
-import { stdio, uses } from "./builders.js";
-import { passes } from "./graders.js";
-import { expectedFor, isFatal, type Method } from "./model.js";
+import { stdio } from "./builders.js";
+import { passes, uses } from "./graders.js";
+import { expectedFor, fails, isFatal, type Method } from "./model.js";
 import { type Grader, memberReadBy, type Plan, resultOf, type ScenarioPlan, type StepPlan } from "./plan.js";
 
 type Keep<Part> = (part: Part) => boolean;
@@ -56,8 +56,6 @@ export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Pick
   }
   return plan;
 }
-
-const fails = (step: StepPlan) => isFatal(step, "step");
 
 /** Each member that is set, as an object of its own. */
 function membersApart<Whole extends object>(whole: Whole): Partial<Whole>[] {

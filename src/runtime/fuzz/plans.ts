@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
-import { equals, handshake, passing, saying } from "../case/builders.js";
+import { weighted } from "../../core/weighted.js";
+import { faulty, handshake, passing, saying } from "../case/builders.js";
+import { equals } from "../case/graders.js";
 import { expectedFor } from "../case/model.js";
 import { type Plan, SAVED_FORMS, type ScenarioPlan, type StepPlan } from "../case/plan.js";
 import { asSaved, faultsFor, faultyStep, FEATURES, legalStep, type Mix, sometimes } from "./steps.js";
@@ -13,20 +15,15 @@ const half = <Item>(items: readonly Item[]) =>
   some(fc.boolean(), items.length, items.length).map((kept) => items.filter((_, index) => kept[index]));
 
 /** Each launch draws on a part of what there is, so that rare things meet each other often. */
-const mixes: fc.Arbitrary<Omit<Mix, "transport">> = fc.record({
-  texts: half(TEXT_KINDS),
-  features: half(FEATURES),
-});
+const mixes = fc.record({ texts: half(TEXT_KINDS), features: half(FEATURES) });
 
 /** A step costs far less than a scenario, which needs a process; so healthy steps come in long rows. */
 function scenarioOf(mix: Mix): fc.Arbitrary<ScenarioPlan> {
   const legal = legalStep(mix);
   const row = fc.oneof(some(legal, 0, 3), some(legal, 0, 3), some(legal, 4, 16));
   const rest = some(fc.constant<StepPlan>({}), 0, 12);
-  const steps = fc.oneof(
-    { weight: 1, arbitrary: some(legal, 1, 24) },
-    { weight: 3, arbitrary: fc.tuple(row, faultyStep(mix), fc.oneof(row, rest)).map((parts) => parts.flat()) },
-  );
+  const withFault = fc.tuple(row, faultyStep(mix), fc.oneof(row, rest)).map((parts) => parts.flat());
+  const steps = weighted([1, some(legal, 1, 24)], [3, withFault]);
   return fc.record({ steps, name: sometimes(mix.features.includes("inputs"), textOf(mix.texts), 5) });
 }
 
@@ -45,13 +42,12 @@ function mixedLaunch(mix: Mix, mayWait: boolean): fc.Arbitrary<Plan[]> {
     );
 }
 
+const ODD_VALUES: unknown[] = [null, true, 0, 1.5, "", [], {}, "1.0", "1.", "01.0", "1.0 ", "1.12"];
+
 function handshakeLaunch(mix: Mix): fc.Arbitrary<Plan[]> {
   const { transport } = mix;
   const text = textOf(mix.texts);
-  const value = fc.oneof(
-    text,
-    fc.constantFrom<unknown>(null, true, 0, 1.5, "", [], {}, "1.0", "1.", "01.0", "1.0 ", "1.12"),
-  );
+  const value = fc.oneof(text, fc.constantFrom(...ODD_VALUES));
   const members = fc.dictionary(
     fc.constantFrom("name", "capabilities", "protocol_version", "extra"),
     fc.oneof(value, fc.dictionary(text, value)),
@@ -69,11 +65,7 @@ function handshakeLaunch(mix: Mix): fc.Arbitrary<Plan[]> {
 
 function budgetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
   const slow = between(0, 6).map((tenths): StepPlan => ({ delay: tenths / 10 }));
-  const steps = some(
-    fc.oneof({ weight: 6, arbitrary: slow }, { weight: 1, arbitrary: fc.constant({ fault: "error-reply" }) }),
-    1,
-    5,
-  );
+  const steps = some(weighted([6, slow], [1, fc.constant(faulty("error-reply"))]), 1, 5);
   return some(fc.record({ steps }), 1, 3).map((scenarios) => [{ transport, scenarios, budget: 1 }]);
 }
 
@@ -86,32 +78,14 @@ function datasetLaunch({ transport, texts }: Mix): fc.Arbitrary<Plan[]> {
     ...(draw === 0 ? saying(output) : saying(output, equals(wrong ?? output))),
     text: question,
   }));
-  const forms = half(SAVED_FORMS);
-  return fc
-    .constantFrom("csv" as const, "jsonl" as const)
-    .chain((dataset) =>
-      some(fc.record({ dataset: fc.constant(dataset), savedAs: forms, steps: some(row, 1, 6) }), 1, 2),
-    )
-    .map((scenarios) => [{ transport, scenarios }]);
+  const scenario = (dataset: "csv" | "jsonl") =>
+    fc.record({ dataset: fc.constant(dataset), savedAs: half(SAVED_FORMS), steps: some(row, 1, 6) });
+  const scenarios = fc.constantFrom("csv", "jsonl").chain((dataset) => some(scenario(dataset), 1, 2));
+  return scenarios.map((scenarios) => [{ transport, scenarios }]);
 }
 
 function targetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
-  const piece = fc.constantFrom(
-    "a",
-    "agent.py",
-    " ",
-    "'",
-    '"',
-    "$HOME",
-    "%s",
-    "%20",
-    "{a}",
-    "--x=",
-    "+",
-    "../",
-    "é",
-    "日",
-  );
+  const piece = fc.constantFrom(...`a|agent.py| |'|"|$HOME|%s|%20|{a}|--x=|+|../|é|日`.split("|"));
   const word = some(piece, 0, 4).map((pieces) => pieces.join(""));
   return some(word, 1, 5).map((targetWords) => [{ transport, scenarios: [{ steps: [passing] }], targetWords }]);
 }
@@ -120,12 +94,12 @@ function targetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
 export function generateLaunch(seed: number, index: number, mayWait: boolean): Plan[] {
   const launches = mixes.chain((chosen) => {
     const mix: Mix = { ...chosen, transport: index % 2 === 0 ? "stdio" : "http" };
-    return fc.oneof(
-      { weight: 12, arbitrary: mixedLaunch(mix, mayWait) },
-      { weight: mayWait ? 3 : 0, arbitrary: handshakeLaunch(mix) },
-      { weight: mayWait ? 1 : 0, arbitrary: budgetLaunch(mix) },
-      { weight: mayWait ? 2 : 0, arbitrary: datasetLaunch(mix) },
-      { weight: mayWait ? 1 : 0, arbitrary: targetLaunch(mix) },
+    return weighted(
+      [12, mixedLaunch(mix, mayWait)],
+      [mayWait && 3, handshakeLaunch(mix)],
+      [mayWait && 1, budgetLaunch(mix)],
+      [mayWait && 2, datasetLaunch(mix)],
+      [mayWait && 1, targetLaunch(mix)],
     );
   });
   const own = createHash("sha256").update(`${seed} ${index}`).digest().readInt32LE();

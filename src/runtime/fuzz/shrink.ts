@@ -1,11 +1,8 @@
 // Makes a failing plan smaller and plainer. Each attempt costs a launch, so the likeliest big steps come first.
 import { faultOf } from "../../../fault-agents/reply-spec.js";
-import { dropItems, leastCount, type Shrinking } from "../../core/shrink.js";
-import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
-import { isFatal } from "../case/model.js";
+import { type Accepts, dropItems, leastCount, type Shrinking, shrinkJson } from "../../core/shrink.js";
+import { fails } from "../case/model.js";
 import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
-
-type Accepts<Value> = (smaller: Value) => Promise<boolean>;
 
 export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
   const attempt = (change: Partial<Plan>) => {
@@ -20,7 +17,7 @@ export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
   await dropItems(scenariosOf(), (scenarios) => attempt({ scenarios }));
   if (shrinking.best.budget !== undefined) await attempt({ budget: undefined });
   if (shrinking.best.targetWords && !(await attempt({ targetWords: undefined })))
-    await shrinkJson(shrinking.best.targetWords, (words) => attempt({ targetWords: words as string[] }));
+    await shrinkValue(shrinking.best.targetWords, (words) => attempt({ targetWords: words as string[] }));
   for (const pass of [dropSteps, plainSteps, smallSteps]) {
     for (let at = 0; at < scenariosOf().length; at++) await pass(() => scenariosOf()[at] ?? { steps: [] }, replace(at));
   }
@@ -45,8 +42,6 @@ async function focus(shrinking: Shrinking<Plan>, attempt: Accepts<Partial<Plan>>
   ];
   for (const candidate of candidates) if (await attempt({ scenarios: candidate })) return;
 }
-
-const fails = (step: StepPlan) => isFatal(step, "step");
 
 async function dropSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
   await dropItems(current().steps, (steps) => accepts({ ...current(), steps }));
@@ -75,13 +70,13 @@ async function smallSteps(current: () => ScenarioPlan, accepts: Accepts<Scenario
     await dropItems(step().graders ?? [], async (graders) => graders.length > 0 && put({ graders }));
     for (const [place, grader] of (step().graders ?? []).entries()) {
       if (!("value" in grader)) continue;
-      await shrinkJson(grader.value, (value) =>
+      await shrinkValue(grader.value, (value) =>
         put({ graders: step().graders?.with(place, { ...grader, value: String(value) }) }),
       );
     }
-    await shrinkJson(step().result, (result) => put({ result }));
-    await shrinkJson(step().error, (error) => put({ error }));
-    await shrinkJson(step().text, (text) => put({ text: String(text) }));
+    await shrinkValue(step().result, (result) => put({ result }));
+    await shrinkValue(step().error, (error) => put({ error }));
+    await shrinkValue(step().text, (text) => put({ text: String(text) }));
     await dropItems(step().cuts ?? [], async (cuts) => cuts.length > 0 && put({ cuts }));
     for (const name of ["inputPadding", "outputPadding"] as const) {
       await leastCount(step()[name] ?? 0, (fewer) => put({ [name]: fewer }));
@@ -95,26 +90,15 @@ async function dropMembers<Value extends object>(value: Value, names: (keyof Val
     const isKept = (name: keyof Value) => kept.includes(name) || !names.includes(name);
     return Object.fromEntries(Object.entries(value).filter(([name]) => isKept(name as keyof Value))) as Value;
   };
-  return without(await dropItems(present, (kept) => accepts(without(kept))));
+  await dropItems(present, (kept) => accepts(without(kept)));
 }
 
-/** Returns the smallest value that was accepted. A result keeps the members that make it plain. */
-async function shrinkJson(value: unknown, accepts: Accepts<unknown>): Promise<unknown> {
-  if (typeof value === "string") {
-    if (/^\w{0,6}$/.test(value)) return value;
-    if (await accepts("text")) return "text";
-    return (await dropItems(Array.from(value), async (rest) => rest.length > 0 && accepts(rest.join("")))).join("");
-  }
-  if (isArray(value)) {
-    let items = await dropItems(value, accepts);
-    for (const [index, item] of items.entries())
-      items = items.with(index, await shrinkJson(item, (smaller) => accepts(items.with(index, smaller))));
-    return items;
-  }
-  if (!isObject(value)) return value;
-  const optional = Object.keys(value).filter((name) => !["status", "public_output", "code", "message"].includes(name));
-  let members: JsonObject = await dropMembers(value, optional, accepts);
-  for (const [name, member] of Object.entries(members))
-    members = { ...members, [name]: await shrinkJson(member, (smaller) => accepts({ ...members, [name]: smaller })) };
-  return members;
+/** A result or an error keeps the members that make it plain. */
+const shrinkValue = (value: unknown, accepts: Accepts<unknown>) =>
+  shrinkJson(value, accepts, { keeps: ["status", "public_output", "code", "message"], shrinkRest: shrinkText });
+
+async function shrinkText(value: unknown, accepts: Accepts<unknown>): Promise<unknown> {
+  if (typeof value !== "string" || /^\w{0,6}$/.test(value)) return value;
+  if (await accepts("text")) return "text";
+  return (await dropItems(Array.from(value), async (rest) => rest.length > 0 && accepts(rest.join("")))).join("");
 }

@@ -3,11 +3,13 @@ import fc from "fast-check";
 import { catalogue } from "../../../fault-agents/catalogue/index.js";
 import type { Fault } from "../../../fault-agents/fault.js";
 import type { Framing } from "../../../fault-agents/reply-spec.js";
+import { weighted } from "../../core/weighted.js";
 import { TEXT_FIELDS, type Transport } from "../../protocol/ecp.js";
 import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
-import { FOREIGN_NAMES, PLACES, under, uses } from "../case/builders.js";
+import { uses } from "../case/graders.js";
 import { stalls, waitsIn } from "../case/model.js";
 import { CONDITIONS, type Grader, type StepPlan } from "../case/plan.js";
+import { FOREIGN_NAMES, PLACES, under } from "../case/samples.js";
 import { length, type TextKind, textOf, word } from "./texts.js";
 
 export const FEATURES = [
@@ -30,10 +32,9 @@ export interface Mix {
   features: (typeof FEATURES)[number][];
 }
 
+const NOTHING = fc.constant(undefined);
 export const sometimes = <Value>(enabled: boolean, value: fc.Arbitrary<Value>, oneIn = 2) =>
-  enabled
-    ? fc.noBias(fc.nat(oneIn - 1)).chain((draw) => (draw === 0 ? value : fc.constant(undefined)))
-    : fc.constant(undefined);
+  enabled ? fc.noBias(fc.nat(oneIn - 1)).chain((draw) => (draw === 0 ? value : NOTHING)) : NOTHING;
 
 /** As it would be read back from a file: no undefined members, and ordinary prototypes. */
 export const asSaved = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value)) as Value;
@@ -45,14 +46,12 @@ const count = fc.oneof(fc.nat(2000), fc.constantFrom(0, 2 ** 31 - 1, 2 ** 32));
 /** Its numbers are spelled alike in JSON and in every version of YAML. */
 function jsonOf(text: fc.Arbitrary<string>): fc.Arbitrary<unknown> {
   const scalar = fc.oneof(fc.constantFrom<unknown>(null, true, false, 0, "", 1, -1, 2.5, "1"), fc.nat(999), text);
-  const nested = fc.oneof(scalar, fc.array(scalar, { maxLength: 2 }), fc.dictionary(name, scalar, { maxKeys: 2 }));
-  return fc.oneof(
-    scalar,
-    scalar,
-    nested,
-    fc.array(nested, { maxLength: 2 }),
-    fc.dictionary(name, nested, { maxKeys: 2 }),
-  );
+  const holding = (item: typeof scalar) => [
+    fc.array(item, { maxLength: 2 }),
+    fc.dictionary(name, item, { maxKeys: 2 }),
+  ];
+  const nested = fc.oneof(scalar, ...holding(scalar));
+  return fc.oneof(scalar, scalar, nested, ...holding(nested));
 }
 
 function legalResult({ texts, features }: Mix): fc.Arbitrary<JsonObject> {
@@ -91,6 +90,9 @@ function together(...parts: fc.Arbitrary<JsonObject | undefined>[]): fc.Arbitrar
   return fc.tuple(...parts).map((objects) => Object.fromEntries(objects.flatMap((each) => Object.entries(each ?? {}))));
 }
 
+const anchored = word.map((text) => `^${text}`);
+const pattern = fc.oneof(word, anchored, fc.constantFrom("[0-9]+", "x$", "order|yes", "^.+$"));
+
 /** Hits and near misses, cut from the result itself. */
 function graderFor(result: JsonObject, { texts, features }: Mix): fc.Arbitrary<Grader> {
   const filled = TEXT_FIELDS.filter((field) => field === "public_output" || result[field]);
@@ -111,19 +113,12 @@ function graderFor(result: JsonObject, { texts, features }: Mix): fc.Arbitrary<G
           fc.oneof(textOf(texts), fc.constantFrom("x", ...elsewhere)),
         )
         .filter(Boolean);
-      const pattern = fc.oneof(
-        word,
-        word.map((text) => `^${text}`),
-        fc.constantFrom("[0-9]+", "x$", "order|yes", "^.+$"),
-      );
       const common = {
         type: fc.constant("text_match" as const),
         field: fc.constant(field === "public_output" ? undefined : field),
       };
-      return fc.oneof(
-        { weight: 3, arbitrary: fc.record({ ...common, condition: fc.constantFrom(...CONDITIONS), value }) },
-        { weight: 1, arbitrary: fc.record({ ...common, condition: fc.constant("regex" as const), pattern }) },
-      );
+      const compares = fc.record({ ...common, condition: fc.constantFrom(...CONDITIONS), value });
+      return weighted<Grader>([3, compares], [1, fc.record({ ...common, condition: fc.constant("regex"), pattern })]);
     });
   if (!features.includes("tools")) return onText;
   const onTools = fc
@@ -144,34 +139,18 @@ function graderFor(result: JsonObject, { texts, features }: Mix): fc.Arbitrary<G
   return fc.oneof(onText, onTools);
 }
 
+const JSON_TYPES = ["Application/JSON", "application/json;charset=UTF-8", 'application/json ; charset="utf-8"'];
+const STREAM_TYPES = ["text/event-stream", "text/event-stream", "Text/Event-Stream", "text/event-stream;charset=UTF-8"];
+const lineEnd = fc.constantFrom("\n", "\r\n", "\r");
 const framing: fc.Arbitrary<Framing> = fc.oneof(
-  fc.record({
-    contentType: fc.constantFrom(
-      "Application/JSON",
-      "application/json;charset=UTF-8",
-      'application/json ; charset="utf-8"',
-    ),
-  }),
-  fc.record({
-    contentType: fc.constantFrom(
-      "text/event-stream",
-      "text/event-stream",
-      "Text/Event-Stream",
-      "text/event-stream;charset=UTF-8",
-    ),
-    lineEnd: fc.constantFrom("\n", "\r\n", "\r"),
-    spread: fc.boolean(),
-  }),
+  fc.record({ contentType: fc.constantFrom(...JSON_TYPES) }),
+  fc.record({ contentType: fc.constantFrom(...STREAM_TYPES), lineEnd, spread: fc.boolean() }),
 );
 
 /** A few neighbouring bytes, most often near the end, where the result and the line ends are. */
+const firstCut = fc.oneof(fc.integer({ min: -16, max: -1 }), fc.integer({ min: -60, max: 60 }));
 const cuts = fc
-  .noBias(
-    fc.tuple(
-      fc.oneof(fc.integer({ min: -16, max: -1 }), fc.integer({ min: -60, max: 60 })),
-      fc.integer({ min: 1, max: 4 }),
-    ),
-  )
+  .noBias(fc.tuple(firstCut, fc.integer({ min: 1, max: 4 })))
   .map(([first, size]) => Array.from({ length: size }, (_, index) => first - index));
 
 /** The faults of the catalogue that a launch may hold among others: not those that cost many seconds or megabytes. */

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
-import { serveHttp } from "../../../fault-agents/http.js";
+import { listenLocally, serveHttp } from "../../../fault-agents/http.js";
 import { JOURNAL_FILE, SCRIPT_FILE, scriptedResponder } from "../../../fault-agents/script.js";
 import { shellWord } from "../../system/shell-word.js";
 import { type Plan, scriptOf } from "../case/plan.js";
@@ -15,7 +16,7 @@ export interface FaultAgents {
   target: string;
   /** The part of it that has no local path. */
   mark: string;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: number): Promise<FaultAgents> {
@@ -26,7 +27,7 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
   const journal = join(folder, JOURNAL_FILE);
   if (plan.transport === "http") {
     const agent = await serveHttp(scriptedResponder(script, folder, journal, 0));
-    return { target: agent.url, mark: agent.url, close: () => agent.stop() };
+    return { target: agent.url, mark: agent.url, close: agent.stop };
   }
   const close = () => Promise.resolve();
   if (plan.unreachable) return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };
@@ -44,18 +45,9 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
 
 /** The near end of an open connection refuses callers, and nobody else can take its port meanwhile. */
 async function refusingPort(): Promise<FaultAgents> {
-  const server = createServer((socket) => socket.on("error", () => undefined).resume());
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const socket = connect({
-    port: (server.address() as AddressInfo).port,
-    host: "127.0.0.1",
-    localAddress: "127.0.0.1",
-  });
+  const { port, stop } = await listenLocally(createServer({ requestTimeout: 0, headersTimeout: 0 }));
+  const socket = connect({ port, host: "127.0.0.1", localAddress: "127.0.0.1" }).on("error", () => undefined);
   await once(socket, "connect");
   const target = `http://127.0.0.1:${socket.localPort ?? 0}/ecp`;
-  const close = async () => {
-    socket.destroy();
-    await once(server.close(), "close");
-  };
-  return { target, mark: target, close };
+  return { target, mark: target, close: () => stop().then(() => void socket.destroy()) };
 }

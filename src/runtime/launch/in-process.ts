@@ -10,7 +10,7 @@ import type { Action } from "../../../fault-agents/actions.js";
 import { serveLines } from "../../../fault-agents/lines.js";
 import { faultOf } from "../../../fault-agents/reply-spec.js";
 import type { Responder } from "../../../fault-agents/responder.js";
-import type { Channel } from "../../../fault-agents/run-actions.js";
+import { type Channel, writeTo } from "../../../fault-agents/run-actions.js";
 import { shellWord } from "../../system/shell-word.js";
 import { type Plan, specsOf } from "../case/plan.js";
 
@@ -60,13 +60,8 @@ exec cat -u 3<&- 4>&-
 function serveOne(responder: Responder, input: Socket, output: Socket): void {
   const gone = new AbortController();
   const leave = () => [input, output].forEach((socket) => socket.destroy());
-  const channel: Channel = {
-    gone: gone.signal,
-    frame: () => ["", "\n"],
-    write: (bytes) => new Promise((resolve) => output.write(bytes, () => resolve())),
-    stderr: () => Promise.resolve(),
-    apply: leave,
-  };
+  const write = (bytes: Buffer) => writeTo(output, bytes);
+  const channel: Channel = { gone: gone.signal, write, stderr: () => Promise.resolve(), apply: leave };
   const reactions = serveLines(responder, input, channel, leave);
   input.on("close", () => {
     gone.abort();

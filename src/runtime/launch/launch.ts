@@ -43,23 +43,15 @@ export interface LaunchOptions extends WatchOptions, StartOptions {
 type Ran = Omit<Launch, "manifest">;
 
 /** Writes the manifest of a plan, runs the runtime on it to its end, and collects what it and the agents wrote. */
-export async function launch(plan: Plan, options: LaunchOptions): Promise<Launch> {
-  if (plan.llmJudge && !options.llmJudge) throw new Error("A plan with llm_judge graders needs --llm-judge.");
-  if (!plan.llmJudge) return launchWithAgents(plan, options);
-  const judge = await startStandInJudge(plan, options.timeoutMs);
-  try {
-    const launched = await launchWithAgents(plan, { ...options, env: { ...options.env, ...judge.env } });
-    return { ...launched, judgeCalls: judge.calls };
-  } finally {
-    await judge.close();
-  }
-}
-
-async function launchWithAgents(plan: Plan, options: LaunchOptions): Promise<Launch> {
-  const { folder, timeoutMs } = options;
+export async function launch(plan: Plan, given: LaunchOptions): Promise<Launch> {
+  if (plan.llmJudge && !given.llmJudge) throw new Error("A plan with llm_judge graders needs --llm-judge.");
+  const { folder, timeoutMs } = given;
   mkdirSync(folder, { recursive: true });
   const agents = await startFaultAgents(plan, folder, timeoutMs);
+  let judge;
   try {
+    if (plan.llmJudge) judge = await startStandInJudge(plan, timeoutMs);
+    const options = { ...given, env: { ...given.env, ...judge?.env } };
     const files = manifestFiles(plan, targetWithWords(plan, agents.target, folder));
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
     const hash = createHash("sha256").update(files[MANIFEST_FILE] ?? "");
@@ -68,9 +60,9 @@ async function launchWithAgents(plan: Plan, options: LaunchOptions): Promise<Lau
     const earlier = plan.twice ? await runControl(plan, options) : undefined;
     const ran = await runOnce(plan, options);
     const agentStart = plan.targetWords && readAgentStart(folder, options);
-    return { ...ran, manifest, earlier, agentStart };
+    return { ...ran, manifest, earlier, agentStart, judgeCalls: judge?.calls };
   } finally {
-    await agents.close();
+    await Promise.all([agents.close(), judge?.close()]);
   }
 }
 

@@ -1,12 +1,11 @@
 // Takes the place of a model behind OpenAI's chat API, so that llm_judge can be tested for nothing.
-import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { holdMs } from "../../../fault-agents/actions.js";
+import { listenLocally } from "../../../fault-agents/http.js";
 import { TEXT_FIELDS } from "../../protocol/ecp.js";
 import { membersOf, objectsIn, parseJson } from "../../protocol/json.js";
 import { stringsIn } from "../case/model.js";
-import { type JudgeReply, type Plan, promptOf, stepKey } from "../case/plan.js";
+import { type JudgeReply, keyedStepsOf, type Plan, promptOf } from "../case/plan.js";
 import type { JudgeCall } from "../record/launch.js";
 
 const DUMMY_KEY = "sk-ecp-conformance-stand-in";
@@ -38,7 +37,8 @@ export async function startStandInJudge(plan: Plan, timeoutMs: number) {
       const { messages, stream } = membersOf(parseJson(body));
       if (!request.url?.includes("/chat/completions") || calls.length >= KEPT.calls) return sendError(response, 404);
       const text = stringsIn(objectsIn(messages).map(({ content }) => content)).join("\n");
-      const { key, reply = "no-verdict" } = stepShownIn(text, plan) ?? {};
+      const [key, step] = stepShownIn(text, plan) ?? [];
+      const reply = step?.judge?.reply ?? "no-verdict";
       const call: JudgeCall = { key, text, wasAnswered: false };
       calls.push(call);
       const answer = () => {
@@ -49,39 +49,23 @@ export async function startStandInJudge(plan: Plan, timeoutMs: number) {
       response.on("close", () => clearTimeout(timer));
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
-  return {
-    calls,
-    env: {
-      OPENAI_BASE_URL: url,
-      OPENAI_API_BASE: url,
-      ECP_LLM_JUDGE_MODEL: "openai/stand-in",
-      // Or else litellm fetches a price list when it is imported.
-      LITELLM_LOCAL_MODEL_COST_MAP: "True",
-    },
-    async close() {
-      const closed = once(server.close(), "close");
-      server.closeAllConnections();
-      await closed;
-    },
+  const { origin, stop } = await listenLocally(server);
+  const env = {
+    OPENAI_BASE_URL: `${origin}/v1`,
+    OPENAI_API_BASE: `${origin}/v1`,
+    ECP_LLM_JUDGE_MODEL: "openai/stand-in",
+    // Or else litellm fetches a price list when it is imported.
+    LITELLM_LOCAL_MODEL_COST_MAP: "True",
   };
+  return { calls, env, close: stop };
 }
 
 /** By its prompt or, from a runtime that leaves that out, by a text of its result. */
-function stepShownIn(text: string, { scenarios }: Plan) {
-  const steps = scenarios.flatMap(({ steps }, at) =>
-    steps.map(({ judge, result }, index) => ({
-      key: stepKey(at, index),
-      reply: judge?.reply,
-      result: membersOf(result),
-    })),
-  );
+function stepShownIn(text: string, plan: Plan) {
+  const steps = keyedStepsOf(plan);
   const isShown = (value: unknown) => typeof value === "string" && text.includes(value);
-  return (
-    steps.find(({ key }) => isShown(promptOf(key))) ??
-    steps.find(({ result }) => TEXT_FIELDS.some((field) => isShown(result[field])))
-  );
+  const byPrompt = steps.find(([key]) => isShown(promptOf(key)));
+  return byPrompt ?? steps.find(([, { result }]) => TEXT_FIELDS.some((field) => isShown(membersOf(result)[field])));
 }
 
 function send(response: ServerResponse, reply: JudgeReply, asStream: boolean): void {

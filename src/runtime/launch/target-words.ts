@@ -1,7 +1,7 @@
 // A target with words of its own, and what the agent then finds around it.
 import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { shellWord } from "../../system/shell-word.js";
+import { join } from "node:path";
+import { pathsIn, shellWord } from "../../system/shell-word.js";
 import { type Plan, queryOf } from "../case/plan.js";
 import type { AgentStart } from "../record/launch.js";
 
@@ -30,8 +30,7 @@ export function readAgentStart(folder: string, runtime: { target: string; cwd?: 
   if (!existsSync(file)) return undefined;
   const [agentFolder = "", setting, ...words] = readFileSync(file, "utf8").split("\0").slice(0, -1);
   // The runtime's own command line may change the folder: `cd DIR &&`, `--directory=DIR`.
-  const named = runtime.target.match(/(?<=')[^']+(?=')|(?<=")[^"]+(?=")|[^\s'"=;&()]+/g) ?? [];
-  const folders = [".", ...named].map((word) => resolve(runtime.cwd ?? "", word)).filter((path) => existsSync(path));
+  const folders = pathsIn(runtime.target, runtime.cwd).filter((path) => existsSync(path));
   const isInherited = folders.some((path) => realpathSync(path) === agentFolder);
   return {
     words,

@@ -2,11 +2,12 @@
 import { readFileSync } from "node:fs";
 import { holdMs } from "../../../fault-agents/actions.js";
 import type { JournalEntry } from "../../../fault-agents/script.js";
+import { unlessThrown } from "../../protocol/json.js";
 import { FILE_BYTES } from "../../protocol/limits.js";
 import type { ProcessTree } from "../../system/process-tree.js";
 import { pause, within } from "../../system/wait.js";
 import { outlivesInput, stalls, stepsIn, waitsIn } from "../case/model.js";
-import { specsOf, type Plan } from "../case/plan.js";
+import { type Plan, specsOf } from "../case/plan.js";
 import { isStep, receivedIn } from "../record/traffic.js";
 import { journalSize, readJournal } from "./written.js";
 
@@ -63,12 +64,8 @@ export async function survivorsOf(journal: JournalEntry[], ms: number, signal: A
   return living();
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    // Where nothing reaps orphans, as in many containers, a dead one stays as a zombie.
-    if (process.platform === "linux") return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+function isRunning(pid: number): boolean | undefined {
+  if (process.platform !== "linux") return unlessThrown(() => process.kill(pid, 0));
+  // Where nothing reaps orphans, as in many containers, a dead one stays as a zombie.
+  return unlessThrown(() => !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8")));
 }

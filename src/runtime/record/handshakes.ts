@@ -1,7 +1,7 @@
 import { ANY_OUTCOME, type ExpectedOutcome } from "../../../fault-agents/fault.js";
 import { handshakeKey } from "../../../fault-agents/script.js";
 import { allowedBy, expectedFor, faultNameOf } from "../case/model.js";
-import type { Plan } from "../case/plan.js";
+import { hasHandshakes, type Plan } from "../case/plan.js";
 import type { Launch } from "./launch.js";
 import type { ScenarioOutcome } from "./outcomes.js";
 import type { Call } from "./record.js";
@@ -20,7 +20,7 @@ const UNREACHABLE: Record<Plan["transport"], ExpectedOutcome> = {
 
 /** For each scenario, the initialize call that it met: its own, unless a parallel runtime took them in another order. */
 export function handshakesOf(plan: Plan, openings: Opening[], received: Received[], legacy: boolean): Call[] {
-  if (!plan.unreachable && !plan.scenarios.some(({ initialize }) => initialize)) return [];
+  if (!plan.unreachable && !hasHandshakes(plan)) return [];
   const calls = plan.scenarios.map(({ initialize: spec = {} }, at): Call => {
     const expects = plan.unreachable ? UNREACHABLE[plan.transport] : expectedFor(spec, "initialize");
     const allowed = legacy && expects?.negotiated ? ANY_OUTCOME : allowedBy(expects, plan.transport);
@@ -57,9 +57,8 @@ const fits = (call: Call, opening: Opening) => reasonsOf(opening).some((reason) 
 /** Pairs as many as can fit, by augmenting paths, and leaves in place those that fit already. */
 function pairUp(calls: Call[], openings: Opening[]): [Call, Opening][] {
   const callOf = new Map<Opening, Call>();
-  openings.forEach(
-    (opening, index) => calls[index] && fits(calls[index], opening) && callOf.set(opening, calls[index]),
-  );
+  for (const [index, opening] of openings.entries())
+    if (calls[index] && fits(calls[index], opening)) callOf.set(opening, calls[index]);
   const place = (call: Call, tried: Set<Opening>): boolean =>
     openings.some((opening) => {
       if (tried.has(opening) || !fits(call, opening)) return false;

@@ -1,11 +1,11 @@
 // Lines up the plan, the journal and the runtime's own account, call by call.
 import { isObject } from "../../protocol/json.js";
 import { allowedBy, carriesResult, expectedFor, faultNameOf, pauses } from "../case/model.js";
-import { inputOf, isOutsideEcp, type Plan, resultOf, type ScenarioPlan, stepKey } from "../case/plan.js";
+import { inputOf, isOutsideEcp, type Plan, resultOf, stepKey } from "../case/plan.js";
 import { doubtAbout } from "./doubt.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
-import { auditOf, outcomeOf, runReasonOf, type ScenarioOutcome } from "./outcomes.js";
+import { auditOf, outcomeOf, runReasonOf } from "./outcomes.js";
 import { type Call, gaveNoResult, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
 import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
 
@@ -33,7 +33,7 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
     const neverBegun = mayEndRun && !sentAStep && handshake?.received.length === 0;
     const isOpen = neverBegun || mayHaveKeptFaultyAgent(previous, byKey.get(stepKey(at, 0))?.[0]);
     const first = isOpen ? "open" : situationAfter(handshake, !!sentAStep);
-    const steps = walk(launch, scenario, at, first, byKey, outcome);
+    const steps = walk(launch, at, first, byKey);
     const failed = steps.some(gaveNoResult);
     return (previous = { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome, failed });
   });
@@ -42,18 +42,10 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
 
   const isExempt =
     isOutsideEcp(plan) || launch.lacksExtension === true || (!legacy && gaveUpAtMismatch(launch, received));
+  const record = { launch, plan, received, all: scenarios, legacy, givesReasons };
+  if (isExempt) return { ...record, scenarios: [], run: undefined, aborted: undefined };
   const run = { scenarios, report: launch.report.value, audit: auditOf(launch), reason: runReasonOf(launch) };
-  return {
-    launch,
-    plan,
-    scenarios: isExempt ? [] : scenarios,
-    run: isExempt ? undefined : run,
-    received,
-    all: scenarios,
-    aborted: isExempt ? undefined : abortOf(launch),
-    legacy,
-    givesReasons,
-  };
+  return { ...record, scenarios, run, aborted: abortOf(launch) };
 }
 
 /** The view of one case in a launch that several cases share. Its scenarios begin at `from`. */
@@ -79,20 +71,14 @@ function situationAfter(handshake: Call | undefined, sentAStep: boolean): Step["
   return "due";
 }
 
-function walk(
-  launch: Launch,
-  scenario: ScenarioPlan,
-  at: number,
-  first: Step["situation"],
-  byKey: Map<string | undefined, Received[]>,
-  recorded: ScenarioOutcome | undefined,
-): Step[] {
+function walk(launch: Launch, at: number, first: Step["situation"], byKey: Map<unknown, Received[]>): Step[] {
+  const recorded = outcomeOf(launch, at);
   const { plan, budgetMs = Infinity, startedAt, endedAt } = launch;
   const budgetMayBeSpent = endedAt - startedAt >= budgetMs;
   let situation = first;
   let previous: Step | undefined;
 
-  return scenario.steps.map((spec, index) => {
+  return (plan.scenarios[at]?.steps ?? []).map((spec, index) => {
     const key = stepKey(at, index);
     const [received, outcome] = [byKey.get(key) ?? [], recorded?.steps[index]];
     const reason = outcome?.reason;

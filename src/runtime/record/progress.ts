@@ -1,4 +1,4 @@
-// Two ways in which a runtime fails to get on with its run.
+// How far a runtime got with its run, and what held it up.
 import { holdMs } from "../../../fault-agents/actions.js";
 import { stalls } from "../case/model.js";
 import { type Call, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
@@ -25,3 +25,20 @@ export function neverBegan(scenario: Scenario, record: RuntimeRecord): boolean {
 
 export const followsFailure = ({ at }: Scenario, { all }: RuntimeRecord): boolean =>
   all.some((earlier) => earlier.failed && earlier.at < at);
+
+/** Whether the runtime met the call. Of a target that cannot be reached there is no journal. */
+export function wasPlayed(call: Call, { launch }: RuntimeRecord): boolean {
+  return wasSent(call) || !!call.inAftermath || !!launch.plan.unreachable;
+}
+
+/** The last call of the launch to reach an agent, of those that `counts` takes. */
+export function lastPlayed({ all }: RuntimeRecord, counts: (call: Call) => boolean = () => true): Call | undefined {
+  const orderOf = ({ received }: Call) => received.at(-1)?.order ?? -1;
+  const calls = all.flatMap(({ handshake, steps }) => [...(handshake ? [handshake] : []), ...steps]);
+  return calls
+    .filter((call) => wasSent(call) && counts(call))
+    .toSorted((a, b) => orderOf(a) - orderOf(b))
+    .at(-1);
+}
+
+export const lastFault = (record: RuntimeRecord): Call | undefined => lastPlayed(record, ({ expects }) => !!expects);

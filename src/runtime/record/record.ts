@@ -98,20 +98,3 @@ export function gaveNoResult({ situation, reason, allowed, received }: Step): bo
 }
 
 export const wasSent = ({ received }: Call): boolean => received.length > 0;
-
-/** Whether the runtime met the call. Of a target that cannot be reached there is no journal. */
-export function wasPlayed(call: Call, { launch }: RuntimeRecord): boolean {
-  return wasSent(call) || !!call.inAftermath || !!launch.plan.unreachable;
-}
-
-/** The last call of the launch to reach an agent, of those that `counts` takes. */
-export function lastPlayed({ all }: RuntimeRecord, counts: (call: Call) => boolean = () => true): Call | undefined {
-  const orderOf = ({ received }: Call) => received.at(-1)?.order ?? -1;
-  const calls = all.flatMap(({ handshake, steps }) => [...(handshake ? [handshake] : []), ...steps]);
-  return calls
-    .filter((call) => wasSent(call) && counts(call))
-    .toSorted((a, b) => orderOf(a) - orderOf(b))
-    .at(-1);
-}
-
-export const lastFault = (record: RuntimeRecord): Call | undefined => lastPlayed(record, ({ expects }) => !!expects);

@@ -1,6 +1,6 @@
 // Reads what really happened, from the journal of the fault agents.
 import type { JournalEntry } from "../../../fault-agents/script.js";
-import { isObject, type JsonObject, parseJson } from "../../protocol/json.js";
+import { isObject, type JsonObject, membersOf, parseJson } from "../../protocol/json.js";
 
 /** A line or an HTTP request that reached an agent. */
 export type Received = Extract<JournalEntry, { event: "received" }> & {
@@ -40,13 +40,8 @@ export const isInitialize = ({ message }: Received): boolean => message?.method 
 export const isReset = ({ message }: Received): boolean => message?.method === "agent/reset";
 export const isStep = ({ message, partial }: Received): boolean => message?.method === "agent/step" || !!partial;
 
-export function paramsOf({ message }: Received): JsonObject {
-  return isObject(message?.params) ? message.params : {};
-}
+export const paramsOf = ({ message }: Received): JsonObject => membersOf(message?.params);
 
 export function headerOf({ head = "" }: Received, name: string): string | undefined {
-  return head
-    .split("\n")
-    .find((line) => line.startsWith(`${name}: `))
-    ?.slice(name.length + 2);
+  return new RegExp(`^${name}: (.*)`, "m").exec(head)?.[1];
 }
