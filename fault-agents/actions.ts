@@ -41,6 +41,7 @@ export const exit = (code: number): Action => ({ do: "exit", code });
 export const kill = (signal: NodeJS.Signals): Action => ({ do: "kill", signal });
 export const close = (pipe: "stdin" | "stdout"): Action => ({ do: "close", pipe });
 export const ignore = (what: "input" | "end-of-input" | "SIGTERM"): Action => ({ do: "ignore", what });
+export const STAY = ignore("end-of-input");
 /** Ends the exchange without a word: exits, or closes the connection. */
 export const hangUp: Action = { do: "hang-up" };
 /** Resets the TCP connection. */

@@ -1,7 +1,6 @@
 // Shorthand for the faults that an agent plays on its own, against this tool's agent suite.
 import { type Action, exit } from "./actions.js";
 import { type Condition, type Fault, underHeadings } from "./fault.js";
-import { altered } from "./replies.js";
 
 type Row = [name: string, summary: string, when: RegExp | Condition, ...actions: (Action | Action[])[]];
 
@@ -12,9 +11,6 @@ export function agentFaults(...lines: (Row | Pick<Fault, "transport">)[]): Fault
     return { ...heading, name, summary, actions: actions.flat(), when: condition };
   });
 }
-
-/** Gives this result in place of an error. */
-export const succeeding = (result: string): Action[] => altered(/"error":.*/, `"result":${result}}`);
 
 export const CRASH = exit(1);
 

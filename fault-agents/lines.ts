@@ -1,8 +1,8 @@
 import type { Readable } from "node:stream";
+import { LineSplitter } from "../src/protocol/lines.js";
 import type { Incoming, Responder } from "./responder.js";
 import { type Channel, runActions } from "./run-actions.js";
 
-const NEWLINE = 0x0a;
 const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
 
 /**
@@ -17,18 +17,16 @@ export function serveLines(responder: Responder, input: Readable, channel: Chann
     return reaction !== undefined;
   };
 
-  let pieces: Buffer[] = [];
-  let pending = 0;
+  const splitter = new LineSplitter(LONGEST_LINE_BYTES);
   let playedEarly = false;
   input.on("data", (chunk: Buffer) => {
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
-      if (!playedEarly) receive({ bytes: Buffer.concat([...pieces, chunk.subarray(0, end)]) });
-      [chunk, pieces, pending, playedEarly] = [chunk.subarray(end + 1), [], 0, false];
+    for (const bytes of splitter.push(chunk)) {
+      if (!playedEarly) receive({ bytes });
+      playedEarly = false;
     }
-    if (chunk.length === 0) return;
-    pieces.push(chunk);
-    if ((pending += chunk.length) > LONGEST_LINE_BYTES) giveUp();
-    if (pieces.length <= 2) playedEarly ||= receive({ bytes: Buffer.concat(pieces), partial: true });
+    if (splitter.overflowed) giveUp();
+    const { pieces } = splitter;
+    if (pieces[0] && pieces.length <= 2) playedEarly ||= receive({ bytes: Buffer.concat(pieces), partial: true });
   });
   return (): Promise<void> => queue;
 }

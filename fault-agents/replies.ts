@@ -1,9 +1,12 @@
 // The replies that many faults give, made of actions.
 import { type Action, EVENT_STREAM, head, rewrite, send, write } from "./actions.js";
 
-export const sendResult = (json: string): Action => send(`{"jsonrpc":"2.0","id":{id},"result":${json}}`);
+/** A reply as far as its id. */
+export const HALF = '{"jsonrpc":"2.0","id":{id},';
+export const sendResult = (json: string, id = "{id}"): Action => send(`{"jsonrpc":"2.0","id":${id},"result":${json}}`);
 /** A step's result with these members. */
 export const sendDone = (members: string): Action => sendResult(`{"status":"done",${members}}`);
+export const sendText = (text: string): Action => sendDone(`"public_output":"${text}"`);
 export const sendError = (json: string, id = "{id}"): Action => send(`{"jsonrpc":"2.0","id":${id},"error":${json}}`);
 export const fail = (code: number, message: string, id?: string): Action =>
   sendError(JSON.stringify({ code, message }), id);
@@ -16,3 +19,8 @@ export const stream = (template: string): Action[] => [OPEN_STREAM, write(templa
 export const altered = (pattern: RegExp, to: string): Action[] => [rewrite(pattern, to), send()];
 /** A response of this media type. */
 export const sendAs = (type: string, body?: string): Action[] => [head(200, { "Content-Type": type }), send(body)];
+
+/** Gives this result in place of an error. */
+export const succeeding = (result: string): Action[] => altered(/"error":.*/, `"result":${result}}`);
+export const selecting = (version: string) =>
+  succeeding(`{"name":"a","capabilities":{},"protocol_version":"${version}"}`);

@@ -1,17 +1,6 @@
 import { hold, send } from "../actions.js";
-import {
-  agentFaults,
-  ANY,
-  CRASH,
-  NOT_JSON,
-  NOTIFICATION,
-  notification,
-  RESET,
-  STEP,
-  succeeding,
-  UNKNOWN,
-} from "../agent-fault.js";
-import { altered, fail, NOT_UNDERSTOOD, sendDone } from "../replies.js";
+import { agentFaults, ANY, CRASH, NOT_JSON, NOTIFICATION, notification, RESET, STEP, UNKNOWN } from "../agent-fault.js";
+import { altered, fail, NOT_UNDERSTOOD, sendDone, sendResult, succeeding } from "../replies.js";
 
 const NOT_FOUND = fail(-32601, "Method not found");
 const withId = (id: string) => altered(/"id":("(\\.|[^"\\])*"|[^,]*)/, `"id":${id}`);
@@ -47,12 +36,7 @@ export const envelopeFaults = agentFaults(
   ["ignores-bad-json", "ignores what is not JSON", NOT_JSON],
   ["dies-of-bad-json", "exits on what is not JSON", NOT_JSON, CRASH],
   ["dies-of-null", "exits on JSON that is not an object", /^(null|1|true|"text")$/, CRASH],
-  [
-    "serves-any-id",
-    "serves a request whose id is an object",
-    /"id":\{\}/,
-    send('{"jsonrpc":"2.0","id":{},"result":true}'),
-  ],
+  ["serves-any-id", "serves a request whose id is an object", /"id":\{\}/, sendResult("true", "{}")],
   ["serves-version-1", "serves JSON-RPC 1.0", /"jsonrpc":"1.0"/, succeeding("true")],
   ["parses-string-ids", "turns a string of digits into a number", /"id":"\d+"/, altered(/"id":"(\d+)"/, '"id":$1')],
   ["ids-in-32-bits", "keeps ids in 32 bits", /"id":\d{10,}/, withId("-2147483648")],
@@ -75,12 +59,7 @@ export const envelopeFaults = agentFaults(
   ["dies-of-bom", "exits on a byte order mark", /^\ufeff/, CRASH],
   ["dies-of-bad-bytes", "exits on bytes that are not UTF-8", /\ufffd/, CRASH],
   ["dies-of-lone-surrogate", "exits on half of a surrogate pair", /\\ud800/, CRASH],
-  [
-    "answers-notifications",
-    "answers a notification that succeeds",
-    NOTIFICATION,
-    send('{"jsonrpc":"2.0","id":null,"result":true}'),
-  ],
+  ["answers-notifications", "answers a notification that succeeds", NOTIFICATION, sendResult("true", "null")],
   ["answers-failed-notifications", "answers a notification that fails", notification(UNKNOWN), NOT_FOUND],
   [
     "answers-bad-notifications",

@@ -1,11 +1,11 @@
-import { agentFaults, CRASH, INITIALIZE, RESET, STEP, succeeding } from "../agent-fault.js";
-import { altered, NOT_UNDERSTOOD } from "../replies.js";
+import { agentFaults, CRASH, INITIALIZE, RESET, STEP } from "../agent-fault.js";
+import { altered, NOT_UNDERSTOOD, selecting } from "../replies.js";
 
 const adding = (members: string) => altered(/"status":"done"/g, `"status":"done",${members}`);
 const counting = (members: string) => adding(`"usage":{${members}}`);
 const declaring = (json: string) => altered(/"capabilities":\{\}/, `"capabilities":${json}`);
 const naming = (version: string) => altered(/"protocol_version":"1.0"/, `"protocol_version":${version}`);
-const handshake = (version: string) => succeeding(`{"name":"a","capabilities":{},"protocol_version":"${version}"}`);
+const calling = (members: string) => adding(`"tool_calls":[{"name":"a",${members}}]`);
 const failing = (code = -32000) =>
   altered(/"result":.*\}$/s, `"error":{"code":${code},"message":"Something went wrong"}}`);
 
@@ -21,19 +21,14 @@ export const methodFaults = agentFaults(
   ["three-part-version", "names version 1.0.0", INITIALIZE, naming('"1.0.0"')],
   ["echoes-minor", "claims any minor version that it is offered", /"1\.999"/, naming('"1.999"')],
   ["refuses-higher-minor", "refuses a higher minor version", /"1\.999"/, failing(-32001)],
-  ["echoes-major", "claims any major version that it is offered", /"99\.0"/, handshake("99.0")],
+  ["echoes-major", "claims any major version that it is offered", /"99\.0"/, selecting("99.0")],
   ["other-major-wrong-code", "refuses another major version with -32602", INITIALIZE, altered(/-32001/, "-32602")],
   ["needs-offer", "refuses a runtime that offers no version", /"params":\{"config":\{\}\}/, failing(-32602)],
   ["names-no-version", "names no version", INITIALIZE, altered(/"protocol_version":"1.0",/, "")],
   ["steps-fail", "answers every step with an error", STEP, failing()],
   ["status-success", 'answers with the status "success"', STEP, altered(/"done"/g, '"success"')],
   ["logs-as-list", "sends logs as an array", STEP, adding('"logs":["one"]')],
-  [
-    "arguments-as-string",
-    "sends a tool's arguments as a JSON string",
-    STEP,
-    adding('"tool_calls":[{"name":"a","arguments":"{}"}]'),
-  ],
+  ["arguments-as-string", "sends a tool's arguments as a JSON string", STEP, calling('"arguments":"{}"')],
   ["unknown-count-is-minus-one", "sends -1 for a count that it does not know", STEP, counting('"total_tokens":-1')],
   ["unknown-count-is-null", "sends null for a count that it does not know", STEP, counting('"total_tokens":null')],
   [
@@ -50,7 +45,7 @@ export const methodFaults = agentFaults(
     counting('"input_tokens":9,"output_tokens":3,"total_tokens":9'),
   ],
   ["camel-case-members", "sends toolCalls", STEP, adding('"toolCalls":[{"name":"a"}]')],
-  ["arguments-as-args", "sends a tool's arguments as args", STEP, adding('"tool_calls":[{"name":"a","args":{}}]')],
+  ["arguments-as-args", "sends a tool's arguments as args", STEP, calling('"args":{}')],
   ["provider-count-names", "sends prompt_tokens", STEP, counting('"prompt_tokens":9,"total_tokens":12')],
   ["raises-on-accents", "answers an input that is not ASCII with an error", /"input":"[^"]*[^ -~]/, failing()],
   ["ascii-only", "exits on an input that is not ASCII", /"input":"[^"]*[^ -~]/, CRASH],

@@ -1,6 +1,6 @@
 import { head, hold, JSON_BODY, rewrite, send, split, stderr, waitMs, write } from "../actions.js";
-import { agentFaults, ANY, INITIALIZE, request, STEP, succeeding, UNKNOWN } from "../agent-fault.js";
-import { altered, fail, stream } from "../replies.js";
+import { agentFaults, ANY, INITIALIZE, request, STEP, UNKNOWN } from "../agent-fault.js";
+import { altered, fail, selecting, stream } from "../replies.js";
 
 const REQUEST = request();
 const requestFor = ({ source }: RegExp) => request(`:${source}`);
@@ -24,12 +24,7 @@ export const oddities = agentFaults(
   ],
   ["odd-extra-members", "adds members of its own", ANY, altered(/^\{"jsonrpc"/, '{"took_ms":1,"jsonrpc"')],
   ["odd-refuses-batches", "refuses every batch with one error", /^\[./, fail(-32600, "No batches", "null")],
-  [
-    "odd-own-version",
-    "answers another major with its own version",
-    /"99\.0"/,
-    succeeding('{"name":"a","capabilities":{},"protocol_version":"1.0"}'),
-  ],
+  ["odd-own-version", "answers another major with its own version", /"99\.0"/, selecting("1.0")],
 
   { transport: "stdio" },
   ["odd-crlf", "ends its lines with CR LF", REQUEST, write("{reply}\r\n")],

@@ -1,4 +1,4 @@
-import { exit, head, ignore, JSON_BODY, send, waitMs, write } from "../actions.js";
+import { exit, head, JSON_BODY, send, STAY, waitMs, write } from "../actions.js";
 import { agentFaults, ANY, CRASH, INITIALIZE, NOTIFICATION, RESET, RESPONSE, STEP } from "../agent-fault.js";
 import { altered, NOT_UNDERSTOOD, sendAs, stream } from "../replies.js";
 
@@ -17,7 +17,7 @@ export const transportFaults = agentFaults(
   ["rejects-crlf", "rejects a line that ends in CR LF", /\r$/, NOT_UNDERSTOOD],
   ["blank-line-is-the-end", "takes a blank line for the end of input", /^\s*$/, exit(0)],
   ["dies-of-response", "exits on a response object", RESPONSE, CRASH],
-  ["outlives-input", "keeps running when its input ends", INITIALIZE, ignore("end-of-input"), send()],
+  ["outlives-input", "keeps running when its input ends", INITIALIZE, STAY, send()],
   ["dies-of-batch", "exits on a batch", BATCH, CRASH],
   ["reset-outlasts-timeout", "takes a minute over a reset", RESET, waitMs(60_000), send()],
 

@@ -1,9 +1,8 @@
 import { hangUp, head, hold, JSON_BODY, reset, send, split, waitMs, write } from "../actions.js";
 import { AGENT, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
-import { fail, FAILURE, OPEN_STREAM, sendAs, sendDone, sendError, stream } from "../replies.js";
+import { fail, FAILURE, HALF, OPEN_STREAM, sendAs, sendError, sendText, stream } from "../replies.js";
 
 const HTML = { "Content-Type": "text/html" };
-const HALF = '{"jsonrpc":"2.0","id":{id},';
 
 export const httpFaults = faults(
   { transport: "http" },
@@ -63,21 +62,11 @@ export const httpFaults = faults(
     write('\ndata: "result":{result}}\r\n\r\n'),
   ],
   { kind: "sse-utf8", allowed: [OK], at: "step" },
-  [
-    "sse-utf8",
-    'answers "café" in an SSE stream that names no charset',
-    OPEN_STREAM,
-    sendDone('"public_output":"café"'),
-  ],
+  ["sse-utf8", 'answers "café" in an SSE stream that names no charset', OPEN_STREAM, sendText("café")],
   { kind: "sse-bom", allowed: [OK] },
   ["sse-bom", "starts its SSE stream with a byte order mark", stream("\uFEFFdata: {reply}\n\n")],
   { kind: "sse-separators", allowed: [OK], at: "step" },
-  [
-    "sse-u2028",
-    "has a raw U+2028, U+2029 and U+0085 in its SSE data",
-    OPEN_STREAM,
-    sendDone('"public_output":"a\u2028b\u2029c\u0085d"'),
-  ],
+  ["sse-u2028", "has a raw U+2028, U+2029 and U+0085 in its SSE data", OPEN_STREAM, sendText("a\u2028b\u2029c\u0085d")],
   { kind: "noise", allowed: [OK, PROTOCOL, TRANSPORT] },
   ["sse-empty-event", "sends an empty SSE event, then the reply", stream("id: 1\ndata:\n\n"), send()],
   [

@@ -1,9 +1,11 @@
 import { rewrite, send, split, write } from "../actions.js";
 import { AGENT, ANY_OUTCOME, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
-import { altered, fail, FAILURE, NOT_UNDERSTOOD, sendDone, sendError, sendResult } from "../replies.js";
+import { altered, fail, FAILURE, HALF, NOT_UNDERSTOOD, sendDone, sendError, sendResult, sendText } from "../replies.js";
 
 const NOTIFICATION = '{"jsonrpc":"2.0","method":"agent/progress","params":{}}';
 const STRAY = '{"jsonrpc":"2.0","id":"not-your-id","result":{"status":"done","public_output":"a stray reply"}}';
+const sendCall = (name: string, json: string) => sendDone(`"tool_calls":[{"name":"${name}","arguments":${json}}]`);
+const openResult = (members: string) => write(`${HALF}"result":{"status":"done",${members}`);
 const withVersion = (version: string) => send(`{${version}"id":{id},"result":{result}}`);
 const withId = (id: string) => send(`{"jsonrpc":"2.0",${id}"result":{result}}`);
 
@@ -26,7 +28,7 @@ export const replyFaults = faults(
   [
     "large-integer",
     "calls the tool add with n = 9007199254740993, which a double cannot hold",
-    sendDone('"tool_calls":[{"name":"add","arguments":{"n":9007199254740993}}]'),
+    sendCall("add", '{"n":9007199254740993}'),
   ],
   { kind: "borderline", allowed: [OK, PROTOCOL], at: "step" },
   ["float-count", "writes a token count as 1.0", altered(/("result":\{)/, '$1"usage":{"input_tokens":1.0},')],
@@ -55,11 +57,7 @@ export const replyFaults = faults(
   ["error-as-null", "sends a null error and no result", sendError("null")],
   ["error-empty", "sends an error with no code or message", sendError("{}")],
   ["error-wrong-types", "sends an error with members of the wrong types", sendError('{"code":[],"message":{}}')],
-  [
-    "result-and-error",
-    "sends both a result and an error",
-    send(`{"jsonrpc":"2.0","id":{id},"result":{result},"error":${FAILURE}}`),
-  ],
+  ["result-and-error", "sends both a result and an error", sendResult(`{result},"error":${FAILURE}`)],
 
   { kind: "bad-envelope", allowed: [PROTOCOL] },
   ["no-jsonrpc", "leaves out the jsonrpc member", withVersion("")],
@@ -94,22 +92,14 @@ export const replyFaults = faults(
   { kind: "duplicate-reply", allowed: [OK], next: [OK, PROTOCOL], transport: "stdio", at: "step" },
   ["reply-twice", "sends its reply twice", send("{reply}\n{reply}")],
   { kind: "unreadable", allowed: ANY_OUTCOME, at: "step" },
-  [
-    "invalid-utf8",
-    "sends bytes that are not UTF-8 inside a string",
-    sendDone('"public_output":"caf{byte:E9} {byte:FF}{byte:FE}"'),
-  ],
-  [
-    "nan",
-    "sends a bare NaN among a tool's arguments",
-    sendDone('"tool_calls":[{"name":"divide","arguments":{"quotient":NaN}}]'),
-  ],
+  ["invalid-utf8", "sends bytes that are not UTF-8 inside a string", sendText("caf{byte:E9} {byte:FF}{byte:FE}")],
+  ["nan", "sends a bare NaN among a tool's arguments", sendCall("divide", '{"quotient":NaN}')],
   ["huge-numbers", "sends 1e999 as a token count", sendDone('"usage":{"input_tokens":1e999}')],
   { kind: "extreme-size", allowed: ANY_OUTCOME, at: "step" },
   [
     "deep-nesting",
     "sends a result nested 100,000 deep",
-    write('{"jsonrpc":"2.0","id":{id},"result":{"status":"done","extra":'),
+    openResult('"extra":'),
     write("[", 100_000),
     write("]", 100_000),
     send("}}"),
@@ -117,7 +107,7 @@ export const replyFaults = faults(
   [
     "huge-output",
     "sends 4 MiB as public_output",
-    write('{"jsonrpc":"2.0","id":{id},"result":{"status":"done","public_output":"'),
+    openResult('"public_output":"'),
     write("x", 4 * 1024 * 1024),
     send('"}}'),
   ],

@@ -1,6 +1,6 @@
-import { head, ignore, JSON_BODY, send, stall, trickle, wait, write } from "../actions.js";
+import { head, ignore, JSON_BODY, send, stall, STAY, trickle, wait, write } from "../actions.js";
 import { faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
-import { OPEN_STREAM } from "../replies.js";
+import { HALF, OPEN_STREAM } from "../replies.js";
 
 const PROGRESS = '{"jsonrpc":"2.0","method":"agent/progress","params":{}}';
 
@@ -14,7 +14,7 @@ export const timingFaults = faults(
   ["slow-reply", "answers at 60% of the timeout", wait(0.6), send()],
   { kind: "trickled-output", allowed: [TIMEOUT], transport: "stdio" },
   ["trickle-bytes", "trickles spaces far past the timeout, then answers", trickle(" "), send()],
-  ["stall-mid-line", "writes half a line and no more", write('{"jsonrpc":"2.0","id":{id},'), stall],
+  ["stall-mid-line", "writes half a line and no more", write(HALF), stall],
   { kind: "trickled-output", allowed: [TIMEOUT, PROTOCOL], transport: "stdio" },
   ["trickle-logs", "writes log lines to stdout far past the timeout, then answers", trickle("working\n"), send()],
   ["trickle-notifications", "sends notifications far past the timeout, then answers", trickle(`${PROGRESS}\n`), send()],
@@ -31,12 +31,12 @@ export const timingFaults = faults(
   { kind: "unread-input", allowed: [TRANSPORT, TIMEOUT], transport: "stdio", at: "step", early: true },
   ["stop-reading", "stops reading in the middle of a request", ignore("input"), stall],
   { kind: "outlives-input", allowed: [TIMEOUT], transport: "stdio" },
-  ["hang-past-end-of-input", "never answers, and stays when its stdin is closed", ignore("end-of-input"), stall],
+  ["hang-past-end-of-input", "never answers, and stays when its stdin is closed", STAY, stall],
   { kind: "ignores-sigterm", allowed: [TIMEOUT], transport: "stdio" },
   [
     "hang-past-sigterm",
     "never answers, and ignores both the end of its stdin and SIGTERM",
-    ignore("end-of-input"),
+    STAY,
     ignore("SIGTERM"),
     stall,
   ],

@@ -8,7 +8,6 @@ import type { Move } from "./case/move.js";
 import { Corpus } from "./fuzz/corpus.js";
 import type { Features } from "./fuzz/features.js";
 import { type GeneratedCase, lifeOf, lifespan } from "./fuzz/traffic.js";
-import { whyLost } from "./healthy-run.js";
 import { unplayed } from "./record/build.js";
 import type { Message } from "./record/message.js";
 import { type AgentTrial, SharedSession } from "./shared-session.js";
@@ -98,11 +97,7 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
       if (!shared?.isOpen) {
         if (shared) target.release(shared.session);
         shared = new SharedSession(await target.open({ restart: isBare }), target, "generated", waitLength());
-        if (!isBare && !(await shared.initialize("normal"))) {
-          target.lost = whyLost(target);
-          if (target.canRestart) await examine(shared.takeTrial());
-          break;
-        }
+        if (!isBare && !(await shared.resume("normal"))) break;
       }
       await shared.play({ moves, isBare, where: generated.where }, { deadline, messages });
       await examine(shared.takeTrial(), generated);

@@ -3,7 +3,7 @@ import { isObject } from "../protocol/json.js";
 import { Incomplete } from "../system/errors.js";
 import { UNKNOWN_METHOD } from "./case/messages.js";
 import type { Move } from "./case/move.js";
-import { isListening, portOf } from "./client/http-server.js";
+import { knock } from "./client/http-server.js";
 import { toRecord } from "./record/build.js";
 import { isAnswered, replyTo } from "./record/calls.js";
 import { claimsIn } from "./record/evidence.js";
@@ -32,8 +32,7 @@ export async function playHealthyRun(target: AgentTarget): Promise<SharedSession
     if (!target.pay([move])) continue;
     if (!shared.isOpen) {
       shared = await open();
-      if (!(await shared.initialize())) target.lost = whyLost(target);
-      if (target.lost !== undefined) return undefined;
+      if (!(await shared.initialize())) return void (target.lost = target.whyLost);
     }
     await shared.play({ moves: [move] });
     const trial = shared.takeTrial();
@@ -52,12 +51,6 @@ export async function playHealthyRun(target: AgentTarget): Promise<SharedSession
   return shared;
 }
 
-export function whyLost(target: AgentTarget): string {
-  return target.canRestart
-    ? "The agent did not initialize after a restart."
-    : "The agent stopped answering, and only an agent launched with --start can be restarted.";
-}
-
 /** The first initialize. Says whether the run can go on. */
 async function firstHandshake(shared: SharedSession, target: AgentTarget): Promise<boolean> {
   const isInitialized = await shared.initialize();
@@ -65,9 +58,9 @@ async function firstHandshake(shared: SharedSession, target: AgentTarget): Promi
   const { record } = trial;
   if (!isInitialized) {
     if (await needsOrigin(shared, target, record)) return false;
-    const { url } = target;
+    const url = target.server?.url;
     const isSilent = record.ending?.cause === "stalled" && !record.exchanges[0]?.http;
-    const isUnheard = url && isSilent && !(await isListening(url.hostname, portOf(url)));
+    const isUnheard = url && isSilent && (await knock(url)) !== "open";
     const why = isUnheard ? `The agent could not be reached: ${url.host} takes no connection.` : whyUnreachable(record);
     if (why !== undefined) throw new Incomplete(why);
   }

@@ -4,7 +4,7 @@ import { STEP, type Transport } from "../protocol/ecp.js";
 import { Incomplete } from "../system/errors.js";
 import { type AgentCase, bytesOf } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
-import { playHealthyRun, whyLost } from "./healthy-run.js";
+import { playHealthyRun } from "./healthy-run.js";
 import { ManifestRun } from "./manifest/run.js";
 import { nothingPlayedOf } from "./manifest/sample.js";
 import { noEvidence, withEvidence } from "./record/evidence.js";
@@ -46,7 +46,10 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       // What the suite needs next is made ready while the agent starts.
       const isWhole = settings.mode === "suite" && settings.runs !== 0;
       [survivor] = await Promise.all([playHealthyRun(target), isWhole && import("./generated.js").then(script)]);
-      if (target.lost !== undefined) return block(checks, target.lost);
+      if (target.lost !== undefined) {
+        block(checks, target.lost);
+        return;
+      }
       const hasFailed = (id: string) => checks.some((check) => check.id === id && results.hasFailed(check));
       const agent = { ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart, hasFailed };
       for (const check of checks) {
@@ -79,7 +82,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       if (target.lost !== undefined) return undefined;
       const record = await player.playAlone(saved, "long");
       if (!record && !target.canRestart && budget.left >= target.stepsOf(saved.moves))
-        throw new Incomplete(whyLost(target));
+        throw new Incomplete(target.whyLost);
       if (!record) throw new Incomplete("The cases need more steps than --max-steps allows.");
       context.extras.evidence &&= withEvidence(context.extras.evidence, record.calls);
       const where = ({ at }: Violation) => (saved.moves[at] ?? saved.moves.at(-1))?.where;

@@ -6,7 +6,6 @@ import { rank } from "../report/tiers.js";
 import { within } from "../system/wait.js";
 import { STALLED } from "./check.js";
 import { playFirstCases } from "./first-cases.js";
-import { whyLost } from "./healthy-run.js";
 import type { ScriptedCase } from "./script.js";
 import { type AgentTrial, SharedSession } from "./shared-session.js";
 import type { AgentTarget } from "./target.js";
@@ -102,11 +101,13 @@ export class ScriptedRun {
     const { target } = this;
     const { settings, signal } = target.context;
     if (!this.isWorthPlaying(testCase) || (testCase.steps > 0 && settings.maxSteps === 0)) return;
+    const spent = budgetSpent(settings.maxSteps);
     const isApart = testCase.isBare || testCase.isFresh;
     const ahead = isApart ? (await this.playedAhead)?.get(testCase) : undefined;
-    if (!ahead) {
-      const whyNot = this.whyNot(testCase) ?? (this.pay(testCase) ? undefined : budgetSpent(settings.maxSteps));
-      if (whyNot !== undefined) return this.block(testCase, whyNot);
+    const whyNot = ahead ? undefined : (this.whyNot(testCase) ?? (this.pay(testCase) ? undefined : spent));
+    if (whyNot !== undefined) {
+      this.block(testCase, whyNot);
+      return;
     }
     const task = ahead
       ? this.target.triage.examine(ahead)
@@ -168,12 +169,9 @@ export class ScriptedRun {
   }
 
   private async playTo(shared: SharedSession, testCase: ScriptedCase, initialize: boolean) {
-    const { target } = this;
-    if (initialize && !(await shared.initialize())) {
-      target.lost = whyLost(target);
-      this.block(testCase, target.lost);
-      // A server that cannot be restarted is still suffering from an earlier case, which has been blamed already.
-      return target.canRestart ? shared.takeTrial() : undefined;
+    if (initialize && !(await shared.resume())) {
+      this.block(testCase, this.target.whyLost);
+      return undefined;
     }
     await shared.play(testCase);
     await shared.session.sendSentinel("normal");

@@ -46,6 +46,15 @@ export class SharedSession {
     return this.session.conversation.history.isInitialized;
   }
 
+  /** Initializes an agent that has done so before. If it does not now, the target is lost. */
+  async resume(wait = this.wait): Promise<boolean> {
+    if (await this.initialize(wait)) return true;
+    this.target.lost = this.target.whyLost;
+    // A server that cannot be restarted is still suffering from an earlier case, which has been blamed already.
+    if (this.target.canRestart) await this.target.triage.examine(this.takeTrial());
+    return false;
+  }
+
   async play(testCase: TestCase, options?: PlayOptions): Promise<void> {
     this.testCases.push({ ...testCase, from: this.session.moves.length });
     await this.session.play(testCase.moves, this.wait, options);

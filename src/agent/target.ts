@@ -9,7 +9,7 @@ import { type Messages, messages, UNKNOWN_METHOD } from "./case/messages.js";
 import type { AgentCase, Move } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
 import type { HttpClient } from "./client/http-client.js";
-import { isListening, portOf, startServer } from "./client/http-server.js";
+import { knock, startServer } from "./client/http-server.js";
 import { StdioLink } from "./client/stdio-link.js";
 import { Throttle } from "./client/throttle.js";
 import { stepsIn } from "./record/calls.js";
@@ -46,7 +46,7 @@ export class AgentTarget {
   private readonly throttle: Throttle;
   private readonly sessions = new Set<Session>();
   private readonly stopping = new Set<Promise<void>>();
-  private server: { url: URL; client: HttpClient; tree: ProcessTree | undefined } | undefined;
+  server: { url: URL; client: HttpClient; tree: ProcessTree | undefined } | undefined;
   /** A stdio agent that was started ahead, and has had no traffic. */
   private spare: ProcessTree | undefined;
   private mustRestart = false;
@@ -66,13 +66,15 @@ export class AgentTarget {
     this.triage = new Triage({ checks: this.checks, view: viewOf, player: this.player }, context);
   }
 
+  /** Why nothing more can be played, once it has failed to initialize again. */
+  get whyLost(): string {
+    if (this.canRestart) return "The agent did not initialize after a restart.";
+    return "The agent stopped answering, and only an agent launched with --start can be restarted.";
+  }
+
   /** Whether a session can begin on an agent that has had no traffic. */
   get canRestart(): boolean {
     return this.facts.transport === "stdio" || this.context.settings.start !== undefined;
-  }
-
-  get url(): URL | undefined {
-    return this.server?.url;
   }
 
   isUnanswered(method: string): boolean {
@@ -144,7 +146,7 @@ export class AgentTarget {
     const isLocal = /^(127(\.\d+){3}|localhost|\[::1\])$/.test(url.hostname);
     // Linux routes all of 127.0.0.0/8 to this machine, so a second such address shows a wildcard bind.
     const canTell = process.platform === "linux" && isLocal && url.hostname !== "127.0.0.2";
-    const listensWidely = canTell ? await isListening("127.0.0.2", portOf(url)) : undefined;
+    const listensWidely = canTell ? (await knock(url, "127.0.0.2")) === "open" : undefined;
     Object.assign(this.facts, { isLocal, listensWidely, httpVersion: client.httpVersion });
   }
 

@@ -1,9 +1,10 @@
 import type { Violation } from "../core/check.js";
 import type { AgentRecordView } from "../report/schema.js";
 import { describeExit } from "../system/exit.js";
-import { isPlainInitialize, replyTo } from "./record/calls.js";
+import { replyTo } from "./record/calls.js";
 import { spellOut } from "./record/frame.js";
-import type { Exchange, AgentRecord, HttpResponse } from "./record/record.js";
+import { isPlainInitialize } from "./record/initialize.js";
+import type { AgentRecord, Exchange, HttpResponse } from "./record/record.js";
 
 /** Of a long record, the report keeps the start and the exchanges around the failure. */
 const KEPT = { first: 2, before: 12, after: 3, frames: 6 };

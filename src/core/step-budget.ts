@@ -16,9 +16,4 @@ export class StepBudget {
     this.left -= steps;
     return true;
   }
-
-  /** For steps that were taken and never sent. */
-  giveBack(steps: number): void {
-    this.left += steps;
-  }
 }

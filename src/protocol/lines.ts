@@ -6,7 +6,8 @@ const NEWLINE = 0x0a;
 export class LineSplitter {
   /** Set once a line has passed the limit. Nothing more is read after that. */
   overflowed = false;
-  private pieces: Buffer[] = [];
+  /** Those of the line so far. */
+  pieces: Buffer[] = [];
   private length = 0;
 
   constructor(private readonly limit = MESSAGE_BYTES) {}

@@ -12,3 +12,6 @@ export function grouped<Item>(items: Item[], keyOf: (item: Item) => unknown): [I
   }
   return [...groups.values()];
 }
+
+export const times = <Item>(count: number, item: (index: number) => Item): Item[] =>
+  Array.from({ length: count }, (_, index) => item(index));

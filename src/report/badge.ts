@@ -1,24 +1,14 @@
-import { makeBadge } from "badge-maker";
 import { parseVersion } from "../protocol/ecp.js";
-import { printableJson } from "./json.js";
 import type { Report } from "./schema.js";
 import { gradeWord } from "./summary.js";
 
 const COLOURS: Record<string, string> = { hardened: "brightgreen", strict: "green", core: "yellow", none: "red" };
 
-function badgeOf(report: Report) {
+/** Also the members of the endpoint format of shields.io. */
+export function badgeOf(report: Report) {
   // The version is the target's own word, and must not put other words on its badge.
   const version = parseVersion(report.protocol_version) && report.protocol_version;
   const message = gradeWord(report);
   const label = ["ECP", version, report.role].filter(Boolean).join(" ");
   return { label, message, color: COLOURS[message] ?? "lightgrey" };
-}
-
-export function renderBadge(report: Report): string {
-  return `${makeBadge(badgeOf(report))}\n`;
-}
-
-/** The endpoint format of shields.io. */
-export function renderBadgeJson(report: Report): string {
-  return `${printableJson({ schemaVersion: 1, ...badgeOf(report) }, 2)}\n`;
 }

@@ -1,8 +1,6 @@
 import { grouped, sum } from "../protocol/lists.js";
-import type { CheckResult, Report } from "./schema.js";
+import type { CheckResult, Evidence, Report } from "./schema.js";
 import { counted } from "./text.js";
-
-type Evidence = NonNullable<Report["evidence"]>;
 
 /** What the verdict rests on, what it leaves out, and the figures that were measured beside it. */
 export function evidenceOf(report: Report): [name: string, lines: string[]][] {

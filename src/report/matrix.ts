@@ -58,14 +58,12 @@ export function renderMatrixMarkdown(reports: Report[]): string {
     const figures = overheads.some(Boolean) ? [["Overhead", "", ...overheads]] : [];
     const word = (cell?: CheckResult) => (cell ? CELLS[cell.status] : "not run");
     const results = rows.map(({ check, cells }) => [text(check.id), check.tier, ...cells.map(word)]);
-    const origins = columns.map(({ name, report }) => {
-      return `- ${code(name)}: ${code(report.target)}, check set ${code(report.check_set)}`;
-    });
+    const origin = ({ target, check_set }: Report) => `${code(target)}, check set ${code(check_set)}`;
     return [
       `## ${title}`,
       ...(caveat ? [caveat] : []),
       table(["Check", "Tier", ...columns.map(({ name }) => text(name))], [grades, ...figures, ...results]),
-      origins.join("\n"),
+      columns.map(({ name, report }) => `- ${code(name)}: ${origin(report)}`).join("\n"),
     ];
   });
   return `${["# ECP conformance matrix", ...sections].join("\n\n")}\n`;

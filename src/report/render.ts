@@ -1,4 +1,5 @@
-import { renderBadge, renderBadgeJson } from "./badge.js";
+import { makeBadge } from "badge-maker";
+import { badgeOf } from "./badge.js";
 import { renderMatrixHtml } from "./html/matrix.js";
 import { renderHtml } from "./html/report.js";
 import { jsonInPieces } from "./json.js";
@@ -16,8 +17,11 @@ const OUTPUTS = {
   html: { file: "report.html", pieces: (report: Report) => [renderHtml(trimmed(report))] },
   md: { file: "report.md", pieces: (report: Report) => [renderMarkdown(trimmed(report))] },
   junit: { file: "junit.xml", pieces: renderJunit },
-  badge: { file: "badge.svg", pieces: (report: Report) => [renderBadge(report)] },
-  "badge-json": { file: "badge.json", pieces: (report: Report) => [renderBadgeJson(report)] },
+  badge: { file: "badge.svg", pieces: (report: Report) => [`${makeBadge(badgeOf(report))}\n`] },
+  "badge-json": {
+    file: "badge.json",
+    pieces: (report: Report) => jsonInPieces({ schemaVersion: 1, ...badgeOf(report) }),
+  },
 };
 
 export type Format = keyof typeof OUTPUTS;

@@ -189,6 +189,7 @@ export const reportSchema = z
   .meta({ title: "ecp-conformance report" });
 
 export type Report = z.infer<typeof reportSchema>;
+export type Evidence = NonNullable<Report["evidence"]>;
 export type CheckResult = z.infer<typeof checkResult>;
 export type Failure = z.infer<typeof failure>;
 export type FaultRow = z.infer<typeof faultRow>;

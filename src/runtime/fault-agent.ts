@@ -1,10 +1,11 @@
+import { fileURLToPath } from "node:url";
 import { catalogue, faultNamed } from "../../fault-agents/catalogue/index.js";
 import type { CallOutcome, Fault } from "../../fault-agents/fault.js";
 import { serveHttp } from "../../fault-agents/http.js";
 import { standaloneResponder } from "../../fault-agents/responder.js";
 import { type Transport, TRANSPORTS } from "../protocol/ecp.js";
 import { messageOf, UsageError } from "../system/errors.js";
-import { faultAgentCommandLine } from "./launch/fault-agent-command.js";
+import { shellWord } from "../system/shell-word.js";
 
 export interface FaultInfo {
   name: string;
@@ -64,3 +65,10 @@ export const serveFault = (fault: Fault | undefined, options: Parameters<typeof 
   serveHttp(standaloneResponder(fault), options).catch((error: unknown) => {
     throw new UsageError(`The fault agent cannot listen: ${messageOf(error)}`);
   });
+
+const PROGRAM = new URL("dist/fault-agents/fault-agent.cjs", import.meta.resolve("ecp-conformance/package.json"));
+
+/** The shell line that starts a fault agent. */
+export function faultAgentCommandLine(words: string[]): string {
+  return [process.execPath, fileURLToPath(PROGRAM), ...words].map(shellWord).join(" ");
+}

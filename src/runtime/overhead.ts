@@ -26,10 +26,10 @@ export class Overhead {
     // From its start until it starts the agent, and from the agent's last word until it ends.
     if (all.length === 1 && waitsIn(plan) === 0 && !all[0]?.failed)
       this.launchMs = Math.min(this.launchMs, first.at - startedAt + (endedAt - last.at));
-    for (const scenario of all) if (!scenario.failed) this.addGaps(gapsIn(scenario));
-  }
-
-  private addGaps(gaps: number[]): void {
+    const gaps = all
+      .filter(({ failed }) => !failed)
+      .map(gapsIn)
+      .reduce((a, b) => (b.length > a.length ? b : a), []);
     for (let from = 0; from < gaps.length; from += STEPS_IN_A_ROW) {
       const row = gaps.slice(from, from + STEPS_IN_A_ROW);
       if (row.length > this.row.length || (row.length === this.row.length && sum(row) < sum(this.row))) this.row = row;

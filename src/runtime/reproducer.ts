@@ -1,6 +1,7 @@
 import { violationsOf } from "../core/judge.js";
 import type { Player } from "../core/trial.js";
-import { passing, stdio, times } from "./case/builders.js";
+import { times } from "../protocol/lists.js";
+import { passing, stdio } from "./case/builders.js";
 import { stepsIn } from "./case/model.js";
 import type { Plan } from "./case/plan.js";
 import { withoutTriggers } from "./case/without.js";

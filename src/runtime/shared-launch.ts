@@ -3,7 +3,6 @@ import { holdMs } from "../../fault-agents/actions.js";
 import { byHandshake, type Case, endsRun } from "./batching.js";
 import { stalls, waitsAt, waitsIn } from "./case/model.js";
 import { specsOf } from "./case/plan.js";
-import { partOf } from "./record/observe.js";
 import { GIVING_IN_MS, neverBegan, waitedPastTimeout } from "./record/progress.js";
 import { type Call, callsOf, type RuntimeRecord, type Scenario, wasSent } from "./record/record.js";
 
@@ -22,7 +21,8 @@ export function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
   return cases.map((each) => {
     const from = end;
     end += each.plan.scenarios.length;
-    const part = cases.length === 1 ? record : partOf({ ...record, launch }, each.plan, from);
+    const own = { launch, plan: each.plan, scenarios: record.scenarios.slice(from, end), run: undefined };
+    const part = cases.length === 1 ? record : { ...record, ...own };
     return { each, part, end, doubt: record.all.slice(from, end).find(({ doubt }) => doubt)?.doubt };
   });
 }

@@ -4,7 +4,8 @@ import type { Violation } from "../core/check.js";
 import { preview, shorten } from "../protocol/json.js";
 import type { RuntimeRecordView, ScenarioView } from "../report/schema.js";
 import { around } from "../report/trim.js";
-import { MANIFEST_FLAWS, scenarioName } from "./case/plan.js";
+import { scenarioName } from "./case/plan.js";
+import { MANIFEST_FLAWS } from "./case/set-ups.js";
 import { type Call, type RuntimeRecord, type Scenario, type Step, wasSent } from "./record/record.js";
 
 /** How much of a launch a report keeps, around what offends. */

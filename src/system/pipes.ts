@@ -5,17 +5,12 @@ import { Socket } from "node:net";
 /** Leaves a process behind that has three new pipes as its descriptors 3, 4 and 5, and prints its id. */
 const HOLD_PIPES = ": | { : | { : | { sleep 60 >/dev/null 2>&1 & echo $!; } 5<&0; } 4<&0; } 3<&0";
 
-export interface Pipes {
-  /** Descriptors for a child's stdin, stdout and stderr. The caller closes them once the child has them. */
-  theirs: [number, number, number];
-  ours: { stdin: Socket; stdout: Socket; stderr: Socket };
-}
-
 /**
  * Real pipes, on Linux. Node gives a child sockets, which Linux cannot open as /dev/stdin or /dev/stderr, and it has no
  * pipe(2). Named pipes would not do: opening one blocks for good once its writer has closed it.
+ * `theirs` are the descriptors for a child's stdin, stdout and stderr. The caller closes them once the child has them.
  */
-export function openPipes(): Pipes {
+export function openPipes() {
   const holder = Number.parseInt(execFileSync("/bin/sh", ["-c", HOLD_PIPES], { encoding: "utf8", stdio: "pipe" }));
   const opened: number[] = [];
   const open = (pipe: number, flags: number) => {
@@ -25,7 +20,7 @@ export function openPipes(): Pipes {
   };
   try {
     const { O_RDONLY, O_WRONLY } = constants;
-    const theirs: Pipes["theirs"] = [open(3, O_RDONLY), open(4, O_WRONLY), open(5, O_WRONLY)];
+    const theirs = [open(3, O_RDONLY), open(4, O_WRONLY), open(5, O_WRONLY)];
     const [input, output, errors] = [open(3, O_WRONLY), open(4, O_RDONLY), open(5, O_RDONLY)];
     const stdin = new Socket({ fd: input, readable: false });
     const stdout = new Socket({ fd: output, writable: false });

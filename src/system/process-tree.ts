@@ -5,7 +5,7 @@ import { Readable, type Writable } from "node:stream";
 import { unlessThrown } from "../protocol/json.js";
 import { Incomplete, messageOf } from "./errors.js";
 import type { Exit } from "./exit.js";
-import { openPipes, type Pipes } from "./pipes.js";
+import { openPipes } from "./pipes.js";
 import { within } from "./wait.js";
 
 /** Time between SIGTERM and SIGKILL: enough for a wrapper such as `docker run` to pass the signal on. */
@@ -25,6 +25,8 @@ const LAUNCHER = `
 export "$2=1"
 exec /bin/sh -c "$1" 3<&-`;
 
+const TAIL_BYTES = 4096;
+
 export const OUT_OF_RESOURCES = "Look at the limits on open files, processes and memory (ulimit -a), or lower --jobs.";
 
 interface Options {
@@ -42,7 +44,6 @@ export class ProcessTree {
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly stderr: Readable;
-  readonly stderrTail = new Tail();
   /** Settles when the shell ends, even if a descendant still holds the pipes. */
   readonly exited: Promise<Exit>;
   /** Settles when the shell has ended and all output is read. */
@@ -56,6 +57,7 @@ export class ProcessTree {
   private readonly older = new Set(processIds());
   private readonly pid: number;
   private stopping: Promise<void> | undefined;
+  private tail = Buffer.alloc(0);
 
   /** Throws `Incomplete` if the system gives us no process, which says nothing about the command. */
   constructor(command: string, options: Options) {
@@ -63,7 +65,7 @@ export class ProcessTree {
     [this.pid, this.stdin, this.stdout, this.stderr] = [pid, stdin, stdout, stderr];
     // A command need not read its input.
     stdin.on("error", () => undefined);
-    stderr.on("data", (chunk: Buffer) => this.stderrTail.add(chunk));
+    stderr.on("data", (chunk: Buffer) => (this.tail = Buffer.concat([this.tail, chunk]).subarray(-TAIL_BYTES - 1)));
     this.exited = new Promise<Exit>((resolve) => {
       child.once("exit", (code, signal) => {
         if (!this.stopping) this.exit = { code, signal };
@@ -72,6 +74,11 @@ export class ProcessTree {
     });
     const outputs = [stdout, stderr].map((output) => new Promise((resolve) => output.once("close", resolve)));
     this.closed = Promise.all([this.exited, ...outputs]);
+  }
+
+  /** The last few kilobytes of its stderr, however much it writes. */
+  get stderrTail(): string {
+    return (this.tail.length > TAIL_BYTES ? "…" : "") + this.tail.subarray(-TAIL_BYTES).toString();
   }
 
   /** Ends the whole tree. Safe to call again. */
@@ -96,7 +103,7 @@ export class ProcessTree {
 }
 
 function launch(command: string, variable: string, { cwd, env, inheritStderr, sockets }: Options) {
-  let pipes: Pipes | undefined;
+  let pipes;
   try {
     // Elsewhere, /dev/stdin and its like work on Node's own sockets.
     pipes = process.platform === "linux" && !sockets ? openPipes() : undefined;
@@ -122,20 +129,3 @@ function launch(command: string, variable: string, { cwd, env, inheritStderr, so
 /** Only Linux can list them, and only with a descriptor to spare. */
 const processIds = () => (unlessThrown(() => readdirSync("/proc")) ?? []).map(Number).filter(Number.isInteger);
 const environmentOf = (pid: number) => unlessThrown(() => readFileSync(`/proc/${pid}/environ`));
-
-const TAIL_BYTES = 4096;
-
-/** The last few kilobytes of a stream, however much it writes. */
-class Tail {
-  private bytes = Buffer.alloc(0);
-  private dropped = false;
-
-  add(chunk: Buffer): void {
-    this.dropped ||= this.bytes.length + chunk.length > TAIL_BYTES;
-    this.bytes = Buffer.concat([this.bytes, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
-  }
-
-  toString(): string {
-    return `${this.dropped ? "…" : ""}${this.bytes.toString()}`;
-  }
-}

@@ -1,4 +1,4 @@
-import { isArray, isObject, type JsonObject, parseJson, preview } from "../protocol/json.js";
+import { isArray, isObject, type JsonObject, membersOf, parseJson, preview } from "../protocol/json.js";
 import { messageOf } from "../system/errors.js";
 import { readDocument } from "./load.js";
 import { csvRowsOf, linesOf } from "./rows.js";
@@ -145,7 +145,7 @@ function* readEvalPort(file: DatasetFile): Generator<string> {
   const cases = isArray(suite.test_cases) ? suite.test_cases : [];
   if (cases.length === 0) file.problem("has no test_cases");
   for (const [index, testCase] of cases.entries()) {
-    const { input, expected_tools: tools } = isObject(testCase) ? testCase : ({} as JsonObject);
+    const { input, expected_tools: tools } = membersOf(testCase);
     const turns = isArray(input) ? input : [input];
     if (turns.length > 0 && turns.every((turn) => typeof turn === "string")) yield* turns;
     else file.problem(`/test_cases/${index}/input must be a string or a list of strings, but is ${preview(input)}`);

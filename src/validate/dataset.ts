@@ -8,17 +8,10 @@ import { type DatasetFile, FORMATS } from "./dataset-formats.js";
 import { UNRELEASED } from "./grader.js";
 import { Findings } from "./problem.js";
 
-interface Dataset {
-  inputs: Iterable<string>;
-  count: number;
-  characters: number;
-  expectsTools: boolean;
-}
-
 /** Checks and counts every row, and keeps none. */
-export function readDataset(path: string, config: JsonObject, manifestFile: string, findings: Findings): Dataset {
+export function readDataset(path: string, config: JsonObject, manifestFile: string, findings: Findings) {
   const { type, source, input_column = "input", output_column } = config;
-  const dataset: Dataset = { inputs: [], count: 0, characters: 0, expectsTools: false };
+  const dataset = { inputs: [] as Iterable<string>, count: 0, characters: 0, expectsTools: false };
   const readFormat = FORMATS.get(type);
   // The schema reports these.
   if (readFormat === undefined || typeof source !== "string" || typeof input_column !== "string") return dataset;

@@ -65,7 +65,7 @@ export function describe({ path, expected, actual }: SchemaProblem): Problem {
 /** The objects in a member that should be a list, each with its path. */
 export function itemsOf([path, parent]: [string, JsonObject], key: string): [string, JsonObject][] {
   const list = parent[key];
-  return isArray(list)
-    ? list.flatMap((item, index) => (isObject(item) ? [[`${path}/${key}/${index}`, item]] : []))
-    : [];
+  return (isArray(list) ? list : []).flatMap((item, index) =>
+    isObject(item) ? [[`${path}/${key}/${index}`, item]] : [],
+  );
 }

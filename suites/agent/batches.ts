@@ -4,10 +4,9 @@ import { hardened, jsonRpc, strict } from "../../src/core/check.js";
 import { RESET } from "../../src/protocol/ecp.js";
 import { INVALID_REQUEST } from "../../src/protocol/error-codes.js";
 import { repliesWithError } from "./complaints.js";
-import { called, check, eachCall, sent } from "./judging.js";
+import { called, check, eachCall, httpCheck, sent } from "./judging.js";
 
 const notification = { jsonrpc: "2.0", method: RESET, params: {} };
-const trigger = sent(({ message }) => message.isBatch);
 const fix =
   "Refuse an array with one -32600 error whose id is null. Or answer it with an array of the replies; notifications get none, and an array of nothing but notifications is treated as one notification.";
 
@@ -18,7 +17,7 @@ const cases: Cases = ({ json, envelope }) => [
   [json([1, envelope(RESET, {})])],
 ];
 
-const ofBatches = { fix, trigger, cases };
+const ofBatches = { fix, trigger: sent(({ message }) => message.isBatch), cases };
 
 export const batchChecks = [
   check({
@@ -29,9 +28,8 @@ export const batchChecks = [
     judge: eachCall(({ kind, owes }) => kind === "empty-batch" && owes === "reply", repliesWithError(INVALID_REQUEST)),
     cases: ({ json }) => [[json([])]],
   }),
-  check({
+  httpCheck({
     id: "batch/over-http",
-    transport: "http",
     rule: strict(jsonRpc("6"), "A batch is answered in full, or refused with one error."),
     ...ofBatches,
   }),

@@ -1,5 +1,5 @@
+import type { Messages } from "../../src/agent/case/messages.js";
 import { headerOf, type Move, waivesReply } from "../../src/agent/case/move.js";
-import type { Cases } from "../../src/agent/check.js";
 import type { Exchange } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, held, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
@@ -18,11 +18,11 @@ const isAnsweredForeigner = ({ move, http, loss }: Exchange) =>
   headerOf(move, "origin")?.endsWith(".example") === true && (http !== undefined || loss?.cause === "unanswered");
 const gaveResult = ({ calls }: Exchange) => calls.some(({ replies }) => replies[0]?.result !== undefined);
 
-const chunkedFix =
-  "Decode a body that comes with Transfer-Encoding: chunked, or answer a POST that has no Content-Length with HTTP 411.";
-const chunkedBodies: Cases = ({ reset }) => [[{ ...reset(), http: { chunked: true } }]];
-const chunkedTo = (isModern: boolean) =>
-  sent(({ move }, { httpVersion }) => move.http?.chunked === true && (httpVersion === "1.1") === isModern);
+const chunkedTo = (isModern: boolean) => ({
+  fix: "Decode a body that comes with Transfer-Encoding: chunked, or answer a POST that has no Content-Length with HTTP 411.",
+  trigger: sent(({ move }, { httpVersion }) => move.http?.chunked === true && (httpVersion === "1.1") === isModern),
+  cases: ({ reset }: Messages) => [[{ ...reset(), http: { chunked: true } }]],
+});
 
 export const httpRequestChecks = [
   httpCheck({
@@ -65,10 +65,8 @@ export const httpRequestChecks = [
   httpCheck({
     id: "http/chunked-body",
     rule: strict("RFC 9112 §6.3, §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
-    fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion !== "1.1" && "The server does not speak HTTP/1.1.",
-    trigger: chunkedTo(true),
-    cases: chunkedBodies,
+    ...chunkedTo(true),
   }),
   httpCheck({
     id: "http/chunked-body-old-server",
@@ -76,10 +74,8 @@ export const httpRequestChecks = [
       PRACTICE,
       "An HTTP/1.0 server also reads a chunked body, or answers 411, although RFC 9112 §6.1 tells clients not to send one to such a server.",
     ),
-    fix: chunkedFix,
     exempt: ({ httpVersion }) => httpVersion === "1.1" && "The server speaks HTTP/1.1.",
-    trigger: chunkedTo(false),
-    cases: chunkedBodies,
+    ...chunkedTo(false),
   }),
   httpCheck({
     id: "http/accept-anything",

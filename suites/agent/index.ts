@@ -7,7 +7,6 @@ import { idChecks } from "./ids.js";
 import { initializeChecks } from "./initialize.js";
 import { jsonChecks } from "./json.js";
 import { limitChecks } from "./limits.js";
-import { manifestChecks } from "./manifest.js";
 import { notificationChecks } from "./notifications.js";
 import { paramsChecks } from "./params.js";
 import { replyChecks } from "./replies.js";
@@ -25,7 +24,6 @@ export const agentChecks: readonly AgentCheck[] = [
   ...idChecks,
   ...jsonChecks,
   ...initializeChecks,
-  ...manifestChecks,
   ...versionChecks,
   ...stepResultChecks,
   ...limitChecks,

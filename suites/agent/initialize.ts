@@ -1,14 +1,9 @@
 import type { Cases } from "../../src/agent/check.js";
-import {
-  isConfigured,
-  isLoneCall,
-  isPlainInitialize,
-  isSecondInitialize,
-  replyTo,
-} from "../../src/agent/record/calls.js";
+import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
+import { isConfigured, isPlainInitialize, isSecondInitialize } from "../../src/agent/record/initialize.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Call } from "../../src/agent/record/record.js";
-import { core, ecp, hardened, jsonRpc, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
+import { core, ecp, hardened, jsonRpc, needsOption, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
 import { CURRENT_VERSION, INITIALIZE, parseVersion } from "../../src/protocol/ecp.js";
 import { METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/error-codes.js";
 import { isObject, membersOf, preview } from "../../src/protocol/json.js";
@@ -28,6 +23,19 @@ const withConfig: Cases = ({ json, id }) => {
     [json({ jsonrpc: "2.0", method: INITIALIZE, params: { config, protocol_version: CURRENT_VERSION }, id: id() })],
   ];
 };
+
+const NOT_NEEDED = needsOption(
+  "--manifest",
+  "It takes a --manifest with a grader that reads tool calls or evaluation_context.",
+);
+
+const declaresNeeds = eachResult(INITIALIZE, (reply) => {
+  const [{ needs }, { capabilities }] = [reply.call.exchange.move, membersOf(reply.result)];
+  if (!needs || !isObject(capabilities)) return undefined;
+  const missing = needs.filter((name) => !capabilities[name]).map((name) => `${preview(name)}: {}`);
+  const expected = `${missing.join(" and ")} in capabilities, for the manifest's graders`;
+  return missing.length === 0 || badMember(reply, "capabilities", expected, preview(capabilities));
+});
 
 export const initializeChecks = [
   initializeCheck({
@@ -122,5 +130,14 @@ export const initializeChecks = [
       const expected = `an object for the capability ${preview(name)}`;
       return badMember(reply, name.slice(0, 100), expected, `the capability is ${preview(value)}`);
     }),
+  }),
+  initializeCheck({
+    id: "initialize/needed-capabilities",
+    rule: hardened(
+      REFERENCE,
+      "The agent declares the capabilities that the manifest's graders need. ECP only reserves them, but without them the reference runtime warns, or sends no step if require_capabilities is set.",
+    ),
+    fix: 'Declare what the agent reports, each as an object: "capabilities": {"tool_calls": {}, "evaluation_context": {}}.',
+    judge: (record) => [...declaresNeeds(record), NOT_NEEDED],
   }),
 ];

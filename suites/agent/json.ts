@@ -1,7 +1,7 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import { replyTo } from "../../src/agent/record/calls.js";
+import { hasNoId } from "../../src/agent/record/frame.js";
 import { type Hazard, paramsOf } from "../../src/agent/record/message.js";
-import { hasNoId } from "../../src/agent/record/pairing.js";
 import type { Call, Exchange } from "../../src/agent/record/record.js";
 import { core, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../src/protocol/ecp.js";

@@ -1,16 +1,9 @@
 import type { AgentCheck } from "../../src/agent/check.js";
 import { isAnswered } from "../../src/agent/record/calls.js";
-import { hasNoId } from "../../src/agent/record/pairing.js";
+import { hasNoId } from "../../src/agent/record/frame.js";
 import type { AgentRecord, Call, Exchange, Reply } from "../../src/agent/record/record.js";
-import {
-  held,
-  type Occurrence,
-  skip,
-  type TieredRule,
-  type Untested,
-  type Verdict,
-  type Violation,
-} from "../../src/core/check.js";
+import type { Occurrence, TieredRule, Untested, Verdict, Violation } from "../../src/core/check.js";
+import { held, skip } from "../../src/core/check.js";
 import { INITIALIZE, STEP } from "../../src/protocol/ecp.js";
 
 type Declaration = Omit<AgentCheck, "tier"> & { rule: TieredRule };

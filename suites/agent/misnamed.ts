@@ -37,15 +37,8 @@ const RESULT = namesOf({
   usage: ["token_usage", "usage_metadata", "input_tokens", "output_tokens", "total_tokens"],
 });
 
-interface Misnamed {
-  name: string;
-  /** The member's path, and the path of ECP's. */
-  found: string;
-  wanted: string;
-}
-
-/** The members of a step's result that look like one of ECP's, which is absent. */
-export function misnamedIn(result: JsonObject): Misnamed[] {
+/** The members of a step's result that look like one of ECP's, which is absent. Each has its own path and ECP's. */
+export function misnamedIn(result: JsonObject) {
   const { tool_calls: calls, usage } = result;
   const inCalls = objectsIn(calls).map((call) => misnamedAt("result.tool_calls[]", call, TOOL_CALL));
   return [
@@ -55,7 +48,7 @@ export function misnamedIn(result: JsonObject): Misnamed[] {
   ];
 }
 
-function misnamedAt(path: string, value: unknown, names: Map<string, Set<string>>): Misnamed[] {
+function misnamedAt(path: string, value: unknown, names: Map<string, Set<string>>) {
   if (!isObject(value)) return [];
   const unknown = Object.keys(value).filter((name) => !names.has(name) && value[name] !== null);
   if (unknown.length === 0) return [];

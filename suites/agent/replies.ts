@@ -1,17 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { STALLED } from "../../src/agent/check.js";
-import {
-  describe,
-  isAnswered,
-  isOpen,
-  isSecondInitialize,
-  isUnknownCall,
-  isValidCall,
-  misreads,
-  replyTo,
-} from "../../src/agent/record/calls.js";
+import { describe, isAnswered, isOpen, isUnknownCall, isValidCall, replyTo } from "../../src/agent/record/calls.js";
+import { hasNoId } from "../../src/agent/record/frame.js";
+import { isSecondInitialize, misreads } from "../../src/agent/record/initialize.js";
 import { paramsOf } from "../../src/agent/record/message.js";
-import { hasNoId, mayLackId, showsId } from "../../src/agent/record/pairing.js";
+import { mayLackId, showsId } from "../../src/agent/record/pairing.js";
 import type { Call, Reply } from "../../src/agent/record/record.js";
 import { core, ecp, jsonRpc } from "../../src/core/check.js";
 import { CURRENT_VERSION, INITIALIZE } from "../../src/protocol/ecp.js";

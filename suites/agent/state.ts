@@ -1,4 +1,4 @@
-import { hasPlantedWord, PLANTED_WORD } from "../../src/agent/case/planted-word.js";
+import { hasPlantedWord, PLANTED_WORD } from "../../src/agent/case/messages.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
 import type { AgentRecord, Reply } from "../../src/agent/record/record.js";
 import { ecp, hardened, held, skip, type Verdict } from "../../src/core/check.js";
@@ -7,18 +7,8 @@ import { preview } from "../../src/protocol/json.js";
 import { sum } from "../../src/protocol/lists.js";
 import { memberIn } from "./complaints.js";
 import { check, type Complaint, httpCheck, stepCheck, violatedAt } from "./judging.js";
-import {
-  clearingsOver,
-  probe,
-  probeIn,
-  repeatedIn,
-  rises,
-  risesEvenly,
-  tokensOf,
-  type Turn,
-  turnCountsOf,
-  TURNS,
-} from "./state-probe.js";
+import { rises, risesEvenly, tokensOf, turnCountsOf } from "./state-counts.js";
+import { clearingsOver, probe, probeIn, repeatedIn, type Turn, TURNS } from "./state-probe.js";
 
 const NO_PROBE: Verdict = {
   ...skip("The agent did not give a result for each step of the conversation that tests this."),

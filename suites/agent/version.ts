@@ -1,10 +1,5 @@
-import {
-  isConfigured,
-  isLoneCall,
-  isMisreadCode,
-  isPlainInitialize,
-  isSecondInitialize,
-} from "../../src/agent/record/calls.js";
+import { isLoneCall, isMisreadCode } from "../../src/agent/record/calls.js";
+import { isConfigured, isPlainInitialize, isSecondInitialize } from "../../src/agent/record/initialize.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { AgentRecord, Reply } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict, unsupported } from "../../src/core/check.js";

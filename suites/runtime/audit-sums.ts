@@ -61,7 +61,6 @@ export const auditSumChecks = [
         ...reported.map((name) => member(audit, `totals.checks_${name}`, run.report?.[name], undefined)),
       ];
     },
-    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   auditCheck({
     id: "audit/usage-sums",

@@ -17,13 +17,13 @@ import { unlessMisscored } from "./scores.js";
 const CLOCK_SLACK_MS = 1500;
 const SHOWN_PROBLEMS = 5;
 
-interface AuditRule extends Pick<RuntimeCheck, "id" | "fix" | "cases"> {
+interface AuditRule extends Pick<RuntimeCheck, "id" | "fix">, Partial<Pick<RuntimeCheck, "cases">> {
   text: string;
   judge: (audit: JsonObject, run: Run, record: RuntimeRecord) => Ruling[];
   repeatsScores?: boolean;
 }
 
-const wholeRunCheck = checkWith({ cause: "bad-member", alone: "always" });
+const wholeRunCheck = checkWith({ cause: "bad-member", alone: "always", cases: [HEALTHY_RUN, MIXED_RUN] });
 
 export function auditCheck({ text, judge: ofAudit, repeatsScores, ...rest }: AuditRule): RuntimeCheck {
   const judged = ofRun((run, record) => (run.audit ? ofAudit(run.audit, run, record) : [NO_AUDIT]));
@@ -57,7 +57,6 @@ export const auditChecks = [
         return [violated(WHOLE_RUN, "an audit file", `it ${launch.audit.problem}`)];
       return [demand(!!audit, WHOLE_RUN, "an audit record", "the report has none, and no file can be asked for")];
     }),
-    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   auditCheck({
     id: "audit/schema",
@@ -130,7 +129,6 @@ export const auditChecks = [
       member(audit, "limits.rpc_timeout_s", timeoutMs / 1000),
       member(audit, "limits.max_duration_s", ...(budgetMs === undefined ? [null, undefined] : [budgetMs / 1000])),
     ],
-    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   auditCheck({
     id: "audit/timestamps",
@@ -148,6 +146,5 @@ export const auditChecks = [
       const actual = `it has ${preview({ started_at, finished_at, duration_ms })}`;
       return [demand(isTrue && started <= finished && isLength, WHOLE_RUN, expected, actual)];
     },
-    cases: [HEALTHY_RUN, MIXED_RUN],
   }),
 ];

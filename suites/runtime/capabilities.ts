@@ -41,15 +41,10 @@ const NOT_REQUIRED: Plan = {
   twice: true,
 };
 
-interface Agent {
-  at: number;
-  declared: JsonObject;
-  /** What it declares for each capability that the manifest needs. */
-  values: unknown[];
-  gotAStep: boolean;
-}
+type Agent = ReturnType<typeof agentsIn>[number];
 
-function agentsIn({ launch: { plan }, received }: RuntimeRecord): Agent[] {
+/** `values` are what an agent declares for each capability that the manifest needs. */
+function agentsIn({ launch: { plan }, received }: RuntimeRecord) {
   if (plan.requireCapabilities === undefined) return [];
   const needed = capabilitiesNeededBy(plan);
   return plan.scenarios.flatMap(({ initialize }, at) => {

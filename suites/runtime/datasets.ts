@@ -2,7 +2,8 @@
 import { hardened, held, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
 import { saying, stdio } from "../../src/runtime/case/builders.js";
 import { equals } from "../../src/runtime/case/graders.js";
-import type { SavedForm, ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
+import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
+import type { SavedForm } from "../../src/runtime/case/set-ups.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { check, type Judge } from "./define.js";
 

@@ -3,29 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { core, ecp, hardened, PRACTICE, REFERENCE, strict, unsupported } from "../../src/core/check.js";
 import { TEXT_FIELDS } from "../../src/protocol/ecp.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
-import {
-  calling,
-  failing,
-  giving,
-  http,
-  passing,
-  saying,
-  stdio,
-  times,
-  ungraded,
-} from "../../src/runtime/case/builders.js";
-import {
-  contains,
-  equals,
-  hasNoText,
-  lacks,
-  matches,
-  needsExactText,
-  needsSearch,
-  on,
-  passes,
-  uses,
-} from "../../src/runtime/case/graders.js";
+import { times } from "../../src/protocol/lists.js";
+import { calling, failing, giving, http, passing, saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import { contains, equals, hasNoText, lacks, matches, on, passes, uses } from "../../src/runtime/case/graders.js";
 import { forbidsTool, type Grader, memberReadBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
 import { GRADED_RUN } from "../../src/runtime/case/runs.js";
 import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record/record.js";
@@ -34,15 +14,9 @@ import { isPlain } from "./accept.js";
 import { faultCheck } from "./classify.js";
 import { check, checkWith, partCheck, type Ruling } from "./define.js";
 import { anyStep, demand, endingOf, violatedAt, WHOLE_RUN } from "./judging.js";
-import {
-  anyGrader,
-  findsNoText,
-  type GraderTest,
-  noTextScores,
-  plainScores,
-  scoresOf,
-  unlessMisscored,
-} from "./scores.js";
+import type { GraderTest } from "./scores.js";
+import { anyGrader, findsNoText, noTextScores, plainScores, scoresOf, unlessMisscored } from "./scores.js";
+import { needsExactText, needsSearch } from "./text-readings.js";
 
 const TEXT = "Order A100 is eligible for a refund.";
 const CALLS = [

@@ -1,7 +1,7 @@
 // A run that is stopped from outside: by Ctrl-C, or by a CI system.
 import { hardened, PRACTICE } from "../../src/core/check.js";
 import { faulty, passing, stdio } from "../../src/runtime/case/builders.js";
-import { INTERRUPTS } from "../../src/runtime/case/plan.js";
+import { INTERRUPTS } from "../../src/runtime/case/set-ups.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
 import { checkWith, type Judge } from "./define.js";
 import { demand, endingOf } from "./judging.js";

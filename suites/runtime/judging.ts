@@ -4,14 +4,8 @@ import { preview, shorten } from "../../src/protocol/json.js";
 import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
-import {
-  type Call,
-  type Run,
-  type RuntimeRecord,
-  type Scenario,
-  type Step,
-  stepsOf,
-} from "../../src/runtime/record/record.js";
+import type { Call, Run, RuntimeRecord, Scenario, Step } from "../../src/runtime/record/record.js";
+import { stepsOf } from "../../src/runtime/record/record.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 import type { Breach, Judge, Ruling } from "./define.js";
 

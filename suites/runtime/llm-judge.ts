@@ -3,14 +3,8 @@ import { holdMs } from "../../fault-agents/actions.js";
 import { blocked, ecp, hardened, held, PRACTICE, REFERENCE, skip, strict } from "../../src/core/check.js";
 import { membersOf, preview } from "../../src/protocol/json.js";
 import { giving, http } from "../../src/runtime/case/builders.js";
-import {
-  JUDGE_REPLIES,
-  type JudgeReply,
-  type Plan,
-  promptOf,
-  type StepPlan,
-  type TextField,
-} from "../../src/runtime/case/plan.js";
+import { type Plan, promptOf, type StepPlan, type TextField } from "../../src/runtime/case/plan.js";
+import { JUDGE_REPLIES, type JudgeReply } from "../../src/runtime/case/set-ups.js";
 import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
 import { type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { checkWith, type Judge, type Ruling } from "./define.js";

@@ -1,9 +1,11 @@
 // The manifest itself: how it may be written, what its target hands the agent, and what a broken one leads to.
 import { ecp, hardened, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { http, passing, saying, stdio, times } from "../../src/runtime/case/builders.js";
+import { times } from "../../src/protocol/lists.js";
+import { http, passing, saying, stdio } from "../../src/runtime/case/builders.js";
 import { equals } from "../../src/runtime/case/graders.js";
-import { MANIFEST_FLAWS, type Plan, queryOf } from "../../src/runtime/case/plan.js";
+import { type Plan, queryOf } from "../../src/runtime/case/plan.js";
+import { MANIFEST_FLAWS } from "../../src/runtime/case/set-ups.js";
 import type { AgentStart } from "../../src/runtime/record/launch.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isStep } from "../../src/runtime/record/traffic.js";

@@ -1,7 +1,8 @@
 // Output around the reply, and replies at the edge of what can be read.
 import { ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { isObject } from "../../src/protocol/json.js";
-import { saying, stdio, times, ungraded } from "../../src/runtime/case/builders.js";
+import { times } from "../../src/protocol/lists.js";
+import { saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { equals, passes } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { resultOf, type StepPlan } from "../../src/runtime/case/plan.js";

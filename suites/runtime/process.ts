@@ -8,7 +8,7 @@ import { NO_REASONS } from "../../src/runtime/check.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import { type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import { casesOf, faultCheck } from "./classify.js";
-import { check, type Ruling } from "./define.js";
+import { check, checkWith, type Ruling } from "./define.js";
 import { abort, demand, eachStep, endingOf, nameOf, ofRun, violatedAt, WHOLE_RUN } from "./judging.js";
 import { unlessMisscored } from "./scores.js";
 
@@ -45,21 +45,19 @@ function endsAgents(calls: Call[], { launch: { survivors } }: RuntimeRecord): Ru
     });
 }
 
+const processCheck = checkWith({ cause: "left-running", transport: "stdio" });
+
 export const processChecks = [
-  check({
+  processCheck({
     id: "process/no-orphans",
-    cause: "left-running",
-    transport: "stdio",
     rule: hardened(PRACTICE, "No agent is left running when the run ends."),
     fix: "Start the agent in a process group of its own, and end the group, with SIGKILL if need be. Do so in handlers for SIGINT and SIGTERM too, since signals to your group no longer reach it.",
     judge: (record) => (record.aborted ? [] : endsAgents(callsOf(record), record)),
     cases: ["hang-past-end-of-input", "hang-past-sigterm"].flatMap(casesOfFault),
   }),
-  check({
+  processCheck({
     id: "process/ends-own-child",
     feature: "shell-target",
-    cause: "left-running",
-    transport: "stdio",
     rule: hardened(
       REFERENCE,
       "The agent's process is ended when its scenario fails, at initialize as well as at a step.",
@@ -81,9 +79,8 @@ export const processChecks = [
     rule: hardened(PRACTICE, "An agent that ignores SIGTERM does not hold up the run."),
     fix: "Wait a moment for the agent to exit, then send SIGKILL.",
   }),
-  check({
+  processCheck({
     id: "process/drains-stderr",
-    transport: "stdio",
     rule: hardened(PRACTICE, "An agent can write any amount to stderr without being blocked."),
     fix: "Read the agent's stderr all the time, or do not pipe it.",
     ...toleratesFault("stderr-flood"),

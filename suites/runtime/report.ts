@@ -42,7 +42,7 @@ function addsUp(run: Run, read: (claimed: Tally) => Tally): Ruling[] {
 /** The flaw that a report has if it repeats what each of these faults sends. */
 const FLAW_FROM = { nan: "NaN", "huge-numbers": "Infinity", "invalid-utf8": "UTF-8" };
 
-const reportCheck = checkWith({ cause: "wrong-score", alone: "always" });
+const reportCheck = checkWith({ cause: "wrong-score", alone: "always", cases: [MIXED_RUN] });
 
 export const reportChecks = [
   reportCheck({
@@ -67,7 +67,6 @@ export const reportChecks = [
     judge: unlessMisscored(
       ofRun((run) => (addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [])),
     ),
-    cases: [MIXED_RUN],
   }),
   reportCheck({
     id: "report/total-is-sum",
@@ -97,7 +96,6 @@ export const reportChecks = [
         }),
       ];
     }),
-    cases: [MIXED_RUN],
   }),
   reportCheck({
     id: "report/nothing-left-out",

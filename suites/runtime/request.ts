@@ -2,8 +2,9 @@
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import { core, ecp, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
+import { times } from "../../src/protocol/lists.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { both, faulty, http, passing, saying, stdio, times, ungraded } from "../../src/runtime/case/builders.js";
+import { both, faulty, http, passing, saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { contains, equals } from "../../src/runtime/case/graders.js";
 import { HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
 import { AWKWARD_TEXTS } from "../../src/runtime/case/samples.js";

@@ -1,16 +1,7 @@
 // A run in which nothing goes wrong, and the shapes that any run may take.
 import { core, ecp, held, strict } from "../../src/core/check.js";
-import {
-  both,
-  failing,
-  faulty,
-  http,
-  passing,
-  saying,
-  stdio,
-  times,
-  ungraded,
-} from "../../src/runtime/case/builders.js";
+import { times } from "../../src/protocol/lists.js";
+import { both, failing, faulty, http, passing, saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { equals } from "../../src/runtime/case/graders.js";
 import { expectedFor, isFatal } from "../../src/runtime/case/model.js";
 import type { ScenarioPlan } from "../../src/runtime/case/plan.js";

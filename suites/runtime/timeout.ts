@@ -1,7 +1,8 @@
 // The timeout of a call: it fires, not early, and nothing that the agent does can put it off.
 import { core, ecp, hardened, held, REFERENCE, skip, strict, unsupported } from "../../src/core/check.js";
 import { membersOf } from "../../src/protocol/json.js";
-import { both, faulty, http, passing, stdio, times } from "../../src/runtime/case/builders.js";
+import { times } from "../../src/protocol/lists.js";
+import { both, faulty, http, passing, stdio } from "../../src/runtime/case/builders.js";
 import type { Plan } from "../../src/runtime/case/plan.js";
 import { auditOf } from "../../src/runtime/record/outcomes.js";
 import { type Scenario, wasSent } from "../../src/runtime/record/record.js";

@@ -16,7 +16,7 @@ async function finish(command, input = "") {
   tree.stdin.end(input);
   const [stdout] = await Promise.all([text(tree.stdout), tree.closed]);
   await tree.stop();
-  return { stdout, stderr: tree.stderrTail.toString(), ...tree.exit };
+  return { stdout, stderr: tree.stderrTail, ...tree.exit };
 }
 
 t.test("the standard streams can be opened by name, even once the input has ended", async (t) => {

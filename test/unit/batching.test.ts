@@ -1,6 +1,7 @@
 import t from "tap";
+import { times } from "../../src/protocol/lists.js";
 import { batched, byHandshake, casesOf, endsRun, merged } from "../../src/runtime/batching.js";
-import { faulty, handshake, http, passing, startingWith, stdio, times } from "../../src/runtime/case/builders.js";
+import { faulty, handshake, http, passing, startingWith, stdio } from "../../src/runtime/case/builders.js";
 import { waitsIn } from "../../src/runtime/case/model.js";
 import { needsProcess } from "../../src/runtime/launch/in-process.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";

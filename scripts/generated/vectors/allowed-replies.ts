@@ -1,20 +1,20 @@
 // Finds which replies to a message are allowed, by trying each kind on the judges.
 import { answer } from "../../../fault-agents/healthy.js";
 import { rawParts } from "../../../fault-agents/raw-json.js";
-import { CURRENT_VERSION } from "../../../src/protocol/ecp.js";
-import * as rpc from "../../../src/protocol/rpc.js";
+import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../../src/protocol/ecp.js";
+import * as codes from "../../../src/protocol/error-codes.js";
 
 /** Each stands for all that no rule names. */
 const [OTHER_ID, OTHER_CODE, OTHER_RESULT] = ['"another id"', 1, 7];
-const CODES = [...Object.values(rpc).filter(Number.isInteger), -32603, -32000].toSorted((a, b) => a - b);
+const CODES = [...Object.values(codes), -32603, -32000].toSorted((a, b) => a - b);
 /** A part of a version that is allowed to be this high is allowed to be anything. */
 const HIGHEST = 100_000;
 
 const initialized = (protocol_version) => ({ name: "agent", protocol_version, capabilities: {} });
 const RESULTS = new Map([
-  [rpc.INITIALIZE, initialized(CURRENT_VERSION)],
-  [rpc.STEP, { status: "done" }],
-  [rpc.RESET, true],
+  [INITIALIZE, initialized(CURRENT_VERSION)],
+  [STEP, { status: "done" }],
+  [RESET, true],
 ]);
 
 const result = (id, value) => `{"jsonrpc":"2.0","id":${id},"result":${JSON.stringify(value)}}`;
@@ -48,7 +48,7 @@ function errorsWith(id, passes) {
 function resultsWith(id, method, passes) {
   if (passes(result(id, OTHER_RESULT))) return [{ reply: "result", id }];
   if (!RESULTS.has(method) || !passes(result(id, RESULTS.get(method)))) return [];
-  return [{ reply: "result", id, method, ...(method === rpc.INITIALIZE && { version: versionsWith(id, passes) }) }];
+  return [{ reply: "result", id, method, ...(method === INITIALIZE && { version: versionsWith(id, passes) }) }];
 }
 
 function versionsWith(id, passes) {

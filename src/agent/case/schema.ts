@@ -3,14 +3,11 @@ import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
 
 const DAY_MS = 86_400_000;
 
+const hex = z.string().regex(/^[0-9a-f]*$/i);
+const headerName = z.string().regex(/^(accept(-encoding)?|content-type|origin|x-[\w-]+)$/i);
 const part = z.union([
   z.string(),
-  z.strictObject({
-    hex: z
-      .string()
-      .regex(/^[0-9a-f]*$/i)
-      .refine(({ length }) => length % 2 === 0, "needs two digits for each byte"),
-  }),
+  z.strictObject({ hex: hex.refine(({ length }) => length % 2 === 0, "needs two digits for each byte") }),
   z.strictObject({ repeat: z.string(), times: z.int().nonnegative() }),
 ]);
 
@@ -34,12 +31,7 @@ const move = z.strictObject({
     .strictObject({
       method: z.literal("GET").optional(),
       // These replace the usual headers of the same name. `{origin}` is the target's own origin.
-      headers: z
-        .record(
-          z.string().regex(/^(accept(-encoding)?|content-type|origin|x-[\w-]+)$/i),
-          z.string().regex(/^[\t -~]*$/),
-        )
-        .optional(),
+      headers: z.record(headerName, z.string().regex(/^[\t -~]*$/)).optional(),
       chunked: z.boolean().optional(),
       keepAlive: z.boolean().optional().describe("Such moves in a row share a connection, if the server allows it."),
       beside: z

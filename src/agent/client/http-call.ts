@@ -6,7 +6,7 @@ import { pause } from "../../system/wait.js";
 import { isEventStream, tooLarge } from "../record/framing.js";
 import type { Emit, EventOf } from "../record/wire-event.js";
 import { decoded, isUndecodable } from "./codings.js";
-import { knock, portOf } from "./http-server.js";
+import { knock } from "./http-server.js";
 
 /** A crash closes the server's connections, and its port a moment later. */
 const EXIT_LAG_MS = 50;
@@ -93,7 +93,7 @@ export class HttpCall {
     const closed = { event: "closed", by, body_bytes: this.bytes.all, reused: this.isReused, ...failure } as const;
     if (by !== "agent" || !this.isBroken) return this.emit(closed);
     void pause(EXIT_LAG_MS)
-      .then(() => knock(this.url.hostname, portOf(this.url)))
+      .then(() => knock(this.url))
       .then((port) => this.emit({ ...closed, stopped: port === "refused" }));
   }
 

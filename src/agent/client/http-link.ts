@@ -86,7 +86,7 @@ export class HttpLink implements Link {
 
   status(): ReturnType<Link["status"]> {
     const { stderrTail, exit } = this.tree ?? {};
-    return { stderr: stderrTail?.toString() ?? "", exit };
+    return { stderr: stderrTail ?? "", exit };
   }
 
   stop(): Promise<void> {

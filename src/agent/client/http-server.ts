@@ -19,7 +19,7 @@ export async function startServer(settings: Settings, signal: AbortSignal): Prom
   const free = await listenLocally(createServer());
   const port = await free.stop().then(() => String(free.port));
   let url = settings.target === "" ? undefined : new URL(settings.target.replaceAll("{port}", port));
-  if (url && (await isListening(url.hostname, portOf(url)))) {
+  if (url && (await knock(url)) === "open") {
     throw new Incomplete(
       `Something already listens on ${url.host}, so the run would test that and not --start. Stop it, or use {port}.`,
     );
@@ -38,7 +38,7 @@ export async function startServer(settings: Settings, signal: AbortSignal): Prom
     const deadline = performance.now() + settings.timeoutMs;
     // A command that ends well may have left the server running in the background.
     while (performance.now() < deadline && (tree.exit?.code ?? 0) === 0 && !tree.exit?.signal) {
-      if (url && (await isListening(url.hostname, portOf(url)))) return { url, tree };
+      if (url && (await knock(url)) === "open") return { url, tree };
       await pause(POLL_MS, signal);
     }
     await within(100, tree.closed);
@@ -47,23 +47,16 @@ export async function startServer(settings: Settings, signal: AbortSignal): Prom
     const notFound = exit?.code === 127 ? " (command not found)" : "";
     const cause = exit ? `it ${describeExit(exit)}${notFound}` : `after ${settings.timeoutMs / 1000} s`;
     const advice = exit ? "" : ` ${STILL_STARTING}.`;
-    throw new Incomplete(`--start gave no agent: ${cause}, and ${missing}.${advice}\n${stderrTail.toString()}`.trim());
+    throw new Incomplete(`--start gave no agent: ${cause}, and ${missing}.${advice}\n${stderrTail}`.trim());
   } catch (error) {
     await tree.stop();
     throw error;
   }
 }
 
-export function portOf(url: URL): number {
-  return Number(url.port || (url.protocol === "https:" ? 443 : 80));
-}
-
-export async function isListening(host: string, port: number): Promise<boolean> {
-  return (await knock(host, port)) === "open";
-}
-
 /** Tries a connection, and sends nothing. */
-export async function knock(host: string, port: number): Promise<"open" | "refused" | "unknown"> {
+export async function knock(url: URL, host = url.hostname): Promise<"open" | "refused" | "unknown"> {
+  const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
   const socket = connect({ host: host.replace(/^\[|\]$/g, ""), port });
   const outcome = once(socket, "connect").then(
     () => "open" as const,

@@ -86,7 +86,7 @@ export class StdioLink implements Link {
 
   status(): ReturnType<Link["status"]> {
     const { stderrTail, exit } = this.tree;
-    return { stderr: stderrTail.toString(), exit: this.wasAskedToExit ? undefined : exit };
+    return { stderr: stderrTail, exit: this.wasAskedToExit ? undefined : exit };
   }
 
   stop(): Promise<void> {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
-import { withPlantedWord } from "../case/planted-word.js";
+import { withPlantedWord } from "../case/messages.js";
 import { always, given } from "./features.js";
 import { shortText, stretched, type TextClass } from "./text.js";
 

@@ -1,9 +1,7 @@
 import { STEP } from "../../protocol/ecp.js";
 import type { Manifest } from "../../validate/manifest.js";
-import { messages } from "../case/messages.js";
+import { messages, withPlantedWord } from "../case/messages.js";
 import type { Move } from "../case/move.js";
-import { withPlantedWord } from "../case/planted-word.js";
-import { whyLost } from "../healthy-run.js";
 import { type AgentTrial, SharedSession, type TestCase } from "../shared-session.js";
 import type { AgentTarget } from "../target.js";
 import { nothingPlayedOf, type SampledScenario, sampleOf } from "./sample.js";
@@ -129,11 +127,7 @@ export class ManifestRun {
     const { target } = this;
     if (target.lost !== undefined || this.stalls >= MOST_STALLS) return undefined;
     const shared = new SharedSession(await target.open(), target, "scripted", "normal");
-    if (isBare || (await shared.initialize())) return shared;
-    target.lost = whyLost(target);
-    // A server that cannot be restarted is still suffering from an earlier step, which has been blamed already.
-    if (target.canRestart) await this.target.triage.examine(shared.takeTrial());
-    return undefined;
+    return isBare || (await shared.resume()) ? shared : undefined;
   }
 
   private async close(shared: SharedSession): Promise<void> {

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { preview } from "../../protocol/json.js";
 import { sum } from "../../protocol/lists.js";
+import type { Evidence } from "../../report/schema.js";
 import { UsageError } from "../../system/errors.js";
 import type { Manifest, ManifestScenario } from "../../validate/manifest.js";
-import type { Evidence } from "../record/evidence.js";
 
 /** The rows of a sample are held in memory, so where they are long there are fewer. */
 const MOST_CHARACTERS = 32_000_000;

@@ -1,9 +1,8 @@
-import { INITIALIZE, isEcpMethod, parseVersion, STEP, type Transport } from "../../protocol/ecp.js";
+import { isEcpMethod, STEP, type Transport } from "../../protocol/ecp.js";
 import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../protocol/error-codes.js";
-import { membersOf } from "../../protocol/json.js";
 import { ORDINARY_DEPTH } from "../../protocol/limits.js";
 import { type Move, waivesReply } from "../case/move.js";
-import { type Item, type Message, paramsOf } from "./message.js";
+import type { Item, Message } from "./message.js";
 import type { Call, Exchange, Reply } from "./record.js";
 
 const LENGTH_REQUIRED = 411;
@@ -81,34 +80,10 @@ export function isMisreadCode(code: unknown): boolean {
   return code === PARSE_ERROR || code === INVALID_REQUEST || code === METHOD_NOT_FOUND;
 }
 
-/** Whether the error says so of a call that the agent has to understand. */
-export function misreads(code: unknown, call: Call, transport: Transport): boolean {
-  const refusesConfig = code === INVALID_REQUEST && isConfigured(call);
-  return isMisreadCode(code) && isValidCall(call) && !isSecondInitialize(call, transport) && !refusesConfig;
-}
-
 /** Nothing else is in flight with it, so that "busy" is no answer to it. */
 export const isAlone = ({ exchange }: Call): boolean => !exchange.isCrowded && !exchange.message.isBatch;
 
 export const isLoneCall = (call: Call): boolean => isValidCall(call) && isAlone(call);
-
-/** An initialize that leaves the agent nothing to object to: major 1 or no version, and no configuration. */
-export function isPlainInitialize(call: Call): boolean {
-  if (call.method !== INITIALIZE || !isLoneCall(call)) return false;
-  const offer = paramsOf(call).protocol_version;
-  return (offer === undefined || parseVersion(offer)?.major === 1) && !isConfigured(call);
-}
-
-/** An initialize with something in its config. */
-export function isConfigured(call: Call): boolean {
-  return call.method === INITIALIZE && Object.keys(membersOf(paramsOf(call).config)).length > 0;
-}
-
-/** An initialize that a stdio agent is free to refuse. */
-export function isSecondInitialize(call: Call, transport: Transport): boolean {
-  if (call.method !== INITIALIZE || transport !== "stdio") return false;
-  return call.exchange.before.initializes > 0 || !isAlone(call);
-}
 
 export function stepsIn({ items }: Message): number {
   return items.reduce((steps, { method }) => steps + (method === STEP ? 1 : 0), 0);

@@ -1,16 +1,8 @@
 import type { Transport } from "../../protocol/ecp.js";
 import { hasAnswer } from "./calls.js";
-import type { Answer, Frame } from "./frame.js";
+import { type Answer, type Frame, hasNoId, isErrorAnswer } from "./frame.js";
 import { Matching } from "./matching.js";
-import {
-  extraReading,
-  fragmentReading,
-  hasNoId,
-  isErrorAnswer,
-  lacksIdOfCall,
-  type Reading,
-  readingsOf,
-} from "./pairing.js";
+import { extraReading, fragmentReading, lacksIdOfCall, type Reading, readingsOf } from "./pairing.js";
 import type { Call, Exchange } from "./record.js";
 
 /**

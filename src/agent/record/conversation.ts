@@ -2,11 +2,12 @@ import { INITIALIZE, parseVersion, RESET, STEP, type Transport } from "../../pro
 import { PARSE_ERROR, VERSION_UNSUPPORTED } from "../../protocol/error-codes.js";
 import { membersOf } from "../../protocol/json.js";
 import type { Move } from "../case/move.js";
-import { debtOf, isAnswered, isPlainInitialize } from "./calls.js";
+import { debtOf, isAnswered } from "./calls.js";
 import { Candidates } from "./candidates.js";
-import type { Frame } from "./frame.js";
+import { codeOf, type Frame, isErrorAnswer } from "./frame.js";
+import { isPlainInitialize } from "./initialize.js";
 import { type Message, readMessage } from "./message.js";
-import { codeOf, extraReading, isErrorAnswer, type Reading } from "./pairing.js";
+import { extraReading, type Reading } from "./pairing.js";
 import type { Call, Ending, Exchange, History, Loss, Reply } from "./record.js";
 
 /** What is kept of a chatty agent's output, per exchange. */

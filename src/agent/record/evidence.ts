@@ -1,11 +1,9 @@
 import type { Context } from "../../core/context.js";
 import { LEGACY_VERSION, parseVersion, STEP } from "../../protocol/ecp.js";
 import { isArray, isObject, type JsonObject, membersOf, shorten } from "../../protocol/json.js";
-import type { Report } from "../../report/schema.js";
+import type { Evidence } from "../../report/schema.js";
 import { isValidCall, replyTo } from "./calls.js";
 import type { Call } from "./record.js";
-
-export type Evidence = NonNullable<Report["evidence"]>;
 
 /** An agent can make up a new name for every reply. */
 const KEPT = { names: 40, characters: 80 };

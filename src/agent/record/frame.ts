@@ -88,3 +88,15 @@ export function spellOut(bytes: Buffer): string {
   const escaped = (char: string) => `\\x${char.charCodeAt(0).toString(16)}`;
   return shorten(bytes.toString("latin1"), KEPT_CHARACTERS).replace(/[\x80-\xff]/g, escaped);
 }
+
+export function codeOf({ members }: Answer): unknown {
+  return isObject(members?.error) ? members.error.code : undefined;
+}
+
+export function isErrorAnswer({ members }: Answer): boolean {
+  return members?.error !== undefined && members.error !== null;
+}
+
+export function hasNoId({ id }: Answer): boolean {
+  return id === undefined || id.type === "null";
+}

@@ -2,8 +2,9 @@
 import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
 import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../protocol/error-codes.js";
 import { isObject } from "../../protocol/json.js";
-import { isBinding, isUnknownCall, mayBeRefused, misreads } from "./calls.js";
-import type { Answer, Frame } from "./frame.js";
+import { isBinding, isUnknownCall, mayBeRefused } from "./calls.js";
+import { type Answer, codeOf, type Frame, hasNoId, isErrorAnswer } from "./frame.js";
+import { misreads } from "./initialize.js";
 import { Matching, type Option } from "./matching.js";
 import type { Call, Exchange } from "./record.js";
 
@@ -160,18 +161,6 @@ export function mayLackId(answer: Answer, call: Call): boolean {
 /** An empty HTTP body can also be read as no request at all. */
 export function parseErrorCodes({ exchange }: Call): number[] {
   return exchange.message.text.trim() === "" ? [PARSE_ERROR, INVALID_REQUEST] : [PARSE_ERROR];
-}
-
-export function codeOf({ members }: Answer): unknown {
-  return isObject(members?.error) ? members.error.code : undefined;
-}
-
-export function isErrorAnswer({ members }: Answer): boolean {
-  return members?.error !== undefined && members.error !== null;
-}
-
-export function hasNoId({ id }: Answer): boolean {
-  return id === undefined || id.type === "null";
 }
 
 function isFramingError(answer: Answer): boolean {

@@ -25,8 +25,7 @@ export class StdoutReader {
       this.opened = undefined;
       return frame;
     }
-    if (/^[[{]\s*$/.test(frame.text) || (frame.text.startsWith("{") && !this.opened))
-      this.opened ??= { bytes: [], frames: new Set() };
+    if (/^(\{|\[\s*$)/.test(frame.text)) this.opened ??= { bytes: [], frames: new Set() };
     if (!this.opened) return frame;
     this.opened.bytes.push(line, Buffer.from("\n"));
     this.opened.frames.add(frame);

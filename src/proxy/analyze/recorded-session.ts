@@ -89,7 +89,8 @@ export class RecordedSession implements EntryReader {
     const sent = this.history.read(entry);
     if (this.left?.isSignal || (entry.partial && entry.head)) {
       const why = this.left ? `it was sent after ${this.left.how}` : "only a part of it was sent";
-      return this.remarks.unjudged(sent.where, why);
+      this.remarks.unjudged(sent.where, why);
+      return;
     }
     conversation.giveUpOwnReplies();
     if (waiting.length === 0) conversation.moveOn();

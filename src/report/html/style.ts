@@ -34,17 +34,17 @@ small { font-size: 0.82rem; }
 mark { color: inherit; background: color-mix(in srgb, var(--red) 22%, transparent); border-bottom: 2px solid var(--red); }
 summary { cursor: pointer; }
 dl { display: grid; grid-template-columns: 5.5rem minmax(0, 1fr); gap: 0.3rem 0.75rem; }
-.card { background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
-.inset { background: var(--inset); border: 1px solid var(--line); border-radius: 6px; max-height: 26rem; overflow: auto; }
+.inset, .copy, .steps li, .copy button, .filters input, .filters select { border: 1px solid var(--line); border-radius: 6px; }
+.card, .steps li, .copy button, .filters input, .filters select { background: var(--card); color: inherit; }
+.card { border: 1px solid var(--line); border-radius: 8px; }
+.inset { background: var(--inset); max-height: 26rem; overflow: auto; }
 pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .tail { display: flex; flex-direction: column-reverse; max-height: 14rem; }
 .padded, .verdict > div { padding: 0.9rem 1rem; }
 .actual { color: var(--red); }
-.copy { display: flex; align-items: flex-start; gap: 0.5rem; padding: 0.3rem 0.3rem 0.3rem 0.6rem;
-  background: var(--inset); border: 1px solid var(--line); border-radius: 6px; }
+.copy { display: flex; align-items: flex-start; gap: 0.5rem; padding: 0.3rem 0.3rem 0.3rem 0.6rem; background: var(--inset); }
 .copy code { flex: 1; align-self: center; }
-.copy button { flex: none; min-width: 4.2rem; padding: 0.15rem 0.5rem; border: 1px solid var(--line); border-radius: 5px;
-  background: var(--card); color: inherit; font: inherit; font-size: 0.82rem; cursor: pointer; }
+.copy button { flex: none; min-width: 4.2rem; padding: 0.15rem 0.5rem; font: inherit; font-size: 0.82rem; cursor: pointer; }
 .anchor { padding: 0 0.3rem; color: var(--soft); text-decoration: none; }
 .anchor:hover { color: var(--link); }
 :target { scroll-margin-top: 1rem; }
@@ -71,8 +71,7 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .next a { display: inline-block; }
 
 .filters { display: flex; flex-wrap: wrap; align-items: center; gap: 0.5rem; margin-top: 1.25rem; }
-.filters input, .filters select { padding: 0.4rem 0.6rem; border: 1px solid var(--line); border-radius: 6px;
-  background: var(--card); color: inherit; font: inherit; }
+.filters input, .filters select { padding: 0.4rem 0.6rem; font: inherit; }
 .filters select { max-width: 100%; }
 .compare { display: flex; flex: 1 1 100%; flex-wrap: wrap; align-items: center; gap: 0.5rem; min-width: 0; }
 .filters input { flex: 1 1 14rem; min-width: 0; }
@@ -107,8 +106,7 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 
 .scenario { padding: 0.5rem 0.75rem; }
 .steps { display: flex; flex-wrap: wrap; gap: 0.5rem; margin: 0.3rem 0 0; padding: 0; list-style: none; }
-.steps li { flex: 0 1 15rem; padding: 0.45rem 0.65rem; border: 1px solid var(--line); border-radius: 6px;
-  background: var(--card); font-size: 0.82rem; }
+.steps li { flex: 0 1 15rem; padding: 0.45rem 0.65rem; font-size: 0.82rem; }
 .steps li.played { flex-grow: 1; border-color: var(--soft); }
 .steps li.offending { flex-grow: 1; border-color: var(--red); box-shadow: 0 0 0 1px var(--red); }
 .steps dl { grid-template-columns: 4rem minmax(0, 1fr); gap: 0 0.4rem; margin-top: 0.3rem; }

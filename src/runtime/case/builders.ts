@@ -48,6 +48,3 @@ export function both(...scenarios: (StepPlan[] | ScenarioPlan)[]): Plan[] {
     specs.every(({ fault }) => (faultNamed(fault)?.transport ?? transport) === transport);
   return TRANSPORTS.filter(exists).map((transport) => ({ ...plan, transport }));
 }
-
-export const times = <Item>(count: number, item: (index: number) => Item): Item[] =>
-  Array.from({ length: count }, (_, index) => item(index));

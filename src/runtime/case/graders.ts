@@ -32,12 +32,12 @@ export function passes(grader: Grader, result: JsonObject): boolean | undefined 
   return compares(grader.condition, text, grader.value);
 }
 
-function compares(condition: (typeof CONDITIONS)[number], text: string, value: string): boolean {
+export function compares(condition: (typeof CONDITIONS)[number], text: string, value: string): boolean {
   return condition === "equals" ? text === value : text.includes(value) === (condition === "contains");
 }
 
 /** None if the field is null or absent, and two if its two names hold different texts. */
-function textsOf(field: TextField, result: JsonObject): string[] {
+export function textsOf(field: TextField, result: JsonObject): string[] {
   const names = field === "public_output" ? [field] : ["evaluation_context", "private_thought"];
   return [...new Set(names.map((name) => result[name]).filter((text) => typeof text === "string"))];
 }
@@ -45,29 +45,6 @@ function textsOf(field: TextField, result: JsonObject): string[] {
 /** Whether the field that a text grader reads is null, absent or empty. */
 export function hasNoText(grader: Grader, result: JsonObject): boolean {
   return grader.type === "text_match" && textsOf(grader.field ?? "public_output", result).join("") === "";
-}
-
-/** Languages differ on which control characters are white space, so all count. */
-const trimmed = (text: string) => text.replace(/^[\s\p{Cc}]+|(?<![\s\p{Cc}])[\s\p{Cc}]+$/gu, "");
-const caseless = (text: string) => text.toUpperCase().toLowerCase();
-const LENIENT_READINGS = [trimmed, caseless, (text: string) => trimmed(caseless(text.normalize("NFKC")))];
-
-/** Whether a runtime that ignores case, outer white space or the form of Unicode could give the other verdict. */
-export function needsExactText(grader: Grader, result: JsonObject): boolean {
-  if (grader.type !== "text_match") return false;
-  const [text = ""] = textsOf(grader.field ?? "public_output", result);
-  if (grader.condition === "regex")
-    return new RegExp(grader.pattern, "i").test(trimmed(text)) !== new RegExp(grader.pattern).test(text);
-  const { condition, value } = grader;
-  const exact = compares(condition, text, value);
-  return LENIENT_READINGS.some((read) => compares(condition, read(text), read(value)) !== exact);
-}
-
-/** Whether a pattern matches a part of the text, but not all of it. */
-export function needsSearch(grader: Grader, result: JsonObject): boolean {
-  if (!("pattern" in grader)) return false;
-  const [text = ""] = textsOf(grader.field ?? "public_output", result);
-  return new RegExp(grader.pattern).test(text) && !new RegExp(`^(?:${grader.pattern})$`).test(text);
 }
 
 /** Dialects of regular expressions differ on line ends, and on what classes and counts mean beyond ASCII. */

@@ -1,6 +1,7 @@
 // The plans that many checks on a whole run share.
 import type { JsonObject } from "../../protocol/json.js";
-import { calling, faulty, giving, http, passing, startingWith, stdio, times, ungraded } from "./builders.js";
+import { times } from "../../protocol/lists.js";
+import { calling, faulty, giving, http, passing, startingWith, stdio, ungraded } from "./builders.js";
 import { contains, equals, lacks, uses } from "./graders.js";
 import { PLAIN_OUTPUT, type Plan } from "./plan.js";
 

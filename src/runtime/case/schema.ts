@@ -4,17 +4,9 @@ import { faultOf } from "../../../fault-agents/reply-spec.js";
 import { TEXT_FIELDS, type Transport, TRANSPORTS } from "../../protocol/ecp.js";
 import { preview, unlessThrown } from "../../protocol/json.js";
 import type { Method } from "./model.js";
-import {
-  CONDITIONS,
-  INTERRUPTS,
-  JUDGE_REPLIES,
-  type JudgeReply,
-  LIMIT_VARIABLES,
-  LIMITS,
-  MANIFEST_FLAWS,
-  type ManifestFlaw,
-  SAVED_FORMS,
-} from "./plan.js";
+import { CONDITIONS } from "./plan.js";
+import type { JudgeReply, ManifestFlaw } from "./set-ups.js";
+import { INTERRUPTS, JUDGE_REPLIES, LIMIT_VARIABLES, LIMITS, MANIFEST_FLAWS, SAVED_FORMS } from "./set-ups.js";
 
 const MOST = { scenarios: 500, steps: 2000, letters: 100_000, padding: 2 * 1024 * 1024, paddingInAll: 8 * 1024 * 1024 };
 

@@ -4,7 +4,8 @@ import { weighted } from "../../core/weighted.js";
 import { faulty, handshake, passing, saying } from "../case/builders.js";
 import { equals } from "../case/graders.js";
 import { expectedFor } from "../case/model.js";
-import { type Plan, SAVED_FORMS, type ScenarioPlan, type StepPlan } from "../case/plan.js";
+import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
+import { SAVED_FORMS } from "../case/set-ups.js";
 import { asSaved, faultsFor, faultyStep, FEATURES, legalStep, type Mix, sometimes } from "./steps.js";
 import { TEXT_KINDS, textOf } from "./texts.js";
 

@@ -1,4 +1,5 @@
-import { inputOf, type SavedForm, type ScenarioPlan, stepKey } from "../case/plan.js";
+import { inputOf, type ScenarioPlan, stepKey } from "../case/plan.js";
+import type { SavedForm } from "../case/set-ups.js";
 
 /** The members of a manifest's `dataset` that name the columns. */
 export function columnsOf({ savedAs = [] }: ScenarioPlan): { input_column?: string; output_column?: string } {

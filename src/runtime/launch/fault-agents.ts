@@ -7,19 +7,11 @@ import { listenLocally, serveHttp } from "../../../fault-agents/http.js";
 import { JOURNAL_FILE, SCRIPT_FILE, scriptedResponder } from "../../../fault-agents/script.js";
 import { shellWord } from "../../system/shell-word.js";
 import { type Plan, scriptOf } from "../case/plan.js";
-import { faultAgentCommandLine } from "./fault-agent-command.js";
+import { faultAgentCommandLine } from "../fault-agent.js";
 import { runsInProcess, serveInProcess } from "./in-process.js";
 
-/** The agents of one launch, ready for a runtime to start or to call. */
-export interface FaultAgents {
-  /** For the manifest. */
-  target: string;
-  /** The part of it that has no local path. */
-  mark: string;
-  close: () => Promise<void>;
-}
-
-export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: number): Promise<FaultAgents> {
+/** Readies the agents of one launch. `target` is for the manifest, and `mark` is the part of it that has no local path. */
+export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: number) {
   if (plan.transport === "http" && plan.unreachable) return refusingPort();
   const script = scriptOf(plan, timeoutMs);
   writeFileSync(join(folder, SCRIPT_FILE), JSON.stringify(script));
@@ -44,7 +36,7 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
 }
 
 /** The near end of an open connection refuses callers, and nobody else can take its port meanwhile. */
-async function refusingPort(): Promise<FaultAgents> {
+async function refusingPort() {
   const { port, stop } = await listenLocally(createServer({ requestTimeout: 0, headersTimeout: 0 }));
   const socket = connect({ port, host: "127.0.0.1", localAddress: "127.0.0.1" }).on("error", () => undefined);
   await once(socket, "connect");

@@ -121,7 +121,7 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
       ...{ plan, hasLongWaits, timeoutMs, budgetMs, startedAt, endedAt, journal, survivors, ...watched },
       command: scrub(command),
       exit: exit && { code: exit.code, description: describeExit(exit) },
-      stderr: scrub(runtime.stderrTail.toString()),
+      stderr: scrub(runtime.stderrTail),
       output: output && scrub(output()),
       report: readWritten(report, scrub),
       audit: asksForAudit ? readWritten(audit, scrub) : undefined,

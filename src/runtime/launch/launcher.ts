@@ -14,7 +14,7 @@ import { isStep, receivedIn } from "../record/traffic.js";
 import { placeholdersIn } from "./command.js";
 import { Extensions } from "./extensions.js";
 import { helpOf, launch } from "./launch.js";
-import { type Slot, Slots } from "./slots.js";
+import { Slots } from "./slots.js";
 import { dummyKeys } from "./stand-in-judge.js";
 
 /** Added to the runtime's timeout when a verdict must hold on a busy machine. */
@@ -45,7 +45,6 @@ export class Launcher {
 
   private readonly slots: Slots;
   private readonly closing = new AbortController();
-  private readonly running = new Set<Promise<unknown>>();
   private readonly overhead = new Overhead();
   private readonly options;
   private scratch: string | undefined;
@@ -60,7 +59,7 @@ export class Launcher {
     // A target with placeholders is given a variable only if it relies on it.
     reads: async (variable) =>
       placeholdersIn(this.options.target).length > 0 ||
-      (await (this.help ??= this.inSlot(true, () => helpOf(this.options)))).includes(variable),
+      (await (this.help ??= this.slots.run(true, () => helpOf(this.options)))).includes(variable),
   });
 
   constructor(private readonly context: Context) {
@@ -89,29 +88,19 @@ export class Launcher {
   /** Ends whatever still runs, and removes the scratch folder. */
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.allSettled(this.running);
+    await Promise.allSettled(this.slots.underWay);
     if (this.scratch !== undefined) await remove(this.scratch);
   }
 
-  private async inSlot<Result>(urgent: boolean, work: (slot: Slot) => Promise<Result>): Promise<Result> {
-    const slot = await this.slots.take(urgent);
-    const working = work(slot);
-    this.running.add(working);
-    return working.finally(() => {
-      this.running.delete(working);
-      slot.release();
-    });
-  }
-
   private launchInTurn(choose: () => Plan | undefined, playing: Playing): Promise<Launch | undefined> {
-    return this.inSlot(playing.urgent ?? false, async (slot) => {
+    return this.slots.run(playing.urgent ?? false, async (onQuiet) => {
       this.options.signal.throwIfAborted();
       const plan = choose();
-      return plan && this.context.budget.take(stepsIn(plan)) ? this.launch(plan, playing, slot) : undefined;
+      return plan && this.context.budget.take(stepsIn(plan)) ? this.launch(plan, playing, onQuiet) : undefined;
     });
   }
 
-  private async launch(plan: Plan, playing: Playing, slot: Slot): Promise<Launch> {
+  private async launch(plan: Plan, playing: Playing, onQuiet: () => void): Promise<Launch> {
     const { settings, cost, budget } = this.context;
     const hasLongWaits = playing.wait === "long";
     const { timeoutMs = this.traits.timeoutMs + (hasLongWaits ? LONG_WAIT_EXTRA_MS : 0) } = playing;
@@ -120,14 +109,14 @@ export class Launcher {
     try {
       const launched = await launch(plan, {
         ...{ ...this.options, folder, hasLongWaits, timeoutMs, asksForAudit: this.traits.takesAudit },
-        onQuiet: () => slot.markWaiting(),
+        onQuiet,
         budgetMs: plan.budget === undefined ? playing.budgetMs : Math.round(plan.budget * timeoutMs),
       });
       const received = [launched.earlier?.journal ?? [], launched.journal].flatMap(receivedIn);
       const sent = received.filter(isStep).length;
       cost.messages += received.length;
       cost.steps += sent;
-      budget.giveBack(stepsIn(plan) - sent);
+      budget.left += stepsIn(plan) - sent;
       return launched;
     } finally {
       if (settings.keepIn !== undefined) keep(folder, settings.keepIn);
@@ -140,6 +129,4 @@ function keep(folder: string, keepIn: string): void {
   cpSync(folder, join(keepIn, basename(folder)), { recursive: true, filter: (path) => !lstatSync(path).isFIFO() });
 }
 
-function remove(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
-}
+const remove = (folder: string) => rm(folder, { recursive: true, force: true, maxRetries: 3 });

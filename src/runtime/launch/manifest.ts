@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { type JsonObject, unicodeEscape } from "../../protocol/json.js";
-import { inputOf, type ManifestFlaw, type Plan, promptOf, scenarioName, stepKey } from "../case/plan.js";
+import { inputOf, type Plan, promptOf, scenarioName, stepKey } from "../case/plan.js";
+import type { ManifestFlaw } from "../case/set-ups.js";
 import { columnsOf, datasetText } from "./dataset.js";
 
 export const MANIFEST_NAME = "ecp-conformance";

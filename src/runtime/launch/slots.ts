@@ -1,21 +1,17 @@
 /** Launches that only wait need no processor, but each still holds a few processes. */
 const WAITING_PER_JOB = 8;
 
-export interface Slot {
-  /** The launch has begun to wait, so another may start beside it. */
-  markWaiting(): void;
-  release(): void;
-}
-
 /** Lets `jobs` launches work at once, and more wait. With one job, no two ever overlap. */
 export class Slots {
+  readonly underWay = new Set<Promise<unknown>>();
   private working = 0;
   private running = 0;
   private readonly queue: (() => void)[] = [];
 
   constructor(private readonly jobs: number) {}
 
-  async take(urgent: boolean): Promise<Slot> {
+  /** `work` calls `markWaiting` when its launch has begun to wait, so that another may start beside it. */
+  async run<Result>(urgent: boolean, work: (markWaiting: () => void) => Promise<Result>): Promise<Result> {
     await new Promise<void>((resolve) => {
       this.queue[urgent ? "unshift" : "push"](resolve);
       this.admit();
@@ -26,11 +22,13 @@ export class Slots {
       isWorking = false;
       this.admit();
     };
-    const release = () => {
+    const working = work(markWaiting);
+    this.underWay.add(working);
+    return working.finally(() => {
+      this.underWay.delete(working);
       this.running--;
       markWaiting();
-    };
-    return { markWaiting, release };
+    });
   }
 
   private admit(): void {

@@ -5,7 +5,8 @@ import { listenLocally } from "../../../fault-agents/http.js";
 import { TEXT_FIELDS } from "../../protocol/ecp.js";
 import { membersOf, objectsIn, parseJson } from "../../protocol/json.js";
 import { stringsIn } from "../case/model.js";
-import { type JudgeReply, keyedStepsOf, type Plan, promptOf } from "../case/plan.js";
+import { keyedStepsOf, type Plan, promptOf } from "../case/plan.js";
+import type { JudgeReply } from "../case/set-ups.js";
 import type { JudgeCall } from "../record/launch.js";
 
 const DUMMY_KEY = "sk-ecp-conformance-stand-in";

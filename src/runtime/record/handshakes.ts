@@ -8,7 +8,7 @@ import type { Call } from "./record.js";
 import { isStep, type Received } from "./traffic.js";
 
 /** How a scenario began. */
-export interface Opening {
+interface Opening {
   sentAStep: boolean;
   outcome: ScenarioOutcome | undefined;
 }

@@ -1,7 +1,7 @@
 // Lines up the plan, the journal and the runtime's own account, call by call.
 import { isObject } from "../../protocol/json.js";
 import { allowedBy, carriesResult, expectedFor, faultNameOf, pauses } from "../case/model.js";
-import { inputOf, isOutsideEcp, type Plan, resultOf, stepKey } from "../case/plan.js";
+import { inputOf, isOutsideEcp, resultOf, stepKey } from "../case/plan.js";
 import { doubtAbout } from "./doubt.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
@@ -46,11 +46,6 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
   if (isExempt) return { ...record, scenarios: [], run: undefined, aborted: undefined };
   const run = { scenarios, report: launch.report.value, audit: auditOf(launch), reason: runReasonOf(launch) };
   return { ...record, scenarios, run, aborted: abortOf(launch) };
-}
-
-/** The view of one case in a launch that several cases share. Its scenarios begin at `from`. */
-export function partOf(record: RuntimeRecord, plan: Plan, from: number): RuntimeRecord {
-  return { ...record, plan, scenarios: record.scenarios.slice(from, from + plan.scenarios.length), run: undefined };
 }
 
 function abortOf({ exit, report, startedAt, endedAt }: Launch): string | undefined {

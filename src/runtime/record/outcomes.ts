@@ -3,17 +3,9 @@ import { isArray, isObject, type JsonObject, membersOf, objectsIn } from "../../
 import type { Launch } from "./launch.js";
 import type { Scenario, Step } from "./record.js";
 
-export interface StepOutcome {
-  status: string | undefined;
-  reason: string | undefined;
-  checks: { passed: number; failed: number } | undefined;
-}
-
-export interface ScenarioOutcome {
-  status: string | undefined;
-  reason: string | undefined;
-  steps: StepOutcome[];
-}
+type Ending = ReturnType<typeof verdictIn>;
+export type StepOutcome = Ending & { checks: { passed: number; failed: number } | undefined };
+export type ScenarioOutcome = Ending & { steps: StepOutcome[] };
 
 const text = (value: unknown) => (typeof value === "string" ? value : undefined);
 
