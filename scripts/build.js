@@ -35,6 +35,14 @@ const parseJsonAtRunTime = {
     })),
 };
 
+/** A failure to load, as for lack of file descriptors, would otherwise exit 1, which blames the target. */
+const LAUNCHER = `#!/usr/bin/env node
+import("./main.js").catch((error) => {
+  console.error("ecp-conformance: " + error.message);
+  process.exitCode = 3;
+});
+`;
+
 /** A few files load much faster than hundreds. Each `import()` becomes a chunk that loads only when needed. */
 async function bundleCommand() {
   await build({
@@ -51,7 +59,7 @@ async function bundleCommand() {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
   });
-  writeFileSync("dist/bin/ecp-conformance.cjs", '#!/usr/bin/env node\nimport("./main.js");\n', { mode: 0o755 });
+  writeFileSync("dist/bin/ecp-conformance.cjs", LAUNCHER, { mode: 0o755 });
 }
 
 /** A fault agent starts once per scenario, and one CommonJS file is what Node starts fastest. */
