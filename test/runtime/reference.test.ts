@@ -51,6 +51,7 @@ testRelease("0.9.0", "is legacy", { only: ["negotiation/*"] }, (t, report, check
   t.equal(check("negotiation/other-major").status, "skip");
   t.equal(check("negotiation/legacy-agent").status, "pass");
   t.equal(check("negotiation/offers-version").status, "fail");
+  t.same(withStatus(report, "blocked", "error"), []);
 });
 
 testRelease("0.7.0", "aborts", { only: ["degrade/no-abort", "grader/equals", "budget/*"] }, (t, report, check) => {

@@ -1,5 +1,5 @@
 // Timeouts that a busy machine could explain, and those that it could not.
-import { delayOf, trickles } from "../case/model.js";
+import { delayOf, stalls, trickles } from "../case/model.js";
 import { type Call, callsOf, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
 import { isInitialize, isStep } from "./traffic.js";
 
@@ -9,7 +9,7 @@ const LONGEST = { start: 0.5, delivery: 0.5, reply: 0.3, lag: 0.2, lagInTrickle:
 type Observed = Pick<RuntimeRecord, "launch" | "received" | "givesReasons">;
 
 export function doubtAbout(scenario: Scenario, record: Observed): Scenario["doubt"] {
-  const { outcome, steps } = scenario;
+  const { handshake, outcome, steps } = scenario;
   const { launch, givesReasons } = record;
   // A launch that was shorter than the timeout cannot have met it, however busy the machine.
   if (launch.endedAt - launch.startedAt < launch.timeoutMs) return undefined;
@@ -21,7 +21,8 @@ export function doubtAbout(scenario: Scenario, record: Observed): Scenario["doub
   const timedOut = givesReasons
     ? [outcome, ...steps].some((each) => each?.reason === "timeout")
     : launch.report.value && calls.some((call) => call.method === "step" && !wasSent(call) && !call.inAftermath);
-  if (!timedOut) return undefined;
+  // An agent that stalls after its handshake answers no step, however long the wait.
+  if (!timedOut || (handshake && stalls(handshake.spec) && steps.some(wasSent))) return undefined;
   const planned = calls.filter(
     (call) => call.reason === "timeout" && (wasSent(call) ? call.allowed.includes("timeout") : call.inAftermath),
   );

@@ -1,6 +1,6 @@
 // Lines up the plan, the journal and the runtime's own account, call by call.
 import { isObject } from "../../protocol/json.js";
-import { allowedBy, carriesResult, expectedFor, faultNameOf, pauses } from "../case/model.js";
+import { allowedBy, carriesResult, expectedFor, faultNameOf, pauses, stalls } from "../case/model.js";
 import { inputOf, isOutsideEcp, resultOf, stepKey } from "../case/plan.js";
 import { doubtAbout } from "./doubt.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
@@ -61,7 +61,7 @@ function mayHaveKeptFaultyAgent(previous: Scenario | undefined, firstStep: Recei
 
 function situationAfter(handshake: Call | undefined, sentAStep: boolean): Step["situation"] {
   if (!handshake) return "due";
-  if (sentAStep) return handshake.allowed.includes("ok") ? "due" : "open";
+  if (sentAStep) return handshake.allowed.includes("ok") && !stalls(handshake.spec) ? "due" : "open";
   if (handshake.expects) return handshake.allowed.some((outcome) => outcome !== "ok") ? "unstarted" : "open";
   return "due";
 }
