@@ -62,17 +62,17 @@ async function bundleCommand() {
   writeFileSync("dist/bin/ecp-conformance.cjs", LAUNCHER, { mode: 0o755 });
 }
 
-/** A fault agent starts once per scenario, and one CommonJS file is what Node starts fastest. */
-function bundleFaultAgent() {
-  return build({
-    ...common,
-    entryPoints: ["fault-agents/main.ts"],
-    outfile: "dist/fault-agents/fault-agent.cjs",
-    bundle: true,
-  });
+/** For an agent that is started hundreds of times: one CommonJS file is what Node starts fastest. */
+function bundleAgent(entryPoint, outfile) {
+  return build({ ...common, entryPoints: [entryPoint], outfile, bundle: true });
 }
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 precompileSchemas();
-await Promise.all([transpile(), bundleCommand(), bundleFaultAgent()]);
+await Promise.all([
+  transpile(),
+  bundleCommand(),
+  bundleAgent("fault-agents/main.ts", "dist/fault-agents/fault-agent.cjs"),
+  bundleAgent("test/agent/shop-agent.ts", "dist/test/agent/shop-agent.cjs"),
+]);

@@ -107,5 +107,6 @@ Object.assign(methods, {
 });
 
 // These read the methods as they load.
-if (has("--http")) console.log(await (await import("../../examples/agent/http.js")).serveHttp(0));
-else (await import("../../examples/agent/stdio.js")).serveStdio();
+if (has("--http"))
+  void import("../../examples/agent/http.js").then(async (http) => console.log(await http.serveHttp(0)));
+else void import("../../examples/agent/stdio.js").then((stdio) => stdio.serveStdio());

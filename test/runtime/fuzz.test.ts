@@ -10,8 +10,10 @@ import { scratch } from "../support/paths.js";
 import { plantedRuntimes } from "./planted/build.js";
 
 t.test("a seed fixes the cases, and each of them can be saved", async (t) => {
-  t.same(generateLaunch(7, 3, true), generateLaunch(7, 3, true));
-  t.notSame(generateLaunch(7, 3, true), generateLaunch(8, 3, true));
+  // As text, since tap takes seconds to compare objects of this size.
+  const launchOf = (seed) => JSON.stringify(generateLaunch(seed, 3, true));
+  t.ok(launchOf(7) === launchOf(7));
+  t.ok(launchOf(7) !== launchOf(8));
   const generated = Array.from({ length: 20 }, (_, index) => generateLaunch(1, index, true)).flat();
   const plans = [...generated, ...runtimeChecks.flatMap(({ cases }) => cases)];
   t.same(

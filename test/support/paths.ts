@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import "./environment.js";
 
@@ -11,7 +11,7 @@ export const cli = inRoot("dist/bin/ecp-conformance.cjs");
 
 /** The shell line that runs a built script, such as `examples/agent`. */
 export const nodeCommand = (script, ...args) =>
-  [process.execPath, inRoot(`dist/${script}.js`), ...args]
+  [process.execPath, inRoot(`dist/${script}${extname(script) ? "" : ".js"}`), ...args]
     .map((word) => `'${word.replaceAll("'", "'\\''")}'`)
     .join(" ");
 

@@ -5,7 +5,7 @@ import { faultAgent } from "../../support/agents.js";
 import { inRoot, nodeCommand } from "../../support/paths.js";
 
 export function shop(traits = "", transport = "stdio") {
-  const command = nodeCommand("test/agent/shop-agent", ...traits.split(" ").filter(Boolean));
+  const command = nodeCommand("test/agent/shop-agent.cjs", ...traits.split(" ").filter(Boolean));
   return transport === "http" ? { start: `${command} --http` } : { target: command };
 }
 
