@@ -54,6 +54,7 @@ export const noiseChecks = [
       return demand(step.reason !== "ok" || failed === 0, step, expected, "it was graded on the one before");
     }),
     cases: [stdio(...times(DUPLICATE_TRIES, () => DUPLICATED))],
+    needsFastAgent: true,
   }),
   faultCheck({
     id: "noise/stderr-logs",
