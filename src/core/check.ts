@@ -18,7 +18,7 @@ export interface Violation {
   detail?: string | undefined;
   /** For a runtime: the name of the fault that it met. */
   fault?: string | undefined;
-  /** Its rule is about the trigger itself, so it is never put down to another check. */
+  /** Its rule is about the trigger itself, so only a check that `explains` the rule can take it over. */
   isRulesOwn?: boolean;
   /** Follows the rule's fix. It is for advice that is true of this target only, such as of its transport. */
   advice?: string | undefined;

@@ -39,11 +39,10 @@ export function suspectsOf<Recorded>(
   origin: Trial<unknown, Recorded>["origin"],
   owners: readonly Check<Recorded>[] = [],
 ): Check<Recorded>[] {
-  if (violation.isRulesOwn) return [];
   // Within a tier, a check with no judge of its own has no other way to fail.
   const isPeer = (check: Check<Recorded>) => !check.judge && (!rule.trigger || owners.includes(check));
   const outranks = (check: Check<Recorded>) =>
-    (check.explains === undefined ? origin !== "healthy" : check.explains === rule.id) &&
+    (check.explains === undefined ? origin !== "healthy" && !violation.isRulesOwn : check.explains === rule.id) &&
     (rank(check.tier) > rank(rule.tier) || (check.tier === rule.tier && isPeer(check)));
   const likelihood = (check: Check<Recorded>) =>
     (check.trigger?.(record).some(({ at }) => at === violation.at) ? 2 : 0) + (owners.includes(check) ? 1 : 0);

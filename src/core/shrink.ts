@@ -41,7 +41,10 @@ export async function shrinkWithinLimits<Case, Shown extends { case: Case; viola
     violation: start.violation,
     async attempt(candidate: Case) {
       if (signal.aborted || tried.size > limits.attempts || performance.now() > deadline) throw AT_LIMIT;
-      const smaller = tried.size < tried.add(JSON.stringify(candidate)).size && (await play(candidate));
+      const key = JSON.stringify(candidate);
+      if (tried.has(key)) return false;
+      tried.add(key);
+      const smaller = await play(candidate);
       if (smaller) [best, shrinking.best, shrinking.violation] = [smaller, smaller.case, smaller.violation];
       return Boolean(smaller);
     },

@@ -8,7 +8,9 @@ export function grouped<Item>(items: Item[], keyOf: (item: Item) => unknown): [I
   const groups = new Map<unknown, [Item, ...Item[]]>();
   for (const item of items) {
     const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
   }
   return [...groups.values()];
 }

@@ -112,7 +112,7 @@ export class BatchRunner {
   private async launchLarge(launch: () => Promise<RuntimeRecord | undefined>) {
     if (!this.firstLargeLaunch) return (this.firstLargeLaunch = launch());
     await Promise.allSettled([this.firstLargeLaunch]);
-    await setImmediate();
+    await setImmediate(); // By then `play` has read that record, and named its suspects.
     await Promise.allSettled(this.suspected.values());
     return launch();
   }

@@ -61,9 +61,7 @@ export function batched(cases: Case[], countsEachStep: boolean): Case[][] {
     if (batch) batch.push(each);
     else batches.push([each]);
   }
-  return batches
-    .toSorted((a, b) => lengthOf(b) - lengthOf(a))
-    .map((batch) => inPlayingOrder(batch.map((each) => each.case)));
+  return batches.toSorted((a, b) => lengthOf(b) - lengthOf(a)).map((batch) => batch.map((each) => each.case));
 }
 
 /** Datasets, which a runtime may lack, go first. Waits go late, so that an abort wastes none. What may end the run is last. */

@@ -15,7 +15,7 @@ import { faultCheck } from "./classify.js";
 import { check, checkWith, partCheck, type Ruling } from "./define.js";
 import { anyStep, demand, endingOf, violatedAt, WHOLE_RUN } from "./judging.js";
 import type { GraderTest } from "./scores.js";
-import { anyGrader, findsNoText, noTextScores, plainScores, scoresOf, unlessMisscored } from "./scores.js";
+import { allScores, anyGrader, findsNoText, scoresOf, unlessMisscored } from "./scores.js";
 import { needsExactText, needsSearch } from "./text-readings.js";
 
 const TEXT = "Order A100 is eligible for a refund.";
@@ -42,8 +42,8 @@ const lookups = (...all: JsonObject[]) => all.map((wanted) => uses("lookup_order
 /** The check that fails in place of grader/scores, if steps that `test` takes are scored wrongly every time. */
 function graderCheck(id: string, text: string, fix: string, test: (step: StepPlan) => boolean, cases: Plan[]) {
   const declaration = { id, rule: core(ecp("5"), text), fix, trigger: anyStep(test), explains: "grader/scores", cases };
-  const isOwn = (step: StepPlan) => test(step) && !findsNoText(step);
-  return partCheck(declaration, plainScores, scoresOf(isOwn));
+  const isOwn = (step: StepPlan) => (findsNoText(step) ? test === findsNoText : test(step));
+  return partCheck(declaration, allScores, scoresOf(isOwn));
 }
 
 const SEARCH = {
@@ -51,6 +51,16 @@ const SEARCH = {
   arguments: { filter: { a: "x", b: [1, 2] }, tags: ["x", "y"], none: null, zero: 0, ratio: 0.5, count: 7 },
 };
 const NEED_TEXT = [contains("policy"), equals("policy"), matches("p.*"), matches(".+")];
+const WITHOUT_TEXT = [null, "", undefined].flatMap((none) => [
+  http(NEED_TEXT.map((grader) => giving({ public_output: none }, grader))),
+  http([
+    giving({ public_output: none, evaluation_context: "policy", logs: "policy" }, contains("policy")),
+    giving({ public_output: none, private_thought: "policy" }, equals("policy")),
+    ...CONTEXT_FIELDS.map((field) =>
+      giving({ public_output: "policy", logs: "policy", [field]: none }, on(field, contains("policy"))),
+    ),
+  ]),
+]);
 const TOOLS_CALLED = [[], ["find"], ["delete"], ["find", "delete", "add"], ["delete", "delete"]];
 const NO_DELETE: Grader = { type: "tool_usage", tool_name: "delete", condition: "not_called" };
 /** Twice, since one score may be wrong by chance. */
@@ -69,7 +79,7 @@ export const graderChecks = [
     cause: "wrong-score",
     rule: core(ecp("6"), "A step has a failed check if one of its graders fails on its reply, and none if all pass."),
     fix: "Record each grader's own verdict. If the same step is scored rightly at other times, look for state that steps share.",
-    judge: plainScores,
+    judge: allScores,
     cases: [stdio([passing, ungraded, failing])],
   }),
   graderCheck(
@@ -161,22 +171,13 @@ export const graderChecks = [
       ),
     ],
   ),
-  scoreCheck({
-    id: "grader/no-text",
-    rule: core(ecp("5"), "If its field is null, absent or empty, a grader that looks for text fails."),
-    fix: "Grade a missing text as an empty one. Do not pass it, leave the grader out, or read another member instead.",
-    judge: (record) => noTextScores(record).map((verdict) => ({ ...verdict, isRulesOwn: true })),
-    cases: [null, "", undefined].flatMap((none) => [
-      http(NEED_TEXT.map((grader) => giving({ public_output: none }, grader))),
-      http([
-        giving({ public_output: none, evaluation_context: "policy", logs: "policy" }, contains("policy")),
-        giving({ public_output: none, private_thought: "policy" }, equals("policy")),
-        ...CONTEXT_FIELDS.map((field) =>
-          giving({ public_output: "policy", logs: "policy", [field]: none }, on(field, contains("policy"))),
-        ),
-      ]),
-    ]),
-  }),
+  graderCheck(
+    "grader/no-text",
+    "If its field is null, absent or empty, a grader that looks for text fails.",
+    "Grade a missing text as an empty one. Do not pass it, leave the grader out, or read another member instead.",
+    findsNoText,
+    WITHOUT_TEXT,
+  ),
   graderCheck(
     "grader/all-run",
     "Every grader of a step is run, and one that fails is not made up for by those that pass.",

@@ -1,22 +1,16 @@
 // Output around the reply, and replies at the edge of what can be read.
 import { ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { isObject } from "../../src/protocol/json.js";
-import { times } from "../../src/protocol/lists.js";
-import { saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import { saying, stdio } from "../../src/runtime/case/builders.js";
 import { equals, passes } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
+import { FAST_STEPS } from "../../src/runtime/case/runs.js";
 import { faultCheck } from "./classify.js";
 import { check } from "./define.js";
-import { demand, eachLaterStep, nameOf } from "./judging.js";
+import { demand, eachLaterStep, nameOf, violated } from "./judging.js";
 
-/** Ids taken from a clock repeat only when steps follow fast, so the agent and the runtime are warmed up first. */
-const DUPLICATE_TRIES = 8;
-const DUPLICATED = [
-  ...times(6, () => ungraded),
-  { ...saying("First answer"), fault: "reply-twice" },
-  saying("Second answer", equals("Second answer")),
-];
+const DUPLICATED = [{ ...saying("First"), fault: "reply-twice" }, saying("Second", equals("Second"))];
 
 function mustPass(step: StepPlan): boolean {
   const result = resultOf(step);
@@ -46,14 +40,18 @@ export const noiseChecks = [
     transport: "stdio",
     rule: hardened(PRACTICE, "The second copy of a reply is never graded as the answer to the next step."),
     fix: "Number requests with a counter, and compare each reply's id with it.",
-    judge: eachLaterStep((step, before) => {
+    judge: eachLaterStep((step, before, { all }) => {
+      // No runtime can tell a late copy from the reply to a request with the same id, so none need be sent.
+      const [id, earlier] = [step, before].map(({ received }) => received[0]?.message?.id);
+      if (id !== undefined && id === earlier && all[step.at]?.steps.length === FAST_STEPS.length)
+        return violated(step, `a late copy of the reply before cannot answer ${nameOf(step)}`, "both have one id");
       const failed = step.outcome?.checks?.failed;
       if (before.spec.fault !== "reply-twice" || !step.inAftermath || !mustPass(step.spec) || failed === undefined)
         return undefined;
       const expected = `${nameOf(step)} is graded on its own reply, or fails`;
       return demand(step.reason !== "ok" || failed === 0, step, expected, "it was graded on the one before");
     }),
-    cases: [stdio(...times(DUPLICATE_TRIES, () => DUPLICATED))],
+    cases: [stdio(DUPLICATED), stdio(FAST_STEPS)],
     needsFastAgent: true,
   }),
   faultCheck({

@@ -2,11 +2,10 @@
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import { core, ecp, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
-import { times } from "../../src/protocol/lists.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import { both, faulty, http, passing, saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { contains, equals } from "../../src/runtime/case/graders.js";
-import { HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
+import { FAST_STEPS, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
 import { AWKWARD_TEXTS } from "../../src/runtime/case/samples.js";
 import { type Call, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
@@ -15,8 +14,6 @@ import { checkWith, type Judge } from "./define.js";
 import { anyStep, demand, nameOf, violated } from "./judging.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
-/** An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from these too. */
-const ID_STEPS = 300;
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
 
 /** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
@@ -46,10 +43,7 @@ function envelopeFlaw(request: Received): string | undefined {
   return needsId && typeof id !== "string" && typeof id !== "number" ? "it has no id" : undefined;
 }
 
-/**
- * Judges whether a scenario's agent was initialized.
- * Over HTTP, each scenario that `needsOwn` takes needs its own initialize or reset.
- */
+/** Over HTTP, each scenario that `needsOwn` takes needs an initialize or reset of its own. */
 export function initializesFirst(needsOwn: (previous: Scenario | undefined) => boolean): Judge {
   return ({ scenarios, all, plan }) =>
     scenarios.flatMap(({ steps: [step] }) => {
@@ -201,7 +195,7 @@ export const requestChecks = [
       scenarios.flatMap(({ steps }) => {
         const agent = steps.find(wasSent)?.received[0]?.agent;
         // A repeat by chance in a short case of a shared launch could not be shown again alone.
-        const isOwnRun = run !== undefined || steps.length === ID_STEPS;
+        const isOwnRun = run !== undefined || steps.length === FAST_STEPS.length;
         if (!isOwnRun || launch.plan.transport !== "stdio" || agent === undefined) return [];
         const calls = received.filter((request) => request.agent === agent && request.message?.id !== undefined);
         const ids = calls.map(({ message }) => preview(message?.id));
@@ -209,7 +203,7 @@ export const requestChecks = [
         const where = { at: steps[0]?.at ?? 0, key: calls[repeat]?.key };
         return [demand(repeat < 0, where, "each request has a new id", `the id ${ids[repeat] ?? ""} was used twice`)];
       }),
-    cases: [stdio(times(ID_STEPS, () => ungraded))],
+    cases: [stdio(FAST_STEPS)],
     needsFastAgent: true,
   }),
   stepCheck({

@@ -38,8 +38,11 @@ export const findsNoText: StepTest = (step) =>
   step.graders?.length === 1 &&
   anyGrader((grader, result) => hasNoText(grader, result) && !hasForeignNames(result))(step);
 
-export const plainScores = scoresOf((step) => !findsNoText(step));
-export const noTextScores = scoresOf(findsNoText);
+const plainScores = scoresOf((step) => !findsNoText(step));
+const noTextScores = scoresOf(findsNoText);
+/** A missing text is the trigger of stricter checks too, but its score is owed at core. */
+export const allScores: Judge = (record) =>
+  plainScores(record).concat(noTextScores(record).map((it) => ({ ...it, isRulesOwn: true })));
 
 /** For a rule about what a runtime derives from its scores, so that a wrong score fails only the check about it. */
 export function unlessMisscored(judge: Judge): Judge {
@@ -48,6 +51,6 @@ export function unlessMisscored(judge: Judge): Judge {
     if (!rulings.some(isViolation)) return rulings;
     const whole = { ...record, scenarios: record.all };
     const lacksFailedCheck = stepsOf(whole).some((step) => gaveNoResult(step) && step.outcome?.checks?.failed === 0);
-    return lacksFailedCheck || [...plainScores(whole), ...noTextScores(whole)].some(isViolation) ? [] : rulings;
+    return lacksFailedCheck || allScores(whole).some(isViolation) ? [] : rulings;
   };
 }

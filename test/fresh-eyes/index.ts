@@ -1,13 +1,13 @@
 // Implementations that meet every MUST in unusual ways: a `core` or `strict` failure on one is a false alarm.
+import { shellWord } from "../../src/system/shell-word.js";
 import { inRoot, nodeCommand } from "../support/paths.js";
 
 const ENDPOINT = "http://127.0.0.1:{port}/ecp";
 const RUNTIME_FLAGS =
   "--suite {manifest} --out {report} --record {audit} --call-timeout {timeout} --budget {max-duration}";
 
-const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 const pythonCommand = (python, script, styles) =>
-  `${quote(python)} ${quote(inRoot(`test/fresh-eyes/${script}`))} --style ${styles}`;
+  `${shellWord(python)} ${shellWord(inRoot(`test/fresh-eyes/${script}`))} --style ${styles}`;
 const nodeAgent = (styles) =>
   nodeCommand("test/fresh-eyes/agent", ...styles.split(" ").map((name) => `--style=${name}`));
 

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { shellWord } from "../../src/system/shell-word.js";
 import "./environment.js";
 
 // Tests run from dist/test/.
@@ -11,9 +12,7 @@ export const cli = inRoot("dist/bin/ecp-conformance.cjs");
 
 /** The shell line that runs a built script, such as `examples/agent`. */
 export const nodeCommand = (script, ...args) =>
-  [process.execPath, inRoot(`dist/${script}${extname(script) ? "" : ".js"}`), ...args]
-    .map((word) => `'${word.replaceAll("'", "'\\''")}'`)
-    .join(" ");
+  [process.execPath, inRoot(`dist/${script}${extname(script) ? "" : ".js"}`), ...args].map(shellWord).join(" ");
 
 export function scratch(t) {
   const folder = mkdtempSync(join(tmpdir(), "ecp-test-"));

@@ -1,6 +1,6 @@
 import t from "tap";
 import { times } from "../../src/protocol/lists.js";
-import { batched, byHandshake, casesOf, endsRun, merged } from "../../src/runtime/batching.js";
+import { batched, byHandshake, casesOf, endsRun, inPlayingOrder, merged } from "../../src/runtime/batching.js";
 import { faulty, handshake, http, passing, startingWith, stdio } from "../../src/runtime/case/builders.js";
 import { waitsIn } from "../../src/runtime/case/model.js";
 import { needsProcess } from "../../src/runtime/launch/in-process.js";
@@ -11,7 +11,7 @@ const saying = (text) => stdio([{ text }]);
 
 /** The batches, each as the places of its cases in the list. */
 function grouping(cases, { countsEachStep = true } = {}) {
-  return batched(cases, countsEachStep).map((batch) => batch.map((each) => cases.indexOf(each)));
+  return batched(cases, countsEachStep).map((batch) => inPlayingOrder(batch).map((each) => cases.indexOf(each)));
 }
 const groupingOf = (...plans) => grouping(plans.map((plan) => caseOf(plan)));
 

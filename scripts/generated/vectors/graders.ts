@@ -6,6 +6,7 @@ import { passes } from "../../../src/runtime/case/graders.js";
 import { allowedBy, expectedFor } from "../../../src/runtime/case/model.js";
 import { resultOf } from "../../../src/runtime/case/plan.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
+import { findsNoText } from "../../../suites/runtime/scores.js";
 import { agentOutput, callOf } from "./agent-output.js";
 import { digestOf, distinct, heading, highest } from "./naming.js";
 import { triggeredBy } from "./triggers.js";
@@ -32,8 +33,9 @@ async function vectorOf(own, step) {
   const [grader, result] = Object.values(exact).map(withLargeIntegersAsText);
   const verdict = passes(grader, result);
   if (verdict === undefined) return [];
-  // A check without a trigger keeps the failures of its own cases.
-  const check = own.hasTrigger ? highest([...triggered.filter((each) => each === own), ...triggered]) : own;
+  // A check without a trigger keeps the failures of its own cases, and no stricter one takes over a missing text.
+  const staysOwn = !own.hasTrigger || (own.explains && findsNoText(step));
+  const check = staysOwn ? own : highest([...triggered.filter((each) => each === own), ...triggered]);
   const isChanged = JSON.stringify(grader) !== exact.grader_json || JSON.stringify(result) !== exact.result_json;
   return [{ ...heading(check, digestOf([grader, result])), grader, result, passes: verdict, ...(isChanged && exact) }];
 }

@@ -10,6 +10,9 @@ export const HEALTHY_RUN: Plan = stdio([passing, passing]);
 /** The first launch over HTTP. */
 export const HEALTHY_HTTP_RUN: Plan = http([passing, passing]);
 
+/** An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from these too. */
+export const FAST_STEPS = times(300, () => ungraded);
+
 const costing = (usage: JsonObject) => giving({ public_output: PLAIN_OUTPUT, usage }, equals(PLAIN_OUTPUT));
 
 /** One grader fails, beside one that two calls match: an extra point there hides it. The only usage has no total. */

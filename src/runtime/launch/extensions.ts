@@ -1,6 +1,7 @@
 // What only the reference runtime has may be lacking or broken, and one launch looks the same either way.
 import { faulty, passing } from "../case/builders.js";
-import { type Plan, stepKey } from "../case/plan.js";
+import { delayOf } from "../case/model.js";
+import { type Plan, type ScenarioPlan, stepKey } from "../case/plan.js";
 import type { Launch } from "../record/launch.js";
 import { isStep, receivedIn } from "../record/traffic.js";
 import { warningsIn } from "../record/warnings.js";
@@ -85,9 +86,10 @@ export class Extensions {
   }
 }
 
-/** Whether the last scenario was begun and not finished. Only the journal is asked, since scores may be wrong. */
+/** Whether a scenario with a slow reply was begun and not finished. Only the journal is asked: scores may be wrong. */
 function stoppedEarly({ plan: { scenarios }, report, journal }: Launch): boolean {
   const keys = receivedIn(journal).map(({ key }) => key);
-  const wasSent = (index: number) => keys.includes(stepKey(scenarios.length - 1, index));
-  return report.value !== undefined && wasSent(0) && !wasSent((scenarios.at(-1)?.steps.length ?? 1) - 1);
+  const wasLeft = ({ steps }: ScenarioPlan, at: number) =>
+    steps.some(delayOf) && keys.includes(stepKey(at, 0)) && !keys.includes(stepKey(at, steps.length - 1));
+  return report.value !== undefined && scenarios.some(wasLeft);
 }

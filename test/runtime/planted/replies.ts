@@ -50,7 +50,7 @@ export const replyFaults = [
     "result/borderline",
     after("audit.usageOf", (_, steps) => refuse(steps.some(({ usage }) => Object.values(usage ?? {}).includes(null)))),
   ),
-  fault("does not look at the envelope", "envelope/malformed envelope/wrong-id", {
+  fault("does not look at the envelope", "envelope/malformed envelope/wrong-id noise/stale-reply", {
     "client.resultOf": (read, reply, id) => read({ ...reply, jsonrpc: "2.0", id }, id),
   }),
   fault(
