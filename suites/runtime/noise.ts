@@ -44,7 +44,7 @@ export const noiseChecks = [
       // No runtime can tell a late copy from the reply to a request with the same id, so none need be sent.
       const [id, earlier] = [step, before].map(({ received }) => received[0]?.message?.id);
       if (id !== undefined && id === earlier && all[step.at]?.steps.length === FAST_STEPS.length)
-        return violated(step, `a late copy of the reply before cannot answer ${nameOf(step)}`, "both have one id");
+        return violated(step, `${nameOf(step)} has a new id, so that no old reply fits it`, "it repeats the last id");
       const failed = step.outcome?.checks?.failed;
       if (before.spec.fault !== "reply-twice" || !step.inAftermath || !mustPass(step.spec) || failed === undefined)
         return undefined;

@@ -24,6 +24,13 @@ t.test("a runtime that records one failed check as passed fails the plain rule a
   t.same(withStatus(report, "fail"), ["grader/scores"]);
 });
 
+t.test("a missing text that passes once is not put down to how missing texts are graded", async (t) => {
+  const target = `CHANCE_FLAG='${folder}/no-text' ${runtimeThat("records one failed check as passed, once")}`;
+  const report = await run({ role: "runtime", target, only: ["grader/scores", "grader/no-text"], jobs: 1 });
+  t.same(withStatus(report, "fail"), ["grader/scores"]);
+  t.match(checkIn(report, "grader/scores").expected, /"policy"/, "the slip fell on a step with no text");
+});
+
 t.test("a score that is wrong by chance is not put down to the long run in which it is sure to show", async (t) => {
   const report = await judge("turns one verdict in 25 round", ["run/long", "request/any-text", "grader/scores"]);
   t.same(withStatus(report, "fail"), ["grader/scores"]);

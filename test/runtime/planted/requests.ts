@@ -42,6 +42,13 @@ export const requestFaults = [
     "request/any-text request/large-input",
     onStep((send, input) => send(input.trim().slice(0, 65536))),
   ),
+  fault("repeats an id in a long scenario, as a clock does", "request/unique-ids noise/stale-reply", {
+    ...after("stdio.startProcess", (transport) => {
+      const { send } = transport;
+      transport.send = (request) => send(request.replace('"id":100,', '"id":99,'));
+    }),
+    "client.resultOf": (read, reply, id) => read(reply, id === 100 ? 99 : id),
+  }),
   fault(
     "has one id",
     "request/unique-ids noise/stale-reply",
