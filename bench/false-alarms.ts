@@ -7,8 +7,7 @@ import pLimit from "p-limit";
 import { oddities } from "../fault-agents/catalogue/agent-oddities.js";
 import { sum } from "../src/protocol/lists.js";
 import { freeAgents, legalAgents, legalRuntimes } from "../test/fresh-eyes/index.js";
-import { exampleAgent, faultAgent } from "../test/support/agents.js";
-import { nodeCommand } from "../test/support/paths.js";
+import { exampleAgent, exampleRuntime, faultAgent } from "../test/support/agents.js";
 import { installReference } from "../test/support/reference.js";
 import { brokenMusts, withStatus } from "../test/support/reports.js";
 import { measure } from "./measure.js";
@@ -29,11 +28,7 @@ const agents = [
   ...legalAgents(python),
   ...oddities.map(({ name, transport }) => ({ name, ...faultAgent(name, transport) })),
 ];
-const runtimes = [
-  { name: "example", target: nodeCommand("examples/runtime/main") },
-  ...soundRuntimes,
-  ...legalRuntimes(python),
-];
+const runtimes = [{ name: "example", target: exampleRuntime }, ...soundRuntimes, ...legalRuntimes(python)];
 const subjects = [
   ...agents.map((subject) => ({ ...subject, role: "agent" })),
   ...runtimes.map((subject) => ({ ...subject, role: "runtime" })),

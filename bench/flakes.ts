@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import { noisy, shop } from "../test/agent/planted/shop.js";
-import { exampleAgent } from "../test/support/agents.js";
+import { exampleAgent, exampleRuntime } from "../test/support/agents.js";
 import { nodeCommand } from "../test/support/paths.js";
 import { measure, wanted } from "./measure.js";
 
@@ -15,7 +15,7 @@ const SUITES = [
   ["agent-stdio", RUNS, ["--target", exampleAgent]],
   ["agent-http", RUNS, ["--start", `${exampleAgent} --http`]],
   ...noisy.map((traits) => [`agent-varying (${traits})`, RUNS, ["--target", shop(traits).target]]),
-  ["runtime", RUNS, ["--role", "runtime", "--target", nodeCommand("examples/runtime/main")]],
+  ["runtime", RUNS, ["--role", "runtime", "--target", exampleRuntime]],
   ["agent-slow", 1, ["--target", `sleep 5; ${nodeCommand("bench/subjects/slow-steps", exampleAgent)}`]],
 ];
 

@@ -43,6 +43,11 @@ import("./main.js").catch((error) => {
 });
 `;
 
+/** The CommonJS packages in a bundle of ES modules still call `require`. */
+const banner = {
+  js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+};
+
 /** A few files load much faster than hundreds. Each `import()` becomes a chunk that loads only when needed. */
 async function bundleCommand() {
   await build({
@@ -55,16 +60,15 @@ async function bundleCommand() {
     plugins: [parseJsonAtRunTime],
     minifyWhitespace: true,
     legalComments: "linked",
-    banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-    },
+    banner,
   });
   writeFileSync("dist/bin/ecp-conformance.cjs", LAUNCHER, { mode: 0o755 });
 }
 
-/** For an agent that is started hundreds of times: one CommonJS file is what Node starts fastest. */
-function bundleAgent(entryPoint, outfile) {
-  return build({ ...common, entryPoints: [entryPoint], outfile, bundle: true });
+/** For a target that is started hundreds of times. Node starts one file fastest, and CommonJS faster still. */
+function bundleTarget(entryPoint, outfile) {
+  const format = outfile.endsWith(".cjs") ? { format: "cjs" } : { format: "esm", banner };
+  return build({ ...common, ...format, entryPoints: [entryPoint], outfile, bundle: true });
 }
 
 rmSync("dist", { recursive: true, force: true });
@@ -73,6 +77,9 @@ precompileSchemas();
 await Promise.all([
   transpile(),
   bundleCommand(),
-  bundleAgent("fault-agents/main.ts", "dist/fault-agents/fault-agent.cjs"),
-  bundleAgent("test/agent/shop-agent.ts", "dist/test/agent/shop-agent.cjs"),
+  bundleTarget("fault-agents/main.ts", "dist/fault-agents/fault-agent.cjs"),
+  bundleTarget("test/agent/shop-agent.ts", "dist/test/agent/shop-agent.cjs"),
+  bundleTarget("test/agent/plumbing-agent.ts", "dist/test/agent/plumbing-agent.cjs"),
+  bundleTarget("examples/agent/main.ts", "dist/test/example-agent.js"),
+  bundleTarget("examples/runtime/main.ts", "dist/test/example-runtime.cjs"),
 ]);

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import t from "tap";
 import { parse } from "yaml";
 import { readReport, replay, run } from "../../src/index.js";
-import { faultAgent } from "../support/agents.js";
-import { inRoot, nodeCommand, scratch } from "../support/paths.js";
+import { exampleRuntime, faultAgent } from "../support/agents.js";
+import { inRoot, scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 import { checkIn } from "../support/reports.js";
 
@@ -66,7 +66,7 @@ for (const [name, { read, expected, words }] of Object.entries(KINDS)) {
 
 t.test("a runtime's report and case open too", async (t) => {
   t.same(readReport(saved("runtime-report.json")), JSON.parse(readFileSync(saved("runtime-report.json"), "utf8")));
-  const report = await replay(saved("runtime-case.json"), { target: nodeCommand("examples/runtime/main") });
+  const report = await replay(saved("runtime-case.json"), { target: exampleRuntime });
   t.equal(checkIn(report, "result/types").status, "pass");
 });
 

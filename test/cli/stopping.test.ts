@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
 import { readReport } from "../../src/index.js";
-import { faultAgent } from "../support/agents.js";
+import { exampleRuntime, faultAgent } from "../support/agents.js";
 import { nodeCommand, scratch } from "../support/paths.js";
 import { command, survivors, untilExists } from "../support/processes.js";
 
@@ -69,7 +69,7 @@ t.test("a closed pipe loses no file, and a slow one no output", async (t) => {
 });
 
 t.test("two runs at once do not disturb each other", async (t) => {
-  const runtime = ["--role", "runtime", "-t", nodeCommand("examples/runtime/main"), "--only", "endpoint/*,crash/exit"];
+  const runtime = ["--role", "runtime", "-t", exampleRuntime, "--only", "endpoint/*,crash/exit"];
   const agent = ["--start", faultAgent("", "http").start, "--only", "http/*", "--runs", "0"];
   const out = scratch(t);
   const results = await Promise.all([runtime, runtime, agent, agent].map((words) => command([...words, "--out", out])));

@@ -3,7 +3,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync,
 import { delimiter, join, resolve } from "node:path";
 import t from "tap";
 import { parse } from "yaml";
-import { inRoot, nodeCommand, root, scratch } from "../support/paths.js";
+import { exampleAgent } from "../support/agents.js";
+import { inRoot, root, scratch } from "../support/paths.js";
 import { needs } from "./needs.js";
 
 const read = (...path) => readFileSync(join(...path), "utf8");
@@ -57,7 +58,7 @@ t.test("the Action and the GitLab recipe install no development dependency, and 
 t.test("a conformant agent passes, run from the workspace with its inputs as typed", async (t) => {
   const workspace = realpathSync(scratch(t));
   mkdirSync(join(workspace, "app"));
-  writeFileSync(join(workspace, "app/agent.sh"), `exec ${nodeCommand("examples/agent/main")}`);
+  writeFileSync(join(workspace, "app/agent.sh"), `exec ${exampleAgent}`);
   const { status, outputs, summary, log } = runStep(test, workspace, {
     ...{ target: "sh agent.sh", require: "hardened", out: "my $(reports)", "working-directory": "app" },
     args: '--label "$(echo x) `y` *"\n--seed 5\n',
@@ -70,7 +71,7 @@ t.test("a conformant agent passes, run from the workspace with its inputs as typ
 
 t.test("a failing run sets the outputs too, and a later bad one does not inherit them", async (t) => {
   const workspace = scratch(t);
-  const failing = runStep(test, workspace, { target: `echo banner; exec ${nodeCommand("examples/agent/main")}` });
+  const failing = runStep(test, workspace, { target: `echo banner; exec ${exampleAgent}` });
   t.has(failing, { status: 1, outputs: { grade: "none" } });
   t.ok(existsSync(failing.outputs.report));
   t.match(failing.log, /^::error title=ECP /m);
@@ -91,7 +92,7 @@ t.test("a failing run sets the outputs too, and a later bad one does not inherit
 });
 
 t.test("a fuzz run has a report and no grade", async (t) => {
-  const inputs = { mode: "fuzz", target: nodeCommand("examples/agent/main"), args: "--runs 3 --seed 1" };
+  const inputs = { mode: "fuzz", target: exampleAgent, args: "--runs 3 --seed 1" };
   const { status, outputs } = runStep(test, scratch(t), inputs);
   t.same([status, outputs.grade, JSON.parse(read(outputs.report)).mode], [0, "", "fuzz"]);
 });

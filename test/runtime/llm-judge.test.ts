@@ -3,14 +3,13 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { replay, run } from "../../src/index.js";
-import { nodeCommand, scratch } from "../support/paths.js";
-
-const example = nodeCommand("examples/runtime/main");
+import { exampleRuntime } from "../support/agents.js";
+import { scratch } from "../support/paths.js";
 
 t.test("without the flag, neither the suite nor a saved case writes an llm_judge grader", async (t) => {
   const folder = scratch(t);
   const [file, seen] = [join(folder, "case.json"), join(folder, "manifests")];
-  const target = `cat {manifest} >> '${seen}'; ${example} --manifest {manifest} --json-out {report}`;
+  const target = `cat {manifest} >> '${seen}'; ${exampleRuntime} --manifest {manifest} --json-out {report}`;
   const scenarios = [{ steps: [{ judge: { reply: "pass" } }] }];
   const saved = { case_version: 1, role: "runtime", check: "judge/verdict", transport: "http" };
   for (const llmJudge of [true, false]) {
@@ -28,7 +27,7 @@ t.test("real keys never reach the runtime, and one that asks another judge is to
   process.env.ANTHROPIC_API_KEY = "real-key-from-the-shell";
   const report = await run({
     role: "runtime",
-    target: `env > '${folder}'/$$; unset OPENAI_API_KEY; ${example}`,
+    target: `env > '${folder}'/$$; unset OPENAI_API_KEY; ${exampleRuntime}`,
     env: { OPENAI_API_KEY: "real-key-from-an-option", OPENAI_BASE_URL: "http://real-key.invalid" },
     only: ["judge/sees-field"],
     llmJudge: true,

@@ -1,14 +1,16 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { answer } from "../../fault-agents/healthy.js";
-import { inRoot, nodeCommand } from "./paths.js";
+import { nodeCommand } from "./paths.js";
 
-export const exampleAgent = nodeCommand("examples/agent/main");
-export const plumbing = (...args) => nodeCommand("test/agent/plumbing-agent", ...args);
+// In one file each, which starts in half the time. examples.test.ts and package.test.ts run them as they are shipped.
+export const exampleAgent = nodeCommand("test/example-agent");
+export const exampleRuntime = nodeCommand("test/example-runtime.cjs");
+export const plumbing = (...args) => nodeCommand("test/agent/plumbing-agent.cjs", ...args);
 
 /** The options that reach a fault agent of the catalogue; without a name, a healthy one. */
 export function faultAgent(name = "", transport = "stdio") {
-  const command = `'${process.execPath}' '${inRoot("dist/fault-agents/fault-agent.cjs")}' ${name}`;
+  const command = `${nodeCommand("fault-agents/fault-agent.cjs")} ${name}`;
   return transport === "http" ? { start: `${command} --http` } : { target: command };
 }
 

@@ -1,13 +1,30 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build, transform } from "esbuild";
 import { shellWord } from "../../../src/system/shell-word.js";
 import { inRoot } from "../../support/paths.js";
 import { ALL } from "./index.js";
 
+/** Compiling is a quarter of each start, so it is done once. */
+const STARTER = `const { readFileSync } = require("node:fs");
+const filename = __dirname + "/bundle.cjs";
+const options = { filename, cachedData: readFileSync(filename + ".cache") };
+new (require("node:vm").Script)(readFileSync(filename, "utf8"), options).runInThisContext()(require);
+`;
+
+function bytecodeOf(source) {
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source);
+  // A process takes only a cache that was written under its own flags.
+  setFlagsFromString("--lazy");
+  return script.createCachedData();
+}
+
 /** Bundles the example runtime so that each of its functions can be wrapped. Returns the command for a fault, or for none. */
 export async function plantedRuntimes(folder) {
-  const outfile = join(folder, "planted-runtime.cjs");
+  const [bundle, outfile] = ["bundle.cjs", "planted-runtime.cjs"].map((name) => join(folder, name));
   const wrappable = new Set(["setUp"]);
   const load = async ({ path }) => {
     const { code } = await transform(readFileSync(path));
@@ -21,7 +38,9 @@ export async function plantedRuntimes(folder) {
   await build({
     entryPoints: [inRoot("dist/test/runtime/planted/main.js")],
     plugins: [{ name: "wrappable", setup: (bundler) => bundler.onLoad({ filter: /examples\/runtime\// }, load) }],
-    outfile,
+    outfile: bundle,
+    banner: { js: "(function (require) {" },
+    footer: { js: "})" },
     bundle: true,
     platform: "node",
     // Node starts CommonJS fastest, and the tests start this a thousand times.
@@ -29,6 +48,8 @@ export async function plantedRuntimes(folder) {
     minifyWhitespace: true,
     logLevel: "silent",
   });
+  writeFileSync(`${bundle}.cache`, bytecodeOf(readFileSync(bundle, "utf8")));
+  writeFileSync(outfile, STARTER);
   return (name = "") => {
     const fault = ALL.find((each) => each.name === name);
     if (name && !fault) throw new Error(`No planted runtime ${name}`);
