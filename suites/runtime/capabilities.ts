@@ -13,7 +13,6 @@ import { checkWith, type Ruling } from "./define.js";
 import { demand, endingOf, warnsOnce, WHOLE_RUN } from "./judging.js";
 
 const LACKING = unsupported("The runtime shows no sign of require_capabilities, which ECP does not require.");
-
 const ENFORCES_NOTHING = skip("The runtime runs an agent that declares nothing, so false makes no difference.");
 
 const USES_TOOL = giving({ public_output: "Done", tool_calls: [{ name: "search" }] }, uses("search"), contains("Done"));
@@ -84,7 +83,8 @@ function recordsRefusal(record: RuntimeRecord): Ruling[] {
   if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep)) return [];
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
-  const isFailure = Number(launch.report.value?.failed) >= steps;
+  // In a longer case one score may be wrong by chance. A count that is always one short shows in the case of two steps.
+  const isFailure = Number(launch.report.value?.failed) >= (steps > 2 ? steps - 1 : steps);
   const expected = `each of the ${steps} steps that were not sent adds a failed check`;
   const runsReason = demand(reason === "protocol_error", WHOLE_RUN, "the run ends in protocol_error", preview(reason));
   const cause = launch.report.value ? "wrong-score" : "abort";

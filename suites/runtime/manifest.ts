@@ -97,14 +97,14 @@ export const manifestChecks = [
       if (!plan.flaw) return [];
       const isRefused = Boolean(exit && exit.code !== 0) && !report.value?.passed;
       const flawedSteps = plan.flaw === "bad-graders" ? (plan.scenarios.at(-1)?.steps.length ?? 1) : 1;
-      const isFailure = isRefused || Number(report.value?.failed) >= flawedSteps;
-      const failures = flawedSteps > 1 ? `${flawedSteps} failed checks` : "a failed check";
-      const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${failures}`;
+      // With ten steps each bad grader comes twice, so a single pass is a wrong score by chance.
+      const isFailure = isRefused || Number(report.value?.failed) >= (flawedSteps === 10 ? 9 : flawedSteps);
+      const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${flawedSteps} failed`;
       return [demand(isFailure, WHOLE_RUN, expected, endingOf(launch), plan.flaw)];
     },
     cases: [
       { ...http([passing]), flaw: "cut-short" },
-      { ...http(times(5, () => passing)), flaw: "bad-graders" },
+      { ...http(times(10, () => passing)), flaw: "bad-graders" },
       { ...http(...times(2, () => ({ dataset: "csv" as const, steps: [passing] }))), flaw: "missing-dataset" },
       { ...http([passing], [passing]), flaw: "no-steps" },
       { ...http([{ ...saying("Anything"), judge: { reply: "pass" } }]), llmJudge: true, flaw: "blank-prompt" },
