@@ -51,6 +51,21 @@ t.test("a fault counts as handled only if it was delivered in time", async (t) =
   );
 });
 
+t.test("a long budget that is spent before the first step is our doing, if this process stood still", async (t) => {
+  const [plan] = checkOf("budget/variable").cases;
+  const steps = plan.scenarios[0].steps.map(() => recorded("max_duration_exceeded"));
+  const doubtAfter = (lagMs) =>
+    launched(plan, ONE_STEP.slice(0, 1), steps, { budgetMs: 1000, hasLongWaits: true, lagMs }).all[0].doubt;
+  t.same([0, 900].map(doubtAfter), [undefined, "slow agent"]);
+});
+
+t.test("a bad grader that passes once may be chance, and one that passes both times is not", async (t) => {
+  const plan = checkOf("manifest/broken-fails").cases.find(({ flaw }) => flaw === "bad-graders");
+  const passingAt = (...places) => plan.scenarios[0].steps.map((_, at) => recorded("ok", places.includes(at)));
+  t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2))), ["held"]);
+  t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2, 7))), ["violated"]);
+});
+
 t.test("a stray timeout is not taken for a refusal", async (t) => {
   const broken = (step) => launched({ ...http([passing]), flaw: "bad-pattern" }, ONE_STEP, [step]);
   t.same(kinds("manifest/broken-fails", broken(recorded("ok", false))), ["held"]);

@@ -16,8 +16,8 @@ export function doubtAbout(scenario: Scenario, record: Observed): Scenario["doub
   // A budget that is spent before the first step shows little, and a longer one leaves room for a slow start.
   const isSpentAtStart = steps[0]?.situation === "over-budget" && !record.received.some(isStep);
   if (isSpentAtStart && launch.report.value && !launch.hasLongWaits) return "unexplained";
-
   const calls = callsOf({ scenarios: [scenario] });
+  if (isSpentAtStart && wasAgentSlow(calls, record)) return "slow agent";
   const timedOut = givesReasons
     ? [outcome, ...steps].some((each) => each?.reason === "timeout")
     : launch.report.value && calls.some((call) => call.method === "step" && !wasSent(call) && !call.inAftermath);
