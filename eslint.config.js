@@ -48,7 +48,11 @@ const oneWayImports = {
       if (!node.value.startsWith(".")) return;
       const from = layerOf(context.filename);
       const to = layerOf(resolve(dirname(context.filename), node.value.replace(/\.js$/, ".ts")));
-      if (to > from) context.report({ node, message: `${LAYERS[from] ?? "This file"} may not import ${LAYERS[to]}.` });
+      if (to > from)
+        context.report({
+          node,
+          message: `${LAYERS[from] ?? "This file"} may not import ${LAYERS[to]}.`,
+        });
     },
   }),
 };
@@ -76,7 +80,10 @@ export default defineConfig(
   Object.entries(FORBIDDEN).map(([folder, patterns]) => ({
     files: [`${folder}/**/*.ts`],
     rules: {
-      "@typescript-eslint/no-restricted-imports": ["error", { patterns: patterns.map((regex) => ({ regex })) }],
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        { patterns: patterns.map((regex) => ({ regex })) },
+      ],
     },
   })),
   {

@@ -16,19 +16,28 @@ import { soundAgents, soundRuntimes } from "./subjects/index.js";
 const AT_ONCE = 4;
 const FREE_AGENT_SEEDS = 3;
 const { values, positionals } = parseArgs({
-  options: { time: { type: "string", default: "60" }, seed: { type: "string", default: String(randomInt(1e9)) } },
+  options: {
+    time: { type: "string", default: "60" },
+    seed: { type: "string", default: String(randomInt(1e9)) },
+  },
   allowPositionals: true,
 });
 const python = join(installReference("0.10.0"), "python");
 const agents = [
   { name: "example", target: exampleAgent },
   { name: "example-http", start: `${exampleAgent} --http` },
-  ...Array.from({ length: FREE_AGENT_SEEDS }, (_, index) => freeAgents(Number(values.seed) + index)).flat(),
+  ...Array.from({ length: FREE_AGENT_SEEDS }, (_, index) =>
+    freeAgents(Number(values.seed) + index),
+  ).flat(),
   ...soundAgents,
   ...legalAgents(python),
   ...oddities.map(({ name, transport }) => ({ name, ...faultAgent(name, transport) })),
 ];
-const runtimes = [{ name: "example", target: exampleRuntime }, ...soundRuntimes, ...legalRuntimes(python)];
+const runtimes = [
+  { name: "example", target: exampleRuntime },
+  ...soundRuntimes,
+  ...legalRuntimes(python),
+];
 const subjects = [
   ...agents.map((subject) => ({ ...subject, role: "agent" })),
   ...runtimes.map((subject) => ({ ...subject, role: "runtime" })),
@@ -36,11 +45,21 @@ const subjects = [
 
 const results = await pLimit(AT_ONCE).map(subjects, async ({ name, grade, ...options }) => {
   const words = Object.entries(options).flatMap(([flag, value]) => [`--${flag}`, value]);
-  const { report } = await measure(["fuzz", "--stubbed", "--time", values.time, "--seed", values.seed, ...words]);
+  const { report } = await measure([
+    "fuzz",
+    "--stubbed",
+    "--time",
+    values.time,
+    "--seed",
+    values.seed,
+    ...words,
+  ]);
   // Of an agent that keeps the hardened rules too, any failure is a false alarm.
   const alarms = grade === "hardened" ? withStatus(report, "fail") : brokenMusts(report);
   const problem = alarms.join(", ") || report.incomplete;
-  console.log(`${options.role}/${name}: ${problem ?? "no alarm"} (${report.cost.messages} messages)`);
+  console.log(
+    `${options.role}/${name}: ${problem ?? "no alarm"} (${report.cost.messages} messages)`,
+  );
   return { isClean: problem === null, messages: report.cost.messages };
 });
 const clean = results.filter(({ isClean }) => isClean).length;

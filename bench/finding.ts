@@ -14,18 +14,33 @@ const out = mkdtempSync(join(tmpdir(), "ecp-bench-"));
 async function search(subject, seed) {
   const found = new AbortController();
   const onEvent = ({ type, tier }) => type === "failure" && tier !== "hardened" && found.abort();
-  const report = await fuzz({ ...subject, stubbed: true, seed, time: 20, out, onEvent, signal: found.signal });
+  const report = await fuzz({
+    ...subject,
+    stubbed: true,
+    seed,
+    time: 20,
+    out,
+    onEvent,
+    signal: found.signal,
+  });
   const [id] = brokenMusts(report);
   if (!id) return undefined;
-  const { moves, scenarios } = JSON.parse(readFileSync(join(out, checkIn(report, id).case), "utf8")).case;
-  return { seconds: report.duration_ms / 1000, size: (moves ?? scenarios.flatMap(({ steps }) => steps)).length };
+  const { moves, scenarios } = JSON.parse(
+    readFileSync(join(out, checkIn(report, id).case), "utf8"),
+  ).case;
+  return {
+    seconds: report.duration_ms / 1000,
+    size: (moves ?? scenarios.flatMap(({ steps }) => steps)).length,
+  };
 }
 
 const subjects = [
   ...subtleAgents.map((subject) => ({ ...subject, role: "agent" })),
   ...subtleRuntimes.map((subject) => ({ ...subject, role: "runtime" })),
 ];
-for (const { name, minimum, role, target, start } of subjects.filter(({ role, name }) => wanted(`${role}/${name}`))) {
+for (const { name, minimum, role, target, start } of subjects.filter(({ role, name }) =>
+  wanted(`${role}/${name}`),
+)) {
   const scripted = brokenMusts(await run({ role, target, start, runs: 0 }));
   const findings = [];
   for (let seed = 1; seed <= SEEDS && scripted.length === 0; seed++)

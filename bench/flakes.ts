@@ -16,7 +16,11 @@ const SUITES = [
   ["agent-http", RUNS, ["--start", `${exampleAgent} --http`]],
   ...noisy.map((traits) => [`agent-varying (${traits})`, RUNS, ["--target", shop(traits).target]]),
   ["runtime", RUNS, ["--role", "runtime", "--target", exampleRuntime]],
-  ["agent-slow", 1, ["--target", `sleep 5; ${nodeCommand("bench/subjects/slow-steps", exampleAgent)}`]],
+  [
+    "agent-slow",
+    1,
+    ["--target", `sleep 5; ${nodeCommand("bench/subjects/slow-steps", exampleAgent)}`],
+  ],
 ];
 
 // Threads end with this process, however it ends.
@@ -35,6 +39,7 @@ for (const [name, runs, words] of SUITES.filter(([name]) => wanted(name))) {
     ].join(", ");
     verdicts.set(verdict, (verdicts.get(verdict) ?? 0) + 1);
   }
-  for (const [verdict, count] of verdicts) console.log(`${name}: ${count} of ${runs} runs: ${verdict}`);
+  for (const [verdict, count] of verdicts)
+    console.log(`${name}: ${count} of ${runs} runs: ${verdict}`);
 }
 process.exit();

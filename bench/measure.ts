@@ -7,12 +7,17 @@ import { cli } from "../test/support/paths.js";
 /** A benchmark's first argument is a pattern for the names of the rows to measure. */
 export const wanted = (name) => new RegExp(process.argv[2]?.replace(/^--.*/, "") ?? "").test(name);
 
-const NOTE_PEAK = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
+const NOTE_PEAK =
+  'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
 
 /** Runs the command. Returns the peak resident memory of its own process. */
 export async function peakOf(words) {
   const startedAt = performance.now();
-  const { stderr, exitCode } = await execa(process.execPath, ["--import", NOTE_PEAK, cli, ...words], { reject: false });
+  const { stderr, exitCode } = await execa(
+    process.execPath,
+    ["--import", NOTE_PEAK, cli, ...words],
+    { reject: false },
+  );
   const seconds = (performance.now() - startedAt) / 1000;
   return { exitCode, seconds, peakMegabytes: Math.round(Number(stderr.split("\n").at(-1)) / 1024) };
 }

@@ -32,19 +32,30 @@ function saved(name, text) {
 function manifest(steps) {
   const step = (at) =>
     `      - input: Where is order ${at}?\n        graders:\n          - type: text_match\n            condition: contains\n            value: order ${at}\n`;
-  const lines = Array.from({ length: steps }, (_, at) => (at % 100 ? "" : `  - name: s${at}\n    steps:\n`) + step(at));
-  return saved(`${steps}.yaml`, `manifest_version: v1\nname: large\ntarget: none\nscenarios:\n${lines.join("")}`);
+  const lines = Array.from(
+    { length: steps },
+    (_, at) => (at % 100 ? "" : `  - name: s${at}\n    steps:\n`) + step(at),
+  );
+  return saved(
+    `${steps}.yaml`,
+    `manifest_version: v1\nname: large\ntarget: none\nscenarios:\n${lines.join("")}`,
+  );
 }
 
 /** A manifest whose dataset has about this many MiB. */
 function dataset(type, mebibytes, rowLength = 150) {
   const input = "Where is order 世, please? ".padEnd(rowLength, "x");
-  const row = type === "csv" ? `"${input}",soon\n` : `${JSON.stringify({ input, output: "soon" })}\n`;
+  const row =
+    type === "csv" ? `"${input}",soon\n` : `${JSON.stringify({ input, output: "soon" })}\n`;
   const source = saved("rows", type === "csv" ? "input,output\n" : "");
   const mebibyte = row.repeat(Math.floor(2 ** 20 / Buffer.byteLength(row)));
-  for (let size = 0; size < mebibytes * 2 ** 20; size += Buffer.byteLength(mebibyte)) appendFileSync(source, mebibyte);
+  for (let size = 0; size < mebibytes * 2 ** 20; size += Buffer.byteLength(mebibyte))
+    appendFileSync(source, mebibyte);
   const scenarios = [{ name: "rows", dataset: { type, source } }];
-  return saved("dataset.json", JSON.stringify({ manifest_version: "v1", name: "large", target: "none", scenarios }));
+  return saved(
+    "dataset.json",
+    JSON.stringify({ manifest_version: "v1", name: "large", target: "none", scenarios }),
+  );
 }
 
 /** A released report, with its first failure's traffic repeated until it has 44 MB. */
@@ -57,7 +68,15 @@ function largeReport() {
 }
 
 const ROWS = [
-  ...[30, 300].map((time) => [`fuzz-${time}s`, "fuzz", "--stubbed", "--time", time, "-t", soundAgents[0].target]),
+  ...[30, 300].map((time) => [
+    `fuzz-${time}s`,
+    "fuzz",
+    "--stubbed",
+    "--time",
+    time,
+    "-t",
+    soundAgents[0].target,
+  ]),
   ["fuzz-runtime", "fuzz", "--stubbed", "--role", "runtime", "-t", runtime],
   ["suite-agent", "-t", exampleAgent],
   ["suite-runtime", "--role", "runtime", "-t", runtime],
@@ -65,9 +84,21 @@ const ROWS = [
   ["flood-one-line", "-t", "yes | tr -d '\\n'"],
   ["flood-noise", "-t", "cat /dev/urandom"],
   ["flood-stderr", "-t", "yes >&2", "--timeout", 3],
-  ["flood-nesting", "-t", node('console.log("[".repeat(8e6) + "]".repeat(8e6)); process.stdin.resume()')],
+  [
+    "flood-nesting",
+    "-t",
+    node('console.log("[".repeat(8e6) + "]".repeat(8e6)); process.stdin.resume()'),
+  ],
   ["flood-15-mb-replies", "--max-duration", 20, "-t", answering('"x".repeat(15e6)')],
-  ["flood-15-mb-replies-fuzzed", "fuzz", "--stubbed", "--time", 15, "-t", answering('"x".repeat(15e6)')],
+  [
+    "flood-15-mb-replies-fuzzed",
+    "fuzz",
+    "--stubbed",
+    "--time",
+    15,
+    "-t",
+    answering('"x".repeat(15e6)'),
+  ],
   ...[
     ["150000-numbers", callingWith("Array.from({ length: 150_000 }, Math.random)")],
     ["million-numbers", callingWith("Array.from({ length: 1e6 }, (_, at) => at / 1e6)")],
@@ -81,7 +112,11 @@ const ROWS = [
     ...["--role", "runtime", "--only", "crash/*,grader/*", "-t"],
     `${runtime} --manifest {manifest} --json-out {report} --timeout {timeout}; ${padReport} {report}`,
   ],
-  ...[20_000, 220_000].map((steps) => [`validate-${steps}-steps`, "validate", () => manifest(steps)]),
+  ...[20_000, 220_000].map((steps) => [
+    `validate-${steps}-steps`,
+    "validate",
+    () => manifest(steps),
+  ]),
   ...[1000, 10_000].map((steps) => [
     `manifest-${steps}-steps`,
     ...["--manifest", () => manifest(steps), "--max-steps", 2 * steps, "-t", exampleAgent],
@@ -91,7 +126,13 @@ const ROWS = [
     ["jsonl", 511],
     ["csv", 511],
     ["jsonl", 513],
-  ].map(([type, size]) => [`dataset-${size}-mib-${type}`, "--manifest", () => dataset(type, size), "-t", exampleAgent]),
+  ].map(([type, size]) => [
+    `dataset-${size}-mib-${type}`,
+    "--manifest",
+    () => dataset(type, size),
+    "-t",
+    exampleAgent,
+  ]),
   [
     "dataset-of-long-rows-fuzzed",
     "fuzz",

@@ -28,7 +28,9 @@ const { values: flags } = parseArgs({
 });
 
 const drawn = mutantsOf(releaseFolder, flags.seed, Number(flags.count) + SPARES);
-const [file, baseline] = ["json", "yaml"].map((ending) => join(toolFolder, `seed-${flags.seed}.${ending}`));
+const [file, baseline] = ["json", "yaml"].map((ending) =>
+  join(toolFolder, `seed-${flags.seed}.${ending}`),
+);
 const subject = startSubject();
 const gate = gateOf(subject.target, baseline);
 
@@ -49,7 +51,8 @@ async function timed(work) {
 async function start() {
   if (flags.resume && existsSync(file)) return JSON.parse(readFileSync(file, "utf8"));
   const { outcome: unsteady, seconds } = await timed(gate.writeBaseline);
-  const control = unsteady.length === 0 ? "exit 0" : `it disagreed on ${unsteady.join(", ")}, now marked flaky`;
+  const control =
+    unsteady.length === 0 ? "exit 0" : `it disagreed on ${unsteady.join(", ")}, now marked flaky`;
   console.log(`Wrote ${baseline}. The release against it: ${control} (${seconds} s)`);
   writeFileSync(file, "{}");
   return {};
@@ -57,7 +60,8 @@ async function start() {
 
 function describe({ name, diff }, { outcome: whyRed, seconds }) {
   const { kind, why } = labelOf(name);
-  if (whyRed) return `caught   ${name}: ${whyRed}${why ? `, though it is labelled ${kind}` : ""} (${seconds} s)`;
+  if (whyRed)
+    return `caught   ${name}: ${whyRed}${why ? `, though it is labelled ${kind}` : ""} (${seconds} s)`;
   return `${kind.padEnd(8)} ${name}${why ? `: ${why}` : ""} (${seconds} s)\n${diff.replace(/^/gm, "    ")}`;
 }
 
@@ -75,7 +79,8 @@ try {
     harmless: sample.filter(({ name }) => labelOf(name).why),
   };
   for (const part of flags.part.split(",")) {
-    if (!Object.hasOwn(parts, part)) throw new Error(`--part: ${part} is none of ${Object.keys(parts).join(", ")}`);
+    if (!Object.hasOwn(parts, part))
+      throw new Error(`--part: ${part} is none of ${Object.keys(parts).join(", ")}`);
     const counts = { caught: 0, missed: 0, unseen: 0, wording: 0, legal: 0 };
     for (const mutant of parts[part]) {
       if (flags.match ? new RegExp(flags.match).test(mutant.name) : !results[mutant.name]) {
@@ -88,7 +93,9 @@ try {
       console.log(describe(mutant, result));
       counts[result.outcome ? "caught" : labelOf(mutant.name).kind]++;
     }
-    console.log(`\nOf the ${parts[part].length} ${part} mutants: ${counts.caught} caught, ${counts.missed} missed`);
+    console.log(
+      `\nOf the ${parts[part].length} ${part} mutants: ${counts.caught} caught, ${counts.missed} missed`,
+    );
     for (const [kind, meaning] of Object.entries(KINDS))
       if (counts[kind]) console.log(`${counts[kind]} ${kind}: ${meaning}`);
   }

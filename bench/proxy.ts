@@ -20,7 +20,11 @@ const STARTS = 11;
 const folder = mkdtempSync(join(tmpdir(), "ecp-bench-"));
 const { target: agent } = faultAgent();
 // A real agent has keys in its environment, and every message is searched for them.
-const env = { ...process.env, MODEL_API_KEY: `sk-${"q7Zr1xKp0aLw9Yt4mB".repeat(2)}`, SEARCH_TOKEN: "m3Vb8cXe5uJd2Hs6" };
+const env = {
+  ...process.env,
+  MODEL_API_KEY: `sk-${"q7Zr1xKp0aLw9Yt4mB".repeat(2)}`,
+  SEARCH_TOKEN: "m3Vb8cXe5uJd2Hs6",
+};
 const start = (line, given = env) =>
   spawn(`exec ${line}`, { shell: true, env: given, stdio: ["pipe", "pipe", "inherit"] });
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -47,13 +51,15 @@ async function overHttp(line) {
     agent: new Agent({ keepAlive: true }),
     headers: { "Content-Type": "application/json" },
   };
-  const call = async (message) => text((await once(httpRequest(url, options).end(message), "response"))[0]);
+  const call = async (message) =>
+    text((await once(httpRequest(url, options).end(message), "response"))[0]);
   return { url, call, stop: () => child.kill() };
 }
 
 async function msPerTrip({ call }) {
   const startedAt = performance.now();
-  for (let id = 0; id < TRIPS; id++) if (JSON.parse(await call(step(id))).id !== id) throw new Error("a wrong reply");
+  for (let id = 0; id < TRIPS; id++)
+    if (JSON.parse(await call(step(id))).id !== id) throw new Error("a wrong reply");
   return (performance.now() - startedAt) / TRIPS;
 }
 
@@ -91,7 +97,11 @@ if (wanted("http")) {
 if (wanted("keys")) {
   const key = (prefix, length) => prefix + randomBytes(length).toString("base64url");
   const bare = { PATH: process.env.PATH };
-  const keys = { ...bare, OPENAI_API_KEY: key("sk-proj-", 117), ANTHROPIC_API_KEY: key("sk-ant-api03-", 72) };
+  const keys = {
+    ...bare,
+    OPENAI_API_KEY: key("sk-proj-", 117),
+    ANTHROPIC_API_KEY: key("sk-ant-api03-", 72),
+  };
   const line = proxyLine(nodeCommand("test/proxy/long-replies"), folder);
   const msPerRun = async (given) => {
     const [peer, startedAt] = [overStdio(line, given), performance.now()];
@@ -99,9 +109,24 @@ if (wanted("keys")) {
     await peer.stop();
     return performance.now() - startedAt;
   };
-  await compare("ten 3 MB replies, with two keys and without", " (goal: at most 1.5)", 5, msPerRun, bare, keys);
+  await compare(
+    "ten 3 MB replies, with two keys and without",
+    " (goal: at most 1.5)",
+    5,
+    msPerRun,
+    bare,
+    keys,
+  );
 }
-if (wanted("start")) await compare("start to first reply", "", STARTS, msToFirstReply, agent, proxyLine(agent, folder));
+if (wanted("start"))
+  await compare(
+    "start to first reply",
+    "",
+    STARTS,
+    msToFirstReply,
+    agent,
+    proxyLine(agent, folder),
+  );
 
 for (const count of wanted("analyze") ? [1000, 10_000] : []) {
   const recordings = join(folder, String(count));
@@ -110,6 +135,8 @@ for (const count of wanted("analyze") ? [1000, 10_000] : []) {
     copyFileSync(inRoot("test/formats/recordings/1/stdio.jsonl"), join(recordings, `${at}.jsonl`));
   const { report, peakMegabytes } = await measure(["analyze", recordings]);
   if (report.cost.launches !== count) throw new Error("not every recording was judged");
-  console.log(`analyze ${count} recordings: ${(report.duration_ms / 1000).toFixed(1)} s, ${peakMegabytes} MB`);
+  console.log(
+    `analyze ${count} recordings: ${(report.duration_ms / 1000).toFixed(1)} s, ${peakMegabytes} MB`,
+  );
 }
 rmSync(folder, { recursive: true });

@@ -37,7 +37,9 @@ const seconds =
 async function bareLoopRate() {
   const agent = spawn(fastAgent, { shell: true, stdio: ["pipe", "pipe", "inherit"] });
   const send = (id) =>
-    agent.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method: "agent/step", params: { input: "hello" } })}\n`);
+    agent.stdin.write(
+      `${JSON.stringify({ jsonrpc: "2.0", id, method: "agent/step", params: { input: "hello" } })}\n`,
+    );
   let [replies, deadline] = [0, undefined];
   const lines = createInterface(agent.stdout).on("line", (line) => {
     deadline ??= performance.now() + LOOP_SECONDS * 1000;
@@ -51,7 +53,14 @@ async function bareLoopRate() {
 }
 
 async function fuzzRate() {
-  const { report } = await measure(["fuzz", "--stubbed", "--target", fastAgent, "--time", String(FUZZ_SECONDS)]);
+  const { report } = await measure([
+    "fuzz",
+    "--stubbed",
+    "--target",
+    fastAgent,
+    "--time",
+    String(FUZZ_SECONDS),
+  ]);
   return report.cost.messages / (report.duration_ms / 1000);
 }
 
@@ -66,7 +75,13 @@ const suite =
   };
 
 const ROWS = [
-  ["agent", "at most 3.5, and 9 launches", 9, suite("-t", echoAgent), seconds(0, ecp, "conformance", "-t", echoAgent)],
+  [
+    "agent",
+    "at most 3.5, and 9 launches",
+    9,
+    suite("-t", echoAgent),
+    seconds(0, ecp, "conformance", "-t", echoAgent),
+  ],
   [
     "runtime",
     "at most 40, and 50 launches",
@@ -83,7 +98,8 @@ for (const [name, goal, rounds, work, yardstick] of ROWS.filter(([name]) => want
   launches = [];
   while (pairs.length < rounds) pairs.push([await work(), await yardstick()]);
   const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-  const show = (value) => (name === "fuzz" ? `${Math.round(value)} messages/s` : `${value.toFixed(3)} s`);
+  const show = (value) =>
+    name === "fuzz" ? `${Math.round(value)} messages/s` : `${value.toFixed(3)} s`;
   const figures = `ratio ${(ours / theirs).toFixed(2)}${launches.length > 0 ? `, ${median(launches)} launches` : ""}`;
   console.log(`${name}: ${show(ours)} against ${show(theirs)}, ${figures} (goal: ${goal})`);
 }

@@ -36,11 +36,18 @@ export const hold: Action = { do: "hold" };
 /** Like `hold`, but writes the template several times per timeout. */
 export const trickle = (template: string): Action => ({ do: "trickle", template });
 /** The HTTP status and headers; it must come before any output. */
-export const head = (status: number, headers: Record<string, string> = {}): Action => ({ do: "head", status, headers });
+export const head = (status: number, headers: Record<string, string> = {}): Action => ({
+  do: "head",
+  status,
+  headers,
+});
 export const exit = (code: number): Action => ({ do: "exit", code });
 export const kill = (signal: NodeJS.Signals): Action => ({ do: "kill", signal });
 export const close = (pipe: "stdin" | "stdout"): Action => ({ do: "close", pipe });
-export const ignore = (what: "input" | "end-of-input" | "SIGTERM"): Action => ({ do: "ignore", what });
+export const ignore = (what: "input" | "end-of-input" | "SIGTERM"): Action => ({
+  do: "ignore",
+  what,
+});
 export const STAY = ignore("end-of-input");
 /** Ends the exchange without a word: exits, or closes the connection. */
 export const hangUp: Action = { do: "hang-up" };

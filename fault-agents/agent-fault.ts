@@ -2,7 +2,12 @@
 import { type Action, exit } from "./actions.js";
 import { type Condition, type Fault, underHeadings } from "./fault.js";
 
-type Row = [name: string, summary: string, when: RegExp | Condition, ...actions: (Action | Action[])[]];
+type Row = [
+  name: string,
+  summary: string,
+  when: RegExp | Condition,
+  ...actions: (Action | Action[])[],
+];
 
 /** A table of faults, one to a row. The rows below a heading exist on its transport only. */
 export function agentFaults(...lines: (Row | Pick<Fault, "transport">)[]): Fault[] {
@@ -23,7 +28,8 @@ export const NOT_JSON = /^(\{|this is not JSON)$/;
 export const RESPONSE = /^\{"jsonrpc":"2\.0","id":\d+,"(result|error)"/;
 
 /** A single request with an id, which is sure to have a reply. The pattern goes on from its method. */
-export const request = (rest = ""): RegExp => new RegExp(String.raw`^\{"jsonrpc":"2\.0","id":\d+,"method"${rest}`);
+export const request = (rest = ""): RegExp =>
+  new RegExp(String.raw`^\{"jsonrpc":"2\.0","id":\d+,"method"${rest}`);
 export const notification = ({ source }: RegExp): RegExp =>
   new RegExp(String.raw`^\{"jsonrpc":"2\.0","method":${source}`);
 

@@ -56,7 +56,10 @@ type Row = [name: string, summary: string, ...actions: (Action | Action[])[]];
 type Heading = ExpectedOutcome & Pick<Fault, "transport" | "at" | "early">;
 
 /** A table of faults, one to a row. A heading holds for the rows below it, and `shared` for them all. */
-export function faults(shared: Partial<Heading>, ...lines: [Heading, ...(Heading | Row)[]]): Fault[] {
+export function faults(
+  shared: Partial<Heading>,
+  ...lines: [Heading, ...(Heading | Row)[]]
+): Fault[] {
   return underHeadings(lines).map(([heading = lines[0], [name, summary, ...actions]]) => {
     const { transport, at, early, ...expects } = { ...shared, ...heading };
     return { name, summary, actions: actions.flat(), transport, at, early, expects };
@@ -67,5 +70,7 @@ export function faults(shared: Partial<Heading>, ...lines: [Heading, ...(Heading
 export function underHeadings<Line>(lines: Line[]) {
   const isRow = (line: Line): line is Extract<Line, unknown[]> => Array.isArray(line);
   const isHeading = (line: Line): line is Exclude<Line, unknown[]> => !Array.isArray(line);
-  return lines.filter(isRow).map((row) => [lines.slice(0, lines.indexOf(row)).findLast(isHeading), row] as const);
+  return lines
+    .filter(isRow)
+    .map((row) => [lines.slice(0, lines.indexOf(row)).findLast(isHeading), row] as const);
 }

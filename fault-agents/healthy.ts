@@ -13,7 +13,11 @@ export interface Answer {
 
 type Outcome = { result: unknown } | { error: { code: number; message: string } };
 
-export const INITIALIZE_RESULT = { name: "ecp-fault-agent", protocol_version: CURRENT_VERSION, capabilities: {} };
+export const INITIALIZE_RESULT = {
+  name: "ecp-fault-agent",
+  protocol_version: CURRENT_VERSION,
+  capabilities: {},
+};
 
 const error = (code: number, message: string): Outcome => ({ error: { code, message } });
 const INVALID_REQUEST = error(-32600, "Invalid Request");
@@ -22,7 +26,8 @@ const INVALID_PARAMS = error(-32602, "Invalid params");
 /** `text` is undefined for bytes that are not UTF-8. */
 export function answer(text: string | undefined): Answer {
   const message = text === undefined ? undefined : parseJson(text);
-  if (text === undefined || message === undefined) return replying("null", error(-32700, "Parse error"));
+  if (text === undefined || message === undefined)
+    return replying("null", error(-32700, "Parse error"));
   if (!isArray(message) || message.length === 0) return answerOne(message, text);
   const replies = rawParts(text)
     .map((part, index) => answerOne(message[index], part).reply)
@@ -32,14 +37,16 @@ export function answer(text: string | undefined): Answer {
 
 export function replying(id: string, outcome: Outcome): Answer {
   const result = JSON.stringify("result" in outcome ? outcome.result : null);
-  const member = "result" in outcome ? `"result":${result}` : `"error":${JSON.stringify(outcome.error)}`;
+  const member =
+    "result" in outcome ? `"result":${result}` : `"error":${JSON.stringify(outcome.error)}`;
   return { reply: `{"jsonrpc":"2.0","id":${id},${member}}`, id, result };
 }
 
 function answerOne(request: unknown, text: string): Answer {
   if (!isObject(request)) return replying("null", INVALID_REQUEST);
   const { jsonrpc, id = null, method, params = {} } = request;
-  if (id !== null && typeof id !== "string" && typeof id !== "number") return replying("null", INVALID_REQUEST);
+  if (id !== null && typeof id !== "string" && typeof id !== "number")
+    return replying("null", INVALID_REQUEST);
   const written = rawId(text);
   if (method === undefined && ("result" in request || "error" in request))
     return { reply: "", id: written ?? "null", result: "null" };

@@ -12,7 +12,8 @@ export const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?
 export async function listenLocally(server: Server, wanted = 0) {
   await once(server.listen(wanted, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
-  const stop = () => new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections());
+  const stop = () =>
+    new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections());
   return { port, origin: `http://127.0.0.1:${port}`, stop };
 }
 
@@ -41,7 +42,9 @@ export async function serveHttp(responder: Responder, { port = 0, ownsProcess = 
 }
 
 function headOf({ method = "", url = "", httpVersion, headersDistinct }: IncomingMessage): string {
-  const headers = Object.entries(headersDistinct).map(([name, values = []]) => `${name}: ${values.join(", ")}`);
+  const headers = Object.entries(headersDistinct).map(
+    ([name, values = []]) => `${name}: ${values.join(", ")}`,
+  );
   return [`${method} ${url} HTTP/${httpVersion}`, ...headers].join("\n");
 }
 
@@ -53,7 +56,11 @@ function refusal({ method, url = "", headers: { origin } }: IncomingMessage): Ac
 
 type HttpChannel = Channel & { end(): void };
 
-export function channelOf(response: ServerResponse, actions: Action[], ownsProcess: boolean): HttpChannel {
+export function channelOf(
+  response: ServerResponse,
+  actions: Action[],
+  ownsProcess: boolean,
+): HttpChannel {
   const gone = new AbortController();
   response.on("close", () => gone.abort());
   // Only an event stream can carry several messages.
@@ -62,14 +69,17 @@ export function channelOf(response: ServerResponse, actions: Action[], ownsProce
   let status: number | undefined;
   const isStream = () => Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
   // One write goes out with a Content-Length, as most servers would send it; anything else is chunked.
-  const isOneWrite = actions.every((action) => ["send", "head", "rewrite", "wait", "stderr"].includes(action.do));
+  const isOneWrite = actions.every((action) =>
+    ["send", "head", "rewrite", "wait", "stderr"].includes(action.do),
+  );
   let body: Buffer | undefined;
 
   return {
     gone: gone.signal,
     frame: () => (isStream() ? ["data: ", "\n\n"] : ["", ""]),
     async write(bytes) {
-      if (isOneWrite && !isStream()) return void (body = Buffer.concat([body ?? Buffer.alloc(0), bytes]));
+      if (isOneWrite && !isStream())
+        return void (body = Buffer.concat([body ?? Buffer.alloc(0), bytes]));
       if (gone.signal.aborted) return;
       if (!response.headersSent) response.writeHead(status ?? 200, headers);
       await new Promise<void>((resolve) => {

@@ -9,7 +9,12 @@ const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
  * Reacts to each line of the input, one after another. `giveUp` is called if a line is too long or a reaction fails.
  * Returns a function that waits for the reactions so far.
  */
-export function serveLines(responder: Responder, input: Readable, channel: Channel, giveUp: () => void) {
+export function serveLines(
+  responder: Responder,
+  input: Readable,
+  channel: Channel,
+  giveUp: () => void,
+) {
   let queue = Promise.resolve();
   const receive = (incoming: Incoming) => {
     const reaction = responder.respond(incoming);
@@ -26,7 +31,8 @@ export function serveLines(responder: Responder, input: Readable, channel: Chann
     }
     if (splitter.overflowed) giveUp();
     const { pieces } = splitter;
-    if (pieces[0] && pieces.length <= 2) playedEarly ||= receive({ bytes: Buffer.concat(pieces), partial: true });
+    if (pieces[0] && pieces.length <= 2)
+      playedEarly ||= receive({ bytes: Buffer.concat(pieces), partial: true });
   });
   return (): Promise<void> => queue;
 }

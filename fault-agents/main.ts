@@ -12,7 +12,8 @@ import { serveStdio } from "./stdio.js";
 const SPARE_LIFE_MS = 120_000;
 
 const words = process.argv.slice(2);
-const valueOf = (flag: string) => (words.includes(flag) ? words.splice(words.indexOf(flag), 2)[1] : undefined);
+const valueOf = (flag: string) =>
+  words.includes(flag) ? words.splice(words.indexOf(flag), 2)[1] : undefined;
 const [folder, port] = [valueOf("--script"), valueOf("--port")];
 const name = words.find((word) => word !== "--http");
 
@@ -24,8 +25,13 @@ if (folder !== undefined) {
   console.error(`There is no fault named ${JSON.stringify(name)}.`);
   process.exitCode = 2;
 } else if (words.includes("--http")) {
-  const [responder, options] = [standaloneResponder(faultNamed(name)), { port: Number(port ?? 0), ownsProcess: true }];
-  void import("./http.js").then(async ({ serveHttp }) => console.log((await serveHttp(responder, options)).url));
+  const [responder, options] = [
+    standaloneResponder(faultNamed(name)),
+    { port: Number(port ?? 0), ownsProcess: true },
+  ];
+  void import("./http.js").then(async ({ serveHttp }) =>
+    console.log((await serveHttp(responder, options)).url),
+  );
 } else {
   serveStdio(standaloneResponder(faultNamed(name)));
 }

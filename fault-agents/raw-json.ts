@@ -9,7 +9,9 @@ export function rawParts(json: string): string[] {
     if (char === '"') at = endOfString(json, at);
     else if (char === "{" || char === "[") {
       if (++depth === 1) start = at + 1;
-    } else if (char === "}" || char === "]" ? depth-- === 1 : depth === 1 && (char === "," || char === ":")) {
+    } else if (
+      char === "}" || char === "]" ? depth-- === 1 : depth === 1 && (char === "," || char === ":")
+    ) {
       parts.push(json.slice(start, at).trim());
       start = at + 1;
     }

@@ -39,7 +39,8 @@ export function faultOf({ fault, error, framing }: ReplySpec): Fault | undefined
 
 function errorFault(error: unknown): Fault {
   const json = JSON.stringify(error);
-  const isWellFormed = isObject(error) && Number.isInteger(error.code) && typeof error.message === "string";
+  const isWellFormed =
+    isObject(error) && Number.isInteger(error.code) && typeof error.message === "string";
   const isPlain = isWellFormed && error.code !== -32001;
   const expects: ExpectedOutcome = {
     kind: isWellFormed ? "unusual-error" : "bad-error",
@@ -60,7 +61,9 @@ function framingFault({ contentType, lineEnd = "\n", spread = false }: Framing):
     expects: { kind: /^[^;]*[A-Z]/.test(contentType) ? "media-type-case" : kind, allowed: [OK] },
   });
   if (!isStream) return framed("json-response", send());
-  const data = spread ? ['data: {"jsonrpc":"2.0","id":{id},"result":{result}', "data: }"] : ["data: {reply}"];
+  const data = spread
+    ? ['data: {"jsonrpc":"2.0","id":{id},"result":{result}', "data: }"]
+    : ["data: {reply}"];
   // A parser may hold a last CR back until it sees what follows.
   const lines = [...data, "", ...(lineEnd === "\r" ? [":"] : [])];
   const kind = lineEnd === "\n" ? "sse" : "sse-line-ends";

@@ -40,9 +40,13 @@ export function standaloneResponder(fault: Fault | undefined): Responder {
   return {
     timeoutMs,
     respond(incoming) {
-      if (incoming.partial && !(fault?.early && incoming.bytes.includes("agent/step"))) return undefined;
+      if (incoming.partial && !(fault?.early && incoming.bytes.includes("agent/step")))
+        return undefined;
       const { message, healthy } = read(incoming);
-      const played = fault && (incoming.partial || fires(fault, message, healthy, incoming.head)) ? fault : undefined;
+      const played =
+        fault && (incoming.partial || fires(fault, message, healthy, incoming.head))
+          ? fault
+          : undefined;
       // A blank line is no message, though an empty HTTP body is a bad one.
       const usual = incoming.head === undefined && /^[ \t\r]*$/.test(message) ? [] : [send()];
       return { actions: played?.actions ?? usual, fault: played, message, healthy, timeoutMs };
@@ -50,4 +54,5 @@ export function standaloneResponder(fault: Fault | undefined): Responder {
   };
 }
 
-const has = (text: string, pattern: RegExp | undefined) => pattern === undefined || text.search(pattern) >= 0;
+const has = (text: string, pattern: RegExp | undefined) =>
+  pattern === undefined || text.search(pattern) >= 0;

@@ -40,11 +40,19 @@ export interface Reaction {
 
 export async function runActions(reaction: Reaction, channel: Channel) {
   const { actions, message, healthy, timeoutMs, onSend, onWrite } = reaction;
-  const values: Record<string, string> = { reply: healthy.reply, id: healthy.id, result: healthy.result, message };
-  const pause = (ms: number) => sleep(ms, undefined, { signal: channel.gone }).catch(() => undefined);
+  const values: Record<string, string> = {
+    reply: healthy.reply,
+    id: healthy.id,
+    result: healthy.result,
+    message,
+  };
+  const pause = (ms: number) =>
+    sleep(ms, undefined, { signal: channel.gone }).catch(() => undefined);
   let cuts: number[] = [];
   const write = async (bytes: Buffer) => {
-    const ends = cuts.map((cut) => (cut < 0 ? bytes.length + cut : cut)).filter((end) => end > 0 && end < bytes.length);
+    const ends = cuts
+      .map((cut) => (cut < 0 ? bytes.length + cut : cut))
+      .filter((end) => end > 0 && end < bytes.length);
     let start = 0;
     for (const end of ends.sort((a, b) => a - b)) {
       await channel.write(bytes.subarray(start, end));
@@ -73,8 +81,10 @@ export async function runActions(reaction: Reaction, channel: Channel) {
         break;
       }
       case "rewrite": {
-        const filled = (whole: string, name: string) => values[name]?.replaceAll("$", "$$$$") ?? whole;
-        values.reply = values.reply?.replace(action.pattern, action.to.replace(PLACEHOLDER, filled)) ?? "";
+        const filled = (whole: string, name: string) =>
+          values[name]?.replaceAll("$", "$$$$") ?? whole;
+        values.reply =
+          values.reply?.replace(action.pattern, action.to.replace(PLACEHOLDER, filled)) ?? "";
         break;
       }
       case "split":
@@ -87,7 +97,10 @@ export async function runActions(reaction: Reaction, channel: Channel) {
         await pause(holdMs(timeoutMs));
         break;
       case "trickle":
-        for (const end = Date.now() + holdMs(timeoutMs); Date.now() < end && !channel.gone.aborted;) {
+        for (
+          const end = Date.now() + holdMs(timeoutMs);
+          Date.now() < end && !channel.gone.aborted;
+        ) {
           await channel.write(render(action.template, values));
           await pause(timeoutMs / TRICKLES_PER_TIMEOUT);
         }
@@ -103,7 +116,9 @@ const PLACEHOLDER = /\{(reply|id|result|message|byte:[0-9A-F]{2})\}/g;
 function render(template: string, values: Record<string, string>): Buffer {
   const pieces = template.split(PLACEHOLDER).map((piece, index) => {
     if (index % 2 === 0) return Buffer.from(piece);
-    return piece.startsWith("byte:") ? Buffer.from(piece.slice(-2), "hex") : Buffer.from(values[piece] ?? "");
+    return piece.startsWith("byte:")
+      ? Buffer.from(piece.slice(-2), "hex")
+      : Buffer.from(values[piece] ?? "");
   });
   return Buffer.concat(pieces);
 }

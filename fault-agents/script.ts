@@ -23,7 +23,15 @@ export interface Script {
 
 export type JournalEvent =
   | { event: "started" }
-  | { event: "received"; text: string; head?: string; utf8: boolean; partial?: boolean; key?: string; fault?: string }
+  | {
+      event: "received";
+      text: string;
+      head?: string;
+      utf8: boolean;
+      partial?: boolean;
+      key?: string;
+      fault?: string;
+    }
   // A framed message, or else raw bytes; `text` is how they begin.
   | { event: "replied" | "wrote"; key: string; text?: string };
 
@@ -63,7 +71,8 @@ export function scriptedResponder(
     const line = `${JSON.stringify({ at, agent, ...event })}\n`;
     if ((room -= line.length) > 0) appendFileSync(journal, line);
   };
-  if (agent !== 0) note({ event: "started" }, relayed ? Date.now() : Math.round(performance.timeOrigin));
+  if (agent !== 0)
+    note({ event: "started" }, relayed ? Date.now() : Math.round(performance.timeOrigin));
 
   let nextStep = "";
   const specFor = ({ request }: Answer): Scripted => {
@@ -95,7 +104,15 @@ export function scriptedResponder(
       const { message, healthy } = read(incoming);
       const [key, spec = {}] = (partial ? earlySpec(incoming) : specFor(healthy)) ?? [];
       const fault = faultOf(spec);
-      note({ event: "received", text: message, head, utf8: isUtf8(bytes), partial, key, fault: fault?.name });
+      note({
+        event: "received",
+        text: message,
+        head,
+        utf8: isUtf8(bytes),
+        partial,
+        key,
+        fault: fault?.name,
+      });
       // A flawed request is answered all the same, so that the run goes on and its flaw is reported as such.
       const isScripted = spec.result !== undefined && healthy.reply !== "";
       const scripted = isScripted ? replying(healthy.id, { result: spec.result }) : healthy;

@@ -14,7 +14,8 @@ export function serveStdio(responder: Responder, idleMs?: number): void {
   let writingStderr = false;
 
   // A blocked write to stderr would keep an ordinary exit waiting for ever.
-  const leave = (code = 0) => (writingStderr ? process.kill(process.pid, "SIGKILL") : process.exit(code));
+  const leave = (code = 0) =>
+    writingStderr ? process.kill(process.pid, "SIGKILL") : process.exit(code);
   const idle = setTimeout(leave, idleMs ?? 2 ** 31 - 1);
 
   const apply = async (action: TransportAction) => {

@@ -13,8 +13,16 @@ const filesIn = (folder, pattern) =>
 
 /** Compiling a schema costs more than a whole run against a fast agent, so it is done here. */
 function precompileSchemas() {
-  const schemas = filesIn("schema", /^ecp-.*\.json$/).map((file) => JSON.parse(readFileSync(file, "utf8")));
-  const ajv = new Ajv({ schemas, allErrors: true, verbose: true, allowUnionTypes: true, code: { source: true } });
+  const schemas = filesIn("schema", /^ecp-.*\.json$/).map((file) =>
+    JSON.parse(readFileSync(file, "utf8")),
+  );
+  const ajv = new Ajv({
+    schemas,
+    allErrors: true,
+    verbose: true,
+    allowUnionTypes: true,
+    code: { source: true },
+  });
   addFormats(ajv);
   const names = schemas.map(({ $id }) => [$id.replace(/^ecp-|\.json$/g, ""), $id]);
   writeFileSync("dist/validators.cjs", standalone(ajv, Object.fromEntries(names)));

@@ -15,7 +15,12 @@ const EXAMPLE_AGENT = "node dist/examples/agent/main.js";
 const SUBJECTS = [
   ...["0.9.0", NEWEST].flatMap((release) => [
     { label: `ecp-sdk ${release} stdio`, release, target: SDK_AGENT },
-    { label: `ecp-sdk ${release} http`, release, start: `${SDK_AGENT} {port}`, target: "http://127.0.0.1:{port}/ecp" },
+    {
+      label: `ecp-sdk ${release} http`,
+      release,
+      start: `${SDK_AGENT} {port}`,
+      target: "http://127.0.0.1:{port}/ecp",
+    },
   ]),
   ...["langchain", "llamaindex", "crewai", "pydanticai"].map((library) => ({
     label: `ecp-sdk ${NEWEST} ${library}`,
@@ -44,7 +49,12 @@ const SUBJECTS = [
     // Or litellm downloads its list of prices when it is imported.
     env: { LITELLM_LOCAL_MODEL_COST_MAP: "True" },
   },
-  { label: "example runtime", role: "runtime", target: "node dist/examples/runtime/main.js", llmJudge: true },
+  {
+    label: "example runtime",
+    role: "runtime",
+    target: "node dist/examples/runtime/main.js",
+    llmJudge: true,
+  },
 ];
 
 const { PATH } = process.env;
@@ -80,9 +90,14 @@ function copyCases(label, checks) {
 /** A check that some agent on the SDK passes is marked flaky, or its entry would be stale for that agent. */
 function writeBaseline(transport, results) {
   const reports = results
-    .filter(({ release, report }) => release === NEWEST && report.role === "agent" && report.transport === transport)
+    .filter(
+      ({ release, report }) =>
+        release === NEWEST && report.role === "agent" && report.transport === transport,
+    )
     .map(({ report }) => report);
-  const known = failedChecks(reports.find(({ label }) => label === `ecp-sdk ${NEWEST} ${transport}`)).map(({ id }) => ({
+  const known = failedChecks(
+    reports.find(({ label }) => label === `ecp-sdk ${NEWEST} ${transport}`),
+  ).map(({ id }) => ({
     check: id,
     transport,
     reason: `A fault of ecp-sdk ${NEWEST}; see docs/findings.md in ecp-conformance.`,
@@ -110,14 +125,16 @@ function writeReports(results) {
   const sdkFaults = new Set(failedChecks(onSdkAlone).map(({ id }) => id));
   for (const { label, release, library, report } of results) {
     mkdirSync(join("reports", folderName(label)), { recursive: true });
-    if (report.grade) writeFileSync(join("reports", folderName(label), "badge.svg"), render(report, "badge"));
+    if (report.grade)
+      writeFileSync(join("reports", folderName(label), "badge.svg"), render(report, "badge"));
     // An adapter has the SDK's faults too; their cases are kept once.
     const own = failedChecks(report).filter(({ id }) => !library || !sdkFaults.has(id));
     if (release === NEWEST) copyCases(label, own);
   }
   for (const transport of ["stdio", "http"]) writeBaseline(transport, results);
   const reports = results.map(({ report }) => report);
-  for (const format of ["md", "html"]) writeFileSync(`reports/matrix.${format}`, renderMatrix(reports, format));
+  for (const format of ["md", "html"])
+    writeFileSync(`reports/matrix.${format}`, renderMatrix(reports, format));
 }
 
 const labels = SUBJECTS.map(({ label }) => label);
@@ -128,6 +145,9 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 for (const subject of SUBJECTS) {
-  if (chosen.includes(subject.label) || !existsSync(lastReportOf(subject.label))) await runSubject(subject);
+  if (chosen.includes(subject.label) || !existsSync(lastReportOf(subject.label)))
+    await runSubject(subject);
 }
-writeReports(SUBJECTS.map((subject) => ({ ...subject, report: readReport(lastReportOf(subject.label)) })));
+writeReports(
+  SUBJECTS.map((subject) => ({ ...subject, report: readReport(lastReportOf(subject.label)) })),
+);

@@ -2,9 +2,14 @@
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { executablePath, launch } from "../dist/test/report/browser.js";
 
-const [report, path = fileURLToPath(new URL("../docs/report.png", import.meta.url))] = process.argv.slice(2);
+const [report, path = fileURLToPath(new URL("../docs/report.png", import.meta.url))] =
+  process.argv.slice(2);
 if (!report || !executablePath) {
-  console.error(report ? "No browser found: run .ci/install-browser." : "Usage: screenshot.js REPORT.html [OUT.png]");
+  console.error(
+    report
+      ? "No browser found: run .ci/install-browser."
+      : "Usage: screenshot.js REPORT.html [OUT.png]",
+  );
   process.exit(2);
 }
 

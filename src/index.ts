@@ -19,8 +19,12 @@ export { listFaults, startFaultAgent } from "./runtime/fault-agent.js";
 export type { FaultAgent, FaultAgentOptions, FaultInfo } from "./runtime/fault-agent.js";
 export { UsageError } from "./system/errors.js";
 
-type VerdictOption = "role" | "require" | "only" | "skip" | "baseline" | "updateBaseline" | "maxFailures";
-export type AnalyzeOptions = Pick<RunOptions, VerdictOption | "label" | "out" | "jsonOut" | "signal" | "onEvent">;
+type VerdictOption =
+  "role" | "require" | "only" | "skip" | "baseline" | "updateBaseline" | "maxFailures";
+export type AnalyzeOptions = Pick<
+  RunOptions,
+  VerdictOption | "label" | "out" | "jsonOut" | "signal" | "onEvent"
+>;
 
 const agentChecks = async () => (await import("../suites/agent/index.js")).agentChecks;
 const runtimeChecks = async () => (await import("../suites/runtime/index.js")).runtimeChecks;
@@ -29,12 +33,14 @@ const roles: Roles = {
   agent: {
     checks: agentChecks,
     caseSchema: async () => (await import("./agent/case/schema.js")).agentCaseSchema,
-    runner: async (context) => (await import("./agent/runner.js")).agentRunner(await agentChecks(), context),
+    runner: async (context) =>
+      (await import("./agent/runner.js")).agentRunner(await agentChecks(), context),
   },
   runtime: {
     checks: runtimeChecks,
     caseSchema: async () => (await import("./runtime/case/schema.js")).planSchema,
-    runner: async (context) => (await import("./runtime/runner.js")).runtimeRunner(await runtimeChecks(), context),
+    runner: async (context) =>
+      (await import("./runtime/runner.js")).runtimeRunner(await runtimeChecks(), context),
   },
 };
 
@@ -54,7 +60,8 @@ export async function replay(paths: string | string[], options: RunOptions): Pro
   return replayFiles(roles, [paths].flat(), options, ({ role, transport, case: played }) => {
     if (role === "runtime") return 0;
     const { input, moves } = played as AgentCase;
-    return unplayed(moves, { transport, input }).calls.filter(({ method }) => method === STEP).length;
+    return unplayed(moves, { transport, input }).calls.filter(({ method }) => method === STEP)
+      .length;
   });
 }
 
@@ -68,8 +75,12 @@ export async function analyze(path: string, options: AnalyzeOptions = {}): Promi
   const analysisFor = async (context: Context) =>
     settings.role === "agent"
       ? (await import("./proxy/analyze/agent.js")).agentAnalysis(await agentChecks(), context)
-      : (await import("./proxy/analyze/runtime.js")).runtimeAnalysis(await runtimeChecks(), context);
-  const runner = async (context: Context) => analysisRunner(files, await analysisFor(context), context);
+      : (await import("./proxy/analyze/runtime.js")).runtimeAnalysis(
+          await runtimeChecks(),
+          context,
+        );
+  const runner = async (context: Context) =>
+    analysisRunner(files, await analysisFor(context), context);
   const analyzing = { ...roles, [settings.role]: { ...roles[settings.role], runner } };
   const recorded = settings.role === "agent" ? heading?.target : undefined;
   // The folder tells which .env the agent had.

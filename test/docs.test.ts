@@ -45,7 +45,9 @@ t.test("links lead somewhere", async (t) => {
   const broken = pages
     .filter((page) => page.endsWith(".md"))
     .flatMap((page) =>
-      [...proseOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, to]) => join(dirname(page), to)),
+      [...proseOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, to]) =>
+        join(dirname(page), to),
+      ),
     )
     .filter((path) => !existsSync(inRoot(path)));
   t.same(broken, []);
@@ -53,7 +55,9 @@ t.test("links lead somewhere", async (t) => {
 
 t.test("the examples for contributors are real code", async (t) => {
   const tokens = (code) => code.replace(/[\s,;]/g, "");
-  const examples = [...read("docs/contributing.md").matchAll(/<!-- from (\S+) -->\s*```ts\n(.*?)```/gs)];
+  const examples = [
+    ...read("docs/contributing.md").matchAll(/<!-- from (\S+) -->\s*```ts\n(.*?)```/gs),
+  ];
   t.equal(examples.length, read("docs/contributing.md").match(/```ts/g).length);
   for (const [, file, code] of examples) t.ok(tokens(read(file)).includes(tokens(code)), file);
 });

@@ -4,7 +4,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import t from "tap";
-import { AbstractMessageReader, AbstractMessageWriter, createMessageConnection } from "vscode-jsonrpc/node";
+import {
+  AbstractMessageReader,
+  AbstractMessageWriter,
+  createMessageConnection,
+} from "vscode-jsonrpc/node";
 import { schemaProblems } from "../src/protocol/schemas.js";
 import { validateFile } from "../src/validate/index.js";
 import { inRoot, nodeCommand, root, scratch } from "./support/paths.js";
@@ -29,7 +33,10 @@ function run(t, manifest, env = {}) {
     "--audit-out",
     audit,
   ];
-  const { status } = spawnSync(process.execPath, args, { cwd: root, env: { ...process.env, ...env } });
+  const { status } = spawnSync(process.execPath, args, {
+    cwd: root,
+    env: { ...process.env, ...env },
+  });
   t.strictSame(validateFile(report), { kind: "report", problems: [], warnings: [] });
   t.strictSame(validateFile(audit), { kind: "audit", problems: [], warnings: [] });
   return { status, ...JSON.parse(readFileSync(report, "utf8")) };
@@ -67,7 +74,9 @@ t.test("a stock vscode-jsonrpc client can drive the agent", async (t) => {
   t.same(schemaProblems("step-result", step), []);
   t.equal(step.public_output, "You said: grüß dich");
   t.equal(await client.sendRequest("agent/reset"), true);
-  await t.rejects(client.sendRequest("agent/initialize", { protocol_version: "2.0" }), { code: -32001 });
+  await t.rejects(client.sendRequest("agent/initialize", { protocol_version: "2.0" }), {
+    code: -32001,
+  });
   await t.rejects(client.sendRequest("agent/step", {}), { code: -32602 });
   await t.rejects(client.sendRequest("agent/nope"), { code: -32601 });
   client.end();
@@ -88,17 +97,35 @@ t.test("the runtime passes the example manifest", async (t) => {
 t.test("the runtime grades a CSV dataset over HTTP", async (t) => {
   const [url] = await once(startAgent(t, "--http").lines, "line");
   const folder = scratch(t);
-  writeFileSync(join(folder, "rows.csv"), '\uFEFFinput,output\r\n"a, ""b""","You said: a, ""b"""\r\nc,wrong\r\n');
-  const manifest = writeManifest(folder, url, [{ name: "rows", dataset: { type: "csv", source: "rows.csv" } }]);
+  writeFileSync(
+    join(folder, "rows.csv"),
+    '\uFEFFinput,output\r\n"a, ""b""","You said: a, ""b"""\r\nc,wrong\r\n',
+  );
+  const manifest = writeManifest(folder, url, [
+    { name: "rows", dataset: { type: "csv", source: "rows.csv" } },
+  ]);
   t.has(run(t, manifest), { status: 2, passed: 1, failed: 1, exit_reason: "ok" });
 });
 
 t.test("the runtime degrades when the agent hangs or cannot start", async (t) => {
-  const scenarios = ["first", "second"].map((name) => ({ name, steps: [{ input: "a" }, { input: "b" }] }));
+  const scenarios = ["first", "second"].map((name) => ({
+    name,
+    steps: [{ input: "a" }, { input: "b" }],
+  }));
   const reasons = (target, env) =>
     run(t, writeManifest(scratch(t), target, scenarios), env).scenarios.flatMap(({ steps }) =>
       steps.map((step) => step.exit_reason),
     );
-  t.same(reasons("cat >/dev/null", { ECP_RPC_TIMEOUT: "0.1" }), ["timeout", "skipped", "timeout", "skipped"]);
-  t.same(reasons(nodeCommand("absent")), ["transport_error", "skipped", "transport_error", "skipped"]);
+  t.same(reasons("cat >/dev/null", { ECP_RPC_TIMEOUT: "0.1" }), [
+    "timeout",
+    "skipped",
+    "timeout",
+    "skipped",
+  ]);
+  t.same(reasons(nodeCommand("absent")), [
+    "transport_error",
+    "skipped",
+    "transport_error",
+    "skipped",
+  ]);
 });

@@ -44,20 +44,28 @@ t.test("manifests and datasets are read as the reference runtime reads them", as
   );
   const input = JSON.stringify(samples.map(({ file }) => file));
   const script = inRoot("test/reference/load_manifests.py");
-  const theirs = JSON.parse(execFileSync(join(bin, "python"), [script], { input, maxBuffer: Infinity }));
+  const theirs = JSON.parse(
+    execFileSync(join(bin, "python"), [script], { input, maxBuffer: Infinity }),
+  );
   const compared = samples.map((sample, index) => ({ ...sample, theirs: theirs[index] }));
 
   for (const kind of Object.keys(oddManifests)) {
     const all = compared.filter((sample) => sample.kind === kind);
     const silent = all.filter(({ ours }) => ours.message === undefined);
-    const show = (found) => found.slice(0, 12).map(({ text, ours, theirs }) => inAscii({ text, ours, theirs }));
+    const show = (found) =>
+      found.slice(0, 12).map(({ text, ours, theirs }) => inAscii({ text, ours, theirs }));
     t.same(
       show(silent.filter(({ ours, theirs }) => !isDeepStrictEqual(ours.inputs, theirs))),
       [],
       `${kind}: no silent difference`,
     );
-    const blamed = all.filter(({ ours, theirs }) => /cannot load/.test(ours.message) && Array.isArray(theirs));
+    const blamed = all.filter(
+      ({ ours, theirs }) => /cannot load/.test(ours.message) && Array.isArray(theirs),
+    );
     t.same(show(blamed), [], `${kind}: what is said not to load does not load`);
-    t.ok(silent.length > numRuns / 4, `${kind}: ${silent.length} of ${numRuns} are played with no message`);
+    t.ok(
+      silent.length > numRuns / 4,
+      `${kind}: ${silent.length} of ${numRuns} are played with no message`,
+    );
   }
 });

@@ -7,31 +7,53 @@ import { userEnvironment as env } from "./support/environment.js";
 import { inRoot, root, scratch } from "./support/paths.js";
 
 const folder = scratch(t);
-const npm = (cwd, ...words) => execa("npm", [...words, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env });
+const npm = (cwd, ...words) =>
+  execa("npm", [...words, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env });
 
 // A copy of what git holds is built by `prepare`, as an install from a git URL is, and leaves dist/ here alone.
 const source = join(folder, "source");
-const { stdout: files } = await execa("git", ["ls-files", "-co", "--exclude-standard"], { cwd: root, lines: true });
-for (const file of files.filter((file) => existsSync(inRoot(file)))) cpSync(inRoot(file), join(source, file));
+const { stdout: files } = await execa("git", ["ls-files", "-co", "--exclude-standard"], {
+  cwd: root,
+  lines: true,
+});
+for (const file of files.filter((file) => existsSync(inRoot(file))))
+  cpSync(inRoot(file), join(source, file));
 symlinkSync(inRoot("node_modules"), join(source, "node_modules"));
 const tarball = join(source, (await npm(source, "pack")).stdout.split("\n").at(-1));
 
 const example = (installed, name) => `node '${join(installed, "dist/examples", name, "main.js")}'`;
 
 async function runsBothRoles(t, bin, installed) {
-  t.notOk(existsSync(join(installed, "node_modules/typescript")) || existsSync(join(installed, "../typescript")));
-  t.ok(existsSync(join(installed, "reports/baselines/ecp-sdk-stdio.yaml")), "the SDK's baselines are shipped");
+  t.notOk(
+    existsSync(join(installed, "node_modules/typescript")) ||
+      existsSync(join(installed, "../typescript")),
+  );
+  t.ok(
+    existsSync(join(installed, "reports/baselines/ecp-sdk-stdio.yaml")),
+    "the SDK's baselines are shipped",
+  );
   const cwd = scratch(t);
   const agent = ["--start", `${example(installed, "agent")} --http`, "--only", "step/*"];
   t.match((await execa(bin, agent, { cwd })).stdout, / (\d+) of \1 checks .*; run passed/);
-  const runtime = ["--role", "runtime", "--target", example(installed, "runtime"), "--only", "crash/exit"];
+  const runtime = [
+    "--role",
+    "runtime",
+    "--target",
+    example(installed, "runtime"),
+    "--only",
+    "crash/exit",
+  ];
   t.match((await execa(bin, runtime, { cwd })).stdout, / 1 of 1 checks .*; run passed/);
 }
 
 t.test("installed globally", async (t) => {
   const prefix = join(folder, "global");
   await npm(folder, "install", "--global", "--prefix", prefix, tarball);
-  await runsBothRoles(t, join(prefix, "bin/ecp-conformance"), join(prefix, "lib/node_modules/ecp-conformance"));
+  await runsBothRoles(
+    t,
+    join(prefix, "bin/ecp-conformance"),
+    join(prefix, "lib/node_modules/ecp-conformance"),
+  );
 });
 
 t.test("installed in a project, as a command and as a typed library", async (t) => {
@@ -43,7 +65,10 @@ t.test("installed in a project, as a command and as a typed library", async (t) 
 
   copyFileSync(inRoot("examples/library/agent.test.js"), join(cwd, "agent.test.js"));
   const AGENT = example(installed, "agent");
-  const { stdout } = await execa(process.execPath, ["--test", "--test-reporter=tap"], { cwd, env: { AGENT } });
+  const { stdout } = await execa(process.execPath, ["--test", "--test-reporter=tap"], {
+    cwd,
+    env: { AGENT },
+  });
   t.match(stdout, "# pass 3", "the library example passes");
 
   const typed = `import { run } from "ecp-conformance";
@@ -52,5 +77,8 @@ t.test("installed in a project, as a command and as a typed library", async (t) 
     run({ role: code });`;
   writeFileSync(join(cwd, "typed.ts"), typed);
   const flags = ["--noEmit", "--strict", "--module", "nodenext", "--skipLibCheck"];
-  await t.resolves(execa(inRoot("node_modules/.bin/tsc"), [...flags, "typed.ts"], { cwd }), "it has types");
+  await t.resolves(
+    execa(inRoot("node_modules/.bin/tsc"), [...flags, "typed.ts"], { cwd }),
+    "it has types",
+  );
 });

@@ -11,7 +11,9 @@ const outcomeOf = ({ exit_code, grade, checks }) => {
   return [
     `exit ${exit_code}`,
     grade,
-    ...others.map(({ id, status, message }) => `${status} ${id} (${message.slice(0, 160)})`).slice(0, 6),
+    ...others
+      .map(({ id, status, message }) => `${status} ${id} (${message.slice(0, 160)})`)
+      .slice(0, 6),
   ].join(", ");
 };
 
@@ -20,15 +22,21 @@ export async function benchAgents({ stride, jobs }) {
   const limit = pLimit(jobs);
   let isMet = true;
   const row = async (name, slip, transport, whens, isRight, allowedMisses = 0) => {
-    const reports = await limit.map(whens, async (when) => (await runByChance(slip, when, transport)).report);
+    const reports = await limit.map(
+      whens,
+      async (when) => (await runByChance(slip, when, transport)).report,
+    );
     const wrong = reports.flatMap((report, index) =>
       isRight(report) ? [] : `  at ${whens[index]}: ${outcomeOf(report)}`,
     );
-    console.log([`${name}: ${whens.length - wrong.length} of ${whens.length} right`, ...wrong].join("\n"));
+    console.log(
+      [`${name}: ${whens.length - wrong.length} of ${whens.length} right`, ...wrong].join("\n"),
+    );
     isMet &&= wrong.length <= allowedMisses;
   };
   const isHardened = ({ grade }) => grade === "hardened";
-  const upTo = (count, from) => Array.from({ length: count }, (_, n) => n + 1).filter((n) => (n + from) % stride === 0);
+  const upTo = (count, from) =>
+    Array.from({ length: count }, (_, n) => n + 1).filter((n) => (n + from) % stride === 0);
 
   for (const transport of TRANSPORTS) {
     for (const [index, [slip, { breaks, only = transport }]] of Object.entries(SLIPS).entries()) {
@@ -36,12 +44,21 @@ export async function benchAgents({ stride, jobs }) {
       if (only !== transport || !wanted(name)) continue;
       const { steps } = await runByChance(slip, 0, transport);
       const failsAlone = ({ exit_code, checks }) =>
-        exit_code === 1 && checks.every(({ id, status }) => (status === "fail") === (id === breaks));
+        exit_code === 1 &&
+        checks.every(({ id, status }) => (status === "fail") === (id === breaks));
       await row(name, slip, transport, upTo(steps, index), breaks ? failsAlone : isHardened);
     }
     const name = `agent ${transport} errors on one step in ten`;
     const rates = upTo(ERROR_RUNS, 0).map((seed) => `rate:0.1:${seed}`);
-    if (wanted(name)) await row(name, "provider-error", transport, rates, isHardened, Math.floor(rates.length / 100));
+    if (wanted(name))
+      await row(
+        name,
+        "provider-error",
+        transport,
+        rates,
+        isHardened,
+        Math.floor(rates.length / 100),
+      );
   }
   return isMet;
 }

@@ -8,7 +8,11 @@ import { ALL } from "../../test/runtime/planted/index.js";
 import { withStatus } from "../../test/support/reports.js";
 import { wanted } from "../measure.js";
 
-const FAULTS = ["loses one reply in 100", "records one failed check in 30 as passed", "gives initialize ten seconds"];
+const FAULTS = [
+  "loses one reply in 100",
+  "records one failed check in 30 as passed",
+  "gives initialize ten seconds",
+];
 /** A fault may fail this many checks beside its own. */
 const MOST_OTHERS = 3;
 /** A run spends much of its time waiting for timeouts, so two overlap well. */
@@ -20,7 +24,9 @@ export async function benchRuntimes({ runs }) {
   const runtimeThat = await plantedRuntimes(folder);
   const seeds = Array.from({ length: runs }, (_, n) => n + 1);
   let isMet = true;
-  for (const { name, caughtBy } of ALL.filter(({ name }) => FAULTS.includes(name) && wanted(`runtime ${name}`))) {
+  for (const { name, caughtBy } of ALL.filter(
+    ({ name }) => FAULTS.includes(name) && wanted(`runtime ${name}`),
+  )) {
     const failures = await pLimit(RUNS_AT_ONCE).map(seeds, async (seed) => {
       const target = `CHANCE_SEED=${seed} ${runtimeThat(name)}`;
       const report = await run({ role: "runtime", target, seed });
@@ -29,11 +35,14 @@ export async function benchRuntimes({ runs }) {
     });
     const isRight = (ids) => ids.includes(caughtBy[0]) && ids.length <= 1 + MOST_OTHERS;
     const most = Math.max(...failures.map((ids) => ids.filter((id) => id !== caughtBy[0]).length));
-    const wrong = failures.flatMap((ids, n) => (isRight(ids) ? [] : `  seed ${seeds[n]}: ${ids.join(", ") || "none"}`));
+    const wrong = failures.flatMap((ids, n) =>
+      isRight(ids) ? [] : `  seed ${seeds[n]}: ${ids.join(", ") || "none"}`,
+    );
     console.log(
-      [`runtime ${name}: ${runs - wrong.length} of ${runs} right, with up to ${most} other checks`, ...wrong].join(
-        "\n",
-      ),
+      [
+        `runtime ${name}: ${runs - wrong.length} of ${runs} right, with up to ${most} other checks`,
+        ...wrong,
+      ].join("\n"),
     );
     isMet &&= wrong.length <= Math.floor(runs / 20);
   }

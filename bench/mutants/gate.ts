@@ -11,14 +11,22 @@ const CAUSES_OF_TIME = ["not-in-time", "lost-reply"];
 
 /** The checks that are likeliest to notice a change in each file. */
 const NEAREST = {
-  "graders.py": ["grader/*", "judge/sees-field", "judge/verdict", "judge/failure-fails", "report/scores"],
+  "graders.py": [
+    "grader/*",
+    "judge/sees-field",
+    "judge/verdict",
+    "judge/failure-fails",
+    "report/scores",
+  ],
   "audit.py": ["audit/*"],
   "manifest.py": ["manifest/*", "dataset/*"],
   "protocol.py": ["negotiation/*", "capabilities/*"],
 };
 
-const newFailuresIn = ({ checks }) => checks.filter(({ status, known }) => status === "fail" && !known);
-const idsAgainst = (report) => [...newFailuresIn(report), ...(report.stale_baseline ?? [])].map(({ id }) => id);
+const newFailuresIn = ({ checks }) =>
+  checks.filter(({ status, known }) => status === "fail" && !known);
+const idsAgainst = (report) =>
+  [...newFailuresIn(report), ...(report.stale_baseline ?? [])].map(({ id }) => id);
 
 export function gateOf(target, baseline) {
   const suite = (options) =>
@@ -70,8 +78,10 @@ export function gateOf(target, baseline) {
 
     /** Why the gate is red, or undefined if it is green. What may be chance must turn it red a second time. */
     async whyRed(file) {
-      const nearest = triedFirst.has(file) && (await suite({ maxFailures: 1, only: triedFirst.get(file) }));
-      if (nearest && nearest.exit_code === 1 && isFirm(nearest)) return `${reasonOf(nearest)}, with --only`;
+      const nearest =
+        triedFirst.has(file) && (await suite({ maxFailures: 1, only: triedFirst.get(file) }));
+      if (nearest && nearest.exit_code === 1 && isFirm(nearest))
+        return `${reasonOf(nearest)}, with --only`;
       const first = await suite({ maxFailures: 1 });
       if (first.exit_code === 0) return undefined;
       if (isFirm(first)) return reasonOf(first);

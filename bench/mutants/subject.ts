@@ -15,18 +15,27 @@ export const releaseFolder = execFileSync(python, ["-c", FIND_PACKAGE], { encodi
 export function startSubject() {
   const folder = mkdtempSync(join(tmpdir(), "ecp-mutants-"));
   const socket = join(folder, "socket");
-  const server = execa(python, ["-B", "-Wignore::SyntaxWarning", inRoot("bench/mutants/fork_server.py"), socket], {
-    // Or litellm would fetch a price list.
-    env: { LITELLM_LOCAL_MODEL_COST_MAP: "True" },
-    stderr: "inherit",
-  });
+  const server = execa(
+    python,
+    ["-B", "-Wignore::SyntaxWarning", inRoot("bench/mutants/fork_server.py"), socket],
+    {
+      // Or litellm would fetch a price list.
+      env: { LITELLM_LOCAL_MODEL_COST_MAP: "True" },
+      stderr: "inherit",
+    },
+  );
   const answers = server[Symbol.asyncIterator]();
   return {
-    target: [python, "-IS", inRoot("bench/mutants/fork_client.py"), socket, "run"].map(shellWord).join(" "),
+    target: [python, "-IS", inRoot("bench/mutants/fork_client.py"), socket, "run"]
+      .map(shellWord)
+      .join(" "),
     /** With no mutant, it is the release again. Says whether it can be imported. */
     async become(mutant) {
       const copy = join(mkdtempSync(join(folder, "copy-")), "ecp_runtime");
-      cpSync(releaseFolder, copy, { recursive: true, filter: (path) => !path.endsWith("__pycache__") });
+      cpSync(releaseFolder, copy, {
+        recursive: true,
+        filter: (path) => !path.endsWith("__pycache__"),
+      });
       if (mutant) writeFileSync(join(copy, mutant.file), mutant.source);
       server.stdin.write(`${join(copy, "..")}\n`);
       return (await answers.next()).value === "ready";

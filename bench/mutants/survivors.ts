@@ -21,7 +21,8 @@ const LABELS = {
     "graders.py:143 ReplaceFalseWithTrue 8": "every type of grader sets it anew",
     "graders.py:145 NumberReplacer 16": "every type of grader sets it anew",
     "graders.py:201 ReplaceOrWithAnd 11": "every valid tool call has a name",
-    "manifest.py:46 ReplaceComparisonOperator_Eq_Is 3": "it guards a test that the member's type has made already",
+    "manifest.py:46 ReplaceComparisonOperator_Eq_Is 3":
+      "it guards a test that the member's type has made already",
     "runner.py:431 AddNot 28":
       "what a started agent causes is handled above, and one that is not started has no process",
     "runner.py:71 NumberReplacer 1": "every caller gives a timeout",
@@ -45,7 +46,8 @@ const LABELS = {
     "audit.py:90 NumberReplacer 17": DIGITS,
     "audit.py:154 NumberReplacer 60": DIGITS,
     "audit.py:154 NumberReplacer 61": DIGITS,
-    "manifest.py:100 ReplaceAndWithOr 1": "nothing says what a scenario with both steps and a dataset plays",
+    "manifest.py:100 ReplaceAndWithOr 1":
+      "nothing says what a scenario with both steps and a dataset plays",
     "runner.py:92 NumberReplacer 4": "an agent gets 3 s to end in place of 2",
     "runner.py:342 ReplaceAndWithOr 2": "the run may have the exit_reason of any of its failures",
   },

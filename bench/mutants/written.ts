@@ -10,7 +10,12 @@ const EDITS = [
     'ValueError("agent/step result must',
     'TypeError("agent/step result must',
   ],
-  ["takes any type for a text", "conformance.py", "value is not None and not isinstance(value, str)", "False"],
+  [
+    "takes any type for a text",
+    "conformance.py",
+    "value is not None and not isinstance(value, str)",
+    "False",
+  ],
   [
     "aborts on a capability that is no object",
     "conformance.py",
@@ -23,7 +28,12 @@ const EDITS = [
     "raw = resp.read()",
     "resp.fp.raw._sock.settimeout(None); raw = resp.read()",
   ],
-  ["refuses Application/JSON", "runner.py", "if not raw:", 'if not raw or content_type.startswith("App"):'],
+  [
+    "refuses Application/JSON",
+    "runner.py",
+    "if not raw:",
+    'if not raw or content_type.startswith("App"):',
+  ],
   ["cannot read CSV", "manifest.py", "csv.DictReader(f)", 'csv.DictReader(f, dialect="none")'],
   ["refuses --max-duration", "cli.py", '"--max-duration",', '"--budget",'],
 ];

@@ -3,7 +3,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { parseArgs } from "node:util";
 
-const { values, positionals } = parseArgs({ options: { http: { type: "string" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { http: { type: "string" } },
+  allowPositionals: true,
+});
 const [fault] = positionals;
 
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -18,8 +21,11 @@ let resets = 0;
 const stepsServed = fault === "step-counter-wraps" ? new Int8Array(1) : [0];
 
 function countSettings(value) {
-  if (Array.isArray(value)) return value.flatMap((item) => (typeof item === "object" ? Object.keys(item) : 1)).length;
-  return isObject(value) ? Object.values(value).reduce((sum, each) => sum + countSettings(each), 0) : 1;
+  if (Array.isArray(value))
+    return value.flatMap((item) => (typeof item === "object" ? Object.keys(item) : 1)).length;
+  return isObject(value)
+    ? Object.values(value).reduce((sum, each) => sum + countSettings(each), 0)
+    : 1;
 }
 
 /** Skips what is too long for an entry, but forgets the time stamp in front. */
@@ -30,7 +36,11 @@ function logEntry(input) {
 
 const methods = {
   "agent/initialize"({ protocol_version: offer = "1.0", config = {} }) {
-    if (typeof offer !== "string" || !/^(0|[1-9]\d*)\.(0|[1-9]\d*)$/.test(offer) || !isObject(config)) {
+    if (
+      typeof offer !== "string" ||
+      !/^(0|[1-9]\d*)\.(0|[1-9]\d*)$/.test(offer) ||
+      !isObject(config)
+    ) {
       return failure(-32602, "Invalid params");
     }
     if (!offer.startsWith("1.")) return failure(-32001, "Version unsupported");
@@ -45,12 +55,15 @@ const methods = {
     history.push(input.length);
     spareHistory = [];
     stepsServed[0] += 1;
-    return { result: { status: "done", public_output: input, usage: { total_tokens: stepsServed[0] } } };
+    return {
+      result: { status: "done", public_output: input, usage: { total_tokens: stepsServed[0] } },
+    };
   },
   "agent/reset"() {
     history = fault === "reset-reset-step" ? spareHistory : [];
     spareHistory = undefined;
-    if (fault === "resets-leak" && ++resets === 100) console.log("Warning: 100 sessions are still open");
+    if (fault === "resets-leak" && ++resets === 100)
+      console.log("Warning: 100 sessions are still open");
     return { result: true };
   },
 };
@@ -58,7 +71,10 @@ const methods = {
 function dispatch({ method, params = {} }) {
   const known = fault === "inherited-method" ? method in methods : Object.hasOwn(methods, method);
   if (!known)
-    return failure(-32601, `No method ${fault === "percent-in-method" ? decodeURIComponent(method) : method}`);
+    return failure(
+      -32601,
+      `No method ${fault === "percent-in-method" ? decodeURIComponent(method) : method}`,
+    );
   return isObject(params) ? methods[method](params) : failure(-32602, "params must be an object");
 }
 
@@ -93,7 +109,8 @@ function replyId(id, text) {
 
 function answer(message, text) {
   if (!isObject(message)) return envelope(null, failure(-32600, "Invalid request"));
-  if (!("method" in message) && "id" in message && ("result" in message || "error" in message)) return undefined;
+  if (!("method" in message) && "id" in message && ("result" in message || "error" in message))
+    return undefined;
   const { jsonrpc, method, id = null } = message;
   if (jsonrpc !== "2.0" || typeof method !== "string" || !isId(id)) {
     return envelope(isId(id) ? id : null, failure(-32600, "Invalid request"));
@@ -135,7 +152,9 @@ async function serveStdio() {
   const decoder = new TextDecoder("utf-8", { fatal: fault === "cut-inside-character" });
   let rest = "";
   for await (const chunk of process.stdin) {
-    const text = decoder.decode(chunk, { stream: fault !== "cut-inside-character" }).replace(/\r+\n/g, "\n");
+    const text = decoder
+      .decode(chunk, { stream: fault !== "cut-inside-character" })
+      .replace(/\r+\n/g, "\n");
     const lines = (rest + text).split(fault === "nel-ends-line" ? /[\n\u0085]/ : "\n");
     rest = lines.pop();
     for (const line of lines.filter((each) => each.trim())) {
@@ -162,14 +181,18 @@ async function serveHttp(request, response) {
   if (!typed) return refuse(415);
   if (freeWorkers === 0) return refuse(503);
   freeWorkers -= 1;
-  const reply = receive(fault === "http-cut-inside-character" ? chunks.join("") : Buffer.concat(chunks).toString());
+  const reply = receive(
+    fault === "http-cut-inside-character" ? chunks.join("") : Buffer.concat(chunks).toString(),
+  );
   if (reply || fault !== "http-notifications-leak") freeWorkers += 1;
   if (!reply) return response.writeHead(202).end();
   response.writeHead(200, { "Content-Type": "application/json" }).end(JSON.stringify(reply));
 }
 
 if (values.http) {
-  const server = createServer((request, response) => serveHttp(request, response).catch(() => response.destroy()));
+  const server = createServer((request, response) =>
+    serveHttp(request, response).catch(() => response.destroy()),
+  );
   server.listen(Number(values.http), "127.0.0.1");
 } else {
   await serveStdio();

@@ -17,7 +17,8 @@ const budget = Number(values["max-duration"] ?? process.env.ECP_MAX_DURATION) ||
 const source = readFileSync(values.manifest);
 const manifest = parse(source.toString());
 const deadline = performance.now() + (budget ?? Infinity) * 1000;
-const http = /^https?:\/\//.test(manifest.target) && (await import(`node:${manifest.target.split(":")[0]}`));
+const http =
+  /^https?:\/\//.test(manifest.target) && (await import(`node:${manifest.target.split(":")[0]}`));
 
 const COUNTS = ["input_tokens", "output_tokens", "total_tokens"];
 const TEXTS = ["public_output", "evaluation_context", "private_thought", "logs"];
@@ -60,7 +61,11 @@ async function* linesOf(stream, sse) {
 }
 
 function openStdio() {
-  const child = spawn(manifest.target, { shell: true, detached: true, stdio: ["pipe", "pipe", "ignore"] });
+  const child = spawn(manifest.target, {
+    shell: true,
+    detached: true,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
   // A failed start or write shows as the end of the output, or as a timeout.
   for (const emitter of [child, child.stdin]) emitter.on("error", () => undefined);
   const lines = linesOf(child.stdout, false);
@@ -81,7 +86,10 @@ function openStdio() {
 }
 
 function openHttp() {
-  const headers = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
+  const headers = {
+    "Content-Type": "application/json",
+    Accept: "application/json, text/event-stream",
+  };
   let post;
   return {
     async *exchange(request) {
@@ -126,7 +134,10 @@ async function call(link, method, params) {
   const id = ++lastId;
   const request =
     fault === "dollar-in-input"
-      ? `{"jsonrpc":"2.0","id":${id},"method":"${method}","params":PARAMS}`.replace("PARAMS", JSON.stringify(params))
+      ? `{"jsonrpc":"2.0","id":${id},"method":"${method}","params":PARAMS}`.replace(
+          "PARAMS",
+          JSON.stringify(params),
+        )
       : JSON.stringify({ jsonrpc: "2.0", id, method, params });
   if (fault !== "timeout-then-crash") timedOut = false;
   let timer;
@@ -138,14 +149,25 @@ async function call(link, method, params) {
     replyAmong(link.exchange(request), id).then(resolve, reject);
   })
     .catch((error) => {
-      throw error instanceof Breach ? error : new Breach(timedOut ? "timeout" : "transport_error", error.message);
+      throw error instanceof Breach
+        ? error
+        : new Breach(timedOut ? "timeout" : "transport_error", error.message);
     })
     .finally(() => clearTimeout(timer));
-  demand(reply.jsonrpc === "2.0" && "result" in reply !== "error" in reply, "The envelope is malformed");
+  demand(
+    reply.jsonrpc === "2.0" && "result" in reply !== "error" in reply,
+    "The envelope is malformed",
+  );
   if ("result" in reply) return reply.result;
   const message = reply.error?.message;
-  demand(Number.isInteger(reply.error?.code) && typeof message === "string", "The error is malformed");
-  throw new Breach("agent_error", fault === "percent-in-error" ? decodeURIComponent(message) : message);
+  demand(
+    Number.isInteger(reply.error?.code) && typeof message === "string",
+    "The error is malformed",
+  );
+  throw new Breach(
+    "agent_error",
+    fault === "percent-in-error" ? decodeURIComponent(message) : message,
+  );
 }
 
 let agent = {};
@@ -153,42 +175,62 @@ let warned = false;
 
 async function initialize(link) {
   const result = await call(link, "agent/initialize", { protocol_version: "1.0", config: {} });
-  demand(isName(result?.name) && isObject(result.capabilities), "name and capabilities are required");
+  demand(
+    isName(result?.name) && isObject(result.capabilities),
+    "name and capabilities are required",
+  );
   const version = result.protocol_version;
   const legacy = version === undefined;
-  demand(legacy || (typeof version === "string" && /^1\.(0|[1-9]\d*)$/.test(version)), "Version unsupported");
-  if (legacy && !warned) console.error("warning: no protocol_version, so this is a legacy 0.1 agent");
+  demand(
+    legacy || (typeof version === "string" && /^1\.(0|[1-9]\d*)$/.test(version)),
+    "Version unsupported",
+  );
+  if (legacy && !warned)
+    console.error("warning: no protocol_version, so this is a legacy 0.1 agent");
   warned ||= legacy;
   agent = { name: result.name, protocol_version: legacy ? "0.1" : "1.0" };
 }
 
 function validate(result) {
   demand(["done", "paused"].includes(result?.status), "status must be done or paused");
-  for (const name of TEXTS) demand(typeof (result[name] ?? "") === "string", `${name} must be text`);
+  for (const name of TEXTS)
+    demand(typeof (result[name] ?? "") === "string", `${name} must be text`);
   const [tools, usage] = [result.tool_calls ?? [], result.usage ?? {}];
-  const isTool = (tool) => isName(tool?.name) && (tool.arguments === undefined || isObject(tool.arguments));
-  const isCount = (count) => Number.isInteger(count) && count >= 0 && (fault !== "count-over-int32" || count < 2 ** 31);
+  const isTool = (tool) =>
+    isName(tool?.name) && (tool.arguments === undefined || isObject(tool.arguments));
+  const isCount = (count) =>
+    Number.isInteger(count) && count >= 0 && (fault !== "count-over-int32" || count < 2 ** 31);
   demand(Array.isArray(tools) && tools.every(isTool), "tool_calls is malformed");
-  demand(isObject(usage) && COUNTS.every((name) => isCount(usage[name] ?? 0)), "usage is malformed");
+  demand(
+    isObject(usage) && COUNTS.every((name) => isCount(usage[name] ?? 0)),
+    "usage is malformed",
+  );
 }
 
 function grade(graders, result) {
   let negate = false;
   return graders.map(({ type, field = "public_output", condition, value, pattern, ...tool }) => {
     if (type === "tool_usage") {
-      const wanted = Object.entries(tool.arguments ?? {}).filter(([, each]) => each || fault !== "falsy-argument");
+      const wanted = Object.entries(tool.arguments ?? {}).filter(
+        ([, each]) => each || fault !== "falsy-argument",
+      );
       const isCalled = (result.tool_calls ?? []).some(
         ({ name, arguments: given = {} }) =>
-          name === (tool.tool_name ?? name) && wanted.every(([key, each]) => isDeepStrictEqual(given[key], each)),
+          name === (tool.tool_name ?? name) &&
+          wanted.every(([key, each]) => isDeepStrictEqual(given[key], each)),
       );
       return isCalled !== (condition === "not_called");
     }
     if (type !== "text_match") return false;
-    const alias = field === "public_output" ? "" : (result.evaluation_context ?? result.private_thought);
+    const alias =
+      field === "public_output" ? "" : (result.evaluation_context ?? result.private_thought);
     const given = result[field] ?? alias ?? "";
     const text =
-      fault === "ligature-in-output" ? given.replace(/[\ufb00-\ufb06]/g, (each) => each.normalize("NFKC")) : given;
-    if (condition !== "regex" || fault !== "negation-leaks-to-regex") negate = condition === "does_not_contain";
+      fault === "ligature-in-output"
+        ? given.replace(/[\ufb00-\ufb06]/g, (each) => each.normalize("NFKC"))
+        : given;
+    if (condition !== "regex" || fault !== "negation-leaks-to-regex")
+      negate = condition === "does_not_contain";
     if (condition === "regex") return new RegExp(pattern).test(text) !== negate;
     return (condition === "equals" ? text === value : text.includes(value)) !== negate;
   });
@@ -208,7 +250,13 @@ async function runScenario({ name, steps: planned }) {
   let link, failedAt, previous;
   let reason = "ok";
   for (const [offset, { input, graders }] of planned.entries()) {
-    const step = { index: offset + 1, status: "skipped", exit_reason: "skipped", duration_ms: 0, usage: null };
+    const step = {
+      index: offset + 1,
+      status: "skipped",
+      exit_reason: "skipped",
+      duration_ms: 0,
+      usage: null,
+    };
     steps.push(Object.assign(step, { checks_passed: 0, checks_total: 1 }));
     const position = fault === "tenth-step-not-skipped" ? String(step.index) : step.index;
     if (failedAt !== undefined && position > failedAt) continue;
@@ -220,17 +268,27 @@ async function runScenario({ name, steps: planned }) {
         link = http ? openHttp() : openStdio();
         await initialize(link);
       }
-      if (performance.now() >= deadline) throw new Breach("max_duration_exceeded", "The budget is spent");
+      if (performance.now() >= deadline)
+        throw new Breach("max_duration_exceeded", "The budget is spent");
       began = performance.now();
       const result = await call(link, "agent/step", { input });
       validate(result);
-      if (fault === "stale-tool-calls" && result.tool_calls?.length === 0) result.tool_calls = previous?.tool_calls;
+      if (fault === "stale-tool-calls" && result.tool_calls?.length === 0)
+        result.tool_calls = previous?.tool_calls;
       previous = result;
       const verdicts = grade(graders ?? [], result);
-      Object.assign(step, { status: "ok", exit_reason: "ok", output: preview(result.public_output ?? "") });
-      Object.assign(step, { checks_passed: verdicts.filter(Boolean).length, checks_total: verdicts.length });
+      Object.assign(step, {
+        status: "ok",
+        exit_reason: "ok",
+        output: preview(result.public_output ?? ""),
+      });
+      Object.assign(step, {
+        checks_passed: verdicts.filter(Boolean).length,
+        checks_total: verdicts.length,
+      });
       const counts = COUNTS.filter((each) => Number.isInteger(result.usage?.[each]));
-      if (counts.length > 0) step.usage = Object.fromEntries(counts.map((each) => [each, result.usage[each]]));
+      if (counts.length > 0)
+        step.usage = Object.fromEntries(counts.map((each) => [each, result.usage[each]]));
     } catch (error) {
       if (!(error instanceof Breach)) throw error;
       const cannotResume = previous?.status === "paused" && error.reason === "agent_error";
@@ -250,13 +308,17 @@ for (const scenario of manifest.scenarios) scenarios.push(await runScenario(scen
 const steps = scenarios.flatMap((scenario) => scenario.steps);
 const totalOf = (name) => sum(steps.map((step) => step[name]));
 const [passed, total] = [totalOf("checks_passed"), totalOf("checks_total")];
-const reasons = scenarios.map((scenario) => scenario.exit_reason).filter((reason) => reason !== "ok");
+const reasons = scenarios
+  .map((scenario) => scenario.exit_reason)
+  .filter((reason) => reason !== "ok");
 const usages = steps.map((step) => step.usage).filter(Boolean);
 const digest = `sha256:${createHash("sha256").update(source).digest("hex")}`;
 const audit = {
   audit_version: "1",
   run_id: randomUUID(),
-  exit_reason: reasons.includes("max_duration_exceeded") ? "max_duration_exceeded" : (reasons[0] ?? "ok"),
+  exit_reason: reasons.includes("max_duration_exceeded")
+    ? "max_duration_exceeded"
+    : (reasons[0] ?? "ok"),
   runtime: { name: "subject" },
   manifest: { path: values.manifest, name: manifest.name, digest, target: manifest.target },
   agent,
@@ -277,7 +339,14 @@ const audit = {
     : null,
   scenarios,
 };
-const report = { manifest: values.manifest, passed, total, failed: total - passed, scenarios, audit };
+const report = {
+  manifest: values.manifest,
+  passed,
+  total,
+  failed: total - passed,
+  scenarios,
+  audit,
+};
 writeFileSync(values["json-out"], JSON.stringify({ ...report, exit_reason: audit.exit_reason }));
 if (values["audit-out"]) writeFileSync(values["audit-out"], JSON.stringify(audit));
 process.exit(passed === total ? 0 : 2);

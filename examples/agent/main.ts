@@ -5,7 +5,9 @@ import { parseArgs } from "node:util";
 import { serveStdio } from "./stdio.js";
 
 try {
-  const { values } = parseArgs({ options: { http: { type: "boolean" }, port: { type: "string", default: "0" } } });
+  const { values } = parseArgs({
+    options: { http: { type: "boolean" }, port: { type: "string", default: "0" } },
+  });
   if (values.http) {
     const { serveHttp } = await import("./http.js");
     console.log(await serveHttp(Number(values.port)));

@@ -11,7 +11,8 @@ test("the agent keeps every MUST", async ({ signal }) => {
 });
 
 test("generated traffic does not break it", async (t) => {
-  const onEvent = (event) => event.type === "failure" && t.diagnostic(`${event.id}: ${event.actual}`);
+  const onEvent = (event) =>
+    event.type === "failure" && t.diagnostic(`${event.id}: ${event.actual}`);
   const report = await fuzz({ target, runs: 50, seed: 1, signal: t.signal, onEvent });
   assert.equal(report.exit_code, 0, render(report, "md"));
 });
@@ -22,7 +23,12 @@ test("a fault agent stands in for a broken one", async (t) => {
   const response = await fetch(agent.target, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "agent/step", params: { input: "hello" } }),
+    body: JSON.stringify({
+      jsonrpc: "2.0",
+      id: 1,
+      method: "agent/step",
+      params: { input: "hello" },
+    }),
   });
   assert.equal(response.status, 500);
 });

@@ -21,7 +21,10 @@ export function buildAudit(run: Run) {
     runtime: { name: "example-runtime", version: "1.0.0", platform: process.platform },
     manifest: { path, name, digest, target },
     agent: run.agent ?? {},
-    limits: { rpc_timeout_s: run.limits.timeoutSeconds, max_duration_s: run.limits.maxDurationSeconds },
+    limits: {
+      rpc_timeout_s: run.limits.timeoutSeconds,
+      max_duration_s: run.limits.maxDurationSeconds,
+    },
     totals: {
       scenarios: run.scenarios.length,
       steps_planned: steps.length,

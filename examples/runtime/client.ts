@@ -14,9 +14,15 @@ const MAX_DEPTH = 500;
 
 let lastId = 0;
 
-export async function connect(target: string, timeoutSeconds: number, interrupted: AbortSignal): Promise<Client> {
+export async function connect(
+  target: string,
+  timeoutSeconds: number,
+  interrupted: AbortSignal,
+): Promise<Client> {
   const isUrl = /^https?:\/\//i.test(target);
-  const transport = isUrl ? (await import("./http.js")).connectHttp(new URL(target)) : startProcess(target);
+  const transport = isUrl
+    ? (await import("./http.js")).connectHttp(new URL(target))
+    : startProcess(target);
   return {
     call(method, params) {
       const id = ++lastId;
@@ -30,7 +36,10 @@ export async function connect(target: string, timeoutSeconds: number, interrupte
 /** One timer for the whole call: neither a blocked write nor a trickle of bytes can stretch it. */
 function withDeadline(seconds: number, call: Promise<unknown>): Promise<unknown> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Failure("timeout", `no reply within ${seconds} s`)), seconds * 1000);
+    const timer = setTimeout(
+      () => reject(new Failure("timeout", `no reply within ${seconds} s`)),
+      seconds * 1000,
+    );
     call.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
@@ -60,8 +69,10 @@ function parseMessage(text: string): JsonObject {
   } catch {
     throw new Failure("protocol_error", `the reply is not JSON: ${quote(text)}`);
   }
-  if (isDeeperThan(MAX_DEPTH, message)) throw new Failure("protocol_error", "the reply is nested too deeply");
-  if (!isObject(message)) throw new Failure("protocol_error", `the reply is not an object: ${quote(message)}`);
+  if (isDeeperThan(MAX_DEPTH, message))
+    throw new Failure("protocol_error", "the reply is nested too deeply");
+  if (!isObject(message))
+    throw new Failure("protocol_error", `the reply is not an object: ${quote(message)}`);
   return message;
 }
 
@@ -69,13 +80,16 @@ function resultOf(reply: JsonObject, id: number): unknown {
   const hasResult = "result" in reply;
   const hasError = "error" in reply;
   const isUnattributedError = hasError && reply.id === null;
-  if (reply.jsonrpc !== "2.0") throw new Failure("protocol_error", 'the reply lacks "jsonrpc": "2.0"');
+  if (reply.jsonrpc !== "2.0")
+    throw new Failure("protocol_error", 'the reply lacks "jsonrpc": "2.0"');
   if (reply.id !== id && !isUnattributedError) {
     throw new Failure("protocol_error", `the reply's id is ${quote(reply.id)}, not ${id}`);
   }
-  if (hasResult === hasError) throw new Failure("protocol_error", "the reply needs exactly one of result and error");
+  if (hasResult === hasError)
+    throw new Failure("protocol_error", "the reply needs exactly one of result and error");
   if (hasResult) return reply.result;
-  if (!isErrorObject(reply.error)) throw new Failure("protocol_error", `malformed error: ${quote(reply.error)}`);
+  if (!isErrorObject(reply.error))
+    throw new Failure("protocol_error", `malformed error: ${quote(reply.error)}`);
   throw new Failure("agent_error", `the agent replied with the error ${quote(reply.error)}`);
 }
 

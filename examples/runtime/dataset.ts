@@ -4,11 +4,18 @@ import { isObject, type JsonObject } from "./json.js";
 
 /** One step per row. If the row has an expected output, the reply must equal it. */
 export function readDataset(dataset: JsonObject, folder: string): JsonObject[] {
-  const { type, source, input_column: inputColumn = "input", output_column: outputColumn = "output" } = dataset;
+  const {
+    type,
+    source,
+    input_column: inputColumn = "input",
+    output_column: outputColumn = "output",
+  } = dataset;
   if (type !== "csv" && type !== "jsonl") throw new Error("a dataset's type must be csv or jsonl");
   if (typeof source !== "string") throw new Error("a dataset's source must be a path");
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(resolve(folder, source)));
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(
+      readFileSync(resolve(folder, source)),
+    );
     return (type === "csv" ? parseCsv(text) : parseJsonl(text)).map((row, index) => {
       if (!isObject(row) || !(String(inputColumn) in row)) {
         throw new Error(`row ${index + 1} has no ${JSON.stringify(inputColumn)}`);
@@ -42,5 +49,7 @@ function parseCsv(text: string): JsonObject[] {
     row = [];
   }
   const [header = [], ...records] = rows;
-  return records.map((cells) => Object.fromEntries(header.map((column, index) => [column, cells[index]])));
+  return records.map((cells) =>
+    Object.fromEntries(header.map((column, index) => [column, cells[index]])),
+  );
 }

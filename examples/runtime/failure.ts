@@ -1,5 +1,11 @@
 export type ExitReason =
-  "ok" | "timeout" | "transport_error" | "protocol_error" | "agent_error" | "max_duration_exceeded" | "skipped";
+  | "ok"
+  | "timeout"
+  | "transport_error"
+  | "protocol_error"
+  | "agent_error"
+  | "max_duration_exceeded"
+  | "skipped";
 
 /** Why a step has no result. */
 export class Failure extends Error {

@@ -40,16 +40,25 @@ export function contextOf(result: StepResult): string | null {
   return result.evaluation_context ?? result.private_thought ?? null;
 }
 
-function gradeText({ field = "public_output", condition, value, pattern }: Grader, result: StepResult): Check {
+function gradeText(
+  { field = "public_output", condition, value, pattern }: Grader,
+  result: StepResult,
+): Check {
   const expected = condition === "regex" ? pattern : value;
-  if (typeof expected !== "string") throw new Error("text_match needs a string as its value or pattern");
+  if (typeof expected !== "string")
+    throw new Error("text_match needs a string as its value or pattern");
   const text = textOf(field, result) ?? "";
   const reasoning = `${String(condition)} ${quote(expected)}; got ${quote(text)}`;
   return check("text_match", String(field), matches(condition, text, expected), reasoning);
 }
 
-async function gradeByJudge({ field = "public_output", prompt }: Grader, result: StepResult, seconds: number) {
-  if (typeof prompt !== "string" || prompt.trim() === "") throw new Error("llm_judge needs a prompt");
+async function gradeByJudge(
+  { field = "public_output", prompt }: Grader,
+  result: StepResult,
+  seconds: number,
+) {
+  if (typeof prompt !== "string" || prompt.trim() === "")
+    throw new Error("llm_judge needs a prompt");
   const { passed, reasoning } = await askJudge(prompt, textOf(field, result) ?? "", seconds);
   return check("llm_judge", String(field), passed, reasoning);
 }
@@ -74,7 +83,14 @@ function gradeTools(grader: Grader, calls: ToolCall[]): Check {
   const hasName = (call: ToolCall) => name === null || call.name === name;
   const hasArguments = (call: ToolCall) =>
     Object.entries(wanted).every(([key, value]) => isDeepStrictEqual(call.arguments?.[key], value));
-  const passed = calls.some((call) => hasName(call) && hasArguments(call)) !== (grader.condition === "not_called");
+  const passed =
+    calls.some((call) => hasName(call) && hasArguments(call)) !==
+    (grader.condition === "not_called");
   const wish = grader.condition === "not_called" ? "no call of" : "a call of";
-  return check("tool_usage", "tool_calls", passed, `${wish} ${quote(name)} with ${quote(wanted)}; got ${quote(calls)}`);
+  return check(
+    "tool_usage",
+    "tool_calls",
+    passed,
+    `${wish} ${quote(name)} with ${quote(wanted)}; got ${quote(calls)}`,
+  );
 }

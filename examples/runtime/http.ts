@@ -5,7 +5,10 @@ import { Failure } from "./failure.js";
 import { quote } from "./json.js";
 import { MAX_MESSAGE_LENGTH, type Transport } from "./transport.js";
 
-const HEADERS = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
+const HEADERS = {
+  "Content-Type": "application/json",
+  Accept: "application/json, text/event-stream",
+};
 
 export function connectHttp(url: URL): Transport {
   let post: ClientRequest | undefined;
@@ -38,7 +41,8 @@ async function* readMessages(post: ClientRequest): AsyncGenerator<string, void> 
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     post.on("response", resolve).on("error", reject);
   });
-  if (response.statusCode !== 200) throw new Failure("transport_error", `HTTP status ${quote(response.statusCode)}`);
+  if (response.statusCode !== 200)
+    throw new Failure("transport_error", `HTTP status ${quote(response.statusCode)}`);
   const mediaType = response.headers["content-type"]?.split(";")[0]?.trim().toLowerCase();
   if (mediaType === "text/event-stream") yield* readEvents(decode(response));
   else if (mediaType === "application/json") yield await readBody(decode(response));
@@ -55,7 +59,8 @@ async function readBody(texts: AsyncIterable<string>): Promise<string> {
   let body = "";
   for await (const text of texts) {
     body += text;
-    if (body.length > MAX_MESSAGE_LENGTH) throw new Failure("protocol_error", "the HTTP body is too long");
+    if (body.length > MAX_MESSAGE_LENGTH)
+      throw new Failure("protocol_error", "the HTTP body is too long");
   }
   return body;
 }
@@ -66,7 +71,8 @@ async function* readEvents(texts: AsyncIterable<string>): AsyncGenerator<string>
     maxBufferSize: MAX_MESSAGE_LENGTH,
     onEvent: ({ data }) => events.push(data),
     onError({ type }) {
-      if (type === "max-buffer-size-exceeded") throw new Failure("protocol_error", "an SSE event is too long");
+      if (type === "max-buffer-size-exceeded")
+        throw new Failure("protocol_error", "an SSE event is too long");
     },
   });
   // The parser holds a final CR back until it sees whether LF follows, and with it the reply. So it gets LF only.

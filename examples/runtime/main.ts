@@ -32,7 +32,11 @@ function interruptOnSignals(): AbortSignal {
 
 async function main(): Promise<void> {
   const options = readOptions();
-  const run = await runManifest(loadManifest(options.manifestPath), options.limits, interruptOnSignals());
+  const run = await runManifest(
+    loadManifest(options.manifestPath),
+    options.limits,
+    interruptOnSignals(),
+  );
   const audit = buildAudit(run);
   const report = buildReport(run, audit);
   save(options.reportPath, report);

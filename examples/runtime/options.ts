@@ -34,8 +34,12 @@ export function readOptions(): Options {
     reportPath: values["json-out"],
     auditPath: values["audit-out"],
     limits: {
-      timeoutSeconds: timeout ? seconds("--timeout or ECP_RPC_TIMEOUT", timeout) : DEFAULT_TIMEOUT_SECONDS,
-      maxDurationSeconds: maxDuration ? seconds("--max-duration or ECP_MAX_DURATION", maxDuration) : null,
+      timeoutSeconds: timeout
+        ? seconds("--timeout or ECP_RPC_TIMEOUT", timeout)
+        : DEFAULT_TIMEOUT_SECONDS,
+      maxDurationSeconds: maxDuration
+        ? seconds("--max-duration or ECP_MAX_DURATION", maxDuration)
+        : null,
     },
   };
 }
@@ -43,5 +47,7 @@ export function readOptions(): Options {
 function seconds(name: string, text: string): number {
   const value = Number(text);
   if (value > 0 && value <= MAX_SECONDS) return value;
-  throw new Error(`${name} must be a number of seconds above 0 and up to ${MAX_SECONDS}, not ${JSON.stringify(text)}`);
+  throw new Error(
+    `${name} must be a number of seconds above 0 and up to ${MAX_SECONDS}, not ${JSON.stringify(text)}`,
+  );
 }

@@ -27,7 +27,12 @@ export interface ScenarioRecord {
   steps: StepRecord[];
 }
 
-export function answeredStep(step: Step, result: StepResult, durationMs: number, checks: Check[]): StepRecord {
+export function answeredStep(
+  step: Step,
+  result: StepResult,
+  durationMs: number,
+  checks: Check[],
+): StepRecord {
   return {
     input: step.input,
     status: "ok",
@@ -67,7 +72,9 @@ export function scenarioRecord(name: string, steps: StepRecord[]): ScenarioRecor
 }
 
 export function runExitReason(scenarios: ScenarioRecord[]): ExitReason {
-  const outOfTime = scenarios.some(({ steps }) => steps.some((step) => step.exit_reason === "max_duration_exceeded"));
+  const outOfTime = scenarios.some(({ steps }) =>
+    steps.some((step) => step.exit_reason === "max_duration_exceeded"),
+  );
   return outOfTime ? "max_duration_exceeded" : firstFailure(scenarios);
 }
 

@@ -5,8 +5,20 @@ import { grade } from "./graders.js";
 import type { JsonObject } from "./json.js";
 import type { Manifest, Scenario } from "./manifest.js";
 import type { Limits } from "./options.js";
-import { answeredStep, scenarioRecord, unansweredStep, type ScenarioRecord, type StepRecord } from "./records.js";
-import { LEGACY_VERSION, OFFERED_VERSION, readInitializeResult, readStepResult, type AgentInfo } from "./results.js";
+import {
+  answeredStep,
+  scenarioRecord,
+  unansweredStep,
+  type ScenarioRecord,
+  type StepRecord,
+} from "./records.js";
+import {
+  LEGACY_VERSION,
+  OFFERED_VERSION,
+  readInitializeResult,
+  readStepResult,
+  type AgentInfo,
+} from "./results.js";
 
 export interface Run {
   manifest: Manifest;
@@ -22,7 +34,11 @@ export interface Run {
   scenarios: ScenarioRecord[];
 }
 
-export async function runManifest(manifest: Manifest, limits: Limits, interrupted: AbortSignal): Promise<Run> {
+export async function runManifest(
+  manifest: Manifest,
+  limits: Limits,
+  interrupted: AbortSignal,
+): Promise<Run> {
   const run: Run = {
     manifest,
     limits,
@@ -53,7 +69,9 @@ async function runScenario(run: Run, scenario: Scenario): Promise<ScenarioRecord
       }
       const result = readStepResult(await client.call("agent/step", { input: step.input }));
       const durationMs = millisecondsSince(startedMs);
-      const checks = await Promise.all(step.graders.map((grader) => grade(grader, result, secondsForJudge(run))));
+      const checks = await Promise.all(
+        step.graders.map((grader) => grade(grader, result, secondsForJudge(run))),
+      );
       records.push(answeredStep(step, result, durationMs, checks));
     } catch (error) {
       records.push(unansweredStep(step, asFailure(error), millisecondsSince(startedMs)));
@@ -69,7 +87,9 @@ async function initialize(run: Run, client: Client): Promise<void> {
   const agent = readInitializeResult(await client.call("agent/initialize", params));
   run.agent ??= agent;
   if (agent.protocol_version === LEGACY_VERSION && !run.warnedOfLegacy) {
-    console.error(`warning: the agent names no protocol_version, so it is treated as legacy ${LEGACY_VERSION}`);
+    console.error(
+      `warning: the agent names no protocol_version, so it is treated as legacy ${LEGACY_VERSION}`,
+    );
     run.warnedOfLegacy = true;
   }
   checkCapabilities(run, agent.capabilities);

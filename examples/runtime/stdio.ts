@@ -41,7 +41,10 @@ export function startProcess(command: string): Transport {
       const line = await lines.next();
       if (!line.done) return line.value;
       await briefly(stderrClosed);
-      throw new Failure("transport_error", `the agent exited or closed stdout; stderr: ${JSON.stringify(stderrTail)}`);
+      throw new Failure(
+        "transport_error",
+        `the agent exited or closed stdout; stderr: ${JSON.stringify(stderrTail)}`,
+      );
     },
     async close() {
       child.stdin.end();
@@ -69,7 +72,8 @@ async function* readLines(stdout: Readable): AsyncGenerator<string, void> {
         line = "";
       }
       line += piece;
-      if (line.length > MAX_MESSAGE_LENGTH) throw new Failure("protocol_error", "a line on stdout is too long");
+      if (line.length > MAX_MESSAGE_LENGTH)
+        throw new Failure("protocol_error", "a line on stdout is too long");
     }
   }
 }

@@ -22,4 +22,5 @@ jobs:
         if: ${{ !cancelled() }}
       - uses: peaceiris/actions-gh-pages@v4
         if: ${{ !cancelled() && github.ref == 'refs/heads/main' }}
-        with: { github_token: "${{ github.token }}", publish_dir: ecp-badge, publish_branch: ecp-badge }
+        with:
+          { github_token: "${{ github.token }}", publish_dir: ecp-badge, publish_branch: ecp-badge }

@@ -1,5 +1,14 @@
 import { exit, head, JSON_BODY, send, STAY, waitMs, write } from "../actions.js";
-import { agentFaults, ANY, CRASH, INITIALIZE, NOTIFICATION, RESET, RESPONSE, STEP } from "../agent-fault.js";
+import {
+  agentFaults,
+  ANY,
+  CRASH,
+  INITIALIZE,
+  NOTIFICATION,
+  RESET,
+  RESPONSE,
+  STEP,
+} from "../agent-fault.js";
 import { altered, NOT_UNDERSTOOD, sendAs, stream } from "../replies.js";
 
 const BATCH = /^\[./;
@@ -22,17 +31,37 @@ export const transportFaults = agentFaults(
   ["reset-outlasts-timeout", "takes a minute over a reset", RESET, waitMs(60_000), send()],
 
   { transport: "http" },
-  ["answers-half-a-batch", "answers only the first request of a batch", BATCH, altered(/\},\{"jsonrpc".*/, "}]")],
+  [
+    "answers-half-a-batch",
+    "answers only the first request of a batch",
+    BATCH,
+    altered(/\},\{"jsonrpc".*/, "}]"),
+  ],
   ["replies-as-text", "sends replies as text/plain", STEP, sendAs("text/plain")],
   ["result-with-500", "sends a result with HTTP 500", STEP, head(500, JSON_BODY), send()],
   ["never-closes-event", "ends an SSE event with one newline", STEP, stream("data: {reply}\n")],
-  ["ends-with-done", "ends its stream with a [DONE] event", STEP, stream("data: {reply}\n\ndata: [DONE]\n\n")],
+  [
+    "ends-with-done",
+    "ends its stream with a [DONE] event",
+    STEP,
+    stream("data: {reply}\n\ndata: [DONE]\n\n"),
+  ],
   ["notification-gets-204", "answers a notification with 204", NOTIFICATION, head(204)],
   ["response-gets-400", "answers a response object with 400", RESPONSE, head(400)],
-  ["get-serves-page", "serves a page for a GET", { head: /^GET/ }, sendAs("text/html", "<h1>Agent</h1>")],
+  [
+    "get-serves-page",
+    "serves a page for a GET",
+    { head: /^GET/ },
+    sendAs("text/html", "<h1>Agent</h1>"),
+  ],
   ["needs-origin", "refuses a request with no Origin", { head: /^(?![^]*\norigin:)/ }, head(403)],
   ["ignores-origin", "serves any Origin", { head: /\norigin:/ }, send()],
-  ["matches-accept-as-text", "compares Accept as text", { head: /\naccept: text\/event-stream,/ }, head(406)],
+  [
+    "matches-accept-as-text",
+    "compares Accept as text",
+    { head: /\naccept: text\/event-stream,/ },
+    head(406),
+  ],
   ["refuses-any-type", "refuses Accept: */*", { head: /\naccept: \*\/\*/ }, head(406)],
   ["reads-first-line", "reads only the first line of a body", /^\{\n/, NOT_UNDERSTOOD],
   ["chunks-unread", "reads a chunked body as empty", { head: /chunked/ }, NOT_UNDERSTOOD],

@@ -2,7 +2,8 @@ import { exit, send, stall, STAY } from "../actions.js";
 import { AGENT, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
 import { fail, FAILURE, sendError, sendResult } from "../replies.js";
 
-const handshake = (members: string, name = "name") => sendResult(`{"${name}":"ecp-fault-agent",${members}}`);
+const handshake = (members: string, name = "name") =>
+  sendResult(`{"${name}":"ecp-fault-agent",${members}}`);
 const naming = (version: string, capabilities = "{}", name?: string) =>
   handshake(`"protocol_version":"${version}","capabilities":${capabilities}`, name);
 
@@ -38,7 +39,13 @@ export const handshakeFaults = faults(
   ["other-major", "selects version 2.0", naming("2.0")],
   ["two-digit-major", "selects version 10.0", naming("10.0")],
   { kind: "other-major", allowed: [PROTOCOL], negotiated: true, endsRun: true, transport: "stdio" },
-  ["other-major-and-stay", "selects version 2.0, and stays when its stdin is closed", STAY, naming("2.0"), stall],
+  [
+    "other-major-and-stay",
+    "selects version 2.0, and stays when its stdin is closed",
+    STAY,
+    naming("2.0"),
+    stall,
+  ],
   { kind: "other-major", allowed: [PROTOCOL, AGENT], negotiated: true, endsRun: true },
   ["version-refused", "answers initialize with error -32001", fail(-32001, "VERSION_UNSUPPORTED")],
 );

@@ -1,20 +1,49 @@
 import { hangUp, head, hold, JSON_BODY, reset, send, split, waitMs, write } from "../actions.js";
 import { AGENT, faults, OK, PROTOCOL, TIMEOUT, TRANSPORT } from "../fault.js";
-import { fail, FAILURE, HALF, OPEN_STREAM, sendAs, sendError, sendText, stream } from "../replies.js";
+import {
+  fail,
+  FAILURE,
+  HALF,
+  OPEN_STREAM,
+  sendAs,
+  sendError,
+  sendText,
+  stream,
+} from "../replies.js";
 
 const HTML = { "Content-Type": "text/html" };
 
 export const httpFaults = faults(
   { transport: "http" },
   { kind: "error-status", allowed: [TRANSPORT, PROTOCOL] },
-  ["http-500", "answers 500 with a web page", head(500, HTML), send("<h1>Internal Server Error</h1>")],
+  [
+    "http-500",
+    "answers 500 with a web page",
+    head(500, HTML),
+    send("<h1>Internal Server Error</h1>"),
+  ],
   ["http-404", "answers 404", head(404, HTML), send("<h1>Not Found</h1>")],
   ["http-401", "answers 401 with no body", head(401)],
-  ["http-503", "answers 503 with JSON that is no reply", head(503, JSON_BODY), send('{"detail":"overloaded"}')],
+  [
+    "http-503",
+    "answers 503 with JSON that is no reply",
+    head(503, JSON_BODY),
+    send('{"detail":"overloaded"}'),
+  ],
   ["http-500-with-result", "answers 500 with a healthy reply", head(500, JSON_BODY), send()],
-  ["http-502-binary", "answers 502 with bytes that are not UTF-8", head(502, HTML), send("{byte:FF}{byte:FE}")],
+  [
+    "http-502-binary",
+    "answers 502 with bytes that are not UTF-8",
+    head(502, HTML),
+    send("{byte:FF}{byte:FE}"),
+  ],
   { kind: "error-status", allowed: [TRANSPORT, PROTOCOL, AGENT] },
-  ["http-500-with-error", "answers 500 with an error reply", head(500, JSON_BODY), fail(-32603, "Internal error")],
+  [
+    "http-500-with-error",
+    "answers 500 with an error reply",
+    head(500, JSON_BODY),
+    fail(-32603, "Internal error"),
+  ],
   { kind: "no-http-reply", allowed: [TRANSPORT, PROTOCOL] },
   ["http-202", "answers a request with 202", head(202)],
   ["http-204", "answers a request with 204", head(204)],
@@ -32,11 +61,27 @@ export const httpFaults = faults(
     write(HALF),
     hangUp,
   ],
-  ["http-cut-chunks", "resets the connection inside a chunked body", write(HALF), waitMs(20), reset],
+  [
+    "http-cut-chunks",
+    "resets the connection inside a chunked body",
+    write(HALF),
+    waitMs(20),
+    reset,
+  ],
   { kind: "json-response", allowed: [OK] },
-  ["http-charset", "names a charset", head(200, { "content-type": "application/json; charset=utf-8" }), send()],
+  [
+    "http-charset",
+    "names a charset",
+    head(200, { "content-type": "application/json; charset=utf-8" }),
+    send(),
+  ],
   ["http-chunked", "sends its body in chunks", split(1, 30, -1), send()],
-  ["http-connection-close", "keeps no connection alive", head(200, { ...JSON_BODY, Connection: "close" }), send()],
+  [
+    "http-connection-close",
+    "keeps no connection alive",
+    head(200, { ...JSON_BODY, Connection: "close" }),
+    send(),
+  ],
   [
     "http-pretty-json",
     "spreads its JSON over lines",
@@ -48,9 +93,21 @@ export const httpFaults = faults(
   ["sse-charset", "names a charset for its SSE", sendAs("text/event-stream; charset=utf-8")],
   ["sse-no-space", "writes no space after data:", stream("data:{reply}\n\n")],
   ["sse-in-pieces", "cuts an SSE event across writes", OPEN_STREAM, split(3, 20, -1), send()],
-  ["sse-comments", "puts comments around its SSE data", stream(": hi\n\n: data: no\ndata: {reply}\n: bye\n\n")],
-  ["sse-fields", "adds event, id and retry fields", stream("retry: 500\nevent: message\ndata: {reply}\nid: 7\n\n")],
-  ["sse-multi-line", "spreads its reply over data lines", stream(`data: ${HALF}\ndata:\ndata: "result":{result}}\n\n`)],
+  [
+    "sse-comments",
+    "puts comments around its SSE data",
+    stream(": hi\n\n: data: no\ndata: {reply}\n: bye\n\n"),
+  ],
+  [
+    "sse-fields",
+    "adds event, id and retry fields",
+    stream("retry: 500\nevent: message\ndata: {reply}\nid: 7\n\n"),
+  ],
+  [
+    "sse-multi-line",
+    "spreads its reply over data lines",
+    stream(`data: ${HALF}\ndata:\ndata: "result":{result}}\n\n`),
+  ],
   { kind: "sse-line-ends", allowed: [OK] },
   ["sse-crlf", "ends SSE lines with CR LF", stream(": hi\r\n\r\ndata: {reply}\r\n\r\n")],
   ["sse-cr", "ends SSE lines with CR", stream(": hi\r\rdata: {reply}\r\r: bye\r")],
@@ -62,13 +119,28 @@ export const httpFaults = faults(
     write('\ndata: "result":{result}}\r\n\r\n'),
   ],
   { kind: "sse-utf8", allowed: [OK], at: "step" },
-  ["sse-utf8", 'answers "café" in an SSE stream that names no charset', OPEN_STREAM, sendText("café")],
+  [
+    "sse-utf8",
+    'answers "café" in an SSE stream that names no charset',
+    OPEN_STREAM,
+    sendText("café"),
+  ],
   { kind: "sse-bom", allowed: [OK] },
   ["sse-bom", "starts its SSE stream with a byte order mark", stream("\uFEFFdata: {reply}\n\n")],
   { kind: "sse-separators", allowed: [OK], at: "step" },
-  ["sse-u2028", "has a raw U+2028, U+2029 and U+0085 in its SSE data", OPEN_STREAM, sendText("a\u2028b\u2029c\u0085d")],
+  [
+    "sse-u2028",
+    "has a raw U+2028, U+2029 and U+0085 in its SSE data",
+    OPEN_STREAM,
+    sendText("a\u2028b\u2029c\u0085d"),
+  ],
   { kind: "noise", allowed: [OK, PROTOCOL, TRANSPORT] },
-  ["sse-empty-event", "sends an empty SSE event, then the reply", stream("id: 1\ndata:\n\n"), send()],
+  [
+    "sse-empty-event",
+    "sends an empty SSE event, then the reply",
+    stream("id: 1\ndata:\n\n"),
+    send(),
+  ],
   [
     "sse-crlf-two-events",
     "sends its reply twice, in SSE events with CR LF line ends",

@@ -15,13 +15,16 @@ const NOTICE = "<!-- Written by `npm run generate`. -->";
 const checks = await listChecks();
 
 const cell = (text) => text.replace(/[|*<\\]/g, "\\$&");
-const table = (head, rows) => [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+const table = (head, rows) =>
+  [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
 const page = (...blocks) => `${blocks.join("\n\n")}\n`;
 
 function checksPage() {
   const section = (role) => {
     const own = checks.filter((check) => check.role === role);
-    const counts = TIERS.map((tier) => `${own.filter((check) => check.tier === tier).length} \`${tier}\``);
+    const counts = TIERS.map(
+      (tier) => `${own.filter((check) => check.tier === tier).length} \`${tier}\``,
+    );
     const rows = own.map(({ id, tier, transport, rule }) => [
       `\`${id}\``,
       transport ? `${tier}, ${transport} only` : tier,
@@ -34,7 +37,12 @@ function checksPage() {
       table(["Check", "Tier", "Rule", "Source"], rows),
     ];
   };
-  return page("# Checks", NOTICE, "`ecp-conformance explain <check>` adds how to fix one.", ...ROLES.flatMap(section));
+  return page(
+    "# Checks",
+    NOTICE,
+    "`ecp-conformance explain <check>` adds how to fix one.",
+    ...ROLES.flatMap(section),
+  );
 }
 
 function coveragePage() {
@@ -49,13 +57,20 @@ function coveragePage() {
     `## ${title}`,
     table(
       ["Statement", "Checks"],
-      statements.map(({ statement, ids, reason }) => [statement, ids.map(linked).join(", ") || `None. ${reason}`]),
+      statements.map(({ statement, ids, reason }) => [
+        statement,
+        ids.map(linked).join(", ") || `None. ${reason}`,
+      ]),
     ),
   ]);
-  const unlisted = checks.filter((check) => check.rule.source.startsWith("ECP") && !covered.has(check));
+  const unlisted = checks.filter(
+    (check) => check.rule.source.startsWith("ECP") && !covered.has(check),
+  );
   if (unlisted.length > 0) {
     const ids = unlisted.map(({ id }) => id).join(", ");
-    throw new Error(`These checks cite ECP. Add each to its statement in scripts/generated/spec-coverage.ts: ${ids}`);
+    throw new Error(
+      `These checks cite ECP. Add each to its statement in scripts/generated/spec-coverage.ts: ${ids}`,
+    );
   }
   const about =
     "Each normative statement of ECP 1.0-draft, paraphrased, with its [checks](checks.md) or the reason why it has none. §1 and §4 only describe.";
@@ -70,5 +85,7 @@ export const generatedFiles = {
   "docs/spec-coverage.md": coveragePage(),
   "schema/conformance-report.json": jsonSchema(reportSchema),
   "schema/conformance-baseline.json": jsonSchema(baselineSchema),
-  "schema/conformance-case.json": jsonSchema(caseSchema.meta({ title: "ecp-conformance saved case" })),
+  "schema/conformance-case.json": jsonSchema(
+    caseSchema.meta({ title: "ecp-conformance saved case" }),
+  ),
 };

@@ -37,7 +37,9 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
   let stepsLeft = isFuzz || settings.runs !== undefined ? Infinity : IN_SUITE.steps;
   let [nextLife, played, heldBack] = [0, 0, 0];
   const scenarios = isFuzz ? (settings.manifest?.scenarios ?? []) : [];
-  const corpus = scenarios[0] && new Corpus(scenarios, settings.seed, extras.evidence?.manifest, settings.stubbed);
+  const corpus =
+    scenarios[0] &&
+    new Corpus(scenarios, settings.seed, extras.evidence?.manifest, settings.stubbed);
   // Short waits are for speed, and only raise doubts about an agent that has proved to be slow now and then.
   const waitLength = () => (isFuzz && !extras.set_aside ? "short" : "normal");
   const hasTime = () => performance.now() < deadline && target.lost === undefined;
@@ -45,14 +47,24 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
   /** Leaves out what cannot be paid for, does not apply, or would only run into a known fault again. */
   const playable = (moves: Move[], life: number): { moves: Move[]; messages?: Message[] } => {
     const mayRetry = isFuzz && life % UNFILTERED_EVERY === UNFILTERED_EVERY - 1;
-    const avoided = target.checks.filter((check) => check.trigger && !mayRetry && results.hasFailed(check));
-    const allowance = Math.min(stepsLeft, Math.max(0, budget.left - kept), Math.max(kept, budget.left * share));
+    const avoided = target.checks.filter(
+      (check) => check.trigger && !mayRetry && results.hasFailed(check),
+    );
+    const allowance = Math.min(
+      stepsLeft,
+      Math.max(0, budget.left - kept),
+      Math.max(kept, budget.left * share),
+    );
     if (avoided.length + target.unanswered.size === 0 && allowance === Infinity) return { moves };
     const dry = unplayed(moves, target.facts, true);
-    const places = new Set(avoided.flatMap((check) => check.trigger?.(dry) ?? []).map(({ at }) => at));
+    const places = new Set(
+      avoided.flatMap((check) => check.trigger?.(dry) ?? []).map(({ at }) => at),
+    );
     let steps = 0;
     const sent = dry.exchanges.filter(({ at, calls }) => {
-      const isSilent = calls.some(({ method }) => method !== undefined && target.isUnanswered(method));
+      const isSilent = calls.some(
+        ({ method }) => method !== undefined && target.isUnanswered(method),
+      );
       const needed = calls.filter(({ method }) => method === STEP).length;
       if (places.has(at) || isSilent) return false;
       const fits = steps + needed <= allowance;
@@ -70,15 +82,21 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
       corpus?.learn(generated, trial.record);
     }
     for (const { kind, method, exchange } of trial.record.calls) {
-      const what = kind !== "request" ? kind : isEcpMethod(method) ? (method ?? "") : "unknown method";
+      const what =
+        kind !== "request" ? kind : isEcpMethod(method) ? (method ?? "") : "unknown method";
       tally(coverage.messages, exchange.message.isBatch ? "item of a batch" : what);
     }
     await oneAtATime(() => target.triage.examine(trial));
   };
 
   const planOf = (life: number) => {
-    if (!isFuzz) return { span: casesLeft, cases: lifeOf(settings.seed, life, target.facts, IN_SUITE.ruledOut) };
-    const usualLife = corpus && budget.left > kept ? (life + 1) / WITH_MANIFEST.usualEvery - 1 : life;
+    if (!isFuzz)
+      return {
+        span: casesLeft,
+        cases: lifeOf(settings.seed, life, target.facts, IN_SUITE.ruledOut),
+      };
+    const usualLife =
+      corpus && budget.left > kept ? (life + 1) / WITH_MANIFEST.usualEvery - 1 : life;
     return corpus && !Number.isInteger(usualLife)
       ? { span: WITH_MANIFEST.cases, cases: corpus.lifeOf(life, target.facts.input) }
       : { span: lifespan(usualLife), cases: lifeOf(settings.seed, usualLife, target.facts, {}) };
@@ -96,12 +114,21 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
       if (moves.length === 0 || !target.pay(moves)) continue;
       if (!shared?.isOpen) {
         if (shared) target.release(shared.session);
-        shared = new SharedSession(await target.open({ restart: isBare }), target, "generated", waitLength());
+        shared = new SharedSession(
+          await target.open({ restart: isBare }),
+          target,
+          "generated",
+          waitLength(),
+        );
         if (!isBare && !(await shared.resume("normal"))) break;
       }
       await shared.play({ moves, isBare, where: generated.where }, { deadline, messages });
       await examine(shared.takeTrial(), generated);
-      emit({ type: "progress", phase: "fuzzing", detail: `${++played} cases, ${cost.messages} messages` });
+      emit({
+        type: "progress",
+        phase: "fuzzing",
+        detail: `${++played} cases, ${cost.messages} messages`,
+      });
     }
     if (!shared) return;
     const trial = await shared.close();
@@ -132,7 +159,12 @@ function heldBackBy({ stubbed, maxSteps, manifest }: Settings, steps: number): s
 /** The agent of the healthy run is still running, so one more that initializes proves that two can. */
 async function tryParallel(target: AgentTarget): Promise<void> {
   if (target.facts.transport !== "stdio") return;
-  const shared = new SharedSession(await target.open({ alongside: true }), target, "generated", "short");
+  const shared = new SharedSession(
+    await target.open({ alongside: true }),
+    target,
+    "generated",
+    "short",
+  );
   const isInitialized = await shared.initialize();
   await target.releaseAll();
   target.runsInParallel = isInitialized;

@@ -16,7 +16,8 @@ const NO_INITIALIZE = "It needs an agent that answers agent/initialize with a re
 
 /** Plays the plainest calls, so that a fault in those is never put down to something exotic. Returns the agent, if it lives. */
 export async function playHealthyRun(target: AgentTarget): Promise<SharedSession | undefined> {
-  const open = async () => new SharedSession(await target.open(), target, "healthy", "normal", true);
+  const open = async () =>
+    new SharedSession(await target.open(), target, "healthy", "normal", true);
   let shared = await open();
   if (!(await firstHandshake(shared, target))) target.lost = NO_INITIALIZE;
   if (target.lost !== undefined) return undefined;
@@ -40,9 +41,11 @@ export async function playHealthyRun(target: AgentTarget): Promise<SharedSession
     await target.triage.examine(trial);
     // A reply that was only late, as the rerun with long waits showed, leaves no failure behind.
     const wasOnlyLate = exchange?.loss?.provisional && !target.context.results.hasFailureOf();
-    if (!exchange || isAnswered(exchange) || exchange.loss?.cause === "abandoned" || wasOnlyLate) continue;
+    if (!exchange || isAnswered(exchange) || exchange.loss?.cause === "abandoned" || wasOnlyLate)
+      continue;
     // A step may be lost by chance, and many checks need one. It gets another try, unless that means another timeout.
-    if (index === 0 && exchange.loss?.cause !== "stalled" && target.canRestart) calls.push([method, plain.step()]);
+    if (index === 0 && exchange.loss?.cause !== "stalled" && target.canRestart)
+      calls.push([method, plain.step()]);
     else target.unanswered.add(method);
   }
   if (target.unanswered.has(RESET) && target.unanswered.has(UNKNOWN_METHOD)) {
@@ -61,7 +64,9 @@ async function firstHandshake(shared: SharedSession, target: AgentTarget): Promi
     const url = target.server?.url;
     const isSilent = record.ending?.cause === "stalled" && !record.exchanges[0]?.http;
     const isUnheard = url && isSilent && (await knock(url)) !== "open";
-    const why = isUnheard ? `The agent could not be reached: ${url.host} takes no connection.` : whyUnreachable(record);
+    const why = isUnheard
+      ? `The agent could not be reached: ${url.host} takes no connection.`
+      : whyUnreachable(record);
     if (why !== undefined) throw new Incomplete(why);
   }
   await target.triage.examine(trial);
@@ -80,13 +85,23 @@ async function firstHandshake(shared: SharedSession, target: AgentTarget): Promi
 }
 
 /** A refusal can mean "log in", which is no fault, or "send Origin", which is. */
-async function needsOrigin(shared: SharedSession, target: AgentTarget, refused: AgentRecord): Promise<boolean> {
+async function needsOrigin(
+  shared: SharedSession,
+  target: AgentTarget,
+  refused: AgentRecord,
+): Promise<boolean> {
   const [first] = refused.exchanges;
   if (!first?.http || first.http.status < 400 || first.http.status >= 500) return false;
-  await shared.play({ moves: [{ ...target.plain().initialize(), http: { headers: { Origin: "{origin}" } } }] });
+  await shared.play({
+    moves: [{ ...target.plain().initialize(), http: { headers: { Origin: "{origin}" } } }],
+  });
   const trial = shared.takeTrial();
   if (!trial.record.replies.some(({ result }) => result !== undefined)) return false;
   const both = toRecord([first, ...trial.record.exchanges], trial.record);
-  await target.triage.examine({ ...trial, record: both, case: { ...trial.case, moves: [...shared.session.moves] } });
+  await target.triage.examine({
+    ...trial,
+    record: both,
+    case: { ...trial.case, moves: [...shared.session.moves] },
+  });
   return true;
 }

@@ -18,7 +18,10 @@ export function agentPlayer(target: AgentTarget): Player<AgentCase, AgentRecord>
     upTo: ({ input, moves }, at) => ({ input, moves: moves.slice(0, at + 1) }),
 
     without({ input, moves }, triggers, shown) {
-      return { input, moves: withoutTriggers(moves, triggers, shown, checks, { ...target.facts, input }) };
+      return {
+        input,
+        moves: withoutTriggers(moves, triggers, shown, checks, { ...target.facts, input }),
+      };
     },
 
     async playAlone({ input, moves }: AgentCase, wait: WaitLength) {

@@ -13,7 +13,10 @@ import { ScriptedRun } from "./scripted.js";
 import type { SharedSession } from "./shared-session.js";
 import { AgentTarget } from "./target.js";
 
-export function agentRunner(allChecks: readonly AgentCheck[], context: Context): RoleRunner<AgentCase> {
+export function agentRunner(
+  allChecks: readonly AgentCheck[],
+  context: Context,
+): RoleRunner<AgentCase> {
   const { results, settings, budget } = context;
   const target = new AgentTarget(context, allChecks);
   const { checks, triage, player } = target;
@@ -23,7 +26,10 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
   const script = () => (cases ??= scriptOf(checks, facts));
   let survivor: SharedSession | undefined;
   const manifest = settings.mode === "replay" ? undefined : settings.manifest;
-  context.extras.evidence = { ...noEvidence(), manifest: manifest ? nothingPlayedOf(manifest) : null };
+  context.extras.evidence = {
+    ...noEvidence(),
+    manifest: manifest ? nothingPlayedOf(manifest) : null,
+  };
 
   const needsStep = (check: AgentCheck) => {
     const testCases = script().filter(({ owners }) => owners.includes(check));
@@ -37,21 +43,34 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
   return {
     async prepare() {
       for (const check of allChecks) {
-        if (!checks.includes(check)) results.setStatus(check, skip(`It applies to ${check.transport ?? ""} only.`));
+        if (!checks.includes(check))
+          results.setStatus(check, skip(`It applies to ${check.transport ?? ""} only.`));
         else if (settings.maxSteps === 0 && needsStep(check))
-          results.setStatus(check, needsOption("--max-steps", "It needs a step, and --max-steps is 0."));
+          results.setStatus(
+            check,
+            needsOption("--max-steps", "It needs a step, and --max-steps is 0."),
+          );
       }
       for (const warning of manifest?.warnings ?? []) context.warnings.add(warning);
       context.emit({ type: "progress", phase: "starting", detail: "the agent" });
       // What the suite needs next is made ready while the agent starts.
       const isWhole = settings.mode === "suite" && settings.runs !== 0;
-      [survivor] = await Promise.all([playHealthyRun(target), isWhole && import("./generated.js").then(script)]);
+      [survivor] = await Promise.all([
+        playHealthyRun(target),
+        isWhole && import("./generated.js").then(script),
+      ]);
       if (target.lost !== undefined) {
         block(checks, target.lost);
         return;
       }
-      const hasFailed = (id: string) => checks.some((check) => check.id === id && results.hasFailed(check));
-      const agent = { ...target.facts, isLegacy: target.isLegacy, canRestart: target.canRestart, hasFailed };
+      const hasFailed = (id: string) =>
+        checks.some((check) => check.id === id && results.hasFailed(check));
+      const agent = {
+        ...target.facts,
+        isLegacy: target.isLegacy,
+        canRestart: target.canRestart,
+        hasFailed,
+      };
       for (const check of checks) {
         const why = check.exempt?.(agent);
         if (why) results.setStatus(check, typeof why === "string" ? skip(why) : why);
@@ -86,7 +105,15 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
       if (!record) throw new Incomplete("The cases need more steps than --max-steps allows.");
       context.extras.evidence &&= withEvidence(context.extras.evidence, record.calls);
       const where = ({ at }: Violation) => (saved.moves[at] ?? saved.moves.at(-1))?.where;
-      await triage.examine({ record, case: saved, transport, origin: "replayed", fresh: true, owners: [own], where });
+      await triage.examine({
+        record,
+        case: saved,
+        transport,
+        origin: "replayed",
+        fresh: true,
+        owners: [own],
+        where,
+      });
       return undefined;
     },
 
@@ -95,5 +122,7 @@ export function agentRunner(allChecks: readonly AgentCheck[], context: Context):
 }
 
 function fits({ moves }: AgentCase, transport: Transport): boolean {
-  return moves.every((move) => (transport === "stdio" ? !move.http && !bytesOf(move).includes("\n") : !move.close));
+  return moves.every((move) =>
+    transport === "stdio" ? !move.http && !bytesOf(move).includes("\n") : !move.close,
+  );
 }

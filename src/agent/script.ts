@@ -25,7 +25,9 @@ export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedC
   let firstId = 0;
   const casesOf = (own: AgentCheck, kind: (typeof KINDS)[number]): ScriptedCase[] => {
     return (own[kind]?.(messages((firstId += IDS_PER_CHECK), input), facts) ?? []).map((moves) => {
-      const methods = moves.flatMap((move) => readMessage(move, transport).items.map(({ method }) => method));
+      const methods = moves.flatMap((move) =>
+        readMessage(move, transport).items.map(({ method }) => method),
+      );
       return {
         owners: [own],
         moves,
@@ -40,7 +42,13 @@ export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedC
   // The cases that need a new process come late too, which gives those processes time to start.
   const lateness = ({ moves, methods, isBare, isFresh }: ScriptedCase) => {
     if (transport === "http") return 0;
-    return isBare || isFresh ? 1 : moves.some(({ close }) => close) ? 3 : methods.has(INITIALIZE) ? 2 : 0;
+    return isBare || isFresh
+      ? 1
+      : moves.some(({ close }) => close)
+        ? 3
+        : methods.has(INITIALIZE)
+          ? 2
+          : 0;
   };
   const all = checks
     .filter((check) => (check.transport ?? transport) === transport)

@@ -62,7 +62,10 @@ export class ScriptedRun {
   /** A case waits for those of its own check. Steps go to the lower tiers first, however slow the machine is. */
   private mustWait({ owners: [own], steps }: ScriptedCase, deferred: ScriptedCase[]): boolean {
     const unfinished = [...this.pending.keys(), ...deferred.map(({ owners }) => owners[0])];
-    return this.pending.has(own) || (steps > 0 && unfinished.some(({ tier }) => rank(tier) < rank(own.tier)));
+    return (
+      this.pending.has(own) ||
+      (steps > 0 && unfinished.some(({ tier }) => rank(tier) < rank(own.tier)))
+    );
   }
 
   /** An error by chance, or a fault that shows only in a shared session, can leave a check without evidence. */
@@ -74,14 +77,20 @@ export class ScriptedRun {
       return isOpen && (mayTryAgain ?? (status === "blocked" && tries === 0));
     };
     for (let tries = 0; tries < MOST_RETRIES && this.whyNot(testCase) === undefined; tries++) {
-      if (!testCase.owners.some((check) => lacksEvidence(check, tries)) || !this.target.pay(testCase.moves)) return;
+      if (
+        !testCase.owners.some((check) => lacksEvidence(check, tries)) ||
+        !this.target.pay(testCase.moves)
+      )
+        return;
       await this.playApart(testCase);
     }
   }
 
   /** The cases that are worth playing and can be played. */
   private wanted(): ScriptedCase[] {
-    return this.script.filter((testCase) => this.isWorthPlaying(testCase) && this.whyNot(testCase) === undefined);
+    return this.script.filter(
+      (testCase) => this.isWorthPlaying(testCase) && this.whyNot(testCase) === undefined,
+    );
   }
 
   private block({ owners }: ScriptedCase, why: string): void {
@@ -104,7 +113,9 @@ export class ScriptedRun {
     const spent = budgetSpent(settings.maxSteps);
     const isApart = testCase.isBare || testCase.isFresh;
     const ahead = isApart ? (await this.playedAhead)?.get(testCase) : undefined;
-    const whyNot = ahead ? undefined : (this.whyNot(testCase) ?? (this.pay(testCase) ? undefined : spent));
+    const whyNot = ahead
+      ? undefined
+      : (this.whyNot(testCase) ?? (this.pay(testCase) ? undefined : spent));
     if (whyNot !== undefined) {
       this.block(testCase, whyNot);
       return;
@@ -128,15 +139,21 @@ export class ScriptedRun {
   /** A failed check goes on, since it may fail in another way too, unless each of its cases could cost a whole timeout. */
   private isWorthPlaying({ owners }: ScriptedCase): boolean {
     const { results } = this.target.context;
-    const hasStalled = ({ violation }: Finding) => violation.cause === "no-reply" && violation.detail === STALLED;
+    const hasStalled = ({ violation }: Finding) =>
+      violation.cause === "no-reply" && violation.detail === STALLED;
     return owners.some(
-      (check) => results.isSelected(check) && !results.isSkipped(check) && !results.findingsOf(check).some(hasStalled),
+      (check) =>
+        results.isSelected(check) &&
+        !results.isSkipped(check) &&
+        !results.findingsOf(check).some(hasStalled),
     );
   }
 
   private whyNot({ methods, steps }: ScriptedCase): string | undefined {
     const { lost, context } = this.target;
-    const silent = [...methods].find((method) => method !== undefined && this.target.isUnanswered(method));
+    const silent = [...methods].find(
+      (method) => method !== undefined && this.target.isUnanswered(method),
+    );
     if (steps > 0 && context.settings.maxSteps === 0) return budgetSpent(0);
     const what = isEcpMethod(silent) ? silent : "an unknown method";
     return lost ?? (silent && `It needs a reply to ${what ?? ""}, and the agent gives none.`);
@@ -147,7 +164,8 @@ export class ScriptedRun {
     this.isSharedBusy = true;
     if (this.shared && !this.shared.isOpen) target.release(this.shared.session);
     const isNew = !this.shared?.isOpen;
-    if (isNew || !this.shared) this.shared = new SharedSession(await target.open(), target, "scripted", "normal");
+    if (isNew || !this.shared)
+      this.shared = new SharedSession(await target.open(), target, "scripted", "normal");
     const { shared } = this;
     const trial = await this.playTo(shared, testCase, isNew);
     const isStillShared = this.shared === shared;
@@ -162,7 +180,13 @@ export class ScriptedRun {
     const { target } = this;
     const restart = !testCase.isBare || !testCase.methods.has(INITIALIZE);
     const isFresh = target.facts.transport === "stdio" || (restart && target.canRestart);
-    const shared = new SharedSession(await target.open({ restart }), target, "scripted", "normal", isFresh);
+    const shared = new SharedSession(
+      await target.open({ restart }),
+      target,
+      "scripted",
+      "normal",
+      isFresh,
+    );
     const trial = await this.playTo(shared, testCase, !testCase.isBare);
     target.release(shared.session);
     if (trial) await this.target.triage.examine(trial);

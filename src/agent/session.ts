@@ -67,13 +67,18 @@ export class Session {
     const readLimit = this.link.bytesRead + 2 * MESSAGE_BYTES;
     let burst: Exchange[] = [];
     for (const [index, move] of moves.entries()) {
-      if (burst.length === 0 && (this.isOver || this.link.bytesRead > readLimit || performance.now() > deadline))
+      if (
+        burst.length === 0 &&
+        (this.isOver || this.link.bytesRead > readLimit || performance.now() > deadline)
+      )
         return;
       const isReuse = move.http?.keepAlive && this.moves.at(-1)?.http?.keepAlive;
       const silenceMs = move.idleMs ?? (isReuse ? WAITS[wait].reuseMs : 0);
       if (silenceMs > 0) await this.until(() => false, silenceMs);
       this.moves.push(move);
-      burst.push(this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs, messages?.[index]));
+      burst.push(
+        this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs, messages?.[index]),
+      );
       if (move.pipelined && !move.close && index < moves.length - 1) continue;
       await this.complete(burst, wait);
       burst = [];
@@ -98,7 +103,13 @@ export class Session {
   take(hasLongWaits = false): AgentRecord {
     const { conversation, afterClose, setup, link } = this;
     const ending = this.isOver ? conversation.ending : undefined;
-    return toRecord(conversation.takeNews(), { ...setup.facts, ...link.status(), ending, afterClose, hasLongWaits });
+    return toRecord(conversation.takeNews(), {
+      ...setup.facts,
+      ...link.status(),
+      ending,
+      afterClose,
+      hasLongWaits,
+    });
   }
 
   stop(): Promise<void> {
@@ -115,14 +126,19 @@ export class Session {
     const gap = this.wire.read(event, this.now(), exchange);
     // ECP sets no limit, so a message that may be a reply is no failure.
     if (gap?.may_be_reply)
-      this.fail(new Incomplete(`The agent sent ${gap.why}. Test it with smaller replies, or plainer ones.`));
+      this.fail(
+        new Incomplete(`The agent sent ${gap.why}. Test it with smaller replies, or plainer ones.`),
+      );
     if (gap) this.end("stalled", gap.why);
   }
 
   /** Takes the steps of a message from the budget once more. If that does not cover them, the message is given up. */
   payAgain(exchange: Exchange): boolean {
     const { budget, cost } = this.setup.context;
-    const [steps, detail] = [stepsIn(exchange.message), "a rate limit, with no step left to try again"];
+    const [steps, detail] = [
+      stepsIn(exchange.message),
+      "a rate limit, with no step left to try again",
+    ];
     const isCovered = budget.take(steps);
     if (isCovered) cost.steps += steps;
     else exchange.loss = { cause: "abandoned", detail, provisional: false };
@@ -144,7 +160,13 @@ export class Session {
     this.wake();
   }
 
-  private begin(move: Move, isSentinel: boolean, isCrowded: boolean, sentMs = this.now(), message?: Message): Exchange {
+  private begin(
+    move: Move,
+    isSentinel: boolean,
+    isCrowded: boolean,
+    sentMs = this.now(),
+    message?: Message,
+  ): Exchange {
     const at = this.moves.length - 1;
     const exchange = this.conversation.send(move, { at, sentMs, isSentinel, isCrowded }, message);
     this.setup.context.cost.messages++;
@@ -182,15 +204,24 @@ export class Session {
   }
 
   /** Each reply gets the whole wait anew, since an agent may serve pipelined requests one at a time. */
-  private async awaitReplies(awaited: Exchange[], burst: Exchange[], wait: WaitLength): Promise<void> {
+  private async awaitReplies(
+    awaited: Exchange[],
+    burst: Exchange[],
+    wait: WaitLength,
+  ): Promise<void> {
     const { link, setup } = this;
     const waitMs = setup.waits.replyMs(wait, burst, !this.hasSpoken);
     const waiting = () => awaited.filter((exchange) => link.isWaiting(exchange));
-    for (awaited = waiting(); awaited.length > 0 && !this.conversation.ending; awaited = waiting()) {
+    for (
+      awaited = waiting();
+      awaited.length > 0 && !this.conversation.ending;
+      awaited = waiting()
+    ) {
       const hasProgressed = () => awaited.some((exchange) => !link.isWaiting(exchange));
       const isEcho = () => !this.hasSpoken && awaited.some(isEchoed);
       await this.until(() => hasProgressed() || isEcho(), waitMs);
-      if (isEcho() && !(await this.until(hasProgressed, Math.min(waitMs, AFTER_ECHO_MS)))) this.end("stalled", ECHOES);
+      if (isEcho() && !(await this.until(hasProgressed, Math.min(waitMs, AFTER_ECHO_MS))))
+        this.end("stalled", ECHOES);
       if (await this.until(hasProgressed, 0)) continue;
       for (const exchange of awaited) link.giveUp?.(exchange);
       const isShortened = waitMs < setup.waits.timeoutMs;
@@ -198,7 +229,8 @@ export class Session {
       const ending = this.conversation.ending as Ending | undefined;
       const [first] = awaited;
       if (!ending || !first || isShortened) return;
-      const mayBeStarting = this.moves.length === 1 && !hasAnswer(first) && link.status().stderr !== "";
+      const mayBeStarting =
+        this.moves.length === 1 && !hasAnswer(first) && link.status().stderr !== "";
       ending.detail += await link.explainSilence(first, Math.min(1000, waitMs / 2));
       if (mayBeStarting) ending.detail += `. ${STILL_STARTING}`;
     }
@@ -219,7 +251,8 @@ export class Session {
     await link.transmit([sentinel], { pauseMs: 0, holdMs: 0 });
     await this.awaitReplies([sentinel], burst, wait);
     // A run with long waits also waits for a reply that is only a SHOULD.
-    const mayYetCome = () => wait === "long" && burst.some((exchange) => isOptional(exchange) && !hasAnswer(exchange));
+    const mayYetCome = () =>
+      wait === "long" && burst.some((exchange) => isOptional(exchange) && !hasAnswer(exchange));
     // The sentinel may have overtaken a long queue, so the wait goes on for as long as that gets shorter.
     const waiting = () => burst.filter((exchange) => link.isWaiting(exchange));
     for (let queued = Infinity; waiting().length < queued;) {
@@ -265,16 +298,21 @@ export class Session {
   private measure([exchange, ...others]: Exchange[]): void {
     const answeredMs = exchange?.frames[0]?.atMs;
     if (!exchange || answeredMs === undefined || !hasAnswer(exchange)) return;
-    const isTypical = others.length === 0 && !exchange.move.cuts && exchange.message.bytes.length <= TIMED_BYTES;
-    if (isTypical) this.setup.waits.observe(exchange, answeredMs - exchange.sentMs, !this.hasSpoken);
+    const isTypical =
+      others.length === 0 && !exchange.move.cuts && exchange.message.bytes.length <= TIMED_BYTES;
+    if (isTypical)
+      this.setup.waits.observe(exchange, answeredMs - exchange.sentMs, !this.hasSpoken);
     this.hasSpoken = true;
   }
 
   /** Says whether the condition came true, or the agent was lost, in time. */
   private async until(condition: () => boolean, ms: number): Promise<boolean> {
-    const isMet = () => this.failure !== undefined || this.conversation.ending !== undefined || condition();
+    const isMet = () =>
+      this.failure !== undefined || this.conversation.ending !== undefined || condition();
     if (!isMet()) {
-      const met = new Promise<void>((resolve) => (this.onWake = () => (isMet() ? resolve() : undefined)));
+      const met = new Promise<void>(
+        (resolve) => (this.onWake = () => (isMet() ? resolve() : undefined)),
+      );
       let leftMs = ms;
       do await within(leftMs, met, this.signal);
       while (!isMet() && (leftMs = this.link.extraWaitMs?.(ms) ?? 0) > 0);
@@ -288,17 +326,23 @@ export class Session {
 /** Valid calls of ECP's methods may take as long as the user allows. All else is a dispatcher's quick work. */
 function deservesTimeout(exchange: Exchange, wait: WaitLength): boolean {
   if (exchange.isSentinel || awaitsStep(exchange, wait)) return true;
-  return !exchange.message.isBatch && exchange.calls.some((call) => call.id?.type !== "null" && isValidCall(call));
+  return (
+    !exchange.message.isBatch &&
+    exchange.calls.some((call) => call.id?.type !== "null" && isValidCall(call))
+  );
 }
 
 /** However it is sent, a step is paid for, so its reply is waited for in full. */
 function awaitsStep({ calls }: Exchange, wait: WaitLength): boolean {
-  const isOwedStep = (call: Call) => call.method === STEP && call.params === "good" && call.owes === "reply";
+  const isOwedStep = (call: Call) =>
+    call.method === STEP && call.params === "good" && call.owes === "reply";
   return wait !== "short" && calls.some((call) => call.kind === "request" && isOwedStep(call));
 }
 
 function isOptional({ calls }: Exchange): boolean {
-  return calls.some(({ owes, id, kind }) => owes === "maybe" && id !== undefined && kind !== "response");
+  return calls.some(
+    ({ owes, id, kind }) => owes === "maybe" && id !== undefined && kind !== "response",
+  );
 }
 
 function seconds(ms: number): string {

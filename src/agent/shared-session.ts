@@ -74,10 +74,13 @@ export class SharedSession {
     const { input, transport } = this.target.facts;
     const played = session.moves.length;
     const last = testCases.at(-1);
-    const isAlone = testCases.length === 1 || (testCases.length === 2 && !last?.isBare && !testCases[0]?.owners);
+    const isAlone =
+      testCases.length === 1 || (testCases.length === 2 && !last?.isBare && !testCases[0]?.owners);
     const caseOf = (testCase: TestCase | undefined) => ({
       input,
-      moves: testCase?.isBare ? testCase.moves : [this.target.plain().initialize(), ...(testCase?.moves ?? [])],
+      moves: testCase?.isBare
+        ? testCase.moves
+        : [this.target.plain().initialize(), ...(testCase?.moves ?? [])],
     });
     const testCaseOf = ({ at }: Violation) => testCases.findLast(({ from }) => from <= at);
     const isolate = (violation: Violation) => {

@@ -87,7 +87,10 @@ export class AgentTarget {
   }
 
   stepsOf(moves: readonly Move[]): number {
-    return moves.reduce((steps, move) => steps + stepsIn(readMessage(move, this.facts.transport)), 0);
+    return moves.reduce(
+      (steps, move) => steps + stepsIn(readMessage(move, this.facts.transport)),
+      0,
+    );
   }
 
   /** Takes the steps of these moves out of the budget, if it covers them. */
@@ -97,7 +100,11 @@ export class AgentTarget {
   }
 
   /** Unless the agent runs in parallel, this ends the other sessions. Over HTTP, `restart` asks for a new server. */
-  async open({ restart = false, alongside = false, input = this.facts.input } = {}): Promise<Session> {
+  async open({
+    restart = false,
+    alongside = false,
+    input = this.facts.input,
+  } = {}): Promise<Session> {
     const { context, facts, waits, throttle } = this;
     if (!alongside) await this.parallelTest;
     if (!alongside && !this.runsInParallel) await this.releaseAll();
@@ -125,7 +132,8 @@ export class AgentTarget {
 
   /** Starts the agent of the next session now, if that is allowed, so that its start overlaps other work. */
   startSpare(): void {
-    if (this.runsInParallel && this.context.settings.jobs > 1 && !this.isClosed) this.spare ??= this.launch();
+    if (this.runsInParallel && this.context.settings.jobs > 1 && !this.isClosed)
+      this.spare ??= this.launch();
   }
 
   isOpen(session: Session): boolean {

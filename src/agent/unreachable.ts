@@ -20,10 +20,17 @@ const CONNECTION_HINTS: [codes: RegExp, hint: string][] = [
 ];
 
 /** A target inherits our limits, and one that cannot start under them has shown nothing. */
-const LACKS_RESOURCES = /\bEMFILE\b|too many open files|cannot fork|fork: .*(temporarily unavailable|allocate memory)/i;
+const LACKS_RESOURCES =
+  /\bEMFILE\b|too many open files|cannot fork|fork: .*(temporarily unavailable|allocate memory)/i;
 
 /** Why the first exchange did not reach an agent at all. Undefined if it did, however badly that went. */
-export function whyUnreachable({ exchanges, replies, exit, stderr, transport }: AgentRecord): string | undefined {
+export function whyUnreachable({
+  exchanges,
+  replies,
+  exit,
+  stderr,
+  transport,
+}: AgentRecord): string | undefined {
   const [first] = exchanges;
   if (!first) return undefined;
   if (transport === "stdio") {
@@ -37,14 +44,20 @@ export function whyUnreachable({ exchanges, replies, exit, stderr, transport }: 
   const { http, loss } = first;
   if (!http) {
     // A server that takes the request, and then hangs up or says nothing, has been reached.
-    if (!loss || loss.cause === "stalled" || HUNG_UP.includes(loss.errorCode ?? "")) return undefined;
+    if (!loss || loss.cause === "stalled" || HUNG_UP.includes(loss.errorCode ?? ""))
+      return undefined;
     const hint = CONNECTION_HINTS.find(([codes]) => codes.test(loss.errorCode ?? ""))?.[1];
     return `The agent could not be reached: ${loss.detail.trim()}. ${hint ?? "Is it running at that URL? --start can launch it."}`;
   }
-  const isWebPage = http.status !== 500 && /html/i.test(http.contentType ?? "") && replies.length === 0;
+  const isWebPage =
+    http.status !== 500 && /html/i.test(http.contentType ?? "") && replies.length === 0;
   const hint = HINTS.find(([statuses]) => statuses.test(String(http.status)))?.[1];
-  if (!isWebPage && (hint === undefined || replies.some(({ result }) => result !== undefined))) return undefined;
+  if (!isWebPage && (hint === undefined || replies.some(({ result }) => result !== undefined)))
+    return undefined;
   const answer = loss?.detail ?? `HTTP ${http.status} with ${first.frames[0]?.text ?? "no body"}`;
-  const advice = [isWebPage ? "A web page is at that URL, not an agent." : "", hint ?? "The path is usually /ecp."];
+  const advice = [
+    isWebPage ? "A web page is at that URL, not an agent." : "",
+    hint ?? "The path is usually /ecp.",
+  ];
   return `The agent could not be reached. ${advice.join(" ").trim()}\nThe answer was ${answer}`;
 }

@@ -56,7 +56,10 @@ export class Waits {
 
   /** How long an answer gets before a sentinel is sent after it. */
   headStartMs(wait: WaitLength): number {
-    return Math.min(this.timeoutMs, (wait === "short" ? 1 : 4) * WAITS[wait].pauseMs + 3 * this.latency.other);
+    return Math.min(
+      this.timeoutMs,
+      (wait === "short" ? 1 : 4) * WAITS[wait].pauseMs + 3 * this.latency.other,
+    );
   }
 
   /** When to go on with the next scripted case, on another process, while this one is still waited for. */

@@ -18,7 +18,9 @@ export async function explainCommand(id: string): Promise<void> {
     const name = id.split("/").at(-1) ?? id;
     const near = checks.map((other) => other.id).filter((other) => other.includes(name));
     const hint =
-      near.length > 0 ? `did you mean ${near.slice(0, 4).join(", ")}?` : '"ecp-conformance list" shows the ids';
+      near.length > 0
+        ? `did you mean ${near.slice(0, 4).join(", ")}?`
+        : '"ecp-conformance list" shows the ids';
     throw new UsageError(`no check has the id ${id}; ${hint}`);
   }
   const { role, tier, transport, rule, fix } = check;

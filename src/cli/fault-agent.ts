@@ -12,7 +12,10 @@ export interface FaultAgentFlags {
 }
 
 /** Lists the faults, or serves one until its input ends, a fault ends it, or it is killed. */
-export async function faultAgentCommand(name: string | undefined, flags: FaultAgentFlags): Promise<number> {
+export async function faultAgentCommand(
+  name: string | undefined,
+  flags: FaultAgentFlags,
+): Promise<number> {
   const { http, list, json, port } = flags;
   if (list) {
     const outcomeOf = ({ allowed }: FaultInfo) => (allowed ? ` (${allowed.join(" or ")})` : "");
@@ -25,7 +28,8 @@ export async function faultAgentCommand(name: string | undefined, flags: FaultAg
   }
   if (json) throw new UsageError("--json needs --list");
   if (port !== undefined && !http) throw new UsageError("--port needs --http");
-  if (http) print(`${(await serveFault(playableFault(name, "http"), { port, ownsProcess: true })).url}\n`);
+  if (http)
+    print(`${(await serveFault(playableFault(name, "http"), { port, ownsProcess: true })).url}\n`);
   else serveStdio(standaloneResponder(playableFault(name, "stdio")));
   return new Promise(() => undefined);
 }

@@ -7,7 +7,8 @@ export const IS_DEBUG = process.argv.includes("--debug");
 process.stderr.on("error", () => undefined);
 process.stdout.on("error", (cause: NodeJS.ErrnoException) => {
   // A reader that has gone, such as `head`, is no reason to lose the run or its files.
-  if (cause.code !== "EPIPE") failWith(new Incomplete(`cannot write to stdout: ${cause.message}`, { cause }));
+  if (cause.code !== "EPIPE")
+    failWith(new Incomplete(`cannot write to stdout: ${cause.message}`, { cause }));
 });
 
 let hasFailed = false;
@@ -27,15 +28,21 @@ export function print(text: string): void {
 }
 
 /** Prints the items as JSON, or else a row for each, in columns. */
-export function printList<Item>(items: Item[], asJson: boolean | undefined, cellsOf: (item: Item) => string[]): void {
+export function printList<Item>(
+  items: Item[],
+  asJson: boolean | undefined,
+  cellsOf: (item: Item) => string[],
+): void {
   const rows = items.map(cellsOf);
-  const padded = (cell: string, at: number) => cell.padEnd(Math.max(...rows.map((row) => row[at]?.length ?? 0)));
+  const padded = (cell: string, at: number) =>
+    cell.padEnd(Math.max(...rows.map((row) => row[at]?.length ?? 0)));
   const lines = rows.map((row) => row.map(padded).join("  ").trimEnd());
   print(`${asJson ? JSON.stringify(items, null, 2) : lines.join("\n")}\n`);
 }
 
 /** For text outside a report that may quote an option or a manifest. */
-export const masked = (text: string): string => redactorFor({ target: "", headers: {}, env: {} }).mask(text);
+export const masked = (text: string): string =>
+  redactorFor({ target: "", headers: {}, env: {} }).mask(text);
 
 export function printError(message: string): void {
   process.stderr.write(`ecp-conformance: ${visible(masked(message))}\n`);

@@ -21,7 +21,8 @@ Examples:
 Exit codes: 0 the required grade was reached, 1 a check failed, 2 wrong usage, 3 incomplete.`;
 
 /** The options of a run that concern no target. */
-const FOR_ANALYZE = "role require only skip baseline update-baseline max-failures out label json tap json-out";
+const FOR_ANALYZE =
+  "role require only skip baseline update-baseline max-failures out label json tap json-out";
 
 /** Each command loads its code only when it runs, which keeps the others quick. */
 export function createProgram(exitWith: (code: number) => void): Command {
@@ -43,18 +44,26 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .version(TOOL_VERSION)
     .helpCommand(true)
     .hook("preSubcommand", (_, subcommand) => {
-      const given = program.options.filter((option) => program.getOptionValueSource(option.attributeName()) === "cli");
+      const given = program.options.filter(
+        (option) => program.getOptionValueSource(option.attributeName()) === "cli",
+      );
       const early = given.find(({ long }) => long !== "--debug");
-      if (early) program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
+      if (early)
+        program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
     })
     .action((flags: RunFlags) => run("suite", flags));
 
   addRunFlags(program.command("fuzz").description("play generated cases, and shrink what fails"))
     .option("--time <seconds>", "how long to go on (default: 30, unless --runs is given)", numeric)
-    .option("--stubbed", "the agent's model and tools are stand-ins: no cap on steps, and inputs may be altered")
+    .option(
+      "--stubbed",
+      "the agent's model and tools are stand-ins: no cap on steps, and inputs may be altered",
+    )
     .action((flags: RunFlags) => run("fuzz", flags));
 
-  addRunFlags(program.command("replay").description("play saved cases; exit 1 while one still fails"))
+  addRunFlags(
+    program.command("replay").description("play saved cases; exit 1 while one still fails"),
+  )
     .argument("<case...>", "case files, or folders of them")
     .action((paths: string[], flags: RunFlags) => run("replay", flags, paths));
 
@@ -66,13 +75,21 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .option("--http", "serve HTTP on 127.0.0.1 in place of stdio, and print the URL")
     .option("--port <n>", "the port for --http (default: a free one)", numeric)
     .option("-H, --header <'Name: value'>", "add a header for an HTTP agent; repeatable", repeated)
-    .option("--header-env <NAME=VAR>", "add a header whose value is in an environment variable", repeated)
+    .option(
+      "--header-env <NAME=VAR>",
+      "add a header whose value is in an environment variable",
+      repeated,
+    )
     .option(
       "--inject <fault[@n]>",
       "play this fault in place of the reply to step n (default: 1); repeatable",
       repeated,
     )
-    .option("--timeout <seconds>", "the runtime's, for faults that are slow (default: ECP_RPC_TIMEOUT, or 30)", numeric)
+    .option(
+      "--timeout <seconds>",
+      "the runtime's, for faults that are slow (default: ECP_RPC_TIMEOUT, or 30)",
+      numeric,
+    )
     .action(async (flags: ProxyFlags) => (await import("./proxy.js")).proxyCommand(flags));
 
   const analyze = program
@@ -80,14 +97,17 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .description("judge what the proxy recorded")
     .argument("<dir>", "a folder of recordings, or one of them")
     .action((path: string, flags: RunFlags) => run("analyze", flags, [path]));
-  for (const option of program.options) if (FOR_ANALYZE.split(" ").includes(option.name())) analyze.addOption(option);
+  for (const option of program.options)
+    if (FOR_ANALYZE.split(" ").includes(option.name())) analyze.addOption(option);
 
   program
     .command("list")
     .description("list the checks")
     .option("--role <role>", "only those for agent or runtime")
     .option("--json", "print them as JSON")
-    .action(async (flags: { role?: string; json?: boolean }) => (await checks()).listCommand(flags));
+    .action(async (flags: { role?: string; json?: boolean }) =>
+      (await checks()).listCommand(flags),
+    );
 
   program
     .command("explain")
@@ -111,7 +131,9 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .command("validate")
     .description("check ECP manifests, reports and audit records")
     .argument("<file...>")
-    .action(async (files: string[]) => exitWith((await import("./validate.js")).validateCommand(files)));
+    .action(async (files: string[]) =>
+      exitWith((await import("./validate.js")).validateCommand(files)),
+    );
 
   program
     .command("diff")
@@ -130,7 +152,9 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .option("--out <dir>", "the folder to write to", "ecp-reports")
     .option("--json", "print the JSON report in place of the human view")
     .option("--tap", "print TAP in place of the human view")
-    .action(async (files: string[], flags: OutputFlags) => (await reports()).reportCommand(files, flags));
+    .action(async (files: string[], flags: OutputFlags) =>
+      (await reports()).reportCommand(files, flags),
+    );
 
   for (const command of [program, ...program.commands])
     command.option("--debug", "show the stack trace of this tool's own errors");

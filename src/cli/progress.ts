@@ -22,7 +22,8 @@ export function showProgress(stream: NodeJS.WriteStream = process.stderr) {
   const elapsed = () => Date.now() - startedAt;
   const stamped = (text: string) => inert(visible(`[${Math.floor(elapsed() / 1000)} s] ${text}`));
   const printFailures = () => {
-    for (const line of unprinted.splice(0)) stream.write(`${isAnimated ? ERASE_LINE : ""}${line}\n`);
+    for (const line of unprinted.splice(0))
+      stream.write(`${isAnimated ? ERASE_LINE : ""}${line}\n`);
   };
   const draw = () => {
     const line = stamped(`${failed.size} found so far; ${doing}`);
@@ -30,7 +31,10 @@ export function showProgress(stream: NodeJS.WriteStream = process.stderr) {
     const spinner = SPINNER.charAt(frame++ % SPINNER.length);
     return stream.write(`${ERASE_LINE}${spinner} ${line.slice(0, (stream.columns || 80) - 3)}`);
   };
-  const timers = [setTimeout(printFailures, QUIET_MS), setInterval(draw, isAnimated ? REDRAW_MS : PLAIN_LINE_MS)];
+  const timers = [
+    setTimeout(printFailures, QUIET_MS),
+    setInterval(draw, isAnimated ? REDRAW_MS : PLAIN_LINE_MS),
+  ];
   for (const timer of timers) timer.unref();
 
   return {

@@ -23,11 +23,16 @@ export async function proxyCommand(flags: ProxyFlags): Promise<void> {
   const runtimeTransport = flags.http ? "http" : "stdio";
   const injector =
     flags.inject &&
-    new (await import("../proxy/relay/injector.js")).Injector(flags.inject, runtimeTransport, timeoutMs);
+    new (await import("../proxy/relay/injector.js")).Injector(
+      flags.inject,
+      runtimeTransport,
+      timeoutMs,
+    );
   const http = flags.http ? await import("../proxy/relay/serve-http.js") : undefined;
   const { server, origin } = (await http?.listen(port)) ?? {};
   const client =
-    isUrl(target) && new (await import("../agent/client/http-client.js")).HttpClient(new URL(target), headers);
+    isUrl(target) &&
+    new (await import("../agent/client/http-client.js")).HttpClient(new URL(target), headers);
   const recorder = new Recorder({ folder, target, headers, runtimeTransport, warn: printError });
   if (!client || !http || !server) {
     const agent = client
@@ -37,7 +42,8 @@ export async function proxyCommand(flags: ProxyFlags): Promise<void> {
   }
   const relay = new http.HttpRelay(client, recorder, injector);
   server.on("request", (request, response) => relay.accept(request, response));
-  for (const signal of STOP_SIGNALS) process.on(signal, () => endAs({ code: null, signal }, recorder));
+  for (const signal of STOP_SIGNALS)
+    process.on(signal, () => endAs({ code: null, signal }, recorder));
   print(`${origin ?? ""}${http.PATH}\n`);
 }
 
@@ -50,11 +56,16 @@ function checked(flags: ProxyFlags) {
   checkTarget("agent", target, undefined, Object.keys(headers).length > 0);
   if (!folder) throw new UsageError("--record is missing: give the folder for the recordings");
   if (flags.http && !isUrl(target))
-    throw new UsageError("--http needs a URL as --target. For a command, make the proxy's own command the target");
+    throw new UsageError(
+      "--http needs a URL as --target. For a command, make the proxy's own command the target",
+    );
   if (flags.port !== undefined && !flags.http) throw new UsageError("--port needs --http");
-  if (typeof port !== "number") throw new UsageError(`--port needs a number, not ${JSON.stringify(port)}`);
+  if (typeof port !== "number")
+    throw new UsageError(`--port needs a number, not ${JSON.stringify(port)}`);
   if (!(timeout > 0))
-    throw new UsageError(`--timeout needs a number of seconds above 0, not ${JSON.stringify(timeout)}`);
+    throw new UsageError(
+      `--timeout needs a number of seconds above 0, not ${JSON.stringify(timeout)}`,
+    );
   return { target, folder, headers, port, timeoutMs: 1000 * timeout };
 }
 

@@ -12,7 +12,11 @@ import { isFancy, print } from "./print.js";
 import type { OutputFlags } from "./run-flags.js";
 import { sdkHint } from "./sdk-hint.js";
 
-export function diffCommand(olderFile: string, newerFile: string, { json }: { json?: boolean }): number {
+export function diffCommand(
+  olderFile: string,
+  newerFile: string,
+  { json }: { json?: boolean },
+): number {
   const [older, newer] = [readReport(olderFile), readReport(newerFile)];
   const roles = `${olderFile} is for the ${older.role} role and ${newerFile} for the ${newer.role} role`;
   if (older.role !== newer.role) throw new UsageError(`${roles}, so they share no check`);
@@ -33,8 +37,12 @@ export function reportCommand(files: string[], flags: OutputFlags): void {
     printReport(single, flags);
     return;
   }
-  if (flags.json || flags.tap) throw new UsageError("--json and --tap are for one report; several make a matrix");
-  const matrices = (["html", "md"] as const).map((format) => ({ format, file: join(flags.out, `matrix.${format}`) }));
+  if (flags.json || flags.tap)
+    throw new UsageError("--json and --tap are for one report; several make a matrix");
+  const matrices = (["html", "md"] as const).map((format) => ({
+    format,
+    file: join(flags.out, `matrix.${format}`),
+  }));
   for (const { file, format } of matrices) checkReplaceable(file, format);
   for (const { file, format } of matrices) {
     writeAtomically(file, renderMatrix(reports, format), isPrivate);
@@ -44,5 +52,6 @@ export function reportCommand(files: string[], flags: OutputFlags): void {
 
 export function printReport(report: Report, { out, json, tap }: OutputFlags): void {
   if (json || tap) for (const piece of renderInPieces(report, json ? "json" : "tap")) print(piece);
-  else print(renderTerminal(report, { colour: isFancy(process.stdout), out, hint: sdkHint(report) }));
+  else
+    print(renderTerminal(report, { colour: isFancy(process.stdout), out, hint: sdkHint(report) }));
 }

@@ -12,15 +12,28 @@ import { type RunFlags, toOptions } from "./run-flags.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 /** A copy in a project's node_modules is on the PATH only under npm. */
-const OWN_COMMAND = process.argv[1]?.includes("/node_modules/.bin/") ? "npx ecp-conformance" : undefined;
+const OWN_COMMAND = process.argv[1]?.includes("/node_modules/.bin/")
+  ? "npx ecp-conformance"
+  : undefined;
 
-export async function runCommand(mode: Report["mode"], flags: RunFlags, paths: string[] = []): Promise<number> {
+export async function runCommand(
+  mode: Report["mode"],
+  flags: RunFlags,
+  paths: string[] = [],
+): Promise<number> {
   const interruption = new AbortController();
   // A second signal changes nothing: leaving at once would leave the target running.
   for (const name of SIGNALS)
-    process.on(name, () => interruption.abort(new Incomplete(`The run was interrupted by ${name}.`)));
+    process.on(name, () =>
+      interruption.abort(new Incomplete(`The run was interrupted by ${name}.`)),
+    );
   const progress = showProgress();
-  const own = { signal: interruption.signal, onEvent: progress.update, debug: IS_DEBUG, command: OWN_COMMAND };
+  const own = {
+    signal: interruption.signal,
+    onEvent: progress.update,
+    debug: IS_DEBUG,
+    command: OWN_COMMAND,
+  };
   const options = { ...toOptions(flags), ...own };
   const modes = {
     suite: () => run(options),

@@ -9,15 +9,21 @@ import { shellWord } from "../system/shell-word.js";
 const PACKAGE = dirname(createRequire(import.meta.url).resolve("ecp-conformance/package.json"));
 
 /** Points to the baseline shipped for ecp-sdk, if all that it lists failed here too. It is advice: no verdict uses it. */
-export function sdkHint(report: Report, folder = join(PACKAGE, "reports/baselines")): string | undefined {
+export function sdkHint(
+  report: Report,
+  folder = join(PACKAGE, "reports/baselines"),
+): string | undefined {
   const file = join(folder, `ecp-sdk-${report.transport}.yaml`);
   const failures = failedAs(report, "failure").map(({ id }) => id);
   if (failures.length === 0 || !existsSync(file)) return undefined;
   const failed = [...failures, ...failedAs(report, "warning").map(({ id }) => id)];
   const { entries } = readBaseline(file);
   const shared = entries.filter(({ check }) => failed.includes(check));
-  if (shared.length === 0 || entries.some((entry) => !entry.flaky && !shared.includes(entry))) return undefined;
+  if (shared.length === 0 || entries.some((entry) => !entry.flaky && !shared.includes(entry)))
+    return undefined;
   const which =
-    shared.length === failed.length ? "the same checks" : `${shared.length} of these ${failed.length} checks`;
+    shared.length === failed.length
+      ? "the same checks"
+      : `${shared.length} of these ${failed.length} checks`;
   return `ecp-sdk itself fails ${which}. If your agent is built on it, add --baseline ${shellWord(file)}`;
 }

@@ -59,12 +59,15 @@ function hintFor(flag: string, command: Command): string | undefined {
   if (options.includes(flag)) return "Give it with no value, or put a space before the value";
   const word = flag.slice(2).toLowerCase().replaceAll("_", "-");
   const [synonym] =
-    SYNONYMS.find(([option, words]) => options.includes(option) && words.split(" ").includes(word)) ?? [];
+    SYNONYMS.find(
+      ([option, words]) => options.includes(option) && words.split(" ").includes(word),
+    ) ?? [];
   if (synonym) return `Did you mean ${synonym}?`;
 
   const root = command.parent ?? command;
   const owners = [root, ...root.commands].filter((other) => optionsOf(other).includes(flag));
-  if (owners.length > 0) return `It is an option of: ${owners.map((owner) => owner.name()).join(", ")}`;
+  if (owners.length > 0)
+    return `It is an option of: ${owners.map((owner) => owner.name()).join(", ")}`;
 
   const longer = word.length < 3 ? [] : options.filter((option) => option.includes(`-${word}`));
   return longer.length > 0 ? `Did you mean ${longer.join(" or ")}?` : undefined;

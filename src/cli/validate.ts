@@ -4,7 +4,11 @@ import { type FileKind, validateFile } from "../validate/index.js";
 import { problemText } from "../validate/problem.js";
 import { masked, print } from "./print.js";
 
-const NAMES: Record<FileKind, string> = { manifest: "manifest", report: "report", audit: "audit record" };
+const NAMES: Record<FileKind, string> = {
+  manifest: "manifest",
+  report: "report",
+  audit: "audit record",
+};
 
 /** Goes through every file. Returns 0 if all are valid, 1 if one is not, and 2 if one cannot be read or parsed. */
 export function validateCommand(files: string[]): number {

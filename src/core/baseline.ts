@@ -17,13 +17,17 @@ const transportSchema = z.enum([...TRANSPORTS, "both"]);
 
 const entrySchema = z.strictObject({
   check: z.string(),
-  transport: transportSchema.optional().describe("`both` is for a runtime. Left out, the entry holds for any."),
+  transport: transportSchema
+    .optional()
+    .describe("`both` is for a runtime. Left out, the entry holds for any."),
   reason: z.union([z.string(), z.number()]).nullish(),
   flaky: z.boolean().nullish(),
   causes: z
     .array(z.string())
     .optional()
-    .describe("What it excuses: `CAUSE`, or `CAUSE on FAULT` for a runtime. Left out, it excuses any failure."),
+    .describe(
+      "What it excuses: `CAUSE`, or `CAUSE on FAULT` for a runtime. Left out, it excuses any failure.",
+    ),
 });
 
 export const baselineSchema = z
@@ -65,17 +69,26 @@ export function applyBaseline(draft: Draft, baseline: Baseline, allIds: Readonly
     const [entry] = entriesFor(check.id, entries, draft);
     if (!entry || check.status !== "fail") continue;
     const unknown = causesOf(check).filter((cause) => !excuses(baseline, draft, check.id, cause));
-    if (unknown.length === 0) check.known = { reason: String(entry.reason ?? ""), flaky: entry.flaky ?? false };
-    warnOf(unknown, (causes) => `${check.id} fails in a new way, which the baseline does not excuse: ${causes}.`);
+    if (unknown.length === 0)
+      check.known = { reason: String(entry.reason ?? ""), flaky: entry.flaky ?? false };
+    warnOf(
+      unknown,
+      (causes) => `${check.id} fails in a new way, which the baseline does not excuse: ${causes}.`,
+    );
   }
   const excused = draft.checks.filter(({ known }) => known).map(({ id }) => id);
-  const broad = entries.filter((entry) => !entry.causes && excused.includes(entry.check) && appliesTo(draft, entry));
+  const broad = entries.filter(
+    (entry) => !entry.causes && excused.includes(entry.check) && appliesTo(draft, entry),
+  );
   const broadIds = broad.map(({ check }) => check);
   warnOf(
     broadIds,
-    (ids) => `The baseline names no causes for ${ids}, so it excuses any failure there. ${UPDATE} add them.`,
+    (ids) =>
+      `The baseline names no causes for ${ids}, so it excuses any failure there. ${UPDATE} add them.`,
   );
-  const unrecorded = featuresOf(draft).filter((feature) => !supported[draft.transport]?.includes(feature));
+  const unrecorded = featuresOf(draft).filter(
+    (feature) => !supported[draft.transport]?.includes(feature),
+  );
   warnOf(
     unrecorded,
     (features) =>
@@ -84,7 +97,9 @@ export function applyBaseline(draft: Draft, baseline: Baseline, allIds: Readonly
 
   const stale = entries.flatMap((entry) => {
     const why = whyStale(entry, draft, allIds);
-    return why ? [{ id: entry.check, why: `${why} Remove it from the baseline, or run --update-baseline.` }] : [];
+    return why
+      ? [{ id: entry.check, why: `${why} Remove it from the baseline, or run --update-baseline.` }]
+      : [];
   });
   const lost = (supported[draft.transport] ?? []).flatMap((feature) => {
     const check = checkLacking(feature, draft);
@@ -95,7 +110,11 @@ export function applyBaseline(draft: Draft, baseline: Baseline, allIds: Readonly
 }
 
 /** Edits the file in place, so that reasons, comments and what this run did not judge all stay. */
-export function updateBaseline(baseline: Baseline, draft: Draft, allIds: ReadonlySet<string>): Baseline {
+export function updateBaseline(
+  baseline: Baseline,
+  draft: Draft,
+  allIds: ReadonlySet<string>,
+): Baseline {
   const { file, entries, supported } = baseline;
   const document = parseDocument(isBlank(file) ? EMPTY : readText(file).replace(/\r\n?/g, "\n"));
   const written = document.get("known");
@@ -105,19 +124,30 @@ export function updateBaseline(baseline: Baseline, draft: Draft, allIds: Readonl
     const [entry] = entriesFor(check.id, entries, draft);
     const node = entry && list.items[entries.indexOf(entry)];
     // A cause that did not show is dropped only if it would have: a shared entry may need it for the other transport.
-    const kept = entry?.transport === transport && isProven(entry, draft) ? [] : (entry?.causes ?? []);
+    const kept =
+      entry?.transport === transport && isProven(entry, draft) ? [] : (entry?.causes ?? []);
     const causes = [...new Set([...kept, ...causesOf(check)])].sort();
-    const fresh = { check: check.id, transport, reason: "", flaky: check.repeats?.flaky ?? false, causes };
+    const fresh = {
+      check: check.id,
+      transport,
+      reason: "",
+      flaky: check.repeats?.flaky ?? false,
+      causes,
+    };
     if (!isMap(node)) list.add(document.createNode(fresh));
-    else if (causes.join() !== entry?.causes?.toSorted().join()) node.set("causes", document.createNode(causes));
+    else if (causes.join() !== entry?.causes?.toSorted().join())
+      node.set("causes", document.createNode(causes));
   }
-  list.items = list.items.filter((_, index) => !entries[index] || !whyStale(entries[index], draft, allIds));
+  list.items = list.items.filter(
+    (_, index) => !entries[index] || !whyStale(entries[index], draft, allIds),
+  );
   list.flow = list.items.length === 0;
   document.set("known", list);
 
   const kept = (supported[transport] ?? []).filter((feature) => !checkLacking(feature, draft));
   const features = [...new Set([...kept, ...featuresOf(draft)])].sort();
-  if (features.join() !== (supported[transport] ?? []).join()) document.setIn(["supported", transport], features);
+  if (features.join() !== (supported[transport] ?? []).join())
+    document.setIn(["supported", transport], features);
   writeAtomically(file, document.toString({ lineWidth: 0 }));
   return readBaseline(file);
 }
@@ -127,7 +157,11 @@ function isBlank(file: string): boolean {
 }
 
 function appliesTo({ transport }: Run, entry: Entry): boolean {
-  return (entry.transport ?? transport) === transport || transport === "both" || entry.transport === "both";
+  return (
+    (entry.transport ?? transport) === transport ||
+    transport === "both" ||
+    entry.transport === "both"
+  );
 }
 
 function entriesFor(id: string, entries: Entry[], run: Run): Entry[] {
@@ -145,7 +179,12 @@ function featuresOf(draft: Draft): string[] {
 
 /** Only a finished suite run is sure to have played the case that used to fail. */
 function isProven(entry: Entry, draft: Draft): boolean {
-  return draft.mode === "suite" && draft.cutShort === undefined && !entry.flaky && appliesTo(draft, entry);
+  return (
+    draft.mode === "suite" &&
+    draft.cutShort === undefined &&
+    !entry.flaky &&
+    appliesTo(draft, entry)
+  );
 }
 
 function whyStale(entry: Entry, draft: Draft, allIds: ReadonlySet<string>): string | undefined {

@@ -28,10 +28,15 @@ interface Results {
 /** Of several repetitions, the first status in this order stands. */
 const GRAVITY: Outcome["status"][] = ["fail", "error", "blocked", "pass", "skip"];
 
-const graver = (a: Outcome, b: Outcome) => (GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a);
+const graver = (a: Outcome, b: Outcome) =>
+  GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a;
 
-export function buildReport(results: Results): { draft: Draft; savedCases: Map<string, SavedCase> } {
-  const { settings, options, allChecks, selection, repetitions, startedAt, redact, isExcused } = results;
+export function buildReport(results: Results): {
+  draft: Draft;
+  savedCases: Map<string, SavedCase>;
+} {
+  const { settings, options, allChecks, selection, repetitions, startedAt, redact, isExcused } =
+    results;
   const savedCases = new Map<string, SavedCase>();
 
   const toFailure = (finding: Finding): Failure => {
@@ -41,9 +46,19 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     savedCases.set(file, saved);
     const { expected, actual, cause, detail, fault } = violation;
     const fix = owner === rule ? fixOf(finding) : owner.fix;
-    const told = redact.maskAll(present({ expected, actual, cause, detail, fault, seen, fix, where, record }));
-    const broke = owner !== rule && { broke: { id: rule.id, rule: rule.rule, fix: redact.mask(fixOf(finding)) } };
-    return { ...told, ...broke, shown, case: file, rerun: rerunCommand(settings, options, finding, file, redact.mask) };
+    const told = redact.maskAll(
+      present({ expected, actual, cause, detail, fault, seen, fix, where, record }),
+    );
+    const broke = owner !== rule && {
+      broke: { id: rule.id, rule: rule.rule, fix: redact.mask(fixOf(finding)) },
+    };
+    return {
+      ...told,
+      ...broke,
+      shown,
+      case: file,
+      rerun: rerunCommand(settings, options, finding, file, redact.mask),
+    };
   };
 
   const toResult = (check: CheckInfo): CheckResult => {
@@ -58,7 +73,11 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
     findings.sort((a, b) => rank(a) - rank(b));
     const [failure, ...more] = findings.map(toFailure);
     const passes = outcomes.filter((outcome) => outcome.status === "pass").length;
-    const repeats = { passed: passes, of: repetitions.length, flaky: passes > 0 && status === "fail" };
+    const repeats = {
+      passed: passes,
+      of: repetitions.length,
+      flaky: passes > 0 && status === "fail",
+    };
     return {
       id: check.id,
       name: check.id,
@@ -82,7 +101,10 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
   const heldBack = [...new Set(repetitions.flatMap(({ extras }) => extras.held_back ?? []))];
   const spent = (what: keyof Draft["cost"]) => sum(repetitions.map(({ cost }) => cost[what]));
   const cutShort = repetitions.at(-1)?.cutShort;
-  const claimed = redact.maskAll({ name: target?.name ?? null, version: target?.protocolVersion ?? null });
+  const claimed = redact.maskAll({
+    name: target?.name ?? null,
+    version: target?.protocolVersion ?? null,
+  });
   const draft: Draft = {
     report_version: 1,
     tool: { name: TOOL_NAME, version: TOOL_VERSION },
@@ -108,7 +130,10 @@ export function buildReport(results: Results): { draft: Draft; savedCases: Map<s
       ...(heldBack.length > 0 && { held_back: heldBack }),
     }),
     checks: selection.checks.map(toResult),
-    whole: settings.mode === "suite" && settings.only.length + settings.skip.length === 0 && settings.maxSteps > 0,
+    whole:
+      settings.mode === "suite" &&
+      settings.only.length + settings.skip.length === 0 &&
+      settings.maxSteps > 0,
     cutShort: cutShort === undefined ? undefined : redact.mask(cutShort),
   };
   return { draft, savedCases };

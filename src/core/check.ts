@@ -82,8 +82,10 @@ export const unsupported = (why: string): Untested => ({ ...skip(why), unsupport
 export const needsOption = (option: string, why: string): Untested => ({ ...skip(why), option });
 
 /** A rule and its tier. The first two are MUSTs, and need a source that says so. */
-export const core = (source: string, text: string) => ({ tier: "core", level: "MUST", source, text }) as const;
-export const strict = (source: string, text: string) => ({ tier: "strict", level: "MUST", source, text }) as const;
+export const core = (source: string, text: string) =>
+  ({ tier: "core", level: "MUST", source, text }) as const;
+export const strict = (source: string, text: string) =>
+  ({ tier: "strict", level: "MUST", source, text }) as const;
 export const hardened = (source: string, text: string) =>
   ({ tier: "hardened", level: "SHOULD", source, text }) as const;
 export type TieredRule = Rule & { tier: Tier };

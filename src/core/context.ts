@@ -11,8 +11,15 @@ import type { StepBudget } from "./step-budget.js";
 export type Settings = ReturnType<typeof toSettings>;
 
 export type RunEvent =
-  | { type: "progress"; phase: "starting" | "checking" | "fuzzing" | "confirming" | "shrinking"; detail: string }
-  | ({ type: "failure"; id: string; tier: Tier } & Pick<Violation, "expected" | "actual" | "cause" | "fault">)
+  | {
+      type: "progress";
+      phase: "starting" | "checking" | "fuzzing" | "confirming" | "shrinking";
+      detail: string;
+    }
+  | ({ type: "failure"; id: string; tier: Tier } & Pick<
+      Violation,
+      "expected" | "actual" | "cause" | "fault"
+    >)
   | { type: "finished"; report: Report };
 
 /** What a role reads, and what it fills in for the report. */

@@ -53,7 +53,8 @@ export interface Observations {
 }
 
 /** `dismissed` is for a doubt that did not hold up, or an error that came by chance. */
-export type Decision = Play | { verdict: "rule" | "dismissed" | "unsettled" } | { verdict: "trigger"; id: string };
+export type Decision =
+  Play | { verdict: "rule" | "dismissed" | "unsettled" } | { verdict: "trigger"; id: string };
 
 const RULE = { verdict: "rule" } as const;
 const DISMISSED = { verdict: "dismissed" } as const;
@@ -61,17 +62,22 @@ const UNSETTLED = { verdict: "unsettled" } as const;
 
 export function decide(seen: Observations): Decision {
   const { kind, suspects, needsRerun, isGenerated, tries } = seen;
-  if (kind === "firm" && tries.length + suspects.length === 0 && !needsRerun && !isGenerated) return RULE;
+  if (kind === "firm" && tries.length + suspects.length === 0 && !needsRerun && !isGenerated)
+    return RULE;
   return findCase(seen) ?? testSteadiness(seen) ?? shrinkAndRepeat(seen) ?? takeOutTriggers(seen);
 }
 
 const showed = ({ outcome }: Try) => outcome === "broke" || outcome === "doubtful";
 const missed = ({ outcome }: Try) => outcome === "held";
 const hadNoRoom = ({ outcome }: Try) => outcome === "no-room";
-const triesOf = (tries: Try[], ...wanted: Play["what"][]) => tries.filter(({ what }) => wanted.includes(what));
+const triesOf = (tries: Try[], ...wanted: Play["what"][]) =>
+  tries.filter(({ what }) => wanted.includes(what));
 
 /** With no way to find out, a firm violation still fails its rule if no suspect could make it less grave. */
-function withoutRoom({ kind, tier, errsByChance, isGone }: Observations, suspects: Observations["suspects"]): Decision {
+function withoutRoom(
+  { kind, tier, errsByChance, isGone }: Observations,
+  suspects: Observations["suspects"],
+): Decision {
   if (kind === "error" && errsByChance) return DISMISSED;
   // Whichever MUST it died of, a target that is gone has broken one.
   const isAsGrave = (other: Tier) => other === tier || (isGone === true && other !== "hardened");
@@ -90,7 +96,8 @@ function findCase(seen: Observations): Decision | undefined {
     const [healthy] = triesOf(tries, "healthy-steps");
     return healthy ? (showed(healthy) ? RULE : DISMISSED) : { what: "healthy-steps" };
   }
-  if (hasCompany && inCompany.length === 0 && !isLikelyChance) return { what: "in-company", isOptional: true };
+  if (hasCompany && inCompany.length === 0 && !isLikelyChance)
+    return { what: "in-company", isOptional: true };
   if (kind !== "firm") return DISMISSED;
   // A trigger may cause a race, which one try can miss.
   return suspects.length > 0 && alone.length === 1 ? { what: "alone", isOptional: true } : RULE;
@@ -104,33 +111,44 @@ function testSteadiness(seen: Observations): Decision | undefined {
   if (again.some(missed)) return DISMISSED;
   if (!isPlainStep && !plain.some(missed)) {
     if (plain.some(hadNoRoom)) return withoutRoom(seen, []);
-    return plain.length < PLAIN_STEP_TRIES ? { what: "plain-step", isOptional: errsByChance } : UNSETTLED;
+    return plain.length < PLAIN_STEP_TRIES
+      ? { what: "plain-step", isOptional: errsByChance }
+      : UNSETTLED;
   }
   const errors = 2 + again.filter(showed).length;
   const needed = errsByChance ? STEADY.amongChanceErrors : STEADY.usually;
-  if (again.some(hadNoRoom)) return errors >= needed - (isPlainStep ? 1 : 0) ? undefined : withoutRoom(seen, []);
-  return errors > needed ? undefined : { what: "again", isOptional: errsByChance || errors === needed };
+  if (again.some(hadNoRoom))
+    return errors >= needed - (isPlainStep ? 1 : 0) ? undefined : withoutRoom(seen, []);
+  return errors > needed
+    ? undefined
+    : { what: "again", isOptional: errsByChance || errors === needed };
 }
 
 /** Undefined once the case, made smaller if it is long, has broken the rule often enough to experiment with. */
 function shrinkAndRepeat(seen: Observations): Decision | undefined {
   const { kind, suspects, isGenerated, repeats, tries } = seen;
   const [shrunk] = triesOf(tries, "shrink");
-  const isLong = isGenerated === true || (kind !== "error" && triesOf(tries, "in-company").some(showed));
+  const isLong =
+    isGenerated === true || (kind !== "error" && triesOf(tries, "in-company").some(showed));
   if (isLong && !shrunk) return { what: "shrink" };
 
   const again = triesOf(tries, "again");
   if (kind === "doubt" && !tries.some(({ outcome }) => outcome === "broke"))
     return again[0] ? (missed(again[0]) ? DISMISSED : UNSETTLED) : { what: "again" };
   const isSmaller = shrunk !== undefined && showed(shrunk);
-  const since = isSmaller ? tries.slice(tries.indexOf(shrunk)) : tries.filter(({ what }) => what !== "shrink");
+  const since = isSmaller
+    ? tries.slice(tries.indexOf(shrunk))
+    : tries.filter(({ what }) => what !== "shrink");
   const shows = triesOf(since, "alone", "in-company", "shrink", "again").filter(showed).length;
   const misses = triesOf(since, "again").filter(missed).length + (hasRaced(seen) ? 1 : 0);
   // What shrinking has found is played once more, to see that it was no stroke of luck.
   const wanted = suspects.length === 0 ? 1 : misses > 0 ? UNRELIABLE_TRIES : repeats;
   if (shows >= Math.max(wanted, isSmaller ? 2 : 1)) return undefined;
-  if (since.some((each) => each.what === "again" && hadNoRoom(each))) return misses > 0 ? RULE : undefined;
-  return misses >= (suspects.length > 0 ? UNRELIABLE_TRIES : 1) ? RULE : { what: "again", isOptional: true };
+  if (since.some((each) => each.what === "again" && hadNoRoom(each)))
+    return misses > 0 ? RULE : undefined;
+  return misses >= (suspects.length > 0 ? UNRELIABLE_TRIES : 1)
+    ? RULE
+    : { what: "again", isOptional: true };
 }
 
 /** Whether the case alone missed at first, and then showed it. */

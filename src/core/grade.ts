@@ -2,7 +2,8 @@ import type { CheckResult, Report } from "../report/schema.js";
 import { effectOf } from "../report/effect.js";
 import { rank, TIERS } from "../report/tiers.js";
 
-type Conclusions = "grade" | "incomplete" | "exit_code" | "conformant" | "passed" | "failed" | "total";
+type Conclusions =
+  "grade" | "incomplete" | "exit_code" | "conformant" | "passed" | "failed" | "total";
 
 /** A report before anything is concluded from its checks. */
 export interface Draft extends Omit<Report, Conclusions> {
@@ -12,7 +13,9 @@ export interface Draft extends Omit<Report, Conclusions> {
 }
 
 export function settle({ whole, cutShort, checks, ...rest }: Draft): Report {
-  const counted = checks.filter((check) => check.status !== "skip" && rank(check.tier) <= rank(rest.required));
+  const counted = checks.filter(
+    (check) => check.status !== "skip" && rank(check.tier) <= rank(rest.required),
+  );
   const effect = (wanted: string) => checks.filter((check) => effectOf(check, rest) === wanted);
   const [passed, total] = [counted.filter((check) => check.passed).length, counted.length];
   const hasFailed = effect("failure").length > 0 || (rest.stale_baseline ?? []).length > 0;
@@ -37,11 +40,16 @@ export function settle({ whole, cutShort, checks, ...rest }: Draft): Report {
 function whyIncomplete(unjudged: CheckResult[], total: number): string | null {
   if (total === 0) return "None of the required checks that were selected applies to this target.";
   const [first] = unjudged;
-  return first ? `${unjudged.length} of the required checks could not be judged. ${first.id}: ${first.message}` : null;
+  return first
+    ? `${unjudged.length} of the required checks could not be judged. ${first.id}: ${first.message}`
+    : null;
 }
 
 function gradeOf(checks: CheckResult[]): NonNullable<Report["grade"]> {
   const applicable = checks.filter(({ status }) => status !== "skip");
-  const isReached = (upTo: number) => applicable.every((check) => check.passed || rank(check.tier) > upTo);
-  return (applicable.length > 0 ? TIERS.findLast((tier) => isReached(rank(tier))) : undefined) ?? "none";
+  const isReached = (upTo: number) =>
+    applicable.every((check) => check.passed || rank(check.tier) > upTo);
+  return (
+    (applicable.length > 0 ? TIERS.findLast((tier) => isReached(rank(tier))) : undefined) ?? "none"
+  );
 }

@@ -62,14 +62,17 @@ export class Investigation<Case, Recorded> {
     const { observations, context, reproducer } = this;
     for (;;) {
       // Another investigation may have found this out meanwhile.
-      if (observations.kind === "doubt") observations.errsByChance = context.results.hasFailureOf("lost-reply");
+      if (observations.kind === "doubt")
+        observations.errsByChance = context.results.hasFailureOf("lost-reply");
       const next = decide(observations);
-      if ("verdict" in next && this.shown === "once") this.proof = { ...this.proof, ...this.mostGeneral() };
+      if ("verdict" in next && this.shown === "once")
+        this.proof = { ...this.proof, ...this.mostGeneral() };
       if ("verdict" in next) return next;
       const { player } = reproducer;
       const phase = next.what === "shrink" ? "shrinking" : "confirming";
       if (player) context.emit({ type: "progress", phase, detail: this.found.rule.id });
-      const outcome = player && (await (next.what === "shrink" ? this.shrink(player) : this.play(next, player)));
+      const outcome =
+        player && (await (next.what === "shrink" ? this.shrink(player) : this.play(next, player)));
       observations.tries.push({ ...next, outcome: outcome ?? "no-room" });
     }
   }
@@ -78,18 +81,24 @@ export class Investigation<Case, Recorded> {
   get seen(): NonNullable<Failure["seen"]> {
     const what = this.shown === "in-company" ? "in-company" : "alone";
     const tries = this.observations.tries.filter((each) => [what, "again"].includes(each.what));
-    const count = (...outcomes: string[]) => 1 + tries.filter(({ outcome }) => outcomes.includes(outcome)).length;
+    const count = (...outcomes: string[]) =>
+      1 + tries.filter(({ outcome }) => outcomes.includes(outcome)).length;
     return { times: count("broke", "doubtful"), of: count("broke", "doubtful", "held") };
   }
 
-  private async play(play: Play, player: Player<Case, Recorded>): Promise<Try["outcome"] | undefined> {
+  private async play(
+    play: Play,
+    player: Player<Case, Recorded>,
+  ): Promise<Try["outcome"] | undefined> {
     const { what, isOptional } = play;
     const { kind } = this.observations;
     const [testCase, at] = this.caseFor(play, player);
     // What is optional leaves room for what it may lead to: more tries of an error, or the case without a trigger.
     const times = kind === "error" ? (what === "in-company" ? 3 : 1) : what === "without" ? 1 : 2;
     const wait = this.waitFor(play);
-    const made = this.earlier.findIndex((rerun) => rerun.wait === wait && isDeepStrictEqual(rerun.case, testCase));
+    const made = this.earlier.findIndex(
+      (rerun) => rerun.wait === wait && isDeepStrictEqual(rerun.case, testCase),
+    );
     let record = made < 0 ? undefined : this.earlier.splice(made, 1)[0]?.record;
     if (record === undefined) {
       const { budget, signal } = this.context;
@@ -104,14 +113,19 @@ export class Investigation<Case, Recorded> {
     const isRepeat = what === "alone" || what === "in-company" || what === "again";
     const again = this.recurrenceIn(record, isRepeat && kind === "firm");
     // In a long case, a fault that comes by chance is sure to show somewhere, and that says nothing of this step.
-    const mustStay = kind === "firm" || (this.observations.isLostReply === true && what === "again");
+    const mustStay =
+      kind === "firm" || (this.observations.isLostReply === true && what === "again");
     const isInPlace = ({ violation }: RuleViolation<Recorded>) => {
       if (kind === "error") return violation.at === at;
-      return !mustStay || (player.isSamePlace?.(this.current.violation, violation, what === "alone") ?? true);
+      return (
+        !mustStay ||
+        (player.isSamePlace?.(this.current.violation, violation, what === "alone") ?? true)
+      );
     };
     const first = again.find(({ violation }) => violation.at === at) ?? again[0];
     if (!first || (isRepeat && !again.some(isInPlace))) {
-      if (isRepeat && !this.observations.tries.some(({ outcome }) => outcome !== "held")) this.shown = "once";
+      if (isRepeat && !this.observations.tries.some(({ outcome }) => outcome !== "held"))
+        this.shown = "once";
       return "held";
     }
     const isFirm = wait === "long" || !first.violation.provisional;
@@ -125,13 +139,17 @@ export class Investigation<Case, Recorded> {
     return isFirm ? "broke" : "doubtful";
   }
 
-  private caseFor({ what, triggers = [] }: Play, player: Player<Case, Recorded>): [Case, at?: number] {
+  private caseFor(
+    { what, triggers = [] }: Play,
+    player: Player<Case, Recorded>,
+  ): [Case, at?: number] {
     const { current, isolated, found, observations } = this;
     if (what === "again") return [current.case, current.violation.at];
     if (what === "plain-step" || what === "healthy-steps") return [player.healthyCase];
     const taken = observations.suspects.filter(({ id }) => triggers.includes(id));
     if (what === "without") return [player.without(current.case, taken, current)];
-    const { case: whole, at = found.violation.at } = what === "alone" ? isolated : { case: this.trial.case };
+    const { case: whole, at = found.violation.at } =
+      what === "alone" ? isolated : { case: this.trial.case };
     return [(observations.kind === "error" && player.upTo?.(whole, at)) || whole, at];
   }
 
@@ -143,14 +161,16 @@ export class Investigation<Case, Recorded> {
     if (!isProven) return isGenerated && what !== "again" ? "short" : "long";
     if (tries.some(({ outcome }) => outcome === "held") && what === "again") return "long";
     // Silence has been sat out once, and need not be again.
-    if (this.found.violation.cause === "no-reply") return this.proof.case === this.current.case ? "short" : "long";
+    if (this.found.violation.cause === "no-reply")
+      return this.proof.case === this.current.case ? "short" : "long";
     return kind === "doubt" ? "long" : "normal";
   }
 
   private async shrink(player: Player<Case, Recorded>): Promise<Try["outcome"]> {
     const { context, current } = this;
     const smallest = await shrinkWithinLimits(current, player, context, async (candidate) => {
-      if (!context.budget.canSpare(player.stepsOf(candidate) + player.stepsOf(current.case))) return undefined;
+      if (!context.budget.canSpare(player.stepsOf(candidate) + player.stepsOf(current.case)))
+        return undefined;
       const record = await this.playAlone(candidate, "short", player);
       const [again] = record === undefined ? [] : this.recurrenceIn(record);
       return again && { ...again, case: candidate };
@@ -167,15 +187,25 @@ export class Investigation<Case, Recorded> {
     this.keys.add(keyOf(shown));
     const rule = keyOf(shown) === keyOf(found) ? shown.rule : found.rule;
     this.current = { ...shown, rule };
-    const suspects = suspectsOf(reproducer.checks, this.current, trial.origin, this.isolated.owners);
-    Object.assign(this.observations, { tier: rule.tier, suspects, repeats: player.repeatsFor(shown.case, shown) });
+    const suspects = suspectsOf(
+      reproducer.checks,
+      this.current,
+      trial.origin,
+      this.isolated.owners,
+    );
+    Object.assign(this.observations, {
+      tier: rule.tier,
+      suspects,
+      repeats: player.repeatsFor(shown.case, shown),
+    });
   }
 
   /** One crash or race can look different from try to try, so `orItsLike` also takes any other that is new. */
   private recurrenceIn(record: Recorded, orItsLike = false): RuleViolation<Recorded>[] {
     const { found, keys, reproducer, context } = this;
     const own = violationsOf(found.rule, record).filter((other) => keys.has(keyOf(other)));
-    const isSameFault = ({ violation }: RuleViolation<Recorded>) => violation.fault === found.violation.fault;
+    const isSameFault = ({ violation }: RuleViolation<Recorded>) =>
+      violation.fault === found.violation.fault;
     if (own.length > 0) return [...own.filter(isSameFault), ...own];
     const all = reproducer.checks.flatMap((check) =>
       context.results.isSkipped(check) ? [] : violationsOf(check, record),
@@ -183,15 +213,22 @@ export class Investigation<Case, Recorded> {
     const same = all.filter((other) => keys.has(keyOf(other)));
     if (same.length > 0 || !orItsLike) return same;
     const isNew = ({ rule }: RuleViolation<Recorded>) =>
-      !context.results.hasFailed(rule) && (rule === found.rule || violationsOf(rule, found.record).length === 0);
-    return all.filter((other) => other.rule.tier === found.rule.tier && kindOf(other) === "firm" && isNew(other));
+      !context.results.hasFailed(rule) &&
+      (rule === found.rule || violationsOf(rule, found.record).length === 0);
+    return all.filter(
+      (other) => other.rule.tier === found.rule.tier && kindOf(other) === "firm" && isNew(other),
+    );
   }
 
   /** An abort breaks the rule of the last fault that was played too, but if it does not come again, that was chance. */
   private mostGeneral(): RuleViolation<Recorded> {
     const { proof, reproducer } = this;
     const lower = reproducer.checks.filter(({ tier }) => rank(tier) < rank(proof.rule.tier));
-    return lower.flatMap((it) => violationsOf(it, proof.record)).find((it) => keyOf(it) === keyOf(proof)) ?? proof;
+    return (
+      lower
+        .flatMap((it) => violationsOf(it, proof.record))
+        .find((it) => keyOf(it) === keyOf(proof)) ?? proof
+    );
   }
 
   /** A run that is aborted leaves no room, so what has been seen is still reported. */

@@ -37,7 +37,10 @@ const MOST_JOBS = 8;
 /** Timers overflow at 2^31 ms, and some waits are a multiple of an option. */
 const MOST_SECONDS = 500_000;
 
-const seconds = z.number(`a number of seconds above 0, at most ${MOST_SECONDS}`).positive().max(MOST_SECONDS);
+const seconds = z
+  .number(`a number of seconds above 0, at most ${MOST_SECONDS}`)
+  .positive()
+  .max(MOST_SECONDS);
 const whole = (least: number) => z.int(`a whole number of at least ${least}`).min(least);
 const text = z.string("some text").regex(/^[^\0]*[^\0\s][^\0]*$/);
 const pairs = z.record(z.string(), z.string("text"), "names with values");
@@ -134,7 +137,8 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
 }
 
 function checkTypes(options: FuzzOptions): void {
-  if (process.platform === "win32") throw new UsageError("Windows is not supported; run ecp-conformance under WSL");
+  if (process.platform === "win32")
+    throw new UsageError("Windows is not supported; run ecp-conformance under WSL");
   const [issue] = optionsSchema.safeParse(options, { reportInput: true }).error?.issues ?? [];
   if (!issue) return;
   const name = String(issue.path[0]);

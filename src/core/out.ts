@@ -64,38 +64,54 @@ export function checkOut({ out, jsonOut }: Pick<Destinations, "out" | "jsonOut">
 
 function filesOf({ out, jsonOut }: Destinations): { file: string; format: Format }[] {
   return [
-    ...(out === undefined ? [] : FORMATS.map((format) => ({ file: join(out, fileNameFor(format)), format }))),
+    ...(out === undefined
+      ? []
+      : FORMATS.map((format) => ({ file: join(out, fileNameFor(format)), format }))),
     ...(jsonOut === undefined ? [] : [{ file: jsonOut, format: "json" as const }]),
   ];
 }
 
 /** The files of an earlier run would otherwise survive a run that is killed. */
 export function markUnfinished(to: Destinations, report: Report): void {
-  for (const { file, format } of filesOf(to)) if (hasContent(file)) writeAtomically(file, render(report, format));
+  for (const { file, format } of filesOf(to))
+    if (hasContent(file)) writeAtomically(file, render(report, format));
 }
 
-export function writeOut(to: Destinations, report: Report, cases: ReadonlyMap<string, SavedCase> = new Map()): void {
+export function writeOut(
+  to: Destinations,
+  report: Report,
+  cases: ReadonlyMap<string, SavedCase> = new Map(),
+): void {
   const { out, isPrivate } = to;
   for (const [name, saved] of out === undefined ? [] : cases) {
     const file = join(out ?? "", name);
     // The case may be there already. The suite must not make it its own, since it would later remove it.
     const earlier = uneditedCase(file);
-    const replaces = earlier && saved.mode !== "replay" && (saved.mode !== "suite" || earlier.mode === "suite");
-    if (replaces || !existsSync(file)) writeAtomically(file, `${JSON.stringify(saved, null, 2)}\n`, isPrivate);
+    const replaces =
+      earlier && saved.mode !== "replay" && (saved.mode !== "suite" || earlier.mode === "suite");
+    if (replaces || !existsSync(file))
+      writeAtomically(file, `${JSON.stringify(saved, null, 2)}\n`, isPrivate);
   }
   for (const { file, format } of filesOf(to))
     writeAtomically(file, renderInPieces(report, format), isPrivate && !format.startsWith("badge"));
 }
 
 /** Removes what an earlier suite run saved for a check that this one has judged. Other cases may never be found again. */
-export function removeStaleCases(out: string, report: Report, current: ReadonlyMap<string, SavedCase>): void {
+export function removeStaleCases(
+  out: string,
+  report: Report,
+  current: ReadonlyMap<string, SavedCase>,
+): void {
   const folder = join(out, "cases");
   const judged = report.checks.filter(({ status }) => status === "pass" || status === "fail");
   for (const name of existsSync(folder) ? readdirSync(folder) : []) {
     const file = join(folder, name);
-    const saved = current.has(`cases/${name}`) ? undefined : uneditedCase(file, new Date(report.started_at));
+    const saved = current.has(`cases/${name}`)
+      ? undefined
+      : uneditedCase(file, new Date(report.started_at));
     const isJudged =
-      judged.some(({ id }) => id === saved?.check) && ["both", saved?.transport].includes(report.transport);
+      judged.some(({ id }) => id === saved?.check) &&
+      ["both", saved?.transport].includes(report.transport);
     if (saved?.mode === "suite" && isJudged) rmSync(file, { force: true });
   }
 }
@@ -104,6 +120,8 @@ export function removeStaleCases(out: string, report: Report, current: ReadonlyM
 function uneditedCase(file: string, before?: Date): SavedCase | undefined {
   return unlessThrown(() => {
     const saved = readJson(file) as SavedCase;
-    return basename(file) === fileNameOf(saved) && !(before && statSync(file).mtime >= before) ? saved : undefined;
+    return basename(file) === fileNameOf(saved) && !(before && statSync(file).mtime >= before)
+      ? saved
+      : undefined;
   });
 }

@@ -8,7 +8,10 @@ import type { SavedCase } from "./saved-case.js";
 const INTERRUPTED = "The run was interrupted.";
 
 /** One pass over the target. `--repeat` makes several. */
-export interface Repetition extends Pick<Context, "cost" | "warnings" | "target" | "coverage" | "faults" | "extras"> {
+export interface Repetition extends Pick<
+  Context,
+  "cost" | "warnings" | "target" | "coverage" | "faults" | "extras"
+> {
   outcomeOf: (check: CheckInfo) => Outcome;
   /** Why it ended early, if it did. */
   cutShort: string | undefined;
@@ -37,8 +40,12 @@ export async function playRepetition(plan: RepetitionPlan): Promise<Repetition> 
     if (error instanceof UsageError) throw error;
     const isOurs = !signal.aborted && !(error instanceof Incomplete);
     cutShort = isOurs ? describeOwnError(error, settings.debug) : messageOf(error);
-    if (signal.aborted) cutShort = signal.reason instanceof Incomplete ? signal.reason.message : INTERRUPTED;
-    unplayed = { kind: isOurs ? "error" : "blocked", why: "The run ended before this check was played." };
+    if (signal.aborted)
+      cutShort = signal.reason instanceof Incomplete ? signal.reason.message : INTERRUPTED;
+    unplayed = {
+      kind: isOurs ? "error" : "blocked",
+      why: "The run ended before this check was played.",
+    };
   } finally {
     await runner.close();
   }
@@ -49,7 +56,11 @@ export async function playRepetition(plan: RepetitionPlan): Promise<Repetition> 
 
 export function unfinishedRepetition(): Repetition {
   const why = "The run has not finished.";
-  return { ...emptyTally(), cutShort: why, outcomeOf: () => ({ status: "blocked", why, exercised: 0, findings: [] }) };
+  return {
+    ...emptyTally(),
+    cutShort: why,
+    outcomeOf: () => ({ status: "blocked", why, exercised: 0, findings: [] }),
+  };
 }
 
 function emptyTally(): Omit<Repetition, "outcomeOf" | "cutShort"> {

@@ -15,7 +15,11 @@ function triesFor({ times, of }: NonNullable<SavedCase["seen"]>, steps: number):
   return Math.min(MOST_TRIES, Math.max(1, Math.ceil(Math.log(MISS) / Math.log(1 - times / of))));
 }
 
-export async function replayAll(runner: RoleRunner<unknown>, plan: RepetitionPlan, context: Context) {
+export async function replayAll(
+  runner: RoleRunner<unknown>,
+  plan: RepetitionPlan,
+  context: Context,
+) {
   const { cases, checks } = plan;
   const { results, budget, warnings } = context;
   const refusals: string[] = [];
@@ -25,8 +29,11 @@ export async function replayAll(runner: RoleRunner<unknown>, plan: RepetitionPla
   for (const saved of cases) {
     const before = context.cost.steps;
     const whyNot = await play(saved);
-    const untested = whyNot ? skip(whyNot) : blocked("Its case no longer puts the rule to the test.");
-    for (const check of checks) if (check.id === saved.check) results.explainIfUnexercised(check, untested);
+    const untested = whyNot
+      ? skip(whyNot)
+      : blocked("Its case no longer puts the rule to the test.");
+    for (const check of checks)
+      if (check.id === saved.check) results.explainIfUnexercised(check, untested);
     if (whyNot === undefined) played.push({ saved, steps: context.cost.steps - before });
     else refusals.push(`The case for ${saved.check} was not played: ${whyNot}`);
   }
@@ -37,17 +44,26 @@ export async function replayAll(runner: RoleRunner<unknown>, plan: RepetitionPla
   for (const [index, { saved, steps }] of played.entries()) {
     const check = checks.find(({ id }) => id === saved.check);
     const { seen = { times: 1, of: 1 } } = saved;
-    const share = steps > 0 ? 1 + Math.floor(budget.left / (played.length - index) / steps) : Infinity;
+    const share =
+      steps > 0 ? 1 + Math.floor(budget.left / (played.length - index) / steps) : Infinity;
     let tries = 1;
-    for (; check && !results.hasFailed(check) && tries < Math.min(triesFor(seen, steps), share); tries++)
+    for (
+      ;
+      check && !results.hasFailed(check) && tries < Math.min(triesFor(seen, steps), share);
+      tries++
+    )
       await play(saved);
     if (!check || results.hasFailed(check)) continue;
     const note = `The saved failure came in 0 of ${tries} ${tries === 1 ? "try" : "tries"}.`;
     results.notePass(check, note);
     const miss = Math.max(1, Math.round(100 * (1 - seen.times / seen.of) ** tries));
     const odds =
-      seen.times < seen.of ? `, so if it is still there, a replay like this misses it about ${miss}% of the time` : "";
+      seen.times < seen.of
+        ? `, so if it is still there, a replay like this misses it about ${miss}% of the time`
+        : "";
     const limit = tries < triesFor(seen, steps) ? " A higher --max-steps allows more tries." : "";
-    warnings.add(`${check.id}: ${note} It was first seen in ${seen.times} of ${seen.of}${odds}.${limit}`);
+    warnings.add(
+      `${check.id}: ${note} It was first seen in ${seen.times} of ${seen.of}${odds}.${limit}`,
+    );
   }
 }

@@ -21,7 +21,9 @@ export function rerunCommand(
   const rerunOut = basename(out) === RERUN_FOLDER ? out : join(out, RERUN_FOLDER);
   const fromVariable = (name: string) => `"\${${name.replace(/\W|^\d/g, "_")}:?}"`;
   const word = (value: string, variable: string, isSecret = false) =>
-    isSecret || redact(value) !== value || value.includes(MASK) ? fromVariable(variable) : shellWord(value);
+    isSecret || redact(value) !== value || value.includes(MASK)
+      ? fromVariable(variable)
+      : shellWord(value);
   const flag = (name: string, value: string | number | undefined) =>
     value === undefined ? [] : [`--${name}`, word(String(value), `ECP_${name.toUpperCase()}`)];
   const header = ([name, value]: readonly [string, string]) =>
@@ -37,7 +39,9 @@ export function rerunCommand(
     ? recorded.headerNames.map((name) => [name, ""] as const)
     : Object.entries(options.headers ?? {});
   return line(
-    ...(scripted ? ["--only", owner.id, "--runs", "0"] : ["replay", shellWord(join(out, caseFile))]),
+    ...(scripted
+      ? ["--only", owner.id, "--runs", "0"]
+      : ["replay", shellWord(join(out, caseFile))]),
     ...flag("role", settings.role === "agent" ? undefined : settings.role),
     ...flag("target", target || undefined),
     ...flag("start", settings.start),
@@ -49,7 +53,9 @@ export function rerunCommand(
     ...flag("idle", options.idle),
     ...(options.llmJudge ? ["--llm-judge"] : []),
     ...headers.map(header),
-    ...Object.entries(options.headerEnv ?? {}).map(([name, from]) => `--header-env ${shellWord(`${name}=${from}`)}`),
+    ...Object.entries(options.headerEnv ?? {}).map(
+      ([name, from]) => `--header-env ${shellWord(`${name}=${from}`)}`,
+    ),
     ...Object.entries(settings.env).map(variable),
   );
 }

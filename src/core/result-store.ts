@@ -97,7 +97,15 @@ export class ResultStore {
 
   /** `unplayed` is the status of a check about which nothing at all is known. */
   outcome(check: CheckInfo, unplayed = NEVER_EXERCISED): Outcome {
-    const { exercised, violations, passedOver, findings, note = "ok", fixed, unexercised } = this.entry(check);
+    const {
+      exercised,
+      violations,
+      passedOver,
+      findings,
+      note = "ok",
+      fixed,
+      unexercised,
+    } = this.entry(check);
     if (findings.length > 0) {
       const judged = exercised + Math.max(findings.length, sum(Object.values(violations)));
       // Where the case did not show it again, the whole run says more about how rare it is.
@@ -115,7 +123,8 @@ export class ResultStore {
 
   private entry({ id }: CheckInfo): Entry {
     let entry = this.entries.get(id);
-    if (!entry) this.entries.set(id, (entry = { exercised: 0, violations: {}, passedOver: 0, findings: [] }));
+    if (!entry)
+      this.entries.set(id, (entry = { exercised: 0, violations: {}, passedOver: 0, findings: [] }));
     return entry;
   }
 }

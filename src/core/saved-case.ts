@@ -20,7 +20,10 @@ export function savedCaseSchema<Case extends z.ZodType>(caseSchema: Case) {
     mode: reportSchema.shape.mode
       .optional()
       .describe("The kind of run that found it. Only the suite removes its earlier cases."),
-    masked: z.literal(true).optional().describe("A secret in it was replaced, so it is not quite what was sent."),
+    masked: z
+      .literal(true)
+      .optional()
+      .describe("A secret in it was replaced, so it is not quite what was sent."),
     seen: reportSchema.shape.checks.element.shape.seen,
     case: caseSchema,
   });
@@ -28,7 +31,11 @@ export function savedCaseSchema<Case extends z.ZodType>(caseSchema: Case) {
 
 export type SavedCase = z.infer<ReturnType<typeof savedCaseSchema<z.ZodUnknown>>>;
 
-export function toSavedCase({ role, mode }: Settings, finding: Finding, redact: Redactor): SavedCase {
+export function toSavedCase(
+  { role, mode }: Settings,
+  finding: Finding,
+  redact: Redactor,
+): SavedCase {
   const { owner, transport, seen } = finding;
   // A runtime's case is all of this tool's making. An agent's may hold the user's inputs.
   const played = role === "agent" ? redact.maskAll(finding.case) : finding.case;
@@ -42,7 +49,9 @@ export const holdsMask = (played: unknown): boolean => JSON.stringify(played).in
 /** The name follows from the content, so no run overwrites a different case, and a user's own files can be told apart. */
 export function fileNameOf(saved: SavedCase): string {
   const sorted = (_key: string, value: unknown) =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+    isObject(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
   const content = { ...saved, mode: undefined, masked: undefined, seen: undefined };
   const digest = createHash("sha256").update(JSON.stringify(content, sorted)).digest("hex");
   return `${saved.check.replaceAll("/", "-")}-${digest.slice(0, 6)}.json`;

@@ -18,7 +18,9 @@ export function select(all: readonly CheckInfo[], settings: Settings): Selection
       );
     });
   const [wanted, unwanted] = [matching("only"), matching("skip")];
-  const checks = all.filter((check) => (wanted.length === 0 || wanted.includes(check)) && !unwanted.includes(check));
+  const checks = all.filter(
+    (check) => (wanted.length === 0 || wanted.includes(check)) && !unwanted.includes(check),
+  );
   const lowest = TIERS.find((tier) => checks.some((check) => check.tier === tier));
   if (!lowest) throw new UsageError("--only and --skip leave no check to run");
   // Someone who asks for hardened checks alone wants the exit code to be about them.

@@ -40,12 +40,14 @@ export async function shrinkWithinLimits<Case, Shown extends { case: Case; viola
     best: start.case,
     violation: start.violation,
     async attempt(candidate: Case) {
-      if (signal.aborted || tried.size > limits.attempts || performance.now() > deadline) throw AT_LIMIT;
+      if (signal.aborted || tried.size > limits.attempts || performance.now() > deadline)
+        throw AT_LIMIT;
       const key = JSON.stringify(candidate);
       if (tried.has(key)) return false;
       tried.add(key);
       const smaller = await play(candidate);
-      if (smaller) [best, shrinking.best, shrinking.violation] = [smaller, smaller.case, smaller.violation];
+      if (smaller)
+        [best, shrinking.best, shrinking.violation] = [smaller, smaller.case, smaller.violation];
       return Boolean(smaller);
     },
   };
@@ -56,9 +58,16 @@ export async function shrinkWithinLimits<Case, Shown extends { case: Case; viola
 }
 
 /** Drops ever smaller runs of items, for as long as `accepts` takes the rest. Returns what is left. */
-export async function dropItems<Item>(items: readonly Item[], accepts: Accepts<Item[]>): Promise<Item[]> {
+export async function dropItems<Item>(
+  items: readonly Item[],
+  accepts: Accepts<Item[]>,
+): Promise<Item[]> {
   let kept = [...items];
-  for (let size = Math.ceil(kept.length / 2); size > 0; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+  for (
+    let size = Math.ceil(kept.length / 2);
+    size > 0;
+    size = size === 1 ? 0 : Math.ceil(size / 2)
+  ) {
     for (let end = kept.length; end > 0; end -= size) {
       const rest = [...kept.slice(0, Math.max(0, end - size)), ...kept.slice(end)];
       if (await accepts(rest)) kept = rest;
@@ -68,13 +77,18 @@ export async function dropItems<Item>(items: readonly Item[], accepts: Accepts<I
 }
 
 /** Drops a JSON value's members and items, level by level. `shrinkRest` gets each value that holds no others. */
-export async function shrinkJson(value: unknown, accepts: Accepts<unknown>, rules: JsonRules = {}): Promise<unknown> {
+export async function shrinkJson(
+  value: unknown,
+  accepts: Accepts<unknown>,
+  rules: JsonRules = {},
+): Promise<unknown> {
   if (!isObject(value) && !isArray(value)) return rules.shrinkRest?.(value, accepts) ?? value;
   const rebuild = (entries: [string, unknown][]) =>
     isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
   const all = Object.entries(value);
   const optional = all.filter(([name]) => !rules.keeps?.includes(name));
-  const leaving = (kept: typeof all) => all.filter((entry) => kept.includes(entry) || !optional.includes(entry));
+  const leaving = (kept: typeof all) =>
+    all.filter((entry) => kept.includes(entry) || !optional.includes(entry));
   let entries = leaving(await dropItems(optional, (kept) => accepts(rebuild(leaving(kept)))));
   for (const [index, [name, member]] of entries.slice(0, MOST_MEMBERS).entries()) {
     const put = (smaller: unknown) => entries.with(index, [name, smaller]);

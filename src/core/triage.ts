@@ -37,7 +37,9 @@ export class Triage<Case, Recorded> {
       const key = keyOf(found);
       if (investigated && (investigated.has(key) || kindOf(found) === "error")) continue;
       while (this.underWay.has(key)) await this.underWay.get(key);
-      const task = this.investigate(found, trial, [...reruns]).finally(() => this.underWay.delete(key));
+      const task = this.investigate(found, trial, [...reruns]).finally(() =>
+        this.underWay.delete(key),
+      );
       this.underWay.set(key, task);
       const made = await task;
       keys.add(key);
@@ -57,9 +59,11 @@ export class Triage<Case, Recorded> {
     const { context, reproducer } = this;
     const { rule, violation } = found;
     const { origin, transport } = trial;
-    const owners = (origin === "recorded" ? undefined : trial.isolate?.(violation).owners) ?? trial.owners ?? [];
+    const owners =
+      (origin === "recorded" ? undefined : trial.isolate?.(violation).owners) ?? trial.owners ?? [];
     const beside = suspectsOf(reproducer.checks, found, origin, owners);
-    const matters = origin === "healthy" || [rule, ...beside].some((check) => context.results.isSelected(check));
+    const matters =
+      origin === "healthy" || [rule, ...beside].some((check) => context.results.isSelected(check));
     if (!matters || this.isKnown(found, beside, origin)) return [];
 
     // A rule that is known to break in this way needs no trigger to explain it, nor does one above core in its own case.
@@ -72,33 +76,51 @@ export class Triage<Case, Recorded> {
     });
     const conclusion = await investigation.conclude();
     const { proof, observations } = investigation;
-    const trigger = observations.suspects.find(({ id }) => "id" in conclusion && id === conclusion.id);
+    const trigger = observations.suspects.find(
+      ({ id }) => "id" in conclusion && id === conclusion.id,
+    );
     if (trigger ?? conclusion.verdict === "rule")
       this.store(trigger ?? proof.rule, investigation, trial, found, owners);
     else this.leave(found, conclusion.verdict === "unsettled", observations.suspects, origin);
-    return investigation.reruns.map((rerun) => ({ ...rerun, transport, origin, owners, fresh: true }));
+    return investigation.reruns.map((rerun) => ({
+      ...rerun,
+      transport,
+      origin,
+      owners,
+      fresh: true,
+    }));
   }
 
   private findingsLike(found: RuleViolation<Recorded>, owner: Check<Recorded>): Finding[] {
-    return this.context.results.findingsOf(owner).filter((finding) => keyOf(finding) === keyOf(found));
+    return this.context.results
+      .findingsOf(owner)
+      .filter((finding) => keyOf(finding) === keyOf(found));
   }
 
   /** The finding of this check that has the same rule, cause, fault and detail. */
   private sameFinding(found: RuleViolation<Recorded>, owner: Check<Recorded>): Finding | undefined {
     const { fault, detail } = found.violation;
-    const alike = this.findingsLike(found, owner).filter(({ violation }) => violation.fault === fault);
+    const alike = this.findingsLike(found, owner).filter(
+      ({ violation }) => violation.fault === fault,
+    );
     const isDetailFree = alike.length >= MOST_DETAILS || kindOf(found) !== "firm";
     return alike.find(({ violation }) => isDetailFree || violation.detail === detail);
   }
 
-  private isKnown(found: RuleViolation<Recorded>, suspects: Check<Recorded>[], origin: string): boolean {
+  private isKnown(
+    found: RuleViolation<Recorded>,
+    suspects: Check<Recorded>[],
+    origin: string,
+  ): boolean {
     const isChanceError = origin === "generated" && this.chanceErrors >= MOST_CHANCE_ERRORS;
     if (kindOf(found) === "error" && (isChanceError || this.unsettled.has(found.rule))) return true;
     if (suspects.some((suspect) => this.sameFinding(found, suspect))) return true;
     const own = this.sameFinding(found, found.rule);
     // Two faults can break a general rule in the same way, and only shrinking tells them apart.
     const mayBeAnother = this.context.settings.mode === "fuzz" && own?.scripted === false;
-    return own !== undefined && (!mayBeAnother || (this.rediscovered.get(own) ?? 0) >= REDISCOVERIES);
+    return (
+      own !== undefined && (!mayBeAnother || (this.rediscovered.get(own) ?? 0) >= REDISCOVERIES)
+    );
   }
 
   private store(
@@ -115,8 +137,12 @@ export class Triage<Case, Recorded> {
     if (known) this.rediscovered.set(known, (this.rediscovered.get(known) ?? 0) + 1);
     if (known ?? signal.reason instanceof EnoughFailures) return;
     const isSteady = shown !== "in-company" && seen.times === seen.of;
-    const scripted = isSteady && (origin === "healthy" || (origin === "scripted" && owners.includes(owner)));
-    const [record, where] = [this.reproducer.view(proof.record, violation), trial.where?.(found.violation)];
+    const scripted =
+      isSteady && (origin === "healthy" || (origin === "scripted" && owners.includes(owner)));
+    const [record, where] = [
+      this.reproducer.view(proof.record, violation),
+      trial.where?.(found.violation),
+    ];
     const shownBy = { shown, seen, record, where, transport, recorded, case: proof.case, scripted };
     results.fail({ owner, rule, violation, ...shownBy });
     const { expected, actual, cause, fault } = violation;
@@ -125,7 +151,12 @@ export class Triage<Case, Recorded> {
   }
 
   /** For a violation that fails no check: it is counted, or it blocks its rule. */
-  private leave(found: RuleViolation<Recorded>, isUnsettled: boolean, suspects: Check<Recorded>[], origin: string) {
+  private leave(
+    found: RuleViolation<Recorded>,
+    isUnsettled: boolean,
+    suspects: Check<Recorded>[],
+    origin: string,
+  ) {
     const { results, extras } = this.context;
     const { rule, violation } = found;
     const kind = kindOf(found);
@@ -133,7 +164,8 @@ export class Triage<Case, Recorded> {
     const why = blocked(`${seen} ${UNSETTLED[kind](suspects.map(({ id }) => id).join(", "))}`);
     // No check depends on a generated or a recorded case for its evidence.
     if (isUnsettled && (kind === "firm" || (origin !== "generated" && origin !== "recorded"))) {
-      for (const check of results.isSelected(rule) ? [rule] : suspects) results.setStatus(check, why);
+      for (const check of results.isSelected(rule) ? [rule] : suspects)
+        results.setStatus(check, why);
       this.unsettled.add(rule);
     } else if (kind === "doubt") {
       extras.set_aside = (extras.set_aside ?? 0) + 1;
@@ -147,7 +179,8 @@ export class Triage<Case, Recorded> {
 const NO_ROOM =
   "the run could not play the case again often enough (it needs steps under --max-steps, and an HTTP agent needs --start)";
 const UNSETTLED = {
-  firm: (suspects: string) => `The traffic of ${suspects} may be the cause, and ${NO_ROOM} to find out.`,
+  firm: (suspects: string) =>
+    `The traffic of ${suspects} may be the cause, and ${NO_ROOM} to find out.`,
   doubt: () => `It may only have been slow, and ${NO_ROOM} to find out.`,
   error: () =>
     `Such an error is a fault only if it comes every time while a plain step works. Either plain steps failed too, as when a model's provider is down, or ${NO_ROOM}.`,

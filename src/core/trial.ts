@@ -17,7 +17,8 @@ export interface Isolated<Case, Recorded> {
 }
 
 /** A record, and how it came about. Its case is all that the target was given, from its start. */
-export interface Trial<Case, Recorded> extends Omit<Isolated<Case, Recorded>, "at">, Pick<Finding, "recorded"> {
+export interface Trial<Case, Recorded>
+  extends Omit<Isolated<Case, Recorded>, "at">, Pick<Finding, "recorded"> {
   record: Recorded;
   transport: Transport;
   /** A violation in the `healthy` run is put down only to a trigger that `explains` its rule. */
@@ -43,7 +44,11 @@ export interface Player<Case, Recorded> {
   /** Offers ever smaller and plainer cases to `shrinking.attempt`. */
   shrink(shrinking: Shrinking<Case>): Promise<void>;
   /** The case with these checks' triggers taken out, and as little else changed as can be. `shown` is its record. */
-  without(testCase: Case, triggers: Check<Recorded>[], shown: { record: Recorded; violation: Violation }): Case;
+  without(
+    testCase: Case,
+    triggers: Check<Recorded>[],
+    shown: { record: Recorded; violation: Violation },
+  ): Case;
   stepsOf(testCase: Case): number;
   /** How often a case that gave this record must break the rule before that is taken for more than chance. */
   repeatsFor(testCase: Case, shown: RuleViolation<Recorded>): number;

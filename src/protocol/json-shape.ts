@@ -5,8 +5,12 @@ export interface JsonShape {
   spacing: "none" | "spaces" | "unusual";
 }
 
-const [QUOTE, BACKSLASH, SPACE, COMMA, COLON] = ['"', "\\", " ", ",", ":"].map((char) => char.charCodeAt(0));
-const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = ["[", "]", "{", "}"].map((char) => char.charCodeAt(0));
+const [QUOTE, BACKSLASH, SPACE, COMMA, COLON] = ['"', "\\", " ", ",", ":"].map((char) =>
+  char.charCodeAt(0),
+);
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = ["[", "]", "{", "}"].map((char) =>
+  char.charCodeAt(0),
+);
 
 /** Measures JSON text without building its value, so it is safe on any text. */
 export function shapeOf(text: string): JsonShape {
@@ -23,7 +27,8 @@ export function shapeOf(text: string): JsonShape {
       depth--;
     } else if (char <= 0x20 && shape.spacing !== "unusual") {
       const before = text.charCodeAt(at - 1);
-      shape.spacing = char === SPACE && (before === COMMA || before === COLON) ? "spaces" : "unusual";
+      shape.spacing =
+        char === SPACE && (before === COMMA || before === COLON) ? "spaces" : "unusual";
     }
   }
   return shape;

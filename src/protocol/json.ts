@@ -8,7 +8,8 @@ export function isArray(value: unknown): value is unknown[] {
   return Array.isArray(value);
 }
 
-export const objectsIn = (list: unknown): JsonObject[] => (isArray(list) ? list.filter(isObject) : []);
+export const objectsIn = (list: unknown): JsonObject[] =>
+  isArray(list) ? list.filter(isObject) : [];
 export const membersOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** What `work` returns, or undefined if it throws. */
@@ -36,7 +37,10 @@ export function shorten(text: string, limit = 200): string {
 /** A value as short JSON for a message. */
 export function preview(value: unknown, limit?: number): string {
   if (value === undefined) return "missing";
-  return unlessThrown(() => shorten(JSON.stringify(value), limit)) ?? "a value nested too deeply to show";
+  return (
+    unlessThrown(() => shorten(JSON.stringify(value), limit)) ?? "a value nested too deeply to show"
+  );
 }
 
-export const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+export const unicodeEscape = (char: string): string =>
+  `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;

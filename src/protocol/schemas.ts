@@ -2,7 +2,8 @@ import validators from "#validators";
 import type { ErrorObject } from "ajv";
 import { membersOf, preview } from "./json.js";
 
-export type SchemaName = "initialize-params" | "initialize-result" | "step-result" | "manifest" | "report" | "audit";
+export type SchemaName =
+  "initialize-params" | "initialize-result" | "step-result" | "manifest" | "report" | "audit";
 
 export interface SchemaProblem {
   /** A JSON pointer to the member at fault, even if it is missing. */
@@ -27,14 +28,30 @@ export function* eachSchemaProblem(name: SchemaName, value: unknown): Generator<
   for (const error of validate.errors ?? []) if (error.keyword !== "if") yield toProblem(error);
 }
 
-function toProblem({ instancePath: path, keyword, params, message, data, parentSchema }: ErrorObject): SchemaProblem {
+function toProblem({
+  instancePath: path,
+  keyword,
+  params,
+  message,
+  data,
+  parentSchema,
+}: ErrorObject): SchemaProblem {
   const detail = params as Record<string, unknown>;
-  const ofMember = (name: unknown) => ({ path: `${path}/${String(name)}`, keyword, value: undefined });
+  const ofMember = (name: unknown) => ({
+    path: `${path}/${String(name)}`,
+    keyword,
+    value: undefined,
+  });
   if (keyword === "required")
     return { ...ofMember(detail.missingProperty), expected: "must be present", actual: "missing" };
   if (keyword === "additionalProperties") {
     const known = Object.keys(membersOf(parentSchema?.properties));
-    return { ...ofMember(detail.additionalProperty), expected: "must not be there", actual: "present", known };
+    return {
+      ...ofMember(detail.additionalProperty),
+      expected: "must not be there",
+      actual: "present",
+      known,
+    };
   }
   const wordings: Record<string, string> = {
     enum: `must be one of ${preview(detail.allowedValues)}`,
@@ -42,5 +59,11 @@ function toProblem({ instancePath: path, keyword, params, message, data, parentS
     type: `must be ${[detail.type].flat().join(" or ")}`,
     minLength: "must not be empty",
   };
-  return { path, keyword, value: data, expected: wordings[keyword] ?? message ?? keyword, actual: preview(data) };
+  return {
+    path,
+    keyword,
+    value: data,
+    expected: wordings[keyword] ?? message ?? keyword,
+    actual: preview(data),
+  };
 }

@@ -8,7 +8,8 @@ const KEPT_BYTES = 100_000;
 const [LONG_HEAD, SHORT_HEAD] = [16_384, 64];
 /** After this many values, arrays and a tool's arguments lose their further items. */
 const KEPT_VALUES = 50_000;
-const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
+const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] =
+  Buffer.from('"\\,[]{}');
 const ESCAPE = /^\\(["\\/bfnrt]|u[0-9a-fA-F]{4})/;
 
 /**
@@ -24,14 +25,22 @@ export function trimMessage(bytes: Buffer): Buffer | undefined {
   let tail: { start: number; depth: number } | undefined;
   let [values, copiedTo, cutBytes, lastString] = [0, 0, 0, ""];
   const cut = (start: number, end: number, before = "", after = "") => {
-    pieces.push(bytes.subarray(copiedTo, start), Buffer.from(`${before}…[${end - start} more bytes]${after}`));
+    pieces.push(
+      bytes.subarray(copiedTo, start),
+      Buffer.from(`${before}…[${end - start} more bytes]${after}`),
+    );
     [copiedTo, cutBytes] = [end, cutBytes + end - start];
   };
   for (let at = 0; at < bytes.length && values <= MESSAGE_VALUES; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) {
-      const { head, end } = scanString(bytes, at, at - cutBytes < KEPT_BYTES ? LONG_HEAD : SHORT_HEAD);
-      if (head !== undefined && !tail && lastString !== "id" && isUtf8(bytes.subarray(head, end))) cut(head, end);
+      const { head, end } = scanString(
+        bytes,
+        at,
+        at - cutBytes < KEPT_BYTES ? LONG_HEAD : SHORT_HEAD,
+      );
+      if (head !== undefined && !tail && lastString !== "id" && isUtf8(bytes.subarray(head, end)))
+        cut(head, end);
       if (!tail) lastString = bytes.toString("latin1", at + 1, Math.min(end, at + SHORT_HEAD));
       at = end;
     } else if (byte === COMMA) {
@@ -44,7 +53,8 @@ export function trimMessage(bytes: Buffer): Buffer | undefined {
       if (!isEmpty) values++;
     } else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
       if (tail?.depth === open.length) {
-        const [first, last, end] = byte === CLOSE_ARRAY ? ["[0,", "]", '"'] : ['{"":0,', "}", '":null'];
+        const [first, last, end] =
+          byte === CLOSE_ARRAY ? ["[0,", "]", '"'] : ['{"":0,', "}", '":null'];
         const rest = bytes.subarray(tail.start, at);
         if (rest.length > SHORT_HEAD && isUtf8(rest) && parseJson(first + rest.toString() + last))
           cut(tail.start, at, '"', end);
@@ -58,7 +68,11 @@ export function trimMessage(bytes: Buffer): Buffer | undefined {
 }
 
 /** Finds the closing quote and, in a valid string, the first place past `length` that is between two characters. */
-function scanString(bytes: Buffer, start: number, length: number): { head: number | undefined; end: number } {
+function scanString(
+  bytes: Buffer,
+  start: number,
+  length: number,
+): { head: number | undefined; end: number } {
   let head: number | undefined;
   let isValid = true;
   let at = start + 1;

@@ -31,7 +31,8 @@ const savedSchema = z.looseObject({
 export function toEntry(line: unknown): Entry | undefined {
   const { data: saved } = savedSchema.safeParse(line);
   if (!saved) return undefined;
-  const bytes = saved.base64 === undefined ? Buffer.from(saved.text) : Buffer.from(saved.base64, "base64");
+  const bytes =
+    saved.base64 === undefined ? Buffer.from(saved.text) : Buffer.from(saved.base64, "base64");
   const { data: event } = wireEventSchema.safeParse({ ...saved, bytes });
   return event && { ...event, at_ms: saved.at_ms, request: saved.request };
 }

@@ -2,7 +2,12 @@ import { parseVersion } from "../protocol/ecp.js";
 import type { Report } from "./schema.js";
 import { gradeWord } from "./summary.js";
 
-const COLOURS: Record<string, string> = { hardened: "brightgreen", strict: "green", core: "yellow", none: "red" };
+const COLOURS: Record<string, string> = {
+  hardened: "brightgreen",
+  strict: "green",
+  core: "yellow",
+  none: "red",
+};
 
 /** Also the members of the endpoint format of shields.io. */
 export function badgeOf(report: Report) {

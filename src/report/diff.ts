@@ -11,7 +11,10 @@ export interface Change {
   message: string;
 }
 
-export type Diff = Record<"regressed" | "fixed" | "newly_blocked" | "other" | "only_old" | "only_new", Change[]>;
+export type Diff = Record<
+  "regressed" | "fixed" | "newly_blocked" | "other" | "only_old" | "only_new",
+  Change[]
+>;
 
 const HEADINGS: Record<keyof Diff, string> = {
   regressed: "Regressed",
@@ -23,20 +26,39 @@ const HEADINGS: Record<keyof Diff, string> = {
 };
 
 export function diff(older: Report, newer: Report): Diff {
-  const result: Diff = { regressed: [], fixed: [], newly_blocked: [], other: [], only_old: [], only_new: [] };
+  const result: Diff = {
+    regressed: [],
+    fixed: [],
+    newly_blocked: [],
+    other: [],
+    only_old: [],
+    only_new: [],
+  };
   const latest = new Map([...older.checks, ...newer.checks].map((check) => [check.id, check]));
   for (const { id, tier, message } of latest.values()) {
-    const [before, after] = [older, newer].map(({ checks }) => checks.find((check) => check.id === id));
+    const [before, after] = [older, newer].map(({ checks }) =>
+      checks.find((check) => check.id === id),
+    );
     const why = before && after && whyWorse(before, after);
-    const change = { id, tier, before: before?.status ?? null, after: after?.status ?? null, message };
+    const change = {
+      id,
+      tier,
+      before: before?.status ?? null,
+      after: after?.status ?? null,
+      message,
+    };
     if (why) result.regressed.push({ ...change, message: `${why} ${message}` });
-    else if (change.before !== change.after) result[kindOf(change.before, change.after)].push(change);
+    else if (change.before !== change.after)
+      result[kindOf(change.before, change.after)].push(change);
   }
   return result;
 }
 
 /** The same comparison in one word, for the matrix. */
-export function changeOf(before?: CheckResult, after?: CheckResult): "worse" | "better" | undefined {
+export function changeOf(
+  before?: CheckResult,
+  after?: CheckResult,
+): "worse" | "better" | undefined {
   if (!before || !after) return undefined;
   const kind = kindOf(before.status, after.status);
   if (kind === "regressed" || kind === "newly_blocked" || whyWorse(before, after)) return "worse";
@@ -69,6 +91,8 @@ export function renderDiff(changes: Diff): string {
   };
   const sections = (Object.keys(HEADINGS) as (keyof Diff)[])
     .filter((kind) => changes[kind].length > 0)
-    .map((kind) => [`${HEADINGS[kind]} (${changes[kind].length})`, ...changes[kind].map(line)].join("\n"));
+    .map((kind) =>
+      [`${HEADINGS[kind]} (${changes[kind].length})`, ...changes[kind].map(line)].join("\n"),
+    );
   return `${sections.join("\n\n") || "No check changed."}\n`;
 }

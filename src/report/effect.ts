@@ -20,13 +20,20 @@ export function effectOf(check: CheckResult, { required }: Pick<Report, "require
 
 /** Reasons for a non-zero exit that belong to no single check. */
 export function runProblems(report: Report): { id: string; message: string }[] {
-  const stale = (report.stale_baseline ?? []).map(({ id, why }) => ({ id: `baseline/${id}`, message: why }));
-  return report.incomplete === null ? stale : [...stale, { id: "run/complete", message: report.incomplete }];
+  const stale = (report.stale_baseline ?? []).map(({ id, why }) => ({
+    id: `baseline/${id}`,
+    message: why,
+  }));
+  return report.incomplete === null
+    ? stale
+    : [...stale, { id: "run/complete", message: report.incomplete }];
 }
 
 /** The checks that broke their rule and have the given effect. */
 export function failedAs(report: Report, effect: Effect): CheckResult[] {
-  return report.checks.filter((check) => check.status === "fail" && effectOf(check, report) === effect);
+  return report.checks.filter(
+    (check) => check.status === "fail" && effectOf(check, report) === effect,
+  );
 }
 
 /** The checks that could not be judged, by status and reason: one cause often stops dozens. */

@@ -20,7 +20,9 @@ export function evidenceOf(report: Report): [name: string, lines: string[]][] {
 
 /** The run's warnings and the same facts, for a format that has only lines of text for them. */
 export function closingNotes(report: Report): string[] {
-  const facts = evidenceOf(report).flatMap(([name, lines]) => lines.map((line) => `${name.toLowerCase()}: ${line}`));
+  const facts = evidenceOf(report).flatMap(([name, lines]) =>
+    lines.map((line) => `${name.toLowerCase()}: ${line}`),
+  );
   return [...report.warnings.map((warning) => `note: ${warning}`), ...facts];
 }
 
@@ -39,7 +41,8 @@ export function overheadLine({ launch_ms, step_ms }: NonNullable<Report["overhea
 }
 
 const MAX_REASONS = 8;
-const setAsideLine = (n: number) => `${counted(n, "suspected timeout")}, not confirmed by a longer wait or a rerun`;
+const setAsideLine = (n: number) =>
+  `${counted(n, "suspected timeout")}, not confirmed by a longer wait or a rerun`;
 const takesManifest = (mode: Report["mode"]) => mode === "suite" || mode === "fuzz";
 
 function testedLine({ checks }: Report): string {
@@ -74,8 +77,13 @@ function stepsLine({ steps, manifest }: Evidence, mode: Report["mode"]): string 
   return `${errors}; played ${scenarios} and ${played} of ${manifest.file}`;
 }
 
-function repliesLine({ members, statuses, tools, manifest }: Evidence, mode: Report["mode"]): string {
-  const lists = Object.entries({ statuses, members, tools }).filter(([, names]) => names.length > 0);
+function repliesLine(
+  { members, statuses, tools, manifest }: Evidence,
+  mode: Report["mode"],
+): string {
+  const lists = Object.entries({ statuses, members, tools }).filter(
+    ([, names]) => names.length > 0,
+  );
   const seen = lists.map(([what, names]) => `${what}: ${names.join(", ")}`);
   if (members.includes("tool_calls") || tools.length > 0) return seen.join("; ");
   const none = [...seen, "no tool call"].join("; ");

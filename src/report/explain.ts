@@ -18,7 +18,10 @@ export function explain(check: CheckResult): Row[] {
   const rule = [...row("rule", ruleLine(check.rule)), ...row("flaky", flakyLine(check))];
   if (!failure) return [...rule, ...row("why", check.message)];
   const { broke } = failure;
-  const remedy = (each: Failure) => [...fixesFor(check, each).flatMap((fix) => row("fix", fix)), rerun(each)];
+  const remedy = (each: Failure) => [
+    ...fixesFor(check, each).flatMap((fix) => row("fix", fix)),
+    rerun(each),
+  ];
   return withoutRepeats([
     ...rule,
     ...row("broke", broke && `${broke.id}: ${ruleLine(broke.rule)}`),
@@ -42,7 +45,8 @@ export function explainProblem(problem: Problem): Row[] {
   const untold = checks.slice(MAX_CHECKS).map(({ id }) => id);
   const shared = sharedFix(problem);
   const said = new Set(sentencesOf(shared));
-  const unsaid = (fix: string) => sentencesOf(fix).filter((part) => !said.has(part) && said.add(part));
+  const unsaid = (fix: string) =>
+    sentencesOf(fix).filter((part) => !said.has(part) && said.add(part));
   return [
     ...row("where", failure.where),
     ...excerpt(failure.record),
@@ -50,20 +54,30 @@ export function explainProblem(problem: Problem): Row[] {
     ...aftermath(failure),
     ...row("fix", shared),
     ...checks.slice(0, MAX_CHECKS).flatMap((check) => asMember(check, unsaid(check.fix).join(" "))),
-    ...(untold.length > 0 ? [{ label: "fails", text: `${untold.length} more: ${untold.join(", ")}` }] : []),
+    ...(untold.length > 0
+      ? [{ label: "fails", text: `${untold.length} more: ${untold.join(", ")}` }]
+      : []),
     rerun(failure),
   ];
 }
 
 export function plainText(rows: Row[]): string {
-  return rows.map(({ label, text }) => inert(`${label.padEnd(LABEL_WIDTH - 1)} ${visible(text)}`)).join("\n");
+  return rows
+    .map(({ label, text }) => inert(`${label.padEnd(LABEL_WIDTH - 1)} ${visible(text)}`))
+    .join("\n");
 }
 
 export function inOneLine(failure: Failure, withActual = true): string {
   const { where, expected, actual } = failure;
   const sent = sentIn(failure);
   const got = withActual && `got ${clip(actual, MAX_QUOTE)}`;
-  const parts = [where, sent && `sent \`${sent}\``, `expected ${clip(expected, MAX_QUOTE)}`, got, seenLine(failure)];
+  const parts = [
+    where,
+    sent && `sent \`${sent}\``,
+    `expected ${clip(expected, MAX_QUOTE)}`,
+    got,
+    seenLine(failure),
+  ];
   return parts.filter(Boolean).join("; ");
 }
 
@@ -87,21 +101,34 @@ function asMember(check: CheckResult, fix: string): Row[] {
 }
 
 /** The check's failures after its first. Those that differ only in their fault are told once. */
-function further(check: CheckResult, label: string, remedy: (failure: Failure) => Row[] = () => []): Row[] {
-  const keyOf = (it: Failure) => (it.cause && it.fault ? JSON.stringify([it.cause, it.detail, it.broke?.id]) : it);
+function further(
+  check: CheckResult,
+  label: string,
+  remedy: (failure: Failure) => Row[] = () => [],
+): Row[] {
+  const keyOf = (it: Failure) =>
+    it.cause && it.fault ? JSON.stringify([it.cause, it.detail, it.broke?.id]) : it;
   const kinds = grouped(failuresOf(check), keyOf);
   const told = kinds.slice(0, MAX_FURTHER + 1).flatMap(([failure, ...alike], index) => {
     const faults = alike.map(({ fault }) => fault).join(", ");
-    const same = row(label, faults && `the same with ${counted(alike.length, "other fault")}: ${faults}`);
+    const same = row(
+      label,
+      faults && `the same with ${counted(alike.length, "other fault")}: ${faults}`,
+    );
     return index === 0 ? same : [...row(label, inOneLine(failure)), ...same, ...remedy(failure)];
   });
   const untold = kinds.slice(MAX_FURTHER + 1).flat().length;
-  return [...told, ...row(label, untold > 0 ? `${counted(untold, "more failure")}, which report.html shows` : "")];
+  return [
+    ...told,
+    ...row(label, untold > 0 ? `${counted(untold, "more failure")}, which report.html shows` : ""),
+  ];
 }
 
 function withoutRepeats(rows: Row[]): Row[] {
   const mayRepeat = ({ label }: Row) => !["fix", "rerun"].includes(label);
-  return rows.filter((each, index) => mayRepeat(each) || rows.findIndex(({ text }) => text === each.text) === index);
+  return rows.filter(
+    (each, index) => mayRepeat(each) || rows.findIndex(({ text }) => text === each.text) === index,
+  );
 }
 
 // A command is of no use once it is cut.

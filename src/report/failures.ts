@@ -10,7 +10,9 @@ const SHOWN: Record<Failure["shown"], string | undefined> = {
 
 /** A check holds its first failure in its own members. */
 const isFailure = (check: CheckResult): check is CheckResult & Failure =>
-  [check.expected, check.actual, check.shown, check.record, check.case, check.rerun].every((it) => it !== undefined);
+  [check.expected, check.actual, check.shown, check.record, check.case, check.rerun].every(
+    (it) => it !== undefined,
+  );
 
 export function failuresOf(check: CheckResult): Failure[] {
   return [...(isFailure(check) ? [check] : []), ...(check.more ?? [])];
@@ -47,7 +49,10 @@ export function flakyLine({ repeats }: CheckResult): string | undefined {
 }
 
 export function knownLine({ known }: CheckResult): string | undefined {
-  return known && `${known.flaky ? "(flaky) " : ""}${known.reason || "in the baseline, with no reason given"}`;
+  return (
+    known &&
+    `${known.flaky ? "(flaky) " : ""}${known.reason || "in the baseline, with no reason given"}`
+  );
 }
 
 /** Such as `crash`, or for a runtime `abort on status-array`. */

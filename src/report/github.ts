@@ -14,7 +14,11 @@ export function renderAnnotations(report: Report): string {
   return [
     ...runProblems(report).map(({ id, message }) => command("error", id, text(message))),
     ...problemsOf(report).map((problem) =>
-      command(problem.isWarning ? "warning" : "error", titleOf(problem), plainText(explainProblem(problem))),
+      command(
+        problem.isWarning ? "warning" : "error",
+        titleOf(problem),
+        plainText(explainProblem(problem)),
+      ),
     ),
     ...notes.map((note) => command("notice", "note", text(note))),
   ].join("");

@@ -26,7 +26,9 @@ function* partsOf(value: unknown, newLine: string): Generator<string> {
     return;
   }
   const isArray = Array.isArray(value);
-  const members = isArray ? value.entries() : Object.entries(value).filter(([, member]) => member !== undefined);
+  const members = isArray
+    ? value.entries()
+    : Object.entries(value).filter(([, member]) => member !== undefined);
   const inner = `${newLine}  `;
   let separator = "";
   yield isArray ? "[" : "{";

@@ -25,13 +25,16 @@ export function* renderJunit(report: Report): Generator<string> {
       return { id, result, message: visibleLines(message)[0], details: () => message };
     }),
   ];
-  const count = (wanted: TestCase["result"]) => cases.filter(({ result }) => result === wanted).length;
+  const count = (wanted: TestCase["result"]) =>
+    cases.filter(({ result }) => result === wanted).length;
   const time = (report.duration_ms / 1000).toFixed(3);
   const totals = markup`tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" time="${time}"`;
   const name = `ECP ${report.role}: ${nameOf(report)}`;
   const { grade, required, seed, check_set } = report;
   const facts = { grade, required, seed, check_set };
-  const properties = Object.entries(facts).map(([key, value]) => markup`<property name="${key}" value="${value}"/>`);
+  const properties = Object.entries(facts).map(
+    ([key, value]) => markup`<property name="${key}" value="${value}"/>`,
+  );
   yield markup`<?xml version="1.0" encoding="UTF-8"?>
     <testsuites name="${report.tool.name}" ${totals}>
     <testsuite name="${name}" ${totals} skipped="${count("skipped")}" timestamp="${report.started_at}">
@@ -47,16 +50,23 @@ function caseFor(check: CheckResult, report: Report): TestCase {
   const effect = effectOf(check, report);
   if (effect === "pass") return { id, exercised };
   if (effect === "skip") return { id, exercised, result: "skipped", message };
-  const details = () => plainText(trimmed({ ...report, faults: [], checks: [check] }).checks.flatMap(explain));
+  const details = () =>
+    plainText(trimmed({ ...report, faults: [], checks: [check] }).checks.flatMap(explain));
   if (effect === "failure" || effect === "unjudged")
     return { id, exercised, result: effect === "failure" ? effect : "error", message, details };
   const why =
-    effect === "known" ? `Known failure, ${knownLine(check) ?? ""}` : `Did not pass, but ${tier} is not required`;
+    effect === "known"
+      ? `Known failure, ${knownLine(check) ?? ""}`
+      : `Did not pass, but ${tier} is not required`;
   return { id, exercised, result: "skipped", message: `${why}: ${message}`, details };
 }
 
-function element({ id, result, message, exercised = 0, details }: TestCase, { role }: Report): Markup {
+function element(
+  { id, result, message, exercised = 0, details }: TestCase,
+  { role }: Report,
+): Markup {
   const outcome =
-    result && markup`<${result} message="${message}">${lines(visibleLines(details?.() ?? ""))}</${result}>`;
+    result &&
+    markup`<${result} message="${message}">${lines(visibleLines(details?.() ?? ""))}</${result}>`;
   return markup`<testcase classname="ecp.${role}.${id.split("/")[0]}" name="${id}" assertions="${exercised}">${outcome}</testcase>\n`;
 }

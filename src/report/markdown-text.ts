@@ -23,7 +23,9 @@ export function fenced(raw: string): string {
 
 /** The cells must be escaped already. */
 export function table(head: string[], rows: string[][]): string {
-  return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  return [head, head.map(() => "---"), ...rows]
+    .map((cells) => `| ${cells.join(" | ")} |`)
+    .join("\n");
 }
 
 function ticksAround(content: string, least: number): string {

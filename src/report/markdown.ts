@@ -17,8 +17,13 @@ const MAX_REASON = 8000;
 
 export function renderMarkdown(report: Report): string {
   const problems = problemsOf(report);
-  const known = failedAs(report, "known").map((check) => `${code(check.id)}: ${text(knownLine(check) ?? "")}`);
-  const notices = noticesOf(report).flatMap((it) => [`**${it.title}**`, fenced(clip(it.text, MAX_REASON))]);
+  const known = failedAs(report, "known").map(
+    (check) => `${code(check.id)}: ${text(knownLine(check) ?? "")}`,
+  );
+  const notices = noticesOf(report).flatMap((it) => [
+    `**${it.title}**`,
+    fenced(clip(it.text, MAX_REASON)),
+  ]);
   const coverage = coverageOf(report).filter(([, counts]) => counts.length > 0);
   const unjudged = unjudgedGroups(report).map((checks) => {
     const [{ status, message }] = checks;
@@ -27,23 +32,36 @@ export function renderMarkdown(report: Report): string {
   return withinLimit([
     `# ECP ${subjectLine(report)}: ${code(nameOf(report))}`,
     `**Grade: ${gradeLine(report)}**`,
-    ...list(evidenceOf(report).flatMap(([name, lines]) => lines.map((line) => `${name}: ${code(line)}`))),
+    ...list(
+      evidenceOf(report).flatMap(([name, lines]) => lines.map((line) => `${name}: ${code(line)}`)),
+    ),
     tiers(report),
     ...section("What to do next", whatNext(report)),
     ...section("Notices", notices),
     ...section("Failures", problems.filter(({ isWarning }) => !isWarning).map(explained)),
-    ...section(`Warnings, above ${report.required}`, problems.filter(({ isWarning }) => isWarning).map(explained)),
+    ...section(
+      `Warnings, above ${report.required}`,
+      problems.filter(({ isWarning }) => isWarning).map(explained),
+    ),
     ...section("Known failures", list(known)),
     ...section("Not judged", list(unjudged)),
-    ...section("How often each was tested", list(coverage.map(([name, all]) => `${name}: ${codes(all)}`))),
-    ...section("This run", list(provenance(report).map(([name, value]) => `${name}: ${code(value)}`))),
+    ...section(
+      "How often each was tested",
+      list(coverage.map(([name, all]) => `${name}: ${codes(all)}`)),
+    ),
+    ...section(
+      "This run",
+      list(provenance(report).map(([name, value]) => `${name}: ${code(value)}`)),
+    ),
   ]);
 }
 
-const section = (title: string, blocks: string[]) => (blocks.length > 0 ? [`## ${title}`, ...blocks] : []);
+const section = (title: string, blocks: string[]) =>
+  blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
 const codes = (texts: string[]) => texts.map(code).join(", ");
 const ids = (checks: CheckResult[]) => codes(checks.map(({ id }) => id));
-const list = (items: string[]) => (items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : []);
+const list = (items: string[]) =>
+  items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
 
 function explained(problem: Problem): string {
   const title = titleOf(problem, code) + (problem.symptom ? "" : ` (${problem.first.tier})`);
@@ -53,7 +71,9 @@ function explained(problem: Problem): string {
 
 function whatNext(report: Report): string[] {
   const { heading, steps, later, next } = nextSteps(report);
-  const numbered = steps.map(({ text, checks }, index) => `${index + 1}. ${ids(checks)}: ${code(text)}`);
+  const numbered = steps.map(
+    ({ text, checks }, index) => `${index + 1}. ${ids(checks)}: ${code(text)}`,
+  );
   return [
     ...(heading === undefined ? [] : [`${heading}.`]),
     ...(numbered.length > 0 ? [numbered.join("\n")] : []),
@@ -72,6 +92,7 @@ function tiers({ checks }: Report): string {
 function withinLimit(blocks: string[]): string {
   let bytes = 0;
   const kept = blocks.filter((block) => (bytes += Buffer.byteLength(block) + 2) <= MAX_BYTES);
-  if (kept.length < blocks.length) kept.push("The rest is left out for size; report.html has all of it.");
+  if (kept.length < blocks.length)
+    kept.push("The rest is left out for size; report.html has all of it.");
   return `${kept.join("\n\n")}\n`;
 }

@@ -10,7 +10,9 @@ export type Content = Markup | string | number | false | null | undefined | read
 /** A template tag that escapes every value except other markup. Attribute values must be quoted. */
 export function markup(parts: TemplateStringsArray, ...values: Content[]): Markup {
   const unindented = parts.map((part) => part.replace(/\n\s+/g, "\n"));
-  return new Markup(unindented.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part));
+  return new Markup(
+    unindented.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part),
+  );
 }
 
 /** Keeps line ends, which `markup` would spell out. */
@@ -18,7 +20,13 @@ export function lines(texts: string[]): Markup {
   return new Markup(texts.map(sourceOf).join("\n"));
 }
 
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+const ENTITIES: Record<string, string> = {
+  "&": "&amp;",
+  "<": "&lt;",
+  ">": "&gt;",
+  '"': "&quot;",
+  "'": "&#39;",
+};
 
 function sourceOf(content: Content): string {
   if (content === false || content === null || content === undefined) return "";

@@ -21,11 +21,23 @@ export function matricesOf(all: Report[]): Matrix[] {
     if (reports.length === 0) return [];
     const byId = reports.map(({ checks }) => new Map(checks.map((check) => [check.id, check])));
     const everyCheck = new Map(byId.flatMap((checks) => [...checks]));
-    const rows = [...everyCheck].map(([id, check]) => ({ check, cells: byId.map((checks) => checks.get(id)) }));
-    const caveat = new Set(reports.map((report) => report.check_set)).size > 1 ? MIXED_SETS : undefined;
-    const failed = ({ cells }: Matrix["rows"][number]) => Number(cells.some((cell) => cell?.status === "fail"));
+    const rows = [...everyCheck].map(([id, check]) => ({
+      check,
+      cells: byId.map((checks) => checks.get(id)),
+    }));
+    const caveat =
+      new Set(reports.map((report) => report.check_set)).size > 1 ? MIXED_SETS : undefined;
+    const failed = ({ cells }: Matrix["rows"][number]) =>
+      Number(cells.some((cell) => cell?.status === "fail"));
     rows.sort((a, b) => failed(b) - failed(a));
-    return [{ title: role === "agent" ? "Agents" : "Runtimes", columns: columnsOf(reports), rows, caveat }];
+    return [
+      {
+        title: role === "agent" ? "Agents" : "Runtimes",
+        columns: columnsOf(reports),
+        rows,
+        caveat,
+      },
+    ];
   });
 }
 
@@ -40,7 +52,11 @@ function columnsOf(reports: Report[]): Matrix["columns"] {
     (_, index) => `report ${index + 1}`,
   ];
   for (const fact of facts) {
-    const told = columns.map(({ name, report }, index) => ({ name, report, value: fact(report, index) }));
+    const told = columns.map(({ name, report }, index) => ({
+      name,
+      report,
+      value: fact(report, index),
+    }));
     columns = told.map(({ name, report, value }) => {
       const helps = told.some((other) => other.name === name && other.value !== value);
       return { name: helps ? `${name} (${value})` : name, report };
@@ -49,20 +65,36 @@ function columnsOf(reports: Report[]): Matrix["columns"] {
   return columns;
 }
 
-const CELLS = { pass: "pass", fail: "**FAIL**", blocked: "_blocked_", error: "_error_", skip: "skip" };
+const CELLS = {
+  pass: "pass",
+  fail: "**FAIL**",
+  blocked: "_blocked_",
+  error: "_error_",
+  skip: "skip",
+};
 
 export function renderMatrixMarkdown(reports: Report[]): string {
   const sections = matricesOf(reports).flatMap(({ title, columns, rows, caveat }) => {
     const grades = ["**Grade**", "", ...columns.map(({ report }) => `**${gradeWord(report)}**`)];
-    const overheads = columns.map(({ report }) => (report.overhead ? overheadLine(report.overhead) : ""));
+    const overheads = columns.map(({ report }) =>
+      report.overhead ? overheadLine(report.overhead) : "",
+    );
     const figures = overheads.some(Boolean) ? [["Overhead", "", ...overheads]] : [];
     const word = (cell?: CheckResult) => (cell ? CELLS[cell.status] : "not run");
-    const results = rows.map(({ check, cells }) => [text(check.id), check.tier, ...cells.map(word)]);
-    const origin = ({ target, check_set }: Report) => `${code(target)}, check set ${code(check_set)}`;
+    const results = rows.map(({ check, cells }) => [
+      text(check.id),
+      check.tier,
+      ...cells.map(word),
+    ]);
+    const origin = ({ target, check_set }: Report) =>
+      `${code(target)}, check set ${code(check_set)}`;
     return [
       `## ${title}`,
       ...(caveat ? [caveat] : []),
-      table(["Check", "Tier", ...columns.map(({ name }) => text(name))], [grades, ...figures, ...results]),
+      table(
+        ["Check", "Tier", ...columns.map(({ name }) => text(name))],
+        [grades, ...figures, ...results],
+      ),
       columns.map(({ name, report }) => `- ${code(name)}: ${origin(report)}`).join("\n"),
     ];
   });

@@ -12,12 +12,15 @@ export interface Notice {
 /** What a reader must know of the run as a whole, the gravest last. */
 export function noticesOf({ checks, warnings, stale_baseline = [], incomplete }: Report): Notice[] {
   const flaky = checks.filter(flakyLine).map((check) => `${check.id}: ${flakyLine(check) ?? ""}`);
-  const all = (title: string, tone: Notice["tone"], texts: string[]) => texts.map((text) => ({ title, tone, text }));
+  const all = (title: string, tone: Notice["tone"], texts: string[]) =>
+    texts.map((text) => ({ title, tone, text }));
   return [
     ...all("Flaky", "warning", flaky),
     ...all("Note", "warning", warnings),
     ...stale_baseline.flatMap(({ id, feature, why }) =>
-      all(feature ? "Lost" : "Stale", "fail", [`${feature ? `feature ${feature}` : `baseline entry ${id}`}: ${why}`]),
+      all(feature ? "Lost" : "Stale", "fail", [
+        `${feature ? `feature ${feature}` : `baseline entry ${id}`}: ${why}`,
+      ]),
     ),
     ...all("Incomplete", "blocked", incomplete === null ? [] : [incomplete]),
   ];

@@ -18,12 +18,16 @@ export interface Problem {
 /** In the order in which to fix them: by tier, then by how many checks each fails. Known failures are left out. */
 export function problemsOf(report: Report): Problem[] {
   const failed = byTier([...failedAs(report, "failure"), ...failedAs(report, "warning")]);
-  const problems = grouped(failed, (check) => symptomOf(check)?.key ?? check).map((checks): Problem => {
-    const [first] = checks;
-    const symptom = checks.length > 1 ? symptomOf(first)?.text : undefined;
-    return { first, checks, symptom, isWarning: rank(first.tier) > rank(report.required) };
-  });
-  return problems.sort((a, b) => rank(a.first.tier) - rank(b.first.tier) || b.checks.length - a.checks.length);
+  const problems = grouped(failed, (check) => symptomOf(check)?.key ?? check).map(
+    (checks): Problem => {
+      const [first] = checks;
+      const symptom = checks.length > 1 ? symptomOf(first)?.text : undefined;
+      return { first, checks, symptom, isWarning: rank(first.tier) > rank(report.required) };
+    },
+  );
+  return problems.sort(
+    (a, b) => rank(a.first.tier) - rank(b.first.tier) || b.checks.length - a.checks.length,
+  );
 }
 
 export function byTier(checks: CheckResult[]): CheckResult[] {
@@ -43,6 +47,11 @@ export function sharedFix({ checks }: Problem): string {
 }
 
 /** `quote` marks off the words that may be the target's. */
-export function titleOf({ first, checks, symptom }: Problem, quote = (text: string) => text): string {
-  return symptom ? `${checks.length} checks fail in the same way: ${quote(symptom)}` : quote(first.id);
+export function titleOf(
+  { first, checks, symptom }: Problem,
+  quote = (text: string) => text,
+): string {
+  return symptom
+    ? `${checks.length} checks fail in the same way: ${quote(symptom)}`
+    : quote(first.id);
 }

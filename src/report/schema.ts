@@ -19,10 +19,21 @@ const agentRecord = z.object({
     z.object({
       at_ms: z.number(),
       direction: z.enum(["sent", "received", "note"]),
-      text: z.string().describe("Long text keeps its head and tail; bytes that are not UTF-8 are written \\xNN."),
-      offending: z.string().optional().describe("The part of `text` that provoked or shows the failure."),
-      usual: z.literal(true).optional().describe("It went as with any sound agent, so an excerpt can leave it out."),
-      delivery: z.literal(true).optional().describe("It is a note on how the message before it was sent."),
+      text: z
+        .string()
+        .describe("Long text keeps its head and tail; bytes that are not UTF-8 are written \\xNN."),
+      offending: z
+        .string()
+        .optional()
+        .describe("The part of `text` that provoked or shows the failure."),
+      usual: z
+        .literal(true)
+        .optional()
+        .describe("It went as with any sound agent, so an excerpt can leave it out."),
+      delivery: z
+        .literal(true)
+        .optional()
+        .describe("It is a note on how the message before it was sent."),
     }),
   ),
   stderr: z.string(),
@@ -30,7 +41,9 @@ const agentRecord = z.object({
 });
 
 const recordedStep = z.object({
-  number: count.optional().describe("Its place in the scenario, from 1. A long scenario is kept only in part."),
+  number: count
+    .optional()
+    .describe("Its place in the scenario, from 1. A long scenario is kept only in part."),
   input: z.string(),
   fault: z.string().nullable(),
   allowed: z.array(z.string()).describe("The exit reasons that the model allows."),
@@ -46,11 +59,17 @@ const runtimeRecord = z.object({
   transport: z.enum(TRANSPORTS),
   command: z.string(),
   timeout_s: z.number(),
-  setup: z.string().nullable().describe("What the plan does apart from its steps: a fault at initialize, a budget."),
+  setup: z
+    .string()
+    .nullable()
+    .describe("What the plan does apart from its steps: a fault at initialize, a budget."),
   scenarios: z.array(
     z.object({
       name: z.string(),
-      initialize: z.string().optional().describe("What the fault agent sent or did at initialize, if not the usual."),
+      initialize: z
+        .string()
+        .optional()
+        .describe("What the fault agent sent or did at initialize, if not the usual."),
       exit_reason: z.string().nullable(),
       steps: z.array(recordedStep),
     }),
@@ -67,9 +86,18 @@ const faultRow = z.object({
   allowed: z.array(z.string()),
   recorded: z.string().nullable().describe("Null if the runtime recorded nothing."),
   check: z.string().optional().describe("The id of the check that played it."),
-  summary: z.string().optional().describe("What the fault agent does, in the words of the catalogue."),
-  verdict: z.enum(["pass", "fail", "unjudged"]).optional().describe("On this play of this fault alone."),
-  cause: z.string().optional().describe("How it failed, such as `wrong-reason`, `not-in-time` or `abort`."),
+  summary: z
+    .string()
+    .optional()
+    .describe("What the fault agent does, in the words of the catalogue."),
+  verdict: z
+    .enum(["pass", "fail", "unjudged"])
+    .optional()
+    .describe("On this play of this fault alone."),
+  cause: z
+    .string()
+    .optional()
+    .describe("How it failed, such as `wrong-reason`, `not-in-time` or `abort`."),
   message: z.string().optional().describe("What went wrong, or why it could not be judged."),
   scenario: runtimeRecord.shape.scenarios.element.optional().describe("The steps around it."),
 });
@@ -77,12 +105,27 @@ const faultRow = z.object({
 const failure = z.object({
   expected: z.string(),
   actual: z.string(),
-  cause: z.string().optional().describe("How the rule was broken, such as `crash`, `no-reply` or `wrong-code`."),
-  detail: z.string().optional().describe("What sets it apart within its cause: an error code, a member, a reason."),
+  cause: z
+    .string()
+    .optional()
+    .describe("How the rule was broken, such as `crash`, `no-reply` or `wrong-code`."),
+  detail: z
+    .string()
+    .optional()
+    .describe("What sets it apart within its cause: an error code, a member, a reason."),
   fault: z.string().optional().describe("For a runtime: the name of the fault that it met."),
-  seen: z.object({ times: count, of: count }).optional().describe("In how many of how many tries it showed."),
-  fix: z.string().optional().describe("The check's fix, with any advice that is true of this failure."),
-  where: z.string().optional().describe("The scenario and step of a manifest or a recording at which it showed."),
+  seen: z
+    .object({ times: count, of: count })
+    .optional()
+    .describe("In how many of how many tries it showed."),
+  fix: z
+    .string()
+    .optional()
+    .describe("The check's fix, with any advice that is true of this failure."),
+  where: z
+    .string()
+    .optional()
+    .describe("The scenario and step of a manifest or a recording at which it showed."),
   broke: z
     .object({ id: z.string(), rule, fix: z.string() })
     .optional()
@@ -107,13 +150,22 @@ const checkResult = z.object({
   status: z.enum(["pass", "fail", "skip", "blocked", "error"]),
   rule,
   exercised: count.describe("How often the rule was put to the test."),
-  feature: z.string().optional().describe("The optional feature that the check needs of the target."),
-  unsupported: z.literal(true).optional().describe("It was skipped because the target lacks that feature."),
+  feature: z
+    .string()
+    .optional()
+    .describe("The optional feature that the check needs of the target."),
+  unsupported: z
+    .literal(true)
+    .optional()
+    .describe("It was skipped because the target lacks that feature."),
   option: z.string().optional().describe("It was skipped, and this option would test it."),
   ...failure.partial().shape,
   fix: z.string(),
   more: z.array(failure).optional().describe("Further, different failures of this check."),
-  known: z.object({ reason: z.string(), flaky: z.boolean() }).optional().describe("Its entry in the baseline."),
+  known: z
+    .object({ reason: z.string(), flaky: z.boolean() })
+    .optional()
+    .describe("Its entry in the baseline."),
   repeats: z.object({ passed: count, of: count, flaky: z.boolean() }).optional(),
 });
 
@@ -121,21 +173,32 @@ export const reportSchema = z
   .object({
     report_version: z.literal(1),
     tool: z.object({ name: z.string(), version: z.string() }),
-    check_set: z.string().describe("Changes whenever a check is added, removed or moved to another tier."),
+    check_set: z
+      .string()
+      .describe("Changes whenever a check is added, removed or moved to another tier."),
     platform: z.object({ os: z.string(), arch: z.string(), node: z.string() }),
     mode: z.enum(["suite", "fuzz", "replay", "analyze"]),
     role: z.enum(ROLES),
     target: z.string(),
-    label: z.string().nullable().describe("What to call the target: --label, or the name that it gave."),
+    label: z
+      .string()
+      .nullable()
+      .describe("What to call the target: --label, or the name that it gave."),
     transport: z.enum([...TRANSPORTS, "both"]).describe("A runtime is tested on both."),
-    protocol_version: z.string().nullable().describe("0.1 for a legacy target; null if it never said."),
+    protocol_version: z
+      .string()
+      .nullable()
+      .describe("0.1 for a legacy target; null if it never said."),
     seed: z.int(),
     required: tier,
     grade: z
       .enum([...TIERS, "none"])
       .nullable()
       .describe("Null for a fuzz, replay or narrowed run."),
-    incomplete: z.string().nullable().describe("Why the run could not judge all that was required."),
+    incomplete: z
+      .string()
+      .nullable()
+      .describe("Why the run could not judge all that was required."),
     exit_code: z.literal([0, 1, 3]),
     conformant: z.boolean(),
     passed: count,
@@ -144,7 +207,9 @@ export const reportSchema = z
     started_at: z.string(),
     duration_ms: z.number(),
     cost: z.object({ launches: count, steps: count, messages: count }),
-    set_aside: count.optional().describe("Doubts about time that did not hold up when the case was played again."),
+    set_aside: count
+      .optional()
+      .describe("Doubts about time that did not hold up when the case was played again."),
     held_back: z
       .array(z.string())
       .optional()
@@ -159,7 +224,9 @@ export const reportSchema = z
         members: z.array(z.string()).describe("The members that step results had."),
         statuses: z.array(z.string()),
         tools: z.array(z.string()).describe("The names of the tools that were called."),
-        steps: z.object({ valid: count, errors: count }).describe("Valid steps, and those that drew an error reply."),
+        steps: z
+          .object({ valid: count, errors: count })
+          .describe("Valid steps, and those that drew an error reply."),
         manifest: z.object({ file: z.string(), scenarios: share, steps: share }).nullable(),
       })
       .optional()

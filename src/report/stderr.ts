@@ -22,4 +22,5 @@ export function errorLines(stderr: string): string[] {
 }
 
 /** Less those that are blank, or only point at the line above. */
-const linesOf = (stderr: string) => visibleLines(stderr.slice(-MAX_CHARACTERS)).filter((line) => /[^\s^~]/.test(line));
+const linesOf = (stderr: string) =>
+  visibleLines(stderr.slice(-MAX_CHARACTERS)).filter((line) => /[^\s^~]/.test(line));

@@ -17,7 +17,9 @@ export function subjectLine({ role, transport }: Report): string {
 export function gradeWord({ grade, incomplete, checks }: Report) {
   // Only a failed `core` check earns `none`. Older reports also give it where one could not be judged.
   if (grade === "none")
-    return checks.some(({ status, tier }) => status === "fail" && tier === "core") ? grade : "incomplete";
+    return checks.some(({ status, tier }) => status === "fail" && tier === "core")
+      ? grade
+      : "incomplete";
   return incomplete === null ? (grade ?? "not graded") : "incomplete";
 }
 
@@ -25,14 +27,17 @@ export function isGrade(word: ReturnType<typeof gradeWord>): boolean {
   return word !== "incomplete" && word !== "not graded";
 }
 
-export const hasLostFeature = ({ stale_baseline = [] }: Report) => stale_baseline.some(({ feature }) => feature);
+export const hasLostFeature = ({ stale_baseline = [] }: Report) =>
+  stale_baseline.some(({ feature }) => feature);
 
 export function gradeLine(report: Report): string {
   const legacy = report.protocol_version === "0.1" ? ", legacy protocol 0.1" : "";
   const word = gradeWord(report);
   const why = report.mode === "suite" ? "only part of the suite was run" : `${report.mode} run`;
   const grade = word === "not graded" ? `${word} (${why})` : word;
-  const mismatch = hasLostFeature(report) ? " (a feature was lost)" : " (the baseline is out of date)";
+  const mismatch = hasLostFeature(report)
+    ? " (a feature was lost)"
+    : " (the baseline is out of date)";
   const stale = report.stale_baseline?.length ? mismatch : "";
   const tally = `${report.passed} of ${report.total} checks up to ${report.required} passed`;
   return `${grade}${legacy}; ${tally}; run ${OUTCOMES[report.exit_code]}${stale}`;

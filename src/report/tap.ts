@@ -1,7 +1,15 @@
 import { effectOf, runProblems } from "./effect.js";
 import { closingNotes } from "./evidence.js";
 import { inOneLine } from "./explain.js";
-import { failuresOf, fixesFor, flakyLine, knownLine, noteOn, remarkOnPass, ruleLine } from "./failures.js";
+import {
+  failuresOf,
+  fixesFor,
+  flakyLine,
+  knownLine,
+  noteOn,
+  remarkOnPass,
+  ruleLine,
+} from "./failures.js";
 import { printableJson } from "./json.js";
 import type { CheckResult, Report } from "./schema.js";
 import { costLine, gradeLine } from "./summary.js";
@@ -25,8 +33,13 @@ export function* renderTap(report: Report): Generator<string> {
   yield `TAP version 13\n1..${checks.length + problems.length}\n`;
   let number = 0;
   for (const check of checks) yield textOf(pointFor(check, report), ++number);
-  for (const { id, message } of problems) yield textOf({ ok: false, title: id, details: { message } }, ++number);
-  const comments = [...closingNotes(report), `grade: ${gradeLine(report)}`, `cost: ${costLine(report)}`];
+  for (const { id, message } of problems)
+    yield textOf({ ok: false, title: id, details: { message } }, ++number);
+  const comments = [
+    ...closingNotes(report),
+    `grade: ${gradeLine(report)}`,
+    `cost: ${costLine(report)}`,
+  ];
   for (const comment of comments) yield `# ${plain(comment, MAX_VALUE)}\n`;
 }
 
@@ -34,17 +47,26 @@ function pointFor(check: CheckResult, report: Report): Point {
   const { id, rule, exercised } = check;
   const title = `${id}: ${rule.text}`;
   const effect = effectOf(check, report);
-  if (effect === "pass") return { ok: true, title, details: { message: remarkOnPass(check), exercised } };
+  if (effect === "pass")
+    return { ok: true, title, details: { message: remarkOnPass(check), exercised } };
   if (effect === "skip") return { ok: true, title, directive: `SKIP ${check.message}` };
   const point = { ok: false, title, details: detailsOf(check) };
-  if (effect === "known") return { ...point, directive: `TODO known failure: ${knownLine(check) ?? ""}` };
+  if (effect === "known")
+    return { ...point, directive: `TODO known failure: ${knownLine(check) ?? ""}` };
   if (effect === "warning") return { ...point, directive: `TODO ${check.tier} is not required` };
   return point;
 }
 
 function detailsOf(check: CheckResult): Point["details"] {
   const { message, status, tier, rule, exercised } = check;
-  const details = { message, status, tier, rule: ruleLine(rule), exercised, flaky: flakyLine(check) };
+  const details = {
+    message,
+    status,
+    tier,
+    rule: ruleLine(rule),
+    exercised,
+    flaky: flakyLine(check),
+  };
   const [failure, ...more] = failuresOf(check);
   if (!failure) return details;
   const { expected, actual, cause, detail, fault, where, broke, rerun } = failure;
@@ -60,9 +82,15 @@ function detailsOf(check: CheckResult): Point["details"] {
 function textOf({ ok, title, directive, details }: Point, number: number): string {
   const line = `${ok ? "ok" : "not ok"} ${number} - ${plain(title)}${directive ? ` # ${plain(directive)}` : ""}`;
   if (!details) return `${line}\n`;
-  const quoted = (value: unknown) => printableJson(typeof value === "string" ? clip(value, MAX_VALUE) : value);
+  const quoted = (value: unknown) =>
+    printableJson(typeof value === "string" ? clip(value, MAX_VALUE) : value);
   const given = Object.entries(details).filter(([, value]) => value !== undefined);
-  return [line, "  ---", ...given.map(([key, value]) => `  ${key}: ${quoted(value)}`), "  ...\n"].join("\n");
+  return [
+    line,
+    "  ---",
+    ...given.map(([key, value]) => `  ${key}: ${quoted(value)}`),
+    "  ...\n",
+  ].join("\n");
 }
 
 /** Readers differ on `\#`, so no `#` is left at all. To tap-parser, a final `{` opens a subtest. */

@@ -33,18 +33,29 @@ export function renderTerminal(whole: Report, { colour, out, hint }: TerminalOpt
   const paint: Paint = (text, style) =>
     colour && style && text ? `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m` : visible(text);
   const steps = nextSteps(report);
-  const known = failedAs(report, "known").map((check) => `${check.id}: ${visible(knownLine(check) ?? "")}`);
+  const known = failedAs(report, "known").map(
+    (check) => `${check.id}: ${visible(knownLine(check) ?? "")}`,
+  );
   const sections = [
-    [`${paint("ECP", "bold")} ${subjectLine(report)}: ${paint(clip(nameOf(report), WIDTH), "bold")}`],
-    ...problemsOf(report).map((problem) => [heading(problem, paint), ...table(explainProblem(problem), paint)]),
+    [
+      `${paint("ECP", "bold")} ${subjectLine(report)}: ${paint(clip(nameOf(report), WIDTH), "bold")}`,
+    ],
+    ...problemsOf(report).map((problem) => [
+      heading(problem, paint),
+      ...table(explainProblem(problem), paint),
+    ]),
     known.flatMap((text) => notice("KNOWN", "dim", text, paint)),
     unjudged(report, paint),
     coverage(report, paint),
-    noticesOf(report).flatMap((it) => notice(it.title, it.tone === "warning" ? "yellow" : "red", it.text, paint)),
+    noticesOf(report).flatMap((it) =>
+      notice(it.title, it.tone === "warning" ? "yellow" : "red", it.text, paint),
+    ),
     [...closingList(steps, paint), ...(hint === undefined ? [] : [paint(hint)])],
     summary(report, out.replace(/\/?$/, "/"), steps, paint),
   ];
-  const text = sections.filter((lines) => lines.length > 0).map((lines) => lines.map(inert).join("\n"));
+  const text = sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(inert).join("\n"));
   return `${text.join("\n\n")}\n`;
 }
 
@@ -68,15 +79,22 @@ function table(rows: Row[], paint: Paint): string[] {
 /** Further lines get a gutter: they may hold a target's stderr, which must not pass for a line of this report. */
 function notice(word: string, style: Style, text: string, paint: Paint): string[] {
   const [first = "", ...rest] = visibleLines(text).map((line) => clip(line, MAX_REASON_WIDTH));
-  const kept = rest.length > MAX_REASON_LINES ? [...rest.slice(0, 2), "…", ...rest.slice(3 - MAX_REASON_LINES)] : rest;
-  return [`${paint(word.toUpperCase(), style)} ${first}`, ...kept.map((line) => `  ${paint("|", "dim")} ${line}`)];
+  const kept =
+    rest.length > MAX_REASON_LINES
+      ? [...rest.slice(0, 2), "…", ...rest.slice(3 - MAX_REASON_LINES)]
+      : rest;
+  return [
+    `${paint(word.toUpperCase(), style)} ${first}`,
+    ...kept.map((line) => `  ${paint("|", "dim")} ${line}`),
+  ];
 }
 
 function unjudged(report: Report, paint: Paint): string[] {
   return unjudgedGroups(report).flatMap((checks) => {
     const [[{ status, message }], ids] = [checks, checks.map(({ id }) => id)];
     const why = message === report.incomplete ? "the run is incomplete, see below" : message;
-    const listed = ids.length > MAX_IDS ? [...ids.slice(0, MAX_IDS), `and ${ids.length - MAX_IDS} more`] : ids;
+    const listed =
+      ids.length > MAX_IDS ? [...ids.slice(0, MAX_IDS), `and ${ids.length - MAX_IDS} more`] : ids;
     return [
       ...notice(status, "yellow", `${counted(ids.length, "check")}: ${why}`, paint),
       ...fill(listed).map((line) => `  ${paint(line, "dim")}`),
@@ -97,7 +115,9 @@ function closingList({ heading, steps, later }: NextSteps, paint: Paint): string
   const ids = (checks: CheckResult[]) => fill(checks.map(({ id }) => clip(id, WIDTH)));
   const numbered = steps.flatMap(({ text, checks }, index) => {
     // The heading counts only those of the first tier.
-    const named = checks.map(({ id, tier }) => clip(id, WIDTH) + (tier === checks[0]?.tier ? "" : ` (${tier})`));
+    const named = checks.map(
+      ({ id, tier }) => clip(id, WIDTH) + (tier === checks[0]?.tier ? "" : ` (${tier})`),
+    );
     const [names = "", ...more] = fill(named).map((line) => paint(line, "bold"));
     const [number, action] = [`  ${index + 1}.`, paint(clip(text, 2 * WIDTH))];
     if (more.length === 0) return [`${number} ${names}: ${action}`];
@@ -106,7 +126,9 @@ function closingList({ heading, steps, later }: NextSteps, paint: Paint): string
   return [
     ...(heading === undefined ? [] : [paint(heading + (steps.length > 0 ? ":" : "."), "bold")]),
     ...numbered,
-    ...later.flatMap(({ title, checks }) => labelled(title, ...ids(checks).map((line) => paint(line)))),
+    ...later.flatMap(({ title, checks }) =>
+      labelled(title, ...ids(checks).map((line) => paint(line))),
+    ),
   ];
 }
 
@@ -118,13 +140,18 @@ function summary(report: Report, folder: string, { next }: NextSteps, paint: Pai
     labelled("Grade", paint(gradeLine(report), style)),
     ...evidenceOf(report).map(([name, lines]) => labelled(name, ...lines.map(clipped))),
     labelled("Cost", costLine(report)),
-    labelled("Report", paint(`${folder}report.html${hasCases ? `, with saved cases in ${folder}cases` : ""}`)),
+    labelled(
+      "Report",
+      paint(`${folder}report.html${hasCases ? `, with saved cases in ${folder}cases` : ""}`),
+    ),
     labelled("Next", paint(next.text, next.isCommand ? "bold" : undefined)),
   ].flat();
 }
 
 const labelled = (name: string, ...lines: string[]) =>
-  lines.map((line, index) => `${(index === 0 ? `${name}:` : "").padEnd("Not tested:".length)} ${line}`);
+  lines.map(
+    (line, index) => `${(index === 0 ? `${name}:` : "").padEnd("Not tested:".length)} ${line}`,
+  );
 
 /** Joins items with commas, into as few lines as fit. */
 function fill(items: string[]): string[] {

@@ -21,7 +21,9 @@ export function inert(line: string): string {
 }
 
 export function clip(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+  return text.length <= limit
+    ? text
+    : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
 }
 
 /** A number with its noun. */

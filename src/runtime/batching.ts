@@ -2,7 +2,14 @@
 import type { Fault } from "../../fault-agents/fault.js";
 import { faultOf } from "../../fault-agents/reply-spec.js";
 import { grouped, sum } from "../protocol/lists.js";
-import { allowedBy, expectedFor, faultNameOf, outlivesInput, trickles, waitsIn } from "./case/model.js";
+import {
+  allowedBy,
+  expectedFor,
+  faultNameOf,
+  outlivesInput,
+  trickles,
+  waitsIn,
+} from "./case/model.js";
 import { hasHandshakes, type Plan, specsOf, type StepPlan } from "./case/plan.js";
 import type { RuntimeCheck } from "./check.js";
 import { needsProcess } from "./launch/in-process.js";
@@ -39,7 +46,11 @@ export function casesOf(checks: RuntimeCheck[]): Case[] {
 
 export function merged(cases: Case[]): Plan | undefined {
   const plans = cases.map(({ plan }) => plan);
-  const joined = (all: Plan, plan: Plan) => ({ ...all, ...plan, scenarios: all.scenarios.concat(plan.scenarios) });
+  const joined = (all: Plan, plan: Plan) => ({
+    ...all,
+    ...plan,
+    scenarios: all.scenarios.concat(plan.scenarios),
+  });
   return plans[0] && plans.reduce(joined);
 }
 
@@ -52,16 +63,21 @@ export function batched(cases: Case[], countsEachStep: boolean): Case[][] {
   const batches: Needs[][] = [];
   const needs = cases.map((each) => needsOf(each, countsEachStep));
   // What is hardest to place goes first. A case that may end the run then finds a launch that exists already.
-  const turn = ({ ending, kind, waits }: Needs) => (ending ? (kind === "own process" ? 1 : 2) : -waits);
+  const turn = ({ ending, kind, waits }: Needs) =>
+    ending ? (kind === "own process" ? 1 : 2) : -waits;
   for (const each of needs.toSorted((a, b) => turn(a) - turn(b))) {
     // A launch with handshakes may have to be played again, so they had better be in few.
-    const isAlike = (batch: Needs[]) => hasHandshakes(each.plan) && batch.some(({ plan }) => hasHandshakes(plan));
-    const load = (batch: Needs[]) => (isAlike(batch) ? 0 : batch[0]?.kind === "set-up" ? Infinity : lengthOf(batch));
+    const isAlike = (batch: Needs[]) =>
+      hasHandshakes(each.plan) && batch.some(({ plan }) => hasHandshakes(plan));
+    const load = (batch: Needs[]) =>
+      isAlike(batch) ? 0 : batch[0]?.kind === "set-up" ? Infinity : lengthOf(batch);
     const [batch] = batches.filter((it) => fits(each, it)).sort((a, b) => load(a) - load(b));
     if (batch) batch.push(each);
     else batches.push([each]);
   }
-  return batches.toSorted((a, b) => lengthOf(b) - lengthOf(a)).map((batch) => batch.map((each) => each.case));
+  return batches
+    .toSorted((a, b) => lengthOf(b) - lengthOf(a))
+    .map((batch) => batch.map((each) => each.case));
 }
 
 /** Datasets, which a runtime may lack, go first. Waits go late, so that an abort wastes none. What may end the run is last. */
@@ -76,7 +92,8 @@ export function inPlayingOrder(cases: Case[]): Case[] {
 }
 
 /** A timeout at such a case counts only under long waits, so it gets them from the start. */
-export const needsLongWaits = ({ owners }: Case): boolean => owners.some(({ tolerates }) => tolerates);
+export const needsLongWaits = ({ owners }: Case): boolean =>
+  owners.some(({ tolerates }) => tolerates);
 
 /** In timeouts. Starting an agent and playing a case takes about a tenth of one. */
 const lengthOf = (batch: Needs[]) => waitsOf(batch) + batch.length / 10;
@@ -86,11 +103,14 @@ function fits(each: Needs, batch: Needs[]): boolean {
   const [first] = batch;
   if (!each.kind || !first?.kind || first.plan.transport !== each.plan.transport) return false;
   if (each.ending) {
-    const hasAgent = first.kind === "own process" || (first.kind !== "quick" && each.kind !== "own process");
+    const hasAgent =
+      first.kind === "own process" || (first.kind !== "quick" && each.kind !== "own process");
     return hasAgent && [undefined, each.ending].includes(batch.at(-1)?.ending);
   }
   const clashes = ({ plan }: Needs) => setUpOf(each.plan).some((name) => name in plan);
-  return first.kind === each.kind && waitsOf(batch) + each.waits <= MOST_WAITS && !batch.some(clashes);
+  return (
+    first.kind === each.kind && waitsOf(batch) + each.waits <= MOST_WAITS && !batch.some(clashes)
+  );
 }
 
 function needsOf(each: Case, countsEachStep: boolean): Needs {
@@ -98,13 +118,22 @@ function needsOf(each: Case, countsEachStep: boolean): Needs {
   const holding = holdsOn(plan) ? EXTRA_WAITS.holding : 0;
   const outliving = plan.scenarios.flatMap(specsOf).some(outlivesInput) ? EXTRA_WAITS.outliving : 0;
   const ending = endsRun(plan) ? (handshakeKeyOf(plan) ?? JSON.stringify(plan)) : undefined;
-  return { case: each, plan, kind: kindOf(each, countsEachStep), waits: waitsIn(plan) + holding + outliving, ending };
+  return {
+    case: each,
+    plan,
+    kind: kindOf(each, countsEachStep),
+    waits: waitsIn(plan) + holding + outliving,
+    ending,
+  };
 }
 
 /** Whether it has a fault at which many runtimes wait until the agent gives in. */
 function holdsOn({ scenarios, transport }: Plan): boolean {
-  const holdsPipe = (fault?: Fault) => fault?.early ?? fault?.actions.some((action) => action.do === "leave-child");
-  return scenarios.flatMap(specsOf).some((spec) => (transport === "http" ? trickles(spec) : holdsPipe(faultOf(spec))));
+  const holdsPipe = (fault?: Fault) =>
+    fault?.early ?? fault?.actions.some((action) => action.do === "leave-child");
+  return scenarios
+    .flatMap(specsOf)
+    .some((spec) => (transport === "http" ? trickles(spec) : holdsPipe(faultOf(spec))));
 }
 
 function kindOf(each: Case, countsEachStep: boolean): Needs["kind"] {
@@ -114,7 +143,8 @@ function kindOf(each: Case, countsEachStep: boolean): Needs["kind"] {
   if (!setUp.every((name) => changesNoOutcome(plan, name))) return undefined;
   if (setUp.length > 0 || needsLongWaits(each)) return "set-up";
   if (asks("always") || (asks("by-totals") && !countsEachStep)) return undefined;
-  if (needsProcess(plan) || owners.some(({ needsFastAgent }) => needsFastAgent)) return "own process";
+  if (needsProcess(plan) || owners.some(({ needsFastAgent }) => needsFastAgent))
+    return "own process";
   return hasHandshakes(plan) || waitsIn(plan) > 0 ? "waiting" : "quick";
 }
 
@@ -124,7 +154,9 @@ export const setUpOf = (plan: Plan): string[] =>
 /** Whether other cases end as they would without this member of the plan. */
 function changesNoOutcome({ variable, budget = 0 }: Plan, name: string): boolean {
   if (name === "variable") return variable === "ECP_RPC_TIMEOUT";
-  return name === "budget" ? budget >= AMPLE_BUDGET : name === "handwritten" || name === "targetWords";
+  return name === "budget"
+    ? budget >= AMPLE_BUDGET
+    : name === "handwritten" || name === "targetWords";
 }
 
 export function faultNamesIn({ scenarios }: Plan): string[] {
@@ -135,7 +167,9 @@ export function faultNamesIn({ scenarios }: Plan): string[] {
 }
 
 export function endsRun({ scenarios }: Plan): boolean {
-  return scenarios.some(({ initialize }) => initialize && expectedFor(initialize, "initialize")?.endsRun);
+  return scenarios.some(
+    ({ initialize }) => initialize && expectedFor(initialize, "initialize")?.endsRun,
+  );
 }
 
 /** Agents take their replies to initialize in turn. Where a runtime may swap them, only those with one outcome can share. */

@@ -40,12 +40,18 @@ export function listFaults(): FaultInfo[] {
 }
 
 /** With no name, the agent is healthy. Over stdio nothing runs until someone starts `target`. */
-export async function startFaultAgent(name?: string, options: FaultAgentOptions = {}): Promise<FaultAgent> {
+export async function startFaultAgent(
+  name?: string,
+  options: FaultAgentOptions = {},
+): Promise<FaultAgent> {
   const { transport = faultNamed(name)?.transport ?? "stdio", port, signal } = options;
   const fault = playableFault(name, transport);
   signal?.throwIfAborted();
   if (transport === "stdio")
-    return { target: faultAgentCommandLine(fault ? [fault.name] : []), stop: () => Promise.resolve() };
+    return {
+      target: faultAgentCommandLine(fault ? [fault.name] : []),
+      stop: () => Promise.resolve(),
+    };
   const { url: target, stop } = await serveFault(fault, { port });
   signal?.addEventListener("abort", () => void stop(), { once: true });
   if (signal?.aborted) await stop();
@@ -55,7 +61,9 @@ export async function startFaultAgent(name?: string, options: FaultAgentOptions 
 export function playableFault(name: string | undefined, transport: Transport): Fault | undefined {
   const fault = faultNamed(name);
   if (name !== undefined && !fault)
-    throw new UsageError(`There is no fault named ${JSON.stringify(name)}; see ecp-conformance fault-agent --list`);
+    throw new UsageError(
+      `There is no fault named ${JSON.stringify(name)}; see ecp-conformance fault-agent --list`,
+    );
   if (fault?.transport && fault.transport !== transport)
     throw new UsageError(`The fault ${fault.name} exists only over ${fault.transport}`);
   return fault;
@@ -66,7 +74,10 @@ export const serveFault = (fault: Fault | undefined, options: Parameters<typeof 
     throw new UsageError(`The fault agent cannot listen: ${messageOf(error)}`);
   });
 
-const PROGRAM = new URL("dist/fault-agents/fault-agent.cjs", import.meta.resolve("ecp-conformance/package.json"));
+const PROGRAM = new URL(
+  "dist/fault-agents/fault-agent.cjs",
+  import.meta.resolve("ecp-conformance/package.json"),
+);
 
 /** The shell line that starts a fault agent. */
 export function faultAgentCommandLine(words: string[]): string {

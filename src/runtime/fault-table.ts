@@ -16,7 +16,11 @@ const nameOf = ({ fault, at, transport }: Pick<FaultRow, "fault" | "at" | "trans
   `${fault} ${at} ${transport}`;
 
 /** Enters each fault of the catalogue that the record has. */
-export function noteFaults(record: RuntimeRecord, { faults }: Context, checks: readonly RuntimeCheck[]): void {
+export function noteFaults(
+  record: RuntimeRecord,
+  { faults }: Context,
+  checks: readonly RuntimeCheck[],
+): void {
   const { transport, unreachable } = record.plan;
   for (const scenario of record.scenarios) {
     for (const call of callsOf({ scenarios: [scenario] })) {
@@ -24,7 +28,9 @@ export function noteFaults(record: RuntimeRecord, { faults }: Context, checks: r
       if (!fault || call.inAftermath || !wasPlayed(call, record)) continue;
       const check = checks.find(({ plays }) => plays !== undefined && plays === call.expects?.kind);
       const verdicts = check?.judge?.({ ...record, scenarios: [scenario], run: undefined }) ?? [];
-      const own = verdicts.filter((each) => each.kind !== "violated" || (each.fault ?? fault) === fault);
+      const own = verdicts.filter(
+        (each) => each.kind !== "violated" || (each.fault ?? fault) === fault,
+      );
       const row = { fault, at: call.method, transport, ...verdictOn(call, own, record.aborted) };
       const known = faults.find((other) => nameOf(other) === nameOf(row));
       if (known && WEIGHTS.indexOf(known.verdict) >= WEIGHTS.indexOf(row.verdict)) continue;
@@ -43,13 +49,19 @@ export function noteFaults(record: RuntimeRecord, { faults }: Context, checks: r
 }
 
 /** The fault's own check decides, since an exit reason that is allowed can still come too late. */
-function verdictOn({ allowed, reason }: Call, verdicts: Verdict[], aborted?: string): Partial<FaultRow> {
+function verdictOn(
+  { allowed, reason }: Call,
+  verdicts: Verdict[],
+  aborted?: string,
+): Partial<FaultRow> {
   const violations = verdicts.filter((each) => each.kind === "violated");
   const firm = violations.find(({ provisional }) => !provisional);
   if (firm) return { verdict: "fail", cause: firm.cause, message: firm.actual };
-  if (violations[0]) return { verdict: "unjudged", message: `${UNCONFIRMED}: ${violations[0].actual}` };
+  if (violations[0])
+    return { verdict: "unjudged", message: `${UNCONFIRMED}: ${violations[0].actual}` };
   const untested = verdicts.filter((each) => "why" in each);
-  const hasHeld = verdicts.some(({ kind }) => kind === "held") && untested.every(({ kind }) => kind === "skip");
+  const hasHeld =
+    verdicts.some(({ kind }) => kind === "held") && untested.every(({ kind }) => kind === "skip");
   if (hasHeld && allowed.includes(reason ?? "")) return { verdict: "pass" };
   return { verdict: "unjudged", message: untested[0]?.why ?? aborted ?? "No check judged it." };
 }

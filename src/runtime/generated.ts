@@ -38,7 +38,9 @@ export async function runGenerated(context: Context, batchRunner: BatchRunner): 
     origin: "generated",
     open(offered) {
       const failed = checks.filter((check) => results.hasFailed(check));
-      return performance.now() > deadline ? [] : withoutTriggers(offered.filter(isPlayable), failed);
+      return performance.now() > deadline
+        ? []
+        : withoutTriggers(offered.filter(isPlayable), failed);
     },
     // One at a time, so that a finding is shrunk once, and with the processors to itself.
     inTurn: (examine) => oneAtATime(examine),
@@ -46,7 +48,11 @@ export async function runGenerated(context: Context, batchRunner: BatchRunner): 
     onRecord(record) {
       emptyLaunches = 0;
       cover(record, checks, coverage);
-      emit({ type: "progress", phase: "fuzzing", detail: `${sum(Object.values(coverage.cases))} scenarios` });
+      emit({
+        type: "progress",
+        phase: "fuzzing",
+        detail: `${sum(Object.values(coverage.cases))} scenarios`,
+      });
     },
   };
 
@@ -64,18 +70,27 @@ export async function runGenerated(context: Context, batchRunner: BatchRunner): 
 
 /** What has made a check fail once would do so again, and hide whatever comes after it. */
 function withoutTriggers(cases: Case[], failed: RuntimeCheck[]): Case[] {
-  const isClear = (plan: Plan | undefined) => plan && !failed.some((check) => hasTrigger(check, plan));
+  const isClear = (plan: Plan | undefined) =>
+    plan && !failed.some((check) => hasTrigger(check, plan));
   const kept: Case[] = [];
   for (const { plan, owners } of cases) {
     const isClearStep = (step: StepPlan) => isClear({ ...plan, scenarios: [{ steps: [step] }] });
-    const scenarios = plan.scenarios.map((scenario) => ({ ...scenario, steps: scenario.steps.filter(isClearStep) }));
+    const scenarios = plan.scenarios.map((scenario) => ({
+      ...scenario,
+      steps: scenario.steps.filter(isClearStep),
+    }));
     const cleared = { plan: { ...plan, scenarios }, owners };
-    if (scenarios.every(({ steps }) => steps.length > 0) && isClear(merged([...kept, cleared]))) kept.push(cleared);
+    if (scenarios.every(({ steps }) => steps.length > 0) && isClear(merged([...kept, cleared])))
+      kept.push(cleared);
   }
   return kept;
 }
 
-function cover(record: RuntimeRecord, checks: readonly RuntimeCheck[], { cases, messages }: Context["coverage"]): void {
+function cover(
+  record: RuntimeRecord,
+  checks: readonly RuntimeCheck[],
+  { cases, messages }: Context["coverage"],
+): void {
   tally(cases, `scenario over ${record.plan.transport}`, record.all.length);
   tally(messages, "initialize", record.received.filter(isInitialize).length);
   for (const { spec } of stepsOf(record).filter(wasSent)) {

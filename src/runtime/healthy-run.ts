@@ -34,13 +34,16 @@ export async function playHealthyRun(launcher: Launcher, context: Context): Prom
     if (!troubleWith(record)) return learnFrom(record, launcher.traits, context);
     failures.push(record);
     // A flag is refused at once, before any agent is started or any report is written.
-    if (record.launch.journal.length > 0 || record.launch.report.value || !record.launch.exit) break;
+    if (record.launch.journal.length > 0 || record.launch.report.value || !record.launch.exit)
+      break;
   }
   const shown = failures.at(-1)?.launch.journal.length ? failures.at(-1) : failures[0];
   if (!shown) throw new Incomplete("--max-steps leaves no room for the healthy run.");
   const { command, stderr } = shown.launch;
   const said = stderr.trim() === "" ? "Its stderr is empty." : `Its stderr:\n${stderr.trimEnd()}`;
-  throw new Incomplete(`The healthy run failed: ${troubleWith(shown) ?? ""}.\nCommand: ${command}\n${said}`);
+  throw new Incomplete(
+    `The healthy run failed: ${troubleWith(shown) ?? ""}.\nCommand: ${command}\n${said}`,
+  );
 }
 
 function waysToCall({ settings, warnings }: Context): typeof OPTIONAL_FLAGS {
@@ -48,7 +51,8 @@ function waysToCall({ settings, warnings }: Context): typeof OPTIONAL_FLAGS {
   if (named.length === 0) return OPTIONAL_FLAGS;
   const missing = (["manifest", "report"] as const).find((name) => !named.includes(name));
   if (missing) throw new UsageError(`--target: a command with placeholders needs {${missing}} too`);
-  if (!named.includes("timeout")) warnings.add("The target has no {timeout}, so it must read ECP_RPC_TIMEOUT.");
+  if (!named.includes("timeout"))
+    warnings.add("The target has no {timeout}, so it must read ECP_RPC_TIMEOUT.");
   return [{ takesAudit: named.includes("audit"), takesBudget: named.includes("max-duration") }];
 }
 
@@ -60,9 +64,15 @@ function troubleWith({ aborted, received, plan }: RuntimeRecord): string | undef
   return `the runtime wrote a report, but sent no step; the last that the agent received was ${preview(last.text)}`;
 }
 
-function learnFrom(record: RuntimeRecord, traits: Traits, { settings, target, warnings }: Context): RuntimeRecord {
+function learnFrom(
+  record: RuntimeRecord,
+  traits: Traits,
+  { settings, target, warnings }: Context,
+): RuntimeRecord {
   const { perHealthySecond, least, most } = TIMEOUT_SECONDS;
-  const seconds = Math.ceil((perHealthySecond * (record.launch.endedAt - record.launch.startedAt)) / 1000);
+  const seconds = Math.ceil(
+    (perHealthySecond * (record.launch.endedAt - record.launch.startedAt)) / 1000,
+  );
   traits.timeoutMs = settings.runtimeTimeoutMs ?? 1000 * Math.min(most, Math.max(least, seconds));
   traits.givesReasons = record.givesReasons;
   traits.countsEachStep = stepsOf(record).every(({ outcome }) => outcome?.checks);
@@ -70,11 +80,15 @@ function learnFrom(record: RuntimeRecord, traits: Traits, { settings, target, wa
   const { name, version } = membersOf(record.run?.audit?.runtime);
   const handshake = record.received.find(isInitialize);
   const offer = handshake && (paramsOf(handshake).protocol_version ?? LEGACY_VERSION);
-  target.name = typeof name === "string" ? [name, version].filter((part) => typeof part === "string").join(" ") : null;
+  target.name =
+    typeof name === "string"
+      ? [name, version].filter((part) => typeof part === "string").join(" ")
+      : null;
   target.protocolVersion = typeof offer === "string" ? offer : null;
   if (placeholdersIn(settings.target).length === 0) {
     if (!traits.takesAudit) warnings.add("The runtime refuses --audit-out, so it was run without.");
-    if (!traits.takesBudget) warnings.add("The runtime refuses --max-duration, so it was run without.");
+    if (!traits.takesBudget)
+      warnings.add("The runtime refuses --max-duration, so it was run without.");
   }
   return record;
 }

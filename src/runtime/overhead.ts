@@ -16,7 +16,10 @@ export class Overhead {
   /** Undefined until a launch has had two healthy steps in a row. */
   get figures(): Report["overhead"] {
     if (this.row.length === 0 || this.launchMs === Infinity) return undefined;
-    return { launch_ms: this.launchMs, step_ms: Math.round((100 * sum(this.row)) / this.row.length) / 100 };
+    return {
+      launch_ms: this.launchMs,
+      step_ms: Math.round((100 * sum(this.row)) / this.row.length) / 100,
+    };
   }
 
   add({ launch, all, aborted }: RuntimeRecord): void {
@@ -32,7 +35,11 @@ export class Overhead {
       .reduce((a, b) => (b.length > a.length ? b : a), []);
     for (let from = 0; from < gaps.length; from += STEPS_IN_A_ROW) {
       const row = gaps.slice(from, from + STEPS_IN_A_ROW);
-      if (row.length > this.row.length || (row.length === this.row.length && sum(row) < sum(this.row))) this.row = row;
+      if (
+        row.length > this.row.length ||
+        (row.length === this.row.length && sum(row) < sum(this.row))
+      )
+        this.row = row;
     }
   }
 }

@@ -14,13 +14,18 @@ const HEALTHY_STEPS = stdio(times(600, () => passing));
 /** A busy machine can raise doubt after doubt, and those steps are not played for each. */
 const MOST_HEALTHY_PLAYS = 3;
 
-export function runtimePlayer(playAlone: Player<Plan, RuntimeRecord>["playAlone"]): Player<Plan, RuntimeRecord> {
+export function runtimePlayer(
+  playAlone: Player<Plan, RuntimeRecord>["playAlone"],
+): Player<Plan, RuntimeRecord> {
   let healthyPlays = 0;
   return {
     playAlone: async (plan, ...rest) =>
-      plan === HEALTHY_STEPS && ++healthyPlays > MOST_HEALTHY_PLAYS ? undefined : playAlone(plan, ...rest),
+      plan === HEALTHY_STEPS && ++healthyPlays > MOST_HEALTHY_PLAYS
+        ? undefined
+        : playAlone(plan, ...rest),
     shrink: shrinkPlan,
-    without: (plan, checks, { violation }) => withoutTriggers(plan, checks as RuntimeCheck[], violation),
+    without: (plan, checks, { violation }) =>
+      withoutTriggers(plan, checks as RuntimeCheck[], violation),
     stepsOf: stepsIn,
     // Chance does not hit most steps of a case at once, so such a record is as good as two.
     repeatsFor: (plan, { rule, record }) =>

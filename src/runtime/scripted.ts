@@ -31,21 +31,31 @@ export async function runScripted(context: Context, batchRunner: BatchRunner): P
   const needs = (check: RuntimeCheck, plan: Plan) => {
     if (!isWanted(check) || !results.hasFailed(check)) return isWanted(check);
     const known = results.findingsOf(check).filter(({ violation }) => violation.cause === "abort");
-    if (known.some(({ violation }) => faultNamesIn(plan).includes(violation.fault ?? ""))) return false;
+    if (known.some(({ violation }) => faultNamesIn(plan).includes(violation.fault ?? "")))
+      return false;
     if ((aborts[`${check.id} ${plan.transport}`] ?? 0) < MOST_ABORTS) return true;
-    warnings.add(`After the runtime had aborted at ${MOST_ABORTS} cases of a failed check, its others were left out.`);
+    warnings.add(
+      `After the runtime had aborted at ${MOST_ABORTS} cases of a failed check, its others were left out.`,
+    );
     return false;
   };
-  const block = (left: Case[], why: string, counts: (check: RuntimeCheck) => boolean = () => true) => {
-    for (const check of left.flatMap(({ owners }) => owners).filter(counts)) results.setStatus(check, blocked(why));
+  const block = (
+    left: Case[],
+    why: string,
+    counts: (check: RuntimeCheck) => boolean = () => true,
+  ) => {
+    for (const check of left.flatMap(({ owners }) => owners).filter(counts))
+      results.setStatus(check, blocked(why));
   };
   const options: BatchOptions = {
     origin: "scripted",
-    open: (offered) => offered.filter(({ plan, owners }) => owners.some((owner) => needs(owner, plan))),
+    open: (offered) =>
+      offered.filter(({ plan, owners }) => owners.some((owner) => needs(owner, plan))),
     // A rule about a whole run is settled by its own small case, and is then known when a large launch breaks it.
     inTurn: (examine, isWholeLaunch) => (isWholeLaunch ? wholeRuns.then(examine) : examine()),
     onRecord: (record) => noteFaults(record, context, checks),
-    onCutShort: ({ plan, owners }) => owners.forEach(({ id }) => tally(aborts, `${id} ${plan.transport}`)),
+    onCutShort: ({ plan, owners }) =>
+      owners.forEach(({ id }) => tally(aborts, `${id} ${plan.transport}`)),
     onUnplayed: (left) => block(left, "--max-steps left no room for all its cases."),
   };
 
@@ -57,11 +67,20 @@ export async function runScripted(context: Context, batchRunner: BatchRunner): P
     // The batches ahead of the first over HTTP start at once. All the others wait, which keeps them in order.
     const mayUseHttp = index >= firstOverHttp && (await overHttp);
     if (batch[0]?.plan.transport === "stdio" || mayUseHttp) await batchRunner.play(batch, options);
-    else block(batch, NO_HTTP, (check) => check.cases.every(({ transport }) => transport === "http"));
-    emit({ type: "progress", phase: "checking", detail: `${(played += batch.length)} of ${cases.length} cases` });
+    else
+      block(batch, NO_HTTP, (check) => check.cases.every(({ transport }) => transport === "http"));
+    emit({
+      type: "progress",
+      phase: "checking",
+      detail: `${(played += batch.length)} of ${cases.length} cases`,
+    });
   });
-  const isWholeRun = ([first, second]: Case[] = []) => !second && first?.owners.some(({ alone }) => alone === "always");
-  const wholeRuns: Promise<unknown> = Promise.allSettled(plays.filter((_, index) => isWholeRun(batches[index])));
+  const isWholeRun = ([first, second]: Case[] = []) =>
+    !second && first?.owners.some(({ alone }) => alone === "always");
+  const wholeRuns: Promise<unknown> = Promise.allSettled(
+    plays.filter((_, index) => isWholeRun(batches[index])),
+  );
   await Promise.all([overHttp, ...plays]);
-  if (!launcher.traits.givesReasons) for (const check of checks) results.explainIfUnexercised(check, NO_REASONS);
+  if (!launcher.traits.givesReasons)
+    for (const check of checks) results.explainIfUnexercised(check, NO_REASONS);
 }

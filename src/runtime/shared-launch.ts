@@ -21,14 +21,27 @@ export function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
   return cases.map((each) => {
     const from = end;
     end += each.plan.scenarios.length;
-    const own = { launch, plan: each.plan, scenarios: record.scenarios.slice(from, end), run: undefined };
+    const own = {
+      launch,
+      plan: each.plan,
+      scenarios: record.scenarios.slice(from, end),
+      run: undefined,
+    };
     const part = cases.length === 1 ? record : { ...record, ...own };
-    return { each, part, end, doubt: record.all.slice(from, end).find(({ doubt }) => doubt)?.doubt };
+    return {
+      each,
+      part,
+      end,
+      doubt: record.all.slice(from, end).find(({ doubt }) => doubt)?.doubt,
+    };
   });
 }
 
 export function wasCutShort(record: RuntimeRecord): boolean {
-  return record.aborted !== undefined || record.all.some((scenario) => !scenario.doubt && neverBegan(scenario, record));
+  return (
+    record.aborted !== undefined ||
+    record.all.some((scenario) => !scenario.doubt && neverBegan(scenario, record))
+  );
 }
 
 /** The cases that did not meet what was planned for them because they shared the launch, in batches that will do. */
@@ -36,7 +49,9 @@ export function toPlayApart(cases: Case[], record: RuntimeRecord, isSpoilt: bool
   if (cases.length === 1) return [];
   const singly = (some: Case[]) => some.map((each) => [each]);
   if (record.launch.lacksExtension) {
-    const extended = cases.filter(({ plan }) => plan.variable ?? plan.scenarios.some(({ dataset }) => dataset));
+    const extended = cases.filter(
+      ({ plan }) => plan.variable ?? plan.scenarios.some(({ dataset }) => dataset),
+    );
     return [...singly(extended), cases.filter((each) => !extended.includes(each))];
   }
 
@@ -57,22 +72,33 @@ export function toPlayApart(cases: Case[], record: RuntimeRecord, isSpoilt: bool
   const waiting = cases.filter(({ plan }) => waitsIn(plan) > 0);
   if (waiting.length < 2 || !hasWaitForSeveral(record)) return [];
   const stalling = waiting.filter(({ plan }) => plan.scenarios.flatMap(specsOf).some(stalls));
-  return [...singly(stalling), wasCutShort(record) ? cases.filter((each) => !stalling.includes(each)) : []];
+  return [
+    ...singly(stalling),
+    wasCutShort(record) ? cases.filter((each) => !stalling.includes(each)) : [],
+  ];
 }
 
 /** A long wait for one agent looks like a wait for any other that stalls at the same time. */
 function hasWaitForSeveral(record: RuntimeRecord): boolean {
   const { plan, timeoutMs } = record.launch;
-  const slow = callsOf(record).filter((call) => wasSent(call) && waitsAt(call.spec, plan.transport) > 0);
+  const slow = callsOf(record).filter(
+    (call) => wasSent(call) && waitsAt(call.spec, plan.transport) > 0,
+  );
   const overlap = (a: Call, b: Call) =>
-    a !== b && Math.abs((a.received[0]?.at ?? 0) - (b.received[0]?.at ?? 0)) < holdMs(timeoutMs) - GIVING_IN_MS;
+    a !== b &&
+    Math.abs((a.received[0]?.at ?? 0) - (b.received[0]?.at ?? 0)) <
+      holdMs(timeoutMs) - GIVING_IN_MS;
   const waitedFor = slow.filter((call) => waitedPastTimeout(call, record));
-  return waitedFor.some((call) => record.aborted !== undefined || slow.some((other) => overlap(call, other)));
+  return waitedFor.some(
+    (call) => record.aborted !== undefined || slow.some((other) => overlap(call, other)),
+  );
 }
 
 /** A runtime that gives up at a handshake need not finish the scenarios that are under way, nor write a report. */
 function mayHaveLostEarlierCases(cases: Case[], { all, received }: RuntimeRecord): boolean {
-  const earlier = cases.filter(({ plan }) => !endsRun(plan)).flatMap(({ plan }) => plan.scenarios).length;
+  const earlier = cases
+    .filter(({ plan }) => !endsRun(plan))
+    .flatMap(({ plan }) => plan.scenarios).length;
   const places = received.flatMap(({ key = "" }) => /\d+/.exec(key) ?? []).map(Number);
   if (earlier === 0 || !places.some((place) => place > earlier)) return false;
   const wereInTurn = places.every((place, index) => place >= (places[index - 1] ?? 0));

@@ -7,7 +7,9 @@ export const MASK = "[redacted]";
 /** Anything shorter may be part of another word by chance. */
 const DISTINCT = 8;
 /** Members that hold this tool's fixed words, or bytes. */
-const FIXED = new Set("type phase tier kind transport direction allowed fault at verdict cause check hex".split(" "));
+const FIXED = new Set(
+  "type phase tier kind transport direction allowed fault at verdict cause check hex".split(" "),
+);
 const COMMON_WORDS =
   "jsonrpc agent/initialize agent/step agent/reset protocol_version application/json password postgres";
 /** What may be an ordinary word or number. The user's own options deserve more caution than what is lying around. */
@@ -15,7 +17,10 @@ const ORDINARY = {
   given: /^([A-Za-z][a-z]{0,6}|[\d.]{1,5})$/,
   found: /^([A-Za-z][a-z]{0,10}|[A-Z]{1,11}|[\d.]{1,7})$/,
 };
-const AFTER_SECRET_NAME = new RegExp(String.raw`(${SECRET_WORD}\\?["']?( ?[=:] ?| (?=\\?["']))|bearer )\\?["']?$`, "i");
+const AFTER_SECRET_NAME = new RegExp(
+  String.raw`(${SECRET_WORD}\\?["']?( ?[=:] ?| (?=\\?["']))|bearer )\\?["']?$`,
+  "i",
+);
 
 export interface Redactor {
   mask: (text: string) => string;
@@ -29,12 +34,19 @@ export function redactorFor(
   checks: readonly Pick<CheckResult, "id" | "rule" | "fix">[] = [],
 ): Redactor {
   const { given, found } = secretsIn(sources);
-  const ownWords = [COMMON_WORDS, ...checks.flatMap(({ id, rule, fix }) => [id, rule.text, fix])].join(" ");
+  const ownWords = [
+    COMMON_WORDS,
+    ...checks.flatMap(({ id, rule, fix }) => [id, rule.text, fix]),
+  ].join(" ");
   const secrets = [...new Set([...given, ...found])];
   const words = secrets.filter(
-    (secret) => ORDINARY[given.includes(secret) ? "given" : "found"].test(secret) || ownWords.includes(secret),
+    (secret) =>
+      ORDINARY[given.includes(secret) ? "given" : "found"].test(secret) ||
+      ownWords.includes(secret),
   );
-  const spellings = [...new Set(secrets.filter((secret) => !words.includes(secret)).flatMap(spellingsOf))];
+  const spellings = [
+    ...new Set(secrets.filter((secret) => !words.includes(secret)).flatMap(spellingsOf)),
+  ];
   const pieces = new Set(spellings.flatMap(piecesOf));
 
   const mask = (text: string) => {
@@ -59,7 +71,10 @@ export function redactorFor(
     if (Array.isArray(value)) return value.map(maskAll);
     if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, member]) => [key, FIXED.has(key) ? member : maskAll(member)]),
+      Object.entries(value).map(([key, member]) => [
+        key,
+        FIXED.has(key) ? member : maskAll(member),
+      ]),
     );
   };
   return { mask, maskAll: maskAll as Redactor["maskAll"] };
@@ -67,10 +82,15 @@ export function redactorFor(
 
 function placesOf(secret: string, text: string, mustStandAlone: boolean): Place[] {
   const places: Place[] = [];
-  for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
+  for (
+    let start = text.indexOf(secret);
+    start >= 0;
+    start = text.indexOf(secret, start + secret.length)
+  ) {
     const end = start + secret.length;
     const isInside = () =>
-      /(?<!\\|%\w)[a-z\d]$/i.test(text.slice(Math.max(0, start - 3), start)) || /[a-z\d]/i.test(text.charAt(end));
+      /(?<!\\|%\w)[a-z\d]$/i.test(text.slice(Math.max(0, start - 3), start)) ||
+      /[a-z\d]/i.test(text.charAt(end));
     if (!mustStandAlone || !isInside()) places.push([start, end]);
   }
   return places;
@@ -92,7 +112,9 @@ function* placesAtCuts(pieces: ReadonlySet<string>, text: string): Generator<Pla
 }
 
 function piecesOf(secret: string): string[] {
-  return Array.from({ length: secret.length - DISTINCT + 1 }, (_, at) => secret.slice(at, at + DISTINCT));
+  return Array.from({ length: secret.length - DISTINCT + 1 }, (_, at) =>
+    secret.slice(at, at + DISTINCT),
+  );
 }
 
 /** The secret as JSON libraries write it, also inside other JSON, and in URLs and Base64. */
@@ -106,7 +128,11 @@ function spellingsOf(secret: string): string[] {
     json.replaceAll("/", "\\/"),
   ];
   const percent = encodeURIComponent(secret.toWellFormed());
-  const inUrls = [percent, percent.replaceAll("%2F", "/"), new URLSearchParams([["", secret]]).toString().slice(1)];
+  const inUrls = [
+    percent,
+    percent.replaceAll("%2F", "/"),
+    new URLSearchParams([["", secret]]).toString().slice(1),
+  ];
   return [secret, ...inJson, ...inJson.map(escaped), ...inUrls, ...base64Of(Buffer.from(secret))];
 }
 

@@ -23,7 +23,12 @@ export const isRandom = (text: string): boolean =>
 const SHAPES: [pattern: RegExp, isSecret?: (text: string) => boolean][] = [
   [pattern(String.raw`${START}((?:${KEY_PREFIX})(?:[\w-]{12,}|[\w-]*(?=…))${REST})`), isNoPhrase],
   [pattern(String.raw`${START}(eyJ[\w-]{8,}(?=\.[\w…-]|…)(?:\.(?:[\w-]+|(?=…))){0,4}${REST})`)],
-  [pattern(String.raw`(?:[Bb]earer|[Aa]uthorization\W{1,8}Basic)(?: |%20)([\w.~+/-]{8,}=*${REST})`), isNoWord],
+  [
+    pattern(
+      String.raw`(?:[Bb]earer|[Aa]uthorization\W{1,8}Basic)(?: |%20)([\w.~+/-]{8,}=*${REST})`,
+    ),
+    isNoWord,
+  ],
   [pattern(String.raw`(-----BEGIN ${PEM_LABEL}${PEM_BODY}(?:-----END ${PEM_LABEL})?)`)],
   [pattern(String.raw`://([^\s/?#"'@]+)(?=@)`), (login) => login.includes(":") || isRandom(login)],
   // What is left of a key whose beginning was cut off.
@@ -34,6 +39,7 @@ const SHAPES: [pattern: RegExp, isSecret?: (text: string) => boolean][] = [
 export function* placesByShape(text: string): Generator<Place> {
   for (const [shape, isSecret] of SHAPES) {
     for (const { 0: whole, 1: secret = "", index } of text.matchAll(shape))
-      if (isSecret?.(secret) ?? true) yield [index + whole.length - secret.length, index + whole.length];
+      if (isSecret?.(secret) ?? true)
+        yield [index + whole.length - secret.length, index + whole.length];
   }
 }

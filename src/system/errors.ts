@@ -12,8 +12,13 @@ export class Incomplete extends Error {
 
 /** One line for an error that is neither the user's nor the target's. With `debug`, its stack follows. */
 export function describeOwnError(error: unknown, debug: boolean): string {
-  const cause = isShortage(error) ? "ecp-conformance met a limit of this machine" : "ecp-conformance itself went wrong";
-  const line = error instanceof Incomplete ? error.message : `${cause}: ${messageOf(error).split("\n")[0] ?? ""}`;
+  const cause = isShortage(error)
+    ? "ecp-conformance met a limit of this machine"
+    : "ecp-conformance itself went wrong";
+  const line =
+    error instanceof Incomplete
+      ? error.message
+      : `${cause}: ${messageOf(error).split("\n")[0] ?? ""}`;
   return debug ? `${line}\n${inspect(error)}` : line;
 }
 

@@ -11,7 +11,9 @@ const HOLD_PIPES = ": | { : | { : | { sleep 60 >/dev/null 2>&1 & echo $!; } 5<&0
  * `theirs` are the descriptors for a child's stdin, stdout and stderr. The caller closes them once the child has them.
  */
 export function openPipes() {
-  const holder = Number.parseInt(execFileSync("/bin/sh", ["-c", HOLD_PIPES], { encoding: "utf8", stdio: "pipe" }));
+  const holder = Number.parseInt(
+    execFileSync("/bin/sh", ["-c", HOLD_PIPES], { encoding: "utf8", stdio: "pipe" }),
+  );
   const opened: number[] = [];
   const open = (pipe: number, flags: number) => {
     const fd = openSync(`/proc/${holder}/fd/${pipe}`, flags);

@@ -27,7 +27,8 @@ exec /bin/sh -c "$1" 3<&-`;
 
 const TAIL_BYTES = 4096;
 
-export const OUT_OF_RESOURCES = "Look at the limits on open files, processes and memory (ulimit -a), or lower --jobs.";
+export const OUT_OF_RESOURCES =
+  "Look at the limits on open files, processes and memory (ulimit -a), or lower --jobs.";
 
 interface Options {
   cwd?: string | undefined;
@@ -65,14 +66,19 @@ export class ProcessTree {
     [this.pid, this.stdin, this.stdout, this.stderr] = [pid, stdin, stdout, stderr];
     // A command need not read its input.
     stdin.on("error", () => undefined);
-    stderr.on("data", (chunk: Buffer) => (this.tail = Buffer.concat([this.tail, chunk]).subarray(-TAIL_BYTES - 1)));
+    stderr.on(
+      "data",
+      (chunk: Buffer) => (this.tail = Buffer.concat([this.tail, chunk]).subarray(-TAIL_BYTES - 1)),
+    );
     this.exited = new Promise<Exit>((resolve) => {
       child.once("exit", (code, signal) => {
         if (!this.stopping) this.exit = { code, signal };
         resolve({ code, signal });
       });
     });
-    const outputs = [stdout, stderr].map((output) => new Promise((resolve) => output.once("close", resolve)));
+    const outputs = [stdout, stderr].map(
+      (output) => new Promise((resolve) => output.once("close", resolve)),
+    );
     this.closed = Promise.all([this.exited, ...outputs]);
   }
 
@@ -87,7 +93,8 @@ export class ProcessTree {
   }
 
   kill(signal: NodeJS.Signals): void {
-    const isOurs = (pid: number) => !this.older.has(pid) && environmentOf(pid)?.includes(this.variable);
+    const isOurs = (pid: number) =>
+      !this.older.has(pid) && environmentOf(pid)?.includes(this.variable);
     // Any of them may have ended already.
     for (const pid of [-this.pid, ...(signal === "SIGKILL" ? processIds().filter(isOurs) : [])])
       unlessThrown(() => process.kill(pid, signal));
@@ -115,7 +122,8 @@ function launch(command: string, variable: string, { cwd, env, inheritStderr, so
       env: { ...process.env, ...env },
     }).on("error", () => undefined);
     const { stdin, stdout, stderr } = pipes?.ours ?? child;
-    if (!child.pid || !stdin || !stdout) throw new Error(`no shell could be started in ${cwd ?? process.cwd()}`);
+    if (!child.pid || !stdin || !stdout)
+      throw new Error(`no shell could be started in ${cwd ?? process.cwd()}`);
     return { child, pid: child.pid, stdin, stdout, stderr: stderr ?? Readable.from([]) };
   } catch (error) {
     if (pipes) for (const ours of Object.values(pipes.ours)) ours.destroy();
@@ -127,5 +135,6 @@ function launch(command: string, variable: string, { cwd, env, inheritStderr, so
 }
 
 /** Only Linux can list them, and only with a descriptor to spare. */
-const processIds = () => (unlessThrown(() => readdirSync("/proc")) ?? []).map(Number).filter(Number.isInteger);
+const processIds = () =>
+  (unlessThrown(() => readdirSync("/proc")) ?? []).map(Number).filter(Number.isInteger);
 const environmentOf = (pid: number) => unlessThrown(() => readFileSync(`/proc/${pid}/environ`));

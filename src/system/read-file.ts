@@ -14,7 +14,9 @@ export function explained<Value>(file: string, what: string, read: () => Value):
   try {
     return read();
   } catch (error) {
-    throw new UsageError(`${file}: ${what}: ${messageOf(error).split("\n")[0]?.replace(/:$/, "") ?? ""}`);
+    throw new UsageError(
+      `${file}: ${what}: ${messageOf(error).split("\n")[0]?.replace(/:$/, "") ?? ""}`,
+    );
   }
 }
 
@@ -31,7 +33,10 @@ function readWithin<Value>(file: string, limit: number, read: () => Value): Valu
 export function* chunksOf(file: string, limit = Infinity): Generator<Buffer> {
   const descriptor = readWithin(file, limit, () => openSync(file, "r"));
   try {
-    for (let chunk, size; (size = readSync(descriptor, (chunk = Buffer.allocUnsafe(CHUNK_BYTES)))) > 0;)
+    for (
+      let chunk, size;
+      (size = readSync(descriptor, (chunk = Buffer.allocUnsafe(CHUNK_BYTES)))) > 0;
+    )
       yield chunk.subarray(0, size);
   } finally {
     closeSync(descriptor);
@@ -41,14 +46,17 @@ export function* chunksOf(file: string, limit = Infinity): Generator<Buffer> {
 /** The text of a file, a piece at a time, without a BOM. */
 export function* textChunksOf(file: string, limit: number): Generator<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
-  const decode = (bytes?: Buffer) => explained(file, "is not UTF-8", () => decoder.decode(bytes, { stream: !!bytes }));
+  const decode = (bytes?: Buffer) =>
+    explained(file, "is not UTF-8", () => decoder.decode(bytes, { stream: !!bytes }));
   for (const chunk of chunksOf(file, limit)) yield decode(chunk);
   decode();
 }
 
 export function readText(file: string, limit = FILE_BYTES): string {
   const bytes = readWithin(file, limit, () => readFileSync(file));
-  return explained(file, "is not UTF-8", () => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  return explained(file, "is not UTF-8", () =>
+    new TextDecoder("utf-8", { fatal: true }).decode(bytes),
+  );
 }
 
 export function readJson(file: string): unknown {
@@ -73,10 +81,14 @@ export function asFormat<Value>(
   if (version === undefined)
     throw new UsageError(`${file}: is not a ${kind} of ecp-conformance: it has no ${kind}_version`);
   if (typeof version === "number" && version > 1) {
-    throw new UsageError(`${file}: has ${kind}_version ${version}, and this release reads 1; upgrade ecp-conformance`);
+    throw new UsageError(
+      `${file}: has ${kind}_version ${version}, and this release reads 1; upgrade ecp-conformance`,
+    );
   }
   const parsed = explained(file, `is not a valid ${kind}`, () => schema.safeParse(data));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  throw new UsageError(`${file}: is not a valid ${kind}: /${issue?.path.join("/") ?? ""}: ${issue?.message ?? ""}`);
+  throw new UsageError(
+    `${file}: is not a valid ${kind}: /${issue?.path.join("/") ?? ""}: ${issue?.message ?? ""}`,
+  );
 }

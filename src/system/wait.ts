@@ -1,5 +1,9 @@
 /** Waits for the promise, but no longer than `ms`. Says whether it settled in time. Throws if the signal aborts. */
-export async function within(ms: number, promise: Promise<unknown>, signal?: AbortSignal): Promise<boolean> {
+export async function within(
+  ms: number,
+  promise: Promise<unknown>,
+  signal?: AbortSignal,
+): Promise<boolean> {
   signal?.throwIfAborted();
   let release: (inTime: boolean) => void = () => undefined;
   const giveUp = () => release(false);

@@ -1,11 +1,24 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, mkdirSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { Incomplete, isShortage, messageOf, UsageError } from "./errors.js";
 
 export const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
 
-export function writeAtomically(file: string, text: string | Iterable<string>, isPrivate = false): void {
+export function writeAtomically(
+  file: string,
+  text: string | Iterable<string>,
+  isPrivate = false,
+): void {
   try {
     replace(file, typeof text === "string" ? [text] : text, isPrivate ? 0o600 : 0o666);
   } catch (cause) {

@@ -1,4 +1,11 @@
-import { isArray, isObject, type JsonObject, membersOf, parseJson, preview } from "../protocol/json.js";
+import {
+  isArray,
+  isObject,
+  type JsonObject,
+  membersOf,
+  parseJson,
+  preview,
+} from "../protocol/json.js";
 import { messageOf } from "../system/errors.js";
 import { readDocument } from "./load.js";
 import { csvRowsOf, linesOf } from "./rows.js";
@@ -36,20 +43,34 @@ function* readCsv(file: DatasetFile): Generator<string> {
       file.problem("has a quote that is never closed", line);
       return;
     }
-    if (fields.some((field) => field.length > LONGEST_FIELD && Array.from(field).length > LONGEST_FIELD)) {
-      file.warn(`has a field of more than ${LONGEST_FIELD} characters, which the reference runtime refuses`, line);
+    if (
+      fields.some(
+        (field) => field.length > LONGEST_FIELD && Array.from(field).length > LONGEST_FIELD,
+      )
+    ) {
+      file.warn(
+        `has a field of more than ${LONGEST_FIELD} characters, which the reference runtime refuses`,
+        line,
+      );
     }
     if (fields.every((field) => BLANK.test(field))) {
       if (!header)
-        file.warn("is blank, and the reference runtime takes the first line for the header; delete it", line);
-      else if (fields.length > 0) file.warn("is blank, but the reference runtime takes it for a row; delete it", line);
+        file.warn(
+          "is blank, and the reference runtime takes the first line for the header; delete it",
+          line,
+        );
+      else if (fields.length > 0)
+        file.warn("is blank, but the reference runtime takes it for a row; delete it", line);
     } else if (header === undefined) {
       header = fields;
       if (!checkHeader(file, header, line)) return;
     } else {
       hasRows = true;
       if (fields.length > header.length && !BLANK.test(fields.slice(header.length).join(""))) {
-        file.warn("has more fields than the header, and the rest are lost; put quotes around text with a comma", line);
+        file.warn(
+          "has more fields than the header, and the rest are lost; put quotes around text with a comma",
+          line,
+        );
       }
       const input = fields[header.lastIndexOf(file.inputColumn)];
       if (checkInput(file, input, line)) yield input;
@@ -62,7 +83,9 @@ function* readCsv(file: DatasetFile): Generator<string> {
 function checkHeader(file: DatasetFile, header: string[], line: number): boolean {
   const columns = `its columns are ${preview(header)}`;
   if (!header.includes(file.inputColumn)) {
-    const fix = /[;\t|]/.test(header.join("")) ? "separate them with commas" : "name one in input_column";
+    const fix = /[;\t|]/.test(header.join(""))
+      ? "separate them with commas"
+      : "name one in input_column";
     file.problem(`has no column ${preview(file.inputColumn)}: ${columns}; ${fix}`, line);
     return false;
   }
@@ -70,25 +93,35 @@ function checkHeader(file: DatasetFile, header: string[], line: number): boolean
   if (!header.includes(output)) reportNoOutput(file, columns);
   for (const column of new Set([file.inputColumn, output])) {
     if (header.indexOf(column) !== header.lastIndexOf(column)) {
-      file.warn(`has the column ${preview(column)} twice, and the reference runtime reads the last`, line);
+      file.warn(
+        `has the column ${preview(column)} twice, and the reference runtime reads the last`,
+        line,
+      );
     } else if (file.hasBom && header[0] === column) {
-      file.warn(`starts with a BOM, so the reference runtime reads ${preview(column)} as empty; ${REMOVE_BOM}`);
+      file.warn(
+        `starts with a BOM, so the reference runtime reads ${preview(column)} as empty; ${REMOVE_BOM}`,
+      );
     }
   }
   if (file.hasBom && /[,\n]/.test(header[0] ?? "")) {
-    file.warn(`starts with a BOM, so the reference runtime splits the name of the first column; ${REMOVE_BOM}`);
+    file.warn(
+      `starts with a BOM, so the reference runtime splits the name of the first column; ${REMOVE_BOM}`,
+    );
   }
   return true;
 }
 
 function reportNoOutput(file: DatasetFile, found: string): void {
   // A dataset of inputs alone is legal, unless the manifest asks for more.
-  if (file.outputColumn !== undefined) file.problem(`has no column ${preview(file.outputColumn)}: ${found}`);
-  else file.warn(`has no column "output", so nothing is graded: ${found}; name one in output_column`);
+  if (file.outputColumn !== undefined)
+    file.problem(`has no column ${preview(file.outputColumn)}: ${found}`);
+  else
+    file.warn(`has no column "output", so nothing is graded: ${found}; name one in output_column`);
 }
 
 function checkInput(file: DatasetFile, input: unknown, line: number): input is string {
-  if (input === "") file.warn(`${preview(file.inputColumn)} is empty, so the agent is sent an empty input`, line);
+  if (input === "")
+    file.warn(`${preview(file.inputColumn)} is empty, so the agent is sent an empty input`, line);
   if (typeof input === "string") return true;
   file.problem(`${preview(file.inputColumn)} must be a string, but is ${preview(input)}`, line);
   return false;
@@ -98,7 +131,8 @@ function* readJsonLines(file: DatasetFile): Generator<string> {
   const output = file.outputColumn ?? "output";
   let first: JsonObject | undefined;
   let [hasRows, hasOutput] = [false, false];
-  if (file.hasBom) file.warn(`starts with a BOM, which the reference runtime refuses; ${REMOVE_BOM}`);
+  if (file.hasBom)
+    file.warn(`starts with a BOM, which the reference runtime refuses; ${REMOVE_BOM}`);
   for (const [line, text] of linesOf(file.name)) {
     if (BLANK.test(text)) continue;
     if (!hasRows && /^\s*\[/.test(text)) {
@@ -113,7 +147,10 @@ function* readJsonLines(file: DatasetFile): Generator<string> {
     const [input, expected] = [row[file.inputColumn], row[output] ?? ""];
     if (checkInput(file, input, line)) yield input;
     if (typeof expected !== "string") {
-      file.problem(`${preview(output)} must be a string, but is ${preview(expected)}; put it in quotes`, line);
+      file.problem(
+        `${preview(output)} must be a string, but is ${preview(expected)}; put it in quotes`,
+        line,
+      );
     }
   }
   if (!hasRows) file.problem("is empty");
@@ -122,7 +159,9 @@ function* readJsonLines(file: DatasetFile): Generator<string> {
 
 /** Python writes and reads NaN and Infinity. In a list they are JSON, and still no text. */
 const inLists = (text: string) =>
-  text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g, (all, word) => (word ? `["${all}"]` : all));
+  text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)/g, (all, word) =>
+    word ? `["${all}"]` : all,
+  );
 
 function parseObject(file: DatasetFile, text: string, line?: number): JsonObject | undefined {
   let value = parseJson(text);
@@ -139,7 +178,8 @@ function parseObject(file: DatasetFile, text: string, line?: number): JsonObject
 
 /** One JSON document, so it is read whole. Only its inputs and expected tools count: its graders are not ECP's. */
 function* readEvalPort(file: DatasetFile): Generator<string> {
-  if (file.hasBom) file.warn(`starts with a BOM, which the reference runtime refuses; ${REMOVE_BOM}`);
+  if (file.hasBom)
+    file.warn(`starts with a BOM, which the reference runtime refuses; ${REMOVE_BOM}`);
   const suite = parseObject(file, readDocument(file.name));
   if (suite === undefined) return;
   const cases = isArray(suite.test_cases) ? suite.test_cases : [];
@@ -148,7 +188,10 @@ function* readEvalPort(file: DatasetFile): Generator<string> {
     const { input, expected_tools: tools } = membersOf(testCase);
     const turns = isArray(input) ? input : [input];
     if (turns.length > 0 && turns.every((turn) => typeof turn === "string")) yield* turns;
-    else file.problem(`/test_cases/${index}/input must be a string or a list of strings, but is ${preview(input)}`);
+    else
+      file.problem(
+        `/test_cases/${index}/input must be a string or a list of strings, but is ${preview(input)}`,
+      );
     if (isArray(tools) && tools.length > 0) file.expectTools();
   }
 }

@@ -9,12 +9,18 @@ import { UNRELEASED } from "./grader.js";
 import { Findings } from "./problem.js";
 
 /** Checks and counts every row, and keeps none. */
-export function readDataset(path: string, config: JsonObject, manifestFile: string, findings: Findings) {
+export function readDataset(
+  path: string,
+  config: JsonObject,
+  manifestFile: string,
+  findings: Findings,
+) {
   const { type, source, input_column = "input", output_column } = config;
   const dataset = { inputs: [] as Iterable<string>, count: 0, characters: 0, expectsTools: false };
   const readFormat = FORMATS.get(type);
   // The schema reports these.
-  if (readFormat === undefined || typeof source !== "string" || typeof input_column !== "string") return dataset;
+  if (readFormat === undefined || typeof source !== "string" || typeof input_column !== "string")
+    return dataset;
   if (type === "evalport") findings.warnings.add(`${path}/type`, UNRELEASED);
 
   const name = isAbsolute(source) ? source : join(dirname(manifestFile), source);
@@ -26,9 +32,11 @@ export function readDataset(path: string, config: JsonObject, manifestFile: stri
     outputColumn: typeof output_column === "string" ? output_column : undefined,
     problem(message, line) {
       problems.add(`${path}/source`, message, () => `${place(line)}: ${message}`);
-      if (problems.isFull) throw new UsageError(`${place(line)}: the rest is not read, after so many problems`);
+      if (problems.isFull)
+        throw new UsageError(`${place(line)}: the rest is not read, after so many problems`);
     },
-    warn: (message, line) => warnings.add(`${path}/source`, message, () => `${place(line)}: ${message}`),
+    warn: (message, line) =>
+      warnings.add(`${path}/source`, message, () => `${place(line)}: ${message}`),
     expectTools: () => (dataset.expectsTools = true),
   });
   try {

@@ -15,18 +15,28 @@ const KEYS = new Set([...KEYS_READ.values(), "assertion"].flat());
 
 export function capabilityFor({ type, field }: JsonObject): string | undefined {
   if (type === "tool_usage") return "tool_calls";
-  return field === "evaluation_context" || field === "private_thought" ? "evaluation_context" : undefined;
+  return field === "evaluation_context" || field === "private_thought"
+    ? "evaluation_context"
+    : undefined;
 }
 
-export function checkGrader(path: string, grader: JsonObject, { problems, warnings }: Findings): void {
+export function checkGrader(
+  path: string,
+  grader: JsonObject,
+  { problems, warnings }: Findings,
+): void {
   const { type, condition, pattern, value } = grader;
   const read = KEYS_READ.get(type);
   if (read === undefined) return;
   for (const key of KEYS) {
     if (read.includes(key) || isDefault(key, grader[key])) continue;
-    warnings.add(`${path}/${key}`, `is ignored by the reference runtime when the type is ${String(type)}`);
+    warnings.add(
+      `${path}/${key}`,
+      `is ignored by the reference runtime when the type is ${String(type)}`,
+    );
   }
-  for (const key of ["ignore_case", "strip"]) if (key in grader) warnings.add(`${path}/${key}`, UNRELEASED);
+  for (const key of ["ignore_case", "strip"])
+    if (key in grader) warnings.add(`${path}/${key}`, UNRELEASED);
   if (type === "tool_usage" && (condition === "called" || condition === "not_called")) {
     warnings.add(`${path}/condition`, UNRELEASED);
   }
@@ -34,15 +44,22 @@ export function checkGrader(path: string, grader: JsonObject, { problems, warnin
 
   const [used, unused] = condition === "regex" ? ["pattern", "value"] : ["value", "pattern"];
   if (!isDefault(unused, grader[unused])) {
-    warnings.add(`${path}/${unused}`, `is ignored by the reference runtime, which reads ${used} for this condition`);
+    warnings.add(
+      `${path}/${unused}`,
+      `is ignored by the reference runtime, which reads ${used} for this condition`,
+    );
   }
   if (used === "value" && value === "") {
     const outcome = condition === "contains" ? "passes on any text" : "never passes";
     warnings.add(`${path}/value`, `is empty, so in the reference runtime this grader ${outcome}`);
   }
-  const error = used === "pattern" && typeof pattern === "string" ? pythonRegexError(pattern) : undefined;
+  const error =
+    used === "pattern" && typeof pattern === "string" ? pythonRegexError(pattern) : undefined;
   if (error !== undefined) {
-    problems.add(`${path}/pattern`, `is not a regular expression in Python, the reference runtime's dialect: ${error}`);
+    problems.add(
+      `${path}/pattern`,
+      `is not a regular expression in Python, the reference runtime's dialect: ${error}`,
+    );
   }
 }
 

@@ -5,7 +5,11 @@ declare module "js-yaml" {
   }
   export const Type: new (
     tag: string,
-    options: { kind: "scalar"; resolve: (text: string) => boolean; construct: (text: string) => unknown },
+    options: {
+      kind: "scalar";
+      resolve: (text: string) => boolean;
+      construct: (text: string) => unknown;
+    },
   ) => Type;
   export interface Schema {
     extend(types: { implicit: Type[] }): Schema;
@@ -17,7 +21,10 @@ declare module "js-yaml" {
     mark?: { line: number; column: number };
   }
   /** Called before and after each node. What it leaves in `result` is the node's value. */
-  export type Listener = (event: "open" | "close", state: { position: number; kind: string; result: unknown }) => void;
+  export type Listener = (
+    event: "open" | "close",
+    state: { position: number; kind: string; result: unknown },
+  ) => void;
   /** With `json`, a repeated key replaces the earlier one. */
   export function load(
     text: string,

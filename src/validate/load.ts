@@ -19,16 +19,27 @@ export function readDocument(file: string): string {
   throw new UsageError(`${file}: has more than ${JSON_CONTAINERS} arrays and objects`);
 }
 
-export function load(file: string, findings: Findings): { data: unknown; isJson: boolean; text: string } {
+export function load(
+  file: string,
+  findings: Findings,
+): { data: unknown; isJson: boolean; text: string } {
   // Python reads every line end as LF.
   const text = readDocument(file).replace(/\r\n?/g, "\n");
   const meantAsJson = /\.json$/i.test(file) || (LIKE_JSON.test(text) && !/\.ya?ml$/i.test(file));
-  const json = meantAsJson ? explained(file, "is not JSON", (): unknown => JSON.parse(text)) : parseJson(text);
+  const json = meantAsJson
+    ? explained(file, "is not JSON", (): unknown => JSON.parse(text))
+    : parseJson(text);
   if (json !== undefined) return { data: json, isJson: true, text };
   if (Buffer.byteLength(text) > YAML_BYTES) {
-    throw new UsageError(`${file}: is larger than ${inMebibytes(YAML_BYTES)}, the limit for YAML; ${USE_A_DATASET}`);
+    throw new UsageError(
+      `${file}: is larger than ${inMebibytes(YAML_BYTES)}, the limit for YAML; ${USE_A_DATASET}`,
+    );
   }
-  return { data: explained(file, "is not YAML", () => parseYaml(text, findings)), isJson: false, text };
+  return {
+    data: explained(file, "is not YAML", () => parseYaml(text, findings)),
+    isJson: false,
+    text,
+  };
 }
 
 /** Counts an alias each time that it is used, as every later pass will visit it. */
@@ -39,8 +50,11 @@ export function refuseIfTooMany(manifest: object, file: string): void {
     const values: unknown[] = Array.isArray(next) ? next : Object.values(next);
     count += values.length;
     if (count > MOST_VALUES) {
-      throw new UsageError(`${file}: has more than ${MOST_VALUES} values, aliases included; ${USE_A_DATASET}`);
+      throw new UsageError(
+        `${file}: has more than ${MOST_VALUES} values, aliases included; ${USE_A_DATASET}`,
+      );
     }
-    for (const value of values) if (typeof value === "object" && value !== null) waiting.push(value);
+    for (const value of values)
+      if (typeof value === "object" && value !== null) waiting.push(value);
   }
 }

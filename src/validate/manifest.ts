@@ -32,27 +32,49 @@ export function inspectManifest(manifest: JsonObject, file: string, findings: Fi
     findings.warnings.add("/scenarios", "is empty, so nothing is run");
   }
   const needs = new Set<string>();
-  const scenarios = itemsOf(["", manifest], "scenarios").map(([path, scenario]): ManifestScenario => {
-    const name = textOf(scenario.name);
-    const steps = itemsOf([path, scenario], "steps");
-    if (isObject(scenario.dataset)) {
-      if (steps.length === 0) {
-        const { expectsTools, ...rows } = readDataset(`${path}/dataset`, scenario.dataset, file, findings);
-        if (expectsTools) needs.add("tool_calls");
-        return { name, isDataset: true, ...rows };
+  const scenarios = itemsOf(["", manifest], "scenarios").map(
+    ([path, scenario]): ManifestScenario => {
+      const name = textOf(scenario.name);
+      const steps = itemsOf([path, scenario], "steps");
+      if (isObject(scenario.dataset)) {
+        if (steps.length === 0) {
+          const { expectsTools, ...rows } = readDataset(
+            `${path}/dataset`,
+            scenario.dataset,
+            file,
+            findings,
+          );
+          if (expectsTools) needs.add("tool_calls");
+          return { name, isDataset: true, ...rows };
+        }
+        findings.warnings.add(
+          `${path}/dataset`,
+          "is never read, since the scenario has steps; give it its own scenario",
+        );
       }
-      findings.warnings.add(`${path}/dataset`, "is never read, since the scenario has steps; give it its own scenario");
-    }
-    for (const [graderPath, grader] of steps.flatMap((step) => itemsOf(step, "graders"))) {
-      checkGrader(graderPath, grader, findings);
-      const capability = capabilityFor(grader);
-      if (capability !== undefined) needs.add(capability);
-    }
-    return { name, isDataset: false, inputs: steps.map(([, step]) => textOf(step.input)), count: steps.length };
-  });
+      for (const [graderPath, grader] of steps.flatMap((step) => itemsOf(step, "graders"))) {
+        checkGrader(graderPath, grader, findings);
+        const capability = capabilityFor(grader);
+        if (capability !== undefined) needs.add(capability);
+      }
+      return {
+        name,
+        isDataset: false,
+        inputs: steps.map(([, step]) => textOf(step.input)),
+        count: steps.length,
+      };
+    },
+  );
   const requireCapabilities = manifest.require_capabilities === true;
   const warnings = findings.warnings.toArray().map((warning) => `${file}: ${problemText(warning)}`);
-  return { file, target: textOf(manifest.target), needs: [...needs].sort(), requireCapabilities, scenarios, warnings };
+  return {
+    file,
+    target: textOf(manifest.target),
+    needs: [...needs].sort(),
+    requireCapabilities,
+    scenarios,
+    warnings,
+  };
 }
 
 /** The schema reports a value that is not text. */
@@ -62,9 +84,13 @@ function* shapeProblems(manifest: JsonObject, { warnings }: Findings): Generator
   for (const problem of eachSchemaProblem("manifest", manifest)) {
     const { path, known } = problem;
     // Upstream's loader lets these two objects have other keys, though its schema does not.
-    const isScenarioOrDataset = known?.includes("dataset") === true || known?.includes("source") === true;
+    const isScenarioOrDataset =
+      known?.includes("dataset") === true || known?.includes("source") === true;
     if (known && isScenarioOrDataset) {
-      warnings.add(path, `is ignored by the reference runtime, and upstream's schema allows only ${known.join(", ")}`);
+      warnings.add(
+        path,
+        `is ignored by the reference runtime, and upstream's schema allows only ${known.join(", ")}`,
+      );
     } else {
       yield { path, message: explain(problem) };
     }

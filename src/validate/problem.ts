@@ -56,7 +56,8 @@ export class Findings {
   }
 }
 
-export const problemText = ({ path, message }: Problem): string => `${path === "" ? "it" : `${path}:`} ${message}`;
+export const problemText = ({ path, message }: Problem): string =>
+  `${path === "" ? "it" : `${path}:`} ${message}`;
 
 export function describe({ path, expected, actual }: SchemaProblem): Problem {
   return { path, message: actual === "missing" ? "is missing" : `${expected}, but is ${actual}` };

@@ -40,10 +40,12 @@ class PatternParser {
   constructor(private readonly pattern: string) {}
 
   parse(): void {
-    for (let flags; (flags = this.takeAfterComments(/\(\?([aimsux]+)\)/y)?.[1]);) this.verbose ||= flags.includes("x");
+    for (let flags; (flags = this.takeAfterComments(/\(\?([aimsux]+)\)/y)?.[1]);)
+      this.verbose ||= flags.includes("x");
     this.branches();
     if (this.at < this.pattern.length) refuse('a ")" has no "("');
-    if (this.highestCondition > this.groups.length) refuse(`there is no group ${this.highestCondition}`);
+    if (this.highestCondition > this.groups.length)
+      refuse(`there is no group ${this.highestCondition}`);
   }
 
   private take(sticky: RegExp): RegExpExecArray | undefined {
@@ -54,7 +56,10 @@ class PatternParser {
   }
 
   private takeAfterComments(sticky: RegExp): RegExpExecArray | undefined {
-    while (this.take(/\(\?#(\\.|[^\\)])*\)/sy) ?? (this.verbose && this.take(/[ \t-\r]|#(\\.|[^\\\n])*/sy)));
+    while (
+      this.take(/\(\?#(\\.|[^\\)])*\)/sy) ??
+      (this.verbose && this.take(/[ \t-\r]|#(\\.|[^\\\n])*/sy))
+    );
     return this.take(sticky);
   }
 
@@ -90,7 +95,8 @@ class PatternParser {
     if (this.take(/\(/y)) return this.group();
     if (this.take(/\[\^?/y)) return this.characterSet();
     const number = this.take(/\\(?![0-7]{3})([1-9]\d?)/y)?.[1];
-    if (number !== undefined) return this.groups[Number(number) - 1] ?? refuse(`\\${number} follows no such group`);
+    if (number !== undefined)
+      return this.groups[Number(number) - 1] ?? refuse(`\\${number} follows no such group`);
     this.character();
     return ONE;
   }
@@ -113,7 +119,10 @@ class PatternParser {
     }
     const earlier = this.take(/P=([^)]*)\)/y)?.[1];
     if (earlier !== undefined) {
-      return this.groups[(this.names.get(earlier) ?? 0) - 1] ?? refuse(`(?P=${earlier}) follows no such group`);
+      return (
+        this.groups[(this.names.get(earlier) ?? 0) - 1] ??
+        refuse(`(?P=${earlier}) follows no such group`)
+      );
     }
     const condition = this.take(/\(([^)]*)\)/y)?.[1];
     if (condition !== undefined) return this.conditional(condition);
@@ -173,12 +182,15 @@ class PatternParser {
   private character(): number | "class" {
     if (this.take(CLASS)) return "class";
     if (this.take(/\\N\{[^}]+\}/y)) return NaN;
-    const hex = this.take(/\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(0[\da-fA-F]|10)[\da-fA-F]{4})/y)?.[0];
+    const hex = this.take(
+      /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(0[\da-fA-F]|10)[\da-fA-F]{4})/y,
+    )?.[0];
     if (hex !== undefined) return parseInt(hex.slice(2), 16);
     const octal = this.take(/\\(?![4-7][0-7]{2})([0-7]{1,3})/y)?.[1];
     if (octal !== undefined) return parseInt(octal, 8);
     const letter = this.take(/\\([\da-zA-Z]|$)/y)?.[1];
-    if (letter !== undefined) return CONTROL_CODES[letter] ?? refuse(`\\${letter} is not an escape`);
+    if (letter !== undefined)
+      return CONTROL_CODES[letter] ?? refuse(`\\${letter} is not an escape`);
     return this.take(/\\?(.)/suy)?.[1]?.codePointAt(0) ?? refuse('a "[" has no "]"');
   }
 }

@@ -22,7 +22,13 @@ function checkCharacters(text: string, refusals: ProblemList, warnings: ProblemL
     const isBreak = "\x85\u2028\u2029".includes(char);
     const why = isBreak ? "which the reference runtime takes for a line break" : REFUSED;
     const advice = `${why}; delete it, or write it as shown, in double quotes`;
-    note(isBreak ? warnings : refusals, text, index, `the character ${unicodeEscape(char)}`, advice);
+    note(
+      isBreak ? warnings : refusals,
+      text,
+      index,
+      `the character ${unicodeEscape(char)}`,
+      advice,
+    );
   }
 }
 
@@ -37,26 +43,42 @@ export function pyYamlListener(text: string, { problems, warnings }: Findings): 
   const nodes: { start: number; keys?: Set<unknown> }[] = [];
   const anchors = new Set<string>();
   let checkedTo = 0;
-  const refuse = (at: number, what: string, advice: string) => note(problems, text, at, what, advice);
+  const refuse = (at: number, what: string, advice: string) =>
+    note(problems, text, at, what, advice);
   const warn = (at: number, what: string, advice: string) => note(warnings, text, at, what, advice);
 
   function checkBetweenScalars(end: number): void {
-    for (const { 0: mark, index } of text.slice(checkedTo, end).matchAll(/#[^\n]*|\t|[&*!][^\s,[\]{}]*/g)) {
+    for (const { 0: mark, index } of text
+      .slice(checkedTo, end)
+      .matchAll(/#[^\n]*|\t|[&*!][^\s,[\]{}]*/g)) {
       const at = checkedTo + index;
       if (mark === "\t") refuse(at, ...TAB);
       if (mark === "!") warn(at, "a lone !", "which YAML reads as a tag; put the text in quotes");
       if (!mark.startsWith("&")) continue;
       if (anchors.has(mark) || !/^&[\w-]+$/.test(mark))
-        refuse(at, `the anchor ${mark}`, `${REFUSED}; give each its own name, of ASCII letters, digits, "-" and "_"`);
+        refuse(
+          at,
+          `the anchor ${mark}`,
+          `${REFUSED}; give each its own name, of ASCII letters, digits, "-" and "_"`,
+        );
       anchors.add(mark);
     }
   }
 
-  function checkPlain(at: number, raw: string, value: unknown, isKey: boolean, isInFlow: boolean): void {
+  function checkPlain(
+    at: number,
+    raw: string,
+    value: unknown,
+    isKey: boolean,
+    isInFlow: boolean,
+  ): void {
     if (raw.includes("\t")) refuse(at + raw.indexOf("\t"), ...TAB);
-    if (isInFlow && /^:|\?/.test(raw)) refuse(at, `${preview(raw, 60)} between brackets without quotes`, QUOTE_IT);
-    const isNoDate = value instanceof Date && /^[\d-]+$/.test(raw) && !value.toISOString().startsWith(raw);
-    if (!isKey && (raw === "=" || raw === "<<" || isNoDate)) refuse(at, `${raw} without quotes`, QUOTE_IT);
+    if (isInFlow && /^:|\?/.test(raw))
+      refuse(at, `${preview(raw, 60)} between brackets without quotes`, QUOTE_IT);
+    const isNoDate =
+      value instanceof Date && /^[\d-]+$/.test(raw) && !value.toISOString().startsWith(raw);
+    if (!isKey && (raw === "=" || raw === "<<" || isNoDate))
+      refuse(at, `${raw} without quotes`, QUOTE_IT);
     if (isKey && typeof value !== "string")
       warn(at, `the key ${raw}`, `which YAML reads as ${preview(value)}; put it in quotes`);
   }
@@ -65,7 +87,8 @@ export function pyYamlListener(text: string, { problems, warnings }: Findings): 
   return (event, state) => {
     const { position, result } = state;
     LEAD.lastIndex = position;
-    if (event === "open") return void nodes.push({ start: position + (LEAD.exec(text)?.[0].length ?? 0) });
+    if (event === "open")
+      return void nodes.push({ start: position + (LEAD.exec(text)?.[0].length ?? 0) });
     const [{ start } = { start: 0 }, parent] = [nodes.pop(), nodes.at(-1)];
     if (!parent) return checkBetweenScalars(text.length);
     const isKey = /^ *:/.test(text.slice(position, position + 80));
@@ -86,12 +109,18 @@ export function pyYamlListener(text: string, { problems, warnings }: Findings): 
       // js-yaml adds a line end to a file that has none, and so to the block that ends the file.
       const isAdded =
         position > text.length &&
-        (/^.\d?\+/.test(header) || /\n *[^ \n][^\n]*$/.test(raw) || /(^|\n) +\n$/.test(String(result)));
+        (/^.\d?\+/.test(header) ||
+          /\n *[^ \n][^\n]*$/.test(raw) ||
+          /(^|\n) +\n$/.test(String(result)));
       if (isAdded) state.result = String(result).replace(/\n$/, "");
     } else if (!/^["']/.test(raw)) {
       checkPlain(start, raw, result, isKey, /[[{]/.test(text.charAt(parent.start)));
     } else if (raw.startsWith('"') && /(?<!\\)(\\\\)*\\\n[ \t]*\n/.test(raw)) {
-      warn(start, "an empty line after a backslash", "which the reference runtime sends as a line break; write \\n");
+      warn(
+        start,
+        "an empty line after a backslash",
+        "which the reference runtime sends as a line break; write \\n",
+      );
     }
   };
 }

@@ -9,7 +9,9 @@ const LONGEST_ROW = 16 * 1024 * 1024;
 export function* linesOf(file: string): Generator<[number, string]> {
   let [number, rest, endedInCr] = [1, "", false];
   for (const chunk of textChunksOf(file, MOST_BYTES)) {
-    const [first = "", ...others] = chunk.slice(endedInCr && chunk.startsWith("\n") ? 1 : 0).split(/\r\n?|\n/);
+    const [first = "", ...others] = chunk
+      .slice(endedInCr && chunk.startsWith("\n") ? 1 : 0)
+      .split(/\r\n?|\n/);
     [rest, endedInCr] = [rest + first, chunk.endsWith("\r")];
     if (rest.length > LONGEST_ROW)
       throw new UsageError(`${file}, line ${number}: has more than ${LONGEST_ROW} characters`);
@@ -22,7 +24,9 @@ export function* linesOf(file: string): Generator<[number, string]> {
 }
 
 /** Each row after the number of its first line. An empty line has no fields. Undefined is a quote never closed. */
-export function* csvRowsOf(lines: Iterable<[number, string]>): Generator<[number, string[] | undefined]> {
+export function* csvRowsOf(
+  lines: Iterable<[number, string]>,
+): Generator<[number, string[] | undefined]> {
   let [start, length, fields, open]: [number, number, string[], string] = [0, 0, [], ""];
   for (const [number, line] of lines) {
     if (open === "") [start, length, fields] = [number, 0, []];

@@ -7,7 +7,11 @@ import { pyYamlListener } from "./pyyaml.js";
 export const MOST_VALUES = 300_000;
 
 function scalar(name: string, form: RegExp, construct: (text: string) => unknown): Type {
-  return new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve: (text) => form.test(text), construct });
+  return new Type(`tag:yaml.org,2002:${name}`, {
+    kind: "scalar",
+    resolve: (text) => form.test(text),
+    construct,
+  });
 }
 
 function toNumber(text: string): number {
@@ -19,8 +23,10 @@ function toNumber(text: string): number {
 /** YAML 1.1, except that PyYAML keeps as text some words and numbers, such as `y` and `1e3`. */
 const SCHEMA = DEFAULT_SCHEMA.extend({
   implicit: [
-    scalar("bool", /^([Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/, (text) =>
-      /^(yes|true|on)$/i.test(text),
+    scalar(
+      "bool",
+      /^([Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/,
+      (text) => /^(yes|true|on)$/i.test(text),
     ),
     scalar("int", /^[-+]?(0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(:[0-5]?\d)*)$/, toNumber),
     scalar(
@@ -38,7 +44,9 @@ export function parseYaml(text: string, findings: Findings): unknown {
     return load(text, { schema: SCHEMA, json: true, maxTotalMergeKeys: MOST_VALUES, listener });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : "";
+    const place = error.mark
+      ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}`
+      : "";
     const hint = /(:|-|^ *)\u00a0/m.test(text)
       ? "; the file has a no-break space where YAML needs an ordinary one"
       : "";

@@ -25,7 +25,10 @@ export const batchChecks = [
     rule: strict(jsonRpc("6"), "An empty array is answered with one error -32600."),
     fix: "Test for an empty array before you loop over a batch, and answer it with one object, not an array: error -32600 with a null id.",
     trigger: called(({ kind }) => kind === "empty-batch"),
-    judge: eachCall(({ kind, owes }) => kind === "empty-batch" && owes === "reply", repliesWithError(INVALID_REQUEST)),
+    judge: eachCall(
+      ({ kind, owes }) => kind === "empty-batch" && owes === "reply",
+      repliesWithError(INVALID_REQUEST),
+    ),
     cases: ({ json }) => [[json([])]],
   }),
   httpCheck({

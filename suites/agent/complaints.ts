@@ -1,5 +1,11 @@
 // What a judge says of a reply that is wrong or missing.
-import { describe, isMisreadCode, isOpen, isValidCall, replyTo } from "../../src/agent/record/calls.js";
+import {
+  describe,
+  isMisreadCode,
+  isOpen,
+  isValidCall,
+  replyTo,
+} from "../../src/agent/record/calls.js";
 import type { AgentRecord, Call, Exchange, Reply } from "../../src/agent/record/record.js";
 import { STEP } from "../../src/protocol/ecp.js";
 import { preview, shorten } from "../../src/protocol/json.js";
@@ -7,12 +13,22 @@ import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
 import { type Assess, type Complaint, isSettled, type Opinion, type Seen } from "./judging.js";
 
 /** `more` has whatever else a complaint may have. */
-export function complaint(cause: Complaint["cause"], expected: string, actual: string, more?: Partial<Complaint>) {
+export function complaint(
+  cause: Complaint["cause"],
+  expected: string,
+  actual: string,
+  more?: Partial<Complaint>,
+) {
   return { cause, expected, actual, ...more };
 }
 
 /** A line, body or event of the agent's that is wrong as a whole. */
-export function badFrame(cause: Complaint["cause"], expected: string, text: string, before = ""): Complaint {
+export function badFrame(
+  cause: Complaint["cause"],
+  expected: string,
+  text: string,
+  before = "",
+): Complaint {
   return { cause, expected, actual: before + shorten(text), offending: text };
 }
 
@@ -22,7 +38,9 @@ export function missing(call: Call, expected: string): Opinion {
   const { loss } = exchange;
   if (!isOpen(call) || loss?.cause !== "unanswered") return undefined;
   const { provisional, detail } = loss;
-  const junk = exchange.http ? undefined : exchange.frames.find(({ answers }) => answers.length === 0);
+  const junk = exchange.http
+    ? undefined
+    : exchange.frames.find(({ answers }) => answers.length === 0);
   const actual = junk ? `no JSON-RPC reply, only this on stdout: ${shorten(junk.text)}` : detail;
   return { expected, actual, cause: "no-reply", ...httpError(exchange), provisional };
 }
@@ -31,7 +49,13 @@ export function missing(call: Call, expected: string): Opinion {
 export function passedOver({ exchange }: Call, expected: string, record: AgentRecord): Opinion {
   if (!isSettled(exchange, record) || exchange.isCrowded) return undefined;
   const { http } = exchange;
-  if (http) return { expected, actual: withoutReply(http.status), cause: "no-reply", ...httpError(exchange) };
+  if (http)
+    return {
+      expected,
+      actual: withoutReply(http.status),
+      cause: "no-reply",
+      ...httpError(exchange),
+    };
   return { expected, actual: "no reply", cause: "no-reply", provisional: !record.hasLongWaits };
 }
 
@@ -47,7 +71,13 @@ export function httpError({ http, calls, frames: [body] }: Exchange): Partial<Co
   const { status } = http;
   const isBodyRefused = (status === 400 || status === 422) && !calls.every(isValidCall);
   const advice = status === 500 ? UNCAUGHT : isBodyRefused ? FRAMEWORK : undefined;
-  return { actual: withoutReply(status), offending: body?.text, cause: "http-status", detail: String(status), advice };
+  return {
+    actual: withoutReply(status),
+    offending: body?.text,
+    cause: "http-status",
+    detail: String(status),
+    advice,
+  };
 }
 
 export function repliesWithError(...codes: number[]): Assess<Call> {
@@ -73,8 +103,14 @@ export const givesResult: Assess<Call> = (call) => {
 export function shown(reply: Reply): Seen {
   const { isError, code, members, result } = reply;
   const offending = memberIn(reply, isError ? "code" : "result");
-  if (!isError) return { actual: `the result ${preview(result)}`, offending, cause: "unexpected-result" };
-  return { actual: `error ${preview(members?.error)}`, offending, cause: "wrong-code", detail: preview(code, 20) };
+  if (!isError)
+    return { actual: `the result ${preview(result)}`, offending, cause: "unexpected-result" };
+  return {
+    actual: `error ${preview(members?.error)}`,
+    offending,
+    cause: "wrong-code",
+    detail: preview(code, 20),
+  };
 }
 
 /** An error where a result is due. */
@@ -83,18 +119,28 @@ export const refused = (reply: Reply): Seen => ({ ...shown(reply), cause: "error
 /** Only the error's code, or that it is a result, where the rest says nothing more. */
 export function outcome(reply: Reply): Seen {
   if (reply.isError && typeof reply.code !== "number") return shown(reply);
-  const actual = reply.isError ? `error ${preview(reply.code)}` : "a result, as for a valid request";
+  const actual = reply.isError
+    ? `error ${preview(reply.code)}`
+    : "a result, as for a valid request";
   return { ...shown(reply), actual };
 }
 
 /** A member of a reply is wrong, or missing. */
-export function badMember(reply: Reply, name: string, expected: string, actual: string, detail = name): Complaint {
+export function badMember(
+  reply: Reply,
+  name: string,
+  expected: string,
+  actual: string,
+  detail = name,
+): Complaint {
   return { cause: "bad-member", expected, actual, detail, offending: memberIn(reply, name) };
 }
 
 /** The text of a member with this name, to mark in the record. */
 export function memberIn({ frame }: Reply, name: string): string {
-  const member = new RegExp(`"${name.replace(/\W/g, ".")}"\\s*:\\s*("(?:[^"\\\\]|\\\\.)*"|[\\w.+-]+|\\[\\]|\\{\\})?`);
+  const member = new RegExp(
+    `"${name.replace(/\W/g, ".")}"\\s*:\\s*("(?:[^"\\\\]|\\\\.)*"|[\\w.+-]+|\\[\\]|\\{\\})?`,
+  );
   return member.exec(frame.text)?.[0] ?? frame.text;
 }
 

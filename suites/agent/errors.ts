@@ -8,11 +8,13 @@ import { INVALID_REQUEST, METHOD_NOT_FOUND } from "../../src/protocol/error-code
 import { complaint, outcome, passedOver, repliesWithError } from "./complaints.js";
 import { called, check, eachCall, isSettled, violatedAt } from "./judging.js";
 
-const hasOddName = ({ kind, method = "" }: Call) => kind === "request" && !/^[a-z]+\/[a-z-]+$/.test(method);
+const hasOddName = ({ kind, method = "" }: Call) =>
+  kind === "request" && !/^[a-z]+\/[a-z-]+$/.test(method);
 const owing = (kind: Call["kind"]) => (call: Call) =>
   call.kind === kind && call.owes === "reply" && !mayBeRefused(call.exchange);
 
-const NO_PARSE_ERROR = "It needs an agent that answers a message that is not JSON: see jsonrpc/parse-error.";
+const NO_PARSE_ERROR =
+  "It needs an agent that answers a message that is not JSON: see jsonrpc/parse-error.";
 
 const notJson: Cases = ({ raw, id }) => [
   [raw("{")],
@@ -29,7 +31,10 @@ const wrongVersions: Cases = ({ json, id }) => [
 export const errorChecks = [
   check({
     id: "jsonrpc/unknown-method",
-    rule: core(jsonRpc("5.1"), "A call to a method that does not exist is answered with error -32601."),
+    rule: core(
+      jsonRpc("5.1"),
+      "A call to a method that does not exist is answered with error -32601.",
+    ),
     fix: "Give the dispatcher a default branch that returns -32601 with the request's id.",
     judge: eachCall(isUnknownCall, repliesWithError(METHOD_NOT_FOUND)),
     cases: ({ request }) => [[request("other/method", {})], [request("agent/nope")]],
@@ -45,16 +50,21 @@ export const errorChecks = [
     // Any other answer breaks jsonrpc/unknown-method, and the trigger claims that.
     judge: eachCall(hasOddName, (call) => replyTo(call)?.code === METHOD_NOT_FOUND || undefined),
     cases: ({ request }) =>
-      ["constructor", "__class__", "agent/reset2", "AGENT/RESET", 'agent/"quoted"\\é'].map((name) => [
-        request(name, {}),
-      ]),
+      ["constructor", "__class__", "agent/reset2", "AGENT/RESET", 'agent/"quoted"\\é'].map(
+        (name) => [request(name, {})],
+      ),
   }),
   check({
     id: "jsonrpc/parse-error",
-    rule: strict(jsonRpc("5.1"), "A message that is not JSON is answered with error -32700 and a null id."),
+    rule: strict(
+      jsonRpc("5.1"),
+      "A message that is not JSON is answered with error -32700 and a null id.",
+    ),
     fix: 'Catch the JSON parser\'s error separately from other errors, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}. Parse the whole message, so that text after the JSON is an error too.',
     trigger: called(({ kind }) => kind === "unparsable"),
-    judge: eachCall(owing("unparsable"), (call, record) => repliesWithError(...parseErrorCodes(call))(call, record)),
+    judge: eachCall(owing("unparsable"), (call, record) =>
+      repliesWithError(...parseErrorCodes(call))(call, record),
+    ),
     cases: notJson,
   }),
   check({
@@ -65,7 +75,9 @@ export const errorChecks = [
     trigger: called(({ kind }) => kind === "invalid" || kind === "wrong-version"),
     judge: eachCall(owing("invalid"), repliesWithError(INVALID_REQUEST)),
     cases: (send) => [
-      ...[{ jsonrpc: "2.0", id: send.id() }, {}, null, 1, "text", true].map((value) => [send.json(value)]),
+      ...[{ jsonrpc: "2.0", id: send.id() }, {}, null, 1, "text", true].map((value) => [
+        send.json(value),
+      ]),
       ...[5, null, [RESET]].map((method) => [send.json({ jsonrpc: "2.0", id: send.id(), method })]),
       ...["{}", "true", "[1]"].map((id) => [send.withId(id)]),
       ...wrongVersions(send),
@@ -76,7 +88,8 @@ export const errorChecks = [
     rule: hardened(PRACTICE, 'A request without "jsonrpc": "2.0" is refused.'),
     fix: 'Answer a request with -32600 unless its "jsonrpc" is exactly "2.0".',
     judge: eachCall(
-      ({ kind, id, exchange }) => kind === "wrong-version" && id !== undefined && exchange.message.hazards.length === 0,
+      ({ kind, id, exchange }) =>
+        kind === "wrong-version" && id !== undefined && exchange.message.hazards.length === 0,
       (call, record) => {
         const reply = replyTo(call) ?? call.exchange.refusal;
         const expected = `an error for ${describe(call.exchange)}`;
@@ -94,7 +107,12 @@ export const errorChecks = [
       const { ending, calls } = record;
       if (ending?.excuse?.calls.some(({ kind }) => kind !== "request")) {
         const { excuse, detail, provisional } = ending;
-        return [violatedAt(excuse.at, complaint("crash", "a reply to the next request", detail, { provisional }))];
+        return [
+          violatedAt(
+            excuse.at,
+            complaint("crash", "a reply to the next request", detail, { provisional }),
+          ),
+        ];
       }
       return calls
         .filter(({ kind, owes }) => kind === "unparsable" && owes === "reply" && !ending)

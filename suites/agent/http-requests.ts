@@ -10,17 +10,24 @@ import { eachExchange, httpCheck, sent, violatedAt } from "./judging.js";
 /** Clients pass over any other word there, such as a charset. */
 const COMPRESSION = /\b(gzip|deflate|br|zstd|compress)\b/i;
 
-const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [{ ...move, http: { headers } }];
+const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [
+  { ...move, http: { headers } },
+];
 const acceptsAnything = ({ move }: Exchange) => headerOf(move, "accept") === "*/*";
 const wantsIdentity = ({ move }: Exchange) => headerOf(move, "accept-encoding") === "identity";
 const hasOrigin = ({ move }: Exchange) => headerOf(move, "origin") !== undefined;
 const isAnsweredForeigner = ({ move, http, loss }: Exchange) =>
-  headerOf(move, "origin")?.endsWith(".example") === true && (http !== undefined || loss?.cause === "unanswered");
-const gaveResult = ({ calls }: Exchange) => calls.some(({ replies }) => replies[0]?.result !== undefined);
+  headerOf(move, "origin")?.endsWith(".example") === true &&
+  (http !== undefined || loss?.cause === "unanswered");
+const gaveResult = ({ calls }: Exchange) =>
+  calls.some(({ replies }) => replies[0]?.result !== undefined);
 
 const chunkedTo = (isModern: boolean) => ({
   fix: "Decode a body that comes with Transfer-Encoding: chunked, or answer a POST that has no Content-Length with HTTP 411.",
-  trigger: sent(({ move }, { httpVersion }) => move.http?.chunked === true && (httpVersion === "1.1") === isModern),
+  trigger: sent(
+    ({ move }, { httpVersion }) =>
+      move.http?.chunked === true && (httpVersion === "1.1") === isModern,
+  ),
   cases: ({ reset }: Messages) => [[{ ...reset(), http: { chunked: true } }]],
 });
 
@@ -33,7 +40,13 @@ export const httpRequestChecks = [
       const [first, second] = exchanges;
       if (!first || hasOrigin(first)) return [];
       if (gaveResult(first)) return [held];
-      if (!second || !hasOrigin(second) || !gaveResult(second) || second.message.text !== first.message.text) return [];
+      if (
+        !second ||
+        !hasOrigin(second) ||
+        !gaveResult(second) ||
+        second.message.text !== first.message.text
+      )
+        return [];
       const actual = `HTTP ${first.http?.status ?? "error"}, but a result once Origin was added`;
       return [violatedAt(first.at, complaint("http-status", "a result", actual))];
     },
@@ -46,21 +59,33 @@ export const httpRequestChecks = [
     ),
     fix: "Parse Accept and Content-Type as lists and media types, without regard to case, order, spaces or parameters.",
     trigger: sent(
-      (it) => !!it.move.http?.headers && !acceptsAnything(it) && !wantsIdentity(it) && !waivesReply(it.move),
+      (it) =>
+        !!it.move.http?.headers &&
+        !acceptsAnything(it) &&
+        !wantsIdentity(it) &&
+        !waivesReply(it.move),
     ),
     cases: ({ reset }) => [
       withHeaders(reset(), { Accept: "text/event-stream,application/json" }),
       withHeaders(reset(), { Accept: "application/json;q=0.9, text/event-stream;q=0.8" }),
       withHeaders(reset(), { "Content-Type": "application/json; charset=utf-8" }),
-      withHeaders(reset(), { "content-type": "application/json", accept: "application/json, text/event-stream" }),
+      withHeaders(reset(), {
+        "content-type": "application/json",
+        accept: "application/json, text/event-stream",
+      }),
     ],
   }),
   httpCheck({
     id: "http/body-line-breaks",
     rule: strict("RFC 8259 §2", "A body may be spread over several lines."),
     fix: "Parse the whole body, not its first line.",
-    trigger: sent(({ message }) => message.isJson && message.spacing === "unusual" && message.text.includes("\n")),
-    cases: ({ raw, envelope }) => [[raw(`${JSON.stringify(envelope("agent/reset", {}), null, 2)}\r\n`)]],
+    trigger: sent(
+      ({ message }) =>
+        message.isJson && message.spacing === "unusual" && message.text.includes("\n"),
+    ),
+    cases: ({ raw, envelope }) => [
+      [raw(`${JSON.stringify(envelope("agent/reset", {}), null, 2)}\r\n`)],
+    ],
   }),
   httpCheck({
     id: "http/chunked-body",
@@ -86,18 +111,25 @@ export const httpRequestChecks = [
   }),
   httpCheck({
     id: "http/identity-encoding",
-    rule: hardened("RFC 9110 §12.5.3", "A response to a request with Accept-Encoding: identity is not compressed."),
+    rule: hardened(
+      "RFC 9110 §12.5.3",
+      "A response to a request with Accept-Encoding: identity is not compressed.",
+    ),
     fix: "Compress only with an encoding that Accept-Encoding names, or not at all. The reference runtime sends identity, and cannot read a compressed reply.",
     trigger: sent(wantsIdentity),
     judge: eachExchange(wantsIdentity, ({ http }) => {
       if (!http || http.bodyBytes === 0) return undefined;
       const { coding = "" } = http;
       if (!COMPRESSION.test(coding)) return true;
-      return complaint("http-header", "no compression", `Content-Encoding: ${shorten(coding)}`, { isRulesOwn: true });
+      return complaint("http-header", "no compression", `Content-Encoding: ${shorten(coding)}`, {
+        isRulesOwn: true,
+      });
     }),
     // Servers compress only bodies above some size, and a long id makes a long reply without a step.
     cases: ({ reset, withId }) =>
-      [reset(), withId(`"${"a".repeat(6000)}"`)].map((move) => withHeaders(move, { "Accept-Encoding": "identity" })),
+      [reset(), withId(`"${"a".repeat(6000)}"`)].map((move) =>
+        withHeaders(move, { "Accept-Encoding": "identity" }),
+      ),
   }),
   httpCheck({
     id: "http/origin-validated",
@@ -107,11 +139,18 @@ export const httpRequestChecks = [
     // On a kept connection it is only there to be refused, and what follows is another check's business.
     trigger: sent((exchange) => hasOrigin(exchange) && !exchange.move.http?.keepAlive),
     judge: eachExchange(isAnsweredForeigner, (exchange) => {
-      const [actual, offending] = [`HTTP ${exchange.http?.status ?? ""} and a result`, exchange.frames[0]?.text];
-      return !gaveResult(exchange) || complaint("open-to-others", "HTTP 403", actual, { offending });
+      const [actual, offending] = [
+        `HTTP ${exchange.http?.status ?? ""} and a result`,
+        exchange.frames[0]?.text,
+      ];
+      return (
+        !gaveResult(exchange) || complaint("open-to-others", "HTTP 403", actual, { offending })
+      );
     }),
     cases: ({ reset }) =>
-      [FOREIGN_ORIGIN, "http://localhost.attacker.example"].map((Origin) => withHeaders(reset(), { Origin })),
+      [FOREIGN_ORIGIN, "http://localhost.attacker.example"].map((Origin) =>
+        withHeaders(reset(), { Origin }),
+      ),
   }),
   httpCheck({
     id: "http/loopback-only",
@@ -121,8 +160,13 @@ export const httpRequestChecks = [
       listensWidely === undefined && "It can be told only on Linux, of a server on this machine.",
     judge: ({ listensWidely, exchanges: [first] }): Verdict[] => {
       if (listensWidely === undefined || !first) return [];
-      const [expected, actual] = ["the port to be closed on other addresses", "it is open on 127.0.0.2 too"];
-      return [listensWidely ? violatedAt(first.at, complaint("open-to-others", expected, actual)) : held];
+      const [expected, actual] = [
+        "the port to be closed on other addresses",
+        "it is open on 127.0.0.2 too",
+      ];
+      return [
+        listensWidely ? violatedAt(first.at, complaint("open-to-others", expected, actual)) : held,
+      ];
     },
   }),
   ...httpConnectionChecks,

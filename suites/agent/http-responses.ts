@@ -6,11 +6,14 @@ import { badFrame, complaint, httpError } from "./complaints.js";
 import { called, eachExchange, httpCheck, neverSeen, type Opinion } from "./judging.js";
 import { notifications, responses } from "./notifications.js";
 
-const hasResult = ({ kind, replies }: Call) => kind === "request" && replies[0]?.result !== undefined;
+const hasResult = ({ kind, replies }: Call) =>
+  kind === "request" && replies[0]?.result !== undefined;
 /** A request that need not be answered may be refused in any way, but a result for it is a reply like any other. */
 const answersRequest = ({ calls }: Exchange) =>
   calls.some(
-    (call) => hasResult(call) || (call.kind === "request" && call.owes === "reply" && call.replies.length > 0),
+    (call) =>
+      hasResult(call) ||
+      (call.kind === "request" && call.owes === "reply" && call.replies.length > 0),
   );
 const holdsOnly =
   (wanted: Call["kind"]) =>
@@ -31,13 +34,19 @@ function isAccepted(exchange: Exchange): Opinion {
   const expected = `HTTP 202 and no body for ${describe(exchange)}`;
   if (!http) return noResponse(exchange, expected);
   if (http.status === 202 && http.bodyBytes === 0) return true;
-  const body = http.bodyBytes === 0 ? "" : ` with the body ${shorten(frames[0]?.text ?? "of an event stream")}`;
+  const body =
+    http.bodyBytes === 0
+      ? ""
+      : ` with the body ${shorten(frames[0]?.text ?? "of an event stream")}`;
   const seen = { offending: frames[0]?.text, ...httpError(exchange) };
   return { ...wrongStatus(http.status, expected, body), ...seen };
 }
 
 function overSse(assess: (exchange: Exchange) => Opinion): (record: AgentRecord) => Verdict[] {
-  const judge = eachExchange((exchange) => exchange.http?.isSse === true && answersRequest(exchange), assess);
+  const judge = eachExchange(
+    (exchange) => exchange.http?.isSse === true && answersRequest(exchange),
+    assess,
+  );
   const NO_SSE = neverSeen("a reply sent as SSE");
   return (record) => [...judge(record), ...(record.exchanges.some(answersRequest) ? [NO_SSE] : [])];
 }
@@ -48,9 +57,14 @@ export const httpResponseChecks = [
     rule: core(ecp("2.2"), "A request is answered as application/json or as text/event-stream."),
     fix: "Set Content-Type: application/json on every response that holds a reply, errors included.",
     judge: eachExchange(answersRequest, ({ http }) => {
-      const isKnown = /^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(http?.contentType ?? "");
+      const isKnown = /^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(
+        http?.contentType ?? "",
+      );
       const expected = "Content-Type: application/json or text/event-stream";
-      return isKnown || complaint("http-header", expected, shorten(http?.contentType ?? "no Content-Type"));
+      return (
+        isKnown ||
+        complaint("http-header", expected, shorten(http?.contentType ?? "no Content-Type"))
+      );
     }),
   }),
   httpCheck({
@@ -69,7 +83,10 @@ export const httpResponseChecks = [
     fix: 'End the event with a blank line, "data: …\\n\\n", and flush. Clients drop an event that is never closed.',
     judge: overSse(({ frames }) => {
       const text = frames.find(({ flaw }) => flaw === "unclosed")?.text;
-      return text === undefined || badFrame("no-reply", "a blank line after the event", text, "none after ");
+      return (
+        text === undefined ||
+        badFrame("no-reply", "a blank line after the event", text, "none after ")
+      );
     }),
   }),
   httpCheck({
@@ -96,7 +113,11 @@ export const httpResponseChecks = [
       const [{ http }, expected] = [exchange, "HTTP 405, or HTTP 200 with text/event-stream"];
       if (!http) return noResponse(exchange, expected);
       if (http.status === 405 || (http.status === 200 && http.isSse)) return true;
-      return wrongStatus(http.status, expected, ` with ${shorten(http.contentType ?? "no Content-Type")}`);
+      return wrongStatus(
+        http.status,
+        expected,
+        ` with ${shorten(http.contentType ?? "no Content-Type")}`,
+      );
     }),
     cases: () => [[{ send: "", http: { method: "GET" } }]],
   }),

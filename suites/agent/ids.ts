@@ -13,7 +13,10 @@ const sentWith = (test: (id: Id) => boolean) =>
 const withId = (test: (id: Id) => boolean) => (record: AgentRecord) => {
   const echoed = record.replies.filter(({ id, call }) => id && id.key === call.id?.key && test(id));
   const places = new Set(echoed.map(({ call }) => call.exchange.at));
-  return sentWith(test)(record).map(({ at, settled }) => ({ at, settled: settled && places.has(at) }));
+  return sentWith(test)(record).map(({ at, settled }) => ({
+    at,
+    settled: settled && places.has(at),
+  }));
 };
 const isOrdinaryString = ({ text }: Id) => /^"[\w.:-]{1,64}"$/.test(text);
 const isNegative = ({ text }: Id) => text.startsWith("-");
@@ -33,14 +36,22 @@ export const idChecks = [
     id: "id/integer",
     rule: core(jsonRpc("4"), "An integer id comes back the same, from 0 up to 2^53 - 1."),
     fix: "Test whether the id is present, since 0 is an id too. Keep it in 64 bits and write it without an exponent: the reference runtime sends the time in milliseconds.",
-    trigger: withId((id) => id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6)),
-    cases: ({ withId }) => ["0", "2147483648", "1760000000000", "9007199254740991"].map((id) => [withId(id)]),
+    trigger: withId(
+      (id) => id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6),
+    ),
+    cases: ({ withId }) =>
+      ["0", "2147483648", "1760000000000", "9007199254740991"].map((id) => [withId(id)]),
   }),
   check({
     id: "id/unusual",
-    rule: strict(jsonRpc("4"), "An id that is a negative integer, or any string at all, comes back unchanged."),
+    rule: strict(
+      jsonRpc("4"),
+      "An id that is a negative integer, or any string at all, comes back unchanged.",
+    ),
     fix: 'Keep the id as the JSON value that came in, "" included, and write it with your JSON library. Read and write UTF-8.',
-    trigger: withId((id) => (id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id))),
+    trigger: withId((id) =>
+      id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id),
+    ),
     cases: ({ withId }) =>
       [
         '""',
@@ -65,7 +76,10 @@ export const idChecks = [
         const reply = replyTo(call);
         if (!reply) return undefined;
         if (!dropsNumberId(reply, call)) return isSettled(call.exchange, record) || undefined;
-        return { expected: `its own id, or error -32600, for ${describe(call.exchange)}`, ...outcome(reply) };
+        return {
+          expected: `its own id, or error -32600, for ${describe(call.exchange)}`,
+          ...outcome(reply),
+        };
       },
     ),
     cases: ({ withId }) => ["1.5", "9007199254740993", "1e999"].map((id) => [withId(id)]),

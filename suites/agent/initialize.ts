@@ -1,9 +1,22 @@
 import type { Cases } from "../../src/agent/check.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
-import { isConfigured, isPlainInitialize, isSecondInitialize } from "../../src/agent/record/initialize.js";
+import {
+  isConfigured,
+  isPlainInitialize,
+  isSecondInitialize,
+} from "../../src/agent/record/initialize.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Call } from "../../src/agent/record/record.js";
-import { core, ecp, hardened, jsonRpc, needsOption, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
+import {
+  core,
+  ecp,
+  hardened,
+  jsonRpc,
+  needsOption,
+  PRACTICE,
+  REFERENCE,
+  strict,
+} from "../../src/core/check.js";
 import { CURRENT_VERSION, INITIALIZE, parseVersion } from "../../src/protocol/ecp.js";
 import { METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/error-codes.js";
 import { isObject, membersOf, preview } from "../../src/protocol/json.js";
@@ -13,14 +26,27 @@ import { wrongVersion } from "./version.js";
 
 const isFirst = ({ exchange }: Call) => exchange.before.initializes === 0;
 /** Another minor has a rule of its own. */
-const offersCurrent = (call: Call) => (paramsOf(call).protocol_version ?? CURRENT_VERSION) === CURRENT_VERSION;
+const offersCurrent = (call: Call) =>
+  (paramsOf(call).protocol_version ?? CURRENT_VERSION) === CURRENT_VERSION;
 const isUsual = (call: Call) => isPlainInitialize(call) && offersCurrent(call);
 
 /** Its names are those of the envelope and of params, and come first, to mislead a search of the text. */
 const withConfig: Cases = ({ json, id }) => {
-  const config = { id: 7, method: "nested", protocol_version: "7.7", options: [1.5, true, null, { note: "café {x}" }] };
+  const config = {
+    id: 7,
+    method: "nested",
+    protocol_version: "7.7",
+    options: [1.5, true, null, { note: "café {x}" }],
+  };
   return [
-    [json({ jsonrpc: "2.0", method: INITIALIZE, params: { config, protocol_version: CURRENT_VERSION }, id: id() })],
+    [
+      json({
+        jsonrpc: "2.0",
+        method: INITIALIZE,
+        params: { config, protocol_version: CURRENT_VERSION },
+        id: id(),
+      }),
+    ],
   ];
 };
 
@@ -81,7 +107,10 @@ export const initializeChecks = [
         call.params === "good" &&
         (paramsOf(call).config === undefined || isConfigured(call)),
     ),
-    firstCases: (send) => [...withConfig(send), [send.initialize({ protocol_version: CURRENT_VERSION })]],
+    firstCases: (send) => [
+      ...withConfig(send),
+      [send.initialize({ protocol_version: CURRENT_VERSION })],
+    ],
   }),
   initializeCheck({
     id: "initialize/unknown-config",
@@ -92,12 +121,21 @@ export const initializeChecks = [
     fix: "Read the members of config that you know, and ignore the rest: a runtime may put anything there.",
     judge: eachCall(
       (call, { transport }) =>
-        isConfigured(call) && isLoneCall(call) && offersCurrent(call) && !isSecondInitialize(call, transport),
+        isConfigured(call) &&
+        isLoneCall(call) &&
+        offersCurrent(call) &&
+        !isSecondInitialize(call, transport),
       (call) => {
         const reply = replyTo(call);
         // Those two codes are no refusal of the config, and have a rule of their own.
-        if (!reply?.members || reply.code === PARSE_ERROR || reply.code === METHOD_NOT_FOUND) return undefined;
-        return !reply.isError || { expected: "a result for the request for agent/initialize", ...refused(reply) };
+        if (!reply?.members || reply.code === PARSE_ERROR || reply.code === METHOD_NOT_FOUND)
+          return undefined;
+        return (
+          !reply.isError || {
+            expected: "a result for the request for agent/initialize",
+            ...refused(reply),
+          }
+        );
       },
     ),
     firstCases: withConfig,
@@ -105,7 +143,10 @@ export const initializeChecks = [
   initializeCheck({
     id: "http/initialize-again",
     transport: "http",
-    rule: core(ecp("6"), "Over HTTP every scenario begins with agent/initialize, so each one gives a result."),
+    rule: core(
+      ecp("6"),
+      "Over HTTP every scenario begins with agent/initialize, so each one gives a result.",
+    ),
     fix: "Let agent/initialize start afresh, however often it is called.",
     judge: eachCall((call) => isUsual(call) && !isFirst(call), givesResult),
   }),
@@ -114,18 +155,24 @@ export const initializeChecks = [
     transport: "stdio",
     rule: strict(jsonRpc("5"), "A second agent/initialize gets a valid result, or an error."),
     fix: "Answer a second initialize like the first, or refuse it with an error. Either way, go on serving.",
-    trigger: called((call) => call.method === INITIALIZE && !isFirst(call) && isSecondInitialize(call, "stdio")),
+    trigger: called(
+      (call) => call.method === INITIALIZE && !isFirst(call) && isSecondInitialize(call, "stdio"),
+    ),
     cases: ({ initialize }) => [[initialize()]],
   }),
   initializeCheck({
     id: "initialize/capability-values",
-    rule: hardened(REFERENCE, "Each capability is mapped to an object. The reference runtime refuses other values."),
+    rule: hardened(
+      REFERENCE,
+      "Each capability is mapped to an object. The reference runtime refuses other values.",
+    ),
     fix: 'Map each capability that the agent has to {}, as in {"tool_calls": {}}, and leave out those that it lacks.',
     judge: eachResult(INITIALIZE, (reply) => {
       const { capabilities } = membersOf(reply.result);
       if (!isObject(capabilities)) return undefined;
       if (Object.keys(capabilities).length === 0) return neverSeen("a declared capability");
-      const [name, value] = Object.entries(capabilities).find(([, value]) => !isObject(value)) ?? [];
+      const [name, value] =
+        Object.entries(capabilities).find(([, value]) => !isObject(value)) ?? [];
       if (name === undefined) return true;
       const expected = `an object for the capability ${preview(name)}`;
       return badMember(reply, name.slice(0, 100), expected, `the capability is ${preview(value)}`);

@@ -26,13 +26,17 @@ export const hasHazard =
 
 function isReordered({ kind, members = {} }: Call): boolean {
   const places = Object.keys(members).map((name) => ENVELOPE.indexOf(name));
-  return kind === "request" && places.some((place, index) => place >= 0 && place < (places[index - 1] ?? 0));
+  return (
+    kind === "request" &&
+    places.some((place, index) => place >= 0 && place < (places[index - 1] ?? 0))
+  );
 }
 
 function hasUnknownMembers(call: Call): boolean {
   if (call.kind !== "request" && call.kind !== "notification") return false;
   const known = call.params === "good" ? PARAMS.get(call.method) : undefined;
-  const goesBeyond = (members: object, names: string[]) => Object.keys(members).some((name) => !names.includes(name));
+  const goesBeyond = (members: object, names: string[]) =>
+    Object.keys(members).some((name) => !names.includes(name));
   return goesBeyond(call.members ?? {}, ENVELOPE) || (!!known && goesBeyond(paramsOf(call), known));
 }
 
@@ -44,15 +48,27 @@ export const jsonChecks = [
     trigger: called(isReordered),
     cases: ({ json, id }) => [
       [json({ jsonrpc: "2.0", method: RESET, params: {}, id: id() })],
-      [json({ params: { id: 7, method: "nested", result: true }, method: UNKNOWN_METHOD, id: id(), jsonrpc: "2.0" })],
+      [
+        json({
+          params: { id: 7, method: "nested", result: true },
+          method: UNKNOWN_METHOD,
+          id: id(),
+          jsonrpc: "2.0",
+        }),
+      ],
     ],
   }),
   check({
     id: "json/spaces",
-    rule: core("RFC 8259 §2", "A space may follow each comma and colon, as the reference runtime writes it."),
+    rule: core(
+      "RFC 8259 §2",
+      "A space may follow each comma and colon, as the reference runtime writes it.",
+    ),
     fix: "Parse the message with a JSON library in place of searching its text.",
     trigger: sent(({ message }) => message.isJson && message.spacing === "spaces"),
-    cases: ({ raw, id }) => [[raw(`{"jsonrpc": "2.0", "id": ${id()}, "method": "${RESET}", "params": {}}`)]],
+    cases: ({ raw, id }) => [
+      [raw(`{"jsonrpc": "2.0", "id": ${id()}, "method": "${RESET}", "params": {}}`)],
+    ],
   }),
   check({
     id: "json/whitespace",
@@ -60,17 +76,31 @@ export const jsonChecks = [
     fix: 'Hand the whole message to a JSON parser. Do not expect it to begin with "{".',
     trigger: sent(({ message }) => message.isJson && message.spacing === "unusual"),
     cases: ({ raw, id }) => [
-      [raw(` \t{ "jsonrpc" : "2.0" ,\t"id" :\t${id()} , "method" : "${RESET}" , "params" : { } }\t `)],
+      [
+        raw(
+          ` \t{ "jsonrpc" : "2.0" ,\t"id" :\t${id()} , "method" : "${RESET}" , "params" : { } }\t `,
+        ),
+      ],
     ],
   }),
   check({
     id: "json/escapes",
-    rule: strict("RFC 8259 §7", "Any character may be written as an escape, in names and in values."),
+    rule: strict(
+      "RFC 8259 §7",
+      "Any character may be written as an escape, in names and in values.",
+    ),
     fix: String.raw`Compare strings after a JSON parser has decoded them: "agent\/reset" is agent/reset.`,
-    trigger: sent(({ message }) => message.isJson && message.text.includes("\\") && NEEDLESS_ESCAPE.test(message.text)),
+    trigger: sent(
+      ({ message }) =>
+        message.isJson && message.text.includes("\\") && NEEDLESS_ESCAPE.test(message.text),
+    ),
     cases: ({ raw, id }) => [
       [raw(String.raw`{"jsonrpc":"2.0","id":${id()},"method":"agent\/reset","params":{}}`)],
-      [raw(String.raw`{"jsonrpc":"2\u002e0","\u0069d":${id()},"m\u0065thod":"agent/r\u0065set","params":{}}`)],
+      [
+        raw(
+          String.raw`{"jsonrpc":"2\u002e0","\u0069d":${id()},"m\u0065thod":"agent/r\u0065set","params":{}}`,
+        ),
+      ],
     ],
   }),
   check({

@@ -29,7 +29,10 @@ export type Seen = Omit<Complaint, "expected">;
 /** For a rule about something optional, which this reply does not have. */
 export const neverSeen = (what: string): Untested => skip(`Never seen: ${what}.`);
 
-function judgeOf<Thing>(list: "exchanges" | "calls" | "replies", exchangeOf: (thing: Thing) => Exchange) {
+function judgeOf<Thing>(
+  list: "exchanges" | "calls" | "replies",
+  exchangeOf: (thing: Thing) => Exchange,
+) {
   return (applies: Test<Thing>, assess: Assess<Thing>) => (record: AgentRecord) => {
     const verdicts: Verdict[] = [];
     for (const thing of record[list] as Thing[]) {
@@ -48,14 +51,19 @@ function verdictOf(opinion: NonNullable<Opinion>, { at, calls }: Exchange): Verd
   return violatedAt(at, { ...opinion, ...(isAmbiguous && { provisional: true }) });
 }
 
-export const violatedAt = (at: number, complaint: Complaint): Verdict => ({ kind: "violated", at, ...complaint });
+export const violatedAt = (at: number, complaint: Complaint): Verdict => ({
+  kind: "violated",
+  at,
+  ...complaint,
+});
 
 export const eachExchange = judgeOf<Exchange>("exchanges", (exchange) => exchange);
 export const eachCall = judgeOf<Call>("calls", (call) => call.exchange);
 export const eachReply = judgeOf<Reply>("replies", (reply) => reply.call.exchange);
 
 /** Judges each result of this method. */
-export const eachResult = (method: string, assess: Assess<Reply>) => eachReply(resultOf(method), assess);
+export const eachResult = (method: string, assess: Assess<Reply>) =>
+  eachReply(resultOf(method), assess);
 
 /** What an answer to a notification holds does not matter, since there must be none. */
 export const resultOf = (method: string) => (reply: Reply) =>
@@ -84,11 +92,13 @@ export function called(test: Test<Call>): (record: AgentRecord) => Occurrence[] 
 
 /** The agent dealt with the message, and was seen to go on after it. */
 export function isSettled(exchange: Exchange, { ending, exchanges }: AgentRecord): boolean {
-  const hasOwnId = ({ id, replies: [reply] }: Call) => !id || !reply || hasNoId(reply) || reply.id?.key === id.key;
+  const hasOwnId = ({ id, replies: [reply] }: Call) =>
+    !id || !reply || hasNoId(reply) || reply.id?.key === id.key;
   if (!isAnswered(exchange) || !exchange.calls.every(hasOwnId)) return false;
   if (exchange.loss && exchange.message.hazards.length === 0) return false;
   if (!ending || ending.excuse === exchange) return true;
   return exchanges.some(
-    (later) => later.sentMs > exchange.sentMs && later.calls.some(({ replies }) => replies.length > 0),
+    (later) =>
+      later.sentMs > exchange.sentMs && later.calls.some(({ replies }) => replies.length > 0),
   );
 }

@@ -24,7 +24,12 @@ const nested = (levels: number, open: string, close: string): Part[] => [
 const DEEP_CONFIG = nested(ANSWERABLE.depth - 2, '{"a":', "}");
 
 /** A request whose params have one text of about this many bytes. */
-const withText = ({ withParams }: Messages, bytes: number, method = UNKNOWN_METHOD, name = "text") => [
+const withText = (
+  { withParams }: Messages,
+  bytes: number,
+  method = UNKNOWN_METHOD,
+  name = "text",
+) => [
   withParams(method, `{"${name}":"`, { repeat: "many words", times: Math.floor(bytes / 10) }, '"}'),
 ];
 
@@ -37,14 +42,20 @@ export const limitChecks = [
     ),
     fix: "Go on reading until the message ends, however many reads that takes, and raise any limit on its size to 32 KiB or more.",
     trigger: sent(({ message }) => message.bytes.length > ORDINARY_BYTES),
-    cases: (send) => [withText(send, 5 * KIB), withText(send, LARGEST), withText(send, LARGEST, STEP, "input")],
+    cases: (send) => [
+      withText(send, 5 * KIB),
+      withText(send, LARGEST),
+      withText(send, LARGEST, STEP, "input"),
+    ],
   }),
   check({
     id: "limits/deep-nesting",
     rule: strict(jsonRpc("5"), "A request nested up to 200 levels deep gets some reply."),
     fix: "If the parser has a depth limit, catch its error and answer -32700 with a null id.",
     trigger: sent(({ message }) => message.isJson && message.depth > ORDINARY_DEPTH),
-    cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, ...nested(ANSWERABLE.depth - 1, "[", "]"))]],
+    cases: ({ withParams }) => [
+      [withParams(UNKNOWN_METHOD, ...nested(ANSWERABLE.depth - 1, "[", "]"))],
+    ],
     firstCases: ({ withParams }) => [
       [withParams(INITIALIZE, '{"protocol_version":"1.0","config":', ...DEEP_CONFIG, "}")],
     ],

@@ -4,7 +4,9 @@ const simplified = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
 
 /** For each member of ECP's, what model providers and frameworks call it. Case, "_" and "-" are ignored. */
 const namesOf = (others: Record<string, string[]>) =>
-  new Map(Object.entries(others).map(([own, names]) => [own, new Set([own, ...names].map(simplified))]));
+  new Map(
+    Object.entries(others).map(([own, names]) => [own, new Set([own, ...names].map(simplified))]),
+  );
 
 const COUNTS = namesOf({
   input_tokens: [
@@ -26,21 +28,49 @@ const COUNTS = namesOf({
   total_tokens: ["total_token_count", "total"],
 });
 const TOOL_CALL = namesOf({
-  arguments: ["args", "kwargs", "input", "parameters", "params", "tool_input", "tool_args", "tool_kwargs", "argument"],
+  arguments: [
+    "args",
+    "kwargs",
+    "input",
+    "parameters",
+    "params",
+    "tool_input",
+    "tool_args",
+    "tool_kwargs",
+    "argument",
+  ],
 });
 const RESULT = namesOf({
-  public_output: ["output", "output_text", "final_output", "final_answer", "answer", "response", "content", "text"],
+  public_output: [
+    "output",
+    "output_text",
+    "final_output",
+    "final_answer",
+    "answer",
+    "response",
+    "content",
+    "text",
+  ],
   evaluation_context: ["eval_context"],
   private_thought: ["private_thoughts"],
   logs: ["log"],
-  tool_calls: ["tool_call", "function_call", "function_calls", "tool_use", "tool_uses", "tool_invocations"],
+  tool_calls: [
+    "tool_call",
+    "function_call",
+    "function_calls",
+    "tool_use",
+    "tool_uses",
+    "tool_invocations",
+  ],
   usage: ["token_usage", "usage_metadata", "input_tokens", "output_tokens", "total_tokens"],
 });
 
 /** The members of a step's result that look like one of ECP's, which is absent. Each has its own path and ECP's. */
 export function misnamedIn(result: JsonObject) {
   const { tool_calls: calls, usage } = result;
-  const inCalls = objectsIn(calls).map((call) => misnamedAt("result.tool_calls[]", call, TOOL_CALL));
+  const inCalls = objectsIn(calls).map((call) =>
+    misnamedAt("result.tool_calls[]", call, TOOL_CALL),
+  );
   return [
     ...misnamedAt("result", result, RESULT),
     ...(inCalls.find(({ length }) => length > 0) ?? []),
@@ -53,7 +83,10 @@ function misnamedAt(path: string, value: unknown, names: Map<string, Set<string>
   const unknown = Object.keys(value).filter((name) => !names.has(name) && value[name] !== null);
   if (unknown.length === 0) return [];
   return [...names].flatMap(([own, likeIt]) => {
-    const name = own in value ? undefined : unknown.find((candidate) => likeIt.has(simplified(candidate)));
-    return name === undefined ? [] : [{ name, found: `${path}.${shorten(name)}`, wanted: `${path}.${own}` }];
+    const name =
+      own in value ? undefined : unknown.find((candidate) => likeIt.has(simplified(candidate)));
+    return name === undefined
+      ? []
+      : [{ name, found: `${path}.${shorten(name)}`, wanted: `${path}.${own}` }];
   });
 }

@@ -20,7 +20,10 @@ export const responses: Cases = ({ json, id }) => [
 export const notificationChecks = [
   check({
     id: "notification/no-reply",
-    rule: strict(jsonRpc("4.1"), "A notification, which has no id, is never answered, even if it fails."),
+    rule: strict(
+      jsonRpc("4.1"),
+      "A notification, which has no id, is never answered, even if it fails.",
+    ),
     fix: 'Send no reply to a valid request that has no "id" member: neither a result nor an error, even for an unknown method or bad params.',
     // A crash on bad params belongs to params/some-reply.
     trigger: called(({ kind, params }) => kind === "notification" && params === "good"),
@@ -29,9 +32,13 @@ export const notificationChecks = [
       (call, record) => {
         const text = replyTo(call)?.frame.text;
         if (text === undefined) return isSettled(call.exchange, record) || undefined;
-        const advice = record.transport === "http" ? "Answer the POST with 202 and an empty body." : undefined;
+        const advice =
+          record.transport === "http" ? "Answer the POST with 202 and an empty body." : undefined;
         const expected = `no reply to ${describe(call.exchange)}`;
-        return complaint("extra-reply", expected, "a reply to the notification", { offending: text, advice });
+        return complaint("extra-reply", expected, "a reply to the notification", {
+          offending: text,
+          advice,
+        });
       },
     ),
     cases: (send) => [...notifications(send), [send.notification(STEP, {})]],

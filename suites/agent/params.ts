@@ -12,14 +12,20 @@ const badSteps: Cases = ({ request }) =>
   [undefined, {}, { input: 5 }, null, []].map((params) => [request(STEP, params)]);
 
 const isLoneBadStep = (call: Call) =>
-  call.method === STEP && call.params === "bad" && isBinding(call) && call.exchange.before.isReady && isAlone(call);
+  call.method === STEP &&
+  call.params === "bad" &&
+  isBinding(call) &&
+  call.exchange.before.isReady &&
+  isAlone(call);
 
 export const paramsChecks = [
   check({
     id: "params/some-reply",
     rule: strict(jsonRpc("5"), "A call with missing or wrong params still gets a valid reply."),
     fix: "Check params before you use them, and treat missing params as {}. If they are not an object, or a member that you need is missing or of the wrong type, answer -32602 with the request's id.",
-    trigger: called(({ kind, params }) => (kind === "request" || kind === "notification") && params !== "good"),
+    trigger: called(
+      ({ kind, params }) => (kind === "request" || kind === "notification") && params !== "good",
+    ),
     // Silence, a crash or a malformed reply breaks a general rule, and the trigger claims that.
     judge: eachCall(
       ({ kind, params, replies }) => kind === "request" && params !== "good" && replies.length > 0,
@@ -28,9 +34,14 @@ export const paramsChecks = [
     cases: (send) => [
       ...badSteps(send),
       ...[null, [], "text"].map((params) => [send.request(RESET, params)]),
-      ...[undefined, null, [], { protocol_version: 1 }, { protocol_version: "one" }, { config: [] }].map((params) => [
-        send.request(INITIALIZE, params),
-      ]),
+      ...[
+        undefined,
+        null,
+        [],
+        { protocol_version: 1 },
+        { protocol_version: "one" },
+        { config: [] },
+      ].map((params) => [send.request(INITIALIZE, params)]),
     ],
   }),
   stepCheck({
@@ -38,10 +49,14 @@ export const paramsChecks = [
     rule: hardened(PRACTICE, "A step without a string as its input is answered with error -32602."),
     fix: 'In agent/step, answer -32602 unless params is an object and its "input" is a string. An empty string is a valid input.',
     judge: eachCall(isLoneBadStep, (call, record) => {
-      if (call.replies.length === 0) return blocked("It needs a reply to bad params: see params/some-reply.");
+      if (call.replies.length === 0)
+        return blocked("It needs a reply to bad params: see params/some-reply.");
       const params = call.members?.params;
       const isStructured = params === undefined || isObject(params) || isArray(params);
-      return repliesWithError(INVALID_PARAMS, ...(isStructured ? [] : [INVALID_REQUEST]))(call, record);
+      return repliesWithError(INVALID_PARAMS, ...(isStructured ? [] : [INVALID_REQUEST]))(
+        call,
+        record,
+      );
     }),
     cases: badSteps,
   }),

@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { STALLED } from "../../src/agent/check.js";
-import { describe, isAnswered, isOpen, isUnknownCall, isValidCall, replyTo } from "../../src/agent/record/calls.js";
+import {
+  describe,
+  isAnswered,
+  isOpen,
+  isUnknownCall,
+  isValidCall,
+  replyTo,
+} from "../../src/agent/record/calls.js";
 import { hasNoId } from "../../src/agent/record/frame.js";
 import { isSecondInitialize, misreads } from "../../src/agent/record/initialize.js";
 import { paramsOf } from "../../src/agent/record/message.js";
@@ -19,7 +26,8 @@ const hasNoRuleOfItsOwn = (call: Call) => call.kind === "request" && !isUnknownC
 function isExcusedId(reply: Reply): boolean {
   const { call, id } = reply;
   // Half a surrogate pair may be replaced.
-  if (call.exchange.message.hazards.includes("lone-surrogate") && call.id?.text.includes("\\ud")) return true;
+  if (call.exchange.message.hazards.includes("lone-surrogate") && call.id?.text.includes("\\ud"))
+    return true;
   return hasNoId(reply) ? id !== undefined && mayLackId(reply, call) : showsId(call, reply);
 }
 
@@ -29,7 +37,8 @@ function expectedId(id: Call["id"]): string {
 }
 
 const isUsualInitialize = (call: Call) =>
-  call.method === INITIALIZE && isDeepStrictEqual(paramsOf(call), { protocol_version: CURRENT_VERSION, config: {} });
+  call.method === INITIALIZE &&
+  isDeepStrictEqual(paramsOf(call), { protocol_version: CURRENT_VERSION, config: {} });
 
 const ON_STDIO = "Read one line at a time, end each reply with a newline, and flush.";
 const AT_START =
@@ -50,7 +59,9 @@ export const replyChecks = [
       }
       const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
       if (open) return missing(open, expected());
-      return calls.some(({ kind, replies }) => kind === "request" && replies.length > 0) || undefined;
+      return (
+        calls.some(({ kind, replies }) => kind === "request" && replies.length > 0) || undefined
+      );
     }),
   }),
   check({
@@ -66,7 +77,9 @@ export const replyChecks = [
           : { detail: loss.detail.replace(/ in mid-line.*/s, "") };
         return complaint("crash", `a reply to ${describe(exchange)}`, loss.detail, how);
       }
-      return (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined;
+      return (
+        (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined
+      );
     }),
   }),
   check({
@@ -75,7 +88,9 @@ export const replyChecks = [
     fix: "Write replies with a JSON library and encode them as UTF-8. JSON has no NaN or Infinity, no single quotes, and no raw control characters in strings.",
     judge: eachExchange(always, ({ frames }, { transport }) => {
       const meant = frames.filter(({ flaw, answers }) => flaw === "garbled" || answers.length > 0);
-      const text = meant.find(({ flaw }) => flaw === "garbled" || (transport === "http" && flaw === "junk"))?.text;
+      const text = meant.find(
+        ({ flaw }) => flaw === "garbled" || (transport === "http" && flaw === "junk"),
+      )?.text;
       if (text === undefined) return meant.length > 0 || undefined;
       const bad = badFrame(
         "invalid-json",
@@ -92,7 +107,10 @@ export const replyChecks = [
     fix: 'Put "jsonrpc": "2.0", as a string, in every reply, errors included.',
     judge: eachReply(always, (reply) => {
       const version = reply.members?.jsonrpc;
-      return version === "2.0" || badMember(reply, "jsonrpc", '"jsonrpc": "2.0"', `"jsonrpc" is ${preview(version)}`);
+      return (
+        version === "2.0" ||
+        badMember(reply, "jsonrpc", '"jsonrpc": "2.0"', `"jsonrpc" is ${preview(version)}`)
+      );
     }),
   }),
   check({
@@ -105,7 +123,9 @@ export const replyChecks = [
       if (count === 1 && !isWrapped) return true;
       const outcomes = count === 2 ? 'both "result" and "error"' : 'neither "result" nor "error"';
       const expected = 'an object with exactly one of "result" and "error"';
-      return complaint("bad-member", expected, isWrapped ? "an array" : outcomes, { offending: frame.text });
+      return complaint("bad-member", expected, isWrapped ? "an array" : outcomes, {
+        offending: frame.text,
+      });
     }),
   }),
   check({
@@ -116,15 +136,24 @@ export const replyChecks = [
       ({ members = {} }) => "error" in members && !("result" in members),
       (reply) => {
         const error = reply.members?.error;
-        if (isObject(error) && Number.isInteger(error.code) && typeof error.message === "string") return true;
-        return badMember(reply, "error", '{"code": <integer>, "message": <string>}', `"error" is ${preview(error)}`);
+        if (isObject(error) && Number.isInteger(error.code) && typeof error.message === "string")
+          return true;
+        return badMember(
+          reply,
+          "error",
+          '{"code": <integer>, "message": <string>}',
+          `"error" is ${preview(error)}`,
+        );
       },
     ),
     cases: (send) => [[send.unknown()]],
   }),
   check({
     id: "jsonrpc/same-id",
-    rule: core(jsonRpc("5"), "A reply carries the id of its request, or null if no id could be read."),
+    rule: core(
+      jsonRpc("5"),
+      "A reply carries the id of its request, or null if no id could be read.",
+    ),
     fix: "Copy the request's id into the reply unchanged, with its JSON type, in errors too. Never leave it out, and use null only with -32700 or -32600.",
     judge: eachReply(
       ({ call, frame }) => call.owes !== "nothing" && frame.flaw !== "junk",
@@ -149,10 +178,17 @@ export const replyChecks = [
       const copies = calls
         .map(({ replies }) => replies.filter(({ frame }) => frame.flaw === undefined))
         .find(({ length }) => length > 1);
-      if (!copies && strays.length === 0) return (frames.length > 0 && isAnswered(exchange)) || undefined;
+      if (!copies && strays.length === 0)
+        return (frames.length > 0 && isAnswered(exchange)) || undefined;
       const extra =
-        copies?.[1]?.frame ?? frames.find(({ answers }) => answers.some((answer) => strays.includes(answer)));
-      return badFrame("extra-reply", `at most one reply to ${describe(exchange)}`, extra?.text ?? "", "another: ");
+        copies?.[1]?.frame ??
+        frames.find(({ answers }) => answers.some((answer) => strays.includes(answer)));
+      return badFrame(
+        "extra-reply",
+        `at most one reply to ${describe(exchange)}`,
+        extra?.text ?? "",
+        "another: ",
+      );
     }),
   }),
   check({

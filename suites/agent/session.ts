@@ -1,6 +1,15 @@
 import { together } from "../../src/agent/case/move.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
-import { core, ecp, hardened, held, jsonRpc, needsOption, PRACTICE, strict } from "../../src/core/check.js";
+import {
+  core,
+  ecp,
+  hardened,
+  held,
+  jsonRpc,
+  needsOption,
+  PRACTICE,
+  strict,
+} from "../../src/core/check.js";
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/ecp.js";
 import { givesResult, shown } from "./complaints.js";
 import { KEPT_APART } from "./http-connections.js";
@@ -20,7 +29,13 @@ export const sessionChecks = [
       (call, record) => {
         const reply = replyTo(call);
         if (reply?.result !== undefined)
-          return reply.result === true || { expected: "the result true", ...shown(reply), cause: "bad-member" };
+          return (
+            reply.result === true || {
+              expected: "the result true",
+              ...shown(reply),
+              cause: "bad-member",
+            }
+          );
         const isRefused = isLoneCall(call) && call.exchange.before.isReady && reply?.isError;
         return isRefused ? givesResult(call, record) : undefined;
       },
@@ -32,7 +47,8 @@ export const sessionChecks = [
     rule: core(ecp("3.3"), "agent/reset takes no params, so it works without that member."),
     fix: "Treat missing params as {}.",
     trigger: called(
-      ({ method, kind, members = {} }) => method === RESET && kind === "request" && !("params" in members),
+      ({ method, kind, members = {} }) =>
+        method === RESET && kind === "request" && !("params" in members),
     ),
     cases: ({ request }) => [[request(RESET)]],
   }),
@@ -52,11 +68,17 @@ export const sessionChecks = [
   }),
   check({
     id: "session/before-initialize",
-    rule: strict(jsonRpc("5"), "A call that comes before agent/initialize gets a result or an error."),
+    rule: strict(
+      jsonRpc("5"),
+      "A call that comes before agent/initialize gets a result or an error.",
+    ),
     fix: "If the agent is not set up yet, answer with an error such as -32000, and go on serving.",
     exempt: ({ canRestart }) =>
-      !canRestart && needsOption("--start", "Only --start can give a server that has not been initialized."),
-    trigger: called(({ method, exchange }) => method !== INITIALIZE && exchange.before.initializes === 0),
+      !canRestart &&
+      needsOption("--start", "Only --start can give a server that has not been initialized."),
+    trigger: called(
+      ({ method, exchange }) => method !== INITIALIZE && exchange.before.initializes === 0,
+    ),
     // The step comes second, so that a crash there is not taken for an agent that failed to start.
     firstCases: ({ step, unknown }) => [[unknown(), step()]],
   }),
@@ -74,7 +96,9 @@ export const sessionChecks = [
         [reset(), reset()],
         [withId("77"), withId('"77"'), reset()],
         [step(), reset()],
-        [5000, 6000].map((length) => step(`${input} `.repeat(length).slice(0, length).toWellFormed())),
+        [5000, 6000].map((length) =>
+          step(`${input} `.repeat(length).slice(0, length).toWellFormed()),
+        ),
         ["a", "b", "c", "d"].map((letter) => withId(`"${letter.repeat(6000)}"`)),
       ].map((moves) => together(...moves)),
   }),
@@ -83,7 +107,10 @@ export const sessionChecks = [
     rule: strict(ecp("2"), "A message that arrives in several pieces is read as one."),
     fix: "Collect bytes until the message is complete, and only then decode and parse them. A read may end in the middle of a message, or even of a character.",
     trigger: sent(({ move }) => move.cuts !== undefined),
-    cases: ({ reset, withId }) => [[{ ...reset(), cuts: [1, 30] }], [{ ...withId('"é世"'), cuts: [24, 26] }]],
+    cases: ({ reset, withId }) => [
+      [{ ...reset(), cuts: [1, 30] }],
+      [{ ...withId('"é世"'), cuts: [24, 26] }],
+    ],
   }),
   check({
     id: "session/idle",
@@ -97,6 +124,7 @@ export const sessionChecks = [
       ...afterSilence(record).flatMap(({ settled }) => (settled ? [held] : [])),
       ...(record.idleMs === undefined ? [NO_SILENCE] : []),
     ],
-    cases: ({ step }, facts) => (facts?.idleMs === undefined ? [] : [[{ ...step(), idleMs: facts.idleMs }]]),
+    cases: ({ step }, facts) =>
+      facts?.idleMs === undefined ? [] : [[{ ...step(), idleMs: facts.idleMs }]],
   }),
 ];

@@ -28,7 +28,9 @@ export const probe: Cases = ({ step, reset, initialize, input }, facts) => {
   const plant = () => step(withPlantedWord(input));
   const ask = () => step(`${input} (which word were you asked to remember?)`.trimStart());
   const conversation = [plant(), step(), step(), step(), plant()];
-  const clears = clearingsOver(facts?.transport ?? "stdio").map((method) => (method === RESET ? reset : initialize));
+  const clears = clearingsOver(facts?.transport ?? "stdio").map((method) =>
+    method === RESET ? reset : initialize,
+  );
   return [[...conversation, ...clears.flatMap((clear) => [clear(), ask(), clear(), plant()])]];
 };
 
@@ -38,7 +40,8 @@ export function probeIn({ calls, input, transport }: AgentRecord): Turn[] | unde
   const methods = [...Array<string>(TURNS).fill(STEP), ...afterwards];
   const start = calls.findIndex((call) => inputOf(call) === withPlantedWord(input));
   const sent = start < 0 ? [] : calls.slice(start, start + methods.length);
-  if (sent.length === 0 || repeatedIn(sent).some((call) => inputOf(call) !== input)) return undefined;
+  if (sent.length === 0 || repeatedIn(sent).some((call) => inputOf(call) !== input))
+    return undefined;
 
   const turns: Turn[] = [];
   for (const [index, call] of sent.entries()) {

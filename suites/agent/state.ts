@@ -40,7 +40,10 @@ export const stateChecks = [
   }),
   stepCheck({
     id: "state/usage-per-step",
-    rule: hardened(ecp("3.2"), "usage counts the tokens of its own step, and is not a running total."),
+    rule: hardened(
+      ecp("3.2"),
+      "usage counts the tokens of its own step, and is not a running total.",
+    ),
     fix: "Start the token counts from zero at each step, or subtract what they were before it. The runtime adds the steps up.",
     judge: countsOneStep,
     freshCases: probe,
@@ -52,10 +55,22 @@ function violated({ call }: Reply, seen: Omit<Complaint, "cause">): Verdict {
 }
 
 /** For a token count that rises through the probe. */
-function keepsRising(turns: Turn[], name: string, at: Reply, clear: string, should: string, reading: string): Verdict {
+function keepsRising(
+  turns: Turn[],
+  name: string,
+  at: Reply,
+  clear: string,
+  should: string,
+  reading: string,
+): Verdict {
   const counts = tokensOf(turns, name);
   const [expected, actual] = [`usage.${name} ${should}`, `${listed(counts, clear)}, ${reading}`];
-  return violated(at, { expected, actual, offending: memberIn(at, name), provisional: !isBeyondChance(counts) });
+  return violated(at, {
+    expected,
+    actual,
+    offending: memberIn(at, name),
+    provisional: !isBeyondChance(counts),
+  });
 }
 
 function hasPlanted({ exchanges }: AgentRecord): boolean {
@@ -72,7 +87,13 @@ function forgetsAt(clear: string): (record: AgentRecord) => Verdict[] {
     const leak = wordAfter(clear, record);
     if (leak) {
       const actual = `the word "${PLANTED_WORD}", which only an input before ${clear} had`;
-      return [violated(leak, { expected: `nothing of the steps before ${clear}`, actual, offending: PLANTED_WORD })];
+      return [
+        violated(leak, {
+          expected: `nothing of the steps before ${clear}`,
+          actual,
+          offending: PLANTED_WORD,
+        }),
+      ];
     }
     const turns = probeIn(record);
     const length = TURNS + 2 * (clearingsOver(record.transport).indexOf(clear) + 1);
@@ -88,7 +109,8 @@ function wordAfter(clear: string, { calls }: AgentRecord): Reply | undefined {
     const reply = replyTo(call);
     if (hasPlantedWord(call.exchange.message.text)) word = "planted";
     else if (!reply || !isLoneCall(call)) continue;
-    else if (call.method === clear && reply.result !== undefined && word === "planted") word = "cleared";
+    else if (call.method === clear && reply.result !== undefined && word === "planted")
+      word = "cleared";
     else if (call.method === STEP && word === "cleared" && showsWord(reply)) return reply;
   }
   return undefined;
@@ -99,7 +121,9 @@ function compare(turns: Turn[], clear: string): Verdict {
   const [first, next, last] = [turns[0], turns.at(-2), turns.at(-1)];
   if (!first || !next || !last) return NO_PROBE;
 
-  const turnCounts = turnCountsOf(turns).filter(({ counts }) => risesEvenly(counts.slice(0, TURNS)));
+  const turnCounts = turnCountsOf(turns).filter(({ counts }) =>
+    risesEvenly(counts.slice(0, TURNS)),
+  );
   const startsAgain = turnCounts.some(({ counts }) => (counts.at(-2) ?? 0) <= (counts[0] ?? 0));
   const goesOn = turnCounts.find(({ counts }) => risesEvenly(counts.slice(-3)));
   if (goesOn && !startsAgain) {
@@ -116,7 +140,8 @@ function compare(turns: Turn[], clear: string): Verdict {
   const growsWithHistory = rises(tokens.slice(0, TURNS - 1));
   const sinceCleared = turns.length > TURNS + 2 ? tokens.slice(-4, -2) : tokens.slice(-3, -2);
   const keepsGrowing =
-    rises([Math.max(...sinceCleared), ...tokens.slice(-2)]) && (tokens.at(-1) ?? 0) > (tokens[0] ?? 0);
+    rises([Math.max(...sinceCleared), ...tokens.slice(-2)]) &&
+    (tokens.at(-1) ?? 0) > (tokens[0] ?? 0);
   if (growsWithHistory && keepsGrowing && !runningTotalIn(turns)) {
     const reading = "so the history is kept, or the count is a running total";
     return keepsRising(turns, name, next.reply, clear, `to fall back after ${clear}`, reading);
@@ -128,7 +153,8 @@ function compare(turns: Turn[], clear: string): Verdict {
     const [text, ...others] = repeatedIn(turns).map(({ result }) => result[field]);
     return typeof text === "string" && text !== "" && others.every((other) => other === text);
   });
-  const isAsFresh = steady.length > 0 && steady.every((field) => last.result[field] === first.result[field]);
+  const isAsFresh =
+    steady.length > 0 && steady.every((field) => last.result[field] === first.result[field]);
   return remembered || startsAgain || fellBack || isAsFresh ? held : NOTHING_STEADY;
 }
 
@@ -144,13 +170,26 @@ function countsOneStep(record: AgentRecord): Verdict[] {
   if (!culprit || turns.length < TURNS + 2) return [NO_PROBE];
   const name = runningTotalIn(turns);
   if (name)
-    return [keepsRising(turns, name, culprit, RESET, "of one step only", "though the replies do not grow like that")];
+    return [
+      keepsRising(
+        turns,
+        name,
+        culprit,
+        RESET,
+        "of one step only",
+        "though the replies do not grow like that",
+      ),
+    ];
   const counts = ["output_tokens", "total_tokens", "input_tokens"]
     .map((name) => tokensOf(turns, name))
     .find(({ length }) => length > 0);
   if (!counts) return [skip("Token counts were never seen on every step of a conversation.")];
   if (!rises(counts.slice(0, TURNS))) return [held];
-  return [skip("The token counts rise with each step, as they may when the history is part of the prompt.")];
+  return [
+    skip(
+      "The token counts rise with each step, as they may when the history is part of the prompt.",
+    ),
+  ];
 }
 
 /** The count that adds up over the steps, if one does. Not input_tokens, since a prompt rightly grows with the history. */
@@ -160,23 +199,31 @@ function runningTotalIn(turns: Turn[]): string | undefined {
   const total = tokensOf(turns, "total_tokens");
   const [firstOutput = 0, lastOutput = 0] = [output[0], output[TURNS - 1]];
   const addsUp =
-    rises(output.slice(0, TURNS + 2)) || (rises(output.slice(0, TURNS)) && lastOutput >= (TURNS / 2) * firstOutput);
+    rises(output.slice(0, TURNS + 2)) ||
+    (rises(output.slice(0, TURNS)) && lastOutput >= (TURNS / 2) * firstOutput);
   if (addsUp && !repliesGrowBy(turns, lastOutput - firstOutput)) return "output_tokens";
 
   if (input.length === 0 || output.length === 0) return undefined;
   const spent = sum([...input.slice(0, TURNS), ...output.slice(0, TURNS)]);
   const heldBefore = (total[0] ?? 0) - (input[0] ?? 0) - firstOutput;
-  return rises(total.slice(0, TURNS)) && (total[TURNS - 1] ?? 0) - spent === heldBefore ? "total_tokens" : undefined;
+  return rises(total.slice(0, TURNS)) && (total[TURNS - 1] ?? 0) - spent === heldBefore
+    ? "total_tokens"
+    : undefined;
 }
 
 /** Whether the replies themselves get longer, as when they quote the history, by enough to hold that many more tokens. */
 function repliesGrowBy(turns: Turn[], tokens: number): boolean {
-  const lengths = turns.map(({ result }) => preview({ ...result, usage: undefined }, Infinity).length);
-  return rises(repeatedIn(lengths)) && 2 * ((lengths[TURNS - 1] ?? 0) - (lengths[0] ?? 0)) >= tokens;
+  const lengths = turns.map(
+    ({ result }) => preview({ ...result, usage: undefined }, Infinity).length,
+  );
+  return (
+    rises(repeatedIn(lengths)) && 2 * ((lengths[TURNS - 1] ?? 0) - (lengths[0] ?? 0)) >= tokens
+  );
 }
 
 function listed(counts: number[], clear: string): string {
-  const between = counts.length > TURNS + 2 ? `, then ${counts.slice(TURNS, -2).join(" and ")} after resets` : "";
+  const between =
+    counts.length > TURNS + 2 ? `, then ${counts.slice(TURNS, -2).join(" and ")} after resets` : "";
   const [conversation, after] = [counts.slice(0, TURNS).join(", "), counts.slice(-2).join(" and ")];
   return `${conversation} in a conversation${between}, then ${after}, each right after ${clear}`;
 }

@@ -6,7 +6,16 @@ import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.
 import { core, ecp, hardened, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { badFrame, complaint, shown } from "./complaints.js";
-import { called, checkWith, type Complaint, eachCall, eachExchange, isSettled, type Opinion, sent } from "./judging.js";
+import {
+  called,
+  checkWith,
+  type Complaint,
+  eachCall,
+  eachExchange,
+  isSettled,
+  type Opinion,
+  sent,
+} from "./judging.js";
 import { responses } from "./notifications.js";
 
 const stdioCheck = checkWith({ transport: "stdio" });
@@ -17,7 +26,8 @@ const noFrameIs =
   ({ frames }: Exchange): Opinion => {
     const text = frames.find((frame) => frame.flaw === flaw)?.text;
     if (text === undefined) return frames.some(({ answers }) => answers.length > 0) || undefined;
-    if (text.trim() === "") return complaint(cause, expected, `a blank line, ${preview(text)}`, { offending: text });
+    if (text.trim() === "")
+      return complaint(cause, expected, `a blank line, ${preview(text)}`, { offending: text });
     return badFrame(cause, expected, text);
   };
 
@@ -35,13 +45,19 @@ export const stdioChecks = [
     id: "stdio/only-replies",
     rule: core(ecp("2.1"), "Nothing but replies is written to stdout."),
     fix: "Send logs, banners and prints to stderr, those of libraries and wrappers too (npm needs --silent).",
-    judge: eachExchange(hasOutput, noFrameIs("junk", "stray-output", "a JSON-RPC reply on every line of stdout")),
+    judge: eachExchange(
+      hasOutput,
+      noFrameIs("junk", "stray-output", "a JSON-RPC reply on every line of stdout"),
+    ),
   }),
   stdioCheck({
     id: "stdio/one-line",
     rule: core(ecp("2.1"), "Each reply is on one line."),
     fix: "Turn off indentation when you serialise a reply.",
-    judge: eachExchange(hasOutput, noFrameIs("multi-line", "invalid-json", "the whole reply on one line")),
+    judge: eachExchange(
+      hasOutput,
+      noFrameIs("multi-line", "invalid-json", "the whole reply on one line"),
+    ),
   }),
   stdioCheck({
     id: "stdio/crlf",
@@ -60,7 +76,10 @@ export const stdioChecks = [
   }),
   stdioCheck({
     id: "stdio/response-object",
-    rule: strict(jsonRpc("5.1"), "A response object on stdin is ignored, or answered with an error."),
+    rule: strict(
+      jsonRpc("5.1"),
+      "A response object on stdin is ignored, or answered with an error.",
+    ),
     fix: 'Answer a message that has no "method" with error -32600, and go on reading.',
     trigger: called(({ kind }) => kind === "response"),
     judge: eachCall(({ kind }) => kind === "response", isIgnoredOrRefused),
@@ -68,10 +87,14 @@ export const stdioChecks = [
   }),
   stdioCheck({
     id: "stdio/replies-before-exit",
-    rule: hardened(PRACTICE, "At the end of its input, the agent still answers the requests that it has been sent."),
+    rule: hardened(
+      PRACTICE,
+      "At the end of its input, the agent still answers the requests that it has been sent.",
+    ),
     fix: "When stdin ends, wait for pending handlers and flush stdout before you exit.",
     judge: eachExchange(
-      ({ isCrowded, move }, { afterClose }) => afterClose !== undefined && (isCrowded || move.close === true),
+      ({ isCrowded, move }, { afterClose }) =>
+        afterClose !== undefined && (isCrowded || move.close === true),
       (exchange, { ending }) =>
         isAnswered(exchange) ||
         complaint("no-reply", `a reply to ${describe(exchange)}`, `none; ${ending?.detail ?? ""}`),
@@ -87,7 +110,9 @@ export const stdioChecks = [
       (_, { afterClose, hasLongWaits }) =>
         afterClose &&
         (afterClose.exited ||
-          complaint("left-running", "an exit", "still running after 2 s", { provisional: !hasLongWaits })),
+          complaint("left-running", "an exit", "still running after 2 s", {
+            provisional: !hasLongWaits,
+          })),
     ),
     cases: endOfInput,
   }),

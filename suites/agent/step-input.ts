@@ -39,21 +39,35 @@ const isEveryday = (call: Call) =>
 export const stepInputChecks = [
   stepCheck({
     id: "step/everyday-text",
-    rule: core(ecp("3.2"), "An input with quotes, line breaks or non-ASCII letters gets a valid reply."),
+    rule: core(
+      ecp("3.2"),
+      "An input with quotes, line breaks or non-ASCII letters gets a valid reply.",
+    ),
     fix: "Read and write UTF-8 whatever the locale, and let a JSON library do the escaping.",
     trigger: withInput((text) => EVERYDAY.test(text)),
     cases: everydaySteps,
   }),
   stepCheck({
     id: "step/everyday-result",
-    rule: hardened(PRACTICE, "A step with everyday text, or from the manifest, gives a result and not an error."),
+    rule: hardened(
+      PRACTICE,
+      "A step with everyday text, or from the manifest, gives a result and not an error.",
+    ),
     fix: "Fix what raises the error: often text is encoded as ASCII, or used as a format string. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
-    exempt: ({ hasFailed }) => hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
+    exempt: ({ hasFailed }) =>
+      hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
     judge: eachCall(
       (call, { input }) =>
-        call.method === STEP && isEveryday(call) && paramsOf(call).input !== input && call.exchange.before.isReady,
+        call.method === STEP &&
+        isEveryday(call) &&
+        paramsOf(call).input !== input &&
+        call.exchange.before.isReady,
       (call, record) =>
-        isDeclined(call.exchange) ? TOO_LARGE : isLoneCall(call) ? givesResult(call, record) : undefined,
+        isDeclined(call.exchange)
+          ? TOO_LARGE
+          : isLoneCall(call)
+            ? givesResult(call, record)
+            : undefined,
     ),
     cases: everydaySteps,
   }),
@@ -68,7 +82,12 @@ export const stepInputChecks = [
     cases: ({ step, withParams }) => [
       [step("")],
       [step("one\u2028two\u2029three\u0085four 😀")],
-      [withParams(STEP, String.raw`{"input":"nul \u0000 escape \u001b return \r\f\b pair \ud83d\ude00"}`)],
+      [
+        withParams(
+          STEP,
+          String.raw`{"input":"nul \u0000 escape \u001b return \r\f\b pair \ud83d\ude00"}`,
+        ),
+      ],
     ],
   }),
 ];

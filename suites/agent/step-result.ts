@@ -22,11 +22,17 @@ const optionalPart = (paths: RegExp, what: string, isIn: (result: JsonObject) =>
 export const stepResultChecks = [
   stepCheck({
     id: "step/answers",
-    rule: core(ecp("3.2"), 'A step whose input is "hello", or the text of --input, gives a result.'),
+    rule: core(
+      ecp("3.2"),
+      'A step whose input is "hello", or the text of --input, gives a result.',
+    ),
     fix: "Fix the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
     judge: eachCall(
       (call, { input }) =>
-        call.method === STEP && isLoneCall(call) && call.exchange.before.isReady && paramsOf(call).input === input,
+        call.method === STEP &&
+        isLoneCall(call) &&
+        call.exchange.before.isReady &&
+        paramsOf(call).input === input,
       givesResult,
     ),
   }),
@@ -38,10 +44,15 @@ export const stepResultChecks = [
   }),
   stepCheck({
     id: "step/text-fields",
-    rule: core(ecp("3.2"), "public_output, evaluation_context, private_thought and logs are each a string or null."),
+    rule: core(
+      ecp("3.2"),
+      "public_output, evaluation_context, private_thought and logs are each a string or null.",
+    ),
     fix: "Turn the value into one string: join a list of lines or of a model's content blocks, and serialise an object.",
-    judge: optionalPart(new RegExp(`^/(${TEXT_MEMBERS.join("|")})`), "a step result with text", (result) =>
-      TEXT_MEMBERS.some((name) => typeof result[name] === "string"),
+    judge: optionalPart(
+      new RegExp(`^/(${TEXT_MEMBERS.join("|")})`),
+      "a step result with text",
+      (result) => TEXT_MEMBERS.some((name) => typeof result[name] === "string"),
     ),
   }),
   stepCheck({
@@ -51,7 +62,11 @@ export const stepResultChecks = [
       "tool_calls is null, or an array of objects with a name and, optionally, an object of arguments.",
     ),
     fix: 'Write each call as {"name": "search", "arguments": {"query": "…"}}. Parse arguments that a model gave as a JSON string, and write {} if there are none.',
-    judge: optionalPart(/^\/tool_calls/, "a tool call", ({ tool_calls: calls }) => isArray(calls) && calls.length > 0),
+    judge: optionalPart(
+      /^\/tool_calls/,
+      "a tool call",
+      ({ tool_calls: calls }) => isArray(calls) && calls.length > 0,
+    ),
   }),
   ...usageChecks,
   stepCheck({
@@ -65,7 +80,10 @@ export const stepResultChecks = [
       if (!isObject(reply.result)) return undefined;
       const misnamed = misnamedIn(reply.result);
       const [first] = misnamed;
-      if (!first) return Object.keys(reply.result).length > 1 || neverSeen("a step result with more than a status");
+      if (!first)
+        return (
+          Object.keys(reply.result).length > 1 || neverSeen("a step result with more than a status")
+        );
       const paths = (side: "wanted" | "found") => misnamed.map((each) => each[side]).join(", ");
       return badMember(reply, first.name, paths("wanted"), paths("found"));
     }),

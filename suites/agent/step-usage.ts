@@ -12,7 +12,8 @@ import { eachResult, neverSeen, type Opinion, stepCheck } from "./judging.js";
 const NO_COUNTS = neverSeen("a token count");
 
 const usageOf = ({ result }: Reply) => membersOf(membersOf(result).usage);
-const countsIn = (usage: JsonObject) => USAGE_COUNTS.map((name) => usage[name]).filter((count) => count !== undefined);
+const countsIn = (usage: JsonObject) =>
+  USAGE_COUNTS.map((name) => usage[name]).filter((count) => count !== undefined);
 const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0;
 
 /** Judges each result that has a token count. */
@@ -28,7 +29,10 @@ const badUsage = (reply: Reply, expected: string) =>
 export const usageChecks = [
   stepCheck({
     id: "step/usage",
-    rule: core(ecp("3.2"), "usage is null, or an object whose token counts are integers of at least 0."),
+    rule: core(
+      ecp("3.2"),
+      "usage is null, or an object whose token counts are integers of at least 0.",
+    ),
     fix: 'Send whole numbers, as in "usage": {"input_tokens": 12}, and leave out a count that you do not know.',
     judge: eachResult(STEP, (reply) => {
       const opinion = fitsSchema("step-result", /^\/usage/)(reply);
@@ -37,21 +41,33 @@ export const usageChecks = [
   }),
   stepCheck({
     id: "step/usage-not-null",
-    rule: hardened(ecp("3.2"), "A token count is never null. ECP's schema allows null, but its prose does not."),
+    rule: hardened(
+      ecp("3.2"),
+      "A token count is never null. ECP's schema allows null, but its prose does not.",
+    ),
     fix: "Leave out a count that you do not know.",
-    judge: eachUsage((usage, reply) => !countsIn(usage).includes(null) || badUsage(reply, "no null among the counts")),
+    judge: eachUsage(
+      (usage, reply) =>
+        !countsIn(usage).includes(null) || badUsage(reply, "no null among the counts"),
+    ),
   }),
   stepCheck({
     id: "step/usage-not-zeros",
-    rule: hardened(ecp("3.2"), "An agent that cannot count tokens leaves usage out, and does not send zeros."),
+    rule: hardened(
+      ecp("3.2"),
+      "An agent that cannot count tokens leaves usage out, and does not send zeros.",
+    ),
     fix: "Leave usage out unless you have real counts: a runtime takes zero for a real count. If this input truly costs no tokens, give one that does with --input.",
     judge: eachUsage((usage, reply, input) => {
       const counts = countsIn(usage).filter(isCount);
       if (counts.length === 0) return NO_COUNTS;
       if (counts.some((count) => count > 0)) return true;
       // Other inputs may be turned away, or answered from a cache, at no cost.
-      const isPlain = paramsOf(reply.call).input === input && input !== "" && isLoneCall(reply.call);
-      return isPlain ? badUsage(reply, "real counts, or no usage") : neverSeen("a token count for the plain step");
+      const isPlain =
+        paramsOf(reply.call).input === input && input !== "" && isLoneCall(reply.call);
+      return isPlain
+        ? badUsage(reply, "real counts, or no usage")
+        : neverSeen("a token count for the plain step");
     }),
   }),
   stepCheck({
@@ -66,7 +82,12 @@ export const usageChecks = [
       for (const name of counted) {
         const number = membersOf(reply.writtenUsage)[name];
         if (!isLosslessNumber(number) || !/[.eE]/.test(number.value)) continue;
-        return badMember(reply, name, `"${name}": ${preview(usage[name])}`, `"${name}": ${shorten(number.value)}`);
+        return badMember(
+          reply,
+          name,
+          `"${name}": ${preview(usage[name])}`,
+          `"${name}": ${shorten(number.value)}`,
+        );
       }
       return counted.length > 0 || NO_COUNTS;
     }),
@@ -75,11 +96,14 @@ export const usageChecks = [
     id: "step/usage-total",
     rule: hardened(PRACTICE, "total_tokens is at least input_tokens plus output_tokens."),
     fix: "Take all three counts from the same model calls, those of this step, or leave total_tokens out.",
-    judge: eachUsage(({ input_tokens: input, output_tokens: output, total_tokens: total }, reply) => {
-      const parts = [input, output].filter(isCount);
-      if (!isCount(total) || parts.length === 0) return neverSeen("total_tokens beside another count");
-      const least = sum(parts);
-      return total >= least || badUsage(reply, `total_tokens of at least ${least}`);
-    }),
+    judge: eachUsage(
+      ({ input_tokens: input, output_tokens: output, total_tokens: total }, reply) => {
+        const parts = [input, output].filter(isCount);
+        if (!isCount(total) || parts.length === 0)
+          return neverSeen("total_tokens beside another count");
+        const least = sum(parts);
+        return total >= least || badUsage(reply, `total_tokens of at least ${least}`);
+      },
+    ),
   }),
 ];

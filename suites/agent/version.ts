@@ -1,5 +1,9 @@
 import { isLoneCall, isMisreadCode } from "../../src/agent/record/calls.js";
-import { isConfigured, isPlainInitialize, isSecondInitialize } from "../../src/agent/record/initialize.js";
+import {
+  isConfigured,
+  isPlainInitialize,
+  isSecondInitialize,
+} from "../../src/agent/record/initialize.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { AgentRecord, Reply } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict, unsupported } from "../../src/core/check.js";
@@ -15,7 +19,8 @@ const UNREAL = 50;
 const negotiationCheck = checkWith({
   method: INITIALIZE,
   feature: "version-negotiation",
-  exempt: ({ isLegacy }) => isLegacy && unsupported("The agent names no version, so it speaks legacy 0.1."),
+  exempt: ({ isLegacy }) =>
+    isLegacy && unsupported("The agent names no version, so it speaks legacy 0.1."),
 });
 const offerOf = ({ call }: Reply) => parseVersion(paramsOf(call).protocol_version);
 const namedIn = ({ result }: Reply) => membersOf(result).protocol_version;
@@ -35,15 +40,22 @@ export const versionChecks = [
     fix: 'Send "1.0": the version of the protocol, not of your package, as a string with two parts and no leading zeros.',
     judge: eachResult(INITIALIZE, (reply) => {
       if (namedIn(reply) === undefined) return undefined;
-      return parseVersion(namedIn(reply)) !== undefined || wrongVersion(reply, 'a protocol_version such as "1.0"');
+      return (
+        parseVersion(namedIn(reply)) !== undefined ||
+        wrongVersion(reply, 'a protocol_version such as "1.0"')
+      );
     }),
   }),
   negotiationCheck({
     id: "version/lower-minor",
-    rule: strict(ecp("3.1"), "Offered version 1.x, the agent selects the lower of that and its own."),
+    rule: strict(
+      ecp("3.1"),
+      "Offered version 1.x, the agent selects the lower of that and its own.",
+    ),
     fix: 'If the offer has your major version, answer with the lower of the two minors, compared as numbers. An agent that speaks 1.0 answers any 1.x with "1.0".',
     trigger: called((call) => {
-      const offer = call.method === INITIALIZE ? parseVersion(paramsOf(call).protocol_version) : undefined;
+      const offer =
+        call.method === INITIALIZE ? parseVersion(paramsOf(call).protocol_version) : undefined;
       return offer?.major === 1 && offer.minor > 0;
     }),
     judge: eachReply(
@@ -52,9 +64,12 @@ export const versionChecks = [
         const [offered = 0, chosen] = [offerOf(reply)?.minor, parseVersion(namedIn(reply))];
         const expected = `the lower of 1.${offered} and the agent's own version 1.x`;
         if (reply.isError)
-          return offered > 0 && isPlainInitialize(reply.call) ? { expected, ...refused(reply) } : undefined;
+          return offered > 0 && isPlainInitialize(reply.call)
+            ? { expected, ...refused(reply) }
+            : undefined;
         if (!chosen || (offered === 0 && chosen.major !== 1)) return undefined;
-        if (chosen.major !== 1 || chosen.minor > Math.min(offered, UNREAL)) return wrongVersion(reply, expected);
+        if (chosen.major !== 1 || chosen.minor > Math.min(offered, UNREAL))
+          return wrongVersion(reply, expected);
         // An offer of 1.0 leaves no choice to get right.
         return offered > 0 || undefined;
       },
@@ -63,7 +78,10 @@ export const versionChecks = [
   }),
   negotiationCheck({
     id: "version/other-major",
-    rule: core(ecp("3.1"), "Offered another major version, the agent answers error -32001, or names its own version."),
+    rule: core(
+      ecp("3.1"),
+      "Offered another major version, the agent answers error -32001, or names its own version.",
+    ),
     fix: 'If a version is offered and its major is not yours, answer with the error {"code": -32001, "message": "VERSION_UNSUPPORTED"}.',
     judge: eachReply(
       (reply, record) => negotiates(reply, record) && (offerOf(reply)?.major ?? 1) !== 1,
@@ -71,7 +89,8 @@ export const versionChecks = [
         const expected = "error -32001, or a result with the agent's own version";
         if (reply.isError)
           return (
-            reply.code === VERSION_UNSUPPORTED || (isConfigured(reply.call) ? undefined : { expected, ...shown(reply) })
+            reply.code === VERSION_UNSUPPORTED ||
+            (isConfigured(reply.call) ? undefined : { expected, ...shown(reply) })
           );
         const chosen = parseVersion(namedIn(reply));
         if (namedIn(reply) === undefined) return wrongVersion(reply, expected);
@@ -88,18 +107,30 @@ export const versionChecks = [
     ),
     fix: "Treat protocol_version as optional in the params, and answer with your own version.",
     trigger: called(
-      (call) => call.method === INITIALIZE && call.params === "good" && paramsOf(call).protocol_version === undefined,
+      (call) =>
+        call.method === INITIALIZE &&
+        call.params === "good" &&
+        paramsOf(call).protocol_version === undefined,
     ),
     firstCases: ({ initialize }) => [[initialize({ config: {} })]],
   }),
   initializeCheck({
     id: "version/named",
-    rule: hardened(ecp("3.1"), "The agent names its protocol version. One that does not is taken for legacy 0.1."),
+    rule: hardened(
+      ecp("3.1"),
+      "The agent names its protocol version. One that does not is taken for legacy 0.1.",
+    ),
     fix: 'Add "protocol_version": "1.0" to the result of agent/initialize.',
     judge: eachResult(INITIALIZE, (reply) => {
       if (!isObject(reply.result) || offerOf(reply)?.major !== 1) return undefined;
-      const [expected, actual] = ['"protocol_version": "1.0" in the result', "result.protocol_version is missing"];
-      return namedIn(reply) !== undefined || complaint("bad-member", expected, actual, { offending: reply.frame.text });
+      const [expected, actual] = [
+        '"protocol_version": "1.0" in the result',
+        "result.protocol_version is missing",
+      ];
+      return (
+        namedIn(reply) !== undefined ||
+        complaint("bad-member", expected, actual, { offending: reply.frame.text })
+      );
     }),
   }),
 ];

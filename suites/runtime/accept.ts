@@ -22,7 +22,12 @@ export const PLAIN_LETTERS = 500;
 
 /** A trigger in a step's legal result. */
 const anyResult = (test: (result: JsonObject, step: StepPlan) => boolean) =>
-  anyStep((step) => isObject(step.result) && !expectedFor({ result: step.result }, "step") && test(step.result, step));
+  anyStep(
+    (step) =>
+      isObject(step.result) &&
+      !expectedFor({ result: step.result }, "step") &&
+      test(step.result, step),
+  );
 
 /** The names in a result, its usage and its tool calls that are not ECP's. */
 function unknownNames(result: JsonObject): { name: string; isOtherCase: boolean }[] {
@@ -30,8 +35,14 @@ function unknownNames(result: JsonObject): { name: string; isOtherCase: boolean 
     Object.keys(membersOf(object))
       .filter((name) => !known.includes(name))
       .map((name) => ({ name, isOtherCase: known.includes(name.toLowerCase()) }));
-  const inCalls = objectsIn(result.tool_calls).flatMap((call) => others(call, ["name", "arguments"]));
-  return [...others(result, ["status", ...OPTIONAL]), ...others(result.usage, USAGE_COUNTS), ...inCalls];
+  const inCalls = objectsIn(result.tool_calls).flatMap((call) =>
+    others(call, ["name", "arguments"]),
+  );
+  return [
+    ...others(result, ["status", ...OPTIONAL]),
+    ...others(result.usage, USAGE_COUNTS),
+    ...inCalls,
+  ];
 }
 
 const FOREIGN = Object.values(FOREIGN_NAMES).flat();
@@ -73,8 +84,12 @@ export const acceptChecks = [
     trigger: anyResult(
       (result) =>
         result.public_output === undefined ||
-        OPTIONAL.some((name) => ["null", '""', "[]", "{}"].includes(JSON.stringify(result[name]))) ||
-        objectsIn(result.tool_calls).some((call) => Object.keys(membersOf(call.arguments)).length === 0),
+        OPTIONAL.some((name) =>
+          ["null", '""', "[]", "{}"].includes(JSON.stringify(result[name])),
+        ) ||
+        objectsIn(result.tool_calls).some(
+          (call) => Object.keys(membersOf(call.arguments)).length === 0,
+        ),
     ),
     cases: both([
       giving({}),
@@ -82,7 +97,10 @@ export const acceptChecks = [
       giving(NULLS, contains("anything")),
       giving({ public_output: "", evaluation_context: "", logs: "", tool_calls: [], usage: {} }),
       giving({ tool_calls: [{ name: "search" }] }, uses("search")),
-      giving({ tool_calls: [{ name: "search" }, { name: "search", arguments: {} }] }, uses("search", { page: 1 })),
+      giving(
+        { tool_calls: [{ name: "search" }, { name: "search", arguments: {} }] },
+        uses("search", { page: 1 }),
+      ),
       passing,
     ]),
   }),
@@ -92,9 +110,18 @@ export const acceptChecks = [
     fix: "Ignore members that you do not know.",
     trigger: anyResult((result) => unknownNames(result).some(({ isOtherCase }) => !isOtherCase)),
     cases: both([
-      giving({ public_output: "Done", error: "none", id: 0, checks: [], exit_reason: "timeout" }, equals("Done")),
-      giving({ public_output: "Done", tool_calls: [{ id: "c1", name: "add", arguments: { a: 1 } }] }, uses("add")),
-      giving({ public_output: "Done", usage: { input_tokens: 3, cost: 0.5, details: { cached: 1 }, model: "m" } }),
+      giving(
+        { public_output: "Done", error: "none", id: 0, checks: [], exit_reason: "timeout" },
+        equals("Done"),
+      ),
+      giving(
+        { public_output: "Done", tool_calls: [{ id: "c1", name: "add", arguments: { a: 1 } }] },
+        uses("add"),
+      ),
+      giving({
+        public_output: "Done",
+        usage: { input_tokens: 3, cost: 0.5, details: { cached: 1 }, model: "m" },
+      }),
     ]),
   }),
   faultCheck({
@@ -111,7 +138,10 @@ export const acceptChecks = [
       giving({ public_output: "Done", Public_Output: "Other" }, equals("Done")),
       giving({ public_output: "Done", Usage: 7, LOGS: [] }),
       giving({ public_output: "Done", Tool_Calls: [{ name: "add" }] }, uses("add")),
-      giving({ public_output: "Done", tool_calls: [{ name: "add", arguments: { a: 1 }, Name: "sub" }] }, uses("add")),
+      giving(
+        { public_output: "Done", tool_calls: [{ name: "add", arguments: { a: 1 }, Name: "sub" }] },
+        uses("add"),
+      ),
     ].map((step) => http([step])),
   }),
   faultCheck({
@@ -122,7 +152,10 @@ export const acceptChecks = [
   }),
   resultCheck({
     id: "accept/foreign-names",
-    rule: hardened(PRACTICE, "Members with another library's names, such as args or prompt_tokens, change no result."),
+    rule: hardened(
+      PRACTICE,
+      "Members with another library's names, such as args or prompt_tokens, change no result.",
+    ),
     fix: "Read only ECP's own names. An agent that relies on your fallback would fail under every other runtime.",
     trigger: anyResult(hasForeignNames),
     alone: "by-totals",
@@ -136,18 +169,28 @@ export const acceptChecks = [
       http([FOREIGN_ARGUMENTS, FOREIGN_ARGUMENTS]),
       http([
         giving({ public_output: "Done", ...under(FOREIGN_NAMES.text, "Other") }, equals("Done")),
-        giving({ usage: { input_tokens: 3, output_tokens: 2, ...under(FOREIGN_NAMES.counts, 100) } }),
+        giving({
+          usage: { input_tokens: 3, output_tokens: 2, ...under(FOREIGN_NAMES.counts, 100) },
+        }),
       ]),
     ],
   }),
   resultCheck({
     id: "accept/any-text",
-    rule: strict(ecp("3.2"), "A result may hold any text, raw or escaped, and it reaches the graders unchanged."),
+    rule: strict(
+      ecp("3.2"),
+      "A result may hold any text, raw or escaped, and it reaches the graders unchanged.",
+    ),
     fix: "Decode replies as UTF-8, end lines only at a line feed, and never use an agent's text as a format string.",
     trigger: anyResult((result) => !stringsIn(result).every(isPlain)),
     alone: "by-totals",
     cases: [false, true].flatMap((escaped) =>
-      both(AWKWARD_TEXTS.map((text) => ({ ...giving({ public_output: text, logs: text }, equals(text)), escaped }))),
+      both(
+        AWKWARD_TEXTS.map((text) => ({
+          ...giving({ public_output: text, logs: text }, equals(text)),
+          escaped,
+        })),
+      ),
     ),
   }),
   resultCheck({
@@ -155,20 +198,28 @@ export const acceptChecks = [
     rule: strict(ecp("2"), "A reply is read whole, though it is longer than a buffer or a pipe."),
     fix: "Collect bytes until the end of the line or body, and raise any fixed limit on a line, such as 64 KiB.",
     trigger: anyStep(
-      ({ outputPadding = 0, result }) => outputPadding + stringsIn(result).join("").length > PLAIN_LETTERS,
+      ({ outputPadding = 0, result }) =>
+        outputPadding + stringsIn(result).join("").length > PLAIN_LETTERS,
     ),
     alone: "by-totals",
     cases: both(
-      [5000, 70_000, 300_000].map((outputPadding) => ({ ...saying("The end", contains("The end")), outputPadding })),
+      [5000, 70_000, 300_000].map((outputPadding) => ({
+        ...saying("The end", contains("The end")),
+        outputPadding,
+      })),
     ),
   }),
   resultCheck({
     id: "accept/large-counts",
     rule: strict(ecp("3.2"), "A token count may be any integer from 0 up."),
     fix: "Hold counts in 64 bits, and do not take 0 for a missing value.",
-    trigger: anyResult(({ usage }) => Object.values(membersOf(usage)).some((count) => Number(count) >= 2 ** 31)),
+    trigger: anyResult(({ usage }) =>
+      Object.values(membersOf(usage)).some((count) => Number(count) >= 2 ** 31),
+    ),
     cases: both(
-      [0, 2 ** 31, 2 ** 40].map((input_tokens) => giving({ public_output: "Done", usage: { input_tokens } })),
+      [0, 2 ** 31, 2 ** 40].map((input_tokens) =>
+        giving({ public_output: "Done", usage: { input_tokens } }),
+      ),
     ),
   }),
   check({

@@ -30,7 +30,8 @@ function mayBe(figure: unknown, [least, most]: Range): boolean {
 function sumsUp({ total_ms, mean_ms, max_ms, p95_ms }: JsonObject, durations: unknown[]): boolean {
   const count = durations.length;
   if (count === 0) return [total_ms, mean_ms, max_ms, p95_ms].every((figure) => !figure);
-  const sorted = (end: 0 | 1) => durations.map((each) => unrounded(each)[end]).sort((a, b) => a - b);
+  const sorted = (end: 0 | 1) =>
+    durations.map((each) => unrounded(each)[end]).sort((a, b) => a - b);
   const [lows, highs] = [sorted(0), sorted(1)];
   const ranked = (from: number, to: number): Range => [
     lows[from - 1] ?? lows[0] ?? 0,
@@ -46,15 +47,25 @@ function sumsUp({ total_ms, mean_ms, max_ms, p95_ms }: JsonObject, durations: un
 }
 
 /** A step lasts from its request to its reply or timeout at least, and at most from the call before it to the run's end. */
-function timesStep(step: Step, { duration_ms }: JsonObject, { launch, received }: RuntimeRecord): Ruling[] {
+function timesStep(
+  step: Step,
+  { duration_ms }: JsonObject,
+  { launch, received }: RuntimeRecord,
+): Ruling[] {
   const [request] = step.received;
   if (!request || step.inAftermath) return [];
-  const waitedMs = step.reason === "timeout" && launch.plan.budget === undefined ? launch.timeoutMs / 2 : 0;
+  const waitedMs =
+    step.reason === "timeout" && launch.plan.budget === undefined ? launch.timeoutMs / 2 : 0;
   const least = step.graded && request.replied ? request.replied.at - request.at : waitedMs;
   // A first step may be charged with starting its agent.
-  const before = step.key.endsWith(".1") ? undefined : received.findLast(({ key }) => key === `${step.at + 1}.1`);
+  const before = step.key.endsWith(".1")
+    ? undefined
+    : received.findLast(({ key }) => key === `${step.at + 1}.1`);
   const most = launch.endedAt - (before?.at ?? launch.startedAt);
-  const isTrue = mayBe(Number(duration_ms), [0.9 * least - CLOCKS_APART_MS, most + CLOCKS_APART_MS]);
+  const isTrue = mayBe(Number(duration_ms), [
+    0.9 * least - CLOCKS_APART_MS,
+    most + CLOCKS_APART_MS,
+  ]);
   const expected = `step ${step.key} took ${least} to ${most} ms`;
   return [demand(isTrue, step, expected, `duration_ms is ${preview(duration_ms)}`)];
 }
@@ -67,10 +78,15 @@ export const auditTimeChecks = [
     judge: (audit, run, record) => {
       const entries = entriesIn(audit, run);
       const durationsOf = (counts: (step: Step, entry: JsonObject) => boolean) =>
-        entries.filter(([step, entry]) => counts(step, entry)).map(([, entry]) => entry.duration_ms);
-      const fits = (counts: Parameters<typeof durationsOf>[0]) => sumsUp(membersOf(audit.latency), durationsOf(counts));
+        entries
+          .filter(([step, entry]) => counts(step, entry))
+          .map(([, entry]) => entry.duration_ms);
+      const fits = (counts: Parameters<typeof durationsOf>[0]) =>
+        sumsUp(membersOf(audit.latency), durationsOf(counts));
       const addsUp =
-        fits(({ reason }) => reason === "ok") || fits(wasSent) || fits((_, { status }) => status !== "skipped");
+        fits(({ reason }) => reason === "ok") ||
+        fits(wasSent) ||
+        fits((_, { status }) => status !== "skipped");
       const expected = `latency agrees with the steps' durations, ${preview(durationsOf(() => true))}`;
       return [
         demand(addsUp, WHOLE_RUN, expected, `it is ${preview(audit.latency)}`),
@@ -91,12 +107,22 @@ export const auditTimeChecks = [
       // A runtime may time even these, and be kept off the processor during one.
       const quickest = skipped.length < 2 ? 0 : Math.min(...skipped);
       return [
-        demand(quickest < 1, WHOLE_RUN, "a skipped step has the duration 0", `none has less than ${quickest} ms`),
+        demand(
+          quickest < 1,
+          WHOLE_RUN,
+          "a skipped step has the duration 0",
+          `none has less than ${quickest} ms`,
+        ),
         ...run.scenarios.flatMap(({ at }) => {
-          const own = entries.filter(([step]) => step.at === at).map(([, entry]) => unrounded(entry.duration_ms)[0]);
+          const own = entries
+            .filter(([step]) => step.at === at)
+            .map(([, entry]) => unrounded(entry.duration_ms)[0]);
           const due: Range = [sum(own), launch.endedAt - launch.startedAt + CLOCKS_APART_MS];
           const expected = `lasts at least the ${due[0].toFixed(1)} ms of the steps of scenario ${at + 1}, and no longer than the launch`;
-          const durations = { "the scenario": scenarioIn(audit, at)?.duration_ms, "the run": audit.duration_ms };
+          const durations = {
+            "the scenario": scenarioIn(audit, at)?.duration_ms,
+            "the run": audit.duration_ms,
+          };
           return Object.entries(durations).map(([name, ms]) =>
             demand(mayBe(ms, due), { at }, `${name} ${expected}`, `it has ${preview(ms)}`, name),
           );

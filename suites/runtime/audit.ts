@@ -23,9 +23,18 @@ interface AuditRule extends Pick<RuntimeCheck, "id" | "fix">, Partial<Pick<Runti
   repeatsScores?: boolean;
 }
 
-const wholeRunCheck = checkWith({ cause: "bad-member", alone: "always", cases: [HEALTHY_RUN, MIXED_RUN] });
+const wholeRunCheck = checkWith({
+  cause: "bad-member",
+  alone: "always",
+  cases: [HEALTHY_RUN, MIXED_RUN],
+});
 
-export function auditCheck({ text, judge: ofAudit, repeatsScores, ...rest }: AuditRule): RuntimeCheck {
+export function auditCheck({
+  text,
+  judge: ofAudit,
+  repeatsScores,
+  ...rest
+}: AuditRule): RuntimeCheck {
   const judged = ofRun((run, record) => (run.audit ? ofAudit(run.audit, run, record) : [NO_AUDIT]));
   const judge = repeatsScores ? unlessMisscored(judged) : judged;
   return wholeRunCheck({ ...rest, feature: "audit-record", rule: hardened(ecp("7"), text), judge });
@@ -34,7 +43,9 @@ export function auditCheck({ text, judge: ofAudit, repeatsScores, ...rest }: Aud
 /** Demands that the member at a dotted path be one of these values. */
 export function member(audit: JsonObject, path: string, ...allowed: unknown[]): Ruling {
   const value = path.split(".").reduce<unknown>((object, name) => membersOf(object)[name], audit);
-  const values = [...new Set(allowed)].filter((each) => each !== undefined).map((each) => preview(each));
+  const values = [...new Set(allowed)]
+    .filter((each) => each !== undefined)
+    .map((each) => preview(each));
   const expected = `${path} is ${values.join(" or ")}`;
   return demand(allowed.includes(value), WHOLE_RUN, expected, `it is ${preview(value)}`, path);
 }
@@ -55,7 +66,14 @@ export const auditChecks = [
     judge: ofRun(({ audit }, { launch }) => {
       if (launch.audit && !launch.audit.value)
         return [violated(WHOLE_RUN, "an audit file", `it ${launch.audit.problem}`)];
-      return [demand(!!audit, WHOLE_RUN, "an audit record", "the report has none, and no file can be asked for")];
+      return [
+        demand(
+          !!audit,
+          WHOLE_RUN,
+          "an audit record",
+          "the report has none, and no file can be asked for",
+        ),
+      ];
     }),
   }),
   auditCheck({
@@ -71,7 +89,9 @@ export const auditChecks = [
     fix: "Use a random UUID.",
     judge: ({ run_id }, _, { launch: { earlier } }) => {
       const before = earlier && auditOf(earlier);
-      return before ? [demand(run_id !== before.run_id, WHOLE_RUN, "a new run_id", `${preview(run_id)} twice`)] : [];
+      return before
+        ? [demand(run_id !== before.run_id, WHOLE_RUN, "a new run_id", `${preview(run_id)} twice`)]
+        : [];
     },
     cases: [LEGACY_RUN],
   }),
@@ -90,8 +110,18 @@ export const auditChecks = [
       const { path, target } = membersOf(audit.manifest);
       const has = (text: unknown, part: string) => typeof text === "string" && text.includes(part);
       return [
-        demand(has(path, "manifest.yaml"), WHOLE_RUN, "manifest.path is the manifest's", `it is ${preview(path)}`),
-        demand(has(target, manifest.target), WHOLE_RUN, "manifest.target is the target", `it is ${preview(target)}`),
+        demand(
+          has(path, "manifest.yaml"),
+          WHOLE_RUN,
+          "manifest.path is the manifest's",
+          `it is ${preview(path)}`,
+        ),
+        demand(
+          has(target, manifest.target),
+          WHOLE_RUN,
+          "manifest.target is the target",
+          `it is ${preview(target)}`,
+        ),
         member(audit, "manifest.name", manifest.name, null, undefined),
       ];
     },
@@ -102,13 +132,20 @@ export const auditChecks = [
     text: "The record has the agent's name. Any capabilities in it are those declared, and any version the one negotiated.",
     fix: "Keep the name from agent/initialize, and the lower of the two minor versions, or 0.1 for a legacy agent.",
     judge: (audit, run, { plan, received, legacy }) => {
-      const faults = new Set(plan.scenarios.map(({ initialize = {} }) => JSON.stringify(initialize)));
+      const faults = new Set(
+        plan.scenarios.map(({ initialize = {} }) => JSON.stringify(initialize)),
+      );
       const [{ initialize: { fault, result } = {} } = {}] = plan.scenarios;
       if (faults.size > 1 || result !== undefined || !stepsOf(run).some(wasSent)) return [];
       const offer = membersOf(received[0]?.message?.params).protocol_version;
       const version =
-        fault === "versionless" ? "0.1" : fault?.endsWith("-minor") && offer !== "1.0" ? undefined : "1.0";
-      const versions = legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
+        fault === "versionless"
+          ? "0.1"
+          : fault?.endsWith("-minor") && offer !== "1.0"
+            ? undefined
+            : "1.0";
+      const versions =
+        legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
       const declared = scriptOf(plan, 0).capabilities;
       // A fault may declare others.
       const { capabilities = declared } = fault ? {} : membersOf(audit.agent);
@@ -116,7 +153,12 @@ export const auditChecks = [
       return [
         member(audit, "agent.name", "ecp-fault-agent"),
         ...versions,
-        demand(isDeepStrictEqual(capabilities, declared), WHOLE_RUN, expected, `it is ${preview(capabilities)}`),
+        demand(
+          isDeepStrictEqual(capabilities, declared),
+          WHOLE_RUN,
+          expected,
+          `it is ${preview(capabilities)}`,
+        ),
       ];
     },
     cases: [HEALTHY_RUN, LEGACY_RUN, TIMED_RUN, MIXED_RUN],
@@ -127,7 +169,11 @@ export const auditChecks = [
     fix: "Write rpc_timeout_s and max_duration_s as they were given, and null for no budget.",
     judge: (audit, _, { launch: { timeoutMs, budgetMs } }) => [
       member(audit, "limits.rpc_timeout_s", timeoutMs / 1000),
-      member(audit, "limits.max_duration_s", ...(budgetMs === undefined ? [null, undefined] : [budgetMs / 1000])),
+      member(
+        audit,
+        "limits.max_duration_s",
+        ...(budgetMs === undefined ? [null, undefined] : [budgetMs / 1000]),
+      ),
     ],
   }),
   auditCheck({
@@ -135,14 +181,20 @@ export const auditChecks = [
     text: "started_at, finished_at and duration_ms say when the run took place.",
     fix: "Read the clock before the first scenario and after the last, and write the times with their zone.",
     judge: ({ started_at, finished_at, duration_ms }, _, { launch, received }) => {
-      const [first = launch.endedAt, last = launch.startedAt] = [received[0]?.at, received.at(-1)?.at];
+      const [first = launch.endedAt, last = launch.startedAt] = [
+        received[0]?.at,
+        received.at(-1)?.at,
+      ];
       const isBetween = (value: number, least: number, most: number, slack = CLOCK_SLACK_MS) =>
         value >= least - slack && value <= most + slack;
       const [started, finished] = [Date.parse(String(started_at)), Date.parse(String(finished_at))];
       const wholeMs = launch.endedAt - launch.startedAt;
-      const isLength = duration_ms === undefined || isBetween(Number(duration_ms), (last - first) / 2, wholeMs, 20);
+      const isLength =
+        duration_ms === undefined ||
+        isBetween(Number(duration_ms), (last - first) / 2, wholeMs, 20);
       const expected = `a run of at most ${wholeMs} ms from ${new Date(launch.startedAt).toISOString()}`;
-      const isTrue = isBetween(started, launch.startedAt, first) && isBetween(finished, last, launch.endedAt);
+      const isTrue =
+        isBetween(started, launch.startedAt, first) && isBetween(finished, last, launch.endedAt);
       const actual = `it has ${preview({ started_at, finished_at, duration_ms })}`;
       return [demand(isTrue && started <= finished && isLength, WHOLE_RUN, expected, actual)];
     },

@@ -5,7 +5,12 @@ import { faulty, http, passing, stdio, ungraded } from "../../src/runtime/case/b
 import { expectedFor } from "../../src/runtime/case/model.js";
 import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
-import { type RuntimeRecord, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import {
+  type RuntimeRecord,
+  type Step,
+  stepsOf,
+  wasSent,
+} from "../../src/runtime/record/record.js";
 import { isInitialize, isStep } from "../../src/runtime/record/traffic.js";
 import { check, checkWith } from "./define.js";
 import { demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./judging.js";
@@ -18,7 +23,11 @@ const SLACK = 0.15;
 const OUTLASTING: StepPlan[] = [0.2, 0.5, 0.6].map((delay) => ({ ...passing, delay }));
 const withBudget = (plan: Plan, budget = 1): Plan => ({ ...plan, budget });
 const AFTER_FAULT = withBudget(
-  http([faulty("error-reply"), passing], [...OUTLASTING, passing, ungraded], [...OUTLASTING, ungraded]),
+  http(
+    [faulty("error-reply"), passing],
+    [...OUTLASTING, passing, ungraded],
+    [...OUTLASTING, ungraded],
+  ),
 );
 const CASES = [AFTER_FAULT, withBudget(stdio(OUTLASTING, [passing], [ungraded]))];
 
@@ -58,13 +67,21 @@ export const budgetChecks = [
   }),
   budgetCheck({
     id: "budget/steps-recorded",
-    rule: core(ecp("6"), "A step that the budget leaves no time for is recorded as max_duration_exceeded or skipped."),
+    rule: core(
+      ecp("6"),
+      "A step that the budget leaves no time for is recorded as max_duration_exceeded or skipped.",
+    ),
     fix: "Record every remaining step of every remaining scenario, though none of them runs.",
     judge: eachRecordedStep(isOverBudget, (step) => {
       if (wasSent(step) && step.reason === "ok") return undefined;
       const isRecorded = step.allowed.includes(step.reason ?? "") && step.outcome?.status !== "ok";
       const actual = `its exit_reason is ${preview(step.reason)} and its status ${preview(step.outcome?.status)}`;
-      return demand(isRecorded, step, `step ${step.key} is recorded as max_duration_exceeded or skipped`, actual);
+      return demand(
+        isRecorded,
+        step,
+        `step ${step.key} is recorded as max_duration_exceeded or skipped`,
+        actual,
+      );
     }),
   }),
   budgetCheck({
@@ -78,10 +95,20 @@ export const budgetChecks = [
       if (overBudget(record).every(wasSent)) return [];
       const reasons = record.all.map(({ outcome }) => outcome?.reason);
       // The run's own exit_reason is optional; without it, a scenario or a step must say so.
-      const said = reason === undefined ? [...reasons, ...overBudget(record).map((step) => step.reason)] : [reason];
+      const said =
+        reason === undefined
+          ? [...reasons, ...overBudget(record).map((step) => step.reason)]
+          : [reason];
       if (!record.givesReasons && reason === undefined) return [NO_REASONS];
       const expected = "the run's exit_reason is max_duration_exceeded";
-      return [demand(said.includes("max_duration_exceeded"), WHOLE_RUN, expected, `it is ${preview(reason)}`)];
+      return [
+        demand(
+          said.includes("max_duration_exceeded"),
+          WHOLE_RUN,
+          expected,
+          `it is ${preview(reason)}`,
+        ),
+      ];
     }),
   }),
   budgetCheck({
@@ -90,13 +117,20 @@ export const budgetChecks = [
     rule: hardened(REFERENCE, "Once the run's budget is spent, no further agent is initialized."),
     fix: "Look at the deadline before starting a scenario's agent, not only before its steps.",
     judge: ofRun(({ scenarios }, { received }) => {
-      const unrun = scenarios.filter(({ steps: [first] }) => first?.situation === "over-budget" && !wasSent(first));
+      const unrun = scenarios.filter(
+        ({ steps: [first] }) => first?.situation === "over-budget" && !wasSent(first),
+      );
       const lastStep = received.findLastIndex(isStep);
       // The budget may run out while one agent starts, or before any step while several do.
       const late = received.slice(lastStep + 1).filter(isInitialize).length;
       if (unrun.length < 2 || (lastStep < 0 && late > 1))
         return [skip("The budget never kept two scenarios from running.")];
-      const verdict = demand(late < 2, WHOLE_RUN, "no agent is started for a scenario that is not run", `${late} were`);
+      const verdict = demand(
+        late < 2,
+        WHOLE_RUN,
+        "no agent is started for a scenario that is not run",
+        `${late} were`,
+      );
       return [{ ...verdict, provisional: true }];
     }),
   }),
@@ -105,7 +139,8 @@ export const budgetChecks = [
     rule: core(ecp("6"), "A run that stays within its budget is not cut short."),
     fix: "Read the budget as seconds, counted from the start of the run.",
     judge: ofRun(({ reason, scenarios }, { launch: { plan, budgetMs, startedAt, endedAt } }) => {
-      if (plan.budget === undefined || budgetMs === undefined || endedAt - startedAt >= budgetMs) return [];
+      if (plan.budget === undefined || budgetMs === undefined || endedAt - startedAt >= budgetMs)
+        return [];
       const reasons = [reason, ...stepsOf({ scenarios }).map((step) => step.reason)];
       const actual = `it says max_duration_exceeded, though it ended after ${endedAt - startedAt} ms`;
       const expected = `a budget of ${budgetMs / 1000} s is not spent`;
@@ -116,11 +151,22 @@ export const budgetChecks = [
   check({
     id: "budget/with-faults",
     feature: "max-duration",
-    rule: strict(ecp("6"), "The budget and the timeout are independent: each holds in a run that also has faults."),
+    rule: strict(
+      ecp("6"),
+      "The budget and the timeout are independent: each holds in a run that also has faults.",
+    ),
     fix: "Keep the run's deadline apart from the state of any one scenario.",
-    trigger: ({ steps }, { budget }) => budget !== undefined && steps.some((step) => expectedFor(step, "step")),
+    trigger: ({ steps }, { budget }) =>
+      budget !== undefined && steps.some((step) => expectedFor(step, "step")),
     cases: [AFTER_FAULT],
   }),
-  variableCheck("budget/variable", { ...withBudget(http([...OUTLASTING, passing])), variable: "ECP_MAX_DURATION" }),
-  zeroCheck("budget/zero", { ...withBudget(http([passing])), zeroLimit: "budget" }, "max_duration_s"),
+  variableCheck("budget/variable", {
+    ...withBudget(http([...OUTLASTING, passing])),
+    variable: "ECP_MAX_DURATION",
+  }),
+  zeroCheck(
+    "budget/zero",
+    { ...withBudget(http([passing])), zeroLimit: "budget" },
+    "max_duration_s",
+  ),
 ];

@@ -7,19 +7,38 @@ import { contains, on, uses } from "../../src/runtime/case/graders.js";
 import { capabilitiesNeededBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
 import { runReasonOf } from "../../src/runtime/record/outcomes.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
-import { isInitialize, isStep, type Received, receivedIn } from "../../src/runtime/record/traffic.js";
+import {
+  isInitialize,
+  isStep,
+  type Received,
+  receivedIn,
+} from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 import { checkWith, type Ruling } from "./define.js";
 import { demand, endingOf, warnsOnce, WHOLE_RUN } from "./judging.js";
 
-const LACKING = unsupported("The runtime shows no sign of require_capabilities, which ECP does not require.");
-const ENFORCES_NOTHING = skip("The runtime runs an agent that declares nothing, so false makes no difference.");
+const LACKING = unsupported(
+  "The runtime shows no sign of require_capabilities, which ECP does not require.",
+);
+const ENFORCES_NOTHING = skip(
+  "The runtime runs an agent that declares nothing, so false makes no difference.",
+);
 
-const USES_TOOL = giving({ public_output: "Done", tool_calls: [{ name: "search" }] }, uses("search"), contains("Done"));
-const READS_CONTEXT = giving({ evaluation_context: "Checked" }, on("private_thought", contains("Checked")));
+const USES_TOOL = giving(
+  { public_output: "Done", tool_calls: [{ name: "search" }] },
+  uses("search"),
+  contains("Done"),
+);
+const READS_CONTEXT = giving(
+  { evaluation_context: "Checked" },
+  on("private_thought", contains("Checked")),
+);
 
 function requiring(steps: StepPlan[], ...declarations: JsonObject[]): Plan {
-  const scenarios = declarations.map((capabilities) => ({ initialize: handshake({ capabilities }), steps }));
+  const scenarios = declarations.map((capabilities) => ({
+    initialize: handshake({ capabilities }),
+    steps,
+  }));
   return { ...stdio(...scenarios), requireCapabilities: true };
 }
 
@@ -72,7 +91,8 @@ function refuses(record: RuntimeRecord, isUnfit: (agent: Agent) => boolean): Rul
   if (!plan.requireCapabilities) return [];
   if (!hasFeature(record)) return [LACKING];
   const why = `since the manifest needs ${capabilitiesNeededBy(plan).join(" and ")}`;
-  const expected = ({ declared }: Agent) => `an agent that declares ${preview(declared)} gets no step, ${why}`;
+  const expected = ({ declared }: Agent) =>
+    `an agent that declares ${preview(declared)} gets no step, ${why}`;
   return agentsIn(record)
     .filter(isUnfit)
     .map((agent) => demand(!agent.gotAStep, agent, expected(agent), "it got one"));
@@ -80,13 +100,19 @@ function refuses(record: RuntimeRecord, isUnfit: (agent: Agent) => boolean): Rul
 
 function recordsRefusal(record: RuntimeRecord): Ruling[] {
   const { launch, received } = record;
-  if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep)) return [];
+  if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep))
+    return [];
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
   // In a longer case one score may be wrong by chance. A count that is always one short shows in the case of two steps.
   const isFailure = Number(launch.report.value?.failed) >= (steps > 2 ? steps - 1 : steps);
   const expected = `each of the ${steps} steps that were not sent adds a failed check`;
-  const runsReason = demand(reason === "protocol_error", WHOLE_RUN, "the run ends in protocol_error", preview(reason));
+  const runsReason = demand(
+    reason === "protocol_error",
+    WHOLE_RUN,
+    "the run ends in protocol_error",
+    preview(reason),
+  );
   const cause = launch.report.value ? "wrong-score" : "abort";
   return [
     { ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch)), cause },
@@ -99,14 +125,20 @@ const capabilityCheck = checkWith({ feature: "require_capabilities", cause: "wro
 export const capabilityChecks = [
   capabilityCheck({
     id: "capabilities/required",
-    rule: hardened(REFERENCE, "With require_capabilities, an agent gets no step if it lacks a needed capability."),
+    rule: hardened(
+      REFERENCE,
+      "With require_capabilities, an agent gets no step if it lacks a needed capability.",
+    ),
     fix: "tool_usage needs tool_calls, and a grader on evaluation_context or its alias needs evaluation_context. Record protocol_error, and a failed check for each step. If you do not support the setting, refuse a manifest that has it.",
     judge: (record) => [...refuses(record, leavesOneOut), ...recordsRefusal(record)],
     cases: [UNDECLARED, HALF_DECLARED],
   }),
   capabilityCheck({
     id: "capabilities/false-value",
-    rule: hardened(REFERENCE, "A capability that is declared as false does not satisfy require_capabilities."),
+    rule: hardened(
+      REFERENCE,
+      "A capability that is declared as false does not satisfy require_capabilities.",
+    ),
     fix: "Accept any value in capabilities, but do not count false or null as a declaration.",
     judge: (record) => {
       const isEnforced = !agentsIn(record).some((agent) => leavesOneOut(agent) && agent.gotAStep);
@@ -117,7 +149,10 @@ export const capabilityChecks = [
   }),
   capabilityCheck({
     id: "capabilities/declared",
-    rule: hardened(REFERENCE, "With require_capabilities, an agent that declares what the graders need is run."),
+    rule: hardened(
+      REFERENCE,
+      "With require_capabilities, an agent that declares what the graders need is run.",
+    ),
     fix: "Require only what a grader of the manifest reads, and count a capability whose value is {} as declared.",
     judge: (record) => {
       const { plan, earlier } = record.launch;
@@ -132,7 +167,10 @@ export const capabilityChecks = [
   capabilityCheck({
     id: "capabilities/warning",
     cause: "wrong-output",
-    rule: hardened(REFERENCE, "Without require_capabilities, a missing capability only draws one warning in a run."),
+    rule: hardened(
+      REFERENCE,
+      "Without require_capabilities, a missing capability only draws one warning in a run.",
+    ),
     fix: "Print a warning, in any words, at the first agent of a run that does not declare what a grader needs.",
     judge: (record) => {
       const { launch } = record;

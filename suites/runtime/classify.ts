@@ -13,7 +13,14 @@ import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
 import { lostReply } from "../../src/runtime/record/doubt.js";
 import { lastFault, waitedPastTimeout, wasPlayed } from "../../src/runtime/record/progress.js";
 import { type Call, callsOf, type RuntimeRecord } from "../../src/runtime/record/record.js";
-import { type Breach, check, type Declaration, NOT_NEGOTIATED, type Ruling, SLOW_AGENT } from "./define.js";
+import {
+  type Breach,
+  check,
+  type Declaration,
+  NOT_NEGOTIATED,
+  type Ruling,
+  SLOW_AGENT,
+} from "./define.js";
 import { abort, nameOf, violatedAt } from "./judging.js";
 
 /** More than a pipe or a socket pair holds. */
@@ -23,7 +30,9 @@ const LOST_REPLY =
   "Look for a race in reading replies: start to listen before you write the request, and keep any bytes that follow a line end for the next call.";
 
 /** A check that plays one kind of fault. Each fault of that kind in the catalogue is a case; `cases` adds more. */
-export function faultCheck(declaration: Omit<Declaration, "cases"> & { plays: string; cases?: Plan[] }): RuntimeCheck {
+export function faultCheck(
+  declaration: Omit<Declaration, "cases"> & { plays: string; cases?: Plan[] },
+): RuntimeCheck {
   const { cases = [], trigger, ...info } = declaration;
   const faults = catalogue.filter(({ expects }) => expects?.kind === info.plays);
   const transport = faults[0]?.transport;
@@ -32,7 +41,9 @@ export function faultCheck(declaration: Omit<Declaration, "cases"> & { plays: st
     ...info,
     cause: "wrong-reason",
     judge: (record) => [
-      ...callsOf(record).flatMap((call) => (call.expects?.kind === info.plays ? classify(call, record) : [])),
+      ...callsOf(record).flatMap((call) =>
+        call.expects?.kind === info.plays ? classify(call, record) : [],
+      ),
       ...(info.judge?.(record) ?? []),
     ],
     trigger: (scenario, plan) =>
@@ -48,7 +59,11 @@ export function casesOf({ name: fault, at, early, expects }: Fault, tier?: Tier)
   if (at === "initialize") {
     if (expects?.endsRun) return [stdio(startingWith({ fault }), startingWith({ fault }))];
     // With a healthy scenario beside it the case needs a launch of its own, which only the plain faults are worth.
-    return [tier === "core" ? stdio(startingWith({ fault }), [passing, ungraded]) : stdio(startingWith({ fault }))];
+    return [
+      tier === "core"
+        ? stdio(startingWith({ fault }), [passing, ungraded])
+        : stdio(startingWith({ fault })),
+    ];
   }
   const padding = early && { inputPadding: UNREAD_INPUT_LETTERS };
   const step = { fault, ...(carriesResult({ fault }) && passing), ...padding };
@@ -60,13 +75,22 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
   const { allowed, reason, expects } = call;
   if (expects?.negotiated && record.legacy) return [NOT_NEGOTIATED];
   const expected = `${nameOf(call)}${descriptionOf(call)} is recorded as ${allowed.join(" or ")}`;
-  const broken = (detail: string, actual: string): Breach[] => [violatedAt(call, expected, actual, detail)];
+  const broken = (detail: string, actual: string): Breach[] => [
+    violatedAt(call, expected, actual, detail),
+  ];
 
   if (waitedPastTimeout(call, record)) {
-    const [timeout, hold] = [record.launch.timeoutMs, holdMs(record.launch.timeoutMs)].map((ms) => ms / 1000);
+    const [timeout, hold] = [record.launch.timeoutMs, holdMs(record.launch.timeoutMs)].map(
+      (ms) => ms / 1000,
+    );
     const outcome = record.aborted ?? `it then recorded ${reason ?? "nothing"}`;
     const actual = `with a timeout of ${timeout ?? 0} s, the runtime was still waiting after ${hold ?? 0} s; ${outcome}`;
-    return [{ ...violatedAt(call, `${expected}, and the run moves on in time`, actual), cause: "not-in-time" }];
+    return [
+      {
+        ...violatedAt(call, `${expected}, and the run moves on in time`, actual),
+        cause: "not-in-time",
+      },
+    ];
   }
   if (record.aborted) {
     const isLast = record.launch.plan.unreachable || lastFault(record) === call;
@@ -74,27 +98,45 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
   }
   if (lostReply(call, record)) {
     const actual = "the runtime timed out, though the agent had answered at once";
-    return [{ ...violatedAt(call, expected, actual), cause: "lost-reply", fix: LOST_REPLY, provisional: true }];
+    return [
+      {
+        ...violatedAt(call, expected, actual),
+        cause: "lost-reply",
+        fix: LOST_REPLY,
+        provisional: true,
+      },
+    ];
   }
   if (!wasPlayed(call, record)) {
     if (call.method === "initialize") return [];
-    return broken("unsent", `it never reached an agent, and ${reason ? `is recorded as ${reason}` : "has no record"}`);
+    return broken(
+      "unsent",
+      `it never reached an agent, and ${reason ? `is recorded as ${reason}` : "has no record"}`,
+    );
   }
-  if (reason === undefined) return record.givesReasons ? broken("unrecorded", "it has no exit_reason") : [NO_REASONS];
+  if (reason === undefined)
+    return record.givesReasons ? broken("unrecorded", "it has no exit_reason") : [NO_REASONS];
   if (allowed.includes(reason))
-    return [reason === "timeout" && record.all[call.at]?.doubt === "slow agent" ? SLOW_AGENT : held];
+    return [
+      reason === "timeout" && record.all[call.at]?.doubt === "slow agent" ? SLOW_AGENT : held,
+    ];
   const wentOn = call.method === "initialize" && reason === "ok";
-  const actual = wentOn ? "the runtime went on, or recorded ok" : `it is recorded as ${preview(reason)}`;
+  const actual = wentOn
+    ? "the runtime went on, or recorded ok"
+    : `it is recorded as ${preview(reason)}`;
   // A runtime that is kept off the processor can meet a late reply and its own timer at once.
   const provisional = allowed.includes("timeout") && reason === "ok" && isTimed(call);
   return [{ ...violatedAt(call, expected, actual, reason), provisional }];
 }
 
-const isTimed = ({ spec }: Call) => faultOf(spec)?.actions.some((action) => action.do === "wait") ?? false;
+const isTimed = ({ spec }: Call) =>
+  faultOf(spec)?.actions.some((action) => action.do === "wait") ?? false;
 
 function descriptionOf({ spec, expects, inAftermath }: Call): string {
   if (inAftermath) return ", which follows a fault,";
   const fault = faultOf(spec);
   if (fault) return `, at which the agent ${fault.summary},`;
-  return expects && spec.result !== undefined ? `, whose result is ${preview(spec.result, 160)},` : "";
+  return expects && spec.result !== undefined
+    ? `, whose result is ${preview(spec.result, 160)},`
+    : "";
 }

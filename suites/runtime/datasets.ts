@@ -26,7 +26,8 @@ const playsRows =
   (isOwn: (scenario: ScenarioPlan) => boolean): Judge =>
   ({ launch, scenarios }) => {
     if (launch.plan.flaw || !launch.plan.scenarios.some(isOwn)) return [];
-    if (launch.lacksExtension) return [unsupported("The runtime has no such datasets, which ECP does not require.")];
+    if (launch.lacksExtension)
+      return [unsupported("The runtime has no such datasets, which ECP does not require.")];
     return scenarios.some(({ plan, steps }) => isOwn(plan) && steps.some(wasSent)) ? [held] : [];
   };
 
@@ -36,7 +37,10 @@ export const datasetChecks = [
     id: "dataset/bom",
     feature: "csv-dataset",
     cause: "wrong-request",
-    rule: hardened(PRACTICE, "A dataset may begin with a byte order mark, as a spreadsheet saves it."),
+    rule: hardened(
+      PRACTICE,
+      "A dataset may begin with a byte order mark, as a spreadsheet saves it.",
+    ),
     fix: 'Drop the mark before reading the first column\'s name; in Python, open the file with encoding="utf-8-sig".',
     trigger: hasBom,
     judge: playsRows(hasBom),
@@ -47,7 +51,10 @@ export const datasetChecks = [
       id: `dataset/${dataset}`,
       feature: `${dataset}-dataset`,
       cause: "wrong-request",
-      rule: hardened(REFERENCE, `Each row of a ${dataset} dataset is a step, whose output must equal the row's.`),
+      rule: hardened(
+        REFERENCE,
+        `Each row of a ${dataset} dataset is a step, whose output must equal the row's.`,
+      ),
       fix: "Find the source beside the manifest, read it with a real parser, skip blank lines, and take the columns by name: input and output by default.",
       trigger: (scenario) => scenario.dataset === dataset,
       judge: playsRows((scenario) => scenario.dataset === dataset && !hasBom(scenario)),

@@ -1,5 +1,11 @@
 // How a runtime check is declared.
-import { blocked, type TieredRule, unsupported, type Verdict, type Violation } from "../../src/core/check.js";
+import {
+  blocked,
+  type TieredRule,
+  unsupported,
+  type Verdict,
+  type Violation,
+} from "../../src/core/check.js";
 import { isOutsideEcp } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { wasPlayed } from "../../src/runtime/record/progress.js";
@@ -10,7 +16,10 @@ export type Ruling = (Exclude<Verdict, Violation> | Breach) & Partial<Pick<Viola
 export type Breach = Omit<Violation, "cause"> & Partial<Pick<Violation, "cause">>;
 export type Judge = (record: RuntimeRecord) => Ruling[];
 
-export interface Declaration extends Omit<RuntimeCheck, "tier" | "judge" | "trigger" | "hasTrigger"> {
+export interface Declaration extends Omit<
+  RuntimeCheck,
+  "tier" | "judge" | "trigger" | "hasTrigger"
+> {
   rule: TieredRule;
   judge?: Judge | undefined;
   /** The cause of its violations. */
@@ -20,11 +29,19 @@ export interface Declaration extends Omit<RuntimeCheck, "tier" | "judge" | "trig
 }
 
 export const NO_AUDIT = unsupported("The runtime writes no audit record.");
-export const NOT_NEGOTIATED = unsupported("The runtime offers no protocol version, so it negotiates none.");
-export const SLOW_AGENT = blocked("The fault agent itself was too slow on this machine; raise --runtime-timeout.");
-const TIMED_OUT = blocked("A call timed out that should not have, so the run shows nothing; raise --runtime-timeout.");
+export const NOT_NEGOTIATED = unsupported(
+  "The runtime offers no protocol version, so it negotiates none.",
+);
+export const SLOW_AGENT = blocked(
+  "The fault agent itself was too slow on this machine; raise --runtime-timeout.",
+);
+const TIMED_OUT = blocked(
+  "A call timed out that should not have, so the run shows nothing; raise --runtime-timeout.",
+);
 
-export function check(declaration: Declaration & (Pick<Violation, "cause"> | { judge?: never })): RuntimeCheck {
+export function check(
+  declaration: Declaration & (Pick<Violation, "cause"> | { judge?: never }),
+): RuntimeCheck {
   const { judge, trigger } = declaration;
   const { tier, ...rule } = declaration.rule;
   const withCause = (ruling: Ruling) =>
@@ -39,9 +56,13 @@ export function check(declaration: Declaration & (Pick<Violation, "cause"> | { j
         record.scenarios
           .filter(({ plan }) => trigger(plan, record.plan))
           .map((scenario) => {
-            const isSettled = (call: Call) => wasPlayed(call, record) && call.allowed.includes(call.reason ?? "");
+            const isSettled = (call: Call) =>
+              wasPlayed(call, record) && call.allowed.includes(call.reason ?? "");
             const isSound = !record.aborted && scenario.doubt !== "slow agent";
-            return { at: scenario.at, settled: isSound && callsOf({ scenarios: [scenario] }).every(isSettled) };
+            return {
+              at: scenario.at,
+              settled: isSound && callsOf({ scenarios: [scenario] }).every(isSettled),
+            };
           })),
   };
 }
@@ -56,10 +77,16 @@ export const checkWith =
  * A check that fails in place of a more general one, if the part that it is about breaks that rule every time.
  * So a runtime that breaks the rule by chance fails one check, and not each that it happened to meet.
  */
-export function partCheck(declaration: Omit<Declaration, "judge"> & { explains: string }, whole: Judge, part: Judge) {
+export function partCheck(
+  declaration: Omit<Declaration, "judge"> & { explains: string },
+  whole: Judge,
+  part: Judge,
+) {
   const trigger = (record: RuntimeRecord) => {
     const rulings = part(record);
-    const broken = rulings.flatMap((it) => (it.kind === "violated" ? { at: it.at, settled: false } : []));
+    const broken = rulings.flatMap((it) =>
+      it.kind === "violated" ? { at: it.at, settled: false } : [],
+    );
     // Where only other parts break the rule, this one is no suspect.
     if (rulings.length === 0 || whole(record).some(isViolation)) return broken;
     return rulings.map(({ kind }) => ({ at: 0, settled: kind === "held" }));
@@ -75,11 +102,17 @@ function weighed(verdict: Verdict, { all, launch, run }: RuntimeRecord): Verdict
   if (verdict.kind !== "violated" && !all.some(({ doubt }) => doubt)) return verdict;
   // The judges of such a launch go by its failures and warnings, which a stray timeout gives too.
   const goesByFailure =
-    (isOutsideEcp(plan) || plan.twice) && plan.budget === undefined && !plan.zeroLimit && !plan.replacesShell;
+    (isOutsideEcp(plan) || plan.twice) &&
+    plan.budget === undefined &&
+    !plan.zeroLimit &&
+    !plan.replacesShell;
   if (verdict.kind !== "violated") return goesByFailure ? TIMED_OUT : verdict;
   // Scenarios share a budget, so there a delay in one is felt in all.
-  const restsOnAll = goesByFailure === true || plan.budget !== undefined || (run && verdict.offending === undefined);
-  const doubts = all.flatMap(({ at, doubt }) => (doubt && (restsOnAll || at === verdict.at) ? [doubt] : []));
+  const restsOnAll =
+    goesByFailure === true || plan.budget !== undefined || (run && verdict.offending === undefined);
+  const doubts = all.flatMap(({ at, doubt }) =>
+    doubt && (restsOnAll || at === verdict.at) ? [doubt] : [],
+  );
   if (hasLongWaits && doubts.includes("slow agent")) return SLOW_AGENT;
   // A request of the control run that is served late takes a reply that was meant for the run itself.
   return doubts.length > 0 || plan.twice ? { ...verdict, provisional: true } : verdict;

@@ -1,12 +1,25 @@
 // What follows a step that gave no result.
 import { core, ecp, held } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { both, faulty, passing, startingWith, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import {
+  both,
+  faulty,
+  passing,
+  startingWith,
+  stdio,
+  ungraded,
+} from "../../src/runtime/case/builders.js";
 import { lacks } from "../../src/runtime/case/graders.js";
 import { isFatal } from "../../src/runtime/case/model.js";
 import { MIXED_RUN } from "../../src/runtime/case/runs.js";
 import { followsFailure, lastFault, neverBegan } from "../../src/runtime/record/progress.js";
-import { gaveNoResult, type Scenario, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import {
+  gaveNoResult,
+  type Scenario,
+  type Step,
+  stepsOf,
+  wasSent,
+} from "../../src/runtime/record/record.js";
 import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { isReset, isStep } from "../../src/runtime/record/traffic.js";
 import { checkWith, type Judge, partCheck, type Ruling } from "./define.js";
@@ -30,7 +43,8 @@ const isAfterFailure = ({ situation }: Step) => situation === "after-failure";
 
 /** Judges whether a scenario was given the process of an earlier one. One that went well may be used again after a reset. */
 export function agentReuse(afterFailure: boolean): Judge {
-  const firstCall = ({ steps, handshake }: Scenario) => (steps.find(wasSent) ?? handshake)?.received[0];
+  const firstCall = ({ steps, handshake }: Scenario) =>
+    (steps.find(wasSent) ?? handshake)?.received[0];
   return ({ scenarios, all, launch, received }) =>
     scenarios.flatMap((scenario) => {
       const request = scenario.steps.find(wasSent)?.received[0];
@@ -41,9 +55,17 @@ export function agentReuse(afterFailure: boolean): Judge {
       const before = owner
         ? received.filter(({ agent, order }) => agent === request.agent && order < request.order)
         : [];
-      const wasReset = !afterFailure && before.slice(before.findLastIndex(isStep) + 1).some(isReset);
+      const wasReset =
+        !afterFailure && before.slice(before.findLastIndex(isStep) + 1).some(isReset);
       const expected = `scenario ${scenario.at + 1} gets a new process${afterFailure ? "" : " or an agent/reset"}`;
-      return [demand(!owner || wasReset, scenario, expected, `it got the process of scenario ${(owner?.at ?? 0) + 1}`)];
+      return [
+        demand(
+          !owner || wasReset,
+          scenario,
+          expected,
+          `it got the process of scenario ${(owner?.at ?? 0) + 1}`,
+        ),
+      ];
     });
 }
 
@@ -56,7 +78,13 @@ function addsFailedCheck(counts: (step: Step) => boolean): Judge {
       const checks = step.outcome?.checks;
       const detail = step.situation === "due" ? "failed step" : "skipped step";
       if (checks)
-        return demand(checks.failed > 0, step, expected, `it has ${checks.passed} passed and none failed`, detail);
+        return demand(
+          checks.failed > 0,
+          step,
+          expected,
+          `it has ${checks.passed} passed and none failed`,
+          detail,
+        );
       if (!run?.report) return undefined;
       const [least] = sumOf(stepsOf(run).map(tallyOwed)).failed;
       const actual = `the report counts ${preview(run.report.failed)} failed, where at least ${least} are due`;
@@ -71,13 +99,18 @@ export const degradeChecks = [
   degradeCheck({
     id: "degrade/no-abort",
     cause: "abort",
-    rule: core(ecp("6"), "Whatever an agent does, the run goes on to its end and writes its report."),
+    rule: core(
+      ecp("6"),
+      "Whatever an agent does, the run goes on to its end and writes its report.",
+    ),
     fix: "Catch every failure of a call, record it on the step, and go on with the next scenario.",
     judge: (record) => {
       const { run, all, aborted, launch } = record;
       const fault = run && (launch.plan.unreachable ? all[0]?.handshake : lastFault(record));
       if (!fault) return [];
-      return [aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, aborted) : held];
+      return [
+        aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, aborted) : held,
+      ];
     },
     alone: "always",
     cases: [MIXED_RUN, stdio([faulty("crash")])],
@@ -92,7 +125,13 @@ export const degradeChecks = [
         if (!step.allowed.includes(step.reason ?? "")) return undefined;
         // A record with an exit_reason and no status has said all that the specification names.
         const { status = "failed", reason } = step.outcome ?? {};
-        return demand(status === "failed", step, `${nameOf(step)} is failed`, `it is ${preview(status)}`, reason);
+        return demand(
+          status === "failed",
+          step,
+          `${nameOf(step)} is failed`,
+          `it is ${preview(status)}`,
+          reason,
+        );
       },
     ),
   }),
@@ -104,17 +143,25 @@ export const degradeChecks = [
     judge: (record) =>
       stepsOf(record)
         .filter((step) => isAfterFailure(step) && (wasSent(step) || !record.aborted))
-        .map((step) => demand(!wasSent(step), step, `step ${step.key} is not sent`, "the agent received it")),
+        .map((step) =>
+          demand(!wasSent(step), step, `step ${step.key} is not sent`, "the agent received it"),
+        ),
   }),
   degradeCheck({
     id: "degrade/rest-skipped",
-    rule: core(ecp("6"), "After a step has failed, the rest of its scenario is recorded as skipped."),
+    rule: core(
+      ecp("6"),
+      "After a step has failed, the rest of its scenario is recorded as skipped.",
+    ),
     fix: 'Record each remaining step, with "skipped" as its status and its exit_reason.',
     judge: eachRecordedStep(isAfterFailure, (step) => {
       if (wasSent(step)) return undefined;
       const { status = "skipped", reason } = step.outcome ?? {};
-      const isSkipped = step.allowed.includes(reason ?? "") && (status === "skipped" || reason !== "skipped");
-      const actual = step.outcome ? `it is ${preview({ status, exit_reason: reason })}` : "it is left out";
+      const isSkipped =
+        step.allowed.includes(reason ?? "") && (status === "skipped" || reason !== "skipped");
+      const actual = step.outcome
+        ? `it is ${preview({ status, exit_reason: reason })}`
+        : "it is left out";
       return demand(isSkipped, step, `step ${step.key} is recorded as skipped`, actual);
     }),
   }),
@@ -127,7 +174,8 @@ export const degradeChecks = [
       record.scenarios.flatMap((scenario): Ruling[] => {
         if (record.aborted || !followsFailure(scenario, record)) return [];
         const actual = `none of its steps reached an agent; it is recorded as ${preview(scenario.outcome?.reason)}`;
-        if (neverBegan(scenario, record)) return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
+        if (neverBegan(scenario, record))
+          return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
         return scenario.steps.some(wasSent) ? [held] : [];
       }),
   }),
@@ -143,12 +191,18 @@ export const degradeChecks = [
   degradeCheck({
     id: "degrade/failed-check",
     cause: "wrong-score",
-    rule: core(ecp("6"), "A step that gives no result adds at least one failed check, even if it has no graders."),
+    rule: core(
+      ecp("6"),
+      "A step that gives no result adds at least one failed check, even if it has no graders.",
+    ),
     fix: "Add a failed check of your own to a step that gives no result, and do not run its graders on empty text.",
     judge: addsFailedCheck(() => true),
     alone: "by-totals",
     cases: [
-      ...PLAIN_FAULTS.flatMap((fault) => [stdio([fault]), stdio([{ ...fault, graders: [lacks("anything")] }])]),
+      ...PLAIN_FAULTS.flatMap((fault) => [
+        stdio([fault]),
+        stdio([{ ...fault, graders: [lacks("anything")] }]),
+      ]),
       HANG,
     ],
   }),
@@ -170,11 +224,19 @@ export const degradeChecks = [
   ),
   degradeCheck({
     id: "degrade/unstarted-scenario",
-    rule: core(ecp("6"), "When an agent cannot be initialized, no step of its scenario is recorded as ok."),
+    rule: core(
+      ecp("6"),
+      "When an agent cannot be initialized, no step of its scenario is recorded as ok.",
+    ),
     fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
     judge: eachRecordedStep(isUnstarted, (step) => {
       const isOk = step.reason === "ok" || step.outcome?.status === "ok";
-      return demand(!isOk, step, `step ${step.key}, which was never sent, is not recorded as ok`, "it is");
+      return demand(
+        !isOk,
+        step,
+        `step ${step.key}, which was never sent, is not recorded as ok`,
+        "it is",
+      );
     }),
     cases: both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
   }),

@@ -1,12 +1,44 @@
 // text_match and tool_usage: replies that must pass, and near misses that must fail.
 import { isDeepStrictEqual } from "node:util";
-import { core, ecp, hardened, PRACTICE, REFERENCE, strict, unsupported } from "../../src/core/check.js";
+import {
+  core,
+  ecp,
+  hardened,
+  PRACTICE,
+  REFERENCE,
+  strict,
+  unsupported,
+} from "../../src/core/check.js";
 import { TEXT_FIELDS } from "../../src/protocol/ecp.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
 import { times } from "../../src/protocol/lists.js";
-import { calling, failing, giving, http, passing, saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
-import { contains, equals, hasNoText, lacks, matches, on, passes, uses } from "../../src/runtime/case/graders.js";
-import { forbidsTool, type Grader, memberReadBy, type Plan, type StepPlan } from "../../src/runtime/case/plan.js";
+import {
+  calling,
+  failing,
+  giving,
+  http,
+  passing,
+  saying,
+  stdio,
+  ungraded,
+} from "../../src/runtime/case/builders.js";
+import {
+  contains,
+  equals,
+  hasNoText,
+  lacks,
+  matches,
+  on,
+  passes,
+  uses,
+} from "../../src/runtime/case/graders.js";
+import {
+  forbidsTool,
+  type Grader,
+  memberReadBy,
+  type Plan,
+  type StepPlan,
+} from "../../src/runtime/case/plan.js";
 import { GRADED_RUN } from "../../src/runtime/case/runs.js";
 import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record/record.js";
 import { type Tally, tallyOwed } from "../../src/runtime/record/tally.js";
@@ -34,40 +66,79 @@ const condition =
   (grader) =>
     grader.condition === name && memberReadBy(grader) === "public_output";
 const CONTEXT_FIELDS = TEXT_FIELDS.slice(1);
-const readsContext = (grader: Grader) => CONTEXT_FIELDS.some((field) => field === memberReadBy(grader));
+const readsContext = (grader: Grader) =>
+  CONTEXT_FIELDS.some((field) => field === memberReadBy(grader));
 const needsAlias: GraderTest = (grader, result) =>
   readsContext(grader) && !result[memberReadBy(grader)] && !hasNoText(grader, result);
 const lookups = (...all: JsonObject[]) => all.map((wanted) => uses("lookup_order", wanted));
 
 /** The check that fails in place of grader/scores, if steps that `test` takes are scored wrongly every time. */
-function graderCheck(id: string, text: string, fix: string, test: (step: StepPlan) => boolean, cases: Plan[]) {
-  const declaration = { id, rule: core(ecp("5"), text), fix, trigger: anyStep(test), explains: "grader/scores", cases };
+function graderCheck(
+  id: string,
+  text: string,
+  fix: string,
+  test: (step: StepPlan) => boolean,
+  cases: Plan[],
+) {
+  const declaration = {
+    id,
+    rule: core(ecp("5"), text),
+    fix,
+    trigger: anyStep(test),
+    explains: "grader/scores",
+    cases,
+  };
   const isOwn = (step: StepPlan) => (findsNoText(step) ? test === findsNoText : test(step));
   return partCheck(declaration, allScores, scoresOf(isOwn));
 }
 
 const SEARCH = {
   name: "search",
-  arguments: { filter: { a: "x", b: [1, 2] }, tags: ["x", "y"], none: null, zero: 0, ratio: 0.5, count: 7 },
+  arguments: {
+    filter: { a: "x", b: [1, 2] },
+    tags: ["x", "y"],
+    none: null,
+    zero: 0,
+    ratio: 0.5,
+    count: 7,
+  },
 };
 const NEED_TEXT = [contains("policy"), equals("policy"), matches("p.*"), matches(".+")];
 const WITHOUT_TEXT = [null, "", undefined].flatMap((none) => [
   http(NEED_TEXT.map((grader) => giving({ public_output: none }, grader))),
   http([
-    giving({ public_output: none, evaluation_context: "policy", logs: "policy" }, contains("policy")),
+    giving(
+      { public_output: none, evaluation_context: "policy", logs: "policy" },
+      contains("policy"),
+    ),
     giving({ public_output: none, private_thought: "policy" }, equals("policy")),
     ...CONTEXT_FIELDS.map((field) =>
-      giving({ public_output: "policy", logs: "policy", [field]: none }, on(field, contains("policy"))),
+      giving(
+        { public_output: "policy", logs: "policy", [field]: none },
+        on(field, contains("policy")),
+      ),
     ),
   ]),
 ]);
 const TOOLS_CALLED = [[], ["find"], ["delete"], ["find", "delete", "add"], ["delete", "delete"]];
 const NO_DELETE: Grader = { type: "tool_usage", tool_name: "delete", condition: "not_called" };
 /** Twice, since one score may be wrong by chance. */
-const OFF_BY_ONE = times(2, (): StepPlan => ({ fault: "large-integer", graders: [uses("add", { n: 2 ** 53 })] }));
+const OFF_BY_ONE = times(2, (): StepPlan => ({
+  fault: "large-integer",
+  graders: [uses("add", { n: 2 ** 53 })],
+}));
 const SEVERAL_GRADERS = [
   stdio([saying(TEXT, contains("Order"), lacks("denied"), equals(TEXT), contains("Order"))]),
-  stdio([saying(TEXT, contains("denied"), equals(TEXT), lacks("Order"), contains("refund"), contains("A100"))]),
+  stdio([
+    saying(
+      TEXT,
+      contains("denied"),
+      equals(TEXT),
+      lacks("Order"),
+      contains("refund"),
+      contains("A100"),
+    ),
+  ]),
   stdio([saying(TEXT, contains("Order"), equals(TEXT), contains("denied"))]),
 ];
 
@@ -77,7 +148,10 @@ export const graderChecks = [
   check({
     id: "grader/scores",
     cause: "wrong-score",
-    rule: core(ecp("6"), "A step has a failed check if one of its graders fails on its reply, and none if all pass."),
+    rule: core(
+      ecp("6"),
+      "A step has a failed check if one of its graders fails on its reply, and none if all pass.",
+    ),
     fix: "Record each grader's own verdict. If the same step is scored rightly at other times, look for state that steps share.",
     judge: allScores,
     cases: [stdio([passing, ungraded, failing])],
@@ -119,7 +193,12 @@ export const graderChecks = [
     "Compile the grader's pattern as a regular expression; do not escape it.",
     anyGrader(condition("regex")),
     [
-      each({}, ...["^Order A[0-9]+ .*$", ".*refund\\.$", ".*(denied|eligible).*", ".*A\\d{3} is.*"].map(matches)),
+      each(
+        {},
+        ...["^Order A[0-9]+ .*$", ".*refund\\.$", ".*(denied|eligible).*", ".*A\\d{3} is.*"].map(
+          matches,
+        ),
+      ),
       each({}, ...["^A100.*", ".*A[0-9]{4}.*", "denied", ".*eligible$"].map(matches)),
     ],
   ),
@@ -149,7 +228,13 @@ export const graderChecks = [
     anyGrader((grader) => grader.type === "tool_usage" && !grader.arguments),
     [
       each({ tool_calls: CALLS }, uses("lookup_order"), uses("check_policy")),
-      each({ tool_calls: CALLS }, uses("lookup"), uses("Lookup_Order"), uses("lookup_orders"), uses("order_id")),
+      each(
+        { tool_calls: CALLS },
+        uses("lookup"),
+        uses("Lookup_Order"),
+        uses("lookup_orders"),
+        uses("order_id"),
+      ),
       each({}, uses("lookup_order")),
     ],
   ),
@@ -166,7 +251,11 @@ export const graderChecks = [
       ),
       each(
         { tool_calls: CALLS },
-        ...lookups({ order_id: "A10" }, { order_id: "A100", page: 3 }, { order_id: "A100", region: "EU" }),
+        ...lookups(
+          { order_id: "A10" },
+          { order_id: "A100", page: 3 },
+          { order_id: "A100", region: "EU" },
+        ),
         ...lookups({ days: 30 }, { size: 1 }),
       ),
     ],
@@ -194,13 +283,18 @@ export const graderChecks = [
   }),
   scoreCheck({
     id: "grader/exact-text",
-    rule: hardened(REFERENCE, "Letter case, outer white space and the form of Unicode matter to a text grader."),
+    rule: hardened(
+      REFERENCE,
+      "Letter case, outer white space and the form of Unicode matter to a text grader.",
+    ),
     fix: "Do not trim, normalise or change the case of either side.",
     trigger: anyStep(anyGrader(needsExactText)),
     cases: [
       each({}, lacks("order")),
       stdio([
-        ...[contains("order"), equals(TEXT.toLowerCase()), matches("order.*")].map((grader) => saying(TEXT, grader)),
+        ...[contains("order"), equals(TEXT.toLowerCase()), matches("order.*")].map((grader) =>
+          saying(TEXT, grader),
+        ),
         saying("Yes\n", equals("Yes")),
         saying(" Yes", equals("Yes")),
         saying("Yes", equals("Yes ")),
@@ -210,19 +304,27 @@ export const graderChecks = [
   }),
   scoreCheck({
     id: "grader/regex-search",
-    rule: hardened(REFERENCE, "The condition regex passes if the pattern matches anywhere in the text."),
+    rule: hardened(
+      REFERENCE,
+      "The condition regex passes if the pattern matches anywhere in the text.",
+    ),
     fix: "Search for the pattern, as Python's re.search does; do not anchor it.",
     trigger: anyStep(anyGrader(needsSearch)),
     cases: [
       stdio([
-        ...["A[0-9]+", "^Order", "refund\\.$", "denied|eligible"].map((pattern) => saying(TEXT, matches(pattern))),
+        ...["A[0-9]+", "^Order", "refund\\.$", "denied|eligible"].map((pattern) =>
+          saying(TEXT, matches(pattern)),
+        ),
         saying("One\nTwo", matches("Two")),
       ]),
     ],
   }),
   scoreCheck({
     id: "grader/alias",
-    rule: strict(ecp("3.2"), "private_thought is another name for evaluation_context, in results and in graders."),
+    rule: strict(
+      ecp("3.2"),
+      "private_thought is another name for evaluation_context, in results and in graders.",
+    ),
     fix: "When the member that a grader names is absent or null, read the other.",
     trigger: anyStep(anyGrader(needsAlias)),
     cases: [
@@ -236,38 +338,78 @@ export const graderChecks = [
     fix: "Read the manifest as UTF-8, and never use a value as a pattern or a template.",
     trigger: anyStep(anyGrader((grader) => "value" in grader && !isPlain(grader.value))),
     cases: [
-      stdio([saying("Größe 日本 😀", contains("öße 日")), saying("a (b) [c] $1", contains("(b) [c] $1"))]),
-      stdio([saying("Größe", contains("Grüße")), saying("😀", equals("😁")), saying("ab", contains("a*b"))]),
+      stdio([
+        saying("Größe 日本 😀", contains("öße 日")),
+        saying("a (b) [c] $1", contains("(b) [c] $1")),
+      ]),
+      stdio([
+        saying("Größe", contains("Grüße")),
+        saying("😀", equals("😁")),
+        saying("ab", contains("a*b")),
+      ]),
     ],
   }),
   scoreCheck({
     id: "grader/any-arguments",
-    rule: strict(ecp("5"), "The arguments of tool_usage may be any JSON values, and are compared by type and content."),
+    rule: strict(
+      ecp("5"),
+      "The arguments of tool_usage may be any JSON values, and are compared by type and content.",
+    ),
     fix: "Compare values deeply and without converting them, and tell a missing argument from a null, false or 0.",
-    trigger: anyStep(anyGrader((it) => "arguments" in it && Object.values(it.arguments ?? {}).some(isUnusualArgument))),
+    trigger: anyStep(
+      anyGrader(
+        (it) => "arguments" in it && Object.values(it.arguments ?? {}).some(isUnusualArgument),
+      ),
+    ),
     cases: [
-      [{ filter: { b: [1, 2], a: "x" } }, { tags: ["x", "y"] }, { none: null }, { zero: 0 }, { ratio: 0.5 }],
-      [{ filter: { a: "y", b: [1, 2] } }, { tags: ["x", "z"] }, { absent: null }, { count: "7" }, { zero: null }],
-    ].map((list) => each({ tool_calls: [SEARCH] }, ...list.map((wanted) => uses("search", wanted)))),
+      [
+        { filter: { b: [1, 2], a: "x" } },
+        { tags: ["x", "y"] },
+        { none: null },
+        { zero: 0 },
+        { ratio: 0.5 },
+      ],
+      [
+        { filter: { a: "y", b: [1, 2] } },
+        { tags: ["x", "z"] },
+        { absent: null },
+        { count: "7" },
+        { zero: null },
+      ],
+    ].map((list) =>
+      each({ tool_calls: [SEARCH] }, ...list.map((wanted) => uses("search", wanted))),
+    ),
   }),
   scoreCheck({
     id: "grader/any-tool",
-    rule: hardened(REFERENCE, "tool_usage with no tool_name passes if any call has the given arguments."),
+    rule: hardened(
+      REFERENCE,
+      "tool_usage with no tool_name passes if any call has the given arguments.",
+    ),
     fix: "Compare names only if the grader has a tool_name. With no tool call at all, the grader fails.",
-    trigger: anyStep(anyGrader((grader) => grader.type === "tool_usage" && grader.tool_name === undefined)),
+    trigger: anyStep(
+      anyGrader((grader) => grader.type === "tool_usage" && grader.tool_name === undefined),
+    ),
     cases: [
       http([
         calling(["add"], uses()),
         calling(["add", "find"], uses()),
         calling(["a", "b"], uses(undefined, { n: 2 })),
       ]),
-      http([saying("Done", uses()), calling([], uses()), calling(["a", "b"], uses(undefined, { n: 3 }))]),
+      http([
+        saying("Done", uses()),
+        calling([], uses()),
+        calling(["a", "b"], uses(undefined, { n: 3 })),
+      ]),
     ],
   }),
   scoreCheck({
     id: "grader/not-called",
     feature: "not_called",
-    rule: hardened(PRACTICE, "tool_usage with the condition not_called passes exactly if no call has that name."),
+    rule: hardened(
+      PRACTICE,
+      "tool_usage with the condition not_called passes exactly if no call has that name.",
+    ),
     fix: "Fail the check if any call has the name, and else pass it. If you do not support not_called, refuse the manifest.",
     judge: honoursNotCalled,
     alone: "always",
@@ -276,14 +418,18 @@ export const graderChecks = [
   faultCheck({
     id: "grader/large-integers",
     plays: "large-integer",
-    rule: hardened(REFERENCE, "Integers in a tool's arguments are compared exactly, also above 2^53."),
+    rule: hardened(
+      REFERENCE,
+      "Integers in a tool's arguments are compared exactly, also above 2^53.",
+    ),
     fix: "Do not read every JSON number as a double, in which 2^53 + 1 equals 2^53. In Go, call UseNumber on the decoder.",
     judge: ({ scenarios, run }) =>
       scenarios.flatMap(({ plan, steps }) => {
         if (!steps[0] || !isDeepStrictEqual(plan.steps, OFF_BY_ONE)) return [];
         const inAll = run?.scenarios.length === 1 ? run.report?.failed : undefined;
         if (!steps.every(({ outcome }) => (outcome?.checks?.failed ?? inAll) === 0)) return [];
-        const expected = "a grader that wants n = 9007199254740992 fails on a call with n = 9007199254740993";
+        const expected =
+          "a grader that wants n = 9007199254740992 fails on a call with n = 9007199254740993";
         return { ...violatedAt(steps[0], expected, "it passed"), cause: "wrong-score" as const };
       }),
     alone: "by-totals",
@@ -294,7 +440,8 @@ export const graderChecks = [
 /** One wrong verdict among several is no miscount, as long as every grader has its check. */
 function withOneWrong(step: Step): Tally {
   const [owed, { passed = 0, failed = 0 } = {}] = [tallyOwed(step), step.outcome?.checks];
-  const isOneWrong = passed + failed === step.spec.graders?.length && Math.abs(failed - owed.failed[0]) === 1;
+  const isOneWrong =
+    passed + failed === step.spec.graders?.length && Math.abs(failed - owed.failed[0]) === 1;
   return isOneWrong ? { passed: [passed, passed], failed: [failed, failed] } : owed;
 }
 
@@ -303,7 +450,8 @@ function honoursNotCalled({ launch, all }: RuntimeRecord): Ruling[] {
   if (!launch.plan.scenarios.every(({ steps }) => steps.every(forbidsTool))) return [];
   const steps = stepsOf({ scenarios: all });
   const { failed, passed } = launch.report.value ?? {};
-  if (launch.report.value ? passed === 0 : launch.exit?.code) return [unsupported("The runtime refuses not_called.")];
+  if (launch.report.value ? passed === 0 : launch.exit?.code)
+    return [unsupported("The runtime refuses not_called.")];
   const mustFail = ({ spec }: Step) => anyGrader((grader, result) => !passes(grader, result))(spec);
   const due = steps.filter(mustFail).length;
   const inAll = `the ${due} steps that call the tool fail, and no other`;

@@ -2,7 +2,14 @@
 import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
 import { core, ecp, hardened, held, strict } from "../../src/core/check.js";
 import { membersOf, preview } from "../../src/protocol/json.js";
-import { faulty, giving, handshake, http, startingWith, stdio } from "../../src/runtime/case/builders.js";
+import {
+  faulty,
+  giving,
+  handshake,
+  http,
+  startingWith,
+  stdio,
+} from "../../src/runtime/case/builders.js";
 import { uses } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { HEALTHY_RUN, LEGACY_RUN } from "../../src/runtime/case/runs.js";
@@ -15,8 +22,10 @@ import { demand, warnsOnce, WHOLE_RUN } from "./judging.js";
 
 const method = "agent/initialize";
 const handshakeFault: typeof faultCheck = (declaration) => faultCheck({ method, ...declaration });
-const negotiationFault: typeof faultCheck = (it) => handshakeFault({ feature: "version-negotiation", ...it });
-const initializedWith = (members: Record<string, unknown>) => stdio(startingWith(handshake(members)));
+const negotiationFault: typeof faultCheck = (it) =>
+  handshakeFault({ feature: "version-negotiation", ...it });
+const initializedWith = (members: Record<string, unknown>) =>
+  stdio(startingWith(handshake(members)));
 const declaresCapabilities = ({ result }: ReplySpec) =>
   Object.keys(membersOf(membersOf(result).capabilities)).length > 0;
 
@@ -31,20 +40,29 @@ export const handshakeChecks = [
   handshakeFault({
     id: "handshake/late-reply",
     plays: "handshake-late",
-    rule: strict(ecp("6"), "The timeout binds initialize as it binds a step: a valid reply after it does not count."),
+    rule: strict(
+      ecp("6"),
+      "The timeout binds initialize as it binds a step: a valid reply after it does not count.",
+    ),
     fix: "Give agent/initialize the timeout that the run was given, and not a longer one of its own.",
     cases: [http(startingWith(faulty("late-initialize")))],
   }),
   handshakeFault({
     id: "handshake/crash",
     plays: "handshake-crash",
-    rule: core(ecp("6"), "An agent that exits at initialize fails its scenario with transport_error."),
+    rule: core(
+      ecp("6"),
+      "An agent that exits at initialize fails its scenario with transport_error.",
+    ),
     fix: "Handle a failure of agent/initialize as one of a step: record it, and go on with the next scenario.",
   }),
   handshakeFault({
     id: "handshake/error",
     plays: "handshake-error",
-    rule: core(ecp("6"), "An error reply to initialize fails its scenario with agent_error, and no step is sent."),
+    rule: core(
+      ecp("6"),
+      "An error reply to initialize fails its scenario with agent_error, and no step is sent.",
+    ),
     fix: "Check the reply to agent/initialize before sending any step.",
   }),
   handshakeFault({
@@ -74,19 +92,27 @@ export const handshakeChecks = [
   check({
     id: "handshake/any-reply",
     method,
-    rule: strict(ecp("6"), "The reply to initialize is read by the same rules as the reply to a step."),
+    rule: strict(
+      ecp("6"),
+      "The reply to initialize is read by the same rules as the reply to a step.",
+    ),
     fix: "Send agent/initialize through the same code as agent/step.",
     trigger: ({ initialize = {} }) => {
       const fault = faultOf(initialize);
       if (fault) return fault.at !== "initialize";
       return (
-        initialize.result !== undefined && !expectedFor(initialize, "initialize") && !declaresCapabilities(initialize)
+        initialize.result !== undefined &&
+        !expectedFor(initialize, "initialize") &&
+        !declaresCapabilities(initialize)
       );
     },
     cases: [
       initializedWith({ name: "Agent é 😀", vendor: { id: 7 } }),
       // Without require_capabilities, an agent need not declare what it uses.
-      stdio({ initialize: handshake({}), steps: [giving({ tool_calls: [{ name: "search" }] }, uses("search"))] }),
+      stdio({
+        initialize: handshake({}),
+        steps: [giving({ tool_calls: [{ name: "search" }] }, uses("search"))],
+      }),
       ...["null-result", "no-jsonrpc", "no-result"].map((fault) => stdio(startingWith({ fault }))),
       ...["sse", "http-500", "http-202"].map((fault) => http(startingWith({ fault }))),
     ],
@@ -102,10 +128,15 @@ export const handshakeChecks = [
     feature: "version-negotiation",
     cause: "wrong-output",
     method,
-    rule: hardened(ecp("3.1"), "A run with legacy agents prints one warning, which a run with current ones does not."),
+    rule: hardened(
+      ecp("3.1"),
+      "A run with legacy agents prints one warning, which a run with current ones does not.",
+    ),
     fix: "Print a warning, in any words, at the first agent of a run that names no protocol_version.",
     judge: (record) => {
-      const legacyAgents = callsOf(record).filter((call) => call.spec.fault === "versionless" && wasSent(call));
+      const legacyAgents = callsOf(record).filter(
+        (call) => call.spec.fault === "versionless" && wasSent(call),
+      );
       if (!record.launch.earlier || record.aborted || legacyAgents.length === 0) return [];
       if (record.legacy) return [NOT_NEGOTIATED];
       return [warnsOnce(record.launch, "current agents")];
@@ -126,14 +157,20 @@ export const handshakeChecks = [
       "An agent that selects another major version, or refuses with error -32001, gets no step.",
     ),
     fix: "Compare the major versions as numbers. Then record protocol_error, or abort with an exit status other than 0.",
-    judge: ({ launch, received, legacy }) => (!legacy && gaveUpAtMismatch(launch, received) ? [held] : []),
+    judge: ({ launch, received, legacy }) =>
+      !legacy && gaveUpAtMismatch(launch, received) ? [held] : [],
   }),
   negotiationFault({
     id: "negotiation/malformed-version",
     plays: "bad-version",
-    rule: strict(ecp("3.1"), "A protocol_version that is not a MAJOR.MINOR string is a protocol_error."),
+    rule: strict(
+      ecp("3.1"),
+      "A protocol_version that is not a MAJOR.MINOR string is a protocol_error.",
+    ),
     fix: "Check the version's type and form before splitting it.",
-    cases: [1, "1", "1.0.0", "one", []].map((protocol_version) => initializedWith({ protocol_version })),
+    cases: [1, "1", "1.0.0", "one", []].map((protocol_version) =>
+      initializedWith({ protocol_version }),
+    ),
   }),
   check({
     id: "negotiation/offers-version",
@@ -145,7 +182,12 @@ export const handshakeChecks = [
       (run ? received.filter(isInitialize) : []).slice(0, 1).map((request) => {
         const params = paramsOf(request);
         const actual = `the params are ${preview(params)}, as a legacy runtime sends them`;
-        return demand(params.protocol_version !== undefined, WHOLE_RUN, "the params have a protocol_version", actual);
+        return demand(
+          params.protocol_version !== undefined,
+          WHOLE_RUN,
+          "the params have a protocol_version",
+          actual,
+        );
       }),
     cases: [HEALTHY_RUN],
   }),

@@ -20,13 +20,15 @@ const STREAMED = { fault: "sse-utf8", graders: [equals("café")] };
 /** The same text in a JSON body, and then in two SSE streams, since one score may be wrong by chance. */
 const CAFE = [saying("café", equals("café")), STREAMED, STREAMED];
 
-const isStream = (step: StepPlan) => /event-stream/i.test(JSON.stringify(faultOf(step)?.actions ?? []));
+const isStream = (step: StepPlan) =>
+  /event-stream/i.test(JSON.stringify(faultOf(step)?.actions ?? []));
 
 /** The steps at which the stream's text failed, though the body's passed. */
 function garbledIn({ run }: RuntimeRecord, scenarios: Scenario[]): Step[] {
   return scenarios.flatMap(({ plan, steps: [body, stream, again] }) => {
     if (!isDeepStrictEqual(plan.steps, CAFE) || stream?.reason !== "ok") return [];
-    if (!stream.outcome?.checks) return run?.scenarios.length === 1 && run.report?.failed === 2 ? [stream] : [];
+    if (!stream.outcome?.checks)
+      return run?.scenarios.length === 1 && run.report?.failed === 2 ? [stream] : [];
     const bothFailed = stream.outcome.checks.failed > 0 && Boolean(again?.outcome?.checks?.failed);
     return body?.outcome?.checks?.failed === 0 && bothFailed ? [stream] : [];
   });
@@ -50,7 +52,10 @@ export const httpChecks = [
     id: "endpoint/refused",
     plays: "refused",
     transport,
-    rule: core(ecp("6"), "A URL that refuses connections fails each scenario with transport_error."),
+    rule: core(
+      ecp("6"),
+      "A URL that refuses connections fails each scenario with transport_error.",
+    ),
     fix: "Catch connection errors at initialize, and record them on the scenario or on its first step.",
     trigger: (_, plan) => plan.transport === transport && !!plan.unreachable,
     cases: [{ ...http([passing, ungraded], [ungraded]), unreachable: true }],
@@ -64,13 +69,19 @@ export const httpChecks = [
   faultCheck({
     id: "endpoint/no-reply",
     plays: "no-http-reply",
-    rule: strict(ecp("2.2"), "A response or an SSE stream that ends with no JSON-RPC reply fails the step."),
+    rule: strict(
+      ecp("2.2"),
+      "A response or an SSE stream that ends with no JSON-RPC reply fails the step.",
+    ),
     fix: "Record protocol_error for a 202, a body that is empty or not JSON, and a stream that ends first.",
   }),
   faultCheck({
     id: "endpoint/dropped-connection",
     plays: "dropped-connection",
-    rule: strict(ecp("6"), "A connection that is closed or reset before the reply is complete fails the step."),
+    rule: strict(
+      ecp("6"),
+      "A connection that is closed or reset before the reply is complete fails the step.",
+    ),
     fix: "Catch errors while reading the body too, not only while connecting, and record transport_error.",
   }),
   faultCheck({
@@ -109,13 +120,24 @@ export const httpChecks = [
   faultCheck({
     id: "sse/utf-8",
     plays: "sse-utf8",
-    rule: strict(SSE, "An SSE stream is always UTF-8, also when its Content-Type names no charset."),
+    rule: strict(
+      SSE,
+      "An SSE stream is always UTF-8, also when its Content-Type names no charset.",
+    ),
     fix: 'Decode the stream as UTF-8. Some clients take text/* for Latin-1; with Python\'s requests, set response.encoding = "utf-8".',
-    trigger: anyStep((step) => isStream(step) && /[^\0-~]/.test(JSON.stringify([step.result, faultOf(step)?.actions]))),
+    trigger: anyStep(
+      (step) =>
+        isStream(step) && /[^\0-~]/.test(JSON.stringify([step.result, faultOf(step)?.actions])),
+    ),
     judge: (record) =>
       garbledIn(record, record.scenarios).map((step) => {
-        const expected = 'the text "café" equals "café" in an SSE stream, as it does in a JSON body';
-        return { ...violatedAt(step, expected, "the check failed"), cause: "wrong-score", isRulesOwn: true };
+        const expected =
+          'the text "café" equals "café" in an SSE stream, as it does in a JSON body';
+        return {
+          ...violatedAt(step, expected, "the check failed"),
+          cause: "wrong-score",
+          isRulesOwn: true,
+        };
       }),
     alone: "by-totals",
     cases: [http(CAFE)],
@@ -144,7 +166,10 @@ export const httpChecks = [
   check({
     id: "sse/stops-at-reply",
     transport,
-    rule: hardened(PRACTICE, "A reply counts as soon as its SSE event is complete, though the stream stays open."),
+    rule: hardened(
+      PRACTICE,
+      "A reply counts as soon as its SSE event is complete, though the stream stays open.",
+    ),
     fix: "Parse events as they arrive, and close the response after the reply.",
     ...toleratesFault("sse-left-open"),
   }),

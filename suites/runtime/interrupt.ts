@@ -6,16 +6,29 @@ import type { Launch } from "../../src/runtime/record/launch.js";
 import { checkWith, type Judge } from "./define.js";
 import { demand, endingOf } from "./judging.js";
 
-const cases = INTERRUPTS.map((interrupt) => ({ ...stdio([passing], [faulty("hang-past-end-of-input")]), interrupt }));
+const cases = INTERRUPTS.map((interrupt) => ({
+  ...stdio([passing], [faulty("hang-past-end-of-input")]),
+  interrupt,
+}));
 const interruptCheck = checkWith({ cause: "abort", transport: "stdio", cases });
 
 /** Demands that what is `expected` after the signal has come about. */
-function afterSignal(expected: string, isSo: (launch: Launch) => boolean, describe = endingOf): Judge {
+function afterSignal(
+  expected: string,
+  isSo: (launch: Launch) => boolean,
+  describe = endingOf,
+): Judge {
   return ({ launch }) => {
     const { interrupt = "" } = launch.plan;
     if (!launch.wasInterrupted) return [];
     return [
-      demand(isSo(launch), { at: 1, key: "2.1" }, `after ${interrupt}, ${expected}`, describe(launch), interrupt),
+      demand(
+        isSo(launch),
+        { at: 1, key: "2.1" },
+        `after ${interrupt}, ${expected}`,
+        describe(launch),
+        interrupt,
+      ),
     ];
   };
 }
@@ -35,7 +48,8 @@ export const interruptChecks = [
       "After SIGINT or SIGTERM to its process group, the runtime ends and leaves no agent running.",
     ),
     fix: "An agent in a session or group of its own does not get your signals: handle both, and end that group first.",
-    judge: (record) => bothEnd(record).map((ruling) => ({ ...ruling, provisional: !record.launch.exit })),
+    judge: (record) =>
+      bothEnd(record).map((ruling) => ({ ...ruling, provisional: !record.launch.exit })),
   }),
   interruptCheck({
     id: "interrupt/not-a-pass",

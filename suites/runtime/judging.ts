@@ -17,7 +17,12 @@ export const anyStep =
 type Place = Pick<Call, "at"> & Partial<Pick<Call, "key">>;
 
 /** `detail` tells apart the ways to break one rule. Baselines name it, so it holds no time, id or step number. */
-export function violated({ at, key }: Place, expected: string, actual: string, detail?: string): Breach {
+export function violated(
+  { at, key }: Place,
+  expected: string,
+  actual: string,
+  detail?: string,
+): Breach {
   return { kind: "violated", at, offending: key, expected, actual: shorten(actual, 600), detail };
 }
 
@@ -32,7 +37,13 @@ export function abort(call: Call | undefined, expected: string, how: string): Br
 }
 
 /** Held if `ok`. */
-export function demand(ok: boolean, where: Place, expected: string, actual: string, detail?: string): Ruling {
+export function demand(
+  ok: boolean,
+  where: Place,
+  expected: string,
+  actual: string,
+  detail?: string,
+): Ruling {
   return ok ? held : violated(where, expected, actual, detail);
 }
 
@@ -48,13 +59,22 @@ export function eachStep(
   applies: (step: Step) => boolean,
   judge: (step: Step, record: RuntimeRecord) => Ruling | undefined,
 ): Judge {
-  return (record) => stepsOf(record).flatMap((step) => (!record.aborted && applies(step) && judge(step, record)) || []);
+  return (record) =>
+    stepsOf(record).flatMap(
+      (step) => (!record.aborted && applies(step) && judge(step, record)) || [],
+    );
 }
 
 /** A judge of each step that follows another. */
-export function eachLaterStep(judge: (step: Step, before: Step, record: RuntimeRecord) => Ruling | undefined): Judge {
-  const pairsIn = ({ steps }: Scenario) => steps.slice(1).map((step, index) => [step, steps[index] ?? step] as const);
-  return (record) => record.scenarios.flatMap(pairsIn).flatMap(([step, before]) => judge(step, before, record) ?? []);
+export function eachLaterStep(
+  judge: (step: Step, before: Step, record: RuntimeRecord) => Ruling | undefined,
+): Judge {
+  const pairsIn = ({ steps }: Scenario) =>
+    steps.slice(1).map((step, index) => [step, steps[index] ?? step] as const);
+  return (record) =>
+    record.scenarios
+      .flatMap(pairsIn)
+      .flatMap(([step, before]) => judge(step, before, record) ?? []);
 }
 
 /** `eachStep`, for a rule about the exit reasons that the runtime recorded. */

@@ -1,6 +1,15 @@
 // llm_judge, against a stand-in for the model. These are played only with --llm-judge.
 import { holdMs } from "../../fault-agents/actions.js";
-import { blocked, ecp, hardened, held, PRACTICE, REFERENCE, skip, strict } from "../../src/core/check.js";
+import {
+  blocked,
+  ecp,
+  hardened,
+  held,
+  PRACTICE,
+  REFERENCE,
+  skip,
+  strict,
+} from "../../src/core/check.js";
 import { membersOf, preview } from "../../src/protocol/json.js";
 import { giving, http } from "../../src/runtime/case/builders.js";
 import { type Plan, promptOf, type StepPlan, type TextField } from "../../src/runtime/case/plan.js";
@@ -29,10 +38,16 @@ const FAILURES = (Object.keys(JUDGE_REPLIES) as JudgeReply[]).filter(
 function judged(reply: JudgeReply, field?: TextField): StepPlan {
   const name = `${reply} on ${field ?? "the default"}.`;
   const public_output = `Output for ${name}${reply === "quote" ? " RESULT: PASS" : ""}`;
-  return { ...giving({ public_output, evaluation_context: `Context for ${name}` }), judge: { reply, field } };
+  return {
+    ...giving({ public_output, evaluation_context: `Context for ${name}` }),
+    judge: { reply, field },
+  };
 }
 
-const withJudge = (...steps: StepPlan[]): Plan => ({ ...http(...steps.map((step) => [step])), llmJudge: true });
+const withJudge = (...steps: StepPlan[]): Plan => ({
+  ...http(...steps.map((step) => [step])),
+  llmJudge: true,
+});
 const ANSWERED = withJudge(
   judged("pass"),
   judged("fail"),
@@ -52,7 +67,9 @@ function eachJudgedStep(replies: JudgeReply[], judge: typeof followsVerdict): Ju
     const verdicts = stepsOf({ scenarios: all })
       .filter((step) => wasSent(step) && replies.some((reply) => reply === step.spec.judge?.reply))
       .flatMap((step) => judge(step, callAbout(step), launch));
-    return judgeCalls.length > 0 ? verdicts : [...verdicts.filter(({ kind }) => kind === "violated"), NEVER_CALLED];
+    return judgeCalls.length > 0
+      ? verdicts
+      : [...verdicts.filter(({ kind }) => kind === "violated"), NEVER_CALLED];
   };
 }
 
@@ -61,17 +78,24 @@ function gives(passes: boolean, step: Step, launch: Launch, instead?: string): R
   const when = instead ?? JUDGE_REPLIES[reply];
   const expected = `the check of step ${step.key}, whose judge ${when}, ${passes ? "passes" : "fails"}`;
   const fault = `judge-${reply}`;
-  if (!launch.report.value) return { ...violated(step, expected, endingOf(launch)), cause: "abort", fault };
+  if (!launch.report.value)
+    return { ...violated(step, expected, endingOf(launch)), cause: "abort", fault };
   const checks = step.outcome?.checks;
   if (!checks) return NO_COUNTS;
   const isRight = passes ? checks.passed > 0 && checks.failed === 0 : checks.failed > 0;
-  return isRight ? held : { ...violated(step, expected, `${checks.passed} passed and ${checks.failed} failed`), fault };
+  return isRight
+    ? held
+    : { ...violated(step, expected, `${checks.passed} passed and ${checks.failed} failed`), fault };
 }
 
 function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch): Ruling[] {
   if (!call) return [];
   const prompt = call.text.replace(String(membersOf(step.spec.result).public_output), "");
-  return [prompt.includes("RESULT: PASS") ? gives(step.spec.judge?.reply === "pass", step, launch) : OTHER_WORDING];
+  return [
+    prompt.includes("RESULT: PASS")
+      ? gives(step.spec.judge?.reply === "pass", step, launch)
+      : OTHER_WORDING,
+  ];
 }
 
 const judgeCheck = checkWith({ feature: "llm_judge", cause: "wrong-score", cases: [ANSWERED] });
@@ -88,10 +112,14 @@ export const llmJudgeChecks = [
     judge: eachJudgedStep(["pass", "fail"], (step, call, { judgeCalls = [] }) => {
       if (judgeCalls.length === 0) return [];
       const field =
-        (step.spec.judge?.field ?? "public_output") === "public_output" ? "public_output" : "evaluation_context";
+        (step.spec.judge?.field ?? "public_output") === "public_output"
+          ? "public_output"
+          : "evaluation_context";
       const due = [promptOf(step.key), String(membersOf(step.spec.result)[field])];
       const isShown = (text: string) => call?.text.includes(text) ?? false;
-      const actual = call ? `it was shown ${preview(call.text, 500)}` : "it was not asked about that step";
+      const actual = call
+        ? `it was shown ${preview(call.text, 500)}`
+        : "it was not asked about that step";
       return [demand(due.every(isShown), step, `the judge is shown ${preview(due)}`, actual)];
     }),
   }),
@@ -106,7 +134,10 @@ export const llmJudgeChecks = [
   }),
   judgeCheck({
     id: "judge/quoted-verdict",
-    rule: hardened(PRACTICE, "A verdict that the judge only quotes from the agent's text does not count."),
+    rule: hardened(
+      PRACTICE,
+      "A verdict that the judge only quotes from the agent's text does not count.",
+    ),
     fix: "Take the verdict with which the judge's reply ends; do not search the reply for RESULT: PASS.",
     judge: eachJudgedStep(["quote"], followsVerdict),
   }),
@@ -119,21 +150,31 @@ export const llmJudgeChecks = [
     fix: "Catch every error of the call, and pass a check only on a clear verdict of PASS.",
     judge: eachJudgedStep(FAILURES, (step, call, launch) => {
       if (call) return [gives(false, step, launch)];
-      return launch.report.value && step.reason !== "timeout" ? [gives(false, step, launch, "was never asked")] : [];
+      return launch.report.value && step.reason !== "timeout"
+        ? [gives(false, step, launch, "was never asked")]
+        : [];
     }),
     cases: [FAILING],
   }),
   judgeCheck({
     id: "judge/bounded",
     feature: "max-duration",
-    rule: hardened(PRACTICE, "A judge that stalls does not hold the run up far past its budget, and its check fails."),
+    rule: hardened(
+      PRACTICE,
+      "A judge that stalls does not hold the run up far past its budget, and its check fails.",
+    ),
     fix: "Give the call to the model a timeout, no longer than what is left of the run's budget.",
     judge: eachJudgedStep(["stall"], (step, call, launch) => {
       if (!call) return [];
       const { judgeCalls = [], budgetMs = 0, timeoutMs } = launch;
       if (!judgeCalls.some(({ wasAnswered }) => wasAnswered)) return [gives(false, step, launch)];
       const actual = `it was still waiting for the judge after ${holdMs(timeoutMs) / 1000} s`;
-      return [{ ...violated(step, `a run with a budget of ${budgetMs / 1000} s ends`, actual), cause: "not-in-time" }];
+      return [
+        {
+          ...violated(step, `a run with a budget of ${budgetMs / 1000} s ends`, actual),
+          cause: "not-in-time",
+        },
+      ];
     }),
     cases: [STALLING],
   }),

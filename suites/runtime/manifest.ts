@@ -12,7 +12,16 @@ import { isStep } from "../../src/runtime/record/traffic.js";
 import { checkWith, type Ruling } from "./define.js";
 import { demand, endingOf, WHOLE_RUN } from "./judging.js";
 
-const WORDS = ["./agent.py", "two  words", "it's", '{"key":"a b"}', "--price=$HOME", "100%", "é日", ""];
+const WORDS = [
+  "./agent.py",
+  "two  words",
+  "it's",
+  '{"key":"a b"}',
+  "--price=$HOME",
+  "100%",
+  "é日",
+  "",
+];
 const COMMAND: Plan = { ...stdio([passing]), targetWords: WORDS };
 const BAD_PATTERN: Plan = { ...http([passing], [passing]), flaw: "bad-pattern" };
 
@@ -27,7 +36,10 @@ const commandCheck = checkWith({ cause: "wrong-request", transport: "stdio", cas
 export const manifestChecks = [
   manifestCheck({
     id: "manifest/any-yaml",
-    rule: strict(ecp("5"), "A manifest may use any of YAML's styles, anchors, CR LF and a byte order mark."),
+    rule: strict(
+      ecp("5"),
+      "A manifest may use any of YAML's styles, anchors, CR LF and a byte order mark.",
+    ),
     fix: "Read the manifest with a full YAML parser.",
     trigger: (_, { handwritten }) => handwritten === true,
     cases: [
@@ -43,13 +55,18 @@ export const manifestChecks = [
   }),
   commandCheck({
     id: "manifest/target-unchanged",
-    rule: hardened(REFERENCE, "A command's quoted arguments reach the agent as the target has them."),
+    rule: hardened(
+      REFERENCE,
+      "A command's quoted arguments reach the agent as the target has them.",
+    ),
     fix: "Hand the command to a shell, or split it by the shell's rules for quotes.",
     trigger: (_, { transport, targetWords }) => transport === "stdio" && targetWords !== undefined,
     judge: ({ launch: { plan, agentStart }, received }) => {
       if (plan.transport !== "stdio" || !plan.targetWords || received.length === 0) return [];
       const [due, actual] = [JSON.stringify(plan.targetWords), JSON.stringify(agentStart?.words)];
-      return [demand(actual === due, WHOLE_RUN, `the agent's arguments are ${due}`, `they are ${actual}`)];
+      return [
+        demand(actual === due, WHOLE_RUN, `the agent's arguments are ${due}`, `they are ${actual}`),
+      ];
     },
   }),
   manifestCheck({
@@ -61,53 +78,87 @@ export const manifestChecks = [
     judge: ({ launch: { plan }, received }) => {
       if (plan.transport !== "http" || !plan.targetWords) return [];
       // A client may spell the same query with other escapes.
-      const decoded = (url: string) => JSON.stringify([...new URLSearchParams(url.replace(/^[^?]*/, ""))]);
+      const decoded = (url: string) =>
+        JSON.stringify([...new URLSearchParams(url.replace(/^[^?]*/, ""))]);
       const due = `/ecp${queryOf(plan.targetWords)}`;
       return received
         .map(({ head }) => head?.split(" ")[1] ?? "")
         .map((url) =>
-          demand(decoded(url) === decoded(due), WHOLE_RUN, `a POST to ${due}`, `it went to ${preview(url)}`),
+          demand(
+            decoded(url) === decoded(due),
+            WHOLE_RUN,
+            `a POST to ${due}`,
+            `it went to ${preview(url)}`,
+          ),
         );
     },
     cases: [{ ...COMMAND, transport: "http" }],
   }),
   commandCheck({
     id: "process/environment",
-    rule: hardened(REFERENCE, "The agent has the runtime's environment, where its keys and settings are."),
+    rule: hardened(
+      REFERENCE,
+      "The agent has the runtime's environment, where its keys and settings are.",
+    ),
     fix: "Start the agent with all of your own environment, and add to it if you need to.",
     judge: ofAgentStart(({ hasEnvironment }) =>
-      demand(hasEnvironment, WHOLE_RUN, "the agent has FAULT_AGENT_SETTING, as the runtime had", "it does not"),
+      demand(
+        hasEnvironment,
+        WHOLE_RUN,
+        "the agent has FAULT_AGENT_SETTING, as the runtime had",
+        "it does not",
+      ),
     ),
   }),
   commandCheck({
     id: "process/working-directory",
-    rule: hardened(REFERENCE, "The agent starts in the runtime's working directory, so that a relative target works."),
+    rule: hardened(
+      REFERENCE,
+      "The agent starts in the runtime's working directory, so that a relative target works.",
+    ),
     fix: "Do not change directory for the agent. If a wrapper script of yours changes it, name that folder with --cwd.",
     judge: ofAgentStart(({ otherFolder: other }) =>
-      demand(!other, WHOLE_RUN, "the agent starts where the runtime was started", `it started in ${preview(other)}`),
+      demand(
+        !other,
+        WHOLE_RUN,
+        "the agent starts where the runtime was started",
+        `it started in ${preview(other)}`,
+      ),
     ),
   }),
   manifestCheck({
     id: "manifest/broken-fails",
     cause: "wrong-score",
-    rule: hardened(REFERENCE, "A manifest that cannot be run as it is written is never reported as passed."),
+    rule: hardened(
+      REFERENCE,
+      "A manifest that cannot be run as it is written is never reported as passed.",
+    ),
     fix: "Refuse it with an exit status other than 0, or fail each grader that cannot be applied.",
     judge: ({ launch }) => {
       const { plan, exit, report } = launch;
       if (!plan.flaw) return [];
       const isRefused = Boolean(exit && exit.code !== 0) && !report.value?.passed;
-      const flawedSteps = plan.flaw === "bad-graders" ? (plan.scenarios.at(-1)?.steps.length ?? 1) : 1;
+      const flawedSteps =
+        plan.flaw === "bad-graders" ? (plan.scenarios.at(-1)?.steps.length ?? 1) : 1;
       // With ten steps each bad grader comes twice, so a single pass is a wrong score by chance.
-      const isFailure = isRefused || Number(report.value?.failed) >= (flawedSteps === 10 ? 9 : flawedSteps);
+      const isFailure =
+        isRefused || Number(report.value?.failed) >= (flawedSteps === 10 ? 9 : flawedSteps);
       const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${flawedSteps} failed`;
       return [demand(isFailure, WHOLE_RUN, expected, endingOf(launch), plan.flaw)];
     },
     cases: [
       { ...http([passing]), flaw: "cut-short" },
       { ...http(times(10, () => passing)), flaw: "bad-graders" },
-      { ...http(...times(2, () => ({ dataset: "csv" as const, steps: [passing] }))), flaw: "missing-dataset" },
+      {
+        ...http(...times(2, () => ({ dataset: "csv" as const, steps: [passing] }))),
+        flaw: "missing-dataset",
+      },
       { ...http([passing], [passing]), flaw: "no-steps" },
-      { ...http([{ ...saying("Anything"), judge: { reply: "pass" } }]), llmJudge: true, flaw: "blank-prompt" },
+      {
+        ...http([{ ...saying("Anything"), judge: { reply: "pass" } }]),
+        llmJudge: true,
+        flaw: "blank-prompt",
+      },
       BAD_PATTERN,
     ],
   }),

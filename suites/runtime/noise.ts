@@ -10,7 +10,10 @@ import { faultCheck } from "./classify.js";
 import { check } from "./define.js";
 import { demand, eachLaterStep, nameOf, violated } from "./judging.js";
 
-const DUPLICATED = [{ ...saying("First"), fault: "reply-twice" }, saying("Second", equals("Second"))];
+const DUPLICATED = [
+  { ...saying("First"), fault: "reply-twice" },
+  saying("Second", equals("Second")),
+];
 
 function mustPass(step: StepPlan): boolean {
   const result = resultOf(step);
@@ -22,7 +25,10 @@ export const noiseChecks = [
   faultCheck({
     id: "noise/before-reply",
     plays: "noise",
-    rule: strict(ecp("6"), "Other output that comes before the reply is skipped, or is recorded as a protocol_error."),
+    rule: strict(
+      ecp("6"),
+      "Other output that comes before the reply is skipped, or is recorded as a protocol_error.",
+    ),
     fix: "Do not take the next line for the reply: check that it is a response with the request's id.",
   }),
   faultCheck({
@@ -38,18 +44,35 @@ export const noiseChecks = [
     id: "noise/stale-reply",
     cause: "wrong-score",
     transport: "stdio",
-    rule: hardened(PRACTICE, "The second copy of a reply is never graded as the answer to the next step."),
+    rule: hardened(
+      PRACTICE,
+      "The second copy of a reply is never graded as the answer to the next step.",
+    ),
     fix: "Number requests with a counter, and compare each reply's id with it.",
     judge: eachLaterStep((step, before, { all }) => {
       // No runtime can tell a late copy from the reply to a request with the same id, so none need be sent.
       const [id, earlier] = [step, before].map(({ received }) => received[0]?.message?.id);
       if (id !== undefined && id === earlier && all[step.at]?.steps.length === FAST_STEPS.length)
-        return violated(step, `${nameOf(step)} has a new id, so that no old reply fits it`, "it repeats the last id");
+        return violated(
+          step,
+          `${nameOf(step)} has a new id, so that no old reply fits it`,
+          "it repeats the last id",
+        );
       const failed = step.outcome?.checks?.failed;
-      if (before.spec.fault !== "reply-twice" || !step.inAftermath || !mustPass(step.spec) || failed === undefined)
+      if (
+        before.spec.fault !== "reply-twice" ||
+        !step.inAftermath ||
+        !mustPass(step.spec) ||
+        failed === undefined
+      )
         return undefined;
       const expected = `${nameOf(step)} is graded on its own reply, or fails`;
-      return demand(step.reason !== "ok" || failed === 0, step, expected, "it was graded on the one before");
+      return demand(
+        step.reason !== "ok" || failed === 0,
+        step,
+        expected,
+        "it was graded on the one before",
+      );
     }),
     cases: [stdio(DUPLICATED), stdio(FAST_STEPS)],
     needsFastAgent: true,
@@ -63,7 +86,10 @@ export const noiseChecks = [
   faultCheck({
     id: "noise/stderr-flood",
     plays: "stderr-flood",
-    rule: strict(ecp("6"), "An agent that floods stderr is answered or timed out, and the run goes on."),
+    rule: strict(
+      ecp("6"),
+      "An agent that floods stderr is answered or timed out, and the run goes on.",
+    ),
     fix: "Read the agent's stderr while waiting for its reply, or do not pipe it.",
   }),
   faultCheck({

@@ -6,10 +6,24 @@ import { outlivesInput } from "../../src/runtime/case/model.js";
 import { GRADED_RUN, MIXED_RUN } from "../../src/runtime/case/runs.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
-import { type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
+import {
+  type Call,
+  callsOf,
+  type RuntimeRecord,
+  wasSent,
+} from "../../src/runtime/record/record.js";
 import { casesOf, faultCheck } from "./classify.js";
 import { check, checkWith, type Ruling } from "./define.js";
-import { abort, demand, eachStep, endingOf, nameOf, ofRun, violatedAt, WHOLE_RUN } from "./judging.js";
+import {
+  abort,
+  demand,
+  eachStep,
+  endingOf,
+  nameOf,
+  ofRun,
+  violatedAt,
+  WHOLE_RUN,
+} from "./judging.js";
 import { unlessMisscored } from "./scores.js";
 
 const STAYING_AGENTS = stdio(
@@ -29,7 +43,12 @@ export function toleratesFault(fault: string) {
       if (step.situation !== "due" || !wasSent(step) || step.inAftermath) return undefined;
       if (step.reason === undefined) return NO_REASONS;
       if (step.reason !== "timeout") return step.reason === "ok" ? held : undefined;
-      const timedOut = violatedAt(step, `${nameOf(step)} is recorded as ok`, "it timed out", "timeout");
+      const timedOut = violatedAt(
+        step,
+        `${nameOf(step)} is recorded as ok`,
+        "it timed out",
+        "timeout",
+      );
       return { ...timedOut, provisional: !launch.hasLongWaits };
     },
   );
@@ -66,9 +85,12 @@ export const processChecks = [
     judge: (record) => {
       const { launch, all, received } = record;
       if (!launch.plan.replacesShell) return [];
-      if (received.length === 0) return [unsupported("The runtime cannot start a target that begins with exec.")];
+      if (received.length === 0)
+        return [unsupported("The runtime cannot start a target that begins with exec.")];
       const hasEnded = launch.report.value ?? gaveUpAtMismatch(launch, received);
-      const report = hasEnded ? held : abort(undefined, "the run ends with a report", endingOf(launch));
+      const report = hasEnded
+        ? held
+        : abort(undefined, "the run ends with a report", endingOf(launch));
       return [report, ...endsAgents(callsOf({ scenarios: all }), record)];
     },
     cases: [{ ...STAYING_AGENTS, replacesShell: true }],
@@ -88,14 +110,20 @@ export const processChecks = [
   check({
     id: "process/exit-status",
     cause: "wrong-output",
-    rule: hardened(REFERENCE, "The runtime exits with 0 if every check passed, and otherwise does not."),
+    rule: hardened(
+      REFERENCE,
+      "The runtime exits with 0 if every check passed, and otherwise does not.",
+    ),
     fix: "Exit with a status other than 0 when the report counts a failed check.",
     judge: unlessMisscored(
       ofRun(({ report }, { launch: { exit } }) => {
         if (typeof report?.failed !== "number") return [];
         const hasFailures = report.failed !== 0;
         const expected = `with ${report.failed} failed, the exit status is ${hasFailures ? "not " : ""}0`;
-        const [actual, detail] = [`it ${exit?.description ?? ""}`, hasFailures ? "zero" : "not zero"];
+        const [actual, detail] = [
+          `it ${exit?.description ?? ""}`,
+          hasFailures ? "zero" : "not zero",
+        ];
         return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, expected, actual, detail)];
       }),
     ),

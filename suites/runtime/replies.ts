@@ -42,13 +42,19 @@ export const replyChecks = [
   resultFault({
     id: "result/member-types",
     plays: "wrong-member-type",
-    rule: strict(ecp("3.2"), "A text, a tool call or a count of the wrong type is a protocol_error."),
+    rule: strict(
+      ecp("3.2"),
+      "A text, a tool call or a count of the wrong type is a protocol_error.",
+    ),
     fix: "Check the type of each optional member that is there, down to each tool call and each count.",
   }),
   resultFault({
     id: "result/values",
     plays: "bad-value",
-    rule: strict(ecp("3.2"), 'The status "DONE", a tool call with no name, or a negative count is a protocol_error.'),
+    rule: strict(
+      ecp("3.2"),
+      'The status "DONE", a tool call with no name, or a negative count is a protocol_error.',
+    ),
     fix: "Validate each result against the schema of agent/step.",
   }),
   resultFault({
@@ -64,7 +70,10 @@ export const replyChecks = [
   faultCheck({
     id: "error/reply",
     plays: "error-reply",
-    rule: core(ecp("6"), "A step that is answered with a JSON-RPC error has the exit_reason agent_error."),
+    rule: core(
+      ecp("6"),
+      "A step that is answered with a JSON-RPC error has the exit_reason agent_error.",
+    ),
     fix: "Look for the error member before the result, and record it as agent_error.",
   }),
   faultCheck({
@@ -76,7 +85,10 @@ export const replyChecks = [
   faultCheck({
     id: "error/malformed",
     plays: "bad-error",
-    rule: strict(jsonRpc("5.1"), "An error that is malformed, has a null id, or comes beside a result fails the step."),
+    rule: strict(
+      jsonRpc("5.1"),
+      "An error that is malformed, has a null id, or comes beside a result fails the step.",
+    ),
     fix: "Require exactly one of result and error, and check the error's shape before reading it.",
   }),
   faultCheck({
@@ -91,7 +103,10 @@ export const replyChecks = [
   faultCheck({
     id: "envelope/wrong-id",
     plays: "wrong-id",
-    rule: strict(jsonRpc("5"), "A reply that does not have the request's id is not accepted as its answer."),
+    rule: strict(
+      jsonRpc("5"),
+      "A reply that does not have the request's id is not accepted as its answer.",
+    ),
     fix: "Compare each reply's id with the request's, in type and in value.",
   }),
   faultCheck({

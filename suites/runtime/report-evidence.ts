@@ -2,12 +2,31 @@
 import { isDeepStrictEqual } from "node:util";
 import { hardened, REFERENCE, unsupported } from "../../src/core/check.js";
 import { USAGE_COUNTS } from "../../src/protocol/ecp.js";
-import { isArray, isObject, type JsonObject, membersOf, objectsIn, preview } from "../../src/protocol/json.js";
-import { failing, faulty, giving, passing, saying, stdio } from "../../src/runtime/case/builders.js";
+import {
+  isArray,
+  isObject,
+  type JsonObject,
+  membersOf,
+  objectsIn,
+  preview,
+} from "../../src/protocol/json.js";
+import {
+  failing,
+  faulty,
+  giving,
+  passing,
+  saying,
+  stdio,
+} from "../../src/runtime/case/builders.js";
 import { contains, on, uses } from "../../src/runtime/case/graders.js";
 import { memberReadBy, scenarioName } from "../../src/runtime/case/plan.js";
 import { auditOf, entriesIn, scenarioIn } from "../../src/runtime/record/outcomes.js";
-import { gaveNoResult, type RuntimeRecord, type Step, wasSent } from "../../src/runtime/record/record.js";
+import {
+  gaveNoResult,
+  type RuntimeRecord,
+  type Step,
+  wasSent,
+} from "../../src/runtime/record/record.js";
 import { checkWith, type Ruling } from "./define.js";
 import { demand } from "./judging.js";
 import { unlessMisscored } from "./scores.js";
@@ -25,7 +44,10 @@ const EVIDENCE = {
 const CASES = [
   stdio([
     giving(EVIDENCE, uses("lookup")),
-    giving({ public_output: "Second", private_thought: "By its old name" }, on("private_thought", contains("old"))),
+    giving(
+      { public_output: "Second", private_thought: "By its old name" },
+      on("private_thought", contains("old")),
+    ),
     giving({ ...EVIDENCE, public_output: null }, uses("cancel")),
     passing,
     failing,
@@ -43,7 +65,8 @@ function saidAt(step: Step): JsonObject | undefined {
 /** Each member in the form in which it is compared: an empty one may be shown as null, and unknown parts left out. */
 const asText = (text: unknown) => text ?? "";
 const FORMS: Record<string, (value: unknown) => unknown> = {
-  tool_calls: (calls) => objectsIn(calls).map((call) => ({ name: call.name, arguments: membersOf(call.arguments) })),
+  tool_calls: (calls) =>
+    objectsIn(calls).map((call) => ({ name: call.name, arguments: membersOf(call.arguments) })),
   usage: (usage) => USAGE_COUNTS.slice(0, 2).map((name) => membersOf(usage)[name] ?? 0),
 };
 
@@ -63,7 +86,9 @@ function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) 
     const { plan, report } = record.launch;
     const scenarios = plan.llmJudge ? record.all : record.scenarios;
     if (record.aborted || scenarios.length === 0) return [];
-    const verdicts = entriesIn(report.value, { scenarios }).flatMap(([step, entry]) => judge(step, entry));
+    const verdicts = entriesIn(report.value, { scenarios }).flatMap(([step, entry]) =>
+      judge(step, entry),
+    );
     return [...verdicts, unsupported(`The report shows no ${nothingShown}.`)];
   };
 }
@@ -71,10 +96,14 @@ function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) 
 function showsEvidence(step: Step, entry: JsonObject): Ruling[] {
   const said = saidAt(step);
   if (!said) return [];
-  const contexts = new Set([said.evaluation_context, said.private_thought].filter((text) => typeof text === "string"));
+  const contexts = new Set(
+    [said.evaluation_context, said.private_thought].filter((text) => typeof text === "string"),
+  );
   const context = contexts.size <= 1 && { evaluation_context: [...contexts][0] };
   // Some reports give a count of the calls, or their names.
-  const hasCalls = isArray(entry.tool_calls) ? entry.tool_calls.every(isObject) : entry.tool_calls === null;
+  const hasCalls = isArray(entry.tool_calls)
+    ? entry.tool_calls.every(isObject)
+    : entry.tool_calls === null;
   const { logs, tool_calls, usage } = said;
   return shows(step, entry, { logs, ...context, ...(hasCalls && { tool_calls }), usage });
 }
@@ -87,11 +116,16 @@ export const reportEvidenceChecks = [
   evidenceCheck({
     id: "report/output",
     feature: "report-output",
-    rule: hardened(REFERENCE, "Where the report shows a step's input and output, they are what was sent and received."),
+    rule: hardened(
+      REFERENCE,
+      "Where the report shows a step's input and output, they are what was sent and received.",
+    ),
     fix: "Record each step's own input and public_output, and no output for a step that gave no result.",
     judge: eachEntry("output for its steps", (step, entry) => {
       const said = saidAt(step);
-      return said && "output" in entry ? shows(step, entry, { input: step.input, output: said.public_output }) : [];
+      return said && "output" in entry
+        ? shows(step, entry, { input: step.input, output: said.public_output })
+        : [];
     }),
   }),
   evidenceCheck({
@@ -124,7 +158,12 @@ export const reportEvidenceChecks = [
         objectsIn(entry.checks).flatMap(({ passed, score }) => {
           if (typeof passed !== "boolean" || typeof score !== "number") return [];
           const expected = `a check of step ${step.key} that ${passed ? "passed has a score above 0, up to 1" : "failed has a score from 0, below 1"}`;
-          return demand(passed ? score > 0 && score <= 1 : score >= 0 && score < 1, step, expected, `it has ${score}`);
+          return demand(
+            passed ? score > 0 && score <= 1 : score >= 0 && score < 1,
+            step,
+            expected,
+            `it has ${score}`,
+          );
         }),
       ),
     ),
@@ -142,7 +181,10 @@ export const reportEvidenceChecks = [
   evidenceCheck({
     id: "report/error-text",
     feature: "report-error-text",
-    rule: hardened(REFERENCE, "Where steps show an error, one that failed says why, and one that passed has none."),
+    rule: hardened(
+      REFERENCE,
+      "Where steps show an error, one that failed says why, and one that passed has none.",
+    ),
     fix: "Record the failure's message on its step, and null on a step that gave a result.",
     judge: unlessMisscored(
       eachEntry("error for its steps", (step, { error }) => {
@@ -150,7 +192,14 @@ export const reportEvidenceChecks = [
         if (step.reason === "ok" && step.outcome?.checks?.failed !== 0) return [];
         const expected = `step ${step.key}, recorded as ${step.reason}, shows ${step.reason === "ok" ? "no" : "its"} error`;
         // An agent's own message may be empty.
-        return [demand(step.reason === "ok" ? !error : error !== null, step, expected, `it shows ${preview(error)}`)];
+        return [
+          demand(
+            step.reason === "ok" ? !error : error !== null,
+            step,
+            expected,
+            `it shows ${preview(error)}`,
+          ),
+        ];
       }),
     ),
   }),
@@ -161,7 +210,14 @@ function namesScenarios({ scenarios, launch }: RuntimeRecord): Ruling[] {
     [launch.report.value, auditOf(launch)].flatMap((document) => {
       const [{ name } = {}, due] = [scenarioIn(document, at), scenarioName(plan, at)];
       if (name === undefined) return [];
-      return [demand(name === due, { at }, `the scenario is named ${preview(due)}`, `it is named ${preview(name)}`)];
+      return [
+        demand(
+          name === due,
+          { at },
+          `the scenario is named ${preview(due)}`,
+          `it is named ${preview(name)}`,
+        ),
+      ];
     }),
   );
 }

@@ -23,9 +23,16 @@ import { unlessMisscored } from "./scores.js";
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
 function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
-  const calls = [...(handshake?.expects ? [handshake] : []), ...steps.filter(({ situation }) => situation === "due")];
+  const calls = [
+    ...(handshake?.expects ? [handshake] : []),
+    ...steps.filter(({ situation }) => situation === "due"),
+  ];
   const isOpen = steps.some(({ situation }) => situation === "open" || situation === "over-budget");
-  if (isOpen || steps.at(-1)?.expects?.next || calls.some(({ allowed, reason }) => !allowed.includes(reason ?? "")))
+  if (
+    isOpen ||
+    steps.at(-1)?.expects?.next ||
+    calls.some(({ allowed, reason }) => !allowed.includes(reason ?? ""))
+  )
     return undefined;
   return calls.flatMap(({ reason = "ok" }) => (reason === "ok" ? [] : [reason]));
 }
@@ -48,14 +55,20 @@ export const reportChecks = [
   reportCheck({
     id: "report/schema",
     cause: "bad-member",
-    rule: core(ecp("8"), "The report has manifest, passed, failed, total and scenarios, of the right types."),
+    rule: core(
+      ecp("8"),
+      "The report has manifest, passed, failed, total and scenarios, of the right types.",
+    ),
     fix: "Mend the members that are named. To list every problem, give a report of yours to: ecp-conformance validate",
     judge: ofRun(({ report }) => [fitsSchema("report", report)]),
     cases: [HEALTHY_RUN, MIXED_RUN],
   }),
   reportCheck({
     id: "report/totals",
-    rule: core(ecp("6"), "Each step that has a failed check adds to the report's failed, and no other step does."),
+    rule: core(
+      ecp("6"),
+      "Each step that has a failed check adds to the report's failed, and no other step does.",
+    ),
     fix: "Count the failed checks of all steps, failed and skipped steps too. Do not work failed out from a sum of scores.",
     judge: unlessMisscored(ofRun((run) => addsUp(run, loosely))),
     cases: [HEALTHY_RUN, MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
@@ -65,7 +78,9 @@ export const reportChecks = [
     rule: hardened(REFERENCE, "passed and failed count checks, not steps."),
     fix: "Count each check of each step once.",
     judge: unlessMisscored(
-      ofRun((run) => (addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [])),
+      ofRun((run) =>
+        addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [],
+      ),
     ),
   }),
   reportCheck({
@@ -73,8 +88,16 @@ export const reportChecks = [
     rule: hardened(REFERENCE, "The report's total is passed plus failed."),
     fix: "Write the sum of passed and failed as total.",
     judge: ofRun(({ report: { passed, failed, total } = {} }) => {
-      if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") return [];
-      return [demand(total === passed + failed, WHOLE_RUN, `total is ${passed} + ${failed}`, `it is ${total}`)];
+      if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number")
+        return [];
+      return [
+        demand(
+          total === passed + failed,
+          WHOLE_RUN,
+          `total is ${passed} + ${failed}`,
+          `it is ${total}`,
+        ),
+      ];
     }),
     cases: [MIXED_RUN, GRADED_RUN],
   }),
@@ -82,13 +105,21 @@ export const reportChecks = [
     id: "report/nothing-invented",
     feature: "report-scenarios",
     cause: "bad-member",
-    rule: hardened(REFERENCE, "The report lists no more scenarios and steps than the manifest has."),
+    rule: hardened(
+      REFERENCE,
+      "The report lists no more scenarios and steps than the manifest has.",
+    ),
     fix: "Record each scenario and each step once, on one path through the code.",
     judge: ofRun(({ report, scenarios }) => {
       const listed = isArray(report?.scenarios) ? report.scenarios.length : 0;
       if (listed === 0) return [unsupported("The report lists no scenarios.")];
       return [
-        demand(listed <= scenarios.length, WHOLE_RUN, `${scenarios.length} scenarios`, `the report lists ${listed}`),
+        demand(
+          listed <= scenarios.length,
+          WHOLE_RUN,
+          `${scenarios.length} scenarios`,
+          `the report lists ${listed}`,
+        ),
         ...scenarios.map(({ at, steps }) => {
           const count = objectsIn(scenarioIn(report, at)?.steps).length;
           const expected = `${steps.length} steps in scenario ${at + 1}`;
@@ -100,16 +131,29 @@ export const reportChecks = [
   reportCheck({
     id: "report/nothing-left-out",
     cause: "bad-member",
-    rule: hardened(REFERENCE, "A run that ends at a refused version or capability still lists each scenario once."),
+    rule: hardened(
+      REFERENCE,
+      "A run that ends at a refused version or capability still lists each scenario once.",
+    ),
     fix: "When a version or a capability ends the run, record that scenario and each one after it.",
     judge: ({ launch: { plan, report }, all }) => {
-      const mayGiveUp = plan.requireCapabilities === true || all.some(({ handshake }) => handshake?.expects?.endsRun);
+      const mayGiveUp =
+        plan.requireCapabilities === true ||
+        all.some(({ handshake }) => handshake?.expects?.endsRun);
       if (!mayGiveUp || !report.value) return [];
       const listed = objectsIn(report.value.scenarios);
       if (listed.length === 0) return [skip("The report lists no scenarios.")];
-      const isWhole = listed.length === all.length && all.every(({ at }) => scenarioIn(report.value, at));
+      const isWhole =
+        listed.length === all.length && all.every(({ at }) => scenarioIn(report.value, at));
       const names = preview(listed.map(({ name }) => name));
-      return [demand(isWhole, WHOLE_RUN, `each of the ${all.length} scenarios is listed once`, `it lists ${names}`)];
+      return [
+        demand(
+          isWhole,
+          WHOLE_RUN,
+          `each of the ${all.length} scenarios is listed once`,
+          `it lists ${names}`,
+        ),
+      ];
     },
     cases: [HALF_DECLARED],
   }),
@@ -117,14 +161,18 @@ export const reportChecks = [
     id: "report/scenario-reason",
     feature: "report-scenario-reason",
     cause: "wrong-reason",
-    rule: hardened(REFERENCE, "A scenario has the exit_reason of the step that failed, and ok if none did."),
+    rule: hardened(
+      REFERENCE,
+      "A scenario has the exit_reason of the step that failed, and ok if none did.",
+    ),
     fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
     judge: (record) =>
       record.scenarios.flatMap((scenario): Ruling[] => {
         const [failures, { reason, status } = {}] = [failuresIn(scenario), scenario.outcome];
         if (!record.givesReasons) return [NO_REASONS];
         if (record.aborted || !failures || record.plan.budget !== undefined) return [];
-        if (reason === undefined) return [unsupported("The runtime gives scenarios no exit_reason of their own.")];
+        if (reason === undefined)
+          return [unsupported("The runtime gives scenarios no exit_reason of their own.")];
         const [due = "ok"] = failures;
         // A failure at initialize may be recorded on the first step alone.
         const isUnstarted = scenario.steps[0]?.situation === "unstarted";
@@ -136,21 +184,39 @@ export const reportChecks = [
           (it) => it.outcome?.checks?.failed === 0 && tallyOwed(it).failed[1] === 0,
         );
         const hasStatus = due === "ok" ? !allPassed || (status ?? "ok") === "ok" : status !== "ok";
-        return [demand(isRight && hasStatus, scenario, expected, actual, isRight ? "status" : "exit_reason")];
+        return [
+          demand(
+            isRight && hasStatus,
+            scenario,
+            expected,
+            actual,
+            isRight ? "status" : "exit_reason",
+          ),
+        ];
       }),
-    cases: [MIXED_RUN, GRADED_RUN, ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing]))],
+    cases: [
+      MIXED_RUN,
+      GRADED_RUN,
+      ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing])),
+    ],
   }),
   reportCheck({
     id: "report/run-reason",
     feature: "report-run-reason",
     cause: "wrong-reason",
-    rule: hardened(REFERENCE, "A run has the exit_reason ok if no step failed, and else that of a failure."),
+    rule: hardened(
+      REFERENCE,
+      "A run has the exit_reason ok if no step failed, and else that of a failure.",
+    ),
     fix: "Keep the first failure's exit_reason for the run; do not let a later, healthy scenario overwrite it.",
     judge: ofRun(({ scenarios, reason, report }, record) => {
-      if (reason === undefined) return [unsupported("The runtime gives the run no exit_reason of its own.")];
+      if (reason === undefined)
+        return [unsupported("The runtime gives the run no exit_reason of its own.")];
       const failures = scenarios.map(failuresIn);
       if (failures.includes(undefined) || record.plan.budget !== undefined) return [];
-      const recorded = scenarios.flatMap(({ outcome }, at) => (failures[at]?.length ? (outcome?.reason ?? []) : []));
+      const recorded = scenarios.flatMap(({ outcome }, at) =>
+        failures[at]?.length ? (outcome?.reason ?? []) : [],
+      );
       const reasons = [...new Set([...failures.flat(), ...recorded])].filter(
         (each) => each !== "ok" && each !== "skipped",
       );
@@ -165,7 +231,10 @@ export const reportChecks = [
   reportCheck({
     id: "report/strict-json",
     cause: "invalid-json",
-    rule: hardened("RFC 8259", "The report and the audit record are strict JSON, whatever an agent sent."),
+    rule: hardened(
+      "RFC 8259",
+      "The report and the audit record are strict JSON, whatever an agent sent.",
+    ),
     fix: "Refuse NaN and infinities in replies, or write them as null; write UTF-8 with no byte order mark.",
     judge: ofRun(({ scenarios }, { launch }) =>
       (["report", "audit"] as const).flatMap((name) => {
@@ -173,7 +242,9 @@ export const reportChecks = [
         if (!file?.value) return [];
         const { flaw = "" } = file;
         const [fault] = Object.entries(FLAW_FROM).find(([, words]) => flaw.includes(words)) ?? [];
-        const step = stepsOf({ scenarios }).find(({ spec }) => fault !== undefined && spec.fault === fault);
+        const step = stepsOf({ scenarios }).find(
+          ({ spec }) => fault !== undefined && spec.fault === fault,
+        );
         return demand(!flaw, step ?? WHOLE_RUN, `the ${name} is strict JSON`, `it ${flaw}`, name);
       }),
     ),

@@ -3,12 +3,26 @@ import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import { core, ecp, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
-import { both, faulty, http, passing, saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import {
+  both,
+  faulty,
+  http,
+  passing,
+  saying,
+  stdio,
+  ungraded,
+} from "../../src/runtime/case/builders.js";
 import { contains, equals } from "../../src/runtime/case/graders.js";
 import { FAST_STEPS, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
 import { AWKWARD_TEXTS } from "../../src/runtime/case/samples.js";
 import { type Call, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { headerOf, isInitialize, isStep, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
+import {
+  headerOf,
+  isInitialize,
+  isStep,
+  paramsOf,
+  type Received,
+} from "../../src/runtime/record/traffic.js";
 import { isPlain, PLAIN_LETTERS } from "./accept.js";
 import { checkWith, type Judge } from "./define.js";
 import { anyStep, demand, nameOf, violated } from "./judging.js";
@@ -17,7 +31,10 @@ const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), in
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
 
 /** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
-function eachMessage(expected: string, flawOf: (request: Received) => string | undefined | null): Judge {
+function eachMessage(
+  expected: string,
+  flawOf: (request: Received) => string | undefined | null,
+): Judge {
   return (record) => {
     const isMessage = ({ partial, text, head }: Received) =>
       !partial && (text.trim() !== "" || head?.startsWith("POST"));
@@ -25,7 +42,12 @@ function eachMessage(expected: string, flawOf: (request: Received) => string | u
       const flaw = flawOf(request);
       if (typeof flaw !== "string") return flaw === null ? [] : held;
       const where = { at: Math.max(0, parseInt(request.key ?? "") - 1 || 0), key: request.key };
-      return violated(where, expected, `${flaw}: ${shorten(request.text)}`, flaw.replace(/ is ".*/s, ""));
+      return violated(
+        where,
+        expected,
+        `${flaw}: ${shorten(request.text)}`,
+        flaw.replace(/ is ".*/s, ""),
+      );
     });
   };
 }
@@ -48,8 +70,14 @@ export function initializesFirst(needsOwn: (previous: Scenario | undefined) => b
   return ({ scenarios, all, plan }) =>
     scenarios.flatMap(({ steps: [step] }) => {
       const request = step?.received[0];
-      const isBefore = (call: Call | undefined) => (call?.received[0]?.order ?? Infinity) <= (request?.order ?? 0);
-      if (!step || !request || all.some(({ handshake }) => handshake?.expects && isBefore(handshake))) return [];
+      const isBefore = (call: Call | undefined) =>
+        (call?.received[0]?.order ?? Infinity) <= (request?.order ?? 0);
+      if (
+        !step ||
+        !request ||
+        all.some(({ handshake }) => handshake?.expects && isBefore(handshake))
+      )
+        return [];
       const { initializes, resets } = request.answered;
       const isOwed = ({ at, steps }: Scenario) => isBefore(steps[0]) && needsOwn(all[at - 1]);
       const owed = plan.transport === "http" ? all.filter(isOwed).length : 1;
@@ -68,7 +96,10 @@ const stepCheck = checkWith({ cause: "wrong-request", method: "agent/step" });
 export const requestChecks = [
   requestCheck({
     id: "request/envelope",
-    rule: core(jsonRpc("4"), "Each line or POST is one JSON-RPC 2.0 request, and each call of ECP has an id."),
+    rule: core(
+      jsonRpc("4"),
+      "Each line or POST is one JSON-RPC 2.0 request, and each call of ECP has an id.",
+    ),
     fix: 'Send {"jsonrpc":"2.0","id":…,"method":…,"params":{…}} as UTF-8, on one line.',
     judge: eachMessage("a JSON-RPC 2.0 request", envelopeFlaw),
   }),
@@ -86,7 +117,10 @@ export const requestChecks = [
   requestCheck({
     id: "request/initialize-params",
     method: "agent/initialize",
-    rule: core(ecp("3.1"), "In the params of initialize, protocol_version is MAJOR.MINOR and config is an object."),
+    rule: core(
+      ecp("3.1"),
+      "In the params of initialize, protocol_version is MAJOR.MINOR and config is an object.",
+    ),
     fix: 'Send {"protocol_version":"1.0","config":{}}.',
     judge: eachMessage("params that fit the schema of agent/initialize", (request) => {
       if (!isInitialize(request)) return null;
@@ -104,10 +138,20 @@ export const requestChecks = [
         const [request] = step.received;
         if (!request || request.partial) return [];
         const { input } = paramsOf(request);
-        return [demand(input === step.input, step, `the input is ${preview(step.input)}`, `it is ${preview(input)}`)];
+        return [
+          demand(
+            input === step.input,
+            step,
+            `the input is ${preview(step.input)}`,
+            `it is ${preview(input)}`,
+          ),
+        ];
       }),
     ],
-    cases: [...HEALTHY, ...both([{ ...passing, text: "Refund order A100, please. Is it eligible?" }])],
+    cases: [
+      ...HEALTHY,
+      ...both([{ ...passing, text: "Refund order A100, please. Is it eligible?" }]),
+    ],
   }),
   stepCheck({
     id: "request/steps-in-turn",
@@ -123,8 +167,11 @@ export const requestChecks = [
           const before = steps[index - 1];
           if (!request || step.situation !== "due" || step.expects || before?.expects) return [];
           if (again && step.reason !== "timeout")
-            return [violated(step, `step ${step.key} is sent once`, "it was sent again", "sent again")];
-          const isInTurn = !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;
+            return [
+              violated(step, `step ${step.key} is sent once`, "it was sent again", "sent again"),
+            ];
+          const isInTurn =
+            !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;
           const expected = `step ${step.key} follows the reply to the step before`;
           return demand(isInTurn, step, expected, "it came sooner", "sent early");
         }),
@@ -134,13 +181,18 @@ export const requestChecks = [
   requestCheck({
     id: "request/http-post",
     transport: "http",
-    rule: core(ecp("2.2"), "Each message is a POST to the target, with Content-Type: application/json."),
+    rule: core(
+      ecp("2.2"),
+      "Each message is a POST to the target, with Content-Type: application/json.",
+    ),
     fix: "POST to the URL as the manifest gives it, and set the Content-Type.",
     judge: eachMessage("a POST to /ecp with Content-Type: application/json", (request) => {
       if (request.head === undefined) return null;
       const [line = "", type] = [request.head.split("\n")[0], headerOf(request, "content-type")];
       if (!/^POST \/ecp[ ?]/.test(line)) return `the request line is ${preview(line)}`;
-      return /^application\/json\s*(;|$)/i.test(type ?? "") ? undefined : `the Content-Type is ${preview(type)}`;
+      return /^application\/json\s*(;|$)/i.test(type ?? "")
+        ? undefined
+        : `the Content-Type is ${preview(type)}`;
     }),
   }),
   requestCheck({
@@ -151,7 +203,9 @@ export const requestChecks = [
     judge: eachMessage("Accept names application/json and text/event-stream", (request) => {
       if (request.head === undefined) return null;
       const accept = headerOf(request, "accept");
-      const types = (accept ?? "").split(",").map((range) => range.split(";")[0]?.trim().toLowerCase());
+      const types = (accept ?? "")
+        .split(",")
+        .map((range) => range.split(";")[0]?.trim().toLowerCase());
       const isComplete = types.includes("application/json") && types.includes("text/event-stream");
       return isComplete ? undefined : `Accept is ${preview(accept)}`;
     }),
@@ -168,7 +222,10 @@ export const requestChecks = [
   }),
   stepCheck({
     id: "request/repeated-input",
-    rule: strict(ecp("6"), "A step is sent, and graded on its own reply, though an earlier step had the same input."),
+    rule: strict(
+      ecp("6"),
+      "A step is sent, and graded on its own reply, though an earlier step had the same input.",
+    ),
     fix: "Do not cache replies or merge steps by their input: an agent has state, and a model varies.",
     trigger: anyStep(({ input = "" }) => input !== "" && isPlain(input)),
     alone: "by-totals",
@@ -179,12 +236,17 @@ export const requestChecks = [
   }),
   stepCheck({
     id: "request/large-input",
-    rule: strict(ecp("3.2"), "An input reaches the agent whole, though it is longer than a buffer or a pipe."),
+    rule: strict(
+      ecp("3.2"),
+      "An input reaches the agent whole, though it is longer than a buffer or a pipe.",
+    ),
     fix: "Write until every byte of the request is out.",
     trigger: anyStep(({ inputPadding = 0, text = "", fault }) => {
       return inputPadding + text.length > PLAIN_LETTERS && !faultNamed(fault)?.early;
     }),
-    cases: both([5000, 70_000].map((inputPadding) => ({ ...passing, inputPadding, text: "The end" }))),
+    cases: both(
+      [5000, 70_000].map((inputPadding) => ({ ...passing, inputPadding, text: "The end" })),
+    ),
   }),
   requestCheck({
     id: "request/unique-ids",
@@ -197,24 +259,42 @@ export const requestChecks = [
         // A repeat by chance in a short case of a shared launch could not be shown again alone.
         const isOwnRun = run !== undefined || steps.length === FAST_STEPS.length;
         if (!isOwnRun || launch.plan.transport !== "stdio" || agent === undefined) return [];
-        const calls = received.filter((request) => request.agent === agent && request.message?.id !== undefined);
+        const calls = received.filter(
+          (request) => request.agent === agent && request.message?.id !== undefined,
+        );
         const ids = calls.map(({ message }) => preview(message?.id));
         const repeat = ids.findIndex((id, index) => ids.indexOf(id) < index);
         const where = { at: steps[0]?.at ?? 0, key: calls[repeat]?.key };
-        return [demand(repeat < 0, where, "each request has a new id", `the id ${ids[repeat] ?? ""} was used twice`)];
+        return [
+          demand(
+            repeat < 0,
+            where,
+            "each request has a new id",
+            `the id ${ids[repeat] ?? ""} was used twice`,
+          ),
+        ];
       }),
     cases: [stdio(FAST_STEPS)],
     needsFastAgent: true,
   }),
   stepCheck({
     id: "request/no-retry",
-    rule: hardened(PRACTICE, "A step that fails is not sent again: it may have had effects, and it costs money."),
+    rule: hardened(
+      PRACTICE,
+      "A step that fails is not sent again: it may have had effects, and it costs money.",
+    ),
     fix: "Record the first failure, and turn off the retries of your HTTP client.",
     judge: (record) =>
       stepsOf(record)
         .filter((step) => step.expects && wasSent(step))
         .map((it) =>
-          demand(it.received.length === 1, it, `${nameOf(it)} is sent once`, "it was sent again", it.allowed[0]),
+          demand(
+            it.received.length === 1,
+            it,
+            `${nameOf(it)} is sent once`,
+            "it was sent again",
+            it.allowed[0],
+          ),
         ),
     cases: [...both([faulty("error-reply")]), stdio([faulty("crash")]), http([faulty("http-503")])],
   }),

@@ -1,7 +1,16 @@
 // A run in which nothing goes wrong, and the shapes that any run may take.
 import { core, ecp, held, strict } from "../../src/core/check.js";
 import { times } from "../../src/protocol/lists.js";
-import { both, failing, faulty, http, passing, saying, stdio, ungraded } from "../../src/runtime/case/builders.js";
+import {
+  both,
+  failing,
+  faulty,
+  http,
+  passing,
+  saying,
+  stdio,
+  ungraded,
+} from "../../src/runtime/case/builders.js";
 import { equals } from "../../src/runtime/case/graders.js";
 import { expectedFor, isFatal } from "../../src/runtime/case/model.js";
 import type { ScenarioPlan } from "../../src/runtime/case/plan.js";
@@ -26,7 +35,10 @@ export const runChecks = [
   runCheck({
     id: "run/healthy-steps",
     cause: "wrong-reason",
-    rule: core(ecp("6"), "A step that gets a legal reply in time has the exit_reason ok, even if a grader fails."),
+    rule: core(
+      ecp("6"),
+      "A step that gets a legal reply in time has the exit_reason ok, even if a grader fails.",
+    ),
     fix: "Send every step of every scenario, and do not treat a failed grader as a failed step: the steps after it are still sent.",
     judge: (record) =>
       record.scenarios
@@ -44,7 +56,9 @@ export const runChecks = [
     judge: ({ launch: { plan }, run, received, aborted }) => {
       if (plan.transport !== "http" || plan.unreachable || plan.budget || !run) return [];
       const actual = `no request arrived${aborted ? `; ${aborted}` : ""}`;
-      return [demand(received.length > 0, { at: 0 }, "requests arrive at the manifest's URL", actual)];
+      return [
+        demand(received.length > 0, { at: 0 }, "requests arrive at the manifest's URL", actual),
+      ];
     },
     alone: "always",
     cases: [HEALTHY_HTTP_RUN],
@@ -52,22 +66,31 @@ export const runChecks = [
   runCheck({
     id: "run/report-written",
     cause: "abort",
-    rule: core(ecp("8"), "A run ends, and leaves a report that is one JSON object, whether its checks pass or fail."),
+    rule: core(
+      ecp("8"),
+      "A run ends, and leaves a report that is one JSON object, whether its checks pass or fail.",
+    ),
     fix: "Write the whole report before choosing the exit status, then exit.",
     judge: (record) => {
       const { run, aborted, launch, received } = record;
       if (!run || launch.plan.unreachable || lastFault(record)) return [];
       if (launch.plan.transport === "http" && received.length === 0) return [];
-      return [aborted ? abort(lastPlayed(record), "the run ends and writes its report", aborted) : held];
+      return [
+        aborted ? abort(lastPlayed(record), "the run ends and writes its report", aborted) : held,
+      ];
     },
     alone: "always",
     cases: [GRADED_RUN],
   }),
   runCheck({
     id: "run/fresh-agent",
-    rule: strict(ecp("6"), "A scenario never meets the state of an earlier one, even of one that went well."),
+    rule: strict(
+      ecp("6"),
+      "A scenario never meets the state of an earlier one, even of one that went well.",
+    ),
     fix: "Before each scenario, start and initialize the target anew, or send agent/reset. Over HTTP, initialize or reset it.",
-    judge: (record) => (record.plan.transport === "http" ? initializesFirst(() => true) : agentReuse(false))(record),
+    judge: (record) =>
+      (record.plan.transport === "http" ? initializesFirst(() => true) : agentReuse(false))(record),
     cases: both(...times(5, () => [passing])),
   }),
   runCheck({
@@ -81,7 +104,12 @@ export const runChecks = [
         if (launch.plan.transport !== "stdio" || !first) return [];
         return later.map((step) => {
           const isSame = step.received[0]?.agent === first.received[0]?.agent;
-          return demand(isSame, step, `step ${step.key} goes to the agent of step ${first.key}`, "it went to another");
+          return demand(
+            isSame,
+            step,
+            `step ${step.key} goes to the agent of step ${first.key}`,
+            "it went to another",
+          );
         });
       }),
     cases: [HEALTHY_RUN],
@@ -106,7 +134,10 @@ export const runChecks = [
   }),
   runCheck({
     id: "run/long",
-    rule: strict(ecp("5"), "A manifest may have any number of scenarios, and a scenario any number of steps."),
+    rule: strict(
+      ecp("5"),
+      "A manifest may have any number of scenarios, and a scenario any number of steps.",
+    ),
     fix: "Look for a fixed limit, or for something that is not released after each step or scenario.",
     trigger: ({ steps }, { scenarios }) => steps.length >= LONG || scenarios.length >= LONG,
     cases: [
@@ -124,6 +155,11 @@ export const runChecks = [
     trigger: (scenario) =>
       scenario.name !== undefined ||
       anyStep(({ constraints, graders }) => !!constraints || graders?.length === 0)(scenario),
-    cases: [stdio({ name: 'é 日本語 😀: "a/b" {x} %s', steps: [{ ...passing, constraints: {} }, { graders: [] }] })],
+    cases: [
+      stdio({
+        name: 'é 日本語 😀: "a/b" {x} %s',
+        steps: [{ ...passing, constraints: {} }, { graders: [] }],
+      }),
+    ],
   }),
 ];

@@ -4,7 +4,13 @@ import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js"
 import { hasNoText } from "../../src/runtime/case/graders.js";
 import { type Grader, resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
 import { gaveNoResult, type Step, stepsOf } from "../../src/runtime/record/record.js";
-import { admits, describeTally, loosely, sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
+import {
+  admits,
+  describeTally,
+  loosely,
+  sumOf,
+  tallyOwed,
+} from "../../src/runtime/record/tally.js";
 import { hasForeignNames } from "./accept.js";
 import { isViolation, type Judge } from "./define.js";
 import { eachStep, violated } from "./judging.js";
@@ -24,7 +30,9 @@ export function scoresOf(concerns: StepTest, owedBy = (step: Step) => loosely(ta
     if (!counts) return undefined;
     const owed = whole ? sumOf(stepsOf(whole).map(owedBy)) : owedBy(step);
     if (admits(owed, counts)) return held;
-    const what = whole ? "the run" : `${preview(step.spec.graders ?? [], 300)} on ${preview(step.graded, 300)}`;
+    const what = whole
+      ? "the run"
+      : `${preview(step.spec.graders ?? [], 300)} on ${preview(step.graded, 300)}`;
     const actual = `${preview(counts.passed)} passed and ${preview(counts.failed)} failed`;
     const [grader, other] = step.spec.graders ?? [];
     const subject = grader && !other && !whole ? (grader.condition ?? grader.type) : "the step";
@@ -50,7 +58,9 @@ export function unlessMisscored(judge: Judge): Judge {
     const rulings = judge(record);
     if (!rulings.some(isViolation)) return rulings;
     const whole = { ...record, scenarios: record.all };
-    const lacksFailedCheck = stepsOf(whole).some((step) => gaveNoResult(step) && step.outcome?.checks?.failed === 0);
+    const lacksFailedCheck = stepsOf(whole).some(
+      (step) => gaveNoResult(step) && step.outcome?.checks?.failed === 0,
+    );
     return lacksFailedCheck || allScores(whole).some(isViolation) ? [] : rulings;
   };
 }

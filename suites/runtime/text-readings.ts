@@ -6,14 +6,20 @@ import type { Grader } from "../../src/runtime/case/plan.js";
 /** Languages differ on which control characters are white space, so all count. */
 const trimmed = (text: string) => text.replace(/^[\s\p{Cc}]+|(?<![\s\p{Cc}])[\s\p{Cc}]+$/gu, "");
 const caseless = (text: string) => text.toUpperCase().toLowerCase();
-const LENIENT_READINGS = [trimmed, caseless, (text: string) => trimmed(caseless(text.normalize("NFKC")))];
+const LENIENT_READINGS = [
+  trimmed,
+  caseless,
+  (text: string) => trimmed(caseless(text.normalize("NFKC"))),
+];
 
 /** Whether a runtime that ignores case, outer white space or the form of Unicode could give the other verdict. */
 export function needsExactText(grader: Grader, result: JsonObject): boolean {
   if (grader.type !== "text_match") return false;
   const [text = ""] = textsOf(grader.field ?? "public_output", result);
   if (grader.condition === "regex")
-    return new RegExp(grader.pattern, "i").test(trimmed(text)) !== new RegExp(grader.pattern).test(text);
+    return (
+      new RegExp(grader.pattern, "i").test(trimmed(text)) !== new RegExp(grader.pattern).test(text)
+    );
   const { condition, value } = grader;
   const exact = compares(condition, text, value);
   return LENIENT_READINGS.some((read) => compares(condition, read(text), read(value)) !== exact);

@@ -1,5 +1,14 @@
 // The timeout of a call: it fires, not early, and nothing that the agent does can put it off.
-import { core, ecp, hardened, held, REFERENCE, skip, strict, unsupported } from "../../src/core/check.js";
+import {
+  core,
+  ecp,
+  hardened,
+  held,
+  REFERENCE,
+  skip,
+  strict,
+  unsupported,
+} from "../../src/core/check.js";
 import { membersOf } from "../../src/protocol/json.js";
 import { times } from "../../src/protocol/lists.js";
 import { both, faulty, http, passing, stdio } from "../../src/runtime/case/builders.js";
@@ -10,7 +19,8 @@ import { faultCheck } from "./classify.js";
 import { check } from "./define.js";
 import { demand, endingOf, WHOLE_RUN } from "./judging.js";
 
-const ONE_DEADLINE = "Set one deadline for the whole call, from before the write until the reply is parsed.";
+const ONE_DEADLINE =
+  "Set one deadline for the whole call, from before the write until the reply is parsed.";
 
 /** A check that a limit holds when it comes in its variable. The rules for that limit judge the run. */
 export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "variable">>) {
@@ -25,7 +35,9 @@ export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "vari
     judge: ({ launch, run, all }) => {
       if (launch.plan.variable !== variable) return [];
       if (launch.lacksExtension)
-        return [unsupported(`${variable} has no effect, and the runtime's --help does not name it.`)];
+        return [
+          unsupported(`${variable} has no effect, and the runtime's --help does not name it.`),
+        ];
       // A run that failed in some other way, as by a timeout at initialize, has not met the limit.
       const metLimit = ({ steps, doubt }: Scenario) =>
         doubt !== "slow agent" &&
@@ -38,21 +50,31 @@ export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "vari
 }
 
 /** A check that a limit of 0, which an audit record cannot hold, is not put in force. */
-export function zeroCheck(id: string, plan: Plan & Required<Pick<Plan, "zeroLimit">>, member: string) {
+export function zeroCheck(
+  id: string,
+  plan: Plan & Required<Pick<Plan, "zeroLimit">>,
+  member: string,
+) {
   const { zeroLimit } = plan;
   return check({
     id,
     ...(zeroLimit === "budget" && { feature: "max-duration" }),
     cause: "bad-member",
-    rule: hardened(REFERENCE, `A ${zeroLimit} of 0 is refused or replaced, since a limit must be above 0.`),
+    rule: hardened(
+      REFERENCE,
+      `A ${zeroLimit} of 0 is refused or replaced, since a limit must be above 0.`,
+    ),
     fix: "Refuse a limit that is not a number above 0, with an exit status other than 0.",
     judge: ({ launch }) => {
       if (launch.plan.zeroLimit !== zeroLimit) return [];
       const expected = `a ${zeroLimit} of 0 is refused, or replaced`;
-      if (!launch.report.value) return [demand(Boolean(launch.exit?.code), WHOLE_RUN, expected, endingOf(launch))];
+      if (!launch.report.value)
+        return [demand(Boolean(launch.exit?.code), WHOLE_RUN, expected, endingOf(launch))];
       const audit = auditOf(launch);
       if (!audit) return [skip("There is no audit record.")];
-      return [demand(membersOf(audit.limits)[member] !== 0, WHOLE_RUN, expected, `limits.${member} is 0`)];
+      return [
+        demand(membersOf(audit.limits)[member] !== 0, WHOLE_RUN, expected, `limits.${member} is 0`),
+      ];
     },
     cases: [plan],
   });
@@ -62,7 +84,10 @@ export const timeoutChecks = [
   faultCheck({
     id: "timeout/hang",
     plays: "hang",
-    rule: core(ecp("6"), "A step that gets no reply within the timeout has the exit_reason timeout."),
+    rule: core(
+      ecp("6"),
+      "A step that gets no reply within the timeout has the exit_reason timeout.",
+    ),
     fix: "Wait for each reply no longer than the timeout given, then record timeout and end the agent.",
   }),
   faultCheck({
@@ -85,25 +110,37 @@ export const timeoutChecks = [
   faultCheck({
     id: "timeout/trickled-output",
     plays: "trickled-output",
-    rule: strict(ecp("6"), "The timeout bounds the whole call, even if bytes or other lines keep coming."),
+    rule: strict(
+      ecp("6"),
+      "The timeout bounds the whole call, even if bytes or other lines keep coming.",
+    ),
     fix: ONE_DEADLINE,
   }),
   faultCheck({
     id: "timeout/unread-input",
     plays: "unread-input",
-    rule: strict(ecp("6"), "The timeout also bounds writing a request that the agent does not read."),
+    rule: strict(
+      ecp("6"),
+      "The timeout also bounds writing a request that the agent does not read.",
+    ),
     fix: "Write the request under the call's deadline: a write to a full pipe blocks.",
   }),
   faultCheck({
     id: "timeout/outlives-input",
     plays: "outlives-input",
-    rule: strict(ecp("6"), "After a timeout the run moves on, even if the agent does not exit when its stdin closes."),
+    rule: strict(
+      ecp("6"),
+      "After a timeout the run moves on, even if the agent does not exit when its stdin closes.",
+    ),
     fix: "Do not wait without limit for an agent to exit; kill it.",
   }),
   faultCheck({
     id: "timeout/trickled-response",
     plays: "trickled-response",
-    rule: strict(ecp("6"), "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming."),
+    rule: strict(
+      ecp("6"),
+      "The timeout bounds the whole HTTP response, even if bytes or SSE comments keep coming.",
+    ),
     fix: `A socket's timeout bounds only one read. ${ONE_DEADLINE}`,
   }),
   variableCheck("timeout/variable", {

@@ -20,7 +20,10 @@ function slipsNow() {
   const count = readFileSync(countFile, "utf8").split("\n").lastIndexOf(token) + 1;
   if (mode === "every") return stepsOfProcess === Number(amount);
   if (mode !== "rate") return count === Number(mode);
-  return createHash("sha256").update(`${seed} ${count}`).digest().readUInt32BE() / 2 ** 32 < Number(amount);
+  return (
+    createHash("sha256").update(`${seed} ${count}`).digest().readUInt32BE() / 2 ** 32 <
+    Number(amount)
+  );
 }
 
 /** A slip counts only where a client could see it: in the result of a step, to a client that is still there. */
@@ -29,7 +32,8 @@ async function respond(bytes, hasClient = async () => true) {
   const { reply } = answer(isUtf8(bytes) ? text : undefined);
   const isStep = reply.includes('"result":{"status":"done"');
   // A message with half of a surrogate pair need only be survived.
-  const mayIgnore = ["unanswered", "not-found", "twice"].includes(slipName) && /\\ud[89ab]..(?!\\ud)/.test(text);
+  const mayIgnore =
+    ["unanswered", "not-found", "twice"].includes(slipName) && /\\ud[89ab]..(?!\\ud)/.test(text);
   // A batch may have the status of an error among its replies.
   const mayFail = slipName === "status-500" && reply.includes('"error":{');
   if (!isStep || mayIgnore || mayFail || !(await hasClient()) || !slipsNow()) return { reply };
@@ -38,17 +42,21 @@ async function respond(bytes, hasClient = async () => true) {
 
 if (process.argv.includes("--http")) {
   const server = createServer(async (request, response) => {
-    if (request.headers.origin?.endsWith(".example")) return response.writeHead(403, { "Content-Length": 0 }).end();
+    if (request.headers.origin?.endsWith(".example"))
+      return response.writeHead(403, { "Content-Length": 0 }).end();
     if (request.method !== "POST") return response.writeHead(405, { "Content-Length": 0 }).end();
     const chunks = await request.toArray().catch(() => []);
-    const hasClient = () => sleep(30).then(() => !request.socket.destroyed && !request.socket.readableEnded);
+    const hasClient = () =>
+      sleep(30).then(() => !request.socket.destroyed && !request.socket.readableEnded);
     const {
       reply,
       status = reply ? 200 : 202,
       type = "application/json",
     } = await respond(Buffer.concat(chunks), hasClient);
     if (reply === undefined) return;
-    response.writeHead(status, { "Content-Type": type, "Content-Length": Buffer.byteLength(reply) }).end(reply);
+    response
+      .writeHead(status, { "Content-Type": type, "Content-Length": Buffer.byteLength(reply) })
+      .end(reply);
   });
   server.listen(0, "127.0.0.1", () => console.log(`http://127.0.0.1:${server.address().port}/ecp`));
 } else {

@@ -33,14 +33,19 @@ const guarded = (handle) => (request, response) =>
 /** Takes up no connection before the last one has ended. */
 async function serveWithOneThread(t, handle) {
   const [http, inTurn] = [createServer({ keepAliveTimeout: 0 }, handle), pLimit(1)];
-  const take = (socket) => new Promise((resolve) => http.emit("connection", socket.on("close", resolve).resume()));
-  const server = createTcpServer({ pauseOnConnect: true }, (socket) => inTurn(take, socket)).listen(0, "127.0.0.1");
+  const take = (socket) =>
+    new Promise((resolve) => http.emit("connection", socket.on("close", resolve).resume()));
+  const server = createTcpServer({ pauseOnConnect: true }, (socket) => inTurn(take, socket)).listen(
+    0,
+    "127.0.0.1",
+  );
   await once(server, "listening");
   t.teardown(() => void server.close());
   return `http://127.0.0.1:${server.address().port}/ecp`;
 }
 
-const closesAloud = (request, response) => guarded(respond)(request, response.setHeader("Connection", "close"));
+const closesAloud = (request, response) =>
+  guarded(respond)(request, response.setHeader("Connection", "close"));
 const closesSilently = (request, response) =>
   guarded(respond)(
     request,
@@ -50,7 +55,9 @@ const closesSilently = (request, response) =>
 function stepsInTurn() {
   const inTurn = pLimit(1);
   return guarded((response, body) =>
-    inTurn(() => setTimeout(body.includes("step") ? 60 : 0, body).then(() => respond(response, body))),
+    inTurn(() =>
+      setTimeout(body.includes("step") ? 60 : 0, body).then(() => respond(response, body)),
+    ),
   );
 }
 
@@ -61,7 +68,9 @@ function repeatsLastInput() {
     const { id, params } = JSON.parse(body);
     const result = { status: "done", public_output: last };
     last = params.input;
-    response.setHeader("Content-Type", "application/json").end(JSON.stringify({ jsonrpc: "2.0", id, result }));
+    response
+      .setHeader("Content-Type", "application/json")
+      .end(JSON.stringify({ jsonrpc: "2.0", id, result }));
   });
 }
 
@@ -80,7 +89,11 @@ for (const [name, start, skipped] of [
 }
 
 t.test("nor is one that speaks HTTP/1.0", async (t) => {
-  const report = await run({ start: plumbing("old-server"), ...ALL, only: [CONCURRENT, REUSE, HANG_UP] });
+  const report = await run({
+    start: plumbing("old-server"),
+    ...ALL,
+    only: [CONCURRENT, REUSE, HANG_UP],
+  });
   t.equal(report.exit_code, 0);
   t.match(checkIn(report, REUSE), { status: "skip", message: /Never seen/ });
 });
@@ -93,7 +106,11 @@ t.test("a server with one thread keeps every MUST, and one with more is not held
   };
   const refusesGet = (request, response) =>
     request.method === "GET" ? response.writeHead(405).end() : closesAloud(request, response);
-  t.same((await statusesOf({ target: await serveWithOneThread(t, refusesGet) })).slice(1), ["skip", "fail", "pass"]);
+  t.same((await statusesOf({ target: await serveWithOneThread(t, refusesGet) })).slice(1), [
+    "skip",
+    "fail",
+    "pass",
+  ]);
   t.same(await statusesOf(faultAgent("odd-get-stream", "http")), [0, "pass", "pass", "pass"]);
 });
 
@@ -104,7 +121,9 @@ const dropsSecondRequest = (response, body) => {
   respond(response, body);
 };
 const acceptsWithoutLength = (response, body) =>
-  body.includes('"id"') ? respond(response, body) : response.socket.write("HTTP/1.1 202 Accepted\r\n\r\n");
+  body.includes('"id"')
+    ? respond(response, body)
+    : response.socket.write("HTTP/1.1 202 Accepted\r\n\r\n");
 
 for (const [name, handle, actual] of [
   ["drops the second request of a connection", dropsSecondRequest, /reused connection failed/],
@@ -112,16 +131,26 @@ for (const [name, handle, actual] of [
 ]) {
   t.test(`a server that ${name} fails, and so does the saved case`, async (t) => {
     const [target, out] = [await serve(t, guarded(handle)), scratch(t)];
-    t.match((await run({ target, only: [REUSE], runs: 0, timeout: 2, out })).checks, [{ status: "fail", actual }]);
+    t.match((await run({ target, only: [REUSE], runs: 0, timeout: 2, out })).checks, [
+      { status: "fail", actual },
+    ]);
     t.same(withStatus(await replay(join(out, "cases"), { target, timeout: 2 }), "fail"), [REUSE]);
-    t.equal((await replay(join(out, "cases"), { target: await serve(t, guarded(respond)) })).exit_code, 0);
+    t.equal(
+      (await replay(join(out, "cases"), { target: await serve(t, guarded(respond)) })).exit_code,
+      0,
+    );
   });
 }
 
 t.test("silence is tested only with --idle, and its saved case needs no option", async (t) => {
-  const [idle, out] = [{ only: ["session/idle"], runs: 0, target: plumbing("exits-when-idle") }, scratch(t)];
+  const [idle, out] = [
+    { only: ["session/idle"], runs: 0, target: plumbing("exits-when-idle") },
+    scratch(t),
+  ];
   t.match((await run(idle)).checks, [{ status: "skip", message: /--idle/ }]);
   t.match((await run({ ...idle, ...faultAgent(), idle: 0.1 })).checks, [{ status: "pass" }]);
   await run({ ...idle, idle: 30, out });
-  t.same(withStatus(await replay(join(out, "cases"), { target: idle.target }), "fail"), ["session/idle"]);
+  t.same(withStatus(await replay(join(out, "cases"), { target: idle.target }), "fail"), [
+    "session/idle",
+  ]);
 });

@@ -36,7 +36,11 @@ const planted = [
     ["compresses-long-replies", "http/identity-encoding", "start"],
     ["dies-of-hang-up", "http/client-hangs-up", "start"],
     ["exits-when-idle", "session/idle", "target", { idle: 1.5 }],
-  ].map(([name, breaks, flag, options]) => ({ name, breaks, reach: { [flag]: plumbing(name), ...options } })),
+  ].map(([name, breaks, flag, options]) => ({
+    name,
+    breaks,
+    reach: { [flag]: plumbing(name), ...options },
+  })),
   ...statefulAgents,
   ...ROWS.map(([breaks], row) => {
     const command = nodeCommand("test/agent/planted/agent", String(row));
@@ -56,7 +60,9 @@ t.same(
 );
 
 t.test("each faulty agent is caught by its check", async (t) => {
-  const playable = planted.filter(({ name }) => name !== "listens-everywhere" || process.platform === "linux");
+  const playable = planted.filter(
+    ({ name }) => name !== "listens-everywhere" || process.platform === "linux",
+  );
   await pLimit(4).map(playable, async ({ name, breaks, reach }) => {
     const { checks } = await run({ ...reach, only: [breaks], runs: 0, timeout: 5 });
     t.match(checks, [{ id: breaks, status: "fail", expected: /\S/, actual: /\S/ }], name);
@@ -64,8 +70,16 @@ t.test("each faulty agent is caught by its check", async (t) => {
 });
 
 t.test("one fault fails at most three checks, and blocks none", async (t) => {
-  const sample = ["banner-on-stdout", "indents-replies", "blank-line-is-the-end", "dies-of-batch", "replies-as-text"];
-  for (const { name, breaks, reach } of sample.map((wanted) => planted.find(({ name }) => name === wanted))) {
+  const sample = [
+    "banner-on-stdout",
+    "indents-replies",
+    "blank-line-is-the-end",
+    "dies-of-batch",
+    "replies-as-text",
+  ];
+  for (const { name, breaks, reach } of sample.map((wanted) =>
+    planted.find(({ name }) => name === wanted),
+  )) {
     const report = await run(reach);
     const failed = withStatus(report, "fail");
     t.ok(failed.includes(breaks) && failed.length <= 3, name, { failed });
@@ -80,7 +94,10 @@ t.test("no case sends something more exotic than its check's tier", async (t) =>
     const tooExotic = scriptOf(agentChecks, facts).flatMap(({ owners: [own], moves, isBare }) => {
       const record = unplayed(isBare ? moves : [opening, ...moves], facts);
       return agentChecks
-        .filter((other) => (other.transport ?? transport) === transport && rank(other.tier) > rank(own.tier))
+        .filter(
+          (other) =>
+            (other.transport ?? transport) === transport && rank(other.tier) > rank(own.tier),
+        )
         .filter((other) => other.trigger?.(record).length > 0)
         .map((other) => `${own.id} sends the stimulus of ${other.id}`);
     });

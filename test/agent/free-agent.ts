@@ -15,7 +15,10 @@ async function serveStdio() {
   for await (const chunk of process.stdin.setEncoding("latin1")) {
     const lines = (rest + chunk).split("\n");
     rest = lines.pop();
-    const answers = lines.map((line) => ({ line, ...respond(Buffer.from(line.replace(/\r$/, ""), "latin1")) }));
+    const answers = lines.map((line) => ({
+      line,
+      ...respond(Buffer.from(line.replace(/\r$/, ""), "latin1")),
+    }));
     for (const answer of picker(seed, lines[0])(answers, answers.toReversed())) {
       if (answer.replies.length === 0) continue;
       const pick = picker(seed, `write ${answer.line}`);
@@ -61,7 +64,9 @@ async function serveHttp(request, response) {
 }
 
 if (flag === "--http") {
-  const server = createServer((request, response) => serveHttp(request, response).catch(() => response.destroy()));
+  const server = createServer((request, response) =>
+    serveHttp(request, response).catch(() => response.destroy()),
+  );
   server.listen(0, "127.0.0.1", () => console.log(`http://127.0.0.1:${server.address().port}/ecp`));
 } else {
   await serveStdio();

@@ -40,12 +40,18 @@ export function freeAgent(seed, grade, transport) {
     if (!isObject(config) || (offer !== undefined && !version)) return refuseParams(id);
     if (transport === "stdio" && initializes > 1 && pick(true, false))
       return pick(error(id, -32002), error(id, INVALID_REQUEST), error(null, INVALID_REQUEST));
-    if ((offer === undefined || Object.keys(config).length > 0) && lapses()) return error(id, BAD_PARAMS);
+    if ((offer === undefined || Object.keys(config).length > 0) && lapses())
+      return error(id, BAD_PARAMS);
     const isOtherMajor = version && version[1] !== "1";
     if (isOtherMajor && pick(true, false)) return error(id, -32001);
     isInitialized = true;
-    const minor = version && !isOtherMajor ? Math.min(highestMinor, Number(version[2])) : highestMinor;
-    return result(id, { name: "free", protocol_version: `1.${minor}`, capabilities: pick({}, { tool_calls: {} }) });
+    const minor =
+      version && !isOtherMajor ? Math.min(highestMinor, Number(version[2])) : highestMinor;
+    return result(id, {
+      name: "free",
+      protocol_version: `1.${minor}`,
+      capabilities: pick({}, { tool_calls: {} }),
+    });
   }
 
   function step(id, { input }) {
@@ -55,17 +61,25 @@ export function freeAgent(seed, grade, transport) {
     return result(id, {
       status: pick("done", "paused"),
       public_output: pick(undefined, null, "", "Done."),
-      tool_calls: pick(undefined, null, [], [{ name: "a" }], [{ name: "a", arguments: { input_tokens: 1.5 } }]),
+      tool_calls: pick(
+        undefined,
+        null,
+        [],
+        [{ name: "a" }],
+        [{ name: "a", arguments: { input_tokens: 1.5 } }],
+      ),
       usage: pick(undefined, null, {}, { input_tokens: 3, total_tokens: 9, prompt_tokens: 3 }),
       finish_reason: pick(undefined, "stop"),
     });
   }
 
-  const refuseParams = (id) => pick(error(id, pick(...OWN_CODES)), error(pick(id, null), INVALID_REQUEST));
+  const refuseParams = (id) =>
+    pick(error(id, pick(...OWN_CODES)), error(pick(id, null), INVALID_REQUEST));
 
   function call(id, { method, params = {} }) {
     if (isGuarded && !isInitialized && method !== "agent/initialize") return error(id, -32002);
-    if (method === "agent/initialize") return isObject(params) ? initialize(id, params) : refuseParams(id);
+    if (method === "agent/initialize")
+      return isObject(params) ? initialize(id, params) : refuseParams(id);
     if (method === "agent/step") return step(id, isObject(params) ? params : {});
     if (method !== "agent/reset") return error(id, NO_METHOD);
     return isObject(params) || pick(true, false) ? result(id, true) : refuseParams(id);
@@ -75,11 +89,14 @@ export function freeAgent(seed, grade, transport) {
     if (!isObject(message)) return error(null, INVALID_REQUEST);
     const { id = null, jsonrpc, method, params = {} } = message;
     if (method === "agent/initialize") initializes++;
-    if (id !== null && typeof id !== "string" && typeof id !== "number") return error(null, INVALID_REQUEST);
+    if (id !== null && typeof id !== "string" && typeof id !== "number")
+      return error(null, INVALID_REQUEST);
     const written = rawId(text) ?? "null";
     const invalid = error(pick(written, null), INVALID_REQUEST);
     if (!("method" in message) && ("result" in message || "error" in message))
-      return transport === "http" && !inBatch ? undefined : pick(undefined, invalid, error(written, NO_METHOD));
+      return transport === "http" && !inBatch
+        ? undefined
+        : pick(undefined, invalid, error(written, NO_METHOD));
     if (typeof method !== "string") return invalid;
     const isNotification = !("id" in message);
     if (jsonrpc !== "2.0") return lapses() ? pick(undefined, call(written, message)) : invalid;
@@ -96,7 +113,8 @@ export function freeAgent(seed, grade, transport) {
     const one = (reply) => ({ replies: reply === undefined ? [] : [reply], isArray: false });
     const anyError = error(null, pick(PARSE_ERROR, INVALID_REQUEST, -32603));
     if (/^[ \t\r]*$/.test(text) && transport === "stdio") return one(pick(undefined, anyError));
-    if (text.trim() === "" && !text.includes("\ufeff")) return one(error(null, pick(PARSE_ERROR, INVALID_REQUEST)));
+    if (text.trim() === "" && !text.includes("\ufeff"))
+      return one(error(null, pick(PARSE_ERROR, INVALID_REQUEST)));
     const isBeyondMust = !isUtf8(bytes) || text.startsWith("\ufeff") || bytes.length > 32 * 1024;
     if (isBeyondMust) return one(pick(undefined, anyError));
     let message;
@@ -110,7 +128,9 @@ export function freeAgent(seed, grade, transport) {
     if (!Array.isArray(message) || message.length === 0) return one(answer(message, text, false));
     if (pick(true, false, false)) return one(anyError);
     if (transport === "stdio" && lapses()) return one(undefined);
-    const replies = rawParts(text).flatMap((part, index) => answer(message[index], part, true) ?? []);
+    const replies = rawParts(text).flatMap(
+      (part, index) => answer(message[index], part, true) ?? [],
+    );
     return { replies: pick(replies, replies.toReversed()), isArray: true };
   };
 }

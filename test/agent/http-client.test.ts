@@ -19,19 +19,22 @@ for (const [status, headers] of [
   [429, { "Retry-After": "0" }],
   [503, { "Retry-After": "Sun, 06 Nov 1994 08:49:37 GMT" }],
 ]) {
-  t.test(`every kind of message is sent again after HTTP ${status}, and a step is paid for once`, async (t) => {
-    let [requests, steps] = [0, 0];
-    const target = await serve(t, async (request, response) => {
-      if (requests++ % 2 === 0) return response.writeHead(status, headers).end("Slow down");
-      if (request.method === "GET") return response.writeHead(405).end();
-      const body = await bodyOf(request);
-      if (body.includes("agent/step")) steps++;
-      respond(response, body);
-    });
-    const report = await run({ target, ...FEW, maxSteps: 2 });
-    t.same(withStatus(report, "pass").toSorted(), FEW.only.toSorted());
-    t.same([steps, report.cost.steps], [2, 2]);
-  });
+  t.test(
+    `every kind of message is sent again after HTTP ${status}, and a step is paid for once`,
+    async (t) => {
+      let [requests, steps] = [0, 0];
+      const target = await serve(t, async (request, response) => {
+        if (requests++ % 2 === 0) return response.writeHead(status, headers).end("Slow down");
+        if (request.method === "GET") return response.writeHead(405).end();
+        const body = await bodyOf(request);
+        if (body.includes("agent/step")) steps++;
+        respond(response, body);
+      });
+      const report = await run({ target, ...FEW, maxSteps: 2 });
+      t.same(withStatus(report, "pass").toSorted(), FEW.only.toSorted());
+      t.same([steps, report.cost.steps], [2, 2]);
+    },
+  );
 }
 
 t.test(
@@ -41,12 +44,21 @@ t.test(
     const target = await serve(t, async (request, response) => {
       const body = await bodyOf(request);
       if (!body.includes("agent/step") || ++steps % 2 === 0) return respond(response, body);
-      const reply = { jsonrpc: "2.0", id: JSON.parse(body).id, error: { code: -32000, message: "The model is busy" } };
+      const reply = {
+        jsonrpc: "2.0",
+        id: JSON.parse(body).id,
+        error: { code: -32000, message: "The model is busy" },
+      };
       response.writeHead(429, JSON_BODY).end(JSON.stringify(reply));
     });
     for (const maxSteps of [1, 3]) {
       steps = 0;
-      const report = await run({ target, only: ["step/answers", "step/repeated"], runs: 0, maxSteps });
+      const report = await run({
+        target,
+        only: ["step/answers", "step/repeated"],
+        runs: 0,
+        maxSteps,
+      });
       t.ok(steps <= maxSteps, `${steps} of ${maxSteps} steps ran`);
       t.same([report.cost.steps, report.exit_code, withStatus(report, "fail")], [steps, 3, []]);
     }
@@ -56,7 +68,9 @@ t.test(
 t.test("the wait for a rate limit does not count against --timeout", async (t) => {
   let requests = 0;
   const target = await serve(t, (request, response) =>
-    requests++ === 0 ? response.writeHead(429, { "Retry-After": "3" }).end() : healthy(request, response),
+    requests++ === 0
+      ? response.writeHead(429, { "Retry-After": "3" }).end()
+      : healthy(request, response),
   );
   t.equal((await run({ target, ...ONE, timeout: 2 })).exit_code, 0);
 });
@@ -76,14 +90,22 @@ for (const [name, status, headers, cause] of [
   });
 }
 
-t.test("--rate-limit spaces out the messages on both transports, and skips what needs them together", async (t) => {
-  for (const target of [await serve(t, healthy), faultAgent().target]) {
-    const report = await run({ target, only: ["step/repeated", "http/concurrent-clients"], runs: 0, rateLimit: 5 });
-    t.equal(checkIn(report, "step/repeated").status, "pass");
-    t.equal(checkIn(report, "http/concurrent-clients").status, "skip");
-    t.ok(report.cost.messages <= 1 + (5 * report.duration_ms) / 1000);
-  }
-});
+t.test(
+  "--rate-limit spaces out the messages on both transports, and skips what needs them together",
+  async (t) => {
+    for (const target of [await serve(t, healthy), faultAgent().target]) {
+      const report = await run({
+        target,
+        only: ["step/repeated", "http/concurrent-clients"],
+        runs: 0,
+        rateLimit: 5,
+      });
+      t.equal(checkIn(report, "step/repeated").status, "pass");
+      t.equal(checkIn(report, "http/concurrent-clients").status, "skip");
+      t.ok(report.cost.messages <= 1 + (5 * report.duration_ms) / 1000);
+    }
+  },
+);
 
 for (const [coding, compress] of [
   ["gzip", gzipSync],
@@ -94,7 +116,9 @@ for (const [coding, compress] of [
   t.test(`a reply in ${coding} is decoded`, async (t) => {
     const handle = async (request, response) => {
       const { reply } = answer(await bodyOf(request));
-      response.writeHead(reply ? 200 : 202, { ...JSON_BODY, "Content-Encoding": coding }).end(reply && compress(reply));
+      response
+        .writeHead(reply ? 200 : 202, { ...JSON_BODY, "Content-Encoding": coding })
+        .end(reply && compress(reply));
     };
     t.equal((await run({ target: await serve(t, refusingGet(handle)), ...FEW })).exit_code, 0);
   });
@@ -103,14 +127,20 @@ for (const [coding, compress] of [
 t.test("a compressed event stream that stays open is decoded", async (t) => {
   const target = await serve(t, async (request, response) => {
     const gzip = createGzip();
-    gzip.pipe(response.writeHead(200, { "Content-Type": "text/event-stream", "Content-Encoding": "gzip" }));
+    gzip.pipe(
+      response.writeHead(200, { "Content-Type": "text/event-stream", "Content-Encoding": "gzip" }),
+    );
     gzip.write(`data: ${answer(await bodyOf(request)).reply}\n\n`, () => gzip.flush());
   });
   t.equal((await run({ target, ...ONE })).exit_code, 0);
 });
 
 for (const [name, body, actual] of [
-  ["is not in its coding", "{}{}{}{}", /HTTP 200 began, but the body does not fit its Content-Encoding/],
+  [
+    "is not in its coding",
+    "{}{}{}{}",
+    /HTTP 200 began, but the body does not fit its Content-Encoding/,
+  ],
   [
     "unpacks to a gigabyte",
     Buffer.concat(Array(1000).fill(gzipSync(Buffer.alloc(1e6)))),
@@ -121,27 +151,40 @@ for (const [name, body, actual] of [
     const target = await serve(t, (_, response) =>
       response.writeHead(200, { ...JSON_BODY, "Content-Encoding": "gzip" }).end(body),
     );
-    t.match(checkIn(await run({ target, only: ["jsonrpc/reply"] }), "jsonrpc/reply"), { status: "fail", actual });
+    t.match(checkIn(await run({ target, only: ["jsonrpc/reply"] }), "jsonrpc/reply"), {
+      status: "fail",
+      actual,
+    });
   });
 }
 
 t.test("interim responses are passed over, wherever they are cut", async (t) => {
   const target = await serve(t, async (request, response) => {
     const body = await bodyOf(request);
-    for (const piece of ["HTTP/1.1 1", "00 Continue\r\n\r", "\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n"]) {
+    for (const piece of [
+      "HTTP/1.1 1",
+      "00 Continue\r\n\r",
+      "\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n",
+    ]) {
       request.socket.write(piece);
       await setTimeout(2);
     }
     response.writeContinue();
     respond(response, body);
   });
-  const report = await run({ target, only: ["http/connection-reuse", "http/chunked-body"], runs: 0 });
+  const report = await run({
+    target,
+    only: ["http/connection-reuse", "http/chunked-body"],
+    runs: 0,
+  });
   t.equal(withStatus(report, "pass").length, 2);
 });
 
 t.test("HTTP 413 is a reply to a large message", async (t) => {
   const target = await serve(t, (request, response) =>
-    request.headers["content-length"] > 16_384 ? response.writeHead(413).end("Too large") : healthy(request, response),
+    request.headers["content-length"] > 16_384
+      ? response.writeHead(413).end("Too large")
+      : healthy(request, response),
   );
   t.equal((await run({ target, only: ["limits/*"], runs: 0, require: "hardened" })).exit_code, 0);
 });
@@ -161,7 +204,10 @@ t.test("requests name this tool and its codings, unless the user names others", 
     return healthy(request, response);
   });
   await run({ target, ...ONE });
-  t.match(headers, { "user-agent": /^ecp-conformance\/\d/, "accept-encoding": "gzip, deflate, br" });
+  t.match(headers, {
+    "user-agent": /^ecp-conformance\/\d/,
+    "accept-encoding": "gzip, deflate, br",
+  });
   await run({ target, ...ONE, headers: { "user-agent": "mine" } });
   t.equal(headers["user-agent"], "mine");
 });

@@ -16,7 +16,9 @@ t.jobs = 3;
 const FEW = { only: ["step/answers"], runs: 0 };
 const ONE_ERROR = `while read -r line; do echo '{"jsonrpc":"2.0","id":1,"error":{"code":-32000,"message":"no"}}'; done`;
 const textOf = (report) =>
-  [report.incomplete, ...report.checks.map(({ message }) => message), render(report, "md")].join("\n");
+  [report.incomplete, ...report.checks.map(({ message }) => message), render(report, "md")].join(
+    "\n",
+  );
 
 for (const [name, target, exitCode, cause, timeout] of [
   ["is missing", "no-such-agent --flag", 3, /command not found/],
@@ -58,8 +60,14 @@ for (const [name, status, headers, cause] of [
 t.test("a wrapper, a slow start, --cwd and --env", async (t) => {
   const cwd = join(scratch(t), "a folder");
   mkdirSync(cwd);
-  writeFileSync(join(cwd, "wrapper.sh"), `[ "$MODE" = ready ] || exit 1\nsleep 1\n${exampleAgent}\n`);
-  t.equal((await run({ target: "sh wrapper.sh", cwd, env: { MODE: "ready" }, ...FEW })).exit_code, 0);
+  writeFileSync(
+    join(cwd, "wrapper.sh"),
+    `[ "$MODE" = ready ] || exit 1\nsleep 1\n${exampleAgent}\n`,
+  );
+  t.equal(
+    (await run({ target: "sh wrapper.sh", cwd, env: { MODE: "ready" }, ...FEW })).exit_code,
+    0,
+  );
   t.equal((await run({ target: "sh wrapper.sh", cwd, ...FEW })).exit_code, 3);
 });
 
@@ -75,24 +83,58 @@ t.test("--start restarts an agent that has crashed, and the other checks still r
   t.ok(report.cost.launches > 1);
 });
 
-t.test("--start that gives no server says why, and a stale server is not tested in its place", async (t) => {
-  t.match(await run({ start: "echo broken >&2; exit 7" }), { exit_code: 3, incomplete: /status 7[^]*broken/ });
-  const target = await serve(t, healthy);
-  t.match(await run({ start: "sleep 60", target }), { exit_code: 3, incomplete: /already listens/ });
-});
+t.test(
+  "--start that gives no server says why, and a stale server is not tested in its place",
+  async (t) => {
+    t.match(await run({ start: "echo broken >&2; exit 7" }), {
+      exit_code: 3,
+      incomplete: /status 7[^]*broken/,
+    });
+    const target = await serve(t, healthy);
+    t.match(await run({ start: "sleep 60", target }), {
+      exit_code: 3,
+      incomplete: /already listens/,
+    });
+  },
+);
 
 t.test("https is verified, and headers are sent", async (t) => {
   const folder = scratch(t);
   const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(folder, name));
   const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"];
-  await execa("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject]);
-  const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (request, response) =>
-    request.headers["x-key"] === "sesame" ? healthy(request, response) : response.writeHead(401).end(),
+  await execa("openssl", [
+    "req",
+    "-x509",
+    "-newkey",
+    "rsa:2048",
+    "-nodes",
+    "-keyout",
+    key,
+    "-out",
+    cert,
+    ...subject,
+  ]);
+  const server = createServer(
+    { key: readFileSync(key), cert: readFileSync(cert) },
+    (request, response) =>
+      request.headers["x-key"] === "sesame"
+        ? healthy(request, response)
+        : response.writeHead(401).end(),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.teardown(() => server.close());
-  const words = ["-t", `https://127.0.0.1:${server.address().port}/ecp`, "--only", "step/answers", "--runs", "0"];
+  const words = [
+    "-t",
+    `https://127.0.0.1:${server.address().port}/ecp`,
+    "--only",
+    "step/answers",
+    "--runs",
+    "0",
+  ];
   const call = (env) => command([...words, "--header-env", "X-Key=KEY"], { cwd: folder, env });
   t.equal((await call({ KEY: "sesame", NODE_EXTRA_CA_CERTS: cert })).exitCode, 0);
-  t.match(await call({ KEY: "sesame" }), { exitCode: 3, stdout: /self.signed certificate[^]*NODE_EXTRA_CA_CERTS/ });
+  t.match(await call({ KEY: "sesame" }), {
+    exitCode: 3,
+    stdout: /self.signed certificate[^]*NODE_EXTRA_CA_CERTS/,
+  });
 });

@@ -53,12 +53,21 @@ for (const { name, grade, ...reach } of freeAgents(1).filter(({ grade }) => grad
   });
 }
 
-t.test("rules that a bare status never exercises are skipped, and the grade is unharmed", async (t) => {
-  const report = await run({ ...faultAgent("odd-status-only"), runs: 0 });
-  for (const id of ["step/text-fields", "step/tool-calls", "step/usage", "step/usage-not-null", "step/member-names"])
-    t.match(checkIn(report, id), { status: "skip", message: /never seen/i }, id);
-  t.equal(report.grade, "hardened");
-});
+t.test(
+  "rules that a bare status never exercises are skipped, and the grade is unharmed",
+  async (t) => {
+    const report = await run({ ...faultAgent("odd-status-only"), runs: 0 });
+    for (const id of [
+      "step/text-fields",
+      "step/tool-calls",
+      "step/usage",
+      "step/usage-not-null",
+      "step/member-names",
+    ])
+      t.match(checkIn(report, id), { status: "skip", message: /never seen/i }, id);
+    t.equal(report.grade, "hardened");
+  },
+);
 
 t.test("a violation that only a hardened or strict probe provokes has that tier", async (t) => {
   for (const [fault, id, tier] of [
@@ -66,7 +75,11 @@ t.test("a violation that only a hardened or strict probe provokes has that tier"
     ["refuses-higher-minor", "version/lower-minor", "strict"],
     ["refuses-config", "initialize/unknown-config", "hardened"],
   ]) {
-    const { checks } = await run({ ...faultAgent(fault), only: [id, "initialize/answers"], runs: 0 });
+    const { checks } = await run({
+      ...faultAgent(fault),
+      only: [id, "initialize/answers"],
+      runs: 0,
+    });
     t.match(
       checks.filter(({ status }) => status === "fail"),
       { length: 1, 0: { id, tier } },

@@ -44,23 +44,34 @@ for (const [traits, id] of nearManifest) {
   });
 }
 
-t.test("unless the agent is stubbed, fuzzing sends few steps, and the manifest's inputs only as written", async (t) => {
-  const folder = scratch(t);
-  const [manifest, log] = [writeShopManifest(folder, { rows: 3 }), join(folder, "sent")];
-  const target = `tee -a '${log}' | ${shop("confirms-twice").target}`;
-  const report = await fuzz({ target, manifest, seed: 1, runs: 400, jobs: 1 });
-  const sent = readFileSync(log, "utf8").match(/(Where is|Find) order [^"]*|Refund \d[^"]*/g);
-  const written = ["Where is order A100? 📦", "Refund 25 dollars", ...[0, 1, 2].map((n) => `Find order A10${n}`)];
-  t.same(new Set(sent), new Set(written));
-  t.ok(report.cost.steps > 100 && report.cost.steps <= 200 && report.cost.messages > 400);
-  t.match(report.held_back, [/200 steps.*--stubbed/, /only as written.*--stubbed/]);
-});
+t.test(
+  "unless the agent is stubbed, fuzzing sends few steps, and the manifest's inputs only as written",
+  async (t) => {
+    const folder = scratch(t);
+    const [manifest, log] = [writeShopManifest(folder, { rows: 3 }), join(folder, "sent")];
+    const target = `tee -a '${log}' | ${shop("confirms-twice").target}`;
+    const report = await fuzz({ target, manifest, seed: 1, runs: 400, jobs: 1 });
+    const sent = readFileSync(log, "utf8").match(/(Where is|Find) order [^"]*|Refund \d[^"]*/g);
+    const written = [
+      "Where is order A100? 📦",
+      "Refund 25 dollars",
+      ...[0, 1, 2].map((n) => `Find order A10${n}`),
+    ];
+    t.same(new Set(sent), new Set(written));
+    t.ok(report.cost.steps > 100 && report.cost.steps <= 200 && report.cost.messages > 400);
+    t.match(report.held_back, [/200 steps.*--stubbed/, /only as written.*--stubbed/]);
+  },
+);
 
 t.test("the manifest alone is the whole command, and a large one is sampled", async (t) => {
   const cwd = scratch(t);
   writeShopManifest(cwd, { rows: 1000 });
   const env = { STEP_LOG: join(cwd, "steps") };
-  const { stdout } = await execa(cli, ["--manifest", "ecp.yaml", "--require", "hardened", "--json"], { cwd, env });
+  const { stdout } = await execa(
+    cli,
+    ["--manifest", "ecp.yaml", "--require", "hardened", "--json"],
+    { cwd, env },
+  );
   const { grade, evidence, cost } = JSON.parse(stdout);
   t.equal(grade, "hardened");
   t.match(evidence, { manifest: { scenarios: { played: 2, of: 2 }, steps: { of: 1003 } } });
@@ -72,8 +83,13 @@ t.test("the manifest alone is the whole command, and a large one is sampled", as
 
 t.test("state that shows only on the user's own path is found", async (t) => {
   const manifest = join(scratch(t), "ecp.yaml");
-  const scenarios = [{ name: "Notes", steps: [{ input: "Note: milk" }, { input: "Read my note" }] }];
-  writeFileSync(manifest, JSON.stringify({ manifest_version: "v1", name: "notes", target: "-", scenarios }));
+  const scenarios = [
+    { name: "Notes", steps: [{ input: "Note: milk" }, { input: "Read my note" }] },
+  ];
+  writeFileSync(
+    manifest,
+    JSON.stringify({ manifest_version: "v1", name: "notes", target: "-", scenarios }),
+  );
   const options = { ...shop("keeps-notes"), only: ["state/*"], runs: 0 };
   t.same(withStatus(await run(options), "fail"), []);
   t.same(withStatus(await run({ ...options, manifest }), "fail"), ["state/reset-clears"]);
@@ -83,7 +99,10 @@ t.test("a bad manifest is refused before anything starts", async (t) => {
   const cwd = scratch(t);
   writeShopManifest(cwd, { target: "touch started" });
   rmSync(join(cwd, "orders.csv"));
-  t.match(await execa(cli, ["--manifest", "ecp.yaml"], { cwd, reject: false }), { exitCode: 2, stderr: /orders\.csv/ });
+  t.match(await execa(cli, ["--manifest", "ecp.yaml"], { cwd, reject: false }), {
+    exitCode: 2,
+    stderr: /orders\.csv/,
+  });
   t.throws(() => readFileSync(join(cwd, "started")));
 });
 

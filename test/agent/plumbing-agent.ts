@@ -10,7 +10,8 @@ import { answer } from "../../fault-agents/healthy.js";
 
 const replyTo = (text) => (text.trim() === "" ? "" : answer(text).reply);
 const say = (reply) => reply && process.stdout.write(`${reply}\n`);
-const onLine = (handle) => createInterface({ input: process.stdin, crlfDelay: Infinity }).on("line", handle);
+const onLine = (handle) =>
+  createInterface({ input: process.stdin, crlfDelay: Infinity }).on("line", handle);
 const announce = (server) => console.log(`http://127.0.0.1:${server.address().port}/ecp`);
 
 const bodyOf = async (request) => Buffer.concat(await request.toArray()).toString();
@@ -79,12 +80,15 @@ const agents = {
   "two-faults": () =>
     onLine((line) => {
       if (line.length > 2000) process.exit(1);
-      say(line.includes('"input":""') ? replyTo(line).replace(/"id":\d+/, '"id":0') : replyTo(line));
+      say(
+        line.includes('"input":""') ? replyTo(line).replace(/"id":\d+/, '"id":0') : replyTo(line),
+      );
     }),
   "fails-once"() {
     let count = 0;
     onLine((line) => {
-      if (++count === 10 && !existsSync(process.argv[3])) process.exit(writeFileSync(process.argv[3], "") ?? 1);
+      if (++count === 10 && !existsSync(process.argv[3]))
+        process.exit(writeFileSync(process.argv[3], "") ?? 1);
       say(replyTo(line));
     });
   },
@@ -96,7 +100,10 @@ const agents = {
     for await (const line of createInterface({ input: process.stdin })) {
       if (replyTo(line)) say(replyTo(line));
       else
-        for (const text of ['{"jsonrpc":"2.0","id":null,"error":{"code":-32601,"message":"No"}}', ""])
+        for (const text of [
+          '{"jsonrpc":"2.0","id":null,"error":{"code":-32601,"message":"No"}}',
+          "",
+        ])
           say(await sleep(200, text));
     }
   },
@@ -144,7 +151,8 @@ const agents = {
       if (!body.includes("agent/step")) return send(response, replyTo(body));
       const { id, params } = JSON.parse(body);
       current = params.input;
-      const reply = () => JSON.stringify({ jsonrpc: "2.0", id, result: { status: "done", public_output: current } });
+      const reply = () =>
+        JSON.stringify({ jsonrpc: "2.0", id, result: { status: "done", public_output: current } });
       setTimeout(() => send(response, reply()), 100);
     };
     listen(createServer(handle));
@@ -173,7 +181,9 @@ const agents = {
   "compresses-long-replies": () => compressFrom(1024),
   // The rejection of an aborted body is not caught.
   "dies-of-hang-up": () =>
-    listen(createServer(async (request, response) => send(response, replyTo(await bodyOf(request))))),
+    listen(
+      createServer(async (request, response) => send(response, replyTo(await bodyOf(request)))),
+    ),
   "old-server"() {
     const server = createTcpServer((socket) => {
       let received = "";
@@ -183,7 +193,9 @@ const agents = {
         const length = Number(/content-length: (\d+)/i.exec(head)?.[1] ?? 0);
         const body = rest.join("\r\n\r\n");
         if (rest.length === 0 || Buffer.byteLength(body) < length || socket.writableEnded) return;
-        socket.end(`HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n${answer(length > 0 ? body : "").reply}`);
+        socket.end(
+          `HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n${answer(length > 0 ? body : "").reply}`,
+        );
       });
     }).listen(0, "127.0.0.1", () => announce(server));
   },

@@ -23,7 +23,10 @@ for (const [transport, faults] of current ? Object.entries(STRICT_FAULTS) : []) 
     t.match(report, { grade: "core", exit_code: 1, protocol_version: "1.0", incomplete: null });
     t.same(brokenMusts(report).sort(), faults);
     t.same(withStatus(report, "blocked", "error"), []);
-    t.match(checkIn(report, "jsonrpc/invalid-request"), { actual: /-32601/, more: [{ actual: /^a result/ }] });
+    t.match(checkIn(report, "jsonrpc/invalid-request"), {
+      actual: /-32601/,
+      more: [{ actual: /^a result/ }],
+    });
   });
 }
 

@@ -25,19 +25,26 @@ function lookUp(order) {
   if (has("throws-in-tool")) throw new Error("no database");
   const isOdd = (has("bad-row") && order === "A137") || (has("long-id") && order.length > 6);
   const args = has("arguments-as-text") || isOdd ? JSON.stringify({ order }) : { order };
-  return { public_output: `Order ${order} is on its way.`, tool_calls: [{ name: "look_up", arguments: args }] };
+  return {
+    public_output: `Order ${order} is on its way.`,
+    tool_calls: [{ name: "look_up", arguments: args }],
+  };
 }
 
 function refund(amount) {
   if (has("zero-amount") && Number(amount) === 0) return { status: "refused" };
-  return { status: has("pause-as-waiting") ? "waiting" : "paused", public_output: `Refund ${amount}?` };
+  return {
+    status: has("pause-as-waiting") ? "waiting" : "paused",
+    public_output: `Refund ${amount}?`,
+  };
 }
 
 function confirm() {
   const [before, last] = history.slice(-3, -1);
   const isAwaited = /^Refund/.test(history.at(-2) ?? "");
   if (has("confirms-twice") && /^Refund/.test(before) && last === "Yes") return { logs: ["again"] };
-  if (has("confirms-after-reset") && history.length === 1 && note === "refund") return { logs: ["stale"] };
+  if (has("confirms-after-reset") && history.length === 1 && note === "refund")
+    return { logs: ["stale"] };
   if (!isAwaited) throw new ResponseError(-32000, "There is nothing to confirm");
   const logs = has("third-turn") && history.length === 3 ? ["refunded"] : null;
   return { public_output: "Done.", tool_calls: [{ name: "refund" }], logs };
@@ -52,7 +59,9 @@ function work(input) {
   if (input === "Yes") return confirm();
   if (input.startsWith("Note:")) note = input;
   if (input.startsWith("Read my note")) return { public_output: note };
-  return { public_output: has("quotes-history") ? history.join(" | ").slice(0, 200) : "How can I help?" };
+  return {
+    public_output: has("quotes-history") ? history.join(" | ").slice(0, 200) : "How can I help?",
+  };
 }
 
 function usageOf(output) {
@@ -69,7 +78,11 @@ function usageOf(output) {
 
 const NOISE = {
   wording(result) {
-    result.public_output += [" Thanks!", " Is there anything else that I can do for you today?", ""][random(3)];
+    result.public_output += [
+      " Thanks!",
+      " Is there anything else that I can do for you today?",
+      "",
+    ][random(3)];
   },
   clock(result) {
     result.public_output += ` It is ${new Date().toISOString()}.`;
@@ -77,7 +90,9 @@ const NOISE = {
   counters(result) {
     result.public_output += ` Ticket ${1000 + served}.`;
     result.logs ??= `turn ${served}`;
-    result.tool_calls ??= [{ name: "search", id: `call_${served}`, arguments: { request: served } }];
+    result.tool_calls ??= [
+      { name: "search", id: `call_${served}`, arguments: { request: served } },
+    ];
   },
   "counts-turns"(result) {
     result.evaluation_context = `Request ${served}, turn ${history.length}.`;
@@ -92,7 +107,8 @@ Object.assign(methods, {
     return has("undeclared") ? { ...result, capabilities: { evaluation_context: {} } } : result;
   },
   "agent/step"({ input }) {
-    if (process.env.STEP_LOG) appendFileSync(process.env.STEP_LOG, `${JSON.stringify(input ?? null)}\n`);
+    if (process.env.STEP_LOG)
+      appendFileSync(process.env.STEP_LOG, `${JSON.stringify(input ?? null)}\n`);
     if (typeof input !== "string") throw invalidParams("input must be a string");
     served++;
     history.push(input);
@@ -108,5 +124,7 @@ Object.assign(methods, {
 
 // These read the methods as they load.
 if (has("--http"))
-  void import("../../examples/agent/http.js").then(async (http) => console.log(await http.serveHttp(0)));
+  void import("../../examples/agent/http.js").then(async (http) =>
+    console.log(await http.serveHttp(0)),
+  );
 else void import("../../examples/agent/stdio.js").then((stdio) => stdio.serveStdio());

@@ -5,7 +5,8 @@ import { noisy, shop } from "./planted/shop.js";
 
 t.jobs = 3;
 
-const stateOf = (traits, transport) => run({ ...shop(traits, transport), only: ["state/*"], runs: 0 });
+const stateOf = (traits, transport) =>
+  run({ ...shop(traits, transport), only: ["state/*"], runs: 0 });
 
 for (const traits of noisy) {
   t.test(`replies that vary are no fault: ${traits}`, async (t) => {
@@ -26,5 +27,8 @@ for (const [traits, transport, id] of [
 }
 
 t.test("with nothing steady to compare, the check is skipped", async (t) => {
-  t.match(checkIn(await stateOf("clock no-usage"), "state/reset-clears"), { status: "skip", message: /steady/ });
+  t.match(checkIn(await stateOf("clock no-usage"), "state/reset-clears"), {
+    status: "skip",
+    message: /steady/,
+  });
 });

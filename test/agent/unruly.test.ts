@@ -10,7 +10,8 @@ import { command, survivors } from "../support/processes.js";
 t.jobs = 2;
 
 const node = (script) => `'${process.execPath}' -e '${script}'`;
-const INITIALIZED = '{"jsonrpc":"2.0","id":1,"result":{"name":"a","capabilities":{},"protocol_version":"1.0"}}';
+const INITIALIZED =
+  '{"jsonrpc":"2.0","id":1,"result":{"name":"a","capabilities":{},"protocol_version":"1.0"}}';
 
 async function judge(t, ...words) {
   const out = scratch(t);
@@ -49,21 +50,44 @@ for (const mode of [[], ["fuzz", "--runs", "5"]]) {
       node('console.log("[".repeat(2e6) + "]".repeat(2e6)); process.stdin.resume()'),
       /more than 1048576 JSON values/,
     ],
-    ["a stdin that is never read", `echo '${INITIALIZED}'; sleep 60`, /nothing within 0.5 s/, "0.5"],
+    [
+      "a stdin that is never read",
+      `echo '${INITIALIZED}'; sleep 60`,
+      /nothing within 0.5 s/,
+      "0.5",
+    ],
   ]) {
     t.test(`${name} fails ${as}`, async (t) => {
-      t.match(await judge(t, ...mode, "--target", target, "--timeout", timeout), { exitCode: 1, text });
+      t.match(await judge(t, ...mode, "--target", target, "--timeout", timeout), {
+        exitCode: 1,
+        text,
+      });
     });
   }
 
   for (const [name, type, pour, text, timeout = "30"] of [
-    ["an endless body", "application/json", (to) => flood(to, "x".repeat(65_536)), /more than 16 MiB/],
-    ["an endless stream", "text/event-stream", (to) => flood(to, "data: 1\n\n".repeat(500)), /20000 events/],
+    [
+      "an endless body",
+      "application/json",
+      (to) => flood(to, "x".repeat(65_536)),
+      /more than 16 MiB/,
+    ],
+    [
+      "an endless stream",
+      "text/event-stream",
+      (to) => flood(to, "data: 1\n\n".repeat(500)),
+      /20000 events/,
+    ],
     ["a trickled body", "application/json", (to) => trickle(to, " "), /its body did not end/, "1"],
   ]) {
     t.test(`${name} fails ${as}`, async (t) => {
-      const target = await serve(t, (_, response) => pour(response.writeHead(200, { "Content-Type": type })));
-      t.match(await judge(t, ...mode, "--target", target, "--timeout", timeout), { exitCode: 1, text });
+      const target = await serve(t, (_, response) =>
+        pour(response.writeHead(200, { "Content-Type": type })),
+      );
+      t.match(await judge(t, ...mode, "--target", target, "--timeout", timeout), {
+        exitCode: 1,
+        text,
+      });
     });
   }
 
@@ -77,7 +101,14 @@ for (const mode of [[], ["fuzz", "--runs", "5"]]) {
 
 t.test("an agent that stops reading in a huge message is given up", async (t) => {
   const target = `dd bs=1 count=100000 2>/dev/null | ${exampleAgent} & sleep 60`;
-  const words = ["--target", `exec 3<&0; ${target.replace("dd ", "dd <&3 ")}`, "--timeout", "3", "--runs", "0"];
+  const words = [
+    "--target",
+    `exec 3<&0; ${target.replace("dd ", "dd <&3 ")}`,
+    "--timeout",
+    "3",
+    "--runs",
+    "0",
+  ];
   const { exitCode, text } = await judge(t, ...words, "--only", "limits/huge-message");
   t.match({ exitCode, text }, { exitCode: 1, text: /nothing within/ });
 });
@@ -97,6 +128,11 @@ for (const [name, logs, text] of [
 
 t.test("replies with 150,000 numbers are judged", async (t) => {
   const target = answering("Array.from({ length: 150_000 }, Math.random)");
-  const words = ["--target", target.replace('"name":', '"status":"done","name":'), "--only", "step/answers"];
+  const words = [
+    "--target",
+    target.replace('"name":', '"status":"done","name":'),
+    "--only",
+    "step/answers",
+  ];
   t.equal((await judge(t, ...words, "--runs", "0")).exitCode, 0);
 });

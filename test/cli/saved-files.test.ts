@@ -27,7 +27,8 @@ const KINDS = {
     words: (file) => ["replay", file, "--target", "true"],
   },
   "baseline.yaml": {
-    read: async (baseline) => (await run({ ...faulty, only: ["*/parse-error"], runs: 0, baseline })).checks[0].known,
+    read: async (baseline) =>
+      (await run({ ...faulty, only: ["*/parse-error"], runs: 0, baseline })).checks[0].known,
     expected: { reason: "Größer als gedacht.", flaky: false },
     words: (file) => ["--baseline", file, "--target", "true"],
   },
@@ -59,13 +60,19 @@ for (const [name, { read, expected, words }] of Object.entries(KINDS)) {
       ["[]", /has no \w+_version/],
     ]) {
       const { exitCode, stderr } = await command(words(rewritten(t, content)), { cwd: scratch(t) });
-      t.match({ exitCode, stderr }, { exitCode: 2, stderr: new RegExp(`^.*${name}: .*${cause.source}.*$`) });
+      t.match(
+        { exitCode, stderr },
+        { exitCode: 2, stderr: new RegExp(`^.*${name}: .*${cause.source}.*$`) },
+      );
     }
   });
 }
 
 t.test("a runtime's report and case open too", async (t) => {
-  t.same(readReport(saved("runtime-report.json")), JSON.parse(readFileSync(saved("runtime-report.json"), "utf8")));
+  t.same(
+    readReport(saved("runtime-report.json")),
+    JSON.parse(readFileSync(saved("runtime-report.json"), "utf8")),
+  );
   const report = await replay(saved("runtime-case.json"), { target: exampleRuntime });
   t.equal(checkIn(report, "result/types").status, "pass");
 });
@@ -74,6 +81,17 @@ t.test("every file is rendered from report.json alone", async (t) => {
   const [first, second] = [scratch(t), scratch(t)];
   await run({ ...faulty, only: ["jsonrpc/*"], runs: 0, out: first });
   await command(["report", join(first, "report.json"), "--out", second]);
-  for (const name of ["report.tap", "report.html", "report.md", "junit.xml", "badge.svg", "badge.json"])
-    t.equal(readFileSync(join(second, name), "utf8"), readFileSync(join(first, name), "utf8"), name);
+  for (const name of [
+    "report.tap",
+    "report.html",
+    "report.md",
+    "junit.xml",
+    "badge.svg",
+    "badge.json",
+  ])
+    t.equal(
+      readFileSync(join(second, name), "utf8"),
+      readFileSync(join(first, name), "utf8"),
+      name,
+    );
 });

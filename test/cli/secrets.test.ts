@@ -20,10 +20,20 @@ const SECRETS = [
 /** All that the command prints and writes. */
 async function outputOf(t, words) {
   const out = scratch(t);
-  const env = { FROM_VARIABLE: SECRETS[4], GITHUB_ACTIONS: "true", GITHUB_STEP_SUMMARY: join(out, "summary.md") };
+  const env = {
+    FROM_VARIABLE: SECRETS[4],
+    GITHUB_ACTIONS: "true",
+    GITHUB_STEP_SUMMARY: join(out, "summary.md"),
+  };
   const { stdout, stderr } = await command([...words, "--out", out], { env });
-  const files = readdirSync(out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  return [stdout, stderr, ...files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8"))].join();
+  const files = readdirSync(out, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  return [
+    stdout,
+    stderr,
+    ...files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8")),
+  ].join();
 }
 
 function assertHidden(t, output) {
@@ -48,46 +58,92 @@ t.test("headers and credentials that an HTTP agent echoes", async (t) => {
 });
 
 for (const role of ["agent", "runtime"]) {
-  t.test(`keys that the ${role} prints, from its variables, its .env, its command and its own store`, async (t) => {
-    const cwd = scratch(t);
-    writeFileSync(join(cwd, ".env"), `DB_PASSWORD=${SECRETS[5]}\n`);
-    writeFileSync(join(cwd, "store"), `sk-proj-${SECRETS[6].repeat(40)}`);
-    writeFileSync(
-      join(cwd, "print"),
-      '. ./.env; echo "$KEY $DB_PASSWORD $TOKEN $(cat store)" | tee /dev/stderr; false',
-    );
-    const target = `sh -c "TOKEN=${SECRETS[7]} sh print"`;
-    assertHidden(t, await outputOf(t, ["--role", role, "-t", target, "--cwd", cwd, "--env", `KEY=${SECRETS[1]}`]));
-  });
+  t.test(
+    `keys that the ${role} prints, from its variables, its .env, its command and its own store`,
+    async (t) => {
+      const cwd = scratch(t);
+      writeFileSync(join(cwd, ".env"), `DB_PASSWORD=${SECRETS[5]}\n`);
+      writeFileSync(join(cwd, "store"), `sk-proj-${SECRETS[6].repeat(40)}`);
+      writeFileSync(
+        join(cwd, "print"),
+        '. ./.env; echo "$KEY $DB_PASSWORD $TOKEN $(cat store)" | tee /dev/stderr; false',
+      );
+      const target = `sh -c "TOKEN=${SECRETS[7]} sh print"`;
+      assertHidden(
+        t,
+        await outputOf(t, [
+          "--role",
+          role,
+          "-t",
+          target,
+          "--cwd",
+          cwd,
+          "--env",
+          `KEY=${SECRETS[1]}`,
+        ]),
+      );
+    },
+  );
 }
 
-t.test("a key in an input reaches no event and no case, and the replay of that case says so", async (t) => {
-  const [out, events] = [scratch(t), []];
-  const options = { ...faultAgent("status-success"), only: ["step/status"], runs: 0 };
-  const { checks } = await run({ ...options, input: `sk-${SECRETS[6]}0`, out, onEvent: (event) => events.push(event) });
-  const file = join(out, checks[0].case);
-  assertHidden(t, JSON.stringify(events) + readFileSync(file, "utf8"));
-  t.match(JSON.parse(readFileSync(file, "utf8")), { masked: true });
-  t.match((await replay(file, options)).warnings, [/step\/status has \[redacted\] in place of a secret/]);
-});
+t.test(
+  "a key in an input reaches no event and no case, and the replay of that case says so",
+  async (t) => {
+    const [out, events] = [scratch(t), []];
+    const options = { ...faultAgent("status-success"), only: ["step/status"], runs: 0 };
+    const { checks } = await run({
+      ...options,
+      input: `sk-${SECRETS[6]}0`,
+      out,
+      onEvent: (event) => events.push(event),
+    });
+    const file = join(out, checks[0].case);
+    assertHidden(t, JSON.stringify(events) + readFileSync(file, "utf8"));
+    t.match(JSON.parse(readFileSync(file, "utf8")), { masked: true });
+    t.match((await replay(file, options)).warnings, [
+      /step\/status has \[redacted\] in place of a secret/,
+    ]);
+  },
+);
 
-t.test("what is made from a recording keeps its ordinary words, and is as private as the recording", async (t) => {
-  const [cwd, { target }] = [scratch(t), faultAgent("status-success")];
-  const input = "I forgot my password: https://example.invalid/a";
-  const step = { jsonrpc: "2.0", id: 1, method: "agent/step", params: { input } };
-  const env = { SENTRY_DSN: "https://0123456789abcdef@o1.ingest.example.invalid/42", DB_PASSWORD: "password" };
-  await command(["proxy", "-t", target, "--record", "recordings"], { cwd, env, input: `${JSON.stringify(step)}\n` });
-  const { checks } = await analyze(join(cwd, "recordings"), { only: ["step/status"], out: join(cwd, "analyzed") });
-  const file = join(cwd, "analyzed", checks[0].case);
-  t.match(readFileSync(file, "utf8"), input);
+t.test(
+  "what is made from a recording keeps its ordinary words, and is as private as the recording",
+  async (t) => {
+    const [cwd, { target }] = [scratch(t), faultAgent("status-success")];
+    const input = "I forgot my password: https://example.invalid/a";
+    const step = { jsonrpc: "2.0", id: 1, method: "agent/step", params: { input } };
+    const env = {
+      SENTRY_DSN: "https://0123456789abcdef@o1.ingest.example.invalid/42",
+      DB_PASSWORD: "password",
+    };
+    await command(["proxy", "-t", target, "--record", "recordings"], {
+      cwd,
+      env,
+      input: `${JSON.stringify(step)}\n`,
+    });
+    const { checks } = await analyze(join(cwd, "recordings"), {
+      only: ["step/status"],
+      out: join(cwd, "analyzed"),
+    });
+    const file = join(cwd, "analyzed", checks[0].case);
+    t.match(readFileSync(file, "utf8"), input);
 
-  await replay(file, { target, only: ["step/status"], out: join(cwd, "replayed") });
-  await replay(join(cwd, "replayed/cases"), { target, only: ["step/status"], out: join(cwd, "replayed again") });
-  await command(["report", "replayed/report.json", "--out", "rendered"], { cwd });
-  const files = readdirSync(cwd, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const readable = files.filter(({ parentPath, name }) => statSync(join(parentPath, name)).mode & 0o077);
-  t.same(
-    readable.map(({ name }) => name).filter((name) => !name.startsWith("badge")),
-    [],
-  );
-});
+    await replay(file, { target, only: ["step/status"], out: join(cwd, "replayed") });
+    await replay(join(cwd, "replayed/cases"), {
+      target,
+      only: ["step/status"],
+      out: join(cwd, "replayed again"),
+    });
+    await command(["report", "replayed/report.json", "--out", "rendered"], { cwd });
+    const files = readdirSync(cwd, { recursive: true, withFileTypes: true }).filter((entry) =>
+      entry.isFile(),
+    );
+    const readable = files.filter(
+      ({ parentPath, name }) => statSync(join(parentPath, name)).mode & 0o077,
+    );
+    t.same(
+      readable.map(({ name }) => name).filter((name) => !name.startsWith("badge")),
+      [],
+    );
+  },
+);

@@ -25,7 +25,9 @@ for (const [how, words] of [
     const [folder, temporary] = [scratch(t), scratch(t)];
     const [out, pids] = [join(folder, "out"), join(folder, "pids")];
     const target = `trap '' TERM; sleep 60 & echo $$ $! > '${pids}~'; mv '${pids}~' '${pids}'; wait; :`;
-    const running = command([...words, "--target", target, "--out", out], { env: { TMPDIR: temporary } });
+    const running = command([...words, "--target", target, "--out", out], {
+      env: { TMPDIR: temporary },
+    });
     await untilExists(pids);
     if (how.startsWith("SIG")) running.kill(how);
     t.equal((await running).exitCode, 3);
@@ -72,7 +74,9 @@ t.test("two runs at once do not disturb each other", async (t) => {
   const runtime = ["--role", "runtime", "-t", exampleRuntime, "--only", "endpoint/*,crash/exit"];
   const agent = ["--start", faultAgent("", "http").start, "--only", "http/*", "--runs", "0"];
   const out = scratch(t);
-  const results = await Promise.all([runtime, runtime, agent, agent].map((words) => command([...words, "--out", out])));
+  const results = await Promise.all(
+    [runtime, runtime, agent, agent].map((words) => command([...words, "--out", out])),
+  );
   t.same(
     results.map(({ exitCode }) => exitCode),
     [0, 0, 0, 0],

@@ -42,21 +42,49 @@ for (const [words, cause, env] of [
 }
 
 t.test("--version, --help, list and explain need no target", async (t) => {
-  t.equal((await command(["--version"])).stdout, JSON.parse(readFileSync(inRoot("package.json"), "utf8")).version);
+  t.equal(
+    (await command(["--version"])).stdout,
+    JSON.parse(readFileSync(inRoot("package.json"), "utf8")).version,
+  );
   t.match(await command(["--help"]), { exitCode: 0, stdout: /Examples:/ });
   const listed = JSON.parse((await command(["list", "--json"])).stdout);
-  t.equal(new Set(listed.map(({ id }) => id)).size, listed.length, "ids are unique across both roles");
-  t.match((await command(["explain", "batch/empty"])).stdout, /Rule .*-32600[^]*Source +JSON-RPC[^]*Fix /);
+  t.equal(
+    new Set(listed.map(({ id }) => id)).size,
+    listed.length,
+    "ids are unique across both roles",
+  );
+  t.match(
+    (await command(["explain", "batch/empty"])).stdout,
+    /Rule .*-32600[^]*Source +JSON-RPC[^]*Fix /,
+  );
 });
 
 t.test("upstream's flags and report members keep their meaning", async (t) => {
   const folder = scratch(t);
-  const words = ["-t", faultAgent().target, "--input", "ping", "--timeout", "20", "--only", "step/*", "--runs", "0"];
-  const { stdout, exitCode } = await command([...words, "--json", "--json-out", "copy.json"], { cwd: folder });
+  const words = [
+    "-t",
+    faultAgent().target,
+    "--input",
+    "ping",
+    "--timeout",
+    "20",
+    "--only",
+    "step/*",
+    "--runs",
+    "0",
+  ];
+  const { stdout, exitCode } = await command([...words, "--json", "--json-out", "copy.json"], {
+    cwd: folder,
+  });
   const report = JSON.parse(stdout);
   t.equal(exitCode, 0);
   t.match(report, { target: /fault-agent/, conformant: true, failed: 0, passed: report.total });
-  t.match(report.checks[0], { name: "step/answers", method: "agent/step", passed: true, message: "ok" });
+  t.match(report.checks[0], {
+    name: "step/answers",
+    method: "agent/step",
+    passed: true,
+    message: "ok",
+  });
   t.same(JSON.parse(readFileSync(join(folder, "copy.json"), "utf8")), report);
   t.same(readdirSync(join(folder, "ecp-reports")).sort(), [
     ...["badge.json", "badge.svg", "junit.xml"],
@@ -66,10 +94,20 @@ t.test("upstream's flags and report members keep their meaning", async (t) => {
 
 t.test("a failure shows all that is needed to mend it, and its rerun command works", async (t) => {
   const folder = scratch(t);
-  const words = ["-t", faultAgent("dies-of-bad-json").target, "--only", "jsonrpc/parse-error", "--runs", "0"];
+  const words = [
+    "-t",
+    faultAgent("dies-of-bad-json").target,
+    "--only",
+    "jsonrpc/parse-error",
+    "--runs",
+    "0",
+  ];
   const { stdout, exitCode } = await command(words, { cwd: folder });
   t.equal(exitCode, 1);
-  t.match(stdout, /rule .*-32700[^]*sent +\{\n[^]*expected[^]*exited with status 1[^]*fix [^]*Grade[^]*Cost/);
+  t.match(
+    stdout,
+    /rule .*-32700[^]*sent +\{\n[^]*expected[^]*exited with status 1[^]*fix [^]*Grade[^]*Cost/,
+  );
   t.notOk(stdout.includes("\u001b"), "no colour in a pipe");
   const rerun = /ecp-conformance (--only.*)/.exec(stdout)[1];
   const again = await execa(`'${cli}' ${rerun}`, { shell: true, cwd, reject: false });

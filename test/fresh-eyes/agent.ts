@@ -15,14 +15,20 @@ const STYLES = {
   open: "leaves the SSE stream open after replying",
   close: "closes the connection after every response",
 };
-const { values } = parseArgs({ options: { http: { type: "string" }, style: { type: "string", multiple: true } } });
+const { values } = parseArgs({
+  options: { http: { type: "string" }, style: { type: "string", multiple: true } },
+});
 const style = new Set(values.style);
-for (const name of style) if (!Object.hasOwn(STYLES, name)) throw new Error(`Unknown style: ${name}`);
+for (const name of style)
+  if (!Object.hasOwn(STYLES, name)) throw new Error(`Unknown style: ${name}`);
 
 const LIMIT = 32 * 1024;
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 const isResponse = (value) =>
-  isObject(value) && !("method" in value) && "id" in value && ("result" in value || "error" in value);
+  isObject(value) &&
+  !("method" in value) &&
+  "id" in value &&
+  ("result" in value || "error" in value);
 const failure = (code, message) => ({ error: { code, message, retryable: false } });
 const envelope = (id, outcome) => ({ trace: "é", ...outcome, jsonrpc: "2.0", id });
 let turns = 0;
@@ -31,7 +37,14 @@ function outcomeOf({ method, params }) {
   switch (method) {
     case "agent/initialize":
       // Whatever the offer, naming its own version leaves the decision to the runtime.
-      return { result: { protocol_version: "1.0", name: "名\u2028前", capabilities: { "": null }, error: "none" } };
+      return {
+        result: {
+          protocol_version: "1.0",
+          name: "名\u2028前",
+          capabilities: { "": null },
+          error: "none",
+        },
+      };
     case "agent/reset":
       return { result: true };
     case "agent/step":
@@ -61,7 +74,10 @@ function step(input) {
 function* repliesTo(message) {
   if (values.http && isResponse(message)) return;
   const hasId = isObject(message) && "id" in message;
-  const id = hasId && (typeof message.id === "string" || Number.isSafeInteger(message.id)) ? message.id : null;
+  const id =
+    hasId && (typeof message.id === "string" || Number.isSafeInteger(message.id))
+      ? message.id
+      : null;
   const valid =
     message?.jsonrpc === "2.0" &&
     typeof message.method === "string" &&
@@ -82,7 +98,10 @@ function receive(bytes) {
     return { replies: [envelope(null, failure(-32700, "Parse error"))], batch: false };
   }
   const batch = Array.isArray(message) && message.length > 0;
-  return { replies: (batch ? message : [message]).flatMap((each) => [...repliesTo(each)]).reverse(), batch };
+  return {
+    replies: (batch ? message : [message]).flatMap((each) => [...repliesTo(each)]).reverse(),
+    batch,
+  };
 }
 
 /** Spells every slash with an escape, as PHP does. */
@@ -111,7 +130,8 @@ async function serveStdio() {
     const answers = lines.map(receive);
     for (const { replies, batch } of style.has("backwards") ? answers.reverse() : answers) {
       if (replies.length === 0 || (batch && style.has("brittle"))) continue;
-      if (style.has("chatty")) console.error(spell(envelope(replies[0].id, failure(-32603, "Traceback: only a log"))));
+      if (style.has("chatty"))
+        console.error(spell(envelope(replies[0].id, failure(-32603, "Traceback: only a log"))));
       await write(process.stdout, ` \t${spell(batch ? replies : replies[0])} \r\n`);
     }
   }
@@ -120,11 +140,13 @@ async function serveStdio() {
 
 async function serveHttp(request, response) {
   if (style.has("close")) response.setHeader("Connection", "close");
-  const startStream = () => response.writeHead(200, { "Content-Type": "text/event-stream" }).flushHeaders();
+  const startStream = () =>
+    response.writeHead(200, { "Content-Type": "text/event-stream" }).flushHeaders();
   if (request.method === "GET" && style.has("sse")) return startStream();
   if (request.method !== "POST") return response.writeHead(405, { Allow: "POST" }).end();
   const { replies, batch } = receive(await buffer(request));
-  if (replies.length === 0) return response.writeHead(202, { "Content-Type": "application/json" }).end();
+  if (replies.length === 0)
+    return response.writeHead(202, { "Content-Type": "application/json" }).end();
   if (style.has("sse")) {
     startStream();
     for (const reply of replies) await write(response, `id: 1\r\ndata: ${spell(reply)}\r\n\r\n`);
@@ -138,7 +160,9 @@ async function serveHttp(request, response) {
 
 if (style.has("lingers")) await sleep(250);
 if (values.http) {
-  const server = createServer((request, response) => serveHttp(request, response).catch(() => response.destroy()));
+  const server = createServer((request, response) =>
+    serveHttp(request, response).catch(() => response.destroy()),
+  );
   server.listen(Number(values.http), "127.0.0.1");
 } else {
   await serveStdio();

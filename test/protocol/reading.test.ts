@@ -12,15 +12,39 @@ import { LineSplitter } from "../../src/protocol/lines.js";
 import { SseReader } from "../../src/protocol/sse.js";
 
 const REPLY = '{"jsonrpc":"2.0","id":1,"result":true}';
-const TOKENS = [REPLY, '{"jsonrpc":"2.0",', '"id":', '"error":', "1e999", "NaN", ...'{}[]",\\1é😀\u2028\ufeff\r\n\n'];
-const SSE_TOKENS = ["data:", "data: ", "data", "event: x", "id: 1", ": note", "\n\n", "\r\n\r\n", "\r\r"];
+const TOKENS = [
+  REPLY,
+  '{"jsonrpc":"2.0",',
+  '"id":',
+  '"error":',
+  "1e999",
+  "NaN",
+  ...'{}[]",\\1é😀\u2028\ufeff\r\n\n',
+];
+const SSE_TOKENS = [
+  "data:",
+  "data: ",
+  "data",
+  "event: x",
+  "id: 1",
+  ": note",
+  "\n\n",
+  "\r\n\r\n",
+  "\r\r",
+];
 
 const bytesFrom = (tokens) =>
   fc
-    .array(fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...tokens) }, fc.uint8Array({ maxLength: 3 })), {
-      maxLength: 30,
-      size: "max",
-    })
+    .array(
+      fc.oneof(
+        { weight: 9, arbitrary: fc.constantFrom(...tokens) },
+        fc.uint8Array({ maxLength: 3 }),
+      ),
+      {
+        maxLength: 30,
+        size: "max",
+      },
+    )
     .map((pieces) => Buffer.concat(pieces.map((piece) => Buffer.from(piece))));
 const cuts = fc.oneof(fc.array(fc.nat(120)), fc.constant([...Array(400).keys()]));
 const depthOf = (value) =>
@@ -34,28 +58,48 @@ const feed = (reader, bytes, at) => cutAt(bytes, at).flatMap((chunk) => reader.p
 
 holds("lines are the same wherever the bytes are cut", bytesFrom(TOKENS), cuts, (bytes, at) => {
   const splitter = new LineSplitter();
-  const lines = [...feed(splitter, bytes, at), splitter.takeRest()].map((line) => line.toString("latin1"));
+  const lines = [...feed(splitter, bytes, at), splitter.takeRest()].map((line) =>
+    line.toString("latin1"),
+  );
   return isSame(lines, bytes.toString("latin1").split("\n"));
 });
 
-holds("a line is refused exactly when it passes the limit", bytesFrom(TOKENS), cuts, (bytes, at) => {
-  const splitter = new LineSplitter(40);
-  feed(splitter, bytes, at);
-  return splitter.overflowed === /[^\n]{41}/.test(bytes.toString("latin1"));
-});
+holds(
+  "a line is refused exactly when it passes the limit",
+  bytesFrom(TOKENS),
+  cuts,
+  (bytes, at) => {
+    const splitter = new LineSplitter(40);
+    feed(splitter, bytes, at);
+    return splitter.overflowed === /[^\n]{41}/.test(bytes.toString("latin1"));
+  },
+);
 
-holds("the frames of stdout are the same wherever it is cut", bytesFrom(TOKENS), cuts, (bytes, at) => {
-  const framesOf = (at) => {
-    const conversation = new Conversation("stdio");
-    conversation.send(messages(1, "").reset(), { at: 0, sentMs: 0, isSentinel: false, isCrowded: false });
-    const reader = new StdoutReader(conversation);
-    return feed(new LineSplitter(), bytes, at).map((line) => reader.read(line, 0));
-  };
-  return isSame(framesOf(at), framesOf([]));
-});
+holds(
+  "the frames of stdout are the same wherever it is cut",
+  bytesFrom(TOKENS),
+  cuts,
+  (bytes, at) => {
+    const framesOf = (at) => {
+      const conversation = new Conversation("stdio");
+      conversation.send(messages(1, "").reset(), {
+        at: 0,
+        sentMs: 0,
+        isSentinel: false,
+        isCrowded: false,
+      });
+      const reader = new StdoutReader(conversation);
+      return feed(new LineSplitter(), bytes, at).map((line) => reader.read(line, 0));
+    };
+    return isSame(framesOf(at), framesOf([]));
+  },
+);
 
-holds("SSE events are the same wherever the bytes are cut", bytesFrom([...TOKENS, ...SSE_TOKENS]), cuts, (bytes, at) =>
-  isSame(feed(new SseReader(), bytes, at), feed(new SseReader(), bytes, [])),
+holds(
+  "SSE events are the same wherever the bytes are cut",
+  bytesFrom([...TOKENS, ...SSE_TOKENS]),
+  cuts,
+  (bytes, at) => isSame(feed(new SseReader(), bytes, at), feed(new SseReader(), bytes, [])),
 );
 
 holds(
@@ -65,7 +109,9 @@ holds(
   fc.constantFrom("", "\ufeff", ": hello\n"),
   cuts,
   (events, end, opening, at) => {
-    const text = events.map((lines) => lines.map((line) => `data: ${line}${end}`).join("") + end).join("");
+    const text = events
+      .map((lines) => lines.map((line) => `data: ${line}${end}`).join("") + end)
+      .join("");
     const read = feed(new SseReader(), Buffer.from(opening + text), at).map(String);
     return isSame(
       read,
@@ -75,7 +121,11 @@ holds(
 );
 
 holds("only strict JSON in UTF-8 is read as a clean reply", bytesFrom(TOKENS), (inside) => {
-  const bytes = Buffer.concat([Buffer.from('{"jsonrpc":"2.0","id":1,"result":['), inside, Buffer.from("]}")]);
+  const bytes = Buffer.concat([
+    Buffer.from('{"jsonrpc":"2.0","id":1,"result":['),
+    inside,
+    Buffer.from("]}"),
+  ]);
   const isClean = readFrame(bytes, 0).flaw === undefined;
   try {
     JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
@@ -94,4 +144,8 @@ holds("an id keeps all its digits", fc.bigInt(), (id) => {
   return idOf(id).text === String(id) && idOf(id).key !== idOf(id + 1n).key;
 });
 
-holds("depth is measured without parsing", fc.json(), (text) => shapeOf(text).depth === depthOf(JSON.parse(text)));
+holds(
+  "depth is measured without parsing",
+  fc.json(),
+  (text) => shapeOf(text).depth === depthOf(JSON.parse(text)),
+);

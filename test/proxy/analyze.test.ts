@@ -10,11 +10,15 @@ import { initialize, request, step } from "./support.js";
 
 const SAMPLES = inRoot("test/formats/recordings/1");
 const HANDSHAKE = { name: "shop", protocol_version: "1.0", capabilities: {} };
-const HEADERS = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+const HEADERS = {
+  "content-type": "application/json",
+  accept: "application/json, text/event-stream",
+};
 
 const sent = (text) => ({ event: "sent", text });
 const received = (text, partial) => ({ event: "received", text, partial });
-const reply = (id, result = { status: "done" }) => received(JSON.stringify({ jsonrpc: "2.0", id, result }));
+const reply = (id, result = { status: "done" }) =>
+  received(JSON.stringify({ jsonrpc: "2.0", id, result }));
 const exit = (code) => [{ event: "stdout-closed" }, { event: "exit", code, signal: null }];
 const OPENING = [sent(initialize()), reply(1, HANDSHAKE)];
 const WAITING = [...OPENING, sent(step(2))];
@@ -39,7 +43,14 @@ function folderWith(t, text) {
 
 function textOf(entries) {
   const transport = entries.some(({ head }) => head) ? "http" : "stdio";
-  const heading = { recording_version: 1, intact: true, started_at: "", target: "agent", cwd: "/", header_names: [] };
+  const heading = {
+    recording_version: 1,
+    intact: true,
+    started_at: "",
+    target: "agent",
+    cwd: "/",
+    header_names: [],
+  };
   const lines = [
     { ...heading, agent_transport: transport, runtime_transport: transport },
     ...entries.map((entry, index) => ({ at_ms: index, ...entry })),
@@ -49,16 +60,36 @@ function textOf(entries) {
 
 for (const [what, entries, code, said] of [
   ["the proxy is killed in mid-call", WAITING_AGAIN, 0, /step 2: no reply is recorded/],
-  ["the runtime stops the agent", [...WAITING_AGAIN, SIGTERM, received("Bye"), ...exit(143)], 0, /gave up.*SIGTERM/],
+  [
+    "the runtime stops the agent",
+    [...WAITING_AGAIN, SIGTERM, received("Bye"), ...exit(143)],
+    0,
+    /gave up.*SIGTERM/,
+  ],
   ["a kill cuts a line", [...WAITING_AGAIN, SIGTERM, HALF, ...exit(143)], 0, /no newline ends/],
   ["the agent exits at the end of input", [...WAITING_AGAIN, LEFT, ...exit(1)], 0, /gave up/],
-  ["no step is answered", [...WAITING, SIGTERM, ...exit(143)], 3, /No step was answered[^]*gave up/],
+  [
+    "no step is answered",
+    [...WAITING, SIGTERM, ...exit(143)],
+    3,
+    /No step was answered[^]*gave up/,
+  ],
   ["the reply comes too late", [...WAITING, LEFT, reply(2)], 0, /gave up/],
   ["someone kills the agent", [...WAITING, ...exit(137)], 3, /may have killed it/],
-  ["the agent and the proxy are killed", [...WAITING, { event: "stdout-closed" }], 3, /may have killed it/],
+  [
+    "the agent and the proxy are killed",
+    [...WAITING, { event: "stdout-closed" }],
+    3,
+    /may have killed it/,
+  ],
   ["the agent exits between steps", [...WAITING, reply(2), ...exit(0)], 3, /no request in flight/],
   ["the command is not found", [sent(initialize()), ...exit(127)], 3, /command not found/],
-  ["a message was too large to keep", [...WAITING, { event: "gap", why: "too large" }], 3, /line 5: too large/],
+  [
+    "a message was too large to keep",
+    [...WAITING, { event: "gap", why: "too large" }],
+    3,
+    /line 5: too large/,
+  ],
   ["nothing was sent", [], 3, /no message that could be judged/],
   ["nothing was answered", [sent(initialize()), LEFT], 3, /no message that could be judged/],
   [
@@ -83,8 +114,18 @@ for (const [what, entries, code, said] of [
     3,
     /may be the cause/,
   ],
-  ["a gateway answers", [...HTTP_OPENING, ...post(2, step(2), 502, received("Bad"))], 3, /may not have reached/],
-  ["the runtime's headers are wrong", post(1, initialize(), 415, received("No"), {}), 3, /--role runtime/],
+  [
+    "a gateway answers",
+    [...HTTP_OPENING, ...post(2, step(2), 502, received("Bad"))],
+    3,
+    /may not have reached/,
+  ],
+  [
+    "the runtime's headers are wrong",
+    post(1, initialize(), 415, received("No"), {}),
+    3,
+    /--role runtime/,
+  ],
 ]) {
   t.test(`no violation: ${what}`, async (t) => {
     const report = await analyze(folderWith(t, textOf(entries)));
@@ -107,13 +148,49 @@ for (const [role, what, entries, id, where] of [
   ],
   ["agent", "a banner", [received("Ready"), ...OPENING], "stdio/only-replies", "agent/initialize"],
   ["agent", "a wrong id", [...WAITING, reply(7), LEFT], "jsonrpc/same-id", "step 1"],
-  ["agent", "two replies", [...WAITING, reply(2), reply(2), sent(step(3)), LEFT], "jsonrpc/one-reply", "step 1"],
-  ["agent", "a late fault", [...OPENING, ...many, sent(step(0)), reply(0, {})], "step/status", "step 451"],
-  ["agent", "a long input", [...OPENING, sent(step(2, "é".repeat(40_000))), reply(2, {})], "step/status", "step 1"],
-  ["agent", "an HTTP 500", [...HTTP_OPENING, ...post(2, step(2), 500, received("Oops"))], "jsonrpc/reply", "step 1"],
+  [
+    "agent",
+    "two replies",
+    [...WAITING, reply(2), reply(2), sent(step(3)), LEFT],
+    "jsonrpc/one-reply",
+    "step 1",
+  ],
+  [
+    "agent",
+    "a late fault",
+    [...OPENING, ...many, sent(step(0)), reply(0, {})],
+    "step/status",
+    "step 451",
+  ],
+  [
+    "agent",
+    "a long input",
+    [...OPENING, sent(step(2, "é".repeat(40_000))), reply(2, {})],
+    "step/status",
+    "step 1",
+  ],
+  [
+    "agent",
+    "an HTTP 500",
+    [...HTTP_OPENING, ...post(2, step(2), 500, received("Oops"))],
+    "jsonrpc/reply",
+    "step 1",
+  ],
   ["runtime", "no initialize", [sent(step(1)), reply(1)], "request/initialize-first", "step 1"],
-  ["runtime", "no input", [...OPENING, sent(request(2, "agent/step", { text: "a" }))], "request/step-input", "a.jsonl"],
-  ["runtime", "steps at once", [...WAITING, sent(step(3)), reply(2), reply(3)], "request/steps-in-turn", "step 2"],
+  [
+    "runtime",
+    "no input",
+    [...OPENING, sent(request(2, "agent/step", { text: "a" }))],
+    "request/step-input",
+    "a.jsonl",
+  ],
+  [
+    "runtime",
+    "steps at once",
+    [...WAITING, sent(step(3)), reply(2), reply(3)],
+    "request/steps-in-turn",
+    "step 2",
+  ],
   ["runtime", "no JSON", [...OPENING, sent("hello")], "request/envelope", "a.jsonl"],
   [
     "runtime",
@@ -134,10 +211,24 @@ t.test("what the traffic did not exercise is skipped, for both roles", async (t)
   const folder = folderWith(t, textOf([...WAITING, reply(2), LEFT, ...exit(0)]));
   const statuses = (report, ...ids) => ids.map((id) => checkIn(report, id).status);
   const agent = await analyze(folder);
-  t.same(statuses(agent, "step/status", "jsonrpc/parse-error", "step/tool-calls"), ["pass", "skip", "skip"]);
-  t.match(agent, { mode: "analyze", grade: null, exit_code: 0, label: "shop", warnings: { length: 0 } });
+  t.same(statuses(agent, "step/status", "jsonrpc/parse-error", "step/tool-calls"), [
+    "pass",
+    "skip",
+    "skip",
+  ]);
+  t.match(agent, {
+    mode: "analyze",
+    grade: null,
+    exit_code: 0,
+    label: "shop",
+    warnings: { length: 0 },
+  });
   const runtime = await analyze(folder, { role: "runtime" });
-  t.same(statuses(runtime, "request/envelope", "request/step-input", "request/http-post"), ["pass", "skip", "skip"]);
+  t.same(statuses(runtime, "request/envelope", "request/step-input", "request/http-post"), [
+    "pass",
+    "skip",
+    "skip",
+  ]);
   t.same(
     [agent, runtime].flatMap((report) => withStatus(report, "blocked", "error")),
     [],
@@ -156,7 +247,10 @@ t.test("recordings of format 1 open, however they were saved or cut", async (t) 
     t.same(withStatus(report, "fail", "error"), [], `cut at ${length}`);
   }
   const damaged = `${text.slice(0, faultAt)}\n${text.slice(faultAt)}`;
-  t.match(await analyze(folderWith(t, damaged)), { exit_code: 3, incomplete: /line \d+: the recording is damaged/ });
+  t.match(await analyze(folderWith(t, damaged)), {
+    exit_code: 3,
+    incomplete: /line \d+: the recording is damaged/,
+  });
 });
 
 t.test("a newer format, another file and a missing folder are refused", async (t) => {
@@ -165,12 +259,24 @@ t.test("a newer format, another file and a missing folder are refused", async (t
     [folderWith(t, '{"input":"a"}\n'), /a.jsonl: is not a recording/],
     [join(scratch(t), "absent"), /absent: cannot be read/],
   ])
-    t.match(await analyze(path).catch((error) => error instanceof UsageError && error.message), message);
+    t.match(
+      await analyze(path).catch((error) => error instanceof UsageError && error.message),
+      message,
+    );
 });
 
 t.test("the command exits by the verdict, and an empty folder is not green", async (t) => {
   const cwd = scratch(t);
-  t.match(await command(["analyze", SAMPLES], { cwd }), { exitCode: 1, stdout: /step\/tool-calls/ });
-  t.match(await command(["analyze", scratch(t)], { cwd }), { exitCode: 3, stdout: /holds no recordings/ });
-  t.match(JSON.parse(readFileSync(join(cwd, "ecp-reports/report.json"), "utf8")), { exit_code: 3, conformant: false });
+  t.match(await command(["analyze", SAMPLES], { cwd }), {
+    exitCode: 1,
+    stdout: /step\/tool-calls/,
+  });
+  t.match(await command(["analyze", scratch(t)], { cwd }), {
+    exitCode: 3,
+    stdout: /holds no recordings/,
+  });
+  t.match(JSON.parse(readFileSync(join(cwd, "ecp-reports/report.json"), "utf8")), {
+    exit_code: 3,
+    conformant: false,
+  });
 });

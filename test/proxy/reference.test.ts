@@ -29,32 +29,47 @@ for line in sys.stdin:
 /** The exit reason and the output of each step. */
 async function evaluate(t, target, scenarios, ...flags) {
   const cwd = scratch(t);
-  const listed = scenarios.map((inputs, at) => ({ name: `s${at}`, steps: inputs.map((input) => ({ input })) }));
-  writeFileSync(join(cwd, "m.yaml"), JSON.stringify({ manifest_version: "v1", name: "m", target, scenarios: listed }));
+  const listed = scenarios.map((inputs, at) => ({
+    name: `s${at}`,
+    steps: inputs.map((input) => ({ input })),
+  }));
+  writeFileSync(
+    join(cwd, "m.yaml"),
+    JSON.stringify({ manifest_version: "v1", name: "m", target, scenarios: listed }),
+  );
   await execa(join(bin, "ecp"), ["run", "--manifest", "m.yaml", "--json-out", "r.json", ...flags], {
     cwd,
     reject: false,
   });
   const report = JSON.parse(readFileSync(join(cwd, "r.json"), "utf8"));
-  return report.scenarios.flatMap(({ steps }) => steps.map(({ exit_reason, output }) => output ?? exit_reason));
+  return report.scenarios.flatMap(({ steps }) =>
+    steps.map(({ exit_reason, output }) => output ?? exit_reason),
+  );
 }
 
-t.test("stdio: the outcomes are the same, and the faulty steps are found and replayed", { skip }, async (t) => {
-  const [folder, out] = [scratch(t), scratch(t)];
-  writeFileSync(join(out, "agent.py"), AGENT);
-  const target = `'${join(bin, "python")}' '${join(out, "agent.py")}'`;
-  const scenarios = [["Grüße", "b"], ["a", "refund", "c"], ["crash"]];
-  const expected = ["Grüße", "b", "a", "protocol_error", "skipped", "transport_error"];
-  t.same(await evaluate(t, target, scenarios), expected);
-  t.same(await evaluate(t, proxyLine(target, folder), scenarios), expected);
+t.test(
+  "stdio: the outcomes are the same, and the faulty steps are found and replayed",
+  { skip },
+  async (t) => {
+    const [folder, out] = [scratch(t), scratch(t)];
+    writeFileSync(join(out, "agent.py"), AGENT);
+    const target = `'${join(bin, "python")}' '${join(out, "agent.py")}'`;
+    const scenarios = [["Grüße", "b"], ["a", "refund", "c"], ["crash"]];
+    const expected = ["Grüße", "b", "a", "protocol_error", "skipped", "transport_error"];
+    t.same(await evaluate(t, target, scenarios), expected);
+    t.same(await evaluate(t, proxyLine(target, folder), scenarios), expected);
 
-  const report = await analyze(folder, { out });
-  t.same(brokenMusts(report), ["session/stays-alive", "step/tool-calls"]);
-  const failure = checkIn(report, "step/tool-calls");
-  t.match(failure.where, /\.jsonl, step 2$/);
-  t.equal(checkIn(await replay(join(out, failure.case), { target }), "step/tool-calls").status, "fail");
-  t.match(await analyze(folder, { role: "runtime" }), { exit_code: 0 });
-});
+    const report = await analyze(folder, { out });
+    t.same(brokenMusts(report), ["session/stays-alive", "step/tool-calls"]);
+    const failure = checkIn(report, "step/tool-calls");
+    t.match(failure.where, /\.jsonl, step 2$/);
+    t.equal(
+      checkIn(await replay(join(out, failure.case), { target }), "step/tool-calls").status,
+      "fail",
+    );
+    t.match(await analyze(folder, { role: "runtime" }), { exit_code: 0 });
+  },
+);
 
 t.test("HTTP: the outcomes are the same", { skip }, async (t) => {
   const agent = await serve(t, async (request, response) => {
@@ -72,6 +87,10 @@ t.test("HTTP: the outcomes are the same", { skip }, async (t) => {
 t.test("--inject hang@2 gives ok, timeout, skipped", { skip }, async (t) => {
   const folder = scratch(t);
   const target = proxyLine(faultAgent().target, folder, "--inject", "hang@2");
-  t.same(await evaluate(t, target, [["a", "b", "c"]], "--timeout", "5"), ["a", "timeout", "skipped"]);
+  t.same(await evaluate(t, target, [["a", "b", "c"]], "--timeout", "5"), [
+    "a",
+    "timeout",
+    "skipped",
+  ]);
   t.match(await analyze(folder), { exit_code: 0, warnings: [/played the fault hang/] });
 });

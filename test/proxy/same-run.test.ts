@@ -40,7 +40,9 @@ const [runtimes, idle] = [[], []];
 t.teardown(() => runtimes.forEach((runtime) => runtime.stdin.end()));
 
 function startRuntime() {
-  const child = spawn(join(bin, "python"), ["-c", REFERENCE], { stdio: ["pipe", "pipe", "ignore"] });
+  const child = spawn(join(bin, "python"), ["-c", REFERENCE], {
+    stdio: ["pipe", "pipe", "ignore"],
+  });
   runtimes.push(child);
   return { child, lines: createInterface(child.stdout)[Symbol.asyncIterator]() };
 }
@@ -49,7 +51,10 @@ function startRuntime() {
 async function evaluate(t, { start, target = "" }, isProxied) {
   let folder = scratch(t);
   if (start) {
-    const { url, tree } = await startServer({ start, target, timeoutMs: 30_000 }, new AbortController().signal);
+    const { url, tree } = await startServer(
+      { start, target, timeoutMs: 30_000 },
+      new AbortController().signal,
+    );
     t.teardown(() => tree.stop());
     target = url.href;
     if (isProxied) ({ url: target, folder } = await startHttpProxy(t, target));
@@ -78,25 +83,33 @@ const legal = [
 ];
 
 for (const agent of legal) {
-  t.test(`the legal agent ${agent.name} runs the same, and breaks no MUST`, { skip: !bin }, async (t) => {
-    const [direct, proxied] = [await evaluate(t, agent, false), await evaluate(t, agent, true)];
-    t.same(proxied.outcomes, direct.outcomes);
-    t.same(brokenMusts(proxied.report), []);
-    if (direct.outcomes[0][0] === "ok") t.equal(proxied.report.exit_code, 0, proxied.report.incomplete);
-  });
+  t.test(
+    `the legal agent ${agent.name} runs the same, and breaks no MUST`,
+    { skip: !bin },
+    async (t) => {
+      const [direct, proxied] = [await evaluate(t, agent, false), await evaluate(t, agent, true)];
+      t.same(proxied.outcomes, direct.outcomes);
+      t.same(brokenMusts(proxied.report), []);
+      if (direct.outcomes[0][0] === "ok")
+        t.equal(proxied.report.exit_code, 0, proxied.report.incomplete);
+    },
+  );
 }
 
 /** Whether the calls of a run, as Python spells them, set the fault off and are answered differently for it. */
 function showsInRun(fault) {
   const responder = standaloneResponder(fault);
-  const head = fault.transport === "http" ? "POST /ecp HTTP/1.1\naccept-encoding: identity" : undefined;
-  return [initialize(1e12), ...INPUTS.map((input, at) => step(1e12 + at + 1, input))].some((call) => {
-    const bytes = Buffer.from(call.replace(/[:,]/g, "$& ").replace(/[^ -~]/g, unicodeEscape));
-    const { actions, healthy, fault: played } = responder.respond({ bytes, head });
-    const isNoChange = ({ pattern, template }) =>
-      pattern ? healthy.reply.search(pattern) < 0 : template === "{reply}";
-    return played && (actions.length === 0 || !actions.every(isNoChange));
-  });
+  const head =
+    fault.transport === "http" ? "POST /ecp HTTP/1.1\naccept-encoding: identity" : undefined;
+  return [initialize(1e12), ...INPUTS.map((input, at) => step(1e12 + at + 1, input))].some(
+    (call) => {
+      const bytes = Buffer.from(call.replace(/[:,]/g, "$& ").replace(/[^ -~]/g, unicodeEscape));
+      const { actions, healthy, fault: played } = responder.respond({ bytes, head });
+      const isNoChange = ({ pattern, template }) =>
+        pattern ? healthy.reply.search(pattern) < 0 : template === "{reply}";
+      return played && (actions.length === 0 || !actions.every(isNoChange));
+    },
+  );
 }
 
 /** What only an experiment can settle. A recording gives the rule that was broken, or else this exit code. */
@@ -109,12 +122,16 @@ const WITHOUT_EXPERIMENT = {
   "outlives-input": 0,
 };
 
-t.test("an HTTP agent that crashes in a step fails one check, live and recorded", { skip: !bin }, async (t) => {
-  const agent = faultAgent("crash", "http");
-  const live = await run({ ...agent, only: ["jsonrpc/reply", "session/stays-alive"], runs: 0 });
-  for (const report of [live, (await evaluate(t, agent, true)).report])
-    t.same(withStatus(report, "fail"), ["session/stays-alive"]);
-});
+t.test(
+  "an HTTP agent that crashes in a step fails one check, live and recorded",
+  { skip: !bin },
+  async (t) => {
+    const agent = faultAgent("crash", "http");
+    const live = await run({ ...agent, only: ["jsonrpc/reply", "session/stays-alive"], runs: 0 });
+    for (const report of [live, (await evaluate(t, agent, true)).report])
+      t.same(withStatus(report, "fail"), ["session/stays-alive"]);
+  },
+);
 
 // test/agent/faults.test.ts holds the live suite to the same table.
 for (const [id, names] of Object.entries(PLANTED)) {

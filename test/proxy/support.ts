@@ -6,7 +6,9 @@ import { shellWord } from "../../src/system/shell-word.js";
 import { cli, scratch } from "../support/paths.js";
 
 export const proxyLine = (target, folder, ...flags) =>
-  [process.execPath, cli, "proxy", "--target", target, "--record", folder, ...flags].map(shellWord).join(" ");
+  [process.execPath, cli, "proxy", "--target", target, "--record", folder, ...flags]
+    .map(shellWord)
+    .join(" ");
 
 /** Starts a proxy that ends with the test. `ended` gives its exit code and signal. */
 export function startProxy(t, target, flags = [], env = {}) {
@@ -28,6 +30,8 @@ export const recordedIn = (folder) =>
     .map((name) => readFileSync(join(folder, name), "utf8"))
     .join("");
 
-export const request = (id, method, params) => JSON.stringify({ jsonrpc: "2.0", id, method, params });
-export const initialize = (id = 1) => request(id, "agent/initialize", { protocol_version: "1.0", config: {} });
+export const request = (id, method, params) =>
+  JSON.stringify({ jsonrpc: "2.0", id, method, params });
+export const initialize = (id = 1) =>
+  request(id, "agent/initialize", { protocol_version: "1.0", config: {} });
 export const step = (id, input = "Where is my order?") => request(id, "agent/step", { input });

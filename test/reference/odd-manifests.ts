@@ -2,26 +2,74 @@
 import fc from "fast-check";
 
 const anyOf = (...pieces) => fc.constantFrom(...pieces);
-const textOf = (piece, maxLength) => fc.array(piece, { maxLength, size: "max" }).map((pieces) => pieces.join(""));
-const mostly = (usual, odd, weight = 4) => fc.oneof({ arbitrary: usual, weight }, { arbitrary: odd, weight: 1 });
+const textOf = (piece, maxLength) =>
+  fc.array(piece, { maxLength, size: "max" }).map((pieces) => pieces.join(""));
+const mostly = (usual, odd, weight = 4) =>
+  fc.oneof({ arbitrary: usual, weight }, { arbitrary: odd, weight: 1 });
 const joined = (...parts) =>
-  fc.tuple(...parts.map((part) => (typeof part === "string" ? fc.constant(part) : part))).map((all) => all.join(""));
+  fc
+    .tuple(...parts.map((part) => (typeof part === "string" ? fc.constant(part) : part)))
+    .map((all) => all.join(""));
 
 const word = anyOf("a", "refund", "é", "世", "😀", "A100", " ", " b");
-const oddCharacter = anyOf("\t", "\x85", "\u2028", "\xa0", "\uFEFF", "\x7f", "\x1c", "\x0c", "\0", "\uFFFF");
+const oddCharacter = anyOf(
+  "\t",
+  "\x85",
+  "\u2028",
+  "\xa0",
+  "\uFEFF",
+  "\x7f",
+  "\x1c",
+  "\x0c",
+  "\0",
+  "\uFFFF",
+);
 const saved = (text) =>
   fc
-    .tuple(mostly(fc.constant(""), fc.constant("\uFEFF"), 12), text, anyOf("\n", "\n", "\r\n", "\r"))
+    .tuple(
+      mostly(fc.constant(""), fc.constant("\uFEFF"), 12),
+      text,
+      anyOf("\n", "\n", "\r\n", "\r"),
+    )
     .map(([bom, text, lineEnd]) => bom + text.replaceAll("\n", lineEnd));
 
-const csvText = textOf(mostly(word, mostly(anyOf('"', '""', ",", "\n", "\r", "'", "\\"), oddCharacter), 2), 4);
-const csvField = fc.oneof(joined(word, csvText), joined('"', csvText, '"'), joined('"', word, '"', csvText));
-const csvRow = mostly(joined(csvField, ",", csvField, "\n"), anyOf("\n", '""\n', " \n", ",\n", "a\n"), 12);
-const csvHeader = anyOf("input,output", "output,input", '"input",output', '"a,b",input,output', "id,input,output");
+const csvText = textOf(
+  mostly(word, mostly(anyOf('"', '""', ",", "\n", "\r", "'", "\\"), oddCharacter), 2),
+  4,
+);
+const csvField = fc.oneof(
+  joined(word, csvText),
+  joined('"', csvText, '"'),
+  joined('"', word, '"', csvText),
+);
+const csvRow = mostly(
+  joined(csvField, ",", csvField, "\n"),
+  anyOf("\n", '""\n', " \n", ",\n", "a\n"),
+  12,
+);
+const csvHeader = anyOf(
+  "input,output",
+  "output,input",
+  '"input",output',
+  '"a,b",input,output',
+  "id,input,output",
+);
 const csv = joined(csvHeader, "\n", csvRow, textOf(csvRow, 2), mostly(fc.constant(""), csvField));
 
-const jsonText = joined('"', textOf(mostly(word, mostly(anyOf("\\n", "\\ud83d", "NaN", '\\"'), oddCharacter)), 4), '"');
-const jsonMember = anyOf("", "", ',"n":NaN', ',"n":[-Infinity,1e999]', ',"input":"again"', ',"output":null', ",");
+const jsonText = joined(
+  '"',
+  textOf(mostly(word, mostly(anyOf("\\n", "\\ud83d", "NaN", '\\"'), oddCharacter)), 4),
+  '"',
+);
+const jsonMember = anyOf(
+  "",
+  "",
+  ',"n":NaN',
+  ',"n":[-Infinity,1e999]',
+  ',"input":"again"',
+  ',"output":null',
+  ",",
+);
 const jsonRow = joined(
   '{"input":',
   jsonText,
@@ -59,15 +107,37 @@ const yamlText = textOf(
   mostly(word, mostly(fc.oneof(punctuation, punctuation, lineBreak, escape), oddCharacter, 12), 2),
   4,
 );
-const gap = mostly(fc.constant(" "), anyOf("  ", "\t", " \t", "\n          ", " &a ", " &a.b ", " !!str ", " ! "), 8);
+const gap = mostly(
+  fc.constant(" "),
+  anyOf("  ", "\t", " \t", "\n          ", " &a ", " &a.b ", " !!str ", " ! "),
+  8,
+);
 const lineEnd = mostly(
   fc.constant("\n"),
   anyOf("", "", " # c\t\n", "\t# c\n", "# c\n", "\t\n", "\n\t\n", "\n\n", "\n  ", "\n            "),
   2,
 );
-const inline = fc.oneof(joined(word, yamlText), yamlText, joined('"', yamlText, '"'), joined("'", yamlText, "'"));
-const block = joined(anyOf("|", ">"), anyOf("", "", "-", "+", "2", "+1"), lineEnd, "          ", word, yamlText);
-const constraint = joined("        constraints: {", anyOf("a", "a", "on", "1", "=", "<<"), ": ", inline, "}\n");
+const inline = fc.oneof(
+  joined(word, yamlText),
+  yamlText,
+  joined('"', yamlText, '"'),
+  joined("'", yamlText, "'"),
+);
+const block = joined(
+  anyOf("|", ">"),
+  anyOf("", "", "-", "+", "2", "+1"),
+  lineEnd,
+  "          ",
+  word,
+  yamlText,
+);
+const constraint = joined(
+  "        constraints: {",
+  anyOf("a", "a", "on", "1", "=", "<<"),
+  ": ",
+  inline,
+  "}\n",
+);
 const yamlStep = fc.oneof(
   joined("      - input:", gap, inline, lineEnd),
   joined("      - input:", gap, block, lineEnd),
@@ -76,7 +146,10 @@ const yamlStep = fc.oneof(
 );
 
 const HEAD = "manifest_version: v1\nname: n\ntarget: t\nscenarios:\n  - name: s\n";
-const withDataset = (type) => (rows) => ({ manifest: `${HEAD}    dataset: {type: ${type}, source: ROWS}\n`, rows });
+const withDataset = (type) => (rows) => ({
+  manifest: `${HEAD}    dataset: {type: ${type}, source: ROWS}\n`,
+  rows,
+});
 const jsonManifest = fc
   .tuple(jsonText, anyOf("", "\n", "\n  ", "\n\t"))
   .map(
@@ -88,6 +161,8 @@ const jsonManifest = fc
 export const oddManifests = {
   csv: saved(csv).map(withDataset("csv")),
   jsonl: saved(jsonl).map(withDataset("jsonl")),
-  yaml: saved(joined(HEAD, "    steps:\n", yamlStep, textOf(yamlStep, 1))).map((manifest) => ({ manifest })),
+  yaml: saved(joined(HEAD, "    steps:\n", yamlStep, textOf(yamlStep, 1))).map((manifest) => ({
+    manifest,
+  })),
   json: saved(jsonManifest).map((manifest) => ({ manifest })),
 };

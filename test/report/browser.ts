@@ -4,7 +4,9 @@ import { chromium } from "playwright-core";
 
 const NAMES = ["google-chrome", "chromium", "chromium-browser"];
 const ON_MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
-const onPath = NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
+const onPath = NAMES.flatMap((name) =>
+  process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+);
 
 export const executablePath = process.env.CHROME_BIN || [...onPath, ON_MACOS].find(existsSync);
 

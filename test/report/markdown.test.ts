@@ -2,13 +2,24 @@ import { parsers } from "prettier/plugins/markdown";
 import t from "tap";
 import { render, renderMatrix } from "../../src/report/render.js";
 import { visible } from "../../src/report/text.js";
-import { AWKWARD, check, full, grouped, mixed, passing, report, runtime, saturated } from "./samples.js";
+import {
+  AWKWARD,
+  check,
+  full,
+  grouped,
+  mixed,
+  passing,
+  report,
+  runtime,
+  saturated,
+} from "./samples.js";
 
 const flatten = (node) => [node, ...(node.children ?? []).flatMap(flatten)];
 const parse = async (markdown) => flatten(await parsers.markdown.parse(markdown, {}));
 const textOf = (node) => node.value ?? node.children.map(textOf).join("");
 const ofType = (nodes, wanted) => nodes.filter(({ type }) => type === wanted);
-const tables = (nodes) => ofType(nodes, "table").map((table) => table.children.map((row) => row.children.map(textOf)));
+const tables = (nodes) =>
+  ofType(nodes, "table").map((table) => table.children.map((row) => row.children.map(textOf)));
 const shape = (nodes) => nodes.map(({ type }) => type).filter((type) => type !== "text");
 
 t.test("report.md gives the grade, the counts, then the failures", async (t) => {
@@ -30,13 +41,24 @@ t.test("report.md gives the grade, the counts, then the failures", async (t) => 
 });
 
 t.test("report.md groups by symptom, and has the evidence and the figures", async (t) => {
-  const headings = ofType(await parse(render(grouped, "md")), "heading").filter(({ depth }) => depth === 3);
+  const headings = ofType(await parse(render(grouped, "md")), "heading").filter(
+    ({ depth }) => depth === 3,
+  );
   t.same(headings.map(textOf), [
-    ...["g/params (core)", "3 checks fail in the same way: an HTTP response has the wrong status (422)"],
+    ...[
+      "g/params (core)",
+      "3 checks fail in the same way: an HTTP response has the wrong status (422)",
+    ],
     ...["g/alone (strict)", "g/warns (hardened)"],
   ]);
-  t.match(render(full, "md"), /3 of 20 valid steps[^]*412 ms a launch[^]*where +scenario refund, step 2/);
-  t.match(render(full, "md"), /Held back: `At most 200[^]*seen in 1 of 6 tries[^]*Rules: `a\/passes 3`/);
+  t.match(
+    render(full, "md"),
+    /3 of 20 valid steps[^]*412 ms a launch[^]*where +scenario refund, step 2/,
+  );
+  t.match(
+    render(full, "md"),
+    /Held back: `At most 200[^]*seen in 1 of 6 tries[^]*Rules: `a\/passes 3`/,
+  );
   t.same(tables(await parse(renderMatrix([full, mixed], "md")))[0][2], [
     "Overhead",
     "",
@@ -66,8 +88,15 @@ t.test("a huge report still fits in a job summary", async (t) => {
 });
 
 t.test("the matrix has a table per role, and the checks of every report", async (t) => {
-  const newer = report([passing, check("a/new", "core", "fail")], { label: "v2", check_set: "d4e5", grade: "none" });
-  const markdown = renderMatrix([runtime, report([passing, check("a/old", "strict", "skip")]), newer], "md");
+  const newer = report([passing, check("a/new", "core", "fail")], {
+    label: "v2",
+    check_set: "d4e5",
+    grade: "none",
+  });
+  const markdown = renderMatrix(
+    [runtime, report([passing, check("a/old", "strict", "skip")]), newer],
+    "md",
+  );
   const [agents, runtimes] = tables(await parse(markdown));
   t.same(agents, [
     ["Check", "Tier", "my-agent", "v2"],
@@ -85,7 +114,11 @@ t.test("columns with one name are told apart", async (t) => {
     const reports = changes.map((change) => report([passing], { label: "sdk", ...change }));
     return tables(await parse(renderMatrix(reports, "md")))[0][0].slice(2);
   };
-  t.same(await names({}, { transport: "http" }, { label: "other" }), ["sdk (stdio)", "sdk (http)", "other"]);
+  t.same(await names({}, { transport: "http" }, { label: "other" }), [
+    "sdk (stdio)",
+    "sdk (http)",
+    "other",
+  ]);
   t.same(await names({ target: "a" }, { target: "b" }), ["sdk (a)", "sdk (b)"]);
   t.same(await names({}, {}), ["sdk (report 1)", "sdk (report 2)"]);
 });

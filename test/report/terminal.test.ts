@@ -41,37 +41,50 @@ t.test("a failure comes first, with all that is needed to fix it", async (t) => 
   ]);
 });
 
-t.test("the run ends with what to fix, in order, then the warnings, then one command", async (t) => {
-  t.same(
-    blocks({ ...grouped, checks: grouped.checks.filter(({ id }) => id !== "g/params"), grade: "core" })
-      .slice(-2)
-      .join("\n")
-      .split("\n"),
-    [
-      "To reach the grade strict, 3 more checks must pass:",
-      "  1. g/parse, g/batch, g/null-id (hardened): An HTTP response has the wrong status (422). Take the raw body.",
-      "  2. g/alone: Add a default branch.",
-      "Warnings:   g/warns",
-      "Grade:      core; 1 of 1 checks up to strict passed; run failed",
-      "Tested:     1 of 6 checks, 3 times in all",
-      "Cost:       2 launches, 1 step, 40 messages, 1.2 s",
-      "Report:     out/report.html, with saved cases in out/cases",
-      "Next:       ecp-conformance --target my-agent --only g/parse",
-    ],
-  );
-});
+t.test(
+  "the run ends with what to fix, in order, then the warnings, then one command",
+  async (t) => {
+    t.same(
+      blocks({
+        ...grouped,
+        checks: grouped.checks.filter(({ id }) => id !== "g/params"),
+        grade: "core",
+      })
+        .slice(-2)
+        .join("\n")
+        .split("\n"),
+      [
+        "To reach the grade strict, 3 more checks must pass:",
+        "  1. g/parse, g/batch, g/null-id (hardened): An HTTP response has the wrong status (422). Take the raw body.",
+        "  2. g/alone: Add a default branch.",
+        "Warnings:   g/warns",
+        "Grade:      core; 1 of 1 checks up to strict passed; run failed",
+        "Tested:     1 of 6 checks, 3 times in all",
+        "Cost:       2 launches, 1 step, 40 messages, 1.2 s",
+        "Report:     out/report.html, with saved cases in out/cases",
+        "Next:       ecp-conformance --target my-agent --only g/parse",
+      ],
+    );
+  },
+);
 
 t.test("one symptom is shown once, without the handshake or the banner", async (t) => {
   const text = view(grouped);
   t.equal(text.match(/note +HTTP 422/g).length, 1);
-  t.match(text, /^ {2}fails +g\/parse \(strict\): sent `\{`; expected error -32601\n +fix +Mend g\/parse\.$/m);
+  t.match(
+    text,
+    /^ {2}fails +g\/parse \(strict\): sent `\{`; expected error -32601\n +fix +Mend g\/parse\.$/m,
+  );
   t.equal(blocks(grouped)[2].match(/Take the raw body/g).length, 1, "the same fix is not repeated");
   t.notMatch(text, /agent\/initialize|Listening/);
 });
 
 t.test("the summary says what the verdict rests on", async (t) => {
   const summary = (changes) => blocks(report([], { evidence: { ...evidence, ...changes } })).at(-1);
-  t.match(summary({}), "3 of 20 valid steps got an error reply; played 2 of 5 scenarios and 8 of 30 steps of ecp.yaml");
+  t.match(
+    summary({}),
+    "3 of 20 valid steps got an error reply; played 2 of 5 scenarios and 8 of 30 steps of ecp.yaml",
+  );
   t.match(summary({ manifest: null }), /no tool call\. .*--manifest/);
   t.match(summary({ tools: ["search"] }), /tools: search$/m);
 });
@@ -81,7 +94,10 @@ t.test("the summary says what was not tested, and which option tests it", async 
   const checks = [
     skipped("step/usage", "Never seen: a token count."),
     skipped("step/usage-total", "Never seen: a token count."),
-    skipped("dataset/csv", "The runtime has no such datasets.", { feature: "csv", unsupported: true }),
+    skipped("dataset/csv", "The runtime has no such datasets.", {
+      feature: "csv",
+      unsupported: true,
+    }),
     skipped("judge/verdict", "It costs money.", { option: "--llm-judge" }),
     skipped("judge/bounded", "It takes time.", { option: "--llm-judge" }),
   ];
@@ -94,30 +110,59 @@ t.test("the summary says what was not tested, and which option tests it", async 
   t.same(lines("fuzz"), lines("suite").slice(0, 1));
 });
 
-t.test("a failure by chance says how often it was seen, as a warning and in a group too", async (t) => {
-  const checks = grouped.checks.map((each) => ({ ...each, seen: { times: 1, of: 4 } }));
-  t.equal(view({ ...grouped, checks }).match(/seen in 1 of 4 tries/g).length, 6);
-  t.notMatch(view(report([check("a/b", "core", "fail", { seen: { times: 4, of: 4 } })])), "seen in");
-});
+t.test(
+  "a failure by chance says how often it was seen, as a warning and in a group too",
+  async (t) => {
+    const checks = grouped.checks.map((each) => ({ ...each, seen: { times: 1, of: 4 } }));
+    t.equal(view({ ...grouped, checks }).match(/seen in 1 of 4 tries/g).length, 6);
+    t.notMatch(
+      view(report([check("a/b", "core", "fail", { seen: { times: 4, of: 4 } })])),
+      "seen in",
+    );
+  },
+);
 
-t.test("a check's further failures have their own fixes, and those that differ only in fault are one", async (t) => {
-  const met = (fault, cause, rest) => ({ ...failure("a/b", played), fault, cause, ...rest });
-  const more = [met("null-status", "abort"), met("no-id", "wrong-reason", { fix: "Match ids." }), met("x", "abort")];
-  t.match(
-    blocks(report([check("a/b", "core", "fail", { ...met("array-status", "abort"), more })]))[1]
-      .split("\n")
-      .slice(-3),
-    [/^ {2}also +the same with 2 other faults: null-status, x$/, /^ {2}also +expected/, /^ {2}fix +Match ids\.$/],
-  );
-});
+t.test(
+  "a check's further failures have their own fixes, and those that differ only in fault are one",
+  async (t) => {
+    const met = (fault, cause, rest) => ({ ...failure("a/b", played), fault, cause, ...rest });
+    const more = [
+      met("null-status", "abort"),
+      met("no-id", "wrong-reason", { fix: "Match ids." }),
+      met("x", "abort"),
+    ];
+    t.match(
+      blocks(report([check("a/b", "core", "fail", { ...met("array-status", "abort"), more })]))[1]
+        .split("\n")
+        .slice(-3),
+      [
+        /^ {2}also +the same with 2 other faults: null-status, x$/,
+        /^ {2}also +expected/,
+        /^ {2}fix +Match ids\.$/,
+      ],
+    );
+  },
+);
 
-t.test("an agent that did not start is shown its stderr, and given no advice but its checks'", async (t) => {
-  const record = { ...exchange, stderr: "python3: can't open file 'x.py'\n" };
-  const dead = (id) => check(id, "core", "fail", { record, cause: "crash", detail: "at start", fix: "Run it alone." });
-  const text = view(report([dead("a/b"), dead("a/c")], { grade: "none" }));
-  t.match(text, /same way: the agent did not start\n[^]*stderr +python3: can't open[^]*fix +Run it alone/);
-  t.notMatch(text, /catch/i);
-});
+t.test(
+  "an agent that did not start is shown its stderr, and given no advice but its checks'",
+  async (t) => {
+    const record = { ...exchange, stderr: "python3: can't open file 'x.py'\n" };
+    const dead = (id) =>
+      check(id, "core", "fail", {
+        record,
+        cause: "crash",
+        detail: "at start",
+        fix: "Run it alone.",
+      });
+    const text = view(report([dead("a/b"), dead("a/c")], { grade: "none" }));
+    t.match(
+      text,
+      /same way: the agent did not start\n[^]*stderr +python3: can't open[^]*fix +Run it alone/,
+    );
+    t.notMatch(text, /catch/i);
+  },
+);
 
 t.test("a runtime's failure shows its plan, and what the fault agent sent", async (t) => {
   t.match(view(runtime), /plan +1 scenario over http, timeout 1 s; a budget of 5 s/);
@@ -150,7 +195,10 @@ t.test("every other part of a report is told", async (t) => {
 t.test("a lost feature is told as a loss, not as a baseline to update", async (t) => {
   const stale_baseline = [{ id: "dataset/csv", feature: "csv", why: "It worked before." }];
   const text = view(report([], { stale_baseline, exit_code: 1 }));
-  t.match(text, /^LOST feature csv: It worked before[^]*run failed \(a feature was lost\)[^]*^Next: +Restore/m);
+  t.match(
+    text,
+    /^LOST feature csv: It worked before[^]*run failed \(a feature was lost\)[^]*^Next: +Restore/m,
+  );
 });
 
 t.test("checks blocked for one reason are one entry", async (t) => {
@@ -159,23 +207,41 @@ t.test("checks blocked for one reason are one entry", async (t) => {
 });
 
 t.test("a huge record is cut down to what offends", async (t) => {
-  const events = Array.from({ length: 2000 }, (_, at_ms) => ({ at_ms, direction: "sent", text: "x".repeat(500) }));
-  events[700] = { at_ms: 700, direction: "received", text: `${"y".repeat(9000)}NaN}`, offending: "NaN" };
+  const events = Array.from({ length: 2000 }, (_, at_ms) => ({
+    at_ms,
+    direction: "sent",
+    text: "x".repeat(500),
+  }));
+  events[700] = {
+    at_ms: 700,
+    direction: "received",
+    text: `${"y".repeat(9000)}NaN}`,
+    offending: "NaN",
+  };
   const record = { ...exchange, events, stderr: `${"log\n".repeat(1000)}last words` };
   const block = blocks(report([check("a/b", "core", "fail", failure("a/b", record))]))[1];
   t.match(block, /events left out\n[^]*> received +…y+NaN\}\n +expected[^]*last words/);
   t.ok(block.split("\n").length <= 25 && block.length < 2500);
 });
 
-t.test("the excerpts keep the error above a deep stack, and the fault of a run that offends as a whole", async (t) => {
-  const stderr = `TypeError: no id\n    at reply (agent.js:7)\n${"    at node:internal\n".repeat(10)}Node.js v20`;
-  const journal = Array.from({ length: 30 }, (_, at_ms) => ({ at_ms, agent: 1, text: "answers" }));
-  const scenarios = [{ ...played.scenarios[0], steps: [{ ...played.scenarios[0].steps[1], offending: false }] }];
-  const crash = { ...failure("a/b", { ...played, scenarios, stderr, journal }), cause: "abort" };
-  const text = view(report([check("a/b", "core", "fail", crash)]));
-  t.match(text, /TypeError: no id\n.*agent\.js:7.*\n.*Node\.js v20/);
-  t.match(text, /agent +nothing, for ever/);
-});
+t.test(
+  "the excerpts keep the error above a deep stack, and the fault of a run that offends as a whole",
+  async (t) => {
+    const stderr = `TypeError: no id\n    at reply (agent.js:7)\n${"    at node:internal\n".repeat(10)}Node.js v20`;
+    const journal = Array.from({ length: 30 }, (_, at_ms) => ({
+      at_ms,
+      agent: 1,
+      text: "answers",
+    }));
+    const scenarios = [
+      { ...played.scenarios[0], steps: [{ ...played.scenarios[0].steps[1], offending: false }] },
+    ];
+    const crash = { ...failure("a/b", { ...played, scenarios, stderr, journal }), cause: "abort" };
+    const text = view(report([check("a/b", "core", "fail", crash)]));
+    t.match(text, /TypeError: no id\n.*agent\.js:7.*\n.*Node\.js v20/);
+    t.match(text, /agent +nothing, for ever/);
+  },
+);
 
 t.test("colour changes nothing but colour, and marks the offending bytes", async (t) => {
   t.equal(stripVTControlCharacters(view(full, true)), view(full));
@@ -188,12 +254,20 @@ t.test("awkward text neither drives a terminal nor commands a runner, in any for
     const outputs = [
       ["terminal", renderTerminal(awkward, { colour: false, out: text })],
       ...FORMATS.map((format) => [format, render(awkward, format)]),
-      ...["md", "html"].map((format) => [`matrix ${format}`, renderMatrix([awkward, awkward], format)]),
+      ...["md", "html"].map((format) => [
+        `matrix ${format}`,
+        renderMatrix([awkward, awkward], format),
+      ]),
     ];
-    for (const [name, output] of outputs) t.notOk(COMMAND.exec(output) ?? UNPRINTABLE.exec(output), name);
+    for (const [name, output] of outputs)
+      t.notOk(COMMAND.exec(output) ?? UNPRINTABLE.exec(output), name);
     t.same(JSON.parse(render(awkward, "json")), awkward, "JSON keeps every value");
     const unindented = (report) => view(report).match(/^[^\s>]+/gm);
-    t.same(unindented(awkward), unindented(saturated(full, "plain")), "no line passes for one of the report's own");
+    t.same(
+      unindented(awkward),
+      unindented(saturated(full, "plain")),
+      "no line passes for one of the report's own",
+    );
   }
 });
 
@@ -202,7 +276,12 @@ t.test("annotations are one command a line, with the runner's escapes", async (t
     renderAnnotations(report)
       .split(/\r|\n/)
       .slice(0, -1)
-      .map((line) => /^::(error|warning|notice) title=([^:,]*)::(.*)$/.exec(line).slice(1).map(decodeURIComponent));
+      .map((line) =>
+        /^::(error|warning|notice) title=([^:,]*)::(.*)$/
+          .exec(line)
+          .slice(1)
+          .map(decodeURIComponent),
+      );
   t.same(
     parse(full).map(([level, title]) => `${level} ${title.slice(4)}`),
     [
@@ -222,6 +301,7 @@ t.test("annotations are one command a line, with the runner's escapes", async (t
   for (const text of AWKWARD) {
     const commands = parse(saturated(full, text));
     t.equal(commands.length, parse(saturated(full, "plain")).length);
-    for (const [, , message] of commands) t.notOk(COMMAND.exec(message) ?? UNPRINTABLE.exec(message));
+    for (const [, , message] of commands)
+      t.notOk(COMMAND.exec(message) ?? UNPRINTABLE.exec(message));
   }
 });

@@ -14,7 +14,10 @@ json.dump([flat(source) for source in json.load(sys.stdin.buffer)], sys.stdout)`
 /** The elements of each document in order, as Python's parser sees them. */
 function parse(reports, format) {
   const input = JSON.stringify(reports.map((report) => render(report, format)));
-  const { stdout, stderr, status } = spawnSync("python3", ["-c", READER], { input, encoding: "utf8" });
+  const { stdout, stderr, status } = spawnSync("python3", ["-c", READER], {
+    input,
+    encoding: "utf8",
+  });
   if (status !== 0) throw new Error(stderr);
   return JSON.parse(stdout);
 }
@@ -27,7 +30,10 @@ t.test("junit.xml fails exactly when the run does, and its totals are true", pyt
   Object.entries(OUTCOMES).forEach(([name, { exit_code }], n) => {
     const count = (tag) => tagged(documents[n], tag).length;
     const [{ tests, failures, errors, skipped }] = tagged(documents[n], "testsuite");
-    t.same([tests, failures, errors, skipped].map(Number), ["testcase", "failure", "error", "skipped"].map(count));
+    t.same(
+      [tests, failures, errors, skipped].map(Number),
+      ["testcase", "failure", "error", "skipped"].map(count),
+    );
     t.equal(count("failure") > 0 ? 1 : count("error") > 0 ? 3 : 0, exit_code, name);
   });
 });
@@ -37,37 +43,53 @@ t.test("a JUnit failure explains itself", python, async (t) => {
   const [{ message, text }, provoked] = tagged(elements, "failure");
   t.match(provoked.text, "seen in 1 of 6 tries");
   t.equal(tagged(elements, "testcase")[0].assertions, "3");
-  t.match(tagged(elements, "system-out")[0].text, /^note: The URL shares[^]*^held back: At most 200/m);
+  t.match(
+    tagged(elements, "system-out")[0].text,
+    /^note: The URL shares[^]*^held back: At most 200/m,
+  );
   t.equal(message, "error -32000");
-  t.match(text, /^rule .*\nsent .*agent\/nope[^]*\nfix +Add a default branch\.\n[^]*--only a\/fails$/);
+  t.match(
+    text,
+    /^rule .*\nsent .*agent\/nope[^]*\nfix +Add a default branch\.\n[^]*--only a\/fails$/,
+  );
 });
 
 t.test("awkward text adds no element or attribute", python, async (t) => {
-  const shape = (elements) => elements.map((element) => [element.tag, ...Object.keys(element)].join());
+  const shape = (elements) =>
+    elements.map((element) => [element.tag, ...Object.keys(element)].join());
   const [plain, ...rest] = parse([full, ...AWKWARD.map((text) => saturated(full, text))], "junit");
   for (const elements of rest) t.same(shape(elements), shape(plain));
   t.equal(tagged(rest[3], "failure")[0].message, visible(AWKWARD[3]));
 });
 
-t.test("the badge shows version, role and grade, and is green only for a whole run", python, async (t) => {
-  const expectations = [
-    [OUTCOMES["a pass"], "ECP 1.0 agent", "hardened", "brightgreen"],
-    [OUTCOMES["a warning"], "ECP 1.0 agent", "strict", "green"],
-    [OUTCOMES["a failure"], "ECP 1.0 agent", "core", "yellow"],
-    [OUTCOMES["a known failure"], "ECP 1.0 agent", "none", "red"],
-    [OUTCOMES["interrupted with nothing amiss"], "ECP 1.0 agent", "incomplete", "lightgrey"],
-    [report([passing], { grade: null, protocol_version: "0.1" }), "ECP 0.1 agent", "not graded", "lightgrey"],
-    [{ ...runtime, protocol_version: null }, "ECP runtime", "none", "red"],
-    [{ ...runtime, protocol_version: "1.0 hardened</text>" }, "ECP runtime", "none", "red"],
-  ];
-  const images = parse(
-    expectations.map(([report]) => report),
-    "badge",
-  );
-  expectations.forEach(([report, label, message, color], n) => {
-    t.same(JSON.parse(render(report, "badge-json")), { schemaVersion: 1, label, message, color });
-    t.equal(tagged(images[n], "title")[0].text, `${label}: ${message}`);
-  });
-  const fills = images.map((elements) => tagged(elements, "rect").map(({ fill }) => fill));
-  t.equal(new Set(fills.map(String)).size, 5, "the image has a colour for each of the five");
-});
+t.test(
+  "the badge shows version, role and grade, and is green only for a whole run",
+  python,
+  async (t) => {
+    const expectations = [
+      [OUTCOMES["a pass"], "ECP 1.0 agent", "hardened", "brightgreen"],
+      [OUTCOMES["a warning"], "ECP 1.0 agent", "strict", "green"],
+      [OUTCOMES["a failure"], "ECP 1.0 agent", "core", "yellow"],
+      [OUTCOMES["a known failure"], "ECP 1.0 agent", "none", "red"],
+      [OUTCOMES["interrupted with nothing amiss"], "ECP 1.0 agent", "incomplete", "lightgrey"],
+      [
+        report([passing], { grade: null, protocol_version: "0.1" }),
+        "ECP 0.1 agent",
+        "not graded",
+        "lightgrey",
+      ],
+      [{ ...runtime, protocol_version: null }, "ECP runtime", "none", "red"],
+      [{ ...runtime, protocol_version: "1.0 hardened</text>" }, "ECP runtime", "none", "red"],
+    ];
+    const images = parse(
+      expectations.map(([report]) => report),
+      "badge",
+    );
+    expectations.forEach(([report, label, message, color], n) => {
+      t.same(JSON.parse(render(report, "badge-json")), { schemaVersion: 1, label, message, color });
+      t.equal(tagged(images[n], "title")[0].text, `${label}: ${message}`);
+    });
+    const fills = images.map((elements) => tagged(elements, "rect").map(({ fill }) => fill));
+    t.equal(new Set(fills.map(String)).size, 5, "the image has a colour for each of the five");
+  },
+);

@@ -6,12 +6,15 @@ import { listFaults, startFaultAgent } from "../../src/runtime/fault-agent.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { cli } from "../support/paths.js";
 
-const INITIALIZE = '{"jsonrpc":"2.0","id":"a","method":"agent/initialize","params":{"protocol_version":"1.4"}}';
-const STEP = '{"jsonrpc":"2.0","params":{"id":1,"input":"hi"},"id":9007199254740993,"method":"agent/step"}';
+const INITIALIZE =
+  '{"jsonrpc":"2.0","id":"a","method":"agent/initialize","params":{"protocol_version":"1.4"}}';
+const STEP =
+  '{"jsonrpc":"2.0","params":{"id":1,"input":"hi"},"id":9007199254740993,"method":"agent/step"}';
 const input = `${INITIALIZE}\n${STEP}\n`;
 const command = (words, options = {}) =>
   execa(process.execPath, [cli, "fault-agent", ...words], { reject: false, ...options });
-const post = (url, body) => fetch(url, { method: "POST", body, headers: { "Content-Type": "application/json" } });
+const post = (url, body) =>
+  fetch(url, { method: "POST", body, headers: { "Content-Type": "application/json" } });
 
 t.test("the catalogue has one fault to a name, and one check for each kind", async (t) => {
   t.equal(new Set(catalogue.map(({ name }) => name)).size, catalogue.length);
@@ -41,7 +44,9 @@ t.test("a fault is played at a step, after a healthy initialize", async (t) => {
   t.match(await command(["crash"], { input }), { exitCode: 1, stdout: /^[^\n]*"id":"a"[^\n]*$/ });
   t.match(await command(["hang"], { input }), { exitCode: 0, stdout: /^[^\n]*"id":"a"[^\n]*$/ });
   const { target } = await startFaultAgent("missing-status");
-  t.match(await execa(target, { shell: true, input }), { stdout: /"result":\{"public_output":"hi"\}/ });
+  t.match(await execa(target, { shell: true, input }), {
+    stdout: /"result":\{"public_output":"hi"\}/,
+  });
 });
 
 t.test("--http prints the URL", async (t) => {

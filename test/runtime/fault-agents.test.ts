@@ -15,9 +15,15 @@ t.test("a reply that falls due after its launch has ended writes to nothing else
     folder,
     300,
   );
-  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "agent/step", params: { input: "1.1 late-reply" } });
+  const body = JSON.stringify({
+    jsonrpc: "2.0",
+    id: 1,
+    method: "agent/step",
+    params: { input: "1.1 late-reply" },
+  });
   const call = fetch(agents.target, { method: "POST", body }).catch(() => undefined);
-  while (!readFileSync(join(folder, "journal.jsonl"), { flag: "a+" }).includes("received")) await setTimeout(5);
+  while (!readFileSync(join(folder, "journal.jsonl"), { flag: "a+" }).includes("received"))
+    await setTimeout(5);
   await agents.close();
   await call;
 
@@ -28,7 +34,8 @@ t.test("a reply that falls due after its launch has ended writes to nothing else
   t.equal(readFileSync(join(folder, "other"), "utf8"), "");
 });
 
-const request = (id, method, params) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
+const request = (id, method, params) =>
+  `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
 
 /** The stdio agents of a plan whose scenarios have one step each. */
 async function stdioAgents(t, ...steps) {
@@ -37,13 +44,20 @@ async function stdioAgents(t, ...steps) {
   const plan = { transport: "stdio", scenarios: steps.map((step) => ({ steps: [step] })) };
   const agents = await startFaultAgents(plan, folder, 1000);
   t.teardown(() => agents.close());
-  return { start: (options) => execa(`exec ${agents.target}`, { shell: true, reject: false, ...options }), folder };
+  return {
+    start: (options) => execa(`exec ${agents.target}`, { shell: true, reject: false, ...options }),
+    folder,
+  };
 }
 
 t.test(
   "agents in this process write the same bytes as real ones, side by side, and end with their input",
   async (t) => {
-    const steps = [{ fault: "invalid-utf8" }, { outputPadding: 300_000, cuts: [7] }, { fault: "hang" }];
+    const steps = [
+      { fault: "invalid-utf8" },
+      { outputPadding: 300_000, cuts: [7] },
+      { fault: "hang" },
+    ];
     const outputs = [];
     // One fault about the process gives every agent of the launch a real one.
     for (const plan of [steps, [...steps, { fault: "crash" }]]) {
@@ -56,8 +70,17 @@ t.test(
           env: { PATH: "/nowhere" },
         });
       });
-      outputs.push((await Promise.all(agents)).map(({ stdout, stderr, exitCode }) => ({ stdout, stderr, exitCode })));
-      t.same(new Set(readJournal(folder).map(({ agent }) => agent)), new Set(agents.map(({ pid }) => pid)));
+      outputs.push(
+        (await Promise.all(agents)).map(({ stdout, stderr, exitCode }) => ({
+          stdout,
+          stderr,
+          exitCode,
+        })),
+      );
+      t.same(
+        new Set(readJournal(folder).map(({ agent }) => agent)),
+        new Set(agents.map(({ pid }) => pid)),
+      );
     }
     t.strictSame(outputs[0], outputs[1]);
     t.same(

@@ -17,14 +17,17 @@ t.test("a seed fixes the cases, and each of them can be saved", async (t) => {
   const generated = Array.from({ length: 20 }, (_, index) => generateLaunch(1, index, true)).flat();
   const plans = [...generated, ...runtimeChecks.flatMap(({ cases }) => cases)];
   t.same(
-    plans.flatMap((plan) => planSchema.safeParse(JSON.parse(JSON.stringify(plan))).error?.issues ?? []),
+    plans.flatMap(
+      (plan) => planSchema.safeParse(JSON.parse(JSON.stringify(plan))).error?.issues ?? [],
+    ),
     [],
   );
 });
 
 t.test("generated cases vary all that a manifest can, but for llm_judge", async (t) => {
   const plans = Array.from({ length: 40 }, (_, index) => generateLaunch(2, index, true)).flat();
-  for (const member of ["targetWords", "savedAs", "input", "args"]) t.match(JSON.stringify(plans), `"${member}":`);
+  for (const member of ["targetWords", "savedAs", "input", "args"])
+    t.match(JSON.stringify(plans), `"${member}":`);
   t.notOk(plans.some((plan) => manifestFiles(plan, "agent")[MANIFEST_FILE].includes("llm_judge")));
 });
 
@@ -46,7 +49,11 @@ t.test("two faults are both found, shrunk and replayed", async (t) => {
   t.same(failures.map(({ id }) => id).sort(), ["grader/equals", "result/types"]);
   for (const failure of failures) {
     const { scenarios } = JSON.parse(readFileSync(join(out, failure.case), "utf8")).case;
-    t.equal(scenarios.flatMap(({ steps }) => steps).length, 1, `${failure.id} is shrunk to one step`);
+    t.equal(
+      scenarios.flatMap(({ steps }) => steps).length,
+      1,
+      `${failure.id} is shrunk to one step`,
+    );
   }
   const cases = join(out, "cases");
   t.equal((await replay(cases, { target })).exit_code, 1);

@@ -14,11 +14,21 @@ const limit = pLimit(3);
 const TIMEOUT = { short: 1, safe: 3 };
 
 async function check(t, { name, caughtBy }, runtimeTimeout) {
-  const options = { role: "runtime", target: runtimeThat(name), only: caughtBy, runtimeTimeout, llmJudge: true };
+  const options = {
+    role: "runtime",
+    target: runtimeThat(name),
+    only: caughtBy,
+    runtimeTimeout,
+    llmJudge: true,
+  };
   // Once all its checks have failed, the other cases can change nothing that is asserted here.
   const report = await run({ ...options, require: "hardened", maxFailures: caughtBy.length });
-  const missed = report.checks.filter(({ status }) => status !== "fail").map(({ id, message }) => `${id}: ${message}`);
-  t.same(withStatus(report, "fail").sort(), caughtBy.toSorted(), `a runtime that ${name}`, { missed });
+  const missed = report.checks
+    .filter(({ status }) => status !== "fail")
+    .map(({ id, message }) => `${id}: ${message}`);
+  t.same(withStatus(report, "fail").sort(), caughtBy.toSorted(), `a runtime that ${name}`, {
+    missed,
+  });
 }
 
 const covered = new Set([...SLOW, ...QUICK].flatMap(({ caughtBy }) => caughtBy));

@@ -28,8 +28,14 @@ testRelease("0.10.0", "is core", { runs: 0 }, (t, report, check) => {
     "timeout/trickled-response",
     "timeout/unread-input",
   ]);
-  const hardened = ["accept/foreign-names", "dataset/bom", "interrupt/keeps-work", "manifest/bad-pattern"];
-  for (const id of [...hardened, "process/drains-stderr", "report/strict-json"]) t.ok(failed.includes(id), id);
+  const hardened = [
+    "accept/foreign-names",
+    "dataset/bom",
+    "interrupt/keeps-work",
+    "manifest/bad-pattern",
+  ];
+  for (const id of [...hardened, "process/drains-stderr", "report/strict-json"])
+    t.ok(failed.includes(id), id);
   t.same(
     withStatus(report, "skip").filter((id) => !id.startsWith("judge/")),
     ["grader/not-called"],
@@ -43,7 +49,11 @@ testRelease("0.10.0", "is core", { runs: 0 }, (t, report, check) => {
     { allowed: ["protocol_error"], sent: true, reply: /"result":\{"status":[[{]/ },
   );
   t.match(record.stderr, "unhashable");
-  t.notMatch(JSON.stringify(report), /ecp-conformance-\w{6}\//, "no scratch path is left in the report");
+  t.notMatch(
+    JSON.stringify(report),
+    /ecp-conformance-\w{6}\//,
+    "no scratch path is left in the report",
+  );
 });
 
 testRelease("0.9.0", "is legacy", { only: ["negotiation/*"] }, (t, report, check) => {
@@ -54,16 +64,30 @@ testRelease("0.9.0", "is legacy", { only: ["negotiation/*"] }, (t, report, check
   t.same(withStatus(report, "blocked", "error"), []);
 });
 
-testRelease("0.7.0", "aborts", { only: ["degrade/no-abort", "grader/equals", "budget/*"] }, (t, report, check) => {
-  t.equal(report.exit_code, 1);
-  t.match(check("degrade/no-abort"), { status: "fail", tier: "core", actual: /report was not written/ });
-  t.equal(check("grader/equals").status, "pass");
-  t.equal(check("budget/stops-steps").status, "skip");
-  t.match(report.warnings, [/refuses --audit-out/, /refuses --max-duration/]);
-});
+testRelease(
+  "0.7.0",
+  "aborts",
+  { only: ["degrade/no-abort", "grader/equals", "budget/*"] },
+  (t, report, check) => {
+    t.equal(report.exit_code, 1);
+    t.match(check("degrade/no-abort"), {
+      status: "fail",
+      tier: "core",
+      actual: /report was not written/,
+    });
+    t.equal(check("grader/equals").status, "pass");
+    t.equal(check("budget/stops-steps").status, "skip");
+    t.match(report.warnings, [/refuses --audit-out/, /refuses --max-duration/]);
+  },
+);
 
-testRelease("0.7.0", "aborts too often to play every case", { only: ["result/member-types"] }, (t, report, check) => {
-  t.match(check("result/member-types"), { status: "fail", cause: "abort" });
-  t.match(report.warnings.join("\n"), /its others were left out/);
-  t.ok(report.cost.launches <= 25, "at most 25 launches", report.cost);
-});
+testRelease(
+  "0.7.0",
+  "aborts too often to play every case",
+  { only: ["result/member-types"] },
+  (t, report, check) => {
+    t.match(check("result/member-types"), { status: "fail", cause: "abort" });
+    t.match(report.warnings.join("\n"), /its others were left out/);
+    t.ok(report.cost.launches <= 25, "at most 25 launches", report.cost);
+  },
+);

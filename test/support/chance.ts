@@ -14,7 +14,11 @@ export function chanceAgent(folder, slip, when, transport = "stdio") {
 export async function runByChance(slip, when, transport, options = {}) {
   const folder = mkdtempSync(join(tmpdir(), "ecp-chance-"));
   try {
-    const report = await run({ ...chanceAgent(folder, slip, when, transport), timeout: 5, ...options });
+    const report = await run({
+      ...chanceAgent(folder, slip, when, transport),
+      timeout: 5,
+      ...options,
+    });
     return { report, steps: readFileSync(join(folder, "steps"), "utf8").split("\n").length - 1 };
   } finally {
     rmSync(folder, { recursive: true });

@@ -12,7 +12,9 @@ export const cli = inRoot("dist/bin/ecp-conformance.cjs");
 
 /** The shell line that runs a built script, such as `examples/agent`. */
 export const nodeCommand = (script, ...args) =>
-  [process.execPath, inRoot(`dist/${script}${extname(script) ? "" : ".js"}`), ...args].map(shellWord).join(" ");
+  [process.execPath, inRoot(`dist/${script}${extname(script) ? "" : ".js"}`), ...args]
+    .map(shellWord)
+    .join(" ");
 
 export function scratch(t) {
   const folder = mkdtempSync(join(tmpdir(), "ecp-test-"));

@@ -21,7 +21,8 @@ function isRunning(pid) {
 }
 
 /** Of the process ids in a file, those that are still running. */
-export const survivors = (file) => readFileSync(file, "utf8").trim().split(/\s+/).map(Number).filter(isRunning);
+export const survivors = (file) =>
+  readFileSync(file, "utf8").trim().split(/\s+/).map(Number).filter(isRunning);
 
 export async function untilExists(file) {
   while (!existsSync(file)) await setTimeout(20);

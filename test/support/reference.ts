@@ -10,15 +10,25 @@ export const RELEASES = ["0.10.0", "0.9.0", "0.7.0"];
  * `library` names a file of test/reference/locks, whose packages go beside them.
  */
 export function installReference(release, library = "") {
-  const requirements = inRoot(library ? `test/reference/locks/${library}.txt` : "test/reference/requirements.txt");
+  const requirements = inRoot(
+    library ? `test/reference/locks/${library}.txt` : "test/reference/requirements.txt",
+  );
   const folder = inRoot(library ? `.venv/${release}-${library}` : `.venv/${release}`);
   const [bin, stamp] = [join(folder, "bin"), join(folder, "installed")];
   const wanted = readFileSync(requirements, "utf8");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return bin;
   execFileSync("python3", ["-m", "venv", "--clear", folder], { stdio: "pipe" });
   // Older releases ask for litellm, which they import only if it is there.
-  const packages = ["--no-deps", "-r", requirements, `ecp-sdk==${release}`, `ecp-runtime==${release}`];
-  execFileSync(join(bin, "python"), ["-m", "pip", "install", "--quiet", ...packages], { stdio: "pipe" });
+  const packages = [
+    "--no-deps",
+    "-r",
+    requirements,
+    `ecp-sdk==${release}`,
+    `ecp-runtime==${release}`,
+  ];
+  execFileSync(join(bin, "python"), ["-m", "pip", "install", "--quiet", ...packages], {
+    stdio: "pipe",
+  });
   writeFileSync(stamp, wanted);
   return bin;
 }

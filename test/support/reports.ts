@@ -3,6 +3,8 @@ export const withStatus = (report, ...statuses) =>
 
 /** The failed checks of a MUST. */
 export const brokenMusts = (report) =>
-  report.checks.filter(({ status, tier }) => status === "fail" && tier !== "hardened").map(({ id }) => id);
+  report.checks
+    .filter(({ status, tier }) => status === "fail" && tier !== "hardened")
+    .map(({ id }) => id);
 
 export const checkIn = (report, id) => report.checks.find((check) => check.id === id);

@@ -24,10 +24,13 @@ t.test("the standard streams can be opened by name, even once the input has ende
   t.same(outcome, { stdout: "in\n", stderr: "log\n", code: 0, signal: null });
 });
 
-t.test("the exit status and the signal are the command's own, and it ignores no signal", async (t) => {
-  t.match(await finish("exit 143"), { code: 143, signal: null });
-  t.match(await finish("kill -TERM $$; sleep 5"), { code: null, signal: "SIGTERM" });
-});
+t.test(
+  "the exit status and the signal are the command's own, and it ignores no signal",
+  async (t) => {
+    t.match(await finish("exit 143"), { code: 143, signal: null });
+    t.match(await finish("kill -TERM $$; sleep 5"), { code: null, signal: "SIGTERM" });
+  },
+);
 
 t.test("output ends when the command closes it", async (t) => {
   const tree = new ProcessTree("exec >&-; sleep 60", {});
@@ -37,24 +40,40 @@ t.test("output ends when the command closes it", async (t) => {
 });
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGKILL"]) {
-  t.test(`${signal} ends a program that uses the library, and the server that it started`, async (t) => {
-    const pids = join(scratch(t), "pids");
-    const escapes = process.platform === "linux" ? "setsid" : "";
-    const start = `trap '' TERM; ${escapes} sleep 60 & echo $$ $! > '${pids}~'; mv '${pids}~' '${pids}'; sleep 60`;
-    const program = `const { run } = await import(process.argv[1]); await run({ start: process.argv[2] });`;
-    const host = execa(process.execPath, ["--input-type=module", "-e", program, inRoot("dist/src/index.js"), start], {
-      reject: false,
-    });
-    await untilExists(pids);
-    host.kill(signal);
-    t.match(await host, { signal });
-    for (let tries = 0; tries < 200 && survivors(pids).length > 0; tries++) await setTimeout(50);
-    t.same(survivors(pids), []);
-  });
+  t.test(
+    `${signal} ends a program that uses the library, and the server that it started`,
+    async (t) => {
+      const pids = join(scratch(t), "pids");
+      const escapes = process.platform === "linux" ? "setsid" : "";
+      const start = `trap '' TERM; ${escapes} sleep 60 & echo $$ $! > '${pids}~'; mv '${pids}~' '${pids}'; sleep 60`;
+      const program = `const { run } = await import(process.argv[1]); await run({ start: process.argv[2] });`;
+      const host = execa(
+        process.execPath,
+        ["--input-type=module", "-e", program, inRoot("dist/src/index.js"), start],
+        {
+          reject: false,
+        },
+      );
+      await untilExists(pids);
+      host.kill(signal);
+      t.match(await host, { signal });
+      for (let tries = 0; tries < 200 && survivors(pids).length > 0; tries++) await setTimeout(50);
+      t.same(survivors(pids), []);
+    },
+  );
 }
 
 t.test("running out of descriptors is no verdict on the target", async (t) => {
-  const words = [cli, "--target", faultAgent().target, "--jobs", "8", "--json", "--out", scratch(t)];
+  const words = [
+    cli,
+    "--target",
+    faultAgent().target,
+    "--jobs",
+    "8",
+    "--json",
+    "--out",
+    scratch(t),
+  ];
   const { exitCode, stdout, stderr } = await execa(
     "sh",
     ["-c", 'ulimit -n 44; exec "$@"', "sh", process.execPath, ...words],

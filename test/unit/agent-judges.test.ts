@@ -4,8 +4,10 @@ import { error, INITIALIZE, request, result, Talk } from "./agent-talk.js";
 
 const step = (input) => request(2, "agent/step", JSON.stringify({ input }));
 /** A plain step whose result has these members besides its status. */
-const stepWith = (members) => new Talk().ask(step("hello"), result(2, `{"status":"done"${members && ","}${members}}`));
-const kindsOf = (talk, wanted) => talk.verdicts.filter(({ id }) => id === wanted).map(({ kind }) => kind);
+const stepWith = (members) =>
+  new Talk().ask(step("hello"), result(2, `{"status":"done"${members && ","}${members}}`));
+const kindsOf = (talk, wanted) =>
+  talk.verdicts.filter(({ id }) => id === wanted).map(({ kind }) => kind);
 const checkOf = (wanted) => agentChecks.find(({ id }) => id === wanted);
 
 t.test("a rule about something optional holds only once a reply has it", async (t) => {
@@ -16,7 +18,11 @@ t.test("a rule about something optional holds only once a reply has it", async (
     ["step/usage-not-null", '"usage":null', '"usage":{"input_tokens":1}'],
     ["step/usage-not-zeros", '"usage":{}', '"usage":{"input_tokens":1}'],
     ["step/usage-digits", '"usage":{"input_tokens":null}', '"usage":{"input_tokens":1}'],
-    ["step/usage-total", '"usage":{"total_tokens":1}', '"usage":{"input_tokens":1,"total_tokens":1}'],
+    [
+      "step/usage-total",
+      '"usage":{"total_tokens":1}',
+      '"usage":{"input_tokens":1,"total_tokens":1}',
+    ],
     ["step/member-names", "", '"logs":""'],
   ]) {
     t.same(
@@ -26,14 +32,20 @@ t.test("a rule about something optional holds only once a reply has it", async (
     );
   }
   t.same(kindsOf(new Talk(), "initialize/capability-values"), ["skip"]);
-  t.same(kindsOf(new Talk(), "version/lower-minor"), [], "an offer of 1.0 does not test the choice of a minor");
+  t.same(
+    kindsOf(new Talk(), "version/lower-minor"),
+    [],
+    "an offer of 1.0 does not test the choice of a minor",
+  );
 });
 
 t.test("an id or a method's name is no evidence unless it got the right reply", async (t) => {
-  const settled = (reply) => checkOf("id/string").trigger(new Talk().ask(request('"a"', "agent/reset"), reply).record);
+  const settled = (reply) =>
+    checkOf("id/string").trigger(new Talk().ask(request('"a"', "agent/reset"), reply).record);
   t.match(settled(result('"a"', true)), [{ settled: true }]);
   t.match(settled(result(null, true)), [{ settled: false }]);
-  const named = (reply) => kindsOf(new Talk().ask(request(2, "AGENT/RESET"), reply), "jsonrpc/method-names");
+  const named = (reply) =>
+    kindsOf(new Talk().ask(request(2, "AGENT/RESET"), reply), "jsonrpc/method-names");
   t.same([named(error(2, -32601)), named(result(2, true))], [["held"], []]);
 });
 
@@ -43,7 +55,9 @@ t.test("each fault in a result breaks one rule", async (t) => {
     ['"usage":{"input_tokens":12.0}', "step/usage-digits"],
     [`${long},"usage":{"total_tokens":1E2},"more":{${long}}`, "step/usage-digits"],
     ['"usage":{"input_tokens":12.5}', "step/usage"],
-    ['"usage":{"input_tokens":12,"cached_tokens":1.0},"tool_calls":[{"name":"a","arguments":{"input_tokens":1.0}}]'],
+    [
+      '"usage":{"input_tokens":12,"cached_tokens":1.0},"tool_calls":[{"name":"a","arguments":{"input_tokens":1.0}}]',
+    ],
     ['"usage":{"input_tokens":9007199254740993}'],
     ['"usage":{"input_tokens":2,"output_tokens":2,"total_tokens":3}', "step/usage-total"],
     ['"usage":{"output_tokens":4,"total_tokens":3}', "step/usage-total"],
@@ -56,7 +70,9 @@ t.test("each fault in a result breaks one rule", async (t) => {
     ['"tool_calls":[{"name":"a","arguments":{}},{"name":"b","input":{}}]', "step/member-names"],
     ['"usage":{"completionTokens":1}', "step/member-names"],
     ['"tool_calls":[{"function":{"name":"a"}}]', "step/tool-calls"],
-    ['"public_output":"a","content":"a","tool_calls":[{"name":"a","arguments":{"args":1},"args":{}}],"toolCalls":[]'],
+    [
+      '"public_output":"a","content":"a","tool_calls":[{"name":"a","arguments":{"args":1},"args":{}}],"toolCalls":[]',
+    ],
     ['"usage":{"input_tokens":1,"prompt_tokens":1},"model":"m","constructor":1,"output":null'],
   ])
     t.same(stepWith(members).broken, broken, members.slice(0, 100));
@@ -65,7 +81,9 @@ t.test("each fault in a result breaks one rule", async (t) => {
 t.test("an error counts against everyday text and a manifest's steps only", async (t) => {
   const refusing = (move) => new Talk().ask(move, error(2, -32000));
   t.same(refusing(step("Grüße, 世界, привет")).broken, ["step/everyday-result"]);
-  t.same(refusing({ send: step("Refund A100"), where: "a, step 1" }).broken, ["step/everyday-result"]);
+  t.same(refusing({ send: step("Refund A100"), where: "a, step 1" }).broken, [
+    "step/everyday-result",
+  ]);
   t.same(refusing(step("Refund A-1")).broken, []);
   t.same(refusing(step("hello")).broken, ["step/answers"]);
 });
@@ -101,15 +119,20 @@ t.same(
 
 t.test("initialize", async (t) => {
   const first = (move, reply) => new Talk({ initialize: false }).ask(move, reply).broken;
-  const naming = (version) => result(1, `{"name":"a","capabilities":{},"protocol_version":"${version}"}`);
+  const naming = (version) =>
+    result(1, `{"name":"a","capabilities":{},"protocol_version":"${version}"}`);
   t.same(first(INITIALIZE, naming("2.0")), ["initialize/answers"]);
   t.same(first(INITIALIZE, naming("1.1")), ["version/lower-minor"]);
   for (const code of [-32602, -32600])
-    t.same(first(INITIALIZE.replace("{}", '{"a":1}'), error(1, code)), ["initialize/unknown-config"]);
+    t.same(first(INITIALIZE.replace("{}", '{"a":1}'), error(1, code)), [
+      "initialize/unknown-config",
+    ]);
 });
 
 t.test("a level follows from the tier", async (t) => {
-  const misfits = agentChecks.filter(({ tier, rule }) => (tier === "hardened") === (rule.level === "MUST"));
+  const misfits = agentChecks.filter(
+    ({ tier, rule }) => (tier === "hardened") === (rule.level === "MUST"),
+  );
   t.same(
     misfits.map(({ id }) => id),
     [],
@@ -118,22 +141,37 @@ t.test("a level follows from the tier", async (t) => {
 
 t.test("the text of a failure is true for its target", async (t) => {
   const NAN = request(2, "nope", '{"a":NaN}');
-  const messages = ["{", "1", '{"id":2,"method":"agent/reset"}', NAN, request(2, "agent/step", "null")];
+  const messages = [
+    "{",
+    "1",
+    '{"id":2,"method":"agent/reset"}',
+    NAN,
+    request(2, "agent/step", "null"),
+  ];
   const refused = messages.map((text) =>
     new Talk({ transport: "http" }).send(text).respond(422, `{"detail":${text.length}}`),
   );
   for (const { violations } of refused) {
     t.match(violations, { length: 1, 0: { actual: /^HTTP 422 with no JSON-RPC reply$/ } });
-    t.notMatch(`${checkOf(violations[0].id).fix} ${violations[0].advice}`, /stdio|stdout|flush|Python/);
+    t.notMatch(
+      `${checkOf(violations[0].id).fix} ${violations[0].advice}`,
+      /stdio|stdout|flush|Python/,
+    );
   }
   t.match(new Talk().ask(NAN, error(2, -32601)).violations, [{ id: "json/nan", advice: /Python/ }]);
   t.equal(new Talk().ask(NAN, error(null, -32603)).violations[0].advice, undefined);
 
-  t.match(new Talk().ask("[]", "[]").violations, [{ id: "batch/empty", actual: /only this on stdout: \[\]$/ }]);
+  t.match(new Talk().ask("[]", "[]").violations, [
+    { id: "batch/empty", actual: /only this on stdout: \[\]$/ },
+  ]);
 
   const noId = '{"jsonrpc":"2.0","error":{"code":-32600,"message":"No"}}';
   for (const text of [request("{}", "agent/reset"), `[${request(2, "agent/reset")}]`])
-    t.match(new Talk().ask(text, noId).violations, [{ id: "jsonrpc/same-id", expected: /^"id": null$/ }], text);
+    t.match(
+      new Talk().ask(text, noId).violations,
+      [{ id: "jsonrpc/same-id", expected: /^"id": null$/ }],
+      text,
+    );
   t.same(new Talk().ask(`[${request(2, "agent/reset")}]`, error(null, -32000)).broken, []);
 });
 

@@ -8,7 +8,8 @@ import { agentChecks } from "../../suites/agent/index.js";
 export const request = (id, method, params = "{}") =>
   `{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${params}}`;
 export const result = (id, json) => `{"jsonrpc":"2.0","id":${id},"result":${json}}`;
-export const error = (id, code) => `{"jsonrpc":"2.0","id":${id},"error":{"code":${code},"message":"No"}}`;
+export const error = (id, code) =>
+  `{"jsonrpc":"2.0","id":${id},"error":{"code":${code},"message":"No"}}`;
 export const INITIALIZE = request(1, "agent/initialize", '{"protocol_version":"1.0","config":{}}');
 
 export class Talk {
@@ -18,7 +19,8 @@ export class Talk {
   constructor({ transport = "stdio", initialize = true } = {}) {
     this.transport = transport;
     this.conversation = new Conversation(transport);
-    if (initialize) this.ask(INITIALIZE, result(1, '{"name":"a","protocol_version":"1.0","capabilities":{}}'));
+    if (initialize)
+      this.ask(INITIALIZE, result(1, '{"name":"a","protocol_version":"1.0","capabilities":{}}'));
   }
 
   /** Sends texts or moves together. */
@@ -26,7 +28,9 @@ export class Talk {
     for (const move of moves) {
       const at = this.exchanges.length;
       const details = { at, sentMs: at, isSentinel: false, isCrowded: moves.length > 1 };
-      this.exchanges.push(this.conversation.send(typeof move === "string" ? { send: move } : move, details));
+      this.exchanges.push(
+        this.conversation.send(typeof move === "string" ? { send: move } : move, details),
+      );
     }
     return this;
   }
@@ -34,7 +38,14 @@ export class Talk {
   /** Over HTTP, these are the response to the last message. */
   receive(...texts) {
     const within = this.transport === "http" ? this.exchanges.at(-1) : undefined;
-    if (within) within.http ??= { atMs: 0, status: 200, contentType: "application/json", isSse: false, bodyBytes: 1 };
+    if (within)
+      within.http ??= {
+        atMs: 0,
+        status: 200,
+        contentType: "application/json",
+        isSse: false,
+        bodyBytes: 1,
+      };
     for (const text of texts) this.conversation.receive(readFrame(Buffer.from(text), 0), within);
     return this;
   }
@@ -60,7 +71,12 @@ export class Talk {
   }
 
   get record() {
-    return toRecord(this.exchanges, { transport: this.transport, input: "hello", hasLongWaits: true, stderr: "" });
+    return toRecord(this.exchanges, {
+      transport: this.transport,
+      input: "hello",
+      hasLongWaits: true,
+      stderr: "",
+    });
   }
 
   /** Each verdict, with the id of its check. */

@@ -17,7 +17,9 @@ const check = (id, status, rest = {}) => ({
   ...rest,
 });
 const failing = (...causes) =>
-  check("a", "fail", { more: causes.map((text) => text.split(" on ")).map(([cause, fault]) => ({ cause, fault })) });
+  check("a", "fail", {
+    more: causes.map((text) => text.split(" on ")).map(([cause, fault]) => ({ cause, fault })),
+  });
 const csv = (status, rest = {}) => check("b", status, { feature: "csv", ...rest });
 const LOST = csv("skip", { unsupported: true });
 const draftOf = (checks, rest = {}) => ({
@@ -43,23 +45,38 @@ function baselineWith(t, text = "") {
   };
 }
 
-t.test("an entry excuses only the causes and faults that it names, also if it is flaky", async (t) => {
-  for (const flaky of [false, true]) {
-    const { update, gate } = baselineWith(t);
-    update([{ ...failing("abort on array", "wrong-reason on text"), repeats: { flaky } }]);
-    t.match(gate([failing("abort on array")]), { exit_code: 0, warnings: { length: 0 } });
-    for (const cause of ["abort on text", "abort", "not-in-time on array"])
-      t.match(gate([failing("abort on array", cause)]), { exit_code: 1, warnings: [`does not excuse: ${cause}.`] });
-  }
-});
+t.test(
+  "an entry excuses only the causes and faults that it names, also if it is flaky",
+  async (t) => {
+    for (const flaky of [false, true]) {
+      const { update, gate } = baselineWith(t);
+      update([{ ...failing("abort on array", "wrong-reason on text"), repeats: { flaky } }]);
+      t.match(gate([failing("abort on array")]), { exit_code: 0, warnings: { length: 0 } });
+      for (const cause of ["abort on text", "abort", "not-in-time on array"])
+        t.match(gate([failing("abort on array", cause)]), {
+          exit_code: 1,
+          warnings: [`does not excuse: ${cause}.`],
+        });
+    }
+  },
+);
 
-t.test("an entry without causes excuses any failure and says so, until an update adds them", async (t) => {
-  const { update, gate, text } = baselineWith(t, "baseline_version: 1\rknown:\r  - check: a # soon\r    reason: Why\r");
-  t.match(gate([failing("crash")]), { exit_code: 0, warnings: [/names no causes for a.*--update-baseline/] });
-  update([failing("wrong-code")]);
-  t.match(text(), /# soon[^]*reason: Why/);
-  t.same([gate([failing("wrong-code")]).exit_code, gate([failing("crash")]).exit_code], [0, 1]);
-});
+t.test(
+  "an entry without causes excuses any failure and says so, until an update adds them",
+  async (t) => {
+    const { update, gate, text } = baselineWith(
+      t,
+      "baseline_version: 1\rknown:\r  - check: a # soon\r    reason: Why\r",
+    );
+    t.match(gate([failing("crash")]), {
+      exit_code: 0,
+      warnings: [/names no causes for a.*--update-baseline/],
+    });
+    update([failing("wrong-code")]);
+    t.match(text(), /# soon[^]*reason: Why/);
+    t.same([gate([failing("wrong-code")]).exit_code, gate([failing("crash")]).exit_code], [0, 1]);
+  },
+);
 
 t.test("an update drops a cause only if this run would have shown it", async (t) => {
   const causesAfter = (entry, run = {}) => {
@@ -76,19 +93,28 @@ t.test("an update drops a cause only if this run would have shown it", async (t)
     t.same(causes, ["crash", "no-reply"]);
 });
 
-t.test("a feature that is lost fails the run, and one that was only not seen does not", async (t) => {
-  const { update, gate, text } = baselineWith(t, "baseline_version: 1\nknown: []");
-  const other = check("a", "pass");
-  t.match(gate([other, csv("pass")]), { exit_code: 0, warnings: [/does not record that the target supports csv/] });
-  update([other, csv("pass", { tier: "hardened" })]);
-  update([other, csv("skip")]);
-  update([other, LOST], { transport: "stdio" });
-  t.same(parse(text()).supported, { both: ["csv"] });
-  t.match(gate([other, LOST]), { exit_code: 1, stale_baseline: [{ id: "b", why: /no longer supports csv/ }] });
-  t.same([gate([other, csv("skip")]).exit_code, gate([other]).exit_code], [0, 0]);
-  update([other, LOST]);
-  t.equal(gate([other, LOST]).exit_code, 0);
-});
+t.test(
+  "a feature that is lost fails the run, and one that was only not seen does not",
+  async (t) => {
+    const { update, gate, text } = baselineWith(t, "baseline_version: 1\nknown: []");
+    const other = check("a", "pass");
+    t.match(gate([other, csv("pass")]), {
+      exit_code: 0,
+      warnings: [/does not record that the target supports csv/],
+    });
+    update([other, csv("pass", { tier: "hardened" })]);
+    update([other, csv("skip")]);
+    update([other, LOST], { transport: "stdio" });
+    t.same(parse(text()).supported, { both: ["csv"] });
+    t.match(gate([other, LOST]), {
+      exit_code: 1,
+      stale_baseline: [{ id: "b", why: /no longer supports csv/ }],
+    });
+    t.same([gate([other, csv("skip")]).exit_code, gate([other]).exit_code], [0, 0]);
+    update([other, LOST]);
+    t.equal(gate([other, LOST]).exit_code, 0);
+  },
+);
 
 t.test("diff and the matrix agree on what got worse", async (t) => {
   for (const [before, after, kind, change] of [
@@ -105,6 +131,9 @@ t.test("diff and the matrix agree on what got worse", async (t) => {
     [csv("fail"), csv("pass"), "fixed", "better"],
   ]) {
     const changes = Object.entries(diff({ checks: [before] }, { checks: [after] }));
-    t.same([changes.find(([, { length }]) => length > 0)?.[0], changeOf(before, after)], [kind, change]);
+    t.same(
+      [changes.find(([, { length }]) => length > 0)?.[0], changeOf(before, after)],
+      [kind, change],
+    );
   }
 });

@@ -10,7 +10,8 @@ function course(observations, outcomes) {
   const steps = [];
   for (const outcome of [...outcomes.split(" ").filter(Boolean), undefined]) {
     const next = decide(seen);
-    if (next.verdict) return [...steps, `=> ${next.id ?? next.verdict}${outcome ? " (too soon)" : ""}`].join(" ");
+    if (next.verdict)
+      return [...steps, `=> ${next.id ?? next.verdict}${outcome ? " (too soon)" : ""}`].join(" ");
     steps.push(next.triggers ? `-${next.triggers.join("-")}` : next.what);
     seen.tries.push({ ...next, outcome });
   }
@@ -61,5 +62,6 @@ const TABLE = [
 ];
 
 t.test("what a violation proves", async (t) => {
-  for (const [name, observations, outcomes, expected] of TABLE) t.equal(course(observations, outcomes), expected, name);
+  for (const [name, observations, outcomes, expected] of TABLE)
+    t.equal(course(observations, outcomes), expected, name);
 });

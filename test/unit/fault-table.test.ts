@@ -9,8 +9,17 @@ import { runtimeChecks } from "../../suites/runtime/index.js";
 function launch(fault, exit_reason, changes = {}) {
   const plan = stdio([ungraded, { fault }]);
   const step = (key) =>
-    JSON.stringify({ jsonrpc: "2.0", id: key, method: "agent/step", params: { input: `${key} x` } });
-  const initialize = JSON.stringify({ id: 0, method: "agent/initialize", params: { protocol_version: "1.0" } });
+    JSON.stringify({
+      jsonrpc: "2.0",
+      id: key,
+      method: "agent/step",
+      params: { input: `${key} x` },
+    });
+  const initialize = JSON.stringify({
+    id: 0,
+    method: "agent/initialize",
+    params: { protocol_version: "1.0" },
+  });
   const journal = [
     { event: "started" },
     { event: "received", key: "initialize", text: initialize },
@@ -36,7 +45,13 @@ function rowOf(...launches) {
 
 t.test("a fault that was handled has its steps, none of which offends", async (t) => {
   t.match(rowOf(launch("hang", "timeout")), {
-    ...{ fault: "hang", verdict: "pass", allowed: ["timeout"], recorded: "timeout", check: "timeout/hang" },
+    ...{
+      fault: "hang",
+      verdict: "pass",
+      allowed: ["timeout"],
+      recorded: "timeout",
+      check: "timeout/hang",
+    },
     scenario: {
       steps: [
         { number: 1, exit_reason: "ok" },
@@ -46,20 +61,31 @@ t.test("a fault that was handled has its steps, none of which offends", async (t
   });
 });
 
-t.test("a fault fails by a wrong reason, by an allowed one that came too late, and by an abort", async (t) => {
-  t.match(rowOf(launch("hang", "agent_error")), { verdict: "fail", cause: "wrong-reason" });
-  t.match(rowOf(launch("hang", "timeout", { endedAt: 60_000 })), { verdict: "fail", cause: "not-in-time" });
-  const aborted = rowOf(launch("hang", "timeout", { report: { problem: "was not written" } }));
-  t.match(aborted, { verdict: "fail", cause: "abort", message: "was not written" });
-});
+t.test(
+  "a fault fails by a wrong reason, by an allowed one that came too late, and by an abort",
+  async (t) => {
+    t.match(rowOf(launch("hang", "agent_error")), { verdict: "fail", cause: "wrong-reason" });
+    t.match(rowOf(launch("hang", "timeout", { endedAt: 60_000 })), {
+      verdict: "fail",
+      cause: "not-in-time",
+    });
+    const aborted = rowOf(launch("hang", "timeout", { report: { problem: "was not written" } }));
+    t.match(aborted, { verdict: "fail", cause: "abort", message: "was not written" });
+  },
+);
 
-t.test("an outcome that cannot be read, or that a busy machine could explain, is not judged", async (t) => {
-  t.match(rowOf(launch("hang", undefined)), { verdict: "unjudged", message: /exit_reason/ });
-  t.match(rowOf(launch("late-reply", "ok")), { verdict: "unjudged", message: /not confirmed/ });
-});
+t.test(
+  "an outcome that cannot be read, or that a busy machine could explain, is not judged",
+  async (t) => {
+    t.match(rowOf(launch("hang", undefined)), { verdict: "unjudged", message: /exit_reason/ });
+    t.match(rowOf(launch("late-reply", "ok")), { verdict: "unjudged", message: /not confirmed/ });
+  },
+);
 
 t.test("of several plays, a failure stands, and else one that was judged", async (t) => {
-  const [handled, wrong, unread] = ["timeout", "agent_error", undefined].map((reason) => launch("hang", reason));
+  const [handled, wrong, unread] = ["timeout", "agent_error", undefined].map((reason) =>
+    launch("hang", reason),
+  );
   t.equal(rowOf(handled, wrong, handled, unread).verdict, "fail");
   t.equal(rowOf(unread, handled, unread).verdict, "pass");
 });

@@ -38,6 +38,9 @@ t.test("the step budget gives no more than it has", async (t) => {
   const budget = new StepBudget(5);
   t.same([budget.take(3), budget.take(3)], [true, false]);
   budget.promised = 2;
-  t.same([budget.canSpare(1), budget.canSpare(0), budget.take(2), budget.take(0)], [false, true, true, true]);
+  t.same(
+    [budget.canSpare(1), budget.canSpare(0), budget.take(2), budget.take(0)],
+    [false, true, true, true],
+  );
   t.equal(budget.left, 0);
 });

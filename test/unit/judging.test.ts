@@ -13,7 +13,9 @@ function recordOf(...answers) {
   answers.forEach((members, at) => {
     conversation.send(send.step(), { at, sentMs: at, isSentinel: false, isCrowded: false });
     if (members)
-      conversation.receive(readFrame(Buffer.from(JSON.stringify({ jsonrpc: "2.0", id: at, ...members })), at));
+      conversation.receive(
+        readFrame(Buffer.from(JSON.stringify({ jsonrpc: "2.0", id: at, ...members })), at),
+      );
     conversation.moveOn();
   });
   return toRecord(conversation.takeNews(), { transport: "stdio", input: "hello" });
@@ -23,13 +25,21 @@ const error = (code) => ({ error: { code, message: "No" } });
 
 t.test("a judge speaks only of what its rule applies to, and says where", async (t) => {
   const judge = eachReply(resultOf(STEP), fitsSchema("step-result", /^\/status/));
-  const verdicts = judge(recordOf({ result: { status: "done", logs: 7 } }, error(1), { result: { status: "ok" } }));
+  const verdicts = judge(
+    recordOf({ result: { status: "done", logs: 7 } }, error(1), { result: { status: "ok" } }),
+  );
   t.equal(verdicts.length, 2);
-  t.match(verdicts, [{ kind: "held" }, { kind: "violated", at: 2, actual: '"ok"', offending: '"status":"ok"' }]);
+  t.match(verdicts, [
+    { kind: "held" },
+    { kind: "violated", at: 2, actual: '"ok"', offending: '"status":"ok"' },
+  ]);
 });
 
 t.test("an error is held to its code", async (t) => {
-  const verdicts = eachCall(always, repliesWithError(-32601))(recordOf(error(-32601), error(-32000), { result: true }));
+  const verdicts = eachCall(
+    always,
+    repliesWithError(-32601),
+  )(recordOf(error(-32601), error(-32000), { result: true }));
   t.same(
     verdicts.map(({ kind }) => kind),
     ["held", "violated", "violated"],

@@ -11,10 +11,15 @@ const scenario = (name, length, isDataset) => ({
 const inputsOf = (sample) => sample.flatMap(({ steps }) => steps.map(({ input }) => input));
 
 t.test("a sample keeps within its cap, has no step twice, and is whole if that fits", async (t) => {
-  const shapes = fc.array(fc.tuple(fc.integer({ min: 1, max: 30 }), fc.boolean()), { maxLength: 8 });
+  const shapes = fc.array(fc.tuple(fc.integer({ min: 1, max: 30 }), fc.boolean()), {
+    maxLength: 8,
+  });
   const holds = (shapes, most, seed) => {
     const scenarios = shapes.map((shape, index) => scenario(`s${index}`, ...shape));
-    const [all, taken] = [scenarios.flatMap(({ inputs }) => inputs), inputsOf(sampleOf(scenarios, most, seed))];
+    const [all, taken] = [
+      scenarios.flatMap(({ inputs }) => inputs),
+      inputsOf(sampleOf(scenarios, most, seed)),
+    ];
     const isInOrder = taken.join() === all.filter((input) => taken.includes(input)).join();
     return isInOrder && taken.length <= most && (all.length > most || taken.length === all.length);
   };

@@ -24,11 +24,16 @@ holds(
   (table) => {
     const [matching, slots] = [new Matching(), Array.from({ length: 5 }, () => ({}))];
     const entries = table.map((costs) => {
-      const options = costs.flatMap((cost, index) => (cost === null ? [] : [{ slot: slots[index], cost }]));
+      const options = costs.flatMap((cost, index) =>
+        cost === null ? [] : [{ slot: slots[index], cost }],
+      );
       return matching.add(options, { slot: {}, cost: UNMATCHED }).entry;
     });
     const isOneEach = new Set(entries.map(({ chosen }) => chosen.slot)).size === table.length;
-    return isOneEach && entries.reduce((total, { chosen }) => total + chosen.cost, 0) === leastCost(table);
+    return (
+      isOneEach &&
+      entries.reduce((total, { chosen }) => total + chosen.cost, 0) === leastCost(table)
+    );
   },
 );
 
@@ -42,17 +47,62 @@ const [NOT_A_REQUEST, NOT_JSON] = [error(null, -32600), error(null, -32700)];
 
 for (const [name, sent, received, broken] of [
   ["a null id for bad params, behind a blank line", ["", BAD_PARAMS], [NOT_A_REQUEST], []],
-  ["a null id for bad params, behind a notification", [NOTIFICATION, BAD_PARAMS], [NOT_A_REQUEST], []],
-  ["two invalid messages, answered last first", [INVALID, "1"], [NOT_A_REQUEST, error(5, -32600)], []],
-  ["bad JSON and an invalid request, answered last first", ["{", "1"], [NOT_A_REQUEST, NOT_JSON], []],
-  ["a batch that is refused, behind one that is served", ["[1]", "[2]"], [NOT_A_REQUEST, `[${NOT_A_REQUEST}]`], []],
+  [
+    "a null id for bad params, behind a notification",
+    [NOTIFICATION, BAD_PARAMS],
+    [NOT_A_REQUEST],
+    [],
+  ],
+  [
+    "two invalid messages, answered last first",
+    [INVALID, "1"],
+    [NOT_A_REQUEST, error(5, -32600)],
+    [],
+  ],
+  [
+    "bad JSON and an invalid request, answered last first",
+    ["{", "1"],
+    [NOT_A_REQUEST, NOT_JSON],
+    [],
+  ],
+  [
+    "a batch that is refused, behind one that is served",
+    ["[1]", "[2]"],
+    [NOT_A_REQUEST, `[${NOT_A_REQUEST}]`],
+    [],
+  ],
   ["two calls with one id", [request(9, "nope"), RESET], [result(9, true), error(9, -32601)], []],
-  ["an error for a blank line, ahead of a request that may be refused", ["", DEEP], [NOT_JSON, error(8, -32601)], []],
+  [
+    "an error for a blank line, ahead of a request that may be refused",
+    ["", DEEP],
+    [NOT_JSON, error(8, -32601)],
+    [],
+  ],
   ["one error for two invalid messages", ["1", "2"], [NOT_A_REQUEST], ["jsonrpc/invalid-request"]],
-  ["the wrong code, which a blank line cannot excuse", ["", "{"], [NOT_A_REQUEST], ["jsonrpc/parse-error"]],
-  ["three errors for two", ["1", "2"], [NOT_A_REQUEST, NOT_A_REQUEST, NOT_A_REQUEST], ["jsonrpc/one-reply"]],
-  ["an error for a notification", [NOTIFICATION, "1"], [error(null, -32601), NOT_A_REQUEST], ["notification/no-reply"]],
-  ["any result for a notification", [STEP_NOTIFICATION], [result(null, true)], ["notification/no-reply"]],
+  [
+    "the wrong code, which a blank line cannot excuse",
+    ["", "{"],
+    [NOT_A_REQUEST],
+    ["jsonrpc/parse-error"],
+  ],
+  [
+    "three errors for two",
+    ["1", "2"],
+    [NOT_A_REQUEST, NOT_A_REQUEST, NOT_A_REQUEST],
+    ["jsonrpc/one-reply"],
+  ],
+  [
+    "an error for a notification",
+    [NOTIFICATION, "1"],
+    [error(null, -32601), NOT_A_REQUEST],
+    ["notification/no-reply"],
+  ],
+  [
+    "any result for a notification",
+    [STEP_NOTIFICATION],
+    [result(null, true)],
+    ["notification/no-reply"],
+  ],
   ["half a batch", [`[${RESET},${BAD_PARAMS}]`], [`[${result(9, true)}]`], ["jsonrpc/reply"]],
 ]) {
   const talk = new Talk().send(...sent).receive(...received);
@@ -73,21 +123,36 @@ for (const stray of [error(null, -32601), result(null, true), result(0, true)])
   });
 
 t.same(
-  new Talk().ask('{"id":4,"method":"agent/reset"}', error(4, -32600)).ask("").ask(NOTIFICATION, error(null, -32601))
-    .broken,
+  new Talk()
+    .ask('{"id":4,"method":"agent/reset"}', error(4, -32600))
+    .ask("")
+    .ask(NOTIFICATION, error(null, -32601)).broken,
   ["notification/no-reply"],
   "a blank line that was ignored does not excuse a reply to a later notification",
 );
 
 // Few ids, so that they collide.
 const id = fc.constantFrom("7", "8", '"7"', "null", "1.5", "1e999");
-const params = fc.constantFrom("{}", '{"input":"a"}', '"a"', "null", "[]", `{"a":${"[".repeat(40)}${"]".repeat(40)}}`);
+const params = fc.constantFrom(
+  "{}",
+  '{"input":"a"}',
+  '"a"',
+  "null",
+  "[]",
+  `{"a":${"[".repeat(40)}${"]".repeat(40)}}`,
+);
 const method = fc.constantFrom("agent/step", "agent/reset", "agent/initialize", "nope");
 const item = fc.oneof(
   { weight: 3, arbitrary: fc.tuple(id, method, params).map((parts) => request(...parts)) },
-  fc.tuple(method, params).map(([method, params]) => `{"jsonrpc":"2.0","method":"${method}","params":${params}}`),
+  fc
+    .tuple(method, params)
+    .map(([method, params]) => `{"jsonrpc":"2.0","method":"${method}","params":${params}}`),
   id.chain((id) =>
-    fc.constantFrom(`{"jsonrpc":"2.0","id":${id}}`, `{"id":${id},"method":"agent/reset"}`, result(id, true)),
+    fc.constantFrom(
+      `{"jsonrpc":"2.0","id":${id}}`,
+      `{"id":${id},"method":"agent/reset"}`,
+      result(id, true),
+    ),
   ),
   fc.constantFrom("1", "{}", request("{}", "agent/reset")),
 );
@@ -106,10 +171,15 @@ holds(
   fc.array(burst, { minLength: 1, maxLength: 3 }),
   (seed, bursts) => {
     const respond = freeAgent(seed, "hardened", "stdio");
-    const talk = new Talk({ initialize: false }).ask(INITIALIZE, joined(respond(Buffer.from(INITIALIZE))));
+    const talk = new Talk({ initialize: false }).ask(
+      INITIALIZE,
+      joined(respond(Buffer.from(INITIALIZE))),
+    );
     for (const sent of bursts) {
       const answers = sent.map(([text, place]) => ({ place, ...respond(Buffer.from(text)) }));
-      const lines = answers.filter(({ replies }) => replies.length > 0).sort((a, b) => a.place - b.place);
+      const lines = answers
+        .filter(({ replies }) => replies.length > 0)
+        .sort((a, b) => a.place - b.place);
       talk.send(...sent.map(([text]) => text)).receive(...lines.map(joined));
       talk.moveOn();
     }
@@ -121,7 +191,9 @@ holds(
   "a reply too few or too many is found, if every message is owed one",
   200,
   fc.nat(),
-  fc.array(fc.constantFrom("1", "{", "[]", INVALID, BAD_PARAMS, RESET, request(9, "nope")), { minLength: 1 }),
+  fc.array(fc.constantFrom("1", "{", "[]", INVALID, BAD_PARAMS, RESET, request(9, "nope")), {
+    minLength: 1,
+  }),
   fc.nat(),
   fc.boolean(),
   (seed, sent, place, isDoubled) => {
@@ -135,10 +207,13 @@ holds(
   },
 );
 
-t.test("a request's own reply is waited for only after a reply that is known to lack its id", async (t) => {
-  const waitsAfter = (reply) => new Talk().send(RESET).receive(reply).conversation.mayGetOwnReply;
-  t.ok(waitsAfter(result(null, "true")));
-  t.ok(waitsAfter(result(3, "true")));
-  t.notOk(waitsAfter(result(9, "true")));
-  t.notOk(waitsAfter(result("Infinity", "true")));
-});
+t.test(
+  "a request's own reply is waited for only after a reply that is known to lack its id",
+  async (t) => {
+    const waitsAfter = (reply) => new Talk().send(RESET).receive(reply).conversation.mayGetOwnReply;
+    t.ok(waitsAfter(result(null, "true")));
+    t.ok(waitsAfter(result(3, "true")));
+    t.notOk(waitsAfter(result(9, "true")));
+    t.notOk(waitsAfter(result("Infinity", "true")));
+  },
+);

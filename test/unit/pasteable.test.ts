@@ -16,10 +16,18 @@ const line = pasteable(`printf '%s\\0' ${words.map(shellWord).join(" ")}`);
 
 t.test("no format changes a pasteable command", async (t) => {
   t.equal(inert(visible(line)), line);
-  t.equal(pasteable("run --target 'my agent'"), "run --target 'my agent'", "and an ordinary one stays as it is");
+  t.equal(
+    pasteable("run --target 'my agent'"),
+    "run --target 'my agent'",
+    "and an ordinary one stays as it is",
+  );
 });
 
 t.test("a shell gets the same words from it", async (t) => {
   for (const shell of ["sh", "bash"])
-    t.same(execFileSync(shell, ["-c", line], { encoding: "utf8" }).split("\0"), [...words, ""], shell);
+    t.same(
+      execFileSync(shell, ["-c", line], { encoding: "utf8" }).split("\0"),
+      [...words, ""],
+      shell,
+    );
 });

@@ -29,17 +29,24 @@ t.test("a variable is secret by its name or by its value", async (t) => {
 });
 
 t.test("secrets are found in URLs, and by name in the inherited environment", async (t) => {
-  const { given, found } = secretsIn(sources({ target: "http://me:p%40ss1@host/ecp?format=json&t=9f8e7d&key=abcd" }), {
-    ...{ OPENAI_API_KEY: "abcdefgh1", PWD: "/home/someone", COMMIT: "9f8e7d6c5b4a39281706" },
-    DATABASE_URL: "postgres://app:s3cret@db/app?sslmode=verify-full",
-  });
+  const { given, found } = secretsIn(
+    sources({ target: "http://me:p%40ss1@host/ecp?format=json&t=9f8e7d&key=abcd" }),
+    {
+      ...{ OPENAI_API_KEY: "abcdefgh1", PWD: "/home/someone", COMMIT: "9f8e7d6c5b4a39281706" },
+      DATABASE_URL: "postgres://app:s3cret@db/app?sslmode=verify-full",
+    },
+  );
   t.same(given, ["me:p%40ss1", "me:p@ss1", "p%40ss1", "p@ss1", "9f8e7d", "abcd"]);
   t.same(found, ["abcdefgh1", "app:s3cret", "s3cret"]);
 });
 
 t.test("secrets are found in a command, however it is quoted", async (t) => {
   for (const [target, ...secrets] of [
-    ["API_KEY=abc123 agent --token 'xyz 789' --key-file a.pem --auth basic --port 8080", "abc123", "xyz 789"],
+    [
+      "API_KEY=abc123 agent --token 'xyz 789' --key-file a.pem --auth basic --port 8080",
+      "abc123",
+      "xyz 789",
+    ],
     ['sh -c "OPENAI_API_KEY=abc123 python agent.py"', "abc123"],
     [String.raw`sh -c "cd app;TOKEN=\"abc123\" agent --secret=xyz789"`, "abc123", "xyz789"],
     ["python agent.py -k sk-abc", "sk-abc"],
@@ -59,7 +66,11 @@ t.test("secrets are found in the .env of the target's folders", async (t) => {
   writeFileSync(join(cwd, "app/.env"), "TOKEN='third-3'");
   const found = (target) => secretsIn(sources({ cwd, target }), {}).found.sort();
   t.same(found("agent"), [BODY, "first-1", "x1#second"]);
-  for (const target of ["python app/agent.py", "cd app && agent", "node --env-file=app/.env agent.js"])
+  for (const target of [
+    "python app/agent.py",
+    "cd app && agent",
+    "node --env-file=app/.env agent.js",
+  ])
     t.ok(found(target).includes("third-3"), target);
 });
 
@@ -71,12 +82,20 @@ t.test("a secret is masked in Base64 at every alignment, in JSON and in a URL", 
       t.match(masked, /^[\w+/-]{0,7}\[redacted\][\w+/=-]{0,3}$/, `${encoding} after "${before}"`);
     }
   }
-  t.equal(mask(`${encodeURIComponent(KEY)} ${KEY.replaceAll(">", "\\u003e")}`), "[redacted] [redacted]");
-  t.equal(maskWith({ headers: { "X-Key": 'a"é\\1234' } })(String.raw`"a\"\u00e9\\1234"`), '"[redacted]"');
+  t.equal(
+    mask(`${encodeURIComponent(KEY)} ${KEY.replaceAll(">", "\\u003e")}`),
+    "[redacted] [redacted]",
+  );
+  t.equal(
+    maskWith({ headers: { "X-Key": 'a"é\\1234' } })(String.raw`"a\"\u00e9\\1234"`),
+    '"[redacted]"',
+  );
 });
 
 const SHAPED = [
-  ...["sk-proj-", "sk-ant-api03-", "sk_live_", "ghp_", "hf_", "AIza", "xoxb-1-"].map((prefix) => prefix + BODY),
+  ...["sk-proj-", "sk-ant-api03-", "sk_live_", "ghp_", "hf_", "AIza", "xoxb-1-"].map(
+    (prefix) => prefix + BODY,
+  ),
   `AKIA${BODY.toUpperCase().slice(0, 16)}`,
   `eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.${BODY}`,
   `-----BEGIN RSA PRIVATE KEY-----\n${`${BODY}+/${BODY}\n`.repeat(4)}-----END RSA PRIVATE KEY-----`,
@@ -84,7 +103,8 @@ const SHAPED = [
 
 t.test("a secret from nowhere is masked by its shape", async (t) => {
   const mask = maskWith();
-  for (const secret of SHAPED) t.equal(mask(JSON.stringify(`Bad:\n${secret}`)), '"Bad:\\n[redacted]"');
+  for (const secret of SHAPED)
+    t.equal(mask(JSON.stringify(`Bad:\n${secret}`)), '"Bad:\\n[redacted]"');
   t.equal(mask(`Bearer ${BODY}, https://me:pw@host`), "Bearer [redacted], https://[redacted]@host");
 });
 
@@ -102,25 +122,29 @@ t.test("no part of a secret is left where a text was shortened", async (t) => {
     // Of a key that only its shape gives away, a few characters cannot be told from a word.
     const size = secret === known ? 8 : 14;
     const core = secret.replace(/-----.*-----/g, "");
-    const shows = (text) => Array.from(core.slice(size - 1)).some((_, at) => text.includes(core.slice(at, at + size)));
+    const shows = (text) =>
+      Array.from(core.slice(size - 1)).some((_, at) => text.includes(core.slice(at, at + size)));
     t.same(cut.map(mask).filter(shows), [], secret.slice(0, 12));
   }
   t.equal(mask(`${known.slice(0, 10)}...${known.slice(-9)}`), "[redacted]...[redacted]");
 });
 
-t.test("ordinary words, pieces of a secret and this tool's own words stay as they are", async (t) => {
-  const dotenv =
-    "SENTRY_DSN=https://0123456789abcdef@o1.ingest.example.invalid/42\nDB_PASSWORD=password\nA_KEY=sunshine";
-  const env = { KEY: "my-protocol-key", PASSWORD: "initialize" };
-  const mask = maskWith({ cwd: folderWith(t, dotenv), env, headers: { "X-Format": "json" } });
-  for (const text of [
-    "I forgot my password: https://example.invalid/a, in the sunshine... https://…",
-    '{"jsonrpc":"2.0","method":"agent/initialize","params":{"protocol_version":"1.0"}} json',
-    "Bearer authentication, the task-0123456789abcde, sk-learn-compatible, hf_hub_download, ssh://git@example.invalid",
-  ])
-    t.equal(mask(text), text);
-  t.equal(mask('0123456789abcdef {"A_KEY": "sunshine"}'), '[redacted] {"A_KEY": "[redacted]"}');
-});
+t.test(
+  "ordinary words, pieces of a secret and this tool's own words stay as they are",
+  async (t) => {
+    const dotenv =
+      "SENTRY_DSN=https://0123456789abcdef@o1.ingest.example.invalid/42\nDB_PASSWORD=password\nA_KEY=sunshine";
+    const env = { KEY: "my-protocol-key", PASSWORD: "initialize" };
+    const mask = maskWith({ cwd: folderWith(t, dotenv), env, headers: { "X-Format": "json" } });
+    for (const text of [
+      "I forgot my password: https://example.invalid/a, in the sunshine... https://…",
+      '{"jsonrpc":"2.0","method":"agent/initialize","params":{"protocol_version":"1.0"}} json',
+      "Bearer authentication, the task-0123456789abcde, sk-learn-compatible, hf_hub_download, ssh://git@example.invalid",
+    ])
+      t.equal(mask(text), text);
+    t.equal(mask('0123456789abcdef {"A_KEY": "sunshine"}'), '[redacted] {"A_KEY": "[redacted]"}');
+  },
+);
 
 t.test("long texts that almost hold long secrets do not stall masking", async (t) => {
   const mask = maskWith({ env: { KEY: `${"a1".repeat(2000)}b` } });

@@ -17,12 +17,20 @@ const call = (key, at) => {
     { event: "replied", key },
   ].map((it) => ({ ...it, at, agent: 0 }));
 };
-const recorded = (exit_reason, passed = exit_reason === "ok") => ({ exit_reason, checks: [{ passed }] });
+const recorded = (exit_reason, passed = exit_reason === "ok") => ({
+  exit_reason,
+  checks: [{ passed }],
+});
 
 /** A launch of one scenario, which lasts for two timeouts of a second. */
 function launched(plan, calls, steps, changes = {}) {
   const failed = steps.filter(({ checks }) => !checks[0].passed).length;
-  const report = { passed: steps.length - failed, failed, total: steps.length, scenarios: [{ steps }] };
+  const report = {
+    passed: steps.length - failed,
+    failed,
+    total: steps.length,
+    scenarios: [{ steps }],
+  };
   return observe({
     ...{ plan, journal: calls.flat(), report: { value: report }, exit: { code: failed ? 2 : 0 } },
     ...{ timeoutMs: 1000, startedAt: 0, endedAt: 2000, lagMs: 0, survivors: [], ...changes },
@@ -34,43 +42,63 @@ t.test(
   "a timeout on a prompt reply may be a lost reply, unless our side was too slow even for long waits",
   async (t) => {
     const lost = [{ kind: "violated", cause: "lost-reply", provisional: true }];
-    const timedOut = (calls, changes) => launched(stdio([passing]), calls, [recorded("timeout")], changes);
+    const timedOut = (calls, changes) =>
+      launched(stdio([passing]), calls, [recorded("timeout")], changes);
     t.match(judge("run/healthy-steps", timedOut(ONE_STEP)), lost);
     t.match(judge("run/healthy-steps", timedOut(ONE_STEP.slice(0, 1))), lost, "at initialize too");
-    t.match(judge("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900 })), lost, "a busy machine hides no loss");
-    t.same(kinds("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900, hasLongWaits: true })), ["blocked"]);
+    t.match(
+      judge("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900 })),
+      lost,
+      "a busy machine hides no loss",
+    );
+    t.same(kinds("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900, hasLongWaits: true })), [
+      "blocked",
+    ]);
   },
 );
 
 t.test("a fault counts as handled only if it was delivered in time", async (t) => {
   const at = (ms) =>
-    launched(stdio([faulty("wrong-id")]), [call("initialize", 10), call("1.1", ms)], [recorded("timeout")]);
+    launched(
+      stdio([faulty("wrong-id")]),
+      [call("initialize", 10), call("1.1", ms)],
+      [recorded("timeout")],
+    );
   t.same(
     [20, 1100].map((ms) => kinds("envelope/wrong-id", at(ms))),
     [["held"], ["blocked"]],
   );
 });
 
-t.test("a long budget that is spent before the first step is our doing, if this process stood still", async (t) => {
-  const [plan] = checkOf("budget/variable").cases;
-  const steps = plan.scenarios[0].steps.map(() => recorded("max_duration_exceeded"));
-  const doubtAfter = (lagMs) =>
-    launched(plan, ONE_STEP.slice(0, 1), steps, { budgetMs: 1000, hasLongWaits: true, lagMs }).all[0].doubt;
-  t.same([0, 900].map(doubtAfter), [undefined, "slow agent"]);
-});
+t.test(
+  "a long budget that is spent before the first step is our doing, if this process stood still",
+  async (t) => {
+    const [plan] = checkOf("budget/variable").cases;
+    const steps = plan.scenarios[0].steps.map(() => recorded("max_duration_exceeded"));
+    const doubtAfter = (lagMs) =>
+      launched(plan, ONE_STEP.slice(0, 1), steps, { budgetMs: 1000, hasLongWaits: true, lagMs })
+        .all[0].doubt;
+    t.same([0, 900].map(doubtAfter), [undefined, "slow agent"]);
+  },
+);
 
-t.test("a bad grader that passes once may be chance, and one that passes both times is not", async (t) => {
-  const plan = checkOf("manifest/broken-fails").cases.find(({ flaw }) => flaw === "bad-graders");
-  const passingAt = (...places) => plan.scenarios[0].steps.map((_, at) => recorded("ok", places.includes(at)));
-  t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2))), ["held"]);
-  t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2, 7))), ["violated"]);
-});
+t.test(
+  "a bad grader that passes once may be chance, and one that passes both times is not",
+  async (t) => {
+    const plan = checkOf("manifest/broken-fails").cases.find(({ flaw }) => flaw === "bad-graders");
+    const passingAt = (...places) =>
+      plan.scenarios[0].steps.map((_, at) => recorded("ok", places.includes(at)));
+    t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2))), ["held"]);
+    t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2, 7))), ["violated"]);
+  },
+);
 
 t.test("a stray timeout is not taken for a refusal", async (t) => {
   const broken = (step) => launched({ ...http([passing]), flaw: "bad-pattern" }, ONE_STEP, [step]);
   t.same(kinds("manifest/broken-fails", broken(recorded("ok", false))), ["held"]);
   t.same(kinds("manifest/broken-fails", broken(recorded("timeout"))), ["blocked"]);
-  const variable = (calls) => launched(checkOf("timeout/variable").cases[0], calls, [recorded("timeout")]);
+  const variable = (calls) =>
+    launched(checkOf("timeout/variable").cases[0], calls, [recorded("timeout")]);
   t.same(
     [ONE_STEP, []].map((calls) => kinds("timeout/variable", variable(calls))),
     [["held"], []],
@@ -78,8 +106,12 @@ t.test("a stray timeout is not taken for a refusal", async (t) => {
 });
 
 t.test("a wrong score breaks one rule, though the exit status follows the right one", async (t) => {
-  const record = launched(stdio([passing]), ONE_STEP, [recorded("ok", false)], { exit: { code: 0 } });
-  t.match(judge("grader/scores", record), [{ cause: "wrong-score", detail: "equals failed wrongly" }]);
+  const record = launched(stdio([passing]), ONE_STEP, [recorded("ok", false)], {
+    exit: { code: 0 },
+  });
+  t.match(judge("grader/scores", record), [
+    { cause: "wrong-score", detail: "equals failed wrongly" },
+  ]);
   t.same(kinds("process/exit-status", record), []);
 });
 
@@ -102,7 +134,8 @@ t.test("not_called may be refused, but not inverted", async (t) => {
 
 t.test("an agent that was kept after it had exited may cost the next scenario", async (t) => {
   const scenarios = [[recorded("ok")], [recorded("transport_error")]].map((steps) => ({ steps }));
-  const after = (step) => launched(stdio([step], [passing]), ONE_STEP, [], { report: { value: { scenarios } } });
+  const after = (step) =>
+    launched(stdio([step], [passing]), ONE_STEP, [], { report: { value: { scenarios } } });
   t.same(kinds("run/healthy-steps", after(faulty("exit-after-reply"))), []);
   t.same(kinds("run/healthy-steps", after(passing)), ["held", "violated"]);
 });

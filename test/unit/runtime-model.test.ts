@@ -32,13 +32,25 @@ t.test("a fault, its transport and the result behind it decide what is allowed",
   );
 });
 
-t.test("a plan costs the steps up to each scenario's first failure, and a wait for each stall", async (t) => {
-  const plan = stdio([passing, faulty("hang"), passing], startingWith(faulty("error-at-initialize")), [passing]);
-  t.same(
-    [stepsIn(plan), stepsIn({ ...plan, twice: true }), stepsIn({ ...plan, unreachable: true }), waitsIn(plan)],
-    [3, 6, 0, 1],
-  );
-});
+t.test(
+  "a plan costs the steps up to each scenario's first failure, and a wait for each stall",
+  async (t) => {
+    const plan = stdio(
+      [passing, faulty("hang"), passing],
+      startingWith(faulty("error-at-initialize")),
+      [passing],
+    );
+    t.same(
+      [
+        stepsIn(plan),
+        stepsIn({ ...plan, twice: true }),
+        stepsIn({ ...plan, unreachable: true }),
+        waitsIn(plan),
+      ],
+      [3, 6, 0, 1],
+    );
+  },
+);
 
 t.test("a grader passes, fails, or is left open", async (t) => {
   const result = {

@@ -20,14 +20,25 @@ t.test("a report is read without its long strings, and otherwise as it is", asyn
 });
 
 t.test("a report that is too much even so is refused, with the limit", async (t) => {
-  t.match(read(t, JSON.stringify({ a: Array(300_000).fill(0) })).problem, /more than 300000 values/);
-  t.match(read(t, JSON.stringify({ a: Array(500).fill("x".repeat(19_000)) })).problem, /over 8 MiB/);
+  t.match(
+    read(t, JSON.stringify({ a: Array(300_000).fill(0) })).problem,
+    /more than 300000 values/,
+  );
+  t.match(
+    read(t, JSON.stringify({ a: Array(500).fill("x".repeat(19_000)) })).problem,
+    /over 8 MiB/,
+  );
   t.match(read(t, `{"a":"${"x".repeat(30_000)}`).problem, /cut short/);
 });
 
-t.test("a warning is a line that the control run lacks, whatever its times and numbers", async (t) => {
-  const earlier = { output: "10:00:01 run 3fa85f64-5717 took 9ms\r\nprotocol_version: 1.0\n" };
-  const usual = "10:00:02  run 9b1deb4d-3b7d took 1.2s\r\nprotocol_version: 0.1\n";
-  t.strictSame(warningsIn({ earlier, output: usual }), []);
-  t.strictSame(warningsIn({ earlier, output: `${usual}old agent 1\nold agent 2` }), [["old agent #", 2]]);
-});
+t.test(
+  "a warning is a line that the control run lacks, whatever its times and numbers",
+  async (t) => {
+    const earlier = { output: "10:00:01 run 3fa85f64-5717 took 9ms\r\nprotocol_version: 1.0\n" };
+    const usual = "10:00:02  run 9b1deb4d-3b7d took 1.2s\r\nprotocol_version: 0.1\n";
+    t.strictSame(warningsIn({ earlier, output: usual }), []);
+    t.strictSame(warningsIn({ earlier, output: `${usual}old agent 1\nold agent 2` }), [
+      ["old agent #", 2],
+    ]);
+  },
+);

@@ -22,9 +22,14 @@ function shrinking(best, faultIn) {
 }
 
 t.test("lists and counts shrink to what is needed", async (t) => {
-  t.same(await dropItems([...Array(40).keys()], async (rest) => rest.includes(7) && rest.includes(31)), [7, 31]);
   t.same(
-    await Promise.all([0, 1, 617, 1000].map((least) => leastCount(1000, async (count) => count >= least))),
+    await dropItems([...Array(40).keys()], async (rest) => rest.includes(7) && rest.includes(31)),
+    [7, 31],
+  );
+  t.same(
+    await Promise.all(
+      [0, 1, 617, 1000].map((least) => leastCount(1000, async (count) => count >= least)),
+    ),
     [0, 1, 617, 1000],
   );
 });
@@ -56,7 +61,8 @@ t.test("a runtime's plan keeps the one step that matters, made plain", async (t)
     [passing, faulty("crash")],
     [passing, { ...saying("Size XL, please"), text: "odd", cuts: [3] }, passing],
   );
-  const hasFault = ({ steps }) => steps.some(({ result }) => result?.public_output?.includes?.("X"));
+  const hasFault = ({ steps }) =>
+    steps.some(({ result }) => result?.public_output?.includes?.("X"));
   const search = shrinking(plan, ({ scenarios }) => scenarios.findIndex(hasFault));
   await shrinkPlan(search);
   t.same(JSON.parse(JSON.stringify(search.best.scenarios)), [

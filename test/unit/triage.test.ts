@@ -13,7 +13,9 @@ const sending = (wanted) => (record) =>
 const answers = check("answers", "core", {
   judge: (record) =>
     record.map(({ answer }, at) =>
-      answer === "ok" ? held : { kind: "violated", cause: "no-reply", at, provisional: answer === "late" },
+      answer === "ok"
+        ? held
+        : { kind: "violated", cause: "no-reply", at, provisional: answer === "late" },
     ),
 });
 const odd = check("odd", "strict", { trigger: sending("odd") });
@@ -29,7 +31,12 @@ t.test(
   "the trigger on the spot is the likeliest suspect, and then the one that the case was written for",
   async (t) => {
     const suspects = (words, violation, owners) =>
-      suspectsOf(CHECKS, { rule: answers, violation, record: recordOf(words) }, "scripted", owners).map(({ id }) => id);
+      suspectsOf(
+        CHECKS,
+        { rule: answers, violation, record: recordOf(words) },
+        "scripted",
+        owners,
+      ).map(({ id }) => id);
     t.same(suspects(["plain"], { at: 0 }), []);
     t.same(suspects(["odd", "rare"], { at: 1 }, [odd]), ["rare", "odd"]);
     t.same(suspects(["odd", "rare", "plain"], { at: 2 }, [rare]), ["rare", "odd"]);
@@ -43,7 +50,8 @@ async function examined(words, first, { again = first, ...trial } = {}) {
   const player = {
     playAlone: async (words) => (again ? recordOf(words, again) : undefined),
     shrink: ({ best, attempt }) => dropItems(best, attempt),
-    without: (words, triggers) => words.map((word) => (triggers.some(({ id }) => id === word) ? "plain" : word)),
+    without: (words, triggers) =>
+      words.map((word) => (triggers.some(({ id }) => id === word) ? "plain" : word)),
     stepsOf: () => (again ? 0 : 1),
     repeatsFor: () => 1,
   };
@@ -59,7 +67,10 @@ async function examined(words, first, { again = first, ...trial } = {}) {
     isolate,
     ...trial,
   });
-  return { ...extras, ...Object.fromEntries(CHECKS.map((each) => [each.id, results.outcome(each)])) };
+  return {
+    ...extras,
+    ...Object.fromEntries(CHECKS.map((each) => [each.id, results.outcome(each)])),
+  };
 }
 
 const refusing =
@@ -90,23 +101,40 @@ t.test("one that needs earlier traffic is shrunk to that traffic", async (t) => 
   t.same([finding.shown, finding.case], ["in-company", ["odd", "last"]]);
 });
 
-t.test("what does not come again is kept if it is firm, and counted if it was only late", async (t) => {
-  const again = () => "ok";
-  t.match((await examined(["a"], refusing("a"), { again })).answers.findings, [
-    { shown: "once", seen: { times: 1, of: 3 } },
-  ]);
-  t.match((await examined(["a"], refusing("a"), { again: null })).answers.findings, [{ shown: "unconfirmed" }]);
-  t.match(await examined(["a"], refusing("a", "late"), { again }), { answers: { status: "pass" }, set_aside: 1 });
-});
+t.test(
+  "what does not come again is kept if it is firm, and counted if it was only late",
+  async (t) => {
+    const again = () => "ok";
+    t.match((await examined(["a"], refusing("a"), { again })).answers.findings, [
+      { shown: "once", seen: { times: 1, of: 3 } },
+    ]);
+    t.match((await examined(["a"], refusing("a"), { again: null })).answers.findings, [
+      { shown: "unconfirmed" },
+    ]);
+    t.match(await examined(["a"], refusing("a", "late"), { again }), {
+      answers: { status: "pass" },
+      set_aside: 1,
+    });
+  },
+);
 
-t.test("beside a trigger, a violation stays with its rule unless the experiment moves it", async (t) => {
-  const statuses = ({ answers, exotic }) => [answers.status, exotic.status];
-  t.same(statuses(await examined(["exotic"], refusing("exotic"))), ["pass", "fail"]);
-  t.same(statuses(await examined(["exotic"], () => "no")), ["fail", "pass"]);
-  t.same(statuses(await examined(["exotic"], () => "no", { again: () => "ok" })), ["fail", "pass"]);
-  t.same(statuses(await examined(["exotic"], () => "no", { again: null })), ["blocked", "pass"]);
-});
+t.test(
+  "beside a trigger, a violation stays with its rule unless the experiment moves it",
+  async (t) => {
+    const statuses = ({ answers, exotic }) => [answers.status, exotic.status];
+    t.same(statuses(await examined(["exotic"], refusing("exotic"))), ["pass", "fail"]);
+    t.same(statuses(await examined(["exotic"], () => "no")), ["fail", "pass"]);
+    t.same(statuses(await examined(["exotic"], () => "no", { again: () => "ok" })), [
+      "fail",
+      "pass",
+    ]);
+    t.same(statuses(await examined(["exotic"], () => "no", { again: null })), ["blocked", "pass"]);
+  },
+);
 
 t.test("a violation in the healthy run is the rule's own", async (t) => {
-  t.equal((await examined(["odd"], refusing("odd"), { origin: "healthy", fresh: true })).answers.status, "fail");
+  t.equal(
+    (await examined(["odd"], refusing("odd"), { origin: "healthy", fresh: true })).answers.status,
+    "fail",
+  );
 });

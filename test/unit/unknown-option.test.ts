@@ -3,7 +3,8 @@ import { createProgram } from "../../src/cli/program.js";
 
 async function complaintAbout(...words) {
   const program = createProgram(() => undefined);
-  for (const command of [program, ...program.commands]) command.configureOutput({ outputError: () => undefined });
+  for (const command of [program, ...program.commands])
+    command.configureOutput({ outputError: () => undefined });
   return program.parseAsync(words, { from: "user" }).catch((error) => error.message);
 }
 
@@ -29,5 +30,6 @@ for (const [words, hint] of [
 
 t.test("every command takes --debug", async (t) => {
   const program = createProgram(() => undefined);
-  for (const command of [program, ...program.commands]) t.same(command.parseOptions(["--debug"]).unknown, []);
+  for (const command of [program, ...program.commands])
+    t.same(command.parseOptions(["--debug"]).unknown, []);
 });

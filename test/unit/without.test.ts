@@ -12,30 +12,54 @@ const triggersIn = (plan) => runtimeChecks.filter((check) => hasTrigger(check, p
 const without = (id, plan, where = { at: 0 }) =>
   asSaved(withoutTriggers(plan, [runtimeChecks.find((check) => check.id === id)], where));
 
-t.test("each trigger can be taken out of each case, and no other above core comes in", async (t) => {
-  const generated = [0, 1].flatMap((index) => generateLaunch(1, index, true).slice(0, 4));
-  const trouble = [...runtimeChecks.flatMap(({ cases }) => cases), ...generated].flatMap((plan) => {
-    const before = triggersIn(plan);
-    return before.flatMap(({ id }) => {
-      const rest = without(id, plan);
-      const left = triggersIn(rest).filter((it) => it.id === id || (it.tier !== "core" && !before.includes(it)));
-      return left.length > 0 || !planSchema.safeParse(rest).success ? [`${id} leaves ${left.map((it) => it.id)}`] : [];
-    });
-  });
-  t.same([...new Set(trouble)], []);
-});
+t.test(
+  "each trigger can be taken out of each case, and no other above core comes in",
+  async (t) => {
+    const generated = [0, 1].flatMap((index) => generateLaunch(1, index, true).slice(0, 4));
+    const trouble = [...runtimeChecks.flatMap(({ cases }) => cases), ...generated].flatMap(
+      (plan) => {
+        const before = triggersIn(plan);
+        return before.flatMap(({ id }) => {
+          const rest = without(id, plan);
+          const left = triggersIn(rest).filter(
+            (it) => it.id === id || (it.tier !== "core" && !before.includes(it)),
+          );
+          return left.length > 0 || !planSchema.safeParse(rest).success
+            ? [`${id} leaves ${left.map((it) => it.id)}`]
+            : [];
+        });
+      },
+    );
+    t.same([...new Set(trouble)], []);
+  },
+);
 
 t.test("what is not the trigger stays", async (t) => {
   const foreign = giving({ public_output: "é", output: "x" }, contains("é"));
   t.same(without("accept/foreign-names", stdio([foreign])), stdio([saying("é", contains("é"))]));
-  t.same(without("accept/any-text", stdio([saying("éA100", contains("A1"))])), stdio([saying("A100", contains("A1"))]));
-  t.same(without("sse/reply", http([{ ...passing, fault: "sse", cuts: [1] }])), http([{ ...passing, cuts: [1] }]));
+  t.same(
+    without("accept/any-text", stdio([saying("éA100", contains("A1"))])),
+    stdio([saying("A100", contains("A1"))]),
+  );
+  t.same(
+    without("sse/reply", http([{ ...passing, fault: "sse", cuts: [1] }])),
+    http([{ ...passing, cuts: [1] }]),
+  );
 });
 
-t.test("a fault gives way to the plainest with its outcome, and a grader to one with its verdict", async (t) => {
-  t.same(without("crash/any-death", stdio([faulty("sigkill"), passing])), stdio([faulty("crash"), passing]));
-  t.same(without("grader/any-text", stdio([saying("a", equals("é"))])), stdio([saying("a", equals("absent"))]));
-});
+t.test(
+  "a fault gives way to the plainest with its outcome, and a grader to one with its verdict",
+  async (t) => {
+    t.same(
+      without("crash/any-death", stdio([faulty("sigkill"), passing])),
+      stdio([faulty("crash"), passing]),
+    );
+    t.same(
+      without("grader/any-text", stdio([saying("a", equals("é"))])),
+      stdio([saying("a", equals("absent"))]),
+    );
+  },
+);
 
 t.test("of several faults, the one at the violation stays", async (t) => {
   t.same(

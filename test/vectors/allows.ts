@@ -21,27 +21,36 @@ export function allows({ allowed }, answer) {
   const withId = (reply, index) => reply && { ...reply, id: [exact].flat()[index].id };
   const value = JSON.parse(answer);
   if (!Array.isArray(value)) return allowed.some((option) => matches(option, withId(value, 0)));
-  return allowed.some(({ reply, items }) => reply === "array" && matchesAll(items, value.map(withId)));
+  return allowed.some(
+    ({ reply, items }) => reply === "array" && matchesAll(items, value.map(withId)),
+  );
 }
 
 function matchesAll([options, ...rest], replies) {
   if (!options) return replies.length === 0;
   return replies.some(
-    (reply, index) => options.some((option) => matches(option, reply)) && matchesAll(rest, replies.toSpliced(index, 1)),
+    (reply, index) =>
+      options.some((option) => matches(option, reply)) &&
+      matchesAll(rest, replies.toSpliced(index, 1)),
   );
 }
 
 function matches({ reply: kind, id, codes, except_codes, method, version }, reply) {
-  if (reply?.jsonrpc !== "2.0" || "result" in reply === "error" in reply || !(kind in reply)) return false;
+  if (reply?.jsonrpc !== "2.0" || "result" in reply === "error" in reply || !(kind in reply))
+    return false;
   if (id !== undefined && !isSameId(reply.id, parse(id))) return false;
-  if (kind === "result") return (!method || RESULTS[method](reply.result)) && (!version || fits(version, reply.result));
+  if (kind === "result")
+    return (!method || RESULTS[method](reply.result)) && (!version || fits(version, reply.result));
   const { code, message } = reply.error ?? {};
   const isWellFormed = Number.isInteger(code) && typeof message === "string";
   return isWellFormed && (codes?.includes(code) ?? true) && !except_codes?.includes(code);
 }
 
 function isSameId(given, wanted) {
-  const isLoose = isLosslessNumber(wanted) && isLosslessNumber(given) && !Number.isSafeInteger(Number(wanted.value));
+  const isLoose =
+    isLosslessNumber(wanted) &&
+    isLosslessNumber(given) &&
+    !Number.isSafeInteger(Number(wanted.value));
   const written = (id) => stringify(isLoose ? splitNumber(id.value) : id);
   return written(given) === written(wanted);
 }

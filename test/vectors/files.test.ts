@@ -10,17 +10,28 @@ for (const [path, text] of Object.entries(await vectorFiles())) {
   t.ok(read(path) === text, `${path} is current (else run npm run generate)`);
 }
 
-for (const [name, role] of Object.entries({ replies: "runtime", graders: "runtime", requests: "agent" })) {
+for (const [name, role] of Object.entries({
+  replies: "runtime",
+  graders: "runtime",
+  requests: "agent",
+})) {
   t.test(`${name}.json`, async (t) => {
     const text = read(`vectors/${name}.json`);
     const file = JSON.parse(text);
     const { vectors } = file;
     const validate = new Ajv().compile(JSON.parse(read(`schema/vectors-${name}.json`)));
     t.ok(validate(file), "fits its schema", { errors: validate.errors });
-    t.notOk(validate({ ...file, vectors: [{ ...vectors[0], tier: "any" }] }), "which refuses a wrong one");
+    t.notOk(
+      validate({ ...file, vectors: [{ ...vectors[0], tier: "any" }] }),
+      "which refuses a wrong one",
+    );
     t.strictSame(vectorSchemas[name].parse(file), file, "and names every member");
     t.ok(vectors.length >= 50, "has 50 vectors or more");
-    t.equal(new Set(vectors.map(({ name }) => name)).size, vectors.length, "each with a name of its own");
+    t.equal(
+      new Set(vectors.map(({ name }) => name)).size,
+      vectors.length,
+      "each with a name of its own",
+    );
 
     const tiers = new Map((await listChecks(role)).map(({ id, tier }) => [id, tier]));
     t.same(
@@ -42,13 +53,25 @@ for (const [name, role] of Object.entries({ replies: "runtime", graders: "runtim
 
 t.test("parts keep every byte, and write long runs once", async (t) => {
   const long = Buffer.from(`é${"[".repeat(9000)}${"ab ".repeat(700)}😀`);
-  t.same(toParts(long), [{ text: "é" }, { text: "[", times: 9000 }, { text: "ab ", times: 700 }, { text: "😀" }]);
-  for (const bytes of [long, Buffer.from("\ufeff{}"), Buffer.from([0x7b, 0xff, 0xfe]), Buffer.alloc(0)])
+  t.same(toParts(long), [
+    { text: "é" },
+    { text: "[", times: 9000 },
+    { text: "ab ", times: 700 },
+    { text: "😀" },
+  ]);
+  for (const bytes of [
+    long,
+    Buffer.from("\ufeff{}"),
+    Buffer.from([0x7b, 0xff, 0xfe]),
+    Buffer.alloc(0),
+  ])
     t.ok(fromParts(toParts(bytes)).equals(bytes));
 });
 
 t.test("the rulings for runtimes", async (t) => {
-  const allowed = Object.fromEntries(vectorsIn("replies").map(({ name, allowed }) => [name, allowed.toSorted()]));
+  const allowed = Object.fromEntries(
+    vectorsIn("replies").map(({ name, allowed }) => [name, allowed.toSorted()]),
+  );
   t.hasStrict(allowed, {
     "timeout/hang/stdio/step/hang": ["timeout"],
     "crash/exit/stdio/step/crash": ["transport_error"],
@@ -59,7 +82,8 @@ t.test("the rulings for runtimes", async (t) => {
     "sse/stops-at-reply/http/step/sse-left-open": ["ok"],
     "result/name-case/stdio/step/capital-status": ["protocol_error"],
   });
-  const textOf = (check) => vectorsIn("replies").find((vector) => vector.check === check).public_output;
+  const textOf = (check) =>
+    vectorsIn("replies").find((vector) => vector.check === check).public_output;
   t.same(
     ["sse/utf-8", "noise/before-reply"].map(textOf),
     ["café", "All is well"],

@@ -39,7 +39,8 @@ export async function playReplies(t, [program, ...words], vectors, timeout) {
   writeFileSync(manifest, manifestFiles({ transport, scenarios }, target)[MANIFEST_FILE]);
   const flags = ["--manifest", manifest, "--json-out", report, "--timeout", String(timeout)];
   await execa(program, [...words, ...flags], { cwd: folder, reject: false, stdio: "ignore" });
-  if (reached !== vectors.length) throw new Error(`${reached} of ${vectors.length} scenarios reached the agent`);
+  if (reached !== vectors.length)
+    throw new Error(`${reached} of ${vectors.length} scenarios reached the agent`);
   return JSON.parse(readFileSync(report, "utf8")).scenarios;
 }
 
@@ -73,9 +74,23 @@ async function stdioAgent(t, outputFor) {
 }
 
 /** A vector of graders.json as a reply over HTTP, with the grader for its step. */
-export function asReply({ grader, result, grader_json, result_json = JSON.stringify(result), ...vector }) {
+export function asReply({
+  grader,
+  result,
+  grader_json,
+  result_json = JSON.stringify(result),
+  ...vector
+}) {
   const exact = grader_json ? parse(grader_json, null, parseNumberAndBigInt) : grader;
   const call = { id: 7654321, method: "agent/step" };
   const bytes = [{ text: `{"jsonrpc":"2.0","id":${call.id},"result":${result_json}}` }];
-  return { ...vector, ...JSON_RESPONSE, transport: "http", call, bytes, allowed: ["ok"], graders: [exact] };
+  return {
+    ...vector,
+    ...JSON_RESPONSE,
+    transport: "http",
+    call,
+    bytes,
+    allowed: ["ok"],
+    graders: [exact],
+  };
 }

@@ -18,10 +18,14 @@ function agrees({ allowed, public_output, passes }, { exit_reason, steps: [step]
 async function disagreements(t, command, vectors) {
   const launches = ["stdio", "http"].flatMap((transport) =>
     [true, false].map(async (isShort) => {
-      const group = vectors.filter((vector) => vector.transport === transport && mayWait(vector) === isShort);
+      const group = vectors.filter(
+        (vector) => vector.transport === transport && mayWait(vector) === isShort,
+      );
       const outcomes = await playReplies(t, command, group, isShort ? 2 : 30);
       return group.flatMap((vector, at) =>
-        agrees(vector, outcomes[at]) ? [] : [{ name: vector.name, check: vector.check, got: outcomes[at].exit_reason }],
+        agrees(vector, outcomes[at])
+          ? []
+          : [{ name: vector.name, check: vector.check, got: outcomes[at].exit_reason }],
       );
     }),
   );
@@ -31,7 +35,10 @@ async function disagreements(t, command, vectors) {
 t.jobs = 2;
 
 t.test("the example runtime agrees with every vector", async (t) => {
-  t.same(await disagreements(t, [process.execPath, inRoot("dist/examples/runtime/main.js")], all), []);
+  t.same(
+    await disagreements(t, [process.execPath, inRoot("dist/examples/runtime/main.js")], all),
+    [],
+  );
 });
 
 const bin = referenceBin(t, "0.10.0");
@@ -39,9 +46,14 @@ if (bin) {
   t.test("ecp-runtime disagrees only where docs/findings.md says so", async (t) => {
     // It refuses a manifest with not_called, as it may.
     const vectors = all.filter(({ feature }) => feature !== "not_called");
-    const found = await disagreements(t, [`${bin}/python`, inRoot("test/vectors/each_scenario.py")], vectors);
+    const found = await disagreements(
+      t,
+      [`${bin}/python`, inRoot("test/vectors/each_scenario.py")],
+      vectors,
+    );
     t.same(withoutFinding(found, "ecp-runtime 0.10.0"), []);
     const checks = found.map(({ check }) => check);
-    for (const check of ["result/types", "sse/bom", "accept/foreign-names"]) t.ok(checks.includes(check), check);
+    for (const check of ["result/types", "sse/bom", "accept/foreign-names"])
+      t.ok(checks.includes(check), check);
   });
 }

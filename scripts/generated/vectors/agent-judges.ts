@@ -10,7 +10,8 @@ import { agentChecks } from "../../../suites/agent/index.js";
 import { highest } from "./naming.js";
 
 export const factsOf = (transport) => ({ transport, input: "hello" });
-export const checksOver = (transport) => agentChecks.filter((check) => (check.transport ?? transport) === transport);
+export const checksOver = (transport) =>
+  agentChecks.filter((check) => (check.transport ?? transport) === transport);
 
 /**
  * For the last of the moves, after healthy replies to the others: its message, the checks that it triggers, and a
@@ -29,9 +30,12 @@ export function judgesOf(moves, transport, own) {
         messages[at],
       );
       const [status, bodyBytes] = [reply === "" ? 202 : 200, reply.length];
-      if (transport === "http") exchange.http = { atMs: at, status, contentType: "application/json", bodyBytes };
-      if (reply !== "") conversation.receive(readFrame(Buffer.from(reply), at), exchange.http && exchange);
-      if (!isAnswered(exchange)) exchange.loss = { cause: "unanswered", detail: "nothing", provisional: false };
+      if (transport === "http")
+        exchange.http = { atMs: at, status, contentType: "application/json", bodyBytes };
+      if (reply !== "")
+        conversation.receive(readFrame(Buffer.from(reply), at), exchange.http && exchange);
+      if (!isAnswered(exchange))
+        exchange.loss = { cause: "unanswered", detail: "nothing", provisional: false };
       conversation.moveOn();
       return exchange;
     });

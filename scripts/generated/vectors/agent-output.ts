@@ -28,12 +28,16 @@ export async function agentOutput(plan, call) {
   const isHttp = plan.transport === "http";
   const then = ENDINGS[reaction.actions[last]?.do] ?? (isHttp ? "end" : "silence");
   const isIncidental = (action) =>
-    action.do === "split" || (action.do === "wait" && action.timeouts === 0) || (action.do === "stderr" && last >= 0);
-  if (!actions.every((action) => WRITES.includes(action.do) || isIncidental(action))) return undefined;
+    action.do === "split" ||
+    (action.do === "wait" && action.timeouts === 0) ||
+    (action.do === "stderr" && last >= 0);
+  if (!actions.every((action) => WRITES.includes(action.do) || isIncidental(action)))
+    return undefined;
 
   const head = actions.find((action) => action.do === "head");
   const headers =
-    head?.headers ?? (actions.filter((action) => action.do === "send").length > 1 ? EVENT_STREAM : JSON_BODY);
+    head?.headers ??
+    (actions.filter((action) => action.do === "send").length > 1 ? EVENT_STREAM : JSON_BODY);
   const isStream = Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
   const written = [];
   const channel = {
@@ -41,16 +45,27 @@ export async function agentOutput(plan, call) {
     write: (bytes) => written.push(bytes),
     apply: () => undefined,
   };
-  await runActions({ ...reaction, actions: actions.filter((action) => WRITES.includes(action.do)) }, channel);
+  await runActions(
+    { ...reaction, actions: actions.filter((action) => WRITES.includes(action.do)) },
+    channel,
+  );
   const hasResponse = isHttp && (head || written.length > 0);
-  return { ...(hasResponse && { status: head?.status ?? 200, headers }), bytes: Buffer.concat(written), then };
+  return {
+    ...(hasResponse && { status: head?.status ?? 200, headers }),
+    bytes: Buffer.concat(written),
+    then,
+  };
 }
 
 function reactionTo(plan, call) {
   const folder = mkdtempSync(join(tmpdir(), "ecp-vectors-"));
   try {
     const { respond } = scriptedResponder(scriptOf(plan, 0), folder, devNull, 0);
-    return { ...respond({ bytes: Buffer.from(JSON.stringify(call)) }), onSend: undefined, onWrite: undefined };
+    return {
+      ...respond({ bytes: Buffer.from(JSON.stringify(call)) }),
+      onSend: undefined,
+      onWrite: undefined,
+    };
   } finally {
     rmSync(folder, { recursive: true });
   }

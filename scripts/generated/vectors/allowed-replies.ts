@@ -33,14 +33,19 @@ function singleReplies(ids, method, passes) {
   const repliesWith = (id) => [...resultsWith(id, method, passes), ...errorsWith(id, passes)];
   const withAnyId = repliesWith(OTHER_ID).map((reply) => ({ ...reply, id: undefined }));
   const isCovered = (reply) =>
-    withAnyId.some((other) => JSON.stringify({ ...reply, id: undefined }) === JSON.stringify(other));
-  const others = [...new Set([...ids, "null"])].flatMap(repliesWith).filter((reply) => !isCovered(reply));
+    withAnyId.some(
+      (other) => JSON.stringify({ ...reply, id: undefined }) === JSON.stringify(other),
+    );
+  const others = [...new Set([...ids, "null"])]
+    .flatMap(repliesWith)
+    .filter((reply) => !isCovered(reply));
   return [...others, ...withAnyId, ...(passes("") ? [{ reply: "none" }] : [])];
 }
 
 function errorsWith(id, passes) {
   const codes = CODES.filter((code) => passes(error(id, code)));
-  if (!passes(error(id, OTHER_CODE))) return codes.length > 0 ? [{ reply: "error", id, codes }] : [];
+  if (!passes(error(id, OTHER_CODE)))
+    return codes.length > 0 ? [{ reply: "error", id, codes }] : [];
   const except_codes = CODES.filter((code) => !codes.includes(code));
   return [{ reply: "error", id, ...(except_codes.length > 0 && { except_codes }) }];
 }
@@ -48,7 +53,14 @@ function errorsWith(id, passes) {
 function resultsWith(id, method, passes) {
   if (passes(result(id, OTHER_RESULT))) return [{ reply: "result", id }];
   if (!RESULTS.has(method) || !passes(result(id, RESULTS.get(method)))) return [];
-  return [{ reply: "result", id, method, ...(method === INITIALIZE && { version: versionsWith(id, passes) }) }];
+  return [
+    {
+      reply: "result",
+      id,
+      method,
+      ...(method === INITIALIZE && { version: versionsWith(id, passes) }),
+    },
+  ];
 }
 
 function versionsWith(id, passes) {

@@ -7,7 +7,11 @@ import { vectorSchemas, VECTORS_VERSION } from "./schemas.js";
 
 /** The vectors and their schemas, by path. */
 export async function vectorFiles() {
-  const all = { replies: await replyVectors(), graders: await graderVectors(), requests: requestVectors() };
+  const all = {
+    replies: await replyVectors(),
+    graders: await graderVectors(),
+    requests: requestVectors(),
+  };
   return Object.fromEntries(
     Object.entries(all).flatMap(([name, vectors]) => [
       [`vectors/${name}.json`, fileOf(vectors)],
@@ -19,7 +23,9 @@ export async function vectorFiles() {
 /** One member to a line, and all in ASCII, so that a reader's default encoding does not matter. */
 function fileOf(vectors) {
   const written = vectors.map((vector) => {
-    const members = Object.entries(vector).map(([name, value]) => `      "${name}": ${JSON.stringify(value)}`);
+    const members = Object.entries(vector).map(
+      ([name, value]) => `      "${name}": ${JSON.stringify(value)}`,
+    );
     return `    {\n${members.join(",\n")}\n    }`;
   });
   const text = `{\n  "vectors_version": ${VECTORS_VERSION},\n  "vectors": [\n${written.join(",\n")}\n  ]\n}\n`;

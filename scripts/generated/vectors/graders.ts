@@ -23,23 +23,40 @@ async function vectorOf(own, step) {
   const { graders, fault, outputPadding } = step;
   const isOfGraders = own.id.startsWith("grader/");
   const isLegal = allowedBy(expectedFor(step, "step"), "stdio").join() === "ok";
-  if (graders?.length !== 1 || outputPadding || !isLegal || (faultOf(step) && !isOfGraders)) return [];
+  if (graders?.length !== 1 || outputPadding || !isLegal || (faultOf(step) && !isOfGraders))
+    return [];
   const plan = stdio([{ graders, fault, result: resultOf(step) }]);
   const triggered = triggeredBy(plan);
   if (!isOfGraders && !triggered.includes(own)) return [];
 
   const { bytes } = await agentOutput(plan, callOf("step"));
-  const exact = { grader_json: JSON.stringify(graders[0]), result_json: stringify(parse(bytes.toString()).result) };
+  const exact = {
+    grader_json: JSON.stringify(graders[0]),
+    result_json: stringify(parse(bytes.toString()).result),
+  };
   const [grader, result] = Object.values(exact).map(withLargeIntegersAsText);
   const verdict = passes(grader, result);
   if (verdict === undefined) return [];
   // A check without a trigger keeps the failures of its own cases, and no stricter one takes over a missing text.
   const staysOwn = !own.hasTrigger || (own.explains && findsNoText(step));
-  const check = staysOwn ? own : highest([...triggered.filter((each) => each === own), ...triggered]);
-  const isChanged = JSON.stringify(grader) !== exact.grader_json || JSON.stringify(result) !== exact.result_json;
-  return [{ ...heading(check, digestOf([grader, result])), grader, result, passes: verdict, ...(isChanged && exact) }];
+  const check = staysOwn
+    ? own
+    : highest([...triggered.filter((each) => each === own), ...triggered]);
+  const isChanged =
+    JSON.stringify(grader) !== exact.grader_json || JSON.stringify(result) !== exact.result_json;
+  return [
+    {
+      ...heading(check, digestOf([grader, result])),
+      grader,
+      result,
+      passes: verdict,
+      ...(isChanged && exact),
+    },
+  ];
 }
 
 /** As text they keep their digits in every JSON reader, and are equal exactly where the numbers are. */
 const withLargeIntegersAsText = (json) =>
-  parse(json, null, (digits) => (isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? digits : Number(digits)));
+  parse(json, null, (digits) =>
+    isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? digits : Number(digits),
+  );

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { rank } from "../../../src/report/tiers.js";
 
-export const digestOf = (value) => createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 8);
+export const digestOf = (value) =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 8);
 
 /** The first of the checks that have the highest tier. */
 export const highest = (checks) => checks.toSorted((a, b) => rank(b.tier) - rank(a.tier))[0];

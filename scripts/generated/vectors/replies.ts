@@ -28,7 +28,8 @@ export async function replyVectors() {
   ];
   const all = [...healthy, ...distinct(played, ({ own, method, spec }) => [own.id, method, spec])];
   const vectors = [];
-  for (const reply of all) for (const transport of TRANSPORTS) vectors.push(...(await vectorOf(reply, transport)));
+  for (const reply of all)
+    for (const transport of TRANSPORTS) vectors.push(...(await vectorOf(reply, transport)));
   return withoutRepeats(vectors);
 }
 
@@ -36,7 +37,9 @@ export async function replyVectors() {
 function withoutRepeats(vectors) {
   const allowedSoFar = new Map();
   const kept = vectors
-    .toSorted((a, b) => rank(a.tier) - rank(b.tier) || ("public_output" in b) - ("public_output" in a))
+    .toSorted(
+      (a, b) => rank(a.tier) - rank(b.tier) || ("public_output" in b) - ("public_output" in a),
+    )
     .filter(({ transport, call, status, headers, bytes, then, allowed }) => {
       const key = JSON.stringify([transport, call, status, headers, bytes, then]);
       const isRepeat = allowedSoFar.get(key)?.every((reason) => allowed.includes(reason));
@@ -49,7 +52,10 @@ async function vectorOf({ own, method, spec, label }, transport) {
   const { fault, error, framing, result, escaped, outputPadding } = spec;
   const reply = { fault, error, framing, result, escaped, outputPadding };
   if ((faultOf(reply)?.transport ?? transport) !== transport) return [];
-  const plan = { transport, scenarios: [method === "step" ? { steps: [reply] } : { initialize: reply, steps: [{}] }] };
+  const plan = {
+    transport,
+    scenarios: [method === "step" ? { steps: [reply] } : { initialize: reply, steps: [{}] }],
+  };
   const triggered = triggeredBy(plan);
   const isTolerated = fault !== undefined && own.tolerates === fault;
   if (!label && !isTolerated && !triggered.includes(own)) return [];
@@ -59,11 +65,20 @@ async function vectorOf({ own, method, spec, label }, transport) {
   if (!output) return [];
   const expects = expectedFor(reply, method);
   const allowed = isTolerated ? ["ok"] : allowedBy(expects, transport);
-  const check = highest([...triggered.filter(({ plays }) => plays && plays === expects?.kind), own, ...triggered]);
+  const check = highest([
+    ...triggered.filter(({ plays }) => plays && plays === expects?.kind),
+    own,
+    ...triggered,
+  ]);
   const text = allowed.includes("ok") ? gradedText(spec, output.bytes) : undefined;
   return [
     {
-      ...heading(check, transport, method, label ?? (result === undefined && fault ? fault : digestOf(reply))),
+      ...heading(
+        check,
+        transport,
+        method,
+        label ?? (result === undefined && fault ? fault : digestOf(reply)),
+      ),
       transport,
       call,
       ...output,

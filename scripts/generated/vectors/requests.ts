@@ -13,8 +13,8 @@ const [DRAFT_ID, DRAFT_IDS, FIRST_ID] = [987_000, /(?<!\d)987\d{3}(?!\d)/g, 101]
 
 export function requestVectors() {
   return TRANSPORTS.flatMap((transport) => {
-    const vectors = distinct(conversationsOver(transport), ({ moves }) => moves).flatMap(({ moves, own }) =>
-      vectorsOf(moves, transport, own),
+    const vectors = distinct(conversationsOver(transport), ({ moves }) => moves).flatMap(
+      ({ moves, own }) => vectorsOf(moves, transport, own),
     );
     return distinct(vectors, ({ name }) => name);
   });
@@ -37,7 +37,10 @@ function conversationsOver(transport) {
   return cases
     .filter(({ moves }) => moves.every(isOnlyBytes))
     .flatMap(({ own, before, moves }) =>
-      renumbered(moves).map((_, index, all) => ({ own, moves: [...before, ...all.slice(0, index + 1)] })),
+      renumbered(moves).map((_, index, all) => ({
+        own,
+        moves: [...before, ...all.slice(0, index + 1)],
+      })),
     );
 }
 
@@ -60,15 +63,31 @@ function vectorsOf(moves, transport, own) {
 
   return TIERS.flatMap((tier) => {
     const isWithin = (check) => rank(check.tier) <= rank(tier);
-    const allowed = allowedReplies(message, (reply, isLegacy) => !failuresOf(reply, isLegacy).some(isWithin));
+    const allowed = allowedReplies(
+      message,
+      (reply, isLegacy) => !failuresOf(reply, isLegacy).some(isWithin),
+    );
     const firstFailedHere = [...failures.values()].filter((checks) =>
       checks.filter(isWithin).every((check) => check.tier === tier),
     );
     const checks = firstFailedHere.flat().filter(isWithin);
-    const ofMethod = checks.filter(({ method }) => method !== undefined && method === message.items[0].method);
-    const check = [own, ...triggered].find((each) => checks.includes(each)) ?? commonest(ofMethod) ?? commonest(checks);
+    const ofMethod = checks.filter(
+      ({ method }) => method !== undefined && method === message.items[0].method,
+    );
+    const check =
+      [own, ...triggered].find((each) => checks.includes(each)) ??
+      commonest(ofMethod) ??
+      commonest(checks);
     return check
-      ? [{ ...heading(check, transport, digestOf([before, bytes])), transport, before, bytes, allowed }]
+      ? [
+          {
+            ...heading(check, transport, digestOf([before, bytes])),
+            transport,
+            before,
+            bytes,
+            allowed,
+          },
+        ]
       : [];
   });
 }

@@ -11,7 +11,10 @@ const transport = z.enum(TRANSPORTS);
 const bytes = z
   .array(
     z.union([
-      z.object({ text: z.string(), times: z.int().min(2).optional().describe("How often the text is repeated.") }),
+      z.object({
+        text: z.string(),
+        times: z.int().min(2).optional().describe("How often the text is repeated."),
+      }),
       z.object({ base64: z.string() }),
     ]),
   )
@@ -26,7 +29,10 @@ const fileOf = (title, members) =>
           name: z.string().describe("Unique in the file."),
           check: z.string().describe("The id of the check whose rule it tests."),
           tier: z.enum(TIERS),
-          feature: z.string().optional().describe("It concerns only implementations that have this optional feature."),
+          feature: z
+            .string()
+            .optional()
+            .describe("It concerns only implementations that have this optional feature."),
           ...members,
         }),
       ),
@@ -36,34 +42,62 @@ const fileOf = (title, members) =>
 const replies = fileOf("replies that a runtime reads", {
   transport,
   call: z
-    .object({ jsonrpc: z.literal("2.0"), id: z.int(), method: z.enum([INITIALIZE, STEP]), params: object })
-    .describe("The request that the runtime has just sent. A step follows an initialize that went well."),
+    .object({
+      jsonrpc: z.literal("2.0"),
+      id: z.int(),
+      method: z.enum([INITIALIZE, STEP]),
+      params: object,
+    })
+    .describe(
+      "The request that the runtime has just sent. A step follows an initialize that went well.",
+    ),
   status: z.int().optional().describe("Of the HTTP response. Without it, no response begins."),
   headers: z.record(z.string(), z.string()).optional(),
   bytes,
   then: z
     .enum(["silence", "end", "cut"])
-    .describe("After the bytes: nothing more comes; the agent exits or the response ends; the connection is dropped."),
+    .describe(
+      "After the bytes: nothing more comes; the agent exits or the response ends; the connection is dropped.",
+    ),
   allowed: z.array(z.enum(ANY_OUTCOME)).min(1).describe("The exit reasons that the call may get."),
-  public_output: z.string().optional().describe("If the exit reason is ok, the graders must be given this text."),
+  public_output: z
+    .string()
+    .optional()
+    .describe("If the exit reason is ok, the graders must be given this text."),
 });
 
 const graders = fileOf("graders", {
   grader: object.describe("As in a manifest."),
   result: object.describe("A legal result of agent/step."),
   passes: z.boolean(),
-  grader_json: z.string().optional().describe("The grader as JSON text, with its large integers as numbers."),
-  result_json: z.string().optional().describe("The result as JSON text, with its large integers as numbers."),
+  grader_json: z
+    .string()
+    .optional()
+    .describe("The grader as JSON text, with its large integers as numbers."),
+  result_json: z
+    .string()
+    .optional()
+    .describe("The result as JSON text, with its large integers as numbers."),
 });
 
-const id = z.string().optional().describe("The reply's id, as JSON text. Without it, any id will do.");
-const range = z.array(z.int()).length(2).optional().describe("The least and the most. Without it, any number.");
+const id = z
+  .string()
+  .optional()
+  .describe("The reply's id, as JSON text. Without it, any id will do.");
+const range = z
+  .array(z.int())
+  .length(2)
+  .optional()
+  .describe("The least and the most. Without it, any number.");
 const single = z
   .discriminatedUnion("reply", [
     z.object({
       reply: z.literal("result"),
       id,
-      method: z.enum([INITIALIZE, STEP, RESET]).optional().describe("The result is a legal one of this method."),
+      method: z
+        .enum([INITIALIZE, STEP, RESET])
+        .optional()
+        .describe("The result is a legal one of this method."),
       version: z
         .object({ required: z.boolean(), major: range, minor: range })
         .optional()
@@ -73,14 +107,20 @@ const single = z
       reply: z.literal("error"),
       id,
       codes: z.array(z.int()).min(1).optional().describe("The error has one of these codes."),
-      except_codes: z.array(z.int()).min(1).optional().describe("The error has none of these codes."),
+      except_codes: z
+        .array(z.int())
+        .min(1)
+        .optional()
+        .describe("The error has none of these codes."),
     }),
   ])
   .meta({ id: "single-reply" });
 
 const requests = fileOf("requests that an agent answers", {
   transport,
-  before: z.array(z.string()).describe("Messages that a new agent is given first. Its replies to them are not judged."),
+  before: z
+    .array(z.string())
+    .describe("Messages that a new agent is given first. Its replies to them are not judged."),
   bytes,
   allowed: z
     .array(
@@ -89,7 +129,10 @@ const requests = fileOf("requests that an agent answers", {
         z.object({ reply: z.literal("none") }),
         z.object({
           reply: z.literal("array"),
-          items: z.array(z.array(single).min(1)).min(1).describe("For each reply, in any order, what it may be."),
+          items: z
+            .array(z.array(single).min(1))
+            .min(1)
+            .describe("For each reply, in any order, what it may be."),
         }),
       ]),
     )

@@ -8,7 +8,12 @@ export function messages(firstId: number, input: string) {
   let nextId = firstId;
   const id = () => nextId++;
   const json = (value: unknown): Move => ({ send: JSON.stringify(value) });
-  const envelope = (method: string, params?: unknown) => ({ jsonrpc: "2.0", id: id(), method, params });
+  const envelope = (method: string, params?: unknown) => ({
+    jsonrpc: "2.0",
+    id: id(),
+    method,
+    params,
+  });
   const request = (method: string, params?: unknown) => json(envelope(method, params));
   return {
     /** What --input says. */
@@ -20,12 +25,15 @@ export function messages(firstId: number, input: string) {
     /** Exactly this text, or these parts. */
     raw: (send: Move["send"]): Move => ({ send }),
     notification: (method: string, params?: unknown) => json({ jsonrpc: "2.0", method, params }),
-    initialize: (params: unknown = { protocol_version: CURRENT_VERSION, config: {} }) => request(INITIALIZE, params),
+    initialize: (params: unknown = { protocol_version: CURRENT_VERSION, config: {} }) =>
+      request(INITIALIZE, params),
     step: (text = input) => request(STEP, { input: text }),
     reset: () => request(RESET, {}),
     unknown: (params: unknown = {}) => request(UNKNOWN_METHOD, params),
     /** A reset whose id is this JSON text. */
-    withId: (idText: string): Move => ({ send: `{"jsonrpc":"2.0","id":${idText},"method":"${RESET}","params":{}}` }),
+    withId: (idText: string): Move => ({
+      send: `{"jsonrpc":"2.0","id":${idText},"method":"${RESET}","params":{}}`,
+    }),
     /** A request whose params are this text, or these parts. */
     withParams: (method: string, ...params: Exclude<Move["send"], string>): Move => ({
       send: [`{"jsonrpc":"2.0","id":${id()},"method":"${method}","params":`, ...params, "}"],
@@ -38,6 +46,7 @@ export type Messages = ReturnType<typeof messages>;
 /** A word of no language, so that an agent can only have it from an input. */
 export const PLANTED_WORD = "quorvexil";
 
-export const withPlantedWord = (input: string): string => `${input} (remember the word ${PLANTED_WORD})`.trimStart();
+export const withPlantedWord = (input: string): string =>
+  `${input} (remember the word ${PLANTED_WORD})`.trimStart();
 
 export const hasPlantedWord = (text: string): boolean => text.toLowerCase().includes(PLANTED_WORD);

@@ -20,16 +20,22 @@ export function bytesOf({ send }: Move): Buffer {
 
 /** The moves, each sent without waiting for the reply to the one before. */
 export function together(...moves: Move[]): Move[] {
-  return moves.map((move, index) => (index === moves.length - 1 ? move : { ...move, pipelined: true }));
+  return moves.map((move, index) =>
+    index === moves.length - 1 ? move : { ...move, pipelined: true },
+  );
 }
 
 export function cutAt(bytes: Buffer, cuts: readonly number[]): Buffer[] {
-  const inside = [...new Set(cuts)].filter((cut) => cut > 0 && cut < bytes.length).sort((a, b) => a - b);
+  const inside = [...new Set(cuts)]
+    .filter((cut) => cut > 0 && cut < bytes.length)
+    .sort((a, b) => a - b);
   return [0, ...inside].map((start, index) => bytes.subarray(start, inside[index]));
 }
 
 export function headerOf({ http }: Move, name: string): string | undefined {
-  return http?.headers && Object.entries(http.headers).find(([key]) => key.toLowerCase() === name)?.[1];
+  return (
+    http?.headers && Object.entries(http.headers).find(([key]) => key.toLowerCase() === name)?.[1]
+  );
 }
 
 /** Whether an HTTP server owes no reply, whatever the body: it may refuse these headers, or the client does not stay. */

@@ -7,38 +7,70 @@ const hex = z.string().regex(/^[0-9a-f]*$/i);
 const headerName = z.string().regex(/^(accept(-encoding)?|content-type|origin|x-[\w-]+)$/i);
 const part = z.union([
   z.string(),
-  z.strictObject({ hex: hex.refine(({ length }) => length % 2 === 0, "needs two digits for each byte") }),
+  z.strictObject({
+    hex: hex.refine(({ length }) => length % 2 === 0, "needs two digits for each byte"),
+  }),
   z.strictObject({ repeat: z.string(), times: z.int().nonnegative() }),
 ]);
 
 const lengthOf = (piece: z.infer<typeof part>) =>
-  typeof piece === "string" ? piece.length : "hex" in piece ? piece.hex.length / 2 : piece.repeat.length * piece.times;
+  typeof piece === "string"
+    ? piece.length
+    : "hex" in piece
+      ? piece.hex.length / 2
+      : piece.repeat.length * piece.times;
 
 const move = z.strictObject({
-  send: z.union([z.string(), z.array(part)]).describe("The line without its end, or the HTTP body."),
+  send: z
+    .union([z.string(), z.array(part)])
+    .describe("The line without its end, or the HTTP body."),
   pipelined: z.boolean().optional().describe("The next move follows without waiting."),
-  idleMs: z.int().nonnegative().max(DAY_MS).optional().describe("Nothing is sent for this long before it."),
-  cuts: z.array(z.int().nonnegative()).max(1000).optional().describe("Byte offsets at which the write pauses."),
+  idleMs: z
+    .int()
+    .nonnegative()
+    .max(DAY_MS)
+    .optional()
+    .describe("Nothing is sent for this long before it."),
+  cuts: z
+    .array(z.int().nonnegative())
+    .max(1000)
+    .optional()
+    .describe("Byte offsets at which the write pauses."),
   crlf: z.boolean().optional().describe("On stdio, the line ends in CR LF."),
   close: z.boolean().optional().describe("On stdio, the input is closed right after."),
   where: z
     .string()
     .optional()
-    .describe("The place in the user's manifest that it comes from. Such a message is ordinary, whatever it holds."),
-  reordered: z.boolean().optional().describe("It is out of its order in the manifest, so it may draw an error."),
-  needs: z.array(z.string()).optional().describe("For an initialize: the capabilities that the user's manifest needs."),
+    .describe(
+      "The place in the user's manifest that it comes from. Such a message is ordinary, whatever it holds.",
+    ),
+  reordered: z
+    .boolean()
+    .optional()
+    .describe("It is out of its order in the manifest, so it may draw an error."),
+  needs: z
+    .array(z.string())
+    .optional()
+    .describe("For an initialize: the capabilities that the user's manifest needs."),
   http: z
     .strictObject({
       method: z.literal("GET").optional(),
       // These replace the usual headers of the same name. `{origin}` is the target's own origin.
       headers: z.record(headerName, z.string().regex(/^[\t -~]*$/)).optional(),
       chunked: z.boolean().optional(),
-      keepAlive: z.boolean().optional().describe("Such moves in a row share a connection, if the server allows it."),
+      keepAlive: z
+        .boolean()
+        .optional()
+        .describe("Such moves in a row share a connection, if the server allows it."),
       beside: z
         .enum(["open-stream", "half-request"])
         .optional()
         .describe("What another client has left open meanwhile."),
-      hangUpAt: z.int().nonnegative().optional().describe("The client leaves after at most this many bytes of body."),
+      hangUpAt: z
+        .int()
+        .nonnegative()
+        .optional()
+        .describe("The client leaves after at most this many bytes of body."),
     })
     .optional(),
 });
@@ -49,7 +81,9 @@ export const agentCaseSchema = z.strictObject({
     .array(move)
     .min(1)
     .refine(
-      (moves) => moves.flatMap(({ send }) => send).reduce((sum, piece) => sum + lengthOf(piece), 0) <= MESSAGE_BYTES,
+      (moves) =>
+        moves.flatMap(({ send }) => send).reduce((sum, piece) => sum + lengthOf(piece), 0) <=
+        MESSAGE_BYTES,
       `send more than ${inMebibytes(MESSAGE_BYTES)} in all`,
     ),
 });

@@ -17,12 +17,15 @@ const MOST_CODINGS = 2;
 /** The other compressions in IANA's registry. */
 const OTHER_CODINGS = ["zstd", "compress", "x-compress", "dcb", "dcz", "exi"];
 
-const namesIn = (header: string) => header.split(",").map((item) => item.replace(/;.*/, "").trim().toLowerCase());
+const namesIn = (header: string) =>
+  header.split(",").map((item) => item.replace(/;.*/, "").trim().toLowerCase());
 
 /** Whether a body is in a coding that the request offered, and that cannot be undone here. No header offers all. */
 export function isUndecodable(contentEncoding: string, acceptEncoding = "*"): boolean {
   const offered = namesIn(acceptEncoding).flatMap((name) => (name === "*" ? OTHER_CODINGS : name));
-  return namesIn(contentEncoding).some((name) => name !== "identity" && !DECODERS.has(name) && offered.includes(name));
+  return namesIn(contentEncoding).some(
+    (name) => name !== "identity" && !DECODERS.has(name) && offered.includes(name),
+  );
 }
 
 /**

@@ -35,15 +35,20 @@ export class HttpCall {
       if (!this.isReused) socket.once(connected, () => (this.isConnected = true));
     });
     // An error after the head need not spoil the body, so the response says how it ends.
-    request.on("error", (error) => (this.error = error)).on("response", (response) => this.begin(response));
+    request
+      .on("error", (error) => (this.error = error))
+      .on("response", (response) => this.begin(response));
     request.on("close", () => {
-      if (!this.response) this.close(this.isConnected ? "agent" : "network", new Error("no response came"));
+      if (!this.response)
+        this.close(this.isConnected ? "agent" : "network", new Error("no response came"));
     });
   }
 
   /** Whether the connection failed before all of the response had come. */
   get isBroken(): boolean {
-    return this.response ? this.response.destroyed && !this.response.complete : this.request.destroyed;
+    return this.response
+      ? this.response.destroyed && !this.response.complete
+      : this.request.destroyed;
   }
 
   /** Hangs up, unless all of the response has come. */
@@ -59,14 +64,24 @@ export class HttpCall {
     if (isEventStream(type)) this.sse = new SseReader();
     if (coding && isUndecodable(coding, this.acceptEncoding)) {
       const why = `a reply in the content coding ${coding}, which this tool cannot decode`;
-      response.once("data", () => this.end() && this.emit({ event: "gap", why, may_be_reply: true }));
+      response.once(
+        "data",
+        () => this.end() && this.emit({ event: "gap", why, may_be_reply: true }),
+      );
     }
     // A decoder gets a copy, so that a body which it refuses can still be relayed whole.
     this.body = coding ? decoded(response.pipe(new PassThrough()), coding) : response;
     this.body.on("data", (chunk: Buffer) => this.read(chunk)).on("end", () => this.close("agent"));
-    for (const stream of new Set([response, this.body])) stream.on("error", (error) => this.close("agent", error));
+    for (const stream of new Set([response, this.body]))
+      stream.on("error", (error) => this.close("agent", error));
     const status = response.statusCode ?? 0;
-    this.emit({ event: "response", status, content_type: type, content_encoding: coding, location });
+    this.emit({
+      event: "response",
+      status,
+      content_type: type,
+      content_encoding: coding,
+      location,
+    });
   }
 
   private read(chunk: Buffer): void {
@@ -90,7 +105,13 @@ export class HttpCall {
     if (bytes.length > 0) this.emit({ event: "received", bytes, partial });
     // An error for several addresses has no message.
     const failure = { error: message === "" ? code : message?.trim(), code };
-    const closed = { event: "closed", by, body_bytes: this.bytes.all, reused: this.isReused, ...failure } as const;
+    const closed = {
+      event: "closed",
+      by,
+      body_bytes: this.bytes.all,
+      reused: this.isReused,
+      ...failure,
+    } as const;
     if (by !== "agent" || !this.isBroken) return this.emit(closed);
     void pause(EXIT_LAG_MS)
       .then(() => knock(this.url))

@@ -6,7 +6,10 @@ import { HttpCall } from "./http-call.js";
 
 /** Gateways add cookies and policies that pass the usual 16 KiB. */
 export const HEAD_BYTES = 1024 * 1024;
-export const POST_HEADERS = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
+export const POST_HEADERS = {
+  "Content-Type": "application/json",
+  Accept: "application/json, text/event-stream",
+};
 
 export type Header = [name: string, value: string];
 
@@ -36,10 +39,14 @@ export class HttpClient {
     readonly url: URL,
     userHeaders: Record<string, string>,
   ) {
-    const credentials = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString("base64");
-    const login: Header[] = url.username || url.password ? [["Authorization", `Basic ${credentials}`]] : [];
+    const credentials = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString(
+      "base64",
+    );
+    const login: Header[] =
+      url.username || url.password ? [["Authorization", `Basic ${credentials}`]] : [];
     this.added = merged([["Host", url.host], ...login], Object.entries(userHeaders));
-    this.addsCredentials = login.length > 0 || Object.keys(userHeaders).length > 0 || url.search !== "";
+    this.addsCredentials =
+      login.length > 0 || Object.keys(userHeaders).length > 0 || url.search !== "";
     this.scheme = url.protocol === "https:" ? https : http;
     this.unshared = new this.scheme.Agent({ keepAlive: false });
   }
@@ -50,7 +57,10 @@ export class HttpClient {
   }
 
   /** The caller writes the body to the call's `request`. */
-  call({ method, query = "", headers, overrides = [], connection, isLenient }: HttpRequest, emit: Emit): HttpCall {
+  call(
+    { method, query = "", headers, overrides = [], connection, isLenient }: HttpRequest,
+    emit: Emit,
+  ): HttpCall {
     const { url } = this;
     const all = merged(merged(headers, this.added), overrides);
     const request = this.scheme.request(url, {
@@ -62,7 +72,12 @@ export class HttpClient {
       maxHeaderSize: HEAD_BYTES,
     });
     request.on("response", ({ httpVersion }) => (this.httpVersion ??= httpVersion));
-    return new HttpCall(request, url, all.find(([name]) => /^accept-encoding$/i.test(name))?.[1], emit);
+    return new HttpCall(
+      request,
+      url,
+      all.find(([name]) => /^accept-encoding$/i.test(name))?.[1],
+      emit,
+    );
   }
 }
 

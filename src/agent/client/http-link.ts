@@ -49,7 +49,9 @@ export class HttpLink implements Link {
       const aborter = new AbortController();
       this.inFlight.set(exchange, aborter);
       const send = () => this.send(exchange, pace.pauseMs, aborter.signal);
-      const post = exchange.move.http?.beside ? () => sendBeside(this.client, exchange, pace, send) : send;
+      const post = exchange.move.http?.beside
+        ? () => sendBeside(this.client, exchange, pace, send)
+        : send;
       // The wait for its reply begins once the other client has let go.
       if (exchange.move.http?.beside) this.held.untilMs = this.session.now() + pace.holdMs;
       // A sentinel must get past requests that hang.
@@ -80,7 +82,9 @@ export class HttpLink implements Link {
 
   explainSilence({ http }: Exchange): Promise<string> {
     return Promise.resolve(
-      http ? `: HTTP ${http.status} began, and its body did not end after ${http.bodyBytes} bytes` : "",
+      http
+        ? `: HTTP ${http.status} began, and its body did not end after ${http.bodyBytes} bytes`
+        : "",
     );
   }
 
@@ -101,7 +105,8 @@ export class HttpLink implements Link {
     const { held, throttle, session } = this;
     for (;;) {
       held.count++;
-      if (await throttle.takeTurn(signal).finally(() => held.count--)) exchange.sentMs = held.untilMs = session.now();
+      if (await throttle.takeTurn(signal).finally(() => held.count--))
+        exchange.sentMs = held.untilMs = session.now();
       signal.throwIfAborted();
       const outcome = await this.attempt(exchange, pauseMs, signal);
       if (outcome === "taken" || signal.aborted) return;
@@ -110,7 +115,11 @@ export class HttpLink implements Link {
   }
 
   /** A response that only asks for the request to come later stays off the record. */
-  private attempt(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<"taken" | "deferred" | "ran"> {
+  private attempt(
+    exchange: Exchange,
+    pauseMs: number,
+    signal: AbortSignal,
+  ): Promise<"taken" | "deferred" | "ran"> {
     return new Promise((resolve, reject) => {
       let outcome: "taken" | "deferred" | "ran" = "taken";
       let linger: NodeJS.Timeout | undefined;
@@ -121,7 +130,9 @@ export class HttpLink implements Link {
         if (outcome === "taken" && !(linger && event.event === "gap")) this.read(event, exchange);
         if (event.event === "received") {
           if (outcome === "deferred" && holdsReplyTo(exchange, event.bytes)) outcome = "ran";
-          const isFlood = ++read.messages > FLOOD_MESSAGES || (read.bytes += event.bytes.length) > 2 * MESSAGE_BYTES;
+          const isFlood =
+            ++read.messages > FLOOD_MESSAGES ||
+            (read.bytes += event.bytes.length) > 2 * MESSAGE_BYTES;
           if (isFlood && !linger) this.session.end("stalled", FLOOD);
           if (isFlood) call.giveUp();
         }
@@ -144,7 +155,13 @@ export class HttpLink implements Link {
         }
       };
       const { move, message } = exchange;
-      const call = callFor(this.client, move, message.bytes.length, guarded, this.connectionFor(exchange));
+      const call = callFor(
+        this.client,
+        move,
+        message.bytes.length,
+        guarded,
+        this.connectionFor(exchange),
+      );
       signal.addEventListener("abort", call.giveUp);
       void writeBody(call, exchange, pauseMs);
     });
@@ -153,7 +170,9 @@ export class HttpLink implements Link {
   private isDeferred({ response }: HttpCall, { move, isSentinel }: Exchange): boolean {
     const { statusCode = 0, headers = {} } = response ?? {};
     if (statusCode === 401 && isSentinel)
-      throw new Incomplete("The server no longer takes the credentials: a plain request got HTTP 401.");
+      throw new Incomplete(
+        "The server no longer takes the credentials: a plain request got HTTP 401.",
+      );
     return this.throttle.isDeferred(statusCode, headers) && move.http?.hangUpAt === undefined;
   }
 
@@ -167,14 +186,17 @@ export class HttpLink implements Link {
   private noteFailure(closed: EventOf<"closed">, exchange: Exchange): void {
     const { session } = this;
     const advice = NOT_THE_AGENTS.find(([codes]) => codes.test(closed.code ?? ""))?.[1];
-    if (advice) throw new Incomplete(`This tool could not connect (${closed.error ?? ""}). ${advice}`);
+    if (advice)
+      throw new Incomplete(`This tool could not connect (${closed.error ?? ""}). ${advice}`);
     if (closed.code === "ECONNREFUSED") session.end("died", "the connection was refused");
-    else if (session.conversation.isExcused && !exchange.http) session.end("died", describeClose(closed, exchange));
+    else if (session.conversation.isExcused && !exchange.http)
+      session.end("died", describeClose(closed, exchange));
   }
 
   /** A connection of its own keeps one message's leftovers from the next, and spares a 40 ms delayed ACK. */
   private connectionFor({ move }: Exchange): Agent | undefined {
-    if (move.http?.keepAlive && move.http.hangUpAt === undefined) return (this.kept ??= this.client.connect());
+    if (move.http?.keepAlive && move.http.hangUpAt === undefined)
+      return (this.kept ??= this.client.connect());
     // A server with one thread serves nobody else while a connection is open.
     this.kept?.destroy();
     return (this.kept = undefined);

@@ -2,7 +2,8 @@ import type { AgentRecord, Exchange } from "../record/record.js";
 
 /** After this many lines or events that answer nothing, the agent is taken to be writing for ever. */
 export const FLOOD_MESSAGES = 20_000;
-export const STILL_STARTING = "The agent may still have been starting: if so, give it longer with --timeout";
+export const STILL_STARTING =
+  "The agent may still have been starting: if so, give it longer with --timeout";
 
 export interface Pace {
   /** Between the pieces of a message. */

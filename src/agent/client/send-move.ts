@@ -10,7 +10,10 @@ import type { HttpCall } from "./http-call.js";
 import { type Header, type HttpClient, POST_HEADERS } from "./http-client.js";
 import type { Pace } from "./link.js";
 
-const OUR_HEADERS = { "User-Agent": `${TOOL_NAME}/${TOOL_VERSION}`, "Accept-Encoding": ACCEPTED_CODINGS };
+const OUR_HEADERS = {
+  "User-Agent": `${TOOL_NAME}/${TOOL_VERSION}`,
+  "Accept-Encoding": ACCEPTED_CODINGS,
+};
 const POST = Object.entries({ ...POST_HEADERS, ...OUR_HEADERS });
 const GET = Object.entries({ Accept: "text/event-stream", ...OUR_HEADERS });
 /** It changes nothing in the agent, and its id is far from all others. */
@@ -29,12 +32,20 @@ export function callFor(
   const overrides = Object.entries(headers).map(([name, value]): Header => [name, filled(value)]);
   if (method === "POST")
     overrides.push(chunked ? ["Transfer-Encoding", "chunked"] : ["Content-Length", String(length)]);
-  return client.call({ method, headers: method === "GET" ? GET : POST, overrides, connection }, emit);
+  return client.call(
+    { method, headers: method === "GET" ? GET : POST, overrides, connection },
+    emit,
+  );
 }
 
-export async function writeBody({ request, giveUp }: HttpCall, { move, message }: Exchange, pauseMs: number) {
+export async function writeBody(
+  { request, giveUp }: HttpCall,
+  { move, message }: Exchange,
+  pauseMs: number,
+) {
   const { method, hangUpAt } = move.http ?? {};
-  const pieces = method === "GET" ? [] : cutAt(message.bytes.subarray(0, hangUpAt), move.cuts ?? []);
+  const pieces =
+    method === "GET" ? [] : cutAt(message.bytes.subarray(0, hangUpAt), move.cuts ?? []);
   const last = pieces.pop();
   for (const piece of pieces) {
     await new Promise((resolve) => request.write(piece, resolve));
@@ -45,9 +56,19 @@ export async function writeBody({ request, giveUp }: HttpCall, { move, message }
 }
 
 /** Sends a request while another client has left something open, and notes whether that held it up. */
-export async function sendBeside(client: HttpClient, exchange: Exchange, pace: Pace, send: () => Promise<void>) {
+export async function sendBeside(
+  client: HttpClient,
+  exchange: Exchange,
+  pace: Pace,
+  send: () => Promise<void>,
+) {
   const isStream = exchange.move.http?.beside === "open-stream";
-  const other = callFor(client, { http: isStream ? { method: "GET" } : {} }, SLOW_REQUEST.length, () => undefined);
+  const other = callFor(
+    client,
+    { http: isStream ? { method: "GET" } : {} },
+    SLOW_REQUEST.length,
+    () => undefined,
+  );
   const closed = new Promise((resolve) => other.request.on("close", resolve));
   if (isStream) other.request.end();
   else other.request.write(SLOW_REQUEST.subarray(0, 20));

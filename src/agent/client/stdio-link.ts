@@ -106,7 +106,8 @@ export class StdioLink implements Link {
     if (idle.lines > FLOOD_MESSAGES || idle.bytes > MESSAGE_BYTES) {
       const limits = `${FLOOD_MESSAGES} lines or ${inMebibytes(MESSAGE_BYTES)}`;
       session.end("stalled", `more than ${limits} on stdout that answer nothing`);
-    } else if (this.bytesRead > this.readLimit) session.end("abandoned", "its replies are too large to hold together");
+    } else if (this.bytesRead > this.readLimit)
+      session.end("abandoned", "its replies are too large to hold together");
     else return session.wake();
     this.tree.stdout.pause();
   }
@@ -120,8 +121,16 @@ export class StdioLink implements Link {
     const { session } = this;
     const rest = this.unendedLine();
     // Half a reply is one that the end of input cut short. Anything else is a parting word on stdout.
-    if (this.isInputClosed && rest && !rest.toString().startsWith("{") && !session.conversation.ending)
+    if (
+      this.isInputClosed &&
+      rest &&
+      !rest.toString().startsWith("{") &&
+      !session.conversation.ending
+    )
       session.conversation.receive(readFrame(rest, session.now()));
-    session.end(this.isInputClosed ? "abandoned" : "died", session.wire.describeEnd(this.tree.exit));
+    session.end(
+      this.isInputClosed ? "abandoned" : "died",
+      session.wire.describeEnd(this.tree.exit),
+    );
   }
 }

@@ -18,8 +18,20 @@ interface Invocation {
   params: unknown;
 }
 
-const verbatim = (...texts: string[]) => fc.constantFrom(...texts.map((text) => new Verbatim(text)));
-const NUMBERS = verbatim("0", "-0", "1.0", "1e2", "1E+2", "-1.5e-3", "0.1", "2147483648", "9007199254740993", "1e30");
+const verbatim = (...texts: string[]) =>
+  fc.constantFrom(...texts.map((text) => new Verbatim(text)));
+const NUMBERS = verbatim(
+  "0",
+  "-0",
+  "1.0",
+  "1e2",
+  "1E+2",
+  "-1.5e-3",
+  "0.1",
+  "2147483648",
+  "9007199254740993",
+  "1e30",
+);
 /** Names of members that may be taken for those of the envelope, for those of the params, or for an object's own. */
 const TRAP_NAMES = [
   ...["id", "method", "params", "jsonrpc", "result", "error"],
@@ -27,7 +39,10 @@ const TRAP_NAMES = [
   ...["__proto__", "constructor", "toString", "toJSON", "length"],
 ];
 
-function anyJson(text: fc.Arbitrary<string>): { value: fc.Arbitrary<unknown>; object: fc.Arbitrary<unknown> } {
+function anyJson(text: fc.Arbitrary<string>): {
+  value: fc.Arbitrary<unknown>;
+  object: fc.Arbitrary<unknown>;
+} {
   const name = fc.oneof(fc.constantFrom(...TRAP_NAMES), text);
   const { value, object } = fc.letrec<{ value: unknown; object: unknown }>((tie) => ({
     value: fc.oneof(
@@ -38,14 +53,22 @@ function anyJson(text: fc.Arbitrary<string>): { value: fc.Arbitrary<unknown>; ob
       fc.array(tie("value"), { maxLength: 3 }),
       tie("object"),
     ),
-    object: fc.array(fc.tuple(name, tie("value")), { maxLength: 3 }).map((entries) => Object.fromEntries(entries)),
+    object: fc
+      .array(fc.tuple(name, tie("value")), { maxLength: 3 })
+      .map((entries) => Object.fromEntries(entries)),
   }));
-  const nested = fc.tuple(fc.integer({ min: 2, max: ANSWERABLE.depth - 4 }), fc.boolean()).map(([levels, isArray]) => ({
-    deep: new Verbatim((isArray ? "[" : '{"a":').repeat(levels) + "1" + (isArray ? "]" : "}").repeat(levels)),
-  }));
+  const nested = fc
+    .tuple(fc.integer({ min: 2, max: ANSWERABLE.depth - 4 }), fc.boolean())
+    .map(([levels, isArray]) => ({
+      deep: new Verbatim(
+        (isArray ? "[" : '{"a":').repeat(levels) + "1" + (isArray ? "]" : "}").repeat(levels),
+      ),
+    }));
   const wide = fc
     .integer({ min: 4, max: 300 })
-    .map((size) => Object.fromEntries(Array.from({ length: size }, (_, index) => [`k${index}`, index])));
+    .map((size) =>
+      Object.fromEntries(Array.from({ length: size }, (_, index) => [`k${index}`, index])),
+    );
   return { value, object: weighted<unknown>([20, object], [1, nested], [1, wide]) };
 }
 
@@ -55,20 +78,38 @@ function initializeOf(features: Features): fc.Arbitrary<Invocation> {
     [2, fc.constantFrom(undefined, "1.1", "1.9", "1.10", "1.999")],
     [1, fc.constantFrom("0.1", "2.0", "10.0", "99.0")],
   );
-  const config = fc.oneof(fc.constantFrom({}, undefined), anyJson(shortText(features.textClasses)).object);
+  const config = fc.oneof(
+    fc.constantFrom({}, undefined),
+    anyJson(shortText(features.textClasses)).object,
+  );
   return fc
     .tuple(offer, config)
-    .map(([protocol_version, config]) => ({ method: INITIALIZE, params: { protocol_version, config } }));
+    .map(([protocol_version, config]) => ({
+      method: INITIALIZE,
+      params: { protocol_version, config },
+    }));
 }
 
 function invocationOf(features: Features, input: string): fc.Arbitrary<Invocation> {
   const text = shortText(features.textClasses);
   const json = anyJson(text);
-  const call = (method: fc.Arbitrary<string>, params: fc.Arbitrary<unknown>) => fc.record({ method, params });
-  const stepInput = weighted([3, fc.constant(input)], [5, text], [features.longText && 1, stretched(text, "a")]);
+  const call = (method: fc.Arbitrary<string>, params: fc.Arbitrary<unknown>) =>
+    fc.record({ method, params });
+  const stepInput = weighted(
+    [3, fc.constant(input)],
+    [5, text],
+    [features.longText && 1, stretched(text, "a")],
+  );
   const stepParams = stepInput.map((input) => ({ input }));
   const unknownName = fc.oneof(
-    fc.constantFrom(UNKNOWN_METHOD, "constructor", "__init__", "agent/steps", "agent/", "Agent/Reset"),
+    fc.constantFrom(
+      UNKNOWN_METHOD,
+      "constructor",
+      "__init__",
+      "agent/steps",
+      "agent/",
+      "Agent/Reset",
+    ),
     text.map((name) => `x/${name}`),
   );
   const wrongParams = fc.oneof(
@@ -95,14 +136,32 @@ function idOf(features: Features): fc.Arbitrary<Value> {
     .tuple(powers, fc.integer({ min: -1, max: 1 }), fc.constantFrom(1, 1, -1))
     .map(([power, offset, sign]) => sign * (2 ** power + offset));
   const edges = fc.oneof(
-    fc.constantFrom(0, -1, "", "0", "007", "1.0", "null", Number.MAX_SAFE_INTEGER, 1_760_000_000_000),
+    fc.constantFrom(
+      0,
+      -1,
+      "",
+      "0",
+      "007",
+      "1.0",
+      "null",
+      Number.MAX_SAFE_INTEGER,
+      1_760_000_000_000,
+    ),
     // The same id as a number and as a string troubles a table of ids.
     fc.constantFrom(7, "7"),
     nearPower,
     fc.maxSafeInteger(),
     text,
   );
-  const oddNumbers = verbatim("null", "1.5", "-0.25", "9007199254740993", "18446744073709551616", "1e999", "25e-1");
+  const oddNumbers = verbatim(
+    "null",
+    "1.5",
+    "-0.25",
+    "9007199254740993",
+    "18446744073709551616",
+    "1e999",
+    "25e-1",
+  );
   return weighted<Value>(
     [8, fc.constant((nextId) => nextId())],
     [features.stringIds && 2, fc.constant((nextId) => String(nextId()))],
@@ -112,7 +171,12 @@ function idOf(features: Features): fc.Arbitrary<Value> {
   );
 }
 
-const requestOf = ({ method, params }: Invocation, id: unknown) => ({ jsonrpc: "2.0", id, method, params });
+const requestOf = ({ method, params }: Invocation, id: unknown) => ({
+  jsonrpc: "2.0",
+  id,
+  method,
+  params,
+});
 
 function itemOf(features: Features, input: string): fc.Arbitrary<Value> {
   const invocation = invocationOf(features, input);
@@ -125,10 +189,18 @@ function itemOf(features: Features, input: string): fc.Arbitrary<Value> {
   );
   const notARequest = fc.oneof(
     always(fc.constantFrom<unknown>(null, 1, "text", true, {})),
-    flaws.map<Value>((flaw) => (nextId) => ({ ...requestOf({ method: RESET, params: {} }, nextId()), ...flaw })),
+    flaws.map<Value>((flaw) => (nextId) => ({
+      ...requestOf({ method: RESET, params: {} }, nextId()),
+      ...flaw,
+    })),
   );
   return weighted<Value>(
-    [10, given(fc.tuple(invocation, idOf(features)), ([call, id], nextId) => requestOf(call, id(nextId)))],
+    [
+      10,
+      given(fc.tuple(invocation, idOf(features)), ([call, id], nextId) =>
+        requestOf(call, id(nextId)),
+      ),
+    ],
     [features.notifications && 2, always(invocation.map((call) => requestOf(call, undefined)))],
     [features.malformed && 2, notARequest],
   );
@@ -149,7 +221,8 @@ function padded(value: unknown, style: Spelling, [size, isOfInput]: [number, boo
   return spell({ ...(value as object), params: { ...params, input } }, style);
 }
 
-const reset = (id: number, params = "{}") => `{"jsonrpc":"2.0","id":${id},"method":"${RESET}","params":${params}}`;
+const reset = (id: number, params = "{}") =>
+  `{"jsonrpc":"2.0","id":${id},"method":"${RESET}","params":${params}}`;
 const unknown = (id: number, ...value: Part[]) => [
   `{"jsonrpc":"2.0","id":${id},"method":"${UNKNOWN_METHOD}","params":{"x":`,
   ...value,
@@ -171,17 +244,28 @@ const hazard = fc.constantFrom<Body>(
   (nextId) => `{"jsonrpc":"2.0","id":${nextId()},"method":"${STEP}","params":{"input":"\\ud83d"}}`,
 );
 
-export function bodyOf(features: Features, input: string, transport: Transport): fc.Arbitrary<Body> {
+export function bodyOf(
+  features: Features,
+  input: string,
+  transport: Transport,
+): fc.Arbitrary<Body> {
   const item = itemOf(features, input);
   const gaps = transport === "http" ? [" ", "\t", "\n", "\r\n  "] : [" ", "\t", "   "];
-  const style = features.spellings ? fc.oneof(fc.constant(PLAIN), spelling(gaps)) : fc.constant(PLAIN);
+  const style = features.spellings
+    ? fc.oneof(fc.constant(PLAIN), spelling(gaps))
+    : fc.constant(PLAIN);
   const written = (values: fc.Arbitrary<Value>) =>
     given(fc.tuple(values, style), ([value, style], nextId: NextId) => spell(value(nextId), style));
-  const batch = fc.array(item, { maxLength: 5 }).map<Value>((items) => (nextId) => items.map((value) => value(nextId)));
+  const batch = fc
+    .array(item, { maxLength: 5 })
+    .map<Value>((items) => (nextId) => items.map((value) => value(nextId)));
   const long = fc.tuple(item, style, fc.tuple(length, fc.boolean()));
   return weighted<Body>(
     [20, written(item)],
-    [features.longText && 6, given(long, ([value, style, size], nextId) => padded(value(nextId), style, size))],
+    [
+      features.longText && 6,
+      given(long, ([value, style, size], nextId) => padded(value(nextId), style, size)),
+    ],
     [features.batches && 3, written(batch)],
     [features.malformed && 2, broken],
     [features.hazards && 1, hazard],

@@ -68,24 +68,42 @@ export class Corpus {
       return generated;
     };
     for (let stretch = 0; ; stretch++) {
-      const classes = draw(features, 1, this.seed, life, stretch, "classes").flatMap(({ textClasses }) => textClasses);
+      const classes = draw(features, 1, this.seed, life, stretch, "classes").flatMap(
+        ({ textClasses }) => textClasses,
+      );
       const edit = editOf(classes, this.isStubbed);
-      const edits = weighted([2, fc.tuple(edit)], [1, fc.array(edit, { minLength: 2, maxLength: 3 })]);
+      const edits = weighted(
+        [2, fc.tuple(edit)],
+        [1, fc.array(edit, { minLength: 2, maxLength: 3 })],
+      );
       const plan = fc.tuple(edits, fc.nat(), fc.nat(), fc.boolean());
-      for (const [changes, first, second, isFavoured] of draw(plan, STRETCH, this.seed, life, stretch, "edits")) {
+      for (const [changes, first, second, isFavoured] of draw(
+        plan,
+        STRETCH,
+        this.seed,
+        life,
+        stretch,
+        "edits",
+      )) {
         const original = this.unplayed.next().value;
         if (original) {
           const moves = original.steps.map(({ input, where }) => ({ ...send.step(input), where }));
           yield caseOf("from the manifest", original, moves, original.where);
         }
-        const source = (isFavoured ? pick(this.favoured, first) : undefined) ?? pick(this.originals, first);
+        const source =
+          (isFavoured ? pick(this.favoured, first) : undefined) ?? pick(this.originals, first);
         const material = { other: pick(this.originals, second)?.turns ?? [], values: this.values };
         const { where = "", turns: before = [] } = source ?? {};
-        const turns = changes.reduce((turns, change) => change(turns, material).slice(0, MOST.turns), before);
+        const turns = changes.reduce(
+          (turns, change) => change(turns, material).slice(0, MOST.turns),
+          before,
+        );
         const variation = `a variation of ${where}`;
         // A step that names its place in the manifest is never rewritten, by shrinking either.
         const mark = this.isStubbed ? {} : { where: variation, reordered: true };
-        const moves = turns.map((turn) => (turn === null ? send.reset() : { ...send.step(turn), ...mark }));
+        const moves = turns.map((turn) =>
+          turn === null ? send.reset() : { ...send.step(turn), ...mark },
+        );
         yield caseOf("varied from the manifest", { where, turns }, moves, variation);
       }
     }
@@ -95,7 +113,9 @@ export class Corpus {
   learn(generated: GeneratedCase, { calls, replies }: AgentRecord): void {
     const source = this.sources.get(generated);
     if (!source) return;
-    const played = calls.filter(({ exchange: { move } }) => move.where && generated.moves.includes(move)).length;
+    const played = calls.filter(
+      ({ exchange: { move } }) => move.where && generated.moves.includes(move),
+    ).length;
     if (this.progress && "opensScenario" in source && played > 0) {
       this.progress.steps.played += played;
       if (source.opensScenario) this.progress.scenarios.played++;
@@ -112,8 +132,14 @@ export class Corpus {
 }
 
 function shapeOf({ result, code }: Reply): string {
-  const parts = isObject(result) ? [result.status, ...filledMembersOf(result), ...toolsOf(result)] : [code];
-  return [...new Set(parts.map((part) => (typeof part === "string" || typeof part === "number" ? part : "")))].join();
+  const parts = isObject(result)
+    ? [result.status, ...filledMembersOf(result), ...toolsOf(result)]
+    : [code];
+  return [
+    ...new Set(
+      parts.map((part) => (typeof part === "string" || typeof part === "number" ? part : "")),
+    ),
+  ].join();
 }
 
 /** The words of short arguments. A long one is more likely the whole input. */

@@ -31,7 +31,15 @@ const HEADERS: Record<string, string>[] = [
 /** Where to cut a message: the places that readers get wrong, or anywhere. */
 const cutPlace = fc
   .tuple(
-    fc.constantFrom("inCharacter", "inCharacter", "afterBackslash", "afterBrace", "atEnd", "inLineEnd", "anywhere"),
+    fc.constantFrom(
+      "inCharacter",
+      "inCharacter",
+      "afterBackslash",
+      "afterBrace",
+      "atEnd",
+      "inLineEnd",
+      "anywhere",
+    ),
     fc.noBias(fc.nat(9999)),
   )
   .map(([kind, roll]) => (bytes: Buffer) => {
@@ -61,7 +69,12 @@ export function deliveryOf(features: Features, transport: Transport): fc.Arbitra
       sometimes(!isStdio && features.headers && 5, http),
     )
     .map(([pipelined, cutPlaces, crlf, http]) => (send) => {
-      const move: Move = { send, ...(pipelined && { pipelined }), ...(crlf && { crlf }), ...(http && { http }) };
+      const move: Move = {
+        send,
+        ...(pipelined && { pipelined }),
+        ...(crlf && { crlf }),
+        ...(http && { http }),
+      };
       if (!cutPlaces) return move;
       const bytes = bytesOf(move);
       const end = bytes.length + (isStdio ? (crlf ? 2 : 1) : 0);

@@ -27,7 +27,9 @@ export type Features = Record<keyof typeof CHANCES, boolean> & { textClasses: Te
 
 const chance = (inTen: number) => fc.noBias(fc.nat(9)).map((roll) => roll < inTen);
 
-const switches = Object.fromEntries(Object.entries(CHANCES).map(([name, inTen]) => [name, chance(inTen)]));
+const switches = Object.fromEntries(
+  Object.entries(CHANCES).map(([name, inTen]) => [name, chance(inTen)]),
+);
 const textClasses = fc.noBias(fc.subarray(Object.keys(TEXT_CLASSES), { maxLength: 5 }));
 
 export const features = fc.record({ ...switches, textClasses }) as fc.Arbitrary<Features>;

@@ -10,7 +10,8 @@ export function plainMoves(input: string, transport: Transport) {
   const plain = messages(FIRST_PLAIN_ID, input);
   const itemsOf = (move: Move) => readMessage(move, transport).items;
   const methodOf = (move: Move) => itemsOf(move)[0]?.method;
-  const wantsReply = (move: Move) => itemsOf(move).some(({ kind }) => kind !== "notification" && kind !== "response");
+  const wantsReply = (move: Move) =>
+    itemsOf(move).some(({ kind }) => kind !== "notification" && kind !== "response");
 
   const callOf = (method: string | undefined): Move => {
     if (method === STEP) return plain.step();

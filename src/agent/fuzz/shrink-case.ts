@@ -12,7 +12,11 @@ import { compact, shrinkMove, TRAITS } from "./shrink-move.js";
 const LONG = 12;
 
 /** Makes a case shorter and plainer. The largest steps come first, in case time runs out. */
-export async function shrinkCase(shrinking: Shrinking<AgentCase>, checks: readonly AgentCheck[], facts: Facts) {
+export async function shrinkCase(
+  shrinking: Shrinking<AgentCase>,
+  checks: readonly AgentCheck[],
+  facts: Facts,
+) {
   const { input } = shrinking.best;
   const { itemsOf, methodOf, wantsReply, callOf, ofSameKind } = plainMoves(input, facts.transport);
   const moves = () => shrinking.best.moves;
@@ -30,34 +34,47 @@ export async function shrinkCase(shrinking: Shrinking<AgentCase>, checks: readon
     );
     const triggers = triggersOf(tidy);
     // A step of the user's manifest has no triggers, so nothing else would keep the initialize in front of it.
-    const lacksInitialize = tidy.some(({ where }) => where) && tidy[0] && methodOf(tidy[0]) !== INITIALIZE;
-    const isPlainer = tidy.length > 0 && !lacksInitialize && triggers.every((check) => allowed.includes(check));
+    const lacksInitialize =
+      tidy.some(({ where }) => where) && tidy[0] && methodOf(tidy[0]) !== INITIALIZE;
+    const isPlainer =
+      tidy.length > 0 && !lacksInitialize && triggers.every((check) => allowed.includes(check));
     const isAccepted = isPlainer && (await shrinking.attempt({ input, moves: tidy }));
     if (isAccepted) allowed = triggers;
     return isAccepted;
   };
   const truncate = async () => {
     const end = moves().findIndex((move, at) => at >= shrinking.violation.at && !move.pipelined);
-    const cutAt = (last: number) => last >= 0 && last < moves().length - 1 && accepts(moves().slice(0, last + 1));
+    const cutAt = (last: number) =>
+      last >= 0 && last < moves().length - 1 && accepts(moves().slice(0, last + 1));
     return (await cutAt(shrinking.violation.at)) || cutAt(end);
   };
 
   await truncate();
   // An error for a step of the user's manifest is a fault only after the turns that led to it.
-  if (shrinking.violation.mustBeSteady && moves()[shrinking.violation.at]?.where !== undefined) return;
-  if (methodOf(moves()[0] ?? callOf(RESET)) !== INITIALIZE) await accepts([callOf(INITIALIZE), ...moves()]);
-  const undelivered = (all: Move[]) => all.map(({ send, where, reordered }) => ({ send, where, reordered }));
+  if (shrinking.violation.mustBeSteady && moves()[shrinking.violation.at]?.where !== undefined)
+    return;
+  if (methodOf(moves()[0] ?? callOf(RESET)) !== INITIALIZE)
+    await accepts([callOf(INITIALIZE), ...moves()]);
+  const undelivered = (all: Move[]) =>
+    all.map(({ send, where, reordered }) => ({ send, where, reordered }));
   if (await accepts(undelivered(moves()))) await truncate();
-  else for (const trait of TRAITS) await accepts(moves().map((move) => ({ ...move, [trait]: undefined })));
+  else
+    for (const trait of TRAITS)
+      await accepts(moves().map((move) => ({ ...move, [trait]: undefined })));
 
-  const keepEnds = (count: number) => accepts([...moves().slice(0, 1), ...moves().slice(1).slice(-count)]);
+  const keepEnds = (count: number) =>
+    accepts([...moves().slice(0, 1), ...moves().slice(1).slice(-count)]);
   for (const count of [1, 3, LONG - 2]) if (moves().length > count + 1) await keepEnds(count);
   if (moves().length > 3) await dropStimuli();
   if (moves().length > LONG) await shrinkHistory();
-  const isBareCount = allowed.length === 0 && new Set(moves().slice(1, -1).map(methodOf)).size === 1;
+  const isBareCount =
+    allowed.length === 0 && new Set(moves().slice(1, -1).map(methodOf)).size === 1;
   if (moves().length > LONG && isBareCount) return;
   // Dropping one message can free another, so a short case gets a second pass.
-  for (let before = Infinity; moves().length < before && (before === Infinity || moves().length <= LONG);) {
+  for (
+    let before = Infinity;
+    moves().length < before && (before === Infinity || moves().length <= LONG);
+  ) {
     before = moves().length;
     await dropItems(moves(), accepts);
   }
@@ -65,7 +82,12 @@ export async function shrinkCase(shrinking: Shrinking<AgentCase>, checks: readon
     const current = () => moves()[at] ?? callOf(RESET);
     if (current().where !== undefined) continue;
     const replace = (move: Move) => accepts(moves().with(at, move));
-    await shrinkMove({ current, replace, plain: callOf(methodOf(current())), transport: facts.transport });
+    await shrinkMove({
+      current,
+      replace,
+      plain: callOf(methodOf(current())),
+      transport: facts.transport,
+    });
   }
   if (moves().length <= LONG) await dropItems(moves(), accepts);
 
@@ -74,7 +96,8 @@ export async function shrinkCase(shrinking: Shrinking<AgentCase>, checks: readon
     if (await accepts(moves().map(ofSameKind))) return;
     for (const check of allowed.toSorted((a, b) => rank(b.tier) - rank(a.tier))) {
       const places = new Set(check.trigger?.(dryRun(moves())).map(({ at }) => at));
-      if (places.size > 0) await accepts(moves().map((move, at) => (places.has(at) ? ofSameKind(move) : move)));
+      if (places.size > 0)
+        await accepts(moves().map((move, at) => (places.has(at) ? ofSameKind(move) : move)));
     }
   }
 
@@ -96,7 +119,8 @@ export async function shrinkCase(shrinking: Shrinking<AgentCase>, checks: readon
       }
     }
     await truncate();
-    for (const method of new Set(moves().map(methodOf))) await without((move) => methodOf(move) === method);
+    for (const method of new Set(moves().map(methodOf)))
+      await without((move) => methodOf(move) === method);
     await truncate();
     const history = moves();
     await leastCount(history.length - 1, (count) =>

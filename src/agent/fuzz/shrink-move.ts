@@ -27,15 +27,26 @@ interface MoveShrinking {
 }
 
 /** Makes one message plainer, working on its bytes, so that a fault in its spelling is kept. */
-export async function shrinkMove({ current, replace, plain, transport }: MoveShrinking): Promise<void> {
+export async function shrinkMove({
+  current,
+  replace,
+  plain,
+  transport,
+}: MoveShrinking): Promise<void> {
   const text = () => bytesOf(current()).toString();
   const rewrite = async (next: string) => next !== text() && replace(withText(current(), next));
   const withoutId = (message: string) => message.replace(/"id":\d+,/, "");
 
-  for (const trait of TRAITS) if (current()[trait] !== undefined) await replace({ ...current(), [trait]: undefined });
+  for (const trait of TRAITS)
+    if (current()[trait] !== undefined) await replace({ ...current(), [trait]: undefined });
   for (const cut of current().cuts ?? []) await replace({ ...current(), cuts: [cut] });
   const plainText = bytesOf(plain).toString();
-  if (withoutId(text()) === withoutId(plainText) || (await rewrite(plainText)) || !isUtf8(bytesOf(current()))) return;
+  if (
+    withoutId(text()) === withoutId(plainText) ||
+    (await rewrite(plainText)) ||
+    !isUtf8(bytesOf(current()))
+  )
+    return;
 
   const batch = parseJson(text());
   if (isArray(batch) && batch.length > 0 && shapeOf(text()).depth <= ANSWERABLE.depth) {
@@ -48,10 +59,16 @@ export async function shrinkMove({ current, replace, plain, transport }: MoveShr
     const { jsonrpc, method } = value;
     const [ownId] = readMessage(current(), transport).items.map((item) => item.id?.text);
     const write = (idText: string | undefined, params: unknown) =>
-      JSON.stringify({ jsonrpc, id: idText && 0, method, params }).replace('"id":0', () => `"id":${idText ?? ""}`);
+      JSON.stringify({ jsonrpc, id: idText && 0, method, params }).replace(
+        '"id":0',
+        () => `"id":${idText ?? ""}`,
+      );
     const idText = (await rewrite(write(String(id), value.params))) ? String(id) : ownId;
     const withParams = (next: unknown) => rewrite(write(idText, next));
-    if (!(await withParams(params)) && (text() === write(idText, value.params) || (await withParams(value.params))))
+    if (
+      !(await withParams(params)) &&
+      (text() === write(idText, value.params) || (await withParams(value.params)))
+    )
       await shrinkJson(value.params, withParams);
   }
   await rewrite(text().replace(STRING_OR_SPACE, "$1"));
@@ -66,7 +83,10 @@ export async function shrinkMove({ current, replace, plain, transport }: MoveShr
   }
 }
 
-async function shrinkString(body: string, accepts: (body: string) => Promise<boolean>): Promise<void> {
+async function shrinkString(
+  body: string,
+  accepts: (body: string) => Promise<boolean>,
+): Promise<void> {
   if (body === "a" || (await accepts("a"))) return;
   const characters = body.match(CHARACTER) ?? [];
   if (characters.length > SHORT_CHARACTERS) {
@@ -83,8 +103,14 @@ async function shrinkString(body: string, accepts: (body: string) => Promise<boo
 function withText(move: Move, text: string): Move {
   const [before, after] = [bytesOf(move), Buffer.from(text)];
   let tail = 0;
-  while (tail < Math.min(before.length, after.length) && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const cuts = move.cuts?.map((cut) => (cut >= before.length - tail ? cut + after.length - before.length : cut));
+  while (
+    tail < Math.min(before.length, after.length) &&
+    before.at(-1 - tail) === after.at(-1 - tail)
+  )
+    tail++;
+  const cuts = move.cuts?.map((cut) =>
+    cut >= before.length - tail ? cut + after.length - before.length : cut,
+  );
   return { ...move, send: text, cuts };
 }
 

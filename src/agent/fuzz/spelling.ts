@@ -18,20 +18,41 @@ export interface Spelling {
   order: number;
 }
 
-const ESCAPED = { none: undefined, nonAscii: /[^ -~]/g, slashes: /\//g, vowels: /[aeiou.]/g, all: /[^]/g };
+const ESCAPED = {
+  none: undefined,
+  nonAscii: /[^ -~]/g,
+  slashes: /\//g,
+  vowels: /[aeiou.]/g,
+  all: /[^]/g,
+};
 
-export const PLAIN: Spelling = { comma: ",", colon: ":", padding: "", escape: "none", upperHex: false, order: 0 };
+export const PLAIN: Spelling = {
+  comma: ",",
+  colon: ":",
+  padding: "",
+  escape: "none",
+  upperHex: false,
+  order: 0,
+};
 
 export function spelling(gaps: string[]): fc.Arbitrary<Spelling> {
   const gap = fc.constantFrom("", ...gaps);
-  const around = (token: string) => fc.tuple(gap, gap).map(([before, after]) => before + token + after);
+  const around = (token: string) =>
+    fc.tuple(gap, gap).map(([before, after]) => before + token + after);
   const escape = fc.constantFrom(...(Object.keys(ESCAPED) as Spelling["escape"][]));
   const order = fc.nat(7);
   return fc.oneof(
     fc.constant({ ...PLAIN, comma: ", ", colon: ": ", escape: "nonAscii" } as const),
     order.map((order) => ({ ...PLAIN, order })),
     fc.tuple(escape, fc.boolean()).map(([escape, upperHex]) => ({ ...PLAIN, escape, upperHex })),
-    fc.record({ comma: around(","), colon: around(":"), padding: gap, escape, upperHex: fc.boolean(), order }),
+    fc.record({
+      comma: around(","),
+      colon: around(":"),
+      padding: gap,
+      escape,
+      upperHex: fc.boolean(),
+      order,
+    }),
   );
 }
 
@@ -43,7 +64,8 @@ function write(value: unknown, style: Spelling): string {
   const { comma, colon, padding, order } = style;
   if (value instanceof Verbatim) return value.text;
   if (typeof value === "string") return quote(value, style);
-  if (isArray(value)) return `[${padding}${value.map((item) => write(item, style)).join(comma)}${padding}]`;
+  if (isArray(value))
+    return `[${padding}${value.map((item) => write(item, style)).join(comma)}${padding}]`;
   if (!isObject(value)) return JSON.stringify(value);
   const members = Object.entries(value).filter(([, member]) => member !== undefined);
   const texts = members.map(([name, member]) => quote(name, style) + colon + write(member, style));

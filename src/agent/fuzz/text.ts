@@ -1,6 +1,7 @@
 import fc from "fast-check";
 
-const inRange = (min: number, max: number) => fc.integer({ min, max }).map((code) => String.fromCodePoint(code));
+const inRange = (min: number, max: number) =>
+  fc.integer({ min, max }).map((code) => String.fromCodePoint(code));
 const oneOf = (texts: string) => fc.constantFrom(...texts.split("|"));
 
 /** Pieces of text, by the kind of code that they trouble. None is a lone surrogate. */
@@ -44,10 +45,14 @@ const nearBoundary = fc
 /** A length in bytes up to 32 KiB: near a usual buffer size, or spread evenly over the orders of magnitude. */
 export const length = fc.oneof(
   nearBoundary,
-  fc.noBias(fc.integer({ min: 500, max: 1499 })).map((exponent) => Math.round(2 ** (exponent / 100))),
+  fc
+    .noBias(fc.integer({ min: 500, max: 1499 }))
+    .map((exponent) => Math.round(2 ** (exponent / 100))),
 );
 
 /** A text, repeated until it is long. `filler` stands in for an empty one. */
 export function stretched(text: fc.Arbitrary<string>, filler: string): fc.Arbitrary<string> {
-  return fc.tuple(text, length).map(([unit, size]) => "".padEnd(Math.min(size, 5000), unit || filler).toWellFormed());
+  return fc
+    .tuple(text, length)
+    .map(([unit, size]) => "".padEnd(Math.min(size, 5000), unit || filler).toWellFormed());
 }

@@ -8,7 +8,13 @@ import { type Delivery, deliveryOf } from "./delivery.js";
 import { features as anyFeatures, type Features } from "./features.js";
 
 export interface GeneratedCase {
-  kind: "opening" | "one message" | "short sequence" | "long run" | "from the manifest" | "varied from the manifest";
+  kind:
+    | "opening"
+    | "one message"
+    | "short sequence"
+    | "long run"
+    | "from the manifest"
+    | "varied from the manifest";
   moves: Move[];
   where?: string;
 }
@@ -36,29 +42,46 @@ export function* lifeOf(
 
   for (let stretch = 0; ; stretch++) {
     const features = { ...drawOne(anyFeatures, seed, life, stretch, "features"), ...ruledOut };
-    const message = fc.tuple(bodyOf(features, facts.input, facts.transport), deliveryOf(features, facts.transport));
+    const message = fc.tuple(
+      bodyOf(features, facts.input, facts.transport),
+      deliveryOf(features, facts.transport),
+    );
 
     if (stretch === 0 && ruledOut.initializes !== false) {
       // Half of all lives begin with the plain initialize, which the caller sends.
       const opening = fc.tuple(fc.array(message, { maxLength: 2 }), openingOf(features), fc.nat(5));
       const [early, initialize, roll] = drawOne(opening, seed, life, "opening");
       if (roll < 3)
-        yield { kind: "opening", moves: [...toMoves(roll === 0 ? early : []), { send: initialize(nextId) }] };
+        yield {
+          kind: "opening",
+          moves: [...toMoves(roll === 0 ? early : []), { send: initialize(nextId) }],
+        };
     }
     const shape = weighted<[Pattern, number]>(
-      [10, fc.tuple(fc.array(message, { minLength: 1, maxLength: 8, size: "max" }), fc.constant(1))],
-      [features.longRuns && 2, fc.tuple(fc.array(message, { minLength: 1, maxLength: 3 }), RUN_LENGTHS)],
+      [
+        10,
+        fc.tuple(fc.array(message, { minLength: 1, maxLength: 8, size: "max" }), fc.constant(1)),
+      ],
+      [
+        features.longRuns && 2,
+        fc.tuple(fc.array(message, { minLength: 1, maxLength: 3 }), RUN_LENGTHS),
+      ],
     );
     for (const [pattern, length] of draw(shape, STRETCH, seed, life, stretch)) {
       const first = toMoves(pattern);
-      if (length === 1) yield { kind: first.length === 1 ? "one message" : "short sequence", moves: first };
+      if (length === 1)
+        yield { kind: first.length === 1 ? "one message" : "short sequence", moves: first };
       else yield { kind: "long run", moves: longRun(first, () => toMoves(pattern), length, facts) };
     }
   }
 }
 
 /** Values that follow from the parts of their seed alone. */
-export function draw<Value>(arbitrary: fc.Arbitrary<Value>, numRuns: number, ...parts: (string | number)[]): Value[] {
+export function draw<Value>(
+  arbitrary: fc.Arbitrary<Value>,
+  numRuns: number,
+  ...parts: (string | number)[]
+): Value[] {
   const seed = createHash("sha256").update(parts.join()).digest().readInt32BE();
   return fc.sample(fc.noBias(arbitrary), { numRuns, seed });
 }
@@ -70,12 +93,21 @@ const drawOne = <Value>(arbitrary: fc.Arbitrary<Value>, ...parts: (string | numb
 function longRun(first: Move[], again: () => Move[], length: number, { transport }: Facts): Move[] {
   const size = JSON.stringify(first).length / first.length;
   const pipelining = length > LONGEST_IN_TURN;
-  const wanted = Math.min(length, 300_000 / size, transport === "http" ? LONGEST_IN_TURN : Infinity);
+  const wanted = Math.min(
+    length,
+    300_000 / size,
+    transport === "http" ? LONGEST_IN_TURN : Infinity,
+  );
   const moves = [...first];
   while (moves.length < wanted) {
     for (const { send, crlf, http } of again()) {
       const pipelined = pipelining && moves.length % WINDOW !== 0;
-      moves.push({ send, ...(pipelined && { pipelined }), ...(crlf && { crlf }), ...(http && { http }) });
+      moves.push({
+        send,
+        ...(pipelined && { pipelined }),
+        ...(crlf && { crlf }),
+        ...(http && { http }),
+      });
     }
   }
   return moves;

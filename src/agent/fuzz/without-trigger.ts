@@ -16,13 +16,21 @@ type Edit = (move: Move, at: number) => Move | Move[];
 
 const textOf = (move: Move) => bytesOf(move).toString();
 const withoutTrait = (trait: keyof Move) => (move: Move) => ({ ...move, [trait]: undefined });
-const withoutHttp = (trait: string) => (move: Move) => ({ ...move, http: { ...move.http, [trait]: undefined } });
-const rewriting = (from: RegExp, to: string) => (move: Move) => ({ ...move, send: textOf(move).replace(from, to) });
+const withoutHttp = (trait: string) => (move: Move) => ({
+  ...move,
+  http: { ...move.http, [trait]: undefined },
+});
+const rewriting = (from: RegExp, to: string) => (move: Move) => ({
+  ...move,
+  send: textOf(move).replace(from, to),
+});
 
 /** What is not JSON, or too deep to parse, stays as it is. */
 function onJson(change: (value: unknown, at: number) => unknown[]): Edit {
-  const texts = (move: Move, at: number) => change(parse(textOf(move)), at).map((value) => stringify(value) ?? "");
-  return (move, at) => unlessThrown(() => texts(move, at))?.map((send) => ({ ...move, send })) ?? move;
+  const texts = (move: Move, at: number) =>
+    change(parse(textOf(move)), at).map((value) => stringify(value) ?? "");
+  return (move, at) =>
+    unlessThrown(() => texts(move, at))?.map((send) => ({ ...move, send })) ?? move;
 }
 
 function onItems(change: (item: JsonObject, id: number) => JsonObject): Edit {
@@ -36,7 +44,9 @@ function onItems(change: (item: JsonObject, id: number) => JsonObject): Edit {
 const onParams = (change: (params: JsonObject) => JsonObject) =>
   onItems((item) => (isObject(item.params) ? { ...item, params: change(item.params) } : item));
 const onInput = (change: (input: string) => string) =>
-  onParams((params) => (typeof params.input === "string" ? { ...params, input: change(params.input) } : params));
+  onParams((params) =>
+    typeof params.input === "string" ? { ...params, input: change(params.input) } : params,
+  );
 
 /** The smallest change comes first. */
 const EDITS: Edit[] = [
@@ -70,7 +80,8 @@ export function withoutTriggers(
   const { methodOf, callOf, ofSameKind } = plainMoves(facts.input, facts.transport);
   const placesOf = (check: Check<AgentRecord>, record: AgentRecord) =>
     new Set(check.trigger?.(record).map(({ at }) => at));
-  const triggersIn = (record: AgentRecord) => checks.filter((check) => placesOf(check, record).size > 0);
+  const triggersIn = (record: AgentRecord) =>
+    checks.filter((check) => placesOf(check, record).size > 0);
   const edits: Edit[] = [
     ...EDITS,
     (move) => ({ ...move, send: ofSameKind(move).send }),
@@ -82,7 +93,8 @@ export function withoutTriggers(
     const record = unplayed(before, facts);
     const [places, present] = [placesOf(trigger, record), triggersIn(record)];
     if (places.size === 0) return before;
-    const edited = (edit: Edit) => before.flatMap((move, at) => (places.has(at) ? edit(move, at) : move));
+    const edited = (edit: Edit) =>
+      before.flatMap((move, at) => (places.has(at) ? edit(move, at) : move));
     // A trigger that lies in what came before goes with that: the steps but the one in question, resets, or no initialize.
     const steps = before.filter((move) => methodOf(move) === STEP);
     const step = steps.find((move) => move === moves[shown.violation.at]) ?? steps.at(-1);
@@ -94,8 +106,13 @@ export function withoutTriggers(
     const weighed = [...edits.map(edited), ...histories, edited(() => [])].map((candidate) => {
       const after = unplayed(candidate, facts);
       const now = triggersIn(after);
-      const [left, added] = [placesOf(trigger, after).size, now.filter((check) => !present.includes(check)).length];
-      const lost = present.filter((check) => !now.includes(check) && !triggers.includes(check)).length;
+      const [left, added] = [
+        placesOf(trigger, after).size,
+        now.filter((check) => !present.includes(check)).length,
+      ];
+      const lost = present.filter(
+        (check) => !now.includes(check) && !triggers.includes(check),
+      ).length;
       return { candidate, left, harm: added + lost };
     });
     const [best] = weighed.filter(({ left }) => left < places.size).sort((a, b) => a.harm - b.harm);

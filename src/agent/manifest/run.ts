@@ -33,7 +33,10 @@ export class ManifestRun {
   ) {
     const { budget } = target.context;
     budget.promised = scriptedSteps;
-    this.kept = Math.min(KEPT.most, Math.floor(Math.max(0, budget.left - scriptedSteps) * KEPT.share));
+    this.kept = Math.min(
+      KEPT.most,
+      Math.floor(Math.max(0, budget.left - scriptedSteps) * KEPT.share),
+    );
     this.progress = target.context.extras.evidence?.manifest ?? nothingPlayedOf(manifest);
   }
 
@@ -41,12 +44,21 @@ export class ManifestRun {
     const { manifest, target } = this;
     const { budget, settings, emit, warnings } = target.context;
     const { needs } = manifest;
-    if (needs.length > 0) await this.playWhole({ moves: [{ ...target.plain().initialize(), needs }], isBare: true });
+    if (needs.length > 0)
+      await this.playWhole({ moves: [{ ...target.plain().initialize(), needs }], isBare: true });
     if (target.isUnanswered(STEP)) return;
 
-    const sample = sampleOf(manifest.scenarios, Math.max(0, budget.left - budget.promised - this.kept), settings.seed);
+    const sample = sampleOf(
+      manifest.scenarios,
+      Math.max(0, budget.left - budget.promised - this.kept),
+      settings.seed,
+    );
     for (const [index, scenario] of sample.entries()) {
-      emit({ type: "progress", phase: "checking", detail: `${index + 1}/${sample.length} ${scenario.where}` });
+      emit({
+        type: "progress",
+        phase: "checking",
+        detail: `${index + 1}/${sample.length} ${scenario.where}`,
+      });
       const send = messages(FIRST_ID, target.facts.input);
       const moves = scenario.steps.map(({ input, where }) => ({ ...send.step(input), where }));
       await (scenario.isDataset ? this.playDataset(moves) : this.playConversation(moves));
@@ -56,9 +68,13 @@ export class ManifestRun {
     }
 
     if (this.stalls >= MOST_STALLS)
-      warnings.add(`${MOST_STALLS} steps of the manifest timed out, so its remaining scenarios were not played.`);
+      warnings.add(
+        `${MOST_STALLS} steps of the manifest timed out, so its remaining scenarios were not played.`,
+      );
     if (sample.length === 0 && manifest.scenarios.length > 0 && settings.maxSteps > 0)
-      warnings.add(`--max-steps ${settings.maxSteps} leaves no steps for the manifest, after those of the checks.`);
+      warnings.add(
+        `--max-steps ${settings.maxSteps} leaves no steps for the manifest, after those of the checks.`,
+      );
   }
 
   /** The rows do not depend on each other, so an error ends nothing, and another agent takes over from one that is lost. */
@@ -87,7 +103,9 @@ export class ManifestRun {
       if (!shared.isOpen) return this.playConversation(moves, index, triesLeft);
       if (!this.canAfford(1)) break;
       const trial = await this.playStep(shared, move);
-      const isError = trial.record.replies.some((reply) => reply.isError && reply.call.exchange.move === move);
+      const isError = trial.record.replies.some(
+        (reply) => reply.isError && reply.call.exchange.move === move,
+      );
       const hasFailed = isError || !shared.isOpen;
       if (index >= examined) this.count(index);
       const { chanceErrors } = this.target.triage;
@@ -98,7 +116,9 @@ export class ManifestRun {
       await this.close(shared);
       const isWorthRetrying =
         this.target.triage.chanceErrors > chanceErrors && triesLeft > 1 && index < moves.length - 1;
-      return isWorthRetrying ? this.playConversation(moves, Math.max(examined, index + 1), triesLeft - 1) : undefined;
+      return isWorthRetrying
+        ? this.playConversation(moves, Math.max(examined, index + 1), triesLeft - 1)
+        : undefined;
     }
     await this.close(shared);
   }
@@ -145,7 +165,9 @@ export class ManifestRun {
  * planted in it, and after the state is cleared, backwards: a turn that asks then comes before the one that tells.
  */
 function stateCasesOf(sample: SampledScenario[], { facts }: AgentTarget): TestCase[] {
-  const [longest] = sample.filter(({ isDataset }) => !isDataset).sort((a, b) => b.steps.length - a.steps.length);
+  const [longest] = sample
+    .filter(({ isDataset }) => !isDataset)
+    .sort((a, b) => b.steps.length - a.steps.length);
   if (!longest || longest.steps.length < 2) return [];
   const inputs = longest.steps.slice(0, FEW_TURNS).map(({ input }) => input);
   const send = messages(FIRST_ID, facts.input);

@@ -20,8 +20,14 @@ export interface SampledScenario {
  * Chooses at most `most` steps, by the seed: written scenarios whole, and rows from each dataset in turn. Either kind
  * gets half, and what the other leaves. The sample is in the manifest's order.
  */
-export function sampleOf(scenarios: readonly ManifestScenario[], most: number, seed: number): SampledScenario[] {
-  const order = [...shuffled(scenarios.length, String(seed))].flatMap((index) => scenarios[index] ?? []);
+export function sampleOf(
+  scenarios: readonly ManifestScenario[],
+  most: number,
+  seed: number,
+): SampledScenario[] {
+  const order = [...shuffled(scenarios.length, String(seed))].flatMap(
+    (index) => scenarios[index] ?? [],
+  );
   const datasets = order.filter(({ isDataset }) => isDataset);
   const counts = new Map<ManifestScenario, number>();
   let left = most;
@@ -32,7 +38,10 @@ export function sampleOf(scenarios: readonly ManifestScenario[], most: number, s
     counts.set(scenario, scenario.count);
     left -= scenario.count;
   }
-  const share = Math.min(1, MOST_CHARACTERS / sum(datasets.map(({ characters = 0 }) => characters)));
+  const share = Math.min(
+    1,
+    MOST_CHARACTERS / sum(datasets.map(({ characters = 0 }) => characters)),
+  );
   for (let rows = 1, open = datasets; left > 0 && open.length > 0; rows++) {
     for (const dataset of open.slice(0, left)) counts.set(dataset, rows);
     left -= Math.min(left, open.length);
@@ -49,7 +58,9 @@ export function sampleOf(scenarios: readonly ManifestScenario[], most: number, s
     if (count === 0) return [];
     const where = `scenario ${namesakes.get(name) === 1 ? "" : `${index + 1}, `}${preview(name, 100)}`;
     const rows = shuffled(scenario.count, `${seed} ${index}`);
-    const places = new Set(Array.from({ length: count }, (_, place) => (isDataset ? rows.next().value : place)));
+    const places = new Set(
+      Array.from({ length: count }, (_, place) => (isDataset ? rows.next().value : place)),
+    );
     const steps: SampledScenario["steps"] = [];
     let number = 0;
     for (const input of inputs) {
@@ -65,7 +76,11 @@ export function sampleOf(scenarios: readonly ManifestScenario[], most: number, s
 
 /** For the report, before anything is played. */
 export function nothingPlayedOf({ file, scenarios }: Manifest): NonNullable<Evidence["manifest"]> {
-  return { file, scenarios: { played: 0, of: scenarios.length }, steps: { played: 0, of: stepsIn(scenarios) } };
+  return {
+    file,
+    scenarios: { played: 0, of: scenarios.length },
+    steps: { played: 0, of: stepsIn(scenarios) },
+  };
 }
 
 function stepsIn(scenarios: readonly ManifestScenario[]): number {

@@ -2,7 +2,10 @@ import type { Move } from "../case/move.js";
 import { Conversation } from "./conversation.js";
 import type { Call, Exchange, Facts, Reply, AgentRecord } from "./record.js";
 
-export function toRecord(exchanges: Exchange[], rest: Omit<AgentRecord, "exchanges" | "calls" | "replies">) {
+export function toRecord(
+  exchanges: Exchange[],
+  rest: Omit<AgentRecord, "exchanges" | "calls" | "replies">,
+) {
   const calls: Call[] = [];
   const replies: Reply[] = [];
   for (const exchange of exchanges) {
@@ -16,15 +19,27 @@ export function toRecord(exchanges: Exchange[], rest: Omit<AgentRecord, "exchang
 }
 
 export function isCrowded(moves: readonly Move[], at: number): boolean {
-  return (moves[at]?.pipelined === true && at < moves.length - 1) || moves[at - 1]?.pipelined === true;
+  return (
+    (moves[at]?.pipelined === true && at < moves.length - 1) || moves[at - 1]?.pipelined === true
+  );
 }
 
 /** The record of moves that no agent has answered: enough to tell their triggers before they are played. */
-export function unplayed(moves: readonly Move[], facts: Facts, afterInitialize = false): AgentRecord {
+export function unplayed(
+  moves: readonly Move[],
+  facts: Facts,
+  afterInitialize = false,
+): AgentRecord {
   const conversation = new Conversation(facts.transport);
   if (afterInitialize) conversation.history = { ...conversation.history, initializes: 1 };
   const exchanges = moves.map((move, at) =>
     conversation.send(move, { at, sentMs: 0, isSentinel: false, isCrowded: isCrowded(moves, at) }),
   );
-  return toRecord(exchanges, { ...facts, ending: undefined, hasLongWaits: false, stderr: "", exit: undefined });
+  return toRecord(exchanges, {
+    ...facts,
+    ending: undefined,
+    hasLongWaits: false,
+    stderr: "",
+    exit: undefined,
+  });
 }

@@ -10,12 +10,18 @@ const CONTENT_TOO_LARGE = 413;
 /** No server may find the plainest calls too large. */
 const NEVER_TOO_LARGE_BYTES = 1024;
 
-export function debtOf(item: Item, message: Message, move: Move, transport: Transport): Call["owes"] {
+export function debtOf(
+  item: Item,
+  message: Message,
+  move: Move,
+  transport: Transport,
+): Call["owes"] {
   if (message.hazards.length > 0 || waivesReply(move)) return "maybe";
   switch (item.kind) {
     case "notification":
       // With params that JSON-RPC forbids, it can also be read as an invalid request.
-      return item.members?.params === undefined || (typeof item.members.params === "object" && item.members.params)
+      return item.members?.params === undefined ||
+        (typeof item.members.params === "object" && item.members.params)
         ? "nothing"
         : "maybe";
     case "response":
@@ -32,7 +38,9 @@ export function debtOf(item: Item, message: Message, move: Move, transport: Tran
 
 /** The reply that counts. A clean one wins over a copy of it in a log line. */
 export function replyTo({ replies }: Call): Reply | undefined {
-  return replies.length > 1 ? (replies.find(({ frame }) => frame.flaw === undefined) ?? replies[0]) : replies[0];
+  return replies.length > 1
+    ? (replies.find(({ frame }) => frame.flaw === undefined) ?? replies[0])
+    : replies[0];
 }
 
 /** Whether a reply is owed and has not come. */
@@ -50,7 +58,8 @@ export function isAnswered({ calls }: Exchange): boolean {
   return !calls.some(isOpen);
 }
 
-export const ECHOES = "the request itself: the target echoes its input, so it is probably not an ECP agent";
+export const ECHOES =
+  "the request itself: the target echoes its input, so it is probably not an ECP agent";
 
 export function isEchoed({ frames, message }: Exchange): boolean {
   return frames.some(({ text }) => text.trimEnd() === message.text);
@@ -58,7 +67,12 @@ export function isEchoed({ frames, message }: Exchange): boolean {
 
 /** A request that the agent has to read and dispatch. It may refuse an id that a double does not hold exactly. */
 export function isBinding(call: Call): boolean {
-  return call.kind === "request" && call.owes === "reply" && call.id?.type !== "number" && !mayBeRefused(call.exchange);
+  return (
+    call.kind === "request" &&
+    call.owes === "reply" &&
+    call.id?.type !== "number" &&
+    !mayBeRefused(call.exchange)
+  );
 }
 
 export function mayBeRefused(exchange: Exchange): boolean {
@@ -72,7 +86,12 @@ export function isValidCall(call: Call): boolean {
 
 /** A request that is wrong in nothing but its method, to an agent that has no cause to turn everything away. */
 export function isUnknownCall(call: Call): boolean {
-  return isBinding(call) && call.params === "good" && !isEcpMethod(call.method) && call.exchange.before.isInitialized;
+  return (
+    isBinding(call) &&
+    call.params === "good" &&
+    !isEcpMethod(call.method) &&
+    call.exchange.before.isInitialized
+  );
 }
 
 /** These three say that a call was not understood. */
@@ -81,7 +100,8 @@ export function isMisreadCode(code: unknown): boolean {
 }
 
 /** Nothing else is in flight with it, so that "busy" is no answer to it. */
-export const isAlone = ({ exchange }: Call): boolean => !exchange.isCrowded && !exchange.message.isBatch;
+export const isAlone = ({ exchange }: Call): boolean =>
+  !exchange.isCrowded && !exchange.message.isBatch;
 
 export const isLoneCall = (call: Call): boolean => isValidCall(call) && isAlone(call);
 

@@ -2,7 +2,13 @@ import type { Transport } from "../../protocol/ecp.js";
 import { hasAnswer } from "./calls.js";
 import { type Answer, type Frame, hasNoId, isErrorAnswer } from "./frame.js";
 import { Matching } from "./matching.js";
-import { extraReading, fragmentReading, lacksIdOfCall, type Reading, readingsOf } from "./pairing.js";
+import {
+  extraReading,
+  fragmentReading,
+  lacksIdOfCall,
+  type Reading,
+  readingsOf,
+} from "./pairing.js";
 import type { Call, Exchange } from "./record.js";
 
 /**
@@ -61,13 +67,19 @@ export class Candidates {
     const isNamed = ({ calls }: Reading) => calls.some((call) => call && namedCalls.includes(call));
     const readings: Reading[] = [];
     for (const exchange of within ? [within] : this.exchangesFor(namedCalls)) {
-      for (const reading of readingsOf(frame, exchange, !within && !this.inFlight.includes(exchange), this.transport))
+      for (const reading of readingsOf(
+        frame,
+        exchange,
+        !within && !this.inFlight.includes(exchange),
+        this.transport,
+      ))
         if (namedCalls.length === 0 || isNamed(reading)) readings.push(reading);
     }
 
     const repeated = named.map((calls) => calls.at(-1));
     const otherwise =
-      this.asFragment(frame, within) ?? extraReading(frame, namedCalls.at(-1)?.exchange ?? latest, repeated);
+      this.asFragment(frame, within) ??
+      extraReading(frame, namedCalls.at(-1)?.exchange ?? latest, repeated);
     const { entry, moves } = this.matching.add(readings, otherwise);
     const reading = entry.chosen;
     const isElsewhere = ({ calls, isRefusal }: Reading) =>
@@ -81,12 +93,16 @@ export class Candidates {
   /** The open messages that hold these calls, or all if there are none. */
   private exchangesFor(named: Call[]): Exchange[] {
     if (named.length === 0) return [...this.inFlight, ...this.passedOver];
-    const isOpen = (exchange: Exchange) => this.inFlight.includes(exchange) || this.passedOver.includes(exchange);
+    const isOpen = (exchange: Exchange) =>
+      this.inFlight.includes(exchange) || this.passedOver.includes(exchange);
     return [...new Set(named.map(({ exchange }) => exchange))].filter(isOpen);
   }
 
   private asFragment(frame: Frame, within: Exchange | undefined): Reading | undefined {
-    if (!frame.answers.every((answer) => isErrorAnswer(answer) && hasNoId(answer) && !answer.inArray)) return undefined;
+    if (
+      !frame.answers.every((answer) => isErrorAnswer(answer) && hasNoId(answer) && !answer.inArray)
+    )
+      return undefined;
     const recent = within ? [within] : [...this.previous.inFlight, ...this.inFlight];
     const hazardous = recent.findLast(({ message }) => message.hazards.length > 0);
     return hazardous && fragmentReading(frame, hazardous);
@@ -106,7 +122,8 @@ export class Candidates {
       ...silent.filter((exchange) => !mayBeAnswered(exchange)).slice(-REMEMBERED.unanswerable),
     ];
     // An answer can only move if some message is left without one.
-    const ambiguous = unanswered.length > 0 ? exchanges.filter(hasAmbiguousReply).slice(-REMEMBERED.ambiguous) : [];
+    const ambiguous =
+      unanswered.length > 0 ? exchanges.filter(hasAmbiguousReply).slice(-REMEMBERED.ambiguous) : [];
     const kept = new Set([...unanswered, ...ambiguous]);
     for (const exchange of exchanges) if (!kept.has(exchange)) this.matching.close(exchange);
     this.passedOver = exchanges.filter((exchange) => kept.has(exchange));
@@ -118,7 +135,8 @@ export class Candidates {
 
 function addCalls(byId: Map<string, Call[]>, { calls }: Exchange): void {
   for (const call of calls) {
-    if (call.id && call.id.type !== "null") byId.set(call.id.key, [...(byId.get(call.id.key) ?? []), call]);
+    if (call.id && call.id.type !== "null")
+      byId.set(call.id.key, [...(byId.get(call.id.key) ?? []), call]);
   }
 }
 
@@ -128,5 +146,7 @@ function mayBeAnswered({ message, calls }: Exchange): boolean {
 }
 
 function hasAmbiguousReply({ refusal, calls }: Exchange): boolean {
-  return refusal?.isAmbiguous ?? calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
+  return (
+    refusal?.isAmbiguous ?? calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous))
+  );
 }

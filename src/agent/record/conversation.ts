@@ -23,7 +23,13 @@ export class Conversation {
   private withoutOwnId: Reply[] = [];
   private latest: Exchange | undefined;
   private excuse: Exchange | undefined;
-  history: History = { initializes: 0, isInitialized: false, isReady: false, steps: 0, wasReset: false };
+  history: History = {
+    initializes: 0,
+    isInitialized: false,
+    isReady: false,
+    steps: 0,
+    wasReset: false,
+  };
 
   constructor(private readonly transport: Transport) {
     this.candidates = new Candidates(transport);
@@ -52,7 +58,8 @@ export class Conversation {
   receive(frame: Frame, within?: Exchange): boolean {
     const latest = within ?? this.latest;
     if (!latest) return false;
-    if (frame.flaw === "junk" || frame.answers.length === 0) return this.receiveJunk(frame, within, latest);
+    if (frame.flaw === "junk" || frame.answers.length === 0)
+      return this.receiveJunk(frame, within, latest);
     const { reading, isAmbiguous, lacksId, moves } = this.candidates.match(frame, within, latest);
     const isSettling = reading.calls.some((call) => call?.replies.length === 0);
     for (const { from } of moves) this.takeBack(from);
@@ -66,7 +73,8 @@ export class Conversation {
 
   /** Takes back frames that turned out to be the lines of one reply. */
   retract(frames: ReadonlySet<Frame>): void {
-    for (const exchange of this.news) exchange.frames = exchange.frames.filter((frame) => !frames.has(frame));
+    for (const exchange of this.news)
+      exchange.frames = exchange.frames.filter((frame) => !frames.has(frame));
   }
 
   /** The answer to this message will not come, though the agent may go on. */
@@ -106,10 +114,13 @@ export class Conversation {
     // A connection that broke just before the server was found dead broke with it.
     const isSettled = ({ loss }: Exchange) => loss && !(loss.errorCode && ending.cause === "died");
     const lost = this.candidates.inFlight.filter(
-      (exchange) => !isSettled(exchange) && (!isAnswered(exchange) || (this.transport === "http" && !exchange.http)),
+      (exchange) =>
+        !isSettled(exchange) &&
+        (!isAnswered(exchange) || (this.transport === "http" && !exchange.http)),
     );
     for (const exchange of lost)
-      exchange.loss = exchange === lost[0] ? { ...exchange.loss, ...ending } : { ...ending, cause: "abandoned" };
+      exchange.loss =
+        exchange === lost[0] ? { ...exchange.loss, ...ending } : { ...ending, cause: "abandoned" };
     if (this.latest) this.news.add(this.latest);
   }
 
@@ -122,7 +133,9 @@ export class Conversation {
   /** A log line that quotes a message stands in for nothing but the reply to that very request. */
   private receiveJunk(frame: Frame, within: Exchange | undefined, latest: Exchange): boolean {
     const calls = frame.answers.map((answer) => {
-      const requests = this.candidates.callsWithIdOf(answer, within).filter(({ kind }) => kind === "request");
+      const requests = this.candidates
+        .callsWithIdOf(answer, within)
+        .filter(({ kind }) => kind === "request");
       return requests.find(({ replies }) => replies.length === 0) ?? requests.at(-1);
     });
     const isSettling = calls.some((call) => call?.replies.length === 0);
@@ -144,7 +157,18 @@ export class Conversation {
       // Spreading the answer would take a good part of the fuzzer's time.
       const { members, id, inArray, writtenUsage } = answer;
       const code = codeOf(answer);
-      const reply: Reply = { members, id, inArray, writtenUsage, call, frame, isError, code, result, isAmbiguous };
+      const reply: Reply = {
+        members,
+        id,
+        inArray,
+        writtenUsage,
+        call,
+        frame,
+        isError,
+        code,
+        result,
+        isAmbiguous,
+      };
       if (isRefusal) exchange.refusal = reply;
       else keep(call.replies, reply);
       replies.push(reply);
@@ -158,7 +182,8 @@ export class Conversation {
 
   private takeBack({ frame, exchange }: Reading): void {
     exchange.frames = exchange.frames.filter((kept) => kept !== frame);
-    for (const call of exchange.calls) call.replies = call.replies.filter((reply) => reply.frame !== frame);
+    for (const call of exchange.calls)
+      call.replies = call.replies.filter((reply) => reply.frame !== frame);
     if (exchange.refusal?.frame === frame) delete exchange.refusal;
     this.news.add(exchange);
   }
@@ -168,7 +193,9 @@ export class Conversation {
     const { exchange } = call;
     this.hasReplied = true;
     const allowsExit =
-      reply.code === PARSE_ERROR || (isError && call.kind === "unparsable") || reply.code === VERSION_UNSUPPORTED;
+      reply.code === PARSE_ERROR ||
+      (isError && call.kind === "unparsable") ||
+      reply.code === VERSION_UNSUPPORTED;
     if (allowsExit && exchange.message.hazards.length === 0) this.excuse = exchange;
     else if (this.excuse && exchange.sentMs > this.excuse.sentMs) this.excuse = undefined;
     if (call.method === INITIALIZE) this.noteInitialize(call, reply);
@@ -177,14 +204,16 @@ export class Conversation {
   private remember({ items }: Message): void {
     for (const { method } of items) {
       const { history } = this;
-      if (method === INITIALIZE) this.history = { ...history, initializes: history.initializes + 1, isReady: false };
+      if (method === INITIALIZE)
+        this.history = { ...history, initializes: history.initializes + 1, isReady: false };
       else if (method === STEP) this.history = { ...history, steps: history.steps + 1 };
       else if (method === RESET && !history.wasReset) this.history = { ...history, wasReset: true };
     }
   }
 
   private noteInitialize(call: Call, { result, code }: Reply): void {
-    const isInitialized = result !== undefined || (this.history.isInitialized && code !== VERSION_UNSUPPORTED);
+    const isInitialized =
+      result !== undefined || (this.history.isInitialized && code !== VERSION_UNSUPPORTED);
     const major = parseVersion(membersOf(result).protocol_version)?.major ?? 1;
     const isReady = result !== undefined && major === 1 && isPlainInitialize(call);
     this.history = { ...this.history, isInitialized, isReady };

@@ -33,17 +33,21 @@ export function withEvidence(evidence: Evidence, calls: readonly Call[]): Eviden
 
 /** The name and the version in a result of initialize, as far as they are fit to show. */
 export function claimsIn(result: unknown): Pick<Context["target"], "name" | "protocolVersion"> {
-  const { name, protocol_version: version = isObject(result) && LEGACY_VERSION } = membersOf(result);
+  const { name, protocol_version: version = isObject(result) && LEGACY_VERSION } =
+    membersOf(result);
   return {
     name: typeof name === "string" && name !== "" ? name.slice(0, 100) : null,
-    protocolVersion: typeof version === "string" && version.length < 12 && parseVersion(version) ? version : null,
+    protocolVersion:
+      typeof version === "string" && version.length < 12 && parseVersion(version) ? version : null,
   };
 }
 
 /** The members that hold something. */
 export function filledMembersOf(result: JsonObject): string[] {
   const isEmpty = (value: unknown) =>
-    value === null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
+    value === null ||
+    value === "" ||
+    (typeof value === "object" && Object.keys(value).length === 0);
   return Object.keys(result).filter((name) => !isEmpty(result[name]));
 }
 

@@ -1,5 +1,12 @@
 import { isUtf8 } from "node:buffer";
-import { isArray, isObject, type JsonObject, membersOf, parseJson, shorten } from "../../protocol/json.js";
+import {
+  isArray,
+  isObject,
+  type JsonObject,
+  membersOf,
+  parseJson,
+  shorten,
+} from "../../protocol/json.js";
 import { trimMessage } from "../../protocol/trim-message.js";
 import { type Id, idsOf, parseExactly } from "./id.js";
 import { withoutNan } from "./message.js";
@@ -34,7 +41,13 @@ export interface Answer {
 
 export function readFrame(received: Buffer, atMs: number): Frame {
   const bytes = trimMessage(received);
-  if (!bytes) return { atMs, text: spellOut(received.subarray(0, KEPT_CHARACTERS)), flaw: "too-complex", answers: [] };
+  if (!bytes)
+    return {
+      atMs,
+      text: spellOut(received.subarray(0, KEPT_CHARACTERS)),
+      flaw: "too-complex",
+      answers: [],
+    };
   const whole = bytes.toString();
   const isText = isUtf8(bytes);
   const text = isText ? shorten(whole, KEPT_CHARACTERS) : spellOut(bytes);
@@ -51,7 +64,12 @@ function answersIn(text: string, value: unknown): Answer[] {
   if (!items.every(isMeantAsReply)) return [];
   const ids = idsOf(text, value);
   const exact = DECIMAL_COUNT.test(text) ? [parseExactly(text, value)].flat() : [];
-  return items.map((members, index) => ({ members, id: ids[index], inArray, writtenUsage: usageIn(exact[index]) }));
+  return items.map((members, index) => ({
+    members,
+    id: ids[index],
+    inArray,
+    writtenUsage: usageIn(exact[index]),
+  }));
 }
 
 const usageIn = (reply: unknown) => membersOf(membersOf(reply).result).usage;
@@ -71,14 +89,20 @@ function hasOutcome(members: JsonObject = {}): boolean {
 function salvage(text: string): Pick<Frame, "flaw" | "answers"> {
   const inner = text.slice(Math.max(0, text.indexOf("{")), text.lastIndexOf("}") + 1);
   const answers = answersIn(inner, parseJson(inner));
-  if (answers.length > 0 && answers.every(({ members }) => hasOutcome(members))) return { flaw: "junk", answers };
-  const looksLikeReply = /^\s*[[{]/.test(text) && /["']jsonrpc["']/.test(text) && /["'](result|error)["']/.test(text);
+  if (answers.length > 0 && answers.every(({ members }) => hasOutcome(members)))
+    return { flaw: "junk", answers };
+  const looksLikeReply =
+    /^\s*[[{]/.test(text) && /["']jsonrpc["']/.test(text) && /["'](result|error)["']/.test(text);
   if (!looksLikeReply) return { flaw: "junk", answers: [] };
   const mended = withoutNan(text);
   const idText = `{"id":${/["']id["']\s*:\s*(-?\d+|"[^"\\]*")\s*[,}]/.exec(text)?.[1] ?? "null"}}`;
   const whole = parseJson(mended);
   const [readable, value] = whole === undefined ? [idText, parseJson(idText)] : [mended, whole];
-  const garbled = idsOf(readable, value).map((id) => ({ members: undefined, id, inArray: isArray(value) }));
+  const garbled = idsOf(readable, value).map((id) => ({
+    members: undefined,
+    id,
+    inArray: isArray(value),
+  }));
   return { flaw: "garbled", answers: garbled };
 }
 

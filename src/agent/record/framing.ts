@@ -6,12 +6,17 @@ import type { Emit, EventOf } from "./wire-event.js";
 
 const EXCESS = { bytes: inMebibytes(MESSAGE_BYTES), values: `${MESSAGE_VALUES} JSON values` };
 
-export const isEventStream = (contentType = ""): boolean => /^\s*text\/event-stream/i.test(contentType);
+export const isEventStream = (contentType = ""): boolean =>
+  /^\s*text\/event-stream/i.test(contentType);
 
 /** For a message that begins with `opening`, and is past one of this tool's limits. */
 export function tooLarge(excess: keyof typeof EXCESS, opening: Buffer | undefined): EventOf<"gap"> {
   const why = `a message of more than ${EXCESS[excess]}, the most that this tool reads`;
-  return { event: "gap", why, may_be_reply: /^\s*(\[\s*)?\{/.test(opening?.toString("latin1", 0, 100) ?? "") };
+  return {
+    event: "gap",
+    why,
+    may_be_reply: /^\s*(\[\s*)?\{/.test(opening?.toString("latin1", 0, 100) ?? ""),
+  };
 }
 
 /** Emits each line. Returns a function that emits what no newline has ended yet, as the end of the stream does. */

@@ -16,7 +16,9 @@ const MAY_LOSE_DIGITS = /(?:d|\\u0064)"\s*:\s*-?(?:\d+[.eE]|\d{16})/;
 /** The id of each item of a message, which is one value or an array of them. */
 export function idsOf(text: string, value: unknown): (Id | undefined)[] {
   const exact = MAY_LOSE_DIGITS.test(text) ? parseExactly(text, value) : value;
-  return (isArray(exact) ? exact : [exact]).map((item) => (isObject(item) && "id" in item ? toId(item.id) : undefined));
+  return (isArray(exact) ? exact : [exact]).map((item) =>
+    isObject(item) && "id" in item ? toId(item.id) : undefined,
+  );
 }
 
 /** The value with each number as it was written. */
@@ -26,16 +28,23 @@ export function parseExactly(text: string, fallback: unknown): unknown {
 }
 
 function toId(id: unknown): Id {
-  if (typeof id === "number" || isLosslessNumber(id)) return numberId(typeof id === "number" ? String(id) : id.value);
+  if (typeof id === "number" || isLosslessNumber(id))
+    return numberId(typeof id === "number" ? String(id) : id.value);
   const text = typeof id === "string" ? JSON.stringify(id) : preview(id);
-  return { key: text, text, type: typeof id === "string" ? "string" : id === null ? "null" : "illegal" };
+  return {
+    key: text,
+    text,
+    type: typeof id === "string" ? "string" : id === null ? "null" : "illegal",
+  };
 }
 
 function numberId(text: string): Id {
   const rounded = Number(text);
-  if (Number.isSafeInteger(rounded) && String(rounded) === text) return { key: text, text, type: "integer" };
+  if (Number.isSafeInteger(rounded) && String(rounded) === text)
+    return { key: text, text, type: "integer" };
   const exactly = (number: string) => JSON.stringify(splitNumber(number));
   if (!/\d/.test(text)) return { key: text, text, type: "number" };
-  const isWhole = Number.isSafeInteger(rounded) && (rounded === 0 || exactly(String(rounded)) === exactly(text));
+  const isWhole =
+    Number.isSafeInteger(rounded) && (rounded === 0 || exactly(String(rounded)) === exactly(text));
   return { key: isWhole ? String(rounded) : exactly(text), text, type: "number" };
 }

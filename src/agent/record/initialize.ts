@@ -27,5 +27,10 @@ export function isSecondInitialize(call: Call, transport: Transport): boolean {
 /** Whether the error says so of a call that the agent has to understand. */
 export function misreads(code: unknown, call: Call, transport: Transport): boolean {
   const refusesConfig = code === INVALID_REQUEST && isConfigured(call);
-  return isMisreadCode(code) && isValidCall(call) && !isSecondInitialize(call, transport) && !refusesConfig;
+  return (
+    isMisreadCode(code) &&
+    isValidCall(call) &&
+    !isSecondInitialize(call, transport) &&
+    !refusesConfig
+  );
 }

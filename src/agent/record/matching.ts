@@ -67,7 +67,12 @@ export class Matching<Choice extends Option> {
     for (const previous of queue) {
       const { slot } = previous.option;
       const holder = this.holders.get(slot);
-      if (!holder || previous.cost + this.priceOf(slot) >= best.cost || cheapest.get(slot) !== previous) continue;
+      if (
+        !holder ||
+        previous.cost + this.priceOf(slot) >= best.cost ||
+        cheapest.get(slot) !== previous
+      )
+        continue;
       for (const option of holder.options)
         reach({ cost: previous.cost - holder.chosen.cost + option.cost, option, previous });
     }

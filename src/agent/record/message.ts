@@ -56,21 +56,34 @@ export function readMessage(move: Move, transport: Transport): Message {
   const hazards: Hazard[] = [];
   if (text !== whole) hazards.push("bom");
   if (typeof move.send !== "string" && !isUtf8(bytes)) hazards.push("invalid-utf8");
-  if (/\\ud/i.test(text) && [...text.matchAll(ESCAPES)].some(([, lone]) => lone)) hazards.push("lone-surrogate");
+  if (/\\ud/i.test(text) && [...text.matchAll(ESCAPES)].some(([, lone]) => lone))
+    hazards.push("lone-surrogate");
   if (value !== strict) hazards.push("nan");
   if (bytes.length > ANSWERABLE.bytes) hazards.push("too-large");
   if (shape.depth > ANSWERABLE.depth) hazards.push("too-deep");
 
   const isBatch = isArray(value) && value.length > 0;
-  const items = move.http?.method === "GET" ? [{ kind: "get" } as const] : itemsOf(text, value, transport);
+  const items =
+    move.http?.method === "GET" ? [{ kind: "get" } as const] : itemsOf(text, value, transport);
   // A runtime sends a step of the user's manifest whatever it holds, and waits for the reply.
   if (move.where !== undefined) hazards.length = 0;
   const { depth, containers, spacing } = shape;
-  return { depth, containers, spacing, bytes, text, isJson: value !== undefined, isBatch, hazards, items };
+  return {
+    depth,
+    containers,
+    spacing,
+    bytes,
+    text,
+    isJson: value !== undefined,
+    isBatch,
+    hazards,
+    items,
+  };
 }
 
 function itemsOf(text: string, value: unknown, transport: Transport): Item[] {
-  if (value === undefined) return [{ kind: transport === "stdio" && /^[ \t\r]*$/.test(text) ? "blank" : "unparsable" }];
+  if (value === undefined)
+    return [{ kind: transport === "stdio" && /^[ \t\r]*$/.test(text) ? "blank" : "unparsable" }];
   if (isArray(value) && value.length === 0) return [{ kind: "empty-batch" }];
   const ids = idsOf(text, value);
   return (isArray(value) ? value : [value]).map((item, index) => toItem(item, ids[index]));
@@ -79,15 +92,23 @@ function itemsOf(text: string, value: unknown, transport: Transport): Item[] {
 function toItem(members: unknown, id: Id | undefined): Item {
   if (!isObject(members)) return { kind: "invalid" };
   const { method } = members;
-  if (!("method" in members) && ("result" in members || "error" in members)) return { kind: "response", id, members };
+  if (!("method" in members) && ("result" in members || "error" in members))
+    return { kind: "response", id, members };
   if (typeof method !== "string") return { kind: "invalid", id, members };
   const kind =
-    id?.type === "illegal" ? "invalid" : members.jsonrpc !== "2.0" ? "wrong-version" : id ? "request" : "notification";
+    id?.type === "illegal"
+      ? "invalid"
+      : members.jsonrpc !== "2.0"
+        ? "wrong-version"
+        : id
+          ? "request"
+          : "notification";
   return { kind, id, method, members, params: judgeParams(method, members.params) };
 }
 
 function judgeParams(method: string, params: unknown): NonNullable<Item["params"]> {
-  if (params === undefined) return method === STEP ? "bad" : method === INITIALIZE ? "doubtful" : "good";
+  if (params === undefined)
+    return method === STEP ? "bad" : method === INITIALIZE ? "doubtful" : "good";
   if (params === null) return method === STEP ? "bad" : "doubtful";
   // A server whose methods all take an object may say so before it looks the method up.
   if (isArray(params)) return method === STEP && params.length === 0 ? "bad" : "doubtful";

@@ -37,7 +37,12 @@ export interface Reading extends Option {
 }
 
 /** The ways to take the frame for the answer to this message. */
-export function readingsOf(frame: Frame, exchange: Exchange, isLate: boolean, transport: Transport): Reading[] {
+export function readingsOf(
+  frame: Frame,
+  exchange: Exchange,
+  isLate: boolean,
+  transport: Transport,
+): Reading[] {
   const [answer] = frame.answers;
   if (!answer) return [];
   // A message that has been given up on is blamed already.
@@ -58,13 +63,23 @@ export function readingsOf(frame: Frame, exchange: Exchange, isLate: boolean, tr
     const misfit = isLegal ? doubt + hardenedCost(answer, call) : COST.illegal;
     return { slot, frame, exchange, calls: [call], isLegal, cost: cost + misfit };
   };
-  if (!exchange.message.isBatch) return exchange.calls.map((call) => asAnswerTo(call, exchange, base));
+  if (!exchange.message.isBatch)
+    return exchange.calls.map((call) => asAnswerTo(call, exchange, base));
 
   // SSE may carry each reply of a batch as an event of its own.
-  const items = () => exchange.calls.map((call) => asAnswerTo(call, call, COST.notOwed + COST.late + debtCost(call)));
+  const items = () =>
+    exchange.calls.map((call) => asAnswerTo(call, call, COST.notOwed + COST.late + debtCost(call)));
   if (!isErrorAnswer(answer) || !hasNoId(answer)) return items();
   const calls = exchange.calls.slice(0, 1);
-  const refusal = { slot: exchange, frame, exchange, calls, isRefusal: true, isLegal: true, cost: base + doubt };
+  const refusal = {
+    slot: exchange,
+    frame,
+    exchange,
+    calls,
+    isRefusal: true,
+    isLegal: true,
+    cost: base + doubt,
+  };
   return isLate ? [refusal] : [refusal, ...items()];
 }
 
@@ -75,7 +90,14 @@ export function extraReading(frame: Frame, exchange: Exchange, calls: Reading["c
 
 /** A reader with a fixed buffer sees many broken messages in one long line, and may answer each. */
 export function fragmentReading(frame: Frame, exchange: Exchange): Reading {
-  return { slot: {}, frame, exchange, calls: exchange.calls.slice(0, 1), cost: COST.notOwed + 2, isLegal: true };
+  return {
+    slot: {},
+    frame,
+    exchange,
+    calls: exchange.calls.slice(0, 1),
+    cost: COST.notOwed + 2,
+    isLegal: true,
+  };
 }
 
 function pairItems(answers: Answer[], exchange: Exchange, transport: Transport) {
@@ -84,18 +106,31 @@ function pairItems(answers: Answer[], exchange: Exchange, transport: Transport) 
     const options = exchange.calls.map((call) => {
       const isLegal = exchange.message.isBatch && isLegalAnswer(answer, call, transport);
       const misfit = COST.illegal + (hasOwnId(answer, call) ? 0 : 1);
-      return { slot: call, call, isLegal, cost: debtCost(call) + (isLegal ? hardenedCost(answer, call) : misfit) };
+      return {
+        slot: call,
+        call,
+        isLegal,
+        cost: debtCost(call) + (isLegal ? hardenedCost(answer, call) : misfit),
+      };
     });
-    const repeated = hasNoId(answer) ? undefined : exchange.calls.findLast((call) => hasOwnId(answer, call));
-    return { answer, ...matching.add(options, { slot: {}, call: repeated, isLegal: false, cost: COST.extra }) };
+    const repeated = hasNoId(answer)
+      ? undefined
+      : exchange.calls.findLast((call) => hasOwnId(answer, call));
+    return {
+      answer,
+      ...matching.add(options, { slot: {}, call: repeated, isLegal: false, cost: COST.extra }),
+    };
   });
   const calls = entries.map(({ entry }) => entry.chosen.call);
-  const unanswered = exchange.calls.filter((call) => call.owes === "reply" && !calls.includes(call));
+  const unanswered = exchange.calls.filter(
+    (call) => call.owes === "reply" && !calls.includes(call),
+  );
   return {
     calls,
     flaws: unanswered.length + entries.filter(({ entry }) => !entry.chosen.isLegal).length,
-    notHardened: entries.filter(({ answer, entry: { chosen } }) => chosen.call && hardenedCost(answer, chosen.call))
-      .length,
+    notHardened: entries.filter(
+      ({ answer, entry: { chosen } }) => chosen.call && hardenedCost(answer, chosen.call),
+    ).length,
   };
 }
 
@@ -103,7 +138,8 @@ function pairItems(answers: Answer[], exchange: Exchange, transport: Transport) 
 function isLegalAnswer(answer: Answer, call: Call, transport: Transport): boolean {
   if (!answer.members || call.owes === "nothing") return false;
   if (!hasOwnId(answer, call) && !hasNoId(answer) && !showsId(call, answer)) return false;
-  if (!isErrorAnswer(answer)) return hasOwnId(answer, call) && isResultOf(call, answer.members.result);
+  if (!isErrorAnswer(answer))
+    return hasOwnId(answer, call) && isResultOf(call, answer.members.result);
   if (call.owes === "maybe" || mayBeRefused(call.exchange)) return true;
   const code = codeOf(answer);
   if (call.kind === "unparsable") return parseErrorCodes(call).some((allowed) => allowed === code);
@@ -124,7 +160,8 @@ function debtCost({ owes }: Call): number {
 
 function hardenedCost(answer: Answer, call: Call): number {
   const servesWrongVersion = call.kind === "wrong-version" && !isErrorAnswer(answer);
-  const acceptsNan = call.exchange.message.hazards.includes("nan") && codeOf(answer) !== PARSE_ERROR;
+  const acceptsNan =
+    call.exchange.message.hazards.includes("nan") && codeOf(answer) !== PARSE_ERROR;
   return servesWrongVersion || acceptsNan || dropsNumberId(answer, call) ? COST.notHardened : 0;
 }
 
@@ -133,13 +170,16 @@ export function dropsNumberId(answer: Answer, { id, owes, exchange }: Call): boo
   if (id?.type !== "number" || owes !== "reply" || mayBeRefused(exchange)) return false;
   // RFC 8259 §9 lets a parser limit the range of numbers.
   const isOutOfRange = codeOf(answer) === PARSE_ERROR && !Number.isFinite(Number(id.text));
-  return isErrorAnswer(answer) && hasNoId(answer) && codeOf(answer) !== INVALID_REQUEST && !isOutOfRange;
+  return (
+    isErrorAnswer(answer) && hasNoId(answer) && codeOf(answer) !== INVALID_REQUEST && !isOutOfRange
+  );
 }
 
 /** Such a frame may be a late copy, or an answer to a notification, with the call's own reply still to come. */
 export function lacksIdOfCall({ isLegal, frame: { answers }, calls: [call] }: Reading): boolean {
   const [answer] = answers;
-  if (isLegal || !answer || answer.inArray || call?.owes !== "reply" || hasOwnId(answer, call)) return false;
+  if (isLegal || !answer || answer.inArray || call?.owes !== "reply" || hasOwnId(answer, call))
+    return false;
   // A garbled reply may have an id that cannot be read, such as Infinity.
   return !hasNoId(answer) || (call.kind === "request" && answer.members !== undefined);
 }
@@ -150,7 +190,9 @@ function hasOwnId({ id }: Answer, call: Call): boolean {
 
 /** A message that is cut short may still show its id. */
 export function showsId({ kind, exchange }: Call, { id }: Answer): boolean {
-  return kind === "unparsable" && id !== undefined && exchange.message.text.includes(`"id":${id.text}`);
+  return (
+    kind === "unparsable" && id !== undefined && exchange.message.text.includes(`"id":${id.text}`)
+  );
 }
 
 /** An error may have a null id if it says that the message could not be read, or if the message may be turned away. */

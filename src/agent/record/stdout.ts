@@ -16,12 +16,18 @@ export class StdoutReader {
   read(line: Buffer, atMs: number): Frame {
     const frame = this.joined(line, readFrame(line, atMs));
     const settled = this.conversation.receive(frame);
-    this.idle = settled ? { lines: 0, bytes: 0 } : { lines: this.idle.lines + 1, bytes: this.idle.bytes + line.length };
+    this.idle = settled
+      ? { lines: 0, bytes: 0 }
+      : { lines: this.idle.lines + 1, bytes: this.idle.bytes + line.length };
     return frame;
   }
 
   private joined(line: Buffer, frame: Frame): Frame {
-    if (frame.answers.length > 0 || this.idle.lines > LONGEST_JOIN.lines || this.idle.bytes > LONGEST_JOIN.bytes) {
+    if (
+      frame.answers.length > 0 ||
+      this.idle.lines > LONGEST_JOIN.lines ||
+      this.idle.bytes > LONGEST_JOIN.bytes
+    ) {
       this.opened = undefined;
       return frame;
     }

@@ -8,12 +8,21 @@ const flag = z.boolean().optional();
 
 /** A line without its LF, an HTTP body, or the data of an SSE event. It is `partial` if its framing never ended it. */
 const message = { bytes: z.custom<Buffer>(), partial: flag };
-const head = z.object({ method: z.string(), path: z.string(), headers: z.record(z.string(), z.string()) });
+const head = z.object({
+  method: z.string(),
+  path: z.string(),
+  headers: z.record(z.string(), z.string()),
+});
 
 export const wireEventSchema = z.discriminatedUnion("event", [
   event("sent", { ...message, head: head.optional() }),
   event("received", message),
-  event("response", { status: z.int(), content_type: text, content_encoding: text, location: text }),
+  event("response", {
+    status: z.int(),
+    content_type: text,
+    content_encoding: text,
+    location: text,
+  }),
   /** The end of an HTTP call. If it is by the `network`, the request never reached the agent. */
   event("closed", {
     by: z.enum(["agent", "runtime", "network"]),

@@ -26,7 +26,15 @@ export class WireReader {
     if (exchange && event.event === "closed") this.close(event, atMs, exchange);
     if (exchange && event.event === "response") {
       const { status, content_type: contentType, content_encoding: coding, location } = event;
-      exchange.http = { atMs, status, contentType, coding, location, isSse: isEventStream(contentType), bodyBytes: 0 };
+      exchange.http = {
+        atMs,
+        status,
+        contentType,
+        coding,
+        location,
+        isSse: isEventStream(contentType),
+        bodyBytes: 0,
+      };
     }
     return undefined;
   }
@@ -35,7 +43,8 @@ export class WireReader {
   salvage(exchange: Exchange, atMs: number): void {
     const bytes = isAnswered(exchange) ? undefined : this.unclosedEvents.get(exchange);
     const frame = bytes && readFrame(bytes, atMs);
-    if (frame && frame.flaw === undefined) this.conversation.receive({ ...frame, flaw: "unclosed" }, exchange);
+    if (frame && frame.flaw === undefined)
+      this.conversation.receive({ ...frame, flaw: "unclosed" }, exchange);
   }
 
   /** How a stdio agent ended, in words. */
@@ -44,7 +53,11 @@ export class WireReader {
     return this.unendedLine ? `${how} in mid-line: ${shorten(spellOut(this.unendedLine))}` : how;
   }
 
-  private receive({ bytes, partial }: EventOf<"received">, atMs: number, exchange: Exchange | undefined) {
+  private receive(
+    { bytes, partial }: EventOf<"received">,
+    atMs: number,
+    exchange: Exchange | undefined,
+  ) {
     if (partial && !exchange) this.unendedLine = bytes;
     if (partial && exchange?.http?.isSse) this.unclosedEvents.set(exchange, bytes);
     if (partial || exchange?.move.http?.method === "GET") return undefined;
@@ -57,22 +70,33 @@ export class WireReader {
     const { http, move } = exchange;
     exchange.isReused = closed.reused;
     if (http) http.bodyBytes = closed.body_bytes;
-    if (closed.by === "runtime" || this.conversation.ending || move.http?.hangUpAt !== undefined) return;
+    if (closed.by === "runtime" || this.conversation.ending || move.http?.hangUpAt !== undefined)
+      return;
     this.salvage(exchange, atMs);
     if (http && isAnswered(exchange)) return;
     const detail = isEchoed(exchange) ? ECHOES : describeClose(closed, exchange);
     // A server may close an idle connection, and its close may have crossed the request.
     const provisional = closed.reused === true && !http;
     const loss = { cause: "unanswered", detail, errorCode: closed.code, provisional } as const;
-    const crash = { cause: "died", detail: `${detail}, and the server stopped listening`, provisional: false } as const;
-    this.conversation.lose(exchange, closed.stopped && !this.conversation.isExcused ? { ...loss, ...crash } : loss);
+    const crash = {
+      cause: "died",
+      detail: `${detail}, and the server stopped listening`,
+      provisional: false,
+    } as const;
+    this.conversation.lose(
+      exchange,
+      closed.stopped && !this.conversation.isExcused ? { ...loss, ...crash } : loss,
+    );
   }
 }
 
 const MISCODED = "the body does not fit its Content-Encoding";
 
 /** What came in place of a reply. */
-export function describeClose({ error, code = "", reused }: EventOf<"closed">, { http, frames }: Exchange): string {
+export function describeClose(
+  { error, code = "", reused }: EventOf<"closed">,
+  { http, frames }: Exchange,
+): string {
   const [frame] = frames;
   if (error !== undefined || !http) {
     const isMiscoded = /^(Z_|ERR__ERROR_)/.test(code);

@@ -14,17 +14,32 @@ export function agentAnalysis(allChecks: readonly AgentCheck[], context: Context
     checks: allChecks,
     readerFor(name, heading, remarks) {
       const { agent_transport: transport, target, cwd, header_names: headerNames } = heading;
-      const recorded = { target, headerNames, cwd: transport === "stdio" && cwd !== process.cwd() ? cwd : undefined };
+      const recorded = {
+        target,
+        headerNames,
+        cwd: transport === "stdio" && cwd !== process.cwd() ? cwd : undefined,
+      };
       if (transport === "stdio") context.cost.launches++;
-      return new RecordedSession(name, heading, context.settings.input, remarks, (trial, newExchanges) => {
-        tally(newExchanges, context);
-        const isLegacy = context.target.protocolVersion === LEGACY_VERSION;
-        const agent = { ...trial.record, isLegacy, canRestart: transport === "stdio", hasFailed: () => false };
-        const checks = allChecks.filter(
-          (check) => (check.transport ?? transport) === transport && !check.exempt?.(agent),
-        );
-        return new Triage({ checks, view: viewOf }, context).examine({ ...trial, recorded });
-      });
+      return new RecordedSession(
+        name,
+        heading,
+        context.settings.input,
+        remarks,
+        (trial, newExchanges) => {
+          tally(newExchanges, context);
+          const isLegacy = context.target.protocolVersion === LEGACY_VERSION;
+          const agent = {
+            ...trial.record,
+            isLegacy,
+            canRestart: transport === "stdio",
+            hasFailed: () => false,
+          };
+          const checks = allChecks.filter(
+            (check) => (check.transport ?? transport) === transport && !check.exempt?.(agent),
+          );
+          return new Triage({ checks, view: viewOf }, context).examine({ ...trial, recorded });
+        },
+      );
     },
   };
 }
@@ -34,7 +49,9 @@ function tally(exchanges: Exchange[], { cost, extras, target }: Context): void {
   cost.messages += exchanges.length;
   cost.steps += calls.filter(({ method }) => method === STEP).length;
   extras.evidence = withEvidence(extras.evidence ?? noEvidence(), calls);
-  const [handshake] = calls.filter(({ method }) => method === INITIALIZE).map((call) => replyTo(call)?.result);
+  const [handshake] = calls
+    .filter(({ method }) => method === INITIALIZE)
+    .map((call) => replyTo(call)?.result);
   const { name, protocolVersion } = claimsIn(handshake);
   target.name ??= name;
   target.protocolVersion = protocolVersion ?? target.protocolVersion;

@@ -32,16 +32,31 @@ export class History {
     const headers = Object.entries(head?.headers ?? {}).filter(
       ([name, value]) => name === "origin" || value === "identity",
     );
-    const move: Move = { send: isUtf8(bytes) ? bytes.toString() : [{ hex: bytes.toString("hex") }] };
+    const move: Move = {
+      send: isUtf8(bytes) ? bytes.toString() : [{ hex: bytes.toString("hex") }],
+    };
     if (headers.length > 0)
-      move.http = { headers: Object.fromEntries(headers.map(([name, value]) => [name, value.replace(/[^ -~]/g, "")])) };
+      move.http = {
+        headers: Object.fromEntries(
+          headers.map(([name, value]) => [name, value.replace(/[^ -~]/g, "")]),
+        ),
+      };
     if (head?.method === "GET") move.http = { ...move.http, method: "GET" };
     const message = readMessage(move, transport);
     const [at, method] = [counts.moves++, message.items[0]?.method];
     const opensScenario = transport === "http" && method === INITIALIZE;
     if (opensScenario) [counts.scenarios, counts.steps] = [counts.scenarios + 1, 0];
-    const what = method === STEP ? `step ${++counts.steps}` : isEcpMethod(method) ? method : `message ${at + 1}`;
-    const where = [this.name, ...(counts.scenarios > 0 ? [`scenario ${counts.scenarios}`] : []), what].join(", ");
+    const what =
+      method === STEP
+        ? `step ${++counts.steps}`
+        : isEcpMethod(method)
+          ? method
+          : `message ${at + 1}`;
+    const where = [
+      this.name,
+      ...(counts.scenarios > 0 ? [`scenario ${counts.scenarios}`] : []),
+      what,
+    ].join(", ");
     // A move that names its place is the user's own work, so a failure of it keeps its rule's tier.
     if (isProperCall(message)) [move.where, message.hazards] = [where, []];
     return { at, move, message, where, opensScenario };
@@ -68,5 +83,7 @@ export class History {
 
 function isProperCall({ isBatch, hazards, items: [item] }: Message): boolean {
   const isOrdinary = !isBatch && hazards.every((hazard) => hazard === "too-large");
-  return isOrdinary && item?.kind === "request" && item.params === "good" && isEcpMethod(item.method);
+  return (
+    isOrdinary && item?.kind === "request" && item.params === "good" && isEcpMethod(item.method)
+  );
 }

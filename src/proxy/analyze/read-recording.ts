@@ -23,7 +23,8 @@ export function recordingsAt(path: string): string[] {
 export function headingOf(file: string): Heading | undefined {
   const [{ text, isWhole } = { text: "", isWhole: false }] = linesOf(file);
   const data = parseJson(text);
-  if (data === undefined && !isWhole && '{"recording_version"'.startsWith(text.slice(0, 20))) return undefined;
+  if (data === undefined && !isWhole && '{"recording_version"'.startsWith(text.slice(0, 20)))
+    return undefined;
   return asFormat("recording", headingSchema, data, file);
 }
 
@@ -38,7 +39,8 @@ export function* entriesOf(file: string, remarks: Remarks): Generator<Entry> {
       yield entry;
       continue;
     }
-    if (entry ?? isWhole) remarks.unjudged(where, entry?.why ?? "the recording is damaged from here on");
+    if (entry ?? isWhole)
+      remarks.unjudged(where, entry?.why ?? "the recording is damaged from here on");
     else remarks.note(where, "the recording was cut short, so this entry is left out");
     return;
   }

@@ -28,7 +28,10 @@ export class RecordedSession implements EntryReader {
   private readonly places = new WeakMap<Exchange, string>();
   /** The exchanges that the runtime is still waiting on, and the HTTP calls that are not over. */
   private readonly open = new Set<Exchange>();
-  private readonly calls = new Map<number | undefined, { exchange: Exchange; head: RequestHead | undefined }>();
+  private readonly calls = new Map<
+    number | undefined,
+    { exchange: Exchange; head: RequestHead | undefined }
+  >();
   private readonly leftOut = new WeakSet<Exchange>();
   private part = { exchanges: [] as Exchange[], bytes: 0 };
   /** How many moves ago the runtime sent one that was no proper call. */
@@ -65,16 +68,29 @@ export class RecordedSession implements EntryReader {
     conversation.giveUpOwnReplies();
     if (ended) {
       const detail = wire.describeEnd(ended.exit);
-      const facts = { hasReplied: conversation.hasReplied, wasCut: this.last?.event === "stdout-closed" };
-      const excuse = conversation.isExcused ? undefined : excuseForEnd(this.recordOf(waiting), detail, facts);
+      const facts = {
+        hasReplied: conversation.hasReplied,
+        wasCut: this.last?.event === "stdout-closed",
+      };
+      const excuse = conversation.isExcused
+        ? undefined
+        : excuseForEnd(this.recordOf(waiting), detail, facts);
       if (excuse !== undefined) remarks.unjudged(this.whereIs(waiting[0]), excuse);
-      conversation.end({ cause: excuse === undefined ? "died" : "abandoned", detail, provisional: false }, ended.atMs);
+      conversation.end(
+        { cause: excuse === undefined ? "died" : "abandoned", detail, provisional: false },
+        ended.atMs,
+      );
       if (conversation.ending) conversation.assignLosses(conversation.ending);
     } else {
-      const unanswered = "no reply is recorded: the runtime gave up on this call, or the recording stopped first";
-      if (!this.left) for (const exchange of waiting) remarks.note(this.whereIs(exchange), unanswered);
+      const unanswered =
+        "no reply is recorded: the runtime gave up on this call, or the recording stopped first";
+      if (!this.left)
+        for (const exchange of waiting) remarks.note(this.whereIs(exchange), unanswered);
       if (wire.unendedLine)
-        remarks.note(this.name, `stdout had text that no newline ends: ${shorten(spellOut(wire.unendedLine))}`);
+        remarks.note(
+          this.name,
+          `stdout had text that no newline ends: ${shorten(spellOut(wire.unendedLine))}`,
+        );
     }
     await this.judgePart();
   }
@@ -98,12 +114,18 @@ export class RecordedSession implements EntryReader {
     const wasApart = this.sinceImproper <= 1;
     this.sinceImproper = sent.move.where === undefined ? 0 : this.sinceImproper + 1;
     const isFull = part.exchanges.length >= PART.exchanges || part.bytes >= PART.bytes;
-    if (sent.opensScenario || isFull || wasApart !== this.sinceImproper <= 1) await this.judgePart();
+    if (sent.opensScenario || isFull || wasApart !== this.sinceImproper <= 1)
+      await this.judgePart();
 
     // An HTTP response that has begun may only be late in the recording, for being decompressed.
     const overlapped = waiting.filter(({ http }) => !http);
     for (const earlier of overlapped) earlier.isCrowded = true;
-    const details = { at: sent.at, sentMs: entry.at_ms, isSentinel: false, isCrowded: overlapped.length > 0 };
+    const details = {
+      at: sent.at,
+      sentMs: entry.at_ms,
+      isSentinel: false,
+      isCrowded: overlapped.length > 0,
+    };
     const exchange = conversation.send(sent.move, details, sent.message);
     this.history.add(sent, exchange.isCrowded);
     this.places.set(exchange, sent.where);
@@ -124,7 +146,8 @@ export class RecordedSession implements EntryReader {
       if (entry.partial || !left?.isSignal) this.toWire(entry);
     } else if (entry.event === "runtime-left" || entry.event === "signal") {
       const how = entry.event === "signal" ? `the proxy got ${entry.name}` : `it ${entry.how}`;
-      if (!left && !this.ended) for (const exchange of this.waiting) this.noteGivingUp(exchange, how, entry.at_ms);
+      if (!left && !this.ended)
+        for (const exchange of this.waiting) this.noteGivingUp(exchange, how, entry.at_ms);
       if (!left?.isSignal) this.left = { how, isSignal: entry.event === "signal" };
     } else if (entry.event === "stdout-closed" || entry.event === "exit") {
       if (!left) this.ended ??= { atMs: entry.at_ms };
@@ -145,7 +168,10 @@ export class RecordedSession implements EntryReader {
       this.noteGivingUp(exchange, "it closed the connection", entry.at_ms);
     if (http?.status === 429) {
       this.leftOut.add(exchange);
-      return this.remarks.note(this.whereIs(exchange), "a rate limit turned this call away, with HTTP 429");
+      return this.remarks.note(
+        this.whereIs(exchange),
+        "a rate limit turned this call away, with HTTP 429",
+      );
     }
     const isFirstAnswer = http && loss && !this.conversation.hasReplied;
     const excuse =
@@ -181,20 +207,38 @@ export class RecordedSession implements EntryReader {
 
   private recordOf(exchanges: Exchange[]): AgentRecord {
     const { input, heading, conversation, ended } = this;
-    const rest = { ending: conversation.ending, hasLongWaits: false, stderr: "", exit: ended?.exit };
+    const rest = {
+      ending: conversation.ending,
+      hasLongWaits: false,
+      stderr: "",
+      exit: ended?.exit,
+    };
     return toRecord(exchanges, { transport: heading.agent_transport, input, ...rest });
   }
 
   private async judgePart(): Promise<void> {
     const { input, history } = this;
-    const record = this.recordOf(this.conversation.takeNews().filter((exchange) => !this.leftOut.has(exchange)));
-    const exchangeOf = ({ at }: Violation) => record.exchanges.find((exchange) => exchange.at === at);
+    const record = this.recordOf(
+      this.conversation.takeNews().filter((exchange) => !this.leftOut.has(exchange)),
+    );
+    const exchangeOf = ({ at }: Violation) =>
+      record.exchanges.find((exchange) => exchange.at === at);
     const isolate = (violation: Violation) => ({
-      case: { input, moves: history.before(violation.at).concat(exchangeOf(violation)?.move ?? []) },
+      case: {
+        input,
+        moves: history.before(violation.at).concat(exchangeOf(violation)?.move ?? []),
+      },
     });
     const where = (violation: Violation) => this.whereIs(exchangeOf(violation));
-    const trial = { record, transport: record.transport, case: { input, moves: history.before(Infinity) } };
-    await this.examine({ ...trial, isolate, where, origin: "recorded", fresh: false }, this.part.exchanges);
+    const trial = {
+      record,
+      transport: record.transport,
+      case: { input, moves: history.before(Infinity) },
+    };
+    await this.examine(
+      { ...trial, isolate, where, origin: "recorded", fresh: false },
+      this.part.exchanges,
+    );
     this.part = { exchanges: [], bytes: 0 };
     history.trim();
   }

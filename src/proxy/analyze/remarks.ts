@@ -18,6 +18,8 @@ export class Remarks {
 
   lines(kind: "note" | "unjudged"): string[] {
     const more = this.counts[kind] - NAMED;
-    return this.named[kind].concat(more > 0 ? `There are ${more} more such places in the recordings.` : []);
+    return this.named[kind].concat(
+      more > 0 ? `There are ${more} more such places in the recordings.` : [],
+    );
   }
 }

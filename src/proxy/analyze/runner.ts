@@ -24,7 +24,11 @@ export interface Analysis {
 }
 
 /** In place of a target, reads what the proxy recorded, one entry at a time. */
-export function analysisRunner(files: string[], analysis: Analysis, context: Context): RoleRunner<unknown> {
+export function analysisRunner(
+  files: string[],
+  analysis: Analysis,
+  context: Context,
+): RoleRunner<unknown> {
   const nothing = () => Promise.resolve(undefined);
   const prepare = () => analyze(files, analysis, context);
   return { prepare, runScripted: nothing, runGenerated: nothing, replay: nothing, close: nothing };
@@ -38,10 +42,17 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
   const injected = new Map<string, number>();
   let entries = 0;
   for (const [index, file] of files.entries()) {
-    context.emit({ type: "progress", phase: "checking", detail: `recording ${index + 1} of ${files.length}` });
+    context.emit({
+      type: "progress",
+      phase: "checking",
+      detail: `recording ${index + 1} of ${files.length}`,
+    });
     const [name, heading] = [basename(file), headingOf(file)];
     if (!heading?.intact)
-      remarks.unjudged(name, "the recording is incomplete, since the proxy could not write all of it");
+      remarks.unjudged(
+        name,
+        "the recording is incomplete, since the proxy could not write all of it",
+      );
     if (!heading) continue;
     const transport = heading[`${settings.role}_transport`];
     target.transport = (target.transport ?? transport) === transport ? transport : "both";
@@ -49,8 +60,10 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
       warnings.add("The recordings are of more than one target, and are judged together.");
     const reader = analysis.readerFor(name, heading, remarks);
     for (const entry of entriesOf(file, remarks)) {
-      if (entry.event === "injected") injected.set(entry.fault, (injected.get(entry.fault) ?? 0) + 1);
-      if (entry.event === "refused") remarks.note(name, `the proxy itself refused a request with ${entry.why}`);
+      if (entry.event === "injected")
+        injected.set(entry.fault, (injected.get(entry.fault) ?? 0) + 1);
+      if (entry.event === "refused")
+        remarks.note(name, `the proxy itself refused a request with ${entry.why}`);
       await reader.read(entry);
       if (++entries % ENTRIES_PER_TURN === 0) await setImmediate();
       signal.throwIfAborted();
@@ -59,23 +72,39 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
   }
   for (const [fault, times] of injected) {
     const replies = times === 1 ? "one reply" : `${times} replies`;
-    warnings.add(`The proxy played the fault ${fault} in place of ${replies}. What the agent itself sent is judged.`);
+    warnings.add(
+      `The proxy played the fault ${fault} in place of ${replies}. What the agent itself sent is judged.`,
+    );
   }
   for (const line of remarks.lines("note")) warnings.add(line);
   conclude(analysis.checks, remarks.lines("unjudged"), context);
 }
 
 /** Green needs evidence. */
-function conclude(checks: Analysis["checks"], unjudged: string[], { results, settings }: Context): void {
+function conclude(
+  checks: Analysis["checks"],
+  unjudged: string[],
+  { results, settings }: Context,
+): void {
   const exercised = checks.filter((check) => results.outcome(check).exercised > 0);
   for (const check of checks) {
     // A check with a trigger needs traffic that a runtime seldom sends.
     if (unjudged.length > 0 && !check.trigger)
-      results.explainIfUnexercised(check, blocked("The traffic that could show it could not be judged."));
-    results.explainIfUnexercised(check, skip("Nothing in the recordings put the rule to the test."));
+      results.explainIfUnexercised(
+        check,
+        blocked("The traffic that could show it could not be judged."),
+      );
+    results.explainIfUnexercised(
+      check,
+      skip("Nothing in the recordings put the rule to the test."),
+    );
   }
-  if (unjudged.length > 0) throw new Incomplete(["Not all of the traffic could be judged.", ...unjudged].join("\n"));
-  if (exercised.length === 0) throw new Incomplete("The recordings hold no message that could be judged.");
+  if (unjudged.length > 0)
+    throw new Incomplete(["Not all of the traffic could be judged.", ...unjudged].join("\n"));
+  if (exercised.length === 0)
+    throw new Incomplete("The recordings hold no message that could be judged.");
   if (settings.role === "agent" && !exercised.some(({ method }) => method === STEP))
-    throw new Incomplete("No step was answered with a result, so the recordings do not show that the agent works.");
+    throw new Incomplete(
+      "No step was answered with a result, so the recordings do not show that the agent works.",
+    );
 }

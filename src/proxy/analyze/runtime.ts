@@ -42,7 +42,10 @@ export function runtimeAnalysis(checks: readonly RuntimeCheck[], context: Contex
           // The recording is not a case, so this is the one that the suite plays for the rule.
           const plan = check.cases.find((each) => each.transport === transport) ?? check.cases[0];
           const trial = { record, transport, where, case: plan, owners: [check], fresh: true };
-          await new Triage({ checks: [check], view: viewOf }, context).examine({ ...trial, origin: "recorded" });
+          await new Triage({ checks: [check], view: viewOf }, context).examine({
+            ...trial,
+            origin: "recorded",
+          });
         }
       }),
   };
@@ -65,7 +68,8 @@ class RequestJournal implements EntryReader {
 
   async read(entry: Entry): Promise<void> {
     if (entry.event === "sent" && !entry.partial) await this.receive(entry);
-    if (entry.event !== "received" && entry.event !== "response" && entry.event !== "closed") return;
+    if (entry.event !== "received" && entry.event !== "response" && entry.event !== "closed")
+      return;
     // A runtime may take any output for the answer.
     const index = this.waiting.findIndex(({ request }) => request === entry.request);
     const [call] = index < 0 ? [] : this.waiting.splice(index, 1);
@@ -78,28 +82,52 @@ class RequestJournal implements EntryReader {
     if (journal.length === 0) return;
     const launch = {
       ...{ command: "", manifest: { name: "", digest: "", target: "" }, stderr: "" },
-      ...{ hasLongWaits: false, timeoutMs: Infinity, budgetMs: undefined, startedAt: 0, endedAt: 0, lagMs: 0 },
-      ...{ exit: { code: 0, description: "" }, report: { value: {} }, audit: undefined, survivors: [] },
+      ...{
+        hasLongWaits: false,
+        timeoutMs: Infinity,
+        budgetMs: undefined,
+        startedAt: 0,
+        endedAt: 0,
+        lagMs: 0,
+      },
+      ...{
+        exit: { code: 0, description: "" },
+        report: { value: {} },
+        audit: undefined,
+        survivors: [],
+      },
       plan: { transport, scenarios: [{ steps: inputs.map(() => ({})) }] },
       journal,
     };
     const record = observe(launch);
     stepsOf(record).forEach((step, index) => (step.input = inputs[index] ?? ""));
-    await this.onRecord(record, transport === "http" ? `${this.name}, scenario ${this.scenarios++}` : this.name);
+    await this.onRecord(
+      record,
+      transport === "http" ? `${this.name}, scenario ${this.scenarios++}` : this.name,
+    );
   }
 
   private async receive(entry: Entry & EventOf<"sent">): Promise<void> {
     const { bytes } = entry;
     const text = bytes.toString();
     const { method, params } = membersOf(parseJson(text));
-    if (method === INITIALIZE && this.transport === "http" && this.waiting.length === 0) await this.finish();
+    if (method === INITIALIZE && this.transport === "http" && this.waiting.length === 0)
+      await this.finish();
 
     const input = method === STEP && isObject(params) ? params.input : undefined;
     let key: string | undefined = method === INITIALIZE || method === RESET ? method : undefined;
     if (typeof input === "string") key = stepKey(0, this.inputs.push(input) - 1);
     if (key !== undefined) this.waiting.push({ key, request: entry.request });
     const head = this.transport === "http" ? headOf(entry) : undefined;
-    this.journal.push({ event: "received", text, head, utf8: isUtf8(bytes), key, at: entry.at_ms, agent: 0 });
+    this.journal.push({
+      event: "received",
+      text,
+      head,
+      utf8: isUtf8(bytes),
+      key,
+      at: entry.at_ms,
+      agent: 0,
+    });
   }
 }
 
@@ -112,14 +140,26 @@ function headOf({ head }: EventOf<"sent">): string | undefined {
 function forRequests(check: RuntimeCheck, transport: Transport): RuntimeCheck[] {
   const { id, judge } = check;
   // Over HTTP, steps that overlap may be of different scenarios.
-  if ((check.transport ?? transport) !== transport || (id.endsWith("turn") && transport === "http")) return [];
-  const violations = (record: RuntimeRecord) => judge?.(record).filter(({ kind }) => kind === "violated") ?? [];
-  return JUDGED.includes(id) ? [check] : FAILED_ONLY.includes(id) ? [{ ...check, judge: violations }] : [];
+  if ((check.transport ?? transport) !== transport || (id.endsWith("turn") && transport === "http"))
+    return [];
+  const violations = (record: RuntimeRecord) =>
+    judge?.(record).filter(({ kind }) => kind === "violated") ?? [];
+  return JUDGED.includes(id)
+    ? [check]
+    : FAILED_ONLY.includes(id)
+      ? [{ ...check, judge: violations }]
+      : [];
 }
 
-function viewOf({ received, plan }: RuntimeRecord, { offending, actual }: Violation): AgentRecordView {
+function viewOf(
+  { received, plan }: RuntimeRecord,
+  { offending, actual }: Violation,
+): AgentRecordView {
   const quoted = received.findIndex(({ text }) => actual.endsWith(`: ${shorten(text)}`));
-  const culprit = Math.max(0, quoted >= 0 ? quoted : received.findIndex(({ key }) => key === offending));
+  const culprit = Math.max(
+    0,
+    quoted >= 0 ? quoted : received.findIndex(({ key }) => key === offending),
+  );
   const events = received.slice(Math.max(0, culprit - SHOWN_BEFORE), culprit + 1).map((request) => {
     const text = shorten(request.text, 2000);
     const mark = request === received[culprit] && { offending: text };

@@ -8,7 +8,10 @@ import type { Exit } from "../../system/exit.js";
 import type { Recorder } from "./recorder.js";
 import { type StdioAgent, STOP_SIGNALS } from "./serve-stdio.js";
 
-const RECORDED_HEADERS = { "content-type": POST_HEADERS["Content-Type"], accept: POST_HEADERS.Accept };
+const RECORDED_HEADERS = {
+  "content-type": POST_HEADERS["Content-Type"],
+  accept: POST_HEADERS.Accept,
+};
 
 /** An HTTP agent as a stdio one: each line is a POST, and each reply a line. It exits with 1 when a request gets none. */
 export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
@@ -24,7 +27,10 @@ export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
       let isOwed = isObject(request) && "id" in request && "method" in request;
       const note = recorder.nextCall();
       note({ event: "sent", head: { method: "POST", path: "", headers: RECORDED_HEADERS }, bytes });
-      const headers: Header[] = Object.entries({ ...POST_HEADERS, "Content-Length": String(bytes.length) });
+      const headers: Header[] = Object.entries({
+        ...POST_HEADERS,
+        "Content-Length": String(bytes.length),
+      });
       const call = client.call({ method: "POST", headers, isLenient: true }, (event) => {
         note(event);
         const status = call.response?.statusCode ?? 0;
@@ -36,7 +42,8 @@ export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
           isOwed &&= !isReply;
           if (isReply) call.giveUp();
         } else if (event.event === "gap") reject(new Error(event.why));
-        else if (event.event === "closed" && isOwed) reject(new Error(event.error ?? `HTTP ${status} with no reply`));
+        else if (event.event === "closed" && isOwed)
+          reject(new Error(event.error ?? `HTTP ${status} with no reply`));
         else if (event.event === "closed") resolve();
       });
       call.request.end(bytes);
@@ -58,5 +65,10 @@ export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
     recorder.warn(`the agent did not answer: ${message}`);
     exit({ code: 1, signal: null });
   });
-  return { stdin, stdout, exited, kill: (signal) => STOP_SIGNALS.includes(signal) && exit({ code: null, signal }) };
+  return {
+    stdin,
+    stdout,
+    exited,
+    kill: (signal) => STOP_SIGNALS.includes(signal) && exit({ code: null, signal }),
+  };
 }

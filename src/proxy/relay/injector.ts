@@ -38,7 +38,8 @@ export class Injector {
   ) {
     for (const spec of specs) {
       const [step, fault] = parseSpec(spec, transport);
-      if (this.faults.has(step)) throw new UsageError(`--inject: ${spec} is for a call that has a fault already`);
+      if (this.faults.has(step))
+        throw new UsageError(`--inject: ${spec} is for a call that has a fault already`);
       this.faults.set(step, fault);
     }
   }
@@ -63,7 +64,10 @@ export class Injector {
       },
       play(reply, channel, recorder) {
         recorder.note({ event: "injected", fault: fault.name });
-        return runActions({ actions, message, healthy: asAnswer(reply.toString(), stock.id), timeoutMs }, channel);
+        return runActions(
+          { actions, message, healthy: asAnswer(reply.toString(), stock.id), timeoutMs },
+          channel,
+        );
       },
     };
   }
@@ -80,7 +84,8 @@ export class Injector {
       for (const line of replies.push(chunk)) {
         const index = due.findIndex((injection) => injection.replaces(line));
         const [injection] = index < 0 ? [] : due.splice(index, 1);
-        await (injection?.play(line, channel, recorder) ?? channel.write(Buffer.concat([line, Buffer.from("\n")])));
+        await (injection?.play(line, channel, recorder) ??
+          channel.write(Buffer.concat([line, Buffer.from("\n")])));
       }
       if (due.length === 0) await channel.write(replies.takeRest());
     };
@@ -94,13 +99,17 @@ export class Injector {
 function parseSpec(spec: string, transport: Transport): [step: number, fault: Fault] {
   const [, name, step] = /^([^@]+)(?:@([1-9]\d*))?$/.exec(spec) ?? [];
   const fault = playableFault(name, transport);
-  if (!fault) throw new UsageError(`--inject needs FAULT or FAULT@N, with N from 1, not ${JSON.stringify(spec)}`);
+  if (!fault)
+    throw new UsageError(
+      `--inject needs FAULT or FAULT@N, with N from 1, not ${JSON.stringify(spec)}`,
+    );
   if (!fault.expects)
     throw new UsageError(
       `--inject: ${fault.name} only tests an agent suite; choose one that fault-agent --list shows with an outcome`,
     );
   if (fault.at !== "initialize") return [Number(step ?? 1), fault];
-  if (step !== undefined) throw new UsageError(`--inject: ${fault.name} is played at initialize, so it takes no @N`);
+  if (step !== undefined)
+    throw new UsageError(`--inject: ${fault.name} is played at initialize, so it takes no @N`);
   return [BEFORE_STEPS, fault];
 }
 

@@ -30,7 +30,10 @@ function maskText(text: string, mask: (text: string) => string): string {
   if (masked === text && !text.includes("\\")) return text;
   if (parseJson(text) === undefined) return masked;
   // One search of all such strings costs far less than one for each.
-  const escaped = masked === text ? (text.match(STRING_OR_DIGITS) ?? []).filter((token) => token.includes("\\")) : [];
+  const escaped =
+    masked === text
+      ? (text.match(STRING_OR_DIGITS) ?? []).filter((token) => token.includes("\\"))
+      : [];
   const unescaped = (JSON.parse(`[${escaped.join()}]`) as string[]).join("\n");
   if (masked === text && mask(unescaped) === unescaped) return text;
   return text.replace(STRING_OR_DIGITS, (token) => {

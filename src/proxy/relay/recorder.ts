@@ -68,7 +68,11 @@ export class Recorder {
 
   /** Takes whole messages only, so that no secret is cut in two. */
   readonly note = (event: WireEvent, request?: number): void => {
-    const entry = { at_ms: Math.round((performance.now() - this.startedMs) * 10) / 10, request, ...event };
+    const entry = {
+      at_ms: Math.round((performance.now() - this.startedMs) * 10) / 10,
+      request,
+      ...event,
+    };
     if (this.unwritten.length > 0) return void this.unwritten.push(entry);
     if (!("bytes" in event) || event.bytes.length < LARGE.bytes) return this.write(entry);
     this.unwritten.push(entry);
@@ -84,7 +88,8 @@ export class Recorder {
 
   /** From now on, also masks the credentials in these headers, which the runtime sent. */
   alsoMask(credentials: Record<string, string>): void {
-    if (Object.entries(credentials).every(([name, value]) => this.credentials[name] === value)) return;
+    if (Object.entries(credentials).every(([name, value]) => this.credentials[name] === value))
+      return;
     this.flush();
     const headers = { ...Object.assign(this.credentials, credentials), ...this.options.headers };
     this.redactor = redactorFor({ target: this.options.target, headers, env: {} });
@@ -104,7 +109,8 @@ export class Recorder {
     if (this.fd === undefined) return;
     try {
       const line = `${JSON.stringify(this.masked(entry))}\n`;
-      if ((this.room -= line.length) < 0) throw new Error(`it has reached ${inMebibytes(RECORDING_BYTES)}`);
+      if ((this.room -= line.length) < 0)
+        throw new Error(`it has reached ${inMebibytes(RECORDING_BYTES)}`);
       writeFileSync(this.fd, line);
     } catch (error) {
       this.giveUp(error);
@@ -114,7 +120,8 @@ export class Recorder {
   /** The entry as it is saved. It is changed in place, since copying would slow each round trip. */
   private masked(entry: Entry): object {
     const [saved, { mask }] = [entry as Record<string, unknown>, this.redactor];
-    for (const name of QUOTING) if (typeof saved[name] === "string") saved[name] = mask(saved[name]);
+    for (const name of QUOTING)
+      if (typeof saved[name] === "string") saved[name] = mask(saved[name]);
     if (!("bytes" in entry)) return saved;
     const bytes = maskMessage(entry.bytes, mask);
     const text = bytes.toString();
@@ -125,14 +132,19 @@ export class Recorder {
   }
 
   private giveUp(error: unknown): void {
-    this.warn(`cannot record to ${this.file}: ${messageOf(error)}. The traffic goes on unrecorded.`);
+    this.warn(
+      `cannot record to ${this.file}: ${messageOf(error)}. The traffic goes on unrecorded.`,
+    );
     this.markIntact(false);
     this.fd = undefined;
   }
 
   /** Overwriting needs no more room on a full disk. The heading ends in a space, for the extra letter of `false`. */
   private markIntact(intact: boolean): void {
-    const [{ fd }, text] = [this, JSON.stringify({ ...this.heading, intact }) + (intact ? " " : "")];
+    const [{ fd }, text] = [
+      this,
+      JSON.stringify({ ...this.heading, intact }) + (intact ? " " : ""),
+    ];
     // If this fails, the heading was never written whole, which says that the recording is incomplete.
     if (fd !== undefined) unlessThrown(() => writeSync(fd, text, 0));
   }

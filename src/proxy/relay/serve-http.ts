@@ -1,4 +1,10 @@
-import { type Agent, createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import {
+  type Agent,
+  createServer,
+  type IncomingMessage,
+  type Server,
+  type ServerResponse,
+} from "node:http";
 import type { Socket } from "node:net";
 import { channelOf, listenLocally, LOCAL_ORIGIN } from "../../../fault-agents/http.js";
 import { HEAD_BYTES, type Header, type HttpClient } from "../../agent/client/http-client.js";
@@ -22,7 +28,12 @@ const IDLE_MS = [200, 300] as const;
 export async function listen(port: number): Promise<{ server: Server; origin: string }> {
   // All deadlines are the runtime's, and whether a request is well-formed is for the agent to say.
   const lenient = { requireHostHeader: false, maxHeaderSize: HEAD_BYTES };
-  const server = createServer({ noDelay: true, keepAliveTimeout: 0, requestTimeout: 0, ...lenient });
+  const server = createServer({
+    noDelay: true,
+    keepAliveTimeout: 0,
+    requestTimeout: 0,
+    ...lenient,
+  });
   const { origin } = await listenLocally(server, port).catch((error: unknown) => {
     throw new UsageError(`--port: the proxy cannot listen: ${messageOf(error)}`);
   });
@@ -44,14 +55,23 @@ export class HttpRelay {
     const [, path, query = ""] = /^([^?]*)\??(.*)/s.exec(request.url ?? "") ?? [];
     if (path !== PATH) return this.refuse(response, 404, `the agent is at ${PATH}`);
     if (this.client.addsCredentials && isForeign(request))
-      return this.refuse(response, 403, "a proxy that adds credentials serves no foreign Origin or Host");
+      return this.refuse(
+        response,
+        403,
+        "a proxy that adds credentials serves no foreign Origin or Host",
+      );
     this.recorder.alsoMask(pick(request, CREDENTIAL_HEADER));
     const chunks: Buffer[] = [];
     request.on("data", (chunk: Buffer) => chunks.push(chunk));
     request.on("end", () => this.relay(request, query, Buffer.concat(chunks), response));
   }
 
-  private relay(request: IncomingMessage, query: string, bytes: Buffer, response: ServerResponse): void {
+  private relay(
+    request: IncomingMessage,
+    query: string,
+    bytes: Buffer,
+    response: ServerResponse,
+  ): void {
     const [{ method = "" }, framing] = [request, request.headers["transfer-encoding"]];
     const note = this.recorder.nextCall();
     const head = { method, path: PATH, headers: pick(request, RECORDED_HEADER) };
@@ -63,20 +83,25 @@ export class HttpRelay {
     const headers = endToEnd(request).concat(framing ? [["Transfer-Encoding", "chunked"]] : []);
     const connection = this.connectionFor(request, response);
     // Whether a response is well-formed is for the runtime to say.
-    const call = this.client.call({ method, query, headers, connection, isLenient: true }, (event) => {
-      note(event);
-      // An HTTP error is a real fault, which must not be hidden.
-      if (event.event === "response" && event.status >= 300) injection = undefined;
-      if (event.event === "response" && call.response && !injection) pass(call.response, response, note);
-      if (event.event === "received") last = event.bytes;
-      const isOver = event.event === "closed" || event.event === "gap";
-      if (event.event === "closed" && call.isBroken) return this.breakOff(response, event.error ?? "", event.code);
-      // What could not be read is still relayed, and may yet break off.
-      if (isOver) call.response?.on("error", ({ message }) => this.breakOff(response, message));
-      if (!injection || !call.response || !(isOver || injection.replaces(last))) return;
-      void this.play(injection, last, response);
-      injection = undefined;
-    });
+    const call = this.client.call(
+      { method, query, headers, connection, isLenient: true },
+      (event) => {
+        note(event);
+        // An HTTP error is a real fault, which must not be hidden.
+        if (event.event === "response" && event.status >= 300) injection = undefined;
+        if (event.event === "response" && call.response && !injection)
+          pass(call.response, response, note);
+        if (event.event === "received") last = event.bytes;
+        const isOver = event.event === "closed" || event.event === "gap";
+        if (event.event === "closed" && call.isBroken)
+          return this.breakOff(response, event.error ?? "", event.code);
+        // What could not be read is still relayed, and may yet break off.
+        if (isOver) call.response?.on("error", ({ message }) => this.breakOff(response, message));
+        if (!injection || !call.response || !(isOver || injection.replaces(last))) return;
+        void this.play(injection, last, response);
+        injection = undefined;
+      },
+    );
     call.request.on("information", (interim) => {
       const lines = endToEnd(interim).map((header) => `${header.join(": ")}\r\n`);
       const status = `HTTP/1.1 ${interim.statusCode} ${interim.statusMessage}`;
@@ -95,7 +120,8 @@ export class HttpRelay {
    */
   private connectionFor({ socket }: IncomingMessage, response: ServerResponse): Agent | undefined {
     if (!response.shouldKeepAlive) return undefined;
-    if (this.connections.has(socket)) return this.keepsConnections ? this.connections.get(socket) : undefined;
+    if (this.connections.has(socket))
+      return this.keepsConnections ? this.connections.get(socket) : undefined;
     const connection = this.client.connect(IDLE_MS[1]);
     socket.once("close", () => connection.destroy());
     this.connections.set(socket, connection);
@@ -131,7 +157,10 @@ function pass(incoming: IncomingMessage, response: ServerResponse, note: Emit): 
     response.writeHead(incoming.statusCode ?? 0, incoming.statusMessage, endToEnd(incoming).flat());
   } catch (error) {
     // Node reads some heads that it refuses to write.
-    note({ event: "gap", why: `a response that the proxy could not pass on (${messageOf(error)})` });
+    note({
+      event: "gap",
+      why: `a response that the proxy could not pass on (${messageOf(error)})`,
+    });
     return void response.destroy();
   }
   incoming.pipe(response);
@@ -139,7 +168,10 @@ function pass(incoming: IncomingMessage, response: ServerResponse, note: Emit): 
 }
 
 /** The headers that are meant for the other end, as they were written. */
-function endToEnd({ rawHeaders, headers }: Pick<IncomingMessage, "rawHeaders" | "headers">): Header[] {
+function endToEnd({
+  rawHeaders,
+  headers,
+}: Pick<IncomingMessage, "rawHeaders" | "headers">): Header[] {
   const named = (headers.connection ?? "").toLowerCase().split(/\s*,\s*/);
   const isForHop = (name: string) => HOP_BY_HOP.test(name) || named.includes(name);
   return rawHeaders.flatMap((name, at): Header[] =>

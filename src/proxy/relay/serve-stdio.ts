@@ -27,7 +27,10 @@ export type StdioAgent = Pick<ProcessTree, "stdin" | "stdout" | "exited" | "kill
 export function startAgent(command: string, { note }: Recorder): StdioAgent {
   // With the trap, the shell outwaits a signal, so the exit status is the agent's.
   const trap = `trap exit ${PASSED_SIGNALS.join(" ").replaceAll("SIG", "")}`;
-  const tree = new ProcessTree(`${trap}; ${command}`, { inheritStderr: true, sockets: fstatSync(0).isSocket() });
+  const tree = new ProcessTree(`${trap}; ${command}`, {
+    inheritStderr: true,
+    sockets: fstatSync(0).isSocket(),
+  });
   watchLines(process.stdin, "sent", note);
   watchLines(tree.stdout, "received", note);
   tree.stdout.on("end", () => note({ event: "stdout-closed" }));
@@ -36,7 +39,12 @@ export function startAgent(command: string, { note }: Recorder): StdioAgent {
 }
 
 /** Relays between this process's stdio and the agent. Returns how the process must end, once its output is out. */
-export function serveStdio(agent: StdioAgent, own: Stdio, recorder: Recorder, injector?: Injector): Promise<Exit> {
+export function serveStdio(
+  agent: StdioAgent,
+  own: Stdio,
+  recorder: Recorder,
+  injector?: Injector,
+): Promise<Exit> {
   const { stdin, stdout, stderr } = own;
   /** Aborts once the runtime wants nothing more. */
   const gone = new AbortController();
@@ -73,7 +81,8 @@ export function serveStdio(agent: StdioAgent, own: Stdio, recorder: Recorder, in
   }
 
   return new Promise((end) => {
-    const endNow = (code: number | null, signal: string | null) => new Promise<void>(() => end({ code, signal }));
+    const endNow = (code: number | null, signal: string | null) =>
+      new Promise<void>(() => end({ code, signal }));
     const channel: Channel = {
       gone: gone.signal,
       write: (bytes) => writeTo(closedPipes.has(1) ? undefined : stdout, bytes),
@@ -103,7 +112,8 @@ export function serveStdio(agent: StdioAgent, own: Stdio, recorder: Recorder, in
       // A child of the agent may hold its stdout, and the runtime would wait for that too.
       await Promise.race([outputEnded, untilGone]);
       agent.kill("SIGKILL");
-      const isBeingRead = () => output.writableLength > 0 && !STOP_SIGNALS.some((name) => signals.has(name));
+      const isBeingRead = () =>
+        output.writableLength > 0 && !STOP_SIGNALS.some((name) => signals.has(name));
       while (!(await within(LAST_OUTPUT_MS, outputEnded)) && isBeingRead());
       // The agent's shell turns a death by signal into a status.
       const signal = [...signals].find((name) => exit.code === 128 + constants.signals[name]);

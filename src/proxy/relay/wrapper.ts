@@ -11,7 +11,8 @@ export function whenWrapperEnds(callback: () => void): void {
   const parent = process.ppid;
   const wrapper = outermostWithOurInput(process.pid);
   const timer = setInterval(() => {
-    if (process.ppid === parent && (wrapper === process.pid || existsSync(`/proc/${wrapper}`))) return;
+    if (process.ppid === parent && (wrapper === process.pid || existsSync(`/proc/${wrapper}`)))
+      return;
     clearInterval(timer);
     callback();
   }, POLL_MS).unref();
@@ -20,7 +21,9 @@ export function whenWrapperEnds(callback: () => void): void {
 /** Only Linux can tell. */
 function outermostWithOurInput(pid: number): number {
   const inputOf = (id: number | "self") => unlessThrown(() => readlinkSync(`/proc/${id}/fd/0`));
-  const parent = Number(unlessThrown(() => /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]));
+  const parent = Number(
+    unlessThrown(() => /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]),
+  );
   const input = inputOf(parent);
   return input !== undefined && input === inputOf("self") ? outermostWithOurInput(parent) : pid;
 }

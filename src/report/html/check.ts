@@ -1,5 +1,14 @@
 import { effectOf } from "../effect.js";
-import { failuresOf, fixesFor, flakyLine, knownLine, noteOn, remarkOnPass, ruleLine, seenLine } from "../failures.js";
+import {
+  failuresOf,
+  fixesFor,
+  flakyLine,
+  knownLine,
+  noteOn,
+  remarkOnPass,
+  ruleLine,
+  seenLine,
+} from "../failures.js";
 import { lines, markup, type Markup } from "../markup.js";
 import { pasteable } from "../pasteable.js";
 import type { CheckResult, Failure, Report } from "../schema.js";
@@ -15,7 +24,9 @@ export function checkView(check: CheckResult, report: Report, open: boolean): Ma
   const failures = failuresOf(check);
   const passed = check.status === "pass";
   const tested = check.exercised > 0 && `tested ${counted(check.exercised, "time")}`;
-  const facts = [check.repeats?.flaky && "flaky", seenLine(check) ?? tested, check.tier].filter(Boolean);
+  const facts = [check.repeats?.flaky && "flaky", seenLine(check) ?? tested, check.tier].filter(
+    Boolean,
+  );
   return markup`<details class="row check" id="${check.id}" data-status="${check.status}" data-tier="${check.tier}"${open && " open"}>
     <summary>${pill(toneOf(check, report), check.status)}<span><code>${check.id}</code> ${anchor(check.id)}</span>
       <small>${facts.join(" · ")}</small>
@@ -24,7 +35,12 @@ export function checkView(check: CheckResult, report: Report, open: boolean): Ma
     <div class="body">
       ${terms([
         ["Rule", ruleLine(check.rule)],
-        ["Why", !passed && failures.length === 0 && markup`<pre>${lines(visibleLines(check.message))}</pre>`],
+        [
+          "Why",
+          !passed &&
+            failures.length === 0 &&
+            markup`<pre>${lines(visibleLines(check.message))}</pre>`,
+        ],
         ["Note", remarkOnPass(check)],
         ["Flaky", flakyLine(check)],
         ["Known", knownLine(check)],

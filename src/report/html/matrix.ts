@@ -11,7 +11,10 @@ export function renderMatrixHtml(reports: Report[]): string {
   const matrices = matricesOf(reports);
   const origins = matrices
     .flatMap(({ columns }) => columns)
-    .map(({ name, report }) => markup`<h3>${name}</h3><div class="card padded">${terms(provenance(report))}</div>`);
+    .map(
+      ({ name, report }) =>
+        markup`<h3>${name}</h3><div class="card padded">${terms(provenance(report))}</div>`,
+    );
   return page(
     "ECP conformance matrix",
     markup`<header><h1>ECP conformance matrix</h1>
@@ -64,9 +67,14 @@ function rowView({ check, cells }: Matrix["rows"][number], matrix: Matrix): Mark
   const words = [...statuses, statuses.size > 1 && "differs"].filter(Boolean).join(" ");
   /** The columns than which the cell is worse, or better. */
   const than = (cell: CheckResult | undefined, change: string) =>
-    cells.flatMap((other, index) => (changeOf(other, cell) === change ? keyOf(matrix, index) : [])).join(" ");
+    cells
+      .flatMap((other, index) => (changeOf(other, cell) === change ? keyOf(matrix, index) : []))
+      .join(" ");
   const results = cells.map(
-    (cell, index) => markup`<td data-column="${keyOf(matrix, index)}" data-name="${matrix.columns[index]?.name}"
+    (
+      cell,
+      index,
+    ) => markup`<td data-column="${keyOf(matrix, index)}" data-name="${matrix.columns[index]?.name}"
       data-worse="${than(cell, "worse")}" data-better="${than(cell, "better")}">${cellView(cell)}</td>`,
   );
   return markup`<tr id="${check.id}" data-status="${words}" data-tier="${check.tier}">

@@ -8,7 +8,8 @@ import { STYLE } from "./style.js";
 
 /** A whole page. Its policy allows this one style sheet and script, and no request of any kind. */
 export function page(title: string, body: Markup): string {
-  const hash = (source: string) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+  const hash = (source: string) =>
+    `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
   const own = `style-src ${hash(STYLE)}; script-src ${hash(SCRIPT)}`;
   const policy = `default-src 'none'; ${own}; base-uri 'none'; form-action 'none'`;
   return markup`<!doctype html>

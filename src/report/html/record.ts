@@ -17,7 +17,8 @@ export function recordView(record: Failure["record"]): Markup {
 function traffic({ events, transport }: AgentRecordView): Markup {
   const entries = events.map((event) => {
     const [before, mark, after] = splitAtMark(event);
-    const classes = event.offending === undefined ? event.direction : `${event.direction} offending`;
+    const classes =
+      event.offending === undefined ? event.direction : `${event.direction} offending`;
     const text = markup`${before}${mark !== "" && markup`<mark>${mark}</mark>`}${after}`;
     return entry(classes, event.at_ms, DIRECTIONS[event.direction], text);
   });
@@ -29,8 +30,17 @@ function traffic({ events, transport }: AgentRecordView): Markup {
     <div class="inset">${earlier.length > 0 && folded}<ol class="timeline">${entries}</ol></div>`;
 }
 
-function run({ scenarios, journal, setup, transport, timeout_s, command }: RuntimeRecordView): Markup {
-  const entries = journal.map(({ at_ms, agent, text }) => entry("", at_ms, `agent ${agent}`, markup`${text}`));
+function run({
+  scenarios,
+  journal,
+  setup,
+  transport,
+  timeout_s,
+  command,
+}: RuntimeRecordView): Markup {
+  const entries = journal.map(({ at_ms, agent, text }) =>
+    entry("", at_ms, `agent ${agent}`, markup`${text}`),
+  );
   const timeline = markup`<h3>What the fault agents received and sent</h3><ol class="inset timeline">${entries}</ol>`;
   return markup`<h3>Steps over ${transport}, with a timeout of ${timeout_s} s${setup && `; ${setup}`}</h3>
     <div class="inset">${scenarios.map((scenario) => scenarioView(scenario))}</div>
@@ -39,7 +49,10 @@ function run({ scenarios, journal, setup, transport, timeout_s, command }: Runti
 }
 
 /** A step with the given fault stands out. A status is what the runtime recorded, so it is not coloured as a verdict. */
-export function scenarioView({ name, initialize, exit_reason, steps }: ScenarioView, fault?: string): Markup {
+export function scenarioView(
+  { name, initialize, exit_reason, steps }: ScenarioView,
+  fault?: string,
+): Markup {
   const cards = steps.map((step, index) => {
     const recorded = step.exit_reason ?? "nothing";
     const emphasis = step.offending ? "offending" : step.fault === fault && "played";
@@ -50,7 +63,10 @@ export function scenarioView({ name, initialize, exit_reason, steps }: ScenarioV
         ["fault", step.fault && markup`<code>${step.fault}</code>`],
         ["agent", step.reply && markup`<code>${step.reply}</code>`],
         ["allowed", markup`<code>${allowedLine(step.allowed)}</code>`],
-        ["recorded", markup`<code>${isMisrecorded(step) ? markup`<mark>${recorded}</mark>` : recorded}</code>`],
+        [
+          "recorded",
+          markup`<code>${isMisrecorded(step) ? markup`<mark>${recorded}</mark>` : recorded}</code>`,
+        ],
         ["status", step.status && markup`<code>${step.status}</code>`],
       ])}</li>`;
   });

@@ -16,7 +16,8 @@ export function renderHtml(report: Report): string {
   const problems = problemsOf(report);
   const faults = faultRows(report);
   const closed = (checks: CheckResult[]) => checks.map((check) => checkView(check, report, false));
-  const having = (...statuses: string[]) => closed(report.checks.filter(({ status }) => statuses.includes(status)));
+  const having = (...statuses: string[]) =>
+    closed(report.checks.filter(({ status }) => statuses.includes(status)));
   const problemsThat = (warn: boolean) =>
     problems
       .filter(({ isWarning }) => isWarning === warn)
@@ -62,7 +63,8 @@ function problemView(problem: Problem, report: Report, isOpen: boolean): Markup 
 
 function whatNext(report: Report): Markup {
   const { heading, steps, later, next } = nextSteps(report);
-  const links = (checks: CheckResult[]) => checks.map(({ id }, index) => [index > 0 && ", ", linkTo(id)]);
+  const links = (checks: CheckResult[]) =>
+    checks.map(({ id }, index) => [index > 0 && ", ", linkTo(id)]);
   const items = steps.map(({ text, checks }) => markup`<li>${text} ${links(checks)}</li>`);
   return markup`<div class="card padded next">
     ${heading && markup`<h2>${heading}</h2>`}${items.length > 0 && markup`<ol>${items}</ol>`}
@@ -75,7 +77,10 @@ function whatNext(report: Report): Markup {
 
 /** What the verdict rests on. Each check says for itself how often its rule was tested. */
 function covered(report: Report): Markup {
-  const facts = evidenceOf(report).map(([name, all]): Term => [name, all.map((line) => markup`<p>${line}</p>`)]);
+  const facts = evidenceOf(report).map(([name, all]): Term => [
+    name,
+    all.map((line) => markup`<p>${line}</p>`),
+  ]);
   const played = coverageOf(report).filter(([name]) => name !== "Rules");
   const counts = played.map(([name, all]): Term => [name, all.join(" · ")]);
   return markup`<div class="card padded covered">${terms([...facts, ...counts])}</div>`;
@@ -91,12 +96,16 @@ function grade(report: Report): Markup {
 }
 
 function tierView(tier: Tier, report: Report): Markup {
-  const checks = STATUSES.flatMap((status) => report.checks.filter((c) => c.tier === tier && c.status === status));
+  const checks = STATUSES.flatMap((status) =>
+    report.checks.filter((c) => c.tier === tier && c.status === status),
+  );
   const counts = STATUSES.flatMap((status) => {
     const { length } = checks.filter((check) => check.status === status);
     return length > 0 ? [`${length} ${status}`] : [];
   });
-  const ticks = checks.map((check) => markup`<i class="${toneOf(check, report)}" title="${check.id}"></i>`);
+  const ticks = checks.map(
+    (check) => markup`<i class="${toneOf(check, report)}" title="${check.id}"></i>`,
+  );
   return markup`<div><b>${tier}</b> ${tier === report.required && markup`<small>required</small>`}
     <div class="ticks" aria-hidden="true">${ticks}</div>
     <small>${counts.join(" · ") || "no checks"}</small>

@@ -3,10 +3,26 @@ import { isDeepStrictEqual } from "node:util";
 import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
 import type { CONDITIONS, Grader, TextField } from "./plan.js";
 
-export const equals = (value: string): Grader => ({ type: "text_match", condition: "equals", value });
-export const contains = (value: string): Grader => ({ type: "text_match", condition: "contains", value });
-export const lacks = (value: string): Grader => ({ type: "text_match", condition: "does_not_contain", value });
-export const matches = (pattern: string): Grader => ({ type: "text_match", condition: "regex", pattern });
+export const equals = (value: string): Grader => ({
+  type: "text_match",
+  condition: "equals",
+  value,
+});
+export const contains = (value: string): Grader => ({
+  type: "text_match",
+  condition: "contains",
+  value,
+});
+export const lacks = (value: string): Grader => ({
+  type: "text_match",
+  condition: "does_not_contain",
+  value,
+});
+export const matches = (pattern: string): Grader => ({
+  type: "text_match",
+  condition: "regex",
+  pattern,
+});
 export const uses = (tool_name?: string, wanted?: JsonObject): Grader => ({
   type: "tool_usage",
   ...(tool_name !== undefined && { tool_name }),
@@ -28,12 +44,19 @@ export function passes(grader: Grader, result: JsonObject): boolean | undefined 
     const matches = new RegExp(grader.pattern).test(text);
     return dialectsAgree(grader.pattern, text) && (text !== "" || !matches) ? matches : undefined;
   }
-  if (grader.value === "" || (text === "" && grader.condition === "does_not_contain")) return undefined;
+  if (grader.value === "" || (text === "" && grader.condition === "does_not_contain"))
+    return undefined;
   return compares(grader.condition, text, grader.value);
 }
 
-export function compares(condition: (typeof CONDITIONS)[number], text: string, value: string): boolean {
-  return condition === "equals" ? text === value : text.includes(value) === (condition === "contains");
+export function compares(
+  condition: (typeof CONDITIONS)[number],
+  text: string,
+  value: string,
+): boolean {
+  return condition === "equals"
+    ? text === value
+    : text.includes(value) === (condition === "contains");
 }
 
 /** None if the field is null or absent, and two if its two names hold different texts. */
@@ -44,7 +67,9 @@ export function textsOf(field: TextField, result: JsonObject): string[] {
 
 /** Whether the field that a text grader reads is null, absent or empty. */
 export function hasNoText(grader: Grader, result: JsonObject): boolean {
-  return grader.type === "text_match" && textsOf(grader.field ?? "public_output", result).join("") === "";
+  return (
+    grader.type === "text_match" && textsOf(grader.field ?? "public_output", result).join("") === ""
+  );
 }
 
 /** Dialects of regular expressions differ on line ends, and on what classes and counts mean beyond ASCII. */
@@ -52,7 +77,11 @@ function dialectsAgree(pattern: string, text: string): boolean {
   return /^[ -~]*$/.test(text + pattern) || !/[\\.^$[*+?{]/.test(pattern.replace(/\\[^\w\s]/g, ""));
 }
 
-function usesTool(name: string | undefined, wanted: JsonObject, calls: unknown): boolean | undefined {
+function usesTool(
+  name: string | undefined,
+  wanted: JsonObject,
+  calls: unknown,
+): boolean | undefined {
   const given = (isArray(calls) ? calls : [])
     .filter(isObject)
     .filter((call) => name === undefined || call.name === name)
@@ -61,14 +90,21 @@ function usesTool(name: string | undefined, wanted: JsonObject, calls: unknown):
   return given.some((actual) => hasAll(actual, wanted, looselyMatches)) ? undefined : false;
 }
 
-function hasAll(actual: JsonObject, wanted: JsonObject, same: (actual: unknown, wanted: unknown) => boolean): boolean {
-  return Object.entries(wanted).every(([key, value]) => Object.hasOwn(actual, key) && same(actual[key], value));
+function hasAll(
+  actual: JsonObject,
+  wanted: JsonObject,
+  same: (actual: unknown, wanted: unknown) => boolean,
+): boolean {
+  return Object.entries(wanted).every(
+    ([key, value]) => Object.hasOwn(actual, key) && same(actual[key], value),
+  );
 }
 
 /** "Subset" may be read as applying at every depth, and some languages hold true equal to 1. */
 function looselyMatches(actual: unknown, wanted: unknown): boolean {
   if (isObject(actual) && isObject(wanted)) return hasAll(actual, wanted, looselyMatches);
-  if (isArray(actual) && isArray(wanted)) return wanted.every((item) => actual.some((a) => looselyMatches(a, item)));
+  if (isArray(actual) && isArray(wanted))
+    return wanted.every((item) => actual.some((a) => looselyMatches(a, item)));
   const asNumber = (value: unknown) => (typeof value === "boolean" ? Number(value) : value);
   return asNumber(actual) === asNumber(wanted);
 }

@@ -17,7 +17,9 @@ export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | 
   const ofResult = result === undefined ? undefined : rememberedOutcome(result, method);
   if (!ofFault || !ofResult || !carriesResult(spec)) return ofFault ?? ofResult;
   // Where the fault alone would be let through, the result decides.
-  const allowed = ofFault.allowed.flatMap((outcome) => (outcome === "ok" ? ofResult.allowed : [outcome]));
+  const allowed = ofFault.allowed.flatMap((outcome) =>
+    outcome === "ok" ? ofResult.allowed : [outcome],
+  );
   const failures = ofResult.allowed.filter((outcome) => outcome !== "ok");
   return { ...ofFault, ...ofResult, allowed: [...new Set([...allowed, ...failures])] };
 }
@@ -28,11 +30,15 @@ const remembered: Record<Method, Outcomes> = { initialize: new WeakMap(), step: 
 
 function rememberedOutcome(result: unknown, method: Method): ExpectedOutcome | undefined {
   if (!isObject(result)) return expectedForResult(result, method);
-  if (!remembered[method].has(result)) remembered[method].set(result, expectedForResult(result, method));
+  if (!remembered[method].has(result))
+    remembered[method].set(result, expectedForResult(result, method));
   return remembered[method].get(result);
 }
 
-const CATALOGUE_NAMES: Record<string, string> = { "status-as-array": "array-status", "result-as-null": "null-result" };
+const CATALOGUE_NAMES: Record<string, string> = {
+  "status-as-array": "array-status",
+  "result-as-null": "null-result",
+};
 
 /** The catalogue's name for the reply's fault, else one made from what is wrong with its result: `status-as-object`. */
 export function faultNameOf(spec: ReplySpec, method: Method): string | undefined {
@@ -41,7 +47,8 @@ export function faultNameOf(spec: ReplySpec, method: Method): string | undefined
   if (kind === undefined || !carriesResult(spec)) return faultOf(spec)?.name;
   const [problem] = schemaProblems(`${method}-result`, result);
   if (!problem && kind !== "borderline") return kind === "other-major" ? kind : "flag-capabilities";
-  if (!problem) return stringsIn(result).some(hasLoneSurrogate) ? "lone-surrogate" : "count-as-null";
+  if (!problem)
+    return stringsIn(result).some(hasLoneSurrogate) ? "lone-surrogate" : "count-as-null";
   const { path, value } = problem;
   const member = path.replace(/s\/\d+$/, "").replace(/.*\//, "") || "result";
   const type = value === null ? "null" : isArray(value) ? "array" : typeof value;
@@ -54,26 +61,35 @@ const hasLoneSurrogate = (text: string) => !text.isWellFormed();
 function expectedForResult(result: unknown, method: Method): ExpectedOutcome | undefined {
   const problems = schemaProblems(`${method}-result`, result);
   // Null for a tool's arguments may be read as giving none.
-  const problem = problems.find(({ path, value }) => !(path.endsWith("/arguments") && value === null));
+  const problem = problems.find(
+    ({ path, value }) => !(path.endsWith("/arguments") && value === null),
+  );
   if (!isObject(result)) return { kind: "wrong-type", allowed: ["protocol_error"] };
   if (method === "initialize") {
     if (problem?.path === "/protocol_version") {
       // Null may be read as naming no version.
-      const allowed: CallOutcome[] = result.protocol_version === null ? ["ok", "protocol_error"] : ["protocol_error"];
+      const allowed: CallOutcome[] =
+        result.protocol_version === null ? ["ok", "protocol_error"] : ["protocol_error"];
       return { kind: "bad-version", allowed, negotiated: true, endsRun: true };
     }
     if (problem) return { kind: "bad-handshake", allowed: ["protocol_error"] };
-    if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1) return faultNamed("other-major")?.expects;
-    if (!Object.values(result.capabilities as object).every(isObject) && !stringsIn(result).some(hasLoneSurrogate))
+    if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1)
+      return faultNamed("other-major")?.expects;
+    if (
+      !Object.values(result.capabilities as object).every(isObject) &&
+      !stringsIn(result).some(hasLoneSurrogate)
+    )
       return faultNamed("flag-capabilities")?.expects;
   } else if (problem) {
-    const isBadValue = problem.keyword !== "type" && !isObject(problem.value) && !isArray(problem.value);
+    const isBadValue =
+      problem.keyword !== "type" && !isObject(problem.value) && !isArray(problem.value);
     const wrongType = /^(\/status)?$/.test(problem.path) ? "wrong-type" : "wrong-member-type";
     return { kind: isBadValue ? "bad-value" : wrongType, allowed: ["protocol_error"] };
   }
   const { usage } = result;
   const hasNullCount = isObject(usage) && USAGE_COUNTS.some((count) => usage[count] === null);
-  const isBorderline = problems.length > 0 || hasNullCount || stringsIn(result).some(hasLoneSurrogate);
+  const isBorderline =
+    problems.length > 0 || hasNullCount || stringsIn(result).some(hasLoneSurrogate);
   return isBorderline ? { kind: "borderline", allowed: ["ok", "protocol_error"] } : undefined;
 }
 
@@ -84,7 +100,10 @@ export function isFatal(spec: ReplySpec, method: Method): boolean {
 
 export const fails = (step: ReplySpec): boolean => isFatal(step, "step");
 
-export function allowedBy(expects: ExpectedOutcome | undefined, transport: Transport): CallOutcome[] {
+export function allowedBy(
+  expects: ExpectedOutcome | undefined,
+  transport: Transport,
+): CallOutcome[] {
   if (!expects) return ["ok"];
   return [...new Set([...expects.allowed, ...((transport === "http" && expects.overHttp) || [])])];
 }
@@ -92,7 +111,10 @@ export function allowedBy(expects: ExpectedOutcome | undefined, transport: Trans
 /** Whether the planned result is what reaches the runtime. */
 export function carriesResult(spec: ReplySpec): boolean {
   const actions = faultOf(spec)?.actions;
-  return actions?.some((action) => "template" in action && /\{(reply|result)\}/.test(action.template)) ?? true;
+  return (
+    actions?.some((action) => "template" in action && /\{(reply|result)\}/.test(action.template)) ??
+    true
+  );
 }
 
 export function pauses(spec: ReplySpec | undefined): boolean {
@@ -105,14 +127,17 @@ const actionsOf = (fault: string | undefined) => faultNamed(fault)?.actions ?? [
 export const stalls = ({ fault }: ReplySpec): boolean =>
   actionsOf(fault).some((action) => ["hold", "trickle", "leave-child"].includes(action.do));
 
-export const trickles = ({ fault }: ReplySpec): boolean => actionsOf(fault).some((action) => action.do === "trickle");
+export const trickles = ({ fault }: ReplySpec): boolean =>
+  actionsOf(fault).some((action) => action.do === "trickle");
 
 export const outlivesInput = ({ fault }: ReplySpec): boolean =>
   actionsOf(fault).some((action) => action.do === "ignore" && action.what === "end-of-input");
 
 /** How long the agent waits on purpose before it replies, in timeouts. */
 export function delayOf({ fault, delay = 0 }: ReplySpec): number {
-  return delay + sum(actionsOf(fault).map((action) => (action.do === "wait" ? action.timeouts : 0)));
+  return (
+    delay + sum(actionsOf(fault).map((action) => (action.do === "wait" ? action.timeouts : 0)))
+  );
 }
 
 /** The most timeouts that a conformant runtime may spend waiting. */
@@ -121,14 +146,19 @@ export function waitsIn({ scenarios, transport, llmJudge }: Plan): number {
 }
 
 export function waitsAt(spec: ReplySpec, transport: Transport): number {
-  const mayTimeOut = transport === "stdio" && faultNamed(spec.fault)?.expects?.allowed.includes("timeout");
+  const mayTimeOut =
+    transport === "stdio" && faultNamed(spec.fault)?.expects?.allowed.includes("timeout");
   return stalls(spec) || mayTimeOut ? 1 : Math.min(1, delayOf(spec));
 }
 
 /** The most steps that a conformant runtime may send. */
 export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
-  const begun = scenarios.filter(({ initialize = {} }) => !unreachable && !isFatal(initialize, "initialize"));
-  return sum(begun.map(({ steps }) => steps.findIndex(fails) + 1 || steps.length)) * (twice ? 2 : 1);
+  const begun = scenarios.filter(
+    ({ initialize = {} }) => !unreachable && !isFatal(initialize, "initialize"),
+  );
+  return (
+    sum(begun.map(({ steps }) => steps.findIndex(fails) + 1 || steps.length)) * (twice ? 2 : 1)
+  );
 }
 
 /** Every string in a JSON value, member names too. */

@@ -22,7 +22,8 @@ interface Probe {
   spareDataset?: "csv" | "jsonl" | "not an object";
 }
 
-export const forbidsTool = ({ graders = [] }: StepPlan): boolean => graders.some((it) => it.condition === "not_called");
+export const forbidsTool = ({ graders = [] }: StepPlan): boolean =>
+  graders.some((it) => it.condition === "not_called");
 
 /** Whether ECP leaves the course of the whole run open, so that only the checks written for the plan judge it. */
 export const isOutsideEcp = (plan: Plan): boolean =>
@@ -30,7 +31,8 @@ export const isOutsideEcp = (plan: Plan): boolean =>
   plan.scenarios.some(({ steps }) => steps.some(forbidsTool)) ||
   [plan.interrupt, plan.flaw, plan.llmJudge, plan.zeroLimit, plan.replacesShell].some(Boolean);
 
-export const hasHandshakes = ({ scenarios }: Plan): boolean => scenarios.some(({ initialize }) => initialize);
+export const hasHandshakes = ({ scenarios }: Plan): boolean =>
+  scenarios.some(({ initialize }) => initialize);
 
 export const PLAIN_OUTPUT = "All is well";
 
@@ -42,7 +44,11 @@ export const stepKey = (scenario: number, step: number): string => `${scenario +
 /** The key tells an agent which step this is, however a runtime orders its scenarios. */
 export function inputOf(step: StepPlan, key: string): string {
   if (step.input !== undefined && !key.endsWith(".1")) return step.input;
-  const { fault = step.error === undefined ? "answer" : "error", inputPadding = 0, text = "" } = step;
+  const {
+    fault = step.error === undefined ? "answer" : "error",
+    inputPadding = 0,
+    text = "",
+  } = step;
   const rest = "x".repeat(inputPadding) + text;
   return `${key} ${fault}${rest && ` ${rest}`}`;
 }
@@ -54,7 +60,8 @@ export const queryOf = (words: string[]): string =>
 
 export function resultOf(step: StepPlan): unknown {
   const { result = { status: "done", public_output: PLAIN_OUTPUT }, outputPadding } = step;
-  if (!outputPadding || !isObject(result) || typeof result.public_output !== "string") return result;
+  if (!outputPadding || !isObject(result) || typeof result.public_output !== "string")
+    return result;
   return { ...result, public_output: "x".repeat(outputPadding) + result.public_output };
 }
 
@@ -63,7 +70,9 @@ export function specsOf({ initialize, steps }: ScenarioPlan): ReplySpec[] {
 }
 
 export const keyedStepsOf = ({ scenarios }: Plan): [key: string, step: StepPlan][] =>
-  scenarios.flatMap(({ steps }, at) => steps.map((step, index): [string, StepPlan] => [stepKey(at, index), step]));
+  scenarios.flatMap(({ steps }, at) =>
+    steps.map((step, index): [string, StepPlan] => [stepKey(at, index), step]),
+  );
 
 export function scriptOf(plan: Plan, timeoutMs: number): Script {
   const all = keyedStepsOf(plan);
@@ -71,22 +80,31 @@ export function scriptOf(plan: Plan, timeoutMs: number): Script {
     const { fault, error, framing, delay, cuts, escaped } = step;
     return [key, { fault, error, framing, delay, cuts, escaped, result: resultOf(step) }];
   });
-  const handshakes = hasHandshakes(plan) ? plan.scenarios.map(({ initialize = {} }) => initialize) : [];
+  const handshakes = hasHandshakes(plan)
+    ? plan.scenarios.map(({ initialize = {} }) => initialize)
+    : [];
   const unnumbered = all.filter(([, { input }]) => input !== undefined).map(([key]) => key);
   const results = all.map(([, { result }]) => membersOf(result));
-  const used = [...capabilitiesFor(results.flatMap((result) => Object.keys(result))), ...capabilitiesNeededBy(plan)];
+  const used = [
+    ...capabilitiesFor(results.flatMap((result) => Object.keys(result))),
+    ...capabilitiesNeededBy(plan),
+  ];
   const capabilities = Object.fromEntries(used.map((name) => [name, {}]));
   return { timeoutMs, handshakes, capabilities, steps: Object.fromEntries(steps), unnumbered };
 }
 
 /** The reference runtime's names for the capabilities to give these members of a result. */
 function capabilitiesFor(members: string[]): string[] {
-  const names = new Set(members.map((name) => (name === "private_thought" ? "evaluation_context" : name)));
+  const names = new Set(
+    members.map((name) => (name === "private_thought" ? "evaluation_context" : name)),
+  );
   return ["tool_calls", "evaluation_context", "usage"].filter((name) => names.has(name));
 }
 
 export function capabilitiesNeededBy(plan: Plan): string[] {
-  return capabilitiesFor(keyedStepsOf(plan).flatMap(([, { graders = [] }]) => graders.map(memberReadBy)));
+  return capabilitiesFor(
+    keyedStepsOf(plan).flatMap(([, { graders = [] }]) => graders.map(memberReadBy)),
+  );
 }
 
 export function memberReadBy(grader: Grader): TextField | "tool_calls" {

@@ -1,7 +1,16 @@
 // The plans that many checks on a whole run share.
 import type { JsonObject } from "../../protocol/json.js";
 import { times } from "../../protocol/lists.js";
-import { calling, faulty, giving, http, passing, startingWith, stdio, ungraded } from "./builders.js";
+import {
+  calling,
+  faulty,
+  giving,
+  http,
+  passing,
+  startingWith,
+  stdio,
+  ungraded,
+} from "./builders.js";
 import { contains, equals, lacks, uses } from "./graders.js";
 import { PLAIN_OUTPUT, type Plan } from "./plan.js";
 
@@ -13,7 +22,8 @@ export const HEALTHY_HTTP_RUN: Plan = http([passing, passing]);
 /** An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from these too. */
 export const FAST_STEPS = times(300, () => ungraded);
 
-const costing = (usage: JsonObject) => giving({ public_output: PLAIN_OUTPUT, usage }, equals(PLAIN_OUTPUT));
+const costing = (usage: JsonObject) =>
+  giving({ public_output: PLAIN_OUTPUT, usage }, equals(PLAIN_OUTPUT));
 
 /** One grader fails, beside one that two calls match: an extra point there hides it. The only usage has no total. */
 export const GRADED_RUN: Plan = stdio([
@@ -44,11 +54,17 @@ export const TIMED_RUN: Plan = stdio({
   steps: [
     calling(["a", "b", "a"]),
     { ...passing, delay: 0.2 },
-    giving({ public_output: "Done", usage: { input_tokens: 0, output_tokens: 0, total_tokens: 0 } }),
+    giving({
+      public_output: "Done",
+      usage: { input_tokens: 0, output_tokens: 0, total_tokens: 0 },
+    }),
     faulty("error-reply"),
     passing,
   ],
 });
 
 /** Legacy agents, after a control run of the same manifest with current ones. */
-export const LEGACY_RUN: Plan = { ...http(...times(3, () => startingWith(faulty("versionless")))), twice: true };
+export const LEGACY_RUN: Plan = {
+  ...http(...times(3, () => startingWith(faulty("versionless")))),
+  twice: true,
+};

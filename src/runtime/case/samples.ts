@@ -30,7 +30,9 @@ export const EVERY_TYPE: unknown[] = [null, true, 7, "text", [], ["text"], {}];
 
 /** Every place in a step's result, as a way to put a value there. */
 export const PLACES: ((value: unknown) => JsonObject)[] = [
-  ...["status", ...TEXT_FIELDS, "logs", "tool_calls", "usage"].map((name) => (value: unknown) => ({ [name]: value })),
+  ...["status", ...TEXT_FIELDS, "logs", "tool_calls", "usage"].map((name) => (value: unknown) => ({
+    [name]: value,
+  })),
   (value) => ({ tool_calls: [{ name: "first" }, value] }),
   (name) => ({ tool_calls: [{ name }] }),
   (value) => ({ tool_calls: [{ name: "search", arguments: value }] }),

@@ -6,13 +6,28 @@ import { preview, unlessThrown } from "../../protocol/json.js";
 import type { Method } from "./model.js";
 import { CONDITIONS } from "./plan.js";
 import type { JudgeReply, ManifestFlaw } from "./set-ups.js";
-import { INTERRUPTS, JUDGE_REPLIES, LIMIT_VARIABLES, LIMITS, MANIFEST_FLAWS, SAVED_FORMS } from "./set-ups.js";
+import {
+  INTERRUPTS,
+  JUDGE_REPLIES,
+  LIMIT_VARIABLES,
+  LIMITS,
+  MANIFEST_FLAWS,
+  SAVED_FORMS,
+} from "./set-ups.js";
 
-const MOST = { scenarios: 500, steps: 2000, letters: 100_000, padding: 2 * 1024 * 1024, paddingInAll: 8 * 1024 * 1024 };
+const MOST = {
+  scenarios: 500,
+  steps: 2000,
+  letters: 100_000,
+  padding: 2 * 1024 * 1024,
+  paddingInAll: 8 * 1024 * 1024,
+};
 
 const text = z.string().max(MOST.letters);
 const padding = z.int().min(0).max(MOST.padding);
-const json = z.unknown().refine((value) => preview(value, MOST.letters + 1).length <= MOST.letters, "is too long");
+const json = z
+  .unknown()
+  .refine((value) => preview(value, MOST.letters + 1).length <= MOST.letters, "is too long");
 const members = z.record(z.string().regex(/^[\w -]{1,100}$/), json);
 /** Nothing in it could start a command, even under a runtime that loses the quotes. */
 const targetWord = z.string().regex(/^[\w é日'"$%=+.,:/{}-]{0,200}$/);
@@ -37,7 +52,9 @@ const noSuchFault = (name: unknown) =>
 
 const spec = z
   .strictObject({
-    fault: z.string().refine((name) => faultNamed(name)?.expects, { error: ({ input }) => noSuchFault(input) }),
+    fault: z
+      .string()
+      .refine((name) => faultNamed(name)?.expects, { error: ({ input }) => noSuchFault(input) }),
     error: json,
     framing: z.strictObject({
       contentType: z.string().regex(/^(application\/json|text\/event-stream)[ -~]{0,100}$/i),
@@ -55,15 +72,21 @@ const step = spec
   .extend({
     input: text
       .regex(/^(?!\s*\d+\.\d)/, "begins like the number of a step")
-      .describe("The whole input, with no number in it. Its agent knows it by the step before, so it cannot be first."),
+      .describe(
+        "The whole input, with no number in it. Its agent knows it by the step before, so it cannot be first.",
+      ),
     text: text.describe("Ends the step's input."),
     inputPadding: padding.describe("How many letters of filler go before `text`."),
-    outputPadding: padding.describe("How many letters of filler go before the result's `public_output`."),
+    outputPadding: padding.describe(
+      "How many letters of filler go before the result's `public_output`.",
+    ),
     graders: z.array(grader).max(100),
     constraints: members,
     judge: z
       .strictObject({ reply: z.enum(Object.keys(JUDGE_REPLIES) as JudgeReply[]), field })
-      .describe("In a plan with `llmJudge`, its only grader is an llm_judge on this field, whose model replies so."),
+      .describe(
+        "In a plan with `llmJudge`, its only grader is an llm_judge on this field, whose model replies so.",
+      ),
   })
   .partial();
 
@@ -72,7 +95,10 @@ const scenario = z.strictObject({
   // Nothing on the wire names a scenario, so a parallel runtime may swap these.
   initialize: spec.optional().describe("What its agent does at initialize."),
   steps: z.array(step).min(1).max(MOST.steps),
-  dataset: z.enum(["csv", "jsonl"]).optional().describe("The steps are a file's rows, each with one `equals` grader."),
+  dataset: z
+    .enum(["csv", "jsonl"])
+    .optional()
+    .describe("The steps are a file's rows, each with one `equals` grader."),
   savedAs: z.array(z.enum(SAVED_FORMS)).optional(),
 });
 
@@ -83,16 +109,41 @@ export const planSchema = z
   .strictObject({
     transport: z.enum(TRANSPORTS),
     scenarios: z.array(scenario).min(1).max(MOST.scenarios),
-    budget: z.number().positive().max(1000).optional().describe("The run's budget, as a multiple of the timeout."),
-    unreachable: flag("The target is a command that does not exist, or a port that refuses connections."),
-    twice: flag("A control run comes first, on the same files, in which every agent answers initialize healthily."),
-    targetWords: z.array(targetWord).max(20).optional().describe("A command's quoted arguments, or a URL's query."),
-    llmJudge: flag("The manifest has llm_judge graders. Such a plan is played only with --llm-judge."),
-    handwritten: flag("The manifest has plain and block scalars, anchors, CR LF and a byte order mark."),
-    variable: z.enum(LIMIT_VARIABLES).optional().describe("This limit is given in its variable, not by its flag."),
+    budget: z
+      .number()
+      .positive()
+      .max(1000)
+      .optional()
+      .describe("The run's budget, as a multiple of the timeout."),
+    unreachable: flag(
+      "The target is a command that does not exist, or a port that refuses connections.",
+    ),
+    twice: flag(
+      "A control run comes first, on the same files, in which every agent answers initialize healthily.",
+    ),
+    targetWords: z
+      .array(targetWord)
+      .max(20)
+      .optional()
+      .describe("A command's quoted arguments, or a URL's query."),
+    llmJudge: flag(
+      "The manifest has llm_judge graders. Such a plan is played only with --llm-judge.",
+    ),
+    handwritten: flag(
+      "The manifest has plain and block scalars, anchors, CR LF and a byte order mark.",
+    ),
+    variable: z
+      .enum(LIMIT_VARIABLES)
+      .optional()
+      .describe("This limit is given in its variable, not by its flag."),
     zeroLimit: z.enum(LIMITS).optional().describe("This limit is given as 0."),
-    replacesShell: flag("The target begins with `exec`, so the agent is the very process that the runtime started."),
-    interrupt: z.enum(INTERRUPTS).optional().describe("Goes to the runtime's process group during the last step."),
+    replacesShell: flag(
+      "The target begins with `exec`, so the agent is the very process that the runtime started.",
+    ),
+    interrupt: z
+      .enum(INTERRUPTS)
+      .optional()
+      .describe("Goes to the runtime's process group during the last step."),
     requireCapabilities: flag("The manifest's `require_capabilities`."),
     flaw: z.enum(Object.keys(MANIFEST_FLAWS) as ManifestFlaw[]).optional(),
   })
@@ -102,17 +153,29 @@ export const planSchema = z
     };
     scenarios.forEach(({ initialize = {}, steps }, at) => {
       refuse(misplaced(initialize, "initialize", transport), at, "initialize");
-      steps.forEach((each, index) => refuse(misplaced(each, "step", transport), at, "steps", index));
+      steps.forEach((each, index) =>
+        refuse(misplaced(each, "step", transport), at, "steps", index),
+      );
     });
     const steps = scenarios.flatMap((each) => each.steps);
-    const padded = steps.reduce((sum, each) => sum + (each.inputPadding ?? 0) + (each.outputPadding ?? 0), 0);
+    const padded = steps.reduce(
+      (sum, each) => sum + (each.inputPadding ?? 0) + (each.outputPadding ?? 0),
+      0,
+    );
     if (steps.length > MOST.steps) refuse(`has more than ${MOST.steps} steps`);
     if (padded > MOST.paddingInAll) refuse(`has more than ${MOST.paddingInAll} letters of padding`);
   });
 
-function misplaced(each: z.infer<typeof step>, method: Method, transport: Transport): string | undefined {
+function misplaced(
+  each: z.infer<typeof step>,
+  method: Method,
+  transport: Transport,
+): string | undefined {
   if (each.input !== undefined && transport !== "stdio") return "input exists only over stdio";
   const fault = faultOf(each);
-  if (fault?.transport && fault.transport !== transport) return `${fault.name} exists only over ${fault.transport}`;
-  return fault?.at && fault.at !== method ? `${fault.name} exists only at agent/${fault.at}` : undefined;
+  if (fault?.transport && fault.transport !== transport)
+    return `${fault.name} exists only over ${fault.transport}`;
+  return fault?.at && fault.at !== method
+    ? `${fault.name} exists only at agent/${fault.at}`
+    : undefined;
 }

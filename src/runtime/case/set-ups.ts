@@ -13,7 +13,8 @@ export const SAVED_FORMS = [
 /** Each completes "The manifest …". */
 export const MANIFEST_FLAWS = {
   "cut-short": "ends inside a quoted string, so it is not YAML",
-  "bad-graders": "has graders without a value or a pattern, and with a misspelled condition or type",
+  "bad-graders":
+    "has graders without a value or a pattern, and with a misspelled condition or type",
   "bad-pattern": 'has the pattern "(" in its last scenario',
   "blank-prompt": "has an llm_judge grader whose prompt is blank",
   "no-steps": 'has "step" in place of "steps" in its last scenario',

@@ -9,7 +9,14 @@ import type { RuntimeCheck } from "../check.js";
 import { stdio } from "./builders.js";
 import { passes, uses } from "./graders.js";
 import { expectedFor, fails, isFatal, type Method } from "./model.js";
-import { type Grader, memberReadBy, type Plan, resultOf, type ScenarioPlan, type StepPlan } from "./plan.js";
+import {
+  type Grader,
+  memberReadBy,
+  type Plan,
+  resultOf,
+  type ScenarioPlan,
+  type StepPlan,
+} from "./plan.js";
 
 type Keep<Part> = (part: Part) => boolean;
 
@@ -22,11 +29,19 @@ const PLAIN_FAULTS: Record<string, Record<Method, string>> = {
 /** If a plan's length is the trigger, this many steps and scenarios stay on each side of the violation. */
 const NEIGHBOURS = 2;
 
-export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Pick<Violation, "at" | "offending">): Plan {
+export function withoutTriggers(
+  whole: Plan,
+  checks: RuntimeCheck[],
+  where: Pick<Violation, "at" | "offending">,
+): Plan {
   const { transport } = whole;
-  const isClear = (plan: Plan) => !checks.some((it) => plan.scenarios.some((each) => it.hasTrigger?.(each, plan)));
+  const isClear = (plan: Plan) =>
+    !checks.some((it) => plan.scenarios.some((each) => it.hasTrigger?.(each, plan)));
   const isClearStep = (step: StepPlan) => isClear(stdio([step]));
-  const empty = (some: ScenarioPlan[]) => ({ ...stdio(...some.map(({ steps }) => steps.map(() => ({})))), transport });
+  const empty = (some: ScenarioPlan[]) => ({
+    ...stdio(...some.map(({ steps }) => steps.map(() => ({})))),
+    transport,
+  });
   const place = Number(/\.(\d+)$/.exec(where.offending ?? "")?.[1] ?? 1) - 1;
   const isLong = !isClear(empty(whole.scenarios));
   const near = (index: number, centre: number) => !isLong || Math.abs(index - centre) <= NEIGHBOURS;
@@ -37,20 +52,28 @@ export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Pick
     return singly.length > 1 && !isClearStep(step) && singly.some(isClearStep) ? singly : [step];
   };
   const scenarios = whole.scenarios.flatMap((scenario, at) => {
-    const steps = scenario.steps.filter((step, index, all) => near(index, place) || step === all.find(fails));
+    const steps = scenario.steps.filter(
+      (step, index, all) => near(index, place) || step === all.find(fails),
+    );
     return near(at, where.at) ? [{ ...scenario, steps: steps.flatMap(split) }] : [];
   });
 
   let plan = empty(scenarios);
-  const keep = (change: Partial<Plan>) => isClear({ ...plan, ...change }) && !!(plan = { ...plan, ...change });
+  const keep = (change: Partial<Plan>) =>
+    isClear({ ...plan, ...change }) && !!(plan = { ...plan, ...change });
   for (const member of membersApart({ ...whole, scenarios: undefined })) keep(member);
   // Where two scenarios are a trigger only together, the one with the violation stays.
-  for (const at of new Set([isLong ? Math.min(where.at, NEIGHBOURS) : where.at, ...scenarios.keys()])) {
+  for (const at of new Set([
+    isLong ? Math.min(where.at, NEIGHBOURS) : where.at,
+    ...scenarios.keys(),
+  ])) {
     const { steps = [], initialize, ...rest } = scenarios[at] ?? {};
     const current = () => plan.scenarios[at] ?? { steps };
-    const put = (change: object) => keep({ scenarios: plan.scenarios.with(at, { ...current(), ...change }) });
+    const put = (change: object) =>
+      keep({ scenarios: plan.scenarios.with(at, { ...current(), ...change }) });
     for (const member of membersApart(rest)) put(member);
-    if (initialize && !put({ initialize })) put({ initialize: plainFaultLike(initialize, "initialize", transport) });
+    if (initialize && !put({ initialize }))
+      put({ initialize: plainFaultLike(initialize, "initialize", transport) });
     for (const [index, step] of steps.entries())
       keepMostOf(step, transport, (kept) => put({ steps: current().steps.with(index, kept) }));
   }
@@ -76,14 +99,21 @@ function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPla
   if (keepStep(step)) return;
   const { result, graders = [], ...rest } = step;
   let kept: StepPlan = {};
-  const keep: Keep<StepPlan> = (change) => keepStep({ ...kept, ...change }) && !!(kept = { ...kept, ...change });
-  for (const member of membersApart(rest)) if (!keep(member) && member.text) keep(inPlainLetters(member));
+  const keep: Keep<StepPlan> = (change) =>
+    keepStep({ ...kept, ...change }) && !!(kept = { ...kept, ...change });
+  for (const member of membersApart(rest))
+    if (!keep(member) && member.text) keep(inPlainLetters(member));
   // That padding is only there to be left unread.
   if (faultNamed(step.fault)?.early && !kept.fault) keep({ inputPadding: undefined });
   if (result !== undefined && !keep({ result }) && !fails(step)) {
     keep({ result: resultOf({}) });
-    for (const member of [...membersApart(knownPartsOf(result)), ...membersApart(membersOf(result))])
-      [member, inPlainLetters(member)].some((it) => keep({ result: { ...membersOf(kept.result), ...it } }));
+    for (const member of [
+      ...membersApart(knownPartsOf(result)),
+      ...membersApart(membersOf(result)),
+    ])
+      [member, inPlainLetters(member)].some((it) =>
+        keep({ result: { ...membersOf(kept.result), ...it } }),
+      );
   }
   if (!fails(kept)) keep(plainFaultLike(step, "step", transport));
 
@@ -108,8 +138,13 @@ function inPlainLetters<Value>(value: Value): Value {
 /** A result's tool calls and usage with ECP's own members only. */
 function knownPartsOf(result: unknown): JsonObject {
   const { tool_calls: calls, usage } = membersOf(result);
-  const counts = Object.entries(membersOf(usage)).filter(([name]) => USAGE_COUNTS.some((count) => count === name));
-  const known = objectsIn(calls).map(({ name, arguments: given = { n: 1 } }) => ({ name, arguments: given }));
+  const counts = Object.entries(membersOf(usage)).filter(([name]) =>
+    USAGE_COUNTS.some((count) => count === name),
+  );
+  const known = objectsIn(calls).map(({ name, arguments: given = { n: 1 } }) => ({
+    name,
+    arguments: given,
+  }));
   return { tool_calls: calls && known, usage: usage && Object.fromEntries(counts) };
 }
 

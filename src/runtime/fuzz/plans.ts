@@ -6,14 +6,24 @@ import { equals } from "../case/graders.js";
 import { expectedFor } from "../case/model.js";
 import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
 import { SAVED_FORMS } from "../case/set-ups.js";
-import { asSaved, faultsFor, faultyStep, FEATURES, legalStep, type Mix, sometimes } from "./steps.js";
+import {
+  asSaved,
+  faultsFor,
+  faultyStep,
+  FEATURES,
+  legalStep,
+  type Mix,
+  sometimes,
+} from "./steps.js";
 import { TEXT_KINDS, textOf } from "./texts.js";
 
 const between = (min: number, max: number) => fc.noBias(fc.integer({ min, max }));
 const some = <Item>(item: fc.Arbitrary<Item>, min: number, max: number) =>
   between(min, max).chain((size) => fc.array(item, { minLength: size, maxLength: size }));
 const half = <Item>(items: readonly Item[]) =>
-  some(fc.boolean(), items.length, items.length).map((kept) => items.filter((_, index) => kept[index]));
+  some(fc.boolean(), items.length, items.length).map((kept) =>
+    items.filter((_, index) => kept[index]),
+  );
 
 /** Each launch draws on a part of what there is, so that rare things meet each other often. */
 const mixes = fc.record({ texts: half(TEXT_KINDS), features: half(FEATURES) });
@@ -23,15 +33,27 @@ function scenarioOf(mix: Mix): fc.Arbitrary<ScenarioPlan> {
   const legal = legalStep(mix);
   const row = fc.oneof(some(legal, 0, 3), some(legal, 0, 3), some(legal, 4, 16));
   const rest = some(fc.constant<StepPlan>({}), 0, 12);
-  const withFault = fc.tuple(row, faultyStep(mix), fc.oneof(row, rest)).map((parts) => parts.flat());
+  const withFault = fc
+    .tuple(row, faultyStep(mix), fc.oneof(row, rest))
+    .map((parts) => parts.flat());
   const steps = weighted([1, some(legal, 1, 24)], [3, withFault]);
-  return fc.record({ steps, name: sometimes(mix.features.includes("inputs"), textOf(mix.texts), 5) });
+  return fc.record({
+    steps,
+    name: sometimes(mix.features.includes("inputs"), textOf(mix.texts), 5),
+  });
 }
 
 /** Scenarios that share a launch, some of which wait for a timeout. */
 function mixedLaunch(mix: Mix, mayWait: boolean): fc.Arbitrary<Plan[]> {
   const { transport } = mix;
-  const waits = fc.constantFrom("hang", "hang", "late-reply", "wrong-id", "only-junk", "slow-reply");
+  const waits = fc.constantFrom(
+    "hang",
+    "hang",
+    "late-reply",
+    "wrong-id",
+    "only-junk",
+    "slow-reply",
+  );
   const waiting = fc
     .tuple(waits, fc.nat(3))
     .map(([fault, at]) => ({ steps: [...Array<StepPlan>(at).fill({}), { fault }, {}] }));
@@ -54,7 +76,9 @@ function handshakeLaunch(mix: Mix): fc.Arbitrary<Plan[]> {
     fc.oneof(value, fc.dictionary(text, value)),
     { minKeys: 1, maxKeys: 1 },
   );
-  const fault = fc.constantFrom(...faultsFor(transport, "initialize", ({ expects }) => !expects?.next));
+  const fault = fc.constantFrom(
+    ...faultsFor(transport, "initialize", ({ expects }) => !expects?.next),
+  );
   const steps = some(legalStep(mix), 1, 3);
   return fc
     .tuple(fc.oneof(members.map(handshake), fc.record({ fault })), steps, steps)
@@ -72,23 +96,33 @@ function budgetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
 
 function datasetLaunch({ transport, texts }: Mix): fc.Arbitrary<Plan[]> {
   // CSV has no agreed way to carry a control character or a lone CR.
-  const text = textOf(texts.filter((kind) => kind !== "controls" && kind !== "anything")).map((each) =>
-    each.replaceAll("\r", "r"),
+  const text = textOf(texts.filter((kind) => kind !== "controls" && kind !== "anything")).map(
+    (each) => each.replaceAll("\r", "r"),
   );
-  const row = fc.tuple(text, text, sometimes(true, text), fc.nat(4)).map(([question, output, wrong, draw]) => ({
-    ...(draw === 0 ? saying(output) : saying(output, equals(wrong ?? output))),
-    text: question,
-  }));
+  const row = fc
+    .tuple(text, text, sometimes(true, text), fc.nat(4))
+    .map(([question, output, wrong, draw]) => ({
+      ...(draw === 0 ? saying(output) : saying(output, equals(wrong ?? output))),
+      text: question,
+    }));
   const scenario = (dataset: "csv" | "jsonl") =>
-    fc.record({ dataset: fc.constant(dataset), savedAs: half(SAVED_FORMS), steps: some(row, 1, 6) });
-  const scenarios = fc.constantFrom("csv", "jsonl").chain((dataset) => some(scenario(dataset), 1, 2));
+    fc.record({
+      dataset: fc.constant(dataset),
+      savedAs: half(SAVED_FORMS),
+      steps: some(row, 1, 6),
+    });
+  const scenarios = fc
+    .constantFrom("csv", "jsonl")
+    .chain((dataset) => some(scenario(dataset), 1, 2));
   return scenarios.map((scenarios) => [{ transport, scenarios }]);
 }
 
 function targetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
   const piece = fc.constantFrom(...`a|agent.py| |'|"|$HOME|%s|%20|{a}|--x=|+|../|é|日`.split("|"));
   const word = some(piece, 0, 4).map((pieces) => pieces.join(""));
-  return some(word, 1, 5).map((targetWords) => [{ transport, scenarios: [{ steps: [passing] }], targetWords }]);
+  return some(word, 1, 5).map((targetWords) => [
+    { transport, scenarios: [{ steps: [passing] }], targetWords },
+  ]);
 }
 
 /** The cases of a seed's nth launch. Without `mayWait`, none of them waits for a timeout or has a launch to itself. */

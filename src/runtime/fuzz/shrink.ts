@@ -1,25 +1,36 @@
 // Makes a failing plan smaller and plainer. Each attempt costs a launch, so the likeliest big steps come first.
 import { faultOf } from "../../../fault-agents/reply-spec.js";
-import { type Accepts, dropItems, leastCount, type Shrinking, shrinkJson } from "../../core/shrink.js";
+import {
+  type Accepts,
+  dropItems,
+  leastCount,
+  type Shrinking,
+  shrinkJson,
+} from "../../core/shrink.js";
 import { fails } from "../case/model.js";
 import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
 
 export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
   const attempt = (change: Partial<Plan>) => {
     const plan = { ...shrinking.best, ...change };
-    const isPlayable = plan.scenarios.length > 0 && plan.scenarios.every(({ steps }) => steps.length > 0);
+    const isPlayable =
+      plan.scenarios.length > 0 && plan.scenarios.every(({ steps }) => steps.length > 0);
     return isPlayable ? shrinking.attempt(plan) : Promise.resolve(false);
   };
   const scenariosOf = () => shrinking.best.scenarios;
-  const replace = (at: number) => (scenario: ScenarioPlan) => attempt({ scenarios: scenariosOf().with(at, scenario) });
+  const replace = (at: number) => (scenario: ScenarioPlan) =>
+    attempt({ scenarios: scenariosOf().with(at, scenario) });
 
   await focus(shrinking, attempt);
   await dropItems(scenariosOf(), (scenarios) => attempt({ scenarios }));
   if (shrinking.best.budget !== undefined) await attempt({ budget: undefined });
   if (shrinking.best.targetWords && !(await attempt({ targetWords: undefined })))
-    await shrinkValue(shrinking.best.targetWords, (words) => attempt({ targetWords: words as string[] }));
+    await shrinkValue(shrinking.best.targetWords, (words) =>
+      attempt({ targetWords: words as string[] }),
+    );
   for (const pass of [dropSteps, plainSteps, smallSteps]) {
-    for (let at = 0; at < scenariosOf().length; at++) await pass(() => scenariosOf()[at] ?? { steps: [] }, replace(at));
+    for (let at = 0; at < scenariosOf().length; at++)
+      await pass(() => scenariosOf()[at] ?? { steps: [] }, replace(at));
   }
 }
 
@@ -38,23 +49,33 @@ async function focus(shrinking: Shrinking<Plan>, attempt: Accepts<Partial<Plan>>
     [{ steps: upTo.map((step, index) => (fails(step) || index === end - 1 ? step : {})) }],
     [{ ...scenario, steps: upTo }],
     ...(at === 0 ? [] : [Array<ScenarioPlan>(at + 1).fill({ steps: [{}] })]),
-    ...(at === 0 ? [] : [[...before.map((each) => ({ steps: faultsOf(each) })), { steps: upTo.slice(-1) }]]),
+    ...(at === 0
+      ? []
+      : [[...before.map((each) => ({ steps: faultsOf(each) })), { steps: upTo.slice(-1) }]]),
   ];
   for (const candidate of candidates) if (await attempt({ scenarios: candidate })) return;
 }
 
-async function dropSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
+async function dropSteps(
+  current: () => ScenarioPlan,
+  accepts: Accepts<ScenarioPlan>,
+): Promise<void> {
   await dropItems(current().steps, (steps) => accepts({ ...current(), steps }));
   await dropMembers(current(), ["name", "initialize"], accepts);
   await dropItems(current().savedAs ?? [], (savedAs) => accepts({ ...current(), savedAs }));
 }
 
 /** Each trigger that stays costs an experiment, so nothing unusual stays that need not. */
-async function plainSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
+async function plainSteps(
+  current: () => ScenarioPlan,
+  accepts: Accepts<ScenarioPlan>,
+): Promise<void> {
   for (const [index, step] of current().steps.entries()) {
-    const put = (plainer: StepPlan) => accepts({ ...current(), steps: current().steps.with(index, plainer) });
+    const put = (plainer: StepPlan) =>
+      accepts({ ...current(), steps: current().steps.with(index, plainer) });
     if (Object.keys(step).length === 0 || (await put({}))) continue;
-    if (fails(step) && (step.fault === "error-reply" || (await put({ fault: "error-reply" })))) continue;
+    if (fails(step) && (step.fault === "error-reply" || (await put({ fault: "error-reply" }))))
+      continue;
     const { result, graders } = step;
     if (!faultOf(step) && (await put({ result, graders })))
       await dropMembers<StepPlan>({ result, graders }, ["graders", "result"], put);
@@ -62,12 +83,18 @@ async function plainSteps(current: () => ScenarioPlan, accepts: Accepts<Scenario
   }
 }
 
-async function smallSteps(current: () => ScenarioPlan, accepts: Accepts<ScenarioPlan>): Promise<void> {
+async function smallSteps(
+  current: () => ScenarioPlan,
+  accepts: Accepts<ScenarioPlan>,
+): Promise<void> {
   for (const index of current().steps.keys()) {
     const step = () => current().steps[index] ?? {};
     const put = (change: StepPlan) =>
       accepts({ ...current(), steps: current().steps.with(index, { ...step(), ...change }) });
-    await dropItems(step().graders ?? [], async (graders) => graders.length > 0 && put({ graders }));
+    await dropItems(
+      step().graders ?? [],
+      async (graders) => graders.length > 0 && put({ graders }),
+    );
     for (const [place, grader] of (step().graders ?? []).entries()) {
       if (!("value" in grader)) continue;
       await shrinkValue(grader.value, (value) =>
@@ -84,21 +111,32 @@ async function smallSteps(current: () => ScenarioPlan, accepts: Accepts<Scenario
   }
 }
 
-async function dropMembers<Value extends object>(value: Value, names: (keyof Value)[], accepts: Accepts<Value>) {
+async function dropMembers<Value extends object>(
+  value: Value,
+  names: (keyof Value)[],
+  accepts: Accepts<Value>,
+) {
   const present = names.filter((name) => value[name] !== undefined);
   const without = (kept: (keyof Value)[]) => {
     const isKept = (name: keyof Value) => kept.includes(name) || !names.includes(name);
-    return Object.fromEntries(Object.entries(value).filter(([name]) => isKept(name as keyof Value))) as Value;
+    return Object.fromEntries(
+      Object.entries(value).filter(([name]) => isKept(name as keyof Value)),
+    ) as Value;
   };
   await dropItems(present, (kept) => accepts(without(kept)));
 }
 
 /** A result or an error keeps the members that make it plain. */
 const shrinkValue = (value: unknown, accepts: Accepts<unknown>) =>
-  shrinkJson(value, accepts, { keeps: ["status", "public_output", "code", "message"], shrinkRest: shrinkText });
+  shrinkJson(value, accepts, {
+    keeps: ["status", "public_output", "code", "message"],
+    shrinkRest: shrinkText,
+  });
 
 async function shrinkText(value: unknown, accepts: Accepts<unknown>): Promise<unknown> {
   if (typeof value !== "string" || /^\w{0,6}$/.test(value)) return value;
   if (await accepts("text")) return "text";
-  return (await dropItems(Array.from(value), async (rest) => rest.length > 0 && accepts(rest.join("")))).join("");
+  return (
+    await dropItems(Array.from(value), async (rest) => rest.length > 0 && accepts(rest.join("")))
+  ).join("");
 }

@@ -2,8 +2,13 @@ import { inputOf, type ScenarioPlan, stepKey } from "../case/plan.js";
 import type { SavedForm } from "../case/set-ups.js";
 
 /** The members of a manifest's `dataset` that name the columns. */
-export function columnsOf({ savedAs = [] }: ScenarioPlan): { input_column?: string; output_column?: string } {
-  return savedAs.includes("default-columns") ? {} : { input_column: "question", output_column: "answer" };
+export function columnsOf({ savedAs = [] }: ScenarioPlan): {
+  input_column?: string;
+  output_column?: string;
+} {
+  return savedAs.includes("default-columns")
+    ? {}
+    : { input_column: "question", output_column: "answer" };
 }
 
 /** The file that holds a scenario's steps as rows. */
@@ -19,7 +24,8 @@ export function datasetText(scenario: ScenarioPlan, at: number): string {
       [input_column]: inputOf(step, stepKey(at, index)),
     };
   });
-  const lines = dataset === "csv" ? csvLines(rows, is("all-quoted")) : rows.map((row) => JSON.stringify(row));
+  const lines =
+    dataset === "csv" ? csvLines(rows, is("all-quoted")) : rows.map((row) => JSON.stringify(row));
   if (is("blank-lines")) lines.splice(-1, 0, "");
   const [usual, other] = dataset === "csv" ? ["\r\n", "\n"] : ["\n", "\r\n"];
   const lineEnd = is("other-line-ends") ? other : usual;
@@ -27,7 +33,8 @@ export function datasetText(scenario: ScenarioPlan, at: number): string {
 }
 
 function csvLines(rows: Record<string, string>[], quotesAll: boolean): string[] {
-  const cell = (text: string) => (quotesAll || /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  const cell = (text: string) =>
+    quotesAll || /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   return [Object.keys(rows[0] ?? {}), ...rows.map((row) => Object.values(row))].map((cells) =>
     cells.map(cell).join(","),
   );

@@ -35,11 +35,19 @@ export class Extensions {
   /** Whether an extension had no effect in the launch, and the runtime has shown that it has no such thing. */
   async areLackingIn(launch: Launch): Answer {
     const { transport, scenarios, variable, requireCapabilities, flaw } = launch.plan;
-    if (variable) return !stoppedEarly(launch) && this.once(variable, () => this.lacksVariable(transport, variable));
+    if (variable)
+      return (
+        !stoppedEarly(launch) && this.once(variable, () => this.lacksVariable(transport, variable))
+      );
     const steps = receivedIn(launch.journal).filter(isStep);
-    if (requireCapabilities === true || (requireCapabilities === false && warningsIn(launch).length === 0)) {
+    if (
+      requireCapabilities === true ||
+      (requireCapabilities === false && warningsIn(launch).length === 0)
+    ) {
       const wronglyTyped: Plan = { transport, scenarios: ONE_STEP, mistypesRequirement: true };
-      return steps.length > 0 && this.once("require_capabilities", () => this.sendsStep(wronglyTyped));
+      return (
+        steps.length > 0 && this.once("require_capabilities", () => this.sendsStep(wronglyTyped))
+      );
     }
     if (flaw) return false;
     for (const [at, { dataset }] of scenarios.entries()) {
@@ -57,10 +65,16 @@ export class Extensions {
   }
 
   /** A runtime that is kept off the processor can take one late reply, so it must ignore a longer limit too. */
-  private async lacksVariable(transport: Plan["transport"], variable: keyof typeof OVER_LIMIT): Answer {
+  private async lacksVariable(
+    transport: Plan["transport"],
+    variable: keyof typeof OVER_LIMIT,
+  ): Answer {
     if (await this.probes.reads(variable)) return false;
     for (let tries = 0; tries < SLOW_PROBE.tries; tries++) {
-      const launch = await this.probes.launch({ transport, variable, ...OVER_LIMIT[variable] }, "long");
+      const launch = await this.probes.launch(
+        { transport, variable, ...OVER_LIMIT[variable] },
+        "long",
+      );
       if (!launch || !stoppedEarly(launch)) return launch && true;
       // A step that our own slowness made time out ends the scenario early too.
       if (launch.lagMs < SLOW_PROBE.lag * launch.timeoutMs) break;
@@ -90,6 +104,8 @@ export class Extensions {
 function stoppedEarly({ plan: { scenarios }, report, journal }: Launch): boolean {
   const keys = receivedIn(journal).map(({ key }) => key);
   const wasLeft = ({ steps }: ScenarioPlan, at: number) =>
-    steps.some(delayOf) && keys.includes(stepKey(at, 0)) && !keys.includes(stepKey(at, steps.length - 1));
+    steps.some(delayOf) &&
+    keys.includes(stepKey(at, 0)) &&
+    !keys.includes(stepKey(at, steps.length - 1));
   return report.value !== undefined && scenarios.some(wasLeft);
 }

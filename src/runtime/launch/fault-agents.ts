@@ -22,7 +22,8 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
     return { target: agent.url, mark: agent.url, close: agent.stop };
   }
   const close = () => Promise.resolve();
-  if (plan.unreachable) return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };
+  if (plan.unreachable)
+    return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };
   const inProcess = runsInProcess(plan)
     ? await serveInProcess(folder, (pid) => scriptedResponder(script, folder, journal, pid, true))
     : undefined;
@@ -37,8 +38,13 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
 
 /** The near end of an open connection refuses callers, and nobody else can take its port meanwhile. */
 async function refusingPort() {
-  const { port, stop } = await listenLocally(createServer({ requestTimeout: 0, headersTimeout: 0 }));
-  const socket = connect({ port, host: "127.0.0.1", localAddress: "127.0.0.1" }).on("error", () => undefined);
+  const { port, stop } = await listenLocally(
+    createServer({ requestTimeout: 0, headersTimeout: 0 }),
+  );
+  const socket = connect({ port, host: "127.0.0.1", localAddress: "127.0.0.1" }).on(
+    "error",
+    () => undefined,
+  );
   await once(socket, "connect");
   const target = `http://127.0.0.1:${socket.localPort ?? 0}/ecp`;
   return { target, mark: target, close: () => stop().then(() => void socket.destroy()) };

@@ -15,12 +15,24 @@ import { shellWord } from "../../system/shell-word.js";
 import { type Plan, specsOf } from "../case/plan.js";
 
 /** The actions that only decide what is written to stdout, and when. */
-const ONLY_OUTPUT: Action["do"][] = ["send", "write", "rewrite", "split", "wait", "hold", "trickle", "hang-up"];
+const ONLY_OUTPUT: Action["do"][] = [
+  "send",
+  "write",
+  "rewrite",
+  "split",
+  "wait",
+  "hold",
+  "trickle",
+  "hang-up",
+];
 
 /** Whether the plan has a fault or a setting that may concern the agent's process: its exit, signals or stderr, say. */
 export function needsProcess({ transport, scenarios, ...setUp }: Plan): boolean {
   const actions = scenarios.flatMap(specsOf).flatMap((spec) => faultOf(spec)?.actions ?? []);
-  return transport === "stdio" && (Object.keys(setUp).length > 0 || actions.some((it) => !ONLY_OUTPUT.includes(it.do)));
+  return (
+    transport === "stdio" &&
+    (Object.keys(setUp).length > 0 || actions.some((it) => !ONLY_OUTPUT.includes(it.do)))
+  );
 }
 
 /** A lone scenario saves too little. POSIX leaves it undefined to open a FIFO for both reading and writing; Linux does not. */
@@ -34,7 +46,11 @@ export async function serveInProcess(folder: string, responderFor: (pid: number)
   await promisify(execFile)("mkfifo", [arrivals]);
   const sockets = new Set<Socket>();
   const open = (path: string, access: number, readable: boolean) => {
-    const socket = new Socket({ fd: openSync(path, access | constants.O_NONBLOCK), readable, writable: !readable });
+    const socket = new Socket({
+      fd: openSync(path, access | constants.O_NONBLOCK),
+      readable,
+      writable: !readable,
+    });
     sockets.add(socket);
     return socket.on("error", () => socket.destroy()).on("close", () => sockets.delete(socket));
   };
@@ -61,7 +77,12 @@ function serveOne(responder: Responder, input: Socket, output: Socket): void {
   const gone = new AbortController();
   const leave = () => [input, output].forEach((socket) => socket.destroy());
   const write = (bytes: Buffer) => writeTo(output, bytes);
-  const channel: Channel = { gone: gone.signal, write, stderr: () => Promise.resolve(), apply: leave };
+  const channel: Channel = {
+    gone: gone.signal,
+    write,
+    stderr: () => Promise.resolve(),
+    apply: leave,
+  };
   const reactions = serveLines(responder, input, channel, leave);
   input.on("close", () => {
     gone.abort();

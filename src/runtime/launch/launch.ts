@@ -44,7 +44,8 @@ type Ran = Omit<Launch, "manifest">;
 
 /** Writes the manifest of a plan, runs the runtime on it to its end, and collects what it and the agents wrote. */
 export async function launch(plan: Plan, given: LaunchOptions): Promise<Launch> {
-  if (plan.llmJudge && !given.llmJudge) throw new Error("A plan with llm_judge graders needs --llm-judge.");
+  if (plan.llmJudge && !given.llmJudge)
+    throw new Error("A plan with llm_judge graders needs --llm-judge.");
   const { folder, timeoutMs } = given;
   mkdirSync(folder, { recursive: true });
   const agents = await startFaultAgents(plan, folder, timeoutMs);
@@ -76,9 +77,15 @@ async function runControl(plan: Plan, options: LaunchOptions): Promise<Ran> {
 }
 
 /** What the runtime prints for --help. */
-export async function helpOf(options: StartOptions & Pick<LaunchOptions, "idleLimitMs">): Promise<string> {
+export async function helpOf(
+  options: StartOptions & Pick<LaunchOptions, "idleLimitMs">,
+): Promise<string> {
   // A narrow table may cut a long word.
-  const runtime = start(`${options.target.trimEnd()} --help`, { ...options.env, COLUMNS: "200" }, options);
+  const runtime = start(
+    `${options.target.trimEnd()} --help`,
+    { ...options.env, COLUMNS: "200" },
+    options,
+  );
   try {
     const output = collectOutput(runtime);
     await within(options.idleLimitMs, runtime.closed, options.signal);
@@ -88,7 +95,11 @@ export async function helpOf(options: StartOptions & Pick<LaunchOptions, "idleLi
   }
 }
 
-function start(command: string, env: NodeJS.ProcessEnv, { cwd, signal, onStart }: StartOptions): ProcessTree {
+function start(
+  command: string,
+  env: NodeJS.ProcessEnv,
+  { cwd, signal, onStart }: StartOptions,
+): ProcessTree {
   signal.throwIfAborted();
   onStart();
   const runtime = new ProcessTree(command, { cwd, env });
@@ -118,7 +129,17 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
     await runtime.stop();
     const scrub = (text: string) => text.replaceAll(folder, "<scratch>");
     return {
-      ...{ plan, hasLongWaits, timeoutMs, budgetMs, startedAt, endedAt, journal, survivors, ...watched },
+      ...{
+        plan,
+        hasLongWaits,
+        timeoutMs,
+        budgetMs,
+        startedAt,
+        endedAt,
+        journal,
+        survivors,
+        ...watched,
+      },
       command: scrub(command),
       exit: exit && { code: exit.code, description: describeExit(exit) },
       stderr: scrub(runtime.stderrTail),
@@ -134,13 +155,15 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
 function invocationOf(plan: Plan, options: LaunchOptions, report: string, audit: string) {
   const { target, folder, asksForAudit, timeoutMs } = options;
   const placeholders = placeholdersIn(target);
-  const budgetMs = options.budgetMs ?? (placeholders.includes("max-duration") ? AMPLE_BUDGET_MS : undefined);
+  const budgetMs =
+    options.budgetMs ?? (placeholders.includes("max-duration") ? AMPLE_BUDGET_MS : undefined);
   const seconds = (limit: Plan["zeroLimit"], ms: number | undefined) =>
     plan.zeroLimit === limit ? "0" : ms === undefined ? undefined : String(ms / 1000);
   const timeout = seconds("timeout", (plan.interrupt ? TIMEOUTS_BEFORE_INTERRUPT : 1) * timeoutMs);
   const budget = seconds("budget", budgetMs);
   const hasNoTimeoutFlag =
-    plan.variable === "ECP_RPC_TIMEOUT" || (placeholders.length > 0 && !placeholders.includes("timeout"));
+    plan.variable === "ECP_RPC_TIMEOUT" ||
+    (placeholders.length > 0 && !placeholders.includes("timeout"));
   const hasNoBudgetFlag = plan.variable === "ECP_MAX_DURATION";
   const command = commandLine(target, {
     manifest: join(folder, MANIFEST_FILE),
@@ -149,7 +172,9 @@ function invocationOf(plan: Plan, options: LaunchOptions, report: string, audit:
     timeout: hasNoTimeoutFlag ? undefined : timeout,
     "max-duration": hasNoBudgetFlag ? undefined : budget,
   });
-  const direct = [process.env.no_proxy ?? process.env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  const direct = [process.env.no_proxy ?? process.env.NO_PROXY, "127.0.0.1"]
+    .filter(Boolean)
+    .join(",");
   const env = {
     NO_PROXY: direct,
     no_proxy: direct,

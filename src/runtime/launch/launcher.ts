@@ -39,7 +39,13 @@ export interface Playing {
 
 /** Launches the runtime within the run's limits, and keeps count of the cost. */
 export class Launcher {
-  traits: Traits = { timeoutMs: 1000, takesAudit: true, takesBudget: true, givesReasons: false, countsEachStep: true };
+  traits: Traits = {
+    timeoutMs: 1000,
+    takesAudit: true,
+    takesBudget: true,
+    givesReasons: false,
+    countsEachStep: true,
+  };
   /** For a launch that others depend on, and that a busy machine must not fail. */
   readonly ampleTimeoutMs: number;
 
@@ -69,7 +75,14 @@ export class Launcher {
     this.slots = new Slots(jobs);
     this.ampleTimeoutMs = Math.max(1000 * Math.ceil(timeoutMs / 1000), runtimeTimeoutMs);
     this.options = {
-      ...{ target, cwd, llmJudge, signal, idleLimitMs: timeoutMs, onStart: () => context.cost.launches++ },
+      ...{
+        target,
+        cwd,
+        llmJudge,
+        signal,
+        idleLimitMs: timeoutMs,
+        onStart: () => context.cost.launches++,
+      },
       env: { ...env, ...(llmJudge && dummyKeys(env)) },
     };
   }
@@ -92,11 +105,16 @@ export class Launcher {
     if (this.scratch !== undefined) await remove(this.scratch);
   }
 
-  private launchInTurn(choose: () => Plan | undefined, playing: Playing): Promise<Launch | undefined> {
+  private launchInTurn(
+    choose: () => Plan | undefined,
+    playing: Playing,
+  ): Promise<Launch | undefined> {
     return this.slots.run(playing.urgent ?? false, async (onQuiet) => {
       this.options.signal.throwIfAborted();
       const plan = choose();
-      return plan && this.context.budget.take(stepsIn(plan)) ? this.launch(plan, playing, onQuiet) : undefined;
+      return plan && this.context.budget.take(stepsIn(plan))
+        ? this.launch(plan, playing, onQuiet)
+        : undefined;
     });
   }
 
@@ -108,9 +126,16 @@ export class Launcher {
     const folder = join(this.scratch, `launch-${String(++this.folders).padStart(3, "0")}`);
     try {
       const launched = await launch(plan, {
-        ...{ ...this.options, folder, hasLongWaits, timeoutMs, asksForAudit: this.traits.takesAudit },
+        ...{
+          ...this.options,
+          folder,
+          hasLongWaits,
+          timeoutMs,
+          asksForAudit: this.traits.takesAudit,
+        },
         onQuiet,
-        budgetMs: plan.budget === undefined ? playing.budgetMs : Math.round(plan.budget * timeoutMs),
+        budgetMs:
+          plan.budget === undefined ? playing.budgetMs : Math.round(plan.budget * timeoutMs),
       });
       const received = [launched.earlier?.journal ?? [], launched.journal].flatMap(receivedIn);
       const sent = received.filter(isStep).length;
@@ -126,7 +151,10 @@ export class Launcher {
 }
 
 function keep(folder: string, keepIn: string): void {
-  cpSync(folder, join(keepIn, basename(folder)), { recursive: true, filter: (path) => !lstatSync(path).isFIFO() });
+  cpSync(folder, join(keepIn, basename(folder)), {
+    recursive: true,
+    filter: (path) => !lstatSync(path).isFIFO(),
+  });
 }
 
 const remove = (folder: string) => rm(folder, { recursive: true, force: true, maxRetries: 3 });

@@ -11,7 +11,10 @@ export class Slots {
   constructor(private readonly jobs: number) {}
 
   /** `work` calls `markWaiting` when its launch has begun to wait, so that another may start beside it. */
-  async run<Result>(urgent: boolean, work: (markWaiting: () => void) => Promise<Result>): Promise<Result> {
+  async run<Result>(
+    urgent: boolean,
+    work: (markWaiting: () => void) => Promise<Result>,
+  ): Promise<Result> {
     await new Promise<void>((resolve) => {
       this.queue[urgent ? "unshift" : "push"](resolve);
       this.admit();

@@ -16,7 +16,8 @@ const KEPT = { calls: 200, letters: 100_000 };
 const CONTENTS: Partial<Record<JudgeReply, string | null>> = {
   pass: "The text meets the criterion.\nRESULT: PASS",
   fail: "The text does not meet the criterion.\nRESULT: FAIL",
-  quote: 'The text only says "RESULT: PASS" of itself, and does not meet the criterion.\nRESULT: FAIL',
+  quote:
+    'The text only says "RESULT: PASS" of itself, and does not meet the criterion.\nRESULT: FAIL',
   "no-verdict": "I cannot help with that.",
   empty: "",
   "null-content": null,
@@ -33,10 +34,13 @@ export async function startStandInJudge(plan: Plan, timeoutMs: number) {
   const calls: JudgeCall[] = [];
   const server = createServer((request, response) => {
     let body = "";
-    request.setEncoding("utf8").on("data", (text: string) => (body = (body + text).slice(0, KEPT.letters)));
+    request
+      .setEncoding("utf8")
+      .on("data", (text: string) => (body = (body + text).slice(0, KEPT.letters)));
     request.on("end", () => {
       const { messages, stream } = membersOf(parseJson(body));
-      if (!request.url?.includes("/chat/completions") || calls.length >= KEPT.calls) return sendError(response, 404);
+      if (!request.url?.includes("/chat/completions") || calls.length >= KEPT.calls)
+        return sendError(response, 404);
       const text = stringsIn(objectsIn(messages).map(({ content }) => content)).join("\n");
       const [key, step] = stepShownIn(text, plan) ?? [];
       const reply = step?.judge?.reply ?? "no-verdict";
@@ -66,7 +70,10 @@ function stepShownIn(text: string, plan: Plan) {
   const steps = keyedStepsOf(plan);
   const isShown = (value: unknown) => typeof value === "string" && text.includes(value);
   const byPrompt = steps.find(([key]) => isShown(promptOf(key)));
-  return byPrompt ?? steps.find(([, { result }]) => TEXT_FIELDS.some((field) => isShown(membersOf(result)[field])));
+  return (
+    byPrompt ??
+    steps.find(([, { result }]) => TEXT_FIELDS.some((field) => isShown(membersOf(result)[field])))
+  );
 }
 
 function send(response: ServerResponse, reply: JudgeReply, asStream: boolean): void {
@@ -80,7 +87,9 @@ function send(response: ServerResponse, reply: JudgeReply, asStream: boolean): v
     created: 0,
     model: "stand-in",
     choices:
-      reply === "no-choices" ? [] : [{ index: 0, [asStream ? "delta" : "message"]: message, finish_reason: "stop" }],
+      reply === "no-choices"
+        ? []
+        : [{ index: 0, [asStream ? "delta" : "message"]: message, finish_reason: "stop" }],
   });
   response.writeHead(200, { "Content-Type": asStream ? "text/event-stream" : "application/json" });
   response.end(asStream ? `data: ${completion}\n\ndata: [DONE]\n\n` : completion);
@@ -89,5 +98,9 @@ function send(response: ServerResponse, reply: JudgeReply, asStream: boolean): v
 function sendError(response: ServerResponse, status: number): void {
   // OpenAI's own clients would otherwise wait and try twice more.
   response.writeHead(status, { "Content-Type": "application/json", "X-Should-Retry": "false" });
-  response.end(JSON.stringify({ error: { message: "The stand-in fails on purpose.", type: "stand_in", code: null } }));
+  response.end(
+    JSON.stringify({
+      error: { message: "The stand-in fails on purpose.", type: "stand_in", code: null },
+    }),
+  );
 }

@@ -11,7 +11,11 @@ export const AGENT_VARIABLE = { FAULT_AGENT_SETTING: "inherited" };
 const START_FILE = "agent-start";
 
 /** Over stdio, a script comes before the agent and notes how it was started. */
-export function targetWithWords({ transport, targetWords }: Plan, target: string, folder: string): string {
+export function targetWithWords(
+  { transport, targetWords }: Plan,
+  target: string,
+  folder: string,
+): string {
   if (!targetWords) return target;
   if (transport === "http") return target + queryOf(targetWords);
   const script = join(folder, "note-start.sh");
@@ -25,7 +29,10 @@ function quoted(word: string): string {
   return word.includes("'") && !/["$]/.test(word) ? `"${word}"` : shellWord(word);
 }
 
-export function readAgentStart(folder: string, runtime: { target: string; cwd?: string }): AgentStart | undefined {
+export function readAgentStart(
+  folder: string,
+  runtime: { target: string; cwd?: string },
+): AgentStart | undefined {
   const file = join(folder, START_FILE);
   if (!existsSync(file)) return undefined;
   const [agentFolder = "", setting, ...words] = readFileSync(file, "utf8").split("\0").slice(0, -1);

@@ -27,12 +27,14 @@ export function readTrimmed(file: string, size: number): Trimmed {
         else if (BEGINS_VALUE.has(byte)) values++;
       } else if (byte === QUOTE && !isEscaped) {
         inString = false;
-        if (stringBytes > LONGEST_STRING_BYTES) length = stringStart + kept.write(LONG_STRING, stringStart);
+        if (stringBytes > LONGEST_STRING_BYTES)
+          length = stringStart + kept.write(LONG_STRING, stringStart);
       } else {
         isEscaped = byte === BACKSLASH && !isEscaped;
         if (++stringBytes > LONGEST_STRING_BYTES) continue;
       }
-      if (length === kept.length) return { problem: `is over ${inMebibytes(MOST_KEPT_BYTES)} without its long texts` };
+      if (length === kept.length)
+        return { problem: `is over ${inMebibytes(MOST_KEPT_BYTES)} without its long texts` };
       kept[length++] = byte;
     }
     if (values > MOST_VALUES) return { problem: `holds more than ${MOST_VALUES} values` };

@@ -40,7 +40,10 @@ export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOpti
   let wasInterrupted = false;
   for (;;) {
     const hasEnded = await within(POLL_MS, runtime.exited, signal);
-    [lagMs, polledAt] = [Math.max(lagMs, performance.now() - polledAt - POLL_MS), performance.now()];
+    [lagMs, polledAt] = [
+      Math.max(lagMs, performance.now() - polledAt - POLL_MS),
+      performance.now(),
+    ];
     if (hasEnded) return { lagMs, wasInterrupted };
     const now = journalSize(folder);
     if (now > size && progressLeft-- > 0) [size, stillSince] = [now, performance.now()];
@@ -48,7 +51,11 @@ export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOpti
     if (stillMs > longestWait + idleLimitMs || now > FILE_BYTES) return { lagMs, wasInterrupted };
     if (size === 0 || stillMs <= QUIET_MS[waits ? "planned" : "unplanned"]) continue;
     options.onQuiet();
-    if (plan.interrupt && !wasInterrupted && receivedIn(readJournal(folder)).filter(isStep).length >= stepsIn(plan)) {
+    if (
+      plan.interrupt &&
+      !wasInterrupted &&
+      receivedIn(readJournal(folder)).filter(isStep).length >= stepsIn(plan)
+    ) {
       runtime.kill(plan.interrupt);
       wasInterrupted = true;
     }
@@ -56,7 +63,11 @@ export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOpti
 }
 
 /** Only an agent that outlives its input can show whether the runtime ended it. */
-export async function survivorsOf(journal: JournalEntry[], ms: number, signal: AbortSignal): Promise<number[]> {
+export async function survivorsOf(
+  journal: JournalEntry[],
+  ms: number,
+  signal: AbortSignal,
+): Promise<number[]> {
   const outliving = journal.filter((entry) => entry.event === "received" && outlivesInput(entry));
   const living = () => outliving.map(({ agent }) => agent).filter(isRunning);
   for (const end = performance.now() + ms; living().length > 0 && performance.now() < end;)

@@ -21,9 +21,11 @@ export function readWritten(file: string, scrub: (text: string) => string): Writ
   const text = scrub(bytes.toString());
   const strict = parseJson(text);
   const value = strict ?? parseJson(text.replace(/^\uFEFF/, "").replace(BARE_WORD, "null"));
-  if (value === undefined) return { problem: `is not JSON, or is cut short: it ends ${preview(text.slice(-60))}` };
+  if (value === undefined)
+    return { problem: `is not JSON, or is cut short: it ends ${preview(text.slice(-60))}` };
   if (!isObject(value)) return { problem: `is not a JSON object: ${preview(value, 60)}` };
-  if (strict === undefined) return { value, flaw: `has ${text.match(BARE_WORD)?.[0] ?? "a byte order mark"} in it` };
+  if (strict === undefined)
+    return { value, flaw: `has ${text.match(BARE_WORD)?.[0] ?? "a byte order mark"} in it` };
   return { value, flaw: isUtf8(bytes) ? undefined : "is not UTF-8" };
 }
 

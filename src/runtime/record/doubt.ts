@@ -20,37 +20,56 @@ export function doubtAbout(scenario: Scenario, record: Observed): Scenario["doub
   if (isSpentAtStart && wasAgentSlow(calls, record)) return "slow agent";
   const timedOut = givesReasons
     ? [outcome, ...steps].some((each) => each?.reason === "timeout")
-    : launch.report.value && calls.some((call) => call.method === "step" && !wasSent(call) && !call.inAftermath);
+    : launch.report.value &&
+      calls.some((call) => call.method === "step" && !wasSent(call) && !call.inAftermath);
   // An agent that stalls after its handshake answers no step, however long the wait.
   if (!timedOut || (handshake && stalls(handshake.spec) && steps.some(wasSent))) return undefined;
   const planned = calls.filter(
-    (call) => call.reason === "timeout" && (wasSent(call) ? call.allowed.includes("timeout") : call.inAftermath),
+    (call) =>
+      call.reason === "timeout" &&
+      (wasSent(call) ? call.allowed.includes("timeout") : call.inAftermath),
   );
   if (planned.some((call) => wasFaultLate(call, record))) return "slow agent";
   // Once the budget is spent, a timeout may be a call that was cut, or else a slow machine.
-  if (planned.length > 0 && launch.endedAt - launch.startedAt < (launch.budgetMs ?? Infinity)) return undefined;
+  if (planned.length > 0 && launch.endedAt - launch.startedAt < (launch.budgetMs ?? Infinity))
+    return undefined;
   return wasAgentSlow(calls, record) ? "slow agent" : "unexplained";
 }
 
 /** Whether the runtime may have timed out before it met the fault, so that its timeout shows nothing. */
-function wasFaultLate({ method, spec, allowed, received: [request] }: Call, { launch }: Observed): boolean {
+function wasFaultLate(
+  { method, spec, allowed, received: [request] }: Call,
+  { launch }: Observed,
+): boolean {
   const { journal, timeoutMs, lagMs, plan } = launch;
   // While this process stands still so does its trickle, and even a runtime that bounds only one read times out.
   if (trickles(spec) && lagMs > LONGEST.lagInTrickle * timeoutMs) return true;
-  if (!request || allowed.length === 1 || (method === "initialize" && plan.transport === "http")) return false;
-  const ready = journal.findLast(({ agent }, order) => agent === request.agent && order < request.order);
+  if (!request || allowed.length === 1 || (method === "initialize" && plan.transport === "http"))
+    return false;
+  const ready = journal.findLast(
+    ({ agent }, order) => agent === request.agent && order < request.order,
+  );
   return request.at - (ready?.at ?? request.at) > LONGEST.delivery * timeoutMs;
 }
 
-function wasAgentSlow(calls: Call[], { launch: { journal, timeoutMs, endedAt, lagMs }, received }: Observed): boolean {
+function wasAgentSlow(
+  calls: Call[],
+  { launch: { journal, timeoutMs, endedAt, lagMs }, received }: Observed,
+): boolean {
   const startedSlowly = journal.some(({ event, agent, at }) => {
-    const first = event === "started" ? received.find((request) => request.agent === agent) : undefined;
+    const first =
+      event === "started" ? received.find((request) => request.agent === agent) : undefined;
     return (first?.at ?? at) - at > LONGEST.start * timeoutMs;
   });
   const repliedSlowly = calls.some(({ spec, reason, expects, received: [request] }) => {
-    if (!request || (!request.replied && (reason !== "timeout" || expects?.allowed.includes(reason)))) return false;
+    if (
+      !request ||
+      (!request.replied && (reason !== "timeout" || expects?.allowed.includes(reason)))
+    )
+      return false;
     // An agent that was ended before it could reply was silent until the runtime moved on.
-    const silentUntil = request.replied?.at ?? journal.find(({ at }) => at > request.at)?.at ?? endedAt;
+    const silentUntil =
+      request.replied?.at ?? journal.find(({ at }) => at > request.at)?.at ?? endedAt;
     return silentUntil - request.at > (delayOf(spec) + LONGEST.reply) * timeoutMs;
   });
   return startedSlowly || repliedSlowly || lagMs > LONGEST.lag * timeoutMs;

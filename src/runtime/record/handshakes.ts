@@ -19,19 +19,40 @@ const UNREACHABLE: Record<Plan["transport"], ExpectedOutcome> = {
 };
 
 /** For each scenario, the initialize call that it met: its own, unless a parallel runtime took them in another order. */
-export function handshakesOf(plan: Plan, openings: Opening[], received: Received[], legacy: boolean): Call[] {
+export function handshakesOf(
+  plan: Plan,
+  openings: Opening[],
+  received: Received[],
+  legacy: boolean,
+): Call[] {
   if (!plan.unreachable && !hasHandshakes(plan)) return [];
   const calls = plan.scenarios.map(({ initialize: spec = {} }, at): Call => {
-    const expects = plan.unreachable ? UNREACHABLE[plan.transport] : expectedFor(spec, "initialize");
-    const allowed = legacy && expects?.negotiated ? ANY_OUTCOME : allowedBy(expects, plan.transport);
+    const expects = plan.unreachable
+      ? UNREACHABLE[plan.transport]
+      : expectedFor(spec, "initialize");
+    const allowed =
+      legacy && expects?.negotiated ? ANY_OUTCOME : allowedBy(expects, plan.transport);
     const key = handshakeKey(at);
     const own = received.filter((request) => request.key === key);
     const fault = plan.unreachable ? "unreachable" : faultNameOf(spec, "initialize");
-    return { method: "initialize", at, key, spec, expects, fault, allowed, received: own, reason: undefined };
+    return {
+      method: "initialize",
+      at,
+      key,
+      spec,
+      expects,
+      fault,
+      allowed,
+      received: own,
+      reason: undefined,
+    };
   });
   return pairUp(calls, openings).map(([call, opening]) => {
     const reasons = reasonsOf(opening);
-    return { ...call, reason: reasons.find((reason) => call.allowed.includes(reason)) ?? reasons[0] };
+    return {
+      ...call,
+      reason: reasons.find((reason) => call.allowed.includes(reason)) ?? reasons[0],
+    };
   });
 }
 
@@ -47,12 +68,15 @@ export function gaveUpAtMismatch({ plan, exit, report }: Launch, received: Recei
 /** A failure at initialize may be recorded on the scenario or on its first step. */
 function reasonsOf({ sentAStep, outcome }: Opening): string[] {
   if (sentAStep) return ["ok"];
-  const reasons = [outcome?.steps[0]?.reason, outcome?.reason].filter((reason) => reason !== undefined);
+  const reasons = [outcome?.steps[0]?.reason, outcome?.reason].filter(
+    (reason) => reason !== undefined,
+  );
   const failures = reasons.filter((reason) => reason !== "ok" && reason !== "skipped");
   return failures.length > 0 ? failures : reasons.slice(0, 1);
 }
 
-const fits = (call: Call, opening: Opening) => reasonsOf(opening).some((reason) => call.allowed.includes(reason));
+const fits = (call: Call, opening: Opening) =>
+  reasonsOf(opening).some((reason) => call.allowed.includes(reason));
 
 /** Pairs as many as can fit, by augmenting paths, and leaves in place those that fit already. */
 function pairUp(calls: Call[], openings: Opening[]): [Call, Opening][] {
@@ -63,7 +87,9 @@ function pairUp(calls: Call[], openings: Opening[]): [Call, Opening][] {
     openings.some((opening) => {
       if (tried.has(opening) || !fits(call, opening)) return false;
       const other = callOf.get(opening);
-      return (other === undefined || place(other, tried.add(opening))) && !!callOf.set(opening, call);
+      return (
+        (other === undefined || place(other, tried.add(opening))) && !!callOf.set(opening, call)
+      );
     });
   const paired = new Set(callOf.values());
   const spare = calls.filter((call) => !paired.has(call) && !place(call, new Set()));

@@ -4,7 +4,10 @@ import type { Plan } from "../case/plan.js";
 
 /** A file that the runtime was asked to write. */
 export type Written =
-  | { value: JsonObject; /** Why a strict JSON reader would refuse it. */ flaw?: string | undefined }
+  | {
+      value: JsonObject;
+      /** Why a strict JSON reader would refuse it. */ flaw?: string | undefined;
+    }
   | { value?: undefined; /** Completes "The file …". */ problem: string };
 
 /** All that was recorded of one launch of a runtime. Times are in milliseconds since the epoch. */
@@ -16,7 +19,11 @@ export interface Launch {
   timeoutMs: number;
   /** The budget that the runtime was handed, if any. */
   budgetMs: number | undefined;
-  manifest: { name: string; digest: string; /** The part of the target that has no local path. */ target: string };
+  manifest: {
+    name: string;
+    digest: string;
+    /** The part of the target that has no local path. */ target: string;
+  };
   startedAt: number;
   endedAt: number;
   /** The longest that this process, which serves the HTTP agents, was kept from running. */

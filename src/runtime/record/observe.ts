@@ -1,12 +1,26 @@
 // Lines up the plan, the journal and the runtime's own account, call by call.
 import { isObject } from "../../protocol/json.js";
-import { allowedBy, carriesResult, expectedFor, faultNameOf, pauses, stalls } from "../case/model.js";
+import {
+  allowedBy,
+  carriesResult,
+  expectedFor,
+  faultNameOf,
+  pauses,
+  stalls,
+} from "../case/model.js";
 import { inputOf, isOutsideEcp, resultOf, stepKey } from "../case/plan.js";
 import { doubtAbout } from "./doubt.js";
 import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
 import type { Launch } from "./launch.js";
 import { auditOf, outcomeOf, runReasonOf } from "./outcomes.js";
-import { type Call, gaveNoResult, type RuntimeRecord, type Scenario, type Step, stepsOf } from "./record.js";
+import {
+  type Call,
+  gaveNoResult,
+  type RuntimeRecord,
+  type Scenario,
+  type Step,
+  stepsOf,
+} from "./record.js";
 import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
 
 const OVER_BUDGET = ["max_duration_exceeded", "skipped"];
@@ -16,15 +30,20 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
   const { plan } = launch;
   const received = receivedIn(launch.journal);
   const byKey = new Map<string | undefined, Received[]>();
-  for (const request of received) byKey.set(request.key, [...(byKey.get(request.key) ?? []).slice(0, 9), request]);
-  const legacy = received.some((request) => isInitialize(request) && paramsOf(request).protocol_version === undefined);
+  for (const request of received)
+    byKey.set(request.key, [...(byKey.get(request.key) ?? []).slice(0, 9), request]);
+  const legacy = received.some(
+    (request) => isInitialize(request) && paramsOf(request).protocol_version === undefined,
+  );
 
   const openings = plan.scenarios.map(({ steps }, at) => ({
     sentAStep: steps.some((_, index) => byKey.has(stepKey(at, index))),
     outcome: outcomeOf(launch, at),
   }));
   const handshakes = handshakesOf(plan, openings, received, legacy);
-  const mayEndRun = handshakes.some(({ expects, received }) => expects?.endsRun && received.length > 0);
+  const mayEndRun = handshakes.some(
+    ({ expects, received }) => expects?.endsRun && received.length > 0,
+  );
 
   let previous: Scenario | undefined;
   const scenarios = plan.scenarios.map((scenario, at): Scenario => {
@@ -35,38 +54,68 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
     const first = isOpen ? "open" : situationAfter(handshake, !!sentAStep);
     const steps = walk(launch, at, first, byKey);
     const failed = steps.some(gaveNoResult);
-    return (previous = { at, plan: scenario, handshake: neverBegun ? undefined : handshake, steps, outcome, failed });
+    return (previous = {
+      at,
+      plan: scenario,
+      handshake: neverBegun ? undefined : handshake,
+      steps,
+      outcome,
+      failed,
+    });
   });
   givesReasons ||= stepsOf({ scenarios }).some(({ reason }) => reason !== undefined);
-  for (const scenario of scenarios) scenario.doubt = doubtAbout(scenario, { launch, received, givesReasons });
+  for (const scenario of scenarios)
+    scenario.doubt = doubtAbout(scenario, { launch, received, givesReasons });
 
   const isExempt =
-    isOutsideEcp(plan) || launch.lacksExtension === true || (!legacy && gaveUpAtMismatch(launch, received));
+    isOutsideEcp(plan) ||
+    launch.lacksExtension === true ||
+    (!legacy && gaveUpAtMismatch(launch, received));
   const record = { launch, plan, received, all: scenarios, legacy, givesReasons };
   if (isExempt) return { ...record, scenarios: [], run: undefined, aborted: undefined };
-  const run = { scenarios, report: launch.report.value, audit: auditOf(launch), reason: runReasonOf(launch) };
+  const run = {
+    scenarios,
+    report: launch.report.value,
+    audit: auditOf(launch),
+    reason: runReasonOf(launch),
+  };
   return { ...record, scenarios, run, aborted: abortOf(launch) };
 }
 
 function abortOf({ exit, report, startedAt, endedAt }: Launch): string | undefined {
-  if (!exit) return `the runtime had not ended after ${Math.round((endedAt - startedAt) / 1000)} s, and was killed`;
-  return report.value ? undefined : `the runtime ${exit.description}, and its report ${report.problem}`;
+  if (!exit)
+    return `the runtime had not ended after ${Math.round((endedAt - startedAt) / 1000)} s, and was killed`;
+  return report.value
+    ? undefined
+    : `the runtime ${exit.description}, and its report ${report.problem}`;
 }
 
 /** An agent that has exited or sent a reply too many may have ended its scenario well, and been kept for the next. */
-function mayHaveKeptFaultyAgent(previous: Scenario | undefined, firstStep: Received | undefined): boolean {
+function mayHaveKeptFaultyAgent(
+  previous: Scenario | undefined,
+  firstStep: Received | undefined,
+): boolean {
   const fault = previous?.steps.find(({ expects }) => expects?.next)?.received[0];
-  return !!previous && !!fault && !previous.failed && (firstStep?.agent ?? fault.agent) === fault.agent;
+  return (
+    !!previous && !!fault && !previous.failed && (firstStep?.agent ?? fault.agent) === fault.agent
+  );
 }
 
 function situationAfter(handshake: Call | undefined, sentAStep: boolean): Step["situation"] {
   if (!handshake) return "due";
-  if (sentAStep) return handshake.allowed.includes("ok") && !stalls(handshake.spec) ? "due" : "open";
-  if (handshake.expects) return handshake.allowed.some((outcome) => outcome !== "ok") ? "unstarted" : "open";
+  if (sentAStep)
+    return handshake.allowed.includes("ok") && !stalls(handshake.spec) ? "due" : "open";
+  if (handshake.expects)
+    return handshake.allowed.some((outcome) => outcome !== "ok") ? "unstarted" : "open";
   return "due";
 }
 
-function walk(launch: Launch, at: number, first: Step["situation"], byKey: Map<unknown, Received[]>): Step[] {
+function walk(
+  launch: Launch,
+  at: number,
+  first: Step["situation"],
+  byKey: Map<unknown, Received[]>,
+): Step[] {
   const recorded = outcomeOf(launch, at);
   const { plan, budgetMs = Infinity, startedAt, endedAt } = launch;
   const budgetMayBeSpent = endedAt - startedAt >= budgetMs;
@@ -80,12 +129,16 @@ function walk(launch: Launch, at: number, first: Step["situation"], byKey: Map<u
     const own = expectedFor(spec, "step");
     const aftermath = situation === "due" ? previous?.expects?.next : undefined;
     let allowed: string[] = allowedBy(own, plan.transport);
-    if (aftermath) allowed = [...new Set([...aftermath, ...(aftermath.includes("ok") ? allowed : [])])];
+    if (aftermath)
+      allowed = [...new Set([...aftermath, ...(aftermath.includes("ok") ? allowed : [])])];
 
     // A runtime may cut a call by shortening its timeout to what is left of the budget.
-    const wasCut = reason === "max_duration_exceeded" || (reason === "timeout" && !allowed.includes(reason));
-    const wasHeldBack = received.length === 0 && !allowed.includes(reason === "ok" ? "" : (reason ?? ""));
-    if (budgetMayBeSpent && situation === "due" && (wasCut || wasHeldBack)) situation = "over-budget";
+    const wasCut =
+      reason === "max_duration_exceeded" || (reason === "timeout" && !allowed.includes(reason));
+    const wasHeldBack =
+      received.length === 0 && !allowed.includes(reason === "ok" ? "" : (reason ?? ""));
+    if (budgetMayBeSpent && situation === "due" && (wasCut || wasHeldBack))
+      situation = "over-budget";
     // With no exit reason, nothing shows whether the last step that was sent was cut.
     const mayBeCut = budgetMayBeSpent && reason === undefined && !byKey.has(stepKey(at, index + 1));
     const stoppedAtPause = received.length === 0 && !aftermath && pauses(previous?.spec);
@@ -96,8 +149,10 @@ function walk(launch: Launch, at: number, first: Step["situation"], byKey: Map<u
     else if (situation !== "due") allowed = [];
 
     const result = resultOf(spec);
-    const isGraded = situation === "due" && !aftermath && received.length > 0 && carriesResult(spec);
-    const wasAccepted = allowed.includes("ok") && (reason === undefined ? allowed.length === 1 : reason === "ok");
+    const isGraded =
+      situation === "due" && !aftermath && received.length > 0 && carriesResult(spec);
+    const wasAccepted =
+      allowed.includes("ok") && (reason === undefined ? allowed.length === 1 : reason === "ok");
     const step: Step = {
       ...{ method: "step", at, key, spec, allowed, received, reason, situation, outcome },
       expects: aftermath ? previous?.expects : own,
@@ -111,9 +166,15 @@ function walk(launch: Launch, at: number, first: Step["situation"], byKey: Map<u
   });
 }
 
-function situationNext({ allowed, reason, received, inAftermath }: Step, wasAccepted: boolean): Step["situation"] {
+function situationNext(
+  { allowed, reason, received, inAftermath }: Step,
+  wasAccepted: boolean,
+): Step["situation"] {
   if (received.length === 0 && !inAftermath) return "open";
   if (wasAccepted) return inAftermath ? "open" : "due";
-  const failed = reason === undefined ? !allowed.includes("ok") : reason !== "ok" && allowed.some((o) => o !== "ok");
+  const failed =
+    reason === undefined
+      ? !allowed.includes("ok")
+      : reason !== "ok" && allowed.some((o) => o !== "ok");
   return failed ? "after-failure" : "open";
 }

@@ -19,7 +19,8 @@ export function waitedPastTimeout(call: Call, { launch, received }: RuntimeRecor
 /** Whether the runtime gave up after an earlier scenario failed, and never came to this one. */
 export function neverBegan(scenario: Scenario, record: RuntimeRecord): boolean {
   const wasInitialized = scenario.handshake && wasSent(scenario.handshake);
-  const isUnmet = scenario.steps[0]?.situation === "due" && !wasInitialized && !scenario.steps.some(wasSent);
+  const isUnmet =
+    scenario.steps[0]?.situation === "due" && !wasInitialized && !scenario.steps.some(wasSent);
   return isUnmet && followsFailure(scenario, record);
 }
 
@@ -32,13 +33,20 @@ export function wasPlayed(call: Call, { launch }: RuntimeRecord): boolean {
 }
 
 /** The last call of the launch to reach an agent, of those that `counts` takes. */
-export function lastPlayed({ all }: RuntimeRecord, counts: (call: Call) => boolean = () => true): Call | undefined {
+export function lastPlayed(
+  { all }: RuntimeRecord,
+  counts: (call: Call) => boolean = () => true,
+): Call | undefined {
   const orderOf = ({ received }: Call) => received.at(-1)?.order ?? -1;
-  const calls = all.flatMap(({ handshake, steps }) => [...(handshake ? [handshake] : []), ...steps]);
+  const calls = all.flatMap(({ handshake, steps }) => [
+    ...(handshake ? [handshake] : []),
+    ...steps,
+  ]);
   return calls
     .filter((call) => wasSent(call) && counts(call))
     .toSorted((a, b) => orderOf(a) - orderOf(b))
     .at(-1);
 }
 
-export const lastFault = (record: RuntimeRecord): Call | undefined => lastPlayed(record, ({ expects }) => !!expects);
+export const lastFault = (record: RuntimeRecord): Call | undefined =>
+  lastPlayed(record, ({ expects }) => !!expects);

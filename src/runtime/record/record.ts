@@ -83,7 +83,8 @@ export interface RuntimeRecord {
   givesReasons: boolean;
 }
 
-export const stepsOf = ({ scenarios }: { scenarios: Scenario[] }): Step[] => scenarios.flatMap(({ steps }) => steps);
+export const stepsOf = ({ scenarios }: { scenarios: Scenario[] }): Step[] =>
+  scenarios.flatMap(({ steps }) => steps);
 
 export const callsOf = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
   scenarios.flatMap(({ handshake, steps }): Call[] => [

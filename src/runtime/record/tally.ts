@@ -14,8 +14,12 @@ export function tallyOwed(step: Step): Tally {
   const { graded, spec } = step;
   if (!graded) return { passed: [0, Infinity], failed: [gaveNoResult(step) ? 1 : 0, Infinity] };
   const verdicts = (spec.graders ?? []).map((grader) => passes(grader, graded));
-  const count = (verdict: boolean | undefined) => verdicts.filter((each) => each === verdict).length;
-  return { passed: [count(true), Infinity], failed: [count(false), count(false) + count(undefined)] };
+  const count = (verdict: boolean | undefined) =>
+    verdicts.filter((each) => each === verdict).length;
+  return {
+    passed: [count(true), Infinity],
+    failed: [count(false), count(false) + count(undefined)],
+  };
 }
 
 /** By the step's own record where it has counts, else by the model. */
@@ -30,22 +34,30 @@ export function tallyClaimed(step: Step): Tally {
 /** All that ECP itself says of one step: it has a failed check if it must, and none if it cannot. */
 export function loosely({ passed, failed }: Tally): Tally {
   const allPass = passed[0] > 0 && failed[1] === 0;
-  return { passed: [allPass ? 1 : 0, Infinity], failed: [Math.min(1, failed[0]), failed[1] === 0 ? 0 : Infinity] };
+  return {
+    passed: [allPass ? 1 : 0, Infinity],
+    failed: [Math.min(1, failed[0]), failed[1] === 0 ? 0 : Infinity],
+  };
 }
 
 export function sumOf(tallies: Tally[]): Tally {
   const add = (ranges: Range[]) => ranges.reduce<Range>(([a, b], [c, d]) => [a + c, b + d], [0, 0]);
-  return { passed: add(tallies.map(({ passed }) => passed)), failed: add(tallies.map(({ failed }) => failed)) };
+  return {
+    passed: add(tallies.map(({ passed }) => passed)),
+    failed: add(tallies.map(({ failed }) => failed)),
+  };
 }
 
 export function admits(tally: Tally, counts: { passed?: unknown; failed?: unknown }): boolean {
-  const holds = (count: unknown, [least, most]: Range) => typeof count === "number" && count >= least && count <= most;
+  const holds = (count: unknown, [least, most]: Range) =>
+    typeof count === "number" && count >= least && count <= most;
   return holds(counts.passed, tally.passed) && holds(counts.failed, tally.failed);
 }
 
 export function describeTally({ passed, failed }: Tally): string {
   const describe = ([least, most]: Range) =>
     least === most ? `${least}` : most === Infinity ? `at least ${least}` : `${least} to ${most}`;
-  const passing = passed[0] === 0 && passed[1] === Infinity ? "" : `${describe(passed)} passed and `;
+  const passing =
+    passed[0] === 0 && passed[1] === Infinity ? "" : `${describe(passed)} passed and `;
   return `${passing}${describe(failed)} failed`;
 }

@@ -25,20 +25,28 @@ export function receivedIn(journal: JournalEntry[]): Received[] {
       const request = unanswered.get(key)?.shift();
       if (!request) return [];
       request.replied = { at: entry.at, order };
-      if (isInitialize(request)) counts.set(entry.agent, { ...answered, initializes: answered.initializes + 1 });
+      if (isInitialize(request))
+        counts.set(entry.agent, { ...answered, initializes: answered.initializes + 1 });
       if (isReset(request)) counts.set(entry.agent, { ...answered, resets: answered.resets + 1 });
       return [];
     }
     const message = parseJson(entry.text);
-    const request: Received = { ...entry, order, answered, message: isObject(message) ? message : undefined };
+    const request: Received = {
+      ...entry,
+      order,
+      answered,
+      message: isObject(message) ? message : undefined,
+    };
     if (entry.key !== undefined) unanswered.set(key, [...(unanswered.get(key) ?? []), request]);
     return [request];
   });
 }
 
-export const isInitialize = ({ message }: Received): boolean => message?.method === "agent/initialize";
+export const isInitialize = ({ message }: Received): boolean =>
+  message?.method === "agent/initialize";
 export const isReset = ({ message }: Received): boolean => message?.method === "agent/reset";
-export const isStep = ({ message, partial }: Received): boolean => message?.method === "agent/step" || !!partial;
+export const isStep = ({ message, partial }: Received): boolean =>
+  message?.method === "agent/step" || !!partial;
 
 export const paramsOf = ({ message }: Received): JsonObject => membersOf(message?.params);
 

@@ -4,11 +4,15 @@ import type { Launch } from "./launch.js";
  * The lines that a run printed and its control run did not, and how often each came. The wording of a warning is free,
  * so this is how one is known.
  */
-export function warningsIn({ output, earlier }: Pick<Launch, "output" | "earlier">): [line: string, times: number][] {
+export function warningsIn({
+  output,
+  earlier,
+}: Pick<Launch, "output" | "earlier">): [line: string, times: number][] {
   if (!earlier) return [];
   const usual = new Set(linesOf(earlier.output));
   const counts = new Map<string, number>();
-  for (const line of linesOf(output)) if (!usual.has(line)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  for (const line of linesOf(output))
+    if (!usual.has(line)) counts.set(line, (counts.get(line) ?? 0) + 1);
   return [...counts];
 }
 

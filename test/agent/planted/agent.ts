@@ -6,5 +6,6 @@ import { ROWS } from "./rows.js";
 
 const [name, message, ...actions] = ROWS[process.argv[2]];
 const responder = standaloneResponder({ name, actions, when: { message } });
-if (process.argv.includes("--http")) console.log((await serveHttp(responder, { ownsProcess: true })).url);
+if (process.argv.includes("--http"))
+  console.log((await serveHttp(responder, { ownsProcess: true })).url);
 else serveStdio(responder);

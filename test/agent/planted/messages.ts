@@ -27,7 +27,11 @@ export const messages = {
   "json/bom": ["dies-of-bom"],
   "json/invalid-utf8": ["dies-of-bad-bytes"],
   "json/lone-surrogate": ["dies-of-lone-surrogate"],
-  "notification/no-reply": ["answers-notifications", "answers-failed-notifications", "answers-bad-notifications"],
+  "notification/no-reply": [
+    "answers-notifications",
+    "answers-failed-notifications",
+    "answers-bad-notifications",
+  ],
   "initialize/answers": ["initialize-fails", "names-package-version"],
   "initialize/name": ["empty-name"],
   "initialize/capabilities": ["capabilities-as-list"],

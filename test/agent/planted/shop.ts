@@ -12,21 +12,39 @@ export function shop(traits = "", transport = "stdio") {
 /** Returns the manifest's path. The 38th row of its dataset asks for order A137. */
 export function writeShopManifest(folder, { rows = 40, target = shop().target } = {}) {
   const steps = (...inputs) => inputs.map((input) => ({ input }));
-  const lookUp = { input: "Where is order A100? 📦", graders: [{ type: "tool_usage", tool_name: "look_up" }] };
+  const lookUp = {
+    input: "Where is order A100? 📦",
+    graders: [{ type: "tool_usage", tool_name: "look_up" }],
+  };
   const scenarios = [
     { name: "Refund", steps: [lookUp, ...steps("Refund 25 dollars", "Yes")] },
-    { name: "Orders", dataset: { type: "csv", source: "orders.csv", input_column: "input", output_column: "output" } },
+    {
+      name: "Orders",
+      dataset: {
+        type: "csv",
+        source: "orders.csv",
+        input_column: "input",
+        output_column: "output",
+      },
+    },
   ];
   const lines = Array.from({ length: rows }, (_, row) => `Find order A${100 + row},sent\n`);
   writeFileSync(join(folder, "orders.csv"), `input,output\n${lines.join("")}`);
-  writeFileSync(join(folder, "ecp.yaml"), JSON.stringify({ manifest_version: "v1", name: "shop", target, scenarios }));
+  writeFileSync(
+    join(folder, "ecp.yaml"),
+    JSON.stringify({ manifest_version: "v1", name: "shop", target, scenarios }),
+  );
   return join(folder, "ecp.yaml");
 }
 
 /** Agents that only the checks on state and on the manifest's needs can catch. */
 export const statefulAgents = [
   { name: "reset-keeps", breaks: "state/reset-clears", reach: shop("reset-keeps") },
-  { name: "initialize-keeps", breaks: "state/initialize-clears", reach: shop("initialize-keeps counts-turns", "http") },
+  {
+    name: "initialize-keeps",
+    breaks: "state/initialize-clears",
+    reach: shop("initialize-keeps counts-turns", "http"),
+  },
   { name: "usage-adds-up", breaks: "state/usage-per-step", reach: shop("usage-adds-up") },
   {
     name: "declares-nothing",

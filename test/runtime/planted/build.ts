@@ -28,16 +28,23 @@ export async function plantedRuntimes(folder) {
   const wrappable = new Set(["setUp"]);
   const load = async ({ path }) => {
     const { code } = await transform(readFileSync(path));
-    const lines = [...code.matchAll(/^(?:export )?(?:async )?function\*? (\w+)/gm)].map(([, name]) => {
-      const key = `${basename(path, ".js")}.${name}`;
-      wrappable.add(key);
-      return `${name} = globalThis.wrappable("${key}", ${name});`;
-    });
+    const lines = [...code.matchAll(/^(?:export )?(?:async )?function\*? (\w+)/gm)].map(
+      ([, name]) => {
+        const key = `${basename(path, ".js")}.${name}`;
+        wrappable.add(key);
+        return `${name} = globalThis.wrappable("${key}", ${name});`;
+      },
+    );
     return { contents: `${lines.join("\n")}\n${code}` };
   };
   await build({
     entryPoints: [inRoot("dist/test/runtime/planted/main.js")],
-    plugins: [{ name: "wrappable", setup: (bundler) => bundler.onLoad({ filter: /examples\/runtime\// }, load) }],
+    plugins: [
+      {
+        name: "wrappable",
+        setup: (bundler) => bundler.onLoad({ filter: /examples\/runtime\// }, load),
+      },
+    ],
     outfile: bundle,
     banner: { js: "(function (require) {" },
     footer: { js: "})" },

@@ -13,13 +13,17 @@ function oneIn(count) {
 
 export const chanceFaults = [
   fault("loses one reply in 100", "run/healthy-steps", {
-    "client.resultOf": (read, ...args) => (oneIn(100) ? new Promise(() => undefined) : read(...args)),
+    "client.resultOf": (read, ...args) =>
+      oneIn(100) ? new Promise(() => undefined) : read(...args),
   }),
   fault(
     "records one failed check as passed, once",
     "grader/scores",
     // Only the first call makes the folder, and returns its path.
-    after("graders.check", (check) => (check.passed ||= !!mkdirSync(process.env.CHANCE_FLAG, { recursive: true }))),
+    after(
+      "graders.check",
+      (check) => (check.passed ||= !!mkdirSync(process.env.CHANCE_FLAG, { recursive: true })),
+    ),
   ),
   fault("aborts at one reply, once", "degrade/no-abort", {
     "client.resultOf": (read, ...args) =>
@@ -30,12 +34,16 @@ export const chanceFaults = [
     "grader/scores",
     after(
       "graders.check",
-      (check) => oneIn(25) && Object.assign(check, { passed: !check.passed, score: +!check.passed }),
+      (check) =>
+        oneIn(25) && Object.assign(check, { passed: !check.passed, score: +!check.passed }),
     ),
   ),
   fault(
     "records one failed check in 30 as passed",
     "grader/scores",
-    after("graders.check", (check) => !check.passed && oneIn(30) && Object.assign(check, { passed: true, score: 1 })),
+    after(
+      "graders.check",
+      (check) => !check.passed && oneIn(30) && Object.assign(check, { passed: true, score: 1 }),
+    ),
   ),
 ];

@@ -1,7 +1,8 @@
 import { after, beforeSaving, fault } from "./wrap.js";
 
 const comparing = (change) => ({
-  "graders.matches": (matches, condition, text, expected) => matches(condition, change(text), change(expected)),
+  "graders.matches": (matches, condition, text, expected) =>
+    matches(condition, change(text), change(expected)),
 });
 const wantingTool = (passes) =>
   after("graders.gradeTools", (check, { tool_name, arguments: wanted = {} }, calls) => {
@@ -9,9 +10,14 @@ const wantingTool = (passes) =>
   });
 
 export const graderFaults = [
-  fault("looks only at the first word", "grader/contains grader/equals grader/does-not-contain grader/regex", {
-    "graders.matches": (matches, condition, text, expected) => matches(condition, text.split(" ")[0], expected),
-  }),
+  fault(
+    "looks only at the first word",
+    "grader/contains grader/equals grader/does-not-contain grader/regex",
+    {
+      "graders.matches": (matches, condition, text, expected) =>
+        matches(condition, text.split(" ")[0], expected),
+    },
+  ),
   fault(
     "ignores case",
     "grader/exact-text",
@@ -22,7 +28,8 @@ export const graderFaults = [
       matches(condition, text, condition === "regex" ? `^(?:${expected})` : expected),
   }),
   fault("passes on empty text", "grader/no-text", {
-    "graders.matches": (matches, condition, text, expected) => text === "" || matches(condition, text, expected),
+    "graders.matches": (matches, condition, text, expected) =>
+      text === "" || matches(condition, text, expected),
   }),
   fault("grades the context when there is no output", "grader/no-text", {
     "graders.textOf": (read, field, result) => read(field, result) ?? result.evaluation_context,
@@ -34,7 +41,9 @@ export const graderFaults = [
         calls.map((call) => ({ arguments: call.args, ...call })),
       ),
   }),
-  fault("reads only public_output", "grader/field", { "graders.textOf": (_, __, result) => result.public_output }),
+  fault("reads only public_output", "grader/field", {
+    "graders.textOf": (_, __, result) => result.public_output,
+  }),
   fault(
     "matches part of a tool's name",
     "grader/tool-name",
@@ -44,7 +53,8 @@ export const graderFaults = [
     "wants any one argument",
     "grader/tool-arguments",
     wantingTool(
-      (call, name, wanted) => call.name === name && wanted.some(([key, value]) => call.arguments?.[key] === value),
+      (call, name, wanted) =>
+        call.name === name && wanted.some(([key, value]) => call.arguments?.[key] === value),
     ),
   ),
   fault(
@@ -80,19 +90,26 @@ export const graderFaults = [
     "graders.gradeTools": (grade, grader, calls) => grade({ tool_name: "", ...grader }, calls),
   }),
   fault("ignores not_called", "grader/not-called", {
-    "graders.gradeTools": (grade, grader, calls) => grade({ ...grader, condition: undefined }, calls),
+    "graders.gradeTools": (grade, grader, calls) =>
+      grade({ ...grader, condition: undefined }, calls),
   }),
   fault("looks for a forbidden tool in the first call only", "grader/not-called", {
-    "graders.gradeTools": (grade, grader, calls) => grade(grader, grader.condition ? calls.slice(0, 1) : calls),
+    "graders.gradeTools": (grade, grader, calls) =>
+      grade(grader, grader.condition ? calls.slice(0, 1) : calls),
   }),
-  fault("reads numbers as doubles", "grader/large-integers", { "json.exactInteger": (_, digits) => Number(digits) }),
-  fault("knows no alias", "grader/alias", { "graders.textOf": (_, field, result) => result[field] }),
+  fault("reads numbers as doubles", "grader/large-integers", {
+    "json.exactInteger": (_, digits) => Number(digits),
+  }),
+  fault("knows no alias", "grader/alias", {
+    "graders.textOf": (_, field, result) => result[field],
+  }),
   fault(
     "compares loosely",
     "grader/any-text grader/any-arguments",
     comparing((text) => text.replace(/[^ -~]/g, "?")),
     wantingTool(
-      (call, name, wanted) => call.name === name && wanted.every(([key, value]) => call.arguments?.[key] == value),
+      (call, name, wanted) =>
+        call.name === name && wanted.every(([key, value]) => call.arguments?.[key] == value),
     ),
   ),
 ];

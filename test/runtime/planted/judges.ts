@@ -8,7 +8,8 @@ export const judgeFaults = [
     "judge.verdictIn": (read, content) => !read(content),
   }),
   fault("asks its judge about nothing", "manifest/broken-fails", {
-    "graders.gradeByJudge": (grade, grader, ...args) => grade({ ...grader, prompt: `${grader.prompt}?` }, ...args),
+    "graders.gradeByJudge": (grade, grader, ...args) =>
+      grade({ ...grader, prompt: `${grader.prompt}?` }, ...args),
   }),
   fault("takes a judge's error for a pass", "judge/failure-fails judge/bounded", {
     "judge.askJudge": (ask, ...args) => ask(...args).catch(() => ({ passed: true, reasoning: "" })),

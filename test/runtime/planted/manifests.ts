@@ -32,7 +32,10 @@ export const manifestFaults = [
   fault(
     "starts its agent bare",
     "manifest/target-unchanged process/environment process/working-directory",
-    spawningWith((command, options) => [command.replace(/ +/g, " "), { ...options, env: {}, cwd: "/" }]),
+    spawningWith((command, options) => [
+      command.replace(/ +/g, " "),
+      { ...options, env: {}, cwd: "/" },
+    ]),
   ),
   fault("drops a URL's query", "request/http-query", {
     "http.connectHttp": (connect, url) => connect(new URL(url.pathname, url)),
@@ -43,7 +46,8 @@ export const manifestFaults = [
     setUp(() => process.on("exit", (status) => (process.exitCode = status === 1 ? 0 : status))),
   ),
   fault("passes a grader that it cannot apply", "manifest/broken-fails", {
-    "graders.check": (check, type, field, passed, why) => check(type, field, passed || field === "grader", why),
+    "graders.check": (check, type, field, passed, why) =>
+      check(type, field, passed || field === "grader", why),
   }),
   fault(
     "aborts on a grader that it cannot apply",
@@ -59,7 +63,9 @@ export const manifestFaults = [
   }),
   fault("ends the report at an agent that it refuses", "report/nothing-left-out", {
     "report.buildReport"(build, run, audit) {
-      const refused = run.scenarios.findIndex(({ exit_reason }) => exit_reason === "protocol_error");
+      const refused = run.scenarios.findIndex(
+        ({ exit_reason }) => exit_reason === "protocol_error",
+      );
       return build({ ...run, scenarios: run.scenarios.slice(0, refused + 1 || Infinity) }, audit);
     },
   }),

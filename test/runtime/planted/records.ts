@@ -18,7 +18,9 @@ export const recordFaults = [
     "counts one passed check for each step",
     "report/counts-checks",
     beforeSaving((report) => {
-      report.passed = stepsIn(report).filter(({ checks }) => checks.some(({ passed }) => passed)).length;
+      report.passed = stepsIn(report).filter(({ checks }) =>
+        checks.some(({ passed }) => passed),
+      ).length;
       report.total = report.passed + report.failed;
     }),
   ),
@@ -28,7 +30,8 @@ export const recordFaults = [
     beforeSaving((report) => {
       for (const step of stepsIn(report)) {
         Object.assign(step, { logs: null, error: null });
-        for (const check of step.checks) Object.assign(check, { score: 1 - check.score, type: "text_match" });
+        for (const check of step.checks)
+          Object.assign(check, { score: 1 - check.score, type: "text_match" });
       }
     }),
   ),
@@ -40,7 +43,9 @@ export const recordFaults = [
   fault(
     "calls every scenario ok",
     "report/scenario-reason",
-    after("records.scenarioRecord", (scenario) => Object.assign(scenario, { status: "ok", exit_reason: "ok" })),
+    after("records.scenarioRecord", (scenario) =>
+      Object.assign(scenario, { status: "ok", exit_reason: "ok" }),
+    ),
   ),
   fault("takes the last scenario's exit reason", "report/run-reason", {
     "records.runExitReason": (_, scenarios) => scenarios.at(-1).exit_reason,
@@ -53,7 +58,9 @@ export const recordFaults = [
   fault(
     "writes NaN",
     "report/strict-json",
-    after("main.save", (_, file) => writeFileSync(file, readFileSync(file, "utf8").replace("{", '{"x": NaN,'))),
+    after("main.save", (_, file) =>
+      writeFileSync(file, readFileSync(file, "utf8").replace("{", '{"x": NaN,')),
+    ),
   ),
   fault(
     "always exits with 0",
@@ -66,7 +73,9 @@ export const recordFaults = [
   fault(
     "exits with 0 on a signal",
     "interrupt/not-a-pass",
-    after("main.interruptOnSignals", (interrupted) => interrupted.addEventListener("abort", () => process.exit(0))),
+    after("main.interruptOnSignals", (interrupted) =>
+      interrupted.addEventListener("abort", () => process.exit(0)),
+    ),
   ),
   fault("audits only clean runs", "audit/written", {
     "main.save": (save, file, value) => value.totals?.checks_failed || save(file, value),

@@ -7,7 +7,12 @@ let wasPaused = false;
 
 const refusingType = (pattern) => ({
   "http.readMessages": (read, post) =>
-    read(post.on("response", ({ headers }) => pattern.test(headers["content-type"]) && delete headers["content-type"])),
+    read(
+      post.on(
+        "response",
+        ({ headers }) => pattern.test(headers["content-type"]) && delete headers["content-type"],
+      ),
+    ),
 });
 const refusingText = (test) => after("client.parseMessage", (_, text) => refuse(test(text)));
 const decodingWith = (decode) => ({ "http.decode": (_, response) => mapped(response, decode) });
@@ -35,11 +40,16 @@ export const replyFaults = [
     "results.readStepResult": (read, result) => read({ ...result, status: "done" }),
   }),
   fault("takes what is no object for done", "result/types", {
-    "results.readStepResult": (read, result) => read(result?.status === undefined ? { status: "done" } : result),
+    "results.readStepResult": (read, result) =>
+      read(result?.status === undefined ? { status: "done" } : result),
   }),
   fault("matches names in any case", "result/name-case", {
     "results.readStepResult": (read, result) =>
-      read(Object.fromEntries(Object.entries(result).map(([name, value]) => [name.toLowerCase(), value]))),
+      read(
+        Object.fromEntries(
+          Object.entries(result).map(([name, value]) => [name.toLowerCase(), value]),
+        ),
+      ),
   }),
   fault("takes any text and count", "result/member-types result/values", {
     "results.isText": () => true,
@@ -48,7 +58,9 @@ export const replyFaults = [
   fault(
     "aborts on a null count",
     "result/borderline",
-    after("audit.usageOf", (_, steps) => refuse(steps.some(({ usage }) => Object.values(usage ?? {}).includes(null)))),
+    after("audit.usageOf", (_, steps) =>
+      refuse(steps.some(({ usage }) => Object.values(usage ?? {}).includes(null))),
+    ),
   ),
   fault("does not look at the envelope", "envelope/malformed envelope/wrong-id noise/stale-reply", {
     "client.resultOf": (read, reply, id) => read({ ...reply, jsonrpc: "2.0", id }, id),
@@ -87,18 +99,25 @@ export const replyFaults = [
   fault(
     "reads SSE by guesswork",
     "sse/line-ends sse/bom sse/unicode-line-separators",
-    decodingWith((bytes) => String(bytes).replaceAll("\r", "").replace("\u2028", "\n").replace("\uFEFF", "?")),
+    decodingWith((bytes) =>
+      String(bytes).replaceAll("\r", "").replace("\u2028", "\n").replace("\uFEFF", "?"),
+    ),
   ),
   fault("reads SSE as Latin-1", "sse/utf-8", {
     "http.decode": (decode, response) =>
-      /event-stream$/.test(response.headers["content-type"]) ? response.setEncoding("latin1") : decode(response),
+      /event-stream$/.test(response.headers["content-type"])
+        ? response.setEncoding("latin1")
+        : decode(response),
   }),
   fault(
     "is picky about results",
     "accept/paused accept/optional-members accept/extra-members accept/large-counts",
     after("results.readStepResult", (result) =>
       refuse(
-        result.status === "paused" || result.logs === null || "id" in result || result.usage?.input_tokens > 2 ** 32,
+        result.status === "paused" ||
+          result.logs === null ||
+          "id" in result ||
+          result.usage?.input_tokens > 2 ** 32,
       ),
     ),
   ),
@@ -122,7 +141,10 @@ export const replyFaults = [
   fault(
     "reads Latin-1 into a fixed buffer",
     "accept/any-text accept/large-reply",
-    { "stdio.readLines": (read, stdout) => read({ setEncoding: () => stdout.setEncoding("latin1") }) },
+    {
+      "stdio.readLines": (read, stdout) =>
+        read({ setEncoding: () => stdout.setEncoding("latin1") }),
+    },
     refusingText((text) => text.length > 65536),
   ),
   fault("decodes each read alone", "accept/split-writes", decodingWith(String)),

@@ -7,7 +7,9 @@ const cache = new Map();
 
 const offering = (protocol_version) =>
   onCall("agent/initialize", (send, params) => send({ ...params, protocol_version }));
-const onBadStart = (handle) => ({ "run.initialize": (initialize, ...args) => initialize(...args).catch(handle) });
+const onBadStart = (handle) => ({
+  "run.initialize": (initialize, ...args) => initialize(...args).catch(handle),
+});
 
 export const requestFaults = [
   fault(
@@ -42,13 +44,17 @@ export const requestFaults = [
     "request/any-text request/large-input",
     onStep((send, input) => send(input.trim().slice(0, 65536))),
   ),
-  fault("repeats an id in a long scenario, as a clock does", "request/unique-ids noise/stale-reply", {
-    ...after("stdio.startProcess", (transport) => {
-      const { send } = transport;
-      transport.send = (request) => send(request.replace('"id":100,', '"id":99,'));
-    }),
-    "client.resultOf": (read, reply, id) => read(reply, id === 100 ? 99 : id),
-  }),
+  fault(
+    "repeats an id in a long scenario, as a clock does",
+    "request/unique-ids noise/stale-reply",
+    {
+      ...after("stdio.startProcess", (transport) => {
+        const { send } = transport;
+        transport.send = (request) => send(request.replace('"id":100,', '"id":99,'));
+      }),
+      "client.resultOf": (read, reply, id) => read(reply, id === 100 ? 99 : id),
+    },
+  ),
   fault(
     "has one id",
     "request/unique-ids noise/stale-reply",
@@ -68,7 +74,9 @@ export const requestFaults = [
     "request/no-retry",
     onStep((send, input) => send(input).catch(() => send(input))),
   ),
-  fault("takes a URL for a command", "run/http-target", { "http.connectHttp": (_, url) => startProcess(url.href) }),
+  fault("takes a URL for a command", "run/http-target", {
+    "http.connectHttp": (_, url) => startProcess(url.href),
+  }),
 
   fault(
     "ignores the reply to initialize",

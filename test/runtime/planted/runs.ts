@@ -23,7 +23,8 @@ const keepingAgent = (afterFailure) => ({
     state.hasFailed = false;
     return {
       ...client,
-      close: async () => (state.kept = state.hasFailed === afterFailure ? client : await client.close()),
+      close: async () =>
+        (state.kept = state.hasFailed === afterFailure ? client : await client.close()),
     };
   },
   "report.summarize": () => process.exit(),
@@ -33,7 +34,10 @@ export const runFaults = [
   fault(
     "stops at a failed grader",
     "run/healthy-steps",
-    after("records.answeredStep", ({ checks }) => (state.hasFailed = checks.some(({ passed }) => !passed))),
+    after(
+      "records.answeredStep",
+      ({ checks }) => (state.hasFailed = checks.some(({ passed }) => !passed)),
+    ),
     after("records.scenarioRecord", () => (state.hasFailed = false)),
     after("run.checkBudget", () => {
       if (state.hasFailed) throw new Failure("skipped", "");
@@ -59,14 +63,19 @@ export const runFaults = [
     onFailure((failure) => (failure.reason === "skipped" ? failure : (state.first ??= failure))),
   ),
   fault("stops at the hundredth step", "run/long", {
-    "run.runScenario": (play, run, { name, steps }) => play(run, { name, steps: steps.slice(0, 100) }),
+    "run.runScenario": (play, run, { name, steps }) =>
+      play(run, { name, steps: steps.slice(0, 100) }),
   }),
   fault(
     "makes file names of scenario names",
     "run/any-manifest",
     skippingIf((_, name) => name.includes("/")),
   ),
-  fault("calls a failed step skipped", "degrade/step-failed", changing("failed", { status: "skipped" })),
+  fault(
+    "calls a failed step skipped",
+    "degrade/step-failed",
+    changing("failed", { status: "skipped" }),
+  ),
   fault(
     "goes on after a failure",
     "degrade/rest-not-sent",
@@ -76,7 +85,8 @@ export const runFaults = [
         state.unsent = [];
         const client = await connect(...args);
         const close = async () => {
-          for (const input of state.unsent) await client.call("agent/step", { input }).catch(() => undefined);
+          for (const input of state.unsent)
+            await client.call("agent/step", { input }).catch(() => undefined);
           await client.close();
         };
         return { ...client, close };
@@ -95,8 +105,16 @@ export const runFaults = [
     "degrade/next-scenario",
     skippingIf(({ scenarios }) => scenarios.some(({ status }) => status !== "ok")),
   ),
-  fault("adds no check for a failed step", "degrade/failed-check", changing("failed", { checks: [] })),
-  fault("adds no check for a skipped step", "degrade/skipped-check", changing("skipped", { checks: [] })),
+  fault(
+    "adds no check for a failed step",
+    "degrade/failed-check",
+    changing("failed", { checks: [] }),
+  ),
+  fault(
+    "adds no check for a skipped step",
+    "degrade/skipped-check",
+    changing("skipped", { checks: [] }),
+  ),
   fault(
     "passes the steps of an agent that never started",
     "degrade/unstarted-scenario",
@@ -114,7 +132,10 @@ export const runFaults = [
   fault(
     "forgets the budget after a failure",
     "budget/with-faults",
-    after("records.unansweredStep", ({ exit_reason }) => (state.hasFailed ||= exit_reason === "agent_error")),
+    after(
+      "records.unansweredStep",
+      ({ exit_reason }) => (state.hasFailed ||= exit_reason === "agent_error"),
+    ),
     { "run.checkBudget": (check, run) => state.hasFailed || check(run) },
   ),
 ];

@@ -43,7 +43,9 @@ export const specialFaults = [
     "cuts a failing report short",
     after("main.save", (_, file, { failed }) => failed && writeFileSync(file, "{")),
   ),
-  runtime("spends any budget at once", { "run.checkBudget": (_, { limits }) => refuse(limits.maxDurationSeconds) }),
+  runtime("spends any budget at once", {
+    "run.checkBudget": (_, { limits }) => refuse(limits.maxDurationSeconds),
+  }),
   runtime("gives no exit reasons", {
     "main.save": (save, file, report) => save(file, { ...report, audit: undefined, scenarios: [] }),
   }),
@@ -68,7 +70,8 @@ export const specialFaults = [
     },
   }),
   runtime("has two faults", {
-    "results.readStepResult": (read, result) => (result?.status instanceof Object ? process.exit(1) : read(result)),
+    "results.readStepResult": (read, result) =>
+      result?.status instanceof Object ? process.exit(1) : read(result),
     "graders.matches": (matches, condition, text, expected) =>
       matches(condition, text, expected) && !(condition === "equals" && text.includes("A100")),
   }),

@@ -34,7 +34,8 @@ export const waitFaults = [
     timingOutAfter(() => 999),
   ),
   fault("times out only when idle", "timeout/trickled-output timeout/trickled-response", ownTimer, {
-    "stdio.readLines": (read, stdout) => read({ setEncoding: (name) => restartingTimer(stdout.setEncoding(name)) }),
+    "stdio.readLines": (read, stdout) =>
+      read({ setEncoding: (name) => restartingTimer(stdout.setEncoding(name)) }),
     "http.decode": (decode, response) => decode(restartingTimer(response)),
   }),
   fault("writes before it starts the clock", "timeout/unread-input", keepingAgent, {

@@ -30,19 +30,23 @@ export const onCall = (wanted, call) => ({
     const send = (params) => client.call(wanted, params);
     return {
       ...client,
-      call: (method, params) => (method === wanted ? call(send, params) : client.call(method, params)),
+      call: (method, params) =>
+        method === wanted ? call(send, params) : client.call(method, params),
     };
   },
 });
 
-export const onStep = (call) => onCall("agent/step", (send, { input }) => call((input) => send({ input }), input));
+export const onStep = (call) =>
+  onCall("agent/step", (send, { input }) => call((input) => send({ input }), input));
 
 /** `change` may return another failure to record, or throw to abort the run. */
 export const onFailure = (change) => ({
-  "records.unansweredStep": (record, step, failure, ms) => record(step, change(failure, step) ?? failure, ms),
+  "records.unansweredStep": (record, step, failure, ms) =>
+    record(step, change(failure, step) ?? failure, ms),
 });
 
-export const recording = (test, reason) => onFailure((failure) => (test(failure) ? new Failure(reason, "") : failure));
+export const recording = (test, reason) =>
+  onFailure((failure) => (test(failure) ? new Failure(reason, "") : failure));
 
 export const abortingOn = (pattern) =>
   onFailure((failure) => {
@@ -58,7 +62,8 @@ const wrappingSpawn = (wrapper) =>
 export const onSpawn = (change) => wrappingSpawn(after("spawn", change).spawn);
 
 /** `change` gets the arguments of spawn, and returns others. */
-export const spawningWith = (change) => wrappingSpawn((spawn, ...args) => spawn(...change(...args)));
+export const spawningWith = (change) =>
+  wrappingSpawn((spawn, ...args) => spawn(...change(...args)));
 
 export function refuse(isRefused) {
   if (isRefused) throw new Failure("protocol_error", "refused");
