@@ -169,6 +169,24 @@ const checkResult = z.object({
   repeats: z.object({ passed: count, of: count, flaky: z.boolean() }).optional(),
 });
 
+const errorReply = z.object({
+  code: z.number(),
+  message: z.string().describe("One of the messages. Others differ in numbers or quoted text."),
+  count,
+  input: z.string().describe("The input of one step that drew it."),
+  outcome: z
+    .enum(["chance", "steady", "allowed", "unsettled"])
+    .describe(
+      "`chance`: the same step did not draw it every time. `steady`: it did, and the step must give a result. `allowed`: the step need not give a result. `unsettled`: the step could not be tried again.",
+    ),
+  check: z.string().optional().describe("The id of the check that fails for it, if one does."),
+  case: z
+    .string()
+    .optional()
+    .describe("A saved case that draws it every time, relative to the report."),
+  rerun: z.string().optional().describe("A shell command that plays that case."),
+});
+
 export const reportSchema = z
   .object({
     report_version: z.literal(1),
@@ -231,6 +249,10 @@ export const reportSchema = z
       })
       .optional()
       .describe("For an agent: what the verdict rests on."),
+    error_replies: z
+      .array(errorReply)
+      .optional()
+      .describe("For an agent: each distinct error that a valid step drew."),
     overhead: z
       .object({ launch_ms: z.number(), step_ms: z.number() })
       .optional()
@@ -258,6 +280,7 @@ export const reportSchema = z
 export type Report = z.infer<typeof reportSchema>;
 export type Evidence = NonNullable<Report["evidence"]>;
 export type CheckResult = z.infer<typeof checkResult>;
+export type ErrorReply = z.infer<typeof errorReply>;
 export type Failure = z.infer<typeof failure>;
 export type FaultRow = z.infer<typeof faultRow>;
 export type ScenarioView = RuntimeRecordView["scenarios"][number];
