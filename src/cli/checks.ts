@@ -1,5 +1,6 @@
 import { listChecks } from "../index.js";
 import { ROLES } from "../protocol/ecp.js";
+import { basisOf } from "../report/rule.js";
 import { UsageError } from "../system/errors.js";
 import { print, printList } from "./print.js";
 
@@ -27,7 +28,7 @@ export async function explainCommand(id: string): Promise<void> {
   const lines = [
     `${id} (${role}, ${tier}${transport ? `, ${transport} only` : ""})`,
     `  Rule    ${rule.text}`,
-    `  Source  ${rule.source} (${rule.level})`,
+    `  Source  ${basisOf(rule)}`,
     `  Fix     ${fix}`,
     `  Run     ecp-conformance --only ${id}${role === "agent" ? "" : ` --role ${role}`} --target <target>`,
   ];

@@ -92,7 +92,4 @@ export type TieredRule = Rule & { tier: Tier };
 
 export const ecp = (section: string): string => `ECP §${section}`;
 export const jsonRpc = (section: string): string => `JSON-RPC 2.0 §${section}`;
-/** For a rule that no specification states, and that failures in the field justify. */
-export const PRACTICE = "Common practice";
-/** For a rule whose only authority is what the reference implementation does. */
-export const REFERENCE = "The reference runtime";
+export { PRACTICE, REFERENCE } from "../report/rule.js";

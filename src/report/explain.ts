@@ -1,8 +1,9 @@
 import { grouped } from "../protocol/lists.js";
 import { aftermath, excerpt, type Row, sentIn } from "./excerpt.js";
-import { failuresOf, fixesFor, flakyLine, noteOn, ruleLine, seenLine } from "./failures.js";
+import { failuresOf, fixesFor, flakyLine, noteOn, seenLine } from "./failures.js";
 import { pasteable } from "./pasteable.js";
 import { type Problem, sentencesOf, sharedFix } from "./problems.js";
+import { ruleLine } from "./rule.js";
 import type { CheckResult, Failure } from "./schema.js";
 import { clip, counted, inert, visible } from "./text.js";
 

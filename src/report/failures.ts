@@ -35,10 +35,6 @@ export function noteOn(failure: Failure): string | undefined {
   return failure.shown === "in-company" ? `${rate} ${SHOWN[failure.shown]}` : rate;
 }
 
-export function ruleLine({ level, source, text }: CheckResult["rule"]): string {
-  return `${text} (${level}, ${source})`;
-}
-
 /** Most passes need no words. That of a replay says how many tries it rests on. */
 export function remarkOnPass({ status, message }: CheckResult): string | undefined {
   return status === "pass" && message !== "ok" ? message : undefined;

@@ -1,16 +1,9 @@
 import { effectOf, runProblems } from "./effect.js";
 import { closingNotes } from "./evidence.js";
 import { inOneLine } from "./explain.js";
-import {
-  failuresOf,
-  fixesFor,
-  flakyLine,
-  knownLine,
-  noteOn,
-  remarkOnPass,
-  ruleLine,
-} from "./failures.js";
+import { failuresOf, fixesFor, flakyLine, knownLine, noteOn, remarkOnPass } from "./failures.js";
 import { printableJson } from "./json.js";
+import { ruleLine } from "./rule.js";
 import type { CheckResult, Report } from "./schema.js";
 import { costLine, gradeLine } from "./summary.js";
 import { clip, visible } from "./text.js";

@@ -6,11 +6,11 @@ import {
   knownLine,
   noteOn,
   remarkOnPass,
-  ruleLine,
   seenLine,
 } from "../failures.js";
 import { lines, markup, type Markup } from "../markup.js";
 import { pasteable } from "../pasteable.js";
+import { ruleLine } from "../rule.js";
 import type { CheckResult, Failure, Report } from "../schema.js";
 import { clip, counted, visibleLines } from "../text.js";
 import { anchor, copyable, pill, terms } from "./page.js";

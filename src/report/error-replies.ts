@@ -1,0 +1,62 @@
+// What every format says of the errors with which an agent answered valid steps.
+import type { Row } from "./excerpt.js";
+import { pasteable } from "./pasteable.js";
+import type { ErrorReply, Report } from "./schema.js";
+import { clip, counted } from "./text.js";
+
+const MAX_INPUT = 300;
+
+/** Its texts are raw: each format escapes them in its own way. */
+export interface ExplainedError extends ErrorReply {
+  /** Such as `error -32000, 157 times`. */
+  title: string;
+  countsAgainstGrade: boolean;
+  /** A sentence that says whether it counts against the grade, and why. */
+  verdict: string;
+}
+
+/** Those that count against the grade come first, and then the most frequent. */
+export function errorRepliesOf(report: Report): ExplainedError[] {
+  const explained = (report.error_replies ?? []).map((error) => ({
+    ...error,
+    title: `error ${error.code}, ${error.count === 1 ? "once" : counted(error.count, "time")}`,
+    countsAgainstGrade: error.check !== undefined,
+    verdict: verdictOn(error, report),
+  }));
+  return explained.sort(
+    (a, b) => Number(b.countsAgainstGrade) - Number(a.countsAgainstGrade) || b.count - a.count,
+  );
+}
+
+/** The lines under an error's title, for the formats that are plain text. */
+export function rowsOfError({ message, input, verdict, rerun }: ExplainedError): Row[] {
+  const rows = [
+    { label: "message", text: message },
+    { label: "input", text: JSON.stringify(clip(input, MAX_INPUT)) },
+    { label: "verdict", text: verdict },
+  ];
+  if (rerun !== undefined) rows.push({ label: "rerun", text: pasteable(rerun) });
+  return rows;
+}
+
+function verdictOn(error: ErrorReply, { checks }: Report): string {
+  if (error.check === undefined) return `It does not count against the grade: ${excuseFor(error)}.`;
+  const tier = checks.find(({ id }) => id === error.check)?.tier;
+  const check = tier === undefined ? error.check : `${error.check} (${tier})`;
+  return `It counts against the grade: this step must give a result, so ${check} fails.`;
+}
+
+function excuseFor(error: ErrorReply): string {
+  switch (error.outcome) {
+    case "chance":
+      return "the same step did not draw it every time";
+    case "steady":
+      return "it comes every time, but no check of this run fails for it";
+    case "allowed":
+      return error.case === undefined
+        ? "an agent may answer this step with an error"
+        : "it comes every time, but an agent may answer this step with an error";
+    case "unsettled":
+      return "the step could not be tried again, so it may have come by chance";
+  }
+}
