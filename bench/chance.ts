@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { benchAgents } from "./chance/agents.js";
 import { benchRuntimes } from "./chance/runtimes.js";
 
-const number = (usual) => ({ type: "string", default: String(usual) });
+const number = (usual) => ({ type: "string", default: String(usual) }) as const;
 const { values } = parseArgs({
   allowPositionals: true,
   options: { stride: number(1), jobs: number(6), runs: number(20) },

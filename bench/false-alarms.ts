@@ -38,7 +38,7 @@ const runtimes = [
   ...soundRuntimes,
   ...legalRuntimes(python),
 ];
-const subjects = [
+const subjects: { name: string; role: string; grade?: string }[] = [
   ...agents.map((subject) => ({ ...subject, role: "agent" })),
   ...runtimes.map((subject) => ({ ...subject, role: "runtime" })),
 ].filter(({ role, name }) => new RegExp(positionals[0] ?? "").test(`${role}/${name}`));

@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fuzz, run } from "../src/index.js";
+import { fuzz, run, type RunOptions } from "../src/index.js";
 import { brokenMusts, checkIn } from "../test/support/reports.js";
 import { wanted } from "./measure.js";
 import { subtleAgents, subtleRuntimes } from "./subjects/index.js";
@@ -34,9 +34,9 @@ async function search(subject, seed) {
   };
 }
 
-const subjects = [
-  ...subtleAgents.map((subject) => ({ ...subject, role: "agent" })),
-  ...subtleRuntimes.map((subject) => ({ ...subject, role: "runtime" })),
+const subjects: (Pick<RunOptions, "role" | "target" | "start"> & { name; minimum })[] = [
+  ...subtleAgents.map((subject) => ({ ...subject, role: "agent" as const })),
+  ...subtleRuntimes.map((subject) => ({ ...subject, role: "runtime" as const })),
 ];
 for (const { name, minimum, role, target, start } of subjects.filter(({ role, name }) =>
   wanted(`${role}/${name}`),

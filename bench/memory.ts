@@ -148,7 +148,7 @@ const ROWS = [
 ];
 
 for (const [name, ...words] of ROWS.filter(([name]) => wanted(name))) {
-  const out = words[0] === "validate" ? [] : ["--out", join(folder, name)];
+  const out = words[0] === "validate" ? [] : ["--out", join(folder, String(name))];
   // A function writes a large file, which only its own row should cost.
   const written = words.map((word) => (typeof word === "function" ? word() : String(word)));
   const { peakMegabytes, seconds, exitCode } = await peakOf([...written, ...out]);

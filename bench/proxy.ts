@@ -20,7 +20,7 @@ const STARTS = 11;
 const folder = mkdtempSync(join(tmpdir(), "ecp-bench-"));
 const { target: agent } = faultAgent();
 // A real agent has keys in its environment, and every message is searched for them.
-const env = {
+const env: NodeJS.ProcessEnv = {
   ...process.env,
   MODEL_API_KEY: `sk-${"q7Zr1xKp0aLw9Yt4mB".repeat(2)}`,
   SEARCH_TOKEN: "m3Vb8cXe5uJd2Hs6",
@@ -29,7 +29,7 @@ const start = (line, given = env) =>
   spawn(`exec ${line}`, { shell: true, env: given, stdio: ["pipe", "pipe", "inherit"] });
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-function overStdio(line, given) {
+function overStdio(line, given = env) {
   const child = start(line, given);
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   const call = async (message) => {
@@ -84,9 +84,10 @@ async function compare(name, goal, rounds, work, direct, proxied) {
 
 const GOAL = " (goal: at most 4)";
 if (wanted("stdio")) {
-  const peers = [overStdio(agent), overStdio(proxyLine(agent, folder))];
-  await compare("stdio round trip", GOAL, ROUNDS, msPerTrip, ...peers);
-  await Promise.all(peers.map(({ stop }) => stop()));
+  const direct = overStdio(agent);
+  const proxied = overStdio(proxyLine(agent, folder));
+  await compare("stdio round trip", GOAL, ROUNDS, msPerTrip, direct, proxied);
+  await Promise.all([direct.stop(), proxied.stop()]);
 }
 if (wanted("http")) {
   const direct = await overHttp(`${agent} --http`);

@@ -74,7 +74,9 @@ const suite =
     return time;
   };
 
-const ROWS = [
+type Measure = () => Promise<number>;
+
+const ROWS: [name: string, goal: string, rounds: number, work: Measure, yardstick: Measure][] = [
   [
     "agent",
     "at most 3.5, and 9 launches",

@@ -3,7 +3,7 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { readReport, render, renderMatrix, run } from "../src/index.js";
+import { readReport, render, renderMatrix, run, type RunOptions } from "../src/index.js";
 import { causesOf, failuresOf } from "../src/report/failures.js";
 import { installReference, RELEASES } from "../test/support/reference.js";
 
@@ -11,8 +11,10 @@ const [NEWEST] = RELEASES;
 const SDK_AGENT = "python test/reference/sdk_agent.py";
 const EXAMPLE_AGENT = "node dist/examples/agent/main.js";
 
-// `release` and `library` say what to install; the rest are options of the run.
-const SUBJECTS = [
+/** `release` and `library` say what to install; the rest are options of the run. */
+type Subject = RunOptions & { release?: string; library?: string };
+
+const SUBJECTS: Subject[] = [
   ...["0.9.0", NEWEST].flatMap((release) => [
     { label: `ecp-sdk ${release} stdio`, release, target: SDK_AGENT },
     {
@@ -34,7 +36,7 @@ const SUBJECTS = [
   ...RELEASES.toReversed().map((release) => ({
     label: `ecp-runtime ${release}`,
     release,
-    role: "runtime",
+    role: "runtime" as const,
     target: "ecp run",
   })),
   {
@@ -63,7 +65,7 @@ const outOf = (label) => join("ecp-reports/subjects", folderName(label));
 const lastReportOf = (label) => join(outOf(label), "report.json");
 const failedChecks = (report) => report.checks.filter(({ status }) => status === "fail");
 
-async function runSubject({ release, library, ...options }) {
+async function runSubject({ release, library, ...options }: Subject) {
   // With the release on the PATH, no target needs a local path.
   process.env.PATH = release ? `${installReference(release, library)}:${PATH}` : PATH;
   const { label } = options;
@@ -133,7 +135,7 @@ function writeReports(results) {
   }
   for (const transport of ["stdio", "http"]) writeBaseline(transport, results);
   const reports = results.map(({ report }) => report);
-  for (const format of ["md", "html"])
+  for (const format of ["md", "html"] as const)
     writeFileSync(`reports/matrix.${format}`, renderMatrix(reports, format));
 }
 

@@ -3,6 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { parse, stringify } from "yaml";
 import { run } from "../../src/index.js";
 import { failuresOf } from "../../src/report/failures.js";
+import type { Failure } from "../../src/report/schema.js";
 
 /** The release takes its ids from the clock, so it fails these by chance. */
 const BY_CHANCE = ["request/unique-ids", "noise/stale-reply"];
@@ -94,7 +95,8 @@ export function gateOf(target, baseline) {
 }
 
 function isFirm(report) {
-  const isSteady = ({ cause, seen }) => !CAUSES_OF_TIME.includes(cause) && seen?.times === seen?.of;
+  const isSteady = ({ cause, seen }: Failure) =>
+    !CAUSES_OF_TIME.includes(cause) && seen?.times === seen?.of;
   const hasLostFeature = report.stale_baseline?.some(({ feature }) => feature !== undefined);
   return hasLostFeature || newFailuresIn(report).some((check) => failuresOf(check).every(isSteady));
 }

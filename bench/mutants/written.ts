@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-const EDITS = [
+const EDITS: [title: string, file: string, from: string | RegExp, to: string][] = [
   [
     "aborts on a result that is no object",
     "conformance.py",

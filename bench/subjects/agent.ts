@@ -22,7 +22,8 @@ const stepsServed = fault === "step-counter-wraps" ? new Int8Array(1) : [0];
 
 function countSettings(value) {
   if (Array.isArray(value))
-    return value.flatMap((item) => (typeof item === "object" ? Object.keys(item) : 1)).length;
+    return value.flatMap<unknown>((item) => (typeof item === "object" ? Object.keys(item) : 1))
+      .length;
   return isObject(value)
     ? Object.values(value).reduce((sum, each) => sum + countSettings(each), 0)
     : 1;

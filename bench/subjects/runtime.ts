@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { createHash, randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
+import type { IncomingMessage } from "node:http";
 import { isDeepStrictEqual, parseArgs } from "node:util";
 import { parse } from "yaml";
 
@@ -27,6 +28,8 @@ const isName = (value) => typeof value === "string" && value !== "";
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
 class Breach extends Error {
+  reason: string;
+
   constructor(reason, message) {
     super(message);
     this.reason = reason;
@@ -94,7 +97,7 @@ function openHttp() {
   return {
     async *exchange(request) {
       post = http.request(manifest.target, { method: "POST", headers, agent: false });
-      const response = await new Promise((resolve, reject) =>
+      const response = await new Promise<IncomingMessage>((resolve, reject) =>
         post.on("response", resolve).on("error", reject).end(request),
       );
       if (response.statusCode !== 200) throw new Error(`HTTP ${response.statusCode}`);
@@ -141,7 +144,7 @@ async function call(link, method, params) {
       : JSON.stringify({ jsonrpc: "2.0", id, method, params });
   if (fault !== "timeout-then-crash") timedOut = false;
   let timer;
-  const reply = await new Promise((resolve, reject) => {
+  const reply = await new Promise<Awaited<ReturnType<typeof replyAmong>>>((resolve, reject) => {
     timer = setTimeout(() => {
       timedOut = true;
       reject(new Error("No reply in time"));

@@ -1,5 +1,5 @@
 // Each normative statement of ECP 1.0-draft, in our words, with the checks for it, or the reason why it has none.
-const checked = (statement, ids) => ({ statement, ids: ids.split(/\s+/) });
+const checked = (statement, ids) => ({ statement, ids: ids.split(/\s+/), reason: "" });
 const unchecked = (statement, reason) => ({ statement, ids: [], reason });
 
 export const SECTIONS = {

@@ -31,7 +31,13 @@ export function judgesOf(moves, transport, own) {
       );
       const [status, bodyBytes] = [reply === "" ? 202 : 200, reply.length];
       if (transport === "http")
-        exchange.http = { atMs: at, status, contentType: "application/json", bodyBytes };
+        exchange.http = {
+          atMs: at,
+          status,
+          contentType: "application/json",
+          isSse: false,
+          bodyBytes,
+        };
       if (reply !== "")
         conversation.receive(readFrame(Buffer.from(reply), at), exchange.http && exchange);
       if (!isAnswered(exchange))
@@ -39,7 +45,13 @@ export function judgesOf(moves, transport, own) {
       conversation.moveOn();
       return exchange;
     });
-    return toRecord(exchanges.slice(-1), { ...facts, hasLongWaits: true, stderr: "" });
+    return toRecord(exchanges.slice(-1), {
+      ...facts,
+      hasLongWaits: true,
+      stderr: "",
+      ending: undefined,
+      exit: undefined,
+    });
   };
 
   const checks = checksOver(transport);

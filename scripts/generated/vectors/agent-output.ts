@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { devNull, tmpdir } from "node:os";
 import { join } from "node:path";
 import { EVENT_STREAM, JSON_BODY } from "../../../fault-agents/actions.js";
-import { runActions } from "../../../fault-agents/run-actions.js";
+import { type Channel, runActions } from "../../../fault-agents/run-actions.js";
 import { scriptedResponder } from "../../../fault-agents/script.js";
 import { CURRENT_VERSION, INITIALIZE, STEP } from "../../../src/protocol/ecp.js";
 import { inputOf, scriptOf } from "../../../src/runtime/case/plan.js";
@@ -40,9 +40,11 @@ export async function agentOutput(plan, call) {
     (actions.filter((action) => action.do === "send").length > 1 ? EVENT_STREAM : JSON_BODY);
   const isStream = Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
   const written = [];
-  const channel = {
+  const channel: Channel = {
     frame: () => (!isHttp ? ["", "\n"] : isStream ? ["data: ", "\n\n"] : ["", ""]),
-    write: (bytes) => written.push(bytes),
+    gone: new AbortController().signal,
+    write: async (bytes) => void written.push(bytes),
+    stderr: async () => undefined,
     apply: () => undefined,
   };
   await runActions(

@@ -11,7 +11,7 @@ const CODES = [...Object.values(codes), -32603, -32000].toSorted((a, b) => a - b
 const HIGHEST = 100_000;
 
 const initialized = (protocol_version) => ({ name: "agent", protocol_version, capabilities: {} });
-const RESULTS = new Map([
+const RESULTS = new Map<string, unknown>([
   [INITIALIZE, initialized(CURRENT_VERSION)],
   [STEP, { status: "done" }],
   [RESET, true],

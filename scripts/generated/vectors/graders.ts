@@ -1,10 +1,11 @@
 // A vector for each step of a check's cases that has one grader, if the rulings settle its verdict.
 import { isInteger, parse, stringify } from "lossless-json";
 import { faultOf } from "../../../fault-agents/reply-spec.js";
+import type { JsonObject } from "../../../src/protocol/json.js";
 import { stdio } from "../../../src/runtime/case/builders.js";
 import { passes } from "../../../src/runtime/case/graders.js";
 import { allowedBy, expectedFor } from "../../../src/runtime/case/model.js";
-import { resultOf } from "../../../src/runtime/case/plan.js";
+import { type Grader, resultOf } from "../../../src/runtime/case/plan.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { findsNoText } from "../../../suites/runtime/scores.js";
 import { agentOutput, callOf } from "./agent-output.js";
@@ -32,9 +33,10 @@ async function vectorOf(own, step) {
   const { bytes } = await agentOutput(plan, callOf("step"));
   const exact = {
     grader_json: JSON.stringify(graders[0]),
-    result_json: stringify(parse(bytes.toString()).result),
+    result_json: stringify((parse(bytes.toString()) as { result }).result),
   };
-  const [grader, result] = Object.values(exact).map(withLargeIntegersAsText);
+  const grader = withLargeIntegersAsText(exact.grader_json) as Grader;
+  const result = withLargeIntegersAsText(exact.result_json) as JsonObject;
   const verdict = passes(grader, result);
   if (verdict === undefined) return [];
   // A check without a trigger keeps the failures of its own cases, and no stricter one takes over a missing text.

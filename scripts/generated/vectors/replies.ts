@@ -38,7 +38,8 @@ function withoutRepeats(vectors) {
   const allowedSoFar = new Map();
   const kept = vectors
     .toSorted(
-      (a, b) => rank(a.tier) - rank(b.tier) || ("public_output" in b) - ("public_output" in a),
+      (a, b) =>
+        rank(a.tier) - rank(b.tier) || Number("public_output" in b) - Number("public_output" in a),
     )
     .filter(({ transport, call, status, headers, bytes, then, allowed }) => {
       const key = JSON.stringify([transport, call, status, headers, bytes, then]);
@@ -93,7 +94,7 @@ async function vectorOf({ own, method, spec, label }, transport) {
 function gradedText(step, bytes) {
   const isSent = (text) =>
     carriesResult(step)
-      ? text === resultOf(step)?.public_output
+      ? text === (resultOf(step) as { public_output })?.public_output
       : bytes.includes(`"public_output":${JSON.stringify(text)}`);
   const comparesIt = ({ condition, field = "public_output", value }) =>
     condition === "equals" && field === "public_output" && isSent(value);

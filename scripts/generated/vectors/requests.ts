@@ -26,7 +26,7 @@ function conversationsOver(transport) {
   const send = () => messages(DRAFT_ID, facts.input);
   const initialize = messages(1, facts.input).initialize();
   const plain = [send().step(), send().reset(), send().unknown(), send().initialize()];
-  const cases = [
+  const cases: { own?; before; moves }[] = [
     { before: [], moves: [send().initialize()] },
     ...plain.map((move) => ({ before: [initialize], moves: [move] })),
     ...checksOver(transport).flatMap((own) => [

@@ -6,7 +6,7 @@ const adding = (members) => replacing('"status":"done"', `"status":"done",${memb
 const erring = (error) => replacing(RESULT, `"error":${JSON.stringify(error)}`);
 
 /** What test/agent/chance-agent.ts may do in place of a step's reply, and the check that it breaks, if any. */
-export const SLIPS = {
+export const SLIPS: Record<string, { breaks?: string; only?: string; play }> = {
   "arguments-as-text": {
     breaks: "step/tool-calls",
     play: adding('"tool_calls":[{"name":"a","arguments":"{}"}]'),
