@@ -1,30 +1,32 @@
 // The library, and the one place where the roles, their suites and the core are put together.
+import * as z from "zod";
 import type { AgentCase } from "./agent/case/move.js";
+import { checkArgument } from "./core/arguments.js";
 import type { CheckInfo } from "./core/check.js";
 import type { Context, Roles } from "./core/context.js";
-import { type FuzzOptions, type RunOptions, toSettings } from "./core/options.js";
+import { checkOptions, roleSchema, someText } from "./core/option-schema.js";
+import {
+  type AnalyzeOptions,
+  type FuzzOptions,
+  type RunOptions,
+  toSettings,
+} from "./core/options.js";
 import { execute, replayFiles } from "./core/run.js";
 import { type Role, ROLES, STEP } from "./protocol/ecp.js";
 import type { Report } from "./report/schema.js";
 
 export type { RunEvent } from "./core/context.js";
-export type { FuzzOptions, RunOptions } from "./core/options.js";
-export { readReport } from "./core/out.js";
+export type { AnalyzeOptions, FuzzOptions, RunOptions } from "./core/options.js";
+export { diff, readReport, render, renderMatrix } from "./core/report-api.js";
 export type { Role, Transport } from "./protocol/ecp.js";
 export type { Tier } from "./report/tiers.js";
-export { type Change, type Diff, diff } from "./report/diff.js";
-export { type Format, render, renderMatrix } from "./report/render.js";
+export type { Change, Diff } from "./report/diff.js";
+export type { Format } from "./report/render.js";
 export type { CheckResult, Report } from "./report/schema.js";
-export { listFaults, startFaultAgent } from "./runtime/fault-agent.js";
+export { startFaultAgent } from "./runtime/fault-agent-api.js";
+export { listFaults } from "./runtime/fault-agent.js";
 export type { FaultAgent, FaultAgentOptions, FaultInfo } from "./runtime/fault-agent.js";
 export { UsageError } from "./system/errors.js";
-
-type VerdictOption =
-  "role" | "require" | "only" | "skip" | "baseline" | "updateBaseline" | "maxFailures";
-export type AnalyzeOptions = Pick<
-  RunOptions,
-  VerdictOption | "label" | "out" | "jsonOut" | "signal" | "onEvent"
->;
 
 const agentChecks = async () => (await import("../suites/agent/index.js")).agentChecks;
 const runtimeChecks = async () => (await import("../suites/runtime/index.js")).runtimeChecks;
@@ -46,18 +48,23 @@ const roles: Roles = {
 
 /** Runs the suite. Rejects with a UsageError for wrong options; whatever the target does, it resolves to a report. */
 export async function run(options: RunOptions): Promise<Report> {
+  checkOptions("suite", options);
   return execute(roles, toSettings("suite", options), options);
 }
 
 /** Plays generated cases only, for `time` seconds or `runs` cases. */
 export async function fuzz(options: FuzzOptions): Promise<Report> {
+  checkOptions("fuzz", options);
   return execute(roles, toSettings("fuzz", options), options);
 }
 
 /** Plays saved cases: files, or folders of them. The role defaults to theirs. */
 export async function replay(paths: string | string[], options: RunOptions): Promise<Report> {
+  const pathList = [paths].flat();
+  checkArgument("replay: paths", z.array(someText, "at least one file or folder").min(1), pathList);
+  checkOptions("replay", options);
   const { unplayed } = await import("./agent/record/build.js");
-  return replayFiles(roles, [paths].flat(), options, ({ role, transport, case: played }) => {
+  return replayFiles(roles, pathList, options, ({ role, transport, case: played }) => {
     if (role === "runtime") return 0;
     const { input, moves } = played as AgentCase;
     return unplayed(moves, { transport, input }).calls.filter(({ method }) => method === STEP)
@@ -67,6 +74,8 @@ export async function replay(paths: string | string[], options: RunOptions): Pro
 
 /** Judges the agent, or the runtime's requests, in what `proxy` recorded: a folder of recordings, or one of them. */
 export async function analyze(path: string, options: AnalyzeOptions = {}): Promise<Report> {
+  checkArgument("analyze: path", someText, path);
+  checkOptions("analyze", options);
   const { analysisRunner } = await import("./proxy/analyze/runner.js");
   const { headingOf, recordingsAt } = await import("./proxy/analyze/read-recording.js");
   const files = recordingsAt(path);
@@ -93,6 +102,7 @@ export interface ListedCheck extends CheckInfo {
 
 /** The checks of one role, or of both. */
 export async function listChecks(only?: Role): Promise<ListedCheck[]> {
+  checkArgument("listChecks: role", roleSchema.optional(), only);
   const listed: ListedCheck[] = [];
   for (const role of only ? [only] : ROLES)
     for (const { id, tier, transport, method, rule, fix } of await roles[role].checks())

@@ -1,4 +1,6 @@
 import { appendFileSync } from "node:fs";
+import { optionNamesOf } from "../core/option-schema.js";
+import type { FuzzOptions } from "../core/options.js";
 import { UnsavedReport } from "../core/out.js";
 import { analyze, fuzz, replay, run } from "../index.js";
 import { renderAnnotations } from "../report/github.js";
@@ -34,7 +36,7 @@ export async function runCommand(
     debug: IS_DEBUG,
     command: OWN_COMMAND,
   };
-  const options = { ...toOptions(flags), ...own };
+  const options = libraryOptions(mode, { ...toOptions(flags), ...own });
   const modes = {
     suite: () => run(options),
     fuzz: () => fuzz(options),
@@ -50,6 +52,12 @@ export async function runCommand(
   printReport(report, flags);
   if (process.env.GITHUB_ACTIONS === "true") tellGitHub(report, flags);
   return report.exit_code;
+}
+
+/** The library refuses what is only the command's business, such as --json. */
+function libraryOptions(mode: Report["mode"], all: FuzzOptions): FuzzOptions {
+  const names = optionNamesOf(mode);
+  return Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name)));
 }
 
 function tellGitHub(report: Report, { json, tap }: RunFlags): void {

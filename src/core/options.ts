@@ -2,22 +2,21 @@ import { randomInt } from "node:crypto";
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import * as z from "zod";
-import { ROLES } from "../protocol/ecp.js";
-import { preview } from "../protocol/json.js";
+import type * as z from "zod";
 import type { Report } from "../report/schema.js";
-import { TIERS } from "../report/tiers.js";
 import { UsageError } from "../system/errors.js";
 import { readManifest } from "../validate/index.js";
 import type { RunEvent } from "./context.js";
+import {
+  type ANALYZE_OPTIONS,
+  flagOf,
+  type FUZZ_ONLY,
+  type optionsSchema,
+} from "./option-schema.js";
 import { checkTarget, headersOf, isUrl } from "./target-options.js";
 
 /** Each option is the command's flag of the same name. Times are in seconds. */
-export interface RunOptions extends Omit<z.input<typeof optionsSchema>, "time"> {
-  llmJudge?: boolean;
-  keep?: boolean;
-  updateBaseline?: boolean;
-  debug?: boolean;
+export interface FuzzOptions extends z.input<typeof optionsSchema> {
   /** How the commands in the report call this tool. */
   command?: string;
   /** Aborting ends the target and resolves to a report that is marked incomplete. */
@@ -25,65 +24,18 @@ export interface RunOptions extends Omit<z.input<typeof optionsSchema>, "time"> 
   onEvent?: (event: RunEvent) => void;
 }
 
-export interface FuzzOptions extends RunOptions {
-  time?: number;
-  /** The agent's model and tools are stand-ins. It changes nothing for a runtime, whose agents always are. */
-  stubbed?: boolean;
-}
+export type RunOptions = Omit<FuzzOptions, (typeof FUZZ_ONLY)[number]>;
+export type AnalyzeOptions = Pick<RunOptions, (typeof ANALYZE_OPTIONS)[number]>;
 
 const STEPS = { suite: 50, most: 200 };
 const NOT_FOR = { agent: ["llmJudge"], runtime: ["manifest", "rateLimit", "idle"] } as const;
 const MOST_JOBS = 8;
-/** Timers overflow at 2^31 ms, and some waits are a multiple of an option. */
-const MOST_SECONDS = 500_000;
-
-const seconds = z
-  .number(`a number of seconds above 0, at most ${MOST_SECONDS}`)
-  .positive()
-  .max(MOST_SECONDS);
-const whole = (least: number) => z.int(`a whole number of at least ${least}`).min(least);
-const text = z.string("some text").regex(/^[^\0]*[^\0\s][^\0]*$/);
-const pairs = z.record(z.string(), z.string("text"), "names with values");
-
-const optionsSchema = z
-  .object({
-    /** A shell line or an http(s) URL. May be left out with `start`. */
-    target: text,
-    role: z.enum(ROLES, ROLES.join(" or ")),
-    start: text,
-    label: text,
-    input: z.string("text"),
-    manifest: text,
-    rateLimit: z.number("a number of requests a second above 0").positive(),
-    idle: seconds,
-    timeout: seconds,
-    runtimeTimeout: seconds,
-    maxDuration: seconds,
-    maxSteps: whole(0),
-    maxFailures: whole(1),
-    require: z.enum(TIERS, "core, strict or hardened"),
-    only: z.array(text, "a list of patterns"),
-    skip: z.array(text, "a list of patterns"),
-    headers: pairs,
-    /** From a header's name to the environment variable that holds its value. */
-    headerEnv: pairs,
-    cwd: text,
-    env: pairs,
-    jobs: whole(1),
-    seed: z.int("a whole number"),
-    runs: whole(0),
-    time: seconds,
-    repeat: whole(1),
-    /** The folder for reports and saved cases. Without it, nothing is written. */
-    out: text,
-    jsonOut: text,
-    baseline: text,
-  })
-  .partial();
 
 /** `neededSteps` is for a replay: the default cap is never below what its cases need to be played once. */
 export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSteps = 0) {
-  checkTypes(options);
+  if (process.platform === "win32") {
+    throw new UsageError("Windows is not supported; run ecp-conformance under WSL");
+  }
   const { role = "agent", start, cwd, runs, time } = options;
   const misplaced = NOT_FOR[role].find((name) => options[name]);
   if (misplaced) throw new UsageError(`${flagOf(misplaced)} is not for --role ${role}`);
@@ -134,18 +86,4 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
     /** Where to keep generated files, if anywhere. */
     keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,
   };
-}
-
-function checkTypes(options: FuzzOptions): void {
-  if (process.platform === "win32")
-    throw new UsageError("Windows is not supported; run ecp-conformance under WSL");
-  const [issue] = optionsSchema.safeParse(options, { reportInput: true }).error?.issues ?? [];
-  if (!issue) return;
-  const name = String(issue.path[0]);
-  const given = name === "headers" || name === "env" ? "" : `, not ${preview(issue.input)}`;
-  throw new UsageError(`${flagOf(name)} needs ${issue.message}${given}`);
-}
-
-function flagOf(option: string): string {
-  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
