@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { sum } from "../protocol/lists.js";
+import { totalCost } from "../report/cost.js";
 import type { CheckResult, Failure } from "../report/schema.js";
 import type { Redactor } from "../secrets/redact.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
@@ -99,7 +100,6 @@ export function buildReport(results: Results): {
   const { target, coverage, faults, extras } = repetitions[0] ?? {};
   const setAside = sum(repetitions.map(({ extras }) => extras.set_aside ?? 0));
   const heldBack = [...new Set(repetitions.flatMap(({ extras }) => extras.held_back ?? []))];
-  const spent = (what: keyof Draft["cost"]) => sum(repetitions.map(({ cost }) => cost[what]));
   const cutShort = repetitions.at(-1)?.cutShort;
   const claimed = redact.maskAll({
     name: target?.name ?? null,
@@ -120,7 +120,7 @@ export function buildReport(results: Results): {
     required: selection.required,
     started_at: startedAt.toISOString(),
     duration_ms: Date.now() - startedAt.getTime(),
-    cost: { launches: spent("launches"), steps: spent("steps"), messages: spent("messages") },
+    cost: totalCost(repetitions.map(({ cost }) => cost)),
     ...(coverage && Object.keys(coverage.cases).length > 0 && { coverage }),
     ...redact.maskAll({
       warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))],

@@ -4,6 +4,8 @@ import { TIERS } from "./tiers.js";
 
 const count = z.int().nonnegative();
 const share = z.object({ played: count, of: count });
+// Not `count`: an agent's figures can add up to more than a safe integer.
+const tokens = z.object({ input: z.number(), output: z.number(), total: z.number() });
 const tier = z.enum(TIERS);
 
 const rule = z.object({
@@ -224,7 +226,12 @@ export const reportSchema = z
     total: count,
     started_at: z.string(),
     duration_ms: z.number(),
-    cost: z.object({ launches: count, steps: count, messages: count }),
+    cost: z.object({
+      launches: count,
+      steps: count,
+      messages: count,
+      tokens: tokens.optional().describe("The sums of what an agent's steps gave as `usage`."),
+    }),
     set_aside: count
       .optional()
       .describe("Doubts about time that did not hold up when the case was played again."),
@@ -281,6 +288,7 @@ export type Report = z.infer<typeof reportSchema>;
 export type Evidence = NonNullable<Report["evidence"]>;
 export type CheckResult = z.infer<typeof checkResult>;
 export type ErrorReply = z.infer<typeof errorReply>;
+export type Tokens = z.infer<typeof tokens>;
 export type Failure = z.infer<typeof failure>;
 export type FaultRow = z.infer<typeof faultRow>;
 export type ScenarioView = RuntimeRecordView["scenarios"][number];

@@ -1,4 +1,5 @@
 // A whole run in a few lines: what was tested, its grade and its cost.
+import { tokensLine } from "./cost.js";
 import type { Report } from "./schema.js";
 import { counted } from "./text.js";
 
@@ -44,8 +45,14 @@ export function gradeLine(report: Report): string {
 }
 
 export function costLine({ cost, duration_ms }: Report): string {
-  const parts = [counted(cost.launches, "launch", "launches"), counted(cost.steps, "step")];
-  return `${parts.join(", ")}, ${counted(cost.messages, "message")}, ${(duration_ms / 1000).toFixed(1)} s`;
+  const parts = [
+    counted(cost.launches, "launch", "launches"),
+    counted(cost.steps, "step"),
+    counted(cost.messages, "message"),
+    cost.tokens && tokensLine(cost.tokens),
+    `${(duration_ms / 1000).toFixed(1)} s`,
+  ];
+  return parts.filter(Boolean).join(", ");
 }
 
 /** What a reader must know to repeat the run, or to weigh its result. */
