@@ -1,15 +1,18 @@
 import type { Context, WaitLength } from "../core/context.js";
 import { STEP } from "../protocol/ecp.js";
 import { EXIT_WITHIN_MS, MESSAGE_BYTES } from "../protocol/limits.js";
+import { addTokens } from "../report/cost.js";
 import { Incomplete } from "../system/errors.js";
 import { within } from "../system/wait.js";
 import type { Move } from "./case/move.js";
 import { type Link, STILL_STARTING } from "./client/link.js";
+import type { TrafficLog } from "./client/traffic-log.js";
 import { isCrowded, toRecord } from "./record/build.js";
 import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
 import type { Message } from "./record/message.js";
 import type { AgentRecord, Call, Ending, Exchange, Facts, Loss } from "./record/record.js";
+import { tokensOf } from "./record/tokens.js";
 import type { WireEvent } from "./record/wire-event.js";
 import { WireReader } from "./record/wire-reader.js";
 import { type Waits, WAITS } from "./waits.js";
@@ -20,11 +23,12 @@ const TIMED_BYTES = 4096;
 const AFTER_ECHO_MS = 1500;
 
 export interface SessionSetup {
-  context: Context;
+  context: Pick<Context, "signal" | "budget" | "cost">;
   facts: Facts;
   waits: Waits;
   /** A request that this agent is known to answer. */
   sentinel: () => Move;
+  log?: TrafficLog | undefined;
 }
 
 export interface PlayOptions {
@@ -38,6 +42,7 @@ export class Session {
   readonly conversation: Conversation;
   readonly wire: WireReader;
   readonly signal: AbortSignal;
+  readonly log: TrafficLog | undefined;
   /** Every move so far, so that playing them to a fresh agent repeats this session. */
   readonly moves: Move[] = [];
   /** Set once the end of the agent is on record. An end that no message has met yet does not count. */
@@ -58,6 +63,7 @@ export class Session {
     this.conversation = new Conversation(setup.facts.transport);
     this.wire = new WireReader(this.conversation);
     this.signal = setup.context.signal;
+    this.log = setup.log;
     this.link = connect(this);
   }
 
@@ -96,6 +102,11 @@ export class Session {
   /** Sends a sentinel, and reads the agent's output to its end. */
   async drain(wait: WaitLength = "normal"): Promise<void> {
     await this.sendSentinel(wait);
+    await this.hangUp(wait);
+  }
+
+  /** Closes the agent's input, and reads its output to its end. */
+  async hangUp(wait: WaitLength): Promise<void> {
     if (!this.isOver) await this.link.hangUp(this.setup.waits.graceMs(wait, []));
   }
 
@@ -123,6 +134,7 @@ export class Session {
 
   /** Puts the event on record. Over HTTP, it belongs to `exchange`. */
   read(event: WireEvent, exchange?: Exchange): void {
+    this.log?.read(event);
     const gap = this.wire.read(event, this.now(), exchange);
     // ECP sets no limit, so a message that may be a reply is no failure.
     if (gap?.may_be_reply)
@@ -150,6 +162,7 @@ export class Session {
   }
 
   end(cause: Loss["cause"], detail: string, provisional = false): void {
+    if (!this.conversation.ending) this.log?.note(detail);
     this.conversation.end({ cause, detail, provisional }, this.now());
     this.wake();
   }
@@ -172,6 +185,7 @@ export class Session {
     this.setup.context.cost.messages++;
     this.setup.context.cost.steps += stepsIn(exchange.message);
     this.endsWithSentinel = isSentinel;
+    this.log?.sent(exchange);
     return exchange;
   }
 
@@ -195,6 +209,8 @@ export class Session {
       if (conversation.mayGetOwnReply) await this.awaitOwnReplies(burst);
       this.measure(burst);
     }
+    for (const { calls } of burst)
+      for (const call of calls) addTokens(this.setup.context.cost, tokensOf(call));
     if (this.failure) throw this.failure;
     if (conversation.ending) {
       conversation.assignLosses(conversation.ending);

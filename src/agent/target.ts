@@ -12,6 +12,7 @@ import type { HttpClient } from "./client/http-client.js";
 import { knock, startServer } from "./client/http-server.js";
 import { StdioLink } from "./client/stdio-link.js";
 import { Throttle } from "./client/throttle.js";
+import { TrafficLog } from "./client/traffic-log.js";
 import { stepsIn } from "./record/calls.js";
 import { readMessage } from "./record/message.js";
 import type { AgentRecord, Facts } from "./record/record.js";
@@ -51,6 +52,7 @@ export class AgentTarget {
   private spare: ProcessTree | undefined;
   private mustRestart = false;
   private isClosed = false;
+  private sessionsOpened = 0;
 
   constructor(
     readonly context: Context,
@@ -113,7 +115,9 @@ export class AgentTarget {
     if (this.isClosed) throw new Incomplete("The run has ended.");
     const sentinels = messages(FIRST_SENTINEL_ID, input);
     const sentinel = () => (this.unanswered.has(RESET) ? sentinels.unknown() : sentinels.reset());
-    const setup = { context, facts: { ...facts, input }, waits, sentinel };
+    const name = `agent ${++this.sessionsOpened}`;
+    const log = context.settings.verbose ? new TrafficLog(name, context.emit) : undefined;
+    const setup = { context, facts: { ...facts, input }, waits, sentinel, log };
     let session: Session;
     if (facts.transport === "stdio") {
       if (this.spare?.exit) this.stopSpare();

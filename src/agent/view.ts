@@ -81,7 +81,7 @@ function statusOf({ atMs, status, contentType }: HttpResponse): Event {
   return { ...note(atMs, text), ...(isUsual && { usual: true }) };
 }
 
-function deliveryOf({
+export function deliveryOf({
   move: { http, cuts, pipelined, crlf, close, idleMs },
   message,
   isReused,

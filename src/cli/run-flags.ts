@@ -97,6 +97,7 @@ export function addRunFlags(command: Command): Command {
     .option("--tap", "print TAP in place of the human view")
     .option("--json-out <file>", "also write the JSON report to this file")
     .option("--keep", "keep generated manifests, journals and a runtime's reports under --out")
+    .option("--verbose", "print every message to stderr as it passes, with secrets masked")
     .optionsGroup("Options:");
 }
 

@@ -2,17 +2,17 @@ import { appendFileSync } from "node:fs";
 import { optionNamesOf } from "../core/option-schema.js";
 import type { FuzzOptions } from "../core/options.js";
 import { UnsavedReport } from "../core/out.js";
-import { analyze, fuzz, replay, run } from "../index.js";
+import { analyze, fuzz, replay, run, type RunEvent } from "../index.js";
 import { renderAnnotations } from "../report/github.js";
 import { render } from "../report/render.js";
 import type { Report } from "../report/schema.js";
-import { Incomplete, messageOf } from "../system/errors.js";
+import { messageOf } from "../system/errors.js";
+import { interruptibly } from "./interruption.js";
 import { IS_DEBUG, printError } from "./print.js";
-import { showProgress } from "./progress.js";
+import { Progress } from "./progress.js";
 import { printReport } from "./reports.js";
 import { type RunFlags, toOptions } from "./run-flags.js";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 /** A copy in a project's node_modules is on the PATH only under npm. */
 const OWN_COMMAND = process.argv[1]?.includes("/node_modules/.bin/")
   ? "npx ecp-conformance"
@@ -23,35 +23,38 @@ export async function runCommand(
   flags: RunFlags,
   paths: string[] = [],
 ): Promise<number> {
-  const interruption = new AbortController();
-  // A second signal changes nothing: leaving at once would leave the target running.
-  for (const name of SIGNALS)
-    process.on(name, () =>
-      interruption.abort(new Incomplete(`The run was interrupted by ${name}.`)),
-    );
-  const progress = showProgress();
-  const own = {
-    signal: interruption.signal,
-    onEvent: progress.update,
+  const progress = new Progress();
+  const options = {
+    ...toOptions(flags),
+    onEvent: (event: RunEvent) => progress.update(event),
     debug: IS_DEBUG,
     command: OWN_COMMAND,
   };
-  const options = libraryOptions(mode, { ...toOptions(flags), ...own });
-  const modes = {
-    suite: () => run(options),
-    fuzz: () => fuzz(options),
-    replay: () => replay(paths, options),
-    analyze: () => analyze(paths[0] ?? "", options),
-  };
-  const running = modes[mode]();
-  const report = await running.finally(progress.stop).catch((error: unknown) => {
-    if (error instanceof UnsavedReport) printReport(error.report, flags);
-    throw error;
-  });
-  for (const name of SIGNALS) process.removeAllListeners(name);
+  const running = interruptibly((signal) =>
+    runInMode(mode, libraryOptions(mode, { ...options, signal }), paths),
+  );
+  const report = await running
+    .finally(() => progress.stop())
+    .catch((error: unknown) => {
+      if (error instanceof UnsavedReport) printReport(error.report, flags);
+      throw error;
+    });
   printReport(report, flags);
   if (process.env.GITHUB_ACTIONS === "true") tellGitHub(report, flags);
   return report.exit_code;
+}
+
+function runInMode(mode: Report["mode"], options: FuzzOptions, paths: string[]): Promise<Report> {
+  switch (mode) {
+    case "suite":
+      return run(options);
+    case "fuzz":
+      return fuzz(options);
+    case "replay":
+      return replay(paths, options);
+    case "analyze":
+      return analyze(paths[0] ?? "", options);
+  }
 }
 
 /** The library refuses what is only the command's business, such as --json. */

@@ -10,12 +10,25 @@ import type { StepBudget } from "./step-budget.js";
 /** The options of a run, checked and with their defaults filled in. */
 export type Settings = ReturnType<typeof toSettings>;
 
+/** Under `verbose`: a message to or from an agent, or a note on what became of it. */
+export interface Traffic {
+  type: "traffic";
+  /** Which agent, or which launch of a runtime. */
+  peer: string;
+  direction: "sent" | "received" | "note";
+  text: string;
+}
+
 export type RunEvent =
   | {
       type: "progress";
       phase: "starting" | "checking" | "fuzzing" | "confirming" | "shrinking";
       detail: string;
+      /** How many cases have been played, where it is known `of` how many. */
+      done?: number;
+      of?: number;
     }
+  | Traffic
   | ({ type: "failure"; id: string; tier: Tier } & Pick<
       Violation,
       "expected" | "actual" | "cause" | "fault"

@@ -62,6 +62,8 @@ export const optionsSchema = z
     baseline: someText,
     updateBaseline: onOrOff,
     debug: onOrOff,
+    /** `onEvent` also gets a `traffic` event for every message. */
+    verbose: onOrOff,
   })
   .partial();
 

@@ -79,6 +79,7 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
     fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? 30 : undefined)) : undefined,
     manifest,
     debug: options.debug ?? false,
+    verbose: options.verbose ?? false,
     rateLimit: options.rateLimit ?? Infinity,
     idleMs: inMs(options.idle),
     stubbed,

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { mock } from "node:test";
 import t from "tap";
-import { showProgress } from "../../src/cli/progress.js";
+import { Progress } from "../../src/cli/progress.js";
 import { sdkHint } from "../../src/cli/sdk-hint.js";
 import { scratch } from "../support/paths.js";
 import { check, known, report } from "./samples.js";
@@ -20,7 +20,7 @@ t.test(
       actual: "none\n::error::x",
     });
     mock.timers.enable({ apis: ["setTimeout", "setInterval", "Date"] });
-    const progress = showProgress({ write: (line) => lines.push(line) });
+    const progress = new Progress({ write: (line) => lines.push(line) });
     progress.update(failure("a/early"));
     mock.timers.tick(4000);
     const early = lines.length;
@@ -36,7 +36,7 @@ t.test(
     t.same(lines, [
       "[0 s] found a/early (core): expected a reply; got none\\n::error::x\n",
       "[6 s] found a/late (core): expected a reply; got none\\n::error::x\n",
-      "[10 s] 2 found so far; checking 3 of 9 cases\n",
+      "[10 s] 2 failed so far; checking 3 of 9 cases\n",
     ]);
   },
 );

@@ -111,6 +111,7 @@ export class HttpLink implements Link {
       const outcome = await this.attempt(exchange, pauseMs, signal);
       if (outcome === "taken" || signal.aborted) return;
       if (outcome === "ran" && !session.payAgain(exchange)) return;
+      session.log?.sent(exchange);
     }
   }
 
@@ -126,6 +127,7 @@ export class HttpLink implements Link {
       const read = { messages: 0, bytes: 0 };
       const onEvent = (event: WireEvent) => {
         if (event.event === "response" && this.isDeferred(call, exchange)) outcome = "deferred";
+        if (outcome !== "taken") this.session.log?.read(event);
         // Nothing that follows the replies is held against the agent, if it cannot be read.
         if (outcome === "taken" && !(linger && event.event === "gap")) this.read(event, exchange);
         if (event.event === "received") {

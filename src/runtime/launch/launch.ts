@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CONTROL_FILE, JOURNAL_FILE } from "../../../fault-agents/script.js";
+import type { Context } from "../../core/context.js";
 import { describeExit } from "../../system/exit.js";
 import { ProcessTree } from "../../system/process-tree.js";
 import { within } from "../../system/wait.js";
@@ -12,6 +13,7 @@ import { startFaultAgents } from "./fault-agents.js";
 import { MANIFEST_FILE, MANIFEST_NAME, manifestFiles } from "./manifest.js";
 import { startStandInJudge } from "./stand-in-judge.js";
 import { AGENT_VARIABLE, readAgentStart, targetWithWords } from "./target-words.js";
+import { TrafficLog } from "./traffic-log.js";
 import { survivorsOf, watch, type WatchOptions } from "./watch.js";
 import { readJournal, readWritten } from "./written.js";
 
@@ -38,6 +40,8 @@ export interface LaunchOptions extends WatchOptions, StartOptions {
   llmJudge: boolean;
   budgetMs: number | undefined;
   hasLongWaits: boolean;
+  /** Given under --verbose. */
+  emitTraffic: Context["emit"] | undefined;
 }
 
 type Ran = Omit<Launch, "manifest">;
@@ -116,7 +120,9 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
   const startedAt = Date.now();
   // With the trap, the shell waits for the runtime to deal with a signal.
   const runtime = start(plan.interrupt ? `trap : INT TERM; ${command}` : command, env, options);
+  const log = options.emitTraffic && new TrafficLog(folder, options.emitTraffic);
   try {
+    log?.note(`runs ${command}`);
     const output = plan.twice ? collectOutput(runtime) : undefined;
     runtime.stdout.resume();
 
@@ -149,6 +155,7 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
     };
   } finally {
     await runtime.stop();
+    log?.end(runtime.exit ? describeExit(runtime.exit) : "it was stopped");
   }
 }
 

@@ -134,6 +134,7 @@ export class Launcher {
           asksForAudit: this.traits.takesAudit,
         },
         onQuiet,
+        emitTraffic: settings.verbose ? this.context.emit : undefined,
         budgetMs:
           plan.budget === undefined ? playing.budgetMs : Math.round(plan.budget * timeoutMs),
       });
