@@ -1,7 +1,6 @@
 // JSON-RPC calls over either transport.
 import { Failure } from "./failure.js";
 import { isDeeperThan, isObject, parseExactly, quote, type JsonObject } from "./json.js";
-import { startProcess } from "./stdio.js";
 import type { Transport } from "./transport.js";
 
 export interface Client {
@@ -19,10 +18,7 @@ export async function connect(
   timeoutSeconds: number,
   interrupted: AbortSignal,
 ): Promise<Client> {
-  const isUrl = /^https?:\/\//i.test(target);
-  const transport = isUrl
-    ? (await import("./http.js")).connectHttp(new URL(target))
-    : startProcess(target);
+  const transport = await openTransport(target);
   return {
     call(method, params) {
       const id = ++lastId;
@@ -31,6 +27,16 @@ export async function connect(
     },
     close: () => transport.close(),
   };
+}
+
+/** A transport's library takes longer to load than a short run takes, so only the one in use is loaded. */
+async function openTransport(target: string): Promise<Transport> {
+  if (/^https?:\/\//i.test(target)) {
+    const { connectHttp } = await import("./http.js");
+    return connectHttp(new URL(target));
+  }
+  const { startProcess } = await import("./stdio.js");
+  return startProcess(target);
 }
 
 /** One timer for the whole call: neither a blocked write nor a trickle of bytes can stretch it. */

@@ -1,6 +1,6 @@
-import http, { type ClientRequest, type IncomingMessage } from "node:http";
-import https from "node:https";
+import { urlToHttpOptions } from "node:url";
 import { createParser } from "eventsource-parser";
+import { Client, type Dispatcher } from "undici";
 import { Failure } from "./failure.js";
 import { quote } from "./json.js";
 import { MAX_MESSAGE_LENGTH, type Transport } from "./transport.js";
@@ -10,49 +10,63 @@ const HEADERS = {
   Accept: "application/json, text/event-stream",
 };
 
+type Response = Dispatcher.ResponseData;
+
 export function connectHttp(url: URL): Transport {
-  let post: ClientRequest | undefined;
+  let connection: Client | undefined;
   let messages: AsyncGenerator<string, void> | undefined;
   return {
     send(request) {
       // The last reply's event stream may still be open.
-      post?.destroy();
+      void connection?.destroy();
       // One connection per call, because a server may drop an idle one just as it is reused.
-      post = (url.protocol === "https:" ? https : http).request(url, {
-        method: "POST",
-        headers: HEADERS,
-        agent: false,
-      });
-      messages = readMessages(post.end(request));
+      // undici's own timers are off: they restart with each byte, and the call has a deadline already.
+      connection = new Client(url.origin, { connectTimeout: 0, headersTimeout: 0, bodyTimeout: 0 });
+      messages = readMessages(post(connection, url, request));
     },
     async receive() {
       const message = await messages?.next();
       if (message && !message.done) return message.value;
       throw new Failure("transport_error", "the HTTP response ended without a reply");
     },
-    close() {
-      post?.destroy();
-      return Promise.resolve();
+    async close() {
+      await connection?.destroy();
     },
   };
 }
 
-async function* readMessages(post: ClientRequest): AsyncGenerator<string, void> {
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    post.on("response", resolve).on("error", reject);
+function post(connection: Client, url: URL, body: string): Promise<Response> {
+  return connection.request({
+    method: "POST",
+    path: url.pathname + url.search,
+    headers: { ...HEADERS, ...credentialsIn(url) },
+    body,
+    reset: true,
   });
+}
+
+/** undici does not read the user and the password of a URL. */
+function credentialsIn(url: URL): { Authorization?: string } {
+  const { auth } = urlToHttpOptions(url);
+  return auth ? { Authorization: `Basic ${Buffer.from(auth).toString("base64")}` } : {};
+}
+
+async function* readMessages(pending: Promise<Response>): AsyncGenerator<string, void> {
+  const response = await pending;
   if (response.statusCode !== 200)
-    throw new Failure("transport_error", `HTTP status ${quote(response.statusCode)}`);
-  const mediaType = response.headers["content-type"]?.split(";")[0]?.trim().toLowerCase();
+    throw new Failure("transport_error", `HTTP status ${response.statusCode}`);
+  const [contentType] = [response.headers["content-type"]].flat();
+  const mediaType = contentType?.split(";")[0]?.trim().toLowerCase();
   if (mediaType === "text/event-stream") yield* readEvents(decode(response));
   else if (mediaType === "application/json") yield await readBody(decode(response));
   else throw new Failure("protocol_error", `the Content-Type is ${quote(mediaType)}`);
 }
 
 /** TextDecoder drops the BOM that an event stream may start with. */
-async function* decode(response: AsyncIterable<Buffer>): AsyncGenerator<string> {
+async function* decode({ body }: Response): AsyncGenerator<string> {
   const decoder = new TextDecoder();
-  for await (const bytes of response) yield decoder.decode(bytes, { stream: true });
+  for await (const bytes of body as AsyncIterable<Buffer>)
+    yield decoder.decode(bytes, { stream: true });
 }
 
 async function readBody(texts: AsyncIterable<string>): Promise<string> {

@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { execa } from "execa";
 import { Failure } from "./failure.js";
 import { MAX_MESSAGE_LENGTH, type Transport } from "./transport.js";
 
@@ -8,60 +8,70 @@ const EXIT_GRACE_MS = 200;
 const STDERR_TAIL_LENGTH = 500;
 
 export function startProcess(command: string): Transport {
-  // `detached` gives the shell and all that it starts a process group of their own.
-  const child = spawn(command, { shell: true, detached: true });
+  const agent = execa(command, {
+    shell: true,
+    // The shell and all that it starts get a process group of their own. execa itself ends only the shell.
+    detached: true,
+    // An agent may write without end.
+    buffer: false,
+    // The promise then says only that the agent has ended, and its pipes with it.
+    reject: false,
+  });
   const killGroup = (): void => {
     try {
-      if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
+      if (agent.pid !== undefined) process.kill(-agent.pid, "SIGKILL");
     } catch {
       // The group is already empty.
     }
   };
   process.on("exit", killGroup);
   // A descendant that outlived the agent would hold the pipes open.
-  child.on("exit", killGroup);
-  child.on("error", (error) => child.stdout.destroy(error));
-  const exited = new Promise((resolve) => child.on("exit", resolve));
-  const stderrClosed = new Promise((resolve) => child.stderr.on("close", resolve));
+  void agent.on("exit", killGroup);
+  const exited = new Promise((resolve) => void agent.on("exit", resolve));
 
-  // An agent blocks once the pipe is full, so stderr is always read.
-  let stderrTail = "";
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderrTail = (stderrTail + text).slice(-STDERR_TAIL_LENGTH);
-  });
-  // A failed write shows as the end of stdout or as a timeout.
-  child.stdin.on("error", () => undefined);
-  const lines = readLines(child.stdout);
+  const stderrTail = keepTail(agent.stderr);
+  // execa discards output that is neither read nor paused.
+  const lines = readLines(agent.stdout.pause());
 
   return {
     send(request) {
-      child.stdin.write(`${request}\n`);
+      agent.stdin.write(`${request}\n`);
     },
     async receive() {
       const line = await lines.next();
       if (!line.done) return line.value;
-      await briefly(stderrClosed);
+      await briefly(agent);
       throw new Failure(
         "transport_error",
-        `the agent exited or closed stdout; stderr: ${JSON.stringify(stderrTail)}`,
+        `the agent exited or closed stdout; stderr: ${JSON.stringify(stderrTail())}`,
       );
     },
     async close() {
-      child.stdin.end();
+      agent.stdin.end();
       await briefly(exited);
       killGroup();
       await briefly(exited);
       process.off("exit", killGroup);
-      for (const pipe of child.stdio) pipe?.destroy();
-      child.unref();
+      for (const pipe of agent.stdio) pipe.destroy();
+      agent.unref();
     },
   };
+}
+
+/** An agent blocks once the pipe is full, so stderr is always read. */
+function keepTail(stderr: Readable): () => string {
+  let tail = "";
+  stderr.setEncoding("utf8").on("data", (text: string) => {
+    tail = (tail + text).slice(-STDERR_TAIL_LENGTH);
+  });
+  return () => tail;
 }
 
 function briefly(event: Promise<unknown>): Promise<unknown> {
   return Promise.race([event, sleep(EXIT_GRACE_MS, undefined, { ref: false })]);
 }
 
+/** execa can split lines too, but puts no limit on the length of one. */
 async function* readLines(stdout: Readable): AsyncGenerator<string, void> {
   let line = "";
   for await (const text of stdout.setEncoding("utf8") as AsyncIterable<string>) {

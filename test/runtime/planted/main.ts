@@ -1,4 +1,9 @@
 // planted-runtime.cjs FAULT [the example runtime's arguments]
+import { setFlagsFromString } from "node:v8";
+
+// Optimising undici's WebAssembly parser would double the cost of a launch over HTTP.
+setFlagsFromString("--liftoff-only");
+
 let wrappers = {};
 globalThis.wrappable =
   (key, original) =>

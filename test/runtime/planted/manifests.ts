@@ -32,8 +32,9 @@ export const manifestFaults = [
   fault(
     "starts its agent bare",
     "manifest/target-unchanged process/environment process/working-directory",
-    spawningWith((command, options) => [
+    spawningWith((command, words, options) => [
       command.replace(/ +/g, " "),
+      words,
       { ...options, env: {}, cwd: "/" },
     ]),
   ),

@@ -6,16 +6,14 @@ let hasLogged = false;
 let wasPaused = false;
 
 const refusingType = (pattern) => ({
-  "http.readMessages": (read, post) =>
-    read(
-      post.on(
-        "response",
-        ({ headers }) => pattern.test(headers["content-type"]) && delete headers["content-type"],
-      ),
-    ),
+  async "http.post"(post, ...args) {
+    const response = await post(...args);
+    if (pattern.test(response.headers["content-type"])) delete response.headers["content-type"];
+    return response;
+  },
 });
 const refusingText = (test) => after("client.parseMessage", (_, text) => refuse(test(text)));
-const decodingWith = (decode) => ({ "http.decode": (_, response) => mapped(response, decode) });
+const decodingWith = (decode) => ({ "http.decode": (_, { body }) => mapped(body, decode) });
 
 export const replyFaults = [
   fault(
@@ -106,7 +104,7 @@ export const replyFaults = [
   fault("reads SSE as Latin-1", "sse/utf-8", {
     "http.decode": (decode, response) =>
       /event-stream$/.test(response.headers["content-type"])
-        ? response.setEncoding("latin1")
+        ? mapped(response.body, (bytes) => bytes.toString("latin1"))
         : decode(response),
   }),
   fault(

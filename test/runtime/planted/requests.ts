@@ -1,6 +1,4 @@
-import http from "node:http";
 import { isObject } from "../../../examples/runtime/json.js";
-import { startProcess } from "../../../examples/runtime/stdio.js";
 import { after, fault, onCall, onSpawn, onStep, refuse, setUp } from "./wrap.js";
 
 const cache = new Map();
@@ -30,15 +28,12 @@ export const requestFaults = [
     "request/steps-in-turn",
     onStep((send, input) => send(input).then(() => send(input))),
   ),
-  fault(
-    "has careless headers",
-    "request/http-post request/http-accept",
-    setUp(() => {
-      const { request } = http;
+  fault("has careless headers", "request/http-post request/http-accept", {
+    "http.post"(post, connection, ...args) {
       const headers = { "Content-Type": "text/plain", Accept: "*/*" };
-      http.request = (url, options) => request(url, { ...options, headers });
-    }),
-  ),
+      return post({ request: (options) => connection.request({ ...options, headers }) }, ...args);
+    },
+  }),
   fault(
     "trims and cuts inputs",
     "request/any-text request/large-input",
@@ -75,7 +70,7 @@ export const requestFaults = [
     onStep((send, input) => send(input).catch(() => send(input))),
   ),
   fault("takes a URL for a command", "run/http-target", {
-    "http.connectHttp": (_, url) => startProcess(url.href),
+    "client.openTransport": (open, target) => open(` ${target}`),
   }),
 
   fault(

@@ -1,4 +1,4 @@
-import { EventEmitter, once } from "node:events";
+import { once } from "node:events";
 import { connect } from "../../../examples/runtime/client.js";
 import { Failure } from "../../../examples/runtime/failure.js";
 import { fault, mapped, onSpawn, setUp } from "./wrap.js";
@@ -36,7 +36,7 @@ export const waitFaults = [
   fault("times out only when idle", "timeout/trickled-output timeout/trickled-response", ownTimer, {
     "stdio.readLines": (read, stdout) =>
       read({ setEncoding: (name) => restartingTimer(stdout.setEncoding(name)) }),
-    "http.decode": (decode, response) => decode(restartingTimer(response)),
+    "http.decode": (decode, response) => decode({ body: restartingTimer(response.body) }),
   }),
   fault("writes before it starts the clock", "timeout/unread-input", keepingAgent, {
     async "client.withDeadline"(within, seconds, call) {
@@ -96,11 +96,12 @@ export const waitFaults = [
     "process/no-orphans process/ends-own-child",
     setUp(() => (process.kill = () => true)),
   ),
-  fault(
-    "never reads stderr",
-    "process/drains-stderr",
-    onSpawn(({ stderr }) => (stderr.setEncoding = () => new EventEmitter())),
-  ),
+  fault("never reads stderr", "process/drains-stderr", {
+    "stdio.keepTail"(_, stderr) {
+      stderr.pause();
+      return () => "";
+    },
+  }),
   fault(
     "parses events only at the end",
     "sse/stops-at-reply",
