@@ -12,7 +12,6 @@ interface TestCase {
   id: string;
   result?: "failure" | "error" | "skipped";
   message?: string;
-  exercised?: number;
   /** Worked out only as its element is written. */
   details?: () => string;
 }
@@ -46,27 +45,24 @@ export function* renderJunit(report: Report): Generator<string> {
 
 /** JUnit has no TODO, so what does not fail the run counts as skipped, and says why. */
 function caseFor(check: CheckResult, report: Report): TestCase {
-  const { id, message, tier, exercised } = check;
+  const { id, message, tier } = check;
   const effect = effectOf(check, report);
-  if (effect === "pass") return { id, exercised };
-  if (effect === "skip") return { id, exercised, result: "skipped", message };
+  if (effect === "pass") return { id };
+  if (effect === "skip") return { id, result: "skipped", message };
   const details = () =>
     plainText(trimmed({ ...report, faults: [], checks: [check] }).checks.flatMap(explain));
   if (effect === "failure" || effect === "unjudged")
-    return { id, exercised, result: effect === "failure" ? effect : "error", message, details };
+    return { id, result: effect === "failure" ? effect : "error", message, details };
   const why =
     effect === "known"
       ? `Known failure, ${knownLine(check) ?? ""}`
       : `Did not pass, but ${tier} is not required`;
-  return { id, exercised, result: "skipped", message: `${why}: ${message}`, details };
+  return { id, result: "skipped", message: `${why}: ${message}`, details };
 }
 
-function element(
-  { id, result, message, exercised = 0, details }: TestCase,
-  { role }: Report,
-): Markup {
+function element({ id, result, message, details }: TestCase, { role }: Report): Markup {
   const outcome =
     result &&
     markup`<${result} message="${message}">${lines(visibleLines(details?.() ?? ""))}</${result}>`;
-  return markup`<testcase classname="ecp.${role}.${id.split("/")[0]}" name="${id}" assertions="${exercised}">${outcome}</testcase>\n`;
+  return markup`<testcase classname="ecp.${role}.${id.split("/")[0]}" name="${id}">${outcome}</testcase>\n`;
 }

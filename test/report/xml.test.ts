@@ -38,11 +38,32 @@ t.test("junit.xml fails exactly when the run does, and its totals are true", pyt
   });
 });
 
+/** Those of the attributes that junit-10.xsd of Jenkins's xUnit plugin allows, which a report could need. */
+const JENKINS_ALLOWS = {
+  testsuites: "name time tests failures errors",
+  testsuite: "name time tests failures errors skipped timestamp",
+  properties: "",
+  property: "name value",
+  testcase: "name time classname",
+  failure: "type message",
+  error: "type message",
+  skipped: "type message",
+  "system-out": "",
+};
+
+t.test("junit.xml has no element or attribute that Jenkins refuses", python, async (t) => {
+  const elements = parse([full, runtime, ...Object.values(OUTCOMES)], "junit").flat();
+  const refused = elements.flatMap((element) => {
+    const allowed = ["tag", "text", ...JENKINS_ALLOWS[element.tag].split(" ")];
+    return Object.keys(element).filter((name) => !allowed.includes(name));
+  });
+  t.same(refused, []);
+});
+
 t.test("a JUnit failure explains itself", python, async (t) => {
   const [elements] = parse([full], "junit");
   const [{ message, text }, provoked] = tagged(elements, "failure");
   t.match(provoked.text, "seen in 1 of 6 tries");
-  t.equal(tagged(elements, "testcase")[0].assertions, "3");
   t.match(
     tagged(elements, "system-out")[0].text,
     /^note: The URL shares[^]*^held back: At most 200/m,
