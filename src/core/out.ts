@@ -1,5 +1,5 @@
 // The files of a run: those in --out, and --json-out.
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, rmSync, statSync, truncateSync } from "node:fs";
 import { basename, join } from "node:path";
 import { unlessThrown } from "../protocol/json.js";
 import { fileNameFor, type Format, FORMATS, render, renderInPieces } from "../report/render.js";
@@ -37,6 +37,7 @@ const OWN_TEXT: Record<Format, RegExp> = {
 };
 
 const hasContent = (file: string) => Boolean(statOf(file)?.size);
+const isOwn = (file: string, format: Format) => OWN_TEXT[format].test(readText(file, Infinity));
 
 /** What is made from a file is no more public than that file. */
 export const isPrivateFile = (file: string): boolean => (statSync(file).mode & 0o077) === 0;
@@ -49,7 +50,7 @@ export function readReport(file: string): Report {
 /** For a file in --out, whose name the user did not choose. */
 export function checkReplaceable(file: string, format: Format): void {
   checkWritable(file, "--out");
-  if (hasContent(file) && !OWN_TEXT[format].test(readText(file, Infinity)))
+  if (hasContent(file) && !isOwn(file, format))
     throw new UsageError(
       `--out: ${file} was not written by ecp-conformance, and would be overwritten; move it, or choose another folder`,
     );
@@ -71,10 +72,30 @@ function filesOf({ out, jsonOut }: Destinations): { file: string; format: Format
   ];
 }
 
-/** The files of an earlier run would otherwise survive a run that is killed. */
-export function markUnfinished(to: Destinations, report: Report): void {
-  for (const { file, format } of filesOf(to))
-    if (hasContent(file)) writeAtomically(file, render(report, format));
+/**
+ * Replaces the reports of an earlier run with `unfinished`, since they would otherwise stand for this run if it is
+ * killed. If the reports cannot be written, it removes the earlier ones and throws.
+ */
+export function prepareOut(to: Destinations, unfinished: Report): void {
+  try {
+    checkOut(to);
+    for (const { file, format } of filesOf(to)) {
+      if (hasContent(file)) writeAtomically(file, render(unfinished, format));
+    }
+  } catch (error) {
+    for (const { file, format } of filesOf(to)) unlessThrown(() => removeIfOwn(file, format));
+    throw error;
+  }
+}
+
+function removeIfOwn(file: string, format: Format): void {
+  if (!hasContent(file) || !isOwn(file, format)) return;
+  try {
+    rmSync(realpathSync(file));
+  } catch {
+    // A folder that is read-only keeps its files, but they can still be emptied.
+    truncateSync(file);
+  }
 }
 
 export function writeOut(

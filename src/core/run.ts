@@ -17,14 +17,7 @@ import { buildReport, transportOf } from "./build-report.js";
 import type { Roles, RunEvent, Settings } from "./context.js";
 import { settle } from "./grade.js";
 import { type RunOptions, toSettings } from "./options.js";
-import {
-  checkOut,
-  isPrivateFile,
-  markUnfinished,
-  removeStaleCases,
-  UnsavedReport,
-  writeOut,
-} from "./out.js";
+import { isPrivateFile, prepareOut, removeStaleCases, UnsavedReport, writeOut } from "./out.js";
 import {
   playRepetition,
   type Repetition,
@@ -72,9 +65,6 @@ export async function execute(
   const baselineFile = options.baseline ?? (options.updateBaseline ? DEFAULT_BASELINE : undefined);
   let baseline =
     baselineFile === undefined ? undefined : readBaseline(baselineFile, options.updateBaseline);
-  if (options.updateBaseline && baselineFile !== undefined)
-    checkWritable(baselineFile, "--baseline");
-  checkOut(options);
 
   const startedAt = new Date();
   const redact = redactorFor(settings, allChecks);
@@ -93,7 +83,10 @@ export async function execute(
       isExcused,
     });
   const to = { ...options, isPrivate };
-  markUnfinished(to, settle(build([unfinishedRepetition()]).draft));
+  prepareOut(to, settle(build([unfinishedRepetition()]).draft));
+  if (options.updateBaseline && baselineFile !== undefined) {
+    checkWritable(baselineFile, "--baseline");
+  }
 
   const limits = watchLimits(
     options,

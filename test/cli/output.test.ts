@@ -93,6 +93,25 @@ t.test("no green file outlives the start of a run", async (t) => {
   t.match(readFileSync(join(out, "badge.json"), "utf8"), "grey");
 });
 
+t.test("no green file outlives a run whose reports cannot be written", async (t) => {
+  const cwd = scratch(t);
+  const greenFiles = () =>
+    readdirSync(cwd, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => join(parentPath, name))
+      .filter((file) => readFileSync(file, "utf8").includes("the green run"));
+  const failing = `ecp-conformance -t "${faultAgent("status-success").target}" --json-out copy.json`;
+  const out = join(cwd, "ecp-reports");
+  const jsonOut = join(cwd, "copy.json");
+  for (const blocks of [20, 0]) {
+    const label = "the green run";
+    await run({ ...faultAgent(), only: ["step/status"], runs: 0, label, out, jsonOut });
+    t.not(greenFiles().length, 0);
+    t.equal((await shell(`ulimit -f ${blocks}; ${failing}`, { cwd })).exitCode, 3);
+    t.same(greenFiles(), [], `ulimit -f ${blocks}`);
+  }
+});
+
 t.test(
   "a full disk is exit 3 with one line that names the file",
   { skip: !existsSync("/dev/full") },
