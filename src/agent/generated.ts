@@ -37,9 +37,7 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
   let stepsLeft = isFuzz || settings.runs !== undefined ? Infinity : IN_SUITE.steps;
   let [nextLife, played, heldBack] = [0, 0, 0];
   const scenarios = isFuzz ? (settings.manifest?.scenarios ?? []) : [];
-  const corpus =
-    scenarios[0] &&
-    new Corpus(scenarios, settings.seed, extras.evidence?.manifest, settings.stubbed);
+  const corpus = scenarios[0] && new Corpus(scenarios, settings, extras.evidence?.manifest);
   // Short waits are for speed, and only raise doubts about an agent that has proved to be slow now and then.
   const waitLength = () => (isFuzz && !extras.set_aside ? "short" : "normal");
   const hasTime = () => performance.now() < deadline && target.lost === undefined;
@@ -96,7 +94,9 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
         cases: lifeOf(settings.seed, life, target.facts, IN_SUITE.ruledOut),
       };
     const usualLife =
-      corpus && budget.left > kept ? (life + 1) / WITH_MANIFEST.usualEvery - 1 : life;
+      corpus && !corpus.isSpent && budget.left > kept
+        ? (life + 1) / WITH_MANIFEST.usualEvery - 1
+        : life;
     return corpus && !Number.isInteger(usualLife)
       ? { span: WITH_MANIFEST.cases, cases: corpus.lifeOf(life, target.facts.input) }
       : { span: lifespan(usualLife), cases: lifeOf(settings.seed, usualLife, target.facts, {}) };
@@ -109,6 +109,10 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
     let shared: SharedSession | undefined;
     for (let count = 0; count < span && hasTime(); count++) {
       const generated = cases.next().value;
+      if (!generated) {
+        casesLeft += span - count;
+        break;
+      }
       const isBare = generated.kind === "opening" && target.canRestart;
       const { moves, messages } = playable(generated.moves, life);
       if (moves.length === 0 || !target.pay(moves)) continue;
@@ -142,7 +146,8 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
   if (isFuzz && settings.jobs > 1) await tryParallel(target);
   const workers = Array.from({ length: isFuzz && target.runsInParallel ? settings.jobs : 1 }, work);
   await Promise.allSettled(workers);
-  if (isFuzz) extras.held_back = heldBackBy(settings, heldBack);
+  if (isFuzz)
+    extras.held_back = [...heldBackBy(settings, heldBack), ...(corpus?.allowance?.notes() ?? [])];
   await Promise.all(workers);
   if (target.lost !== undefined && isFuzz) throw new Incomplete(target.lost);
   if (target.lost !== undefined) warnings.add(`The generated cases were cut short. ${target.lost}`);

@@ -83,6 +83,7 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
     rateLimit: options.rateLimit ?? Infinity,
     idleMs: inMs(options.idle),
     stubbed,
+    repeat: options.repeat ?? 1,
     llmJudge: options.llmJudge ?? false,
     /** Where to keep generated files, if anywhere. */
     keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
 import { fuzz, replay, run } from "../../src/index.js";
+import { grouped, sum } from "../../src/protocol/lists.js";
 import { TRANSPORTS } from "../../src/protocol/ecp.js";
 import { cli, scratch } from "../support/paths.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
@@ -62,6 +63,22 @@ t.test(
     t.match(report.held_back, [/200 steps.*--stubbed/, /only as written.*--stubbed/]);
   },
 );
+
+t.test("unless the agent is stubbed, fuzzing sends no input more than 5 times", async (t) => {
+  for (const repeat of [1, 2]) {
+    const folder = scratch(t);
+    const manifest = writeShopManifest(folder, { rows: 3 });
+    const log = join(folder, "sent");
+    const target = `tee -a '${log}' | ${shop("").target}`;
+    const report = await fuzz({ target, manifest, seed: 1, runs: 60, jobs: 1, repeat });
+    const sent = readFileSync(log, "utf8").match(/(Where is|Find) order [^"]*|Refund \d[^"]*/g);
+    const counts = grouped(sent, (input) => input).map(({ length }) => length);
+    t.equal(counts.length, 5, "every input is sent");
+    t.ok(Math.max(...counts) <= 5, `--repeat ${repeat}`, { counts });
+    t.match(report.held_back.join(), /variations .* no input more than 5 times.*--stubbed/);
+    t.ok(sum(Object.values(report.coverage.cases)) > 40, "other cases take their place");
+  }
+});
 
 t.test("the manifest alone is the whole command, and a large one is sampled", async (t) => {
   const cwd = scratch(t);

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import type { Settings } from "../../core/context.js";
 import { weighted } from "../../core/weighted.js";
 import { STEP } from "../../protocol/ecp.js";
 import { isObject, membersOf, objectsIn } from "../../protocol/json.js";
@@ -11,6 +12,7 @@ import { filledMembersOf, toolsOf } from "../record/evidence.js";
 import type { AgentRecord, Reply } from "../record/record.js";
 import { editOf, pick, type Turns, WORD } from "./edits.js";
 import { features } from "./features.js";
+import { InputAllowance } from "./input-allowance.js";
 import { draw, type GeneratedCase } from "./traffic.js";
 
 /** Edits feed on their own results, and an agent can make up new replies for ever. */
@@ -37,14 +39,21 @@ export class Corpus {
   private readonly shapes = new Set<string>();
   private readonly values = new Set<string>();
   private readonly sources = new WeakMap<GeneratedCase, Entry | Original>();
+  private readonly seed: number;
+  /** Whether the inputs may be altered. An agent with real tools would act on a made-up order number. */
+  private readonly isStubbed: boolean;
+  /** A stubbed agent may get an input any number of times. */
+  readonly allowance: InputAllowance | undefined;
+  /** Set once no more variations fit into the allowance. */
+  isSpent = false;
 
   constructor(
     scenarios: readonly ManifestScenario[],
-    private readonly seed: number,
+    { seed, stubbed, repeat }: Settings,
     private readonly progress: Evidence["manifest"] | undefined,
-    /** Whether the inputs may be altered. An agent with real tools would act on a made-up order number. */
-    private readonly isStubbed: boolean,
   ) {
+    this.seed = seed;
+    this.isStubbed = stubbed;
     // A dataset's rows stand alone. They come last, so that they do not hold up the written scenarios.
     this.originals = sampleOf(scenarios, MOST.originalSteps, seed)
       .sort((a, b) => Number(a.isDataset) - Number(b.isDataset))
@@ -57,17 +66,20 @@ export class Corpus {
         })),
       );
     this.unplayed = this.originals.values();
+    const written = this.originals.flatMap(({ steps }) => steps.map(({ input }) => input));
+    this.allowance = stubbed ? undefined : new InputAllowance(written, repeat);
   }
 
   /** Each case ends in a reset, so that the next one starts a conversation. */
-  *lifeOf(life: number, input: string): Generator<GeneratedCase, never> {
+  *lifeOf(life: number, input: string): Generator<GeneratedCase, undefined> {
     const send = messages(1000, input);
     const caseOf = (kind: GeneratedCase["kind"], source: Entry, moves: Move[], where: string) => {
       const generated = { kind, moves: [...moves, send.reset()], where };
       this.sources.set(generated, source);
       return generated;
     };
-    for (let stretch = 0; ; stretch++) {
+    for (let stretch = 0; !this.isSpent; stretch++) {
+      let hasYielded = false;
       const classes = draw(features, 1, this.seed, life, stretch, "classes").flatMap(
         ({ textClasses }) => textClasses,
       );
@@ -88,6 +100,7 @@ export class Corpus {
         const original = this.unplayed.next().value;
         if (original) {
           const moves = original.steps.map(({ input, where }) => ({ ...send.step(input), where }));
+          hasYielded = true;
           yield caseOf("from the manifest", original, moves, original.where);
         }
         const source =
@@ -98,6 +111,8 @@ export class Corpus {
           (turns, change) => change(turns, material).slice(0, MOST.turns),
           before,
         );
+        if (this.allowance?.take(turns.filter((turn) => turn !== null)) === false) continue;
+        hasYielded = true;
         const variation = `a variation of ${where}`;
         // A step that names its place in the manifest is never rewritten, by shrinking either.
         const mark = this.isStubbed ? {} : { where: variation, reordered: true };
@@ -106,6 +121,7 @@ export class Corpus {
         );
         yield caseOf("varied from the manifest", { where, turns }, moves, variation);
       }
+      if (!hasYielded) this.isSpent = true;
     }
   }
 
