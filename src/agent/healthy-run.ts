@@ -4,6 +4,7 @@ import { Incomplete } from "../system/errors.js";
 import { UNKNOWN_METHOD } from "./case/messages.js";
 import type { Move } from "./case/move.js";
 import { knock } from "./client/http-server.js";
+import { whyOtherProtocol } from "./other-protocol.js";
 import { toRecord } from "./record/build.js";
 import { isAnswered, replyTo } from "./record/calls.js";
 import { claimsIn } from "./record/evidence.js";
@@ -66,7 +67,7 @@ async function firstHandshake(shared: SharedSession, target: AgentTarget): Promi
     const isUnheard = url && isSilent && (await knock(url)) !== "open";
     const why = isUnheard
       ? `The agent could not be reached: ${url.host} takes no connection.`
-      : whyUnreachable(record);
+      : ((await whyOtherProtocol(url, record)) ?? whyUnreachable(record));
     if (why !== undefined) throw new Incomplete(why);
   }
   await target.triage.examine(trial);

@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
-import { execa } from "execa";
 import t from "tap";
 import { render, run } from "../../src/index.js";
 import { exampleAgent, faultAgent, freePort, healthy, plumbing, serve } from "../support/agents.js";
+import { selfSigned } from "../support/certificate.js";
 import { scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 import { checkIn, withStatus } from "../support/reports.js";
@@ -100,20 +100,7 @@ t.test(
 
 t.test("https is verified, and headers are sent", async (t) => {
   const folder = scratch(t);
-  const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(folder, name));
-  const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"];
-  await execa("openssl", [
-    "req",
-    "-x509",
-    "-newkey",
-    "rsa:2048",
-    "-nodes",
-    "-keyout",
-    key,
-    "-out",
-    cert,
-    ...subject,
-  ]);
+  const { key, cert } = await selfSigned(folder);
   const server = createServer(
     { key: readFileSync(key), cert: readFileSync(cert) },
     (request, response) =>
