@@ -8,6 +8,7 @@ const SOURCE = ["src/**/*.ts", "suites/**/*.ts", "fault-agents/**/*.ts", "exampl
 /** A folder imports only from those before it, types included. docs/architecture.md says what each is for. */
 const LAYERS = [
   "src/protocol",
+  "src/text",
   "src/system",
   "src/validate",
   "src/report",
@@ -27,12 +28,13 @@ const INPUT_AND_OUTPUT = "^(node:(fs|net|https?|child_process|timers))";
 /** What a folder may not import besides. */
 const FORBIDDEN = {
   "src/protocol": [INPUT_AND_OUTPUT],
+  "src/text": [INPUT_AND_OUTPUT],
   "src/report": [INPUT_AND_OUTPUT, "/(system|validate)/"],
   // A fault agent starts often, so it loads no package.
   "fault-agents": ["^(?!node:|\\.)", "/src/(?!protocol/)"],
   suites: [
     INPUT_AND_OUTPUT,
-    "/src/(?!protocol/|report/tiers|(core|agent|runtime)/check\\.js|(agent|runtime)/(case|record)/)",
+    "/src/(?!protocol/|text/|report/tiers|(core|agent|runtime)/check\\.js|(agent|runtime)/(case|record)/)",
   ],
   examples: ["/(src|suites|fault-agents)/", "^ecp-conformance"],
 };

@@ -71,6 +71,8 @@ export interface Check<Recorded> extends CheckInfo {
   judge?: (record: Recorded) => Verdict[];
   /** Finds the unusual thing that this check sends. If that causes a violation of any rule, the failure is this check's. */
   trigger?: (record: Recorded) => Occurrence[];
+  /** For a failure of this check: advice from the shrunk record, which follows the fix. */
+  advise?: (record: Recorded, violation: Violation) => string | undefined;
   /** If set, its trigger can explain only a violation of the check with this id. */
   explains?: string | undefined;
 }

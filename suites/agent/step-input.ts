@@ -1,51 +1,74 @@
-import type { Cases } from "../../src/agent/check.js";
+import type { AgentCheck } from "../../src/agent/check.js";
+import type { Messages } from "../../src/agent/case/messages.js";
+import type { Move } from "../../src/agent/case/move.js";
 import { isDeclined, isLoneCall } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
-import type { Call } from "../../src/agent/record/record.js";
+import type { AgentRecord, Call } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { STEP } from "../../src/protocol/ecp.js";
+import { unicodeEscape } from "../../src/protocol/json.js";
+import { adviceOn, isEverydayText, isFromTable } from "../../src/text/pieces.js";
+import { MIXED_TEXTS, UNUSUAL_TEXTS, WHOLE_TEXTS } from "../../src/text/samples.js";
 import { complaint, givesResult } from "./complaints.js";
 import { called, eachCall, isFromManifest, stepCheck } from "./judging.js";
 
-const EVERYDAY = /["\\\n\t]|[^ -~]/;
+const BEYOND_PLAIN_WORDS = /[^a-z\d ]/i;
 /** Nothing, only spaces, control and format characters, line separators, and anything beyond U+FFFF. */
 const UNUSUAL = /^\s*$|[^\P{C}\n\t]|[\u2028\u2029\u{10000}-\u{10ffff}]/u;
 
-/** The user's own --input is plain, whatever is in it. */
-const withInput = (test: (text: string) => boolean) =>
-  called((call, { input }) => {
-    const text = call.method === STEP ? paramsOf(call).input : undefined;
-    return typeof text === "string" && text !== input && test(text);
+const EVERYDAY_TEXTS = [...MIXED_TEXTS, ...WHOLE_TEXTS];
+
+/** A step's input, unless it is the user's own --input, which is plain whatever is in it. */
+function textOf(call: Call, { input }: AgentRecord): string | undefined {
+  const text = paramsOf(call).input;
+  return call.method === STEP && typeof text === "string" && text !== input ? text : undefined;
+}
+
+const withText = (test: (text: string) => boolean) =>
+  called((call, record) => {
+    const text = textOf(call, record);
+    return text !== undefined && test(text);
   });
 
-const PUNCTUATION = 'Say "hello".\n\tThe path is C:\\new {100%}';
-const [ALPHABETS, ESCAPED] = ["Grüße, 世界, привет", "café 世界"];
-const everydaySteps: Cases = ({ step, withParams }) => [
-  [step(PUNCTUATION)],
-  [step(ALPHABETS)],
-  [withParams(STEP, String.raw`{"input":"caf\u00e9 \u4e16\u754c"}`)],
-];
+/** Other generated text does not count: it may be an order that the agent is right to turn down. */
+function owesResult(call: Call, record: AgentRecord): boolean {
+  const { exchange } = call;
+  const text = textOf(call, record);
+  if (text === undefined || !exchange.before.isReady) return false;
+  return isFromManifest(exchange) ? !exchange.move.reordered : isEverydayText(text);
+}
+
+const advise: AgentCheck["advise"] = (record) => {
+  const ownCalls = record.calls.filter(({ exchange }) => !isFromManifest(exchange));
+  return adviceOn(ownCalls.flatMap((call) => textOf(call, record) ?? []));
+};
+
+/** A step for each text. The first is written as Python writes JSON, with all beyond ASCII escaped. */
+function stepsWith({ step, withParams }: Messages, [first, ...rest]: string[]): Move[][] {
+  const escaped = JSON.stringify({ input: first }).replace(/[^ -~]/g, unicodeEscape);
+  return [[withParams(STEP, escaped)], ...rest.map((text) => [step(text)])];
+}
 
 const TOO_LARGE = complaint("http-status", "a result for the request for agent/step", "HTTP 413", {
   detail: "413",
   advice: "Raise the server's limit on the size of a body.",
 });
 
-/** Generated text does not count: it may be nonsense, or an order that the agent is right to turn down. */
-const isEveryday = (call: Call) =>
-  (isFromManifest(call.exchange) && !call.exchange.move.reordered) ||
-  [PUNCTUATION, ALPHABETS, ESCAPED].some((text) => text === paramsOf(call).input);
-
 export const stepInputChecks = [
   stepCheck({
     id: "step/everyday-text",
     rule: core(
       ecp("3.2"),
-      "An input with quotes, line breaks or non-ASCII letters gets a valid reply.",
+      "An input with punctuation, line breaks, non-ASCII letters or a library's syntax gets a valid reply.",
     ),
-    fix: "Read and write UTF-8 whatever the locale, and let a JSON library do the escaping.",
-    trigger: withInput((text) => EVERYDAY.test(text)),
-    cases: everydaySteps,
+    fix: "Treat the input as data wherever it goes, and let a JSON library write the reply, in UTF-8.",
+    trigger: withText((text) => BEYOND_PLAIN_WORDS.test(text) || isFromTable(text)),
+    advise,
+    cases: (send) =>
+      stepsWith(
+        send,
+        EVERYDAY_TEXTS.filter((text) => !UNUSUAL.test(text)),
+      ),
   }),
   stepCheck({
     id: "step/everyday-result",
@@ -53,23 +76,15 @@ export const stepInputChecks = [
       PRACTICE,
       "A step with everyday text, or from the manifest, gives a result and not an error.",
     ),
-    fix: "Fix what raises the error: often text is encoded as ASCII, or used as a format string. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
+    fix: "Fix what raises the error. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
     exempt: ({ hasFailed }) =>
       hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
-    judge: eachCall(
-      (call, { input }) =>
-        call.method === STEP &&
-        isEveryday(call) &&
-        paramsOf(call).input !== input &&
-        call.exchange.before.isReady,
-      (call, record) =>
-        isDeclined(call.exchange)
-          ? TOO_LARGE
-          : isLoneCall(call)
-            ? givesResult(call, record)
-            : undefined,
-    ),
-    cases: everydaySteps,
+    judge: eachCall(owesResult, (call, record) => {
+      if (isDeclined(call.exchange)) return TOO_LARGE;
+      return isLoneCall(call) ? givesResult(call, record) : undefined;
+    }),
+    advise,
+    cases: (send) => stepsWith(send, EVERYDAY_TEXTS),
   }),
   stepCheck({
     id: "step/any-text",
@@ -78,16 +93,8 @@ export const stepInputChecks = [
       "Any string is an input: an empty one, emoji, control characters and U+2028 all get a valid reply.",
     ),
     fix: "Let a JSON library read and write the text, and treat no character in it as the end of a message. If you cannot use an input, answer with an error such as -32000.",
-    trigger: withInput((text) => UNUSUAL.test(text)),
-    cases: ({ step, withParams }) => [
-      [step("")],
-      [step("one\u2028two\u2029three\u0085four 😀")],
-      [
-        withParams(
-          STEP,
-          String.raw`{"input":"nul \u0000 escape \u001b return \r\f\b pair \ud83d\ude00"}`,
-        ),
-      ],
-    ],
+    trigger: withText((text) => UNUSUAL.test(text)),
+    advise,
+    cases: (send) => [[send.step("")], ...stepsWith(send, UNUSUAL_TEXTS)],
   }),
 ];

@@ -6,8 +6,7 @@ import { both, giving, http, passing, saying } from "../../src/runtime/case/buil
 import { contains, equals, on, uses } from "../../src/runtime/case/graders.js";
 import { expectedFor, pauses, stringsIn } from "../../src/runtime/case/model.js";
 import type { StepPlan } from "../../src/runtime/case/plan.js";
-import { AWKWARD_TEXTS, FOREIGN_NAMES, under } from "../../src/runtime/case/samples.js";
-import { plainPartOf } from "../../src/runtime/case/without.js";
+import { FOREIGN_NAMES, under } from "../../src/runtime/case/samples.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
 import { check, checkWith } from "./define.js";
@@ -16,8 +15,7 @@ import { anyStep, demand, eachLaterStep } from "./judging.js";
 const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
 const NULLS = under(OPTIONAL, null);
 
-/** Texts and sizes up to these are what every runtime meets. */
-export const isPlain = (text: string): boolean => plainPartOf(text) === text;
+/** Texts up to this length are what every runtime meets. */
 export const PLAIN_LETTERS = 500;
 
 /** A trigger in a step's legal result. */
@@ -174,24 +172,6 @@ export const acceptChecks = [
         }),
       ]),
     ],
-  }),
-  resultCheck({
-    id: "accept/any-text",
-    rule: strict(
-      ecp("3.2"),
-      "A result may hold any text, raw or escaped, and it reaches the graders unchanged.",
-    ),
-    fix: "Decode replies as UTF-8, end lines only at a line feed, and never use an agent's text as a format string.",
-    trigger: anyResult((result) => !stringsIn(result).every(isPlain)),
-    alone: "by-totals",
-    cases: [false, true].flatMap((escaped) =>
-      both(
-        AWKWARD_TEXTS.map((text) => ({
-          ...giving({ public_output: text, logs: text }, equals(text)),
-          escaped,
-        })),
-      ),
-    ),
   }),
   resultCheck({
     id: "accept/large-reply",

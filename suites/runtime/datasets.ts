@@ -5,7 +5,10 @@ import { equals } from "../../src/runtime/case/graders.js";
 import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import type { SavedForm } from "../../src/runtime/case/set-ups.js";
 import { wasSent } from "../../src/runtime/record/record.js";
+import { isEverydayText } from "../../src/text/pieces.js";
+import { ALL_TEXTS } from "../../src/text/samples.js";
 import { check, type Judge } from "./define.js";
+import { adviseOnText } from "./plain-text.js";
 
 const ROWS: StepPlan[] = [
   { ...saying("Paris", equals("Paris")), text: "Capital of France?" },
@@ -14,6 +17,8 @@ const ROWS: StepPlan[] = [
   { ...saying("007", equals("007")), text: "  padded  " },
   { ...saying("One, two", equals("One, two")), text: "Two\nlines" },
 ];
+/** CSV has no agreed way to carry a control character or a lone CR. */
+const TEXT_ROWS = ALL_TEXTS.filter(isEverydayText).map((text) => saying(text, equals(text)));
 const FORMS: SavedForm[][] = [
   [],
   ["other-line-ends", "no-last-newline", "default-columns"],
@@ -58,7 +63,11 @@ export const datasetChecks = [
       fix: "Find the source beside the manifest, read it with a real parser, skip blank lines, and take the columns by name: input and output by default.",
       trigger: (scenario) => scenario.dataset === dataset,
       judge: playsRows((scenario) => scenario.dataset === dataset && !hasBom(scenario)),
-      cases: [stdio(...FORMS.map((savedAs) => ({ dataset, savedAs, steps: ROWS })))],
+      advise: adviseOnText,
+      cases: [
+        stdio(...FORMS.map((savedAs) => ({ dataset, savedAs, steps: ROWS }))),
+        stdio({ dataset, steps: TEXT_ROWS }),
+      ],
     }),
   ),
 ];

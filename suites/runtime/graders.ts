@@ -42,10 +42,11 @@ import {
 import { GRADED_RUN } from "../../src/runtime/case/runs.js";
 import { type RuntimeRecord, type Step, stepsOf } from "../../src/runtime/record/record.js";
 import { type Tally, tallyOwed } from "../../src/runtime/record/tally.js";
-import { isPlain } from "./accept.js";
+import { TEXT_OF_EACH_KIND } from "../../src/text/samples.js";
 import { faultCheck } from "./classify.js";
 import { check, checkWith, partCheck, type Ruling } from "./define.js";
 import { anyStep, demand, endingOf, violatedAt, WHOLE_RUN } from "./judging.js";
+import { adviseOnText, isPlain } from "./plain-text.js";
 import type { GraderTest } from "./scores.js";
 import { allScores, anyGrader, findsNoText, scoresOf, unlessMisscored } from "./scores.js";
 import { needsExactText, needsSearch } from "./text-readings.js";
@@ -337,7 +338,10 @@ export const graderChecks = [
     rule: strict(ecp("5"), "A grader's value may hold any text."),
     fix: "Read the manifest as UTF-8, and never use a value as a pattern or a template.",
     trigger: anyStep(anyGrader((grader) => "value" in grader && !isPlain(grader.value))),
+    advise: adviseOnText,
     cases: [
+      http(TEXT_OF_EACH_KIND.map((text) => saying(`Before ${text} after`, contains(text)))),
+      http(TEXT_OF_EACH_KIND.map((text) => saying(text, contains(`${text} and more`)))),
       stdio([
         saying("Größe 日本 😀", contains("öße 日")),
         saying("a (b) [c] $1", contains("(b) [c] $1")),
@@ -361,6 +365,7 @@ export const graderChecks = [
         (it) => "arguments" in it && Object.values(it.arguments ?? {}).some(isUnusualArgument),
       ),
     ),
+    advise: adviseOnText,
     cases: [
       [
         { filter: { b: [1, 2], a: "x" } },
@@ -376,9 +381,11 @@ export const graderChecks = [
         { count: "7" },
         { zero: null },
       ],
-    ].map((list) =>
-      each({ tool_calls: [SEARCH] }, ...list.map((wanted) => uses("search", wanted))),
-    ),
+    ]
+      .map((list) =>
+        each({ tool_calls: [SEARCH] }, ...list.map((wanted) => uses("search", wanted))),
+      )
+      .concat(http(TEXT_OF_EACH_KIND.map(searchingFor))),
   }),
   scoreCheck({
     id: "grader/any-tool",
@@ -463,6 +470,11 @@ function honoursNotCalled({ launch, all }: RuntimeRecord): Ruling[] {
     const hasFailed = step.outcome?.checks?.failed !== 0;
     return demand(mustFail(step) === hasFailed, step, expected, `it ${other}`, `${other} wrongly`);
   });
+}
+
+function searchingFor(query: string): StepPlan {
+  const call = { name: "search", arguments: { query } };
+  return giving({ public_output: "Done", tool_calls: [call] }, uses("search", { query }));
 }
 
 function isUnusualArgument(value: unknown): boolean {

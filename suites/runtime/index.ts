@@ -21,6 +21,7 @@ import { reportChecks } from "./report.js";
 import { reportEvidenceChecks } from "./report-evidence.js";
 import { requestChecks } from "./request.js";
 import { runChecks } from "./run.js";
+import { textChecks } from "./text.js";
 import { timeoutChecks } from "./timeout.js";
 
 export const runtimeChecks: RuntimeCheck[] = [
@@ -32,6 +33,7 @@ export const runtimeChecks: RuntimeCheck[] = [
   ...noiseChecks,
   ...httpChecks,
   ...acceptChecks,
+  ...textChecks,
   ...runChecks,
   ...degradeChecks,
   ...budgetChecks,

@@ -14,7 +14,6 @@ import {
 } from "../../src/runtime/case/builders.js";
 import { contains, equals } from "../../src/runtime/case/graders.js";
 import { FAST_STEPS, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
-import { AWKWARD_TEXTS } from "../../src/runtime/case/samples.js";
 import { type Call, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import {
   headerOf,
@@ -23,9 +22,10 @@ import {
   paramsOf,
   type Received,
 } from "../../src/runtime/record/traffic.js";
-import { isPlain, PLAIN_LETTERS } from "./accept.js";
+import { PLAIN_LETTERS } from "./accept.js";
 import { checkWith, type Judge } from "./define.js";
 import { anyStep, demand, nameOf, violated } from "./judging.js";
+import { isPlain } from "./plain-text.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
@@ -209,16 +209,6 @@ export const requestChecks = [
       const isComplete = types.includes("application/json") && types.includes("text/event-stream");
       return isComplete ? undefined : `Accept is ${preview(accept)}`;
     }),
-  }),
-  stepCheck({
-    id: "request/any-text",
-    rule: strict(ecp("3.2"), "An input may hold any text, and it reaches the agent unchanged."),
-    fix: "Read the manifest as UTF-8, build requests with a JSON serialiser, and never use an input as a template.",
-    trigger: anyStep(({ text = "", input }) => !isPlain(input ?? text) || input === ""),
-    cases: [
-      ...both(AWKWARD_TEXTS.map((text) => ({ ...passing, text }))),
-      stdio([passing, ...["", " ", "{}"].map((input) => ({ ...passing, input }))]),
-    ],
   }),
   stepCheck({
     id: "request/repeated-input",

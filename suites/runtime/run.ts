@@ -17,10 +17,12 @@ import type { ScenarioPlan } from "../../src/runtime/case/plan.js";
 import { GRADED_RUN, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
 import { lastFault, lastPlayed, neverBegan } from "../../src/runtime/record/progress.js";
 import { callsOf, wasSent } from "../../src/runtime/record/record.js";
+import { MIXED_TEXTS } from "../../src/text/samples.js";
 import { classify } from "./classify.js";
 import { checkWith } from "./define.js";
 import { agentReuse } from "./degrade.js";
 import { abort, anyStep, demand } from "./judging.js";
+import { adviseOnText } from "./plain-text.js";
 import { initializesFirst } from "./request.js";
 
 const LONG = 9;
@@ -155,7 +157,9 @@ export const runChecks = [
     trigger: (scenario) =>
       scenario.name !== undefined ||
       anyStep(({ constraints, graders }) => !!constraints || graders?.length === 0)(scenario),
+    advise: adviseOnText,
     cases: [
+      ...MIXED_TEXTS.map((name) => http({ name, steps: [passing] })),
       stdio({
         name: 'é 日本語 😀: "a/b" {x} %s',
         steps: [{ ...passing, constraints: {} }, { graders: [] }],

@@ -6,7 +6,7 @@ import { UNKNOWN_METHOD } from "../case/messages.js";
 import type { Move, Part } from "../case/move.js";
 import { always, type Features, given } from "./features.js";
 import { PLAIN, spell, type Spelling, spelling, Verbatim } from "./spelling.js";
-import { length, shortText, stretched } from "./text.js";
+import { inputText, length, shortText, stretched } from "./text.js";
 
 type NextId = () => number;
 /** A message that still needs its ids, so that it can be sent many times over. */
@@ -80,24 +80,22 @@ function initializeOf(features: Features): fc.Arbitrary<Invocation> {
   );
   const config = fc.oneof(
     fc.constantFrom({}, undefined),
-    anyJson(shortText(features.textClasses)).object,
+    anyJson(shortText({ classes: features.textClasses, seenWords: [] })).object,
   );
-  return fc
-    .tuple(offer, config)
-    .map(([protocol_version, config]) => ({
-      method: INITIALIZE,
-      params: { protocol_version, config },
-    }));
+  return fc.tuple(offer, config).map(([protocol_version, config]) => ({
+    method: INITIALIZE,
+    params: { protocol_version, config },
+  }));
 }
 
 function invocationOf(features: Features, input: string): fc.Arbitrary<Invocation> {
-  const text = shortText(features.textClasses);
+  const text = shortText({ classes: features.textClasses, seenWords: [] });
   const json = anyJson(text);
   const call = (method: fc.Arbitrary<string>, params: fc.Arbitrary<unknown>) =>
     fc.record({ method, params });
   const stepInput = weighted(
     [3, fc.constant(input)],
-    [5, text],
+    [5, inputText({ classes: features.textClasses, seenWords: [] })],
     [features.longText && 1, stretched(text, "a")],
   );
   const stepParams = stepInput.map((input) => ({ input }));
@@ -127,7 +125,7 @@ function invocationOf(features: Features, input: string): fc.Arbitrary<Invocatio
 }
 
 function idOf(features: Features): fc.Arbitrary<Value> {
-  const text = shortText(features.textClasses);
+  const text = shortText({ classes: features.textClasses, seenWords: [] });
   const withText = given(fc.tuple(text, fc.boolean()), ([text, isFirst], nextId: NextId) =>
     isFirst ? `${text}-${nextId()}` : `${nextId()}-${text}`,
   );

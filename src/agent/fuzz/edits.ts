@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
 import { withPlantedWord } from "../case/messages.js";
 import { always, given } from "./features.js";
-import { shortText, stretched, type TextClass } from "./text.js";
+import type { TextClass } from "../../text/generate.js";
+import { inputText, stretched } from "./text.js";
 
 /** The inputs of a conversation. Null stands for a reset. */
 export type Turns = (string | null)[];
@@ -112,7 +113,7 @@ export function editOf(textClasses: readonly TextClass[], altersText: boolean): 
 }
 
 function textEditOf(textClasses: readonly TextClass[]): fc.Arbitrary<TextEdit> {
-  const odd = shortText(textClasses);
+  const odd = inputText({ classes: textClasses, seenWords: [] });
   const number = fc.oneof(
     fc.constantFrom(...NUMBERS),
     fc.nat(999).map(String),

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { TEXT_CLASSES, type TextClass } from "./text.js";
+import { TEXT_CLASSES, type TextClass } from "../../text/generate.js";
 
 /** What a stretch of traffic may hold, with the chance in ten that it does. Leaving things out makes room for rare pairs. */
 const CHANCES = {

@@ -5,6 +5,7 @@ import type { AgentCase, Move } from "../case/move.js";
 import type { AgentCheck } from "../check.js";
 import { unplayed } from "../record/build.js";
 import type { Facts } from "../record/record.js";
+import { isOnePiece, narrowInput } from "./narrow-input.js";
 import { plainMoves } from "./plain-moves.js";
 import { compact, shrinkMove, TRAITS } from "./shrink-move.js";
 
@@ -50,6 +51,7 @@ export async function shrinkCase(
   };
 
   await truncate();
+  await narrowInput(moves(), shrinking.violation.at, accepts);
   // An error for a step of the user's manifest is a fault only after the turns that led to it.
   if (shrinking.violation.mustBeSteady && moves()[shrinking.violation.at]?.where !== undefined)
     return;
@@ -80,7 +82,7 @@ export async function shrinkCase(
   }
   for (let at = moves().length - 1; at >= 0; at--) {
     const current = () => moves()[at] ?? callOf(RESET);
-    if (current().where !== undefined) continue;
+    if (current().where !== undefined || isOnePiece(current())) continue;
     const replace = (move: Move) => accepts(moves().with(at, move));
     await shrinkMove({
       current,

@@ -1,38 +1,33 @@
 import fc from "fast-check";
+import { weighted } from "../../core/weighted.js";
+import { tableText, type TextClass, textFrom } from "../../text/generate.js";
 
-const inRange = (min: number, max: number) =>
-  fc.integer({ min, max }).map((code) => String.fromCodePoint(code));
-const oneOf = (texts: string) => fc.constantFrom(...texts.split("|"));
-
-/** Pieces of text, by the kind of code that they trouble. None is a lone surrogate. */
-export const TEXT_CLASSES = {
-  punctuation: fc.constantFrom(..."!#$%&'()*+,-./:;<=>?@[]^_`{|}~".split("")),
-  json: oneOf(String.raw`"|\|\\|\"|{|}|[|]|"}|","|"id":7|"method":"x"|\u0041|\n|null|//|/*`),
-  formats: oneOf(
-    "%|%s|%d|%n|%%|%2|%zz|%41|{}|{0}|{name}|{{|}}|${x}|$&|$1|$$|<b>|&amp;|]]>|--|'|data:|Content-Length: 2",
-  ),
-  numbers: oneOf("0|-1|007|1.5|1e5|NaN|Infinity|true|None|undefined|0x1F|__proto__|constructor"),
-  spaces: oneOf(" |  |\t|\n|\n\n|\r|\r\n|\u00a0|\u3000|\u2003"),
-  controls: fc.oneof(inRange(0, 0x1f), oneOf("\0|\u001b[31m|\u001a|\u007f"), inRange(0x80, 0x9f)),
-  lineBreaks: oneOf("\u2028|\u2029|\u0085|\v|\f|\u001c|\u001e"),
-  latin: fc.oneof(inRange(0xa1, 0xff), inRange(0x100, 0x7ff), oneOf("é|ß|İ|ı|ÿ|ǅ")),
-  wide: fc.oneof(inRange(0x4e00, 0x9fff), inRange(0x800, 0xd7ff), oneOf("€|—|…|“|ﬁ|한|Ａ")),
-  marks: fc.oneof(
-    inRange(0x300, 0x36f).map((mark) => `e${mark}`),
-    oneOf("\u200b|\u200d|\u200f|\u202e|\ufe0f|\u00ad|\u0301"),
-  ),
-  astral: fc.oneof(inRange(0x1f300, 0x1faff), inRange(0x10000, 0x10ffff), oneOf("👩‍👩‍👧|🇯🇵|𝒳")),
-  specials: oneOf("\ufeff|\ufffd|\ufffe|\uffff|\ue000|\ud7ff"),
-};
-
-export type TextClass = keyof typeof TEXT_CLASSES;
+/** What a stretch of traffic makes its texts of. */
+export interface TextSources {
+  classes: readonly TextClass[];
+  /** Words that the agent is known to use. Empty unless it is stubbed. */
+  seenWords: readonly string[];
+}
 
 /** None is an order or an id, on which an agent with real tools could act. */
-const word = oneOf("a|hello|river|Qz10|x y|Purple|the");
+const harmlessWord = fc.constantFrom("a", "hello", "river", "Qz10", "x y", "Purple", "the");
 
-export function shortText(classes: readonly TextClass[]): fc.Arbitrary<string> {
-  const piece = fc.oneof(word, ...classes.map((name) => TEXT_CLASSES[name]));
-  return fc.array(piece, { maxLength: 6 }).map((pieces) => pieces.join(""));
+export function shortText({ classes, seenWords }: TextSources): fc.Arbitrary<string> {
+  return textFrom(wordOf(seenWords), classes, 0);
+}
+
+/** A step's input, or a part of one: a short text, text of the table, or the agent's own words. */
+export function inputText(sources: TextSources): fc.Arbitrary<string> {
+  const { seenWords } = sources;
+  const phrase = fc
+    .array(wordOf(seenWords), { minLength: 1, maxLength: 3 })
+    .map((words) => words.join(" "));
+  return weighted([4, shortText(sources)], [2, tableText], [seenWords.length > 0 && 2, phrase]);
+}
+
+function wordOf(seenWords: readonly string[]): fc.Arbitrary<string> {
+  if (seenWords.length === 0) return harmlessWord;
+  return weighted([1, harmlessWord], [3, fc.constantFrom(...seenWords)]);
 }
 
 const nearBoundary = fc

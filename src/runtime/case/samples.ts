@@ -2,17 +2,6 @@
 import { TEXT_FIELDS, USAGE_COUNTS } from "../../protocol/ecp.js";
 import type { JsonObject } from "../../protocol/json.js";
 
-/** Texts that trouble parsers, loggers, shells and templates. */
-export const AWKWARD_TEXTS = [
-  "café ñ Ω Привет 日本語 😀 e\u0301",
-  "line one\nline two\r\nline three\n",
-  'a "quoted" back\\slash\\n and a\ttab',
-  "a\u2028b\u2029c\u0085d\u00a0e\ufeff",
-  "\u0000\u0007\u001b[31m\u007f",
-  "{x} {{y}} %s %d 100% $HOME ${PATH} `id` [/red] <b>&amp; # no: comment",
-  "  padded  ",
-];
-
 /** Names that model providers and agent libraries give to what ECP names otherwise, by where they stand in a result. */
 export const FOREIGN_NAMES = {
   text: ["output", "content", "text", "response", "reasoning"],

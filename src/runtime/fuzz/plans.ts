@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
+import { TEXT_CLASS_NAMES } from "../../text/generate.js";
 import { faulty, handshake, passing, saying } from "../case/builders.js";
 import { equals } from "../case/graders.js";
 import { expectedFor } from "../case/model.js";
@@ -15,7 +16,7 @@ import {
   type Mix,
   sometimes,
 } from "./steps.js";
-import { TEXT_KINDS, textOf } from "./texts.js";
+import { textOf } from "./texts.js";
 
 const between = (min: number, max: number) => fc.noBias(fc.integer({ min, max }));
 const some = <Item>(item: fc.Arbitrary<Item>, min: number, max: number) =>
@@ -26,7 +27,7 @@ const half = <Item>(items: readonly Item[]) =>
   );
 
 /** Each launch draws on a part of what there is, so that rare things meet each other often. */
-const mixes = fc.record({ texts: half(TEXT_KINDS), features: half(FEATURES) });
+const mixes = fc.record({ texts: half(TEXT_CLASS_NAMES), features: half(FEATURES) });
 
 /** A step costs far less than a scenario, which needs a process; so healthy steps come in long rows. */
 function scenarioOf(mix: Mix): fc.Arbitrary<ScenarioPlan> {
@@ -96,9 +97,7 @@ function budgetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
 
 function datasetLaunch({ transport, texts }: Mix): fc.Arbitrary<Plan[]> {
   // CSV has no agreed way to carry a control character or a lone CR.
-  const text = textOf(texts.filter((kind) => kind !== "controls" && kind !== "anything")).map(
-    (each) => each.replaceAll("\r", "r"),
-  );
+  const text = textOf(texts).map((each) => each.replace(/[^\P{Cc}\n\t]/gu, "c"));
   const row = fc
     .tuple(text, text, sometimes(true, text), fc.nat(4))
     .map(([question, output, wrong, draw]) => ({

@@ -7,8 +7,10 @@ import {
   type Shrinking,
   shrinkJson,
 } from "../../core/shrink.js";
+import { isFromTable } from "../../text/pieces.js";
 import { fails } from "../case/model.js";
 import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
+import { narrowTexts } from "./narrow-texts.js";
 
 export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
   const attempt = (change: Partial<Plan>) => {
@@ -22,6 +24,7 @@ export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
     attempt({ scenarios: scenariosOf().with(at, scenario) });
 
   await focus(shrinking, attempt);
+  await narrowTexts(shrinking);
   await dropItems(scenariosOf(), (scenarios) => attempt({ scenarios }));
   if (shrinking.best.budget !== undefined) await attempt({ budget: undefined });
   if (shrinking.best.targetWords && !(await attempt({ targetWords: undefined })))
@@ -136,6 +139,7 @@ const shrinkValue = (value: unknown, accepts: Accepts<unknown>) =>
 async function shrinkText(value: unknown, accepts: Accepts<unknown>): Promise<unknown> {
   if (typeof value !== "string" || /^\w{0,6}$/.test(value)) return value;
   if (await accepts("text")) return "text";
+  if (isFromTable(value)) return value;
   return (
     await dropItems(Array.from(value), async (rest) => rest.length > 0 && accepts(rest.join("")))
   ).join("");

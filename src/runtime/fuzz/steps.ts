@@ -6,11 +6,12 @@ import type { Framing } from "../../../fault-agents/reply-spec.js";
 import { weighted } from "../../core/weighted.js";
 import { TEXT_FIELDS, type Transport } from "../../protocol/ecp.js";
 import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
+import type { TextClass } from "../../text/generate.js";
 import { uses } from "../case/graders.js";
 import { stalls, waitsIn } from "../case/model.js";
 import { CONDITIONS, type Grader, type StepPlan } from "../case/plan.js";
 import { FOREIGN_NAMES, PLACES, under } from "../case/samples.js";
-import { length, type TextKind, textOf, word } from "./texts.js";
+import { length, textOf, word } from "./texts.js";
 
 export const FEATURES = [
   "inputs",
@@ -28,7 +29,7 @@ export const FEATURES = [
 /** What one launch draws on. */
 export interface Mix {
   transport: Transport;
-  texts: TextKind[];
+  texts: TextClass[];
   features: (typeof FEATURES)[number][];
 }
 

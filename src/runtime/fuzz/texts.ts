@@ -1,91 +1,6 @@
 import fc from "fast-check";
-
-/** Pieces of text by the kind of code that they trouble. */
-const PIECES = {
-  templates: [
-    "%",
-    "%s",
-    "%d",
-    "%(a)s",
-    "%zz",
-    "$",
-    "$$",
-    "$&",
-    "$1",
-    "$'",
-    "${a}",
-    "{",
-    "}",
-    "{0}",
-    "{{a}}",
-    "`",
-  ],
-  escapes: [
-    "\\",
-    "\\\\",
-    "\\n",
-    "\\u",
-    '"',
-    "'",
-    '\\"',
-    "/",
-    "<b>",
-    "&amp;",
-    "[/b]",
-    "(",
-    ")",
-    "[",
-    "]",
-    "*",
-    "|",
-  ],
-  lines: [
-    "\n",
-    "\r",
-    "\r\n",
-    "\n\n",
-    "\t",
-    " ",
-    "\v",
-    "\f",
-    "\u001c",
-    "\u0085",
-    "\u2028",
-    "\u2029",
-  ],
-  controls: [
-    "\u0000",
-    "\u0001",
-    "\u0008",
-    "\u001b[0m",
-    "\u007f",
-    "\u009b",
-    "\ufeff",
-    "\ufffd",
-    "\uffff",
-    "\u202e",
-  ],
-  scripts: ["é", "ß", "İ", "e\u0301", "Ω", "я", "日本", "한", "ع", "\u00a0", "ﬁ", "😀", "👩‍💻", "𝒳"],
-  lookalikes: [
-    "null",
-    "true",
-    "no",
-    "~",
-    "1e3",
-    "0x1F",
-    "NaN",
-    "#",
-    ": ",
-    "- ",
-    "---",
-    "data: ",
-    "error",
-    "timeout",
-  ],
-};
-
-export type TextKind = keyof typeof PIECES | "anything";
-export const TEXT_KINDS = [...Object.keys(PIECES), "anything"] as TextKind[];
+import { weighted } from "../../core/weighted.js";
+import { tableText, type TextClass, textFrom } from "../../text/generate.js";
 
 export const word = fc.constantFrom(
   "order",
@@ -100,15 +15,11 @@ export const word = fc.constantFrom(
 );
 
 /** Never empty. */
-export function textOf(kinds: TextKind[]): fc.Arbitrary<string> {
-  const pieces = kinds.map((kind) =>
-    kind === "anything"
-      ? fc.string({ unit: "binary", minLength: 1, maxLength: 3 })
-      : fc.constantFrom(...PIECES[kind]),
+export function textOf(classes: TextClass[]): fc.Arbitrary<string> {
+  return weighted(
+    [3, textFrom(word, classes, 1)],
+    [classes.includes("everydayPieces") && 1, tableText],
   );
-  return fc
-    .array(fc.oneof(word, ...pieces), { minLength: 1, maxLength: 6 })
-    .map((parts) => parts.join(""));
 }
 
 const BUFFER_SIZES = [
