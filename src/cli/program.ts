@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Report } from "../report/schema.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
+import type { CallFlags } from "./call.js";
 import type { FaultAgentFlags } from "./fault-agent.js";
 import { printError } from "./print.js";
 import type { ProxyFlags } from "./proxy.js";
@@ -13,6 +14,7 @@ Examples:
   ecp-conformance --target http://127.0.0.1:8765/ecp -H "Authorization: Bearer $TOKEN"
   ecp-conformance --start "python server.py --port {port}" --target "http://127.0.0.1:{port}/ecp"
   ecp-conformance --role runtime --target "ecp run"
+  ecp-conformance call --target "python agent.py" "Where is order A100?"
   ecp-conformance fuzz --target "python agent.py" --time 60
   ecp-conformance replay ecp-reports/cases --target "python agent.py"
   ecp-conformance proxy --target "python agent.py" --record recordings    (as a manifest's target)
@@ -23,6 +25,8 @@ Exit codes: 0 the required grade was reached, 1 a check failed, 2 wrong usage, 3
 /** The options of a run that concern no target. */
 const FOR_ANALYZE =
   "role require only skip baseline update-baseline max-failures out label json tap json-out";
+
+const FOR_CALL = "target start header header-env cwd env timeout rate-limit verbose";
 
 /** Each command loads its code only when it runs, which keeps the others quick. */
 export function createProgram(exitWith: (code: number) => void): Command {
@@ -52,6 +56,22 @@ export function createProgram(exitWith: (code: number) => void): Command {
         program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
     })
     .action((flags: RunFlags) => run("suite", flags));
+
+  const call = program
+    .command("call")
+    .description("send an agent your own inputs, and show its replies and any rule they break")
+    .argument("[input...]", "each is sent as a step; with none, each line of stdin is")
+    .option("--raw <text>", "send this as a whole message, after the inputs; repeatable", repeated)
+    .option("--manifest <file>", "take the target from this ECP manifest")
+    .option(
+      "--require <tier>",
+      "the highest tier whose rules decide the exit code (default: strict)",
+    )
+    .action(async (inputs: string[], flags: CallFlags) =>
+      exitWith(await (await import("./call.js")).callCommand(inputs, flags)),
+    );
+  for (const option of program.options)
+    if (FOR_CALL.split(" ").includes(option.name())) call.addOption(option);
 
   addRunFlags(program.command("fuzz").description("play generated cases, and shrink what fails"))
     .option("--time <seconds>", "how long to go on (default: 30, unless --runs is given)", numeric)

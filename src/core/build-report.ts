@@ -6,6 +6,7 @@ import type { Redactor } from "../secrets/redact.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import type { CheckInfo, Violation } from "./check.js";
 import type { Settings } from "./context.js";
+import { fixFor } from "./fix.js";
 import type { Draft } from "./grade.js";
 import type { RunOptions } from "./options.js";
 import type { Repetition } from "./repetition.js";
@@ -46,12 +47,12 @@ export function buildReport(results: Results): {
     const file = `cases/${fileNameOf(saved)}`;
     savedCases.set(file, saved);
     const { expected, actual, cause, detail, fault } = violation;
-    const fix = owner === rule ? fixOf(finding) : owner.fix;
+    const fix = owner === rule ? fixFor(rule, violation) : owner.fix;
     const told = redact.maskAll(
       present({ expected, actual, cause, detail, fault, seen, fix, where, record }),
     );
     const broke = owner !== rule && {
-      broke: { id: rule.id, rule: rule.rule, fix: redact.mask(fixOf(finding)) },
+      broke: { id: rule.id, rule: rule.rule, fix: redact.mask(fixFor(rule, violation)) },
     };
     return {
       ...told,
@@ -150,10 +151,6 @@ function isSame({ violation: a }: Finding, { violation: b }: Finding): boolean {
 export function transportOf({ role, target, start }: Settings): Draft["transport"] {
   if (role === "runtime") return "both";
   return isUrl(target) || start ? "http" : "stdio";
-}
-
-function fixOf({ rule, violation: { advice, fix = rule.fix } }: Finding): string {
-  return advice === undefined ? fix : `${fix} ${advice}`;
 }
 
 function checkSetOf(checks: readonly CheckInfo[]): string {

@@ -1,0 +1,102 @@
+import { setImmediate } from "node:timers/promises";
+import type { CallView } from "../../report/call.js";
+import type { Row } from "../../report/excerpt.js";
+import { Incomplete } from "../../system/errors.js";
+import { messages } from "../case/messages.js";
+import type { Move } from "../case/move.js";
+import type { AgentCheck } from "../check.js";
+import type { AgentRecord, Exchange } from "../record/record.js";
+import { whyUnreachable } from "../unreachable.js";
+import { type CallContext, connect, type Connection } from "./connect.js";
+import { CallJudge } from "./judge.js";
+import { cleanReplyTo, initializeRows, rawRows, replyRows } from "./reply-rows.js";
+
+/** One conversation in which the user chooses each message. Its views are not masked. */
+export class Caller {
+  private readonly send = messages(1, "");
+  private unshownStderrBytes = 0;
+
+  private constructor(
+    private readonly connection: Connection,
+    private readonly judge: CallJudge,
+    private readonly startedMs: number,
+  ) {
+    connection.tree?.stderr.on("data", (chunk: Buffer) => {
+      this.unshownStderrBytes += chunk.length;
+    });
+  }
+
+  /** Starts the agent. The caller of this must `stop` it. */
+  static async open(context: CallContext, checks: readonly AgentCheck[]): Promise<Caller> {
+    const startedMs = performance.now();
+    const judge = new CallJudge(checks, context.settings.required);
+    return new Caller(await connect(context), judge, startedMs);
+  }
+
+  /** Whether the agent has been initialized, and has not been lost since. */
+  get isReady(): boolean {
+    const { isOver, conversation } = this.connection.session;
+    return !isOver && conversation.history.isInitialized;
+  }
+
+  /** Throws Incomplete if no agent is reached. */
+  async initialize(): Promise<CallView> {
+    const { record, exchange } = await this.play(this.send.initialize());
+    const why = this.isReady ? undefined : whyUnreachable(record);
+    if (why !== undefined) throw new Incomplete(why);
+    const startMs = performance.now() - this.startedMs;
+    return this.viewOf(record, initializeRows(exchange, record.transport, startMs));
+  }
+
+  async step(input: string): Promise<CallView & { hasResult: boolean }> {
+    // A step that names its place is the user's own, and is owed a reply whatever it holds.
+    const { record, exchange } = await this.play({ ...this.send.step(input), where: "call" });
+    const hasResult = cleanReplyTo(exchange)?.result !== undefined;
+    return { ...this.viewOf(record, replyRows(exchange)), hasResult };
+  }
+
+  async reset(): Promise<CallView> {
+    const { record, exchange } = await this.play(this.send.reset());
+    return this.viewOf(record, replyRows(exchange));
+  }
+
+  async raw(text: string): Promise<CallView> {
+    const { record, exchange } = await this.play(this.send.raw(text));
+    return this.viewOf(record, rawRows(exchange));
+  }
+
+  /** Closes the agent's input, and gives what it wrote after its last reply. */
+  async finish(): Promise<CallView> {
+    const { session } = this.connection;
+    await session.hangUp("normal");
+    return this.viewOf(session.take(true), []);
+  }
+
+  async stop(): Promise<void> {
+    const { session, tree } = this.connection;
+    await Promise.all([session.stop(), tree?.stop()]);
+  }
+
+  private async play(move: Move): Promise<{ record: AgentRecord; exchange: Exchange }> {
+    const { session } = this.connection;
+    await session.play([move], "long");
+    // What the agent wrote to stderr before its reply may not have been read yet.
+    await setImmediate();
+    const record = session.take(true);
+    const exchange = record.exchanges.find((each) => each.move === move);
+    if (!exchange) throw new Error("A message was given to an agent that is gone.");
+    return { record, exchange };
+  }
+
+  private viewOf(record: AgentRecord, rows: Row[]): CallView {
+    return { rows: [...rows, ...this.takeStderr()], broken: this.judge.brokenIn(record) };
+  }
+
+  private takeStderr(): Row[] {
+    const bytes = this.unshownStderrBytes;
+    this.unshownStderrBytes = 0;
+    if (bytes === 0) return [];
+    const tail = Buffer.from(this.connection.tree?.stderrTail ?? "");
+    return [{ label: "stderr", text: tail.subarray(-bytes).toString() }];
+  }
+}
