@@ -6,7 +6,7 @@ import type { FaultAgentFlags } from "./fault-agent.js";
 import { printError } from "./print.js";
 import type { ProxyFlags } from "./proxy.js";
 import { addRunFlags, numeric, type OutputFlags, repeated, type RunFlags } from "./run-flags.js";
-import { SuggestingCommand } from "./unknown-option.js";
+import { DiscreetCommand } from "./unknown-option.js";
 
 const EXAMPLES = `
 Examples:
@@ -35,7 +35,7 @@ export function createProgram(exitWith: (code: number) => void): Command {
   const checks = () => import("./checks.js");
   const reports = () => import("./reports.js");
 
-  const program = new SuggestingCommand(TOOL_NAME)
+  const program = new DiscreetCommand(TOOL_NAME)
     .description("Tests an agent or a runtime against the Evaluation Context Protocol (ECP).")
     .usage("--target <command|url> [options]\n       ecp-conformance <command> [options]")
     .enablePositionalOptions()

@@ -9,16 +9,14 @@ async function complaintAbout(...words) {
 }
 
 for (const [words, hint] of [
-  [["fuzz", "--duration", "5"], "Did you mean --time?"],
-  [["--duration=5"], "Did you mean --max-duration?"],
+  [["fuzz", "--tiem", "5"], "Did you mean --time?"],
   [["--trget=hunter2"], "Did you mean --target?"],
-  [["--token=hunter2"], "Did you mean --header?"],
-  [["--API_KEY hunter2"], "Did you mean --header?"],
-  [["--steps", "3"], "Did you mean --max-steps?"],
+  [["--token=hunter2"], "unknown option '--token'"],
+  [["--API_KEY hunter2"], "unknown option '--API_KEY'"],
   [["--json=hunter2"], "Give it with no value"],
   [["-uuser:hunter2"], "unknown option '-u'"],
   [["--list"], "It is an option of: fault-agent"],
-  [["report", "a.json", "--output", "hunter2"], "Did you mean --out?"],
+  [["report", "a.json", "--otu", "hunter2"], "Did you mean --out?"],
   [["list", "--rol=hunter2"], "Did you mean --role?"],
 ]) {
   t.test(words.join(" "), async (t) => {
