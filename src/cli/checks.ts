@@ -4,7 +4,12 @@ import { basisOf } from "../report/rule.js";
 import { UsageError } from "../system/errors.js";
 import { print, printList } from "./print.js";
 
-export async function listCommand(flags: { role?: string; json?: boolean }): Promise<void> {
+export interface ListFlags {
+  role?: string;
+  json?: boolean;
+}
+
+export async function listCommand(flags: ListFlags): Promise<void> {
   const role = ROLES.find((name) => name === flags.role);
   if (flags.role !== undefined && !role)
     throw new UsageError(`--role needs agent or runtime, not ${JSON.stringify(flags.role)}`);

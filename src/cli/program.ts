@@ -1,7 +1,9 @@
+// Each command loads its code only when it runs, which keeps the others quick.
 import type { Command } from "commander";
 import type { Report } from "../report/schema.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import type { CallFlags } from "./call.js";
+import type { ListFlags } from "./checks.js";
 import type { FaultAgentFlags } from "./fault-agent.js";
 import { printError } from "./print.js";
 import type { ProxyFlags } from "./proxy.js";
@@ -22,19 +24,38 @@ Examples:
 
 Exit codes: 0 the required grade was reached, 1 a check failed, 2 wrong usage, 3 incomplete.`;
 
-/** The options of a run that concern no target. */
-const FOR_ANALYZE =
-  "role require only skip baseline update-baseline max-failures out label json tap json-out";
+/** The suite's options that say how to reach an agent. */
+const FOR_CALL = [
+  "target",
+  "start",
+  "header",
+  "header-env",
+  "cwd",
+  "env",
+  "timeout",
+  "rate-limit",
+  "verbose",
+];
 
-const FOR_CALL = "target start header header-env cwd env timeout rate-limit verbose";
+/** The suite's options that concern no target. */
+const FOR_ANALYZE = [
+  "role",
+  "require",
+  "only",
+  "skip",
+  "baseline",
+  "update-baseline",
+  "max-failures",
+  "out",
+  "label",
+  "json",
+  "tap",
+  "json-out",
+];
 
-/** Each command loads its code only when it runs, which keeps the others quick. */
-export function createProgram(exitWith: (code: number) => void): Command {
-  const run = async (mode: Report["mode"], flags: RunFlags, paths?: string[]) =>
-    exitWith(await (await import("./run.js")).runCommand(mode, flags, paths));
-  const checks = () => import("./checks.js");
-  const reports = () => import("./reports.js");
+type ExitWith = (code: number) => void;
 
+export function createProgram(exitWith: ExitWith): Command {
   const program = new DiscreetCommand(TOOL_NAME)
     .description("Tests an agent or a runtime against the Evaluation Context Protocol (ECP).")
     .usage("--target <command|url> [options]\n       ecp-conformance <command> [options]")
@@ -47,46 +68,60 @@ export function createProgram(exitWith: (code: number) => void): Command {
   addRunFlags(program)
     .version(TOOL_VERSION)
     .helpCommand(true)
-    .hook("preSubcommand", (_, subcommand) => {
-      const given = program.options.filter(
-        (option) => program.getOptionValueSource(option.attributeName()) === "cli",
-      );
-      const early = given.find(({ long }) => long !== "--debug");
-      if (early)
-        program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
-    })
-    .action((flags: RunFlags) => run("suite", flags));
+    .hook("preSubcommand", refuseOptionsBefore)
+    .action(async (flags: RunFlags) => exitWith(await run("suite", flags)));
 
+  addCall(program, exitWith);
+  addFuzzAndReplay(program, exitWith);
+  addProxyAndAnalyze(program, exitWith);
+  addListAndExplain(program);
+  addFaultAgent(program, exitWith);
+  addFileCommands(program, exitWith);
+
+  for (const command of [program, ...program.commands])
+    command.option("--debug", "show the stack trace of this tool's own errors");
+  return program;
+}
+
+async function run(mode: Report["mode"], flags: RunFlags, paths: string[] = []): Promise<number> {
+  const { runCommand } = await import("./run.js");
+  return runCommand(mode, flags, paths);
+}
+
+function addCall(program: Command, exitWith: ExitWith): void {
   const call = program
     .command("call")
     .description("send an agent your own inputs, and show its replies and any rule they break")
     .argument("[input...]", "each is sent as a step; with none, each line of stdin is")
     .option("--raw <text>", "send this as a whole message, after the inputs; repeatable", repeated)
     .option("--manifest <file>", "take the target from this ECP manifest")
-    .option(
-      "--require <tier>",
-      "the highest tier whose rules decide the exit code (default: strict)",
-    )
-    .action(async (inputs: string[], flags: CallFlags) =>
-      exitWith(await (await import("./call.js")).callCommand(inputs, flags)),
-    );
-  for (const option of program.options)
-    if (FOR_CALL.split(" ").includes(option.name())) call.addOption(option);
+    .option("--require <tier>", "a broken rule up to this tier gives exit 1 (default: strict)")
+    .action(async (inputs: string[], flags: CallFlags) => {
+      const { callCommand } = await import("./call.js");
+      exitWith(await callCommand(inputs, flags));
+    });
+  copyOptions(program, call, FOR_CALL);
+}
 
-  addRunFlags(program.command("fuzz").description("play generated cases, and shrink what fails"))
+function addFuzzAndReplay(program: Command, exitWith: ExitWith): void {
+  addRunFlags(program.command("fuzz"))
+    .description("play generated cases, and shrink what fails")
     .option("--time <seconds>", "how long to go on (default: 30, unless --runs is given)", numeric)
     .option(
       "--stubbed",
       "the agent's model and tools are stand-ins: no cap on steps, and inputs may be altered",
     )
-    .action((flags: RunFlags) => run("fuzz", flags));
+    .action(async (flags: RunFlags) => exitWith(await run("fuzz", flags)));
 
-  addRunFlags(
-    program.command("replay").description("play saved cases; exit 1 while one still fails"),
-  )
+  addRunFlags(program.command("replay"))
+    .description("play saved cases; exit 1 while one still fails")
     .argument("<case...>", "case files, or folders of them")
-    .action((paths: string[], flags: RunFlags) => run("replay", flags, paths));
+    .action(async (paths: string[], flags: RunFlags) =>
+      exitWith(await run("replay", flags, paths)),
+    );
+}
 
+function addProxyAndAnalyze(program: Command, exitWith: ExitWith): void {
   program
     .command("proxy")
     .description("stand between a runtime and an agent, and record what passes")
@@ -110,31 +145,41 @@ export function createProgram(exitWith: (code: number) => void): Command {
       "the runtime's, for faults that are slow (default: ECP_RPC_TIMEOUT, or 30)",
       numeric,
     )
-    .action(async (flags: ProxyFlags) => (await import("./proxy.js")).proxyCommand(flags));
+    .action(async (flags: ProxyFlags) => {
+      const { proxyCommand } = await import("./proxy.js");
+      await proxyCommand(flags);
+    });
 
   const analyze = program
     .command("analyze")
     .description("judge what the proxy recorded")
     .argument("<dir>", "a folder of recordings, or one of them")
-    .action((path: string, flags: RunFlags) => run("analyze", flags, [path]));
-  for (const option of program.options)
-    if (FOR_ANALYZE.split(" ").includes(option.name())) analyze.addOption(option);
+    .action(async (path: string, flags: RunFlags) => exitWith(await run("analyze", flags, [path])));
+  copyOptions(program, analyze, FOR_ANALYZE);
+}
 
+function addListAndExplain(program: Command): void {
   program
     .command("list")
     .description("list the checks")
     .option("--role <role>", "only those for agent or runtime")
     .option("--json", "print them as JSON")
-    .action(async (flags: { role?: string; json?: boolean }) =>
-      (await checks()).listCommand(flags),
-    );
+    .action(async (flags: ListFlags) => {
+      const { listCommand } = await import("./checks.js");
+      await listCommand(flags);
+    });
 
   program
     .command("explain")
     .description("show a check's rule, its source and its fix")
     .argument("<check-id>")
-    .action(async (id: string) => (await checks()).explainCommand(id));
+    .action(async (id: string) => {
+      const { explainCommand } = await import("./checks.js");
+      await explainCommand(id);
+    });
+}
 
+function addFaultAgent(program: Command, exitWith: ExitWith): void {
   program
     .command("fault-agent")
     .description("run an agent with one fault, for your own tests")
@@ -143,17 +188,21 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .option("--port <n>", "the port for --http (default: a free one)", numeric)
     .option("--list", "list the faults")
     .option("--json", "with --list, print them as JSON")
-    .action(async (name: string | undefined, flags: FaultAgentFlags) =>
-      exitWith(await (await import("./fault-agent.js")).faultAgentCommand(name, flags)),
-    );
+    .action(async (name: string | undefined, flags: FaultAgentFlags) => {
+      const { faultAgentCommand } = await import("./fault-agent.js");
+      exitWith(await faultAgentCommand(name, flags));
+    });
+}
 
+function addFileCommands(program: Command, exitWith: ExitWith): void {
   program
     .command("validate")
     .description("check ECP manifests, reports and audit records")
     .argument("<file...>")
-    .action(async (files: string[]) =>
-      exitWith((await import("./validate.js")).validateCommand(files)),
-    );
+    .action(async (files: string[]) => {
+      const { validateCommand } = await import("./validate.js");
+      exitWith(validateCommand(files));
+    });
 
   program
     .command("diff")
@@ -161,9 +210,10 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .argument("<old.json>")
     .argument("<new.json>")
     .option("--json", "print the changes as JSON")
-    .action(async (older: string, newer: string, flags: { json?: boolean }) =>
-      exitWith((await reports()).diffCommand(older, newer, flags)),
-    );
+    .action(async (older: string, newer: string, flags: { json?: boolean }) => {
+      const { diffCommand } = await import("./reports.js");
+      exitWith(diffCommand(older, newer, flags));
+    });
 
   program
     .command("report")
@@ -172,21 +222,30 @@ export function createProgram(exitWith: (code: number) => void): Command {
     .option("--out <dir>", "the folder to write to", "ecp-reports")
     .option("--json", "print the JSON report in place of the human view")
     .option("--tap", "print TAP in place of the human view")
-    .action(async (files: string[], flags: OutputFlags) =>
-      (await reports()).reportCommand(files, flags),
-    );
+    .action(async (files: string[], flags: OutputFlags) => {
+      const { reportCommand } = await import("./reports.js");
+      reportCommand(files, flags);
+    });
+}
 
-  for (const command of [program, ...program.commands])
-    command.option("--debug", "show the stack trace of this tool's own errors");
-  return program;
+function copyOptions(from: Command, to: Command, names: string[]): void {
+  for (const option of from.options) if (names.includes(option.name())) to.addOption(option);
+}
+
+/** Options before a command would go to the suite, and so have no effect. */
+function refuseOptionsBefore(program: Command, subcommand: Command): void {
+  const early = program.options.find(
+    (option) =>
+      option.long !== "--debug" && program.getOptionValueSource(option.attributeName()) === "cli",
+  );
+  if (early)
+    program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
 }
 
 function inOneLine(complaint: string): string {
+  if (complaint.startsWith("error: too many arguments. Expected 0"))
+    return 'unknown command or stray word; quote the whole target, as in --target "python agent.py", or see --help';
   return complaint
-    .replace(
-      /^error: too many arguments\. Expected 0.*/s,
-      'unknown command or stray word; quote the whole target, as in --target "python agent.py", or see --help',
-    )
     .replace(/^error: /, "")
     .trim()
     .replaceAll("\n", " ");

@@ -21,7 +21,7 @@ const OWN_COMMAND = process.argv[1]?.includes("/node_modules/.bin/")
 export async function runCommand(
   mode: Report["mode"],
   flags: RunFlags,
-  paths: string[] = [],
+  paths: string[],
 ): Promise<number> {
   const progress = new Progress();
   const options = {
