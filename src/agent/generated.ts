@@ -6,8 +6,9 @@ import { counted } from "../report/text.js";
 import { Incomplete } from "../system/errors.js";
 import type { Move } from "./case/move.js";
 import { Corpus } from "./fuzz/corpus.js";
-import type { Features } from "./fuzz/features.js";
-import { type GeneratedCase, lifeOf, lifespan } from "./fuzz/traffic.js";
+import type { Switches } from "./fuzz/features.js";
+import { casesOfLife, type GeneratedCase, lifespan } from "./fuzz/traffic.js";
+import { Vocabulary } from "./fuzz/vocabulary.js";
 import { unplayed } from "./record/build.js";
 import type { Message } from "./record/message.js";
 import { type AgentTrial, SharedSession } from "./shared-session.js";
@@ -17,7 +18,7 @@ import type { AgentTarget } from "./target.js";
 const IN_SUITE = {
   cases: 24,
   steps: 10,
-  ruledOut: { hazards: false, longRuns: false, initializes: false } satisfies Partial<Features>,
+  ruledOut: { hazards: false, longRuns: false, initializes: false } satisfies Partial<Switches>,
 };
 /** Under a cap, this share of the steps is kept for finding out about failures. No case takes more of the rest. */
 const KEPT_SHARE = { fuzz: 1 / 4, suite: 1 / 3 };
@@ -87,23 +88,21 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
     await oneAtATime(() => target.triage.examine(trial));
   };
 
-  const planOf = (life: number) => {
-    if (!isFuzz)
-      return {
-        span: casesLeft,
-        cases: lifeOf(settings.seed, life, target.facts, IN_SUITE.ruledOut),
-      };
+  const planOf = (life: number, vocabulary: Vocabulary) => {
+    const own = { seed: settings.seed, number: life, facts: target.facts, vocabulary };
+    if (!isFuzz) return { span: casesLeft, cases: casesOfLife(own, IN_SUITE.ruledOut) };
     const usualLife =
       corpus && !corpus.isSpent && budget.left > kept
         ? (life + 1) / WITH_MANIFEST.usualEvery - 1
         : life;
     return corpus && !Number.isInteger(usualLife)
-      ? { span: WITH_MANIFEST.cases, cases: corpus.lifeOf(life, target.facts.input) }
-      : { span: lifespan(usualLife), cases: lifeOf(settings.seed, usualLife, target.facts, {}) };
+      ? { span: WITH_MANIFEST.cases, cases: corpus.casesOfLife(own) }
+      : { span: lifespan(usualLife), cases: casesOfLife({ ...own, number: usualLife }, {}) };
   };
 
   const live = async (life: number) => {
-    const { cases, span: wanted } = planOf(life);
+    const vocabulary = new Vocabulary(settings.stubbed, corpus?.inputs ?? []);
+    const { cases, span: wanted } = planOf(life, vocabulary);
     const span = Math.min(casesLeft, wanted);
     casesLeft -= span;
     let shared: SharedSession | undefined;
@@ -127,7 +126,9 @@ export async function playGenerated(target: AgentTarget): Promise<void> {
         if (!isBare && !(await shared.resume("normal"))) break;
       }
       await shared.play({ moves, isBare, where: generated.where }, { deadline, messages });
-      await examine(shared.takeTrial(), generated);
+      const trial = shared.takeTrial();
+      vocabulary.learn(trial.record);
+      await examine(trial, generated);
       emit({
         type: "progress",
         phase: "fuzzing",

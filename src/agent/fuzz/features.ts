@@ -1,7 +1,11 @@
 import fc from "fast-check";
-import { TEXT_CLASSES, type TextClass } from "../../text/generate.js";
+import { TEXT_CLASS_NAMES } from "../../text/generate.js";
+import type { TextSources } from "./text.js";
 
-/** What a stretch of traffic may hold, with the chance in ten that it does. Leaving things out makes room for rare pairs. */
+/**
+ * What a stretch of traffic may hold, with the chance in ten that it does. Leaving things out
+ * makes room for rare pairs.
+ */
 const CHANCES = {
   resets: 8,
   unknownMethods: 5,
@@ -23,24 +27,13 @@ const CHANCES = {
   longRuns: 7,
 };
 
-export type Features = Record<keyof typeof CHANCES, boolean> & { textClasses: TextClass[] };
+export type Switches = Record<keyof typeof CHANCES, boolean>;
+export type Features = Switches & { text: TextSources };
 
 const chance = (inTen: number) => fc.noBias(fc.nat(9)).map((roll) => roll < inTen);
 
-const switches = Object.fromEntries(
-  Object.entries(CHANCES).map(([name, inTen]) => [name, chance(inTen)]),
-);
-const textClasses = fc.noBias(fc.subarray(Object.keys(TEXT_CLASSES), { maxLength: 5 }));
+export const anySwitches = fc.record(
+  Object.fromEntries(Object.entries(CHANCES).map(([name, inTen]) => [name, chance(inTen)])),
+) as fc.Arbitrary<Switches>;
 
-export const features = fc.record({ ...switches, textClasses }) as fc.Arbitrary<Features>;
-
-/** Functions that return one of the values, whatever they are given. */
-export const always = <Value>(values: fc.Arbitrary<Value>) => values.map((value) => () => value);
-
-/** Functions that are `call` with a drawn value as its first argument. */
-export function given<Drawn, Rest extends unknown[], Result>(
-  values: fc.Arbitrary<Drawn>,
-  call: (drawn: Drawn, ...rest: Rest) => Result,
-): fc.Arbitrary<(...rest: Rest) => Result> {
-  return values.map((drawn) => call.bind(undefined, drawn));
-}
+export const anyTextClasses = fc.noBias(fc.subarray(TEXT_CLASS_NAMES, { maxLength: 5 }));

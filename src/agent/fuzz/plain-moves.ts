@@ -23,9 +23,8 @@ export function plainMoves(input: string, transport: Transport) {
     const method = methodOf(move);
     if (wantsReply(move)) return callOf(method);
     if (method === undefined) return plain.json({ jsonrpc: "2.0", id: plain.id(), result: true });
-    return method === STEP
-      ? plain.notification(STEP, { input })
-      : plain.notification(method === RESET ? RESET : UNKNOWN_METHOD, {});
+    if (method === STEP) return plain.notification(STEP, { input });
+    return plain.notification(method === RESET ? RESET : UNKNOWN_METHOD, {});
   };
   return { itemsOf, methodOf, wantsReply, callOf, ofSameKind };
 }

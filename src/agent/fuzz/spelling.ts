@@ -6,6 +6,9 @@ export class Verbatim {
   constructor(readonly text: string) {}
 }
 
+export const verbatim = (...texts: string[]): fc.Arbitrary<Verbatim> =>
+  fc.constantFrom(...texts.map((text) => new Verbatim(text)));
+
 /** One of the many ways to write the same JSON. */
 export interface Spelling {
   comma: string;
@@ -14,7 +17,7 @@ export interface Spelling {
   padding: string;
   escape: keyof typeof ESCAPED;
   upperHex: boolean;
-  /** Members are rotated by this many places, and reversed if it is odd. */
+  /** Members are rotated by half this many places, and reversed if it is odd. */
   order: number;
 }
 
@@ -69,9 +72,10 @@ function write(value: unknown, style: Spelling): string {
   if (!isObject(value)) return JSON.stringify(value);
   const members = Object.entries(value).filter(([, member]) => member !== undefined);
   const texts = members.map(([name, member]) => quote(name, style) + colon + write(member, style));
-  const start = (order >> 1) % (texts.length || 1);
+  const start = Math.floor(order / 2) % Math.max(1, texts.length);
   const rotated = [...texts.slice(start), ...texts.slice(0, start)];
-  return `{${padding}${(order % 2 === 1 ? rotated.reverse() : rotated).join(comma)}${padding}}`;
+  if (order % 2 === 1) rotated.reverse();
+  return `{${padding}${rotated.join(comma)}${padding}}`;
 }
 
 function quote(text: string, { escape, upperHex }: Spelling): string {
@@ -82,6 +86,7 @@ function quote(text: string, { escape, upperHex }: Spelling): string {
     return escape === "slashes" ? "\\/" : `\\u${upperHex ? hex.toUpperCase() : hex}`;
   };
   // What JSON.stringify has escaped already is left alone.
+  const escapeRun = (run: string) => (run.startsWith("\\") ? run : run.replace(pattern, escaped));
   const body = JSON.stringify(text).slice(1, -1);
-  return `"${body.replace(/\\u....|\\.|[^\\]+/gs, (run) => (run.startsWith("\\") ? run : run.replace(pattern, escaped)))}"`;
+  return `"${body.replace(/\\u....|\\.|[^\\]+/gs, escapeRun)}"`;
 }

@@ -1,11 +1,14 @@
-import { createHash } from "node:crypto";
+// The generated cases that need no manifest.
 import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
+import type { Transport } from "../../protocol/ecp.js";
 import type { Move } from "../case/move.js";
 import type { Facts } from "../record/record.js";
 import { type Body, bodyOf, openingOf } from "./bodies.js";
 import { type Delivery, deliveryOf } from "./delivery.js";
-import { features as anyFeatures, type Features } from "./features.js";
+import { draw, drawOne } from "./draw.js";
+import { anySwitches, anyTextClasses, type Features, type Switches } from "./features.js";
+import type { Vocabulary } from "./vocabulary.js";
 
 export interface GeneratedCase {
   kind:
@@ -19,102 +22,121 @@ export interface GeneratedCase {
   where?: string;
 }
 
+/** A life is all that one process of the agent is sent. */
+export interface Life {
+  seed: number;
+  number: number;
+  facts: Facts;
+  /** It learns from this life only, so that the cases do not depend on what other workers see. */
+  vocabulary: Vocabulary;
+}
+
 /** How many cases share one draw of features. */
 const STRETCH = 12;
 /** How many requests of a long run are in flight at once, when it is pipelined. */
 const WINDOW = 64;
 /** Longer runs are pipelined, which is several times faster. */
 const LONGEST_IN_TURN = 140;
+const MOST_BYTES_IN_A_RUN = 300_000;
 const RUN_LENGTHS = fc.constantFrom(20, 70, 140, 270, 520, 520, 1100, 1100);
+/** Now and then few, since some faults show only early in a life. */
+const LIFESPANS = [24, 3, 96, 3, 3, 240];
 
-type Pattern = [Body, Delivery][];
+interface Message {
+  body: Body;
+  deliver: Delivery;
+}
 
-/** The cases for one life of the agent. They follow from the seed and the life's number alone. */
-export function* lifeOf(
-  seed: number,
-  life: number,
-  facts: Facts,
-  ruledOut: Partial<Features>,
+/** Some messages, which are repeated until there are `runLength`, if that is set. */
+interface Pattern {
+  messages: Message[];
+  runLength?: number;
+}
+
+/** How many cases the agent gets before it is replaced. */
+export function lifespan(number: number): number {
+  return LIFESPANS[number % LIFESPANS.length] ?? STRETCH;
+}
+
+/** The cases of one life. They follow from the seed, the life's number and its vocabulary alone. */
+export function* casesOfLife(
+  { seed, number, facts, vocabulary }: Life,
+  ruledOut: Partial<Switches>,
 ): Generator<GeneratedCase, never> {
   let id = 1000;
   const nextId = () => id++;
-  const toMoves = (pattern: Pattern) => pattern.map(([body, deliver]) => deliver(body(nextId)));
+  const toMoves = (messages: Message[]) =>
+    messages.map(({ body, deliver }) => deliver(body(nextId)));
 
   for (let stretch = 0; ; stretch++) {
-    const features = { ...drawOne(anyFeatures, seed, life, stretch, "features"), ...ruledOut };
-    const message = fc.tuple(
-      bodyOf(features, facts.input, facts.transport),
-      deliveryOf(features, facts.transport),
-    );
+    const features: Features = {
+      ...drawOne(anySwitches, [seed, number, stretch, "features"]),
+      ...ruledOut,
+      text: {
+        classes: drawOne(anyTextClasses, [seed, number, stretch, "classes"]),
+        seenWords: vocabulary.words,
+      },
+    };
+    const message = fc.record({
+      body: bodyOf(features, facts.input, facts.transport),
+      deliver: deliveryOf(features, facts.transport),
+    });
 
     if (stretch === 0 && ruledOut.initializes !== false) {
-      // Half of all lives begin with the plain initialize, which the caller sends.
-      const opening = fc.tuple(fc.array(message, { maxLength: 2 }), openingOf(features), fc.nat(5));
-      const [early, initialize, roll] = drawOne(opening, seed, life, "opening");
-      if (roll < 3)
-        yield {
-          kind: "opening",
-          moves: [...toMoves(roll === 0 ? early : []), { send: initialize(nextId) }],
-        };
+      const opening = drawOne(anyOpening(message, features), [seed, number, "opening"]);
+      if (opening) {
+        const moves = [...toMoves(opening.before), { send: opening.initialize(nextId) }];
+        yield { kind: "opening", moves };
+      }
     }
-    const shape = weighted<[Pattern, number]>(
-      [
-        10,
-        fc.tuple(fc.array(message, { minLength: 1, maxLength: 8, size: "max" }), fc.constant(1)),
-      ],
-      [
-        features.longRuns && 2,
-        fc.tuple(fc.array(message, { minLength: 1, maxLength: 3 }), RUN_LENGTHS),
-      ],
-    );
-    for (const [pattern, length] of draw(shape, STRETCH, seed, life, stretch)) {
-      const first = toMoves(pattern);
-      if (length === 1)
-        yield { kind: first.length === 1 ? "one message" : "short sequence", moves: first };
-      else yield { kind: "long run", moves: longRun(first, () => toMoves(pattern), length, facts) };
+    const patterns = draw(anyPattern(message, features), STRETCH, [seed, number, stretch]);
+    for (const { messages, runLength } of patterns) {
+      if (runLength === undefined) {
+        const kind = messages.length === 1 ? "one message" : "short sequence";
+        yield { kind, moves: toMoves(messages) };
+      } else {
+        const moves = longRun(() => toMoves(messages), runLength, facts.transport);
+        yield { kind: "long run", moves };
+      }
     }
   }
 }
 
-/** Values that follow from the parts of their seed alone. */
-export function draw<Value>(
-  arbitrary: fc.Arbitrary<Value>,
-  numRuns: number,
-  ...parts: (string | number)[]
-): Value[] {
-  const seed = createHash("sha256").update(parts.join()).digest().readInt32BE();
-  return fc.sample(fc.noBias(arbitrary), { numRuns, seed });
+/** Undefined for half of all lives, which begin with the plain initialize that the caller sends. */
+function anyOpening(message: fc.Arbitrary<Message>, features: Features) {
+  const before = weighted<Message[]>(
+    [2, fc.constant([])],
+    [1, fc.array(message, { maxLength: 2 })],
+  );
+  return fc.oneof(fc.constant(undefined), fc.record({ before, initialize: openingOf(features) }));
 }
 
-const drawOne = <Value>(arbitrary: fc.Arbitrary<Value>, ...parts: (string | number)[]) =>
-  draw(arbitrary, 1, ...parts)[0] as Value;
+function anyPattern(message: fc.Arbitrary<Message>, features: Features): fc.Arbitrary<Pattern> {
+  const once = fc.record({
+    messages: fc.array(message, { minLength: 1, maxLength: 8, size: "max" }),
+  });
+  const repeated = fc.record({
+    messages: fc.array(message, { minLength: 1, maxLength: 3 }),
+    runLength: RUN_LENGTHS,
+  });
+  return weighted<Pattern>([10, once], [features.longRuns && 2, repeated]);
+}
 
-/** Repeats a pattern. Its cuts are made the first time only, and large or slow messages make it shorter. */
-function longRun(first: Move[], again: () => Move[], length: number, { transport }: Facts): Move[] {
-  const size = JSON.stringify(first).length / first.length;
-  const pipelining = length > LONGEST_IN_TURN;
-  const wanted = Math.min(
-    length,
-    300_000 / size,
-    transport === "http" ? LONGEST_IN_TURN : Infinity,
-  );
-  const moves = [...first];
+/** Repeats some moves. Their cuts are made the first time only, and large or slow ones make the run shorter. */
+function longRun(nextMoves: () => Move[], length: number, transport: Transport): Move[] {
+  const moves = nextMoves();
+  const bytesPerMove = JSON.stringify(moves).length / moves.length;
+  const isPipelined = length > LONGEST_IN_TURN;
+  const longest = transport === "http" ? LONGEST_IN_TURN : Infinity;
+  const wanted = Math.min(length, longest, MOST_BYTES_IN_A_RUN / bytesPerMove);
   while (moves.length < wanted) {
-    for (const { send, crlf, http } of again()) {
-      const pipelined = pipelining && moves.length % WINDOW !== 0;
-      moves.push({
-        send,
-        ...(pipelined && { pipelined }),
-        ...(crlf && { crlf }),
-        ...(http && { http }),
-      });
+    for (const { send, crlf, http } of nextMoves()) {
+      const move: Move = { send };
+      if (isPipelined && moves.length % WINDOW !== 0) move.pipelined = true;
+      if (crlf) move.crlf = crlf;
+      if (http) move.http = http;
+      moves.push(move);
     }
   }
   return moves;
-}
-
-/** How many cases the agent gets before it is replaced: now and then few, since some faults show only early in a life. */
-export function lifespan(life: number): number {
-  const SPANS = [24, 3, 96, 3, 3, 240];
-  return SPANS[life % SPANS.length] ?? STRETCH;
 }
