@@ -13,7 +13,7 @@ const RERUN_FOLDER = "rerun";
 export function rerunCommand(
   settings: Settings,
   options: RunOptions,
-  { owner, scripted, recorded }: Finding,
+  { owner, violation, scripted, recorded }: Finding,
   caseFile: string,
   redact: (text: string) => string,
 ): string {
@@ -47,7 +47,7 @@ export function rerunCommand(
     ...flag("start", settings.start),
     ...flag("cwd", cwd),
     ...flag("input", options.input),
-    ...flag("timeout", options.timeout),
+    ...flag("timeout", timeoutFor(violation, settings) ?? options.timeout),
     ...flag("runtime-timeout", options.runtimeTimeout),
     ...flag("rate-limit", options.rateLimit),
     ...flag("idle", options.idle),
@@ -58,4 +58,13 @@ export function rerunCommand(
     ),
     ...Object.entries(settings.env).map(variable),
   );
+}
+
+/** For an agent that may only have been slow to start, a rerun with the same timeout would tell nothing new. */
+function timeoutFor(
+  { cause, detail }: Finding["violation"],
+  settings: Settings,
+): number | undefined {
+  if (cause !== "no-reply" || detail !== "at start") return undefined;
+  return Math.max(30, Math.ceil((4 * settings.timeoutMs) / 1000));
 }

@@ -12,7 +12,7 @@ import { hasNoId } from "../../src/agent/record/frame.js";
 import { isSecondInitialize, misreads } from "../../src/agent/record/initialize.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import { mayLackId, showsId } from "../../src/agent/record/pairing.js";
-import type { Call, Reply } from "../../src/agent/record/record.js";
+import type { Call, Exchange, Reply } from "../../src/agent/record/record.js";
 import { core, ecp, jsonRpc } from "../../src/core/check.js";
 import { CURRENT_VERSION, INITIALIZE } from "../../src/protocol/ecp.js";
 import { isObject, preview, shorten } from "../../src/protocol/json.js";
@@ -40,6 +40,12 @@ const isUsualInitialize = (call: Call) =>
   call.method === INITIALIZE &&
   isDeepStrictEqual(paramsOf(call), { protocol_version: CURRENT_VERSION, config: {} });
 
+/** Silence at the very first message looks the same whether the agent is slow or will never answer. */
+const mayHaveBeenStarting = ({ at, calls, frames, http }: Exchange) =>
+  at === 0 && calls.some(isUsualInitialize) && frames.length === 0 && !http;
+
+const SLOW_START =
+  "If the agent takes this long to start, raise --timeout. If not, it must answer each request as soon as it is read.";
 const ON_STDIO = "Read one line at a time, end each reply with a newline, and flush.";
 const AT_START =
   "The agent did not start: it exited before its first reply. Its stderr usually says why. Run the command by itself, and check its path, its packages, --cwd and --env. If it does start, see what it does with agent/initialize.";
@@ -53,8 +59,16 @@ export const replyChecks = [
       const { loss, calls } = exchange;
       const expected = () => `a reply to ${describe(exchange)}`;
       if (loss?.cause === "stalled") {
-        const advice = transport === "stdio" ? ON_STDIO : undefined;
         const { detail, provisional } = loss;
+        if (mayHaveBeenStarting(exchange)) {
+          const fix = transport === "stdio" ? `${SLOW_START} ${ON_STDIO}` : SLOW_START;
+          return complaint("no-reply", expected(), detail, {
+            provisional,
+            detail: "at start",
+            fix,
+          });
+        }
+        const advice = transport === "stdio" ? ON_STDIO : undefined;
         return complaint("no-reply", expected(), detail, { provisional, detail: STALLED, advice });
       }
       const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));

@@ -38,6 +38,12 @@ for (const [name, target, exitCode, cause, timeout] of [
   });
 }
 
+t.test("after a slow start, the advice and the rerun give the agent longer", async (t) => {
+  const text = render(await run({ target: "sleep 60", timeout: 0.2 }), "md");
+  t.match(text, /^1\. .*raise --timeout/m);
+  t.match(text, /^ecp-conformance .*--timeout 30 /m);
+});
+
 for (const [name, status, headers, cause] of [
   ["wants a login", 401, {}, /credentials[^]*HTTP 401/],
   ["serves a web page", 200, { "Content-Type": "text/html" }, /A web page is at that URL/],

@@ -78,10 +78,11 @@ export class StdioLink implements Link {
     if (rest) return `, but stdout has text that no newline ends: ${shorten(spellOut(rest))}`;
     const readBefore = this.bytesRead;
     await this.hangUp(waitMs);
+    const slowStart = readBefore === 0 ? "may start more slowly than --timeout, " : "";
     if (this.bytesRead > readBefore)
-      return `. Output came once stdin was closed, so the agent may not flush stdout, or may read all its input first`;
+      return `. Output came once stdin was closed, so the agent ${slowStart}may not flush stdout, or may read all its input first`;
     if (readBefore > 0) return "";
-    return `. Stdout stayed empty, as it does with no flush after each reply, a wait for Content-Length headers, or a start slower than --timeout`;
+    return `. Stdout stayed empty, as it does with a start slower than --timeout, no flush after each reply, or a wait for Content-Length headers`;
   }
 
   status(): ReturnType<Link["status"]> {
