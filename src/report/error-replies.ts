@@ -4,6 +4,7 @@ import { pasteable } from "./pasteable.js";
 import type { ErrorReply, Report } from "./schema.js";
 import { clip, counted } from "./text.js";
 
+const MAX_MESSAGE = 600;
 const MAX_INPUT = 300;
 
 /** Its texts are raw: each format escapes them in its own way. */
@@ -31,7 +32,7 @@ export function errorRepliesOf(report: Report): ExplainedError[] {
 /** The lines under an error's title, for the formats that are plain text. */
 export function rowsOfError({ message, input, verdict, rerun }: ExplainedError): Row[] {
   const rows = [
-    { label: "message", text: message },
+    { label: "message", text: clip(message, MAX_MESSAGE) },
     { label: "input", text: JSON.stringify(clip(input, MAX_INPUT)) },
     { label: "verdict", text: verdict },
   ];

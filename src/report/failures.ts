@@ -5,7 +5,7 @@ const SHOWN: Record<Failure["shown"], string | undefined> = {
   alone: undefined,
   "in-company": "It happens only after the earlier traffic in this record.",
   once: "It did not happen again on a fresh target. This is the record of the one time that it did.",
-  unconfirmed: "It was seen once, and was not played again.",
+  unconfirmed: "The record proves it, so the case was not played again.",
 };
 
 /** A check holds its first failure in its own members. */

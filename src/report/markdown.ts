@@ -1,10 +1,11 @@
+import { closingFacts } from "./closing.js";
 import { failedAs, unjudgedGroups } from "./effect.js";
-import { coverageOf, evidenceOf } from "./evidence.js";
+import { errorRepliesOf, type ExplainedError, rowsOfError } from "./error-replies.js";
 import { explainProblem, plainText } from "./explain.js";
 import { knownLine } from "./failures.js";
 import { code, fenced, table, text } from "./markdown-text.js";
 import { nextSteps } from "./next-steps.js";
-import { noticesOf } from "./notices.js";
+import { type Notice, noticesOf } from "./notices.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { CheckResult, Report } from "./schema.js";
 import { gradeLine, nameOf, provenance, STATUSES, subjectLine } from "./summary.js";
@@ -17,51 +18,63 @@ const MAX_REASON = 8000;
 
 export function renderMarkdown(report: Report): string {
   const problems = problemsOf(report);
-  const known = failedAs(report, "known").map(
-    (check) => `${code(check.id)}: ${text(knownLine(check) ?? "")}`,
-  );
-  const notices = noticesOf(report).flatMap((it) => [
-    `**${it.title}**`,
-    fenced(clip(it.text, MAX_REASON)),
-  ]);
-  const coverage = coverageOf(report).filter(([, counts]) => counts.length > 0);
-  const unjudged = unjudgedGroups(report).map((checks) => {
-    const [{ status, message }] = checks;
-    return `${counted(checks.length, "check")} (${status}): ${code(message)}\n\n  Not judged: ${ids(checks)}`;
-  });
+  const failures = problems.filter(({ isWarning }) => !isWarning);
+  const warnings = problems.filter(({ isWarning }) => isWarning);
   return withinLimit([
     `# ECP ${subjectLine(report)}: ${code(nameOf(report))}`,
     `**Grade: ${gradeLine(report)}**`,
-    ...list(
-      evidenceOf(report).flatMap(([name, lines]) => lines.map((line) => `${name}: ${code(line)}`)),
-    ),
-    tiers(report),
+    ...factList(closingFacts(report)),
     ...section("What to do next", whatNext(report)),
-    ...section("Notices", notices),
-    ...section("Failures", problems.filter(({ isWarning }) => !isWarning).map(explained)),
-    ...section(
-      `Warnings, above ${report.required}`,
-      problems.filter(({ isWarning }) => isWarning).map(explained),
-    ),
-    ...section("Known failures", list(known)),
-    ...section("Not judged", list(unjudged)),
-    ...section(
-      "How often each was tested",
-      list(coverage.map(([name, all]) => `${name}: ${codes(all)}`)),
-    ),
-    ...section(
-      "This run",
-      list(provenance(report).map(([name, value]) => `${name}: ${code(value)}`)),
-    ),
+    ...section("Notices", noticesOf(report).flatMap(noticeBlocks)),
+    ...section("Failures", failures.map(explained)),
+    ...section(`Warnings, above ${report.required}`, warnings.map(explained)),
+    ...section("Error replies", errorRepliesOf(report).map(errorBlock)),
+    ...section("Known failures", list(failedAs(report, "known").map(knownItem))),
+    ...section("Not judged", list(unjudgedGroups(report).map(unjudgedItem))),
+    ...section("This run", [tierTable(report), ...list(provenanceItems(report))]),
   ]);
 }
 
-const section = (title: string, blocks: string[]) =>
-  blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
-const codes = (texts: string[]) => texts.map(code).join(", ");
-const ids = (checks: CheckResult[]) => codes(checks.map(({ id }) => id));
-const list = (items: string[]) =>
-  items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
+function section(title: string, blocks: string[]): string[] {
+  return blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
+}
+
+function list(items: string[]): string[] {
+  return items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
+}
+
+function ids(checks: CheckResult[]): string {
+  return checks.map(({ id }) => code(id)).join(", ");
+}
+
+function factList(facts: [name: string, lines: string[]][]): string[] {
+  return list(facts.flatMap(([name, lines]) => lines.map((line) => `${name}: ${code(line)}`)));
+}
+
+function noticeBlocks(notice: Notice): string[] {
+  return [`**${notice.title}**`, fenced(clip(notice.text, MAX_REASON))];
+}
+
+function errorBlock(error: ExplainedError): string {
+  return `### ${text(error.title)}\n\n${fenced(plainText(rowsOfError(error)))}`;
+}
+
+function knownItem(check: CheckResult): string {
+  return `${code(check.id)}: ${text(knownLine(check) ?? "")}`;
+}
+
+function unjudgedItem(checks: [CheckResult, ...CheckResult[]]): string {
+  const [{ status, message }] = checks;
+  const why = `${counted(checks.length, "check")} (${status}): ${code(message)}`;
+  return `${why}\n\n  Not judged: ${ids(checks)}`;
+}
+
+/** The cost is at the top already. */
+function provenanceItems(report: Report): string[] {
+  return provenance(report)
+    .filter(([name]) => name !== "Cost")
+    .map(([name, value]) => `${name}: ${code(value)}`);
+}
 
 function explained(problem: Problem): string {
   const title = titleOf(problem, code) + (problem.symptom ? "" : ` (${problem.first.tier})`);
@@ -82,7 +95,7 @@ function whatNext(report: Report): string[] {
   ];
 }
 
-function tiers({ checks }: Report): string {
+function tierTable({ checks }: Report): string {
   const count = (tier: string, status: string) =>
     String(checks.filter((check) => check.tier === tier && check.status === status).length);
   const rows = TIERS.map((tier) => [tier, ...STATUSES.map((status) => count(tier, status))]);
@@ -90,9 +103,15 @@ function tiers({ checks }: Report): string {
 }
 
 function withinLimit(blocks: string[]): string {
+  const kept: string[] = [];
   let bytes = 0;
-  const kept = blocks.filter((block) => (bytes += Buffer.byteLength(block) + 2) <= MAX_BYTES);
-  if (kept.length < blocks.length)
-    kept.push("The rest is left out for size; report.html has all of it.");
+  for (const block of blocks) {
+    bytes += Buffer.byteLength(`${block}\n\n`);
+    if (bytes > MAX_BYTES) {
+      kept.push("The rest is left out for size; report.html has all of it.");
+      break;
+    }
+    kept.push(block);
+  }
   return `${kept.join("\n\n")}\n`;
 }

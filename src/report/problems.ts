@@ -36,12 +36,15 @@ export function byTier(checks: CheckResult[]): CheckResult[] {
 
 export const sentencesOf = (text: string): string[] => text.split(/(?<=\.) (?=[A-Z])/);
 
+/** The distinct sentences of the fixes for the check's first failure. */
+export function fixSentencesOf(check: CheckResult): string[] {
+  const [failure] = failuresOf(check);
+  return failure ? [...new Set(fixesFor(check, failure).flatMap(sentencesOf))] : [];
+}
+
 /** The sentences that most of the checks' fixes have in common, or an empty string. */
-export function sharedFix({ checks }: Problem): string {
-  const sentences = checks.flatMap((check) => {
-    const [failure] = failuresOf(check);
-    return [...new Set(failure && fixesFor(check, failure).flatMap(sentencesOf))];
-  });
+export function sharedFix({ checks }: Pick<Problem, "checks">): string {
+  const sentences = checks.flatMap(fixSentencesOf);
   const shared = grouped(sentences, String).filter(({ length }) => length > checks.length / 2);
   return shared.map(([sentence]) => sentence).join(" ");
 }

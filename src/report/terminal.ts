@@ -1,26 +1,25 @@
+import { closingFacts } from "./closing.js";
 import { failedAs, unjudgedGroups } from "./effect.js";
-import { coverageOf, evidenceOf } from "./evidence.js";
-import { isMarked, type Row, splitAtMark } from "./excerpt.js";
+import { errorRepliesOf, rowsOfError } from "./error-replies.js";
 import { explainProblem, LABEL_WIDTH } from "./explain.js";
 import { knownLine } from "./failures.js";
 import { type NextSteps, nextSteps } from "./next-steps.js";
 import { noticesOf } from "./notices.js";
+import { failOrWarn, joinSections, type Paint, painter, paintRows, type Style } from "./paint.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
 import { ruleLine } from "./rule.js";
 import type { CheckResult, Report } from "./schema.js";
-import { costLine, gradeLine, nameOf, subjectLine } from "./summary.js";
-import { clip, counted, inert, visible, visibleLines } from "./text.js";
+import { gradeLine, nameOf, subjectLine } from "./summary.js";
+import { clip, counted, visible, visibleLines } from "./text.js";
 import { trimmed } from "./trim.js";
-
-const STYLES = { bold: "1", dim: "2", red: "1;31", green: "1;32", yellow: "1;33", mark: "4;31" };
-type Style = keyof typeof STYLES;
-/** Makes text visible, and styles it if colour is on. All text goes through it. */
-type Paint = (text: string, style?: Style) => string;
 
 const WIDTH = 110;
 const MAX_IDS = 8;
-const MAX_REASON_LINES = 15;
+const MAX_ERRORS = 10;
 const MAX_REASON_WIDTH = 600;
+/** Of the further lines of a long notice, these many are kept from its start and from its end. */
+const NOTICE_LINES = { first: 2, last: 12 };
+const GRADE_STYLES = { 0: "green", 1: "red", 3: "yellow" } as const;
 
 interface TerminalOptions {
   colour: boolean;
@@ -31,131 +30,122 @@ interface TerminalOptions {
 
 export function renderTerminal(whole: Report, { colour, out, hint }: TerminalOptions): string {
   const report = trimmed(whole);
-  const paint: Paint = (text, style) =>
-    colour && style && text ? `\x1b[${STYLES[style]}m${visible(text)}\x1b[0m` : visible(text);
+  const paint = painter(colour);
   const steps = nextSteps(report);
-  const known = failedAs(report, "known").map(
-    (check) => `${check.id}: ${visible(knownLine(check) ?? "")}`,
-  );
-  const sections = [
-    [
-      `${paint("ECP", "bold")} ${subjectLine(report)}: ${paint(clip(nameOf(report), WIDTH), "bold")}`,
-    ],
-    ...problemsOf(report).map((problem) => [
-      heading(problem, paint),
-      ...table(explainProblem(problem), paint),
-    ]),
-    known.flatMap((text) => notice("KNOWN", "dim", text, paint)),
-    unjudged(report, paint),
-    coverage(report, paint),
-    noticesOf(report).flatMap((it) =>
-      notice(it.title, it.tone === "warning" ? "yellow" : "red", it.text, paint),
-    ),
-    [...closingList(steps, paint), ...(hint === undefined ? [] : [paint(hint)])],
-    summary(report, out.replace(/\/?$/, "/"), steps, paint),
-  ];
-  const text = sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(inert).join("\n"));
-  return `${text.join("\n\n")}\n`;
+  const name = paint(clip(nameOf(report), WIDTH), "bold");
+  const hintLines = hint === undefined ? [] : [paint(hint)];
+  return joinSections([
+    [`${paint("ECP", "bold")} ${subjectLine(report)}: ${name}`],
+    ...problemsOf(report).map((problem) => problemLines(problem, paint)),
+    ...errorSections(report, paint),
+    knownLines(report, paint),
+    unjudgedLines(report, paint),
+    noticeLines(report, paint),
+    [...whatToFix(steps, paint), ...hintLines],
+    summary(report, out, steps, paint),
+  ]);
 }
 
-function heading(problem: Problem, paint: Paint): string {
+function problemLines(problem: Problem, paint: Paint): string[] {
   const { first, symptom, isWarning } = problem;
-  const word = isWarning ? paint("WARN", "yellow") : paint("FAIL", "red");
-  const title = `${word} ${paint(clip(titleOf(problem), MAX_REASON_WIDTH), "bold")}`;
-  if (symptom) return title;
-  const rule = isWarning ? ` ${paint(clip(ruleLine(first.rule), MAX_REASON_WIDTH))}` : "";
-  return `${title} ${paint(`(${first.tier})`, "dim")}${rule}`;
+  const title = clip(titleOf(problem), MAX_REASON_WIDTH);
+  const heading = [failOrWarn(isWarning, paint), paint(title, "bold")];
+  if (!symptom) heading.push(paint(`(${first.tier})`, "dim"));
+  if (!symptom && isWarning) heading.push(paint(clip(ruleLine(first.rule), MAX_REASON_WIDTH)));
+  return [heading.join(" "), ...paintRows(explainProblem(problem), paint)];
 }
 
-function table(rows: Row[], paint: Paint): string[] {
-  return rows.map((row) => {
-    const [before, mark, after] = splitAtMark(row);
-    const label = paint(row.label.padEnd(LABEL_WIDTH - 1), "dim");
-    return `${isMarked(row) ? paint(">", "red") : " "} ${label} ${paint(before)}${paint(mark, "mark")}${paint(after)}`;
+function errorSections(report: Report, paint: Paint): string[][] {
+  const errors = errorRepliesOf(report);
+  const sections = errors.slice(0, MAX_ERRORS).map((error) => {
+    const word = paint("AGENT", error.countsAgainstGrade ? "red" : "yellow");
+    return [`${word} ${paint(error.title, "bold")}`, ...paintRows(rowsOfError(error), paint)];
   });
+  const unlisted = errors.length - sections.length;
+  if (unlisted > 0) sections.push([`report.html has ${counted(unlisted, "other error")}.`]);
+  return sections;
 }
 
-/** Further lines get a gutter: they may hold a target's stderr, which must not pass for a line of this report. */
-function notice(word: string, style: Style, text: string, paint: Paint): string[] {
-  const [first = "", ...rest] = visibleLines(text).map((line) => clip(line, MAX_REASON_WIDTH));
-  const kept =
-    rest.length > MAX_REASON_LINES
-      ? [...rest.slice(0, 2), "…", ...rest.slice(3 - MAX_REASON_LINES)]
-      : rest;
-  return [
-    `${paint(word.toUpperCase(), style)} ${first}`,
-    ...kept.map((line) => `  ${paint("|", "dim")} ${line}`),
-  ];
+function knownLines(report: Report, paint: Paint): string[] {
+  return failedAs(report, "known").flatMap((check) =>
+    notice("known", "dim", `${check.id}: ${visible(knownLine(check) ?? "")}`, paint),
+  );
 }
 
-function unjudged(report: Report, paint: Paint): string[] {
+function unjudgedLines(report: Report, paint: Paint): string[] {
   return unjudgedGroups(report).flatMap((checks) => {
-    const [[{ status, message }], ids] = [checks, checks.map(({ id }) => id)];
+    const [{ status, message }] = checks;
     const why = message === report.incomplete ? "the run is incomplete, see below" : message;
-    const listed =
-      ids.length > MAX_IDS ? [...ids.slice(0, MAX_IDS), `and ${ids.length - MAX_IDS} more`] : ids;
+    const ids = checks.slice(0, MAX_IDS).map(({ id }) => id);
+    if (checks.length > MAX_IDS) ids.push(`and ${checks.length - MAX_IDS} more`);
     return [
-      ...notice(status, "yellow", `${counted(ids.length, "check")}: ${why}`, paint),
-      ...fill(listed).map((line) => `  ${paint(line, "dim")}`),
+      ...notice(status, "yellow", `${counted(checks.length, "check")}: ${why}`, paint),
+      ...wrapped(ids).map((line) => `  ${paint(line, "dim")}`),
     ];
   });
 }
 
-function coverage(report: Report, paint: Paint): string[] {
-  if (report.mode !== "fuzz" && report.mode !== "analyze") return [];
-  const rows = coverageOf(report).flatMap(([name, counts]) =>
-    fill(counts).map((text, index) => ({ label: index === 0 ? name.toLowerCase() : "", text })),
+function noticeLines(report: Report, paint: Paint): string[] {
+  return noticesOf(report).flatMap(({ title, tone, text }) =>
+    notice(title, tone === "warning" ? "yellow" : "red", text, paint),
   );
-  const seed = report.mode === "fuzz" ? ` with seed ${report.seed}` : "";
-  return [`${paint("COVERED", "bold")}${seed}, each with how often`, ...table(rows, paint)];
 }
 
-function closingList({ heading, steps, later }: NextSteps, paint: Paint): string[] {
-  const ids = (checks: CheckResult[]) => fill(checks.map(({ id }) => clip(id, WIDTH)));
-  const numbered = steps.flatMap(({ text, checks }, index) => {
-    // The heading counts only those of the first tier.
-    const named = checks.map(
-      ({ id, tier }) => clip(id, WIDTH) + (tier === checks[0]?.tier ? "" : ` (${tier})`),
-    );
-    const [names = "", ...more] = fill(named).map((line) => paint(line, "bold"));
-    const [number, action] = [`  ${index + 1}.`, paint(clip(text, 2 * WIDTH))];
-    if (more.length === 0) return [`${number} ${names}: ${action}`];
-    return [`${number} ${action}`, ...[names, ...more].map((line) => `     ${line}`)];
-  });
+/** Further lines begin with a bar: they may hold a target's stderr, which must not pass for a line of this report. */
+function notice(word: string, style: Style, text: string, paint: Paint): string[] {
+  const [headline = "", ...rest] = visibleLines(text).map((line) => clip(line, MAX_REASON_WIDTH));
+  const { first, last } = NOTICE_LINES;
+  const isLong = rest.length > first + 1 + last;
+  const kept = isLong ? [...rest.slice(0, first), "…", ...rest.slice(-last)] : rest;
   return [
-    ...(heading === undefined ? [] : [paint(heading + (steps.length > 0 ? ":" : "."), "bold")]),
-    ...numbered,
-    ...later.flatMap(({ title, checks }) =>
-      labelled(title, ...ids(checks).map((line) => paint(line))),
-    ),
+    `${paint(word.toUpperCase(), style)} ${headline}`,
+    ...kept.map((line) => `  ${paint("|", "dim")} ${line}`),
   ];
 }
 
-function summary(report: Report, folder: string, { next }: NextSteps, paint: Paint): string[] {
-  const style = ({ 0: "green", 1: "red", 3: "yellow" } as const)[report.exit_code];
-  const clipped = (line: string) => paint(clip(line, MAX_REASON_WIDTH));
-  const hasCases = report.checks.some((check) => check.case !== undefined);
-  return [
-    labelled("Grade", paint(gradeLine(report), style)),
-    ...evidenceOf(report).map(([name, lines]) => labelled(name, ...lines.map(clipped))),
-    labelled("Cost", costLine(report)),
-    labelled(
-      "Report",
-      paint(`${folder}report.html${hasCases ? `, with saved cases in ${folder}cases` : ""}`),
-    ),
-    labelled("Next", paint(next.text, next.isCommand ? "bold" : undefined)),
-  ].flat();
+function whatToFix({ heading, steps, later }: NextSteps, paint: Paint): string[] {
+  const lines: string[] = [];
+  if (heading !== undefined) lines.push(paint(heading + (steps.length > 0 ? ":" : "."), "bold"));
+  for (const [index, { text, checks }] of steps.entries()) {
+    const number = `  ${index + 1}.`;
+    const action = paint(clip(text, 2 * WIDTH));
+    const ids = idLines(checks).map((line) => paint(line, "bold"));
+    if (ids.length === 1) lines.push(`${number} ${ids.join("")}: ${action}`);
+    else lines.push(`${number} ${action}`, ...ids.map((line) => `     ${line}`));
+  }
+  for (const { title, checks } of later) {
+    const ids = idLines(checks).map((line) => paint(line));
+    lines.push(...labelled(title, ids));
+  }
+  return lines;
 }
 
-const labelled = (name: string, ...lines: string[]) =>
-  lines.map(
-    (line, index) => `${(index === 0 ? `${name}:` : "").padEnd("Not tested:".length)} ${line}`,
-  );
+function summary(report: Report, out: string, { next }: NextSteps, paint: Paint): string[] {
+  const clipped = (line: string) => paint(clip(line, MAX_REASON_WIDTH));
+  const folder = out.endsWith("/") ? out : `${out}/`;
+  const hasCases = [...report.checks, ...(report.error_replies ?? [])].some((each) => each.case);
+  const cases = hasCases ? `, with saved cases in ${folder}cases` : "";
+  return [
+    ...labelled("Grade", [paint(gradeLine(report), GRADE_STYLES[report.exit_code])]),
+    ...closingFacts(report).flatMap(([name, lines]) => labelled(name, lines.map(clipped))),
+    ...labelled("Report", [paint(`${folder}report.html${cases}`)]),
+    ...labelled("Next", [paint(next.text, next.isCommand ? "bold" : undefined)]),
+  ];
+}
+
+function labelled(name: string, lines: string[]): string[] {
+  return lines.map((line, index) => {
+    const label = index === 0 ? `${name}:` : "";
+    return `${label.padEnd("Not tested:".length)} ${line}`;
+  });
+}
+
+function idLines(checks: CheckResult[]): string[] {
+  return wrapped(checks.map(({ id }) => clip(id, WIDTH)));
+}
 
 /** Joins items with commas, into as few lines as fit. */
-function fill(items: string[]): string[] {
+function wrapped(items: string[]): string[] {
   const lines: string[] = [];
   for (const item of items) {
     const last = lines.pop();

@@ -51,14 +51,8 @@ t.test("report.md groups by symptom, and has the evidence and the figures", asyn
     ],
     ...["g/alone (strict)", "g/warns (hardened)"],
   ]);
-  t.match(
-    render(full, "md"),
-    /3 of 20 valid steps[^]*412 ms a launch[^]*where +scenario refund, step 2/,
-  );
-  t.match(
-    render(full, "md"),
-    /Held back: `At most 200[^]*seen in 1 of 6 tries[^]*Rules: `a\/passes 3`/,
-  );
+  t.match(render(full, "md"), /3 of 20 valid steps[^]*where +scenario refund, step 2/);
+  t.match(render(full, "md"), /Held back: `At most 200[^]*seen in 1 of 6 tries/);
   t.same(tables(await parse(renderMatrix([full, mixed], "md")))[0][2], [
     "Overhead",
     "",

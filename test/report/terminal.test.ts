@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import t from "tap";
 import { renderAnnotations } from "../../src/report/github.js";
 import { FORMATS, render, renderMatrix } from "../../src/report/render.js";
+import { PRACTICE, REFERENCE } from "../../src/report/rule.js";
 import { renderTerminal } from "../../src/report/terminal.js";
 import {
   AWKWARD,
@@ -55,11 +56,10 @@ t.test(
         .split("\n"),
       [
         "To reach the grade strict, 3 more checks must pass:",
-        "  1. g/parse, g/batch, g/null-id (hardened): An HTTP response has the wrong status (422). Take the raw body.",
+        "  1. g/parse, g/batch: An HTTP response has the wrong status (422). Take the raw body.",
         "  2. g/alone: Add a default branch.",
-        "Warnings:   g/warns",
+        "Warnings:   g/null-id, g/warns",
         "Grade:      core; 1 of 1 checks up to strict passed; run failed",
-        "Tested:     1 of 6 checks, 3 times in all",
         "Cost:       2 launches, 1 step, 40 messages, 1.2 s",
         "Report:     out/report.html, with saved cases in out/cases",
         "Next:       ecp-conformance --target my-agent --only g/parse",
@@ -79,35 +79,90 @@ t.test("one symptom is shown once, without the handshake or the banner", async (
   t.notMatch(text, /agent\/initialize|Listening/);
 });
 
-t.test("the summary says what the verdict rests on", async (t) => {
-  const summary = (changes) => blocks(report([], { evidence: { ...evidence, ...changes } })).at(-1);
-  t.match(
-    summary({}),
-    "3 of 20 valid steps got an error reply; played 2 of 5 scenarios and 8 of 30 steps of ecp.yaml",
+t.test("checks that fail alike are listed under a fix only if it is theirs", async (t) => {
+  const crashed = (id, fix) => check(id, "core", "fail", { cause: "crash", fix });
+  const checks = [
+    crashed("a/1", "Catch it."),
+    crashed("a/2", "Catch it."),
+    crashed("a/3", "Wait."),
+  ];
+  t.same(
+    blocks(report(checks, { grade: "none" }))
+      .at(-2)
+      .split("\n")
+      .slice(1),
+    ["  1. a/1, a/2: The agent exited or dropped the connection. Catch it.", "  2. a/3: Wait."],
   );
-  t.match(summary({ manifest: null }), /no tool call\. .*--manifest/);
-  t.match(summary({ tools: ["search"] }), /tools: search$/m);
 });
 
-t.test("the summary says what was not tested, and which option tests it", async (t) => {
+t.test("the summary says what was played, and what it cost", async (t) => {
+  const cost = { launches: 1, steps: 2, messages: 3, tokens: { input: 70, output: 5, total: 80 } };
+  const coverage = { cases: { session: 12, garbage: 30 }, messages: {} };
+  const fuzzed = report([], { mode: "fuzz", seed: 7, evidence, cost, coverage });
+  t.same(blocks(fuzzed).at(-1).split("\n").slice(1, -2), [
+    "Errors:     3 of 20 valid steps got an error reply",
+    "Played:     42 generated cases, with --seed 7",
+    "            2 of 5 scenarios and 8 of 30 steps of ecp.yaml",
+    "Not tested: Tool calls: the agent made none. If it has tools, add a scenario that makes one.",
+    "Cost:       1 launch, 2 steps, 3 messages, 80 tokens (70 in, 5 out), 1.2 s",
+  ]);
+});
+
+t.test("of what was not tested, the summary has only what the user can change", async (t) => {
   const skipped = (id, message, rest) => check(id, "strict", "skip", { message, ...rest });
   const checks = [
     skipped("step/usage", "Never seen: a token count."),
-    skipped("step/usage-total", "Never seen: a token count."),
-    skipped("dataset/csv", "The runtime has no such datasets.", {
-      feature: "csv",
-      unsupported: true,
-    }),
-    skipped("judge/verdict", "It costs money.", { option: "--llm-judge" }),
-    skipped("judge/bounded", "It takes time.", { option: "--llm-judge" }),
+    skipped("http/get", "It applies to http only."),
+    skipped("initialize/needs", "It takes a --manifest.", { option: "--manifest" }),
+    skipped("judge/verdict", "It needs --llm-judge.", { option: "--llm-judge" }),
+    skipped("judge/bounded", "It needs --llm-judge.", { option: "--llm-judge" }),
   ];
-  const lines = (mode) => blocks(report(checks, { mode })).at(-1).split("\n").slice(2, -3);
-  t.same(lines("suite"), [
-    "Not tested: judge/verdict and 1 more. Give --llm-judge to test them.",
-    "            dataset/csv. The runtime has no such datasets.",
-    "            step/usage and 1 more. Never seen: a token count.",
+  const gaps = (changes) => /^Not tested: ([^]*)\nCost/m.exec(view(report(checks, changes)))?.[1];
+  t.same(gaps({}).split(/\n +/), [
+    "initialize/needs. It takes a --manifest.",
+    "judge/verdict and 1 more. It needs --llm-judge.",
   ]);
-  t.same(lines("fuzz"), lines("suite").slice(0, 1));
+  t.notMatch(gaps({ evidence }), "--manifest", "an option that was given is not asked for");
+  t.match(gaps({ evidence }), /manifest's other steps.*--max-steps/);
+  t.equal(gaps({ mode: "fuzz" }), undefined);
+});
+
+t.test("error replies are listed, with whether each counts and why", async (t) => {
+  const error = (outcome, count, rest) => ({
+    code: -32000,
+    message: "KeyError: '7'",
+    input: "order 7",
+    outcome,
+    count,
+    ...rest,
+  });
+  const error_replies = [
+    error("chance", 3),
+    error("allowed", 157, { case: "cases/error.json", rerun: "ecp-conformance replay x" }),
+    error("steady", 1, { check: "a/b" }),
+  ];
+  const shown = blocks(report([check("a/b", "hardened", "pass")], { error_replies }));
+  t.match(shown[1], /^AGENT error -32000, once\n[^]*It counts against .* a\/b \(hardened\) fails/);
+  t.same(shown[2].split("\n"), [
+    "AGENT error -32000, 157 times",
+    "  message   KeyError: '7'",
+    '  input     "order 7"',
+    "  verdict   It does not count against the grade: it comes every time, but an agent may answer this step with an error.",
+    "  rerun     ecp-conformance replay x",
+  ]);
+  t.match(shown[3], /3 times[^]*does not count .* did not draw it every time/);
+  t.match(shown.at(-1), /saved cases[^]*Next: +ecp-conformance replay x$/);
+  t.match(render(report([], { error_replies }), "md"), /## Error replies[^]*KeyError: '7'/);
+});
+
+t.test("only a rule from a specification is called a MUST or a SHOULD", async (t) => {
+  const shown = (source) => {
+    const rule = { level: "SHOULD", source, text: "Exit soon." };
+    return view(report([check("a/b", "hardened", "fail", { rule })]));
+  };
+  t.match(shown("ECP §7"), "Exit soon. (SHOULD, ECP §7)");
+  t.match(shown(PRACTICE), "Exit soon. (common practice, not in the spec)");
+  t.match(shown(REFERENCE), "Exit soon. (from the reference runtime, not in the spec)");
 });
 
 t.test(
@@ -177,13 +232,10 @@ t.test("every other part of a report is told", async (t) => {
     /^ {2}fix +Serialise the reply/m,
     /^ {2}where +scenario refund, step 2/m,
     /^ {2}also +expected error -32601; got error -32000/m,
-    /^Overhead: .* 412 ms a launch, 0\.46 ms a step$/m,
     /^Held back: +At most 200 steps/m,
-    /^Set aside: +2 suspected timeouts/m,
     /^WARN a\/warns \(hardened\)/m,
     /^KNOWN a\/known: fix pending$/m,
     /^ERROR 1 check: Bug/m,
-    /^ {2}cases +garbage 30, session 12\n {2}messages +batch 9\n {2}rules +a\/passes 3$/m,
     /^FLAKY a\/provoked: passed 2 of 5 runs/m,
     /^NOTE The URL shares state/m,
     /^STALE baseline entry a\/fixed: It now passes/m,
