@@ -9,9 +9,13 @@ import {
   AbstractMessageWriter,
   createMessageConnection,
 } from "vscode-jsonrpc/node";
+import { run as runSuite } from "../src/index.js";
 import { schemaProblems } from "../src/protocol/schemas.js";
+import { shellWord } from "../src/system/shell-word.js";
 import { validateFile } from "../src/validate/index.js";
 import { inRoot, nodeCommand, root, scratch } from "./support/paths.js";
+import { referenceBin } from "./support/python.js";
+import { withStatus } from "./support/reports.js";
 
 const agent = inRoot("dist/examples/agent/main.js");
 
@@ -89,6 +93,18 @@ t.test("the agent echoes the ids that its library would lose", async (t) => {
   const { stdout } = spawnSync(process.execPath, [agent], { input, encoding: "utf8" });
   t.equal(stdout, ids.map((id) => `{"jsonrpc":"2.0","id":${id},"result":true}\n`).join(""));
 });
+
+const sdkBin = referenceBin(t, "0.10.0");
+if (sdkBin) {
+  const python = [join(sdkBin, "python"), inRoot("examples/python/agent.py")].map(shellWord);
+  const command = python.join(" ");
+  for (const target of [{ target: command }, { start: `${command} --http` }]) {
+    t.test(`the Python agent is hardened with ${Object.keys(target)}`, async (t) => {
+      const report = await runSuite({ ...target, require: "hardened" });
+      t.same([report.grade, withStatus(report, "fail")], ["hardened", []]);
+    });
+  }
+}
 
 t.test("the runtime passes the example manifest", async (t) => {
   t.has(run(t, "examples/manifest.yaml"), { status: 0, passed: 4, total: 4, exit_reason: "ok" });

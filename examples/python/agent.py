@@ -112,7 +112,9 @@ def refuse_constant(name: str) -> NoReturn:
 
 
 def answer_one(agent: Agent, message: Any) -> str | None:
-    if not isinstance(message, dict) or not isinstance(message.get("id"), (str, Number, type(None))):
+    if not isinstance(message, dict) or not isinstance(
+        message.get("id"), (str, Number, type(None))
+    ):
         return error_reply(None, -32600, "Invalid request")
     request_id = message.get("id")
     method = message.get("method")
