@@ -1,5 +1,5 @@
 // The package as users get it: outside the checkout, and with no dev dependencies.
-import { copyFileSync, cpSync, existsSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
@@ -28,10 +28,8 @@ async function runsBothRoles(t, bin, installed) {
     existsSync(join(installed, "node_modules/typescript")) ||
       existsSync(join(installed, "../typescript")),
   );
-  t.ok(
-    existsSync(join(installed, "reports/baselines/ecp-sdk-stdio.yaml")),
-    "the SDK's baselines are shipped",
-  );
+  for (const file of ["reports/baselines/ecp-sdk-stdio.yaml", "examples/python/agent.py"])
+    t.ok(existsSync(join(installed, file)), `${file} is shipped`);
   const cwd = scratch(t);
   const agent = ["--start", `${example(installed, "agent")} --http`, "--only", "step/*"];
   t.match((await execa(bin, agent, { cwd })).stdout, / (\d+) of \1 checks .*; run passed/);
@@ -54,6 +52,21 @@ t.test("installed globally", async (t) => {
     join(prefix, "bin/ecp-conformance"),
     join(prefix, "lib/node_modules/ecp-conformance"),
   );
+});
+
+t.test("installed with no build, the command says what to run", async (t) => {
+  const cwd = scratch(t);
+  writeFileSync(join(cwd, "package.json"), "{}");
+  await npm(cwd, "install", "--ignore-scripts", tarball);
+  const installed = join(cwd, "node_modules/ecp-conformance");
+  // This leaves what an install from git gives if scripts are off.
+  rmSync(join(installed, "dist"), { recursive: true });
+  const bin = join(cwd, "node_modules/.bin/ecp-conformance");
+
+  const { exitCode, stderr } = await execa(bin, ["--version"], { reject: false });
+  t.equal(exitCode, 3);
+  await execa(stderr.split("\n").at(-1), { shell: true, cwd });
+  await runsBothRoles(t, bin, installed);
 });
 
 t.test("installed in a project, as a command and as a typed library", async (t) => {
