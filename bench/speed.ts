@@ -7,11 +7,13 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { cli } from "../test/support/paths.js";
 import { installReference, referenceRuntime, sdkAgent } from "../test/support/reference.js";
+import { installWheel } from "../test/support/wheel.js";
 import { measure, wanted } from "./measure.js";
 import { soundAgents } from "./subjects/index.js";
 
 const LOOP_SECONDS = 3;
 const FUZZ_SECONDS = 15;
+const LAUNCHER_ROUNDS = 21;
 
 const bin = installReference("0.10.0");
 const ecp = join(bin, "ecp");
@@ -104,5 +106,16 @@ for (const [name, goal, rounds, work, yardstick] of ROWS.filter(([name]) => want
     name === "fuzz" ? `${Math.round(value)} messages/s` : `${value.toFixed(3)} s`;
   const figures = `ratio ${(ours / theirs).toFixed(2)}${launches.length > 0 ? `, ${median(launches)} launches` : ""}`;
   console.log(`${name}: ${show(ours)} against ${show(theirs)}, ${figures} (goal: ${goal})`);
+}
+
+if (wanted("launcher")) {
+  const wheel = await installWheel(cwd);
+  const fromWheel = seconds(0, join(wheel.bin, "ecp-conformance"), "--version");
+  const fromNpm = seconds(0, process.execPath, cli, "--version");
+  const added = [];
+  while (added.length < LAUNCHER_ROUNDS) added.push((await fromWheel()) - (await fromNpm()));
+  console.log(
+    `launcher: the wheel's command adds ${median(added).toFixed(3)} s (goal: at most 0.1)`,
+  );
 }
 rmSync(cwd, { recursive: true });

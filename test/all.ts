@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import t from "tap";
 
 /** These start first, so that no long one is left to run by itself at the end. */
-const SLOWEST = /^(runtime\/|agent\/legal|package)/;
+const SLOWEST = /^(runtime\/|agent\/legal|package|wheel)/;
 
 const folder = fileURLToPath(new URL(".", import.meta.url));
 const files = readdirSync(folder, { recursive: true })

@@ -1,6 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { UsageError } from "../system/errors.js";
+// Every command loads this first, since it takes a variable out of the environment.
+import "./own-command.js";
 import { failWith, printError } from "./print.js";
 import { createProgram } from "./program.js";
 

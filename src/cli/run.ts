@@ -8,15 +8,11 @@ import { render } from "../report/render.js";
 import type { Report } from "../report/schema.js";
 import { messageOf } from "../system/errors.js";
 import { interruptibly } from "./interruption.js";
+import { OWN_COMMAND } from "./own-command.js";
 import { IS_DEBUG, printError } from "./print.js";
 import { Progress } from "./progress.js";
 import { printReport } from "./reports.js";
 import { type RunFlags, toOptions } from "./run-flags.js";
-
-/** A copy in a project's node_modules is on the PATH only under npm. */
-const OWN_COMMAND = process.argv[1]?.includes("/node_modules/.bin/")
-  ? "npx ecp-conformance"
-  : undefined;
 
 export async function runCommand(
   mode: Report["mode"],

@@ -8,7 +8,10 @@ import { shellWord } from "../system/shell-word.js";
 
 const PACKAGE = dirname(createRequire(import.meta.url).resolve("ecp-conformance/package.json"));
 
-/** Points to the baseline shipped for ecp-sdk, if all that it lists failed here too. It is advice: no verdict uses it. */
+/**
+ * Points to the example and the baseline that are shipped for ecp-sdk, if all that the baseline lists failed here too.
+ * It is advice: no verdict uses it.
+ */
 export function sdkHint(
   report: Report,
   folder = join(PACKAGE, "reports/baselines"),
@@ -25,5 +28,9 @@ export function sdkHint(
     shared.length === failed.length
       ? "the same checks"
       : `${shared.length} of these ${failed.length} checks`;
-  return `ecp-sdk itself fails ${which}. If your agent is built on it, add --baseline ${shellWord(file)}`;
+  const example = shellWord(join(PACKAGE, "examples/python/agent.py"));
+  return (
+    `ecp-sdk itself fails ${which}. If your agent is built on it, fix them with the serve() in a copy of ${example}, ` +
+    `or excuse them with --baseline ${shellWord(file)}`
+  );
 }

@@ -1,0 +1,3 @@
+from ecp_conformance.launcher import main
+
+main()
