@@ -4,6 +4,9 @@ import type { Action } from "./actions.js";
 const OUTCOMES = ["ok", "timeout", "transport_error", "protocol_error", "agent_error"] as const;
 export type CallOutcome = (typeof OUTCOMES)[number];
 
+/** A method of ECP, without its `agent/`. */
+export type Method = "initialize" | "step" | "reset";
+
 /** Which messages set a fault off. It sees every message, unparsable ones and notifications too. */
 export interface Condition {
   /** Must match the raw text of the line or HTTP body. */
@@ -25,7 +28,7 @@ export interface Fault {
   /** Set if it exists on one transport only. */
   transport?: "stdio" | "http";
   /** Set if it makes sense at one method only. On its own, an agent plays it at `agent/step` unless this says otherwise. */
-  at?: "initialize" | "step";
+  at?: Method;
   /** Overrides `at` for an agent on its own. */
   when?: Condition;
   /** It is played as soon as the head of a request arrives, without reading the rest. */

@@ -11,8 +11,10 @@ import { type Incoming, read, type Responder } from "./responder.js";
 /** What the agents of one launch of a runtime are to do. */
 export interface Script {
   timeoutMs: number;
-  /** The nth agent to be initialized takes the nth reply. */
+  /** The nth initialize of the launch takes the nth reply, and any further one takes the last. */
   handshakes: ReplySpec[];
+  /** The nth reset of the launch takes the nth reply, and any further one is answered healthily. */
+  resets: ReplySpec[];
   /** What a healthy reply to initialize declares. */
   capabilities: JsonObject;
   /** By the `scenario.step` with which a step's input begins. */
@@ -43,6 +45,7 @@ export const SCRIPT_FILE = "script.json";
 /** While this file exists, agents leave the replies of `handshakes` alone. */
 export const CONTROL_FILE = "control-run";
 export const handshakeKey = (index: number): string => `initialize ${index + 1}`;
+export const resetKey = (index: number): string => `reset ${index + 1}`;
 
 /** Past this an agent stops keeping its journal, so that a runtime in a loop cannot fill the disk. */
 const JOURNAL_BYTES = 16 * 1024 * 1024;
@@ -74,15 +77,28 @@ export function scriptedResponder(
   if (agent !== 0)
     note({ event: "started" }, relayed ? Date.now() : Math.round(performance.timeOrigin));
 
+  /** Takes the first reply that no agent of the launch has taken yet, or gives -1. */
+  const takeTurn = (replies: ReplySpec[], name: string) =>
+    replies.findIndex((_, turn) => claim(join(folder, `${name}-${turn}`)));
+
+  const initializeSpec = (): Scripted => {
+    const handshakes = existsSync(join(folder, CONTROL_FILE)) ? [] : script.handshakes;
+    const turn = takeTurn(handshakes, "handshake");
+    const result = { ...INITIALIZE_RESULT, capabilities: script.capabilities };
+    if (turn < 0) return ["initialize", { result, ...handshakes.at(-1) }];
+    return [handshakeKey(turn), { result, ...handshakes[turn] }];
+  };
+
+  const resetSpec = (request: JsonObject): Scripted => {
+    // A notification gets no reply, so it cannot get a faulty one.
+    const turn = "id" in request ? takeTurn(script.resets, "reset") : -1;
+    return turn < 0 ? ["reset", undefined] : [resetKey(turn), script.resets[turn]];
+  };
+
   let nextStep = "";
   const specFor = ({ request }: Answer): Scripted => {
-    if (request?.method === "agent/initialize") {
-      const handshakes = existsSync(join(folder, CONTROL_FILE)) ? [] : script.handshakes;
-      const index = handshakes.findIndex((_, turn) => claim(join(folder, `handshake-${turn}`)));
-      const result = { ...INITIALIZE_RESULT, capabilities: script.capabilities };
-      return [index < 0 ? "initialize" : handshakeKey(index), { result, ...handshakes[index] }];
-    }
-    if (request?.method === "agent/reset") return ["reset", undefined];
+    if (request?.method === "agent/initialize") return initializeSpec();
+    if (request?.method === "agent/reset") return resetSpec(request);
     const input = request?.method === "agent/step" && membersOf(request.params).input;
     if (typeof input !== "string") return undefined;
     const key = STEP_KEY.exec(input)?.[1] ?? script.unnumbered.find((each) => each === nextStep);
@@ -147,4 +163,9 @@ function escaped(answer: Answer): Answer {
 }
 
 /** Of agents that start at the same moment, exactly one can make the folder. */
-const claim = (path: string) => unlessThrown(() => (mkdirSync(path), true));
+function claim(path: string): boolean | undefined {
+  return unlessThrown(() => {
+    mkdirSync(path);
+    return true;
+  });
+}

@@ -7,6 +7,7 @@ import { handshakeFaults } from "./runtime-handshake.js";
 import { httpFaults } from "./runtime-http.js";
 import { processFaults } from "./runtime-process.js";
 import { replyFaults } from "./runtime-replies.js";
+import { resetFaults } from "./runtime-reset.js";
 import { timingFaults } from "./runtime-timing.js";
 
 export const catalogue: readonly Fault[] = [
@@ -15,6 +16,7 @@ export const catalogue: readonly Fault[] = [
   ...replyFaults,
   ...httpFaults,
   ...handshakeFaults,
+  ...resetFaults,
   ...envelopeFaults,
   ...methodFaults,
   ...transportFaults,

@@ -10,8 +10,9 @@ import { playableFault } from "../../runtime/fault-agent.js";
 import { UsageError } from "../../system/errors.js";
 import type { Recorder } from "./recorder.js";
 
-/** Faults at initialize are kept under this step. */
-const BEFORE_STEPS = 0;
+/** The call that a fault is for: a step by its number, or any call of another method. */
+type Place = number | typeof INITIALIZE | typeof RESET;
+
 /** A fault that only holds on lasts as long as the runtime waits, whatever its timeout is. */
 const DAY_MS = 86_400_000;
 /** These are scaled to the timeout, or keep the proxy from noticing that the runtime has gone. */
@@ -27,7 +28,7 @@ export interface Injection {
 
 /** Counts the steps of each scenario, and says which replies to replace. */
 export class Injector {
-  private readonly faults = new Map<number, Fault>();
+  private readonly faults = new Map<Place, Fault>();
   private step = 0;
 
   /** `specs` are FAULT or FAULT@N. */
@@ -37,10 +38,10 @@ export class Injector {
     private readonly timeoutMs: number,
   ) {
     for (const spec of specs) {
-      const [step, fault] = parseSpec(spec, transport);
-      if (this.faults.has(step))
+      const [place, fault] = parseSpec(spec, transport);
+      if (this.faults.has(place))
         throw new UsageError(`--inject: ${spec} is for a call that has a fault already`);
-      this.faults.set(step, fault);
+      this.faults.set(place, fault);
     }
   }
 
@@ -48,10 +49,8 @@ export class Injector {
   injectionFor(request: Buffer): Injection | undefined {
     const message = request.toString();
     const stock = answer(message);
-    const method = stock.request?.method;
-    if (method === INITIALIZE || method === RESET) this.step = BEFORE_STEPS;
-    if (method === STEP) this.step++;
-    const fault = method === INITIALIZE || method === STEP ? this.faults.get(this.step) : undefined;
+    const place = this.placeOf(stock.request?.method);
+    const fault = place === undefined ? undefined : this.faults.get(place);
     if (!fault) return undefined;
     const { actions } = fault;
     const isTimed = actions.some((action) => TIMED.includes(action.do));
@@ -70,6 +69,14 @@ export class Injector {
         );
       },
     };
+  }
+
+  /** Counts the call, and says which one it is. */
+  private placeOf(method: unknown): Place | undefined {
+    if (method === STEP) return ++this.step;
+    if (method !== INITIALIZE && method !== RESET) return undefined;
+    this.step = 0;
+    return method;
   }
 
   /** Takes a stdio agent's output. While a fault is due, it goes on line by line, until the reply. */
@@ -96,7 +103,7 @@ export class Injector {
   }
 }
 
-function parseSpec(spec: string, transport: Transport): [step: number, fault: Fault] {
+function parseSpec(spec: string, transport: Transport): [Place, Fault] {
   const [, name, step] = /^([^@]+)(?:@([1-9]\d*))?$/.exec(spec) ?? [];
   const fault = playableFault(name, transport);
   if (!fault)
@@ -107,10 +114,11 @@ function parseSpec(spec: string, transport: Transport): [step: number, fault: Fa
     throw new UsageError(
       `--inject: ${fault.name} only tests an agent suite; choose one that fault-agent --list shows with an outcome`,
     );
-  if (fault.at !== "initialize") return [Number(step ?? 1), fault];
+  const { at = "step" } = fault;
+  if (at === "step") return [Number(step ?? 1), fault];
   if (step !== undefined)
-    throw new UsageError(`--inject: ${fault.name} is played at initialize, so it takes no @N`);
-  return [BEFORE_STEPS, fault];
+    throw new UsageError(`--inject: ${fault.name} is played at ${at}, so it takes no @N`);
+  return [at === "reset" ? RESET : INITIALIZE, fault];
 }
 
 /** The agent's own reply, spelled as the catalogue's patterns expect: with no spaces, and with the status first. */

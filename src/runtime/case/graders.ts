@@ -1,7 +1,8 @@
 // Graders as a manifest has them, and what each must make of a result.
 import { isDeepStrictEqual } from "node:util";
 import { isArray, isObject, type JsonObject } from "../../protocol/json.js";
-import type { CONDITIONS, Grader, TextField } from "./plan.js";
+import type { Grader, TextField } from "./plan.js";
+import type { CONDITIONS } from "./set-ups.js";
 
 export const equals = (value: string): Grader => ({
   type: "text_match",

@@ -1,17 +1,16 @@
 // From a plan to the outcomes that it allows.
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
-import type { CallOutcome, ExpectedOutcome } from "../../../fault-agents/fault.js";
+import type { CallOutcome, ExpectedOutcome, Method } from "../../../fault-agents/fault.js";
 import { faultOf, type ReplySpec } from "../../../fault-agents/reply-spec.js";
 import { parseVersion, type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
 import { isArray, isObject } from "../../protocol/json.js";
 import { sum } from "../../protocol/lists.js";
 import { schemaProblems } from "../../protocol/schemas.js";
-import { type Plan, specsOf } from "./plan.js";
-
-export type Method = "initialize" | "step";
+import { allSpecsOf, type Plan } from "./plan.js";
 
 /** What the reply's fault allows, else what its result does. Undefined if the reply is simply legal. */
 export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | undefined {
+  if (method === "reset") return expectedAtReset(spec);
   const { result } = spec;
   const ofFault = faultOf(spec)?.expects;
   const ofResult = result === undefined ? undefined : rememberedOutcome(result, method);
@@ -24,11 +23,23 @@ export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | 
   return { ...ofFault, ...ofResult, allowed: [...new Set([...allowed, ...failures])] };
 }
 
+/** Whatever goes wrong at a reset, it is for the checks of resets to judge. */
+function expectedAtReset(spec: ReplySpec): ExpectedOutcome | undefined {
+  const kind = stalls(spec) ? "reset-stall" : "reset-reply";
+  const { result = true } = spec;
+  const ofResult = result === true ? undefined : faultNamed("false-at-reset")?.expects;
+  const expects = faultOf(spec)?.expects ?? ofResult;
+  return expects && { ...expects, kind };
+}
+
+/** The methods whose results have a schema. */
+type WithSchema = Exclude<Method, "reset">;
+
 // Every check asks about every step, so validating a result anew each time would dominate a run.
 type Outcomes = WeakMap<object, ExpectedOutcome | undefined>;
-const remembered: Record<Method, Outcomes> = { initialize: new WeakMap(), step: new WeakMap() };
+const remembered: Record<WithSchema, Outcomes> = { initialize: new WeakMap(), step: new WeakMap() };
 
-function rememberedOutcome(result: unknown, method: Method): ExpectedOutcome | undefined {
+function rememberedOutcome(result: unknown, method: WithSchema): ExpectedOutcome | undefined {
   if (!isObject(result)) return expectedForResult(result, method);
   if (!remembered[method].has(result))
     remembered[method].set(result, expectedForResult(result, method));
@@ -43,6 +54,8 @@ const CATALOGUE_NAMES: Record<string, string> = {
 /** The catalogue's name for the reply's fault, else one made from what is wrong with its result: `status-as-object`. */
 export function faultNameOf(spec: ReplySpec, method: Method): string | undefined {
   const { result } = spec;
+  if (method === "reset")
+    return faultOf(spec)?.name ?? (expectedAtReset(spec) && `result-as-${typeNameOf(result)}`);
   const kind = result === undefined ? undefined : rememberedOutcome(result, method)?.kind;
   if (kind === undefined || !carriesResult(spec)) return faultOf(spec)?.name;
   const [problem] = schemaProblems(`${method}-result`, result);
@@ -51,14 +64,18 @@ export function faultNameOf(spec: ReplySpec, method: Method): string | undefined
     return stringsIn(result).some(hasLoneSurrogate) ? "lone-surrogate" : "count-as-null";
   const { path, value } = problem;
   const member = path.replace(/s\/\d+$/, "").replace(/.*\//, "") || "result";
-  const type = value === null ? "null" : isArray(value) ? "array" : typeof value;
-  const name = value === undefined ? `${member}-missing` : `${member}-as-${type}`;
+  const name = value === undefined ? `${member}-missing` : `${member}-as-${typeNameOf(value)}`;
   return CATALOGUE_NAMES[name] ?? name;
+}
+
+function typeNameOf(value: unknown): string {
+  if (value === null) return "null";
+  return isArray(value) ? "array" : typeof value;
 }
 
 const hasLoneSurrogate = (text: string) => !text.isWellFormed();
 
-function expectedForResult(result: unknown, method: Method): ExpectedOutcome | undefined {
+function expectedForResult(result: unknown, method: WithSchema): ExpectedOutcome | undefined {
   const problems = schemaProblems(`${method}-result`, result);
   // Null for a tool's arguments may be read as giving none.
   const problem = problems.find(
@@ -141,8 +158,8 @@ export function delayOf({ fault, delay = 0 }: ReplySpec): number {
 }
 
 /** The most timeouts that a conformant runtime may spend waiting. */
-export function waitsIn({ scenarios, transport, llmJudge }: Plan): number {
-  return llmJudge ? 1 : sum(scenarios.flatMap(specsOf).map((spec) => waitsAt(spec, transport)));
+export function waitsIn(plan: Plan): number {
+  return plan.llmJudge ? 1 : sum(allSpecsOf(plan).map((spec) => waitsAt(spec, plan.transport)));
 }
 
 export function waitsAt(spec: ReplySpec, transport: Transport): number {
@@ -151,14 +168,12 @@ export function waitsAt(spec: ReplySpec, transport: Transport): number {
   return stalls(spec) || mayTimeOut ? 1 : Math.min(1, delayOf(spec));
 }
 
-/** The most steps that a conformant runtime may send. */
+/** The most steps that a conformant runtime may send. It may try initialize again until an agent answers well. */
 export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
-  const begun = scenarios.filter(
-    ({ initialize = {} }) => !unreachable && !isFatal(initialize, "initialize"),
-  );
-  return (
-    sum(begun.map(({ steps }) => steps.findIndex(fails) + 1 || steps.length)) * (twice ? 2 : 1)
-  );
+  const startsNoAgent = scenarios.every(({ initialize = {} }) => isFatal(initialize, "initialize"));
+  if (unreachable || (startsNoAgent && !twice)) return 0;
+  const inOneRun = sum(scenarios.map(({ steps }) => steps.findIndex(fails) + 1 || steps.length));
+  return twice ? 2 * inOneRun : inOneRun;
 }
 
 /** Every string in a JSON value, member names too. */

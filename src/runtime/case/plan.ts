@@ -1,11 +1,10 @@
 import type * as z from "zod";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { Script } from "../../../fault-agents/script.js";
-import { TEXT_FIELDS } from "../../protocol/ecp.js";
+import type { TEXT_FIELDS } from "../../protocol/ecp.js";
 import { isObject, membersOf } from "../../protocol/json.js";
 import type { planSchema } from "./schema.js";
 
-export const CONDITIONS = ["contains", "equals", "does_not_contain"] as const;
 export type TextField = (typeof TEXT_FIELDS)[number];
 
 export type Plan = z.infer<typeof planSchema> & Probe;
@@ -69,6 +68,12 @@ export function specsOf({ initialize, steps }: ScenarioPlan): ReplySpec[] {
   return initialize ? [initialize, ...steps] : steps;
 }
 
+/** Every reply that the plan has, at any method. */
+export const allSpecsOf = ({ scenarios, resets = [] }: Plan): ReplySpec[] => [
+  ...scenarios.flatMap(specsOf),
+  ...resets,
+];
+
 export const keyedStepsOf = ({ scenarios }: Plan): [key: string, step: StepPlan][] =>
   scenarios.flatMap(({ steps }, at) =>
     steps.map((step, index): [string, StepPlan] => [stepKey(at, index), step]),
@@ -90,7 +95,14 @@ export function scriptOf(plan: Plan, timeoutMs: number): Script {
     ...capabilitiesNeededBy(plan),
   ];
   const capabilities = Object.fromEntries(used.map((name) => [name, {}]));
-  return { timeoutMs, handshakes, capabilities, steps: Object.fromEntries(steps), unnumbered };
+  return {
+    timeoutMs,
+    handshakes,
+    resets: plan.resets ?? [],
+    capabilities,
+    steps: Object.fromEntries(steps),
+    unnumbered,
+  };
 }
 
 /** The reference runtime's names for the capabilities to give these members of a result. */

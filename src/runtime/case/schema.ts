@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
+import type { Method } from "../../../fault-agents/fault.js";
 import { faultOf } from "../../../fault-agents/reply-spec.js";
 import { TEXT_FIELDS, type Transport, TRANSPORTS } from "../../protocol/ecp.js";
 import { preview, unlessThrown } from "../../protocol/json.js";
-import type { Method } from "./model.js";
-import { CONDITIONS } from "./plan.js";
 import type { JudgeReply, ManifestFlaw } from "./set-ups.js";
 import {
+  CONDITIONS,
   INTERRUPTS,
   JUDGE_REPLIES,
   LIMIT_VARIABLES,
@@ -92,8 +92,12 @@ const step = spec
 
 const scenario = z.strictObject({
   name: text.optional().describe("Ends the scenario's name."),
-  // Nothing on the wire names a scenario, so a parallel runtime may swap these.
-  initialize: spec.optional().describe("What its agent does at initialize."),
+  // Nothing on the wire names the scenario that an initialize is for.
+  initialize: spec
+    .optional()
+    .describe(
+      "The reply to the nth initialize of the launch, if this is the nth scenario. Any further initialize gets that of the last scenario.",
+    ),
   steps: z.array(step).min(1).max(MOST.steps),
   dataset: z
     .enum(["csv", "jsonl"])
@@ -109,6 +113,17 @@ export const planSchema = z
   .strictObject({
     transport: z.enum(TRANSPORTS),
     scenarios: z.array(scenario).min(1).max(MOST.scenarios),
+    resets: z
+      .array(spec)
+      .max(MOST.scenarios)
+      .optional()
+      .describe("The replies to the first resets of the launch, if the runtime sends any."),
+    leastTimeout: z
+      .int()
+      .min(1)
+      .max(60)
+      .optional()
+      .describe("The runtime is given a timeout of at least this many seconds."),
     budget: z
       .number()
       .positive()
@@ -143,27 +158,29 @@ export const planSchema = z
     interrupt: z
       .enum(INTERRUPTS)
       .optional()
-      .describe("Goes to the runtime's process group during the last step."),
+      .describe("Goes to the runtime's process group during the step that hangs."),
     requireCapabilities: flag("The manifest's `require_capabilities`."),
     flaw: z.enum(Object.keys(MANIFEST_FLAWS) as ManifestFlaw[]).optional(),
   })
-  .superRefine(({ transport, scenarios }, context) => {
+  .superRefine(({ transport, scenarios, resets = [] }, context) => {
     const refuse = (message: string | undefined, ...path: (string | number)[]) => {
-      if (message) context.addIssue({ code: "custom", path: ["scenarios", ...path], message });
+      if (message) context.addIssue({ code: "custom", path, message });
     };
-    scenarios.forEach(({ initialize = {}, steps }, at) => {
-      refuse(misplaced(initialize, "initialize", transport), at, "initialize");
-      steps.forEach((each, index) =>
-        refuse(misplaced(each, "step", transport), at, "steps", index),
-      );
-    });
+    for (const [at, { initialize = {}, steps }] of scenarios.entries()) {
+      refuse(misplaced(initialize, "initialize", transport), "scenarios", at, "initialize");
+      for (const [index, each] of steps.entries())
+        refuse(misplaced(each, "step", transport), "scenarios", at, "steps", index);
+    }
+    for (const [index, each] of resets.entries())
+      refuse(misplaced(each, "reset", transport), "resets", index);
     const steps = scenarios.flatMap((each) => each.steps);
     const padded = steps.reduce(
       (sum, each) => sum + (each.inputPadding ?? 0) + (each.outputPadding ?? 0),
       0,
     );
-    if (steps.length > MOST.steps) refuse(`has more than ${MOST.steps} steps`);
-    if (padded > MOST.paddingInAll) refuse(`has more than ${MOST.paddingInAll} letters of padding`);
+    if (steps.length > MOST.steps) refuse(`has more than ${MOST.steps} steps`, "scenarios");
+    if (padded > MOST.paddingInAll)
+      refuse(`has more than ${MOST.paddingInAll} letters of padding`, "scenarios");
   });
 
 function misplaced(

@@ -1,4 +1,7 @@
-// What a plan may ask of a launch, apart from its steps.
+// The named values that the members of a plan may have.
+/** The conditions of a text grader that compare with a `value`. */
+export const CONDITIONS = ["contains", "equals", "does_not_contain"] as const;
+
 /** How a dataset may differ from the plainest file, as editors and spreadsheets save it. */
 export const SAVED_FORMS = [
   "bom",

@@ -1,6 +1,7 @@
 // Takes triggers out of a plan, for the experiment that shows whether they cause a violation. All else must stay,
 // or a trigger would be blamed for what went out with it. So it starts from empty steps, and puts back what it can.
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
+import type { Method } from "../../../fault-agents/fault.js";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { Violation } from "../../core/check.js";
 import { type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
@@ -8,7 +9,7 @@ import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
 import type { RuntimeCheck } from "../check.js";
 import { stdio } from "./builders.js";
 import { passes, uses } from "./graders.js";
-import { expectedFor, fails, isFatal, type Method } from "./model.js";
+import { expectedFor, fails, isFatal } from "./model.js";
 import {
   type Grader,
   memberReadBy,
@@ -21,7 +22,7 @@ import {
 type Keep<Part> = (part: Part) => boolean;
 
 /** The plainest fault with each outcome, at a step and at initialize. */
-const PLAIN_FAULTS: Record<string, Record<Method, string>> = {
+const PLAIN_FAULTS: Record<string, Partial<Record<Method, string>>> = {
   timeout: { step: "hang", initialize: "hang-at-initialize" },
   transport_error: { step: "crash", initialize: "crash-at-initialize" },
   protocol_error: { step: "missing-status", initialize: "error-at-initialize" },

@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
+import type { Fault } from "../../../fault-agents/fault.js";
+import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import { weighted } from "../../core/weighted.js";
 import { TEXT_CLASS_NAMES } from "../../text/generate.js";
 import { faulty, handshake, passing, saying } from "../case/builders.js";
 import { equals } from "../case/graders.js";
-import { expectedFor } from "../case/model.js";
+import { expectedFor, fails } from "../case/model.js";
 import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
 import { SAVED_FORMS } from "../case/set-ups.js";
 import {
@@ -44,6 +46,9 @@ function scenarioOf(mix: Mix): fc.Arbitrary<ScenarioPlan> {
   });
 }
 
+/** The least and the most: when fuzzing, and on each transport in a suite run. */
+const SCENARIOS_IN_LAUNCH = { fuzz: [8, 24], stdio: [6, 8], http: [24, 24] } as const;
+
 /** Scenarios that share a launch, some of which wait for a timeout. */
 function mixedLaunch(mix: Mix, mayWait: boolean): fc.Arbitrary<Plan[]> {
   const { transport } = mix;
@@ -58,7 +63,7 @@ function mixedLaunch(mix: Mix, mayWait: boolean): fc.Arbitrary<Plan[]> {
   const waiting = fc
     .tuple(waits, fc.nat(3))
     .map(([fault, at]) => ({ steps: [...Array<StepPlan>(at).fill({}), { fault }, {}] }));
-  const [least, most] = mayWait ? [8, 24] : transport === "stdio" ? [6, 8] : [24, 24];
+  const [least, most] = SCENARIOS_IN_LAUNCH[mayWait ? "fuzz" : transport];
   return fc
     .tuple(some(scenarioOf(mix), least, most), some(waiting, 0, mayWait ? 1 : 0), between(0, 4))
     .map(([scenarios, slow, at]) =>
@@ -87,6 +92,21 @@ function handshakeLaunch(mix: Mix): fc.Arbitrary<Plan[]> {
       const sequel = expectedFor(initialize, "initialize")?.endsRun ? [] : [{ steps: second }];
       return [{ transport, scenarios: [{ initialize, steps: first }, ...sequel] }];
     });
+}
+
+/** It tests resets only of a runtime that sends them. For any other it is a run of healthy scenarios. */
+function resetLaunch(mix: Mix): fc.Arbitrary<Plan[]> {
+  const { transport } = mix;
+  const isFatal = ({ name }: Fault) => fails(faulty(name));
+  const reset = weighted<ReplySpec>(
+    [2, fc.constant({})],
+    [2, fc.record({ fault: fc.constantFrom(...faultsFor(transport, "reset", isFatal)) })],
+    [1, fc.record({ result: fc.constantFrom(...ODD_VALUES, "true", 1) })],
+  );
+  const scenario = fc.record({ steps: some(legalStep(mix), 1, 3) });
+  return fc
+    .tuple(some(scenario, 8, 16), some(reset, 1, 6))
+    .map(([scenarios, resets]) => [{ transport, scenarios, resets }]);
 }
 
 function budgetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
@@ -131,6 +151,7 @@ export function generateLaunch(seed: number, index: number, mayWait: boolean): P
     return weighted(
       [12, mixedLaunch(mix, mayWait)],
       [mayWait && 3, handshakeLaunch(mix)],
+      [mayWait && 1, resetLaunch(mix)],
       [mayWait && 1, budgetLaunch(mix)],
       [mayWait && 2, datasetLaunch(mix)],
       [mayWait && 1, targetLaunch(mix)],

@@ -1,7 +1,7 @@
 // Generated steps: legal results with graders whose outcome the model knows, and steps that go wrong.
 import fc from "fast-check";
 import { catalogue } from "../../../fault-agents/catalogue/index.js";
-import type { Fault } from "../../../fault-agents/fault.js";
+import type { Fault, Method } from "../../../fault-agents/fault.js";
 import type { Framing } from "../../../fault-agents/reply-spec.js";
 import { weighted } from "../../core/weighted.js";
 import { TEXT_FIELDS, type Transport } from "../../protocol/ecp.js";
@@ -9,8 +9,9 @@ import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
 import type { TextClass } from "../../text/generate.js";
 import { uses } from "../case/graders.js";
 import { stalls, waitsIn } from "../case/model.js";
-import { CONDITIONS, type Grader, type StepPlan } from "../case/plan.js";
+import type { Grader, StepPlan } from "../case/plan.js";
 import { FOREIGN_NAMES, PLACES, under } from "../case/samples.js";
+import { CONDITIONS } from "../case/set-ups.js";
 import { length, textOf, word } from "./texts.js";
 
 export const FEATURES = [
@@ -206,7 +207,7 @@ const cuts = fc
 /** The faults of the catalogue that a launch may hold among others: not those that cost many seconds or megabytes. */
 export function faultsFor(
   transport: Transport,
-  at: "step" | "initialize",
+  at: Method,
   test: (fault: Fault) => boolean,
 ): string[] {
   const waits = (fault: string) =>

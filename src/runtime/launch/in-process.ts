@@ -12,7 +12,7 @@ import { faultOf } from "../../../fault-agents/reply-spec.js";
 import type { Responder } from "../../../fault-agents/responder.js";
 import { type Channel, writeTo } from "../../../fault-agents/run-actions.js";
 import { shellWord } from "../../system/shell-word.js";
-import { type Plan, specsOf } from "../case/plan.js";
+import { allSpecsOf, type Plan } from "../case/plan.js";
 
 /** The actions that only decide what is written to stdout, and when. */
 const ONLY_OUTPUT: Action["do"][] = [
@@ -26,13 +26,15 @@ const ONLY_OUTPUT: Action["do"][] = [
   "hang-up",
 ];
 
+/** The members of a plan that only say what is answered. */
+const ONLY_REPLIES = ["transport", "scenarios", "resets"];
+
 /** Whether the plan has a fault or a setting that may concern the agent's process: its exit, signals or stderr, say. */
-export function needsProcess({ transport, scenarios, ...setUp }: Plan): boolean {
-  const actions = scenarios.flatMap(specsOf).flatMap((spec) => faultOf(spec)?.actions ?? []);
-  return (
-    transport === "stdio" &&
-    (Object.keys(setUp).length > 0 || actions.some((it) => !ONLY_OUTPUT.includes(it.do)))
-  );
+export function needsProcess(plan: Plan): boolean {
+  if (plan.transport !== "stdio") return false;
+  const actions = allSpecsOf(plan).flatMap((spec) => faultOf(spec)?.actions ?? []);
+  const hasSetting = Object.keys(plan).some((name) => !ONLY_REPLIES.includes(name));
+  return hasSetting || actions.some((action) => !ONLY_OUTPUT.includes(action.do));
 }
 
 /** A lone scenario saves too little. POSIX leaves it undefined to open a FIFO for both reading and writing; Linux does not. */

@@ -7,7 +7,7 @@ import { FILE_BYTES } from "../../protocol/limits.js";
 import type { ProcessTree } from "../../system/process-tree.js";
 import { pause, within } from "../../system/wait.js";
 import { outlivesInput, stalls, stepsIn, waitsIn } from "../case/model.js";
-import { type Plan, specsOf } from "../case/plan.js";
+import { allSpecsOf, type Plan } from "../case/plan.js";
 import { isStep, receivedIn } from "../record/traffic.js";
 import { journalSize, readJournal } from "./written.js";
 
@@ -32,34 +32,42 @@ export interface WatchOptions {
 export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOptions) {
   const { folder, timeoutMs, idleLimitMs, signal } = options;
   const waits = waitsIn(plan) > 0;
-  const mayStall = plan.llmJudge === true || plan.scenarios.flatMap(specsOf).some(stalls);
-  const longestWait = mayStall ? holdMs(timeoutMs) : waits ? 2 * timeoutMs : 0;
+  const mayStall = plan.llmJudge === true || allSpecsOf(plan).some(stalls);
+  const usualWaitMs = waits ? 2 * timeoutMs : 0;
+  const longestWaitMs = mayStall ? holdMs(timeoutMs) : usualWaitMs;
   let progressLeft = MOST_PROGRESS_PER_CALL * (stepsIn(plan) + 2 * plan.scenarios.length);
-  let [size, stillSince] = [0, performance.now()];
-  let [lagMs, polledAt] = [0, performance.now()];
+  let size = 0;
+  let stillSince = performance.now();
+  let polledAt = performance.now();
+  let lagMs = 0;
   let wasInterrupted = false;
   for (;;) {
     const hasEnded = await within(POLL_MS, runtime.exited, signal);
-    [lagMs, polledAt] = [
-      Math.max(lagMs, performance.now() - polledAt - POLL_MS),
-      performance.now(),
-    ];
+    lagMs = Math.max(lagMs, performance.now() - polledAt - POLL_MS);
+    polledAt = performance.now();
     if (hasEnded) return { lagMs, wasInterrupted };
-    const now = journalSize(folder);
-    if (now > size && progressLeft-- > 0) [size, stillSince] = [now, performance.now()];
+    const newSize = journalSize(folder);
+    if (newSize > size && progressLeft > 0) {
+      progressLeft--;
+      size = newSize;
+      stillSince = performance.now();
+    }
     const stillMs = performance.now() - stillSince;
-    if (stillMs > longestWait + idleLimitMs || now > FILE_BYTES) return { lagMs, wasInterrupted };
+    const isStuck = stillMs > longestWaitMs + idleLimitMs;
+    if (isStuck || newSize > FILE_BYTES) return { lagMs, wasInterrupted };
     if (size === 0 || stillMs <= QUIET_MS[waits ? "planned" : "unplanned"]) continue;
     options.onQuiet();
-    if (
-      plan.interrupt &&
-      !wasInterrupted &&
-      receivedIn(readJournal(folder)).filter(isStep).length >= stepsIn(plan)
-    ) {
+    if (plan.interrupt && !wasInterrupted && isTimeToInterrupt(folder, stillMs > timeoutMs)) {
       runtime.kill(plan.interrupt);
       wasInterrupted = true;
     }
   }
+}
+
+/** While a step hangs, and after another was answered, unless the runtime began with the one that hangs. */
+function isTimeToInterrupt(folder: string, hasWaitedLong: boolean): boolean {
+  const steps = receivedIn(readJournal(folder)).filter(isStep);
+  return steps.some(stalls) && (hasWaitedLong || steps.some(({ replied }) => replied));
 }
 
 /** Only an agent that outlives its input can show whether the runtime ended it. */

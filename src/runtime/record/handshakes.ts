@@ -1,16 +1,34 @@
+// Works out from the journal which initialize or reset each scenario began with, or failed at. Nothing on the wire
+// says so, and a runtime may take scenarios in any order, start spare agents, and try a call again.
 import { ANY_OUTCOME, type ExpectedOutcome } from "../../../fault-agents/fault.js";
-import { handshakeKey } from "../../../fault-agents/script.js";
-import { allowedBy, expectedFor, faultNameOf } from "../case/model.js";
+import { handshakeKey, resetKey } from "../../../fault-agents/script.js";
+import { allowedBy, expectedFor, faultNameOf, isFatal } from "../case/model.js";
 import { hasHandshakes, type Plan } from "../case/plan.js";
 import type { Launch } from "./launch.js";
+import { matchUp } from "./match-up.js";
 import type { ScenarioOutcome } from "./outcomes.js";
-import type { Call } from "./record.js";
-import { isStep, type Received } from "./traffic.js";
+import { type Call, type RuntimeRecord, wasSent } from "./record.js";
+import {
+  historyOf,
+  isInitialize,
+  isReset,
+  isStep,
+  type Received,
+  sinceLastStep,
+} from "./traffic.js";
 
 /** How a scenario began. */
-interface Opening {
-  sentAStep: boolean;
+export interface Opening {
+  at: number;
+  /** Undefined if none of its steps reached an agent. */
+  firstStep: Received | undefined;
   outcome: ScenarioOutcome | undefined;
+}
+
+export interface Handshakes {
+  /** By the index of the scenario. */
+  met: Map<number, Call>;
+  abandoned: Call[];
 }
 
 const UNREACHABLE: Record<Plan["transport"], ExpectedOutcome> = {
@@ -18,56 +36,115 @@ const UNREACHABLE: Record<Plan["transport"], ExpectedOutcome> = {
   http: { kind: "refused", allowed: ["transport_error"] },
 };
 
-/** For each scenario, the initialize call that it met: its own, unless a parallel runtime took them in another order. */
 export function handshakesOf(
   plan: Plan,
   openings: Opening[],
   received: Received[],
   legacy: boolean,
-): Call[] {
+): Handshakes {
+  const planned = [...initializesOf(plan, received, legacy), ...resetsOf(plan, received)];
+  const left = new Set(planned.filter((call) => wasSent(call) || plan.unreachable));
+  const met = new Map<number, Call>();
+  if (left.size === 0) return { met, abandoned: [] };
+  const assign = (opening: Opening, call: Call | undefined) => {
+    if (!call) return;
+    left.delete(call);
+    const at = call.method === "reset" ? opening.at : call.at;
+    met.set(opening.at, { ...call, at, reason: reasonFor(call, opening) });
+  };
+
+  const inOrder = openings.toSorted((a, b) => orderOf(a.firstStep) - orderOf(b.firstStep));
+  for (const opening of inOrder) {
+    if (!opening.firstStep) continue;
+    const history = historyOf(opening.firstStep, received);
+    assign(opening, ignoredReset(history, left, plan) ?? initializeBefore(history, left));
+  }
+
+  // The others never began, so only their exit reasons can tell which call each failed at.
+  const unstarted = openings.filter(({ firstStep }) => !firstStep);
+  const isOwn = (opening: Opening, call: Call) => call.key === handshakeKey(opening.at);
+  for (const [opening, call] of matchUp(unstarted, [...left], fits, isOwn)) assign(opening, call);
+  for (const opening of unstarted.filter(({ at }) => !met.has(at))) {
+    const calls = [...left];
+    const own = planned.find((call) => isOwn(opening, call));
+    const unsent = own && !wasSent(own) ? own : undefined;
+    const faulty = calls.find(({ expects }) => expects);
+    assign(opening, calls.find((call) => call === own) ?? faulty ?? unsent ?? calls[0]);
+  }
+  return { met, abandoned: [...left] };
+}
+
+const orderOf = (request: Received | undefined) => request?.order ?? Number.MAX_SAFE_INTEGER;
+
+/** One call for each scenario of the plan, and one for each further initialize that the runtime sent. */
+function initializesOf(plan: Plan, received: Received[], legacy: boolean): Call[] {
   if (!plan.unreachable && !hasHandshakes(plan)) return [];
-  const calls = plan.scenarios.map(({ initialize: spec = {} }, at): Call => {
+  const callOf = (at: number, key: string, requests: Received[]): Call => {
+    const spec = plan.scenarios[at]?.initialize ?? {};
     const expects = plan.unreachable
       ? UNREACHABLE[plan.transport]
       : expectedFor(spec, "initialize");
-    const allowed =
-      legacy && expects?.negotiated ? ANY_OUTCOME : allowedBy(expects, plan.transport);
-    const key = handshakeKey(at);
-    const own = received.filter((request) => request.key === key);
-    const fault = plan.unreachable ? "unreachable" : faultNameOf(spec, "initialize");
     return {
       method: "initialize",
       at,
       key,
       spec,
       expects,
-      fault,
-      allowed,
-      received: own,
+      fault: plan.unreachable ? "unreachable" : faultNameOf(spec, "initialize"),
+      allowed: legacy && expects?.negotiated ? ANY_OUTCOME : allowedBy(expects, plan.transport),
+      received: requests,
       reason: undefined,
     };
-  });
-  return pairUp(calls, openings).map(([call, opening]) => {
-    const reasons = reasonsOf(opening);
-    return {
-      ...call,
-      reason: reasons.find((reason) => call.allowed.includes(reason)) ?? reasons[0],
+  };
+  const withKey = (wanted: string) => received.filter(({ key }) => key === wanted);
+  const last = plan.scenarios.length - 1;
+  return [
+    ...plan.scenarios.map((_, at) => callOf(at, handshakeKey(at), withKey(handshakeKey(at)))),
+    ...withKey("initialize").map((request) => callOf(last, "initialize", [request])),
+  ];
+}
+
+/** The resets at which the plan has a fault. No scenario plans them, so they count as the first one's. */
+function resetsOf({ resets = [], transport }: Plan, received: Received[]): Call[] {
+  return resets.flatMap((spec, turn): Call[] => {
+    const expects = expectedFor(spec, "reset");
+    if (!expects) return [];
+    const key = resetKey(turn);
+    const call: Call = {
+      method: "reset",
+      at: 0,
+      key,
+      spec,
+      expects,
+      fault: faultNameOf(spec, "reset"),
+      allowed: allowedBy(expects, transport),
+      received: received.filter((request) => request.key === key),
+      reason: undefined,
     };
+    return [call];
   });
 }
 
-/** ECP §3.1 has a runtime abort when an agent speaks another major version, so no report is owed then. */
-export function gaveUpAtMismatch({ plan, exit, report }: Launch, received: Received[]): boolean {
-  if (report.value || !exit?.code || received.some(isStep)) return false;
-  return plan.scenarios.some(({ initialize = {} }, at) => {
-    const isMismatch = expectedFor(initialize, "initialize")?.kind === "other-major";
-    return isMismatch && received.some(({ key, replied }) => key === handshakeKey(at) && replied);
-  });
+const callFor = (request: Received | undefined, calls: Set<Call>) =>
+  request && [...calls].find(({ received }) => received.includes(request));
+
+/** The failed reset after which an agent was given a step, though it still had the state of an earlier scenario. */
+function ignoredReset(history: Received[], left: Set<Call>, plan: Plan): Call | undefined {
+  const recent = sinceLastStep(history);
+  const isNew = !history.some(isStep) || (plan.transport === "http" && recent.some(isInitialize));
+  const call = callFor(recent.findLast(isReset), left);
+  return call && !isNew && isFatal(call.spec, "reset") ? call : undefined;
 }
 
-/** A failure at initialize may be recorded on the scenario or on its first step. */
-function reasonsOf({ sentAStep, outcome }: Opening): string[] {
-  if (sentAStep) return ["ok"];
+/** Over HTTP, the last initialize may be that of another scenario which runs beside this one. */
+function initializeBefore(history: Received[], left: Set<Call>): Call | undefined {
+  const calls = history.filter(isInitialize).map((request) => callFor(request, left));
+  return calls.findLast((call) => call?.allowed.join() === "ok") ?? calls.at(-1);
+}
+
+/** A failure before the first step may be recorded on the scenario or on that step. */
+function reasonsOf({ firstStep, outcome }: Opening): string[] {
+  if (firstStep) return ["ok"];
   const reasons = [outcome?.steps[0]?.reason, outcome?.reason].filter(
     (reason) => reason !== undefined,
   );
@@ -75,26 +152,33 @@ function reasonsOf({ sentAStep, outcome }: Opening): string[] {
   return failures.length > 0 ? failures : reasons.slice(0, 1);
 }
 
-const fits = (call: Call, opening: Opening) =>
-  reasonsOf(opening).some((reason) => call.allowed.includes(reason));
+function reasonFor({ allowed }: Call, opening: Opening): string | undefined {
+  const reasons = reasonsOf(opening);
+  return reasons.find((reason) => allowed.includes(reason)) ?? reasons[0];
+}
 
-/** Pairs as many as can fit, by augmenting paths, and leaves in place those that fit already. */
-function pairUp(calls: Call[], openings: Opening[]): [Call, Opening][] {
-  const callOf = new Map<Opening, Call>();
-  for (const [index, opening] of openings.entries())
-    if (calls[index] && fits(calls[index], opening)) callOf.set(opening, calls[index]);
-  const place = (call: Call, tried: Set<Opening>): boolean =>
-    openings.some((opening) => {
-      if (tried.has(opening) || !fits(call, opening)) return false;
-      const other = callOf.get(opening);
-      return (
-        (other === undefined || place(other, tried.add(opening))) && !!callOf.set(opening, call)
-      );
-    });
-  const paired = new Set(callOf.values());
-  const spare = calls.filter((call) => !paired.has(call) && !place(call, new Set()));
-  return openings.flatMap((opening): [Call, Opening][] => {
-    const call = callOf.get(opening) ?? spare.shift();
-    return call ? [[call, opening]] : [];
+function fits(opening: Opening, call: Call): boolean {
+  return call.allowed.includes(reasonFor(call, opening) ?? "");
+}
+
+/**
+ * Whether a planned reply to initialize was met by no scenario, because the runtime kept an agent, left a spare one
+ * unused, or tried again. A runtime that gave up the run has missed nothing.
+ */
+export function missedHandshake({ all }: Pick<RuntimeRecord, "all">): boolean {
+  const calls = all.flatMap(({ handshake }) => (handshake && wasSent(handshake) ? handshake : []));
+  const metKeys = new Set(calls.map(({ key }) => key));
+  const hasDoubt = all.some(({ doubt }) => doubt);
+  return all.some(({ at, plan, steps, abandoned }) => {
+    if (!plan.initialize || metKeys.has(handshakeKey(at))) return false;
+    return hasDoubt || steps.some(wasSent) || abandoned.length > 0;
   });
+}
+
+/** ECP §3.1 has a runtime abort when an agent speaks another major version, so no report is owed then. */
+export function gaveUpAtMismatch({ plan, exit, report }: Launch, received: Received[]): boolean {
+  if (report.value || !exit?.code || received.some(isStep)) return false;
+  return initializesOf(plan, received, false).some(
+    (call) => call.expects?.kind === "other-major" && call.received.some(({ replied }) => replied),
+  );
 }

@@ -8,9 +8,9 @@ import {
   pauses,
   stalls,
 } from "../case/model.js";
-import { inputOf, isOutsideEcp, resultOf, stepKey } from "../case/plan.js";
+import { inputOf, isOutsideEcp, type Plan, resultOf, stepKey } from "../case/plan.js";
 import { doubtAbout } from "./doubt.js";
-import { gaveUpAtMismatch, handshakesOf } from "./handshakes.js";
+import { gaveUpAtMismatch, handshakesOf, type Opening } from "./handshakes.js";
 import type { Launch } from "./launch.js";
 import { auditOf, outcomeOf, runReasonOf } from "./outcomes.js";
 import {
@@ -20,8 +20,9 @@ import {
   type Scenario,
   type Step,
   stepsOf,
+  wasSent,
 } from "./record.js";
-import { isInitialize, paramsOf, type Received, receivedIn } from "./traffic.js";
+import { historyOf, isInitialize, isStep, paramsOf, type Received, receivedIn } from "./traffic.js";
 
 const OVER_BUDGET = ["max_duration_exceeded", "skipped"];
 
@@ -36,32 +37,36 @@ export function observe(launch: Launch, givesReasons = false): RuntimeRecord {
     (request) => isInitialize(request) && paramsOf(request).protocol_version === undefined,
   );
 
-  const openings = plan.scenarios.map(({ steps }, at) => ({
-    sentAStep: steps.some((_, index) => byKey.has(stepKey(at, index))),
+  const openings = plan.scenarios.map(({ steps }, at): Opening => ({
+    at,
+    firstStep: steps.flatMap((_, index) => byKey.get(stepKey(at, index)) ?? [])[0],
     outcome: outcomeOf(launch, at),
   }));
-  const handshakes = handshakesOf(plan, openings, received, legacy);
-  const mayEndRun = handshakes.some(
-    ({ expects, received }) => expects?.endsRun && received.length > 0,
+  const { met, abandoned } = handshakesOf(plan, openings, received, legacy);
+  const mayEndRun = [...met.values(), ...abandoned].some(
+    (call) => call.expects?.endsRun && wasSent(call),
   );
+  const lingering = lingeringFaultsIn(plan, openings, byKey);
 
-  let previous: Scenario | undefined;
   const scenarios = plan.scenarios.map((scenario, at): Scenario => {
-    const { outcome, sentAStep } = openings[at] ?? {};
-    const handshake = handshakes[at];
-    const neverBegun = mayEndRun && !sentAStep && handshake?.received.length === 0;
-    const isOpen = neverBegun || mayHaveKeptFaultyAgent(previous, byKey.get(stepKey(at, 0))?.[0]);
-    const first = isOpen ? "open" : situationAfter(handshake, !!sentAStep);
+    const { outcome, firstStep } = openings[at] ?? {};
+    const handshake = met.get(at);
+    const metFault = handshake?.expects !== undefined && wasSent(handshake);
+    const neverBegun = mayEndRun && !firstStep && !metFault;
+    const mayHaveKeptAgent = firstStep
+      ? followsLingeringFault(firstStep, lingering, received)
+      : !metFault && fitsLingeringFault(outcome, lingering);
+    const first = neverBegun || mayHaveKeptAgent ? "open" : situationAfter(handshake, !!firstStep);
     const steps = walk(launch, at, first, byKey);
-    const failed = steps.some(gaveNoResult);
-    return (previous = {
+    return {
       at,
       plan: scenario,
       handshake: neverBegun ? undefined : handshake,
+      abandoned: abandoned.filter((call) => call.at === at),
       steps,
       outcome,
-      failed,
-    });
+      failed: steps.some(gaveNoResult),
+    };
   });
   givesReasons ||= stepsOf({ scenarios }).some(({ reason }) => reason !== undefined);
   for (const scenario of scenarios)
@@ -90,15 +95,44 @@ function abortOf({ exit, report, startedAt, endedAt }: Launch): string | undefin
     : `the runtime ${exit.description}, and its report ${report.problem}`;
 }
 
-/** An agent that has exited or sent a reply too many may have ended its scenario well, and been kept for the next. */
-function mayHaveKeptFaultyAgent(
-  previous: Scenario | undefined,
-  firstStep: Received | undefined,
+/**
+ * An agent that exits after its reply, or sends a reply too many, ends its scenario well, and may be kept for another.
+ * This gives the keys of such last steps, each with the exit reasons that the agent's next call may then have.
+ */
+function lingeringFaultsIn(
+  plan: Plan,
+  openings: Opening[],
+  byKey: Map<unknown, Received[]>,
+): Map<string, string[]> {
+  const lingering = new Map<string, string[]>();
+  for (const [at, { steps }] of plan.scenarios.entries()) {
+    const last = steps.length - 1;
+    const key = stepKey(at, last);
+    const next = expectedFor(steps[last] ?? {}, "step")?.next;
+    const reason = openings[at]?.outcome?.steps[last]?.reason ?? "ok";
+    if (next && reason === "ok" && byKey.has(key)) lingering.set(key, next);
+  }
+  return lingering;
+}
+
+function followsLingeringFault(
+  firstStep: Received,
+  lingering: Map<string, string[]>,
+  received: Received[],
 ): boolean {
-  const fault = previous?.steps.find(({ expects }) => expects?.next)?.received[0];
-  return (
-    !!previous && !!fault && !previous.failed && (firstStep?.agent ?? fault.agent) === fault.agent
-  );
+  if (lingering.size === 0) return false;
+  return lingering.has(historyOf(firstStep, received).findLast(isStep)?.key ?? "");
+}
+
+/** For a scenario that reached no agent, so that only its exit reason can tell. */
+function fitsLingeringFault(
+  outcome: Opening["outcome"],
+  lingering: Map<string, string[]>,
+): boolean {
+  const reasons = [outcome?.steps[0]?.reason, outcome?.reason].filter((each) => each !== undefined);
+  const fits = (allowed: string[]) =>
+    reasons.length === 0 || reasons.some((reason) => reason !== "ok" && allowed.includes(reason));
+  return [...lingering.values()].some(fits);
 }
 
 function situationAfter(handshake: Call | undefined, sentAStep: boolean): Step["situation"] {
@@ -124,7 +158,8 @@ function walk(
 
   return (plan.scenarios[at]?.steps ?? []).map((spec, index) => {
     const key = stepKey(at, index);
-    const [received, outcome] = [byKey.get(key) ?? [], recorded?.steps[index]];
+    const received = byKey.get(key) ?? [];
+    const outcome = recorded?.steps[index];
     const reason = outcome?.reason;
     const own = expectedFor(spec, "step");
     const aftermath = situation === "due" ? previous?.expects?.next : undefined;
@@ -154,7 +189,15 @@ function walk(
     const wasAccepted =
       allowed.includes("ok") && (reason === undefined ? allowed.length === 1 : reason === "ok");
     const step: Step = {
-      ...{ method: "step", at, key, spec, allowed, received, reason, situation, outcome },
+      method: "step",
+      at,
+      key,
+      spec,
+      allowed,
+      received,
+      reason,
+      situation,
+      outcome,
       expects: aftermath ? previous?.expects : own,
       fault: aftermath ? previous?.fault : faultNameOf(spec, "step"),
       inAftermath: aftermath !== undefined,
@@ -162,7 +205,8 @@ function walk(
       graded: isGraded && wasAccepted && isObject(result) ? result : undefined,
     };
     if (situation === "due") situation = situationNext(step, wasAccepted);
-    return (previous = step);
+    previous = step;
+    return step;
   });
 }
 

@@ -2,6 +2,7 @@
 import { holdMs } from "../../../fault-agents/actions.js";
 import { stalls } from "../case/model.js";
 import { type Call, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
+import { turnOf } from "./turns.js";
 
 /** A runtime that has sent nothing for a timeout and this long more is waiting for the agent. */
 const STUCK_MS = 4000;
@@ -16,16 +17,11 @@ export function waitedPastTimeout(call: Call, { launch, received }: RuntimeRecor
   return launch.endedAt > until && !received.some(({ at }) => at > since && at < until);
 }
 
-/** Whether the runtime gave up after an earlier scenario failed, and never came to this one. */
-export function neverBegan(scenario: Scenario, record: RuntimeRecord): boolean {
-  const wasInitialized = scenario.handshake && wasSent(scenario.handshake);
-  const isUnmet =
-    scenario.steps[0]?.situation === "due" && !wasInitialized && !scenario.steps.some(wasSent);
-  return isUnmet && followsFailure(scenario, record);
+/** Whether the runtime never came to this scenario, in a run in which another failed. */
+export function neverBegan(scenario: Scenario, { all }: RuntimeRecord): boolean {
+  const isUnmet = scenario.steps[0]?.situation === "due" && !turnOf(scenario);
+  return isUnmet && all.some((other) => other !== scenario && other.failed && turnOf(other));
 }
-
-export const followsFailure = ({ at }: Scenario, { all }: RuntimeRecord): boolean =>
-  all.some((earlier) => earlier.failed && earlier.at < at);
 
 /** Whether the runtime met the call. Of a target that cannot be reached there is no journal. */
 export function wasPlayed(call: Call, { launch }: RuntimeRecord): boolean {
@@ -38,8 +34,9 @@ export function lastPlayed(
   counts: (call: Call) => boolean = () => true,
 ): Call | undefined {
   const orderOf = ({ received }: Call) => received.at(-1)?.order ?? -1;
-  const calls = all.flatMap(({ handshake, steps }) => [
+  const calls = all.flatMap(({ handshake, abandoned, steps }) => [
     ...(handshake ? [handshake] : []),
+    ...abandoned,
     ...steps,
   ]);
   return calls

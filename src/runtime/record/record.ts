@@ -1,7 +1,6 @@
-import type { ExpectedOutcome } from "../../../fault-agents/fault.js";
+import type { ExpectedOutcome, Method } from "../../../fault-agents/fault.js";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { JsonObject } from "../../protocol/json.js";
-import type { Method } from "../case/model.js";
 import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
 import type { Launch } from "./launch.js";
 import type { ScenarioOutcome, StepOutcome } from "./outcomes.js";
@@ -45,8 +44,13 @@ export interface Step extends Call {
 export interface Scenario {
   at: number;
   plan: ScenarioPlan;
-  /** The call that opened it, if the plan says how that is answered or makes the target unreachable. */
+  /**
+   * The initialize or reset that it began with, or that kept it from beginning. It is known only if the plan says how
+   * such calls are answered, or makes the target unreachable.
+   */
   handshake: Call | undefined;
+  /** Planned initializes and resets that no scenario began with or failed at: the runtime took another agent. */
+  abandoned: Call[];
   steps: Step[];
   outcome: ScenarioOutcome | undefined;
   /** Whether one of its steps gave no result. */
@@ -91,6 +95,9 @@ export const callsOf = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
     ...(handshake ? [handshake] : []),
     ...steps.filter(({ situation }) => situation === "due"),
   ]);
+
+export const abandonedIn = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
+  scenarios.flatMap(({ abandoned }) => abandoned);
 
 /** Whether the step, by the model and the record together, ended with no result. */
 export function gaveNoResult({ situation, reason, allowed, received }: Step): boolean {

@@ -48,6 +48,15 @@ export const isReset = ({ message }: Received): boolean => message?.method === "
 export const isStep = ({ message, partial }: Received): boolean =>
   message?.method === "agent/step" || !!partial;
 
+/** What the request's agent had received before it. */
+export function historyOf(request: Received, received: Received[]): Received[] {
+  return received.filter(({ agent, order }) => agent === request.agent && order < request.order);
+}
+
+/** The end of a history, from after its last step. */
+export const sinceLastStep = (history: Received[]): Received[] =>
+  history.slice(history.findLastIndex(isStep) + 1);
+
 export const paramsOf = ({ message }: Received): JsonObject => membersOf(message?.params);
 
 export function headerOf({ head = "" }: Received, name: string): string | undefined {
