@@ -131,7 +131,7 @@ export const SECTIONS = {
   "§6 Execution boundaries": [
     checked(
       "A runtime MUST bound each call by a timeout.",
-      "timeout/* handshake/hang handshake/late-reply sse/left-open",
+      "timeout/* reset/bounded handshake/hang handshake/late-reply sse/left-open",
     ),
     checked("It may bound the run too, independently of that.", "budget/*"),
     checked(
@@ -165,7 +165,7 @@ export const SECTIONS = {
     ),
     checked(
       "Each scenario gets a fresh agent.",
-      "degrade/fresh-agent run/fresh-agent http/initialize-again state/initialize-clears",
+      "degrade/fresh-agent run/fresh-agent run/no-overlap reset/heeded http/initialize-again state/initialize-clears",
     ),
   ],
   "§7 Audit record": [

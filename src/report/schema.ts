@@ -83,7 +83,7 @@ const runtimeRecord = z.object({
 
 const faultRow = z.object({
   fault: z.string(),
-  at: z.enum(["initialize", "step"]),
+  at: z.enum(["initialize", "step", "reset"]),
   transport: z.enum(TRANSPORTS),
   allowed: z.array(z.string()),
   recorded: z.string().nullable().describe("Null if the runtime recorded nothing."),

@@ -3,6 +3,7 @@ import { holdMs } from "../../fault-agents/actions.js";
 import { byHandshake, type Case, endsRun } from "./batching.js";
 import { stalls, waitsAt, waitsIn } from "./case/model.js";
 import { specsOf } from "./case/plan.js";
+import { missedHandshake } from "./record/handshakes.js";
 import { GIVING_IN_MS, neverBegan, waitedPastTimeout } from "./record/progress.js";
 import { type Call, callsOf, type RuntimeRecord, type Scenario, wasSent } from "./record/record.js";
 
@@ -57,10 +58,7 @@ export function toPlayApart(cases: Case[], record: RuntimeRecord, isSpoilt: bool
 
   if (isSpoilt) return singly(cases);
   // A runtime that keeps its agent, or ends one too soon, leaves a handshake over for the next scenario.
-  const hasDoubt = record.all.some(({ doubt }) => doubt);
-  const missedOne = record.all.some(
-    ({ handshake, steps }) => handshake && !wasSent(handshake) && (hasDoubt || steps.some(wasSent)),
-  );
+  const missedOne = missedHandshake(record);
   // Handshakes that fit only other scenarios may be a parallel runtime's order, or two faults that hide each other.
   const swappedSome = record.all.some(({ at, handshake }) => handshake && handshake.at !== at);
   if (missedOne || swappedSome || mayHaveLostEarlierCases(cases, record)) {

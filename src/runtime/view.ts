@@ -116,10 +116,12 @@ function setUpOf({ launch: { plan, budgetMs = 0, wasInterrupted } }: RuntimeReco
     plan.handwritten &&
       "the manifest has plain and block scalars, anchors, CR LF and a byte order mark",
     plan.variable && `${plan.variable} is set in place of its flag`,
+    plan.resets &&
+      `the first resets meet: ${plan.resets.map((spec) => spec.fault ?? preview(spec.result ?? true)).join(", ")}`,
     plan.zeroLimit && `the ${plan.zeroLimit} is given as 0`,
     plan.replacesShell && "the target begins with exec",
     wasInterrupted &&
-      `${plan.interrupt ?? ""} went to the runtime's process group during the last step`,
+      `${plan.interrupt ?? ""} went to the runtime's process group during the step that hangs`,
     plan.requireCapabilities !== undefined &&
       `the manifest sets require_capabilities: ${plan.requireCapabilities}`,
     plan.llmJudge && "llm_judge graders ask a stand-in",

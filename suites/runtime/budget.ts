@@ -11,7 +11,7 @@ import {
   stepsOf,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import { isInitialize, isStep } from "../../src/runtime/record/traffic.js";
+import { historyOf, isInitialize, isStep, sinceLastStep } from "../../src/runtime/record/traffic.js";
 import { check, checkWith } from "./define.js";
 import { demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./judging.js";
 import { variableCheck, zeroCheck } from "./timeout.js";
@@ -34,14 +34,20 @@ const CASES = [AFTER_FAULT, withBudget(stdio(OUTLASTING, [passing], [ungraded]))
 const isOverBudget = ({ situation }: Step) => situation === "over-budget";
 const overBudget = (record: RuntimeRecord) => stepsOf(record).filter(isOverBudget);
 
-/** The last reply that the runtime had read before it sent the step: in its scenario, or for a first step in any. */
-function replyBefore(step: Step, { all }: RuntimeRecord): number {
-  const order = step.received[0]?.order ?? 0;
+/**
+ * When the last reply came that the runtime had read before it chose to send the step. For a first step that is any
+ * scenario's reply before the agent was made ready, since other scenarios may go on meanwhile.
+ */
+function replyBefore(step: Step, { all, received }: RuntimeRecord): number {
+  const [request] = step.received;
+  if (!request) return 0;
   const own = all[step.at]?.steps ?? [];
-  const replies = (own[0] === step ? stepsOf({ scenarios: all }) : own).flatMap(
-    ({ received }) => received[0]?.replied ?? [],
+  const isFirst = own[0] === step;
+  const [chosenAt = request] = isFirst ? sinceLastStep(historyOf(request, received)) : [];
+  const replies = (isFirst ? stepsOf({ scenarios: all }) : own).flatMap(
+    (each) => each.received[0]?.replied ?? [],
   );
-  return Math.max(0, ...replies.filter((reply) => reply.order < order).map(({ at }) => at));
+  return Math.max(0, ...replies.filter(({ order }) => order < chosenAt.order).map(({ at }) => at));
 }
 
 const budgetCheck = checkWith({ feature: "max-duration", cause: "wrong-reason", cases: CASES });

@@ -12,7 +12,7 @@ import { type Plan, specsOf } from "../../src/runtime/case/plan.js";
 import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
 import { lostReply } from "../../src/runtime/record/doubt.js";
 import { lastFault, waitedPastTimeout, wasPlayed } from "../../src/runtime/record/progress.js";
-import { type Call, callsOf, type RuntimeRecord } from "../../src/runtime/record/record.js";
+import { abandonedIn, type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import {
   type Breach,
   check,
@@ -29,21 +29,21 @@ const UNREAD_INPUT_LETTERS = 1024 * 1024;
 const LOST_REPLY =
   "Look for a race in reading replies: start to listen before you write the request, and keep any bytes that follow a line end for the next call.";
 
-/** A check that plays one kind of fault. Each fault of that kind in the catalogue is a case; `cases` adds more. */
+/** A check that plays one kind of fault. Each such fault of the catalogue at initialize or a step is a case; `cases` adds more. */
 export function faultCheck(
   declaration: Omit<Declaration, "cases"> & { plays: string; cases?: Plan[] },
 ): RuntimeCheck {
   const { cases = [], trigger, ...info } = declaration;
   const faults = catalogue.filter(({ expects }) => expects?.kind === info.plays);
   const transport = faults[0]?.transport;
+  const isOwn = ({ expects }: Call) => expects?.kind === info.plays;
   return check({
     ...(transport && faults.every((fault) => fault.transport === transport) && { transport }),
     ...info,
     cause: "wrong-reason",
     judge: (record) => [
-      ...callsOf(record).flatMap((call) =>
-        call.expects?.kind === info.plays ? classify(call, record) : [],
-      ),
+      ...callsOf(record).filter(isOwn).flatMap((call) => classify(call, record)),
+      ...abandonedIn(record).filter(isOwn).flatMap((call) => heldUpAt(call, record)),
       ...(info.judge?.(record) ?? []),
     ],
     trigger: (scenario, plan) =>
@@ -55,15 +55,19 @@ export function faultCheck(
   });
 }
 
-export function casesOf({ name: fault, at, early, expects }: Fault, tier?: Tier): Plan[] {
+export const casesOfFault = (name: string): Plan[] =>
+  catalogue.filter((fault) => fault.name === name).flatMap((fault) => casesOf(fault));
+
+function casesOf({ name: fault, at, early, expects }: Fault, tier?: Tier): Plan[] {
+  if (at === "reset") return [];
   if (at === "initialize") {
-    if (expects?.endsRun) return [stdio(startingWith({ fault }), startingWith({ fault }))];
-    // With a healthy scenario beside it the case needs a launch of its own, which only the plain faults are worth.
-    return [
-      tier === "core"
-        ? stdio(startingWith({ fault }), [passing, ungraded])
-        : stdio(startingWith({ fault })),
-    ];
+    const failing = startingWith({ fault });
+    if (expects?.endsRun) return [stdio(failing, failing)];
+    // A healthy scenario beside it may cost a launch, which only the plain faults are worth. Without one, the fault
+    // meets every initialize, so that a runtime which tries again must record it too.
+    if (tier !== "core") return [stdio(failing)];
+    const beforeHealthy = stdio(failing, [passing, ungraded]);
+    return stalls({ fault }) ? [beforeHealthy] : [beforeHealthy, stdio(failing)];
   }
   const padding = early && { inputPadding: UNREAD_INPUT_LETTERS };
   const step = { fault, ...(carriesResult({ fault }) && passing), ...padding };
@@ -71,31 +75,38 @@ export function casesOf({ name: fault, at, early, expects }: Fault, tier?: Tier)
   return stalls(step) ? both([step, ungraded], [passing]) : both([passing, step, ungraded]);
 }
 
+function demandOf(call: Call): string {
+  const subject = `${nameOf(call)}${descriptionOf(call)}`;
+  const recorded = `recorded as ${call.allowed.join(" or ")}`;
+  if (call.method === "step" || call.allowed.includes("ok")) return `${subject} is ${recorded}`;
+  return `${subject} is followed by a new agent, or is ${recorded}`;
+}
+
+/** Judges whether the runtime waited too long at the call, or aborted at it. */
+function heldUpAt(call: Call, record: RuntimeRecord): Breach[] {
+  const { aborted, launch } = record;
+  if (waitedPastTimeout(call, record)) {
+    const waited = `with a timeout of ${launch.timeoutMs / 1000} s, the runtime was still waiting after ${holdMs(launch.timeoutMs) / 1000} s`;
+    const sequel = aborted ?? (call.reason && `it then recorded ${call.reason}`);
+    const actual = sequel ? `${waited}; ${sequel}` : waited;
+    const expected = `${demandOf(call)}, and the run moves on in time`;
+    return [{ ...violatedAt(call, expected, actual), cause: "not-in-time" }];
+  }
+  if (!aborted || !call.expects) return [];
+  const isLast = launch.plan.unreachable || lastFault(record) === call;
+  return isLast ? [abort(call, demandOf(call), aborted)] : [];
+}
+
 export function classify(call: Call, record: RuntimeRecord): Ruling[] {
   const { allowed, reason, expects } = call;
   if (expects?.negotiated && record.legacy) return [NOT_NEGOTIATED];
-  const expected = `${nameOf(call)}${descriptionOf(call)} is recorded as ${allowed.join(" or ")}`;
+  const expected = demandOf(call);
   const broken = (detail: string, actual: string): Breach[] => [
     violatedAt(call, expected, actual, detail),
   ];
 
-  if (waitedPastTimeout(call, record)) {
-    const [timeout, hold] = [record.launch.timeoutMs, holdMs(record.launch.timeoutMs)].map(
-      (ms) => ms / 1000,
-    );
-    const outcome = record.aborted ?? `it then recorded ${reason ?? "nothing"}`;
-    const actual = `with a timeout of ${timeout ?? 0} s, the runtime was still waiting after ${hold ?? 0} s; ${outcome}`;
-    return [
-      {
-        ...violatedAt(call, `${expected}, and the run moves on in time`, actual),
-        cause: "not-in-time",
-      },
-    ];
-  }
-  if (record.aborted) {
-    const isLast = record.launch.plan.unreachable || lastFault(record) === call;
-    return expects && isLast ? [abort(call, expected, record.aborted)] : [];
-  }
+  const heldUp = heldUpAt(call, record);
+  if (heldUp.length > 0 || record.aborted) return heldUp;
   if (lostReply(call, record)) {
     const actual = "the runtime timed out, though the agent had answered at once";
     return [
@@ -108,7 +119,7 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
     ];
   }
   if (!wasPlayed(call, record)) {
-    if (call.method === "initialize") return [];
+    if (call.method !== "step") return [];
     return broken(
       "unsent",
       `it never reached an agent, and ${reason ? `is recorded as ${reason}` : "has no record"}`,
@@ -120,9 +131,11 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
     return [
       reason === "timeout" && record.all[call.at]?.doubt === "slow agent" ? SLOW_AGENT : held,
     ];
-  const wentOn = call.method === "initialize" && reason === "ok";
+  const wentOn = record.all.some(
+    ({ handshake, steps }) => handshake === call && steps.some(wasSent),
+  );
   const actual = wentOn
-    ? "the runtime went on, or recorded ok"
+    ? "that agent was sent a step all the same"
     : `it is recorded as ${preview(reason)}`;
   // A runtime that is kept off the processor can meet a late reply and its own timer at once.
   const provisional = allowed.includes("timeout") && reason === "ok" && isTimed(call);

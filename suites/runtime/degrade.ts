@@ -12,16 +12,15 @@ import {
 import { lacks } from "../../src/runtime/case/graders.js";
 import { isFatal } from "../../src/runtime/case/model.js";
 import { MIXED_RUN } from "../../src/runtime/case/runs.js";
-import { followsFailure, lastFault, neverBegan } from "../../src/runtime/record/progress.js";
+import { lastFault, neverBegan } from "../../src/runtime/record/progress.js";
 import {
   gaveNoResult,
-  type Scenario,
   type Step,
   stepsOf,
   wasSent,
 } from "../../src/runtime/record/record.js";
 import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
-import { isReset, isStep } from "../../src/runtime/record/traffic.js";
+import { turnOf, turnsBefore } from "../../src/runtime/record/turns.js";
 import { checkWith, type Judge, partCheck, type Ruling } from "./define.js";
 import { abort, demand, eachRecordedStep, eachStep, nameOf, violated } from "./judging.js";
 
@@ -38,36 +37,14 @@ const EVERY_POSITION = [
   HANG,
 ];
 
+/** In the first, every initialize fails, so that a runtime which tries again has a scenario that never begins too. */
+const FAILED_INITIALIZE = [
+  ...both(startingWith(faulty("error-at-initialize"))),
+  ...both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
+];
+
 const isUnstarted = ({ situation }: Step) => situation === "unstarted";
 const isAfterFailure = ({ situation }: Step) => situation === "after-failure";
-
-/** Judges whether a scenario was given the process of an earlier one. One that went well may be used again after a reset. */
-export function agentReuse(afterFailure: boolean): Judge {
-  const firstCall = ({ steps, handshake }: Scenario) =>
-    (steps.find(wasSent) ?? handshake)?.received[0];
-  return ({ scenarios, all, launch, received }) =>
-    scenarios.flatMap((scenario) => {
-      const request = scenario.steps.find(wasSent)?.received[0];
-      if (launch.plan.transport !== "stdio" || !request) return [];
-      const earlier = all.slice(0, scenario.at).filter((other) => other.failed === afterFailure);
-      if (earlier.length === 0) return [];
-      const owner = earlier.findLast((other) => firstCall(other)?.agent === request.agent);
-      const before = owner
-        ? received.filter(({ agent, order }) => agent === request.agent && order < request.order)
-        : [];
-      const wasReset =
-        !afterFailure && before.slice(before.findLastIndex(isStep) + 1).some(isReset);
-      const expected = `scenario ${scenario.at + 1} gets a new process${afterFailure ? "" : " or an agent/reset"}`;
-      return [
-        demand(
-          !owner || wasReset,
-          scenario,
-          expected,
-          `it got the process of scenario ${(owner?.at ?? 0) + 1}`,
-        ),
-      ];
-    });
-}
 
 /** Judges whether each of these steps, which gave no result, adds a failed check. */
 function addsFailedCheck(counts: (step: Step) => boolean): Judge {
@@ -172,21 +149,15 @@ export const degradeChecks = [
     fix: "Handle a failure inside the loop over scenarios, not around it.",
     judge: (record) =>
       record.scenarios.flatMap((scenario): Ruling[] => {
-        if (record.aborted || !followsFailure(scenario, record)) return [];
+        if (record.aborted) return [];
         const actual = `none of its steps reached an agent; it is recorded as ${preview(scenario.outcome?.reason)}`;
         if (neverBegan(scenario, record))
           return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
-        return scenario.steps.some(wasSent) ? [held] : [];
+        const turn = turnOf(scenario);
+        if (!turn || !scenario.steps.some(wasSent)) return [];
+        const earlier = turnsBefore(turn.request, record);
+        return earlier.some((other) => other.scenario.failed) ? [held] : [];
       }),
-  }),
-  degradeCheck({
-    id: "degrade/fresh-agent",
-    cause: "wrong-request",
-    transport: "stdio",
-    rule: core(ecp("6"), "The scenario after a failed one gets a new agent process."),
-    fix: "End the agent of a failed scenario, even if it is still alive, and start another.",
-    judge: agentReuse(true),
-    cases: EVERY_POSITION.filter(({ transport }) => transport === "stdio"),
   }),
   degradeCheck({
     id: "degrade/failed-check",
@@ -216,7 +187,7 @@ export const degradeChecks = [
         isFatal(initialize, "initialize") || steps.slice(0, -1).some((it) => isFatal(it, "step")),
       cases: [
         stdio([faulty("error-reply"), ungraded, { graders: [lacks("anything")] }, passing]),
-        ...both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
+        ...FAILED_INITIALIZE,
       ],
     },
     addsFailedCheck(() => true),
@@ -238,6 +209,6 @@ export const degradeChecks = [
         "it is",
       );
     }),
-    cases: both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
+    cases: FAILED_INITIALIZE,
   }),
 ];

@@ -1,12 +1,13 @@
 // agent/initialize: its failures, and the negotiation of a version.
 import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
-import { core, ecp, hardened, held, strict } from "../../src/core/check.js";
+import { core, ecp, hardened, held, PRACTICE, strict } from "../../src/core/check.js";
 import { membersOf, preview } from "../../src/protocol/json.js";
 import {
   faulty,
   giving,
   handshake,
   http,
+  passing,
   startingWith,
   stdio,
 } from "../../src/runtime/case/builders.js";
@@ -14,10 +15,12 @@ import { uses } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { HEALTHY_RUN, LEGACY_RUN } from "../../src/runtime/case/runs.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
-import { callsOf, wasSent } from "../../src/runtime/record/record.js";
+import type { Launch } from "../../src/runtime/record/launch.js";
+import { abandonedIn, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
 import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
+import { warningsIn } from "../../src/runtime/record/warnings.js";
 import { faultCheck } from "./classify.js";
-import { check, NOT_NEGOTIATED } from "./define.js";
+import { check, NOT_NEGOTIATED, type Ruling } from "./define.js";
 import { demand, warnsOnce, WHOLE_RUN } from "./judging.js";
 
 const method = "agent/initialize";
@@ -29,11 +32,34 @@ const initializedWith = (members: Record<string, unknown>) =>
 const declaresCapabilities = ({ result }: ReplySpec) =>
   Object.keys(membersOf(membersOf(result).capabilities)).length > 0;
 
+/** Members that differ between any two runs. */
+const VARYING = /(^|_)(id|pid|at|ms|s)$|time|date|duration|latency|elapsed/i;
+
+function lastingPartsOf({ report, audit }: Pick<Launch, "report" | "audit">): string {
+  return JSON.stringify([report.value, audit?.value], (name, value: unknown) =>
+    VARYING.test(name) ? undefined : value,
+  );
+}
+
+/** A trace may have any form, so it is known by being absent from the control run. */
+function tellsOfFailedTry({ launch, all, aborted }: RuntimeRecord): Ruling[] {
+  const { earlier } = launch;
+  const calls = [...callsOf({ scenarios: all }), ...abandonedIn({ scenarios: all })];
+  const failed = calls.find((call) => call.expects?.kind === "handshake-error" && wasSent(call));
+  if (!earlier || !failed || aborted) return [];
+  // An agent that was used all the same breaks the rule about that.
+  if (failed.reason === "ok") return [];
+  const hasTrace =
+    warningsIn(launch).length > 0 || lastingPartsOf(launch) !== lastingPartsOf(earlier);
+  const actual = "the output and the files are those of a run in which nothing failed";
+  return [demand(hasTrace, failed, "the failed initialize is mentioned", actual)];
+}
+
 export const handshakeChecks = [
   handshakeFault({
     id: "handshake/hang",
     plays: "handshake-hang",
-    rule: core(ecp("6"), "An agent that never answers initialize fails its scenario with timeout."),
+    rule: core(ecp("6"), "An agent that never answers initialize gets no step. Unless another takes its place, its scenario fails with timeout."),
     fix: "Apply the timeout to agent/initialize too, and record it on the scenario or on its first step.",
     cases: [http(startingWith(faulty("hang-at-initialize")))],
   }),
@@ -52,7 +78,7 @@ export const handshakeChecks = [
     plays: "handshake-crash",
     rule: core(
       ecp("6"),
-      "An agent that exits at initialize fails its scenario with transport_error.",
+      "An agent that exits at initialize fails its scenario with transport_error, unless another takes its place.",
     ),
     fix: "Handle a failure of agent/initialize as one of a step: record it, and go on with the next scenario.",
   }),
@@ -61,9 +87,21 @@ export const handshakeChecks = [
     plays: "handshake-error",
     rule: core(
       ecp("6"),
-      "An error reply to initialize fails its scenario with agent_error, and no step is sent.",
+      "An agent that answers initialize with an error gets no step. Unless another takes its place, its scenario fails with agent_error.",
     ),
     fix: "Check the reply to agent/initialize before sending any step.",
+  }),
+  check({
+    id: "handshake/retry-reported",
+    cause: "wrong-output",
+    method,
+    rule: hardened(
+      PRACTICE,
+      "A failed initialize leaves a trace in the output, the report or the audit record, even if another try succeeds.",
+    ),
+    fix: "Print a warning with the agent's error when you try initialize again, or note the failed try in the audit record.",
+    judge: tellsOfFailedTry,
+    cases: [{ ...http(startingWith(faulty("error-at-initialize")), [passing]), twice: true }],
   }),
   handshakeFault({
     id: "handshake/invalid-result",

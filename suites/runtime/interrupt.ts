@@ -1,13 +1,15 @@
 // A run that is stopped from outside: by Ctrl-C, or by a CI system.
-import { hardened, PRACTICE } from "../../src/core/check.js";
+import { hardened, PRACTICE, skip } from "../../src/core/check.js";
 import { faulty, passing, stdio } from "../../src/runtime/case/builders.js";
 import { INTERRUPTS } from "../../src/runtime/case/set-ups.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
+import { isStep } from "../../src/runtime/record/traffic.js";
 import { checkWith, type Judge } from "./define.js";
 import { demand, endingOf } from "./judging.js";
 
+/** A scenario that ends well comes before the one that hangs, from whichever end a runtime begins. */
 const cases = INTERRUPTS.map((interrupt) => ({
-  ...stdio([passing], [faulty("hang-past-end-of-input")]),
+  ...stdio([passing], [faulty("hang-past-end-of-input")], [passing]),
   interrupt,
 }));
 const interruptCheck = checkWith({ cause: "abort", transport: "stdio", cases });
@@ -39,6 +41,11 @@ const bothEnd = afterSignal(
   ({ exit }) => (exit ? "the agent outlived the runtime" : "the runtime had to be killed"),
 );
 
+const reportsFinishedWork = afterSignal(
+  "a report with the passed check of the scenario that had ended",
+  ({ report }) => Number(report.value?.passed) > 0,
+);
+
 export const interruptChecks = [
   interruptCheck({
     id: "interrupt/ends-agent",
@@ -65,9 +72,10 @@ export const interruptChecks = [
     id: "interrupt/keeps-work",
     rule: hardened(PRACTICE, "An interrupted run still reports the scenarios that it finished."),
     fix: "On SIGINT and SIGTERM, fail the step in flight, record the rest as skipped, and write the report.",
-    judge: afterSignal(
-      "a report with the passed check of scenario 1",
-      ({ report }) => Number(report.value?.passed) > 0,
-    ),
+    judge: (record) => {
+      const hadFinishedOne = record.received.some((request) => isStep(request) && request.replied);
+      if (hadFinishedOne || !record.launch.wasInterrupted) return reportsFinishedWork(record);
+      return [skip("The runtime began with the scenario that hangs, so it had finished none.")];
+    },
   }),
 ];

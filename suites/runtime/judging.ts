@@ -99,5 +99,5 @@ export function warnsOnce(launch: Launch, others: string): Ruling {
 }
 
 export function nameOf({ method, key, fault }: Call): string {
-  return `${method === "step" ? `step ${key}` : "initialize"}${fault ? ` (${fault})` : ""}`;
+  return `${method === "step" ? `step ${key}` : method}${fault ? ` (${fault})` : ""}`;
 }

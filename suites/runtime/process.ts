@@ -1,5 +1,4 @@
 // Looking after the agent's process and streams.
-import { catalogue } from "../../fault-agents/catalogue/index.js";
 import { hardened, held, PRACTICE, REFERENCE, unsupported } from "../../src/core/check.js";
 import { faulty, stdio } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
@@ -7,12 +6,13 @@ import { GRADED_RUN, MIXED_RUN } from "../../src/runtime/case/runs.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import {
-  type Call,
+  abandonedIn,
   callsOf,
   type RuntimeRecord,
+  type Scenario,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import { casesOf, faultCheck } from "./classify.js";
+import { casesOfFault, faultCheck } from "./classify.js";
 import { check, checkWith, type Ruling } from "./define.js";
 import {
   abort,
@@ -31,9 +31,6 @@ const STAYING_AGENTS = stdio(
   [faulty("hang-past-sigterm")],
   { initialize: faulty("other-major-and-stay"), steps: [{}] },
 );
-
-const casesOfFault = (name: string) =>
-  catalogue.filter((fault) => fault.name === name).flatMap((fault) => casesOf(fault));
 
 /** The judge and cases for a fault that a runtime may time out on, and should rather record as ok. */
 export function toleratesFault(fault: string) {
@@ -55,8 +52,8 @@ export function toleratesFault(fault: string) {
   return { cause: "wrong-reason" as const, tolerates: fault, judge, cases: casesOfFault(fault) };
 }
 
-function endsAgents(calls: Call[], { launch: { survivors } }: RuntimeRecord): Ruling[] {
-  return calls
+function endsAgents(scenarios: Scenario[], { launch: { survivors } }: RuntimeRecord): Ruling[] {
+  return [...callsOf({ scenarios }), ...abandonedIn({ scenarios })]
     .filter((call) => wasSent(call) && outlivesInput(call.spec))
     .map((call) => {
       if (!call.received.some(({ agent }) => survivors.includes(agent))) return held;
@@ -71,7 +68,7 @@ export const processChecks = [
     id: "process/no-orphans",
     rule: hardened(PRACTICE, "No agent is left running when the run ends."),
     fix: "Start the agent in a process group of its own, and end the group, with SIGKILL if need be. Do so in handlers for SIGINT and SIGTERM too, since signals to your group no longer reach it.",
-    judge: (record) => (record.aborted ? [] : endsAgents(callsOf(record), record)),
+    judge: (record) => (record.aborted ? [] : endsAgents(record.scenarios, record)),
     cases: ["hang-past-end-of-input", "hang-past-sigterm"].flatMap(casesOfFault),
   }),
   processCheck({
@@ -91,7 +88,7 @@ export const processChecks = [
       const report = hasEnded
         ? held
         : abort(undefined, "the run ends with a report", endingOf(launch));
-      return [report, ...endsAgents(callsOf({ scenarios: all }), record)];
+      return [report, ...endsAgents(all, record)];
     },
     cases: [{ ...STAYING_AGENTS, replacesShell: true }],
   }),
@@ -120,10 +117,8 @@ export const processChecks = [
         if (typeof report?.failed !== "number") return [];
         const hasFailures = report.failed !== 0;
         const expected = `with ${report.failed} failed, the exit status is ${hasFailures ? "not " : ""}0`;
-        const [actual, detail] = [
-          `it ${exit?.description ?? ""}`,
-          hasFailures ? "zero" : "not zero",
-        ];
+        const actual = `it ${exit?.description ?? ""}`;
+        const detail = hasFailures ? "zero" : "not zero";
         return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, expected, actual, detail)];
       }),
     ),

@@ -5,7 +5,7 @@ import { both, faulty, passing, stdio, ungraded } from "../../src/runtime/case/b
 import { GRADED_RUN, HEALTHY_RUN, MIXED_RUN } from "../../src/runtime/case/runs.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import { scenarioIn } from "../../src/runtime/record/outcomes.js";
-import { type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
+import { abandonedIn, type Run, type Scenario, stepsOf } from "../../src/runtime/record/record.js";
 import {
   admits,
   describeTally,
@@ -17,6 +17,7 @@ import {
 } from "../../src/runtime/record/tally.js";
 import { fitsSchema } from "./audit.js";
 import { HALF_DECLARED } from "./capabilities.js";
+import { casesOfFault } from "./classify.js";
 import { check, checkWith, type Ruling } from "./define.js";
 import { demand, ofRun, WHOLE_RUN } from "./judging.js";
 import { unlessMisscored } from "./scores.js";
@@ -37,11 +38,16 @@ function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
   return calls.flatMap(({ reason = "ok" }) => (reason === "ok" ? [] : [reason]));
 }
 
+/** A runtime may count an initialize or a reset that failed as a failure of the run, though it went on with another agent. */
+const abandonedFaultyAgent = (scenarios: Scenario[]) =>
+  abandonedIn({ scenarios }).some(({ expects }) => expects);
+
 /** Judges passed and failed against what the steps add up to, each taken as `read` says. */
 function addsUp(run: Run, read: (claimed: Tally) => Tally): Ruling[] {
   const { passed, failed } = run.report ?? {};
   if (typeof passed !== "number" || typeof failed !== "number") return [];
   const due = sumOf(stepsOf(run).map((step) => read(tallyClaimed(step))));
+  if (abandonedFaultyAgent(run.scenarios)) due.failed[1] = Infinity;
   const actual = `${passed} passed and ${failed} failed`;
   return [demand(admits(due, { passed, failed }), WHOLE_RUN, describeTally(due), actual)];
 }
@@ -140,7 +146,8 @@ export const reportChecks = [
       const mayGiveUp =
         plan.requireCapabilities === true ||
         all.some(({ handshake }) => handshake?.expects?.endsRun);
-      if (!mayGiveUp || !report.value) return [];
+      if (!mayGiveUp) return [];
+      if (!report.value) return [skip("The runtime writes no report when it gives up a run.")];
       const listed = objectsIn(report.value.scenarios);
       if (listed.length === 0) return [skip("The report lists no scenarios.")];
       const isWhole =
@@ -155,7 +162,8 @@ export const reportChecks = [
         ),
       ];
     },
-    cases: [HALF_DECLARED],
+    alone: undefined,
+    cases: [HALF_DECLARED, ...casesOfFault("other-major")],
   }),
   check({
     id: "report/scenario-reason",
@@ -168,7 +176,8 @@ export const reportChecks = [
     fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
     judge: (record) =>
       record.scenarios.flatMap((scenario): Ruling[] => {
-        const [failures, { reason, status } = {}] = [failuresIn(scenario), scenario.outcome];
+        const failures = abandonedFaultyAgent(record.all) ? undefined : failuresIn(scenario);
+        const { reason, status } = scenario.outcome ?? {};
         if (!record.givesReasons) return [NO_REASONS];
         if (record.aborted || !failures || record.plan.budget !== undefined) return [];
         if (reason === undefined)
@@ -213,6 +222,7 @@ export const reportChecks = [
       if (reason === undefined)
         return [unsupported("The runtime gives the run no exit_reason of its own.")];
       const failures = scenarios.map(failuresIn);
+      if (abandonedFaultyAgent(scenarios)) return [];
       if (failures.includes(undefined) || record.plan.budget !== undefined) return [];
       const recorded = scenarios.flatMap(({ outcome }, at) =>
         failures[at]?.length ? (outcome?.reason ?? []) : [],

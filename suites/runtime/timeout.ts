@@ -107,6 +107,16 @@ export const timeoutChecks = [
       stdio({ initialize: { delay: 0.3 }, steps: [faulty("slow-reply")] }),
     ],
   }),
+  check({
+    id: "timeout/no-hidden-limit",
+    rule: strict(
+      ecp("6"),
+      "No shorter limit takes the place of the timeout: under one of 10 s, a reply after 6 s is in time.",
+    ),
+    fix: "Your HTTP library probably has a limit of its own, such as the 5 s of httpx, which ends the call before your timeout does. Turn off its limits for reading and for the whole response, or set them to the timeout.",
+    trigger: (_, { leastTimeout }) => leastTimeout !== undefined,
+    cases: [{ ...http([{ ...passing, fault: "slow-reply" }]), leastTimeout: 10 }],
+  }),
   faultCheck({
     id: "timeout/trickled-output",
     plays: "trickled-output",
