@@ -122,7 +122,8 @@ function needsOf(each: Case, countsEachStep: boolean): Needs {
     case: each,
     plan,
     kind: kindOf(each, countsEachStep),
-    waits: waitsIn(plan) + holding + outliving,
+    // A usual timeout is about a second.
+    waits: waitsIn(plan) * (plan.leastTimeout ?? 1) + holding + outliving,
     ending,
   };
 }

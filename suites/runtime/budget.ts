@@ -11,7 +11,12 @@ import {
   stepsOf,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import { historyOf, isInitialize, isStep, sinceLastStep } from "../../src/runtime/record/traffic.js";
+import {
+  historyOf,
+  isInitialize,
+  isStep,
+  sinceLastStep,
+} from "../../src/runtime/record/traffic.js";
 import { check, checkWith } from "./define.js";
 import { demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./judging.js";
 import { variableCheck, zeroCheck } from "./timeout.js";

@@ -12,7 +12,13 @@ import { type Plan, specsOf } from "../../src/runtime/case/plan.js";
 import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
 import { lostReply } from "../../src/runtime/record/doubt.js";
 import { lastFault, waitedPastTimeout, wasPlayed } from "../../src/runtime/record/progress.js";
-import { abandonedIn, type Call, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
+import {
+  abandonedIn,
+  type Call,
+  callsOf,
+  type RuntimeRecord,
+  wasSent,
+} from "../../src/runtime/record/record.js";
 import {
   type Breach,
   check,
@@ -42,8 +48,12 @@ export function faultCheck(
     ...info,
     cause: "wrong-reason",
     judge: (record) => [
-      ...callsOf(record).filter(isOwn).flatMap((call) => classify(call, record)),
-      ...abandonedIn(record).filter(isOwn).flatMap((call) => heldUpAt(call, record)),
+      ...callsOf(record)
+        .filter(isOwn)
+        .flatMap((call) => classify(call, record)),
+      ...abandonedIn(record)
+        .filter(isOwn)
+        .flatMap((call) => heldUpAt(call, record)),
       ...(info.judge?.(record) ?? []),
     ],
     trigger: (scenario, plan) =>

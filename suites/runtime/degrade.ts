@@ -13,12 +13,7 @@ import { lacks } from "../../src/runtime/case/graders.js";
 import { isFatal } from "../../src/runtime/case/model.js";
 import { MIXED_RUN } from "../../src/runtime/case/runs.js";
 import { lastFault, neverBegan } from "../../src/runtime/record/progress.js";
-import {
-  gaveNoResult,
-  type Step,
-  stepsOf,
-  wasSent,
-} from "../../src/runtime/record/record.js";
+import { gaveNoResult, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { turnOf, turnsBefore } from "../../src/runtime/record/turns.js";
 import { checkWith, type Judge, partCheck, type Ruling } from "./define.js";

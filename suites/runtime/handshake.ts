@@ -16,7 +16,12 @@ import { expectedFor } from "../../src/runtime/case/model.js";
 import { HEALTHY_RUN, LEGACY_RUN } from "../../src/runtime/case/runs.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
-import { abandonedIn, callsOf, type RuntimeRecord, wasSent } from "../../src/runtime/record/record.js";
+import {
+  abandonedIn,
+  callsOf,
+  type RuntimeRecord,
+  wasSent,
+} from "../../src/runtime/record/record.js";
 import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 import { faultCheck } from "./classify.js";
@@ -59,7 +64,10 @@ export const handshakeChecks = [
   handshakeFault({
     id: "handshake/hang",
     plays: "handshake-hang",
-    rule: core(ecp("6"), "An agent that never answers initialize gets no step. Unless another takes its place, its scenario fails with timeout."),
+    rule: core(
+      ecp("6"),
+      "An agent that never answers initialize gets no step. Unless another takes its place, its scenario fails with timeout.",
+    ),
     fix: "Apply the timeout to agent/initialize too, and record it on the scenario or on its first step.",
     cases: [http(startingWith(faulty("hang-at-initialize")))],
   }),

@@ -16,13 +16,11 @@ import type { Declaration, Ruling } from "./define.js";
 const SCENARIOS = 24;
 
 /** All the faults share a launch, so that a runtime which never resets pays for only one on each transport. */
-const CASES = TRANSPORTS.map(
-  (transport): Plan => ({
-    transport,
-    scenarios: times(SCENARIOS, () => ({ steps: [passing] })),
-    resets: resetFaults.map(({ name }) => faulty(name)),
-  }),
-);
+const CASES = TRANSPORTS.map((transport): Plan => ({
+  transport,
+  scenarios: times(SCENARIOS, () => ({ steps: [passing] })),
+  resets: resetFaults.map(({ name }) => faulty(name)),
+}));
 
 const NEVER_RESETS = unsupported("The runtime sends no agent/reset that asks for a reply.");
 

@@ -121,7 +121,8 @@ export class Launcher {
   private async launch(plan: Plan, playing: Playing, onQuiet: () => void): Promise<Launch> {
     const { settings, cost, budget } = this.context;
     const hasLongWaits = playing.wait === "long";
-    const { timeoutMs = this.traits.timeoutMs + (hasLongWaits ? LONG_WAIT_EXTRA_MS : 0) } = playing;
+    const usualMs = this.traits.timeoutMs + (hasLongWaits ? LONG_WAIT_EXTRA_MS : 0);
+    const timeoutMs = Math.max(playing.timeoutMs ?? usualMs, 1000 * (plan.leastTimeout ?? 0));
     this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), "ecp-conformance-")));
     const folder = join(this.scratch, `launch-${String(++this.folders).padStart(3, "0")}`);
     try {

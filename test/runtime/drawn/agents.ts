@@ -55,7 +55,8 @@ async function start(run) {
       return { agent };
     } catch (failure) {
       const isLast = tries === design.retries || failure.isMismatch || budgetLeft(run) <= 0;
-      const staysOn = !isLast && design.retryOn === "same-agent" && failure.reason === "agent_error";
+      const staysOn =
+        !isLast && design.retryOn === "same-agent" && failure.reason === "agent_error";
       if (!staysOn) await agent.close();
       if (isLast) throw failure;
       if (design.tellsOfRetry) console.error(`trying initialize again after: ${failure.message}`);

@@ -8,7 +8,8 @@ const ownCheck = (passed) => check("execution", "agent", passed, "");
 export function checksOf({ graders }, result, design) {
   if (graders.length === 0) return design.implicitPass ? [ownCheck(true)] : [];
   const verdicts = graders.map((grader) => passes(grader, result, design));
-  const isLeftOut = (index) => design.stopsAtFailedGrader && verdicts.slice(0, index).includes(false);
+  const isLeftOut = (index) =>
+    design.stopsAtFailedGrader && verdicts.slice(0, index).includes(false);
   return graders.map((grader, index) => checkFor(grader, verdicts[index] && !isLeftOut(index)));
 }
 
@@ -30,7 +31,8 @@ function passes(grader, result, design) {
 }
 
 function matchesText({ field = "public_output", condition, value, pattern }, result, design) {
-  const context = result[design.preferredAlias] ?? result.evaluation_context ?? result.private_thought;
+  const context =
+    result[design.preferredAlias] ?? result.evaluation_context ?? result.private_thought;
   const given = field === "public_output" ? result.public_output : context;
   if (typeof given !== "string" && design.nullText === "fails") return false;
   const text = given ?? "";

@@ -46,6 +46,9 @@ function runReasonOf({ design, scenarios }) {
 function inOwnLayout({ name, steps }) {
   return {
     title: name,
-    turns: steps.map(({ input, checks }) => ({ said: input, ok: checks.map((each) => each.passed) })),
+    turns: steps.map(({ input, checks }) => ({
+      said: input,
+      ok: checks.map((each) => each.passed),
+    })),
   };
 }
