@@ -12,6 +12,7 @@ import { graderChecks } from "./graders.js";
 import { handshakeChecks } from "./handshake.js";
 import { httpChecks } from "./http.js";
 import { interruptChecks } from "./interrupt.js";
+import { isolationChecks } from "./isolation.js";
 import { llmJudgeChecks } from "./llm-judge.js";
 import { manifestChecks } from "./manifest.js";
 import { noiseChecks } from "./noise.js";
@@ -20,6 +21,7 @@ import { replyChecks } from "./replies.js";
 import { reportChecks } from "./report.js";
 import { reportEvidenceChecks } from "./report-evidence.js";
 import { requestChecks } from "./request.js";
+import { resetChecks } from "./reset.js";
 import { runChecks } from "./run.js";
 import { textChecks } from "./text.js";
 import { timeoutChecks } from "./timeout.js";
@@ -36,6 +38,8 @@ export const runtimeChecks: RuntimeCheck[] = [
   ...textChecks,
   ...runChecks,
   ...degradeChecks,
+  ...isolationChecks,
+  ...resetChecks,
   ...budgetChecks,
   ...graderChecks,
   ...llmJudgeChecks,

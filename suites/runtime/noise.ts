@@ -6,8 +6,9 @@ import { equals, passes } from "../../src/runtime/case/graders.js";
 import { expectedFor } from "../../src/runtime/case/model.js";
 import { resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
 import { FAST_STEPS } from "../../src/runtime/case/runs.js";
+import { repeatedIdsOf } from "../../src/runtime/record/traffic.js";
 import { faultCheck } from "./classify.js";
-import { check } from "./define.js";
+import { check, type Judge } from "./define.js";
 import { demand, eachLaterStep, nameOf, violated } from "./judging.js";
 
 const DUPLICATED = [
@@ -20,6 +21,33 @@ function mustPass(step: StepPlan): boolean {
   if (expectedFor(step, "step") || !isObject(result)) return false;
   return step.graders?.every((grader) => passes(grader, result)) ?? false;
 }
+
+/** No runtime can tell a late copy from the reply to a request with the same id, so no copy need be sent to show that. */
+const tellsCopiesApart: Judge = ({ scenarios, received, plan }) =>
+  (plan.transport === "stdio" ? scenarios : []).flatMap(({ steps }) => {
+    const repeats = repeatedIdsOf(steps[0]?.received[0]?.agent, received);
+    const step = steps.find(({ key }, index) =>
+      repeats.some(
+        ({ request, earlier }) => request.key === key && earlier.key === steps[index - 1]?.key,
+      ),
+    );
+    if (!step) return [];
+    const expected = `${nameOf(step)} has a new id, so that no old reply fits it`;
+    return violated(step, expected, "it repeats the last id");
+  });
+
+const gradesOwnReply = eachLaterStep((step, before) => {
+  const failed = step.outcome?.checks?.failed;
+  const followsCopy = before.spec.fault === "reply-twice" && step.inAftermath;
+  if (!followsCopy || !mustPass(step.spec) || failed === undefined) return undefined;
+  const expected = `${nameOf(step)} is graded on its own reply, or fails`;
+  return demand(
+    step.reason !== "ok" || failed === 0,
+    step,
+    expected,
+    "it was graded on the one before",
+  );
+});
 
 export const noiseChecks = [
   faultCheck({
@@ -49,31 +77,7 @@ export const noiseChecks = [
       "The second copy of a reply is never graded as the answer to the next step.",
     ),
     fix: "Number requests with a counter, and compare each reply's id with it.",
-    judge: eachLaterStep((step, before, { all }) => {
-      // No runtime can tell a late copy from the reply to a request with the same id, so none need be sent.
-      const [id, earlier] = [step, before].map(({ received }) => received[0]?.message?.id);
-      if (id !== undefined && id === earlier && all[step.at]?.steps.length === FAST_STEPS.length)
-        return violated(
-          step,
-          `${nameOf(step)} has a new id, so that no old reply fits it`,
-          "it repeats the last id",
-        );
-      const failed = step.outcome?.checks?.failed;
-      if (
-        before.spec.fault !== "reply-twice" ||
-        !step.inAftermath ||
-        !mustPass(step.spec) ||
-        failed === undefined
-      )
-        return undefined;
-      const expected = `${nameOf(step)} is graded on its own reply, or fails`;
-      return demand(
-        step.reason !== "ok" || failed === 0,
-        step,
-        expected,
-        "it was graded on the one before",
-      );
-    }),
+    judge: (record) => [...tellsCopiesApart(record), ...gradesOwnReply(record)],
     cases: [stdio(DUPLICATED), stdio(FAST_STEPS)],
     needsFastAgent: true,
   }),

@@ -14,13 +14,14 @@ import {
 } from "../../src/runtime/case/builders.js";
 import { contains, equals } from "../../src/runtime/case/graders.js";
 import { FAST_STEPS, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
-import { type Call, type Scenario, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import {
   headerOf,
   isInitialize,
   isStep,
   paramsOf,
   type Received,
+  repeatedIdsOf,
 } from "../../src/runtime/record/traffic.js";
 import { PLAIN_LETTERS } from "./accept.js";
 import { checkWith, type Judge } from "./define.js";
@@ -65,27 +66,6 @@ function envelopeFlaw(request: Received): string | undefined {
   return needsId && typeof id !== "string" && typeof id !== "number" ? "it has no id" : undefined;
 }
 
-/** Over HTTP, each scenario that `needsOwn` takes needs an initialize or reset of its own. */
-export function initializesFirst(needsOwn: (previous: Scenario | undefined) => boolean): Judge {
-  return ({ scenarios, all, plan }) =>
-    scenarios.flatMap(({ steps: [step] }) => {
-      const request = step?.received[0];
-      const isBefore = (call: Call | undefined) =>
-        (call?.received[0]?.order ?? Infinity) <= (request?.order ?? 0);
-      if (
-        !step ||
-        !request ||
-        all.some(({ handshake }) => handshake?.expects && isBefore(handshake))
-      )
-        return [];
-      const { initializes, resets } = request.answered;
-      const isOwed = ({ at, steps }: Scenario) => isBefore(steps[0]) && needsOwn(all[at - 1]);
-      const owed = plan.transport === "http" ? all.filter(isOwed).length : 1;
-      const expected = `initialize${initializes > 0 ? " or reset" : ""} is answered before step ${step.key} is sent`;
-      return demand(initializes > 0 && initializes + resets >= owed, step, expected, "it was not");
-    });
-}
-
 const strangeSteps = eachMessage("a step of the manifest, in params.input", (request) =>
   isStep(request) && request.key === undefined ? "it is none of them" : null,
 );
@@ -102,17 +82,6 @@ export const requestChecks = [
     ),
     fix: 'Send {"jsonrpc":"2.0","id":…,"method":…,"params":{…}} as UTF-8, on one line.',
     judge: eachMessage("a JSON-RPC 2.0 request", envelopeFlaw),
-  }),
-  requestCheck({
-    id: "request/initialize-first",
-    method: "agent/initialize",
-    rule: core(
-      ecp("3.1"),
-      "An agent answers agent/initialize before its first step. After a failed scenario, it is initialized or reset.",
-    ),
-    fix: "Initialize the agent of every scenario, also over HTTP and after a failure, before its first step.",
-    judge: initializesFirst((previous) => previous?.failed ?? true),
-    cases: [...HEALTHY, ...both([passing], [passing], [faulty("error-reply")], [passing])],
   }),
   requestCheck({
     id: "request/initialize-params",
@@ -188,7 +157,8 @@ export const requestChecks = [
     fix: "POST to the URL as the manifest gives it, and set the Content-Type.",
     judge: eachMessage("a POST to /ecp with Content-Type: application/json", (request) => {
       if (request.head === undefined) return null;
-      const [line = "", type] = [request.head.split("\n")[0], headerOf(request, "content-type")];
+      const [line = ""] = request.head.split("\n");
+      const type = headerOf(request, "content-type");
       if (!/^POST \/ecp[ ?]/.test(line)) return `the request line is ${preview(line)}`;
       return /^application\/json\s*(;|$)/i.test(type ?? "")
         ? undefined
@@ -243,26 +213,15 @@ export const requestChecks = [
     transport: "stdio",
     rule: hardened(PRACTICE, "No two requests to one agent have the same id."),
     fix: "Number requests with a counter, not with the clock.",
-    judge: ({ scenarios, received, launch, run }) =>
-      scenarios.flatMap(({ steps }) => {
+    judge: ({ scenarios, received, plan }) =>
+      scenarios.flatMap(({ at, steps }) => {
         const agent = steps.find(wasSent)?.received[0]?.agent;
-        // A repeat by chance in a short case of a shared launch could not be shown again alone.
-        const isOwnRun = run !== undefined || steps.length === FAST_STEPS.length;
-        if (!isOwnRun || launch.plan.transport !== "stdio" || agent === undefined) return [];
-        const calls = received.filter(
-          (request) => request.agent === agent && request.message?.id !== undefined,
-        );
-        const ids = calls.map(({ message }) => preview(message?.id));
-        const repeat = ids.findIndex((id, index) => ids.indexOf(id) < index);
-        const where = { at: steps[0]?.at ?? 0, key: calls[repeat]?.key };
-        return [
-          demand(
-            repeat < 0,
-            where,
-            "each request has a new id",
-            `the id ${ids[repeat] ?? ""} was used twice`,
-          ),
-        ];
+        if (plan.transport !== "stdio" || agent === undefined) return [];
+        const [repeat] = repeatedIdsOf(agent, received);
+        if (!repeat) return held;
+        const { key, message } = repeat.request;
+        const actual = `the id ${preview(message?.id)} was used twice`;
+        return violated({ at, key }, "each request has a new id", actual);
       }),
     cases: [stdio(FAST_STEPS)],
     needsFastAgent: true,

@@ -20,10 +20,8 @@ import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { MIXED_TEXTS } from "../../src/text/samples.js";
 import { classify } from "./classify.js";
 import { checkWith } from "./define.js";
-import { agentReuse } from "./degrade.js";
 import { abort, anyStep, demand } from "./judging.js";
 import { adviseOnText } from "./plain-text.js";
-import { initializesFirst } from "./request.js";
 
 const LONG = 9;
 
@@ -83,17 +81,6 @@ export const runChecks = [
     },
     alone: "always",
     cases: [GRADED_RUN],
-  }),
-  runCheck({
-    id: "run/fresh-agent",
-    rule: strict(
-      ecp("6"),
-      "A scenario never meets the state of an earlier one, even of one that went well.",
-    ),
-    fix: "Before each scenario, start and initialize the target anew, or send agent/reset. Over HTTP, initialize or reset it.",
-    judge: (record) =>
-      (record.plan.transport === "http" ? initializesFirst(() => true) : agentReuse(false))(record),
-    cases: both(...times(5, () => [passing])),
   }),
   runCheck({
     id: "run/one-agent-per-scenario",

@@ -47,8 +47,9 @@ t.test(
         stepsIn({ ...plan, unreachable: true }),
         waitsIn(plan),
       ],
-      [3, 6, 0, 1],
+      [5, 10, 0, 1],
     );
+    t.equal(stepsIn(stdio(startingWith(faulty("error-at-initialize")))), 0, "no try can succeed");
   },
 );
 

@@ -57,6 +57,21 @@ export function historyOf(request: Received, received: Received[]): Received[] {
 export const sinceLastStep = (history: Received[]): Received[] =>
   history.slice(history.findLastIndex(isStep) + 1);
 
+/** Each request to the agent whose id was used before, with the last request that had it. */
+export function repeatedIdsOf(
+  agent: number | undefined,
+  received: Received[],
+): { request: Received; earlier: Received }[] {
+  const lastUses = new Map<unknown, Received>();
+  return received.flatMap((request) => {
+    const id = request.message?.id;
+    if (request.agent !== agent || id === undefined) return [];
+    const earlier = lastUses.get(id);
+    lastUses.set(id, request);
+    return earlier ? [{ request, earlier }] : [];
+  });
+}
+
 export const paramsOf = ({ message }: Received): JsonObject => membersOf(message?.params);
 
 export function headerOf({ head = "" }: Received, name: string): string | undefined {
