@@ -4,6 +4,7 @@ import { run } from "../../src/index.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 import { scratch } from "../support/paths.js";
 import { withStatus } from "../support/reports.js";
+import { DESIGN_FAULTS } from "./drawn/faults.js";
 import { plantedRuntimes } from "./planted/build.js";
 import { QUICK, SLOW } from "./planted/index.js";
 
@@ -31,7 +32,7 @@ async function check(t, { name, caughtBy }, runtimeTimeout) {
   });
 }
 
-const covered = new Set([...SLOW, ...QUICK].flatMap(({ caughtBy }) => caughtBy));
+const covered = new Set([...SLOW, ...QUICK, ...DESIGN_FAULTS].flatMap(({ caughtBy }) => caughtBy));
 t.same(
   runtimeChecks.map(({ id }) => id).filter((id) => !covered.has(id)),
   [],
