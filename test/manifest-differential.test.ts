@@ -14,7 +14,7 @@ import { referenceBin } from "./support/python.js";
 
 const [numRuns, seed] = [Number(process.env.SAMPLES ?? 250), Number(process.env.SEED ?? 1)];
 /** The warnings that account for a difference. Others, as of an empty input, excuse none. */
-const EXPLAINS = /BOM|is blank|cannot load|line break|YAML reads as/;
+const EXPLAINS = /BOM|is blank|cannot load|line break|as a tag/;
 
 /** The differences are in characters that do not show, and that would break a line of TAP. */
 const inAscii = (value) => JSON.stringify(value).replace(/[^ -~]/g, unicodeEscape);

@@ -295,6 +295,46 @@ t.test("names the file, the line and the cause of a dataset's fault", async (t) 
   }
 });
 
+t.test("a key that is no text is invalid where the reference runtime refuses it", async (t) => {
+  for (const key of ["on", "1", "1.5", "~", "2024-01-31"]) {
+    for (const manifest of [
+      withGrader(`type: tool_usage, arguments: {${key}: a}`),
+      withGrader(`type: tool_usage, arguments: {<<: {${key}: a}}`),
+      withStep(`input: i, constraints: {${key}}`),
+    ]) {
+      t.match(problemsOf(manifest), [`has the key ${key}, which is no text`]);
+    }
+  }
+  t.same(problemsOf(withGrader("type: tool_usage, arguments: {'on': a, b: {1: a}}")), []);
+});
+
+t.test("a huge number is called a number", async (t) => {
+  const powerOfTen = (exponent) => `1${"0".repeat(exponent)}`;
+  t.match(problemsOf(withStep(`input: ${powerOfTen(309)}`)), [/reads it as a number too large/]);
+  t.match(problemsOf(withStep("input: .nan")), [/reads it as NaN/]);
+  const withArgument = (number) => withGrader(`type: tool_usage, arguments: {n: ${number}}`);
+  t.same(problemsOf(withArgument(powerOfTen(309))), []);
+  t.match(problemsOf(withArgument(powerOfTen(4300))), [/more than 4300 digits.*cannot load/]);
+});
+
+t.test("what spoils only the grading is invalid, but is played with a warning", async (t) => {
+  for (const [manifestOf, expected] of [
+    [() => withDataset("csv", "input,output\ni,a", "output_column: b"), /no column "b"/],
+    [() => withDataset("jsonl", '{"input":"i"}', "output_column: b"), /no column "b"/],
+    [() => withDataset("jsonl", '{"input":"i","output":0}'), /must be a string, but is 0/],
+    [() => withPattern("(a"), /is not a regular expression/],
+    [() => withGrader("type: tool_usage, condition: equals"), /must be called or not_called/],
+  ]) {
+    const file = save(manifestOf());
+    const { scenarios, warnings } = readManifest(file);
+    t.same([...scenarios[0].inputs], ["i"]);
+    t.match(warnings, [expected]);
+    t.match(validateFile(file).problems, [{ message: expected }]);
+  }
+  const unloadable = save(withDataset("jsonl", '{"input":"i","output":1}'));
+  t.throws(() => readManifest(unloadable), { name: "UsageError" });
+});
+
 t.test("readManifest gives the inputs and the needs, or validate's first problem", async (t) => {
   const file = inRoot("test/reference/adapters/manifest.yaml");
   t.match(readManifest(file), { file, target: /^python /, requireCapabilities: false });

@@ -37,6 +37,9 @@ export function shorten(text: string, limit = 200): string {
 /** A value as short JSON for a message. */
 export function preview(value: unknown, limit?: number): string {
   if (value === undefined) return "missing";
+  // JSON.stringify would call these null.
+  if (Number.isNaN(value)) return "NaN";
+  if (value === Infinity || value === -Infinity) return "a number too large to show";
   return (
     unlessThrown(() => shorten(JSON.stringify(value), limit)) ?? "a value nested too deeply to show"
   );

@@ -18,6 +18,7 @@ export interface DatasetFile {
   /** Undefined if the manifest names none; the reference runtime then looks for "output". */
   outputColumn: string | undefined;
   problem(message: string, line?: number): void;
+  gradingProblem(message: string, line?: number): void;
   warn(message: string, line?: number): void;
   expectTools(): void;
 }
@@ -114,7 +115,9 @@ function checkHeader(file: DatasetFile, header: string[], line: number): boolean
 function reportNoOutput(file: DatasetFile, found: string): void {
   // A dataset of inputs alone is legal, unless the manifest asks for more.
   if (file.outputColumn !== undefined)
-    file.problem(`has no column ${preview(file.outputColumn)}: ${found}`);
+    file.gradingProblem(
+      `has no column ${preview(file.outputColumn)}, so nothing is graded: ${found}`,
+    );
   else
     file.warn(`has no column "output", so nothing is graded: ${found}; name one in output_column`);
 }
@@ -147,14 +150,18 @@ function* readJsonLines(file: DatasetFile): Generator<string> {
     const [input, expected] = [row[file.inputColumn], row[output] ?? ""];
     if (checkInput(file, input, line)) yield input;
     if (typeof expected !== "string") {
-      file.problem(
-        `${preview(output)} must be a string, but is ${preview(expected)}; put it in quotes`,
-        line,
-      );
+      const message = `${preview(output)} must be a string, but is ${preview(expected)}; put it in quotes`;
+      // The reference runtime leaves such a row ungraded, and refuses any other value that is no text.
+      if (isFalseInPython(expected)) file.gradingProblem(message, line);
+      else file.problem(message, line);
     }
   }
   if (!hasRows) file.problem("is empty");
   if (first && !hasOutput) reportNoOutput(file, `its first row has ${preview(Object.keys(first))}`);
+}
+
+function isFalseInPython(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.keys(value).length === 0 : !value;
 }
 
 /** Python writes and reads NaN and Infinity. In a list they are JSON, and still no text. */

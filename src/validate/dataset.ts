@@ -25,7 +25,7 @@ export function readDataset(
 
   const name = isAbsolute(source) ? source : join(dirname(manifestFile), source);
   const place = (line?: number) => (line === undefined ? name : `${name}, line ${line}`);
-  const open = ({ problems, warnings }: Findings): DatasetFile => ({
+  const open = ({ problems, gradingProblems, warnings }: Findings): DatasetFile => ({
     name,
     hasBom: startsWithBom(name),
     inputColumn: input_column,
@@ -35,6 +35,8 @@ export function readDataset(
       if (problems.isFull)
         throw new UsageError(`${place(line)}: the rest is not read, after so many problems`);
     },
+    gradingProblem: (message, line) =>
+      gradingProblems.add(`${path}/source`, message, () => `${place(line)}: ${message}`),
     warn: (message, line) =>
       warnings.add(`${path}/source`, message, () => `${place(line)}: ${message}`),
     expectTools: () => (dataset.expectsTools = true),

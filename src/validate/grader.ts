@@ -2,6 +2,7 @@
 import { isObject, type JsonObject } from "../protocol/json.js";
 import type { Findings } from "./problem.js";
 import { pythonRegexError } from "./python-regex.js";
+import { checkKeysAreText } from "./yaml-keys.js";
 
 export const UNRELEASED = "is newer than ecp-runtime 0.10.0, which refuses it";
 
@@ -20,11 +21,9 @@ export function capabilityFor({ type, field }: JsonObject): string | undefined {
     : undefined;
 }
 
-export function checkGrader(
-  path: string,
-  grader: JsonObject,
-  { problems, warnings }: Findings,
-): void {
+export function checkGrader(path: string, grader: JsonObject, findings: Findings): void {
+  const { gradingProblems, warnings } = findings;
+  checkKeysAreText(`${path}/arguments`, grader.arguments, findings);
   const { type, condition, pattern, value } = grader;
   const read = KEYS_READ.get(type);
   if (read === undefined) return;
@@ -56,7 +55,7 @@ export function checkGrader(
   const error =
     used === "pattern" && typeof pattern === "string" ? pythonRegexError(pattern) : undefined;
   if (error !== undefined) {
-    problems.add(
+    gradingProblems.add(
       `${path}/pattern`,
       `is not a regular expression in Python, the reference runtime's dialect: ${error}`,
     );

@@ -18,21 +18,32 @@ export interface Validation {
 
 /** Checks an ECP manifest, report or audit record. Throws a UsageError if the file cannot be read or parsed. */
 export function validateFile(file: string): Validation {
-  const { kind, problems, warnings } = inspectFile(file);
-  return { kind, problems, warnings };
+  const { kind, findings } = inspectFile(file);
+  return {
+    kind,
+    problems: [...findings.problems.toArray(), ...findings.gradingProblems.toArray()],
+    warnings: findings.warnings.toArray().map(problemText),
+  };
 }
 
-/** A manifest with its datasets. Throws a UsageError with the first problem that `validate` would name. */
+/** A manifest with its datasets. Throws a UsageError with the first problem that keeps it from being played. */
 export function readManifest(file: string): Manifest {
-  const { manifest, problems } = inspectFile(file);
+  const { manifest, findings } = inspectFile(file);
   if (manifest === undefined) throw new UsageError(`${file}: is not an ECP manifest`);
-  if (!problems[0]) return manifest;
-  const more = problems.length > 1 ? " (`ecp-conformance validate` lists more problems)" : "";
-  throw new UsageError(`${file}: invalid manifest: ${problemText(problems[0])}${more}`);
+  const [first, ...others] = findings.problems.toArray();
+  if (!first) return manifest;
+  const more = others.length > 0 ? " (`ecp-conformance validate` lists more problems)" : "";
+  throw new UsageError(`${file}: invalid manifest: ${problemText(first)}${more}`);
 }
 
-/** Also gives the content of a manifest, which is whole only if there is no problem. */
-function inspectFile(file: string): Validation & { manifest: Manifest | undefined } {
+interface Inspection {
+  kind: FileKind | undefined;
+  findings: Findings;
+  /** Whole only if there is no problem. */
+  manifest: Manifest | undefined;
+}
+
+function inspectFile(file: string): Inspection {
   const findings = new Findings();
   const { data, isJson, text } = load(file, findings);
   const kind = isObject(data) ? kindOf(data) : undefined;
@@ -48,8 +59,7 @@ function inspectFile(file: string): Validation & { manifest: Manifest | undefine
   } else {
     throw new UsageError(`${file}: is not JSON, which a report or audit record must be`);
   }
-  const warnings = findings.warnings.toArray().map(problemText);
-  return { kind, problems: findings.problems.toArray(), warnings, manifest };
+  return { kind, findings, manifest };
 }
 
 /** The keys that only one kind has. The kind with the most wins, so one missing or misspelt key does not mislead. */

@@ -20,11 +20,14 @@ declare module "js-yaml" {
     /** Both count from 0. */
     mark?: { line: number; column: number };
   }
+  export interface NodeState {
+    position: number;
+    /** Null for an alias, and where there is no node. */
+    kind: "scalar" | "sequence" | "mapping" | null;
+    result: unknown;
+  }
   /** Called before and after each node. What it leaves in `result` is the node's value. */
-  export type Listener = (
-    event: "open" | "close",
-    state: { position: number; kind: string; result: unknown },
-  ) => void;
+  export type Listener = (event: "open" | "close", state: NodeState) => void;
   /** With `json`, a repeated key replaces the earlier one. */
   export function load(
     text: string,

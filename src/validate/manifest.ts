@@ -3,6 +3,7 @@ import { eachSchemaProblem, type SchemaProblem } from "../protocol/schemas.js";
 import { readDataset } from "./dataset.js";
 import { capabilityFor, checkGrader } from "./grader.js";
 import { describe, type Findings, itemsOf, type Problem, problemText } from "./problem.js";
+import { checkKeysAreText } from "./yaml-keys.js";
 
 export interface Manifest {
   file: string;
@@ -11,7 +12,7 @@ export interface Manifest {
   needs: string[];
   requireCapabilities: boolean;
   scenarios: ManifestScenario[];
-  /** Those of `validate`, each with the file's name. */
+  /** Those of `validate`, and its problems that spoil only the grading, each with the file's name. */
   warnings: string[];
 }
 
@@ -25,6 +26,8 @@ export interface ManifestScenario {
   /** The length of all the inputs of a dataset together. */
   characters?: number;
 }
+
+const TEXT_CONDITIONS: unknown[] = ["contains", "equals", "does_not_contain", "regex"];
 
 export function inspectManifest(manifest: JsonObject, file: string, findings: Findings): Manifest {
   findings.addOncePerPath(shapeProblems(manifest, findings));
@@ -52,6 +55,9 @@ export function inspectManifest(manifest: JsonObject, file: string, findings: Fi
           "is never read, since the scenario has steps; give it its own scenario",
         );
       }
+      for (const [stepPath, step] of steps) {
+        checkKeysAreText(`${stepPath}/constraints`, step.constraints, findings);
+      }
       for (const [graderPath, grader] of steps.flatMap((step) => itemsOf(step, "graders"))) {
         checkGrader(graderPath, grader, findings);
         const capability = capabilityFor(grader);
@@ -66,7 +72,9 @@ export function inspectManifest(manifest: JsonObject, file: string, findings: Fi
     },
   );
   const requireCapabilities = manifest.require_capabilities === true;
-  const warnings = findings.warnings.toArray().map((warning) => `${file}: ${problemText(warning)}`);
+  const warnings = [...findings.gradingProblems.toArray(), ...findings.warnings.toArray()].map(
+    (warning) => `${file}: ${problemText(warning)}`,
+  );
   return {
     file,
     target: textOf(manifest.target),
@@ -80,7 +88,10 @@ export function inspectManifest(manifest: JsonObject, file: string, findings: Fi
 /** The schema reports a value that is not text. */
 const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 
-function* shapeProblems(manifest: JsonObject, { warnings }: Findings): Generator<Problem> {
+function* shapeProblems(
+  manifest: JsonObject,
+  { gradingProblems, warnings }: Findings,
+): Generator<Problem> {
   for (const problem of eachSchemaProblem("manifest", manifest)) {
     const { path, known } = problem;
     // Upstream's loader lets these two objects have other keys, though its schema does not.
@@ -91,10 +102,17 @@ function* shapeProblems(manifest: JsonObject, { warnings }: Findings): Generator
         path,
         `is ignored by the reference runtime, and upstream's schema allows only ${known.join(", ")}`,
       );
+    } else if (isTextConditionForTool(problem)) {
+      gradingProblems.add(path, explain(problem));
     } else {
       yield { path, message: explain(problem) };
     }
   }
+}
+
+function isTextConditionForTool({ path, expected, value }: SchemaProblem): boolean {
+  const isForTool = path.endsWith("/condition") && expected.startsWith('must be one of ["called"');
+  return isForTool && TEXT_CONDITIONS.includes(value);
 }
 
 function explain(problem: SchemaProblem): string {
@@ -102,7 +120,7 @@ function explain(problem: SchemaProblem): string {
   if (known) return `is not a known key; use ${known.join(", ")}`;
   if (keyword === "pattern") return "must not be blank";
   if (keyword === "minItems") return "is empty; a scenario needs a step or a dataset";
-  if (path.endsWith("/condition") && expected.startsWith('must be one of ["called"')) {
+  if (isTextConditionForTool(problem)) {
     return `must be called or not_called in a tool_usage grader, but is ${actual}; ecp-runtime 0.10.0 ignores a condition for text here, and passes if the tool is called`;
   }
   const isScalar = typeof value === "number" || typeof value === "boolean" || value instanceof Date;

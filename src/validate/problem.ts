@@ -43,6 +43,8 @@ export class ProblemList {
 
 export class Findings {
   readonly problems = new ProblemList();
+  /** These spoil only the grading, so the reference runtime still plays the manifest, and so does --manifest. */
+  readonly gradingProblems = new ProblemList();
   readonly warnings = new ProblemList();
 
   /** One wrong value can break several rules; the first says enough. */

@@ -131,12 +131,28 @@ const block = joined(
   word,
   yamlText,
 );
+const key = mostly(
+  anyOf("a", "a", "'on'", '"1"', "y", "=", "<<"),
+  anyOf("on", "No", "1", "1.5", "~", "2024-01-31", "!!str 1", "&k 1"),
+  2,
+);
+const members = fc.oneof(
+  joined("{", key, ": ", inline, "}"),
+  joined("{", key, "}"),
+  joined("{b: [1, 2], ", key, ", c: {d: 1}}"),
+  joined("{b: {", key, ": a}}"),
+  joined("{<<: {", key, ": a}}"),
+  joined("{b: &v ", anyOf("1", "a"), ", *v : a}"),
+  joined("\n              ", key, ": 1"),
+  joined("\n              ? ", anyOf("a", "=", "on", "1"), "\n              : 1"),
+);
 const constraint = joined(
-  "        constraints: {",
-  anyOf("a", "a", "on", "1", "=", "<<"),
-  ": ",
-  inline,
-  "}\n",
+  anyOf(
+    "        constraints: ",
+    "        graders:\n          - type: tool_usage\n            arguments: ",
+  ),
+  members,
+  "\n",
 );
 const yamlStep = fc.oneof(
   joined("      - input:", gap, inline, lineEnd),
