@@ -2,10 +2,10 @@
 // With labels as arguments, it runs only those subjects and any that has no report in ecp-reports/subjects.
 import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stringify } from "yaml";
 import { readReport, render, renderMatrix, run, type RunOptions } from "../src/index.js";
-import { causesOf, failuresOf } from "../src/report/failures.js";
+import { failuresOf } from "../src/report/failures.js";
 import { installReference, RELEASES } from "../test/support/reference.js";
+import { writeSdkBaselines } from "./sdk-baselines.js";
 
 const [NEWEST] = RELEASES;
 const SDK_AGENT = "python test/reference/sdk_agent.py";
@@ -89,38 +89,6 @@ function copyCases(label, checks) {
   }
 }
 
-/** A check that some agent on the SDK passes is marked flaky, or its entry would be stale for that agent. */
-function writeBaseline(transport, results) {
-  const reports = results
-    .filter(
-      ({ release, report }) =>
-        release === NEWEST && report.role === "agent" && report.transport === transport,
-    )
-    .map(({ report }) => report);
-  const known = failedChecks(
-    reports.find(({ label }) => label === `ecp-sdk ${NEWEST} ${transport}`),
-  ).map(({ id }) => ({
-    check: id,
-    transport,
-    reason: `A fault of ecp-sdk ${NEWEST}; see docs/findings.md in ecp-conformance.`,
-    flaky: reports.some(({ checks }) => checks.some((check) => check.id === id && check.passed)),
-    causes: [
-      ...new Set(
-        reports
-          .flatMap(failedChecks)
-          .filter((check) => check.id === id)
-          .flatMap(causesOf),
-      ),
-    ].sort(),
-  }));
-  const heading = `# What an agent on ecp-sdk ${NEWEST} fails over ${transport}. Written by \`npm run reports\`.\n`;
-  mkdirSync("reports/baselines", { recursive: true });
-  writeFileSync(
-    `reports/baselines/ecp-sdk-${transport}.yaml`,
-    heading + stringify({ baseline_version: 1, known }, { lineWidth: 0 }),
-  );
-}
-
 function writeReports(results) {
   rmSync("reports", { recursive: true, force: true });
   const onSdkAlone = results.find(({ label }) => label === `ecp-sdk ${NEWEST} stdio`).report;
@@ -133,7 +101,6 @@ function writeReports(results) {
     const own = failedChecks(report).filter(({ id }) => !library || !sdkFaults.has(id));
     if (release === NEWEST) copyCases(label, own);
   }
-  for (const transport of ["stdio", "http"]) writeBaseline(transport, results);
   const reports = results.map(({ report }) => report);
   for (const format of ["md", "html"] as const)
     writeFileSync(`reports/matrix.${format}`, renderMatrix(reports, format));
@@ -153,3 +120,4 @@ for (const subject of SUBJECTS) {
 writeReports(
   SUBJECTS.map((subject) => ({ ...subject, report: readReport(lastReportOf(subject.label)) })),
 );
+await writeSdkBaselines(NEWEST, installReference(NEWEST));

@@ -32,6 +32,7 @@ known:
     flaky: false
     causes:
       - unexpected-result
+      - wrong-code
   - check: batch/empty
     transport: http
     reason: A fault of ecp-sdk 0.10.0; see docs/findings.md in ecp-conformance.
@@ -56,3 +57,12 @@ known:
     flaky: false
     causes:
       - wrong-code
+  - check: state/initialize-clears
+    transport: http
+    reason: A fault of ecp-sdk 0.10.0; see docs/findings.md in ecp-conformance.
+    flaky: true
+    causes:
+      - kept-state
+supported:
+  http:
+    - version-negotiation

@@ -39,3 +39,6 @@ known:
     causes:
       - unexpected-result
       - wrong-code
+supported:
+  stdio:
+    - version-negotiation

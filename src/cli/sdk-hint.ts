@@ -17,13 +17,18 @@ export function sdkHint(
   folder = join(PACKAGE, "reports/baselines"),
 ): string | undefined {
   const file = join(folder, `ecp-sdk-${report.transport}.yaml`);
-  const failures = failedAs(report, "failure").map(({ id }) => id);
+  const failures = failedAs(report, "failure");
   if (failures.length === 0 || !existsSync(file)) return undefined;
-  const failed = [...failures, ...failedAs(report, "warning").map(({ id }) => id)];
-  const { entries } = readBaseline(file);
+  const failed = [...failures, ...failedAs(report, "warning")].map(({ id }) => id);
+  const { entries, supported } = readBaseline(file);
   const shared = entries.filter(({ check }) => failed.includes(check));
-  if (shared.length === 0 || entries.some((entry) => !entry.flaky && !shared.includes(entry)))
-    return undefined;
+  const failsAllListed = entries.every((entry) => entry.flaky || shared.includes(entry));
+  // An agent on an older SDK lacks a feature, and the baseline would fail it for that.
+  const lacksFeature = report.checks.some(
+    ({ feature = "", unsupported }) =>
+      unsupported && supported[report.transport]?.includes(feature),
+  );
+  if (shared.length === 0 || !failsAllListed || lacksFeature) return undefined;
   const which =
     shared.length === failed.length
       ? "the same checks"

@@ -1,5 +1,6 @@
 import t from "tap";
 import { fuzz, run } from "../../src/index.js";
+import { inRoot } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
 import { sdkAgent } from "../support/reference.js";
 import { brokenMusts, checkIn, withStatus } from "../support/reports.js";
@@ -27,6 +28,17 @@ for (const [transport, faults] of current ? Object.entries(STRICT_FAULTS) : []) 
       actual: /-32601/,
       more: [{ actual: /^a result/ }],
     });
+  });
+}
+
+for (const transport of current ? ["stdio", "http"] : []) {
+  t.test(`the shipped baseline excuses an ordinary SDK agent over ${transport}`, async (t) => {
+    const report = await run({
+      ...sdkAgent(current, transport, "sdk_chat_agent.py"),
+      baseline: inRoot(`reports/baselines/ecp-sdk-${transport}.yaml`),
+      require: "hardened",
+    });
+    t.match(report, { exit_code: 0, warnings: { length: 0 } });
   });
 }
 

@@ -46,7 +46,7 @@ t.test("the SDK's baseline is pointed to only when all that it lists has failed"
   const entries = [{ check: "a/1" }, { check: "a/2" }, { check: "a/sometimes", flaky: true }];
   writeFileSync(
     join(folder, "ecp-sdk-stdio.yaml"),
-    JSON.stringify({ baseline_version: 1, known: entries }),
+    JSON.stringify({ baseline_version: 1, known: entries, supported: { stdio: ["versions"] } }),
   );
   const hint = (ids, changes, rest) =>
     sdkHint(
@@ -59,6 +59,7 @@ t.test("the SDK's baseline is pointed to only when all that it lists has failed"
   t.match(hint(["a/1", "a/2"]), /fails the same checks.*--baseline .*ecp-sdk-stdio\.yaml/);
   t.match(hint(["a/1", "a/2", "a/own"]), "2 of these 3 checks");
   t.equal(hint(["a/1", "a/own"]), undefined);
+  t.equal(hint(["a/1", "a/2"], {}, { feature: "versions", unsupported: true }), undefined);
   t.equal(hint(["a/1", "a/2"], { transport: "both" }), undefined);
   t.equal(hint(["a/1", "a/2"], {}, { known }), undefined, "nor once a baseline excuses them");
 });

@@ -33,9 +33,9 @@ export function installReference(release, library = "") {
   return bin;
 }
 
-/** The options that reach an echo agent on the SDK in that bin folder. */
-export function sdkAgent(bin, transport) {
-  const command = `'${join(bin, "python")}' '${inRoot("test/reference/sdk_agent.py")}'`;
+/** The options that reach an agent of test/reference, on the SDK in that bin folder. */
+export function sdkAgent(bin, transport, file = "sdk_agent.py") {
+  const command = `'${join(bin, "python")}' '${inRoot(`test/reference/${file}`)}'`;
   return transport === "http"
     ? { start: `${command} {port}`, target: "http://127.0.0.1:{port}/ecp" }
     : { target: command };
