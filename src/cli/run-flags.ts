@@ -48,6 +48,7 @@ export function addRunFlags(command: Command): Command {
     )
     .option("--idle <seconds>", "also check that the agent outlasts this much silence", numeric)
     .option("--llm-judge", "test a runtime's llm_judge against a stand-in on loopback")
+    .option("--audit-glob <pattern>", "where to find the audit file, if a runtime names it itself")
     .optionsGroup("Verdict:")
     .option("--require <tier>", "the grade needed for exit 0: core, strict (default) or hardened")
     .option("--only <globs>", "run only these checks; comma-separated or repeated", listed)

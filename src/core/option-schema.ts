@@ -33,6 +33,8 @@ export const optionsSchema = z
     input: z.string("text"),
     manifest: someText,
     llmJudge: onOrOff,
+    /** Where a runtime that names the file itself writes its audit record. */
+    auditGlob: someText,
     rateLimit: z.number("a number of requests a second above 0").positive(),
     idle: seconds,
     timeout: seconds,

@@ -28,7 +28,10 @@ export type RunOptions = Omit<FuzzOptions, (typeof FUZZ_ONLY)[number]>;
 export type AnalyzeOptions = Pick<RunOptions, (typeof ANALYZE_OPTIONS)[number]>;
 
 const STEPS = { suite: 50, most: 200 };
-const NOT_FOR = { agent: ["llmJudge"], runtime: ["manifest", "rateLimit", "idle"] } as const;
+const NOT_FOR = {
+  agent: ["llmJudge", "auditGlob"],
+  runtime: ["manifest", "rateLimit", "idle"],
+} as const;
 const MOST_JOBS = 8;
 
 /** `neededSteps` is for a replay: the default cap is never below what its cases need to be played once. */
@@ -85,6 +88,7 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
     stubbed,
     repeat: options.repeat ?? 1,
     llmJudge: options.llmJudge ?? false,
+    auditGlob: options.auditGlob,
     /** Where to keep generated files, if anywhere. */
     keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,
   };

@@ -49,6 +49,7 @@ export function rerunCommand(
     ...flag("input", options.input),
     ...flag("timeout", timeoutFor(violation, settings) ?? options.timeout),
     ...flag("runtime-timeout", options.runtimeTimeout),
+    ...flag("audit-glob", options.auditGlob),
     ...flag("rate-limit", options.rateLimit),
     ...flag("idle", options.idle),
     ...(options.llmJudge ? ["--llm-judge"] : []),

@@ -3,7 +3,7 @@ import type { Plan, ScenarioPlan } from "./case/plan.js";
 import type { RuntimeRecord } from "./record/record.js";
 
 export const NO_REASONS = blocked(
-  "The outcomes of steps could not be read. Write an audit record, or give the report scenarios[].steps[] with status, exit_reason and checks[].passed.",
+  "The outcomes of steps could not be read. Write an audit record (if the runtime names that file itself, give --audit-glob), or give the report scenarios[].steps[] with status, exit_reason and checks[].passed.",
 );
 
 export interface RuntimeCheck extends Check<RuntimeRecord> {

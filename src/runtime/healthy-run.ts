@@ -22,6 +22,9 @@ const OPTIONAL_FLAGS = [true, false].flatMap((takesAudit) =>
   [true, false].map((takesBudget) => ({ takesAudit, takesBudget })),
 );
 
+const OTHER_FLAGS =
+  'If the runtime has other flags, put placeholders in --target, and none are appended: --target "myrt {manifest} -o {report} --deadline {timeout}". There are also {audit} and {max-duration}.';
+
 export async function playHealthyRun(launcher: Launcher, context: Context): Promise<RuntimeRecord> {
   const plan = context.budget.left < stepsIn(HEALTHY_RUN) ? STEPLESS_RUN : HEALTHY_RUN;
   const timeoutMs = launcher.ampleTimeoutMs;
@@ -41,14 +44,23 @@ export async function playHealthyRun(launcher: Launcher, context: Context): Prom
   if (!shown) throw new Incomplete("--max-steps leaves no room for the healthy run.");
   const { command, stderr } = shown.launch;
   const said = stderr.trim() === "" ? "Its stderr is empty." : `Its stderr:\n${stderr.trimEnd()}`;
-  throw new Incomplete(
-    `The healthy run failed: ${troubleWith(shown) ?? ""}.\nCommand: ${command}\n${said}`,
-  );
+  const lines = [
+    `The healthy run failed: ${troubleWith(shown) ?? ""}.`,
+    `Command: ${command}`,
+    said,
+  ];
+  const hasFlagsAppended = placeholdersIn(context.settings.target).length === 0;
+  if (hasFlagsAppended && !shown.launch.report.value) lines.push(OTHER_FLAGS);
+  throw new Incomplete(lines.join("\n"));
 }
 
 function waysToCall({ settings, warnings }: Context): typeof OPTIONAL_FLAGS {
   const named = placeholdersIn(settings.target);
-  if (named.length === 0) return OPTIONAL_FLAGS;
+  const mayAskForAudit = settings.auditGlob === undefined;
+  if (named.length === 0)
+    return OPTIONAL_FLAGS.filter(({ takesAudit }) => mayAskForAudit || !takesAudit);
+  if (named.includes("audit") && !mayAskForAudit)
+    throw new UsageError("--audit-glob is for a --target without {audit}; give only one of them");
   const missing = (["manifest", "report"] as const).find((name) => !named.includes(name));
   if (missing) throw new UsageError(`--target: a command with placeholders needs {${missing}} too`);
   if (!named.includes("timeout"))
@@ -86,9 +98,14 @@ function learnFrom(
       : null;
   target.protocolVersion = typeof offer === "string" ? offer : null;
   if (placeholdersIn(settings.target).length === 0) {
-    if (!traits.takesAudit) warnings.add("The runtime refuses --audit-out, so it was run without.");
+    if (!traits.takesAudit && settings.auditGlob === undefined)
+      warnings.add(
+        "The runtime refuses --audit-out, so it was run without. If it writes an audit file in another way, use placeholders in --target, with {audit}, or --audit-glob.",
+      );
     if (!traits.takesBudget)
-      warnings.add("The runtime refuses --max-duration, so it was run without.");
+      warnings.add(
+        "The runtime refuses --max-duration, so it was run without. If its flag has another name, use placeholders in --target, with {max-duration}.",
+      );
   }
   return record;
 }

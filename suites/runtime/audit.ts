@@ -71,7 +71,7 @@ export const auditChecks = [
           !!audit,
           WHOLE_RUN,
           "an audit record",
-          "the report has none, and no file can be asked for",
+          "the report has none, and no file can be asked for. If the runtime writes one, give {audit} in --target, or --audit-glob",
         ),
       ];
     }),

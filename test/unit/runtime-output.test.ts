@@ -8,7 +8,7 @@ import { scratch } from "../support/paths.js";
 function read(t, text) {
   const folder = scratch(t);
   writeFileSync(join(folder, "report.json"), text);
-  return readWritten(join(folder, "report.json"), (each) => each);
+  return readWritten(join(folder, "report.json"), folder);
 }
 
 t.test("a report is read without its long strings, and otherwise as it is", async (t) => {

@@ -8,6 +8,7 @@ import { ProcessTree } from "../../system/process-tree.js";
 import { within } from "../../system/wait.js";
 import type { Plan } from "../case/plan.js";
 import type { Launch } from "../record/launch.js";
+import { watchForAudit } from "./audit-glob.js";
 import { commandLine, placeholdersIn } from "./command.js";
 import { startFaultAgents } from "./fault-agents.js";
 import { MANIFEST_FILE, MANIFEST_NAME, manifestFiles } from "./manifest.js";
@@ -15,7 +16,7 @@ import { startStandInJudge } from "./stand-in-judge.js";
 import { AGENT_VARIABLE, readAgentStart, targetWithWords } from "./target-words.js";
 import { TrafficLog } from "./traffic-log.js";
 import { survivorsOf, watch, type WatchOptions } from "./watch.js";
-import { readJournal, readWritten } from "./written.js";
+import { readJournal, readWritten, REPORT_FILE, withoutFolder } from "./written.js";
 
 /** Stands for "no budget" where a placeholder needs a number. */
 export const AMPLE_BUDGET_MS = 86_400_000;
@@ -36,6 +37,8 @@ interface StartOptions extends Pick<WatchOptions, "signal"> {
 
 export interface LaunchOptions extends WatchOptions, StartOptions {
   asksForAudit: boolean;
+  /** Where to look for an audit record that the runtime names itself. */
+  auditGlob: string | undefined;
   /** The user allows manifests with an llm_judge grader. */
   llmJudge: boolean;
   budgetMs: number | undefined;
@@ -62,8 +65,8 @@ export async function launch(plan: Plan, given: LaunchOptions): Promise<Launch> 
     const hash = createHash("sha256").update(files[MANIFEST_FILE] ?? "");
     const target = plan.targetWords && plan.transport === "stdio" ? "note-start.sh" : agents.mark;
     const manifest = { name: MANIFEST_NAME, digest: `sha256:${hash.digest("hex")}`, target };
-    const earlier = plan.twice ? await runControl(plan, options) : undefined;
-    const ran = await runOnce(plan, options);
+    const earlier = plan.twice ? await runControl(plan, options, manifest.digest) : undefined;
+    const ran = await runOnce(plan, options, manifest.digest);
     const agentStart = plan.targetWords && readAgentStart(folder, options);
     return { ...ran, manifest, earlier, agentStart, judgeCalls: judge?.calls };
   } finally {
@@ -71,10 +74,10 @@ export async function launch(plan: Plan, given: LaunchOptions): Promise<Launch> 
   }
 }
 
-async function runControl(plan: Plan, options: LaunchOptions): Promise<Ran> {
+async function runControl(plan: Plan, options: LaunchOptions, digest: string): Promise<Ran> {
   const control = join(options.folder, CONTROL_FILE);
   writeFileSync(control, "");
-  const ran = await runOnce(plan, options);
+  const ran = await runOnce(plan, options, digest);
   rmSync(control);
   if (ran.journal.length > 0) truncateSync(join(options.folder, JOURNAL_FILE));
   return ran;
@@ -111,11 +114,21 @@ function start(
   return runtime;
 }
 
-async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
-  const { folder, asksForAudit, timeoutMs, hasLongWaits, signal } = options;
-  const [report, audit] = [join(folder, "report.json"), join(folder, "audit.json")];
+async function runOnce(plan: Plan, options: LaunchOptions, digest: string): Promise<Ran> {
+  const {
+    folder,
+    asksForAudit,
+    auditGlob: pattern,
+    cwd,
+    timeoutMs,
+    hasLongWaits,
+    signal,
+  } = options;
+  const report = join(folder, REPORT_FILE);
+  const audit = join(folder, "audit.json");
   for (const file of [report, audit]) rmSync(file, { force: true, recursive: true });
   const { command, env, budgetMs } = invocationOf(plan, options, report, audit);
+  const findAudit = pattern ? watchForAudit({ pattern, folder, cwd, digest }) : undefined;
 
   const startedAt = Date.now();
   // With the trap, the shell waits for the runtime to deal with a signal.
@@ -127,31 +140,29 @@ async function runOnce(plan: Plan, options: LaunchOptions): Promise<Ran> {
     runtime.stdout.resume();
 
     const watched = await watch(runtime, plan, options);
-    const [endedAt, exit] = [Date.now(), runtime.exit];
+    const endedAt = Date.now();
+    const { exit } = runtime;
     // A wrapper such as `go run` may die of the signal while the runtime is still writing its report.
     if (watched.wasInterrupted) await within(DYING_MS, runtime.closed, signal);
     const journal = readJournal(folder);
     const survivors = exit ? await survivorsOf(journal, DYING_MS, signal) : [];
     await runtime.stop();
-    const scrub = (text: string) => text.replaceAll(folder, "<scratch>");
     return {
-      ...{
-        plan,
-        hasLongWaits,
-        timeoutMs,
-        budgetMs,
-        startedAt,
-        endedAt,
-        journal,
-        survivors,
-        ...watched,
-      },
-      command: scrub(command),
+      ...watched,
+      plan,
+      hasLongWaits,
+      timeoutMs,
+      budgetMs,
+      startedAt,
+      endedAt,
+      journal,
+      survivors,
+      command: withoutFolder(command, folder),
       exit: exit && { code: exit.code, description: describeExit(exit) },
-      stderr: scrub(runtime.stderrTail),
-      output: output && scrub(output()),
-      report: readWritten(report, scrub),
-      audit: asksForAudit ? readWritten(audit, scrub) : undefined,
+      stderr: withoutFolder(runtime.stderrTail, folder),
+      output: output && withoutFolder(output(), folder),
+      report: readWritten(report, folder),
+      audit: asksForAudit ? readWritten(audit, folder) : findAudit?.(),
     };
   } finally {
     await runtime.stop();
@@ -164,8 +175,10 @@ function invocationOf(plan: Plan, options: LaunchOptions, report: string, audit:
   const placeholders = placeholdersIn(target);
   const budgetMs =
     options.budgetMs ?? (placeholders.includes("max-duration") ? AMPLE_BUDGET_MS : undefined);
-  const seconds = (limit: Plan["zeroLimit"], ms: number | undefined) =>
-    plan.zeroLimit === limit ? "0" : ms === undefined ? undefined : String(ms / 1000);
+  const seconds = (limit: Plan["zeroLimit"], ms: number | undefined) => {
+    if (plan.zeroLimit === limit) return "0";
+    return ms === undefined ? undefined : String(ms / 1000);
+  };
   const timeout = seconds("timeout", (plan.interrupt ? TIMEOUTS_BEFORE_INTERRUPT : 1) * timeoutMs);
   const budget = seconds("budget", budgetMs);
   const hasNoTimeoutFlag =

@@ -69,20 +69,28 @@ export class Launcher {
   });
 
   constructor(private readonly context: Context) {
-    const { target, cwd, env, llmJudge, jobs, timeoutMs, runtimeTimeoutMs = 0 } = context.settings;
+    const {
+      target,
+      cwd,
+      env,
+      llmJudge,
+      auditGlob,
+      jobs,
+      timeoutMs,
+      runtimeTimeoutMs = 0,
+    } = context.settings;
     const signal = AbortSignal.any([context.signal, this.closing.signal]);
     setMaxListeners(0, signal);
     this.slots = new Slots(jobs);
     this.ampleTimeoutMs = Math.max(1000 * Math.ceil(timeoutMs / 1000), runtimeTimeoutMs);
     this.options = {
-      ...{
-        target,
-        cwd,
-        llmJudge,
-        signal,
-        idleLimitMs: timeoutMs,
-        onStart: () => context.cost.launches++,
-      },
+      target,
+      cwd,
+      llmJudge,
+      auditGlob,
+      signal,
+      idleLimitMs: timeoutMs,
+      onStart: () => context.cost.launches++,
       env: { ...env, ...(llmJudge && dummyKeys(env)) },
     };
   }
@@ -127,13 +135,11 @@ export class Launcher {
     const folder = join(this.scratch, `launch-${String(++this.folders).padStart(3, "0")}`);
     try {
       const launched = await launch(plan, {
-        ...{
-          ...this.options,
-          folder,
-          hasLongWaits,
-          timeoutMs,
-          asksForAudit: this.traits.takesAudit,
-        },
+        ...this.options,
+        folder,
+        hasLongWaits,
+        timeoutMs,
+        asksForAudit: this.traits.takesAudit,
         onQuiet,
         emitTraffic: settings.verbose ? this.context.emit : undefined,
         budgetMs:

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathsIn, shellWord } from "../../system/shell-word.js";
 import { type Plan, queryOf } from "../case/plan.js";
 import type { AgentStart } from "../record/launch.js";
+import { withoutFolder } from "./written.js";
 
 /** Stands for the keys and settings that users export for their agents. */
 export const AGENT_VARIABLE = { FAULT_AGENT_SETTING: "inherited" };
@@ -42,6 +43,6 @@ export function readAgentStart(
   return {
     words,
     hasEnvironment: setting === AGENT_VARIABLE.FAULT_AGENT_SETTING,
-    otherFolder: isInherited ? undefined : agentFolder.replace(folder, "<scratch>"),
+    otherFolder: isInherited ? undefined : withoutFolder(agentFolder, folder),
   };
 }

@@ -11,14 +11,21 @@ import { readTrimmed } from "./trimmed-json.js";
 /** Python writes these for numbers that JSON lacks. Inside a string, a replacement does no harm. */
 const BARE_WORD = /(?:\bNaN|-?\bInfinity)(?=\s*[,\]}])/g;
 
-export function readWritten(file: string, scrub: (text: string) => string): Written {
+export const REPORT_FILE = "report.json";
+/** Stands for a launch's folder, whose name differs from run to run. */
+export const SCRATCH = "<scratch>";
+
+export const withoutFolder = (text: string, folder: string): string =>
+  text.replaceAll(folder, SCRATCH);
+
+export function readWritten(file: string, folder: string): Written {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) return { problem: "was not written" };
   if (stats.size > FILE_BYTES) return { problem: `is larger than ${inMebibytes(FILE_BYTES)}` };
   if (stats.size === 0) return { problem: "is empty" };
   const { bytes, problem } = readTrimmed(file, stats.size);
   if (!bytes) return { problem };
-  const text = scrub(bytes.toString());
+  const text = withoutFolder(bytes.toString(), folder);
   const strict = parseJson(text);
   const value = strict ?? parseJson(text.replace(/^\uFEFF/, "").replace(BARE_WORD, "null"));
   if (value === undefined)

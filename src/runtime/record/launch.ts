@@ -34,7 +34,7 @@ export interface Launch {
   /** For a plan that is run twice: how its stdout and its stderr begin. */
   output?: string | undefined;
   report: Written;
-  /** Undefined if the runtime was not asked for the file. */
+  /** Undefined if the runtime was not asked for the file, and none was looked for. */
   audit: Written | undefined;
   journal: JournalEntry[];
   /** The agents that were still running a moment after the runtime ended. */
