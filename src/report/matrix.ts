@@ -8,9 +8,14 @@ import { gradeWord, nameOf } from "./summary.js";
 export interface Matrix {
   title: string;
   columns: { name: string; report: Report }[];
-  /** A cell is undefined where that report lacks the check. */
-  rows: { check: CheckResult; cells: (CheckResult | undefined)[] }[];
+  rows: MatrixRow[];
   caveat: string | undefined;
+}
+
+export interface MatrixRow {
+  check: CheckResult;
+  /** A cell is undefined where that report lacks the check. */
+  cells: (CheckResult | undefined)[];
 }
 
 const MIXED_SETS = "These reports come from different check sets, so their grades may not compare.";
@@ -19,26 +24,26 @@ export function matricesOf(all: Report[]): Matrix[] {
   return ROLES.flatMap((role) => {
     const reports = all.filter((report) => report.role === role);
     if (reports.length === 0) return [];
-    const byId = reports.map(({ checks }) => new Map(checks.map((check) => [check.id, check])));
-    const everyCheck = new Map(byId.flatMap((checks) => [...checks]));
-    const rows = [...everyCheck].map(([id, check]) => ({
-      check,
-      cells: byId.map((checks) => checks.get(id)),
-    }));
-    const caveat =
-      new Set(reports.map((report) => report.check_set)).size > 1 ? MIXED_SETS : undefined;
-    const failed = ({ cells }: Matrix["rows"][number]) =>
-      Number(cells.some((cell) => cell?.status === "fail"));
-    rows.sort((a, b) => failed(b) - failed(a));
-    return [
-      {
-        title: role === "agent" ? "Agents" : "Runtimes",
-        columns: columnsOf(reports),
-        rows,
-        caveat,
-      },
-    ];
+    const checkSets = new Set(reports.map((report) => report.check_set));
+    return {
+      title: role === "agent" ? "Agents" : "Runtimes",
+      columns: columnsOf(reports),
+      rows: rowsOf(reports),
+      caveat: checkSets.size > 1 ? MIXED_SETS : undefined,
+    };
   });
+}
+
+/** Checks with a failure come first. */
+function rowsOf(reports: Report[]): MatrixRow[] {
+  const byId = reports.map(({ checks }) => new Map(checks.map((check) => [check.id, check])));
+  const everyCheck = new Map(byId.flatMap((checks) => [...checks]));
+  const rows = [...everyCheck].map(([id, check]) => ({
+    check,
+    cells: byId.map((checks) => checks.get(id)),
+  }));
+  const hasFailure = ({ cells }: MatrixRow) => cells.some((cell) => cell?.status === "fail");
+  return [...rows.filter(hasFailure), ...rows.filter((row) => !hasFailure(row))];
 }
 
 /** Equal names get whichever facts tell them apart, and a number if none does. */
@@ -52,13 +57,13 @@ function columnsOf(reports: Report[]): Matrix["columns"] {
     (_, index) => `report ${index + 1}`,
   ];
   for (const fact of facts) {
-    const told = columns.map(({ name, report }, index) => ({
+    const described = columns.map(({ name, report }, index) => ({
       name,
       report,
       value: fact(report, index),
     }));
-    columns = told.map(({ name, report, value }) => {
-      const helps = told.some((other) => other.name === name && other.value !== value);
+    columns = described.map(({ name, report, value }) => {
+      const helps = described.some((other) => other.name === name && other.value !== value);
       return { name: helps ? `${name} (${value})` : name, report };
     });
   }
@@ -74,29 +79,29 @@ const CELLS = {
 };
 
 export function renderMatrixMarkdown(reports: Report[]): string {
-  const sections = matricesOf(reports).flatMap(({ title, columns, rows, caveat }) => {
-    const grades = ["**Grade**", "", ...columns.map(({ report }) => `**${gradeWord(report)}**`)];
-    const overheads = columns.map(({ report }) =>
-      report.overhead ? overheadLine(report.overhead) : "",
-    );
-    const figures = overheads.some(Boolean) ? [["Overhead", "", ...overheads]] : [];
-    const word = (cell?: CheckResult) => (cell ? CELLS[cell.status] : "not run");
-    const results = rows.map(({ check, cells }) => [
-      text(check.id),
-      check.tier,
-      ...cells.map(word),
-    ]);
-    const origin = ({ target, check_set }: Report) =>
-      `${code(target)}, check set ${code(check_set)}`;
-    return [
-      `## ${title}`,
-      ...(caveat ? [caveat] : []),
-      table(
-        ["Check", "Tier", ...columns.map(({ name }) => text(name))],
-        [grades, ...figures, ...results],
-      ),
-      columns.map(({ name, report }) => `- ${code(name)}: ${origin(report)}`).join("\n"),
-    ];
-  });
-  return `${["# ECP conformance matrix", ...sections].join("\n\n")}\n`;
+  const blocks = ["# ECP conformance matrix", ...matricesOf(reports).flatMap(blocksOf)];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function blocksOf(matrix: Matrix): string[] {
+  const origins = matrix.columns.map(
+    ({ name, report }) =>
+      `- ${code(name)}: ${code(report.target)}, check set ${code(report.check_set)}`,
+  );
+  const blocks = [`## ${matrix.title}`, matrix.caveat, tableOf(matrix), origins.join("\n")];
+  return blocks.filter((block) => block !== undefined);
+}
+
+function tableOf({ columns, rows }: Matrix): string {
+  const grades = columns.map(({ report }) => `**${gradeWord(report)}**`);
+  const body = [["**Grade**", "", ...grades]];
+  const overheads = columns.map(({ report }) =>
+    report.overhead ? overheadLine(report.overhead) : "",
+  );
+  if (overheads.some(Boolean)) body.push(["Overhead", "", ...overheads]);
+  for (const { check, cells } of rows) {
+    const results = cells.map((cell) => (cell ? CELLS[cell.status] : "not run"));
+    body.push([text(check.id), check.tier, ...results]);
+  }
+  return table(["Check", "Tier", ...columns.map(({ name }) => text(name))], body);
 }
