@@ -1,4 +1,6 @@
-import { causesOf, showsSupport } from "./failures.js";
+// What `diff` reports. It is a gate, so any failure that the older report lacks is a regression.
+import { causesOnlyIn, compare, type Comparison } from "./compare.js";
+import { showsSupport } from "./failures.js";
 import type { CheckResult, Report } from "./schema.js";
 import { visible } from "./text.js";
 
@@ -8,6 +10,8 @@ export interface Change {
   /** Null if that report lacks the check. */
   before: CheckResult["status"] | null;
   after: CheckResult["status"] | null;
+  /** The matrix's word for it. Absent unless both reports have the check. */
+  direction?: Comparison["direction"];
   message: string;
 }
 
@@ -15,15 +19,6 @@ export type Diff = Record<
   "regressed" | "fixed" | "newly_blocked" | "other" | "only_old" | "only_new",
   Change[]
 >;
-
-const HEADINGS: Record<keyof Diff, string> = {
-  regressed: "Regressed",
-  fixed: "Fixed",
-  newly_blocked: "Newly blocked",
-  other: "Changed otherwise",
-  only_old: "Only in the old report",
-  only_new: "Only in the new report",
-};
 
 export function diff(older: Report, newer: Report): Diff {
   const result: Diff = {
@@ -36,63 +31,68 @@ export function diff(older: Report, newer: Report): Diff {
   };
   const latest = new Map([...older.checks, ...newer.checks].map((check) => [check.id, check]));
   for (const { id, tier, message } of latest.values()) {
-    const [before, after] = [older, newer].map(({ checks }) =>
-      checks.find((check) => check.id === id),
-    );
-    const why = before && after && whyWorse(before, after);
-    const change = {
-      id,
-      tier,
-      before: before?.status ?? null,
-      after: after?.status ?? null,
-      message,
-    };
-    if (why) result.regressed.push({ ...change, message: `${why} ${message}` });
-    else if (change.before !== change.after)
-      result[kindOf(change.before, change.after)].push(change);
+    const before = older.checks.find((check) => check.id === id);
+    const after = newer.checks.find((check) => check.id === id);
+    const change = { id, tier, before: before?.status ?? null, after: after?.status ?? null };
+    if (!before || !after) {
+      result[before ? "only_old" : "only_new"].push({ ...change, message });
+      continue;
+    }
+    const comparison = compare(before, after);
+    if (!comparison) continue;
+    result[kindOf(before, after)].push({
+      ...change,
+      direction: comparison.direction,
+      message: messageFor(before, after, comparison),
+    });
   }
   return result;
 }
 
-/** The same comparison in one word, for the matrix. */
-export function changeOf(
-  before?: CheckResult,
-  after?: CheckResult,
-): "worse" | "better" | undefined {
-  if (!before || !after) return undefined;
-  const kind = kindOf(before.status, after.status);
-  if (kind === "regressed" || kind === "newly_blocked" || whyWorse(before, after)) return "worse";
-  return kind === "fixed" ? "better" : undefined;
+const isUnjudged = ({ status }: CheckResult) => status === "blocked" || status === "error";
+
+function hasLostFeature(before: CheckResult, after: CheckResult): boolean {
+  return after.unsupported === true && (before.passed || showsSupport(before));
 }
 
-/** A regression that the two statuses do not show. */
-function whyWorse(before: CheckResult, after: CheckResult): string | undefined {
-  if (after.unsupported && (before.passed || showsSupport(before)))
-    return `The target no longer supports ${after.feature ?? "this"}.`;
-  const known = causesOf(before);
-  const added = known.length > 0 ? causesOf(after).filter((cause) => !known.includes(cause)) : [];
-  return added.length > 0 ? `It fails in a new way: ${added.join(", ")}.` : undefined;
-}
-
-function kindOf(before: Change["before"], after: Change["after"]): keyof Diff {
-  if (before === null) return "only_new";
-  if (after === null) return "only_old";
+function kindOf(before: CheckResult, after: CheckResult): keyof Diff {
+  if (hasLostFeature(before, after)) return "regressed";
   // A check that could not be judged before has not got worse.
-  if (before === "blocked" || before === "error") return "other";
-  if (after === "blocked" || after === "error") return "newly_blocked";
-  if (after === "fail") return before === "fail" ? "other" : "regressed";
-  return before === "fail" && after === "pass" ? "fixed" : "other";
+  if (isUnjudged(before)) return "other";
+  if (isUnjudged(after)) return "newly_blocked";
+  if (after.status === "pass") return before.status === "fail" ? "fixed" : "other";
+  if (after.status === "skip") return "other";
+  const isNew = before.status !== "fail" || causesOnlyIn(after, before).length > 0;
+  return isNew ? "regressed" : "other";
+}
+
+/** The newer report's message, after whatever the two statuses do not show. */
+function messageFor(before: CheckResult, after: CheckResult, { how }: Comparison): string {
+  if (hasLostFeature(before, after))
+    return `The target no longer supports ${after.feature ?? "this"}. ${after.message}`;
+  return before.status === after.status ? `${how} ${after.message}` : after.message;
 }
 
 export function renderDiff(changes: Diff): string {
-  const line = ({ id, tier, before, after, message }: Change) => {
-    const why = after === "pass" || after === null ? "" : `. ${message}`;
-    return visible(`  - ${id} (${tier}): ${before ?? "absent"} -> ${after ?? "absent"}${why}`);
+  const stillFailing = changes.regressed.filter(({ before, after }) => before === after);
+  const sections = {
+    Regressed: changes.regressed.filter((change) => !stillFailing.includes(change)),
+    "Changed, with a failure that is new": stillFailing,
+    Fixed: changes.fixed,
+    "Newly blocked": changes.newly_blocked,
+    "Changed otherwise": changes.other,
+    "Only in the old report": changes.only_old,
+    "Only in the new report": changes.only_new,
   };
-  const sections = (Object.keys(HEADINGS) as (keyof Diff)[])
-    .filter((kind) => changes[kind].length > 0)
-    .map((kind) =>
-      [`${HEADINGS[kind]} (${changes[kind].length})`, ...changes[kind].map(line)].join("\n"),
+  const texts = Object.entries(sections)
+    .filter(([, listed]) => listed.length > 0)
+    .map(([heading, listed]) =>
+      [`${heading} (${listed.length})`, ...listed.map(lineFor)].join("\n"),
     );
-  return `${sections.join("\n\n") || "No check changed."}\n`;
+  return `${texts.join("\n\n") || "No check changed."}\n`;
+}
+
+function lineFor({ id, tier, before, after, message }: Change): string {
+  const why = after === "pass" || after === null ? "" : `. ${message}`;
+  return visible(`  - ${id} (${tier}): ${before ?? "absent"} -> ${after ?? "absent"}${why}`);
 }

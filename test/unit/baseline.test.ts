@@ -4,7 +4,8 @@ import t from "tap";
 import { parse } from "yaml";
 import { applyBaseline, readBaseline, updateBaseline } from "../../src/core/baseline.js";
 import { settle } from "../../src/core/grade.js";
-import { changeOf, diff } from "../../src/report/diff.js";
+import { compare } from "../../src/report/compare.js";
+import { diff } from "../../src/report/diff.js";
 import { scratch } from "../support/paths.js";
 
 const IDS = new Set(["a", "b"]);
@@ -116,15 +117,15 @@ t.test(
   },
 );
 
-t.test("diff and the matrix agree on what got worse", async (t) => {
+t.test("diff gates on any new failure, and the matrix ranks only against a pass", async (t) => {
   for (const [before, after, kind, change] of [
     [csv("pass"), LOST, "regressed", "worse"],
-    [csv("fail"), LOST, "regressed", "worse"],
+    [csv("fail"), LOST, "regressed", "changed"],
     [check("b", "pass"), LOST, "regressed", "worse"],
-    [csv("pass"), csv("skip"), "other"],
+    [csv("pass"), csv("skip"), "other", "changed"],
     [LOST, LOST],
-    [failing("abort on array"), failing("abort on array", "abort on text"), "regressed", "worse"],
-    [failing("crash", "no-reply"), failing("crash")],
+    [failing("abort on array"), failing("abort on array", "abort on text"), "regressed", "changed"],
+    [failing("crash", "no-reply"), failing("crash"), "other", "changed"],
     [failing(""), failing("crash")],
     [csv("pass"), csv("blocked"), "newly_blocked", "worse"],
     [csv("blocked"), csv("blocked")],
@@ -132,7 +133,7 @@ t.test("diff and the matrix agree on what got worse", async (t) => {
   ]) {
     const changes = Object.entries(diff({ checks: [before] }, { checks: [after] }));
     t.same(
-      [changes.find(([, { length }]) => length > 0)?.[0], changeOf(before, after)],
+      [changes.find(([, { length }]) => length > 0)?.[0], compare(before, after)?.direction],
       [kind, change],
     );
   }

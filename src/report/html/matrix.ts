@@ -1,11 +1,15 @@
-import { changeOf } from "../diff.js";
+import { causesLine, compare, comparisonKey } from "../compare.js";
 import { overheadLine } from "../evidence.js";
+import { causesOf } from "../failures.js";
 import { markup, type Markup } from "../markup.js";
-import { matricesOf, type Matrix } from "../matrix.js";
+import { matricesOf, type Matrix, type MatrixRow } from "../matrix.js";
+import { ruleLine } from "../rule.js";
 import type { CheckResult, Report } from "../schema.js";
 import { gradeWord, provenance, STATUSES } from "../summary.js";
-import { clip } from "../text.js";
+import { clip, visible } from "../text.js";
 import { anchor, filters, gradeTone, page, pill, terms } from "./page.js";
+
+const MAX_MESSAGE = 400;
 
 export function renderMatrixHtml(reports: Report[]): string {
   const matrices = matricesOf(reports);
@@ -19,7 +23,7 @@ export function renderMatrixHtml(reports: Report[]): string {
     "ECP conformance matrix",
     markup`<header><h1>ECP conformance matrix</h1>
       <p class="soft">Checks with a failure come first. Open a result to see why.</p></header>
-      ${filters([...STATUSES, "differs", "worse", "better"], comparison(matrices))}
+      ${filters([...STATUSES, "differs", "worse", "better", "changed"], columnChooser(matrices))}
       ${matrices.map(matrixView)}
       <footer><h2>The runs</h2>${origins}</footer>`,
   );
@@ -29,7 +33,7 @@ export function renderMatrixHtml(reports: Report[]): string {
 const keyOf = ({ title }: Matrix, index: number) => `${title.toLowerCase()}-${index + 1}`;
 
 /** Two reports are compared from the start, the first with the second. */
-function comparison(matrices: Matrix[]): Markup {
+function columnChooser(matrices: Matrix[]): Markup {
   const isPair = matrices.length === 1 && matrices[0]?.columns.length === 2;
   const select = (name: string, chosen: number) => {
     const groups = matrices.map((matrix) => {
@@ -46,46 +50,64 @@ function comparison(matrices: Matrix[]): Markup {
 
 function matrixView(matrix: Matrix): Markup {
   const { title, columns, rows, caveat } = matrix;
-  const head = columns.map(({ name, report }) => {
-    const judged = report.checks.filter(({ status }) => status !== "skip");
-    const passed = judged.filter(({ status }) => status === "pass");
-    return markup`<th scope="col">${name}<strong class="${gradeTone(report)}">${gradeWord(report)}</strong>
-      <small>${passed.length} of ${judged.length} passed</small>
-      ${report.overhead && markup`<small>${overheadLine(report.overhead)}</small>`}</th>`;
-  });
   return markup`<section data-group><h2>${title}</h2>
     ${caveat && markup`<p class="legend soft">${caveat}</p>`}
     <div class="card scroll"><table class="matrix">
-      <thead><tr><th scope="col">Check</th>${head}</tr></thead>
+      <thead><tr><th scope="col">Check</th>${columns.map(headingView)}</tr></thead>
       <tbody>${rows.map((row) => rowView(row, matrix))}</tbody>
     </table></div>
   </section>`;
 }
 
-function rowView({ check, cells }: Matrix["rows"][number], matrix: Matrix): Markup {
-  const statuses = new Set(cells.map((cell) => cell?.status));
-  const words = [...statuses, statuses.size > 1 && "differs"].filter(Boolean).join(" ");
-  /** The columns than which the cell is worse, or better. */
-  const than = (cell: CheckResult | undefined, change: string) =>
-    cells
-      .flatMap((other, index) => (changeOf(other, cell) === change ? keyOf(matrix, index) : []))
-      .join(" ");
-  const results = cells.map(
-    (
-      cell,
-      index,
-    ) => markup`<td data-column="${keyOf(matrix, index)}" data-name="${matrix.columns[index]?.name}"
-      data-worse="${than(cell, "worse")}" data-better="${than(cell, "better")}">${cellView(cell)}</td>`,
-  );
-  return markup`<tr id="${check.id}" data-status="${words}" data-tier="${check.tier}">
+function headingView({ name, report }: Matrix["columns"][number]): Markup {
+  const tried = report.checks.filter(({ status }) => status !== "skip");
+  const passed = tried.filter(({ status }) => status === "pass");
+  return markup`<th scope="col">${name}<strong class="${gradeTone(report)}">${gradeWord(report)}</strong>
+    <small>${passed.length} of ${tried.length} passed</small>
+    ${report.overhead && markup`<small>${overheadLine(report.overhead)}</small>`}</th>`;
+}
+
+/**
+ * The script looks a comparison up as `comparisons[from][to]`, by the `data-result` of the two cells. Equal results
+ * share a number, so that the page does not grow with the square of its columns.
+ */
+function rowView({ check, cells }: MatrixRow, matrix: Matrix): Markup {
+  const results = cells.filter((cell) => cell !== undefined);
+  const distinct = new Map(results.map((result) => [comparisonKey(result), result]));
+  const keys = [...distinct.keys()];
+  const comparisons = comparisonsOf([...distinct.values()]);
+
+  const words: string[] = [...new Set(results.map(({ status }) => status))];
+  if (results.length < cells.length || comparisons.flat().some(Boolean)) words.push("differs");
+
+  const columns = cells.map((cell, index) => {
+    const number = cell && keys.indexOf(comparisonKey(cell));
+    return markup`<td data-column="${keyOf(matrix, index)}" data-name="${matrix.columns[index]?.name}"
+      data-result="${number}">${cellView(cell)}</td>`;
+  });
+  return markup`<tr id="${check.id}" data-status="${words.join(" ")}" data-tier="${check.tier}"
+    data-comparisons="${JSON.stringify(comparisons)}">
     <th scope="row"><details><summary><code>${check.id}</code> <small>${check.tier}</small>
-      <b class="change"></b></summary>${check.rule.text} ${anchor(check.id)}</details></th>
-    ${results}
+      <b class="change"></b></summary>${ruleLine(check.rule)} ${anchor(check.id)}</details>
+      <small class="how"></small></th>
+    ${columns}
   </tr>\n`;
+}
+
+function comparisonsOf(results: CheckResult[]) {
+  return results.map((before) =>
+    results.map((after) => {
+      const comparison = compare(before, after);
+      return comparison && { ...comparison, how: visible(comparison.how) };
+    }),
+  );
 }
 
 function cellView(cell: CheckResult | undefined): Markup {
   if (!cell) return markup`<small>not run</small>`;
   if (cell.status === "pass") return pill("pass");
-  return markup`<details><summary>${pill(cell.status)}</summary><p>${clip(cell.message, 400)}</p></details>`;
+  // The message tells only of the first failure.
+  const causes = causesLine(causesOf(cell));
+  return markup`<details><summary>${pill(cell.status)}</summary><p>${clip(cell.message, MAX_MESSAGE)}</p>
+    ${causes && markup`<p class="soft">Causes: ${clip(causes, MAX_MESSAGE)}.</p>`}</details>`;
 }
