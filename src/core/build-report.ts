@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { sum } from "../protocol/lists.js";
 import { totalCost } from "../report/cost.js";
+import { faultRowsOf } from "../report/fault-rows.js";
 import type { CheckResult, Failure } from "../report/schema.js";
 import type { Redactor } from "../secrets/redact.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
@@ -106,6 +107,8 @@ export function buildReport(results: Results): {
     name: target?.name ?? null,
     version: target?.protocolVersion ?? null,
   });
+  const checks = selection.checks.map(toResult);
+  const faultRows = faultRowsOf({ faults: redact.maskAll(faults), checks });
   const draft: Draft = {
     report_version: 1,
     tool: { name: TOOL_NAME, version: TOOL_VERSION },
@@ -125,12 +128,12 @@ export function buildReport(results: Results): {
     ...(coverage && Object.keys(coverage.cases).length > 0 && { coverage }),
     ...redact.maskAll({
       warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))],
-      ...(faults && faults.length > 0 && { faults }),
       ...extras,
       ...(setAside > 0 && { set_aside: setAside }),
       ...(heldBack.length > 0 && { held_back: heldBack }),
     }),
-    checks: selection.checks.map(toResult),
+    ...(faultRows.length > 0 && { faults: faultRows }),
+    checks,
     whole:
       settings.mode === "suite" &&
       settings.only.length + settings.skip.length === 0 &&

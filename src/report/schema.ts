@@ -48,13 +48,15 @@ const recordedStep = z.object({
     .describe("Its place in the scenario, from 1. A long scenario is kept only in part."),
   input: z.string(),
   fault: z.string().nullable(),
-  allowed: z.array(z.string()).describe("The exit reasons that the model allows."),
+  allowed: z.array(z.string()).describe("The exit reasons that are allowed."),
   sent: z.boolean().describe("Whether the journal shows that the step reached an agent."),
   reply: z.string().optional().describe("What the fault agent sent or did in answer, shortened."),
   status: z.string().nullable(),
   exit_reason: z.string().nullable(),
   offending: z.boolean(),
 });
+
+const method = z.enum(["initialize", "step", "reset"]);
 
 const runtimeRecord = z.object({
   kind: z.literal("runtime"),
@@ -65,9 +67,19 @@ const runtimeRecord = z.object({
     .string()
     .nullable()
     .describe("What the plan does apart from its steps: a fault at initialize, a budget."),
+  call: z
+    .object({
+      method,
+      allowed: z.array(z.string()),
+      recorded: z.string().nullable(),
+      reply: recordedStep.shape.reply,
+    })
+    .optional()
+    .describe("The call at which the check failed, with the exit reasons that it allows."),
   scenarios: z.array(
     z.object({
       name: z.string(),
+      offending: z.literal(true).optional().describe("The check failed in this scenario."),
       initialize: z
         .string()
         .optional()
@@ -83,11 +95,14 @@ const runtimeRecord = z.object({
 
 const faultRow = z.object({
   fault: z.string(),
-  at: z.enum(["initialize", "step", "reset"]),
+  at: method,
   transport: z.enum(TRANSPORTS),
   allowed: z.array(z.string()),
   recorded: z.string().nullable().describe("Null if the runtime recorded nothing."),
-  check: z.string().optional().describe("The id of the check that played it."),
+  check: z
+    .string()
+    .optional()
+    .describe("The id of the check that fails for it, or else of the one that played it."),
   summary: z
     .string()
     .optional()
@@ -95,7 +110,7 @@ const faultRow = z.object({
   verdict: z
     .enum(["pass", "fail", "unjudged"])
     .optional()
-    .describe("On this play of this fault alone."),
+    .describe("On this fault alone. It is `fail` for each fault that a failure names."),
   cause: z
     .string()
     .optional()

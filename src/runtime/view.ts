@@ -4,8 +4,9 @@ import type { Violation } from "../core/check.js";
 import { preview, shorten } from "../protocol/json.js";
 import type { RuntimeRecordView, ScenarioView } from "../report/schema.js";
 import { around } from "../report/trim.js";
-import { scenarioName } from "./case/plan.js";
+import { type ScenarioPlan, scenarioName } from "./case/plan.js";
 import { MANIFEST_FLAWS } from "./case/set-ups.js";
+import type { Launch } from "./record/launch.js";
 import {
   type Call,
   type RuntimeRecord,
@@ -17,34 +18,68 @@ import {
 /** How much of a launch a report keeps, around what offends. */
 const KEPT = { scenarios: 16, steps: 16, journal: 40 };
 
-export function viewOf(record: RuntimeRecord, { at, offending }: Violation): RuntimeRecordView {
+export function viewOf(record: RuntimeRecord, violation: Violation): RuntimeRecordView {
   const { launch, all } = record;
-  const agents = [...new Set(launch.journal.map(({ agent }) => agent))];
-  const journal = launch.journal.map((entry) => ({
-    at_ms: entry.at - launch.startedAt,
-    agent: agents.indexOf(entry.agent) + 1,
-    text: describeEntry(entry),
-  }));
-  const inJournal = launch.journal.findLastIndex(
-    (entry) => "key" in entry && entry.key === offending,
-  );
+  const { offending } = violation;
+  const call = callWithKey(all, offending);
+  // A runtime that works in parallel may have met a handshake in another scenario than the one that planned it.
+  const at = call ? all.findIndex((scenario) => callWithKey([scenario], offending)) : violation.at;
+  // A rule about the whole run names no call, and gives 0 as its place.
+  const failedScenario = call || at > 0 ? all[at] : undefined;
+  const allowed = call ? allowedByCheck(call, violation) : [];
+
+  const scenarios = around(all, at, KEPT.scenarios).map((scenario): ScenarioView => {
+    const view = scenarioViewOf(scenario, record, offending, true);
+    if (scenario !== failedScenario) return view;
+    const steps = view.steps.map((step) => (step.offending ? { ...step, allowed } : step));
+    return { ...view, offending: true, steps };
+  });
   return {
     kind: "runtime",
     transport: launch.plan.transport,
     command: launch.command,
     timeout_s: launch.timeoutMs / 1000,
-    setup: setUpOf(record),
-    scenarios: around(all, at, KEPT.scenarios).map((scenario) =>
-      scenarioViewOf(scenario, record, offending, true),
-    ),
-    journal: around(
-      journal,
-      offending === undefined || inJournal < 0 ? journal.length : inJournal,
-      KEPT.journal,
-    ),
+    setup: setUpOf(launch),
+    call: call && {
+      method: call.method,
+      allowed,
+      recorded: brief(call.reason),
+      reply: replyTo(call, launch.journal),
+    },
+    scenarios,
+    journal: journalAround(offending, launch),
     stderr: launch.stderr,
     exit: launch.exit?.description ?? null,
   };
+}
+
+function callWithKey(scenarios: Scenario[], key: string | undefined): Call | undefined {
+  const calls = scenarios.flatMap(({ handshake, abandoned, steps }) => [
+    handshake,
+    ...abandoned,
+    ...steps,
+  ]);
+  return calls.find((call) => call !== undefined && call.key === key);
+}
+
+/** A check of a higher tier may refuse an exit reason that the protocol allows for the fault. */
+function allowedByCheck({ allowed, reason }: Call, { cause, fault, detail }: Violation): string[] {
+  const refusesReason = cause === "wrong-reason" && fault !== undefined && detail === reason;
+  return refusesReason ? allowed.filter((other) => other !== reason) : allowed;
+}
+
+function journalAround(
+  key: string | undefined,
+  { journal, startedAt }: Launch,
+): RuntimeRecordView["journal"] {
+  const agents = [...new Set(journal.map(({ agent }) => agent))];
+  const index = journal.findLastIndex((entry) => "key" in entry && entry.key === key);
+  const middle = key === undefined || index < 0 ? journal.length : index;
+  return around(journal, middle, KEPT.journal).map((entry) => ({
+    at_ms: entry.at - startedAt,
+    agent: agents.indexOf(entry.agent) + 1,
+    text: describeEntry(entry),
+  }));
 }
 
 /** The steps around the call with that key. */
@@ -58,7 +93,7 @@ export function scenarioViewOf(
   return {
     name: shorten(scenarioName(plan, at)),
     exit_reason: brief(outcome?.reason),
-    initialize: plan.initialize && handshake && replyTo(handshake, launch.journal),
+    initialize: isUnusualInitialize(handshake) ? replyTo(handshake, launch.journal) : undefined,
     steps: around(steps, index, KEPT.steps).map((step) => ({
       number: steps.indexOf(step) + 1,
       input: shorten(step.input, 120),
@@ -76,12 +111,13 @@ export function scenarioViewOf(
   };
 }
 
-function faultShownFor({
-  spec: { fault, error, framing, result },
-  expects,
-  inAftermath,
-}: Step): string | null {
-  return fault ?? (expects && !inAftermath ? preview(error ?? framing ?? result, 120) : null);
+function isUnusualInitialize(call: Call | undefined): call is Call {
+  return call?.method === "initialize" && Object.keys(call.spec).length > 0;
+}
+
+/** A step after a fault has that fault's name in the record, but does not play it. */
+function faultShownFor({ spec, fault, expects, inAftermath }: Step): string | null {
+  return expects && !inAftermath ? (fault ?? null) : (spec.fault ?? null);
 }
 
 function describeEntry(entry: JournalEntry): string {
@@ -99,14 +135,19 @@ function replyTo({ key, spec, received }: Call, journal: JournalEntry[]): string
       : [],
   );
   const summary = faultNamed(spec.fault)?.summary ?? spec.framing?.contentType;
-  return (
-    shorten([summary && `(${summary})`, ...written].filter(Boolean).join(" "), 600) || undefined
-  );
+  const parts = summary ? [`(${summary})`, ...written] : written;
+  return shorten(parts.join(" "), 600) || undefined;
 }
 
 const brief = (text: string | undefined) => (text === undefined ? null : shorten(text, 60));
 
-function setUpOf({ launch: { plan, budgetMs = 0, wasInterrupted } }: RuntimeRecord): string | null {
+/** What the plan does apart from its steps. */
+function setUpOf(launch: Launch): string | null {
+  const notes = [...notesOnLaunch(launch), ...launch.plan.scenarios.flatMap(notesOnScenario)];
+  return notes.length > 0 ? shorten(notes.join("; "), 600) : null;
+}
+
+function notesOnLaunch({ plan, budgetMs = 0, wasInterrupted }: Launch): string[] {
   const notes = [
     plan.unreachable &&
       (plan.transport === "http" ? "the URL refuses connections" : "the command does not exist"),
@@ -126,12 +167,20 @@ function setUpOf({ launch: { plan, budgetMs = 0, wasInterrupted } }: RuntimeReco
       `the manifest sets require_capabilities: ${plan.requireCapabilities}`,
     plan.llmJudge && "llm_judge graders ask a stand-in",
     plan.flaw && `the manifest ${MANIFEST_FLAWS[plan.flaw]}`,
-    ...plan.scenarios.flatMap(({ initialize, dataset, savedAs }, at) => [
-      initialize &&
-        `agent ${at + 1} at initialize: ${initialize.fault ?? preview(initialize, 120)}`,
-      dataset &&
-        `scenario ${at + 1} is a ${dataset} dataset${savedAs?.length ? ` (${savedAs.join(", ")})` : ""}`,
-    ]),
-  ].filter((note) => typeof note === "string");
-  return notes.length > 0 ? shorten(notes.join("; "), 600) : null;
+  ];
+  return notes.filter((note) => typeof note === "string");
+}
+
+function notesOnScenario(
+  { initialize, dataset, savedAs = [] }: ScenarioPlan,
+  at: number,
+): string[] {
+  const notes = [];
+  if (initialize)
+    notes.push(`agent ${at + 1} at initialize: ${initialize.fault ?? preview(initialize, 120)}`);
+  if (dataset) {
+    const how = savedAs.length > 0 ? ` (${savedAs.join(", ")})` : "";
+    notes.push(`scenario ${at + 1} is a ${dataset} dataset${how}`);
+  }
+  return notes;
 }

@@ -8,11 +8,13 @@ import {
   remarkOnPass,
   seenLine,
 } from "../failures.js";
+import { faultPlaceOf } from "../fault-rows.js";
 import { lines, markup, type Markup } from "../markup.js";
 import { pasteable } from "../pasteable.js";
 import { ruleLine } from "../rule.js";
 import type { CheckResult, Failure, Report } from "../schema.js";
 import { clip, counted, visibleLines } from "../text.js";
+import { linkToFault } from "./faults.js";
 import { anchor, copyable, pill, terms } from "./page.js";
 import { recordView } from "./record.js";
 
@@ -23,24 +25,17 @@ export function toneOf(check: CheckResult, report: Report): string {
 export function checkView(check: CheckResult, report: Report, open: boolean): Markup {
   const failures = failuresOf(check);
   const passed = check.status === "pass";
-  const tested = check.exercised > 0 && `tested ${counted(check.exercised, "time")}`;
-  const facts = [check.repeats?.flaky && "flaky", seenLine(check) ?? tested, check.tier].filter(
-    Boolean,
-  );
+  const needsReason = !passed && failures.length === 0;
+  const gist = passed ? (remarkOnPass(check) ?? check.rule.text) : check.message;
   return markup`<details class="row check" id="${check.id}" data-status="${check.status}" data-tier="${check.tier}"${open && " open"}>
     <summary>${pill(toneOf(check, report), check.status)}<span><code>${check.id}</code> ${anchor(check.id)}</span>
-      <small>${facts.join(" · ")}</small>
-      <span class="gist">${clip(passed ? (remarkOnPass(check) ?? check.rule.text) : check.message, 220)}</span>
+      <small>${factsOf(check).join(" · ")}</small>
+      <span class="gist">${clip(gist, 220)}</span>
     </summary>
     <div class="body">
       ${terms([
         ["Rule", ruleLine(check.rule)],
-        [
-          "Why",
-          !passed &&
-            failures.length === 0 &&
-            markup`<pre>${lines(visibleLines(check.message))}</pre>`,
-        ],
+        ["Why", needsReason && markup`<pre>${lines(visibleLines(check.message))}</pre>`],
         ["Note", remarkOnPass(check)],
         ["Flaky", flakyLine(check)],
         ["Known", knownLine(check)],
@@ -50,12 +45,20 @@ export function checkView(check: CheckResult, report: Report, open: boolean): Ma
   </details>\n`;
 }
 
+function factsOf(check: CheckResult): string[] {
+  const tested = check.exercised > 0 && `tested ${counted(check.exercised, "time")}`;
+  const facts = [check.repeats?.flaky && "flaky", seenLine(check) ?? tested, check.tier];
+  return facts.filter((fact) => typeof fact === "string");
+}
+
 function failureView(check: CheckResult, failure: Failure): Markup {
   const { broke, record } = failure;
+  const fault = faultPlaceOf(failure);
   return markup`<div class="finding">
     ${terms([
       ["Broke", broke && markup`<code>${broke.id}</code> ${ruleLine(broke.rule)}`],
       ["Where", failure.where],
+      ["Fault", fault && linkToFault(fault)],
       ["Expected", failure.expected],
       ["Actual", markup`<span class="actual">${failure.actual}</span>`],
       ["Exit", record.exit],

@@ -57,11 +57,19 @@ export function copyable(text: string): Markup {
   return markup`<span class="copy"><code>${text}</code><button type="button" hidden>Copy</button></span>`;
 }
 
+/** Content that the reader opens by its title. */
+export function fold(title: string, content: Content): Markup {
+  return markup`<details class="fold"><summary>${title}</summary>${content}</details>`;
+}
+
 export type Term = [term: string, value: Content];
 
 /** A list of terms, less those with nothing to say. */
 export function terms(entries: Term[]): Markup {
-  return markup`<dl>${entries.map(([term, value]) => !!value && markup`<dt>${term}</dt><dd>${value}</dd>\n`)}</dl>`;
+  const items = entries
+    .filter(([, value]) => Boolean(value))
+    .map(([term, value]) => markup`<dt>${term}</dt><dd>${value}</dd>\n`);
+  return markup`<dl>${items}</dl>`;
 }
 
 export function gradeTone(report: Report): string {

@@ -1,81 +1,100 @@
-import { allowedLine, isMisrecorded, splitAtMark } from "../excerpt.js";
+// What was sent and received around a failure.
+import { isMarked, splitAtMark } from "../excerpt.js";
 import { lines, markup, type Markup } from "../markup.js";
-import type { AgentRecordView, Failure, RuntimeRecordView, ScenarioView } from "../schema.js";
-import { clip, counted, visibleLines } from "../text.js";
-import { terms } from "./page.js";
+import type { AgentRecordView, Failure, RuntimeRecordView } from "../schema.js";
+import { counted, visibleLines } from "../text.js";
+import { fold } from "./page.js";
+import { scenariosView } from "./scenario.js";
 
-/** How many events stay in view ahead of the first offending one. */
-const LEAD_IN = 4;
+type Event = AgentRecordView["events"][number];
+
+/** Events in a row that are all near one that shows the failure, or all far from it. */
+interface Stretch {
+  isInView: boolean;
+  events: Event[];
+}
+
+/** How many events stay in view on each side of one that shows the failure. */
+const NEIGHBOURS = 2;
+/** How many characters of a long message stay in view, before, in and after its mark. */
+const IN_VIEW = { before: 140, mark: 200, after: 60 };
 const DIRECTIONS = { sent: "→ sent", received: "← received", note: "note" };
 
 export function recordView(record: Failure["record"]): Markup {
   const stderr = visibleLines(record.stderr);
-  return markup`${record.kind === "agent" ? traffic(record) : run(record)}
+  return markup`${record.kind === "agent" ? trafficView(record) : launchView(record)}
     ${stderr.length > 0 && markup`<h3>End of stderr</h3><div class="inset tail"><pre>${lines(stderr)}</pre></div>`}`;
 }
 
-function traffic({ events, transport }: AgentRecordView): Markup {
-  const entries = events.map((event) => {
-    const [before, mark, after] = splitAtMark(event);
-    const classes =
-      event.offending === undefined ? event.direction : `${event.direction} offending`;
-    const text = markup`${before}${mark !== "" && markup`<mark>${mark}</mark>`}${after}`;
-    return entry(classes, event.at_ms, DIRECTIONS[event.direction], text);
+function trafficView({ events, transport }: AgentRecordView): Markup {
+  const parts = stretchesOf(events).map((stretch) => {
+    const list = markup`<ol class="timeline">${stretch.events.map(eventView)}</ol>`;
+    const { length } = stretch.events;
+    return stretch.isInView || length === 1 ? list : fold(counted(length, "more event"), list);
   });
-  const start = events.findIndex(({ offending }) => offending !== undefined) - LEAD_IN;
-  const earlier = entries.splice(0, start > 1 ? start : 0);
-  const folded = markup`<details class="earlier"><summary>${counted(earlier.length, "earlier event")}</summary>
-    <ol class="timeline">${earlier}</ol></details>`;
-  return markup`<h3>Messages over ${transport}</h3>
-    <div class="inset">${earlier.length > 0 && folded}<ol class="timeline">${entries}</ol></div>`;
+  return markup`<h3>Messages over ${transport}</h3><div class="inset traffic">${parts}</div>`;
 }
 
-function run({
-  scenarios,
-  journal,
-  setup,
-  transport,
-  timeout_s,
-  command,
-}: RuntimeRecordView): Markup {
-  const entries = journal.map(({ at_ms, agent, text }) =>
-    entry("", at_ms, `agent ${agent}`, markup`${text}`),
+function stretchesOf(events: Event[]): Stretch[] {
+  const reply = events.findIndex((event) => event.direction === "received" && isMarked(event));
+  // With no marked reply, as after silence or an exit, the failure shows in how the record ends.
+  const outcome = reply < 0 ? events.length - 1 : reply;
+  const centres = [events.findIndex(isMarked), outcome, events.findLastIndex(isMarked)].filter(
+    (index) => index >= 0,
   );
-  const timeline = markup`<h3>What the fault agents received and sent</h3><ol class="inset timeline">${entries}</ol>`;
-  return markup`<h3>Steps over ${transport}, with a timeout of ${timeout_s} s${setup && `; ${setup}`}</h3>
-    <div class="inset">${scenarios.map((scenario) => scenarioView(scenario))}</div>
-    ${entries.length > 0 && timeline}
-    <h3>Command</h3><pre class="inset">${command}</pre>`;
+
+  const stretches: Stretch[] = [];
+  for (const [index, event] of events.entries()) {
+    const isInView = centres.some((centre) => Math.abs(centre - index) <= NEIGHBOURS);
+    const last = stretches.at(-1);
+    if (last?.isInView === isInView) last.events.push(event);
+    else stretches.push({ isInView, events: [event] });
+  }
+  return stretches;
 }
 
-/** A step with the given fault stands out. A status is what the runtime recorded, so it is not coloured as a verdict. */
-export function scenarioView(
-  { name, initialize, exit_reason, steps }: ScenarioView,
-  fault?: string,
-): Markup {
-  const cards = steps.map((step, index) => {
-    const recorded = step.exit_reason ?? "nothing";
-    const emphasis = step.offending ? "offending" : step.fault === fault && "played";
-    return markup`<li class="${emphasis}"><b>Step ${step.number ?? index + 1}</b>
-      ${!step.sent && markup`<small>not sent</small>`}
-      ${terms([
-        ["input", markup`<code>${clip(step.input, 120)}</code>`],
-        ["fault", step.fault && markup`<code>${step.fault}</code>`],
-        ["agent", step.reply && markup`<code>${step.reply}</code>`],
-        ["allowed", markup`<code>${allowedLine(step.allowed)}</code>`],
-        [
-          "recorded",
-          markup`<code>${isMisrecorded(step) ? markup`<mark>${recorded}</mark>` : recorded}</code>`,
-        ],
-        ["status", step.status && markup`<code>${step.status}</code>`],
-      ])}</li>`;
-  });
-  return markup`<div class="scenario"><code>${name}</code> <small>recorded ${exit_reason ?? "nothing"}</small>
-    ${initialize && markup`<p><small>The agent, at initialize:</small> <code>${initialize}</code></p>`}
-    <ol class="steps">${cards}</ol></div>`;
+function eventView(event: Event): Markup {
+  const classes = isMarked(event) ? `${event.direction} offending` : event.direction;
+  return entry(classes, event.at_ms, DIRECTIONS[event.direction], messageView(event));
+}
+
+/** A long message is shortened around its mark, so that it cannot push the reply out of view. It opens to the whole. */
+function messageView(event: Event): Markup {
+  const [before, mark, after] = splitAtMark(event);
+  const whole = markedText(before, mark, after);
+  if (event.text.length <= IN_VIEW.before + IN_VIEW.mark + IN_VIEW.after) return whole;
+  const short = markedText(
+    withoutMiddle(before, mark === "" ? IN_VIEW.before + IN_VIEW.after : IN_VIEW.before),
+    withoutMiddle(mark, IN_VIEW.mark),
+    withoutMiddle(after, IN_VIEW.after),
+  );
+  return markup`<details class="long"><summary>${short} <small></small></summary>${whole}</details>`;
+}
+
+function markedText(before: string, mark: string, after: string): Markup {
+  return markup`<code>${before}${mark !== "" && markup`<mark>${mark}</mark>`}${after}</code>`;
+}
+
+function withoutMiddle(text: string, kept: number): string {
+  const characters = Array.from(text);
+  if (characters.length <= kept) return text;
+  return `${characters.slice(0, kept / 2).join("")} … ${characters.slice(-kept / 2).join("")}`;
+}
+
+function launchView(record: RuntimeRecordView): Markup {
+  const { journal, setup, transport, timeout_s, command } = record;
+  const entries = journal.map(({ at_ms, agent, text }) =>
+    entry("", at_ms, `agent ${agent}`, markup`<code>${text}</code>`),
+  );
+  const timeline = markup`<ol class="inset timeline">${entries}</ol>`;
+  const launch = markup`${setup && markup`<p class="soft">In this launch: ${setup}</p>`}<pre class="inset">${command}</pre>`;
+  return markup`<h3>Over ${transport}, with a timeout of ${timeout_s} s</h3>
+    ${scenariosView(record)}
+    ${entries.length > 0 && fold("What the fault agents received and sent", timeline)}
+    <h3>Command</h3>${launch}`;
 }
 
 function entry(classes: string, atMs: number, who: string, text: Markup): Markup {
   const at = markup`<small class="at">${Math.round(atMs)} ms</small>`;
-  return markup`<li class="${classes}">${at}<small class="who">${who}</small><code>${text}</code></li>\n`;
+  return markup`<li class="${classes}">${at}<small class="who">${who}</small>${text}</li>\n`;
 }
