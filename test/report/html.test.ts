@@ -10,8 +10,10 @@ import { scratch } from "../support/paths.js";
 import { executablePath, launch } from "./browser.js";
 import { needs } from "./needs.js";
 import {
+  answered,
   AWKWARD,
   check,
+  errorReplies,
   full,
   grouped,
   mixed,
@@ -48,6 +50,13 @@ t.test(
         text.replace(/\s+/g, " ").trim(),
       );
     const shown = () => texts(".check > summary code");
+    const address = () => page.evaluate(() => location.href);
+    /** Whether the middle of the element is in the window, and neither covered nor scrolled out of its box. */
+    const isInView = (selector) =>
+      page.locator(`${selector}:visible`).evaluate((element) => {
+        const { x, y, width, height } = element.getClientRects()[0];
+        return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+      });
 
     await t.test(
       "the grade and the failures come first, and a failure opens into its exchange",
@@ -105,7 +114,6 @@ t.test(
       "the address holds the filters and the check, through Back and a reload",
       async (t) => {
         const state = async () => [await page.inputValue("[name=tier]"), await shown()];
-        const address = () => page.evaluate(() => location.href);
         const filtered = ["hardened", ["g/null-id", "g/warns"]];
         await page.selectOption("[name=tier]", "hardened");
         t.match(await address(), /\?tier=hardened$/);
@@ -123,7 +131,7 @@ t.test(
         t.same(await state(), filtered);
 
         await open(render(grouped, "html"), "?token=x&tier=nonsense#g/warns");
-        t.same([await texts(":target .actual"), (await shown()).length], [["error -32000"], 7]);
+        t.same([await texts(".linked .actual"), (await shown()).length], [["error -32000"], 7]);
         await page.fill("[name=text]", "a&b");
         t.match(await address(), /\?token=x&text=a%26b$/, "what a host put in the address stays");
       },
@@ -149,27 +157,114 @@ t.test(
       }
     });
 
-    await t.test("a runtime's failure has its steps, and what the fault agent sent", async (t) => {
-      await open(render(runtime, "html"));
-      t.match(await texts(".steps li"), [/status ok$/, /status failed$/, /status skipped$/]);
+    await t.test("the address follows the check that is opened", async (t) => {
+      await open(render(mixed, "html"), "?status=fail");
+      t.match(await address(), /html\?status=fail$/, "but not one that is open from the start");
+      await page.click('[id="a/warns"] .pill');
+      t.match(await address(), /html\?status=fail#a\/warns$/);
+      await page.press('[id="a/known"] > summary', "Enter");
+      await page.click('[id="a/warns"] .pill');
+      t.match(await address(), /#a\/known$/, "closing another leaves it");
+      await page.reload();
+      t.same(await texts(".linked[open] > summary code"), ["a/known"]);
+      await page.click('[id="a/known"] .pill');
+      t.match(await address(), /html\?status=fail$/);
+    });
+
+    await t.test("long requests leave the offending reply in view, and open whole", async (t) => {
+      const long = `{"input":"${"long words ".repeat(200)}the middle${" more words".repeat(200)}"}`;
+      const between = Array(30).fill(["sent", long]);
+      const record = answered(long, [...between, ["received", '{"status":"ok"}', '"ok"']]);
+      const html = render(report([check("a/b", "core", "fail", { record })]), "html");
+      await page.setViewportSize({ width: 1280, height: 900 });
+      await open(html, "#a/b");
+      t.ok(await isInView(".received mark"));
+      t.notMatch(await texts(".sent.offending"), [/the middle/]);
+      await page.click(".sent.offending summary");
+      t.same(await texts(".sent.offending code"), [long]);
+      await page.click("text=26 more events");
+      t.equal((await texts(".timeline li")).length, record.events.length);
+    });
+
+    await t.test("the first screen says that a grade rests on one slip", async (t) => {
+      const slip = check("a/slips", "strict", "fail", { seen: { times: 1, of: 40 } });
+      await page.setViewportSize({ width: 390, height: 700 });
+      await open(render(report([passing, slip], { grade: "core" }), "html"));
+      t.same(await texts(".slips"), [
+        "This grade rests on one slip: a/slips, seen in 1 of 40 tries",
+      ]);
+      t.ok(await isInView(".slips a"));
+      await page.setViewportSize({ width: 1280, height: 720 });
+    });
+
+    await t.test("error replies are named at the top, and listed with their input", async (t) => {
+      await open(render({ ...mixed, error_replies: errorReplies }, "html"));
+      t.match(await texts(".notice"), [/2 distinct errors. 1 counts against the grade.* KeyError/]);
+      t.same(await texts(".error-reply .pill"), ["counts", "does not count"]);
+      await page.click(".notice >> text=157 times");
+      await page.locator(".linked .body").waitFor();
+      t.match(await texts(".linked .body"), [
+        /^Message KeyError: '77' Input "order 77" Verdict It does not count .* Rerun ecp-conformance replay/,
+      ]);
+    });
+
+    await t.test("a failure at initialize opens on that call", async (t) => {
+      const [scenario] = played.scenarios;
+      const steps = scenario.steps.slice(0, 1);
+      const record = {
+        ...played,
+        call: {
+          method: "initialize",
+          allowed: ["ok"],
+          recorded: "protocol_error",
+          reply: "(flags)",
+        },
+        scenarios: [
+          { ...scenario, steps },
+          { ...scenario, name: "second", steps, offending: true },
+        ],
+      };
+      await open(render(report([check("r/b", "core", "fail", { record })]), "html"));
+      t.match(await texts(".steps li"), [
+        /^The initialize of second .* agent \(flags\) allowed ok recorded protocol_error$/,
+      ]);
+    });
+
+    await t.test("a runtime's failure opens on its step, and links to its fault", async (t) => {
+      const [scenario] = played.scenarios;
+      const healthy = { ...scenario, name: "healthy", steps: scenario.steps.slice(0, 1) };
+      const record = { ...played, scenarios: [...Array(8).fill(healthy), scenario] };
+      const checks = [{ ...runtime.checks[1], record }];
+      await open(render({ ...runtime, checks }, "html"), "#r/timeout");
+      t.match(await texts(".steps li"), [/^Step 2 of hang-in-the-middle .* nothing, for ever/]);
       t.same(await texts(".steps mark"), ["agent_error"]);
-      t.match(await texts(".steps .offending"), [/agent nothing, for ever/]);
+      t.ok(await isInView(".steps mark"));
+
+      await page.click(".check >> text=The steps around it");
+      t.match(await texts(".scenario li"), [/status ok$/, /status failed$/, /status skipped$/]);
+      await page.click("text=8 other scenarios");
+      t.equal((await texts(".scenario")).length, 9);
+
+      await page.click(".finding >> text=at step, over http");
+      await page.locator(".fault.linked .body").waitFor();
+      t.match(await texts(".linked .body"), [/^Allowed timeout Recorded agent_error Fails r\/t/]);
     });
 
     await t.test(
       "each row of the fault table has its own verdict, though they share a check",
       async (t) => {
+        await open(render(runtime, "html"));
         t.same(await texts(".fault > summary span:not(.gist) code"), [
+          "exit",
           "hang",
           "late",
-          "exit",
           "mute",
           "hang",
         ]);
         t.same(await texts(".fault .pill"), [
+          "run aborted",
           "wrong reason",
           "too late",
-          "run aborted",
           "not judged",
           "handled",
         ]);
@@ -225,6 +320,7 @@ t.test(
         checks: mixed.checks.slice(0, 2),
         incomplete: null,
         stale_baseline: [],
+        error_replies: [],
         exit_code: 0,
       };
       await open(render(fuzzed, "html"));
@@ -257,7 +353,7 @@ t.test(
         await page.selectOption("[name=to]", "agents-3");
         t.same(
           [await texts("tbody th code"), await texts("[name=changes]")],
-          [["a/fails"], ["1 worse, 1 better"]],
+          [["a/fails"], ["1 worse, 1 better, 0 changed"]],
         );
         await page.selectOption("[name=status]", "differs");
         t.same(await texts("tbody th code"), ["a/warns", "a/fails", "a/breaks", "a/skipped"]);
@@ -282,6 +378,38 @@ t.test(
         t.same(await texts("th:has(.worse) code"), ["a/blocked", "a/lost"]);
       },
     );
+
+    await t.test("swapping the columns mirrors the marks, and a change says how", async (t) => {
+      const failing = (cause) => check("a/other-way", "core", "fail", { cause });
+      const one = report([failing("crash"), check("a/b", "core", "blocked"), passing]);
+      const other = report([failing("no-reply"), check("a/b", "core", "pass"), passing]);
+      await open(renderMatrix([one, other], "html"));
+      t.same(await texts("[name=changes]"), ["0 worse, 1 better, 1 changed"]);
+      await page.selectOption("[name=from]", "agents-2");
+      await page.selectOption("[name=to]", "agents-1");
+      t.same(await texts("[name=changes]"), ["1 worse, 0 better, 1 changed"]);
+      await page.selectOption("[name=status]", "changed");
+      t.same(await texts("tbody th"), [
+        "a/other-way core changed It fails in a new way: crash. No longer seen: no-reply.",
+      ]);
+      await page.click("td:last-child summary");
+      t.match(await texts("td p"), ["error -32000", "Causes: no-reply."]);
+      t.match(await address(), /#a\/other-way$/);
+    });
+
+    await t.test("a linked row of the matrix is in view, below its header", async (t) => {
+      const checks = Array.from({ length: 60 }, (_, n) => check(`a/${n}`, "core", "pass"));
+      const tall = report(checks, { label: "a long name ".repeat(12) });
+      await open(renderMatrix(Array(6).fill(tall), "html"), "#a/30");
+      t.same([await isInView(".linked code"), await isInView("thead")], [true, true]);
+      await page.evaluate(() =>
+        new Promise((resolve) => {
+          addEventListener("hashchange", resolve);
+          location.hash = "a/3";
+        }).then(() => {}),
+      );
+      t.same([await isInView('[id="a/3"] code'), await isInView("thead")], [true, true]);
+    });
 
     await t.test("the focus stays clear of the matrix's sticky header", async (t) => {
       const long = report(Array.from({ length: 30 }, (_, n) => check(`a/${n}`, "core", "pass")));

@@ -253,6 +253,19 @@ export const evidence = {
   manifest: { file: "ecp.yaml", scenarios: { played: 2, of: 5 }, steps: { played: 8, of: 30 } },
 };
 
+export const errorReplies = [
+  {
+    code: -32000,
+    message: "KeyError: '77'",
+    count: 157,
+    input: "order 77",
+    outcome: "allowed",
+    case: "cases/error.json",
+    rerun: "ecp-conformance replay cases/error.json --target my-agent",
+  },
+  { code: -32603, message: "Failed", count: 2, input: "hi", outcome: "steady", check: "a/fails" },
+];
+
 /** A report with every optional part. */
 export const full = report(
   [
@@ -286,6 +299,7 @@ export const full = report(
     overhead: { launch_ms: 412.3, step_ms: 0.456 },
     warnings: ["The URL shares state between runs."],
     set_aside: 2,
+    error_replies: errorReplies,
     held_back: ["At most 200 steps were sent; --stubbed lifts that."],
     coverage: { cases: { session: 12, garbage: 30 }, messages: { batch: 9 } },
     stale_baseline: [{ id: "a/fixed", why: "It now passes." }],
@@ -331,7 +345,9 @@ export const AWKWARD = [
 ];
 
 const ENUMS = new Set(
-  "mode role transport required grade tier level shown kind direction at verdict".split(" "),
+  "mode role transport required grade tier level shown kind direction at verdict outcome".split(
+    " ",
+  ),
 );
 
 /** Puts `text` into every free string of a report, the keys of its coverage included. */

@@ -1,50 +1,69 @@
 import { failedAs } from "../effect.js";
+import { errorRepliesOf } from "../error-replies.js";
 import { coverageOf, evidenceOf } from "../evidence.js";
 import { type Content, lines, markup, type Markup } from "../markup.js";
 import { nextSteps } from "../next-steps.js";
 import { type Notice, noticesOf } from "../notices.js";
 import { byTier, type Problem, problemsOf, sharedFix, titleOf } from "../problems.js";
 import type { CheckResult, Report } from "../schema.js";
+import { slipsBehindGrade } from "../slips.js";
 import { gradeWord, nameOf, OUTCOMES, provenance, STATUSES, subjectLine } from "../summary.js";
 import { visibleLines } from "../text.js";
 import { type Tier, TIERS } from "../tiers.js";
 import { checkView, toneOf } from "./check.js";
-import { faultRows, faultView } from "./faults.js";
+import { errorsNotice, errorView } from "./error-replies.js";
+import { faultViews } from "./faults.js";
 import { copyable, filters, gradeTone, linkTo, page, type Term, terms } from "./page.js";
 
 export function renderHtml(report: Report): string {
-  const problems = problemsOf(report);
-  const faults = faultRows(report);
-  const closed = (checks: CheckResult[]) => checks.map((check) => checkView(check, report, false));
-  const having = (...statuses: string[]) =>
-    closed(report.checks.filter(({ status }) => statuses.includes(status)));
-  const problemsThat = (warn: boolean) =>
-    problems
-      .filter(({ isWarning }) => isWarning === warn)
-      .map((problem) => problemView(problem, report, problem === problems[0] && !warn));
-  const faultsThat = (wanted: string) =>
-    faults.filter(({ verdict }) => verdict === wanted).map((row) => faultView(row, report));
-  const isSuite = report.mode === "suite";
+  const mode = report.mode !== "suite" && ` · ${report.mode} run`;
   return page(
     `${nameOf(report)}: ${gradeWord(report)} · ECP conformance`,
     markup`<header>
-      <p class="soft">ECP conformance · ${subjectLine(report)}${!isSuite && ` · ${report.mode} run`}</p>
+      <p class="soft">ECP conformance · ${subjectLine(report)}${mode}</p>
       <h1>${nameOf(report)}</h1>
-      <div class="card verdict">${grade(report)}${TIERS.map((tier) => tierView(tier, report))}</div>
-      ${noticesOf(report).toReversed().map(noticeView)} ${whatNext(report)} ${covered(report)}
+      <div class="card verdict">${gradeView(report)}${TIERS.map((tier) => tierView(tier, report))}</div>
+      ${slipsNotice(report)}
+      ${noticesOf(report).toReversed().map(noticeView)}
+      ${errorsNotice(errorRepliesOf(report))}
+      ${nextStepsView(report)}
+      ${evidenceView(report)}
     </header>
     ${filters(STATUSES)}
-    ${section("Failures", problemsThat(false))}
-    ${section("Warnings", problemsThat(true), "above the required tier")}
-    ${section("Known failures", closed(byTier(failedAs(report, "known"))), "excused by the baseline")}
-    ${section("Not judged", having("blocked", "error"))}
-    ${section("Faults that the runtime mishandled", faultsThat("fail"))}
-    ${section("Faults that could not be judged", faultsThat("unjudged"))}
-    ${section("Passed", having("pass"))}
-    ${section("Faults that the runtime handled", faultsThat("pass"))}
-    ${section(isSuite ? "Skipped" : "Not reached", having("skip"), isSuite ? "each for its reason" : "by this run")}
+    ${sections(report)}
     ${footer(report)}`,
   );
+}
+
+function sections(report: Report): Content {
+  const problems = problemsOf(report);
+  const failures = problems
+    .filter(({ isWarning }) => !isWarning)
+    .map((problem, index) => problemView(problem, report, index === 0));
+  const warnings = problems
+    .filter(({ isWarning }) => isWarning)
+    .map((problem) => problemView(problem, report, false));
+  const errors = errorRepliesOf(report).map((error, index) => errorView(error, index, report));
+  const known = byTier(failedAs(report, "known")).map((check) => checkView(check, report, false));
+  const checksWith = (...statuses: CheckResult["status"][]) =>
+    report.checks
+      .filter(({ status }) => statuses.includes(status))
+      .map((check) => checkView(check, report, false));
+  const faults = faultViews(report);
+  return [
+    section("Failures", failures),
+    section("Error replies", errors, "to valid steps"),
+    section("Warnings", warnings, "above the required tier"),
+    section("Known failures", known, "excused by the baseline"),
+    section("Not judged", checksWith("blocked", "error")),
+    section("Faults that the runtime mishandled", faults.fail),
+    section("Faults that could not be judged", faults.unjudged),
+    section("Passed", checksWith("pass")),
+    section("Faults that the runtime handled", faults.pass),
+    report.mode === "suite"
+      ? section("Skipped", checksWith("skip"), "each for its reason")
+      : section("Not reached", checksWith("skip"), "by this run"),
+  ];
 }
 
 function section(title: string, rows: Markup[], hint = ""): Content {
@@ -61,7 +80,7 @@ function problemView(problem: Problem, report: Report, isOpen: boolean): Markup 
   </div>`;
 }
 
-function whatNext(report: Report): Markup {
+function nextStepsView(report: Report): Markup {
   const { heading, steps, later, next } = nextSteps(report);
   const links = (checks: CheckResult[]) =>
     checks.map(({ id }, index) => [index > 0 && ", ", linkTo(id)]);
@@ -76,7 +95,7 @@ function whatNext(report: Report): Markup {
 }
 
 /** What the verdict rests on. Each check says for itself how often its rule was tested. */
-function covered(report: Report): Markup {
+function evidenceView(report: Report): Markup {
   const facts = evidenceOf(report).map(([name, all]): Term => [
     name,
     all.map((line) => markup`<p>${line}</p>`),
@@ -86,7 +105,7 @@ function covered(report: Report): Markup {
   return markup`<div class="card padded covered">${terms([...facts, ...counts])}</div>`;
 }
 
-function grade(report: Report): Markup {
+function gradeView(report: Report): Markup {
   const { passed, total, required, protocol_version } = report;
   return markup`<div class="grade ${gradeTone(report)}">
     <small>Grade${protocol_version === "0.1" && ", legacy protocol 0.1"}</small>
@@ -95,9 +114,16 @@ function grade(report: Report): Markup {
   </div>`;
 }
 
+function slipsNotice(report: Report): Content {
+  const slips = slipsBehindGrade(report);
+  if (!slips) return undefined;
+  const checks = slips.checks.map(({ id, rate }) => markup`<li>${linkTo(id)}, ${rate}</li>`);
+  return markup`<div class="card notice warning slips"><b>${slips.heading}:</b><ul>${checks}</ul></div>`;
+}
+
 function tierView(tier: Tier, report: Report): Markup {
   const checks = STATUSES.flatMap((status) =>
-    report.checks.filter((c) => c.tier === tier && c.status === status),
+    report.checks.filter((check) => check.tier === tier && check.status === status),
   );
   const counts = STATUSES.flatMap((status) => {
     const { length } = checks.filter((check) => check.status === status);
@@ -123,6 +149,7 @@ function footer(report: Report): Markup {
     <div class="card padded">${terms(provenance(report))}</div>
     <p class="soft">The grade is the highest tier for which every check that applies, in that tier and below it, passed.
     <b>core</b> holds the rules that every ordinary run relies on, <b>strict</b> every other MUST, and <b>hardened</b>
-    the SHOULDs and good practice. A grade is self-certified, on one platform and for one check set.</p>
+    the SHOULDs, and rules that no specification states, which rest on the reference runtime or on common practice.
+    A grade is self-certified, on one platform and for one check set.</p>
   </footer>`;
 }

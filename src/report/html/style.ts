@@ -13,7 +13,7 @@ export const STYLE = /* CSS */ `
 }
 .pass, .hardened, .strict, .better { --tone: var(--green); }
 .failure, .fail, .none, .worse { --tone: var(--red); }
-.warning, .core { --tone: var(--amber); }
+.warning, .core, .changed { --tone: var(--amber); }
 .blocked, .error { --tone: var(--violet); }
 .skip, .known, .ungraded { --tone: var(--soft); }
 * { box-sizing: border-box; --tint: color-mix(in srgb, var(--tone) 12%, transparent); }
@@ -47,11 +47,11 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .copy button { flex: none; min-width: 4.2rem; padding: 0.15rem 0.5rem; font: inherit; font-size: 0.82rem; cursor: pointer; }
 .anchor { padding: 0 0.3rem; color: var(--soft); text-decoration: none; }
 .anchor:hover { color: var(--link); }
-:target { scroll-margin-top: 1rem; }
-.row:target > summary, tr:target > th { box-shadow: inset 3px 0 var(--link); }
+.row { scroll-margin-top: 1rem; }
+.row.linked > summary, tr.linked > th { box-shadow: inset 3px 0 var(--link); }
 .pill { display: inline-block; min-width: 4.2rem; padding: 0.05rem 0.5rem; border-radius: 1rem; text-align: center;
   color: var(--tone); background: var(--tint); font-size: 0.78rem; font-weight: 600; }
-.fault .pill { min-width: 7.2rem; }
+.fault .pill, .error-reply .pill { min-width: 7.2rem; }
 
 .verdict { display: grid; grid-template-columns: minmax(0, 1.25fr) repeat(3, minmax(0, 1fr)); margin-top: 1rem; }
 .verdict > div + div { border-left: 1px solid var(--line); }
@@ -62,6 +62,7 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .ticks i { width: 7px; height: 16px; border-radius: 2px; background: var(--tone); }
 .ticks .skip { background: var(--line); }
 .notice { margin-top: 0.75rem; padding: 0.6rem 1rem; border-left: 4px solid var(--tone); }
+.notice ul { margin: 0.2rem 0 0; padding-left: 1.4rem; font-size: 0.93rem; }
 .notice b { color: var(--tone); }
 .next, .covered { margin-top: 0.75rem; font-size: 0.93rem; }
 .next h2 { margin: 0 0 0.4rem; }
@@ -102,16 +103,24 @@ pre.inset, .tail pre { padding: 0.5rem 0.75rem; }
 .timeline .sent .who { color: var(--link); }
 .timeline .note code { color: var(--soft); font-style: italic; }
 .timeline .offending { box-shadow: inset 3px 0 var(--red); background: color-mix(in srgb, var(--red) 6%, transparent); }
-.earlier > summary { padding: 0.3rem 0.75rem; color: var(--soft); font-size: 0.82rem; }
+.traffic, .fault .inset { max-height: none; }
+.fold > summary { padding: 0.3rem 0; color: var(--soft); font-size: 0.85rem; }
+.traffic .fold > summary { padding-left: 0.75rem; }
+.long > summary { list-style: none; }
+.long > summary small::after { content: "Show all"; color: var(--link); white-space: nowrap; }
+.long[open] > summary small::after { content: "Show less"; }
+.long[open] > summary code { display: none; }
 
 .scenario { padding: 0.5rem 0.75rem; }
 .steps { display: flex; flex-wrap: wrap; gap: 0.5rem; margin: 0.3rem 0 0; padding: 0; list-style: none; }
 .steps li { flex: 0 1 15rem; padding: 0.45rem 0.65rem; font-size: 0.82rem; }
 .steps li.played { flex-grow: 1; border-color: var(--soft); }
 .steps li.offending { flex-grow: 1; border-color: var(--red); box-shadow: 0 0 0 1px var(--red); }
+.failed-call { margin-bottom: 0.3rem; }
 .steps dl { grid-template-columns: 4rem minmax(0, 1fr); gap: 0 0.4rem; margin-top: 0.3rem; }
 
-.scroll { max-height: 88vh; overflow: auto; }
+/* The script replaces the padding with the header's true height. */
+.scroll { max-height: 88vh; overflow: auto; scroll-padding-top: 10rem; scroll-margin-top: 1rem; }
 @media print { .scroll, .inset { max-height: none; } }
 table { width: 100%; border-spacing: 0; font-size: 0.85rem; overflow-wrap: normal; }
 th, td { padding: 0.35rem 0.6rem; text-align: center; }
@@ -123,6 +132,9 @@ tr > :first-child { position: sticky; left: 0; min-width: 15rem; padding-left: 1
 .change { white-space: nowrap; color: var(--tone); font-size: 0.82rem; }
 .worse::before { content: "▼ "; }
 .better::before { content: "▲ "; }
+.changed::before { content: "◆ "; }
+.how { display: block; max-width: 32rem; }
+tr:has(.changed) > * { background: color-mix(in srgb, var(--amber) 7%, var(--card)); }
 tr:has(.worse) > * { background: color-mix(in srgb, var(--red) 9%, var(--card)); }
 tr:has(.better) > * { background: color-mix(in srgb, var(--green) 9%, var(--card)); }
 .matrix thead th { vertical-align: bottom; min-width: 7rem; overflow-wrap: anywhere; }
@@ -144,12 +156,11 @@ footer p { margin-top: 0.75rem; }
   .row > summary > span:nth-child(2) { grid-column: 2 / 4; }
   .row > summary > small { grid-area: 2 / 1 / 3 / 5; }
   .row > summary .gist { grid-area: 3 / 1 / 4 / 5; }
-  .fault .inset { max-height: none; }
   .body { padding-inline: 0.75rem; }
   .body > dl, .finding > dl { grid-template-columns: minmax(0, 1fr); gap: 0; }
   .body > dl dd, .finding > dl dd { margin-bottom: 0.4rem; }
   .timeline li { grid-template-columns: auto 1fr; padding-left: 0.75rem; }
-  .timeline code { grid-column: 1 / 3; }
+  .timeline li > :last-child { grid-column: 1 / 3; }
   .steps li { flex-grow: 1; }
   .next dl, .covered dl { grid-template-columns: minmax(0, 1fr); gap: 0.1rem; }
   .symptom > .row { margin-left: 0.4rem; }
