@@ -1,10 +1,9 @@
-import { agentChecks } from "../../suites/agent/index.js";
 import { Caller } from "../agent/call/caller.js";
 import type { CallContext } from "../agent/call/connect.js";
-import type { RunEvent, Settings } from "../core/context.js";
+import type { RunEvent } from "../core/context.js";
 import { checkOptionValues } from "../core/option-schema.js";
-import { toSettings } from "../core/options.js";
 import { isUrl } from "../core/target-options.js";
+import { type TargetSettings, toTargetSettings } from "../core/target-settings.js";
 import { type CallView, renderCall } from "../report/call.js";
 import { joinSections, painter } from "../report/paint.js";
 import { visibleLines } from "../report/text.js";
@@ -34,7 +33,7 @@ export interface CallFlags extends RunFlags {
 export async function callCommand(inputs: string[], flags: CallFlags): Promise<number> {
   const options = toOptions(flags);
   checkOptionValues(options);
-  const settings = toSettings("suite", options);
+  const settings = toTargetSettings(options, await targetIn(options.manifest));
   const raw = flags.raw ?? [];
   const isStdio = settings.start === undefined && !isUrl(settings.target);
   if (isStdio && raw.some((text) => text.includes("\n")))
@@ -50,6 +49,17 @@ export async function callCommand(inputs: string[], flags: CallFlags): Promise<n
   });
 }
 
+async function targetIn(manifestFile: string | undefined): Promise<string | undefined> {
+  if (manifestFile === undefined) return undefined;
+  const { readManifest } = await import("../validate/index.js");
+  return readManifest(manifestFile).target;
+}
+
+async function loadChecks() {
+  const { agentChecks } = await import("../../suites/agent/index.js");
+  return agentChecks;
+}
+
 /** Passes the user's requests to the agent, prints what comes back, and works out the exit code. */
 class CallRun {
   private readonly context: CallContext;
@@ -60,11 +70,11 @@ class CallRun {
   private readonly steps = { sent: 0, withResult: 0 };
 
   constructor(
-    settings: Settings,
+    settings: TargetSettings,
     signal: AbortSignal,
     private readonly isPrompt: boolean,
   ) {
-    this.redactor = redactorFor(settings, agentChecks);
+    this.redactor = redactorFor(settings);
     this.context = { settings, signal, emit: (event) => this.showTraffic(event) };
   }
 
@@ -102,7 +112,7 @@ class CallRun {
 
   private async start(): Promise<Caller> {
     await this.caller?.stop();
-    this.caller = await Caller.open(this.context, agentChecks);
+    this.caller = await Caller.open(this.context, loadChecks);
     this.show(await this.caller.initialize());
     if (!this.caller.isReady) throw new Incomplete("The agent did not initialize.");
     return this.caller;

@@ -1,5 +1,4 @@
 import { randomInt } from "node:crypto";
-import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type * as z from "zod";
@@ -13,7 +12,7 @@ import {
   type FUZZ_ONLY,
   type optionsSchema,
 } from "./option-schema.js";
-import { checkTarget, headersOf, isUrl } from "./target-options.js";
+import { toTargetSettings } from "./target-settings.js";
 
 /** Each option is the command's flag of the same name. Times are in seconds. */
 export interface FuzzOptions extends z.input<typeof optionsSchema> {
@@ -36,20 +35,11 @@ const MOST_JOBS = 8;
 
 /** `neededSteps` is for a replay: the default cap is never below what its cases need to be played once. */
 export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSteps = 0) {
-  if (process.platform === "win32") {
-    throw new UsageError("Windows is not supported; run ecp-conformance under WSL");
-  }
-  const { role = "agent", start, cwd, runs, time } = options;
+  const { role = "agent", runs, time } = options;
   const misplaced = NOT_FOR[role].find((name) => options[name]);
   if (misplaced) throw new UsageError(`${flagOf(misplaced)} is not for --role ${role}`);
   const manifest = options.manifest === undefined ? undefined : readManifest(options.manifest);
-  // With --start, a command in the manifest is not what is tested.
-  const usual = manifest && (start === undefined || isUrl(manifest.target)) ? manifest.target : "";
-  const target = (options.target ?? usual).trim();
-  const headers = headersOf(options);
-  checkTarget(role, target, start, Object.keys(headers).length > 0);
-  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-    throw new UsageError(`--cwd: ${cwd} is not a folder`);
+  const targetSettings = toTargetSettings(options, manifest?.target);
   if (mode === "fuzz" && runs === 0) throw new UsageError("--runs: fuzzing needs at least 1");
   const inMs = (value: number | undefined) => (value === undefined ? undefined : value * 1000);
   const isFuzz = mode === "fuzz";
@@ -57,23 +47,14 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
   const stepsCostMoney = role === "agent" && mode !== "analyze" && !stubbed;
   const usualCap = mode === "suite" && !manifest ? STEPS.suite : Math.max(STEPS.most, neededSteps);
   return {
+    ...targetSettings,
     mode,
-    role,
-    /** Empty only if `start` is set. */
-    target,
-    start,
     label: options.label,
-    input: options.input ?? "hello",
-    timeoutMs: (options.timeout ?? 30) * 1000,
     runtimeTimeoutMs: inMs(options.runtimeTimeout),
     /** Infinity for no cap. */
     maxSteps: options.maxSteps ?? (stepsCostMoney ? usualCap : Infinity),
-    required: options.require ?? "strict",
     only: options.only ?? [],
     skip: options.skip ?? [],
-    headers,
-    cwd,
-    env: options.env ?? {},
     // One more than there are processors, since every launch also waits.
     jobs: options.jobs ?? Math.min(MOST_JOBS, availableParallelism() + 1),
     seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : 1),
@@ -82,8 +63,6 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
     fuzzMs: isFuzz ? inMs(time ?? (runs === undefined ? 30 : undefined)) : undefined,
     manifest,
     debug: options.debug ?? false,
-    verbose: options.verbose ?? false,
-    rateLimit: options.rateLimit ?? Infinity,
     idleMs: inMs(options.idle),
     stubbed,
     repeat: options.repeat ?? 1,

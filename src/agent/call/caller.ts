@@ -14,23 +14,28 @@ import { cleanReplyTo, initializeRows, rawRows, replyRows } from "./reply-rows.j
 /** One conversation in which the user chooses each message. Its views are not masked. */
 export class Caller {
   private readonly send = messages(1, "");
-  private unshownStderrBytes = 0;
+  private unshownStderrBytes: number;
 
   private constructor(
     private readonly connection: Connection,
     private readonly judge: CallJudge,
     private readonly startedMs: number,
   ) {
+    this.unshownStderrBytes = Buffer.byteLength(connection.tree?.stderrTail ?? "");
     connection.tree?.stderr.on("data", (chunk: Buffer) => {
       this.unshownStderrBytes += chunk.length;
     });
   }
 
-  /** Starts the agent. The caller of this must `stop` it. */
-  static async open(context: CallContext, checks: readonly AgentCheck[]): Promise<Caller> {
+  /** Starts the agent, and loads the checks meanwhile. Whoever opens it must `stop` it. */
+  static async open(
+    context: CallContext,
+    loadChecks: () => Promise<readonly AgentCheck[]>,
+  ): Promise<Caller> {
     const startedMs = performance.now();
-    const judge = new CallJudge(checks, context.settings.required);
-    return new Caller(await connect(context), judge, startedMs);
+    const connection = await connect(context);
+    const judge = new CallJudge(await loadChecks(), context.settings.required);
+    return new Caller(connection, judge, startedMs);
   }
 
   /** Whether the agent has been initialized, and has not been lost since. */

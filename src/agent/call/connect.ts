@@ -1,6 +1,7 @@
 import type { Context } from "../../core/context.js";
 import { StepBudget } from "../../core/step-budget.js";
 import { isUrl } from "../../core/target-options.js";
+import type { TargetSettings } from "../../core/target-settings.js";
 import { ProcessTree } from "../../system/process-tree.js";
 import { messages } from "../case/messages.js";
 import { StdioLink } from "../client/stdio-link.js";
@@ -13,7 +14,9 @@ import { Waits } from "../waits.js";
 /** Far from the ids of the user's messages. */
 const FIRST_SENTINEL_ID = 900_001;
 
-export type CallContext = Pick<Context, "settings" | "signal" | "emit">;
+export interface CallContext extends Pick<Context, "signal" | "emit"> {
+  settings: TargetSettings;
+}
 
 export interface Connection {
   session: Session;

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { stripVTControlCharacters } from "node:util";
 import { listenLocally } from "../../../fault-agents/http.js";
-import type { Settings } from "../../core/context.js";
+import type { TargetSettings } from "../../core/target-settings.js";
 import { Incomplete } from "../../system/errors.js";
 import { describeExit } from "../../system/exit.js";
 import { ProcessTree } from "../../system/process-tree.js";
@@ -17,7 +17,7 @@ const LOOPBACK_URL =
 
 /** Runs `--start`, and waits until the agent takes connections. */
 export async function startServer(
-  settings: Settings,
+  settings: TargetSettings,
   signal: AbortSignal,
 ): Promise<{ url: URL; tree: ProcessTree }> {
   const free = await listenLocally(createServer());
