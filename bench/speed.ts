@@ -1,10 +1,13 @@
 // Each piece of work beside its yardstick, taken in turns so that both meet the same machine.
+import { deepStrictEqual } from "node:assert";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { messages } from "../src/agent/case/messages.js";
+import { shellWord } from "../src/system/shell-word.js";
 import { cli } from "../test/support/paths.js";
 import { installReference, referenceRuntime, sdkAgent } from "../test/support/reference.js";
 import { installWheel } from "../test/support/wheel.js";
@@ -76,6 +79,54 @@ const suite =
     return time;
   };
 
+/** The time from a command's start to its answer to one step, which is an echo. */
+async function secondsToEcho(command, input) {
+  const startedAt = performance.now();
+  const child = spawn(command, { cwd, shell: true, stdio: ["pipe", "pipe", "inherit"] });
+  const closed = once(child, "close");
+  child.stdin.end(input);
+  let time;
+  for await (const line of createInterface(child.stdout))
+    if (line.includes("You said: hello")) time ??= (performance.now() - startedAt) / 1000;
+  await closed;
+  if (time === undefined) throw new Error(`${command} gave no echo`);
+  return time;
+}
+
+function callOnce() {
+  const words = [process.execPath, cli, "call", "-t", echoAgent, "hello"];
+  return secondsToEcho(words.map(shellWord).join(" "), "");
+}
+
+async function agentAlonePlusNode() {
+  const send = messages(1, "hello");
+  const input = [send.initialize(), send.step()].map((move) => `${move.send}\n`).join("");
+  const nodeStart = await seconds(0, process.execPath, "-e", "0")();
+  return nodeStart + (await secondsToEcho(echoAgent, input));
+}
+
+/** The statuses of the first suite run that --verbose is compared with. */
+let firstVerdict;
+const suiteWithSameVerdict =
+  (...words) =>
+  async () => {
+    const time = await seconds(
+      1,
+      process.execPath,
+      cli,
+      "-t",
+      echoAgent,
+      ...words,
+      "--out",
+      "out",
+    )();
+    const { checks } = JSON.parse(readFileSync(join(cwd, "out/report.json"), "utf8"));
+    const verdict = checks.map(({ id, status }) => `${id} ${status}`);
+    firstVerdict ??= verdict;
+    deepStrictEqual(verdict, firstVerdict);
+    return time;
+  };
+
 type Measure = () => Promise<number>;
 
 const ROWS: [name: string, goal: string, rounds: number, work: Measure, yardstick: Measure][] = [
@@ -94,6 +145,8 @@ const ROWS: [name: string, goal: string, rounds: number, work: Measure, yardstic
     seconds(0, ecp, "run", "--manifest", "one.yaml"),
   ],
   ["fuzz", "at least 0.4", 3, fuzzRate, bareLoopRate],
+  ["call", "at most 2", 21, callOnce, agentAlonePlusNode],
+  ["verbose", "the same verdicts", 5, suiteWithSameVerdict("--verbose"), suiteWithSameVerdict()],
 ];
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
