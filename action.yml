@@ -6,7 +6,7 @@ branding:
 
 inputs:
   target:
-    description: The command or URL to test. It may be left out if `start` prints its URL.
+    description: The command or URL to test. It may be left out if the config file names it, or if `start` prints its URL.
   role:
     description: agent (the default) or runtime.
   start:
@@ -16,8 +16,9 @@ inputs:
   baseline:
     description: A file of known failures.
   out:
-    description: The folder for the reports.
-    default: ecp-reports
+    description: The folder for the reports. The default is ecp-reports.
+  config:
+    description: A file of options, which the other inputs override. The default is ecp-conformance.yaml, if it exists.
   mode:
     description: suite or fuzz. Fuzzing sends an agent at most 200 steps, unless `args` has --stubbed or --max-steps.
     default: suite
@@ -60,6 +61,7 @@ runs:
         INPUT_REQUIRE: ${{ inputs.require }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_OUT: ${{ inputs.out }}
+        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_MODE: ${{ inputs.mode }}
         INPUT_ARGS: ${{ inputs.args }}
       run: |
@@ -74,6 +76,8 @@ runs:
         option start "$INPUT_START"
         option require "$INPUT_REQUIRE"
         option baseline "$INPUT_BASELINE"
+        option out "$INPUT_OUT"
+        option config "$INPUT_CONFIG"
 
         # xargs splits words and honours quotes, but runs and expands nothing.
         if ! words=$(xargs printf '%s\n' <<<"$INPUT_ARGS"); then
@@ -82,20 +86,6 @@ runs:
         if [ -n "$words" ]; then
           while IFS= read -r word; do args+=("$word"); done <<<"$words"
         fi
-        out=${INPUT_OUT:-ecp-reports}
-        option out "$out"
 
-        # An earlier run's report must not supply this run's grade.
-        started=$(mktemp)
-        trap 'rm -f "$started"' EXIT
-        status=0
-        node "$ACTION_PATH/dist/bin/ecp-conformance.cjs" "${args[@]}" || status=$?
-
-        if [ "$status" != 2 ] && [ -f "$out/report.json" ] && [ ! "$started" -nt "$out/report.json" ]; then
-          node -e '
-            const file = path.resolve(process.argv[1]);
-            const { grade, incomplete } = JSON.parse(fs.readFileSync(file, "utf8"));
-            console.log("grade=%s\nreport=%s", (incomplete === null && grade) || "", file);
-          ' -- "$out/report.json" >>"$GITHUB_OUTPUT"
-        fi
-        exit "$status"
+        # The command sets this step's outputs.
+        node "$ACTION_PATH/dist/bin/ecp-conformance.cjs" "${args[@]}"

@@ -8,6 +8,7 @@ import { ROLES } from "../../src/protocol/ecp.js";
 import { reportSchema } from "../../src/report/schema.js";
 import { TIERS } from "../../src/report/tiers.js";
 import { planSchema } from "../../src/runtime/case/schema.js";
+import { configSchema } from "./config-schema.js";
 import { jsonSchema } from "./json-schema.js";
 import { SECTIONS } from "./spec-coverage.js";
 
@@ -85,6 +86,7 @@ export const generatedFiles = {
   "docs/spec-coverage.md": coveragePage(),
   "schema/conformance-report.json": jsonSchema(reportSchema),
   "schema/conformance-baseline.json": jsonSchema(baselineSchema),
+  "schema/conformance-config.json": jsonSchema(configSchema),
   "schema/conformance-case.json": jsonSchema(
     caseSchema.meta({ title: "ecp-conformance saved case" }),
   ),

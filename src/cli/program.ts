@@ -12,6 +12,7 @@ import { DiscreetCommand } from "./unknown-option.js";
 
 const EXAMPLES = `
 Examples:
+  ecp-conformance                    (with the options in ecp-conformance.yaml)
   ecp-conformance --target "python agent.py"
   ecp-conformance --target http://127.0.0.1:8765/ecp -H "Authorization: Bearer $TOKEN"
   ecp-conformance --start "python server.py --port {port}" --target "http://127.0.0.1:{port}/ecp"
@@ -35,6 +36,8 @@ const FOR_CALL = [
   "timeout",
   "rate-limit",
   "verbose",
+  "config",
+  "no-config",
 ];
 
 /** The suite's options that concern no target. */
@@ -69,6 +72,7 @@ export function createProgram(exitWith: ExitWith): Command {
     .version(TOOL_VERSION)
     .helpCommand(true)
     .hook("preSubcommand", refuseOptionsBefore)
+    .hook("preAction", readConfigFile)
     .action(async (flags: RunFlags) => exitWith(await run("suite", flags)));
 
   addCall(program, exitWith);
@@ -232,12 +236,19 @@ function copyOptions(from: Command, to: Command, names: string[]): void {
   for (const option of from.options) if (names.includes(option.name())) to.addOption(option);
 }
 
-/** Options before a command would go to the suite, and so have no effect. */
+async function readConfigFile(_: Command, command: Command): Promise<void> {
+  if (!command.options.some(({ long }) => long === "--config")) return;
+  const { applyConfig } = await import("./config/apply.js");
+  applyConfig(command);
+}
+
+/** Options before a command would go to the suite, and so have no effect. Two hold for any command. */
 function refuseOptionsBefore(program: Command, subcommand: Command): void {
-  const early = program.options.find(
-    (option) =>
-      option.long !== "--debug" && program.getOptionValueSource(option.attributeName()) === "cli",
-  );
+  const early = program.options.find((option) => {
+    const name = option.attributeName();
+    const isNoConfig = name === "config" && program.getOptionValue(name) === false;
+    return name !== "debug" && !isNoConfig && program.getOptionValueSource(name) === "cli";
+  });
   if (early)
     program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
 }

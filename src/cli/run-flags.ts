@@ -8,15 +8,22 @@ export interface OutputFlags {
   tap?: boolean;
 }
 
-/** A flag that gives pairs, such as headers, holds a list of texts. */
-type PairFlags = Partial<Record<"header" | "headerEnv" | "env", string[]>>;
+/** The flags that give names with values. Each holds a list of texts. */
+export const PAIR_FLAGS = {
+  header: { form: /^([^:\s]+):\s*(.*?)\s*$/s, separator: ": ", example: "'Name: value'" },
+  headerEnv: { form: /^([^=\s]+)=(.+)$/s, separator: "=", example: "NAME=VAR" },
+  env: { form: /^([^=\s]+)=(.*)$/s, separator: "=", example: "NAME=value" },
+};
+
+export type PairFlag = keyof typeof PAIR_FLAGS;
+type PairFlags = Partial<Record<PairFlag, string[]>>;
 export type RunFlags = Omit<FuzzOptions, "headers" | "headerEnv" | "env"> & PairFlags & OutputFlags;
 
 /** What is not a number stays text, so that the library can name it in its complaint. */
 export const numeric = (text: string): number | string =>
   text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text;
 export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
-const listed = (value: string, earlier: string[] = []) => [
+export const listed = (value: string, earlier: string[] = []) => [
   ...earlier,
   ...value.split(",").map((part) => part.trim()),
 ];
@@ -99,16 +106,18 @@ export function addRunFlags(command: Command): Command {
     .option("--json-out <file>", "also write the JSON report to this file")
     .option("--keep", "keep generated manifests, journals and a runtime's reports under --out")
     .option("--verbose", "print every message to stderr as it passes, with secrets masked")
-    .optionsGroup("Options:");
+    .optionsGroup("Options:")
+    .option("--config <file>", "read options from this file (default: ecp-conformance.yaml)")
+    .option("--no-config", "read no options from a file");
 }
 
 export function toOptions({ header, headerEnv, env, ...flags }: RunFlags): FuzzOptions {
   return {
     ...flags,
     timeout: flags.timeout ?? timeoutFromEnvironment(),
-    headers: toPairs(header, /^([^:\s]+):\s*(.*?)\s*$/s, "--header needs the form 'Name: value'"),
-    headerEnv: toPairs(headerEnv, /^([^=\s]+)=(.+)$/s, "--header-env needs the form NAME=VAR"),
-    env: toPairs(env, /^([^=\s]+)=(.*)$/s, "--env needs the form NAME=value"),
+    headers: toPairs("header", "--header", header),
+    headerEnv: toPairs("headerEnv", "--header-env", headerEnv),
+    env: toPairs("env", "--env", env),
   };
 }
 
@@ -122,10 +131,11 @@ function timeoutFromEnvironment(): number | undefined {
 }
 
 // The complaint never repeats the argument, which may be a secret.
-function toPairs(given: string[] = [], form: RegExp, complaint: string): Record<string, string> {
+function toPairs(kind: PairFlag, flag: string, given: string[] = []): Record<string, string> {
+  const { form, example } = PAIR_FLAGS[kind];
   const toPair = (text: string) => {
     const [, name, value = ""] = form.exec(text) ?? [];
-    if (name === undefined) throw new UsageError(complaint);
+    if (name === undefined) throw new UsageError(`${flag} needs the form ${example}`);
     return [name, value] as const;
   };
   return Object.fromEntries(given.map(toPair));

@@ -1,15 +1,13 @@
-import { appendFileSync } from "node:fs";
 import { optionNamesOf } from "../core/option-schema.js";
 import type { FuzzOptions } from "../core/options.js";
 import { UnsavedReport } from "../core/out.js";
 import { analyze, fuzz, replay, run, type RunEvent } from "../index.js";
-import { renderAnnotations } from "../report/github.js";
-import { render } from "../report/render.js";
 import type { Report } from "../report/schema.js";
-import { messageOf } from "../system/errors.js";
+import { findConfig } from "./config/find.js";
+import { tellGitHub } from "./github.js";
 import { interruptibly } from "./interruption.js";
 import { OWN_COMMAND } from "./own-command.js";
-import { IS_DEBUG, printError } from "./print.js";
+import { IS_DEBUG } from "./print.js";
 import { Progress } from "./progress.js";
 import { printReport } from "./reports.js";
 import { type RunFlags, toOptions } from "./run-flags.js";
@@ -23,8 +21,9 @@ export async function runCommand(
   const options = {
     ...toOptions(flags),
     onEvent: (event: RunEvent) => progress.update(event),
-    debug: IS_DEBUG,
-    command: OWN_COMMAND,
+    debug: flags.debug ?? IS_DEBUG,
+    // A printed command has all the options that it needs, and the file's others would change what it does.
+    command: findConfig() ? `${OWN_COMMAND} --no-config` : OWN_COMMAND,
   };
   const running = interruptibly((signal) =>
     runInMode(mode, libraryOptions(mode, { ...options, signal }), paths),
@@ -57,15 +56,4 @@ function runInMode(mode: Report["mode"], options: FuzzOptions, paths: string[]):
 function libraryOptions(mode: Report["mode"], all: FuzzOptions): FuzzOptions {
   const names = optionNamesOf(mode);
   return Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name)));
-}
-
-function tellGitHub(report: Report, { json, tap }: RunFlags): void {
-  // The runner reads commands from both streams, and stdout may be promised to a parser.
-  (json || tap ? process.stderr : process.stdout).write(renderAnnotations(report));
-  const summary = process.env.GITHUB_STEP_SUMMARY;
-  try {
-    if (summary) appendFileSync(summary, render(report, "md"));
-  } catch (error) {
-    printError(`cannot write the job summary: ${messageOf(error)}`);
-  }
 }

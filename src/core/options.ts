@@ -27,7 +27,7 @@ export type RunOptions = Omit<FuzzOptions, (typeof FUZZ_ONLY)[number]>;
 export type AnalyzeOptions = Pick<RunOptions, (typeof ANALYZE_OPTIONS)[number]>;
 
 const STEPS = { suite: 50, most: 200 };
-const NOT_FOR = {
+export const NOT_FOR = {
   agent: ["llmJudge", "auditGlob"],
   runtime: ["manifest", "rateLimit", "idle"],
 } as const;

@@ -64,9 +64,13 @@ export function readJson(file: string): unknown {
   return explained(file, "is not JSON", (): unknown => JSON.parse(text));
 }
 
-export function readYaml(file: string): unknown {
+export function readYamlText(file: string): string {
   // YAML takes a lone CR for a line break, but the parser does not.
-  const text = readText(file, YAML_BYTES).replace(/\r(?!\n)/g, "\n");
+  return readText(file, YAML_BYTES).replace(/\r(?!\n)/g, "\n");
+}
+
+export function readYaml(file: string): unknown {
+  const text = readYamlText(file);
   return explained(file, "is not YAML", (): unknown => parseYaml(text, { logLevel: "error" }));
 }
 

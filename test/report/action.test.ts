@@ -129,6 +129,14 @@ t.test(
   },
 );
 
+t.test("with no inputs, the config file gives the target and the reports' folder", async (t) => {
+  const workspace = realpathSync(scratch(t));
+  const config = { target: exampleAgent, only: "step/answers", runs: 0, out: "found" };
+  writeFileSync(join(workspace, "ecp-conformance.yaml"), JSON.stringify(config));
+  const { status, outputs } = runStep(test, workspace, {});
+  t.same([status, outputs.report], [0, join(workspace, "found/report.json")]);
+});
+
 t.test("a fuzz run has a report and no grade", async (t) => {
   const inputs = { mode: "fuzz", target: exampleAgent, args: "--runs 3 --seed 1" };
   const { status, outputs } = runStep(test, scratch(t), inputs);

@@ -1,0 +1,31 @@
+import { dirname } from "node:path";
+import type { Command } from "commander";
+import { printError } from "../print.js";
+import { combine, discardedWithTarget } from "./combine.js";
+import { findConfig } from "./find.js";
+import { readConfig } from "./read.js";
+import { keyOf } from "./schema.js";
+
+/** Gives the command the options of its config file, if there is one. */
+export function applyConfig(command: Command): void {
+  const { config = findConfig() } = command.optsWithGlobals<{ config?: string | false }>();
+  if (config === undefined || config === false) return;
+
+  const given = Object.entries(command.opts()).filter(
+    ([name]) => command.getOptionValueSource(name) === "cli",
+  );
+  const sources = {
+    command: command.name(),
+    flags: Object.fromEntries(given),
+    file: readConfig(config),
+    folder: dirname(config),
+  };
+  const discarded = discardedWithTarget(sources).map(keyOf).join(", ");
+  const except = discarded && `, except ${discarded}, since this run has another target`;
+  printError(`read options from ${config}${except}`);
+
+  const ownNames = command.options.map((option) => option.attributeName());
+  for (const [name, value] of Object.entries(combine(sources))) {
+    if (ownNames.includes(name)) command.setOptionValueWithSource(name, value, "config");
+  }
+}
