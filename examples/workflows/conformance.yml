@@ -23,4 +23,6 @@ jobs:
       - uses: peaceiris/actions-gh-pages@v4
         if: ${{ !cancelled() && github.ref == 'refs/heads/main' }}
         with:
-          { github_token: "${{ github.token }}", publish_dir: ecp-badge, publish_branch: ecp-badge }
+          github_token: ${{ github.token }}
+          publish_dir: ecp-badge
+          publish_branch: ecp-badge

@@ -10,7 +10,7 @@ import { exampleAgent } from "../support/agents.js";
 import { inRoot, scratch } from "../support/paths.js";
 import { command } from "../support/processes.js";
 
-const fitsEditorSchema = new Ajv().compile(
+const fitsEditorSchema = new Ajv({ allowUnionTypes: true }).compile(
   JSON.parse(readFileSync(inRoot("schema/conformance-config.json"), "utf8")),
 );
 

@@ -74,7 +74,7 @@ t.test(
       t.match(script, "npm ci --omit=dev --ignore-scripts");
     const { dependencies } = JSON.parse(read(root, "package.json"));
     const imported = [
-      ...read(root, "scripts/build-package.js").matchAll(/^import .* from "(?!node:)([^/"]+)/gm),
+      ...read(root, "scripts/build-package.js").matchAll(/^import .* from "(?!node:|\.)([^/"]+)/gm),
     ];
     t.ok(imported.length > 0);
     for (const [, name] of imported) t.ok(dependencies[name], name);
