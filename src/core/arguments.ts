@@ -1,4 +1,5 @@
 // Checks what a program passes to the library, since JavaScript checks no types.
+import { closestMatch } from "leven";
 import type * as z from "zod";
 import { isObject, preview } from "../protocol/json.js";
 import { UsageError } from "../system/errors.js";
@@ -24,8 +25,14 @@ export function checkOptionNames(call: string, known: string[], options: unknown
 
 /** The known name that was probably meant, if there is one. */
 export function closestName(name: string, known: string[]): string | undefined {
-  const letters = (text: string) => text.toLowerCase().replace(/[-_]/g, "");
-  return known.find((candidate) => letters(candidate) === letters(name));
+  const byLetters = new Map(known.map((candidate) => [lettersOf(candidate), candidate]));
+  const maxDistance = name.length < 5 ? 1 : 2;
+  const closest = closestMatch(lettersOf(name), [...byLetters.keys()], { maxDistance });
+  return closest === undefined ? undefined : byLetters.get(closest);
+}
+
+function lettersOf(name: string): string {
+  return name.toLowerCase().replace(/[-_]/g, "");
 }
 
 /** An object is not quoted, since it may hold a secret. */
