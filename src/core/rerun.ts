@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { MASK } from "../secrets/redact.js";
-import { isSecretHeader, looksSecret } from "../secrets/secrets.js";
+import { isSecretHeader } from "../secrets/secrets.js";
+import { looksSecret } from "../secrets/variables.js";
 import { shellWord } from "../system/shell-word.js";
 import type { Settings } from "./context.js";
 import type { RunOptions } from "./options.js";

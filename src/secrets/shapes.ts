@@ -13,33 +13,66 @@ const REST = String.raw`(?:${GAP}[\w.-]*)?`;
 const PEM_BODY = String.raw`(?:[\w+/=\s:,]|\\{1,4}[nr/]|-(?!-)|${GAP}){0,20000}`;
 const PEM_LABEL = "[A-Z\\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
 
-const pattern = (source: string) => new RegExp(source, "g");
-const isNoPhrase = (text: string) => /[A-Z\d…]|[a-z]{20}/.test(text);
-const isNoWord = (text: string) => !/^[A-Za-z][a-z]{0,18}\.?$/.test(text);
+const everywhere = (source: string) => new RegExp(source, "g");
+
+/** Mixes letters with digits, or has capitals in its middle. */
 export const isRandom = (text: string): boolean =>
   (/\d/.test(text) && /[a-z]/i.test(text)) || /[a-z][A-Z]{2}/.test(text);
 
-/** A pattern ends in the group that is masked. The test keeps ordinary text such as `Bearer authentication` as it is. */
-const SHAPES: [pattern: RegExp, isSecret?: (text: string) => boolean][] = [
-  [pattern(String.raw`${START}((?:${KEY_PREFIX})(?:[\w-]{12,}|[\w-]*(?=…))${REST})`), isNoPhrase],
-  [pattern(String.raw`${START}(eyJ[\w-]{8,}(?=\.[\w…-]|…)(?:\.(?:[\w-]+|(?=…))){0,4}${REST})`)],
-  [
-    pattern(
-      String.raw`(?:[Bb]earer|[Aa]uthorization\W{1,8}Basic)(?: |%20)([\w.~+/-]{8,}=*${REST})`,
-    ),
-    isNoWord,
-  ],
-  [pattern(String.raw`(-----BEGIN ${PEM_LABEL}${PEM_BODY}(?:-----END ${PEM_LABEL})?)`)],
-  [pattern(String.raw`://([^\s/?#"'@]+)(?=@)`), (login) => login.includes(":") || isRandom(login)],
-  // What is left of a key whose beginning was cut off.
-  [pattern(String.raw`…((?:[A-Z\d -]{0,40}-)?[\w+/=\s\\]*-----END ${PEM_LABEL})`)],
-  [pattern(String.raw`(?:^|[\]\n])…([\w.+/-]{8,})`), isRandom],
+interface Shape {
+  /** Ends in the group that is masked. */
+  pattern: RegExp;
+  /** Keeps ordinary text, such as `Bearer authentication`, as it is. */
+  isSecret?: (text: string) => boolean;
+}
+
+const SERVICE_KEY: Shape = {
+  pattern: everywhere(String.raw`${START}((?:${KEY_PREFIX})(?:[\w-]{12,}|[\w-]*(?=…))${REST})`),
+  // Not a phrase such as `sk-learn-compatible`.
+  isSecret: (key) => /[A-Z\d…]|[a-z]{20}/.test(key),
+};
+const JWT: Shape = {
+  pattern: everywhere(
+    String.raw`${START}(eyJ[\w-]{8,}(?=\.[\w…-]|…)(?:\.(?:[\w-]+|(?=…))){0,4}${REST})`,
+  ),
+};
+const BEARER_OR_BASIC: Shape = {
+  pattern: everywhere(
+    String.raw`(?:[Bb]earer|[Aa]uthorization\W{1,8}Basic)(?: |%20)([\w.~+/-]{8,}=*${REST})`,
+  ),
+  isSecret: (token) => !/^[A-Za-z][a-z]{0,18}\.?$/.test(token),
+};
+const PRIVATE_KEY: Shape = {
+  pattern: everywhere(String.raw`(-----BEGIN ${PEM_LABEL}${PEM_BODY}(?:-----END ${PEM_LABEL})?)`),
+};
+const URL_LOGIN: Shape = {
+  pattern: everywhere(String.raw`://([^\s/?#"'@]+)(?=@)`),
+  isSecret: (login) => login.includes(":") || isRandom(login),
+};
+const END_OF_CUT_PRIVATE_KEY: Shape = {
+  pattern: everywhere(String.raw`…((?:[A-Z\d -]{0,40}-)?[\w+/=\s\\]*-----END ${PEM_LABEL})`),
+};
+const END_OF_CUT_KEY: Shape = {
+  pattern: everywhere(String.raw`(?:^|[\]\n])…([\w.+/-]{8,})`),
+  isSecret: isRandom,
+};
+
+const SHAPES = [
+  SERVICE_KEY,
+  JWT,
+  BEARER_OR_BASIC,
+  PRIVATE_KEY,
+  URL_LOGIN,
+  END_OF_CUT_PRIVATE_KEY,
+  END_OF_CUT_KEY,
 ];
 
 export function* placesByShape(text: string): Generator<Place> {
-  for (const [shape, isSecret] of SHAPES) {
-    for (const { 0: whole, 1: secret = "", index } of text.matchAll(shape))
-      if (isSecret?.(secret) ?? true)
-        yield [index + whole.length - secret.length, index + whole.length];
+  for (const shape of SHAPES) {
+    for (const { 0: whole, 1: secret = "", index } of text.matchAll(shape.pattern)) {
+      if (shape.isSecret && !shape.isSecret(secret)) continue;
+      const end = index + whole.length;
+      yield [end - secret.length, end];
+    }
   }
 }

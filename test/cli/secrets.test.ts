@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import t from "tap";
 import { analyze, replay, run } from "../../src/index.js";
 import { faultAgent, serve } from "../support/agents.js";
 import { scratch } from "../support/paths.js";
-import { command } from "../support/processes.js";
+import { command, outputOf } from "../support/processes.js";
 
 const SECRETS = [
   "tok-9f8e7d6c5b",
@@ -16,25 +16,6 @@ const SECRETS = [
   "Xq81mZp0Lw4",
   "Rt5Yb2Nc7Vd",
 ];
-
-/** All that the command prints and writes. */
-async function outputOf(t, words) {
-  const out = scratch(t);
-  const env = {
-    FROM_VARIABLE: SECRETS[4],
-    GITHUB_ACTIONS: "true",
-    GITHUB_STEP_SUMMARY: join(out, "summary.md"),
-  };
-  const { stdout, stderr } = await command([...words, "--out", out], { env });
-  const files = readdirSync(out, { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
-  return [
-    stdout,
-    stderr,
-    ...files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8")),
-  ].join();
-}
 
 function assertHidden(t, output) {
   t.match(output, "[redacted]");
@@ -54,7 +35,10 @@ t.test("headers and credentials that an HTTP agent echoes", async (t) => {
   const target = `${url.replace("//", `//user:${SECRETS[2]}@`)}?key=${SECRETS[3]}`;
   const headers = ["-H", `X-Token: Bearer ${SECRETS[0]}`, "--header-env", "X-Other=FROM_VARIABLE"];
   headers.push("-H", `User-Agent: client (${SECRETS[0]})`);
-  assertHidden(t, await outputOf(t, ["--target", target, ...headers]));
+  assertHidden(
+    t,
+    await outputOf(t, ["--target", target, ...headers], { FROM_VARIABLE: SECRETS[4] }),
+  );
 });
 
 for (const role of ["agent", "runtime"]) {
@@ -147,3 +131,33 @@ t.test(
     );
   },
 );
+
+t.test("secrets of ordinary set-ups that an agent prints", async (t) => {
+  const root = scratch(t);
+  const files = {
+    ".env": "ABOVE=Above7repo",
+    "repo/.git": "",
+    "repo/.env": "ACME_LOGIN=Tiger1blue",
+    "repo/app/.env":
+      'A_PASSWORD = ab#Tiger2blue\nB_PASSWORD="ab\\"Tiger3blue"\nDEBUG= \nKEY=Tiger4blue',
+    "repo/app/.env.production": "API_KEY=Tiger5blue\nDB_CONN=Server=db;Password=Tiger6blue;",
+    "repo/app/.env.example": "API_KEY=Your7key-here",
+  };
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), text);
+  }
+  const printed = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => `Tiger${number}blue`);
+  const cwd = join(root, "repo/app");
+  writeFileSync(join(cwd, "printed"), `${printed.join(" ")} Above7repo Your7key-here`);
+  const output = await outputOf(
+    t,
+    ["-t", "cat printed >&2; false", "--cwd", cwd, "--env", "ACME=Tiger7blue"],
+    {
+      OTEL_EXPORTER_OTLP_HEADERS: "x-api-key=Tiger8blue",
+      DB_CONN: "Server=db;Password=Tiger9blue;",
+    },
+  );
+  t.same(output.match(/Tiger\dblue/g), null);
+  t.match(output, "[redacted] Above7repo Your7key-here");
+});

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { execa } from "execa";
-import { cli } from "./paths.js";
+import { cli, scratch } from "./paths.js";
 
 /** Runs the command, as outside CI. It never rejects. */
 export const command = (words, { env, ...options } = {}) =>
@@ -10,6 +11,21 @@ export const command = (words, { env, ...options } = {}) =>
     env: { GITHUB_ACTIONS: undefined, ECP_RPC_TIMEOUT: undefined, ...env },
     ...options,
   });
+
+/** All that the command prints and writes, as in a GitHub job. */
+export async function outputOf(t, words, variables = {}) {
+  const out = scratch(t);
+  const env = {
+    GITHUB_ACTIONS: "true",
+    GITHUB_STEP_SUMMARY: join(out, "summary.md"),
+    ...variables,
+  };
+  const { stdout, stderr } = await command([...words, "--out", out], { env });
+  const texts = readdirSync(out, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), "utf8"));
+  return [stdout, stderr, ...texts].join();
+}
 
 function isRunning(pid) {
   try {

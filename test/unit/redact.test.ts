@@ -3,7 +3,8 @@ import { join } from "node:path";
 import t from "tap";
 import { shorten } from "../../src/protocol/json.js";
 import { redactorFor } from "../../src/secrets/redact.js";
-import { looksSecret, secretsIn } from "../../src/secrets/secrets.js";
+import { secretsIn } from "../../src/secrets/secrets.js";
+import { looksSecret } from "../../src/secrets/variables.js";
 import { agentChecks } from "../../suites/agent/index.js";
 import { scratch } from "../support/paths.js";
 
@@ -14,6 +15,7 @@ const maskWith = (given = {}) => redactorFor(sources(given), agentChecks).mask;
 
 function folderWith(t, dotenv) {
   const cwd = scratch(t);
+  mkdirSync(join(cwd, ".git"));
   writeFileSync(join(cwd, ".env"), dotenv);
   return cwd;
 }
@@ -32,7 +34,9 @@ t.test("secrets are found in URLs, and by name in the inherited environment", as
   const { given, found } = secretsIn(
     sources({ target: "http://me:p%40ss1@host/ecp?format=json&t=9f8e7d&key=abcd" }),
     {
-      ...{ OPENAI_API_KEY: "abcdefgh1", PWD: "/home/someone", COMMIT: "9f8e7d6c5b4a39281706" },
+      OPENAI_API_KEY: "abcdefgh1",
+      PWD: "/home/someone",
+      COMMIT: "9f8e7d6c5b4a39281706",
       DATABASE_URL: "postgres://app:s3cret@db/app?sslmode=verify-full",
     },
   );
@@ -70,8 +74,99 @@ t.test("secrets are found in the .env of the target's folders", async (t) => {
     "python app/agent.py",
     "cd app && agent",
     "node --env-file=app/.env agent.js",
+    "python -m app.agent",
+    "cd app && python src/agent.py",
   ])
     t.ok(found(target).includes("third-3"), target);
+});
+
+/** What is left of a value once it is masked: if it comes from --env, and if from a .env file. */
+function leftOf(t, variable, printed) {
+  const [name, value] = variable.split(/=(.*)/s);
+  const cwd = folderWith(t, `${name}='${value}'`);
+  return [maskWith({ env: { [name]: value } }), maskWith({ cwd })].map((mask) =>
+    mask(printed ?? value),
+  );
+}
+
+t.test("a value of --env or of a .env file stays only if it is plainly no secret", async (t) => {
+  for (const variable of [
+    "A=utf-8",
+    "A=development",
+    "A=WARNING",
+    "A=1234567890",
+    "A=30000ms",
+    "A=127.0.0.1:8080",
+    "A=/var/lib/agent 2",
+    "A=./Data/run7.db",
+    "A=logs/agent.log",
+    "A=api.example.com",
+    "A=https://api.example.com/v1beta1/chat?api-version=2024-02-01",
+    "A=Server=db;Port=5432;Encrypt=true",
+    "A=service.name=demo",
+    "OPENAI_MODEL=gpt-4o-mini",
+    "AWS_REGION=us-east-1",
+  ]) {
+    const value = variable.slice(variable.indexOf("=") + 1);
+    t.same(leftOf(t, variable), [value, value], variable);
+  }
+  for (const variable of [
+    "A=Tiger7",
+    "A=kqzwrtpx",
+    "A=correct horse battery",
+    "A=correct-horse-battery",
+    "A=/Tiger7blue",
+    "A=Tiger7blue=a",
+    "A=ab=#7x!",
+    "A=dGlnZXI=",
+    "A_NAME=tiger7blue",
+    "A_PASSWORD=a=b;c=d",
+  ]) {
+    t.same(leftOf(t, variable), ["[redacted]", "[redacted]"], variable);
+  }
+});
+
+t.test("the secret part of a URL, a list or JSON is masked, also by itself", async (t) => {
+  for (const value of [
+    "postgres://app:T7#b/e?9x@db/app",
+    "https://example.invalid/a?b=1&token=T7%23b%2Fe%3F9x",
+    "Server=db;User ID=sa;Password=T7#b/e?9x;",
+    "Driver={SQL Server};Pwd={T7#b/e?9x}",
+    'host=db password="T7#b/e?9x" port=5432',
+    "cache:6379,password=T7#b/e?9x,ssl=true",
+    "jdbc:sqlserver://db;password=T7#b/e?9x",
+    "-Xmx1g -Ddb.password=T7#b/e?9x",
+    "a=1,x-api-key=T7%23b%2Fe%3F9x",
+    '{"db":{"user":"app","password":"T7#b/e?9x"}}',
+  ]) {
+    t.same(leftOf(t, `A=${value}`, "T7#b/e?9x"), ["[redacted]", "[redacted]"], value);
+    t.ok(secretsIn(sources(), { A: value }).found.includes("T7#b/e?9x"), `inherited: ${value}`);
+  }
+  t.same(leftOf(t, "A=Server=db;Password=Tiger7blue;")[0], "Server=db;Password=[redacted];");
+  t.same(leftOf(t, "A=https://example.invalid/hook/Tiger7blue", "/Tiger7blue")[0], "/[redacted]");
+  t.same(leftOf(t, "A=Bearer Tiger7blue,Lion8green", "Lion8green")[0], "[redacted]");
+  const inherited = { OTLP_HEADERS: "x-team=Tiger7blue", OPTIONS: "commit=9f8e7d6c5b,mode=fast" };
+  t.same(secretsIn(sources(), inherited).found, ["Tiger7blue"]);
+});
+
+t.test("masking leaves an ECP message valid, and its own words as they are", async (t) => {
+  const env = {
+    A: '"status":"done"',
+    B: "public_output",
+    C: 'Tiger7","logs',
+    D: "n-Tiger7",
+    E: "step/status",
+    F: "text/event-stream",
+    PIN_SECRET: "12345678",
+  };
+  const mask = maskWith({ env });
+  const result = { status: "done", public_output: "\n-Tiger7 a Tiger7", logs: [12345678] };
+  t.same(JSON.parse(mask(JSON.stringify({ jsonrpc: "2.0", id: 1, result }))), {
+    jsonrpc: "2.0",
+    id: 1,
+    result: { status: "done", public_output: "[redacted] a [redacted]", logs: ["[redacted]"] },
+  });
+  t.equal(mask("step/status, text/event-stream"), "step/status, text/event-stream");
 });
 
 t.test("a secret is masked in Base64 at every alignment, in JSON and in a URL", async (t) => {

@@ -1,15 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { MASK } from "../../secrets/redact.js";
+import { isProtocolWord, MASK } from "../../secrets/hide.js";
 import { parseJson } from "../../protocol/json.js";
-
-/** ECP's own words are no secret, even where a header has one as its value, and masking one would break a rule. */
-const PROTOCOL_WORDS = new RegExp(
-  `^(${[
-    "jsonrpc|id|method|params|result|error|code|message|data|agent/(initialize|step|reset)",
-    String.raw`protocol_version|\d{1,3}\.\d{1,3}|config|name|capabilities|input|status|done|paused`,
-    "public_output|evaluation_context|private_thought|logs|tool_calls|arguments|usage|(input|output|total)_tokens",
-  ].join("|")})$`,
-);
 
 /** A string, or a run of digits longer than any error code and most token counts. */
 const STRING_OR_DIGITS = /"[^"\\]*(?:\\.[^"\\]*)*"|\d{6,}/g;
@@ -40,6 +31,6 @@ function maskText(text: string, mask: (text: string) => string): string {
     if (!token.startsWith('"')) return mask(token).replaceAll(MASK, "1");
     const value = JSON.parse(token) as string;
     const hidden = mask(value);
-    return hidden === value || PROTOCOL_WORDS.test(value) ? token : JSON.stringify(hidden);
+    return hidden === value || isProtocolWord(value) ? token : JSON.stringify(hidden);
   });
 }
