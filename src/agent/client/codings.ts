@@ -33,10 +33,12 @@ export function isUndecodable(contentEncoding: string, acceptEncoding = "*"): bo
  * known coding is passed over, as HTTP libraries do.
  */
 export function decoded(body: Readable, contentEncoding: string): Readable {
-  return namesIn(contentEncoding)
-    .slice(-MOST_CODINGS)
-    .reduceRight((stream, name) => {
-      const decoder = DECODERS.get(name);
-      return decoder ? pipeline(stream, decoder(), () => undefined) : stream;
-    }, body);
+  // The coding that was applied last is named last, and is undone first.
+  const codings = namesIn(contentEncoding).slice(-MOST_CODINGS).reverse();
+  let stream = body;
+  for (const name of codings) {
+    const decoder = DECODERS.get(name);
+    if (decoder) stream = pipeline(stream, decoder(), () => undefined);
+  }
+  return stream;
 }

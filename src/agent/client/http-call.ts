@@ -17,7 +17,9 @@ export class HttpCall {
   private body: Readable | undefined;
   private sse: SseReader | undefined;
   private readonly chunks: Buffer[] = [];
-  private readonly bytes = { all: 0, held: 0 };
+  private bodyBytes = 0;
+  /** The bytes of the body, or of the SSE event, that is being read. */
+  private pendingBytes = 0;
   private isConnected = false;
   private isReused = false;
   private error: NodeJS.ErrnoException | undefined;
@@ -31,8 +33,9 @@ export class HttpCall {
   ) {
     const connected = request.protocol === "https:" ? "secureConnect" : "connect";
     request.on("socket", (socket) => {
-      this.isConnected = this.isReused = socket.bytesRead > 0;
-      if (!this.isReused) socket.once(connected, () => (this.isConnected = true));
+      this.isReused = socket.bytesRead > 0;
+      if (this.isReused) this.isConnected = true;
+      else socket.once(connected, () => (this.isConnected = true));
     });
     // An error after the head need not spoil the body, so the response says how it ends.
     request
@@ -53,7 +56,10 @@ export class HttpCall {
 
   /** Hangs up, unless all of the response has come. */
   readonly giveUp = (): void => {
-    if (this.response?.complete) return void this.response.resume();
+    if (this.response?.complete) {
+      this.response.resume();
+      return;
+    }
     this.close("runtime");
     this.request.destroy();
   };
@@ -64,20 +70,16 @@ export class HttpCall {
     if (isEventStream(type)) this.sse = new SseReader();
     if (coding && isUndecodable(coding, this.acceptEncoding)) {
       const why = `a reply in the content coding ${coding}, which this tool cannot decode`;
-      response.once(
-        "data",
-        () => this.end() && this.emit({ event: "gap", why, may_be_reply: true }),
-      );
+      response.once("data", () => this.endWithGap({ event: "gap", why, may_be_reply: true }));
     }
     // A decoder gets a copy, so that a body which it refuses can still be relayed whole.
     this.body = coding ? decoded(response.pipe(new PassThrough()), coding) : response;
     this.body.on("data", (chunk: Buffer) => this.read(chunk)).on("end", () => this.close("agent"));
     for (const stream of new Set([response, this.body]))
       stream.on("error", (error) => this.close("agent", error));
-    const status = response.statusCode ?? 0;
     this.emit({
       event: "response",
-      status,
+      status: response.statusCode ?? 0,
       content_type: type,
       content_encoding: coding,
       location,
@@ -85,43 +87,58 @@ export class HttpCall {
   }
 
   private read(chunk: Buffer): void {
-    const { bytes, sse, chunks } = this;
     if (this.isOver) return;
-    bytes.all += chunk.length;
-    if ((bytes.held += chunk.length) > MESSAGE_BYTES && this.end())
-      return this.emit(tooLarge("bytes", sse?.takeUnclosed() ?? chunks[0]));
-    if (!sse) chunks.push(chunk);
-    for (const data of sse?.push(chunk) ?? []) {
-      bytes.held = 0;
-      this.emit({ event: "received", bytes: data });
+    this.bodyBytes += chunk.length;
+    this.pendingBytes += chunk.length;
+    if (this.pendingBytes > MESSAGE_BYTES) {
+      this.endWithGap(tooLarge("bytes", this.sse?.takeUnclosed() ?? this.chunks[0]));
+    } else if (this.sse) {
+      for (const data of this.sse.push(chunk)) {
+        this.pendingBytes = 0;
+        this.emit({ event: "received", bytes: data });
+      }
+    } else {
+      this.chunks.push(chunk);
     }
   }
 
-  private close(by: EventOf<"closed">["by"], cause?: NodeJS.ErrnoException): void {
-    if (!this.end()) return;
-    const { message, code } = (cause && this.error) ?? cause ?? {};
-    const bytes = this.sse?.takeUnclosed() ?? Buffer.concat(this.chunks);
-    const partial = by !== "agent" || cause !== undefined || this.sse !== undefined || undefined;
-    if (bytes.length > 0) this.emit({ event: "received", bytes, partial });
-    // An error for several addresses has no message.
-    const failure = { error: message === "" ? code : message?.trim(), code };
-    const closed = {
-      event: "closed",
-      by,
-      body_bytes: this.bytes.all,
-      reused: this.isReused,
-      ...failure,
-    } as const;
-    if (by !== "agent" || !this.isBroken) return this.emit(closed);
-    void pause(EXIT_LAG_MS)
-      .then(() => knock(this.url))
-      .then((port) => this.emit({ ...closed, stopped: port === "refused" }));
+  private endWithGap(gap: EventOf<"gap">): void {
+    if (this.isOver) return;
+    this.stopReading();
+    this.emit(gap);
   }
 
-  /** Stops reading. Says whether that is news. */
-  private end(): boolean {
-    if (this.isOver) return false;
+  private close(by: EventOf<"closed">["by"], cause?: NodeJS.ErrnoException): void {
+    if (this.isOver) return;
+    this.stopReading();
+    const bytes = this.sse?.takeUnclosed() ?? Buffer.concat(this.chunks);
+    const isWholeBody = by === "agent" && cause === undefined && this.sse === undefined;
+    if (bytes.length > 0)
+      this.emit({ event: "received", bytes, partial: isWholeBody ? undefined : true });
+    // The request's own error says more than the one that follows from it.
+    const error = cause && (this.error ?? cause);
+    const closed: EventOf<"closed"> = {
+      event: "closed",
+      by,
+      body_bytes: this.bodyBytes,
+      reused: this.isReused,
+      // An error for several addresses has no message.
+      error: error?.message === "" ? error.code : error?.message.trim(),
+      code: error?.code,
+    };
+    if (by === "agent" && this.isBroken) void this.emitAfterBreak(closed);
+    else this.emit(closed);
+  }
+
+  /** Finds out first whether the server has gone along with the connection. */
+  private async emitAfterBreak(closed: EventOf<"closed">): Promise<void> {
+    await pause(EXIT_LAG_MS);
+    const port = await knock(this.url);
+    this.emit({ ...closed, stopped: port === "refused" });
+  }
+
+  private stopReading(): void {
+    this.isOver = true;
     if (this.body !== this.response) this.body?.destroy();
-    return (this.isOver = true);
   }
 }

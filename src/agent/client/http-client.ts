@@ -31,24 +31,21 @@ export class HttpClient {
   /** That of the first response. */
   httpVersion: string | undefined;
   readonly addsCredentials: boolean;
-  private readonly added: Header[];
+  /** They go with every request. */
+  private readonly ownHeaders: Header[];
   private readonly scheme;
-  private readonly unshared: Agent;
+  private readonly singleUse: Agent;
 
   constructor(
     readonly url: URL,
     userHeaders: Record<string, string>,
   ) {
-    const credentials = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString(
-      "base64",
-    );
-    const login: Header[] =
-      url.username || url.password ? [["Authorization", `Basic ${credentials}`]] : [];
-    this.added = merged([["Host", url.host], ...login], Object.entries(userHeaders));
+    const login = loginHeadersFor(url);
+    this.ownHeaders = merged([["Host", url.host], ...login], Object.entries(userHeaders));
     this.addsCredentials =
       login.length > 0 || Object.keys(userHeaders).length > 0 || url.search !== "";
     this.scheme = url.protocol === "https:" ? https : http;
-    this.unshared = new this.scheme.Agent({ keepAlive: false });
+    this.singleUse = new this.scheme.Agent({ keepAlive: false });
   }
 
   /** A connection for several requests. If the server closes it, or it is idle for `idleMs`, the next opens another. */
@@ -62,23 +59,31 @@ export class HttpClient {
     emit: Emit,
   ): HttpCall {
     const { url } = this;
-    const all = merged(merged(headers, this.added), overrides);
+    const all = merged(merged(headers, this.ownHeaders), overrides);
     const request = this.scheme.request(url, {
-      agent: connection ?? this.unshared,
+      agent: connection ?? this.singleUse,
       method,
-      path: url.pathname + url.search + (query && (url.search ? "&" : "?") + query),
+      path: pathOf(url, query),
       headers: all.flat(),
       insecureHTTPParser: isLenient,
       maxHeaderSize: HEAD_BYTES,
     });
     request.on("response", ({ httpVersion }) => (this.httpVersion ??= httpVersion));
-    return new HttpCall(
-      request,
-      url,
-      all.find(([name]) => /^accept-encoding$/i.test(name))?.[1],
-      emit,
-    );
+    const acceptEncoding = all.find(([name]) => name.toLowerCase() === "accept-encoding")?.[1];
+    return new HttpCall(request, url, acceptEncoding, emit);
   }
+}
+
+/** A user name and a password in a URL stand for Basic authentication. */
+function loginHeadersFor({ username, password }: URL): Header[] {
+  if (!username && !password) return [];
+  const credentials = Buffer.from(percentDecoded(`${username}:${password}`));
+  return [["Authorization", `Basic ${credentials.toString("base64")}`]];
+}
+
+function pathOf({ pathname, search }: URL, query: string): string {
+  if (query === "") return pathname + search;
+  return search === "" ? `${pathname}?${query}` : `${pathname}${search}&${query}`;
 }
 
 /** The later headers replace earlier ones of the same name, whatever its case. */

@@ -8,11 +8,11 @@ import { readFrame } from "../record/frame.js";
 import type { Exchange } from "../record/record.js";
 import type { EventOf, WireEvent } from "../record/wire-event.js";
 import { describeClose } from "../record/wire-reader.js";
-import { Session } from "../session.js";
+import type { Session } from "../session.js";
 import type { HttpCall } from "./http-call.js";
 import type { HttpClient } from "./http-client.js";
 import { FLOOD_MESSAGES, type Link, type Pace } from "./link.js";
-import { callFor, sendBeside, writeBody } from "./send-move.js";
+import { beginCall, sendBeside, writeBody } from "./send-move.js";
 import type { Throttle } from "./throttle.js";
 
 /** Python's stock server queues five connections, and drops the rest. */
@@ -27,13 +27,31 @@ const NOT_THE_AGENTS: [codes: RegExp, advice: string][] = [
   [/^(ENOTFOUND|EAI_AGAIN)$/, "Check the host name, and this machine's DNS."],
 ];
 
+/**
+ * What became of one sending of a request. `deferred`: the server asked for it to come later.
+ * `deferred-but-ran`: it did so with a reply to the request, so its steps have been paid for.
+ */
+type Outcome = "taken" | "deferred" | "deferred-but-ran";
+
+/** One sending of a request, while its response is read. */
+interface Attempt {
+  exchange: Exchange;
+  call: HttpCall;
+  outcome: Outcome;
+  messages: number;
+  bytes: number;
+  /** Set once the rest of the response matters no more. It hangs up. */
+  lingerTimer?: NodeJS.Timeout;
+}
+
 export class HttpLink implements Link {
   private readonly inFlight = new Map<Exchange, AbortController>();
   private readonly limit = pLimit(CONNECTIONS);
   /** The connection that `keepAlive` moves share. */
-  private kept: Agent | undefined;
-  /** How many requests wait for the throttle, and when the last that had to was let go. */
-  private readonly held = { count: 0, untilMs: -Infinity };
+  private keptConnection: Agent | undefined;
+  private requestsAtThrottle = 0;
+  /** When the last request that was held back was let go. Its wait for a reply counts from then. */
+  private heldUntilMs = -Infinity;
   bytesRead = 0;
 
   constructor(
@@ -45,20 +63,7 @@ export class HttpLink implements Link {
   ) {}
 
   transmit(burst: Exchange[], pace: Pace): Promise<void> {
-    for (const exchange of burst) {
-      const aborter = new AbortController();
-      this.inFlight.set(exchange, aborter);
-      const send = () => this.send(exchange, pace.pauseMs, aborter.signal);
-      const post = exchange.move.http?.beside
-        ? () => sendBeside(this.client, exchange, pace, send)
-        : send;
-      // The wait for its reply begins once the other client has let go.
-      if (exchange.move.http?.beside) this.held.untilMs = this.session.now() + pace.holdMs;
-      // A sentinel must get past requests that hang.
-      void (exchange.isSentinel ? post() : this.limit(post))
-        .catch((error: unknown) => aborter.signal.aborted || this.session.fail(error as Error))
-        .then(() => this.inFlight.delete(exchange) && this.session.wake());
-    }
+    for (const exchange of burst) void this.deliver(exchange, pace);
     return Promise.resolve();
   }
 
@@ -67,7 +72,8 @@ export class HttpLink implements Link {
   }
 
   extraWaitMs(waitMs: number): number {
-    return this.held.count > 0 ? HELD_POLL_MS : this.held.untilMs + waitMs - this.session.now();
+    if (this.requestsAtThrottle > 0) return HELD_POLL_MS;
+    return this.heldUntilMs + waitMs - this.session.now();
   }
 
   giveUp(exchange: Exchange): void {
@@ -81,92 +87,110 @@ export class HttpLink implements Link {
   }
 
   explainSilence({ http }: Exchange): Promise<string> {
+    if (!http) return Promise.resolve("");
     return Promise.resolve(
-      http
-        ? `: HTTP ${http.status} began, and its body did not end after ${http.bodyBytes} bytes`
-        : "",
+      `: HTTP ${http.status} began, and its body did not end after ${http.bodyBytes} bytes`,
     );
   }
 
   status(): ReturnType<Link["status"]> {
-    const { stderrTail, exit } = this.tree ?? {};
-    return { stderr: stderrTail ?? "", exit };
+    return { stderr: this.tree?.stderrTail ?? "", exit: this.tree?.exit };
   }
 
   stop(): Promise<void> {
     for (const aborter of this.inFlight.values()) aborter.abort();
     this.inFlight.clear();
-    this.kept?.destroy();
+    this.keptConnection?.destroy();
     return Promise.resolve();
+  }
+
+  private async deliver(exchange: Exchange, pace: Pace): Promise<void> {
+    const aborter = new AbortController();
+    this.inFlight.set(exchange, aborter);
+    const isBeside = exchange.move.http?.beside !== undefined;
+    const send = () => this.send(exchange, pace.pauseMs, aborter.signal);
+    const post = isBeside ? () => sendBeside(this.client, exchange, pace, send) : send;
+    // The wait for its reply begins once the other client has let go.
+    if (isBeside) this.heldUntilMs = this.session.now() + pace.holdMs;
+    try {
+      // A sentinel must get past requests that hang.
+      await (exchange.isSentinel ? post() : this.limit(post));
+    } catch (error) {
+      if (!aborter.signal.aborted) this.session.fail(error as Error);
+    }
+    if (this.inFlight.delete(exchange)) this.session.wake();
   }
 
   /** Sends the request until the server takes it. A step that ran before it was deferred is paid for again. */
   private async send(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<void> {
-    const { held, throttle, session } = this;
     for (;;) {
-      held.count++;
-      if (await throttle.takeTurn(signal).finally(() => held.count--))
-        exchange.sentMs = held.untilMs = session.now();
+      await this.passThrottle(exchange, signal);
       signal.throwIfAborted();
       const outcome = await this.attempt(exchange, pauseMs, signal);
       if (outcome === "taken" || signal.aborted) return;
-      if (outcome === "ran" && !session.payAgain(exchange)) return;
-      session.log?.sent(exchange);
+      if (outcome === "deferred-but-ran" && !this.session.payAgain(exchange)) return;
+      this.session.log?.sent(exchange);
     }
   }
 
-  /** A response that only asks for the request to come later stays off the record. */
-  private attempt(
-    exchange: Exchange,
-    pauseMs: number,
-    signal: AbortSignal,
-  ): Promise<"taken" | "deferred" | "ran"> {
+  private async passThrottle(exchange: Exchange, signal: AbortSignal): Promise<void> {
+    this.requestsAtThrottle++;
+    try {
+      const wasHeld = await this.throttle.takeTurn(signal);
+      if (!wasHeld) return;
+      this.heldUntilMs = this.session.now();
+      exchange.sentMs = this.heldUntilMs;
+    } finally {
+      this.requestsAtThrottle--;
+    }
+  }
+
+  private attempt(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<Outcome> {
     return new Promise((resolve, reject) => {
-      let outcome: "taken" | "deferred" | "ran" = "taken";
-      let linger: NodeJS.Timeout | undefined;
-      const read = { messages: 0, bytes: 0 };
-      const onEvent = (event: WireEvent) => {
-        if (event.event === "response" && this.isDeferred(call, exchange)) outcome = "deferred";
-        if (outcome !== "taken") this.session.log?.read(event);
-        // Nothing that follows the replies is held against the agent, if it cannot be read.
-        if (outcome === "taken" && !(linger && event.event === "gap")) this.read(event, exchange);
-        if (event.event === "received") {
-          if (outcome === "deferred" && holdsReplyTo(exchange, event.bytes)) outcome = "ran";
-          const isFlood =
-            ++read.messages > FLOOD_MESSAGES ||
-            (read.bytes += event.bytes.length) > 2 * MESSAGE_BYTES;
-          if (isFlood && !linger) this.session.end("stalled", FLOOD);
-          if (isFlood) call.giveUp();
-        }
-        if (event.event === "closed" || event.event === "gap") {
-          if (exchange.http && !signal.aborted) exchange.http.hasEnded = true;
-          clearTimeout(linger);
-          call.giveUp();
-          resolve(outcome);
-        } else if (outcome !== "taken") linger ??= setTimeout(call.giveUp, LINGER_MS.deferred);
-        else if (exchange.move.http?.method === "GET") call.giveUp();
-        else if (exchange.http?.isSse && isAnswered(exchange) && hasReply(exchange))
-          linger ??= setTimeout(call.giveUp, LINGER_MS.answered);
+      const request = {
+        http: exchange.move.http,
+        bodyBytes: exchange.message.bytes.length,
+        connection: this.connectionFor(exchange),
       };
-      const guarded = (event: WireEvent) => {
+      const call = beginCall(this.client, request, (event) => {
         try {
-          onEvent(event);
+          this.follow(event, attempt);
+          if (event.event === "closed" || event.event === "gap") {
+            if (exchange.http && !signal.aborted) exchange.http.hasEnded = true;
+            clearTimeout(attempt.lingerTimer);
+            call.giveUp();
+            resolve(attempt.outcome);
+          } else {
+            hangUpWhenDone(attempt);
+          }
         } catch (error) {
           reject(error instanceof Error ? error : new Error(String(error)));
           call.request.destroy();
         }
-      };
-      const { move, message } = exchange;
-      const call = callFor(
-        this.client,
-        move,
-        message.bytes.length,
-        guarded,
-        this.connectionFor(exchange),
-      );
+      });
+      const attempt: Attempt = { exchange, call, outcome: "taken", messages: 0, bytes: 0 };
       signal.addEventListener("abort", call.giveUp);
       void writeBody(call, exchange, pauseMs);
     });
+  }
+
+  /** Puts the event on record, unless the response only asks for the request to come later. */
+  private follow(event: WireEvent, attempt: Attempt): void {
+    const { exchange, call } = attempt;
+    if (event.event === "response" && this.isDeferred(call, exchange)) attempt.outcome = "deferred";
+    // Nothing that follows the replies is held against the agent, if it cannot be read.
+    const isUnreadableRest = event.event === "gap" && attempt.lingerTimer !== undefined;
+    if (attempt.outcome !== "taken") this.session.log?.read(event);
+    else if (!isUnreadableRest) this.read(event, exchange);
+    if (event.event !== "received") return;
+    if (attempt.outcome === "deferred" && holdsReplyTo(exchange, event.bytes))
+      attempt.outcome = "deferred-but-ran";
+    attempt.messages++;
+    attempt.bytes += event.bytes.length;
+    if (attempt.messages > FLOOD_MESSAGES || attempt.bytes > 2 * MESSAGE_BYTES) {
+      if (!attempt.lingerTimer) this.session.end("stalled", FLOOD);
+      call.giveUp();
+    }
   }
 
   private isDeferred({ response }: HttpCall, { move, isSentinel }: Exchange): boolean {
@@ -197,11 +221,26 @@ export class HttpLink implements Link {
 
   /** A connection of its own keeps one message's leftovers from the next, and spares a 40 ms delayed ACK. */
   private connectionFor({ move }: Exchange): Agent | undefined {
-    if (move.http?.keepAlive && move.http.hangUpAt === undefined)
-      return (this.kept ??= this.client.connect());
-    // A server with one thread serves nobody else while a connection is open.
-    this.kept?.destroy();
-    return (this.kept = undefined);
+    if (move.http?.keepAlive && move.http.hangUpAt === undefined) {
+      this.keptConnection ??= this.client.connect();
+    } else {
+      // A server with one thread serves nobody else while a connection is open.
+      this.keptConnection?.destroy();
+      this.keptConnection = undefined;
+    }
+    return this.keptConnection;
+  }
+}
+
+/** A server may leave a response open for ever, after all that matters has come. */
+function hangUpWhenDone(attempt: Attempt): void {
+  const { exchange, call } = attempt;
+  if (attempt.outcome !== "taken") {
+    attempt.lingerTimer ??= setTimeout(call.giveUp, LINGER_MS.deferred);
+  } else if (exchange.move.http?.method === "GET") {
+    call.giveUp();
+  } else if (exchange.http?.isSse && isAnswered(exchange) && hasReply(exchange)) {
+    attempt.lingerTimer ??= setTimeout(call.giveUp, LINGER_MS.answered);
   }
 }
 

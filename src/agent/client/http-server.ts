@@ -20,52 +20,64 @@ export async function startServer(
   settings: TargetSettings,
   signal: AbortSignal,
 ): Promise<{ url: URL; tree: ProcessTree }> {
-  const free = await listenLocally(createServer());
-  const port = await free.stop().then(() => String(free.port));
-  let url =
-    settings.target === "" ? undefined : new URL(settings.target.replaceAll("{port}", port));
+  const port = await freePort();
+  const withPort = (text: string) => text.replaceAll("{port}", String(port));
+  let url = settings.target === "" ? undefined : new URL(withPort(settings.target));
   if (url && (await knock(url)) === "open") {
     throw new Incomplete(
       `Something already listens on ${url.host}, so the run would test that and not --start. Stop it, or use {port}.`,
     );
   }
-  const tree = new ProcessTree((settings.start ?? "").replaceAll("{port}", port), settings);
+  const tree = new ProcessTree(withPort(settings.start ?? ""), settings);
   for (const stream of [tree.stdout, tree.stderr]) {
     let recent = "";
     stream.on("data", (chunk: Buffer) => {
       if (url) return;
       recent = recent.slice(-2000) + chunk.toString();
-      const found = LOOPBACK_URL.exec(stripVTControlCharacters(recent))?.[0].replace(
-        "0.0.0.0",
-        "127.0.0.1",
-      );
-      if (found !== undefined && URL.canParse(found)) url = new URL(found);
+      url = loopbackUrlIn(recent);
     });
   }
   try {
     const deadline = performance.now() + settings.timeoutMs;
-    // A command that ends well may have left the server running in the background.
-    while (performance.now() < deadline && (tree.exit?.code ?? 0) === 0 && !tree.exit?.signal) {
+    while (performance.now() < deadline && !hasFailed(tree)) {
       if (url && (await knock(url)) === "open") return { url, tree };
       await pause(POLL_MS, signal);
     }
     await within(100, tree.closed);
-    const missing = url
-      ? `nothing listens on ${url.host}`
-      : "it printed no loopback URL (flush it, or give --target)";
-    const { exit, stderrTail } = tree;
-    const notFound = exit?.code === 127 ? " (command not found)" : "";
-    const cause = exit
-      ? `it ${describeExit(exit)}${notFound}`
-      : `after ${settings.timeoutMs / 1000} s`;
-    const advice = exit ? "" : ` ${STILL_STARTING}.`;
-    throw new Incomplete(
-      `--start gave no agent: ${cause}, and ${missing}.${advice}\n${stderrTail}`.trim(),
-    );
+    throw new Incomplete(whyNoAgent(tree, url, settings.timeoutMs));
   } catch (error) {
     await tree.stop();
     throw error;
   }
+}
+
+async function freePort(): Promise<number> {
+  const { port, stop } = await listenLocally(createServer());
+  await stop();
+  return port;
+}
+
+function loopbackUrlIn(output: string): URL | undefined {
+  const printed = LOOPBACK_URL.exec(stripVTControlCharacters(output))?.[0];
+  const address = printed?.replace("0.0.0.0", "127.0.0.1");
+  return address !== undefined && URL.canParse(address) ? new URL(address) : undefined;
+}
+
+/** A command that ends well may have left the server running in the background. */
+function hasFailed({ exit }: ProcessTree): boolean {
+  return exit !== undefined && exit.code !== 0;
+}
+
+function whyNoAgent(tree: ProcessTree, url: URL | undefined, timeoutMs: number): string {
+  const { exit, stderrTail } = tree;
+  const missing = url
+    ? `nothing listens on ${url.host}`
+    : "it printed no loopback URL (flush it, or give --target)";
+  const notFound = exit?.code === 127 ? " (command not found)" : "";
+  const why = exit
+    ? `it ${describeExit(exit)}${notFound}, and ${missing}.`
+    : `after ${timeoutMs / 1000} s, and ${missing}. ${STILL_STARTING}.`;
+  return `--start gave no agent: ${why}\n${stderrTail}`.trim();
 }
 
 /** Tries a connection, and sends nothing. */

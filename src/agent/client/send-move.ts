@@ -18,24 +18,27 @@ const POST = Object.entries({ ...POST_HEADERS, ...OUR_HEADERS });
 const GET = Object.entries({ Accept: "text/event-stream", ...OUR_HEADERS });
 /** It changes nothing in the agent, and its id is far from all others. */
 const SLOW_REQUEST = bytesOf(messages(800_001, "").unknown());
+const SLOW_REQUEST_CUT = 20;
 
-/** Begins the request of a move, with a body of this length. */
-export function callFor(
-  client: HttpClient,
-  { http = {} }: Pick<Move, "http">,
-  length: number,
-  emit: Emit,
-  connection?: Agent,
-): HttpCall {
+interface MoveRequest {
+  http: Move["http"];
+  bodyBytes: number;
+  /** With none, the request gets a connection of its own. */
+  connection?: Agent | undefined;
+}
+
+/** Begins the request of a move. The caller writes its body. */
+export function beginCall(client: HttpClient, request: MoveRequest, emit: Emit): HttpCall {
+  const { http = {}, bodyBytes, connection } = request;
   const { method = "POST", chunked, headers = {} } = http;
-  const filled = (value: string) => value.replace("{origin}", client.url.origin);
-  const overrides = Object.entries(headers).map(([name, value]): Header => [name, filled(value)]);
-  if (method === "POST")
-    overrides.push(chunked ? ["Transfer-Encoding", "chunked"] : ["Content-Length", String(length)]);
-  return client.call(
-    { method, headers: method === "GET" ? GET : POST, overrides, connection },
-    emit,
-  );
+  const overrides = Object.entries(headers).map(([name, value]): Header => [
+    name,
+    value.replace("{origin}", client.url.origin),
+  ]);
+  if (method === "POST" && chunked) overrides.push(["Transfer-Encoding", "chunked"]);
+  if (method === "POST" && !chunked) overrides.push(["Content-Length", String(bodyBytes)]);
+  const usualHeaders = method === "GET" ? GET : POST;
+  return client.call({ method, headers: usualHeaders, overrides, connection }, emit);
 }
 
 export async function writeBody(
@@ -63,22 +66,20 @@ export async function sendBeside(
   send: () => Promise<void>,
 ) {
   const isStream = exchange.move.http?.beside === "open-stream";
-  const other = callFor(
-    client,
-    { http: isStream ? { method: "GET" } : {} },
-    SLOW_REQUEST.length,
-    () => undefined,
-  );
+  const http = isStream ? ({ method: "GET" } as const) : {};
+  const other = beginCall(client, { http, bodyBytes: SLOW_REQUEST.length }, () => undefined);
   const closed = new Promise((resolve) => other.request.on("close", resolve));
   if (isStream) other.request.end();
-  else other.request.write(SLOW_REQUEST.subarray(0, 20));
+  else other.request.write(SLOW_REQUEST.subarray(0, SLOW_REQUEST_CUT));
   await within(4 * pace.pauseMs, closed);
   const sent = send();
   await within(pace.holdMs, sent);
   if (!other.request.destroyed) exchange.isHeldUp = !exchange.http;
-  // To hang up in mid-request would test something else.
-  if (!isStream) other.request.end(SLOW_REQUEST.subarray(20));
-  if (!isStream) await within(pace.holdMs, closed);
+  if (!isStream) {
+    // To hang up in mid-request would test something else.
+    other.request.end(SLOW_REQUEST.subarray(SLOW_REQUEST_CUT));
+    await within(pace.holdMs, closed);
+  }
   other.giveUp();
   await sent;
 }

@@ -7,7 +7,7 @@ import { isAnswered } from "../record/calls.js";
 import { readFrame, spellOut } from "../record/frame.js";
 import { watchLines } from "../record/framing.js";
 import type { Exchange } from "../record/record.js";
-import { Session } from "../session.js";
+import type { Session } from "../session.js";
 import { FLOOD_MESSAGES, type Link, type Pace } from "./link.js";
 import type { Throttle } from "./throttle.js";
 
@@ -15,9 +15,11 @@ import type { Throttle } from "./throttle.js";
 const EXIT_LAG_MS = 250;
 /** Replies to pipelined requests are held until all have come. Past this the case is given up, with no blame. */
 const BURST_BYTES = 3 * MESSAGE_BYTES;
-const [LF, CRLF] = [Buffer.from("\n"), Buffer.from("\r\n")];
+const LF = Buffer.from("\n");
+const CRLF = Buffer.from("\r\n");
 
 export class StdioLink implements Link {
+  /** Passes on what stdout holds after its last newline. */
   private readonly flush: () => void;
   private readonly gone: Promise<void>;
   bytesRead = 0;
@@ -48,16 +50,7 @@ export class StdioLink implements Link {
       for (const exchange of burst) exchange.sentMs = sentMs;
     }
     this.readLimit = this.bytesRead + BURST_BYTES;
-    const lines: Buffer[] = [];
-    const cuts: number[] = [];
-    let length = 0;
-    for (const { move, message } of burst) {
-      const end = move.crlf ? CRLF : LF;
-      for (const cut of move.cuts ?? []) cuts.push(length + cut);
-      lines.push(message.bytes, end);
-      length += message.bytes.length + end.length;
-    }
-    for (const [index, piece] of cutAt(Buffer.concat(lines), cuts).entries()) {
+    for (const [index, piece] of piecesOf(burst).entries()) {
       if (index > 0) await pause(pauseMs, this.session.signal);
       this.tree.stdin.write(piece);
     }
@@ -95,11 +88,13 @@ export class StdioLink implements Link {
   }
 
   private closeInput(): void {
-    if (!this.isInputClosed) this.tree.stdin.end();
-    this.wasAskedToExit ||= !this.isInputClosed && !this.tree.exit;
+    if (this.isInputClosed) return;
     this.isInputClosed = true;
+    this.wasAskedToExit = !this.tree.exit;
+    this.tree.stdin.end();
   }
 
+  /** Stops reading an agent that writes too much. */
   private count({ length }: Buffer): void {
     const { session } = this;
     const { idle } = session.wire.stdout;
@@ -107,10 +102,13 @@ export class StdioLink implements Link {
     if (idle.lines > FLOOD_MESSAGES || idle.bytes > MESSAGE_BYTES) {
       const limits = `${FLOOD_MESSAGES} lines or ${inMebibytes(MESSAGE_BYTES)}`;
       session.end("stalled", `more than ${limits} on stdout that answer nothing`);
-    } else if (this.bytesRead > this.readLimit)
+      this.tree.stdout.pause();
+    } else if (this.bytesRead > this.readLimit) {
       session.end("abandoned", "its replies are too large to hold together");
-    else return session.wake();
-    this.tree.stdout.pause();
+      this.tree.stdout.pause();
+    } else {
+      session.wake();
+    }
   }
 
   private unendedLine(): Buffer | undefined {
@@ -121,17 +119,25 @@ export class StdioLink implements Link {
   private noteEnd(): void {
     const { session } = this;
     const rest = this.unendedLine();
-    // Half a reply is one that the end of input cut short. Anything else is a parting word on stdout.
-    if (
-      this.isInputClosed &&
-      rest &&
-      !rest.toString().startsWith("{") &&
-      !session.conversation.ending
-    )
+    // Half a reply is one that the end of input cut short. Any other text is stray output.
+    const isStray = rest !== undefined && !rest.toString().startsWith("{");
+    if (isStray && this.isInputClosed && !session.conversation.ending)
       session.conversation.receive(readFrame(rest, session.now()));
-    session.end(
-      this.isInputClosed ? "abandoned" : "died",
-      session.wire.describeEnd(this.tree.exit),
-    );
+    const cause = this.isInputClosed ? "abandoned" : "died";
+    session.end(cause, session.wire.describeEnd(this.tree.exit));
   }
+}
+
+/** The lines of these messages, cut where their moves say. Each piece is one write. */
+function piecesOf(burst: Exchange[]): Buffer[] {
+  const lines: Buffer[] = [];
+  const cuts: number[] = [];
+  let length = 0;
+  for (const { move, message } of burst) {
+    const lineEnd = move.crlf ? CRLF : LF;
+    for (const cut of move.cuts ?? []) cuts.push(length + cut);
+    lines.push(message.bytes, lineEnd);
+    length += message.bytes.length + lineEnd.length;
+  }
+  return cutAt(Buffer.concat(lines), cuts);
 }

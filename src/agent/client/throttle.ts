@@ -5,9 +5,9 @@ import { pause } from "../../system/wait.js";
 
 /** Requests that leave evenly do not arrive evenly, so a second of --rate-limit is a little longer. */
 const SECOND_MS = 1050;
-/** The wait after a refusal doubles from the first of these to the second, unless Retry-After asks for more. */
-const BACKOFF_MS = [250, 8000] as const;
-/** Refusals are sat out for twice --timeout, which by default outlasts a limit per minute, but at least this long. */
+/** The wait after a refusal doubles between these bounds, unless Retry-After asks for more. */
+const BACKOFF_MS = { least: 250, most: 8000 };
+/** Refusals are waited through for twice --timeout, which by default outlasts a limit per minute, but at least this long. */
 const LEAST_PATIENCE_MS = 10_000;
 /** One Retry-After of up to this is honoured whatever --timeout is. */
 const LONG_RETRY_MS = 120_000;
@@ -30,16 +30,19 @@ export class Throttle {
   /** Takes note of a response. Says whether it only asks for the request to come later. Throws if that lasts too long. */
   isDeferred(status: number, headers: IncomingHttpHeaders, nowMs = performance.now()): boolean {
     const askedMs = retryAfterMs(headers);
-    if (status !== 429 && (status !== 503 || askedMs === undefined)) {
+    const isRefusal = status === 429 || (status === 503 && askedMs !== undefined);
+    if (!isRefusal) {
       this.refusedSinceMs = undefined;
       return false;
     }
-    const refusedMs = nowMs - (this.refusedSinceMs ??= nowMs);
+    this.refusedSinceMs ??= nowMs;
+    const refusedMs = nowMs - this.refusedSinceMs;
     const patienceMs = Math.max(2 * this.settings.timeoutMs, LEAST_PATIENCE_MS);
     if (askedMs !== undefined && askedMs > Math.max(patienceMs, LONG_RETRY_MS))
-      throw limited(status, `with a Retry-After of ${Math.round(askedMs / 1000)} s`);
-    if (refusedMs >= patienceMs) throw limited(status, `for ${Math.round(refusedMs / 1000)} s`);
-    const backoffMs = Math.min(Math.max(refusedMs, BACKOFF_MS[0]), BACKOFF_MS[1]);
+      throw rateLimitError(status, `with a Retry-After of ${Math.round(askedMs / 1000)} s`);
+    if (refusedMs >= patienceMs)
+      throw rateLimitError(status, `for ${Math.round(refusedMs / 1000)} s`);
+    const backoffMs = Math.min(Math.max(refusedMs, BACKOFF_MS.least), BACKOFF_MS.most);
     this.nextMs = Math.max(this.nextMs, nowMs + Math.max(askedMs ?? 0, backoffMs));
     return true;
   }
@@ -56,7 +59,7 @@ export function retryAfterMs(headers: IncomingHttpHeaders): number | undefined {
   return then > now ? then - now : 0;
 }
 
-function limited(status: number, how: string): Incomplete {
+function rateLimitError(status: number, how: string): Incomplete {
   return new Incomplete(
     `A rate limit did not lift: the server answered HTTP ${status} ${how}. ` +
       "Run again later, send less with --rate-limit, or wait longer with --timeout.",
