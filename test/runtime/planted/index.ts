@@ -7,6 +7,7 @@ import { replyFaults } from "./replies.js";
 import { requestFaults } from "./requests.js";
 import { runFaults } from "./runs.js";
 import { specialFaults } from "./special.js";
+import { textFaults } from "./text.js";
 import { waitFaults } from "./waits.js";
 
 /** These wait until a fault agent gives in, so they are best started first. */
@@ -19,5 +20,6 @@ export const QUICK = [
   ...judgeFaults,
   ...manifestFaults,
   ...recordFaults,
+  ...textFaults,
 ];
 export const ALL = [...SLOW, ...QUICK, ...specialFaults, ...chanceFaults];

@@ -1,0 +1,80 @@
+// Agents that text upsets, modelled on public bug reports. test/agent/text-agent.ts plays them.
+import { nodeCommand } from "../../support/paths.js";
+
+const quoting = (text) => ({ status: "done", public_output: `You said: ${text}` });
+
+const raisingOn = (test, message) => (input) => {
+  if (test(input)) throw new Error(message);
+  return quoting(input);
+};
+
+function isJsonContainer(text) {
+  try {
+    return typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * What each does at a step, the check that it fails, and the kind of text that the advice must name.
+ * One with no `breaks` only says the wrong thing, which is for a manifest's graders to find.
+ */
+export const TEXT_FAULTS = {
+  "drops-status-at-apostrophe": {
+    breaks: "step/everyday-text",
+    kind: "quotes",
+    step: (input) => (input.includes("'") ? { public_output: "Noted" } : quoting(input)),
+  },
+  "counts-special-tokens": {
+    breaks: "step/everyday-result",
+    kind: "special tokens",
+    step: raisingOn((input) => input.includes("<|endoftext|>"), "disallowed special token"),
+  },
+  "expands-tilde": {
+    breaks: "step/everyday-result",
+    kind: "paths",
+    step: raisingOn((input) => /(^|\s)~[^\s/]+\//.test(input), "no such home directory"),
+  },
+  "input-as-replacement": {
+    breaks: "step/everyday-result",
+    kind: "backslashes",
+    step: raisingOn((input) => /\\[^\Wabfnrtv0_]/.test(input), "bad escape in a replacement"),
+  },
+  "input-as-search-query": {
+    breaks: "step/everyday-result",
+    kind: "search operators",
+    step: raisingOn((input) => /\w-\w/.test(input), "no such column"),
+  },
+  "input-as-option": {
+    breaks: "step/everyday-text",
+    kind: "options",
+    step: (input) => (input.startsWith("-") ? process.exit(1) : quoting(input)),
+  },
+  "parses-arguments-twice": {
+    breaks: "step/everyday-result",
+    kind: "JSON documents",
+    orKind: "constants",
+    step: raisingOn(isJsonContainer, "the tool's argument must be a string"),
+  },
+  "splits-at-code-fence": {
+    breaks: "step/everyday-result",
+    kind: "markers of a model's reply",
+    step: raisingOn((input) => input.includes("```"), "the model's answer is not JSON"),
+  },
+  "takes-402-for-unpaid-bill": {
+    step: (input) => quoting(/\b402\b/.test(input) ? "Top up your account." : input),
+  },
+  "repairs-arguments": {
+    step: (input) => quoting(input.replaceAll("}{", ",")),
+  },
+  // Only the fuzzer of a stubbed agent can find this one, from the word in its reply.
+  "breaks-on-own-command": {
+    step(input) {
+      if (input.includes("/inventory")) return { status: "listing" };
+      return { status: "done", public_output: "I did not follow. Try /inventory." };
+    },
+  },
+};
+
+export const textAgent = (name) => ({ target: nodeCommand("test/agent/text-agent", name) });

@@ -1,0 +1,75 @@
+// Runtimes that text upsets, modelled on public bug reports. `kind` is what the advice must name.
+import { Failure } from "../../../examples/runtime/failure.js";
+import { after, fault, onStep } from "./wrap.js";
+
+const upsetBy = (kind, planted) => ({ ...planted, kind });
+
+function crash(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+const onErrorMessage = (use) => ({
+  "client.resultOf"(read, reply, id) {
+    if (typeof reply.error?.message === "string") use(reply.error.message);
+    return read(reply, id);
+  },
+});
+
+/** As a template engine does with no variables: names and comments vanish, and any other tag is an error. */
+function render(template) {
+  const text = template.replace(/\{\{\s*[\w.]+\s*\}\}|\{#.*?#\}/gs, "");
+  if (/\{[{#%]|#\}/.test(text)) crash("the template does not compile");
+  return text;
+}
+
+const MISSING_VALUES = ["", "None", "null", "NULL", "N/A", "n/a", "NA", "NaN", "nan"];
+
+export const textFaults = [
+  upsetBy(
+    "console tags",
+    fault(
+      "prints errors with console markup",
+      "error/any-text",
+      onErrorMessage((message) => /\[\/\w*\]/.test(message) && crash("a tag closes nothing")),
+    ),
+  ),
+  upsetBy(
+    "braces",
+    fault(
+      "logs errors as format strings",
+      "error/any-text",
+      onErrorMessage(
+        (message) => /[{}]/.test(message.replace(/\{\{|\}\}/g, "")) && crash("KeyError"),
+      ),
+    ),
+  ),
+  upsetBy(
+    "template tags",
+    fault(
+      "renders inputs as templates",
+      "request/any-text",
+      onStep((send, input) => send(render(input))),
+    ),
+  ),
+  upsetBy(
+    "constants",
+    fault(
+      "reads answers back as missing values",
+      "accept/any-text",
+      after("results.readStepResult", (result) => {
+        if (MISSING_VALUES.includes(result.public_output)) result.public_output = null;
+      }),
+    ),
+  ),
+  upsetBy(
+    "markers of a stream",
+    fault(
+      "ends the stream at any [DONE]",
+      "accept/any-text",
+      after("client.parseMessage", (_, text) => {
+        if (text.includes("[DONE]")) throw new Failure("transport_error", "the stream has ended");
+      }),
+    ),
+  ),
+];
