@@ -39,7 +39,7 @@ export const TEXT_CLASS_NAMES = Object.keys(TEXT_CLASSES) as TextClass[];
 /** One piece of the table as the whole text, or a few in a row. */
 export const tableText: fc.Arbitrary<string> = fc.oneof(
   TABLE_PIECES,
-  fc.array(TABLE_PIECES, { minLength: 2, maxLength: 4 }).map(joined),
+  fc.array(TABLE_PIECES, { minLength: 2, maxLength: 12, size: "max" }).map(joined),
 );
 
 /** Up to six words and bits of these classes, with nothing between them. */

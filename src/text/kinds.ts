@@ -141,7 +141,7 @@ export const TEXT_KINDS = {
   "words of failure": {
     upsets: "code that tells a failure by the words in a text",
     advice: "Tell a failure by an exception, a status or a code, and never by words.",
-    pieces: ["Error:", "Traceback", "timed out", "429 rate limit"],
+    pieces: ["Error:", "Traceback", "timed out", "429 rate limit", "402 payment required"],
   },
   "SQL placeholders": {
     upsets: "database drivers",

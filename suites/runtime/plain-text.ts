@@ -2,10 +2,10 @@
 import { stringsIn } from "../../src/runtime/case/model.js";
 import { plainPartOf } from "../../src/runtime/case/without.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
-import { adviceOn, isFromTable } from "../../src/text/pieces.js";
+import { adviceOn } from "../../src/text/pieces.js";
 
 /** Whether it is text that every runtime meets, and that no library takes for more. */
-export const isPlain = (text: string): boolean => plainPartOf(text) === text && !isFromTable(text);
+export const isPlain = (text: string): boolean => plainPartOf(text) === text;
 
 /** The advice for the text at the place of the violation: its step's, else its scenario's. */
 export const adviseOnText: RuntimeCheck["advise"] = ({ all }, { at, offending }) => {

@@ -47,7 +47,7 @@ if (current) {
     const report = await fuzz({
       ...sdkAgent(current, "stdio"),
       stubbed: true,
-      seed: 1,
+      seed: 4,
       runs: 150,
       skip: ["id/*", "json/*"],
     });

@@ -6,7 +6,7 @@ import { membersOf } from "../../protocol/json.js";
 import { ANSWERABLE } from "../../protocol/limits.js";
 import { UNKNOWN_METHOD } from "../case/messages.js";
 import type { Move, Part } from "../case/move.js";
-import { returning } from "./draw.js";
+import { returning } from "../../core/draw.js";
 import type { Features } from "./features.js";
 import { type Draft, initializeOf, itemOf, type NextId, requestOf } from "./items.js";
 import { PLAIN, spell, type Spelling, spelling, Verbatim } from "./spelling.js";

@@ -11,7 +11,7 @@ import type { Move } from "../case/move.js";
 import { type SampledScenario, sampleOf } from "../manifest/sample.js";
 import { filledMembersOf, toolsOf } from "../record/evidence.js";
 import type { AgentRecord, Reply } from "../record/record.js";
-import { anyRoll, draw, drawOne, pick } from "./draw.js";
+import { anyRoll, draw, drawOne, pick } from "../../core/draw.js";
 import { type Edit, editOf, type Turns } from "./edits.js";
 import { anyTextClasses } from "./features.js";
 import { InputAllowance } from "./input-allowance.js";

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
 import type { Transport } from "../../protocol/ecp.js";
 import { bytesOf, type Move } from "../case/move.js";
-import { anyRoll, pick } from "./draw.js";
+import { anyRoll, pick } from "../../core/draw.js";
 import type { Features } from "./features.js";
 
 /** Turns a message into a move. */

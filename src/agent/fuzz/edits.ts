@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
 import { withPlantedWord } from "../case/messages.js";
-import { anyRoll, pick } from "./draw.js";
+import { anyRoll, pick } from "../../core/draw.js";
 import type { TextSources } from "./text.js";
 import { type Material, textEditOf } from "./text-edits.js";
 

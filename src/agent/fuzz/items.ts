@@ -4,7 +4,7 @@ import { weighted } from "../../core/weighted.js";
 import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../protocol/ecp.js";
 import { UNKNOWN_METHOD } from "../case/messages.js";
 import { anyJson } from "./any-json.js";
-import { returning } from "./draw.js";
+import { returning } from "../../core/draw.js";
 import type { Features } from "./features.js";
 import { verbatim } from "./spelling.js";
 import { inputText, shortText, stretched } from "./text.js";

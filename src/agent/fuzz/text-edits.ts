@@ -1,7 +1,7 @@
 // Small changes to one of the user's inputs.
 import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
-import { anyRoll, pick, returning } from "./draw.js";
+import { anyRoll, pick, returning } from "../../core/draw.js";
 import { inputText, stretched, type TextSources } from "./text.js";
 
 /** What an edit may draw on besides what it changes. */

@@ -6,7 +6,7 @@ import type { Move } from "../case/move.js";
 import type { Facts } from "../record/record.js";
 import { type Body, bodyOf, openingOf } from "./bodies.js";
 import { type Delivery, deliveryOf } from "./delivery.js";
-import { draw, drawOne } from "./draw.js";
+import { draw, drawOne } from "../../core/draw.js";
 import { anySwitches, anyTextClasses, type Features, type Switches } from "./features.js";
 import type { Vocabulary } from "./vocabulary.js";
 

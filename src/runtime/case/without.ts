@@ -6,6 +6,7 @@ import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
 import type { Violation } from "../../core/check.js";
 import { type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
 import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
+import { isFromTable } from "../../text/pieces.js";
 import type { RuntimeCheck } from "../check.js";
 import { stdio } from "./builders.js";
 import { passes, uses } from "./graders.js";
@@ -127,7 +128,10 @@ function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPla
   }
 }
 
-export const plainPartOf = (text: string): string => text.replace(/[^\w .,:?!'+-]/g, "").trim();
+/** What is left of a text without its symbols. Nothing is left of one from the table of text. */
+export function plainPartOf(text: string): string {
+  return isFromTable(text) ? "" : text.replace(/[^\w .,:?!'+-]/g, "").trim();
+}
 
 /** The value without the unusual characters of its texts. Their words stay, since one of those may be the cause. */
 function inPlainLetters<Value>(value: Value): Value {

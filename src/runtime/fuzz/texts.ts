@@ -16,10 +16,7 @@ export const word = fc.constantFrom(
 
 /** Never empty. */
 export function textOf(classes: TextClass[]): fc.Arbitrary<string> {
-  return weighted(
-    [3, textFrom(word, classes, 1)],
-    [classes.includes("everydayPieces") && 1, tableText],
-  );
+  return weighted([3, textFrom(word, classes, 1)], [1, tableText]);
 }
 
 const BUFFER_SIZES = [
