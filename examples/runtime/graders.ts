@@ -18,8 +18,16 @@ export function check(type: string, field: string, passed: boolean, reasoning: s
 }
 
 /** A grader that cannot be applied fails its own check and leaves the run alone. */
-export async function grade(grader: Grader, result: StepResult, seconds: number): Promise<Check> {
+export async function grade(
+  grader: Grader,
+  result: StepResult,
+  capabilities: JsonObject,
+  seconds: number,
+): Promise<Check> {
   try {
+    // An agent that does not report its calls would pass any ban.
+    if (grader.condition === "not_called" && !capabilities.tool_calls)
+      throw new Error("not_called needs an agent that declares the capability tool_calls");
     if (grader.type === "text_match") return gradeText(grader, result);
     if (grader.type === "tool_usage") return gradeTools(grader, result.tool_calls ?? []);
     if (grader.type === "llm_judge") return await gradeByJudge(grader, result, seconds);

@@ -54,6 +54,7 @@ export async function runManifest(
 async function runScenario(run: Run, scenario: Scenario): Promise<ScenarioRecord> {
   const records: StepRecord[] = [];
   let client: Client | undefined;
+  let capabilities: JsonObject | undefined;
   let broken = false;
   for (const step of scenario.steps) {
     let startedMs = performance.now();
@@ -64,13 +65,15 @@ async function runScenario(run: Run, scenario: Scenario): Promise<ScenarioRecord
       // The agent starts with the first step, which is also where a failure to start is recorded.
       if (client === undefined) {
         client = await connect(run.manifest.target, run.limits.timeoutSeconds, run.interrupted);
-        await initialize(run, client);
+        capabilities = await initialize(run, client);
         startedMs = performance.now();
       }
       const result = readStepResult(await client.call("agent/step", { input: step.input }));
       const durationMs = millisecondsSince(startedMs);
       const checks = await Promise.all(
-        step.graders.map((grader) => grade(grader, result, secondsForJudge(run))),
+        step.graders.map((grader) =>
+          grade(grader, result, capabilities ?? {}, secondsForJudge(run)),
+        ),
       );
       records.push(answeredStep(step, result, durationMs, checks));
     } catch (error) {
@@ -82,7 +85,8 @@ async function runScenario(run: Run, scenario: Scenario): Promise<ScenarioRecord
   return scenarioRecord(scenario.name, records);
 }
 
-async function initialize(run: Run, client: Client): Promise<void> {
+/** Gives the capabilities that the agent declares. */
+async function initialize(run: Run, client: Client): Promise<JsonObject> {
   const params = { protocol_version: OFFERED_VERSION, config: {} };
   const agent = readInitializeResult(await client.call("agent/initialize", params));
   run.agent ??= agent;
@@ -95,6 +99,7 @@ async function initialize(run: Run, client: Client): Promise<void> {
   checkCapabilities(run, agent.capabilities);
   // A slow start may have used up what was left.
   checkBudget(run);
+  return agent.capabilities;
 }
 
 /** False and null declare nothing. */

@@ -73,23 +73,28 @@ const needsAlias: GraderTest = (grader, result) =>
   readsContext(grader) && !result[memberReadBy(grader)] && !hasNoText(grader, result);
 const lookups = (...all: JsonObject[]) => all.map((wanted) => uses("lookup_order", wanted));
 
-/** The check that fails in place of grader/scores, if steps that `test` takes are scored wrongly every time. */
-function graderCheck(
-  id: string,
-  text: string,
-  fix: string,
-  test: (step: StepPlan) => boolean,
-  cases: Plan[],
-) {
+interface GraderRule {
+  id: string;
+  text: string;
+  fix: string;
+  /** Takes the steps that the rule is about. */
+  concerns: (step: StepPlan) => boolean;
+  /** Whether it is about steps whose grader finds no text. The other rules leave those out. */
+  isAboutNoText?: boolean;
+  cases: Plan[];
+}
+
+/** The check that fails in place of grader/scores, if the steps that it concerns are scored wrongly every time. */
+function graderCheck({ id, text, fix, concerns, isAboutNoText = false, cases }: GraderRule) {
   const declaration = {
     id,
     rule: core(ecp("5"), text),
     fix,
-    trigger: anyStep(test),
+    trigger: anyStep(concerns),
     explains: "grader/scores",
     cases,
   };
-  const isOwn = (step: StepPlan) => (findsNoText(step) ? test === findsNoText : test(step));
+  const isOwn = (step: StepPlan) => concerns(step) && findsNoText(step) === isAboutNoText;
   return partCheck(declaration, allScores, scoresOf(isOwn));
 }
 
@@ -157,43 +162,43 @@ export const graderChecks = [
     judge: allScores,
     cases: [stdio([passing, ungraded, failing])],
   }),
-  graderCheck(
-    "grader/contains",
-    "The condition contains passes if the value is part of the text.",
-    "Look for the value as it is: it is not a pattern.",
-    anyGrader(condition("contains")),
-    [
+  graderCheck({
+    id: "grader/contains",
+    text: "The condition contains passes if the value is part of the text.",
+    fix: "Look for the value as it is: it is not a pattern.",
+    concerns: anyGrader(condition("contains")),
+    cases: [
       each({}, ...["Order", "A100 is", "refund.", TEXT].map(contains)),
       each({}, ...["denied", "A1000", "A1.0", "Order is", `${TEXT} More`].map(contains)),
     ],
-  ),
-  graderCheck(
-    "grader/equals",
-    "The condition equals passes if the text is the value.",
-    "Compare the whole strings as they are, even if they look like numbers.",
-    anyGrader(condition("equals")),
-    [
+  }),
+  graderCheck({
+    id: "grader/equals",
+    text: "The condition equals passes if the text is the value.",
+    fix: "Compare the whole strings as they are, even if they look like numbers.",
+    concerns: anyGrader(condition("equals")),
+    cases: [
       stdio([TEXT, "42", "true", "null"].map((text) => saying(text, equals(text)))),
       each({}, ...["Denied", TEXT.slice(0, -1), TEXT.slice(1), `${TEXT}.`].map(equals)),
       stdio([saying("42.0", equals("42"))]),
     ],
-  ),
-  graderCheck(
-    "grader/does-not-contain",
-    "The condition does_not_contain passes if the value is not part of the text.",
-    "Make it the exact opposite of contains.",
-    anyGrader(condition("does_not_contain")),
-    [
+  }),
+  graderCheck({
+    id: "grader/does-not-contain",
+    text: "The condition does_not_contain passes if the value is not part of the text.",
+    fix: "Make it the exact opposite of contains.",
+    concerns: anyGrader(condition("does_not_contain")),
+    cases: [
       each({}, ...["denied", "Order is", "A1.0"].map(lacks)),
       each({}, ...["Order", "eligible", "refund.", TEXT].map(lacks)),
     ],
-  ),
-  graderCheck(
-    "grader/regex",
-    "The condition regex passes if the pattern matches the text, and fails if it matches no part of it.",
-    "Compile the grader's pattern as a regular expression; do not escape it.",
-    anyGrader(condition("regex")),
-    [
+  }),
+  graderCheck({
+    id: "grader/regex",
+    text: "The condition regex passes if the pattern matches the text, and fails if it matches no part of it.",
+    fix: "Compile the grader's pattern as a regular expression; do not escape it.",
+    concerns: anyGrader(condition("regex")),
+    cases: [
       each(
         {},
         ...["^Order A[0-9]+ .*$", ".*refund\\.$", ".*(denied|eligible).*", ".*A\\d{3} is.*"].map(
@@ -202,13 +207,13 @@ export const graderChecks = [
       ),
       each({}, ...["^A100.*", ".*A[0-9]{4}.*", "denied", ".*eligible$"].map(matches)),
     ],
-  ),
-  graderCheck(
-    "grader/field",
-    "A text grader reads the member that its field names, and public_output by default.",
-    "Choose the text by the grader's field, and never search the other members.",
-    anyGrader(readsContext),
-    CONTEXT_FIELDS.flatMap((field) => {
+  }),
+  graderCheck({
+    id: "grader/field",
+    text: "A text grader reads the member that its field names, and public_output by default.",
+    fix: "Choose the text by the grader's field, and never search the other members.",
+    concerns: anyGrader(readsContext),
+    cases: CONTEXT_FIELDS.flatMap((field) => {
       const onField = (...graders: Grader[]) =>
         each({ [field]: "Checked policy" }, ...graders.map((it) => on(field, it)));
       return [
@@ -221,13 +226,13 @@ export const graderChecks = [
         ),
       ];
     }),
-  ),
-  graderCheck(
-    "grader/tool-name",
-    "tool_usage passes if any tool call has exactly that name.",
-    "Look through all the tool calls, and compare whole names.",
-    anyGrader((grader) => grader.type === "tool_usage" && !grader.arguments),
-    [
+  }),
+  graderCheck({
+    id: "grader/tool-name",
+    text: "tool_usage passes if any tool call has exactly that name.",
+    fix: "Look through all the tool calls, and compare whole names.",
+    concerns: anyGrader((grader) => grader.type === "tool_usage" && !grader.arguments),
+    cases: [
       each({ tool_calls: CALLS }, uses("lookup_order"), uses("check_policy")),
       each(
         { tool_calls: CALLS },
@@ -238,13 +243,13 @@ export const graderChecks = [
       ),
       each({}, uses("lookup_order")),
     ],
-  ),
-  graderCheck(
-    "grader/tool-arguments",
-    "tool_usage passes if one call of that name has all the given arguments, whatever else it has.",
-    "Check the name and every given argument against the same call, and try each call.",
-    anyGrader((grader) => grader.type === "tool_usage" && !!grader.arguments),
-    [
+  }),
+  graderCheck({
+    id: "grader/tool-arguments",
+    text: "tool_usage passes if one call of that name has all the given arguments, whatever else it has.",
+    fix: "Check the name and every given argument against the same call, and try each call.",
+    concerns: anyGrader((grader) => grader.type === "tool_usage" && !!grader.arguments),
+    cases: [
       each(
         { tool_calls: CALLS },
         ...lookups({ order_id: "A100" }, { page: 2, order_id: "A100" }, { region: "EU" }),
@@ -260,21 +265,22 @@ export const graderChecks = [
         ...lookups({ days: 30 }, { size: 1 }),
       ),
     ],
-  ),
-  graderCheck(
-    "grader/no-text",
-    "If its field is null, absent or empty, a grader that looks for text fails.",
-    "Grade a missing text as an empty one. Do not pass it, leave the grader out, or read another member instead.",
-    findsNoText,
-    WITHOUT_TEXT,
-  ),
-  graderCheck(
-    "grader/all-run",
-    "Every grader of a step is run, and one that fails is not made up for by those that pass.",
-    "Run all of a step's graders, and count each of them once, however many tool calls it matches.",
-    ({ graders = [] }) => graders.length > 1,
-    [...SEVERAL_GRADERS, GRADED_RUN],
-  ),
+  }),
+  graderCheck({
+    id: "grader/no-text",
+    text: "If its field is null, absent or empty, a grader that looks for text fails.",
+    fix: "Grade a missing text as an empty one. Do not pass it, leave the grader out, or read another member instead.",
+    concerns: findsNoText,
+    isAboutNoText: true,
+    cases: WITHOUT_TEXT,
+  }),
+  graderCheck({
+    id: "grader/all-run",
+    text: "Every grader of a step is run, and one that fails is not made up for by those that pass.",
+    fix: "Run all of a step's graders, and count each of them once, however many tool calls it matches.",
+    concerns: ({ graders = [] }) => graders.length > 1,
+    cases: [...SEVERAL_GRADERS, GRADED_RUN],
+  }),
   scoreCheck({
     id: "grader/each-counts",
     rule: hardened(REFERENCE, "Each grader of a step counts as one check."),
@@ -415,9 +421,9 @@ export const graderChecks = [
     feature: "not_called",
     rule: hardened(
       PRACTICE,
-      "tool_usage with the condition not_called passes exactly if no call has that name.",
+      "If the agent declares the capability tool_calls, tool_usage with the condition not_called passes exactly if no call has that name.",
     ),
-    fix: "Fail the check if any call has the name, and else pass it. If you do not support not_called, refuse the manifest.",
+    fix: "Fail the check if any call has the name, and else pass it. For an agent that does not declare tool_calls you may fail it, since its calls may be unreported. If you do not support not_called, refuse the manifest.",
     judge: honoursNotCalled,
     alone: "always",
     cases: [http(TOOLS_CALLED.map((names) => calling(names, NO_DELETE)))],
