@@ -100,7 +100,9 @@ function heldUpAt(call: Call, record: RuntimeRecord): Breach[] {
     const sequel = aborted ?? (call.reason && `it then recorded ${call.reason}`);
     const actual = sequel ? `${waited}; ${sequel}` : waited;
     const expected = `${demandOf(call)}, and the run moves on in time`;
-    return [{ ...violatedAt(call, expected, actual), cause: "not-in-time" }];
+    // A runtime that did time out may give its agent some seconds to exit. Only long waits leave room for ten.
+    const provisional = call.reason === "timeout" && !launch.hasLongWaits;
+    return [{ ...violatedAt(call, expected, actual), cause: "not-in-time", provisional }];
   }
   if (!aborted || !call.expects) return [];
   const isLast = launch.plan.unreachable || lastFault(record) === call;
