@@ -165,6 +165,15 @@ t.test("a fault is injected at the same step of each scenario", async (t) => {
   t.match(await analyze(folder), { exit_code: 0, warnings: [/http-500 in place of 2 replies/] });
 });
 
+t.test("a fault at reset takes the place of the reply to a reset, and of no other", async (t) => {
+  const { url } = await startHttpProxy(t, await serve(t, healthy), ["--inject", "false-at-reset"]);
+  const reset = JSON.stringify({ jsonrpc: "2.0", id: 3, method: "agent/reset" });
+  const results = [];
+  for (const body of [initialize(), step(2), reset])
+    results.push(JSON.parse(await text(await post(url, body))).result);
+  t.match(results, [{ name: String }, { status: "done" }, false]);
+});
+
 t.test("without --http, an HTTP agent is served on stdio", async (t) => {
   const agent = await serve(t, async (request, response) => {
     const message = await bodyOf(request);

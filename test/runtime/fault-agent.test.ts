@@ -40,6 +40,12 @@ t.test("with no name the agent is healthy, and ends with its input", async (t) =
   t.equal(exitCode, 0);
 });
 
+t.test("a fault at reset is played only there", async (t) => {
+  const reset = '{"jsonrpc":"2.0","id":3,"method":"agent/reset"}';
+  const { stdout } = await command(["false-at-reset"], { input: `${input}${reset}\n` });
+  t.match(stdout.split("\n"), [/"name"/, /"status":"done"/, /"id":3,"result":false/]);
+});
+
 t.test("a fault is played at a step, after a healthy initialize", async (t) => {
   t.match(await command(["crash"], { input }), { exitCode: 1, stdout: /^[^\n]*"id":"a"[^\n]*$/ });
   t.match(await command(["hang"], { input }), { exitCode: 0, stdout: /^[^\n]*"id":"a"[^\n]*$/ });
