@@ -4,6 +4,7 @@ import { fromParts, toParts } from "../../scripts/generated/vectors/bytes.js";
 import { vectorFiles } from "../../scripts/generated/vectors/files.js";
 import { vectorSchemas } from "../../scripts/generated/vectors/schemas.js";
 import { listChecks } from "../../src/index.js";
+import { parseJson } from "../../src/protocol/json.js";
 import { read, vectorsIn } from "./read.js";
 
 for (const [path, text] of Object.entries(await vectorFiles())) {
@@ -13,6 +14,7 @@ for (const [path, text] of Object.entries(await vectorFiles())) {
 for (const [name, role] of Object.entries({
   replies: "runtime",
   graders: "runtime",
+  scenarios: "runtime",
   requests: "agent",
 })) {
   t.test(`${name}.json`, async (t) => {
@@ -26,7 +28,8 @@ for (const [name, role] of Object.entries({
       "which refuses a wrong one",
     );
     t.strictSame(vectorSchemas[name].parse(file), file, "and names every member");
-    t.ok(vectors.length >= 50, "has 50 vectors or more");
+    const least = name === "scenarios" ? 25 : 50;
+    t.ok(vectors.length >= least, `has ${least} vectors or more`);
     t.equal(
       new Set(vectors.map(({ name }) => name)).size,
       vectors.length,
@@ -68,6 +71,15 @@ t.test("parts keep every byte, and write long runs once", async (t) => {
     t.ok(fromParts(toParts(bytes)).equals(bytes));
 });
 
+t.test("a string id leaves every reply that was JSON as JSON", async (t) => {
+  const isJson = (text) => parseJson(text) !== undefined;
+  const spoilt = vectorsIn("replies").filter(({ bytes, feature }) => {
+    const text = fromParts(bytes).toString();
+    return feature !== "numeric-ids" && isJson(text) && !isJson(text.replaceAll("7654321", '"a"'));
+  });
+  t.same(spoilt, []);
+});
+
 t.test("the rulings for runtimes", async (t) => {
   const allowed = Object.fromEntries(
     vectorsIn("replies").map(({ name, allowed }) => [name, allowed.toSorted()]),
@@ -80,6 +92,8 @@ t.test("the rulings for runtimes", async (t) => {
     "negotiation/other-major/stdio/initialize/version-refused": ["agent_error", "protocol_error"],
     "sse/left-open/http/step/sse-left-open": ["ok", "timeout"],
     "sse/stops-at-reply/http/step/sse-left-open": ["ok"],
+    "reset/heeded/http/reset/false-at-reset": ["agent_error", "protocol_error"],
+    "reset/bounded/stdio/reset/hang-at-reset": ["timeout"],
     "result/name-case/stdio/step/capital-status": ["protocol_error"],
   });
   const textOf = (check) =>

@@ -1,4 +1,4 @@
-// Runs a real runtime on vectors of replies.json, one to a scenario, with this process as its agent.
+// Runs a real runtime on vectors, with this process as its agent.
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -12,36 +12,64 @@ import { MANIFEST_FILE, manifestFiles } from "../../src/runtime/launch/manifest.
 import { bodyOf, serve } from "../support/agents.js";
 import { scratch } from "../support/paths.js";
 
+const CALL_ID = 7654321;
 const JSON_RESPONSE = { status: 200, headers: { "Content-Type": "application/json" }, then: "end" };
 
-/** Gives the report's scenario for each vector. */
-export async function playReplies(t, [program, ...words], vectors, timeout) {
+/** The reply of a vector, with the id of the request that it answers. */
+function withId({ bytes, ...reply }, id) {
+  const sent = fromParts(bytes).toString("latin1").replaceAll(CALL_ID, id);
+  return { ...reply, bytes: Buffer.from(sent, "latin1") };
+}
+
+/** Runs the runtime on a plan whose agent gives `outputFor` each request. Gives its report. */
+async function reportOn(t, [program, ...words], { plan, outputFor, timeout }) {
+  const folder = scratch(t);
+  const manifest = join(folder, MANIFEST_FILE);
+  const report = join(folder, "report.json");
+  const target = await (plan.transport === "http" ? httpAgent : stdioAgent)(t, outputFor);
+  writeFileSync(manifest, manifestFiles(plan, target)[MANIFEST_FILE]);
+  const flags = ["--manifest", manifest, "--json-out", report, "--timeout", String(timeout)];
+  await execa(program, [...words, ...flags], { cwd: folder, reject: false, stdio: "ignore" });
+  return JSON.parse(readFileSync(report, "utf8"));
+}
+
+/** Gives the report's scenario for each vector of replies.json. */
+export async function playReplies(t, command, vectors, timeout) {
   const { transport } = vectors[0];
   let reached = 0;
   // Both runtimes play their scenarios in order, and begin each with initialize.
   const outputFor = (text) => {
     const { id, method } = JSON.parse(text);
     if (method === "agent/initialize") reached++;
-    const { call, bytes, ...vector } = vectors[reached - 1];
-    if (method === call.method) {
-      const sent = fromParts(bytes).toString("latin1").replaceAll(call.id, id);
-      return { ...vector, bytes: Buffer.from(sent, "latin1") };
-    }
-    return transport === "http"
-      ? { ...JSON_RESPONSE, bytes: answer(text).reply }
-      : { bytes: `${answer(text).reply}\n` };
+    const vector = vectors[reached - 1];
+    if (method === vector.call.method) return withId(vector, id);
+    const declared = `"capabilities":${JSON.stringify(vector.capabilities ?? {})}`;
+    const healthy = answer(text).reply.replace('"capabilities":{}', declared);
+    return transport === "http" ? { ...JSON_RESPONSE, bytes: healthy } : { bytes: `${healthy}\n` };
   };
-
-  const folder = scratch(t);
-  const [manifest, report] = [MANIFEST_FILE, "report.json"].map((name) => join(folder, name));
-  const target = await (transport === "http" ? httpAgent : stdioAgent)(t, outputFor);
   const scenarios = vectors.map(({ graders }) => ({ steps: [{ graders }] }));
-  writeFileSync(manifest, manifestFiles({ transport, scenarios }, target)[MANIFEST_FILE]);
-  const flags = ["--manifest", manifest, "--json-out", report, "--timeout", String(timeout)];
-  await execa(program, [...words, ...flags], { cwd: folder, reject: false, stdio: "ignore" });
+  const report = await reportOn(t, command, { plan: { transport, scenarios }, outputFor, timeout });
   if (reached !== vectors.length)
     throw new Error(`${reached} of ${vectors.length} scenarios reached the agent`);
-  return JSON.parse(readFileSync(report, "utf8")).scenarios;
+  return report.scenarios;
+}
+
+/** Plays scenarios of scenarios.json in one run. Gives the report, and how many steps each scenario sent. */
+export async function playScenarios(t, command, scenarios, timeout) {
+  const sent = [];
+  const outputFor = (text) => {
+    const { id, method } = JSON.parse(text);
+    if (method === "agent/initialize") sent.push(0);
+    const at = sent.length - 1;
+    if (method === "agent/initialize") return withId(scenarios[at].initialize, id);
+    const { reply = { bytes: [], then: "end" } } = scenarios[at].steps[sent[at]++];
+    return withId(reply, id);
+  };
+  const planned = scenarios.map(({ steps }) => ({
+    steps: steps.map(({ graders }) => ({ graders })),
+  }));
+  const plan = { transport: "stdio", scenarios: planned };
+  return { report: await reportOn(t, command, { plan, outputFor, timeout }), sent };
 }
 
 const httpAgent = (t, outputFor) =>
@@ -82,7 +110,7 @@ export function asReply({
   ...vector
 }) {
   const exact = grader_json ? parse(grader_json, null, parseNumberAndBigInt) : grader;
-  const call = { id: 7654321, method: "agent/step" };
+  const call = { id: CALL_ID, method: "agent/step" };
   const bytes = [{ text: `{"jsonrpc":"2.0","id":${call.id},"result":${result_json}}` }];
   return {
     ...vector,

@@ -1,10 +1,13 @@
 import t from "tap";
 import { inRoot } from "../support/paths.js";
 import { referenceBin } from "../support/python.js";
-import { asReply, playReplies } from "./play-replies.js";
+import { asReply, playReplies, playScenarios } from "./play-replies.js";
 import { vectorsIn, withoutFinding } from "./read.js";
 
-const all = [...vectorsIn("replies"), ...vectorsIn("graders").map(asReply)];
+const EXAMPLE = [process.execPath, inRoot("dist/examples/runtime/main.js")];
+// Neither runtime sends agent/reset.
+const replies = vectorsIn("replies").filter(({ feature }) => feature !== "reset");
+const all = [...replies, ...vectorsIn("graders").map(asReply)];
 const mayWait = ({ then, allowed, transport }) =>
   then === "silence" && (allowed.includes("timeout") || transport === "http");
 
@@ -35,8 +38,51 @@ async function disagreements(t, command, vectors) {
 t.jobs = 2;
 
 t.test("the example runtime agrees with every vector", async (t) => {
+  t.same(await disagreements(t, EXAMPLE, all), []);
+});
+
+t.test(
+  "the example runtime fails not_called for an agent that does not declare tool_calls",
+  async (t) => {
+    const vector = all.find(({ feature, passes }) => feature === "not_called" && passes);
+    const [{ steps }] = await playReplies(t, EXAMPLE, [{ ...vector, capabilities: {} }], 30);
+    t.match(steps[0].checks, [{ passed: false, reasoning: /declares the capability tool_calls/ }]);
+  },
+);
+
+function hasCounts({ passed, failed }, steps) {
+  const checks = steps.flatMap((step) => step.checks);
+  const isIn = ({ least, most = Infinity }, { length }) => length >= least && length <= most;
+  const failures = checks.filter((check) => !check.passed);
+  return (
+    isIn(
+      passed,
+      checks.filter((check) => check.passed),
+    ) && isIn(failed, failures)
+  );
+}
+
+t.test("the example runtime agrees with every whole run", async (t) => {
+  const vectors = vectorsIn("scenarios");
+  const scenarios = vectors.flatMap((vector) => vector.scenarios);
+  const { report, sent } = await playScenarios(t, EXAMPLE, scenarios, 3);
   t.same(
-    await disagreements(t, [process.execPath, inRoot("dist/examples/runtime/main.js")], all),
+    sent,
+    scenarios.map(({ steps }) => steps.filter(({ reply }) => reply).length),
+  );
+  const recorded = (scenario) => report.scenarios[scenarios.indexOf(scenario)].steps;
+  const agreesAt = (scenario) =>
+    scenario.steps.every(({ allowed, checks }, index) => {
+      const step = recorded(scenario)[index];
+      return allowed.includes(step.exit_reason) && hasCounts(checks, [step]);
+    });
+  const wrong = vectors.filter(
+    (vector) =>
+      !vector.scenarios.every(agreesAt) ||
+      !hasCounts(vector.totals, vector.scenarios.flatMap(recorded)),
+  );
+  t.same(
+    wrong.map(({ name }) => name),
     [],
   );
 });

@@ -5,9 +5,9 @@ import { isAnswered } from "../../../src/agent/record/calls.js";
 import { Conversation } from "../../../src/agent/record/conversation.js";
 import { readFrame } from "../../../src/agent/record/frame.js";
 import { readMessage } from "../../../src/agent/record/message.js";
-import { suspectsOf, violationsOf } from "../../../src/core/judge.js";
+import { violationsOf } from "../../../src/core/judge.js";
 import { agentChecks } from "../../../suites/agent/index.js";
-import { highest } from "./naming.js";
+import { checkThatFails } from "./naming.js";
 
 export const factsOf = (transport) => ({ transport, input: "hello" });
 export const checksOver = (transport) =>
@@ -63,7 +63,7 @@ export function judgesOf(moves, transport, own) {
     return checks
       .filter(({ judge, exempt }) => judge && !exempt?.({ ...agent, isLegacy }))
       .flatMap((rule) => violationsOf(rule, record))
-      .map((found) => highest(suspectsOf(triggered, found, "scripted", [own])) ?? found.rule);
+      .map((found) => checkThatFails(triggered, found, own));
   };
   return { message: messages.at(-1), triggered, failedBy };
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { EVENT_STREAM, JSON_BODY } from "../../../fault-agents/actions.js";
 import { type Channel, runActions } from "../../../fault-agents/run-actions.js";
 import { scriptedResponder } from "../../../fault-agents/script.js";
-import { CURRENT_VERSION, INITIALIZE, STEP } from "../../../src/protocol/ecp.js";
+import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../../src/protocol/ecp.js";
 import { inputOf, scriptOf } from "../../../src/runtime/case/plan.js";
 
 /** No reply holds these digits otherwise, so a runtime that picks its own ids can replace them. */
@@ -13,6 +13,7 @@ const CALL_ID = 7654321;
 const CALLS = {
   initialize: { method: INITIALIZE, params: { protocol_version: CURRENT_VERSION, config: {} } },
   step: { method: STEP, params: { input: inputOf({}, "1.1") } },
+  reset: { method: RESET, params: {} },
 };
 const WRITES = ["send", "write", "rewrite", "head"];
 /** What follows the last byte, by the action that ends the output. */
@@ -26,7 +27,9 @@ export async function agentOutput(plan, call) {
   const last = reaction.actions.findIndex((action) => action.do in ENDINGS);
   const actions = last < 0 ? reaction.actions : reaction.actions.slice(0, last);
   const isHttp = plan.transport === "http";
-  const then = ENDINGS[reaction.actions[last]?.do] ?? (isHttp ? "end" : "silence");
+  const ending = ENDINGS[reaction.actions[last]?.do];
+  // On stdio there is no connection to drop: the agent exits.
+  const then = isHttp ? (ending ?? "end") : (ending?.replace("cut", "end") ?? "silence");
   const isIncidental = (action) =>
     action.do === "split" ||
     (action.do === "wait" && action.timeouts === 0) ||
@@ -41,7 +44,7 @@ export async function agentOutput(plan, call) {
   const isStream = Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
   const written = [];
   const channel: Channel = {
-    frame: () => (!isHttp ? ["", "\n"] : isStream ? ["data: ", "\n\n"] : ["", ""]),
+    ...(isHttp && { frame: () => (isStream ? ["data: ", "\n\n"] : ["", ""]) }),
     gone: new AbortController().signal,
     write: async (bytes) => void written.push(bytes),
     stderr: async () => undefined,

@@ -3,6 +3,7 @@ import { jsonSchema } from "../json-schema.js";
 import { graderVectors } from "./graders.js";
 import { replyVectors } from "./replies.js";
 import { requestVectors } from "./requests.js";
+import { scenarioVectors } from "./scenarios.js";
 import { vectorSchemas, VECTORS_VERSION } from "./schemas.js";
 
 /** The vectors and their schemas, by path. */
@@ -10,6 +11,7 @@ export async function vectorFiles() {
   const all = {
     replies: await replyVectors(),
     graders: await graderVectors(),
+    scenarios: await scenarioVectors(),
     requests: requestVectors(),
   };
   return Object.fromEntries(

@@ -5,12 +5,11 @@ import type { JsonObject } from "../../../src/protocol/json.js";
 import { stdio } from "../../../src/runtime/case/builders.js";
 import { passes } from "../../../src/runtime/case/graders.js";
 import { allowedBy, expectedFor } from "../../../src/runtime/case/model.js";
-import { type Grader, resultOf } from "../../../src/runtime/case/plan.js";
+import { forbidsTool, type Grader, resultOf, scriptOf } from "../../../src/runtime/case/plan.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
-import { findsNoText } from "../../../suites/runtime/scores.js";
 import { agentOutput, callOf } from "./agent-output.js";
-import { digestOf, distinct, heading, highest } from "./naming.js";
-import { triggeredBy } from "./triggers.js";
+import { digestOf, distinct, heading } from "./naming.js";
+import { checkFailedByScore, triggeredBy } from "./runtime-judges.js";
 
 export async function graderVectors() {
   const vectors = [];
@@ -27,8 +26,7 @@ async function vectorOf(own, step) {
   if (graders?.length !== 1 || outputPadding || !isLegal || (faultOf(step) && !isOfGraders))
     return [];
   const plan = stdio([{ graders, fault, result: resultOf(step) }]);
-  const triggered = triggeredBy(plan);
-  if (!isOfGraders && !triggered.includes(own)) return [];
+  if (!isOfGraders && !triggeredBy(plan).includes(own)) return [];
 
   const { bytes } = await agentOutput(plan, callOf("step"));
   const exact = {
@@ -39,11 +37,8 @@ async function vectorOf(own, step) {
   const result = withLargeIntegersAsText(exact.result_json) as JsonObject;
   const verdict = passes(grader, result);
   if (verdict === undefined) return [];
-  // A check without a trigger keeps the failures of its own cases, and no stricter one takes over a missing text.
-  const staysOwn = !own.hasTrigger || (own.explains && findsNoText(step));
-  const check = staysOwn
-    ? own
-    : highest([...triggered.filter((each) => each === own), ...triggered]);
+  // Some rules can be judged only from the whole of their own case.
+  const check = checkFailedByScore(plan, !verdict, own) ?? own;
   const isChanged =
     JSON.stringify(grader) !== exact.grader_json || JSON.stringify(result) !== exact.result_json;
   return [
@@ -51,6 +46,7 @@ async function vectorOf(own, step) {
       ...heading(check, digestOf([grader, result])),
       grader,
       result,
+      ...(forbidsTool(step) && { capabilities: scriptOf(plan, 0).capabilities }),
       passes: verdict,
       ...(isChanged && exact),
     },

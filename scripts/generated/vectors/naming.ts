@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { suspectsOf } from "../../../src/core/judge.js";
 import { rank } from "../../../src/report/tiers.js";
 
 export const digestOf = (value) =>
@@ -6,6 +7,10 @@ export const digestOf = (value) =>
 
 /** The first of the checks that have the highest tier. */
 export const highest = (checks) => checks.toSorted((a, b) => rank(b.tier) - rank(a.tier))[0];
+
+/** The check that a run would fail for a violation that comes every time. `own` wrote the case. */
+export const checkThatFails = (checks, found, own) =>
+  highest(suspectsOf(checks, found, "scripted", [own])) ?? found.rule;
 
 /** A name comes from what the vector holds, never from its place, so that adding a case renames no other. */
 export const heading = ({ id, tier, feature }, ...words) => ({

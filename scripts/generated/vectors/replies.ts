@@ -4,29 +4,42 @@ import { TRANSPORTS } from "../../../src/protocol/ecp.js";
 import { rank } from "../../../src/report/tiers.js";
 import { passing } from "../../../src/runtime/case/builders.js";
 import { allowedBy, carriesResult, expectedFor } from "../../../src/runtime/case/model.js";
-import { resultOf } from "../../../src/runtime/case/plan.js";
+import { type Plan, resultOf } from "../../../src/runtime/case/plan.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { agentOutput, callOf } from "./agent-output.js";
 import { toParts } from "./bytes.js";
 import { digestOf, distinct, heading, highest } from "./naming.js";
-import { triggeredBy } from "./triggers.js";
+import { triggeredBy } from "./runtime-judges.js";
 
-const healthySteps = runtimeChecks.find(({ id }) => id === "run/healthy-steps");
+const checkNamed = (wanted) => runtimeChecks.find(({ id }) => id === wanted);
+
+const HEALTHY = [
+  { own: checkNamed("run/healthy-steps"), method: "initialize", spec: {}, label: "healthy" },
+  { own: checkNamed("run/healthy-steps"), method: "step", spec: passing, label: "healthy" },
+  { own: checkNamed("reset/heeded"), method: "reset", spec: {}, label: "healthy" },
+];
+
+function repliesIn({ scenarios, resets = [] }: Plan) {
+  return [
+    ...scenarios.flatMap(({ initialize, steps }) => [
+      ...(initialize ? [{ method: "initialize", spec: initialize }] : []),
+      ...steps.map((spec) => ({ method: "step", spec })),
+    ]),
+    ...resets.map((spec) => ({ method: "reset", spec })),
+  ];
+}
+
+function planWith(reply, method, transport): Plan {
+  if (method === "step") return { transport, scenarios: [{ steps: [reply] }] };
+  if (method === "reset") return { transport, scenarios: [{ steps: [{}] }], resets: [reply] };
+  return { transport, scenarios: [{ initialize: reply, steps: [{}] }] };
+}
 
 export async function replyVectors() {
   const played = runtimeChecks.flatMap((own) =>
-    own.cases.flatMap(({ scenarios }) =>
-      scenarios.flatMap(({ initialize, steps }) => [
-        ...(initialize ? [{ own, method: "initialize", spec: initialize }] : []),
-        ...steps.map((spec) => ({ own, method: "step", spec })),
-      ]),
-    ),
+    own.cases.flatMap(repliesIn).map((reply) => ({ own, ...reply })),
   );
-  const healthy = [
-    { own: healthySteps, method: "initialize", spec: {}, label: "healthy" },
-    { own: healthySteps, method: "step", spec: passing, label: "healthy" },
-  ];
-  const all = [...healthy, ...distinct(played, ({ own, method, spec }) => [own.id, method, spec])];
+  const all = [...HEALTHY, ...distinct(played, ({ own, method, spec }) => [own.id, method, spec])];
   const vectors = [];
   for (const reply of all)
     for (const transport of TRANSPORTS) vectors.push(...(await vectorOf(reply, transport)));
@@ -53,10 +66,7 @@ async function vectorOf({ own, method, spec, label }, transport) {
   const { fault, error, framing, result, escaped, outputPadding } = spec;
   const reply = { fault, error, framing, result, escaped, outputPadding };
   if ((faultOf(reply)?.transport ?? transport) !== transport) return [];
-  const plan = {
-    transport,
-    scenarios: [method === "step" ? { steps: [reply] } : { initialize: reply, steps: [{}] }],
-  };
+  const plan = planWith(reply, method, transport);
   const triggered = triggeredBy(plan);
   const isTolerated = fault !== undefined && own.tolerates === fault;
   if (!label && !isTolerated && !triggered.includes(own)) return [];
@@ -80,6 +90,8 @@ async function vectorOf({ own, method, spec, label }, transport) {
         method,
         label ?? (result === undefined && fault ? fault : digestOf(reply)),
       ),
+      // The agent puts the id in quotes, which a string id has already.
+      ...(output.bytes.includes(`"${call.id}"`) && { feature: "numeric-ids" }),
       transport,
       call,
       ...output,

@@ -1,4 +1,4 @@
-// The formats of the three files. docs/vectors.md says the same in prose.
+// The formats of the files. docs/vectors.md says the same in prose.
 import * as z from "zod";
 import { ANY_OUTCOME } from "../../../fault-agents/fault.js";
 import { INITIALIZE, RESET, STEP, TRANSPORTS } from "../../../src/protocol/ecp.js";
@@ -45,11 +45,11 @@ const replies = fileOf("replies that a runtime reads", {
     .object({
       jsonrpc: z.literal("2.0"),
       id: z.int(),
-      method: z.enum([INITIALIZE, STEP]),
+      method: z.enum([INITIALIZE, STEP, RESET]),
       params: object,
     })
     .describe(
-      "The request that the runtime has just sent. A step follows an initialize that went well.",
+      "The request that the runtime has just sent. A step follows an initialize that went well, and a reset a scenario that did.",
     ),
   status: z.int().optional().describe("Of the HTTP response. Without it, no response begins."),
   headers: z.record(z.string(), z.string()).optional(),
@@ -69,6 +69,9 @@ const replies = fileOf("replies that a runtime reads", {
 const graders = fileOf("graders", {
   grader: object.describe("As in a manifest."),
   result: object.describe("A legal result of agent/step."),
+  capabilities: object
+    .optional()
+    .describe("What the agent declared at initialize. Without it, that makes no difference."),
   passes: z.boolean(),
   grader_json: z
     .string()
@@ -78,6 +81,37 @@ const graders = fileOf("graders", {
     .string()
     .optional()
     .describe("The result as JSON text, with its large integers as numbers."),
+});
+
+const reply = z.object({
+  bytes,
+  then: z
+    .enum(["silence", "end"])
+    .describe("After the bytes: nothing more comes; the agent exits."),
+});
+const count = z.object({ least: z.int(), most: z.int().optional() });
+const counts = z.object({ passed: count, failed: count }).describe("How many checks there may be.");
+
+const scenarios = fileOf("whole runs of a manifest", {
+  scenarios: z.array(
+    z.object({
+      name: z.string(),
+      initialize: reply.describe("How this scenario's agent answers each initialize."),
+      steps: z.array(
+        z.object({
+          input: z.string(),
+          graders: z.array(object).describe("As in a manifest."),
+          reply: reply.optional().describe("Without it, the step must not be sent."),
+          allowed: z
+            .array(z.enum([...ANY_OUTCOME, "skipped"]))
+            .min(1)
+            .describe("The exit reasons that the step may get."),
+          checks: counts,
+        }),
+      ),
+    }),
+  ),
+  totals: counts,
 });
 
 const id = z
@@ -140,4 +174,4 @@ const requests = fileOf("requests that an agent answers", {
     .describe("The answer must match one of these."),
 });
 
-export const vectorSchemas = { replies, graders, requests };
+export const vectorSchemas = { replies, graders, scenarios, requests };

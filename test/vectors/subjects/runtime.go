@@ -51,6 +51,12 @@ func ReadReply(call []byte, stdout io.Reader) (reason, output string) {
 	} else if hasError {
 		return "agent_error", ""
 	}
+	if request["method"] == "agent/reset" {
+		if reply["result"] != true {
+			return "protocol_error", ""
+		}
+		return "ok", ""
+	}
 	isLegal, result := isStepResult, as[object](reply["result"])
 	if request["method"] == "agent/initialize" {
 		isLegal = isInitializeResult
