@@ -49,6 +49,7 @@ for (const [name, words, exitCode, shown] of [
   ["a broken rule above the required tier", ["misname"], 0, /^WARN step\//m],
   ["the same rule, when required", ["misname", "--require", "hardened"], 1, /^FAIL step\//m],
   ["output after the last reply", ["chatter"], 1, /^FAIL stdio\/only-replies/m],
+  ["a banner on stdout", ["hi", "-t", `echo Ready; ${AGENT}`], 1, /^FAIL stdio\/only-replies/m],
   ["nothing but error replies", ["order 7"], 3, /No step gave a result/],
   ["a raw message that is rightly refused", ["--raw", "{"], 0, /received .*-32700/],
   ["a raw message of two lines", ["--raw", "{\n}"], 2, /one line/],

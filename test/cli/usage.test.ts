@@ -55,7 +55,7 @@ t.test("--version, --help, list and explain need no target", async (t) => {
   );
   t.match(
     (await command(["explain", "batch/empty"])).stdout,
-    /Rule .*-32600[^]*Source +JSON-RPC[^]*Fix /,
+    /Rule .*-32600[^]*Source +MUST, JSON-RPC[^]*Fix /,
   );
 });
 

@@ -18,7 +18,7 @@ export class Caller {
 
   private constructor(
     private readonly connection: Connection,
-    private readonly judge: CallJudge,
+    private readonly judge: Promise<CallJudge>,
     private readonly startedMs: number,
   ) {
     this.unshownStderrBytes = Buffer.byteLength(connection.tree?.stderrTail ?? "");
@@ -27,14 +27,17 @@ export class Caller {
     });
   }
 
-  /** Starts the agent, and loads the checks meanwhile. Whoever opens it must `stop` it. */
+  /**
+   * Starts the agent, and loads the checks meanwhile. Whoever opens it must `stop` it, and must
+   * `initialize` it at once: output that comes before the first message is not put on record.
+   */
   static async open(
     context: CallContext,
     loadChecks: () => Promise<readonly AgentCheck[]>,
   ): Promise<Caller> {
     const startedMs = performance.now();
     const connection = await connect(context);
-    const judge = new CallJudge(await loadChecks(), context.settings.required);
+    const judge = loadChecks().then((checks) => new CallJudge(checks, context.settings.required));
     return new Caller(connection, judge, startedMs);
   }
 
@@ -57,7 +60,7 @@ export class Caller {
     // A step that names its place is the user's own, and is owed a reply whatever it holds.
     const { record, exchange } = await this.play({ ...this.send.step(input), where: "call" });
     const hasResult = cleanReplyTo(exchange)?.result !== undefined;
-    return { ...this.viewOf(record, replyRows(exchange)), hasResult };
+    return { ...(await this.viewOf(record, replyRows(exchange))), hasResult };
   }
 
   async reset(): Promise<CallView> {
@@ -93,8 +96,9 @@ export class Caller {
     return { record, exchange };
   }
 
-  private viewOf(record: AgentRecord, rows: Row[]): CallView {
-    return { rows: [...rows, ...this.takeStderr()], broken: this.judge.brokenIn(record) };
+  private async viewOf(record: AgentRecord, rows: Row[]): Promise<CallView> {
+    const judge = await this.judge;
+    return { rows: [...rows, ...this.takeStderr()], broken: judge.brokenIn(record) };
   }
 
   private takeStderr(): Row[] {
