@@ -4,6 +4,7 @@ import type { Report } from "../report/schema.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import type { CallFlags } from "./call.js";
 import type { ListFlags } from "./checks.js";
+import { findConfig } from "./config/find.js";
 import type { FaultAgentFlags } from "./fault-agent.js";
 import { printError } from "./print.js";
 import type { ProxyFlags } from "./proxy.js";
@@ -238,8 +239,10 @@ function copyOptions(from: Command, to: Command, names: string[]): void {
 
 async function readConfigFile(_: Command, command: Command): Promise<void> {
   if (!command.options.some(({ long }) => long === "--config")) return;
+  const { config = findConfig() } = command.optsWithGlobals<{ config?: string | false }>();
+  if (config === undefined || config === false) return;
   const { applyConfig } = await import("./config/apply.js");
-  applyConfig(command);
+  applyConfig(command, config);
 }
 
 /** Options before a command would go to the suite, and so have no effect. Two hold for any command. */

@@ -2,15 +2,11 @@ import { dirname } from "node:path";
 import type { Command } from "commander";
 import { printError } from "../print.js";
 import { combine, discardedWithTarget } from "./combine.js";
-import { findConfig } from "./find.js";
 import { readConfig } from "./read.js";
 import { keyOf } from "./schema.js";
 
-/** Gives the command the options of its config file, if there is one. */
-export function applyConfig(command: Command): void {
-  const { config = findConfig() } = command.optsWithGlobals<{ config?: string | false }>();
-  if (config === undefined || config === false) return;
-
+/** Gives the command the options of a config file. */
+export function applyConfig(command: Command, config: string): void {
   const given = Object.entries(command.opts()).filter(
     ([name]) => command.getOptionValueSource(name) === "cli",
   );
