@@ -1,7 +1,14 @@
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { build } from "esbuild";
 
-export const common = { platform: "node", target: "node20", logLevel: "warning" };
+export const root = join(import.meta.dirname, "..");
+export const common = {
+  absWorkingDir: root,
+  platform: "node",
+  target: "node20",
+  logLevel: "warning",
+};
 export const filesIn = (folder, pattern) =>
   readdirSync(folder, { recursive: true })
     .filter((name) => pattern.test(name))

@@ -1,11 +1,10 @@
 // Builds the part of dist/ that users get. It also runs in an installed package, and for the wheel.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
 import addFormats from "ajv-formats";
 import { build } from "esbuild";
-import { banner, bundleTarget, common, filesIn, transpile } from "./build-helpers.js";
+import { banner, bundleTarget, common, filesIn, root, transpile } from "./build-helpers.js";
 
 /** Compiling a schema costs more than a whole run against a fast agent, so it is done here. */
 function precompileSchemas() {
@@ -58,7 +57,7 @@ async function bundleCommand() {
   writeFileSync("dist/bin/ecp-conformance.cjs", LAUNCHER, { mode: 0o755 });
 }
 
-process.chdir(join(import.meta.dirname, ".."));
+process.chdir(root);
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 precompileSchemas();

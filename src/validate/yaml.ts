@@ -47,9 +47,13 @@ export function parseYaml(text: string, findings: Findings): unknown {
     const place = error.mark
       ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}`
       : "";
-    const hint = /(:|-|^ *)\u00a0/m.test(text)
-      ? "; the file has a no-break space where YAML needs an ordinary one"
-      : "";
-    throw new Error(`${error.reason}${place}${hint}`, { cause: error });
+    throw new Error(`${error.reason}${place}${hintOnSpaces(text)}`, { cause: error });
   }
+}
+
+/** The end of a complaint about YAML, for a mistake that cannot be seen in an editor. */
+export function hintOnSpaces(text: string): string {
+  return /(:|-|^ *)\u00a0/m.test(text)
+    ? "; the file has a no-break space where YAML needs an ordinary one"
+    : "";
 }

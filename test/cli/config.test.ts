@@ -83,6 +83,7 @@ t.test("a mistake is named with its line, and an editor sees it too", async (t) 
     const file = saved(folder, `label: a\njson: true\n${line}\n`);
     t.throws(() => readConfig(file), /yaml, line 3: (?!.*hunter2)/, line);
   }
+  t.throws(() => readConfig(saved(folder, "label:\u00a0a\nseed: 1\n")), /line 1: .*no-break space/);
 });
 
 t.test("the commands use the file, and say so", async (t) => {

@@ -4,6 +4,7 @@ import { checkArgument, closestName } from "../../core/arguments.js";
 import { preview } from "../../protocol/json.js";
 import { UsageError } from "../../system/errors.js";
 import { explained, readYamlText } from "../../system/read-file.js";
+import { hintOnSpaces } from "../../validate/yaml.js";
 import { listed, PAIR_FLAGS, type PairFlag, type RunFlags } from "../run-flags.js";
 import {
   CONFIG_KEYS,
@@ -38,20 +39,20 @@ export function readConfig(file: string): Partial<RunFlags> {
 }
 
 function entriesOf(file: string): Entry[] {
+  const text = readYamlText(file);
   const lineCounter = new LineCounter();
   // A pretty error quotes its line, which may hold a secret.
-  const document = parseDocument(readYamlText(file), { lineCounter, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const placeAt = (offset: number) => `${file}, line ${lineCounter.linePos(offset).line}`;
+  const malformedAt = (offset: number, why: string) =>
+    new UsageError(`${placeAt(offset)}: ${why}${hintOnSpaces(text)}`);
 
   const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw new UsageError(`${placeAt(problem.pos[0])}: ${problem.message}`);
+  if (problem) throw malformedAt(problem.pos[0], problem.message);
   const { contents } = document;
   if (contents === null || (isScalar(contents) && contents.value === null)) return [];
-  if (!isMap(contents)) {
-    throw new UsageError(
-      `${placeAt(contents.range[0])}: the file needs lines of the form "target: python agent.py"`,
-    );
-  }
+  if (!isMap(contents))
+    throw malformedAt(contents.range[0], 'the file needs lines like "target: python agent.py"');
 
   return contents.items.map((pair: Pair<Node, Node | null>) => {
     const key = String(pair.key);
