@@ -59,7 +59,10 @@ export function faultRowsOf({
   return [...rows.values()].sort((a, b) => (keyOfFault(a) < keyOfFault(b) ? -1 : 1));
 }
 
-export function isReasonAllowed({ allowed, recorded }: FaultRow): boolean {
+export function isReasonAllowed({
+  allowed,
+  recorded,
+}: Pick<FaultRow, "allowed" | "recorded">): boolean {
   return allowed.length === 0 || allowed.includes(recorded ?? "");
 }
 

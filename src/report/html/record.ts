@@ -87,11 +87,11 @@ function launchView(record: RuntimeRecordView): Markup {
     entry("", at_ms, `agent ${agent}`, markup`<code>${text}</code>`),
   );
   const timeline = markup`<ol class="inset timeline">${entries}</ol>`;
-  const launch = markup`${setup && markup`<p class="soft">In this launch: ${setup}</p>`}<pre class="inset">${command}</pre>`;
   return markup`<h3>Over ${transport}, with a timeout of ${timeout_s} s</h3>
     ${scenariosView(record)}
     ${entries.length > 0 && fold("What the fault agents received and sent", timeline)}
-    <h3>Command</h3>${launch}`;
+    <h3>Command</h3><pre class="inset">${command}</pre>
+    ${setup && markup`<p><small>In this launch: ${setup}</small></p>`}`;
 }
 
 function entry(classes: string, atMs: number, who: string, text: Markup): Markup {

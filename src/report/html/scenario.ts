@@ -1,6 +1,6 @@
 // The scenarios and steps of a runtime's launch.
 import { allowedLine, isMisrecorded } from "../excerpt.js";
-import { failedScenarioIn } from "../fault-rows.js";
+import { failedScenarioIn, isReasonAllowed } from "../fault-rows.js";
 import { markup, type Markup } from "../markup.js";
 import type { RuntimeRecordView, ScenarioView } from "../schema.js";
 import { clip, counted } from "../text.js";
@@ -43,10 +43,9 @@ function failedCallView(scenario: ScenarioView, { call }: RuntimeRecordView): Ma
   if (step)
     return markup`<li class="offending">${stepTitle(step, scenario)}${place}${stepTerms(step)}</li>`;
   if (!call) return undefined;
-  const isWrong = !call.allowed.includes(call.recorded ?? "");
   return markup`<li class="offending"><b>The ${call.method}</b>${place}${terms([
     ["agent", call.reply && markup`<code>${call.reply}</code>`],
-    ...reasonTerms(call.allowed, call.recorded, isWrong),
+    ...reasonTerms(call.allowed, call.recorded, !isReasonAllowed(call)),
   ])}</li>`;
 }
 
