@@ -4,7 +4,7 @@ import type { Report } from "../schema.js";
 import { gradeWord, isGrade } from "../summary.js";
 import { TIERS } from "../tiers.js";
 import { SCRIPT } from "./script.js";
-import { STYLE } from "./style.js";
+import { STYLE } from "./style/index.js";
 
 /** A whole page. Its policy allows this one style sheet and script, and no request of any kind. */
 export function page(title: string, body: Markup): string {
