@@ -1,11 +1,11 @@
+// What a report keeps of a runtime's launch.
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import type { JournalEntry } from "../../fault-agents/script.js";
 import type { Violation } from "../core/check.js";
-import { preview, shorten } from "../protocol/json.js";
+import { shorten } from "../protocol/json.js";
 import type { RuntimeRecordView, ScenarioView } from "../report/schema.js";
 import { around } from "../report/trim.js";
-import { type ScenarioPlan, scenarioName } from "./case/plan.js";
-import { MANIFEST_FLAWS } from "./case/set-ups.js";
+import { scenarioName } from "./case/plan.js";
 import type { Launch } from "./record/launch.js";
 import {
   type Call,
@@ -14,6 +14,7 @@ import {
   type Step,
   wasSent,
 } from "./record/record.js";
+import { setUpOf } from "./set-up-notes.js";
 
 /** How much of a launch a report keeps, around what offends. */
 const KEPT = { scenarios: 16, steps: 16, journal: 40 };
@@ -94,20 +95,20 @@ export function scenarioViewOf(
     name: shorten(scenarioName(plan, at)),
     exit_reason: brief(outcome?.reason),
     initialize: isUnusualInitialize(handshake) ? replyTo(handshake, launch.journal) : undefined,
-    steps: around(steps, index, KEPT.steps).map((step) => ({
-      number: steps.indexOf(step) + 1,
-      input: shorten(step.input, 120),
-      fault: faultShownFor(step),
-      reply:
-        step.expects || step.spec.result || step.key === key
-          ? replyTo(step, launch.journal)
-          : undefined,
-      allowed: step.allowed,
-      sent: wasSent(step),
-      status: brief(step.outcome?.status),
-      exit_reason: brief(step.reason),
-      offending: isOffending && step.key === key,
-    })),
+    steps: around(steps, index, KEPT.steps).map((step) => {
+      const isReplyOfInterest = step.expects || step.spec.result || step.key === key;
+      return {
+        number: steps.indexOf(step) + 1,
+        input: shorten(step.input, 120),
+        fault: faultShownFor(step),
+        reply: isReplyOfInterest ? replyTo(step, launch.journal) : undefined,
+        allowed: step.allowed,
+        sent: wasSent(step),
+        status: brief(step.outcome?.status),
+        exit_reason: brief(step.reason),
+        offending: isOffending && step.key === key,
+      };
+    }),
   };
 }
 
@@ -123,7 +124,8 @@ function faultShownFor({ spec, fault, expects, inAftermath }: Step): string | nu
 function describeEntry(entry: JournalEntry): string {
   if (entry.event === "started") return "started";
   if (entry.event !== "received") return `answers ${entry.key}`;
-  return `received ${shorten(entry.text.trim())}${entry.fault ? `, and plays ${entry.fault}` : ""}`;
+  const received = `received ${shorten(entry.text.trim())}`;
+  return entry.fault ? `${received}, and plays ${entry.fault}` : received;
 }
 
 /** What the agent wrote in answer to the call, after its fault in words. */
@@ -140,47 +142,3 @@ function replyTo({ key, spec, received }: Call, journal: JournalEntry[]): string
 }
 
 const brief = (text: string | undefined) => (text === undefined ? null : shorten(text, 60));
-
-/** What the plan does apart from its steps. */
-function setUpOf(launch: Launch): string | null {
-  const notes = [...notesOnLaunch(launch), ...launch.plan.scenarios.flatMap(notesOnScenario)];
-  return notes.length > 0 ? shorten(notes.join("; "), 600) : null;
-}
-
-function notesOnLaunch({ plan, budgetMs = 0, wasInterrupted }: Launch): string[] {
-  const notes = [
-    plan.unreachable &&
-      (plan.transport === "http" ? "the URL refuses connections" : "the command does not exist"),
-    plan.budget !== undefined && !plan.zeroLimit && `a budget of ${budgetMs / 1000} s`,
-    plan.twice && "the same manifest was run once before, with healthy agents",
-    plan.targetWords && `the target ends with the words ${preview(plan.targetWords)}`,
-    plan.handwritten &&
-      "the manifest has plain and block scalars, anchors, CR LF and a byte order mark",
-    plan.variable && `${plan.variable} is set in place of its flag`,
-    plan.resets &&
-      `the first resets meet: ${plan.resets.map((spec) => spec.fault ?? preview(spec.result ?? true)).join(", ")}`,
-    plan.zeroLimit && `the ${plan.zeroLimit} is given as 0`,
-    plan.replacesShell && "the target begins with exec",
-    wasInterrupted &&
-      `${plan.interrupt ?? ""} went to the runtime's process group during the step that hangs`,
-    plan.requireCapabilities !== undefined &&
-      `the manifest sets require_capabilities: ${plan.requireCapabilities}`,
-    plan.llmJudge && "llm_judge graders ask a stand-in",
-    plan.flaw && `the manifest ${MANIFEST_FLAWS[plan.flaw]}`,
-  ];
-  return notes.filter((note) => typeof note === "string");
-}
-
-function notesOnScenario(
-  { initialize, dataset, savedAs = [] }: ScenarioPlan,
-  at: number,
-): string[] {
-  const notes = [];
-  if (initialize)
-    notes.push(`agent ${at + 1} at initialize: ${initialize.fault ?? preview(initialize, 120)}`);
-  if (dataset) {
-    const how = savedAs.length > 0 ? ` (${savedAs.join(", ")})` : "";
-    notes.push(`scenario ${at + 1} is a ${dataset} dataset${how}`);
-  }
-  return notes;
-}
