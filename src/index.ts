@@ -36,7 +36,7 @@ const roles: Roles = {
     checks: agentChecks,
     caseSchema: async () => (await import("./agent/case/schema.js")).agentCaseSchema,
     runner: async (context) =>
-      (await import("./agent/runner.js")).agentRunner(await agentChecks(), context),
+      new (await import("./agent/runner.js")).AgentRunner(await agentChecks(), context),
   },
   runtime: {
     checks: runtimeChecks,

@@ -1,177 +1,122 @@
+// Plays generated cases, for the suite and for the fuzzer.
+
 import pLimit from "p-limit";
-import type { Settings } from "../core/context.js";
 import { isEcpMethod, STEP } from "../protocol/ecp.js";
 import { tally } from "../protocol/lists.js";
-import { counted } from "../report/text.js";
-import { Incomplete } from "../system/errors.js";
-import type { Move } from "./case/move.js";
-import { Corpus } from "./fuzz/corpus.js";
 import type { Switches } from "./fuzz/features.js";
-import { casesOfLife, type GeneratedCase, lifespan } from "./fuzz/traffic.js";
+import { casesOfLife, type GeneratedCase } from "./fuzz/traffic.js";
 import { Vocabulary } from "./fuzz/vocabulary.js";
+import type { Task, Workers } from "./queue.js";
 import { unplayed } from "./record/build.js";
-import type { Message } from "./record/message.js";
-import { type AgentTrial, SharedSession } from "./shared-session.js";
-import type { AgentTarget } from "./target.js";
+import { stepsIn } from "./record/calls.js";
+import type { AgentRecord } from "./record/record.js";
+import type { AgentTrial, TestCase } from "./shared-session.js";
+import type { Worker, WorkOptions } from "./worker.js";
 
-/** The property phase of a suite run: one launch, few steps, and nothing that a strict agent may die of. */
+/** The suite's generated cases have few steps, and nothing that a strict agent may die of. */
 const IN_SUITE = {
   cases: 24,
-  steps: 10,
+  steps: 7,
   ruledOut: { hazards: false, longRuns: false, initializes: false } satisfies Partial<Switches>,
+  /** Under a cap, this share of the steps that are left is kept for settling what they find. */
+  keptShare: 1 / 3,
 };
-/** Under a cap, this share of the steps is kept for finding out about failures. No case takes more of the rest. */
-const KEPT_SHARE = { fuzz: 1 / 4, suite: 1 / 3 };
-/** One life in this many also sends what has failed before, in case another fault hides behind it. */
-const UNFILTERED_EVERY = 7;
-/** With a manifest, one life in this many gets the usual traffic, and the others this many cases from its inputs. */
-const WITH_MANIFEST = { usualEvery: 3, cases: 300 };
 
-export async function playGenerated(target: AgentTarget): Promise<void> {
-  const { settings, results, emit, coverage, cost, warnings, budget, extras } = target.context;
-  const isFuzz = settings.mode === "fuzz";
-  const deadline = performance.now() + (settings.fuzzMs ?? Infinity);
-  const oneAtATime = pLimit(1);
-  let casesLeft = settings.runs ?? (isFuzz ? Infinity : IN_SUITE.cases);
-  const share = KEPT_SHARE[isFuzz ? "fuzz" : "suite"];
-  const kept = budget.left === Infinity ? 0 : Math.floor(budget.left * share);
-  let stepsLeft = isFuzz || settings.runs !== undefined ? Infinity : IN_SUITE.steps;
-  let [nextLife, played, heldBack] = [0, 0, 0];
-  const scenarios = isFuzz ? (settings.manifest?.scenarios ?? []) : [];
-  const corpus = scenarios[0] && new Corpus(scenarios, settings, extras.evidence?.manifest);
-  // Short waits are for speed, and only raise doubts about an agent that has proved to be slow now and then.
-  const waitLength = () => (isFuzz && !extras.set_aside ? "short" : "normal");
-  const hasTime = () => performance.now() < deadline && target.lost === undefined;
+export interface Playing extends WorkOptions {
+  start: TestCase["start"];
+  /** The most steps that the case may keep. */
+  mostSteps: number;
+  /** Whether it keeps the triggers of checks that have failed, which may hide another fault. */
+  keepsKnownFaults?: boolean;
+  onRecord?: (record: AgentRecord) => void;
+}
 
-  /** Leaves out what cannot be paid for, does not apply, or would only run into a known fault again. */
-  const playable = (moves: Move[], life: number): { moves: Move[]; messages?: Message[] } => {
-    const mayRetry = isFuzz && life % UNFILTERED_EVERY === UNFILTERED_EVERY - 1;
+export class GeneratedCases {
+  /** How many steps have been sent, and how many were left out for the cap. */
+  readonly steps = { sent: 0, heldBack: 0 };
+  /** One at a time, so that a finding is shrunk once, and with the processors to itself. */
+  private readonly oneAtATime = pLimit(1);
+
+  constructor(private readonly workers: Workers) {}
+
+  async play(generated: GeneratedCase, worker: Worker, playing: Playing): Promise<void> {
+    const { target, examiner } = this.workers;
+    const { moves, messages } = this.playable(generated, playing);
+    if (moves.length === 0 || !target.pay(moves)) return;
+    const { start, onRecord } = playing;
+    const testCase: TestCase = { moves, start, origin: "generated", where: generated.where };
+    const trial = await worker.play(testCase, { ...playing, messages });
+    if (!trial) return;
+    onRecord?.(trial.record);
+    this.cover(generated, trial);
+    await this.oneAtATime(() => examiner.examine({ ...trial, wait: playing.wait }));
+  }
+
+  /** Leaves out what cannot be paid for, does not apply, or would only meet a known fault again. */
+  private playable({ moves }: GeneratedCase, { mostSteps, keepsKnownFaults }: Playing) {
+    const { target } = this.workers;
     const avoided = target.checks.filter(
-      (check) => check.trigger && !mayRetry && results.hasFailed(check),
+      (check) => check.trigger && !keepsKnownFaults && target.context.results.hasFailed(check),
     );
-    const allowance = Math.min(
-      stepsLeft,
-      Math.max(0, budget.left - kept),
-      Math.max(kept, budget.left * share),
-    );
-    if (avoided.length + target.unanswered.size === 0 && allowance === Infinity) return { moves };
+    if (avoided.length + target.unanswered.size === 0 && mostSteps === Infinity) return { moves };
+
     const dry = unplayed(moves, target.facts, true);
     const places = new Set(
       avoided.flatMap((check) => check.trigger?.(dry) ?? []).map(({ at }) => at),
     );
     let steps = 0;
-    const sent = dry.exchanges.filter(({ at, calls }) => {
+    const sent = dry.exchanges.filter(({ at, calls, message }) => {
       const isSilent = calls.some(
         ({ method }) => method !== undefined && target.isUnanswered(method),
       );
-      const needed = calls.filter(({ method }) => method === STEP).length;
       if (places.has(at) || isSilent) return false;
-      const fits = steps + needed <= allowance;
-      if (fits) steps += needed;
-      else heldBack += needed;
+      const fits = steps + stepsIn(message) <= mostSteps;
+      if (fits) steps += stepsIn(message);
+      else this.steps.heldBack += stepsIn(message);
       return fits;
     });
-    stepsLeft -= steps;
+    this.steps.sent += steps;
     return { moves: sent.map(({ move }) => move), messages: sent.map(({ message }) => message) };
-  };
+  }
 
-  const examine = async (trial: AgentTrial, generated?: GeneratedCase) => {
-    if (generated) {
-      tally(coverage.cases, generated.kind);
-      corpus?.learn(generated, trial.record);
+  private cover(generated: GeneratedCase, { record }: AgentTrial): void {
+    const { coverage } = this.workers.target.context;
+    tally(coverage.cases, generated.kind);
+    for (const { kind, method = "", exchange } of record.calls) {
+      let what: string = kind;
+      if (exchange.message.isBatch) what = "item of a batch";
+      else if (kind === "request") what = isEcpMethod(method) ? method : "unknown method";
+      tally(coverage.messages, what);
     }
-    for (const { kind, method, exchange } of trial.record.calls) {
-      const what =
-        kind !== "request" ? kind : isEcpMethod(method) ? (method ?? "") : "unknown method";
-      tally(coverage.messages, exchange.message.isBatch ? "item of a batch" : what);
-    }
-    await oneAtATime(() => target.triage.examine(trial));
-  };
+  }
+}
 
-  const planOf = (life: number, vocabulary: Vocabulary) => {
-    const own = { seed: settings.seed, number: life, facts: target.facts, vocabulary };
-    if (!isFuzz) return { span: casesLeft, cases: casesOfLife(own, IN_SUITE.ruledOut) };
-    const usualLife =
-      corpus && !corpus.isSpent && budget.left > kept
-        ? (life + 1) / WITH_MANIFEST.usualEvery - 1
-        : life;
-    return corpus && !Number.isInteger(usualLife)
-      ? { span: WITH_MANIFEST.cases, cases: corpus.casesOfLife(own) }
-      : { span: lifespan(usualLife), cases: casesOfLife({ ...own, number: usualLife }, {}) };
-  };
-
-  const live = async (life: number) => {
-    const vocabulary = new Vocabulary(settings.stubbed, corpus?.inputs ?? []);
-    const { cases, span: wanted } = planOf(life, vocabulary);
-    const span = Math.min(casesLeft, wanted);
-    casesLeft -= span;
-    let shared: SharedSession | undefined;
-    for (let count = 0; count < span && hasTime(); count++) {
-      const generated = cases.next().value;
-      if (!generated) {
-        casesLeft += span - count;
-        break;
-      }
-      const isBare = generated.kind === "opening" && target.canRestart;
-      const { moves, messages } = playable(generated.moves, life);
-      if (moves.length === 0 || !target.pay(moves)) continue;
-      if (!shared?.isOpen) {
-        if (shared) target.release(shared.session);
-        shared = new SharedSession(
-          await target.open({ restart: isBare }),
-          target,
-          "generated",
-          waitLength(),
-        );
-        if (!isBare && !(await shared.resume("normal"))) break;
-      }
-      await shared.play({ moves, isBare, where: generated.where }, { deadline, messages });
-      const trial = shared.takeTrial();
-      vocabulary.learn(trial.record);
-      await examine(trial, generated);
-      emit({
-        type: "progress",
-        phase: "fuzzing",
-        detail: `${++played} cases, ${cost.messages} messages`,
+/** The suite's generated cases. A seed gives the same ones, whichever workers play them. */
+export function generatedTask(workers: Workers): Task {
+  const { facts, context } = workers.target;
+  const { settings, budget } = context;
+  const generated = new GeneratedCases(workers);
+  const life = { seed: settings.seed, number: 0, facts, vocabulary: new Vocabulary(false, []) };
+  const cases = casesOfLife(life, IN_SUITE.ruledOut);
+  const stepsInAll = settings.runs === undefined ? IN_SUITE.steps : Infinity;
+  let kept: number | undefined;
+  return {
+    name: "generated cases",
+    tier: "hardened",
+    start: "reset",
+    methods: new Set([STEP]),
+    steps: 0,
+    cases: settings.runs ?? IN_SUITE.cases,
+    async play(worker) {
+      if (workers.target.lost !== undefined) return;
+      const free = budget.left - budget.promised;
+      kept ??= free === Infinity ? 0 : Math.floor(free * IN_SUITE.keptShare);
+      const mostSteps = Math.max(0, Math.min(stepsInAll - generated.steps.sent, free - kept));
+      await generated.play(cases.next().value, worker, {
+        start: "reset",
+        tier: "hardened",
+        mostSteps,
       });
-    }
-    if (!shared) return;
-    const trial = await shared.close();
-    if (target.lost === undefined) await examine(trial);
+    },
   };
-
-  const work = async () => {
-    while (casesLeft > 0 && hasTime()) await live(nextLife++);
-  };
-
-  if (isFuzz && settings.jobs > 1) await tryParallel(target);
-  const workers = Array.from({ length: isFuzz && target.runsInParallel ? settings.jobs : 1 }, work);
-  await Promise.allSettled(workers);
-  if (isFuzz)
-    extras.held_back = [...heldBackBy(settings, heldBack), ...(corpus?.allowance?.notes() ?? [])];
-  await Promise.all(workers);
-  if (target.lost !== undefined && isFuzz) throw new Incomplete(target.lost);
-  if (target.lost !== undefined) warnings.add(`The generated cases were cut short. ${target.lost}`);
-}
-
-function heldBackBy({ stubbed, maxSteps, manifest }: Settings, steps: number): string[] {
-  const ifStubbed = "If the agent's model and tools are stand-ins, pass --stubbed";
-  const cap = `${counted(steps, "generated step")} had to be left out, to stay within ${maxSteps} steps. Raise --max-steps to send more.`;
-  const capped = stubbed ? cap : `${cap} ${ifStubbed}, which has no cap of its own.`;
-  const unaltered = `The manifest's inputs were sent only as written. ${ifStubbed} to alter them too.`;
-  return [...(steps > 0 ? [capped] : []), ...(manifest && !stubbed ? [unaltered] : [])];
-}
-
-/** The agent of the healthy run is still running, so one more that initializes proves that two can. */
-async function tryParallel(target: AgentTarget): Promise<void> {
-  if (target.facts.transport !== "stdio") return;
-  const shared = new SharedSession(
-    await target.open({ alongside: true }),
-    target,
-    "generated",
-    "short",
-  );
-  const isInitialized = await shared.initialize();
-  await target.releaseAll();
-  target.runsInParallel = isInitialized;
 }

@@ -1,3 +1,6 @@
+// The plainest calls come first, so that a fault in those is never put down to something exotic.
+
+import { untilEvidence } from "../core/verdict/void-plays.js";
 import { RESET, STEP } from "../protocol/ecp.js";
 import { isObject } from "../protocol/json.js";
 import { Incomplete } from "../system/errors.js";
@@ -5,104 +8,124 @@ import { UNKNOWN_METHOD } from "./case/messages.js";
 import type { Move } from "./case/move.js";
 import { knock } from "./client/http-server.js";
 import { whyOtherProtocol } from "./other-protocol.js";
+import type { Workers } from "./queue.js";
 import { toRecord } from "./record/build.js";
 import { isAnswered, replyTo } from "./record/calls.js";
+import { isGatewayError } from "./record/errors.js";
 import { claimsIn } from "./record/evidence.js";
-import type { AgentRecord } from "./record/record.js";
-import { SharedSession } from "./shared-session.js";
-import type { AgentTarget } from "./target.js";
+import type { AgentRecord, Facts } from "./record/record.js";
+import type { RunningAgent } from "./running-agent.js";
+import type { AgentTrial, TestCase } from "./shared-session.js";
 import { whyUnreachable } from "./unreachable.js";
 
 const NO_INITIALIZE = "It needs an agent that answers agent/initialize with a result.";
 
-/** Plays the plainest calls, so that a fault in those is never put down to something exotic. Returns the agent, if it lives. */
-export async function playHealthyRun(target: AgentTarget): Promise<SharedSession | undefined> {
-  const open = async () =>
-    new SharedSession(await target.open(), target, "healthy", "normal", true);
-  let shared = await open();
-  if (!(await firstHandshake(shared, target))) target.lost = NO_INITIALIZE;
-  if (target.lost !== undefined) return undefined;
-
+export async function playHealthyRun(workers: Workers): Promise<void> {
+  const { target } = workers;
+  if (!(await firstHandshake(workers))) {
+    target.lost = NO_INITIALIZE;
+    return;
+  }
   const plain = target.plain();
   plain.id();
-  const calls: [string, Move][] = [
-    [STEP, plain.step()],
-    [RESET, plain.reset()],
-    [UNKNOWN_METHOD, plain.unknown()],
-  ];
-  for (const [index, [method, move]] of calls.entries()) {
-    if (!target.pay([move])) continue;
-    if (!shared.isOpen) {
-      shared = await open();
-      if (!(await shared.initialize())) return void (target.lost = target.whyLost);
-    }
-    await shared.play({ moves: [move] });
-    const trial = shared.takeTrial();
-    const exchange = trial.record.exchanges.findLast((sent) => sent.move === move);
-    await target.triage.examine(trial);
-    // A reply that was only late, as the rerun with long waits showed, leaves no failure behind.
-    const wasOnlyLate = exchange?.loss?.provisional && !target.context.results.hasFailureOf();
-    if (!exchange || isAnswered(exchange) || exchange.loss?.cause === "abandoned" || wasOnlyLate)
-      continue;
-    // A step may be lost by chance, and many checks need one. It gets another try, unless that means another timeout.
-    if (index === 0 && exchange.loss?.cause !== "stalled" && target.canRestart)
-      calls.push([method, plain.step()]);
-    else target.unanswered.add(method);
-  }
+  await callPlainly(workers, STEP, plain.step());
+  await callPlainly(workers, RESET, plain.reset());
+  await callPlainly(workers, UNKNOWN_METHOD, plain.unknown());
   if (target.unanswered.has(RESET) && target.unanswered.has(UNKNOWN_METHOD)) {
-    target.lost = "It needs an agent that answers agent/reset or an unknown method.";
+    target.lost ??= "It needs an agent that answers agent/reset or an unknown method.";
   }
-  return shared;
+}
+
+const healthy = (move: Move, start: TestCase["start"] = "as-is"): TestCase => ({
+  moves: [move],
+  origin: "healthy",
+  start,
+});
+
+const hasResult = ({ replies }: AgentRecord) => replies.some(({ result }) => result !== undefined);
+
+/** Notes a method that gets no reply, since sending it again would only sit out timeouts. */
+async function callPlainly({ target, examiner, first }: Workers, method: string, move: Move) {
+  const lossOf = async () => {
+    if (target.lost !== undefined || !target.pay([move])) return undefined;
+    const trial = await first.play(healthy(move));
+    if (!trial) return undefined;
+    const exchange = trial.record.exchanges.findLast((sent) => sent.move === move);
+    const settled = await examiner.examine(trial);
+    const wasOnlyLate = settled.some(({ settlement }) => settlement.kind === "set-aside");
+    if (!exchange || isAnswered(exchange) || isGatewayError(exchange) || wasOnlyLate)
+      return undefined;
+    return exchange.loss?.cause === "abandoned"
+      ? undefined
+      : (exchange.loss?.cause ?? "unanswered");
+  };
+  const loss = await untilEvidence({
+    play: lossOf,
+    // A step may be lost by chance, and many checks need one. A stall would cost another timeout.
+    isVoid: (cause) =>
+      cause !== undefined && cause !== "stalled" && method === STEP && target.canRestart,
+  });
+  if (loss !== undefined) target.unanswered.add(method);
 }
 
 /** The first initialize. Says whether the run can go on. */
-async function firstHandshake(shared: SharedSession, target: AgentTarget): Promise<boolean> {
-  const isInitialized = await shared.initialize();
-  const trial = shared.takeTrial();
+async function firstHandshake(workers: Workers): Promise<boolean> {
+  const { target, examiner, first } = workers;
+  const trial = await untilEvidence({
+    play: () => first.play(healthy(target.plain().initialize(), "bare")),
+    isVoid: (tried) => tried?.record.exchanges.some(isGatewayError) ?? false,
+    pause: (ms) => examiner.player.pause(ms),
+  });
+  if (!trial) return false;
   const { record } = trial;
+  const server = first.agent?.server;
+  const isInitialized = hasResult(record);
   if (!isInitialized) {
-    if (await needsOrigin(shared, target, record)) return false;
-    const url = target.server?.url;
-    const isSilent = record.ending?.cause === "stalled" && !record.exchanges[0]?.http;
-    const isUnheard = url && isSilent && (await knock(url)) !== "open";
-    const why = isUnheard
-      ? `The agent could not be reached: ${url.host} takes no connection.`
-      : ((await whyOtherProtocol(url, record)) ?? whyUnreachable(record));
+    if (await needsOrigin(workers, trial)) return false;
+    const why = await whyNotReached(record, server?.url);
     if (why !== undefined) throw new Incomplete(why);
   }
-  await target.triage.examine(trial);
+  await examiner.examine(trial);
 
   const result = record.calls[0] && replyTo(record.calls[0])?.result;
   Object.assign(target.context.target, claimsIn(result));
   target.isLegacy = isObject(result) && !("protocol_version" in result);
-  if (!isInitialized || target.facts.transport === "stdio") return isInitialized;
+  if (!isInitialized || !server) return isInitialized;
 
-  // Over HTTP every session begins with another one, so it has to work too.
-  await shared.play({ moves: [target.plain().initialize()] });
-  await target.learnHttpFacts();
-  const again = shared.takeTrial();
-  await target.triage.examine({ ...again, record: { ...again.record, ...target.facts } });
-  return again.record.replies.some((reply) => reply.result !== undefined);
+  // Over HTTP every scenario begins with another one, so it has to work too.
+  const again = await first.play(healthy(target.plain().initialize()));
+  if (!again) return false;
+  Object.assign(target.facts, await factsOf(first.agent?.server ?? server));
+  await examiner.examine({ ...again, record: { ...again.record, ...target.facts } });
+  return hasResult(again.record) || again.record.exchanges.some(isGatewayError);
+}
+
+async function whyNotReached(record: AgentRecord, url: URL | undefined) {
+  const isSilent = record.ending?.cause === "stalled" && !record.exchanges[0]?.http;
+  if (url && isSilent && (await knock(url)) !== "open") {
+    return `The agent could not be reached: ${url.host} takes no connection.`;
+  }
+  return (await whyOtherProtocol(url, record)) ?? whyUnreachable(record);
 }
 
 /** A refusal can mean "log in", which is no fault, or "send Origin", which is. */
-async function needsOrigin(
-  shared: SharedSession,
-  target: AgentTarget,
-  refused: AgentRecord,
-): Promise<boolean> {
-  const [first] = refused.exchanges;
-  if (!first?.http || first.http.status < 400 || first.http.status >= 500) return false;
-  await shared.play({
-    moves: [{ ...target.plain().initialize(), http: { headers: { Origin: "{origin}" } } }],
-  });
-  const trial = shared.takeTrial();
-  if (!trial.record.replies.some(({ result }) => result !== undefined)) return false;
-  const both = toRecord([first, ...trial.record.exchanges], trial.record);
-  await target.triage.examine({
-    ...trial,
-    record: both,
-    case: { ...trial.case, moves: [...shared.session.moves] },
-  });
+async function needsOrigin({ target, examiner, first }: Workers, refused: AgentTrial) {
+  const [exchange] = refused.record.exchanges;
+  if (!exchange?.http || exchange.http.status < 400 || exchange.http.status >= 500) return false;
+  const withOrigin = { ...target.plain().initialize(), http: { headers: { Origin: "{origin}" } } };
+  const trial = await first.play(healthy(withOrigin));
+  if (!trial || !hasResult(trial.record)) return false;
+  const both = toRecord([exchange, ...trial.record.exchanges], trial.record);
+  await examiner.examine({ ...trial, record: both });
   return true;
+}
+
+/** What only a live HTTP agent can tell. */
+async function factsOf(server: NonNullable<RunningAgent["server"]>): Promise<Partial<Facts>> {
+  const { url, client } = server;
+  const isLocal = /^(127(\.\d+){3}|localhost|\[::1\])$/.test(url.hostname);
+  // Linux routes all of 127.0.0.0/8 to this machine, so a second such address shows a wildcard bind.
+  const canTell = process.platform === "linux" && isLocal && url.hostname !== "127.0.0.2";
+  const listensWidely = canTell ? (await knock(url, "127.0.0.2")) === "open" : undefined;
+  return { isLocal, listensWidely, httpVersion: client.httpVersion };
 }

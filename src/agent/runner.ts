@@ -4,121 +4,155 @@ import { STEP, type Transport } from "../protocol/ecp.js";
 import { Incomplete } from "../system/errors.js";
 import { type AgentCase, bytesOf } from "./case/move.js";
 import type { AgentCheck } from "./check.js";
+import { AgentExaminer } from "./examiner.js";
 import { playHealthyRun } from "./healthy-run.js";
 import { ManifestRun } from "./manifest/run.js";
 import { nothingPlayedOf } from "./manifest/sample.js";
-import { noEvidence, withEvidence } from "./record/evidence.js";
+import { playQueue, type Workers } from "./queue.js";
+import { noEvidence } from "./record/evidence.js";
 import { type ScriptedCase, scriptOf } from "./script.js";
 import { ScriptedRun } from "./scripted.js";
-import type { SharedSession } from "./shared-session.js";
 import { AgentTarget } from "./target.js";
+import { Worker } from "./worker.js";
 
-export function agentRunner(
-  allChecks: readonly AgentCheck[],
-  context: Context,
-): RoleRunner<AgentCase> {
-  const { results, settings, budget } = context;
-  const target = new AgentTarget(context, allChecks);
-  const { checks, triage, player } = target;
-  const { transport } = target.facts;
-  const facts = { ...target.facts };
-  let cases: ScriptedCase[] | undefined;
-  const script = () => (cases ??= scriptOf(checks, facts));
-  let survivor: SharedSession | undefined;
-  const manifest = settings.mode === "replay" ? undefined : settings.manifest;
-  context.extras.evidence = {
-    ...noEvidence(),
-    manifest: manifest ? nothingPlayedOf(manifest) : null,
-  };
+export class AgentRunner implements RoleRunner<AgentCase> {
+  private readonly target: AgentTarget;
+  private readonly workers: Workers;
+  private cases: ScriptedCase[] | undefined;
 
-  const needsStep = (check: AgentCheck) => {
-    const testCases = script().filter(({ owners }) => owners.includes(check));
-    return testCases.length > 0 ? testCases.every(({ steps }) => steps > 0) : check.method === STEP;
-  };
+  constructor(
+    private readonly allChecks: readonly AgentCheck[],
+    private readonly context: Context,
+  ) {
+    const target = new AgentTarget(context, allChecks);
+    const examiner = new AgentExaminer(target);
+    this.target = target;
+    this.workers = { target, examiner, first: new Worker(target, examiner) };
+  }
 
-  const block = (some: AgentCheck[], why: string) => {
-    for (const check of some) results.explainIfUnexercised(check, blocked(why));
-  };
+  async prepare(): Promise<void> {
+    const { context, target } = this;
+    const { settings, extras, warnings, emit } = context;
+    const manifest = settings.mode === "replay" ? undefined : settings.manifest;
+    extras.evidence = { ...noEvidence(), manifest: manifest ? nothingPlayedOf(manifest) : null };
+    for (const warning of manifest?.warnings ?? []) warnings.add(warning);
+    this.skipWhatCannotApply();
 
-  return {
-    async prepare() {
-      for (const check of allChecks) {
-        if (!checks.includes(check))
-          results.setStatus(check, skip(`It applies to ${check.transport ?? ""} only.`));
-        else if (settings.maxSteps === 0 && needsStep(check))
-          results.setStatus(
-            check,
-            needsOption("--max-steps", "It needs a step, and --max-steps is 0."),
-          );
+    emit({ type: "progress", phase: "starting", detail: "the agent" });
+    // What the suite needs next is made ready while the agent starts.
+    const isWhole = settings.mode === "suite" && settings.runs !== 0;
+    const ready = isWhole && import("./generated.js").then(() => this.script());
+    await Promise.all([playHealthyRun(this.workers), ready]);
+    if (target.lost !== undefined) {
+      this.block(target.checks, target.lost);
+      return;
+    }
+    this.skipExempt();
+    if (target.unanswered.has(STEP)) {
+      const needingStep = target.checks.filter((check) => this.needsStep(check));
+      this.block(needingStep, `It needs ${STEP}, which the agent does not answer.`);
+    }
+  }
+
+  async runSuite(): Promise<void> {
+    const { workers, target } = this;
+    const { settings, warnings } = this.context;
+    const scripted = new ScriptedRun(workers, this.script());
+    const tasks = scripted.tasks();
+    // The user's own work comes first: a probe may bring down a server that cannot be restarted.
+    if (settings.manifest) tasks.unshift(...new ManifestRun(settings.manifest, workers).tasks());
+    const hasGenerated = settings.runs !== 0 && target.lost === undefined;
+    if (hasGenerated) tasks.push((await import("./generated.js")).generatedTask(workers));
+
+    await playQueue(tasks, workers);
+    await scripted.playVoidCases();
+    if (hasGenerated && target.lost !== undefined) {
+      warnings.add(`The generated cases were cut short. ${target.lost}`);
+    }
+    workers.examiner.errors.refuseIfTooMany();
+  }
+
+  async fuzz(): Promise<void> {
+    if (this.target.lost !== undefined) return;
+    const { Fuzzing } = await import("./fuzzing.js");
+    await new Fuzzing(this.workers).run();
+    this.workers.examiner.errors.refuseIfTooMany();
+  }
+
+  async replay(saved: AgentCase, _transport: Transport, id: string | undefined) {
+    const { target } = this;
+    const { examiner } = this.workers;
+    const { results } = this.context;
+    const { transport } = target.facts;
+    const owners = target.checks.filter((check) => check.id === id);
+    const isForOtherTransport = id !== undefined && owners.length === 0;
+    if (isForOtherTransport || !fits(saved, transport))
+      return `it cannot be sent over ${transport}.`;
+    const skipped = owners.find((check) => results.isSkipped(check));
+    if (skipped) return results.outcome(skipped).why;
+    if (target.lost !== undefined) return undefined;
+
+    const record = await examiner.player.play(saved, "long");
+    if (record === "gone") throw new Incomplete(target.whyLost);
+    if (record === "no-room")
+      throw new Incomplete("The cases need more steps than --max-steps allows.");
+    await examiner.examine({
+      record,
+      newCalls: record.calls,
+      case: saved,
+      transport,
+      origin: "replayed",
+      fresh: true,
+      wait: "long",
+      owners,
+      where: ({ at }: Violation) => (saved.moves[at] ?? saved.moves.at(-1))?.where,
+    });
+    return undefined;
+  }
+
+  close(): Promise<void> {
+    return this.target.copies.close();
+  }
+
+  private script(): ScriptedCase[] {
+    const { transport, input, idleMs, isPaced } = this.target.facts;
+    this.cases ??= scriptOf(this.target.checks, { transport, input, idleMs, isPaced });
+    return this.cases;
+  }
+
+  private needsStep(check: AgentCheck): boolean {
+    const own = this.script().filter(({ owners }) => owners.includes(check));
+    return own.length > 0 ? own.every(({ steps }) => steps > 0) : check.method === STEP;
+  }
+
+  private skipWhatCannotApply(): void {
+    const { results, settings } = this.context;
+    for (const check of this.allChecks) {
+      if (!this.target.checks.includes(check)) {
+        results.setStatus(check, skip(`It applies to ${check.transport ?? ""} only.`));
+      } else if (settings.maxSteps === 0 && this.needsStep(check)) {
+        results.setStatus(
+          check,
+          needsOption("--max-steps", "It needs a step, and --max-steps is 0."),
+        );
       }
-      for (const warning of manifest?.warnings ?? []) context.warnings.add(warning);
-      context.emit({ type: "progress", phase: "starting", detail: "the agent" });
-      // What the suite needs next is made ready while the agent starts.
-      const isWhole = settings.mode === "suite" && settings.runs !== 0;
-      [survivor] = await Promise.all([
-        playHealthyRun(target),
-        isWhole && import("./generated.js").then(script),
-      ]);
-      if (target.lost !== undefined) {
-        block(checks, target.lost);
-        return;
-      }
-      const hasFailed = (id: string) =>
-        checks.some((check) => check.id === id && results.hasFailed(check));
-      const agent = {
-        ...target.facts,
-        isLegacy: target.isLegacy,
-        canRestart: target.canRestart,
-        hasFailed,
-      };
-      for (const check of checks) {
-        const why = check.exempt?.(agent);
-        if (why) results.setStatus(check, typeof why === "string" ? skip(why) : why);
-      }
-      if (target.unanswered.has(STEP))
-        block(checks.filter(needsStep), `It needs ${STEP}, which the agent does not answer.`);
-    },
+    }
+  }
 
-    async runScripted() {
-      const scripted = new ScriptedRun(target, script(), survivor);
-      // The user's own work comes first: a probe may bring down a server that cannot be restarted.
-      if (manifest) await new ManifestRun(manifest, target, scripted.steps).play();
-      target.keepsSpare = settings.runs !== 0;
-      await scripted.play();
-      target.keepsSpare = false;
-    },
+  private skipExempt(): void {
+    const { checks, facts, isLegacy, canRestart } = this.target;
+    const { results } = this.context;
+    const hasFailed = (id: string) =>
+      checks.some((check) => check.id === id && results.hasFailed(check));
+    for (const check of checks) {
+      const why = check.exempt?.({ ...facts, isLegacy, canRestart, hasFailed });
+      if (why) results.setStatus(check, typeof why === "string" ? skip(why) : why);
+    }
+  }
 
-    async runGenerated() {
-      if (settings.runs === 0 || target.lost !== undefined) return;
-      const { playGenerated } = await import("./generated.js");
-      await playGenerated(target);
-    },
-
-    async replay(saved, _transport, id) {
-      const own = checks.find((check) => check.id === id);
-      if (!own || !fits(saved, transport)) return `it cannot be sent over ${transport}.`;
-      if (results.isSkipped(own)) return results.outcome(own).why;
-      if (target.lost !== undefined) return undefined;
-      const record = await player.playAlone(saved, "long");
-      if (!record && !target.canRestart && budget.left >= target.stepsOf(saved.moves))
-        throw new Incomplete(target.whyLost);
-      if (!record) throw new Incomplete("The cases need more steps than --max-steps allows.");
-      context.extras.evidence &&= withEvidence(context.extras.evidence, record.calls);
-      const where = ({ at }: Violation) => (saved.moves[at] ?? saved.moves.at(-1))?.where;
-      await triage.examine({
-        record,
-        case: saved,
-        transport,
-        origin: "replayed",
-        fresh: true,
-        owners: [own],
-        where,
-      });
-      return undefined;
-    },
-
-    close: () => target.close(),
-  };
+  private block(checks: AgentCheck[], why: string): void {
+    for (const check of checks) this.context.results.explainIfUnexercised(check, blocked(why));
+  }
 }
 
 function fits({ moves }: AgentCase, transport: Transport): boolean {

@@ -1,4 +1,4 @@
-import { INITIALIZE, STEP } from "../protocol/ecp.js";
+import { STEP } from "../protocol/ecp.js";
 import { grouped } from "../protocol/lists.js";
 import { rank } from "../report/tiers.js";
 import { messages } from "./case/messages.js";
@@ -8,52 +8,45 @@ import type { Facts } from "./record/record.js";
 import type { TestCase } from "./shared-session.js";
 
 const IDS_PER_CHECK = 100;
-const KINDS = ["cases", "firstCases", "freshCases"] as const;
+/** The members of a check that hold cases, and how each kind of case starts. */
+const KINDS = [
+  { member: "cases", start: "reset" },
+  { member: "firstCases", start: "bare" },
+  { member: "freshCases", start: "fresh" },
+] as const;
 
 export interface ScriptedCase extends TestCase {
   /** Two checks may need the same case, but for its ids. It is then played once. */
   owners: [AgentCheck, ...AgentCheck[]];
-  /** It is played to an agent that has had no step. */
-  isFresh: boolean;
   steps: number;
   methods: Set<string | undefined>;
 }
 
-/** The cases of all checks, in the order of play. */
+/** The cases of all checks, the lower tiers first. */
 export function scriptOf(checks: readonly AgentCheck[], facts: Facts): ScriptedCase[] {
   const { transport, input } = facts;
+  const all: ScriptedCase[] = [];
   let firstId = 0;
-  const casesOf = (own: AgentCheck, kind: (typeof KINDS)[number]): ScriptedCase[] => {
-    return (own[kind]?.(messages((firstId += IDS_PER_CHECK), input), facts) ?? []).map((moves) => {
-      const methods = moves.flatMap((move) =>
-        readMessage(move, transport).items.map(({ method }) => method),
-      );
-      return {
-        owners: [own],
-        moves,
-        isBare: kind === "firstCases",
-        isFresh: kind === "freshCases",
-        steps: methods.filter((method) => method === STEP).length,
-        methods: new Set(methods),
-      };
-    });
-  };
-  // On stdio, nothing can follow the end of input, and no result is owed after a second initialize.
-  // The cases that need a new process come late too, which gives those processes time to start.
-  const lateness = ({ moves, methods, isBare, isFresh }: ScriptedCase) => {
-    if (transport === "http") return 0;
-    return isBare || isFresh
-      ? 1
-      : moves.some(({ close }) => close)
-        ? 3
-        : methods.has(INITIALIZE)
-          ? 2
-          : 0;
-  };
-  const all = checks
-    .filter((check) => (check.transport ?? transport) === transport)
-    .flatMap((check) => KINDS.flatMap((kind) => casesOf(check, kind)))
-    .sort((a, b) => lateness(a) - lateness(b) || rank(a.owners[0].tier) - rank(b.owners[0].tier));
+  for (const own of checks.filter((check) => (check.transport ?? transport) === transport)) {
+    for (const { member, start } of KINDS) {
+      if (!own[member]) continue;
+      firstId += IDS_PER_CHECK;
+      for (const moves of own[member](messages(firstId, input), facts)) {
+        const items = moves.flatMap((move) => readMessage(move, transport).items);
+        const methods = items.map(({ method }) => method);
+        const steps = methods.filter((method) => method === STEP).length;
+        all.push({
+          owners: [own],
+          moves,
+          origin: "scripted",
+          start,
+          steps,
+          methods: new Set(methods),
+        });
+      }
+    }
+  }
+  all.sort((a, b) => rank(a.owners[0].tier) - rank(b.owners[0].tier));
   const same = grouped(all, ({ moves }) => JSON.stringify(moves).replace(/id\\":\d{3,5}\b/g, ""));
   return same.map(([first, ...rest]) => ({
     ...first,

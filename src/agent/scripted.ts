@@ -1,144 +1,98 @@
+// The checks' own cases, as tasks of the queue.
+
 import { blocked, type CheckInfo } from "../core/check.js";
 import type { Finding } from "../core/result-store.js";
-import { INITIALIZE, isEcpMethod } from "../protocol/ecp.js";
-import { sum } from "../protocol/lists.js";
-import { rank } from "../report/tiers.js";
-import { within } from "../system/wait.js";
+import { untilEvidence } from "../core/verdict/void-plays.js";
+import { isEcpMethod } from "../protocol/ecp.js";
 import { STALLED } from "./check.js";
-import { playFirstCases } from "./first-cases.js";
+import type { Task, Workers } from "./queue.js";
 import type { ScriptedCase } from "./script.js";
-import { type AgentTrial, SharedSession } from "./shared-session.js";
-import type { AgentTarget } from "./target.js";
+import type { Worker } from "./worker.js";
 
-/** How often a case is played again for a check that it has left without evidence. */
-const MOST_RETRIES = 3;
-
-/** Plays the checks' own cases, to one shared agent for as long as it lasts. */
 export class ScriptedRun {
-  private readonly played = new Set<ScriptedCase>();
-  /** Checks with a case that is still waited for, while the others go on. */
-  private readonly pending = new Map<CheckInfo, Promise<void>>();
-  private playedAhead: Promise<Map<ScriptedCase, AgentTrial>> | undefined;
-  private isSharedBusy = false;
+  /** The cases that are to be played, for which steps are set aside. */
+  private readonly planned: ScriptedCase[] = [];
 
+  /** `script` has the lower tiers first, and they get their steps first. */
   constructor(
-    private readonly target: AgentTarget,
-    private readonly script: ScriptedCase[],
-    private shared: SharedSession | undefined,
+    private readonly workers: Workers,
+    script: ScriptedCase[],
   ) {
-    if (shared) shared.origin = "scripted";
-  }
-
-  /** The steps that it will send, apart from confirmations. */
-  get steps(): number {
-    return sum(this.wanted().map(({ steps }) => steps));
-  }
-
-  async play(): Promise<void> {
-    const { target, script } = this;
-    const { emit, budget } = target.context;
-    budget.promised = this.steps;
-    if (target.facts.transport === "stdio") {
-      this.playedAhead = playFirstCases(this.wanted(), target, (testCase) => this.pay(testCase));
-      target.parallelTest = Promise.allSettled([this.playedAhead]);
-    }
-
-    for (let queue = script; queue.length > 0;) {
-      const deferred: ScriptedCase[] = [];
-      for (const testCase of queue) {
-        const detail = `${script.indexOf(testCase) + 1}/${script.length} ${testCase.owners[0].id}`;
-        emit({ type: "progress", phase: "checking", detail });
-        if (this.mustWait(testCase, deferred)) deferred.push(testCase);
-        else await this.begin(testCase);
+    const { budget, settings } = workers.target.context;
+    for (const testCase of script) {
+      if (!this.isWorthPlaying(testCase) || (testCase.steps > 0 && settings.maxSteps === 0))
+        continue;
+      const whyNot = budget.canSpare(testCase.steps) ? this.whyNot(testCase) : this.noSteps();
+      if (whyNot !== undefined) {
+        this.block(testCase, whyNot);
+        continue;
       }
-      await Promise.all([this.playedAhead, ...this.pending.values()]);
-      queue = deferred;
-    }
-    budget.promised = 0;
-    if (this.shared?.isOpen) await this.target.triage.examine(await this.shared.close());
-    for (const testCase of this.played) await this.retry(testCase);
-  }
-
-  /** A case waits for those of its own check. Steps go to the lower tiers first, however slow the machine is. */
-  private mustWait({ owners: [own], steps }: ScriptedCase, deferred: ScriptedCase[]): boolean {
-    const unfinished = [...this.pending.keys(), ...deferred.map(({ owners }) => owners[0])];
-    return (
-      this.pending.has(own) ||
-      (steps > 0 && unfinished.some(({ tier }) => rank(tier) < rank(own.tier)))
-    );
-  }
-
-  /** An error by chance, or a fault that shows only in a shared session, can leave a check without evidence. */
-  private async retry(testCase: ScriptedCase): Promise<void> {
-    const { results } = this.target.context;
-    const lacksEvidence = (check: CheckInfo, tries: number) => {
-      const { status, exercised, mayTryAgain } = results.outcome(check);
-      const isOpen = results.isSelected(check) && !results.isSkipped(check) && exercised === 0;
-      return isOpen && (mayTryAgain ?? (status === "blocked" && tries === 0));
-    };
-    for (let tries = 0; tries < MOST_RETRIES && this.whyNot(testCase) === undefined; tries++) {
-      if (
-        !testCase.owners.some((check) => lacksEvidence(check, tries)) ||
-        !this.target.pay(testCase.moves)
-      )
-        return;
-      await this.playApart(testCase);
+      budget.promised += testCase.steps;
+      this.planned.push(testCase);
     }
   }
 
-  /** The cases that are worth playing and can be played. */
-  private wanted(): ScriptedCase[] {
-    return this.script.filter(
-      (testCase) => this.isWorthPlaying(testCase) && this.whyNot(testCase) === undefined,
-    );
+  tasks(): Task[] {
+    return this.planned.map((testCase) => ({
+      name: testCase.owners[0].id,
+      tier: testCase.owners[0].tier,
+      start: testCase.start,
+      methods: testCase.methods,
+      steps: testCase.steps,
+      cases: 1,
+      // Nothing can follow the end of input.
+      isLast: testCase.moves.some(({ close }) => close),
+      play: (worker) => this.play(testCase, worker),
+    }));
   }
 
-  private block({ owners }: ScriptedCase, why: string): void {
-    for (const check of owners) this.target.context.results.setStatus(check, blocked(why));
+  /** A fault that is another check's can have left a check without evidence, so its case is void. */
+  async playVoidCases(): Promise<void> {
+    const { target, examiner, first } = this.workers;
+    const { results } = target.context;
+    const tried = new Set<CheckInfo>();
+    for (const testCase of this.planned) {
+      const open = testCase.owners.filter(
+        (check) => !tried.has(check) && results.lacksEvidence(check),
+      );
+      if (open.length === 0) continue;
+      for (const check of open) tried.add(check);
+      let mayPlay = true;
+      await untilEvidence({
+        play: async () => {
+          mayPlay = this.whyNot(testCase) === undefined && target.pay(testCase.moves);
+          if (!mayPlay) return;
+          await first.close();
+          // If silence has been waited out in full, it need not be again.
+          const wait = results.hasFailureOf("no-reply") ? "short" : "normal";
+          const trial = await first.play(testCase, { wait });
+          if (trial) await examiner.examine(trial);
+        },
+        isVoid: () => mayPlay && open.some((check) => results.lacksEvidence(check)),
+      });
+    }
+    await first.close();
   }
 
-  /** Takes the case's steps from the budget, if it covers them. */
-  private pay(testCase: ScriptedCase): boolean {
-    const { budget } = this.target.context;
-    if (!budget.take(testCase.steps)) return false;
-    this.played.add(testCase);
-    budget.promised = sum(this.wanted().map((each) => (this.played.has(each) ? 0 : each.steps)));
-    return true;
-  }
-
-  private async begin(testCase: ScriptedCase): Promise<void> {
-    const { target } = this;
-    const { settings, signal } = target.context;
-    if (!this.isWorthPlaying(testCase) || (testCase.steps > 0 && settings.maxSteps === 0)) return;
-    const spent = budgetSpent(settings.maxSteps);
-    const isApart = testCase.isBare || testCase.isFresh;
-    const ahead = isApart ? (await this.playedAhead)?.get(testCase) : undefined;
-    const whyNot = ahead
-      ? undefined
-      : (this.whyNot(testCase) ?? (this.pay(testCase) ? undefined : spent));
+  private async play(testCase: ScriptedCase, worker: Worker): Promise<void> {
+    const { target, examiner } = this.workers;
+    const { budget } = target.context;
+    budget.promised -= testCase.steps;
+    if (!this.isWorthPlaying(testCase)) return;
+    const whyNot =
+      this.whyNot(testCase) ?? (budget.take(testCase.steps) ? undefined : this.noSteps());
     if (whyNot !== undefined) {
       this.block(testCase, whyNot);
       return;
     }
-    const task = ahead
-      ? this.target.triage.examine(ahead)
-      : isApart
-        ? this.playApart(testCase)
-        : this.playShared(testCase);
-    if (await within(target.waits.handOverMs(testCase.steps), task, signal)) return task;
-    await target.parallelTest;
-    if (!target.runsInParallel) return task;
-    // Most likely a timeout is being sat out. The task keeps its agent, and the next case gets another.
-    if (this.isSharedBusy) this.shared = undefined;
-    this.isSharedBusy = false;
-    const settled = task.finally(() => this.pending.delete(testCase.owners[0]));
-    settled.catch(() => undefined);
-    this.pending.set(testCase.owners[0], settled);
+    const { tier } = testCase.owners[0];
+    const trial = await examiner.playToItsEnd(testCase, () => worker.play(testCase, { tier }));
+    if (!trial) this.block(testCase, target.whyLost);
   }
 
-  /** A failed check goes on, since it may fail in another way too, unless each of its cases could cost a whole timeout. */
+  /** A failed check goes on, since it may fail in another way too, unless each case costs a timeout. */
   private isWorthPlaying({ owners }: ScriptedCase): boolean {
-    const { results } = this.target.context;
+    const { results } = this.workers.target.context;
     const hasStalled = ({ violation }: Finding) =>
       violation.cause === "no-reply" && violation.detail === STALLED;
     return owners.some(
@@ -149,60 +103,23 @@ export class ScriptedRun {
     );
   }
 
-  private whyNot({ methods, steps }: ScriptedCase): string | undefined {
-    const { lost, context } = this.target;
+  private whyNot({ methods }: ScriptedCase): string | undefined {
+    const { target } = this.workers;
+    if (target.lost !== undefined) return target.lost;
     const silent = [...methods].find(
-      (method) => method !== undefined && this.target.isUnanswered(method),
+      (method) => method !== undefined && target.isUnanswered(method),
     );
-    if (steps > 0 && context.settings.maxSteps === 0) return budgetSpent(0);
+    if (silent === undefined) return undefined;
     const what = isEcpMethod(silent) ? silent : "an unknown method";
-    return lost ?? (silent && `It needs a reply to ${what ?? ""}, and the agent gives none.`);
+    return `It needs a reply to ${what}, and the agent gives none.`;
   }
 
-  private async playShared(testCase: ScriptedCase): Promise<void> {
-    const { target } = this;
-    this.isSharedBusy = true;
-    if (this.shared && !this.shared.isOpen) target.release(this.shared.session);
-    const isNew = !this.shared?.isOpen;
-    if (isNew || !this.shared)
-      this.shared = new SharedSession(await target.open(), target, "scripted", "normal");
-    const { shared } = this;
-    const trial = await this.playTo(shared, testCase, isNew);
-    const isStillShared = this.shared === shared;
-    if (isStillShared) this.isSharedBusy = false;
-    // Over HTTP, another initialize is cheap, and undoes whatever this case's own did.
-    if (!isStillShared || (target.facts.transport === "http" && testCase.methods.has(INITIALIZE)))
-      target.release(shared.session);
-    if (trial) await this.target.triage.examine(trial);
+  private noSteps(): string {
+    const { maxSteps } = this.workers.target.context.settings;
+    return `It needs more steps than --max-steps ${maxSteps} leaves.`;
   }
 
-  private async playApart(testCase: ScriptedCase): Promise<void> {
-    const { target } = this;
-    const restart = !testCase.isBare || !testCase.methods.has(INITIALIZE);
-    const isFresh = target.facts.transport === "stdio" || (restart && target.canRestart);
-    const shared = new SharedSession(
-      await target.open({ restart }),
-      target,
-      "scripted",
-      "normal",
-      isFresh,
-    );
-    const trial = await this.playTo(shared, testCase, !testCase.isBare);
-    target.release(shared.session);
-    if (trial) await this.target.triage.examine(trial);
+  private block({ owners }: ScriptedCase, why: string): void {
+    for (const check of owners) this.workers.target.context.results.setStatus(check, blocked(why));
   }
-
-  private async playTo(shared: SharedSession, testCase: ScriptedCase, initialize: boolean) {
-    if (initialize && !(await shared.resume())) {
-      this.block(testCase, this.target.whyLost);
-      return undefined;
-    }
-    await shared.play(testCase);
-    await shared.session.sendSentinel("normal");
-    return shared.takeTrial();
-  }
-}
-
-function budgetSpent(maxSteps: number): string {
-  return `It needs more steps than --max-steps ${maxSteps} leaves.`;
 }

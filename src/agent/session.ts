@@ -10,6 +10,7 @@ import type { TrafficLog } from "./client/traffic-log.js";
 import { isCrowded, toRecord } from "./record/build.js";
 import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
+import { hasError } from "./record/errors.js";
 import type { Message } from "./record/message.js";
 import type { AgentRecord, Call, Ending, Exchange, Facts, Loss } from "./record/record.js";
 import { tokensOf } from "./record/tokens.js";
@@ -21,6 +22,8 @@ import { type Waits, WAITS } from "./waits.js";
 const TIMED_BYTES = 4096;
 /** A target that sends its first message straight back has failed anyway, and is most likely no agent. */
 const AFTER_ECHO_MS = 1500;
+/** Far from the ids of all other messages. */
+export const FIRST_SENTINEL_ID = 900_001;
 
 export interface SessionSetup {
   context: Pick<Context, "signal" | "budget" | "cost">;
@@ -29,12 +32,16 @@ export interface SessionSetup {
   /** A request that this agent is known to answer. */
   sentinel: () => Move;
   log?: TrafficLog | undefined;
+  /** Whatever its waits for replies, it pauses within and between messages as long waits do. */
+  hasLongPauses?: boolean;
 }
 
 export interface PlayOptions {
   deadline?: number;
   /** The moves as they read, if they have been parsed already. */
   messages?: readonly Message[] | undefined;
+  /** It ends at the first error reply, as a runtime ends a scenario. */
+  endsAtError?: boolean;
 }
 
 /** One conversation with one agent: sends moves, and waits as long as each deserves. */
@@ -60,7 +67,7 @@ export class Session {
     private readonly setup: SessionSetup,
     connect: (session: Session) => Link,
   ) {
-    this.conversation = new Conversation(setup.facts.transport);
+    this.conversation = new Conversation(setup.facts.transport, setup.facts.input);
     this.wire = new WireReader(this.conversation);
     this.signal = setup.context.signal;
     this.log = setup.log;
@@ -69,7 +76,7 @@ export class Session {
 
   /** Plays until the agent is lost, it has sent more than one record should hold, or the deadline has passed. */
   async play(moves: readonly Move[], wait: WaitLength, options: PlayOptions = {}): Promise<void> {
-    const { deadline = Infinity, messages } = options;
+    const { deadline = Infinity, messages, endsAtError } = options;
     const readLimit = this.link.bytesRead + 2 * MESSAGE_BYTES;
     let burst: Exchange[] = [];
     for (const [index, move] of moves.entries()) {
@@ -79,7 +86,7 @@ export class Session {
       )
         return;
       const isReuse = move.http?.keepAlive && this.moves.at(-1)?.http?.keepAlive;
-      const silenceMs = move.idleMs ?? (isReuse ? WAITS[wait].reuseMs : 0);
+      const silenceMs = move.idleMs ?? (isReuse ? this.pausesOf(wait).reuseMs : 0);
       if (silenceMs > 0) await this.until(() => false, silenceMs);
       this.moves.push(move);
       burst.push(
@@ -87,6 +94,7 @@ export class Session {
       );
       if (move.pipelined && !move.close && index < moves.length - 1) continue;
       await this.complete(burst, wait);
+      if (endsAtError && burst.some(hasError)) return;
       burst = [];
     }
   }
@@ -173,6 +181,10 @@ export class Session {
     this.wake();
   }
 
+  private pausesOf(wait: WaitLength) {
+    return WAITS[this.setup.hasLongPauses ? "long" : wait];
+  }
+
   private begin(
     move: Move,
     isSentinel: boolean,
@@ -193,7 +205,10 @@ export class Session {
     const { link, conversation } = this;
     const { waits } = this.setup;
     this.signal.throwIfAborted();
-    await link.transmit(burst, { pauseMs: WAITS[wait].pauseMs, holdMs: waits.holdMs(wait) });
+    await link.transmit(burst, {
+      pauseMs: this.pausesOf(wait).pauseMs,
+      holdMs: waits.holdMs(wait),
+    });
     if (burst.at(-1)?.move.close) {
       await this.awaitExit(burst);
       conversation.giveUpOwnReplies();

@@ -1,111 +1,103 @@
 import type { Check, Violation } from "../core/check.js";
-import type { Trial } from "../core/trial.js";
 import type { WaitLength } from "../core/context.js";
+import type { Origin, Trial } from "../core/trial.js";
 import type { AgentCase, Move } from "./case/move.js";
-import { withEvidence } from "./record/evidence.js";
-import type { AgentRecord } from "./record/record.js";
+import type { AgentRecord, Call } from "./record/record.js";
 import type { PlayOptions, Session } from "./session.js";
 import type { AgentTarget } from "./target.js";
 
-export type AgentTrial = Trial<AgentCase, AgentRecord>;
+export interface AgentTrial extends Trial<AgentCase, AgentRecord> {
+  /** The calls that no earlier trial had. An exchange is in a record again if more output came. */
+  newCalls: Call[];
+}
 
 export interface TestCase {
   moves: Move[];
-  /** It is played to an agent that has not been initialized. */
-  isBare?: boolean;
+  origin: Origin;
+  /**
+   * What it needs of the agent.
+   * - `bare`: it has not been initialized.
+   * - `fresh`: it is initialized, and has had no step, if such an agent can be had.
+   * - `scenario`: it is as a runtime gets it: fresh on stdio, and initialized anew over HTTP.
+   * - `reset`: it is initialized, and has been reset since its last step.
+   * - `as-is`: it is initialized.
+   */
+  start: "bare" | "fresh" | "scenario" | "reset" | "as-is";
   /** The checks that it was written for. */
   owners?: Check<AgentRecord>[];
   /** The place in the user's manifest that it comes from. */
   where?: string | undefined;
 }
 
-/** Cases that share one agent. It remembers where each began, so that a failure can be played again alone. */
+/** Cases that share one session. It remembers where each began, so that one can be played alone. */
 export class SharedSession {
-  private readonly testCases: (TestCase & { from: number })[] = [];
+  private readonly played: { testCase: TestCase; from: number }[] = [];
   /** How many moves earlier trials have covered. */
   private taken = 0;
 
   constructor(
     readonly session: Session,
     private readonly target: AgentTarget,
-    public origin: AgentTrial["origin"],
-    private readonly wait: WaitLength,
     /** Whether the agent had no traffic before this session. */
-    private readonly isFresh = target.facts.transport === "stdio",
+    private readonly isFresh: boolean,
   ) {}
 
-  get isOpen(): boolean {
-    return this.target.isOpen(this.session);
-  }
-
-  /** Says whether it gave a result. */
-  async initialize(wait = this.wait): Promise<boolean> {
-    const moves = [this.target.plain().initialize()];
-    this.testCases.push({ moves, isBare: true, from: this.session.moves.length });
-    await this.session.play(moves, wait);
-    return this.session.conversation.history.isInitialized;
-  }
-
-  /** Initializes an agent that has done so before. If it does not now, the target is lost. */
-  async resume(wait = this.wait): Promise<boolean> {
-    if (await this.initialize(wait)) return true;
-    this.target.lost = this.target.whyLost;
-    // A server that cannot be restarted is still suffering from an earlier case, which has been blamed already.
-    if (this.target.canRestart) await this.target.triage.examine(this.takeTrial());
-    return false;
-  }
-
-  async play(testCase: TestCase, options?: PlayOptions): Promise<void> {
-    this.testCases.push({ ...testCase, from: this.session.moves.length });
-    await this.session.play(testCase.moves, this.wait, options);
-  }
-
-  /** Ends the agent, and gives what has happened since the last trial. */
-  async close(): Promise<AgentTrial> {
-    if (this.isOpen) await this.session.drain(this.wait);
-    const trial = this.takeTrial();
-    this.target.release(this.session);
-    return trial;
+  async play(testCase: TestCase, wait: WaitLength, options?: PlayOptions): Promise<void> {
+    this.played.push({ testCase, from: this.session.moves.length });
+    await this.session.play(testCase.moves, wait, options);
   }
 
   /** What has happened since the last trial. */
   takeTrial(): AgentTrial {
-    const { session, testCases, origin } = this;
+    const { session, played } = this;
     const { input, transport } = this.target.facts;
-    const played = session.moves.length;
-    const last = testCases.at(-1);
-    const isAlone =
-      testCases.length === 1 || (testCases.length === 2 && !last?.isBare && !testCases[0]?.owners);
-    const caseOf = (testCase: TestCase | undefined) => ({
-      input,
-      moves: testCase?.isBare
-        ? testCase.moves
-        : [this.target.plain().initialize(), ...(testCase?.moves ?? [])],
-    });
-    const testCaseOf = ({ at }: Violation) => testCases.findLast(({ from }) => from <= at);
+    const end = session.moves.length;
+    const last = played.at(-1)?.testCase;
+    const origin = last?.origin ?? "scripted";
+    const isAlone = this.hasOneCase() || origin === "healthy";
+    const aloneCase = last && origin !== "healthy" && isAlone ? this.alone(last) : undefined;
+    const playedAt = ({ at }: Violation) => played.findLast(({ from }) => from <= at);
     const isolate = (violation: Violation) => {
-      const testCase = testCaseOf(violation);
-      const at = violation.at - (testCase?.from ?? 0) + (testCase?.isBare ? 0 : 1);
-      return { case: caseOf(testCase), owners: testCase?.owners, at };
+      const { testCase, from = 0 } = playedAt(violation) ?? {};
+      if (!testCase) return { case: { input, moves: session.moves.slice(0, end) }, offset: 0 };
+      const offset = testCase.start === "bare" ? from : from - 1;
+      return { case: this.alone(testCase), owners: testCase.owners, offset };
     };
     const record = session.take();
-    const { extras } = this.target.context;
-    // An exchange is in a record again if more output came for it.
     const newCalls = record.calls.filter(({ exchange }) => exchange.at >= this.taken);
-    extras.evidence &&= withEvidence(extras.evidence, newCalls);
-    this.taken = played;
+    this.taken = end;
     return {
       record,
+      newCalls,
       // Copying a long history is left until a failure needs it.
       get case() {
-        return isAlone ? caseOf(last) : { input, moves: session.moves.slice(0, played) };
+        return aloneCase ?? { input, moves: session.moves.slice(0, end) };
       },
       transport,
       origin,
-      fresh: this.isFresh && (isAlone || origin === "healthy"),
+      fresh: isAlone && (this.isFresh || origin === "healthy"),
       owners: last?.owners,
-      where: (violation) => session.moves[violation.at]?.where ?? testCaseOf(violation)?.where,
+      where: (violation) =>
+        session.moves[violation.at]?.where ?? playedAt(violation)?.testCase.where,
       isolate: isAlone ? undefined : isolate,
+    };
+  }
+
+  /** Whether it has had one case, and before that at most the plain initialize. */
+  private hasOneCase(): boolean {
+    const last = this.played.at(-1);
+    if (!last || last.from === 0) return true;
+    const isAfterPlainInitialize =
+      last.from === 1 && this.session.moves[0]?.send === this.target.plain().initialize().send;
+    return isAfterPlainInitialize && last.testCase.start !== "bare";
+  }
+
+  /** The case as it is played to an agent of its own. */
+  private alone({ moves, start }: TestCase): AgentCase {
+    const { input } = this.target.facts;
+    return {
+      input,
+      moves: start === "bare" ? moves : [this.target.plain().initialize(), ...moves],
     };
   }
 }

@@ -79,13 +79,13 @@ export function addRunFlags(command: Command): Command {
     )
     .option(
       "--max-steps <n>",
-      "cap on agent/step messages (default for an agent: 50; 200 for fuzz, replay and --manifest)",
+      "cap on agent/step messages (default for an agent: 100; 200 for fuzz, replay and --manifest)",
       numeric,
     )
     .option("--max-failures <n>", "stop after n failures at or below the required tier", numeric)
     .option("--max-duration <seconds>", "stop the run after this long, as incomplete", numeric)
     .option("--rate-limit <n>", "send an agent at most n requests a second", numeric)
-    .option("--jobs <n>", "how many targets may start at once", numeric)
+    .option("--jobs <n>", "how many copies of the target may run at once", numeric)
     .option(
       "--seed <n>",
       "the seed of generated cases (default: 1; new each time for fuzz)",

@@ -2,13 +2,14 @@ import { createHash } from "node:crypto";
 import { sum } from "../protocol/lists.js";
 import { totalCost } from "../report/cost.js";
 import { faultRowsOf } from "../report/fault-rows.js";
-import type { CheckResult, Failure } from "../report/schema.js";
+import type { CheckResult, ErrorReply, Failure } from "../report/schema.js";
 import type { Redactor } from "../secrets/redact.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
 import type { CheckInfo, Violation } from "./check.js";
 import type { Settings } from "./context.js";
 import { fixFor } from "./fix.js";
 import type { Draft } from "./grade.js";
+import { type ListedError, mergeErrors } from "./listed-error.js";
 import type { RunOptions } from "./options.js";
 import type { Repetition } from "./repetition.js";
 import { rerunCommand } from "./rerun.js";
@@ -42,13 +43,27 @@ export function buildReport(results: Results): {
     results;
   const savedCases = new Map<string, SavedCase>();
 
+  /** Gives the case's file, relative to the report. */
+  const save = (shown: Parameters<typeof toSavedCase>[1]): string => {
+    const saved = toSavedCase(settings, shown, redact);
+    const file = `cases/${fileNameOf(saved)}`;
+    if (!savedCases.has(file)) savedCases.set(file, saved);
+    return file;
+  };
+
+  const toErrorReply = ({ saved, ...error }: ListedError): ErrorReply => {
+    const told = redact.maskAll(present(error));
+    if (!saved) return told;
+    const file = save({ ...saved, check: error.check });
+    return { ...told, case: file, rerun: rerunCommand(settings, options, {}, file, redact.mask) };
+  };
+
   const toFailure = (finding: Finding): Failure => {
     const { owner, rule, violation, shown, seen, record, where } = finding;
-    const saved = toSavedCase(settings, finding, redact);
-    const file = `cases/${fileNameOf(saved)}`;
-    savedCases.set(file, saved);
+    const file = save({ ...finding, check: owner.id });
     const { expected, actual, cause, detail, fault } = violation;
-    const fix = owner === rule ? fixFor(rule, violation) : owner.fix;
+    const ownFix = owner === rule ? fixFor(rule, violation) : owner.fix;
+    const fix = finding.advice === undefined ? ownFix : `${ownFix} ${finding.advice}`;
     const told = redact.maskAll(
       present({ expected, actual, cause, detail, fault, seen, fix, where, record }),
     );
@@ -109,6 +124,7 @@ export function buildReport(results: Results): {
   });
   const checks = selection.checks.map(toResult);
   const faultRows = faultRowsOf({ faults: redact.maskAll(faults), checks });
+  const errors = mergeErrors(repetitions.map((repetition) => repetition.errors));
   const draft: Draft = {
     report_version: 1,
     tool: { name: TOOL_NAME, version: TOOL_VERSION },
@@ -133,6 +149,7 @@ export function buildReport(results: Results): {
       ...(heldBack.length > 0 && { held_back: heldBack }),
     }),
     ...(faultRows.length > 0 && { faults: faultRows }),
+    ...(errors.length > 0 && { error_replies: errors.map(toErrorReply) }),
     checks,
     whole:
       settings.mode === "suite" &&

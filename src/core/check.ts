@@ -9,6 +9,8 @@ export interface Violation {
   kind: "violated";
   /** Where in the record: the index of a move (agents) or of a scenario (runtimes). */
   at: number;
+  /** For a runtime: the index of the step in that scenario. */
+  step?: number | undefined;
   expected: string;
   actual: string;
   /** What to mark in the record. */
@@ -24,10 +26,14 @@ export interface Violation {
   advice?: string | undefined;
   /** Takes the place of the rule's fix, where that is untrue of this target. */
   fix?: string;
-  /** It is only a doubt, as when a shortened wait ran out, and counts if a rerun with long waits shows it too. */
+  /** It is only a doubt, as when a shortened wait ran out, until a play with long waits shows it. */
   provisional?: boolean;
-  /** It is an error reply to a valid step, which may come by chance, and counts if it comes at this place every time. */
-  mustBeSteady?: boolean;
+  /** The id of a more basic rule that the same event breaks. That fails instead, if it is chance. */
+  basicRule?: string | undefined;
+  /** Set for an error reply where a result is demanded. Errors that are alike have one pattern. */
+  errorPattern?: string | undefined;
+  /** Replies differ, or counts rise. It counts only if the same step on a fresh agent does not. */
+  isDifference?: boolean;
 }
 
 /** Why a check has neither passed nor failed. */
@@ -38,8 +44,6 @@ export interface Untested {
   unsupported?: true;
   /** The option that would test it, such as `--idle`. */
   option?: string;
-  /** Chance may have spoilt the case, so playing it again could test the rule. */
-  mayTryAgain?: true;
 }
 
 /** `Untested` gives the check's status only if no record ever exercises it. */
@@ -75,6 +79,8 @@ export interface Check<Recorded> extends CheckInfo {
   advise?: (record: Recorded, violation: Violation) => string | undefined;
   /** If set, its trigger can explain only a violation of the check with this id. */
   explains?: string | undefined;
+  /** The ids of more basic rules. Where one of those is broken, this one follows, and is not blamed. */
+  restsOn?: readonly string[] | undefined;
 }
 
 export const held: Verdict = { kind: "held" };

@@ -3,6 +3,7 @@ import type { Role, Transport } from "../protocol/ecp.js";
 import type { Report } from "../report/schema.js";
 import type { Tier } from "../report/tiers.js";
 import type { CheckInfo, Violation } from "./check.js";
+import type { ListedError } from "./listed-error.js";
 import type { toSettings } from "./options.js";
 import type { ResultStore } from "./result-store.js";
 import type { StepBudget } from "./step-budget.js";
@@ -43,7 +44,11 @@ export interface Context {
   results: ResultStore;
   budget: StepBudget;
   emit: (event: RunEvent) => void;
+  /** Whether the baseline has this failure of the check with this id. */
+  isInBaseline: (id: string, violation: Violation) => boolean;
   cost: Report["cost"];
+  /** For an agent: the error replies to valid steps, by their pattern. */
+  errors: Map<string, ListedError>;
   warnings: Set<string>;
   target: { name: string | null; protocolVersion: string | null; transport?: Report["transport"] };
   coverage: NonNullable<Report["coverage"]>;
@@ -68,10 +73,10 @@ interface RoleParts {
 export interface RoleRunner<Case> {
   /** The healthy run. Throws Incomplete if the target cannot be started or reached. */
   prepare(): Promise<void>;
-  runScripted(): Promise<void>;
-  /** The short property phase of a suite run, or the whole of a fuzz run. */
-  runGenerated(): Promise<void>;
+  /** The checks' own cases, and a few generated ones. */
+  runSuite(): Promise<void>;
+  fuzz(): Promise<void>;
   /** Plays a saved case, with long waits, on a fresh target. Returns why not, if it does not apply to this target. */
-  replay(saved: Case, transport: Transport, own: string): Promise<string | undefined>;
+  replay(saved: Case, transport: Transport, check: string | undefined): Promise<string | undefined>;
   close(): Promise<void>;
 }

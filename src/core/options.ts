@@ -26,7 +26,7 @@ export interface FuzzOptions extends z.input<typeof optionsSchema> {
 export type RunOptions = Omit<FuzzOptions, (typeof FUZZ_ONLY)[number]>;
 export type AnalyzeOptions = Pick<RunOptions, (typeof ANALYZE_OPTIONS)[number]>;
 
-const STEPS = { suite: 50, most: 200 };
+const STEPS = { suite: 100, most: 200 };
 export const NOT_FOR = {
   agent: ["llmJudge", "auditGlob"],
   runtime: ["manifest", "rateLimit", "idle"],
@@ -55,8 +55,7 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
     maxSteps: options.maxSteps ?? (stepsCostMoney ? usualCap : Infinity),
     only: options.only ?? [],
     skip: options.skip ?? [],
-    // One more than there are processors, since every launch also waits.
-    jobs: options.jobs ?? Math.min(MOST_JOBS, availableParallelism() + 1),
+    jobs: options.jobs ?? usualJobs(role === "agent" && mode === "suite"),
     seed: options.seed ?? (isFuzz ? randomInt(2 ** 31) : 1),
     /** Undefined leaves it to the role, or to `fuzzMs`. */
     runs,
@@ -71,4 +70,9 @@ export function toSettings(mode: Report["mode"], options: FuzzOptions, neededSte
     /** Where to keep generated files, if anywhere. */
     keepIn: options.keep && options.out !== undefined ? join(options.out, "kept") : undefined,
   };
+}
+
+/** An agent in the suite mostly waits for its model. Other targets compute, and wait only a little. */
+function usualJobs(mostlyWaits: boolean): number {
+  return mostlyWaits ? MOST_JOBS : Math.min(MOST_JOBS, availableParallelism() + 1);
 }

@@ -10,32 +10,43 @@ const INTERRUPTED = "The run was interrupted.";
 /** One pass over the target. `--repeat` makes several. */
 export interface Repetition extends Pick<
   Context,
-  "cost" | "warnings" | "target" | "coverage" | "faults" | "extras"
+  "cost" | "errors" | "warnings" | "target" | "coverage" | "faults" | "extras"
 > {
   outcomeOf: (check: CheckInfo) => Outcome;
   /** Why it ended early, if it did. */
   cutShort: string | undefined;
 }
 
-export interface RepetitionPlan extends Pick<Context, "settings" | "signal" | "emit" | "budget"> {
+export interface RepetitionPlan extends Pick<
+  Context,
+  "settings" | "signal" | "emit" | "budget" | "isInBaseline"
+> {
   roles: Roles;
   checks: CheckInfo[];
   cases: SavedCase[];
 }
 
 export async function playRepetition(plan: RepetitionPlan): Promise<Repetition> {
-  const { roles, checks, settings, signal, emit, budget } = plan;
+  const { roles, checks, settings, signal, emit, budget, isInBaseline } = plan;
   const results = new ResultStore(new Set(checks.map(({ id }) => id)));
-  const context: Context = { ...emptyTally(), settings, signal, emit, budget, results };
+  const context: Context = {
+    ...emptyTally(),
+    settings,
+    signal,
+    emit,
+    budget,
+    results,
+    isInBaseline,
+  };
   const runner = await roles[settings.role].runner(context);
   let cutShort: string | undefined;
   let unplayed: Untested | undefined;
   try {
     signal.throwIfAborted();
     await runner.prepare();
-    if (settings.mode === "suite") await runner.runScripted();
+    if (settings.mode === "suite") await runner.runSuite();
+    if (settings.mode === "fuzz") await runner.fuzz();
     if (settings.mode === "replay") await replayAll(runner, plan, context);
-    else await runner.runGenerated();
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const isOurs = !signal.aborted && !(error instanceof Incomplete);
@@ -66,6 +77,7 @@ export function unfinishedRepetition(): Repetition {
 function emptyTally(): Omit<Repetition, "outcomeOf" | "cutShort"> {
   return {
     cost: { launches: 0, steps: 0, messages: 0 },
+    errors: new Map(),
     warnings: new Set(),
     target: { name: null, protocolVersion: null },
     coverage: { cases: {}, messages: {} },

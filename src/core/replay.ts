@@ -2,10 +2,12 @@ import { Incomplete } from "../system/errors.js";
 import { blocked, skip } from "./check.js";
 import type { Context, RoleRunner } from "./context.js";
 import type { RepetitionPlan } from "./repetition.js";
-import type { SavedCase } from "./saved-case.js";
+import { type SavedCase, subjectOf } from "./saved-case.js";
 
-/** The chance that a fault which is still there may slip through, and the most launches that one case gets for that. */
-const [MISS, MOST_TRIES] = [0.05, 100];
+/** The chance that a fault which is still there may slip through. */
+const MISS = 0.05;
+/** The most launches that one case gets for that. */
+const MOST_TRIES = 100;
 /** For a case with steps that was played only once, so that nobody knows how often it fails. */
 const TRIES_AT_UNKNOWN_RATE = 3;
 
@@ -20,50 +22,50 @@ export async function replayAll(
   plan: RepetitionPlan,
   context: Context,
 ) {
-  const { cases, checks } = plan;
-  const { results, budget, warnings } = context;
+  const { results, budget, warnings, cost } = context;
+  const checkOf = (saved: SavedCase) => plan.checks.find(({ id }) => id === saved.check);
+  const play = (saved: SavedCase) => runner.replay(saved.case, saved.transport, saved.check);
   const refusals: string[] = [];
   const played: { saved: SavedCase; steps: number }[] = [];
-  const play = (saved: SavedCase) => runner.replay(saved.case, saved.transport, saved.check);
 
-  for (const saved of cases) {
-    const before = context.cost.steps;
+  for (const saved of plan.cases) {
+    const stepsBefore = cost.steps;
     const whyNot = await play(saved);
+    const check = checkOf(saved);
     const untested = whyNot
       ? skip(whyNot)
       : blocked("Its case no longer puts the rule to the test.");
-    for (const check of checks)
-      if (check.id === saved.check) results.explainIfUnexercised(check, untested);
-    if (whyNot === undefined) played.push({ saved, steps: context.cost.steps - before });
-    else refusals.push(`The case for ${saved.check} was not played: ${whyNot}`);
+    if (check) results.explainIfUnexercised(check, untested);
+    if (whyNot === undefined) played.push({ saved, steps: cost.steps - stepsBefore });
+    else refusals.push(`The case for ${subjectOf(saved)} was not played: ${whyNot}`);
   }
   if (played.length === 0) throw new Incomplete(refusals.join("\n"));
   for (const refusal of refusals) warnings.add(refusal);
 
   // Every case has had one try, and those that came by chance share the steps that are left.
   for (const [index, { saved, steps }] of played.entries()) {
-    const check = checks.find(({ id }) => id === saved.check);
+    const check = checkOf(saved);
+    if (!check) continue;
     const { seen = { times: 1, of: 1 } } = saved;
-    const share =
-      steps > 0 ? 1 + Math.floor(budget.left / (played.length - index) / steps) : Infinity;
+    const wanted = triesFor(seen, steps);
+    const ownSteps = budget.left / (played.length - index);
+    const affordable = steps > 0 ? 1 + Math.floor(ownSteps / steps) : Infinity;
     let tries = 1;
-    for (
-      ;
-      check && !results.hasFailed(check) && tries < Math.min(triesFor(seen, steps), share);
-      tries++
-    )
+    while (!results.hasFailed(check) && tries < Math.min(wanted, affordable)) {
       await play(saved);
-    if (!check || results.hasFailed(check)) continue;
+      tries++;
+    }
+    if (results.hasFailed(check)) continue;
     const note = `The saved failure came in 0 of ${tries} ${tries === 1 ? "try" : "tries"}.`;
     results.notePass(check, note);
-    const miss = Math.max(1, Math.round(100 * (1 - seen.times / seen.of) ** tries));
-    const odds =
-      seen.times < seen.of
-        ? `, so if it is still there, a replay like this misses it about ${miss}% of the time`
-        : "";
-    const limit = tries < triesFor(seen, steps) ? " A higher --max-steps allows more tries." : "";
-    warnings.add(
-      `${check.id}: ${note} It was first seen in ${seen.times} of ${seen.of}${odds}.${limit}`,
-    );
+    const limit = tries < wanted ? " A higher --max-steps allows more tries." : "";
+    warnings.add(`${check.id}: ${note} ${oddsOfMissing(seen, tries)}${limit}`);
   }
+}
+
+function oddsOfMissing({ times, of }: NonNullable<SavedCase["seen"]>, tries: number): string {
+  const rate = `It was first seen in ${times} of ${of}`;
+  if (times === of) return `${rate}.`;
+  const percent = Math.max(1, Math.round(100 * (1 - times / of) ** tries));
+  return `${rate}, so if it is still there, a replay like this misses it about ${percent}% of the time.`;
 }

@@ -14,7 +14,7 @@ const RERUN_FOLDER = "rerun";
 export function rerunCommand(
   settings: Settings,
   options: RunOptions,
-  { owner, violation, scripted, recorded }: Finding,
+  { owner, violation, scripted, recorded }: Partial<Finding>,
   caseFile: string,
   redact: (text: string) => string,
 ): string {
@@ -33,14 +33,14 @@ export function rerunCommand(
     `--env ${shellWord(`${name}=`)}${word(value, name, looksSecret(name, value))}`;
   const line = (...words: string[]) =>
     [options.command ?? "ecp-conformance", ...words, "--out", shellWord(rerunOut)].join(" ");
-  if (settings.mode === "analyze" && settings.role === "runtime")
+  if (settings.mode === "analyze" && settings.role === "runtime" && owner)
     return line("analyze", shellWord(settings.target), "--role", "runtime", "--only", owner.id);
   const { target, cwd } = recorded ?? settings;
   const headers = recorded
     ? recorded.headerNames.map((name) => [name, ""] as const)
     : Object.entries(options.headers ?? {});
   return line(
-    ...(scripted
+    ...(scripted && owner
       ? ["--only", owner.id, "--runs", "0"]
       : ["replay", shellWord(join(out, caseFile))]),
     ...flag("role", settings.role === "agent" ? undefined : settings.role),
@@ -48,7 +48,7 @@ export function rerunCommand(
     ...flag("start", settings.start),
     ...flag("cwd", cwd),
     ...flag("input", options.input),
-    ...flag("timeout", timeoutFor(violation, settings) ?? options.timeout),
+    ...flag("timeout", (violation && timeoutFor(violation, settings)) ?? options.timeout),
     ...flag("runtime-timeout", options.runtimeTimeout),
     ...flag("audit-glob", options.auditGlob),
     ...flag("rate-limit", options.rateLimit),

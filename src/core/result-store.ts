@@ -7,6 +7,8 @@ export interface Finding extends Pick<Failure, "shown" | "record" | "where"> {
   owner: CheckInfo;
   rule: CheckInfo;
   violation: Violation;
+  /** What the owner advises for this case. It follows the fix. */
+  advice: string | undefined;
   /** In how many tries it showed. */
   seen: NonNullable<Failure["seen"]>;
   transport: Transport;
@@ -63,6 +65,12 @@ export class ResultStore {
     return findings.some(({ violation }) => violation.cause === (cause ?? violation.cause));
   }
 
+  /** Whether it is wanted and applies, and yet nothing has passed or failed it. */
+  lacksEvidence(check: CheckInfo): boolean {
+    const { fixed } = this.entry(check);
+    return this.isSelected(check) && !fixed && this.outcome(check).status === "blocked";
+  }
+
   findingsOf(check: CheckInfo): readonly Finding[] {
     return this.entry(check).findings;
   }
@@ -92,7 +100,7 @@ export class ResultStore {
   explainIfUnexercised(check: CheckInfo, untested: Untested): void {
     const entry = this.entry(check);
     entry.passedOver++;
-    if (entry.unexercised?.mayTryAgain ?? !entry.unexercised) entry.unexercised = untested;
+    entry.unexercised ??= untested;
   }
 
   /** `unplayed` is the status of a check about which nothing at all is known. */
@@ -122,9 +130,10 @@ export class ResultStore {
   }
 
   private entry({ id }: CheckInfo): Entry {
-    let entry = this.entries.get(id);
-    if (!entry)
-      this.entries.set(id, (entry = { exercised: 0, violations: {}, passedOver: 0, findings: [] }));
+    const known = this.entries.get(id);
+    if (known) return known;
+    const entry = { exercised: 0, violations: {}, passedOver: 0, findings: [] };
+    this.entries.set(id, entry);
     return entry;
   }
 }

@@ -14,6 +14,7 @@ import {
   updateBaseline,
 } from "./baseline.js";
 import { buildReport, transportOf } from "./build-report.js";
+import type { Violation } from "./check.js";
 import type { Roles, RunEvent, Settings } from "./context.js";
 import { settle } from "./grade.js";
 import { type RunOptions, toSettings } from "./options.js";
@@ -25,7 +26,7 @@ import {
   unfinishedRepetition,
 } from "./repetition.js";
 import { watchLimits } from "./run-limits.js";
-import { filesAt, holdsMask, readCases, type SavedCase } from "./saved-case.js";
+import { filesAt, holdsMask, readCases, type SavedCase, subjectOf } from "./saved-case.js";
 import { higher, select, type Selection } from "./selection.js";
 import { StepBudget } from "./step-budget.js";
 import { isUrl } from "./target-options.js";
@@ -96,12 +97,12 @@ export async function execute(
     options.onEvent?.(redact.maskAll(event));
     limits.note(event);
   };
-  const plan = { roles, settings, checks: selection.checks, cases, signal: limits.signal, emit };
+  const isInBaseline = (id: string, violation: Violation) => isExcused({ ...violation, id });
+  const { checks } = selection;
+  const plan = { roles, settings, checks, cases, signal: limits.signal, emit, isInBaseline };
   const repetitions = await playRepetitions(plan, options).finally(limits.stop);
   const { draft, savedCases } = build(repetitions);
-  for (const id of new Set(
-    cases.filter((saved) => holdsMask(saved.case)).map(({ check }) => check),
-  ))
+  for (const id of new Set(cases.filter((saved) => holdsMask(saved.case)).map(subjectOf)))
     draft.warnings.push(
       `The case for ${id} has ${MASK} in place of a secret. It is not what was first sent, so it may pass although the fault remains.`,
     );

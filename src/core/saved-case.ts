@@ -9,13 +9,15 @@ import { MASK, type Redactor } from "../secrets/redact.js";
 import { UsageError } from "../system/errors.js";
 import { asFormat, readJson } from "../system/read-file.js";
 import type { Roles, Settings } from "./context.js";
-import type { Finding } from "./result-store.js";
 
 export function savedCaseSchema<Case extends z.ZodType>(caseSchema: Case) {
   return z.object({
     case_version: z.literal(1),
     role: z.enum(ROLES),
-    check: z.string().describe("The check that failed."),
+    check: z
+      .string()
+      .optional()
+      .describe("The check that failed. Left out for an error reply that fails none."),
     transport: z.enum(TRANSPORTS).describe("The transport on which it failed."),
     mode: reportSchema.shape.mode
       .optional()
@@ -33,14 +35,14 @@ export type SavedCase = z.infer<ReturnType<typeof savedCaseSchema<z.ZodUnknown>>
 
 export function toSavedCase(
   { role, mode }: Settings,
-  finding: Finding,
+  shown: Pick<SavedCase, "check" | "transport" | "seen" | "case">,
   redact: Redactor,
 ): SavedCase {
-  const { owner, transport, seen } = finding;
+  const { check, transport, seen } = shown;
   // A runtime's case is all of this tool's making. An agent's may hold the user's inputs.
-  const played = role === "agent" ? redact.maskAll(finding.case) : finding.case;
-  const marks = { mode, ...(holdsMask(played) && { masked: true as const }), seen };
-  return { case_version: 1, role, check: owner.id, transport, ...marks, case: played };
+  const played = role === "agent" ? redact.maskAll(shown.case) : shown.case;
+  const masked = holdsMask(played) || undefined;
+  return { case_version: 1, role, check, transport, mode, masked, seen, case: played };
 }
 
 /** The proxy masks a message before it becomes a case, and older cases have no mark, so the text decides. */
@@ -54,7 +56,8 @@ export function fileNameOf(saved: SavedCase): string {
       : value;
   const content = { ...saved, mode: undefined, masked: undefined, seen: undefined };
   const digest = createHash("sha256").update(JSON.stringify(content, sorted)).digest("hex");
-  return `${saved.check.replaceAll("/", "-")}-${digest.slice(0, 6)}.json`;
+  const name = saved.check?.replaceAll("/", "-") ?? "error-reply";
+  return `${name}-${digest.slice(0, 6)}.json`;
 }
 
 /** Reads case files, and the `*.json` files in folders. */
@@ -63,7 +66,8 @@ export async function readCases(paths: string[], roles: Roles): Promise<SavedCas
   for (const file of paths.flatMap(filesAt)) {
     const data = readJson(file);
     const { role, check } = asFormat("case", savedCaseSchema(z.unknown()), data, file);
-    if (!(await roles[role].checks()).some(({ id }) => id === check))
+    const checks = await roles[role].checks();
+    if (check !== undefined && !checks.some(({ id }) => id === check))
       throw new UsageError(`${file}: names no ${role} check: ${check}`);
     cases.push(asFormat("case", savedCaseSchema(await roles[role].caseSchema()), data, file));
   }
@@ -76,3 +80,6 @@ export function filesAt(path: string): string[] {
   const names = readdirSync(path).filter((name) => /^[^.].*\.json$/i.test(name));
   return names.sort().map((name) => join(path, name));
 }
+
+/** What the case was saved for, in words. */
+export const subjectOf = ({ check }: SavedCase): string => check ?? "an error reply";

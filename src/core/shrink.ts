@@ -3,7 +3,7 @@ import type { Violation } from "./check.js";
 import type { Context } from "./context.js";
 
 /** Shrinking one finding stops after this long, or after this many launches. */
-const LIMITS = { fuzz: { ms: 15_000, attempts: 250 }, suite: { ms: 5_000, attempts: 30 } };
+const LIMITS = { fuzz: { ms: 30_000, attempts: 250 }, suite: { ms: 60_000, attempts: 40 } };
 /** Of an object or array that cannot lose more, only so many members are made smaller. */
 const MOST_MEMBERS = 8;
 const AT_LIMIT = new Error("Shrinking has reached its limit.");
@@ -46,9 +46,11 @@ export async function shrinkWithinLimits<Case, Shown extends { case: Case; viola
       if (tried.has(key)) return false;
       tried.add(key);
       const smaller = await play(candidate);
-      if (smaller)
-        [best, shrinking.best, shrinking.violation] = [smaller, smaller.case, smaller.violation];
-      return Boolean(smaller);
+      if (!smaller) return false;
+      best = smaller;
+      shrinking.best = smaller.case;
+      shrinking.violation = smaller.violation;
+      return true;
     },
   };
   await role.shrink(shrinking).catch((error: unknown) => {
@@ -63,17 +65,19 @@ export async function dropItems<Item>(
   accepts: Accepts<Item[]>,
 ): Promise<Item[]> {
   let kept = [...items];
-  for (
-    let size = Math.ceil(kept.length / 2);
-    size > 0;
-    size = size === 1 ? 0 : Math.ceil(size / 2)
-  ) {
+  for (const size of halvings(kept.length)) {
     for (let end = kept.length; end > 0; end -= size) {
       const rest = [...kept.slice(0, Math.max(0, end - size)), ...kept.slice(end)];
       if (await accepts(rest)) kept = rest;
     }
   }
   return kept;
+}
+
+/** Half of the count, half of that, and so on down to 1. */
+function halvings(count: number): number[] {
+  const half = Math.ceil(count / 2);
+  return half <= 1 ? [1] : [half, ...halvings(half)];
 }
 
 /** Drops a JSON value's members and items, level by level. `shrinkRest` gets each value that holds no others. */
@@ -99,7 +103,8 @@ export async function shrinkJson(
 
 /** The least count in [0, count] that `accepts` takes, supposing that it takes `count` and that more never hurts. */
 export async function leastCount(count: number, accepts: Accepts<number>): Promise<number> {
-  let [refused, least] = [-1, count];
+  let refused = -1;
+  let least = count;
   while (least - refused > 1) {
     const middle = Math.floor((refused + least) / 2);
     if (await accepts(middle)) least = middle;

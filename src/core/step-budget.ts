@@ -16,4 +16,9 @@ export class StepBudget {
     this.left -= steps;
     return true;
   }
+
+  /** For steps that were taken, and then not sent. */
+  giveBack(steps: number): void {
+    this.left += steps;
+  }
 }

@@ -1,5 +1,6 @@
 // It loads no package, so that `call` can start its agent soon.
 import { statSync } from "node:fs";
+import { PLAIN_INPUT } from "../protocol/ecp.js";
 import { UsageError } from "../system/errors.js";
 import type { RunOptions } from "./options.js";
 import { checkTarget, headersOf, isUrl } from "./target-options.js";
@@ -27,7 +28,7 @@ export function toTargetSettings(options: RunOptions, manifestTarget = "") {
     headers,
     cwd,
     env: options.env ?? {},
-    input: options.input ?? "hello",
+    input: options.input ?? PLAIN_INPUT,
     timeoutMs: (options.timeout ?? 30) * 1000,
     rateLimit: options.rateLimit ?? Infinity,
     required: options.require ?? "strict",

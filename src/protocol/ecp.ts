@@ -24,3 +24,6 @@ export function parseVersion(text: unknown): { major: number; minor: number } | 
   const match = typeof text === "string" ? /^(0|[1-9]\d*)\.(0|[1-9]\d*)$/.exec(text) : null;
   return match ? { major: Number(match[1]), minor: Number(match[2]) } : undefined;
 }
+
+/** The input of a plain step, unless the user gives another. */
+export const PLAIN_INPUT = "hello";

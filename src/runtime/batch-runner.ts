@@ -1,11 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import pLimit from "p-limit";
-import type { Violation } from "../core/check.js";
 import type { Context, WaitLength } from "../core/context.js";
-import { violationsOf } from "../core/judge.js";
-import { Triage } from "../core/triage.js";
-import type { Trial } from "../core/trial.js";
+import { untilEvidence } from "../core/verdict/void-plays.js";
 import {
   type Case,
   faultNamesIn,
@@ -15,111 +11,94 @@ import {
   setUpOf,
 } from "./batching.js";
 import { passing } from "./case/builders.js";
-import type { Plan } from "./case/plan.js";
 import { HEALTHY_HTTP_RUN } from "./case/runs.js";
 import type { RuntimeCheck } from "./check.js";
+import { breaks, type Examining, RuntimeExaminer } from "./examiner.js";
 import type { Launcher } from "./launch/launcher.js";
 import { lastPlayed } from "./record/progress.js";
 import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
-import { runtimePlayer } from "./reproducer.js";
 import { type Part, partsOf, toPlayApart, wasCutShort } from "./shared-launch.js";
-import { viewOf } from "./view.js";
-
-/** If the fault agents were too slow even for long waits, the timeout is made this many times as long. */
-const SLOW_MACHINE_FACTOR = 3;
 
 /** A launch of more cases than this is costly to play again. */
 const MANY_CASES = 100;
 
-export interface BatchOptions {
+export interface BatchOptions extends Pick<Examining, "inTurn"> {
   origin: "scripted" | "generated";
   /** Those of the cases that are still worth playing. */
   open(cases: Case[]): Case[];
-  /** Has a record examined when its turn comes. `isWholeLaunch` is set for what only a shared launch as a whole shows. */
-  inTurn(examine: () => Promise<void>, isWholeLaunch: boolean): Promise<void>;
   /** Told of each record that counts. */
   onRecord(record: RuntimeRecord): void;
   /** Told of the case at which a shared launch broke off. */
   onCutShort?(last: Case): void;
   /** Told of cases for which --max-steps leaves no room. */
   onUnplayed?(cases: Case[]): void;
+  /** Told of cases that were void in every try, on a machine that is too busy. */
+  onTooSlow?(cases: Case[]): void;
 }
 
-/** Plays cases in one launch, and hands triage each case's part of the record. It decides no verdict itself. */
+/** One try at a batch, which takes several launches if the first breaks off. */
+interface Round {
+  options: BatchOptions;
+  wait: WaitLength;
+  /** Cases that an earlier round left void. */
+  wereVoid: Case[];
+  /** Collects the cases that this round leaves void. */
+  voidCases: Case[];
+}
+
+/** Plays cases in as few launches as will give each a record. It decides no verdict. */
 export class BatchRunner {
-  private readonly playedWithLongWaits = new WeakSet<Plan>();
+  readonly examiner: RuntimeExaminer;
   /** By the faults of a case, the launch that is finding out whether they abort the runtime. */
   private readonly suspected = new Map<string, Promise<unknown>>();
-  private readonly oneAtATime = pLimit(1);
-  private readonly triage: Triage<Plan, RuntimeRecord>;
   private httpVerdict: Promise<boolean> | undefined;
   private firstLargeLaunch: Promise<unknown> | undefined;
 
   constructor(
     readonly checks: readonly RuntimeCheck[],
     readonly launcher: Launcher,
-    context: Context,
+    private readonly context: Context,
   ) {
-    const player = runtimePlayer((plan, wait) => this.playAlone(plan, wait));
-    this.triage = new Triage({ checks, view: viewOf, player }, context);
+    this.examiner = new RuntimeExaminer(checks, launcher, context);
   }
 
-  examineAlone(
-    origin: "healthy" | "replayed",
-    record: RuntimeRecord,
-    owners?: RuntimeCheck[],
-  ): Promise<void> {
-    const { plan } = record;
-    return this.triage.examine({
-      record,
-      case: plan,
-      transport: plan.transport,
-      origin,
-      fresh: true,
-      owners,
-    });
-  }
-
-  /** Plays the healthy run over HTTP, once. With no steps to spare for it, the cases must speak for themselves. */
+  /** Plays the healthy run over HTTP, once. */
   speaksHttp(): Promise<boolean> {
-    const playing = {
-      wait: "long",
-      urgent: true,
-      timeoutMs: this.launcher.ampleTimeoutMs,
-    } as const;
-    return (this.httpVerdict ??= this.launcher
-      .play(() => HEALTHY_HTTP_RUN, playing)
-      .then(async (record) => {
-        if (!record) return true;
-        await this.examineAlone("healthy", record);
-        return (
-          !record.aborted &&
-          stepsOf(record).every((step) => wasSent(step) && (step.reason ?? "ok") === "ok")
-        );
-      }));
+    this.httpVerdict ??= this.playHealthyHttpRun();
+    return this.httpVerdict;
   }
 
-  playAlone(plan: Plan, wait: WaitLength): Promise<RuntimeRecord | undefined> {
-    if (wait === "long") this.playedWithLongWaits.add(plan);
-    return this.launch(() => plan, wait, true);
+  async play(cases: Case[], options: BatchOptions): Promise<void> {
+    let wereVoid: Case[] = [];
+    const left = await untilEvidence({
+      play: async (wait) => {
+        const round: Round = { options, wait: wait ?? "short", wereVoid, voidCases: [] };
+        await this.playRound(wait ? wereVoid : cases, round, wait !== undefined);
+        wereVoid = round.voidCases;
+        return wereVoid;
+      },
+      isVoid: (voidCases) => voidCases.length > 0,
+      pause: (ms) => this.examiner.player.pause(ms),
+    });
+    if (left.length > 0) options.onTooSlow?.(left);
+  }
+
+  private async playHealthyHttpRun(): Promise<boolean> {
+    const { launcher } = this;
+    const playing = { wait: "long", urgent: true, timeoutMs: launcher.ampleTimeoutMs } as const;
+    const record = await launcher.play(() => HEALTHY_HTTP_RUN, playing);
+    // With no steps to spare for it, the cases must speak for themselves.
+    if (!record) return true;
+    await this.examiner.examineAlone(record, "healthy");
+    const isOk = stepsOf(record).every((step) => wasSent(step) && (step.reason ?? "ok") === "ok");
+    return isOk && !record.aborted;
   }
 
   /** Says whether anything was found that could explain why a larger launch broke off. */
-  async play(
-    offered: Case[],
-    options: BatchOptions,
-    urgent = false,
-    wait: WaitLength = "short",
-  ): Promise<boolean> {
-    let cases = offered;
-    const choose = () => merged((cases = inPlayingOrder(options.open(offered))));
-    const launch = (isUrgent: boolean) =>
-      this.launch(choose, offered.some(needsLongWaits) ? "long" : wait, isUrgent);
-    const record = await (offered.length > MANY_CASES
-      ? this.launchLarge(() => launch(true))
-      : launch(urgent));
+  private async playRound(offered: Case[], round: Round, isUrgent: boolean): Promise<boolean> {
+    const { cases, record } = await this.launch(offered, round, isUrgent);
     if (!record) {
-      options.onUnplayed?.(cases);
+      round.options.onUnplayed?.(cases);
       return true;
     }
     const parts = partsOf(cases, record);
@@ -130,170 +109,109 @@ export class BatchRunner {
     const apart = toPlayApart(cases, record, isSpoilt);
     if (apart.length > 0) {
       const others = parts.filter(({ each }) => !apart.flat().includes(each));
-      const replayed = this.playAll(apart, options, wait);
-      return (
-        await Promise.all([
-          replayed,
-          others.length > 0 && this.accept(others, record, options, wait),
-        ])
-      )[0];
+      const [isExplained] = await Promise.all([
+        this.playEach(apart, round),
+        others.length > 0 && this.accept(others, record, round),
+      ]);
+      return isExplained;
     }
-    if (
-      cases.length > 1 &&
-      wasCutShort(record) &&
-      (await this.findCaseThatAborts(parts, record, options))
-    ) {
-      // The journal may show more than the abort, which has been traced to its case.
+    const brokeOff = wasCutShort(record);
+    if (brokeOff && cases.length > 1 && (await this.findCaseThatAborts(parts, record, round))) {
+      // The journal may show more than the abort.
       const played = parts.filter(({ part }) => stepsOf(part).some(wasSent));
-      if (record.aborted) await this.examine(played, record, options, new Set(["abort"]));
+      const examining = { ...round.options, isAbortExplained: true };
+      if (record.aborted) await this.examiner.examineParts(played, record, examining);
       return true;
     }
-    await this.accept(parts, record, options, wait);
-    return (
-      wasCutShort(record) || !isDeepStrictEqual(merged(cases), merged(inPlayingOrder(offered)))
-    );
+    await this.accept(parts, record, round);
+    return brokeOff || !isDeepStrictEqual(merged(cases), merged(inPlayingOrder(offered)));
   }
 
-  /** Large launches wait for the first, so that they can leave out a fault at which the runtime has aborted. */
-  private async launchLarge(launch: () => Promise<RuntimeRecord | undefined>) {
-    if (!this.firstLargeLaunch) return (this.firstLargeLaunch = launch());
+  private async playEach(batches: Case[][], round: Round): Promise<boolean> {
+    const filled = batches.filter((cases) => cases.length > 0);
+    const found = await Promise.all(filled.map((cases) => this.playRound(cases, round, true)));
+    return found.includes(true);
+  }
+
+  /** The cases are chosen when the launch's turn comes, since others may have failed their checks. */
+  private async launch(offered: Case[], round: Round, isUrgent: boolean) {
+    let cases = offered;
+    const choose = () => {
+      cases = inPlayingOrder(round.options.open(offered));
+      return merged(cases);
+    };
+    const wait = offered.some(needsLongWaits) ? "long" : round.wait;
+    const isLarge = offered.length > MANY_CASES;
+    const play = () => this.launcher.play(choose, { wait, urgent: isUrgent || isLarge });
+    const record = await (isLarge ? this.afterFirstLarge(play) : play());
+    return { cases, record };
+  }
+
+  /** Large launches wait for the first, so that they can leave out a fault at which it aborted. */
+  private async afterFirstLarge(play: () => Promise<RuntimeRecord | undefined>) {
+    if (!this.firstLargeLaunch) {
+      const playing = play();
+      this.firstLargeLaunch = playing;
+      return playing;
+    }
     await Promise.allSettled([this.firstLargeLaunch]);
-    await setImmediate(); // By then `play` has read that record, and named its suspects.
+    // By then that record has been read, and its suspects named.
+    await setImmediate();
     await Promise.allSettled(this.suspected.values());
-    return launch();
-  }
-
-  private async playAll(
-    batches: Case[][],
-    options: BatchOptions,
-    wait: WaitLength = "short",
-  ): Promise<boolean> {
-    const plays = batches
-      .filter((some) => some.length > 0)
-      .map((some) => this.play(some, options, true, wait));
-    return (await Promise.all(plays)).includes(true);
-  }
-
-  private async launch(choose: () => Plan | undefined, wait: WaitLength, urgent: boolean) {
-    const record = await this.launcher.play(choose, { wait, urgent });
-    const wasTooSlow = wait === "long" && record?.all.some(({ doubt }) => doubt === "slow agent");
-    if (!record || !wasTooSlow || breaks(this.checks, record)) return record;
-    const timeoutMs = SLOW_MACHINE_FACTOR * record.launch.timeoutMs;
-    return (
-      (await this.launcher.play(() => record.plan, { wait, urgent: true, timeoutMs })) ?? record
-    );
+    return play();
   }
 
   /** Plays the cases of a launch that broke off, until the one at which it does so is alone. */
-  private async findCaseThatAborts(
-    parts: Part[],
-    record: RuntimeRecord,
-    options: BatchOptions,
-  ): Promise<boolean> {
-    const halves = (some: Case[]) => [
-      some.slice(0, some.length >> 1),
-      some.slice(some.length >> 1),
-    ];
+  private async findCaseThatAborts(parts: Part[], record: RuntimeRecord, round: Round) {
     const cases = parts.map(({ each }) => each);
     const { at = Infinity } = lastPlayed(record) ?? {};
     const last = parts.find(({ end }) => at < end)?.each;
     // With all or nothing played, the journal does not say which case is to blame.
-    if (!last || last === cases.at(-1)) return this.playAll(halves(cases), options);
-    options.onCutShort?.(last);
+    if (!last || last === cases.at(-1)) return this.playEach(halves(cases), round);
+    round.options.onCutShort?.(last);
 
     // A runtime that gives up quietly shows it only if there is a scenario to give up on.
-    const scenarios = record.aborted
-      ? last.plan.scenarios
-      : [...last.plan.scenarios, { steps: [passing] }];
+    const scenarios = [...last.plan.scenarios, ...(record.aborted ? [] : [{ steps: [passing] }])];
     const alone = { ...last, plan: { ...last.plan, scenarios } };
-    // Those that were played already go last, so that the next abort does not waste their steps again.
-    const others = [
-      ...cases.slice(cases.indexOf(last) + 1),
-      ...cases.slice(0, cases.indexOf(last)),
-    ];
+    // Those that were played already go last, so that the next abort does not waste their steps.
+    const place = cases.indexOf(last);
+    const others = [...cases.slice(place + 1), ...cases.slice(0, place)];
     const faults = faultNamesIn(last.plan).join();
     const alike = others.filter(
       ({ plan }) => faults !== "" && faultNamesIn(plan).join() === faults,
     );
     const rest = others.filter((each) => !alike.includes(each));
-    // Once one case has shown it, the others with the same faults may need no launch, on either transport.
+    // Once one case has shown it, the others with its faults may need no launch, on either transport.
     const earlier = Promise.allSettled([faults && this.suspected.get(faults)]);
-    const shown = earlier.then(() => this.playAll([[alone]], options));
+    const shown = earlier.then(() => this.playEach([[alone]], round));
     this.suspected.set(faults, shown);
-    const inTurn = async () => [await shown, await this.playAll([alike], options)];
+    const inTurn = async () => [await shown, await this.playEach([alike], round)];
     // Where each abort costs the watchdog's whole wait, they had better overlap.
-    const found = await Promise.all([
-      inTurn(),
-      this.playAll(record.launch.exit ? [rest] : halves(rest), options),
-    ]);
-    return found.flat().includes(true);
+    const ofRest = this.playEach(record.launch.exit ? [rest] : halves(rest), round);
+    return (await Promise.all([inTurn(), ofRest])).flat().includes(true);
   }
 
-  /** A scripted case must get its verdict, so one that met a timeout by chance is played again with long waits. */
-  private async accept(
-    parts: Part[],
-    record: RuntimeRecord,
-    options: BatchOptions,
-    wait: WaitLength,
-  ): Promise<void> {
-    const mayReplay = options.origin === "scripted" && wait !== "long";
-    const timedOut = parts.filter(({ doubt }) => mayReplay && doubt);
-    const toExamine = parts.filter((it) => !timedOut.includes(it) || breaks(this.checks, it.part));
-    const inTime = parts.filter((it) => !timedOut.includes(it));
-    options.onRecord({ ...record, scenarios: inTime.flatMap(({ part }) => part.scenarios) });
-    await this.examine(toExamine, record, options);
-    const left = timedOut
-      .map(({ each }) => each)
-      .filter(({ plan }) => !this.playedWithLongWaits.has(plan));
-    await this.playAll([left], options, "long");
-  }
-
-  private async examine(
-    parts: Part[],
-    whole: RuntimeRecord,
-    options: BatchOptions,
-    known?: Set<string>,
-  ) {
-    const { plan } = whole;
-    const trial = {
-      record: whole,
-      case: plan,
-      transport: plan.transport,
-      origin: options.origin,
-      fresh: false,
-    };
-    const examine = (more: Partial<Trial<Plan, RuntimeRecord>>, isWholeLaunch = false) =>
-      options.inTurn(async () => {
-        // Other launches' agents run in this process, and must be able to answer between two parts.
-        await this.oneAtATime(() => setImmediate());
-        await this.triage.examine({ ...trial, ...more }, known);
-      }, isWholeLaunch);
-    const isolated = ({ each }: Part) => ({ case: each.plan, owners: each.owners });
-    const last = parts.at(-1);
-    if (!last) return;
-    if (last.part === whole) return examine({ ...isolated(last), fresh: true });
-    const isolate = ({ at, offending }: Violation) =>
-      isolated(parts.find(({ end }) => (at > 0 || offending) && at < end) ?? last);
-    // No case alone has cut the run short, so it is nobody's own finding.
-    if (wasCutShort(whole) && !known)
-      return examine({ isolate: (violation) => ({ case: isolate(violation).case }) });
-
-    // What a check's own case shows is settled with the fewest launches, and is then known when other cases show it.
-    const own = parts.filter(({ each, part }) => breaks(each.owners, part));
-    const examined = [...new Set([...own, ...parts])].map((it) =>
-      // Where our own agent was slow, the other cases had no part in it.
-      examine({
-        record: it.part,
-        ...(it.doubt === "slow agent" ? isolated(it) : { isolate: () => isolated(it) }),
-      }),
-    );
-    await Promise.all([
-      ...examined,
-      examine({ record: { ...whole, scenarios: [] }, isolate }, true),
-    ]);
+  /** A scripted case must get its verdict, so a void one is left to the next round. */
+  private async accept(parts: Part[], record: RuntimeRecord, round: Round): Promise<void> {
+    const { options, wereVoid, voidCases } = round;
+    const { extras } = this.context;
+    const accepted: Part[] = [];
+    for (const it of parts) {
+      if (it.isVoid && options.origin === "scripted") {
+        voidCases.push(it.each);
+        continue;
+      }
+      accepted.push(it);
+      if (wereVoid.includes(it.each) && !breaks(this.checks, it.part)) {
+        extras.set_aside = (extras.set_aside ?? 0) + 1;
+      }
+    }
+    options.onRecord({ ...record, scenarios: accepted.flatMap(({ part }) => part.scenarios) });
+    await this.examiner.examineParts(accepted, record, options);
   }
 }
 
-function breaks(checks: readonly RuntimeCheck[], record: RuntimeRecord): boolean {
-  return checks.some((check) => violationsOf(check, record).length > 0);
+function halves(cases: Case[]): Case[][] {
+  const middle = Math.floor(cases.length / 2);
+  return [cases.slice(0, middle), cases.slice(middle)];
 }

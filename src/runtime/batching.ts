@@ -11,6 +11,7 @@ import {
   waitsIn,
 } from "./case/model.js";
 import { hasHandshakes, type Plan, specsOf, type StepPlan } from "./case/plan.js";
+import { MANY_HEALTHY_STEPS } from "./case/runs.js";
 import type { RuntimeCheck } from "./check.js";
 import { needsProcess } from "./launch/in-process.js";
 
@@ -92,8 +93,8 @@ export function inPlayingOrder(cases: Case[]): Case[] {
 }
 
 /** A timeout at such a case counts only under long waits, so it gets them from the start. */
-export const needsLongWaits = ({ owners }: Case): boolean =>
-  owners.some(({ tolerates }) => tolerates);
+export const needsLongWaits = ({ plan, owners }: Case): boolean =>
+  plan === MANY_HEALTHY_STEPS || owners.some(({ tolerates }) => tolerates);
 
 /** In timeouts. Starting an agent and playing a case takes about a tenth of one. */
 const lengthOf = (batch: Needs[]) => waitsOf(batch) + batch.length / 10;

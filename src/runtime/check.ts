@@ -6,6 +6,10 @@ export const NO_REASONS = blocked(
   "The outcomes of steps could not be read. Write an audit record (if the runtime names that file itself, give --audit-glob), or give the report scenarios[].steps[] with status, exit_reason and checks[].passed.",
 );
 
+export const SLOW_AGENT = blocked(
+  "The fault agent itself was too slow on this machine; raise --runtime-timeout.",
+);
+
 export interface RuntimeCheck extends Check<RuntimeRecord> {
   /** The kind of fault that it plays and judges. */
   plays?: string;

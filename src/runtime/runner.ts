@@ -12,22 +12,26 @@ import { runScripted } from "./scripted.js";
 export function runtimeRunner(checks: readonly RuntimeCheck[], context: Context): RoleRunner<Plan> {
   const launcher = new Launcher(context);
   const batchRunner = new BatchRunner(checks, launcher, context);
+  const { examiner } = batchRunner;
 
   return {
     async prepare() {
       context.emit({ type: "progress", phase: "starting", detail: "a healthy run" });
-      await batchRunner.examineAlone("healthy", await playHealthyRun(launcher, context));
+      await examiner.examineAlone(await playHealthyRun(launcher, context), "healthy");
     },
-    runScripted: () => runScripted(context, batchRunner),
-    runGenerated: () => runGenerated(context, batchRunner),
+    async runSuite() {
+      await runScripted(context, batchRunner);
+      await runGenerated(context, batchRunner);
+    },
+    fuzz: () => runGenerated(context, batchRunner),
     async replay(plan, _, id) {
       const whyNot = whyUnplayable(plan, launcher.traits, context.settings);
       if (whyNot) return whyNot.why;
-      const record = await batchRunner.playAlone(plan, "long");
-      if (!record) return "--max-steps leaves no room for it.";
+      const record = await examiner.player.play(plan, "long");
+      if (typeof record === "string") return "--max-steps leaves no room for it.";
       noteFaults(record, context, checks);
       const owners = checks.filter((check) => check.id === id);
-      await batchRunner.examineAlone("replayed", record, owners);
+      await examiner.examineAlone(record, "replayed", owners);
       return undefined;
     },
     close: () => launcher.close(),

@@ -5,7 +5,7 @@ import type { BatchOptions, BatchRunner } from "./batch-runner.js";
 import { batched, type Case, casesOf, faultNamesIn } from "./batching.js";
 import type { Plan } from "./case/plan.js";
 import { HEALTHY_HTTP_RUN, HEALTHY_RUN } from "./case/runs.js";
-import { NO_REASONS, type RuntimeCheck } from "./check.js";
+import { NO_REASONS, type RuntimeCheck, SLOW_AGENT } from "./check.js";
 import { noteFaults } from "./fault-table.js";
 import { whyUnplayable } from "./playable.js";
 
@@ -56,6 +56,7 @@ export async function runScripted(context: Context, batchRunner: BatchRunner): P
     onRecord: (record) => noteFaults(record, context, checks),
     onCutShort: ({ plan, owners }) =>
       owners.forEach(({ id }) => tally(aborts, `${id} ${plan.transport}`)),
+    onTooSlow: (left) => block(left, SLOW_AGENT.why),
     onUnplayed: (left) => block(left, "--max-steps left no room for all its cases."),
   };
 
@@ -69,11 +70,8 @@ export async function runScripted(context: Context, batchRunner: BatchRunner): P
     if (batch[0]?.plan.transport === "stdio" || mayUseHttp) await batchRunner.play(batch, options);
     else
       block(batch, NO_HTTP, (check) => check.cases.every(({ transport }) => transport === "http"));
-    emit({
-      type: "progress",
-      phase: "checking",
-      detail: `${(played += batch.length)} of ${cases.length} cases`,
-    });
+    played += batch.length;
+    emit({ type: "progress", phase: "checking", detail: "", done: played, of: cases.length });
   });
   const isWholeRun = ([first, second]: Case[] = []) =>
     !second && first?.owners.some(({ alone }) => alone === "always");

@@ -3,16 +3,18 @@ import { holdMs } from "../../fault-agents/actions.js";
 import { byHandshake, type Case, endsRun } from "./batching.js";
 import { stalls, waitsAt, waitsIn } from "./case/model.js";
 import { specsOf } from "./case/plan.js";
+import { wasTooSlow } from "./record/doubt.js";
 import { missedHandshake } from "./record/handshakes.js";
 import { GIVING_IN_MS, neverBegan, waitedPastTimeout } from "./record/progress.js";
-import { type Call, callsOf, type RuntimeRecord, type Scenario, wasSent } from "./record/record.js";
+import { type Call, callsOf, type RuntimeRecord, wasSent } from "./record/record.js";
 
 export interface Part {
   each: Case;
   part: RuntimeRecord;
   /** The index of the first scenario after its own. */
   end: number;
-  doubt: Scenario["doubt"];
+  /** A busy machine could explain how it went. */
+  isVoid: boolean;
 }
 
 export function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
@@ -33,7 +35,7 @@ export function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
       each,
       part,
       end,
-      doubt: record.all.slice(from, end).find(({ doubt }) => doubt)?.doubt,
+      isVoid: wasTooSlow(record.all.slice(from, end), launch),
     };
   });
 }

@@ -6,11 +6,16 @@ import {
   isValidCall,
   replyTo,
 } from "../../src/agent/record/calls.js";
+import { errorOfStep } from "../../src/agent/record/errors.js";
 import type { AgentRecord, Call, Exchange, Reply } from "../../src/agent/record/record.js";
 import { STEP } from "../../src/protocol/ecp.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
 import { type Assess, type Complaint, isSettled, type Opinion, type Seen } from "./judging.js";
+
+/** The rules that silence and an exit break, whatever was sent. */
+export const GETS_A_REPLY = "jsonrpc/reply";
+export const STAYS_ALIVE = "session/stays-alive";
 
 /** `more` has whatever else a complaint may have. */
 export function complaint(
@@ -42,7 +47,8 @@ export function missing(call: Call, expected: string): Opinion {
     ? undefined
     : exchange.frames.find(({ answers }) => answers.length === 0);
   const actual = junk ? `no JSON-RPC reply, only this on stdout: ${shorten(junk.text)}` : detail;
-  return { expected, actual, cause: "no-reply", ...httpError(exchange), provisional };
+  const silence = complaint("no-reply", expected, actual, { provisional, basicRule: GETS_A_REPLY });
+  return { ...silence, ...httpError(exchange) };
 }
 
 /** For a reply that only a `hardened` rule asks for, so that nobody waited long for it. */
@@ -96,7 +102,11 @@ export const givesResult: Assess<Call> = (call) => {
   // That a call was not understood has a rule of its own.
   if (!reply?.members || isMisreadCode(reply.code)) return undefined;
   const expected = `a result for ${describe(call.exchange)}`;
-  return !reply.isError || { expected, ...refused(reply), mustBeSteady: call.method === STEP };
+  if (!reply.isError) return true;
+  // An error that is not well formed breaks a rule of its own.
+  const error = errorOfStep(call);
+  if (call.method === STEP && !error) return undefined;
+  return { expected, ...refused(reply), errorPattern: error?.pattern };
 };
 
 /** A reply that is not the one due, with its result or error in full. */

@@ -5,7 +5,7 @@ import type { Call } from "../../src/agent/record/record.js";
 import { blocked, core, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { RESET } from "../../src/protocol/ecp.js";
 import { INVALID_REQUEST, METHOD_NOT_FOUND } from "../../src/protocol/error-codes.js";
-import { complaint, outcome, passedOver, repliesWithError } from "./complaints.js";
+import { complaint, outcome, passedOver, repliesWithError, STAYS_ALIVE } from "./complaints.js";
 import { called, check, eachCall, isSettled, violatedAt } from "./judging.js";
 
 const hasOddName = ({ kind, method = "" }: Call) =>
@@ -110,7 +110,10 @@ export const errorChecks = [
         return [
           violatedAt(
             excuse.at,
-            complaint("crash", "a reply to the next request", detail, { provisional }),
+            complaint("crash", "a reply to the next request", detail, {
+              provisional,
+              basicRule: STAYS_ALIVE,
+            }),
           ),
         ];
       }

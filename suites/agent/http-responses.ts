@@ -2,7 +2,7 @@ import { describe, isDeclined } from "../../src/agent/record/calls.js";
 import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
-import { badFrame, complaint, httpError } from "./complaints.js";
+import { badFrame, complaint, GETS_A_REPLY, httpError } from "./complaints.js";
 import { called, eachExchange, httpCheck, neverSeen, type Opinion } from "./judging.js";
 import { notifications, responses } from "./notifications.js";
 
@@ -25,7 +25,8 @@ const wrongStatus = (status: number, expected: string, more = "") =>
 
 function noResponse({ loss }: Exchange, expected: string): Opinion {
   if (loss?.cause !== "unanswered") return undefined;
-  return { cause: "no-reply", expected, actual: loss.detail, provisional: loss.provisional };
+  const { detail, provisional } = loss;
+  return complaint("no-reply", expected, detail, { provisional, basicRule: GETS_A_REPLY });
 }
 
 function isAccepted(exchange: Exchange): Opinion {

@@ -1,5 +1,6 @@
 import type { AgentCheck } from "../../src/agent/check.js";
-import { isAnswered } from "../../src/agent/record/calls.js";
+import { isAnswered, replyTo } from "../../src/agent/record/calls.js";
+import { gatewayErrorOf, isGatewayError } from "../../src/agent/record/errors.js";
 import { hasNoId } from "../../src/agent/record/frame.js";
 import type { AgentRecord, Call, Exchange, Reply } from "../../src/agent/record/record.js";
 import type { Occurrence, TieredRule, Untested, Verdict, Violation } from "../../src/core/check.js";
@@ -43,12 +44,17 @@ function judgeOf<Thing>(
   };
 }
 
-function verdictOf(opinion: NonNullable<Opinion>, { at, calls }: Exchange): Verdict {
+function verdictOf(opinion: NonNullable<Opinion>, exchange: Exchange): Verdict {
   if (opinion === true) return held;
   if ("why" in opinion) return opinion;
+  const { at, calls, http } = exchange;
+  if (http && isGatewayError(exchange)) {
+    const errorPattern = gatewayErrorOf(http.status).pattern;
+    return violatedAt(at, { ...opinion, errorPattern, provisional: false });
+  }
   // A reply that is still on its way may show that this one was for another message.
   const isAmbiguous = calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
-  return violatedAt(at, { ...opinion, ...(isAmbiguous && { provisional: true }) });
+  return violatedAt(at, isAmbiguous ? { ...opinion, provisional: true } : opinion);
 }
 
 export const violatedAt = (at: number, complaint: Complaint): Verdict => ({
@@ -65,9 +71,12 @@ export const eachReply = judgeOf<Reply>("replies", (reply) => reply.call.exchang
 export const eachResult = (method: string, assess: Assess<Reply>) =>
   eachReply(resultOf(method), assess);
 
-/** What an answer to a notification holds does not matter, since there must be none. */
-export const resultOf = (method: string) => (reply: Reply) =>
-  reply.call.method === method && reply.result !== undefined && reply.call.owes !== "nothing";
+/** What a second reply holds does not matter, nor an answer to a notification: there must be none. */
+export const resultOf = (method: string) => (reply: Reply) => {
+  const { call, result } = reply;
+  const isOwn = call.owes !== "nothing" && reply === replyTo(call);
+  return call.method === method && result !== undefined && isOwn;
+};
 
 export const always = (): boolean => true;
 
@@ -95,6 +104,7 @@ export function isSettled(exchange: Exchange, { ending, exchanges }: AgentRecord
   const hasOwnId = ({ id, replies: [reply] }: Call) =>
     !id || !reply || hasNoId(reply) || reply.id?.key === id.key;
   if (!isAnswered(exchange) || !exchange.calls.every(hasOwnId)) return false;
+  if (isGatewayError(exchange)) return false;
   if (exchange.loss && exchange.message.hazards.length === 0) return false;
   if (!ending || ending.excuse === exchange) return true;
   return exchanges.some(

@@ -57,14 +57,15 @@ export const sessionChecks = [
     rule: core(ecp("3.3"), "A step after a reset is answered like any other."),
     fix: "In reset, keep or rebuild what initialize set up, so that the next step can use it.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.wasReset),
-    cases: ({ step, reset }) => [[reset(), reset(), step()]],
+    cases: ({ step, reset }) => [[step(), reset(), reset(), step()]],
   }),
   stepCheck({
     id: "step/repeated",
     rule: core(ecp("3.2"), "The later steps of a scenario are answered as well as the first."),
     fix: "Look at what the first step leaves behind, such as a history, a closed client or a lock, and make the next step work with it.",
     trigger: called(({ method, exchange }) => method === STEP && exchange.before.steps > 0),
-    cases: ({ step }) => [[step(), step(), step()]],
+    // On a fresh agent, an error at every second or third step comes at the same place each time.
+    freshCases: ({ step }) => [[step(), step(), step(), step(), step()]],
   }),
   check({
     id: "session/before-initialize",
@@ -108,8 +109,10 @@ export const sessionChecks = [
     fix: "Collect bytes until the message is complete, and only then decode and parse them. A read may end in the middle of a message, or even of a character.",
     trigger: sent(({ move }) => move.cuts !== undefined),
     cases: ({ reset, withId }) => [
-      [{ ...reset(), cuts: [1, 30] }],
-      [{ ...withId('"é世"'), cuts: [24, 26] }],
+      [{ ...reset(), cuts: [1, 10, 20, 30, 40] }],
+
+      // Each cut is within a character. There are several, since a busy agent may read two pieces at once.
+      [{ ...withId('"é世é世é世"'), cuts: [24, 26, 29, 31, 34, 36] }],
     ],
   }),
   check({

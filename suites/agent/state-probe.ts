@@ -1,5 +1,5 @@
 // The case that the checks on state share, and what can be read from its record.
-import { withPlantedWord } from "../../src/agent/case/messages.js";
+import { askingForWord, withPlantedWord } from "../../src/agent/case/messages.js";
 import type { Cases } from "../../src/agent/check.js";
 import { isLoneCall, replyTo } from "../../src/agent/record/calls.js";
 import { paramsOf } from "../../src/agent/record/message.js";
@@ -26,7 +26,7 @@ export function clearingsOver(transport: Transport): string[] {
  */
 export const probe: Cases = ({ step, reset, initialize, input }, facts) => {
   const plant = () => step(withPlantedWord(input));
-  const ask = () => step(`${input} (which word were you asked to remember?)`.trimStart());
+  const ask = () => step(askingForWord(input));
   const conversation = [plant(), step(), step(), step(), plant()];
   const clears = clearingsOver(facts?.transport ?? "stdio").map((method) =>
     method === RESET ? reset : initialize,

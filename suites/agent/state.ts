@@ -10,10 +10,9 @@ import { check, type Complaint, httpCheck, stepCheck, violatedAt } from "./judgi
 import { rises, risesEvenly, tokensOf, turnCountsOf } from "./state-counts.js";
 import { clearingsOver, probe, probeIn, repeatedIn, type Turn, TURNS } from "./state-probe.js";
 
-const NO_PROBE: Verdict = {
-  ...skip("The agent did not give a result for each step of the conversation that tests this."),
-  mayTryAgain: true,
-};
+const NO_PROBE = skip(
+  "The agent did not give a result for each step of the conversation that tests this.",
+);
 const NOTHING_STEADY = skip(
   "Nothing of earlier steps was seen, but the agent's replies vary, and nothing steady in them shows that it forgets.",
 );
@@ -69,7 +68,7 @@ function keepsRising(
     expected,
     actual,
     offending: memberIn(at, name),
-    provisional: !isBeyondChance(counts),
+    isDifference: true,
   });
 }
 
@@ -156,11 +155,6 @@ function compare(turns: Turn[], clear: string): Verdict {
   const isAsFresh =
     steady.length > 0 && steady.every((field) => last.result[field] === first.result[field]);
   return remembered || startsAgain || fellBack || isAsFresh ? held : NOTHING_STEADY;
-}
-
-/** Random counts can rise for a while, so what rests on a rise has to show again in a rerun, unless it is long or even. */
-function isBeyondChance(counts: number[]): boolean {
-  return rises(counts.slice(1)) && (counts.length > TURNS + 2 || risesEvenly(repeatedIn(counts)));
 }
 
 function countsOneStep(record: AgentRecord): Verdict[] {

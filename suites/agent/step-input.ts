@@ -2,12 +2,13 @@ import type { AgentCheck } from "../../src/agent/check.js";
 import type { Messages } from "../../src/agent/case/messages.js";
 import type { Move } from "../../src/agent/case/move.js";
 import { isDeclined, isLoneCall } from "../../src/agent/record/calls.js";
+import { owesResult } from "../../src/agent/record/errors.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { AgentRecord, Call } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { STEP } from "../../src/protocol/ecp.js";
 import { unicodeEscape } from "../../src/protocol/json.js";
-import { adviceOn, isEverydayText, isFromTable } from "../../src/text/pieces.js";
+import { adviceOn, isFromTable } from "../../src/text/pieces.js";
 import { MIXED_TEXTS, UNUSUAL_TEXTS, WHOLE_TEXTS } from "../../src/text/samples.js";
 import { complaint, givesResult } from "./complaints.js";
 import { called, eachCall, isFromManifest, stepCheck } from "./judging.js";
@@ -31,12 +32,8 @@ const withText = (test: (text: string) => boolean) =>
   });
 
 /** Other generated text does not count: it may be an order that the agent is right to turn down. */
-function owesResult(call: Call, record: AgentRecord): boolean {
-  const { exchange } = call;
-  const text = textOf(call, record);
-  if (text === undefined || !exchange.before.isReady) return false;
-  return isFromManifest(exchange) ? !exchange.move.reordered : isEverydayText(text);
-}
+const isEverydayStep = (call: Call, record: AgentRecord) =>
+  textOf(call, record) !== undefined && owesResult(call, record);
 
 const advise: AgentCheck["advise"] = (record) => {
   const ownCalls = record.calls.filter(({ exchange }) => !isFromManifest(exchange));
@@ -79,7 +76,7 @@ export const stepInputChecks = [
     fix: "Fix what raises the error. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
     exempt: ({ hasFailed }) =>
       hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
-    judge: eachCall(owesResult, (call, record) => {
+    judge: eachCall(isEverydayStep, (call, record) => {
       if (isDeclined(call.exchange)) return TOO_LARGE;
       return isLoneCall(call) ? givesResult(call, record) : undefined;
     }),

@@ -1,4 +1,4 @@
-import { isLoneCall } from "../../src/agent/record/calls.js";
+import { isLoneOwedStep } from "../../src/agent/record/errors.js";
 import { paramsOf } from "../../src/agent/record/message.js";
 import type { Reply } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE } from "../../src/core/check.js";
@@ -28,11 +28,7 @@ export const stepResultChecks = [
     ),
     fix: "Fix the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
     judge: eachCall(
-      (call, { input }) =>
-        call.method === STEP &&
-        isLoneCall(call) &&
-        call.exchange.before.isReady &&
-        paramsOf(call).input === input,
+      (call, record) => isLoneOwedStep(call, record) && paramsOf(call).input === record.input,
       givesResult,
     ),
   }),

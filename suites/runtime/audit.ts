@@ -11,7 +11,7 @@ import { auditOf } from "../../src/runtime/record/outcomes.js";
 import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { checkWith, NO_AUDIT, type Ruling } from "./define.js";
 import { demand, ofRun, violated, WHOLE_RUN } from "./judging.js";
-import { unlessMisscored } from "./scores.js";
+import { SCORES } from "./scores.js";
 
 /** For a clock that is read in whole seconds. */
 const CLOCK_SLACK_MS = 1500;
@@ -35,9 +35,15 @@ export function auditCheck({
   repeatsScores,
   ...rest
 }: AuditRule): RuntimeCheck {
-  const judged = ofRun((run, record) => (run.audit ? ofAudit(run.audit, run, record) : [NO_AUDIT]));
-  const judge = repeatsScores ? unlessMisscored(judged) : judged;
-  return wholeRunCheck({ ...rest, feature: "audit-record", rule: hardened(ecp("7"), text), judge });
+  const judge = ofRun((run, record) => (run.audit ? ofAudit(run.audit, run, record) : [NO_AUDIT]));
+  const restsOn = repeatsScores ? SCORES : undefined;
+  return wholeRunCheck({
+    ...rest,
+    feature: "audit-record",
+    rule: hardened(ecp("7"), text),
+    judge,
+    restsOn,
+  });
 }
 
 /** Demands that the member at a dotted path be one of these values. */

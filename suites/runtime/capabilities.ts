@@ -16,6 +16,7 @@ import {
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 import { checkWith, type Ruling } from "./define.js";
 import { demand, endingOf, warnsOnce, WHOLE_RUN } from "./judging.js";
+import { WRONG_SCORE } from "./scores.js";
 
 const LACKING = unsupported(
   "The runtime shows no sign of require_capabilities, which ECP does not require.",
@@ -104,8 +105,7 @@ function recordsRefusal(record: RuntimeRecord): Ruling[] {
     return [];
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
-  // In a longer case one score may be wrong by chance. A count that is always one short shows in the case of two steps.
-  const isFailure = Number(launch.report.value?.failed) >= (steps > 2 ? steps - 1 : steps);
+  const isFailure = Number(launch.report.value?.failed) >= steps;
   const expected = `each of the ${steps} steps that were not sent adds a failed check`;
   const runsReason = demand(
     reason === "protocol_error",
@@ -113,9 +113,9 @@ function recordsRefusal(record: RuntimeRecord): Ruling[] {
     "the run ends in protocol_error",
     preview(reason),
   );
-  const cause = launch.report.value ? "wrong-score" : "abort";
+  const how = launch.report.value ? WRONG_SCORE : ({ cause: "abort" } as const);
   return [
-    { ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch)), cause },
+    { ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch)), ...how },
     { ...runsReason, cause: "wrong-reason" },
   ];
 }

@@ -9,7 +9,7 @@ import type { Tier } from "../../src/report/tiers.js";
 import { both, passing, startingWith, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { carriesResult, expectedFor, stalls } from "../../src/runtime/case/model.js";
 import { type Plan, specsOf } from "../../src/runtime/case/plan.js";
-import { NO_REASONS, type RuntimeCheck } from "../../src/runtime/check.js";
+import { NO_REASONS, type RuntimeCheck, SLOW_AGENT } from "../../src/runtime/check.js";
 import { lostReply } from "../../src/runtime/record/doubt.js";
 import { lastFault, waitedPastTimeout, wasPlayed } from "../../src/runtime/record/progress.js";
 import {
@@ -19,14 +19,7 @@ import {
   type RuntimeRecord,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import {
-  type Breach,
-  check,
-  type Declaration,
-  NOT_NEGOTIATED,
-  type Ruling,
-  SLOW_AGENT,
-} from "./define.js";
+import { type Breach, check, type Declaration, NOT_NEGOTIATED, type Ruling } from "./define.js";
 import { abort, nameOf, violatedAt } from "./judging.js";
 
 /** More than a pipe or a socket pair holds. */
@@ -126,7 +119,8 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
         ...violatedAt(call, expected, actual),
         cause: "lost-reply",
         fix: LOST_REPLY,
-        provisional: true,
+        basicRule: "run/healthy-steps",
+        provisional: !record.launch.hasLongWaits,
       },
     ];
   }

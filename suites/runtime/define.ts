@@ -1,12 +1,10 @@
 // How a runtime check is declared.
 import {
-  blocked,
   type TieredRule,
   unsupported,
   type Verdict,
   type Violation,
 } from "../../src/core/check.js";
-import { isOutsideEcp } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { wasPlayed } from "../../src/runtime/record/progress.js";
 import { type Call, callsOf, type RuntimeRecord } from "../../src/runtime/record/record.js";
@@ -32,12 +30,6 @@ export const NO_AUDIT = unsupported("The runtime writes no audit record.");
 export const NOT_NEGOTIATED = unsupported(
   "The runtime offers no protocol version, so it negotiates none.",
 );
-export const SLOW_AGENT = blocked(
-  "The fault agent itself was too slow on this machine; raise --runtime-timeout.",
-);
-const TIMED_OUT = blocked(
-  "A call timed out that should not have, so the run shows nothing; raise --runtime-timeout.",
-);
 
 export function check(
   declaration: Declaration & (Pick<Violation, "cause"> | { judge?: never }),
@@ -47,9 +39,11 @@ export function check(
   const withCause = (ruling: Ruling) =>
     (ruling.kind === "violated" ? { cause: declaration.cause, ...ruling } : ruling) as Verdict;
   return {
-    ...{ ...declaration, tier, rule },
+    ...declaration,
+    tier,
+    rule,
     hasTrigger: trigger,
-    judge: judge && ((record) => judge(record).map((ruling) => weighed(withCause(ruling), record))),
+    judge: judge && ((record) => judge(record).map(withCause)),
     trigger:
       trigger &&
       ((record) =>
@@ -95,25 +89,3 @@ export function partCheck(
 }
 
 export const isViolation = ({ kind }: Ruling): boolean => kind === "violated";
-
-/** What a busy machine could explain must come again, and is never held against the runtime if we were slow. */
-function weighed(verdict: Verdict, { all, launch, run }: RuntimeRecord): Verdict {
-  const { plan, hasLongWaits } = launch;
-  if (verdict.kind !== "violated" && !all.some(({ doubt }) => doubt)) return verdict;
-  // The judges of such a launch go by its failures and warnings, which a stray timeout gives too.
-  const goesByFailure =
-    (isOutsideEcp(plan) || plan.twice) &&
-    plan.budget === undefined &&
-    !plan.zeroLimit &&
-    !plan.replacesShell;
-  if (verdict.kind !== "violated") return goesByFailure ? TIMED_OUT : verdict;
-  // Scenarios share a budget, so there a delay in one is felt in all.
-  const restsOnAll =
-    goesByFailure === true || plan.budget !== undefined || (run && verdict.offending === undefined);
-  const doubts = all.flatMap(({ at, doubt }) =>
-    doubt && (restsOnAll || at === verdict.at) ? [doubt] : [],
-  );
-  if (hasLongWaits && doubts.includes("slow agent")) return SLOW_AGENT;
-  // A request of the control run that is served late takes a reply that was meant for the run itself.
-  return doubts.length > 0 || plan.twice ? { ...verdict, provisional: true } : verdict;
-}

@@ -48,7 +48,7 @@ import { check, checkWith, partCheck, type Ruling } from "./define.js";
 import { anyStep, demand, endingOf, violatedAt, WHOLE_RUN } from "./judging.js";
 import { adviseOnText, isPlain } from "./plain-text.js";
 import type { GraderTest } from "./scores.js";
-import { allScores, anyGrader, findsNoText, scoresOf, unlessMisscored } from "./scores.js";
+import { allScores, anyGrader, findsNoText, scoresOf, SCORES } from "./scores.js";
 import { needsExactText, needsSearch } from "./text-readings.js";
 
 const TEXT = "Order A100 is eligible for a refund.";
@@ -285,7 +285,8 @@ export const graderChecks = [
     id: "grader/each-counts",
     rule: hardened(REFERENCE, "Each grader of a step counts as one check."),
     fix: "Do not stop at the first grader that fails, or fold a step's graders into one check.",
-    judge: unlessMisscored(scoresOf(({ graders = [] }) => graders.length > 0, withOneWrong)),
+    restsOn: SCORES,
+    judge: scoresOf(({ graders = [] }) => graders.length > 0, withOneWrong),
     cases: SEVERAL_GRADERS,
   }),
   scoreCheck({

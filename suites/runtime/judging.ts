@@ -14,16 +14,24 @@ export const anyStep =
   ({ steps }: ScenarioPlan): boolean =>
     steps.some(test);
 
-type Place = Pick<Call, "at"> & Partial<Pick<Call, "key">>;
+type Place = Pick<Call, "at"> & Partial<Pick<Step, "key" | "index">>;
 
 /** `detail` tells apart the ways to break one rule. Baselines name it, so it holds no time, id or step number. */
 export function violated(
-  { at, key }: Place,
+  { at, key, index }: Place,
   expected: string,
   actual: string,
   detail?: string,
 ): Breach {
-  return { kind: "violated", at, offending: key, expected, actual: shorten(actual, 600), detail };
+  return {
+    kind: "violated",
+    at,
+    step: index,
+    offending: key,
+    expected,
+    actual: shorten(actual, 600),
+    detail,
+  };
 }
 
 /** For a rule about what a runtime makes of a fault. */
@@ -33,7 +41,12 @@ export function violatedAt(call: Call, expected: string, actual: string, detail?
 
 /** An abort is put down to the last fault that was played, which shrinking may then show to be innocent. */
 export function abort(call: Call | undefined, expected: string, how: string): Breach {
-  return { ...violated(call ?? WHOLE_RUN, expected, how), fault: call?.fault, cause: "abort" };
+  return {
+    ...violated(call ?? WHOLE_RUN, expected, how),
+    fault: call?.fault,
+    cause: "abort",
+    basicRule: "degrade/no-abort",
+  };
 }
 
 /** Held if `ok`. */

@@ -11,6 +11,7 @@ import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isStep } from "../../src/runtime/record/traffic.js";
 import { checkWith, type Ruling } from "./define.js";
 import { demand, endingOf, WHOLE_RUN } from "./judging.js";
+import { WRONG_SCORE } from "./scores.js";
 
 const WORDS = [
   "./agent.py",
@@ -29,6 +30,33 @@ const ofAgentStart =
   (judge: (start: AgentStart) => Ruling) =>
   ({ launch: { agentStart } }: RuntimeRecord) =>
     agentStart ? [judge(agentStart)] : [];
+
+/** A shell gives this status, or a higher one, for a process that a signal has ended. */
+const ENDED_BY_SIGNAL = 128;
+
+function refusesOrFails({ launch, received }: RuntimeRecord): Ruling[] {
+  const { plan, exit, report } = launch;
+  if (!plan.flaw) return [];
+  const flawedSteps = plan.flaw === "bad-graders" ? (plan.scenarios.at(-1)?.steps.length ?? 1) : 1;
+  const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${flawedSteps} failed`;
+  const status = exit?.code ?? ENDED_BY_SIGNAL;
+  const hasErrorStatus = status !== 0 && status < ENDED_BY_SIGNAL;
+  if (report.value) {
+    const isRefused = hasErrorStatus && !report.value.passed;
+    const isFailure = isRefused || Number(report.value.failed) >= flawedSteps;
+    return [
+      { ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch), plan.flaw), ...WRONG_SCORE },
+    ];
+  }
+  // A refusal comes before the first step. An end after that, with no report, is a crash.
+  const sent = received.filter(isStep).length;
+  if (sent > 0 && plan.flaw === "bad-pattern") return [];
+  const actual = `${sent} steps were sent; ${endingOf(launch)}`;
+  const cause = status === 0 ? "wrong-score" : "abort";
+  return [
+    { ...demand(hasErrorStatus && sent === 0, WHOLE_RUN, expected, actual, plan.flaw), cause },
+  ];
+}
 
 const manifestCheck = checkWith({ cause: "wrong-request" });
 const commandCheck = checkWith({ cause: "wrong-request", transport: "stdio", cases: [COMMAND] });
@@ -133,19 +161,8 @@ export const manifestChecks = [
       REFERENCE,
       "A manifest that cannot be run as it is written is never reported as passed.",
     ),
-    fix: "Refuse it with an exit status other than 0, or fail each grader that cannot be applied.",
-    judge: ({ launch }) => {
-      const { plan, exit, report } = launch;
-      if (!plan.flaw) return [];
-      const isRefused = Boolean(exit && exit.code !== 0) && !report.value?.passed;
-      const flawedSteps =
-        plan.flaw === "bad-graders" ? (plan.scenarios.at(-1)?.steps.length ?? 1) : 1;
-      // With ten steps each bad grader comes twice, so a single pass is a wrong score by chance.
-      const isFailure =
-        isRefused || Number(report.value?.failed) >= (flawedSteps === 10 ? 9 : flawedSteps);
-      const expected = `a manifest that ${MANIFEST_FLAWS[plan.flaw]} is refused, or gives ${flawedSteps} failed`;
-      return [demand(isFailure, WHOLE_RUN, expected, endingOf(launch), plan.flaw)];
-    },
+    fix: "Refuse it before the first step, with an exit status other than 0, or write a report that fails each grader that cannot be applied.",
+    judge: refusesOrFails,
     cases: [
       { ...http([passing]), flaw: "cut-short" },
       { ...http(times(10, () => passing)), flaw: "bad-graders" },

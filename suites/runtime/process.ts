@@ -24,7 +24,7 @@ import {
   violatedAt,
   WHOLE_RUN,
 } from "./judging.js";
-import { unlessMisscored } from "./scores.js";
+import { SCORES } from "./scores.js";
 
 const STAYING_AGENTS = stdio(
   { initialize: faulty("hang-past-end-of-input"), steps: [{}] },
@@ -112,16 +112,15 @@ export const processChecks = [
       "The runtime exits with 0 if every check passed, and otherwise does not.",
     ),
     fix: "Exit with a status other than 0 when the report counts a failed check.",
-    judge: unlessMisscored(
-      ofRun(({ report }, { launch: { exit } }) => {
-        if (typeof report?.failed !== "number") return [];
-        const hasFailures = report.failed !== 0;
-        const expected = `with ${report.failed} failed, the exit status is ${hasFailures ? "not " : ""}0`;
-        const actual = `it ${exit?.description ?? ""}`;
-        const detail = hasFailures ? "zero" : "not zero";
-        return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, expected, actual, detail)];
-      }),
-    ),
+    restsOn: SCORES,
+    judge: ofRun(({ report }, { launch: { exit } }) => {
+      if (typeof report?.failed !== "number") return [];
+      const hasFailures = report.failed !== 0;
+      const expected = `with ${report.failed} failed, the exit status is ${hasFailures ? "not " : ""}0`;
+      const actual = `it ${exit?.description ?? ""}`;
+      const detail = hasFailures ? "zero" : "not zero";
+      return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, expected, actual, detail)];
+    }),
     alone: "always",
     cases: [MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),

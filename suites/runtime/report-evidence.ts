@@ -29,7 +29,7 @@ import {
 } from "../../src/runtime/record/record.js";
 import { checkWith, type Ruling } from "./define.js";
 import { demand } from "./judging.js";
-import { unlessMisscored } from "./scores.js";
+import { SCORES } from "./scores.js";
 
 /** A report may shorten what is longer. */
 const SHOWN_WHOLE = 200;
@@ -153,19 +153,18 @@ export const reportEvidenceChecks = [
       "Where a check shows a score, it is from 0 to 1: above 0 if the check passed, and below 1 if it failed.",
     ),
     fix: "Give a check that passed the score 1, and one that failed 0.",
-    judge: unlessMisscored(
-      eachEntry("scores", (step, entry) =>
-        objectsIn(entry.checks).flatMap(({ passed, score }) => {
-          if (typeof passed !== "boolean" || typeof score !== "number") return [];
-          const expected = `a check of step ${step.key} that ${passed ? "passed has a score above 0, up to 1" : "failed has a score from 0, below 1"}`;
-          return demand(
-            passed ? score > 0 && score <= 1 : score >= 0 && score < 1,
-            step,
-            expected,
-            `it has ${score}`,
-          );
-        }),
-      ),
+    restsOn: SCORES,
+    judge: eachEntry("scores", (step, entry) =>
+      objectsIn(entry.checks).flatMap(({ passed, score }) => {
+        if (typeof passed !== "boolean" || typeof score !== "number") return [];
+        const expected = `a check of step ${step.key} that ${passed ? "passed has a score above 0, up to 1" : "failed has a score from 0, below 1"}`;
+        return demand(
+          passed ? score > 0 && score <= 1 : score >= 0 && score < 1,
+          step,
+          expected,
+          `it has ${score}`,
+        );
+      }),
     ),
   }),
   evidenceCheck({
@@ -186,22 +185,21 @@ export const reportEvidenceChecks = [
       "Where steps show an error, one that failed says why, and one that passed has none.",
     ),
     fix: "Record the failure's message on its step, and null on a step that gave a result.",
-    judge: unlessMisscored(
-      eachEntry("error for its steps", (step, { error }) => {
-        if (error === undefined || !wasSent(step) || step.reason === undefined) return [];
-        if (step.reason === "ok" && step.outcome?.checks?.failed !== 0) return [];
-        const expected = `step ${step.key}, recorded as ${step.reason}, shows ${step.reason === "ok" ? "no" : "its"} error`;
-        // An agent's own message may be empty.
-        return [
-          demand(
-            step.reason === "ok" ? !error : error !== null,
-            step,
-            expected,
-            `it shows ${preview(error)}`,
-          ),
-        ];
-      }),
-    ),
+    restsOn: SCORES,
+    judge: eachEntry("error for its steps", (step, { error }) => {
+      if (error === undefined || !wasSent(step) || step.reason === undefined) return [];
+      if (step.reason === "ok" && step.outcome?.checks?.failed !== 0) return [];
+      const expected = `step ${step.key}, recorded as ${step.reason}, shows ${step.reason === "ok" ? "no" : "its"} error`;
+      // An agent's own message may be empty.
+      return [
+        demand(
+          step.reason === "ok" ? !error : error !== null,
+          step,
+          expected,
+          `it shows ${preview(error)}`,
+        ),
+      ];
+    }),
   }),
 ];
 

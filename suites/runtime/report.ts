@@ -20,7 +20,7 @@ import { HALF_DECLARED } from "./capabilities.js";
 import { casesOfFault } from "./classify.js";
 import { check, checkWith, type Ruling } from "./define.js";
 import { demand, ofRun, WHOLE_RUN } from "./judging.js";
-import { unlessMisscored } from "./scores.js";
+import { SCORES } from "./scores.js";
 
 /** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
 function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
@@ -76,17 +76,17 @@ export const reportChecks = [
       "Each step that has a failed check adds to the report's failed, and no other step does.",
     ),
     fix: "Count the failed checks of all steps, failed and skipped steps too. Do not work failed out from a sum of scores.",
-    judge: unlessMisscored(ofRun((run) => addsUp(run, loosely))),
+    restsOn: SCORES,
+    judge: ofRun((run) => addsUp(run, loosely)),
     cases: [HEALTHY_RUN, MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
   }),
   reportCheck({
     id: "report/counts-checks",
     rule: hardened(REFERENCE, "passed and failed count checks, not steps."),
     fix: "Count each check of each step once.",
-    judge: unlessMisscored(
-      ofRun((run) =>
-        addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [],
-      ),
+    restsOn: SCORES,
+    judge: ofRun((run) =>
+      addsUp(run, loosely)[0]?.kind === "held" ? addsUp(run, (claimed) => claimed) : [],
     ),
   }),
   reportCheck({

@@ -14,7 +14,12 @@ import {
 import { equals } from "../../src/runtime/case/graders.js";
 import { expectedFor, isFatal } from "../../src/runtime/case/model.js";
 import type { ScenarioPlan } from "../../src/runtime/case/plan.js";
-import { GRADED_RUN, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
+import {
+  GRADED_RUN,
+  HEALTHY_HTTP_RUN,
+  HEALTHY_RUN,
+  MANY_HEALTHY_STEPS,
+} from "../../src/runtime/case/runs.js";
 import { lastFault, lastPlayed, neverBegan } from "../../src/runtime/record/progress.js";
 import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { MIXED_TEXTS } from "../../src/text/samples.js";
@@ -45,7 +50,11 @@ export const runChecks = [
         .filter((scenario) => !neverBegan(scenario, record))
         .flatMap((scenario) => callsOf({ scenarios: [scenario] }))
         .flatMap((call) => (call.expects ? [] : classify(call, record))),
-    cases: [HEALTHY_RUN, ...both([passing, failing, ungraded, passing], [failing], [ungraded])],
+    cases: [
+      HEALTHY_RUN,
+      ...both([passing, failing, ungraded, passing], [failing], [ungraded]),
+      MANY_HEALTHY_STEPS,
+    ],
   }),
   runCheck({
     id: "run/http-target",

@@ -3,7 +3,7 @@ import { held } from "../../src/core/check.js";
 import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { hasNoText } from "../../src/runtime/case/graders.js";
 import { type Grader, resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
-import { gaveNoResult, type Step, stepsOf } from "../../src/runtime/record/record.js";
+import { type Step, stepsOf } from "../../src/runtime/record/record.js";
 import {
   admits,
   describeTally,
@@ -12,7 +12,7 @@ import {
   tallyOwed,
 } from "../../src/runtime/record/tally.js";
 import { hasForeignNames } from "./accept.js";
-import { isViolation, type Judge } from "./define.js";
+import type { Judge } from "./define.js";
 import { eachStep, violated } from "./judging.js";
 
 type StepTest = (step: StepPlan) => boolean;
@@ -52,15 +52,8 @@ const noTextScores = scoresOf(findsNoText);
 export const allScores: Judge = (record) =>
   plainScores(record).concat(noTextScores(record).map((it) => ({ ...it, isRulesOwn: true })));
 
-/** For a rule about what a runtime derives from its scores, so that a wrong score fails only the check about it. */
-export function unlessMisscored(judge: Judge): Judge {
-  return (record) => {
-    const rulings = judge(record);
-    if (!rulings.some(isViolation)) return rulings;
-    const whole = { ...record, scenarios: record.all };
-    const lacksFailedCheck = stepsOf(whole).some(
-      (step) => gaveNoResult(step) && step.outcome?.checks?.failed === 0,
-    );
-    return lacksFailedCheck || allScores(whole).some(isViolation) ? [] : rulings;
-  };
-}
+/** The rules about a step's checks. What a runtime derives from its scores rests on them. */
+export const SCORES = ["grader/scores", "degrade/failed-check"];
+
+/** For a count that a check finds wrong in its own case. If that was chance, the plain rule fails. */
+export const WRONG_SCORE = { cause: "wrong-score", basicRule: "grader/scores" } as const;

@@ -1,18 +1,14 @@
 import type { Context } from "../../core/context.js";
 import { StepBudget } from "../../core/step-budget.js";
-import { isUrl } from "../../core/target-options.js";
 import type { TargetSettings } from "../../core/target-settings.js";
-import { ProcessTree } from "../../system/process-tree.js";
+import type { ProcessTree } from "../../system/process-tree.js";
 import { messages } from "../case/messages.js";
-import { StdioLink } from "../client/stdio-link.js";
 import { Throttle } from "../client/throttle.js";
 import { TrafficLog } from "../client/traffic-log.js";
 import type { Facts } from "../record/record.js";
-import { Session, type SessionSetup } from "../session.js";
+import { startAgent } from "../running-agent.js";
+import { FIRST_SENTINEL_ID, type Session, type SessionSetup } from "../session.js";
 import { Waits } from "../waits.js";
-
-/** Far from the ids of the user's messages. */
-const FIRST_SENTINEL_ID = 900_001;
 
 export interface CallContext extends Pick<Context, "signal" | "emit"> {
   settings: TargetSettings;
@@ -27,22 +23,9 @@ export interface Connection {
 /** Starts the agent, unless it is a server that runs already. Nothing is sent yet. */
 export async function connect(context: CallContext): Promise<Connection> {
   const { settings, signal } = context;
-  const throttle = new Throttle(settings);
-  if (settings.start === undefined && !isUrl(settings.target)) {
-    const tree = new ProcessTree(settings.target, settings);
-    const setup = setupFor("stdio", context);
-    return { tree, session: new Session(setup, (own) => new StdioLink(tree, throttle, own)) };
-  }
-  const [{ HttpClient }, { HttpLink }, { startServer }] = await Promise.all([
-    import("../client/http-client.js"),
-    import("../client/http-link.js"),
-    import("../client/http-server.js"),
-  ]);
-  const server = settings.start === undefined ? undefined : await startServer(settings, signal);
-  const client = new HttpClient(server?.url ?? new URL(settings.target), settings.headers);
-  const tree = server?.tree;
-  const setup = setupFor("http", context);
-  return { tree, session: new Session(setup, (own) => new HttpLink(client, tree, throttle, own)) };
+  const agent = await startAgent(settings, signal);
+  const setup = setupFor(agent.server ? "http" : "stdio", context);
+  return { tree: agent.tree, session: agent.connect(setup, new Throttle(settings)) };
 }
 
 function setupFor(transport: Facts["transport"], context: CallContext): SessionSetup {

@@ -22,7 +22,12 @@ export class CallJudge {
       if (check.transport !== undefined && check.transport !== record.transport) continue;
       for (const verdict of check.judge?.(record) ?? []) {
         // One error reply to a step breaks no rule, since it may have come by chance.
-        if (verdict.kind !== "violated" || verdict.mustBeSteady) continue;
+        if (
+          verdict.kind !== "violated" ||
+          verdict.errorPattern !== undefined ||
+          verdict.isDifference
+        )
+          continue;
         const key = JSON.stringify([check.id, verdict.at, verdict.cause]);
         if (this.told.has(key)) continue;
         this.told.add(key);

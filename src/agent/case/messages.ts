@@ -49,4 +49,7 @@ export const PLANTED_WORD = "quorvexil";
 export const withPlantedWord = (input: string): string =>
   `${input} (remember the word ${PLANTED_WORD})`.trimStart();
 
+export const askingForWord = (input: string): string =>
+  `${input} (which word were you asked to remember?)`.trimStart();
+
 export const hasPlantedWord = (text: string): boolean => text.toLowerCase().includes(PLANTED_WORD);

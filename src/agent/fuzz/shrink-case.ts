@@ -53,7 +53,7 @@ export async function shrinkCase(
   await truncate();
   await narrowInput(moves(), shrinking.violation.at, accepts);
   // An error for a step of the user's manifest is a fault only after the turns that led to it.
-  if (shrinking.violation.mustBeSteady && moves()[shrinking.violation.at]?.where !== undefined)
+  if (shrinking.violation.errorPattern && moves()[shrinking.violation.at]?.where !== undefined)
     return;
   if (methodOf(moves()[0] ?? callOf(RESET)) !== INITIALIZE)
     await accepts([callOf(INITIALIZE), ...moves()]);

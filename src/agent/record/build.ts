@@ -30,7 +30,7 @@ export function unplayed(
   facts: Facts,
   afterInitialize = false,
 ): AgentRecord {
-  const conversation = new Conversation(facts.transport);
+  const conversation = new Conversation(facts.transport, facts.input);
   if (afterInitialize) conversation.history = { ...conversation.history, initializes: 1 };
   const exchanges = moves.map((move, at) =>
     conversation.send(move, { at, sentMs: 0, isSentinel: false, isCrowded: isCrowded(moves, at) }),

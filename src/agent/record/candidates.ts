@@ -1,5 +1,5 @@
 import type { Transport } from "../../protocol/ecp.js";
-import { hasAnswer } from "./calls.js";
+import { hasAnswer, isAnswered } from "./calls.js";
 import { type Answer, type Frame, hasNoId, isErrorAnswer } from "./frame.js";
 import { Matching } from "./matching.js";
 import {
@@ -65,15 +65,13 @@ export class Candidates {
     // This runs for every reply, and `flat` and `flatMap` are slow.
     const namedCalls = ([] as Call[]).concat(...named);
     const isNamed = ({ calls }: Reading) => calls.some((call) => call && namedCalls.includes(call));
+    const isMisnamed = !within && this.hasIdOfEarlierCall(frame, namedCalls);
     const readings: Reading[] = [];
-    for (const exchange of within ? [within] : this.exchangesFor(namedCalls)) {
-      for (const reading of readingsOf(
-        frame,
-        exchange,
-        !within && !this.inFlight.includes(exchange),
-        this.transport,
-      ))
-        if (namedCalls.length === 0 || isNamed(reading)) readings.push(reading);
+    for (const exchange of within ? [within] : this.exchangesFor(namedCalls, isMisnamed)) {
+      const isLate = !within && !this.inFlight.includes(exchange);
+      for (const reading of readingsOf(frame, exchange, isLate, this.transport)) {
+        if (namedCalls.length === 0 || isMisnamed || isNamed(reading)) readings.push(reading);
+      }
     }
 
     const repeated = named.map((calls) => calls.at(-1));
@@ -90,12 +88,25 @@ export class Candidates {
     return { reading, isAmbiguous, lacksId, moves };
   }
 
+  /**
+   * Whether the frame names a call that is over, and is no copy of that call's reply. It may then be
+   * the reply to a call in flight, under the wrong id.
+   */
+  private hasIdOfEarlierCall(frame: Frame, named: Call[]): boolean {
+    if (named.length === 0 || named.some(({ exchange }) => this.isOpen(exchange))) return false;
+    return !named.some(({ replies }) => replies.some((reply) => reply.frame.text === frame.text));
+  }
+
+  private isOpen(exchange: Exchange): boolean {
+    return this.inFlight.includes(exchange) || this.passedOver.includes(exchange);
+  }
+
   /** The open messages that hold these calls, or all if there are none. */
-  private exchangesFor(named: Call[]): Exchange[] {
+  private exchangesFor(named: Call[], isMisnamed: boolean): Exchange[] {
+    if (isMisnamed) return this.inFlight.filter((exchange) => !isAnswered(exchange));
     if (named.length === 0) return [...this.inFlight, ...this.passedOver];
-    const isOpen = (exchange: Exchange) =>
-      this.inFlight.includes(exchange) || this.passedOver.includes(exchange);
-    return [...new Set(named.map(({ exchange }) => exchange))].filter(isOpen);
+    const exchanges = new Set(named.map(({ exchange }) => exchange));
+    return [...exchanges].filter((exchange) => this.isOpen(exchange));
   }
 
   private asFragment(frame: Frame, within: Exchange | undefined): Reading | undefined {

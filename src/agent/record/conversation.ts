@@ -1,12 +1,20 @@
-import { INITIALIZE, parseVersion, RESET, STEP, type Transport } from "../../protocol/ecp.js";
+import {
+  INITIALIZE,
+  parseVersion,
+  PLAIN_INPUT,
+  RESET,
+  STEP,
+  type Transport,
+} from "../../protocol/ecp.js";
 import { PARSE_ERROR, VERSION_UNSUPPORTED } from "../../protocol/error-codes.js";
 import { membersOf } from "../../protocol/json.js";
+import { isEverydayInput } from "../case/everyday.js";
 import type { Move } from "../case/move.js";
-import { debtOf, isAnswered } from "./calls.js";
+import { debtOf, isAnswered, isLoneCall } from "./calls.js";
 import { Candidates } from "./candidates.js";
 import { codeOf, type Frame, isErrorAnswer } from "./frame.js";
 import { isPlainInitialize } from "./initialize.js";
-import { type Message, readMessage } from "./message.js";
+import { type Message, paramsOf, readMessage } from "./message.js";
 import { extraReading, type Reading } from "./pairing.js";
 import type { Call, Ending, Exchange, History, Loss, Reply } from "./record.js";
 
@@ -29,9 +37,14 @@ export class Conversation {
     isReady: false,
     steps: 0,
     wasReset: false,
+    isEveryday: true,
   };
 
-  constructor(private readonly transport: Transport) {
+  /** `plainInput` is the input of a plain step. */
+  constructor(
+    private readonly transport: Transport,
+    private readonly plainInput = PLAIN_INPUT,
+  ) {
     this.candidates = new Candidates(transport);
   }
 
@@ -49,7 +62,7 @@ export class Conversation {
       return { kind, id, method, members, params, exchange, owes, replies: [] };
     });
     this.candidates.add(exchange);
-    this.remember(message);
+    this.remember(message, move);
     this.news.add((this.latest = exchange));
     return exchange;
   }
@@ -80,6 +93,7 @@ export class Conversation {
   /** The answer to this message will not come, though the agent may go on. */
   lose(exchange: Exchange, loss: Loss): void {
     exchange.loss ??= loss;
+    this.setEveryday(false);
     this.news.add(exchange);
   }
 
@@ -199,16 +213,29 @@ export class Conversation {
     if (allowsExit && exchange.message.hazards.length === 0) this.excuse = exchange;
     else if (this.excuse && exchange.sentMs > this.excuse.sentMs) this.excuse = undefined;
     if (call.method === INITIALIZE) this.noteInitialize(call, reply);
+    // A reset clears only what was sent before it.
+    const clears = call.method === RESET && exchange === this.latest && isLoneCall(call);
+    if (isError) this.setEveryday(false);
+    else if (clears && reply.result !== undefined) this.setEveryday(true);
   }
 
-  private remember({ items }: Message): void {
-    for (const { method } of items) {
+  private remember({ items }: Message, move: Move): void {
+    for (const item of items) {
       const { history } = this;
-      if (method === INITIALIZE)
+      if (item.method === INITIALIZE) {
         this.history = { ...history, initializes: history.initializes + 1, isReady: false };
-      else if (method === STEP) this.history = { ...history, steps: history.steps + 1 };
-      else if (method === RESET && !history.wasReset) this.history = { ...history, wasReset: true };
+      } else if (item.method === STEP) {
+        const isEveryday =
+          history.isEveryday && isEverydayInput(paramsOf(item).input, move, this.plainInput);
+        this.history = { ...history, steps: history.steps + 1, isEveryday };
+      } else if (item.method === RESET && !history.wasReset) {
+        this.history = { ...history, wasReset: true };
+      }
     }
+  }
+
+  private setEveryday(isEveryday: boolean): void {
+    if (this.history.isEveryday !== isEveryday) this.history = { ...this.history, isEveryday };
   }
 
   private noteInitialize(call: Call, { result, code }: Reply): void {

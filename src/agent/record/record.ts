@@ -72,6 +72,8 @@ export interface History {
   isReady: boolean;
   steps: number;
   wasReset: boolean;
+  /** Since the last reset, every step has had everyday text, and nothing has drawn an error. */
+  isEveryday: boolean;
 }
 
 export interface Call extends Item {

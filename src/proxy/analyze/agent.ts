@@ -1,15 +1,17 @@
 import type { AgentCheck } from "../../agent/check.js";
+import { ErrorList } from "../../agent/error-list.js";
 import { replyTo } from "../../agent/record/calls.js";
 import { claimsIn, noEvidence, withEvidence } from "../../agent/record/evidence.js";
 import type { Exchange } from "../../agent/record/record.js";
 import { viewOf } from "../../agent/view.js";
 import type { Context } from "../../core/context.js";
-import { Triage } from "../../core/triage.js";
+import { Engine } from "../../core/verdict/engine.js";
 import { INITIALIZE, LEGACY_VERSION, STEP } from "../../protocol/ecp.js";
 import { RecordedSession } from "./recorded-session.js";
 import type { Analysis } from "./runner.js";
 
 export function agentAnalysis(allChecks: readonly AgentCheck[], context: Context): Analysis {
+  const errors = new ErrorList(context);
   return {
     checks: allChecks,
     readerFor(name, heading, remarks) {
@@ -25,7 +27,7 @@ export function agentAnalysis(allChecks: readonly AgentCheck[], context: Context
         heading,
         context.settings.input,
         remarks,
-        (trial, newExchanges) => {
+        async (trial, newExchanges) => {
           tally(newExchanges, context);
           const isLegacy = context.target.protocolVersion === LEGACY_VERSION;
           const agent = {
@@ -37,7 +39,8 @@ export function agentAnalysis(allChecks: readonly AgentCheck[], context: Context
           const checks = allChecks.filter(
             (check) => (check.transport ?? transport) === transport && !check.exempt?.(agent),
           );
-          return new Triage({ checks, view: viewOf }, context).examine({ ...trial, recorded });
+          errors.count(trial);
+          await new Engine({ checks, view: viewOf }, context).examine({ ...trial, recorded });
         },
       );
     },

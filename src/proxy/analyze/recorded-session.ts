@@ -51,7 +51,7 @@ export class RecordedSession implements EntryReader {
     private readonly remarks: Remarks,
     private readonly examine: (trial: AgentTrial, newExchanges: Exchange[]) => Promise<void>,
   ) {
-    this.conversation = new Conversation(heading.agent_transport);
+    this.conversation = new Conversation(heading.agent_transport, input);
     this.wire = new WireReader(this.conversation);
     this.history = new History(name, heading.agent_transport);
   }
@@ -228,6 +228,7 @@ export class RecordedSession implements EntryReader {
         input,
         moves: history.before(violation.at).concat(exchangeOf(violation)?.move ?? []),
       },
+      offset: 0,
     });
     const where = (violation: Violation) => this.whereIs(exchangeOf(violation));
     const trial = {
@@ -235,8 +236,9 @@ export class RecordedSession implements EntryReader {
       transport: record.transport,
       case: { input, moves: history.before(Infinity) },
     };
+    const newCalls = this.part.exchanges.flatMap(({ calls }) => calls);
     await this.examine(
-      { ...trial, isolate, where, origin: "recorded", fresh: false },
+      { ...trial, isolate, where, origin: "recorded", fresh: false, newCalls },
       this.part.exchanges,
     );
     this.part = { exchanges: [], bytes: 0 };

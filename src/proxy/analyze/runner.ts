@@ -31,7 +31,7 @@ export function analysisRunner(
 ): RoleRunner<unknown> {
   const nothing = () => Promise.resolve(undefined);
   const prepare = () => analyze(files, analysis, context);
-  return { prepare, runScripted: nothing, runGenerated: nothing, replay: nothing, close: nothing };
+  return { prepare, runSuite: nothing, fuzz: nothing, replay: nothing, close: nothing };
 }
 
 async function analyze(files: string[], analysis: Analysis, context: Context): Promise<void> {

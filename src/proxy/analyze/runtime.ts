@@ -3,7 +3,7 @@ import type { JournalEntry } from "../../../fault-agents/script.js";
 import type { EventOf } from "../../agent/record/wire-event.js";
 import type { Violation } from "../../core/check.js";
 import type { Context } from "../../core/context.js";
-import { Triage } from "../../core/triage.js";
+import { Engine } from "../../core/verdict/engine.js";
 import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
 import { isObject, membersOf, parseJson, shorten } from "../../protocol/json.js";
 import type { AgentRecordView } from "../../report/schema.js";
@@ -36,13 +36,13 @@ export function runtimeAnalysis(checks: readonly RuntimeCheck[], context: Contex
       new RequestJournal(name, transport, async (record, place) => {
         context.cost.messages += record.received.length;
         context.cost.steps += stepsOf(record).length;
-        const where = ({ offending = "" }: Violation) =>
-          place + (/^1\.\d+$/.test(offending) ? `, step ${offending.slice(2)}` : "");
+        const where = ({ step }: Violation) =>
+          step === undefined ? place : `${place}, step ${step + 1}`;
         for (const check of checks.flatMap((each) => forRequests(each, transport))) {
           // The recording is not a case, so this is the one that the suite plays for the rule.
           const plan = check.cases.find((each) => each.transport === transport) ?? check.cases[0];
           const trial = { record, transport, where, case: plan, owners: [check], fresh: true };
-          await new Triage({ checks: [check], view: viewOf }, context).examine({
+          await new Engine({ checks: [check], view: viewOf }, context).examine({
             ...trial,
             origin: "recorded",
           });

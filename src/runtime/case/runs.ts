@@ -22,6 +22,9 @@ export const HEALTHY_HTTP_RUN: Plan = http([passing, passing]);
 /** An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from these too. */
 export const FAST_STEPS = times(300, () => ungraded);
 
+/** Enough to meet a fault that loses one reply in some hundreds. It is quick if none is lost. */
+export const MANY_HEALTHY_STEPS: Plan = stdio(times(1500, () => ungraded));
+
 const costing = (usage: JsonObject) =>
   giving({ public_output: PLAIN_OUTPUT, usage }, equals(PLAIN_OUTPUT));
 

@@ -34,7 +34,7 @@ const NEIGHBOURS = 2;
 export function withoutTriggers(
   whole: Plan,
   checks: RuntimeCheck[],
-  where: Pick<Violation, "at" | "offending">,
+  where: Pick<Violation, "at" | "step">,
 ): Plan {
   const { transport } = whole;
   const isClear = (plan: Plan) =>
@@ -44,7 +44,7 @@ export function withoutTriggers(
     ...stdio(...some.map(({ steps }) => steps.map(() => ({})))),
     transport,
   });
-  const place = Number(/\.(\d+)$/.exec(where.offending ?? "")?.[1] ?? 1) - 1;
+  const place = where.step ?? 0;
   const isLong = !isClear(empty(whole.scenarios));
   const near = (index: number, centre: number) => !isLong || Math.abs(index - centre) <= NEIGHBOURS;
 

@@ -39,11 +39,11 @@ export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
 
 /** Tries the offending step alone; failing that, drops what follows it and makes plain what comes before. */
 async function focus(shrinking: Shrinking<Plan>, attempt: Accepts<Partial<Plan>>): Promise<void> {
-  const { at, offending = "" } = shrinking.violation;
+  const { at, step } = shrinking.violation;
   const { scenarios } = shrinking.best;
   const scenario = scenarios[at];
   if (!scenario) return;
-  const end = Number(/\.(\d+)$/.exec(offending)?.[1] ?? scenario.steps.length);
+  const end = step === undefined ? scenario.steps.length : step + 1;
   const [before, upTo] = [scenarios.slice(0, at), scenario.steps.slice(0, end)];
   if (await attempt({ scenarios: [{ steps: upTo.slice(-1) }] })) return;
   const faultsOf = ({ steps }: ScenarioPlan) => [steps.find(fails) ?? {}];

@@ -1,4 +1,5 @@
 // What only the reference runtime has may be lacking or broken, and one launch looks the same either way.
+import { untilEvidence } from "../../core/verdict/void-plays.js";
 import { faulty, passing } from "../case/builders.js";
 import { delayOf } from "../case/model.js";
 import { type Plan, type ScenarioPlan, stepKey } from "../case/plan.js";
@@ -22,8 +23,8 @@ const OVER_LIMIT = {
   ECP_RPC_TIMEOUT: { scenarios: [{ steps: [faulty("late-reply"), passing] }] },
   ECP_MAX_DURATION: { scenarios: [{ steps: [SLOW, SLOW, passing] }], budget: 0.5 },
 };
-/** A probe is made again, up to so often, if this process stood still for this share of the timeout. */
-const SLOW_PROBE = { tries: 3, lag: 0.2 };
+/** A probe is void if this process stood still for this share of the timeout. */
+const LONGEST_LAG = 0.2;
 const ONE_STEP = [{ steps: [{}] }];
 
 /** Finds out whether the runtime lacks an extension, by launches that are made for the purpose, once in a run. */
@@ -70,16 +71,13 @@ export class Extensions {
     variable: keyof typeof OVER_LIMIT,
   ): Answer {
     if (await this.probes.reads(variable)) return false;
-    for (let tries = 0; tries < SLOW_PROBE.tries; tries++) {
-      const launch = await this.probes.launch(
-        { transport, variable, ...OVER_LIMIT[variable] },
-        "long",
-      );
-      if (!launch || !stoppedEarly(launch)) return launch && true;
+    const launch = await untilEvidence({
+      play: () => this.probes.launch({ transport, variable, ...OVER_LIMIT[variable] }, "long"),
       // A step that our own slowness made time out ends the scenario early too.
-      if (launch.lagMs < SLOW_PROBE.lag * launch.timeoutMs) break;
-    }
-    return false;
+      isVoid: (tried) =>
+        !!tried && stoppedEarly(tried) && tried.lagMs >= LONGEST_LAG * tried.timeoutMs,
+    });
+    return launch && !stoppedEarly(launch);
   }
 
   /** One that knows datasets plays the plainest, or accepts one beside steps and refuses a `dataset` that is no object. */

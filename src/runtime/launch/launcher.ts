@@ -7,6 +7,7 @@ import type { Context, WaitLength } from "../../core/context.js";
 import { stepsIn } from "../case/model.js";
 import type { Plan } from "../case/plan.js";
 import { Overhead } from "../overhead.js";
+import { wasTooSlow } from "../record/doubt.js";
 import type { Launch } from "../record/launch.js";
 import { observe } from "../record/observe.js";
 import type { RuntimeRecord } from "../record/record.js";
@@ -19,6 +20,8 @@ import { dummyKeys } from "./stand-in-judge.js";
 
 /** Added to the runtime's timeout when a verdict must hold on a busy machine. */
 const LONG_WAIT_EXTRA_MS = 3000;
+/** Added in its place once the fault agents have been too slow even for that. */
+const SLOW_MACHINE_EXTRA_MS = 11_000;
 
 /** What the healthy run has shown of a runtime. */
 export interface Traits {
@@ -55,6 +58,7 @@ export class Launcher {
   private readonly options;
   private scratch: string | undefined;
   private folders = 0;
+  private longWaitExtraMs = LONG_WAIT_EXTRA_MS;
   private help: Promise<string> | undefined;
 
   private readonly extensions = new Extensions({
@@ -101,6 +105,9 @@ export class Launcher {
     const lacksExtension = launched && (await this.extensions.areLackingIn(launched));
     if (!launched || lacksExtension === undefined) return undefined;
     const record = observe({ ...launched, lacksExtension }, this.traits.givesReasons);
+    if (launched.hasLongWaits && wasTooSlow(record.all, launched)) {
+      this.longWaitExtraMs = SLOW_MACHINE_EXTRA_MS;
+    }
     this.overhead.add(record);
     this.context.extras.overhead = this.overhead.figures;
     return record;
@@ -129,7 +136,7 @@ export class Launcher {
   private async launch(plan: Plan, playing: Playing, onQuiet: () => void): Promise<Launch> {
     const { settings, cost, budget } = this.context;
     const hasLongWaits = playing.wait === "long";
-    const usualMs = this.traits.timeoutMs + (hasLongWaits ? LONG_WAIT_EXTRA_MS : 0);
+    const usualMs = this.traits.timeoutMs + (hasLongWaits ? this.longWaitExtraMs : 0);
     const timeoutMs = Math.max(playing.timeoutMs ?? usualMs, 1000 * (plan.leastTimeout ?? 0));
     this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), "ecp-conformance-")));
     const folder = join(this.scratch, `launch-${String(++this.folders).padStart(3, "0")}`);
@@ -149,7 +156,7 @@ export class Launcher {
       const sent = received.filter(isStep).length;
       cost.messages += received.length;
       cost.steps += sent;
-      budget.left += stepsIn(plan) - sent;
+      budget.giveBack(stepsIn(plan) - sent);
       return launched;
     } finally {
       if (settings.keepIn !== undefined) keep(folder, settings.keepIn);

@@ -36,6 +36,11 @@ export function doubtAbout(scenario: Scenario, record: Observed): Scenario["doub
   return wasAgentSlow(calls, record) ? "slow agent" : "unexplained";
 }
 
+/** Under long waits, only slowness that the journal shows makes a play void. */
+export function wasTooSlow(scenarios: Scenario[], { hasLongWaits }: Observed["launch"]): boolean {
+  return scenarios.some(({ doubt }) => doubt === "slow agent" || (doubt && !hasLongWaits));
+}
+
 /** Whether the runtime may have timed out before it met the fault, so that its timeout shows nothing. */
 function wasFaultLate(
   { method, spec, allowed, received: [request] }: Call,

@@ -191,6 +191,7 @@ function walk(
     const step: Step = {
       method: "step",
       at,
+      index,
       key,
       spec,
       allowed,

@@ -27,6 +27,8 @@ export interface Call {
 
 export interface Step extends Call {
   spec: StepPlan;
+  /** Its index in its scenario. */
+  index: number;
   /**
    * - `due`: it should be sent, and end as `allowed` says.
    * - `unstarted`: its agent could not be started or initialized.

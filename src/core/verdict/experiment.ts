@@ -1,0 +1,57 @@
+// The one question that settling asks: does the difference between a case and its control matter?
+
+import type { Unplayed } from "../trial.js";
+import type { Outcome } from "./replays.js";
+import type { Sighting } from "./sighting.js";
+
+/**
+ * A fault that comes independently with chance p passes this with chance p³(1−p)³, which is never
+ * above 1.6%. The order also defeats a quota that runs out, and a limiter that refills steadily.
+ */
+const ORDER = ["case", "control", "control", "case", "last case", "control"] as const;
+
+export interface Sides<Case, Recorded> {
+  /** The case has shown the violation at its place once more already, which is the first play. */
+  hasRepeated: boolean;
+  playCase(isLast: boolean): Promise<Outcome<Case, Recorded>>;
+  /** Left out if the case need only be steady. */
+  playControl?: () => Promise<Outcome<Case, Recorded>>;
+}
+
+export type Result<Case, Recorded> =
+  | { kind: "matters" }
+  /** A play of the case did not show the violation at its place. */
+  | { kind: "unsteady" }
+  | { kind: "control-shows"; sighting: Sighting<Case, Recorded>; isFirstControl: boolean }
+  | { kind: "too-slow" | Unplayed };
+
+/** Stops at the first play that disagrees. */
+export async function experiment<Case, Recorded>(
+  sides: Sides<Case, Recorded>,
+): Promise<Result<Case, Recorded>> {
+  let controls = 0;
+  for (const side of sides.hasRepeated ? ORDER.slice(1) : ORDER) {
+    const disagreement =
+      side === "control"
+        ? readControl(await sides.playControl?.(), ++controls === 1)
+        : readCase(await sides.playCase(side === "last case"));
+    if (disagreement) return disagreement;
+  }
+  return { kind: "matters" };
+}
+
+function readCase<Case, Recorded>(
+  outcome: Outcome<Case, Recorded>,
+): Result<Case, Recorded> | undefined {
+  if (outcome.kind === "shown") return outcome.sighting.isRepeat ? undefined : { kind: "unsteady" };
+  return { kind: outcome.kind === "absent" ? "unsteady" : outcome.kind };
+}
+
+function readControl<Case, Recorded>(
+  outcome: Outcome<Case, Recorded> | undefined,
+  isFirstControl: boolean,
+): Result<Case, Recorded> | undefined {
+  if (!outcome || outcome.kind === "absent") return undefined;
+  if (outcome.kind !== "shown") return { kind: outcome.kind };
+  return { kind: "control-shows", sighting: outcome.sighting, isFirstControl };
+}
