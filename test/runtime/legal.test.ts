@@ -20,26 +20,30 @@ const troubleIn = ({ checks }) =>
       record: JSON.stringify(record),
     }));
 
-t.test("the example runtime is hardened, and every check is put to the test", async (t) => {
-  const target = (await plantedRuntimes(scratch(t)))();
-  const report = await run({ role: "runtime", target, require: "hardened", llmJudge: true });
-  t.same(withStatus(report, "fail", "blocked", "error", "skip"), []);
-  t.match(report, {
-    grade: "hardened",
-    exit_code: 0,
-    protocol_version: "1.0",
-    label: "example-runtime 1.0.0",
-  });
-  t.same(
-    report.faults.filter(({ allowed, recorded }) => !allowed.includes(recorded)),
-    [],
-  );
-  t.match(
-    report.faults.find(({ fault }) => fault === "crash"),
-    { at: "step", recorded: "transport_error" },
-  );
-  t.ok(Object.keys(report.coverage.cases).length > 0, "the property phase ran");
-});
+t.test(
+  "the example runtime is hardened, and every check that applies is put to the test",
+  async (t) => {
+    const target = (await plantedRuntimes(scratch(t)))();
+    const report = await run({ role: "runtime", target, require: "hardened", llmJudge: true });
+    t.same(withStatus(report, "fail", "blocked", "error"), []);
+    t.same(withStatus(report, "skip"), ["reset/bounded", "reset/heeded"], "it never sends a reset");
+    t.match(report, {
+      grade: "hardened",
+      exit_code: 0,
+      protocol_version: "1.0",
+      label: "example-runtime 1.0.0",
+    });
+    t.same(
+      report.faults.filter(({ allowed, recorded }) => !allowed.includes(recorded)),
+      [],
+    );
+    t.match(
+      report.faults.find(({ fault }) => fault === "crash"),
+      { at: "step", recorded: "transport_error" },
+    );
+    t.ok(Object.keys(report.coverage.cases).length > 0, "the property phase ran");
+  },
+);
 
 const bin = referenceBin(t, "0.10.0");
 const skip = runtimeChecks.filter(({ tier }) => tier === "hardened").map(({ id }) => id);

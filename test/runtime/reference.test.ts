@@ -38,8 +38,8 @@ testRelease("0.10.0", "is core", { runs: 0 }, (t, report, check) => {
     t.ok(failed.includes(id), id);
   t.same(
     withStatus(report, "skip").filter((id) => !id.startsWith("judge/")),
-    ["grader/not-called"],
-    "every extension is found, and not_called is refused",
+    ["reset/bounded", "reset/heeded", "grader/not-called"],
+    "every extension is found, no reset is sent, and not_called is refused",
   );
 
   const { record, actual } = check("result/types");
