@@ -25,7 +25,7 @@ from urllib.parse import urlsplit
 import yaml
 
 STYLES = {
-    "parallel": "runs three scenarios at a time",
+    "parallel": "over stdio, runs three scenarios at a time",
     "string-ids": "uses strings as ids",
     "same-id": "gives every request the id 0",
     "odd-json": "sorts members, adds its own, leaves out config, and writes raw UTF-8 and CRLF",
@@ -379,7 +379,8 @@ def audit_of(scenarios):
     }
 
 
-with ThreadPoolExecutor(3 if "parallel" in style else 1) as pool:
+is_parallel = "parallel" in style and not re.match("https?://", manifest["target"])
+with ThreadPoolExecutor(3 if is_parallel else 1) as pool:
     audit = audit_of(list(pool.map(run_scenario, manifest["scenarios"])))
 for link in kept:
     link.close()
