@@ -1,16 +1,21 @@
+import {
+  BACKSLASH,
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+  SPACE,
+} from "./json-signs.js";
+
 export interface JsonShape {
   depth: number;
   containers: number;
   /** The whitespace between tokens: `spaces` is one after a comma or colon, as Python writes it. */
   spacing: "none" | "spaces" | "unusual";
 }
-
-const [QUOTE, BACKSLASH, SPACE, COMMA, COLON] = ['"', "\\", " ", ",", ":"].map((char) =>
-  char.charCodeAt(0),
-);
-const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = ["[", "]", "{", "}"].map((char) =>
-  char.charCodeAt(0),
-);
 
 /** Measures JSON text without building its value, so it is safe on any text. */
 export function shapeOf(text: string): JsonShape {
@@ -22,13 +27,14 @@ export function shapeOf(text: string): JsonShape {
       at = endOfString(text, at);
     } else if (char === OPEN_ARRAY || char === OPEN_OBJECT) {
       shape.containers++;
-      shape.depth = Math.max(shape.depth, ++depth);
+      depth++;
+      shape.depth = Math.max(shape.depth, depth);
     } else if (char === CLOSE_ARRAY || char === CLOSE_OBJECT) {
       depth--;
-    } else if (char <= 0x20 && shape.spacing !== "unusual") {
+    } else if (char <= SPACE && shape.spacing !== "unusual") {
       const before = text.charCodeAt(at - 1);
-      shape.spacing =
-        char === SPACE && (before === COMMA || before === COLON) ? "spaces" : "unusual";
+      const followsSeparator = before === COMMA || before === COLON;
+      shape.spacing = char === SPACE && followsSeparator ? "spaces" : "unusual";
     }
   }
   return shape;

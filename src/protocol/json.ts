@@ -40,9 +40,8 @@ export function preview(value: unknown, limit?: number): string {
   // JSON.stringify would call these null.
   if (Number.isNaN(value)) return "NaN";
   if (value === Infinity || value === -Infinity) return "a number too large to show";
-  return (
-    unlessThrown(() => shorten(JSON.stringify(value), limit)) ?? "a value nested too deeply to show"
-  );
+  const json = unlessThrown(() => JSON.stringify(value));
+  return json === undefined ? "a value nested too deeply to show" : shorten(json, limit);
 }
 
 export const unicodeEscape = (char: string): string =>

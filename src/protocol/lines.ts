@@ -6,7 +6,7 @@ const NEWLINE = 0x0a;
 export class LineSplitter {
   /** Set once a line has passed the limit. Nothing more is read after that. */
   overflowed = false;
-  /** Those of the line so far. */
+  /** The line so far. */
   pieces: Buffer[] = [];
   private length = 0;
 
@@ -15,7 +15,8 @@ export class LineSplitter {
   /** Returns the lines that this chunk completes, without their LF. */
   push(chunk: Buffer): Buffer[] {
     const lines: Buffer[] = [];
-    for (let start = 0; start < chunk.length && !this.overflowed;) {
+    let start = 0;
+    while (start < chunk.length && !this.overflowed) {
       const end = chunk.indexOf(NEWLINE, start);
       const piece = chunk.subarray(start, end < 0 ? undefined : end);
       this.pieces.push(piece);
@@ -32,7 +33,8 @@ export class LineSplitter {
   takeRest(): Buffer {
     const [first] = this.pieces;
     const line = first && this.pieces.length === 1 ? first : Buffer.concat(this.pieces);
-    [this.pieces, this.length] = [[], 0];
+    this.pieces = [];
+    this.length = 0;
     return line;
   }
 }

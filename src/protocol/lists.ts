@@ -1,7 +1,11 @@
 export const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
-export const tally = (counts: Record<string, number>, kind: string, count = 1): number =>
-  (counts[kind] = (counts[kind] ?? 0) + count);
+/** Adds to the count of one kind, and returns its new count. */
+export function tally(counts: Record<string, number>, kind: string, count = 1): number {
+  const total = (counts[kind] ?? 0) + count;
+  counts[kind] = total;
+  return total;
+}
 
 /** The items with equal keys, in the order in which each key first comes. */
 export function grouped<Item>(items: Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {

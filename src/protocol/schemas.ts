@@ -25,45 +25,42 @@ export function schemaProblems(name: SchemaName, value: unknown): SchemaProblem[
 export function* eachSchemaProblem(name: SchemaName, value: unknown): Generator<SchemaProblem> {
   const validate = validators[name];
   if (validate(value)) return;
-  for (const error of validate.errors ?? []) if (error.keyword !== "if") yield toProblem(error);
+  for (const error of validate.errors ?? []) {
+    // An `if` only repeats the error of its branch.
+    if (error.keyword !== "if") yield toProblem(error);
+  }
 }
 
-function toProblem({
-  instancePath: path,
-  keyword,
-  params,
-  message,
-  data,
-  parentSchema,
-}: ErrorObject): SchemaProblem {
-  const detail = params as Record<string, unknown>;
-  const ofMember = (name: unknown) => ({
-    path: `${path}/${String(name)}`,
-    keyword,
-    value: undefined,
-  });
-  if (keyword === "required")
-    return { ...ofMember(detail.missingProperty), expected: "must be present", actual: "missing" };
-  if (keyword === "additionalProperties") {
-    const known = Object.keys(membersOf(parentSchema?.properties));
+function toProblem(error: ErrorObject): SchemaProblem {
+  const { instancePath: path, keyword, data } = error;
+  const { missingProperty, additionalProperty } = error.params as Record<string, unknown>;
+  if (keyword === "required") {
     return {
-      ...ofMember(detail.additionalProperty),
-      expected: "must not be there",
-      actual: "present",
-      known,
+      path: `${path}/${String(missingProperty)}`,
+      keyword,
+      value: undefined,
+      expected: "must be present",
+      actual: "missing",
     };
   }
-  const wordings: Record<string, string> = {
-    enum: `must be one of ${preview(detail.allowedValues)}`,
-    const: `must be ${preview(detail.allowedValue)}`,
-    type: `must be ${[detail.type].flat().join(" or ")}`,
-    minLength: "must not be empty",
-  };
-  return {
-    path,
-    keyword,
-    value: data,
-    expected: wordings[keyword] ?? message ?? keyword,
-    actual: preview(data),
-  };
+  if (keyword === "additionalProperties") {
+    return {
+      path: `${path}/${String(additionalProperty)}`,
+      keyword,
+      value: undefined,
+      expected: "must not be there",
+      actual: "present",
+      known: Object.keys(membersOf(error.parentSchema?.properties)),
+    };
+  }
+  return { path, keyword, value: data, expected: expectationOf(error), actual: preview(data) };
+}
+
+function expectationOf({ keyword, params, message }: ErrorObject): string {
+  const { allowedValues, allowedValue, type } = params as Record<string, unknown>;
+  if (keyword === "enum") return `must be one of ${preview(allowedValues)}`;
+  if (keyword === "const") return `must be ${preview(allowedValue)}`;
+  if (keyword === "type") return `must be ${[type].flat().join(" or ")}`;
+  if (keyword === "minLength") return "must not be empty";
+  return message ?? keyword;
 }

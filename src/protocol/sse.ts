@@ -16,14 +16,7 @@ export class SseReader {
 
   /** Returns the events that this chunk completes. Those without data are left out. */
   push(chunk: Buffer): Buffer[] {
-    let text = chunk.toString("latin1");
-    if (this.opening !== undefined) {
-      text = this.opening + text;
-      this.opening = BOM_AS_LATIN1.startsWith(text) ? text : undefined;
-      if (this.opening !== undefined) return [];
-      // The parser drops a BOM from its first chunk only, and an empty line before the first event changes nothing.
-      text = `\n${text.startsWith(BOM_AS_LATIN1) ? text.slice(BOM_AS_LATIN1.length) : text}`;
-    }
+    const text = this.withoutBom(chunk.toString("latin1"));
     if (text === "") return [];
     // The parser holds a final CR back in case an LF follows, which would stall a stream that is left open.
     const fresh = this.endedInCr && text.startsWith("\n") ? text.slice(1) : text;
@@ -34,6 +27,19 @@ export class SseReader {
   /** The last event, if no blank line closed it. A client never delivers such an event. */
   takeUnclosed(): Buffer | undefined {
     return this.feed("\n\n")[0];
+  }
+
+  private withoutBom(text: string): string {
+    if (this.opening === undefined) return text;
+    const opening = this.opening + text;
+    if (BOM_AS_LATIN1.startsWith(opening)) {
+      this.opening = opening;
+      return "";
+    }
+    this.opening = undefined;
+    const rest = opening.startsWith(BOM_AS_LATIN1) ? opening.slice(BOM_AS_LATIN1.length) : opening;
+    // An empty line changes nothing here, and keeps the parser from dropping a second BOM.
+    return `\n${rest}`;
   }
 
   private feed(text: string): Buffer[] {
