@@ -12,14 +12,15 @@ export class Incomplete extends Error {
 
 /** One line for an error that is neither the user's nor the target's. With `debug`, its stack follows. */
 export function describeOwnError(error: unknown, debug: boolean): string {
+  const line = error instanceof Incomplete ? error.message : describeUnexpected(error);
+  return debug ? `${line}\n${inspect(error)}` : line;
+}
+
+function describeUnexpected(error: unknown): string {
   const cause = isShortage(error)
     ? "ecp-conformance met a limit of this machine"
     : "ecp-conformance itself went wrong";
-  const line =
-    error instanceof Incomplete
-      ? error.message
-      : `${cause}: ${messageOf(error).split("\n")[0] ?? ""}`;
-  return debug ? `${line}\n${inspect(error)}` : line;
+  return `${cause}: ${firstLineOf(error)}`;
 }
 
 /** Whether the system has no more disk, memory, files or processes to give. */
@@ -30,4 +31,8 @@ export function isShortage(error: unknown): boolean {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function firstLineOf(error: unknown): string {
+  return messageOf(error).split("\n")[0] ?? "";
 }

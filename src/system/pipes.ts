@@ -11,9 +11,8 @@ const HOLD_PIPES = ": | { : | { : | { sleep 60 >/dev/null 2>&1 & echo $!; } 5<&0
  * `theirs` are the descriptors for a child's stdin, stdout and stderr. The caller closes them once the child has them.
  */
 export function openPipes() {
-  const holder = Number.parseInt(
-    execFileSync("/bin/sh", ["-c", HOLD_PIPES], { encoding: "utf8", stdio: "pipe" }),
-  );
+  const printed = execFileSync("/bin/sh", ["-c", HOLD_PIPES], { encoding: "utf8", stdio: "pipe" });
+  const holder = Number.parseInt(printed);
   const opened: number[] = [];
   const open = (pipe: number, flags: number) => {
     const fd = openSync(`/proc/${holder}/fd/${pipe}`, flags);
@@ -23,7 +22,10 @@ export function openPipes() {
   try {
     const { O_RDONLY, O_WRONLY } = constants;
     const theirs = [open(3, O_RDONLY), open(4, O_WRONLY), open(5, O_WRONLY)];
-    const [input, output, errors] = [open(3, O_WRONLY), open(4, O_RDONLY), open(5, O_RDONLY)];
+    // All are opened before any socket owns one, so that a failure leaves only descriptors to close.
+    const input = open(3, O_WRONLY);
+    const output = open(4, O_RDONLY);
+    const errors = open(5, O_RDONLY);
     const stdin = new Socket({ fd: input, readable: false });
     const stdout = new Socket({ fd: output, writable: false });
     const stderr = new Socket({ fd: errors, writable: false });

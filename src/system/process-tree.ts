@@ -63,41 +63,51 @@ export class ProcessTree {
   /** Throws `Incomplete` if the system gives us no process, which says nothing about the command. */
   constructor(command: string, options: Options) {
     const { child, pid, stdin, stdout, stderr } = launch(command, this.variable, options);
-    [this.pid, this.stdin, this.stdout, this.stderr] = [pid, stdin, stdout, stderr];
+    this.pid = pid;
+    this.stdin = stdin;
+    this.stdout = stdout;
+    this.stderr = stderr;
     // A command need not read its input.
     stdin.on("error", () => undefined);
-    stderr.on(
-      "data",
-      (chunk: Buffer) => (this.tail = Buffer.concat([this.tail, chunk]).subarray(-TAIL_BYTES - 1)),
-    );
+    stderr.on("data", (chunk: Buffer) => {
+      // One byte more than is shown tells that there was more.
+      this.tail = Buffer.concat([this.tail, chunk]).subarray(-TAIL_BYTES - 1);
+    });
     this.exited = new Promise<Exit>((resolve) => {
       child.once("exit", (code, signal) => {
         if (!this.stopping) this.exit = { code, signal };
         resolve({ code, signal });
       });
     });
-    const outputs = [stdout, stderr].map(
+    const outputsClosed = [stdout, stderr].map(
       (output) => new Promise((resolve) => output.once("close", resolve)),
     );
-    this.closed = Promise.all([this.exited, ...outputs]);
+    this.closed = Promise.all([this.exited, ...outputsClosed]);
   }
 
   /** The last few kilobytes of its stderr, however much it writes. */
   get stderrTail(): string {
-    return (this.tail.length > TAIL_BYTES ? "…" : "") + this.tail.subarray(-TAIL_BYTES).toString();
+    const text = this.tail.subarray(-TAIL_BYTES).toString();
+    return this.tail.length > TAIL_BYTES ? `…${text}` : text;
   }
 
   /** Ends the whole tree. Safe to call again. */
   stop(): Promise<void> {
-    return (this.stopping ??= this.terminate());
+    this.stopping ??= this.terminate();
+    return this.stopping;
   }
 
+  /** Signals the process group. SIGKILL also reaches the descendants that have left it. */
   kill(signal: NodeJS.Signals): void {
-    const isOurs = (pid: number) =>
-      !this.older.has(pid) && environmentOf(pid)?.includes(this.variable);
+    const group = -this.pid;
+    const descendants = signal === "SIGKILL" ? this.descendants() : [];
     // Any of them may have ended already.
-    for (const pid of [-this.pid, ...(signal === "SIGKILL" ? processIds().filter(isOurs) : [])])
-      unlessThrown(() => process.kill(pid, signal));
+    for (const pid of [group, ...descendants]) unlessThrown(() => process.kill(pid, signal));
+  }
+
+  private descendants(): number[] {
+    const newer = processIds().filter((pid) => !this.older.has(pid));
+    return newer.filter((pid) => environmentOf(pid)?.includes(this.variable));
   }
 
   private async terminate(): Promise<void> {
@@ -120,13 +130,15 @@ function launch(command: string, variable: string, { cwd, env, inheritStderr, so
       detached: true,
       cwd,
       env: { ...process.env, ...env },
-    }).on("error", () => undefined);
+    });
+    // A failure shows below, as a child with no pid.
+    child.on("error", () => undefined);
     const { stdin, stdout, stderr } = pipes?.ours ?? child;
     if (!child.pid || !stdin || !stdout)
       throw new Error(`no shell could be started in ${cwd ?? process.cwd()}`);
     return { child, pid: child.pid, stdin, stdout, stderr: stderr ?? Readable.from([]) };
   } catch (error) {
-    if (pipes) for (const ours of Object.values(pipes.ours)) ours.destroy();
+    for (const pipe of Object.values(pipes?.ours ?? {})) pipe.destroy();
     const cause = messageOf(error).trim().split("\n").at(-1) ?? "";
     throw new Incomplete(`This tool could not start a process (${cause}). ${OUT_OF_RESOURCES}`);
   } finally {
@@ -135,6 +147,11 @@ function launch(command: string, variable: string, { cwd, env, inheritStderr, so
 }
 
 /** Only Linux can list them, and only with a descriptor to spare. */
-const processIds = () =>
-  (unlessThrown(() => readdirSync("/proc")) ?? []).map(Number).filter(Number.isInteger);
-const environmentOf = (pid: number) => unlessThrown(() => readFileSync(`/proc/${pid}/environ`));
+function processIds(): number[] {
+  const names = unlessThrown(() => readdirSync("/proc")) ?? [];
+  return names.map(Number).filter(Number.isInteger);
+}
+
+function environmentOf(pid: number): Buffer | undefined {
+  return unlessThrown(() => readFileSync(`/proc/${pid}/environ`));
+}

@@ -3,7 +3,7 @@ import { parse as parseYaml } from "yaml";
 import type * as z from "zod";
 import { isObject } from "../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../protocol/limits.js";
-import { messageOf, UsageError } from "./errors.js";
+import { firstLineOf, UsageError } from "./errors.js";
 
 /** The parser takes a hundred times a file's size in memory. A baseline of every check is a twentieth of this. */
 const YAML_BYTES = 1024 * 1024;
@@ -14,9 +14,9 @@ export function explained<Value>(file: string, what: string, read: () => Value):
   try {
     return read();
   } catch (error) {
-    throw new UsageError(
-      `${file}: ${what}: ${messageOf(error).split("\n")[0]?.replace(/:$/, "") ?? ""}`,
-    );
+    // YAML's first line ends in a colon, before an excerpt.
+    const cause = firstLineOf(error).replace(/:$/, "");
+    throw new UsageError(`${file}: ${what}: ${cause}`);
   }
 }
 
@@ -33,11 +33,12 @@ function readWithin<Value>(file: string, limit: number, read: () => Value): Valu
 export function* chunksOf(file: string, limit = Infinity): Generator<Buffer> {
   const descriptor = readWithin(file, limit, () => openSync(file, "r"));
   try {
-    for (
-      let chunk, size;
-      (size = readSync(descriptor, (chunk = Buffer.allocUnsafe(CHUNK_BYTES)))) > 0;
-    )
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+      const size = readSync(descriptor, chunk);
+      if (size === 0) return;
       yield chunk.subarray(0, size);
+    }
   } finally {
     closeSync(descriptor);
   }
@@ -47,8 +48,9 @@ export function* chunksOf(file: string, limit = Infinity): Generator<Buffer> {
 export function* textChunksOf(file: string, limit: number): Generator<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   const decode = (bytes?: Buffer) =>
-    explained(file, "is not UTF-8", () => decoder.decode(bytes, { stream: !!bytes }));
+    explained(file, "is not UTF-8", () => decoder.decode(bytes, { stream: bytes !== undefined }));
   for (const chunk of chunksOf(file, limit)) yield decode(chunk);
+  // This refuses a file that ends in the middle of a character.
   decode();
 }
 
@@ -92,7 +94,6 @@ export function asFormat<Value>(
   const parsed = explained(file, `is not a valid ${kind}`, () => schema.safeParse(data));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  throw new UsageError(
-    `${file}: is not a valid ${kind}: /${issue?.path.join("/") ?? ""}: ${issue?.message ?? ""}`,
-  );
+  const path = issue?.path.join("/") ?? "";
+  throw new UsageError(`${file}: is not a valid ${kind}: /${path}: ${issue?.message ?? ""}`);
 }

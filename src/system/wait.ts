@@ -5,16 +5,18 @@ export async function within(
   signal?: AbortSignal,
 ): Promise<boolean> {
   signal?.throwIfAborted();
-  let release: (inTime: boolean) => void = () => undefined;
-  const giveUp = () => release(false);
+  let finish: (inTime: boolean) => void = () => undefined;
+  const finished = new Promise<boolean>((resolve) => {
+    finish = resolve;
+  });
+  const settle = () => finish(true);
+  const giveUp = () => finish(false);
+  promise.then(settle, settle);
   // On a busy machine a timer can fire ahead of input that has already arrived; the immediate lets that be read first.
   const timer = setTimeout(() => setImmediate(giveUp), Math.max(0, ms));
   signal?.addEventListener("abort", giveUp);
-  const inTime = await new Promise<boolean>((resolve) => {
-    release = resolve;
-    const settle = () => resolve(true);
-    promise.then(settle, settle);
-  });
+
+  const inTime = await finished;
   clearTimeout(timer);
   signal?.removeEventListener("abort", giveUp);
   signal?.throwIfAborted();

@@ -14,13 +14,16 @@ import { Incomplete, isShortage, messageOf, UsageError } from "./errors.js";
 
 export const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
 
+/** The file is never seen half written. Only its owner may read a private one. */
 export function writeAtomically(
   file: string,
   text: string | Iterable<string>,
   isPrivate = false,
 ): void {
+  const pieces = typeof text === "string" ? [text] : text;
+  const mode = isPrivate ? 0o600 : 0o666;
   try {
-    replace(file, typeof text === "string" ? [text] : text, isPrivate ? 0o600 : 0o666);
+    replace(file, pieces, mode);
   } catch (cause) {
     throw new Incomplete(cannotWrite(file, cause), { cause });
   }
@@ -50,7 +53,7 @@ function write(file: string, pieces: Iterable<string>, mode?: number): void {
   }
 }
 
-/** Finds out before any step is paid for. Makes the file's folder. */
+/** Throws if the file cannot be written, so that this is known before any step is paid for. Makes the file's folder. */
 export function checkWritable(file: string, flag: string): void {
   try {
     const existing = statOf(file);
@@ -73,12 +76,15 @@ export function makeFolder(folder: string): void {
   try {
     mkdirSync(folder);
   } catch (error) {
+    // Another process may have made it meanwhile.
     if (!statOf(folder)) throw error;
   }
 }
 
 function cannotWrite(file: string, error: unknown): string {
-  return `cannot write ${file}: ${messageOf(error).replace(/, \w+( '.*)?$/s, "")}`;
+  // Node ends its message with the system call and its path, which may be that of the temporary file.
+  const cause = messageOf(error).replace(/, \w+( '.*)?$/s, "");
+  return `cannot write ${file}: ${cause}`;
 }
 
 const temporaryBeside = (file: string) => join(dirname(file), `.ecp-${randomUUID()}.tmp`);
