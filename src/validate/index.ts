@@ -63,7 +63,7 @@ function inspectFile(file: string): Inspection {
 }
 
 /** The keys that only one kind has. The kind with the most wins, so one missing or misspelt key does not mislead. */
-const TELLTALES: [FileKind, string[]][] = [
+const OWN_KEYS: [FileKind, string[]][] = [
   ["manifest", ["manifest_version", "name", "target"]],
   ["report", ["passed", "total", "failed", "audit"]],
   ["audit", ["audit_version", "run_id", "runtime", "limits", "totals", "latency"]],
@@ -72,7 +72,7 @@ const TELLTALES: [FileKind, string[]][] = [
 function kindOf(data: JsonObject): FileKind | undefined {
   const isConformanceReport = "conformant" in data && "checks" in data;
   if (isConformanceReport) return undefined;
-  const scores = TELLTALES.map(([, keys]) => keys.filter((key) => key in data).length);
+  const scores = OWN_KEYS.map(([, keys]) => keys.filter((key) => key in data).length);
   const best = Math.max(...scores);
-  return best > 0 ? TELLTALES[scores.indexOf(best)]?.[0] : undefined;
+  return best > 0 ? OWN_KEYS[scores.indexOf(best)]?.[0] : undefined;
 }

@@ -9,23 +9,28 @@ import { MOST_VALUES, parseYaml } from "./yaml.js";
 /** These keep the memory that a file takes under 300 MB. */
 const YAML_BYTES = 8 * 1024 * 1024;
 const JSON_CONTAINERS = 1_000_000;
-const LIKE_JSON = /^\s*[{[]/;
+const BEGINS_LIKE_JSON = /^\s*[{[]/;
 const USE_A_DATASET = "split it, or move its inputs to a dataset";
 
 /** The text of a file that is to be parsed whole. */
 export function readDocument(file: string): string {
   const text = readText(file);
-  if (!LIKE_JSON.test(text) || shapeOf(text).containers <= JSON_CONTAINERS) return text;
+  if (!BEGINS_LIKE_JSON.test(text) || shapeOf(text).containers <= JSON_CONTAINERS) return text;
   throw new UsageError(`${file}: has more than ${JSON_CONTAINERS} arrays and objects`);
 }
 
-export function load(
-  file: string,
-  findings: Findings,
-): { data: unknown; isJson: boolean; text: string } {
+interface Loaded {
+  data: unknown;
+  isJson: boolean;
+  text: string;
+}
+
+/** Parses a file as JSON or as YAML. Throws a UsageError if it is neither. */
+export function load(file: string, findings: Findings): Loaded {
   // Python reads every line end as LF.
   const text = readDocument(file).replace(/\r\n?/g, "\n");
-  const meantAsJson = /\.json$/i.test(file) || (LIKE_JSON.test(text) && !/\.ya?ml$/i.test(file));
+  const meantAsJson =
+    /\.json$/i.test(file) || (BEGINS_LIKE_JSON.test(text) && !/\.ya?ml$/i.test(file));
   const json = meantAsJson
     ? explained(file, "is not JSON", (): unknown => JSON.parse(text))
     : parseJson(text);
@@ -35,18 +40,15 @@ export function load(
       `${file}: is larger than ${inMebibytes(YAML_BYTES)}, the limit for YAML; ${USE_A_DATASET}`,
     );
   }
-  return {
-    data: explained(file, "is not YAML", () => parseYaml(text, findings)),
-    isJson: false,
-    text,
-  };
+  const data = explained(file, "is not YAML", () => parseYaml(text, findings));
+  return { data, isJson: false, text };
 }
 
 /** Counts an alias each time that it is used, as every later pass will visit it. */
 export function refuseIfTooMany(manifest: object, file: string): void {
   const waiting = [manifest];
   let count = 0;
-  for (let next; (next = waiting.pop());) {
+  for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
     const values: unknown[] = Array.isArray(next) ? next : Object.values(next);
     count += values.length;
     if (count > MOST_VALUES) {

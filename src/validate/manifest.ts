@@ -1,8 +1,15 @@
 import { isArray, isObject, type JsonObject } from "../protocol/json.js";
 import { eachSchemaProblem, type SchemaProblem } from "../protocol/schemas.js";
-import { readDataset } from "./dataset.js";
+import { readDataset } from "./dataset/read.js";
 import { capabilityFor, checkGrader } from "./grader.js";
-import { describe, type Findings, itemsOf, type Problem, problemText } from "./problem.js";
+import {
+  type Findings,
+  fromSchema,
+  itemsOf,
+  type Located,
+  type Problem,
+  problemText,
+} from "./problem.js";
 import { checkKeysAreText } from "./yaml-keys.js";
 
 export interface Manifest {
@@ -34,54 +41,52 @@ export function inspectManifest(manifest: JsonObject, file: string, findings: Fi
   if (isArray(manifest.scenarios) && manifest.scenarios.length === 0) {
     findings.warnings.add("/scenarios", "is empty, so nothing is run");
   }
-  const needs = new Set<string>();
-  const scenarios = itemsOf(["", manifest], "scenarios").map(
-    ([path, scenario]): ManifestScenario => {
-      const name = textOf(scenario.name);
-      const steps = itemsOf([path, scenario], "steps");
-      if (isObject(scenario.dataset)) {
-        if (steps.length === 0) {
-          const { expectsTools, ...rows } = readDataset(
-            `${path}/dataset`,
-            scenario.dataset,
-            file,
-            findings,
-          );
-          if (expectsTools) needs.add("tool_calls");
-          return { name, isDataset: true, ...rows };
-        }
-        findings.warnings.add(
-          `${path}/dataset`,
-          "is never read, since the scenario has steps; give it its own scenario",
-        );
-      }
-      for (const [stepPath, step] of steps) {
-        checkKeysAreText(`${stepPath}/constraints`, step.constraints, findings);
-      }
-      for (const [graderPath, grader] of steps.flatMap((step) => itemsOf(step, "graders"))) {
-        checkGrader(graderPath, grader, findings);
-        const capability = capabilityFor(grader);
-        if (capability !== undefined) needs.add(capability);
-      }
-      return {
-        name,
-        isDataset: false,
-        inputs: steps.map(([, step]) => textOf(step.input)),
-        count: steps.length,
-      };
-    },
+  const scenarios = itemsOf({ path: "", object: manifest }, "scenarios").map((scenario) =>
+    inspectScenario(scenario, file, findings),
   );
-  const requireCapabilities = manifest.require_capabilities === true;
-  const warnings = [...findings.gradingProblems.toArray(), ...findings.warnings.toArray()].map(
-    (warning) => `${file}: ${problemText(warning)}`,
-  );
+  const warnings = [...findings.gradingProblems.toArray(), ...findings.warnings.toArray()];
   return {
     file,
     target: textOf(manifest.target),
-    needs: [...needs].sort(),
-    requireCapabilities,
-    scenarios,
-    warnings,
+    needs: [...new Set(scenarios.flatMap(({ needs }) => needs))].sort(),
+    requireCapabilities: manifest.require_capabilities === true,
+    scenarios: scenarios.map(({ scenario }) => scenario),
+    warnings: warnings.map((warning) => `${file}: ${problemText(warning)}`),
+  };
+}
+
+function inspectScenario(
+  scenario: Located,
+  file: string,
+  findings: Findings,
+): { scenario: ManifestScenario; needs: string[] } {
+  const name = textOf(scenario.object.name);
+  const steps = itemsOf(scenario, "steps");
+  const { dataset } = scenario.object;
+  const path = `${scenario.path}/dataset`;
+  if (isObject(dataset) && steps.length === 0) {
+    const { expectsTools, ...rows } = readDataset({ path, object: dataset }, file, findings);
+    return {
+      scenario: { name, isDataset: true, ...rows },
+      needs: expectsTools ? ["tool_calls"] : [],
+    };
+  }
+  if (isObject(dataset)) {
+    findings.warnings.add(
+      path,
+      "is never read, since the scenario has steps; give it its own scenario",
+    );
+  }
+
+  for (const step of steps) {
+    checkKeysAreText(`${step.path}/constraints`, step.object.constraints, findings);
+  }
+  const graders = steps.flatMap((step) => itemsOf(step, "graders"));
+  for (const grader of graders) checkGrader(grader, findings);
+  const inputs = steps.map(({ object }) => textOf(object.input));
+  return {
+    scenario: { name, isDataset: false, inputs, count: inputs.length },
+    needs: graders.flatMap(({ object }) => capabilityFor(object) ?? []),
   };
 }
 
@@ -116,7 +121,7 @@ function isTextConditionForTool({ path, expected, value }: SchemaProblem): boole
 }
 
 function explain(problem: SchemaProblem): string {
-  const { path, keyword, value, expected, actual, known } = problem;
+  const { keyword, value, expected, actual, known } = problem;
   if (known) return `is not a known key; use ${known.join(", ")}`;
   if (keyword === "pattern") return "must not be blank";
   if (keyword === "minItems") return "is empty; a scenario needs a step or a dataset";
@@ -127,5 +132,5 @@ function explain(problem: SchemaProblem): string {
   if (expected.startsWith("must be string") && isScalar) {
     return `must be a string, but YAML reads it as ${actual}; put it in quotes`;
   }
-  return describe(problem).message;
+  return fromSchema(problem).message;
 }

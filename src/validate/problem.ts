@@ -7,6 +7,14 @@ export interface Problem {
   message: string;
 }
 
+/** An object of the file, and the JSON pointer to it. */
+export interface Located {
+  path: string;
+  object: JsonObject;
+}
+
+export const UNRELEASED = "is newer than ecp-runtime 0.10.0, which refuses it";
+
 /** A mistake that is made on every row must not bury the others. */
 const MOST_ALIKE = 5;
 const MOST_LISTED = 100;
@@ -18,15 +26,15 @@ export class ProblemList {
   private readonly counts = new Map<string, number>();
   private unlisted = 0;
 
-  /** `inFull` gives the message with its place, such as a line, which only those that are listed need. */
-  add(path: string, message: string, inFull = () => message): void {
+  /** `withPlace` gives the message with its line. Finding that can be slow, so it is asked only for those listed. */
+  add(path: string, message: string, withPlace = () => message): void {
     const alike = this.counts.get(message) ?? 0;
     if (alike >= MOST_ALIKE || this.listed.length >= MOST_LISTED) {
       this.unlisted++;
       return;
     }
     this.counts.set(message, alike + 1);
-    this.listed.push({ path, message: inFull() });
+    this.listed.push({ path, message: withPlace() });
   }
 
   /** There is no use in looking for more. */
@@ -58,17 +66,19 @@ export class Findings {
   }
 }
 
-export const problemText = ({ path, message }: Problem): string =>
-  `${path === "" ? "it" : `${path}:`} ${message}`;
+export function problemText({ path, message }: Problem): string {
+  return path === "" ? `it ${message}` : `${path}: ${message}`;
+}
 
-export function describe({ path, expected, actual }: SchemaProblem): Problem {
+export function fromSchema({ path, expected, actual }: SchemaProblem): Problem {
   return { path, message: actual === "missing" ? "is missing" : `${expected}, but is ${actual}` };
 }
 
-/** The objects in a member that should be a list, each with its path. */
-export function itemsOf([path, parent]: [string, JsonObject], key: string): [string, JsonObject][] {
-  const list = parent[key];
-  return (isArray(list) ? list : []).flatMap((item, index) =>
-    isObject(item) ? [[`${path}/${key}/${index}`, item]] : [],
+/** The objects in a member that should be a list. */
+export function itemsOf({ path, object }: Located, key: string): Located[] {
+  const list = object[key];
+  if (!isArray(list)) return [];
+  return list.flatMap((item, index) =>
+    isObject(item) ? [{ path: `${path}/${key}/${index}`, object: item }] : [],
   );
 }

@@ -1,10 +1,16 @@
 // Whether Python 3.11 can compile a pattern. JavaScript's own parser cannot tell: each accepts what the other refuses.
 
 /** The fewest and the most characters that a piece of a pattern matches. A look-behind needs the two to be equal. */
-type Width = [min: number, max: number];
+interface Width {
+  min: number;
+  max: number;
+}
 
-const NOTHING: Width = [0, 0];
-const ONE: Width = [1, 1];
+const NOTHING: Width = { min: 0, max: 0 };
+const ONE: Width = { min: 1, max: 1 };
+const GLOBAL_FLAGS = /\(\?([aimsux]+)\)/y;
+const COMMENT = /\(\?#(\\.|[^\\)])*\)/sy;
+const VERBOSE_SPACE_OR_COMMENT = /[ \t-\r]|#(\\.|[^\\\n])*/sy;
 const REPEAT = /([*+?])|\{(?!\})(\d*)(?:,(\d*))?\}/y;
 const ANCHOR = /[$^]|\\[AbBZ]/y;
 const CLASS = /\\[dDsSwW]/y;
@@ -40,14 +46,18 @@ class PatternParser {
   constructor(private readonly pattern: string) {}
 
   parse(): void {
-    for (let flags; (flags = this.takeAfterComments(/\(\?([aimsux]+)\)/y)?.[1]);)
-      this.verbose ||= flags.includes("x");
+    for (;;) {
+      const flags = this.takeAfterComments(GLOBAL_FLAGS)?.[1];
+      if (flags === undefined) break;
+      if (flags.includes("x")) this.verbose = true;
+    }
     this.branches();
     if (this.at < this.pattern.length) refuse('a ")" has no "("');
     if (this.highestCondition > this.groups.length)
       refuse(`there is no group ${this.highestCondition}`);
   }
 
+  /** Moves past the pattern, if it matches here. */
   private take(sticky: RegExp): RegExpExecArray | undefined {
     sticky.lastIndex = this.at;
     const match = sticky.exec(this.pattern) ?? undefined;
@@ -56,11 +66,13 @@ class PatternParser {
   }
 
   private takeAfterComments(sticky: RegExp): RegExpExecArray | undefined {
-    while (
-      this.take(/\(\?#(\\.|[^\\)])*\)/sy) ??
-      (this.verbose && this.take(/[ \t-\r]|#(\\.|[^\\\n])*/sy))
-    );
+    while (this.takeComment()) continue;
     return this.take(sticky);
+  }
+
+  private takeComment(): boolean {
+    if (this.take(COMMENT)) return true;
+    return this.verbose && this.take(VERBOSE_SPACE_OR_COMMENT) !== undefined;
   }
 
   private branches(): Width[] {
@@ -70,25 +82,27 @@ class PatternParser {
   }
 
   private sequence(): Width {
-    let [min, max] = NOTHING;
+    let total = NOTHING;
     while (!this.takeAfterComments(/(?=[|)]|$)/y)) {
       const repeat = this.take(REPEAT);
       if (repeat) refuse(`"${repeat[0]}" has nothing to repeat`);
       const width = this.take(ANCHOR) ? NOTHING : this.repeated(this.atom());
-      [min, max] = [min + width[0], max + width[1]];
+      total = { min: total.min + width.min, max: total.max + width.max };
     }
-    return [min, max];
+    return total;
   }
 
-  private repeated([min, max]: Width): Width {
+  private repeated({ min, max }: Width): Width {
     const repeat = this.takeAfterComments(REPEAT);
-    if (!repeat) return [min, max];
+    if (!repeat) return { min, max };
+    // Whether it is lazy or possessive changes no width.
     this.take(/[?+]/y);
     const [text, sign, from = "", to = from] = repeat;
     const least = sign === "+" ? 1 : Number(from);
     const most = sign === "?" ? 1 : Number(to || Infinity);
     if (least > most) refuse(`${text} has its bounds the wrong way round`);
-    return [min * least, max === 0 || most === 0 ? 0 : max * most];
+    // Zero times Infinity would be NaN.
+    return { min: min * least, max: max === 0 || most === 0 ? 0 : max * most };
   }
 
   private atom(): Width {
@@ -106,24 +120,14 @@ class PatternParser {
     if (this.take(/[:>]/y)) return either(this.body());
     const look = this.take(/<?[=!]/y)?.[0];
     if (look !== undefined) {
-      const [min, max] = either(this.body());
+      const { min, max } = either(this.body());
       if (look.startsWith("<") && min !== max) refuse("a look-behind must have a fixed width");
       return NOTHING;
     }
     const name = this.take(/P<([^>]*)>/y)?.[1];
-    if (name !== undefined) {
-      if (!IDENTIFIER.test(name)) refuse(`"${name}" cannot name a group`);
-      if (this.names.has(name)) refuse(`two groups are named "${name}"`);
-      this.names.set(name, this.groups.length + 1);
-      return this.capture();
-    }
+    if (name !== undefined) return this.namedCapture(name);
     const earlier = this.take(/P=([^)]*)\)/y)?.[1];
-    if (earlier !== undefined) {
-      return (
-        this.groups[(this.names.get(earlier) ?? 0) - 1] ??
-        refuse(`(?P=${earlier}) follows no such group`)
-      );
-    }
+    if (earlier !== undefined) return this.namedReference(earlier);
     const condition = this.take(/\(([^)]*)\)/y)?.[1];
     if (condition !== undefined) return this.conditional(condition);
     const flags = this.take(/([aimsux]*)(?:-([imsx]+))?:/y);
@@ -134,7 +138,8 @@ class PatternParser {
   }
 
   private body(): Width[] {
-    if (++this.depth > MAX_DEPTH) refuse("its groups are nested too deeply");
+    this.depth++;
+    if (this.depth > MAX_DEPTH) refuse("its groups are nested too deeply");
     const widths = this.branches();
     if (!this.take(/\)/y)) refuse('a "(" has no ")"');
     this.depth--;
@@ -146,6 +151,19 @@ class PatternParser {
     const width = either(this.body());
     this.groups[index] = width;
     return width;
+  }
+
+  private namedCapture(name: string): Width {
+    if (!IDENTIFIER.test(name)) refuse(`"${name}" cannot name a group`);
+    if (this.names.has(name)) refuse(`two groups are named "${name}"`);
+    this.names.set(name, this.groups.length + 1);
+    return this.capture();
+  }
+
+  private namedReference(name: string): Width {
+    const number = this.names.get(name);
+    const width = number === undefined ? undefined : this.groups[number - 1];
+    return width ?? refuse(`(?P=${name}) follows no such group`);
   }
 
   private conditional(group: string): Width {
@@ -195,6 +213,7 @@ class PatternParser {
   }
 }
 
+/** The width of a choice between these. */
 function either(widths: Width[]): Width {
-  return widths.reduce(([min, max], width) => [Math.min(min, width[0]), Math.max(max, width[1])]);
+  return widths.reduce((a, b) => ({ min: Math.min(a.min, b.min), max: Math.max(a.max, b.max) }));
 }

@@ -2,59 +2,64 @@
 import { isArray, isObject, type JsonObject, membersOf } from "../protocol/json.js";
 import { sum } from "../protocol/lists.js";
 import { schemaProblems } from "../protocol/schemas.js";
-import { describe, itemsOf, type Problem } from "./problem.js";
+import { fromSchema, itemsOf, type Problem } from "./problem.js";
+
+/** What a total should be, and how a message names that. */
+interface Sum {
+  name: string;
+  parts: unknown[];
+}
 
 /** Says nothing unless all the values are numbers: the schema reports those that are not. */
-function mustAddUp(path: string, total: unknown, what: string, parts: unknown[]): Problem[] {
+function mustAddUp(path: string, total: unknown, { name, parts }: Sum): Problem[] {
   if (typeof total !== "number" || !parts.every((part) => typeof part === "number")) return [];
-  return total === sum(parts)
-    ? []
-    : [{ path, message: `is ${total}, but ${what} is ${sum(parts)}` }];
+  if (total === sum(parts)) return [];
+  return [{ path, message: `is ${total}, but ${name} is ${sum(parts)}` }];
+}
+
+function sumOfMembers(object: JsonObject, keys: string[]): Sum {
+  return { name: keys.join(" + "), parts: keys.map((key) => object[key]) };
 }
 
 export function reportProblems(report: JsonObject): Problem[] {
-  const { passed, failed, total, audit = null } = report;
+  const problems = schemaProblems("report", report).map(fromSchema);
+  problems.push(...mustAddUp("/total", report.total, sumOfMembers(report, ["passed", "failed"])));
+  const { audit } = report;
+  if (audit === undefined || audit === null) return problems;
+
   const totals = membersOf(membersOf(audit).totals);
-  return [
-    ...schemaProblems("report", report).map(describe),
-    ...mustAddUp("/total", total, "passed + failed", [passed, failed]),
-    ...["passed", "failed", "total"].flatMap((key) =>
-      mustAddUp(`/${key}`, report[key], `/audit/totals/checks_${key}`, [totals[`checks_${key}`]]),
-    ),
-    ...(audit === null ? [] : auditProblems(audit)).map((problem) => ({
-      ...problem,
-      path: `/audit${problem.path}`,
-    })),
-  ];
+  for (const key of ["passed", "failed", "total"]) {
+    const inAudit = { name: `/audit/totals/checks_${key}`, parts: [totals[`checks_${key}`]] };
+    problems.push(...mustAddUp(`/${key}`, report[key], inAudit));
+  }
+  const ofAudit = auditProblems(audit).map(({ path, message }) => ({
+    path: `/audit${path}`,
+    message,
+  }));
+  return [...problems, ...ofAudit];
 }
 
 export function auditProblems(audit: unknown): Problem[] {
-  const problems = schemaProblems("audit", audit).map(describe);
+  const problems = schemaProblems("audit", audit).map(fromSchema);
   if (!isObject(audit) || !isObject(audit.totals) || !isArray(audit.scenarios)) return problems;
   const { totals } = audit;
-  const valuesOf = (names: string[]) => names.map((name) => totals[name]);
-  const sumOf = (total: string, ...parts: string[]) =>
-    mustAddUp(`/totals/${total}`, totals[total], parts.join(" + "), valuesOf(parts));
+  const checkTotal = (key: string, expected: Sum) =>
+    problems.push(...mustAddUp(`/totals/${key}`, totals[key], expected));
+
+  checkTotal("checks_total", sumOfMembers(totals, ["checks_passed", "checks_failed"]));
   // The specification does not say whether a step that failed was executed.
-  const failedAreExecuted =
+  const countsFailedAsExecuted =
     Number(totals.steps_executed) + Number(totals.steps_skipped) === totals.steps_planned;
-  const passedPerStep = itemsOf(["", audit], "scenarios")
+  if (!countsFailedAsExecuted) {
+    checkTotal(
+      "steps_planned",
+      sumOfMembers(totals, ["steps_executed", "steps_failed", "steps_skipped"]),
+    );
+  }
+  checkTotal("scenarios", { name: "the number listed", parts: [audit.scenarios.length] });
+  const passedPerStep = itemsOf({ path: "", object: audit }, "scenarios")
     .flatMap((scenario) => itemsOf(scenario, "steps"))
-    .map(([, step]) => step.checks_passed);
-  return [
-    ...problems,
-    ...sumOf("checks_total", "checks_passed", "checks_failed"),
-    ...(failedAreExecuted
-      ? []
-      : sumOf("steps_planned", "steps_executed", "steps_failed", "steps_skipped")),
-    ...mustAddUp("/totals/scenarios", totals.scenarios, "the number listed", [
-      audit.scenarios.length,
-    ]),
-    ...mustAddUp(
-      "/totals/checks_passed",
-      totals.checks_passed,
-      "the sum over the steps",
-      passedPerStep,
-    ),
-  ];
+    .map(({ object }) => object.checks_passed);
+  checkTotal("checks_passed", { name: "the sum over the steps", parts: passedPerStep });
+  return problems;
 }

@@ -14,6 +14,7 @@ function scalar(name: string, form: RegExp, construct: (text: string) => unknown
   });
 }
 
+/** YAML 1.1 has underscores in numbers, octal ones such as `010`, and base 60 as in `12:30`. */
 function toNumber(text: string): number {
   const digits = text.replace(/^[-+]|_/g, "").replace(/^0(?=\d+$)/, "0o");
   const size = digits.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
