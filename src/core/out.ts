@@ -64,12 +64,12 @@ export function checkOut({ out, jsonOut }: Pick<Destinations, "out" | "jsonOut">
 }
 
 function filesOf({ out, jsonOut }: Destinations): { file: string; format: Format }[] {
-  return [
-    ...(out === undefined
-      ? []
-      : FORMATS.map((format) => ({ file: join(out, fileNameFor(format)), format }))),
-    ...(jsonOut === undefined ? [] : [{ file: jsonOut, format: "json" as const }]),
-  ];
+  const files: { file: string; format: Format }[] = [];
+  if (out !== undefined) {
+    for (const format of FORMATS) files.push({ file: join(out, fileNameFor(format)), format });
+  }
+  if (jsonOut !== undefined) files.push({ file: jsonOut, format: "json" });
+  return files;
 }
 
 /**
@@ -104,17 +104,25 @@ export function writeOut(
   cases: ReadonlyMap<string, SavedCase> = new Map(),
 ): void {
   const { out, isPrivate } = to;
-  for (const [name, saved] of out === undefined ? [] : cases) {
-    const file = join(out ?? "", name);
-    // The case may be there already. The suite must not make it its own, since it would later remove it.
-    const earlier = uneditedCase(file);
-    const replaces =
-      earlier && saved.mode !== "replay" && (saved.mode !== "suite" || earlier.mode === "suite");
-    if (replaces || !existsSync(file))
-      writeAtomically(file, `${JSON.stringify(saved, null, 2)}\n`, isPrivate);
+  if (out !== undefined) {
+    for (const [name, saved] of cases) writeCase(join(out, name), saved, isPrivate);
   }
-  for (const { file, format } of filesOf(to))
-    writeAtomically(file, renderInPieces(report, format), isPrivate && !format.startsWith("badge"));
+  for (const { file, format } of filesOf(to)) {
+    // A badge holds nothing of the target's, and is meant to be published.
+    const isBadge = format.startsWith("badge");
+    writeAtomically(file, renderInPieces(report, format), isPrivate && !isBadge);
+  }
+}
+
+function writeCase(file: string, saved: SavedCase, isPrivate: boolean): void {
+  if (existsSync(file) && !mayReplace(uneditedCase(file), saved)) return;
+  writeAtomically(file, `${JSON.stringify(saved, null, 2)}\n`, isPrivate);
+}
+
+function mayReplace(earlier: SavedCase | undefined, saved: SavedCase): boolean {
+  if (!earlier || saved.mode === "replay") return false;
+  // The suite removes its own cases later, so it must not take over one that another kind of run found.
+  return saved.mode !== "suite" || earlier.mode === "suite";
 }
 
 /** Removes what an earlier suite run saved for a check that this one has judged. Other cases may never be found again. */
@@ -124,25 +132,28 @@ export function removeStaleCases(
   current: ReadonlyMap<string, SavedCase>,
 ): void {
   const folder = join(out, "cases");
-  const judged = report.checks.filter(({ status }) => status === "pass" || status === "fail");
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+  if (!existsSync(folder)) return;
+  for (const name of readdirSync(folder)) {
+    if (current.has(`cases/${name}`)) continue;
     const file = join(folder, name);
-    const saved = current.has(`cases/${name}`)
-      ? undefined
-      : uneditedCase(file, new Date(report.started_at));
-    const isJudged =
-      judged.some(({ id }) => id === saved?.check) &&
-      ["both", saved?.transport].includes(report.transport);
-    if (saved?.mode === "suite" && isJudged) rmSync(file, { force: true });
+    const saved = uneditedCase(file);
+    if (saved?.mode !== "suite" || !hasJudged(report, saved)) continue;
+    // A newer file belongs to another run that is under way.
+    const written = statOf(file)?.mtime;
+    if (written && written < new Date(report.started_at)) rmSync(file, { force: true });
   }
 }
 
-/** A file that was renamed or edited is the user's, and one written after `before` belongs to a run that is under way. */
-function uneditedCase(file: string, before?: Date): SavedCase | undefined {
+function hasJudged({ checks, transport }: Report, saved: SavedCase): boolean {
+  const status = checks.find(({ id }) => id === saved.check)?.status;
+  const isSameTransport = transport === "both" || transport === saved.transport;
+  return isSameTransport && (status === "pass" || status === "fail");
+}
+
+/** A file that was renamed or edited is the user's. */
+function uneditedCase(file: string): SavedCase | undefined {
   return unlessThrown(() => {
     const saved = readJson(file) as SavedCase;
-    return basename(file) === fileNameOf(saved) && !(before && statSync(file).mtime >= before)
-      ? saved
-      : undefined;
+    return basename(file) === fileNameOf(saved) ? saved : undefined;
   });
 }

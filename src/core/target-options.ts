@@ -18,7 +18,8 @@ export function checkTarget(
   start: string | undefined,
   hasHeaders: boolean,
 ): void {
-  const [isHttp, isStarted] = [isUrl(target), start !== undefined];
+  const isHttp = isUrl(target);
+  const isStarted = start !== undefined;
   if (target === "" && !isStarted)
     refuse("--target is missing: give the command that starts the target, or an agent's URL");
   if (/^\w+:\/\//.test(target) && !isHttp)
