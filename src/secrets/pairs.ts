@@ -20,7 +20,7 @@ const QUOTED = /^(?:"(.*)"|'(.*)'|\{(.*)\})$/s;
  */
 export function pairsIn(text: string): Variable[] | undefined {
   const json = /^[[{]/.test(text) ? parseJson(text) : undefined;
-  if (json !== undefined) return textsInJson("", json);
+  if (json !== undefined) return textsInJson("item", json);
   // Base64 ends in "=", and is no pair.
   if (!/[\w ]= *[^\s=]/.test(text)) return undefined;
   const items = itemsOf(text);
