@@ -55,7 +55,7 @@ export function buildReport(results: Results): {
     const told = redact.maskAll(present(error));
     if (!saved) return told;
     const file = save({ ...saved, check: error.check });
-    return { ...told, case: file, rerun: rerunCommand(settings, options, {}, file, redact.mask) };
+    return { ...told, case: file, rerun: rerunCommand(results, {}, file) };
   };
 
   const toFailure = (finding: Finding): Failure => {
@@ -75,7 +75,7 @@ export function buildReport(results: Results): {
       ...broke,
       shown,
       case: file,
-      rerun: rerunCommand(settings, options, finding, file, redact.mask),
+      rerun: rerunCommand(results, finding, file),
     };
   };
 

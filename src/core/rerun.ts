@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { MASK } from "../secrets/redact.js";
+import { MASK, type Redactor } from "../secrets/redact.js";
 import { isSecretHeader } from "../secrets/secrets.js";
 import { looksSecret } from "../secrets/variables.js";
 import { shellWord } from "../system/shell-word.js";
@@ -10,56 +10,94 @@ import type { Finding } from "./result-store.js";
 /** A rerun writes here, so that the full run's reports stay. */
 const RERUN_FOLDER = "rerun";
 
+interface Run {
+  settings: Settings;
+  options: RunOptions;
+  redact: Redactor;
+}
+
 /** The command that shows one failure again. Secrets are left to variables, which the shell asks for if they are unset. */
-export function rerunCommand(
-  settings: Settings,
-  options: RunOptions,
-  { owner, violation, scripted, recorded }: Partial<Finding>,
-  caseFile: string,
-  redact: (text: string) => string,
-): string {
-  const { out = "ecp-reports" } = options;
+export function rerunCommand(run: Run, finding: Partial<Finding>, caseFile: string): string {
+  const { command = "ecp-conformance", out = "ecp-reports" } = run.options;
   const rerunOut = basename(out) === RERUN_FOLDER ? out : join(out, RERUN_FOLDER);
-  const fromVariable = (name: string) => `"\${${name.replace(/\W|^\d/g, "_")}:?}"`;
-  const word = (value: string, variable: string, isSecret = false) =>
-    isSecret || redact(value) !== value || value.includes(MASK)
-      ? fromVariable(variable)
-      : shellWord(value);
-  const flag = (name: string, value: string | number | undefined) =>
-    value === undefined ? [] : [`--${name}`, word(String(value), `ECP_${name.toUpperCase()}`)];
-  const header = ([name, value]: readonly [string, string]) =>
-    `-H ${shellWord(`${name}: `)}${word(value, name.toUpperCase(), !!recorded || isSecretHeader(name))}`;
-  const variable = ([name, value]: [string, string]) =>
-    `--env ${shellWord(`${name}=`)}${word(value, name, looksSecret(name, value))}`;
-  const line = (...words: string[]) =>
-    [options.command ?? "ecp-conformance", ...words, "--out", shellWord(rerunOut)].join(" ");
-  if (settings.mode === "analyze" && settings.role === "runtime" && owner)
-    return line("analyze", shellWord(settings.target), "--role", "runtime", "--only", owner.id);
-  const { target, cwd } = recorded ?? settings;
-  const headers = recorded
-    ? recorded.headerNames.map((name) => [name, ""] as const)
-    : Object.entries(options.headers ?? {});
-  return line(
-    ...(scripted && owner
-      ? ["--only", owner.id, "--runs", "0"]
-      : ["replay", shellWord(join(out, caseFile))]),
-    ...flag("role", settings.role === "agent" ? undefined : settings.role),
-    ...flag("target", target || undefined),
-    ...flag("start", settings.start),
-    ...flag("cwd", cwd),
-    ...flag("input", options.input),
-    ...flag("timeout", (violation && timeoutFor(violation, settings)) ?? options.timeout),
-    ...flag("runtime-timeout", options.runtimeTimeout),
-    ...flag("audit-glob", options.auditGlob),
-    ...flag("rate-limit", options.rateLimit),
-    ...flag("idle", options.idle),
-    ...(options.llmJudge ? ["--llm-judge"] : []),
-    ...headers.map(header),
-    ...Object.entries(options.headerEnv ?? {}).map(
-      ([name, from]) => `--header-env ${shellWord(`${name}=${from}`)}`,
-    ),
-    ...Object.entries(settings.env).map(variable),
+  const words = argumentsFor(run, finding, join(out, caseFile));
+  return [command, ...words, "--out", shellWord(rerunOut)].join(" ");
+}
+
+function argumentsFor(run: Run, finding: Partial<Finding>, casePath: string): string[] {
+  const { mode, role, target } = run.settings;
+  const { owner, scripted } = finding;
+  if (owner && mode === "analyze" && role === "runtime") {
+    return ["analyze", shellWord(target), "--role", "runtime", "--only", owner.id];
+  }
+  const whatToPlay =
+    owner && scripted ? ["--only", owner.id, "--runs", "0"] : ["replay", shellWord(casePath)];
+  return [
+    ...whatToPlay,
+    ...targetFlags(run, finding),
+    ...headerFlags(run, finding),
+    ...envFlags(run),
+  ];
+}
+
+function targetFlags({ settings, options, redact }: Run, finding: Partial<Finding>): string[] {
+  const { target, cwd } = finding.recorded ?? settings;
+  const longerTimeout = finding.violation && timeoutFor(finding.violation, settings);
+  const values = {
+    role: settings.role === "agent" ? undefined : settings.role,
+    target: target === "" ? undefined : target,
+    start: settings.start,
+    cwd,
+    input: options.input,
+    timeout: longerTimeout ?? options.timeout,
+    "runtime-timeout": options.runtimeTimeout,
+    "audit-glob": options.auditGlob,
+    "rate-limit": options.rateLimit,
+    idle: options.idle,
+  };
+  const flags = Object.entries(values).flatMap(([name, value]) => {
+    if (value === undefined) return [];
+    return `--${name} ${valueOrVariable(String(value), `ECP_${name.toUpperCase()}`, redact)}`;
+  });
+  return options.llmJudge ? [...flags, "--llm-judge"] : flags;
+}
+
+function headerFlags({ options, redact }: Run, { recorded }: Partial<Finding>): string[] {
+  const { headers = {}, headerEnv = {} } = options;
+  // A recording keeps only the names of its headers.
+  const names = recorded?.headerNames ?? Object.keys(headers);
+  const given = names.map((name) => {
+    const variable = name.toUpperCase();
+    const value =
+      recorded || isSecretHeader(name)
+        ? requiredVariable(variable)
+        : valueOrVariable(headers[name] ?? "", variable, redact);
+    return `-H ${shellWord(`${name}: `)}${value}`;
+  });
+  const fromVariables = Object.entries(headerEnv).map(
+    ([name, variable]) => `--header-env ${shellWord(`${name}=${variable}`)}`,
   );
+  return [...given, ...fromVariables];
+}
+
+function envFlags({ settings, redact }: Run): string[] {
+  return Object.entries(settings.env).map(([name, value]) => {
+    const word = looksSecret(name, value)
+      ? requiredVariable(name)
+      : valueOrVariable(value, name, redact);
+    return `--env ${shellWord(`${name}=`)}${word}`;
+  });
+}
+
+/** The variable stands in for a value that holds a secret, or that held one before it was masked. */
+function valueOrVariable(value: string, variable: string, { mask }: Redactor): string {
+  const holdsSecret = mask(value) !== value || value.includes(MASK);
+  return holdsSecret ? requiredVariable(variable) : shellWord(value);
+}
+
+function requiredVariable(name: string): string {
+  const identifier = name.replace(/\W|^\d/g, "_");
+  return `"\${${identifier}:?}"`;
 }
 
 /** For an agent that may only have been slow to start, a rerun with the same timeout would tell nothing new. */
