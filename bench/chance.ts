@@ -11,5 +11,5 @@ const { values } = parseArgs({
 });
 const [stride, jobs, runs] = [values.stride, values.jobs, values.runs].map(Number);
 
-const areMet = [await benchAgents({ stride, jobs }), await benchRuntimes({ runs })];
+const areMet = [await benchAgents({ stride, jobs, runs }), await benchRuntimes({ runs })];
 process.exitCode = areMet.every(Boolean) ? 0 : 1;

@@ -33,6 +33,10 @@ export const SLIPS: Record<string, { breaks?: string; only?: string; play }> = {
     breaks: "jsonrpc/same-id",
     play: replacing(/"id":("(\\.|[^"\\])*"|[^,]*)/, '"id":null'),
   },
+  "id-of-initialize": {
+    breaks: "jsonrpc/same-id",
+    play: replacing(/"id":("(\\.|[^"\\])*"|[^,]*)/, '"id":1'),
+  },
   crash: { breaks: "session/stays-alive", play: () => process.exit(1) },
   unanswered: { breaks: "jsonrpc/reply", play: () => ({}) },
   "stray-print": {
@@ -56,5 +60,6 @@ export const SLIPS: Record<string, { breaks?: string; only?: string; play }> = {
     play: (reply) => ({ reply, status: 500 }),
   },
   "provider-error": { play: erring({ code: -32000, message: "upstream overloaded" }) },
+  raises: { play: erring({ code: -32603, message: "KeyError: 'turn 3'" }) },
   slow: { play: (reply) => sleep(1500, { reply }) },
 };
