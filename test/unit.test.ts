@@ -3,6 +3,6 @@
 import { readdirSync } from "node:fs";
 
 const folder = new URL("unit/", import.meta.url);
-for (const name of readdirSync(folder)) {
+for (const name of readdirSync(folder, { recursive: true })) {
   if (name.endsWith(".test.js")) await import(new URL(name, folder));
 }

@@ -56,7 +56,12 @@ export class GeneratedCases {
   private playable({ moves }: GeneratedCase, { mostSteps, keepsKnownFaults }: Playing) {
     const { target } = this.workers;
     const avoided = target.checks.filter(
-      (check) => check.trigger && !keepsKnownFaults && target.context.results.hasFailed(check),
+      // A trigger that explains only one rule may be most of the traffic.
+      (check) =>
+        check.trigger &&
+        !check.explains &&
+        !keepsKnownFaults &&
+        target.context.results.hasFailed(check),
     );
     if (avoided.length + target.unanswered.size === 0 && mostSteps === Infinity) return { moves };
 

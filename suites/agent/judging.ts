@@ -38,13 +38,23 @@ function judgeOf<Thing>(
     const verdicts: Verdict[] = [];
     for (const thing of record[list] as Thing[]) {
       const opinion = applies(thing, record) ? assess(thing, record) : undefined;
-      if (opinion) verdicts.push(verdictOf(opinion, exchangeOf(thing)));
+      const verdict = opinion && verdictOf(opinion, exchangeOf(thing));
+      if (verdict) verdicts.push(verdict);
     }
     return verdicts;
   };
 }
 
-function verdictOf(opinion: NonNullable<Opinion>, exchange: Exchange): Verdict {
+const ABOUT_CONTENT = ["wrong-code", "unexpected-result", "error-reply", "bad-member"];
+
+/** On stdio, only its id shows that a reply belongs to a request. */
+function hasForeignId({ http, message, calls: [call] }: Exchange): boolean {
+  const reply = call && replyTo(call);
+  if (http || message.isBatch || call?.kind !== "request" || !reply) return false;
+  return !hasNoId(reply) && reply.id?.key !== call.id?.key;
+}
+
+function verdictOf(opinion: NonNullable<Opinion>, exchange: Exchange): Verdict | undefined {
   if (opinion === true) return held;
   if ("why" in opinion) return opinion;
   const { at, calls, http } = exchange;
@@ -52,6 +62,7 @@ function verdictOf(opinion: NonNullable<Opinion>, exchange: Exchange): Verdict {
     const errorPattern = gatewayErrorOf(http.status).pattern;
     return violatedAt(at, { ...opinion, errorPattern, provisional: false });
   }
+  if (ABOUT_CONTENT.includes(opinion.cause) && hasForeignId(exchange)) return undefined;
   // A reply that is still on its way may show that this one was for another message.
   const isAmbiguous = calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
   return violatedAt(at, isAmbiguous ? { ...opinion, provisional: true } : opinion);

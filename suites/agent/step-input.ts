@@ -78,8 +78,12 @@ export const stepInputChecks = [
       hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
     judge: eachCall(isEverydayStep, (call, record) => {
       if (isDeclined(call.exchange)) return TOO_LARGE;
-      return isLoneCall(call) ? givesResult(call, record) : undefined;
+      const opinion = isLoneCall(call) ? givesResult(call, record) : undefined;
+      // An error for this tool's own text is one for step/answers, until the text proves the cause.
+      return opinion === true || isFromManifest(call.exchange) ? opinion : undefined;
     }),
+    trigger: withText(() => true),
+    explains: "step/answers",
     advise,
     cases: (send) => stepsWith(send, EVERYDAY_TEXTS),
   }),

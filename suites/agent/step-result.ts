@@ -5,7 +5,7 @@ import { core, ecp, hardened, PRACTICE } from "../../src/core/check.js";
 import { STEP, TEXT_FIELDS } from "../../src/protocol/ecp.js";
 import { isArray, isObject, type JsonObject, membersOf } from "../../src/protocol/json.js";
 import { badMember, fitsSchema, givesResult } from "./complaints.js";
-import { eachCall, eachResult, neverSeen, stepCheck } from "./judging.js";
+import { eachCall, eachResult, isFromManifest, neverSeen, stepCheck } from "./judging.js";
 import { misnamedIn } from "./misnamed.js";
 import { usageChecks } from "./step-usage.js";
 
@@ -27,10 +27,12 @@ export const stepResultChecks = [
       'A step whose input is "hello", or the text of --input, gives a result.',
     ),
     fix: "Fix the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
-    judge: eachCall(
-      (call, record) => isLoneOwedStep(call, record) && paramsOf(call).input === record.input,
-      givesResult,
-    ),
+    judge: eachCall(isLoneOwedStep, (call, record) => {
+      const opinion = givesResult(call, record);
+      if (paramsOf(call).input === record.input) return opinion;
+      // If other text is the cause of an error, step/everyday-result fails in its place.
+      return opinion === true || isFromManifest(call.exchange) ? undefined : opinion;
+    }),
   }),
   stepCheck({
     id: "step/status",

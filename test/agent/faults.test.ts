@@ -91,14 +91,14 @@ t.test("no case sends something more exotic than its check's tier", async (t) =>
   for (const transport of TRANSPORTS) {
     const facts = { transport, input: "hello", httpVersion: "1.1" };
     const opening = messages(1, facts.input).initialize();
-    const tooExotic = scriptOf(agentChecks, facts).flatMap(({ owners: [own], moves, isBare }) => {
-      const record = unplayed(isBare ? moves : [opening, ...moves], facts);
+    const tooExotic = scriptOf(agentChecks, facts).flatMap(({ owners: [own], moves, start }) => {
+      const record = unplayed(start === "bare" ? moves : [opening, ...moves], facts);
       return agentChecks
         .filter(
           (other) =>
             (other.transport ?? transport) === transport && rank(other.tier) > rank(own.tier),
         )
-        .filter((other) => other.trigger?.(record).length > 0)
+        .filter((other) => !other.explains && other.trigger?.(record).length > 0)
         .map((other) => `${own.id} sends the stimulus of ${other.id}`);
     });
     t.same(tooExotic, [], transport);

@@ -23,6 +23,8 @@ function lookUp(order) {
   if (has("prints-in-tool")) console.log("looking it up");
   if (has("dies-in-tool")) process.exit(1);
   if (has("throws-in-tool")) throw new Error("no database");
+  if (has("unknown-orders-raise") && !/^A10\d$/.test(order))
+    throw new Error(`KeyError: '${order}'`);
   const isOdd = (has("bad-row") && order === "A137") || (has("long-id") && order.length > 6);
   const args = has("arguments-as-text") || isOdd ? JSON.stringify({ order }) : { order };
   return {

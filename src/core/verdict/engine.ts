@@ -140,7 +140,9 @@ export class Engine<Case, Recorded> {
       return;
     }
     if (signal.reason instanceof EnoughFailures) return;
-    const rule = owner === this.basicRuleOf(sighting) ? owner : sighting.rule;
+    const isOwnersRule =
+      owner === this.basicRuleOf(sighting) || (isErrorReply(sighting) && owner.judge);
+    const rule = isOwnersRule ? owner : sighting.rule;
     const failed = { owner, rule, sighting, first, trial, replays };
     const finding = findingOf(failed, ({ record, violation }) => this.role.view(record, violation));
     results.fail(finding);

@@ -8,7 +8,7 @@ import { isErrorReply, isSamePlace, type Sighting } from "./sighting.js";
 import { untilEvidence } from "./void-plays.js";
 
 /** Shrinking leaves this many steps for the experiment that follows it. */
-const STEPS_FOR_EXPERIMENT = 12;
+const STEPS_FOR_EXPERIMENT = 20;
 
 export type Outcome<Case, Recorded> =
   | { kind: "shown"; sighting: Sighting<Case, Recorded> }

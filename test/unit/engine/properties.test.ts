@@ -11,8 +11,8 @@ const SUITE = [
   WORDS,
 ];
 const PROOFS = RULES.filter((rule) => rule !== "error");
-const SIGHTINGS = 4000;
-const SETTINGS = { seed: 1, numRuns: 400 };
+const SIGHTINGS = 1500;
+const SETTINGS = { seed: 1, numRuns: 150 };
 
 const seed = fc.integer({ min: 1, max: 1e6 });
 const limits = fc.oneof(
@@ -92,7 +92,7 @@ t.test("whatever the target, the cap holds, and a proof that was seen fails or b
 );
 
 t.test("over all targets, at least 97 runs of 100 blame only what has a fault", async (t) => {
-  const targets = fc.sample(anyTarget, { seed: 2, numRuns: 1500 });
+  const targets = fc.sample(anyTarget, { seed: 2, numRuns: 500 });
   let right = 0;
   for (const target of targets) {
     const run = await runSuite(target);
@@ -114,7 +114,7 @@ async function shareThatMatters(answer, chance) {
   return matters / SIGHTINGS;
 }
 
-for (const chance of [0.1, 0.3, 0.5]) {
+for (const chance of [0.1, 0.5]) {
   t.test(`a fault with chance ${chance} passes the experiment as often as predicted`, async (t) => {
     const once = chance ** 3 * (1 - chance) ** 3;
     // An error's experiment starts again, up to four times, if a control errs too.

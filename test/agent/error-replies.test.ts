@@ -1,0 +1,50 @@
+// The list of error replies, and their saved cases.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import t from "tap";
+import { fuzz, replay, run } from "../../src/index.js";
+import { cli, scratch } from "../support/paths.js";
+import { withStatus } from "../support/reports.js";
+import { shop, writeShopManifest } from "./planted/shop.js";
+
+t.setTimeout(600_000);
+t.jobs = 2;
+
+const { target } = shop("unknown-orders-raise");
+
+t.test("fuzzing names an error once, with an input that replay and call reproduce", async (t) => {
+  const out = scratch(t);
+  const manifest = writeShopManifest(out, { rows: 3 });
+  const report = await fuzz({ target, manifest, stubbed: true, seed: 1, runs: 150, out });
+  t.same([report.exit_code, withStatus(report, "fail")], [0, []]);
+  const errors = report.error_replies.filter(({ message }) => message.includes("KeyError"));
+  t.match(errors, { length: 1, 0: { outcome: "allowed", rerun: /replay/ } });
+  const [{ count, input, message, check, case: file }] = errors;
+  t.ok(
+    count > 1 && input.length <= 12 && check === undefined,
+    "it is counted, and short",
+    errors[0],
+  );
+  t.equal(JSON.parse(readFileSync(join(out, file), "utf8")).case.moves.length, 2);
+
+  const replayed = await replay(join(out, file), { target });
+  t.match(replayed, { exit_code: 0, error_replies: [{ message }] });
+  const called = await execa(cli, ["call", "--target", target, "--", input], { reject: false });
+  t.match(called.stdout, message);
+});
+
+t.test(
+  "an error for an input of the manifest fails a check, and has that check's case",
+  async (t) => {
+    const out = scratch(t);
+    const manifest = writeShopManifest(out, { rows: 12 });
+    const report = await run({ target, manifest, only: ["step/everyday-result"], runs: 0, out });
+    const [failure] = report.checks;
+    t.equal(failure.status, "fail");
+    t.match(report.error_replies, {
+      length: 1,
+      0: { count: 2, outcome: "steady", check: failure.id, case: failure.case, input: /A11[01]/ },
+    });
+  },
+);
