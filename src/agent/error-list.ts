@@ -92,6 +92,8 @@ export class ErrorList {
     const { trial, call, pattern, entry } = drawn;
     const tried = this.inputsTried.get(entry) ?? 0;
     if (entry.saved || tried >= MOST_INPUTS_TRIED) return;
+    // A reordered step may draw an error, and playing it again would repeat the user's inputs.
+    if (call.exchange.move.reordered) return;
     const rule = drawsNoError(pattern);
     const found = { rule, violation: violationAt(call, pattern), record: trial.record };
     if (!engine.canSpareExperiment(isolate(trial, found).case)) return;
