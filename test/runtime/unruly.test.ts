@@ -71,9 +71,13 @@ for (const name of ["aborts", "hangs", "gives up quietly"]) {
 t.test(
   "a check that has failed still plays its other cases, and each fault that aborts is a failure",
   async (t) => {
-    const { checks } = await judge(runtimeThat("has two faults"), { only: ["result/types"] });
+    const { checks, faults } = await judge(runtimeThat("has two faults"), {
+      only: ["result/types"],
+    });
     const failures = [checks[0], ...checks[0].more].map(({ cause, fault }) => `${cause} ${fault}`);
     t.same(failures.sort(), ["abort array-status", "abort status-as-object"]);
+    const failedRows = faults.filter(({ verdict }) => verdict === "fail").map(({ fault }) => fault);
+    t.same([...new Set(failedRows)], ["array-status", "status-as-object"]);
   },
 );
 

@@ -82,7 +82,7 @@ t.test(
   "a fault fails by a wrong reason, by an allowed one that came too late, and by an abort",
   async (t) => {
     t.match(rowOf(launch("hang", "agent_error")), { verdict: "fail", cause: "wrong-reason" });
-    t.match(rowOf(launch("hang", "timeout", { endedAt: 60_000 })), {
+    t.match(rowOf(launch("hang", "timeout", { endedAt: 60_000, hasLongWaits: true })), {
       verdict: "fail",
       cause: "not-in-time",
     });
@@ -170,7 +170,7 @@ t.test("every fault that a failure names has a row that agrees with it", async (
   const reason = fc.constantFrom("ok", "timeout", "agent_error", "protocol_error", undefined);
   const changes = fc.constantFrom(
     { hasLongWaits: true },
-    { endedAt: 60_000 },
+    { endedAt: 60_000, hasLongWaits: true },
     { survivors: [1] },
     { report: { problem: "was not written" } },
   );
