@@ -20,13 +20,12 @@ export function effectOf(check: CheckResult, { required }: Pick<Report, "require
 
 /** Reasons for a non-zero exit that belong to no single check. */
 export function runProblems(report: Report): { id: string; message: string }[] {
-  const stale = (report.stale_baseline ?? []).map(({ id, why }) => ({
+  const problems = (report.stale_baseline ?? []).map(({ id, why }) => ({
     id: `baseline/${id}`,
     message: why,
   }));
-  return report.incomplete === null
-    ? stale
-    : [...stale, { id: "run/complete", message: report.incomplete }];
+  if (report.incomplete !== null) problems.push({ id: "run/complete", message: report.incomplete });
+  return problems;
 }
 
 /** The checks that broke their rule and have the given effect. */

@@ -19,27 +19,31 @@ export const isMarked = (part: { offending?: string | undefined }) => part.offen
 
 /** The part of a record that shows the failure, in a bounded number of bounded lines. */
 export function excerpt(record: AgentRecordView | RuntimeRecordView): Row[] {
-  return (record.kind === "agent" ? traffic(record) : run(record)).map(narrow);
+  const rows = record.kind === "agent" ? trafficRows(record) : launchRows(record);
+  return rows.map(narrow);
 }
 
 /** The message that provoked the failure, and how it was delivered. */
 export function sentIn({ record }: Failure): string | undefined {
   const events = record.kind === "agent" ? record.events : [];
   const at = events.findIndex((event) => event.direction === "sent" && isMarked(event));
-  const [sent, next] = [events[at], events[at + 1]];
-  return sent && clip(textOf(sent), MAX_WIDTH / 2) + (next?.delivery ? ` (${next.text})` : "");
+  const sent = events[at];
+  if (!sent) return undefined;
+  const text = clip(textOf(sent), MAX_WIDTH / 2);
+  const next = events[at + 1];
+  return next?.delivery ? `${text} (${next.text})` : text;
 }
 
 /** What the target wrote to stderr, and how it ended. */
-export function aftermath({ record: { kind, stderr, exit }, cause, actual }: Failure): Row[] {
-  // A runtime ends in any case.
-  const hasStopped =
-    (kind === "agent" && exit !== null) || ["crash", "no-reply", "abort"].includes(cause ?? "");
+export function stderrAndExit({ record, cause = "", actual }: Failure): Row[] {
+  const { kind, stderr, exit } = record;
+  // A runtime ends in any case, so only an agent's exit tells of trouble.
+  const hasAgentExited = kind === "agent" && exit !== null;
+  const hasStopped = hasAgentExited || ["crash", "no-reply", "abort"].includes(cause);
   const lines = hasStopped ? lastWords(stderr) : errorLines(stderr);
   const rows = lines.map((text) => ({ label: "stderr", text }));
-  return (
-    exit === null || actual.includes(exit) ? rows : [...rows, { label: "exit", text: exit }]
-  ).map(narrow);
+  if (exit !== null && !actual.includes(exit)) rows.push({ label: "exit", text: exit });
+  return rows.map(narrow);
 }
 
 export function allowedLine(allowed: string[]): string {
@@ -53,60 +57,56 @@ export function isMisrecorded(step: ScenarioView["steps"][number]): boolean {
   );
 }
 
-function traffic({ events }: AgentRecordView): Row[] {
-  // Once the offending reply is in, later requests add nothing.
-  const reply = events.findLastIndex((event) => event.direction === "received" && isMarked(event));
-  const end =
-    reply < 0
-      ? -1
-      : events.findIndex(({ direction }, index) => index > reply && direction === "sent");
-  const shown = (end < 0 ? events : events.slice(0, end)).filter(({ usual }) => !usual);
-  const rows = shown.map((event) => ({
-    label: event.direction,
-    text: textOf(event),
-    offending: event.offending,
-  }));
+function trafficRows({ events }: AgentRecordView): Row[] {
+  const rows = upToOffendingReply(events)
+    .filter(({ usual }) => !usual)
+    .map((event) => ({ label: event.direction, text: textOf(event), offending: event.offending }));
   return nearMarks(rows, MAX_EVENTS, "event");
 }
 
-const textOf = ({ text }: { text: string }) => text.replace(/(?<=[^\r\n])\n$/, "") || "(empty)";
+/** Once the offending reply is in, later requests add nothing. */
+function upToOffendingReply(events: AgentRecordView["events"]): AgentRecordView["events"] {
+  const reply = events.findLastIndex((event) => event.direction === "received" && isMarked(event));
+  if (reply < 0) return events;
+  const nextRequest = events.findIndex(({ direction }, at) => at > reply && direction === "sent");
+  return nextRequest < 0 ? events : events.slice(0, nextRequest);
+}
 
-function run(record: RuntimeRecordView): Row[] {
-  const hasOffender = record.scenarios.some(({ steps }) =>
-    steps.some(({ offending }) => offending),
-  );
-  const replies = record.scenarios.flatMap(({ initialize, steps }) => [
-    ...(initialize === undefined ? [] : [`at initialize: ${initialize}`]),
-    ...steps
-      .filter(({ offending, fault }) => (hasOffender ? offending : fault))
-      .flatMap(({ reply }) => reply ?? []),
-  ]);
-  const rows = replies.slice(0, MAX_JOURNAL).map((text) => ({ label: "agent", text }));
+function textOf({ text }: { text: string }): string {
+  return text.replace(/(?<=[^\r\n])\n$/, "") || "(empty)";
+}
+
+/** The plan, and then what the fault agent did. Where that is not known, the journal stands in. */
+function launchRows(record: RuntimeRecordView): Row[] {
+  const replies = faultyRepliesIn(record).slice(0, MAX_JOURNAL);
+  if (replies.length > 0)
+    return [...planRows(record), ...replies.map((text) => ({ label: "agent", text }))];
   const journal = record.journal.map(({ at_ms, agent, text }) => ({
     label: "journal",
     text: `${Math.round(at_ms)} ms, agent ${agent}: ${text}`,
   }));
-  return [
-    ...plan(record),
-    ...(rows.length > 0 ? rows : nearMarks(journal, MAX_JOURNAL, "journal line")),
-  ];
+  return [...planRows(record), ...nearMarks(journal, MAX_JOURNAL, "journal line")];
 }
 
-function plan({ scenarios, setup, transport, timeout_s }: RuntimeRecordView): Row[] {
-  const steps = scenarios.flatMap((scenario) =>
-    scenario.steps.map((step, index): Row => {
-      const place = scenarios.length > 1 ? `in ${scenario.name}, ` : "";
-      const recorded = `recorded ${step.exit_reason ?? "nothing"}`;
-      const played = `${step.fault ?? "healthy"}${step.sent ? "" : ", not sent"}`;
-      const text = `${place}${played}: allowed ${allowedLine(step.allowed)}, ${recorded}`;
-      const mark = isMisrecorded(step) ? recorded : "";
-      return {
-        label: `step ${step.number ?? index + 1}`,
-        text,
-        offending: step.offending ? mark : undefined,
-      };
-    }),
-  );
+/** The replies to the offending steps, or to every step with a fault if no single step offends. */
+function faultyRepliesIn({ scenarios }: RuntimeRecordView): string[] {
+  const hasOffender = scenarios.some(({ steps }) => steps.some(({ offending }) => offending));
+  const replies: string[] = [];
+  for (const { initialize, steps } of scenarios) {
+    if (initialize !== undefined) replies.push(`at initialize: ${initialize}`);
+    for (const { offending, fault, reply } of steps) {
+      const matters = hasOffender ? offending : fault;
+      if (matters && reply !== undefined) replies.push(reply);
+    }
+  }
+  return replies;
+}
+
+function planRows({ scenarios, setup, transport, timeout_s }: RuntimeRecordView): Row[] {
+  const steps = scenarios.flatMap(({ name, steps }) => {
+    const place = scenarios.length > 1 ? `in ${name}, ` : "";
+    return steps.map((step, index) => stepRow(step, step.number ?? index + 1, place));
+  });
   const size = `${counted(scenarios.length, "scenario")} over ${transport}, timeout ${timeout_s} s`;
   return [
     { label: "plan", text: setup ? `${size}; ${setup}` : size },
@@ -114,21 +114,45 @@ function plan({ scenarios, setup, transport, timeout_s }: RuntimeRecordView): Ro
   ];
 }
 
+function stepRow(step: ScenarioView["steps"][number], number: number, place: string): Row {
+  const recorded = `recorded ${step.exit_reason ?? "nothing"}`;
+  const played = `${step.fault ?? "healthy"}${step.sent ? "" : ", not sent"}`;
+  const mark = isMisrecorded(step) ? recorded : "";
+  return {
+    label: `step ${number}`,
+    text: `${place}${played}: allowed ${allowedLine(step.allowed)}, ${recorded}`,
+    offending: step.offending ? mark : undefined,
+  };
+}
+
 /** Keeps the first and last marked rows and those nearest to them, or the last rows if none is marked. */
 function nearMarks(rows: Row[], limit: number, noun: string): Row[] {
+  // A note on one row would take as much room as the row.
   if (rows.length <= limit + 1) return rows;
-  const anchors = [rows.findIndex(isMarked), rows.findLastIndex(isMarked)].map((at) =>
-    at < 0 ? rows.length : at,
-  );
+  const anchors = rows.some(isMarked)
+    ? [rows.findIndex(isMarked), rows.findLastIndex(isMarked)]
+    : [rows.length];
   const distance = (index: number) =>
     Math.min(...anchors.map((anchor) => Math.abs(anchor - index)));
-  const nearest = [...rows.keys()].sort((a, b) => distance(a) - distance(b)).slice(0, limit);
-  // The end of the rows counts as a place too, since some may be left out before it.
-  return [...nearest.sort((a, b) => a - b), rows.length].flatMap((place, n, places) => {
-    const gap = place - (places[n - 1] ?? -1) - 1;
-    const note = gap > 0 ? [{ label: "", text: `… ${counted(gap, noun)} left out` }] : [];
-    return [...note, ...rows.slice(place, place + 1)];
-  });
+  const nearestFirst = [...rows.keys()].sort((a, b) => distance(a) - distance(b));
+  const kept = new Set(nearestFirst.slice(0, limit));
+
+  const shown: Row[] = [];
+  let leftOut = 0;
+  const noteGap = () => {
+    if (leftOut > 0) shown.push({ label: "", text: `… ${counted(leftOut, noun)} left out` });
+    leftOut = 0;
+  };
+  for (const [index, row] of rows.entries()) {
+    if (kept.has(index)) {
+      noteGap();
+      shown.push(row);
+    } else {
+      leftOut++;
+    }
+  }
+  noteGap();
+  return shown;
 }
 
 /** Cuts a long line down to the part around what offends. */
@@ -136,8 +160,8 @@ function narrow(row: Row): Row {
   const { text, offending = "" } = row;
   if (text.length <= MAX_WIDTH) return row;
   const at = text.indexOf(offending);
-  const start =
-    at + Math.min(offending.length, MAX_WIDTH / 2) <= MAX_WIDTH ? 0 : at - MAX_WIDTH / 4;
+  const showsFromStart = at + Math.min(offending.length, MAX_WIDTH / 2) <= MAX_WIDTH;
+  const start = showsFromStart ? 0 : at - MAX_WIDTH / 4;
   const end = start + MAX_WIDTH;
   const cut = `${start > 0 ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
   return { ...row, text: cut, offending: row.offending?.slice(0, end - at) };
@@ -147,7 +171,6 @@ function narrow(row: Row): Row {
 export function splitAtMark({ text, offending }: Omit<Row, "label">): [string, string, string] {
   const mark = offending?.replace(/(?<=.)\n$/, "") ?? "";
   const at = text.indexOf(mark);
-  return at < 0 || mark === ""
-    ? [text, "", ""]
-    : [text.slice(0, at), mark, text.slice(at + mark.length)];
+  if (at < 0 || mark === "") return [text, "", ""];
+  return [text.slice(0, at), mark, text.slice(at + mark.length)];
 }

@@ -1,5 +1,5 @@
 import { grouped } from "../protocol/lists.js";
-import { aftermath, excerpt, type Row, sentIn } from "./excerpt.js";
+import { excerpt, type Row, sentIn, stderrAndExit } from "./excerpt.js";
 import { failuresOf, fixesFor, flakyLine, noteOn, seenLine } from "./failures.js";
 import { pasteable } from "./pasteable.js";
 import { type Problem, sentencesOf, sharedFix } from "./problems.js";
@@ -23,43 +23,27 @@ export function explain(check: CheckResult): Row[] {
     ...fixesFor(check, each).flatMap((fix) => row("fix", fix)),
     rerun(each),
   ];
-  return withoutRepeats([
+  return withoutRepeatedRemedies([
     ...rule,
     ...row("broke", broke && `${broke.id}: ${ruleLine(broke.rule)}`),
     ...row("where", failure.where),
     ...excerpt(failure.record),
     ...row("expected", failure.expected),
     ...row("actual", failure.actual),
-    ...aftermath(failure),
+    ...stderrAndExit(failure),
     ...row("note", noteOn(failure)),
     ...remedy(failure),
-    ...further(check, "also", remedy),
+    ...furtherFailures(check, "also", remedy),
   ]);
 }
 
 /** A warning gets the short form, which leaves the rule to a heading. */
 export function explainProblem(problem: Problem): Row[] {
-  const { first, checks, symptom, isWarning } = problem;
+  const { first, symptom, isWarning } = problem;
   const [failure] = failuresOf(first);
-  if (!failure || (!symptom && !isWarning)) return explain(first);
-  if (!symptom) return explainBriefly(first, failure);
-  const untold = checks.slice(MAX_CHECKS).map(({ id }) => id);
-  const shared = sharedFix(problem);
-  const said = new Set(sentencesOf(shared));
-  const unsaid = (fix: string) =>
-    sentencesOf(fix).filter((part) => !said.has(part) && said.add(part));
-  return [
-    ...row("where", failure.where),
-    ...excerpt(failure.record),
-    ...row("actual", failure.actual),
-    ...aftermath(failure),
-    ...row("fix", shared),
-    ...checks.slice(0, MAX_CHECKS).flatMap((check) => asMember(check, unsaid(check.fix).join(" "))),
-    ...(untold.length > 0
-      ? [{ label: "fails", text: `${untold.length} more: ${untold.join(", ")}` }]
-      : []),
-    rerun(failure),
-  ];
+  if (failure && symptom) return explainGroup(problem, failure);
+  if (failure && isWarning) return explainBriefly(first, failure);
+  return explain(first);
 }
 
 export function plainText(rows: Row[]): string {
@@ -71,15 +55,36 @@ export function plainText(rows: Row[]): string {
 export function inOneLine(failure: Failure, withActual = true): string {
   const { where, expected, actual } = failure;
   const sent = sentIn(failure);
-  const got = withActual && `got ${clip(actual, MAX_QUOTE)}`;
   const parts = [
     where,
     sent && `sent \`${sent}\``,
     `expected ${clip(expected, MAX_QUOTE)}`,
-    got,
+    withActual && `got ${clip(actual, MAX_QUOTE)}`,
     seenLine(failure),
   ];
   return parts.filter(Boolean).join("; ");
+}
+
+/** Several checks with the same symptom: one failure in full, and then what sets each check apart. */
+function explainGroup(problem: Problem, failure: Failure): Row[] {
+  const shared = sharedFix(problem);
+  const rows = [
+    ...row("where", failure.where),
+    ...excerpt(failure.record),
+    ...row("actual", failure.actual),
+    ...stderrAndExit(failure),
+    ...row("fix", shared),
+  ];
+  const sentencesShown = new Set(sentencesOf(shared));
+  for (const check of problem.checks.slice(0, MAX_CHECKS)) {
+    const newSentences = new Set(sentencesOf(check.fix).filter((it) => !sentencesShown.has(it)));
+    for (const sentence of newSentences) sentencesShown.add(sentence);
+    rows.push(...asMember(check, [...newSentences].join(" ")));
+  }
+  const unlisted = problem.checks.slice(MAX_CHECKS).map(({ id }) => id);
+  if (unlisted.length > 0)
+    rows.push({ label: "fails", text: `${unlisted.length} more: ${unlisted.join(", ")}` });
+  return [...rows, rerun(failure)];
 }
 
 function explainBriefly(check: CheckResult, failure: Failure): Row[] {
@@ -90,7 +95,7 @@ function explainBriefly(check: CheckResult, failure: Failure): Row[] {
     ...row("actual", failure.actual),
     ...row("note", seenLine(failure) && noteOn(failure)),
     ...row("fix", check.fix),
-    ...further(check, "also"),
+    ...furtherFailures(check, "also"),
   ];
 }
 
@@ -98,41 +103,51 @@ function explainBriefly(check: CheckResult, failure: Failure): Row[] {
 function asMember(check: CheckResult, fix: string): Row[] {
   const [failure] = failuresOf(check);
   const gist = failure && `${check.id} (${check.tier}): ${inOneLine(failure, false)}`;
-  return [...row("fails", gist), ...row("  fix", fix), ...further(check, "  also")];
+  return [...row("fails", gist), ...row("  fix", fix), ...furtherFailures(check, "  also")];
 }
 
-/** The check's failures after its first. Those that differ only in their fault are told once. */
-function further(
+/** The check's failures after its first. Those that differ only in their fault are shown once. */
+function furtherFailures(
   check: CheckResult,
   label: string,
   remedy: (failure: Failure) => Row[] = () => [],
 ): Row[] {
-  const keyOf = (it: Failure) =>
-    it.cause && it.fault ? JSON.stringify([it.cause, it.detail, it.broke?.id]) : it;
-  const kinds = grouped(failuresOf(check), keyOf);
-  const told = kinds.slice(0, MAX_FURTHER + 1).flatMap(([failure, ...alike], index) => {
+  const kinds = grouped(failuresOf(check), kindOf);
+  const rows: Row[] = [];
+  for (const [index, [failure, ...alike]] of kinds.slice(0, MAX_FURTHER + 1).entries()) {
+    const isShownAbove = index === 0;
     const faults = alike.map(({ fault }) => fault).join(", ");
-    const same = row(
-      label,
-      faults && `the same with ${counted(alike.length, "other fault")}: ${faults}`,
-    );
-    return index === 0 ? same : [...row(label, inOneLine(failure)), ...same, ...remedy(failure)];
+    if (!isShownAbove) rows.push(...row(label, inOneLine(failure)));
+    if (alike.length > 0)
+      rows.push(...row(label, `the same with ${counted(alike.length, "other fault")}: ${faults}`));
+    if (!isShownAbove) rows.push(...remedy(failure));
+  }
+  const unlisted = kinds.slice(MAX_FURTHER + 1).flat().length;
+  if (unlisted > 0)
+    rows.push(...row(label, `${counted(unlisted, "more failure")}, which report.html shows`));
+  return rows;
+}
+
+/** Equal for failures of a runtime that differ only in their fault. Any other is a kind of its own. */
+function kindOf(failure: Failure): string | Failure {
+  const { cause, fault, detail, broke } = failure;
+  return cause && fault ? JSON.stringify([cause, detail, broke?.id]) : failure;
+}
+
+/** Several failures of a check often have the same fix and the same command. */
+function withoutRepeatedRemedies(rows: Row[]): Row[] {
+  return rows.filter((each, index) => {
+    const isRemedy = each.label === "fix" || each.label === "rerun";
+    return !isRemedy || rows.findIndex(({ text }) => text === each.text) === index;
   });
-  const untold = kinds.slice(MAX_FURTHER + 1).flat().length;
-  return [
-    ...told,
-    ...row(label, untold > 0 ? `${counted(untold, "more failure")}, which report.html shows` : ""),
-  ];
 }
 
-function withoutRepeats(rows: Row[]): Row[] {
-  const mayRepeat = ({ label }: Row) => !["fix", "rerun"].includes(label);
-  return rows.filter(
-    (each, index) => mayRepeat(each) || rows.findIndex(({ text }) => text === each.text) === index,
-  );
+/** Never clipped, since a command is of no use once it is cut. */
+function rerun(failure: Failure): Row {
+  return { label: "rerun", text: pasteable(failure.rerun) };
 }
 
-// A command is of no use once it is cut.
-const rerun = (failure: Failure): Row => ({ label: "rerun", text: pasteable(failure.rerun) });
-const row = (label: string, text: string | undefined): Row[] =>
-  text ? [{ label, text: clip(text, MAX_SENTENCE) }] : [];
+/** One row, or none if there is no text. */
+function row(label: string, text: string | undefined): Row[] {
+  return text ? [{ label, text: clip(text, MAX_SENTENCE) }] : [];
+}

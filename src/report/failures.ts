@@ -1,7 +1,7 @@
 // The failures of a check, and what every format says of them and of the check.
 import type { CheckResult, Failure } from "./schema.js";
 
-const SHOWN: Record<Failure["shown"], string | undefined> = {
+const NOTES: Record<Failure["shown"], string | undefined> = {
   alone: undefined,
   "in-company": "It happens only after the earlier traffic in this record.",
   once: "It did not happen again on a fresh target. This is the record of the one time that it did.",
@@ -30,9 +30,9 @@ export function seenLine({ seen }: Pick<Failure, "seen">): string | undefined {
 /** What to expect of running it again. */
 export function noteOn(failure: Failure): string | undefined {
   const seen = seenLine(failure);
-  if (!seen) return SHOWN[failure.shown];
+  if (!seen) return NOTES[failure.shown];
   const rate = `It does not happen every time: ${seen}.`;
-  return failure.shown === "in-company" ? `${rate} ${SHOWN[failure.shown]}` : rate;
+  return failure.shown === "in-company" ? `${rate} ${NOTES[failure.shown]}` : rate;
 }
 
 /** Most passes need no words. That of a replay says how many tries it rests on. */
@@ -45,10 +45,9 @@ export function flakyLine({ repeats }: CheckResult): string | undefined {
 }
 
 export function knownLine({ known }: CheckResult): string | undefined {
-  return (
-    known &&
-    `${known.flaky ? "(flaky) " : ""}${known.reason || "in the baseline, with no reason given"}`
-  );
+  if (!known) return undefined;
+  const reason = known.reason || "in the baseline, with no reason given";
+  return known.flaky ? `(flaky) ${reason}` : reason;
 }
 
 /** Such as `crash`, or for a runtime `abort on status-array`. */

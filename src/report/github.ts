@@ -1,6 +1,6 @@
 import { runProblems } from "./effect.js";
 import { explainProblem, plainText } from "./explain.js";
-import { problemsOf, titleOf } from "./problems.js";
+import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { Report } from "./schema.js";
 import { clip, inert, visible, visibleLines } from "./text.js";
 
@@ -9,22 +9,25 @@ const MAX_MESSAGE = 4000;
 
 /** Workflow commands for GitHub Actions, one a line. Errors come first, since it shows only ten of each level. */
 export function renderAnnotations(report: Report): string {
-  const text = (message: string) => visibleLines(message).map(inert).join("\n");
   const notes = [...report.warnings, ...(report.held_back ?? [])];
   return [
-    ...runProblems(report).map(({ id, message }) => command("error", id, text(message))),
-    ...problemsOf(report).map((problem) =>
-      command(
-        problem.isWarning ? "warning" : "error",
-        titleOf(problem),
-        plainText(explainProblem(problem)),
-      ),
-    ),
-    ...notes.map((note) => command("notice", "note", text(note))),
+    ...runProblems(report).map(({ id, message }) => command("error", id, asText(message))),
+    ...problemsOf(report).map(problemCommand),
+    ...notes.map((note) => command("notice", "note", asText(note))),
   ].join("");
+}
+
+function problemCommand(problem: Problem): string {
+  const level = problem.isWarning ? "warning" : "error";
+  return command(level, titleOf(problem), plainText(explainProblem(problem)));
+}
+
+function asText(message: string): string {
+  return visibleLines(message).map(inert).join("\n");
 }
 
 function command(level: "error" | "warning" | "notice", id: string, message: string): string {
   const title = inert(visible(`ECP ${id}`)).replace(/[%:,]/g, encodeURIComponent);
-  return `::${level} title=${title}::${clip(message, MAX_MESSAGE).replace(/[%\n]/g, encodeURIComponent)}\n`;
+  const body = clip(message, MAX_MESSAGE).replace(/[%\n]/g, encodeURIComponent);
+  return `::${level} title=${title}::${body}\n`;
 }

@@ -20,6 +20,7 @@ export function* jsonInPieces(value: unknown): Generator<string> {
   yield `${inert(piece)}\n`;
 }
 
+/** `newLine` is a line end with the indent of this value. */
 function* partsOf(value: unknown, newLine: string): Generator<string> {
   if (typeof value !== "object" || value === null) {
     yield visible(JSON.stringify(value ?? null));
@@ -29,13 +30,16 @@ function* partsOf(value: unknown, newLine: string): Generator<string> {
   const members = isArray
     ? value.entries()
     : Object.entries(value).filter(([, member]) => member !== undefined);
-  const inner = `${newLine}  `;
-  let separator = "";
+  const innerNewLine = `${newLine}  `;
+  let isEmpty = true;
   yield isArray ? "[" : "{";
   for (const [name, member] of members) {
-    yield separator + inner + (isArray ? "" : `${visible(JSON.stringify(name))}: `);
-    yield* partsOf(member, inner);
-    separator = ",";
+    const comma = isEmpty ? "" : ",";
+    const label = isArray ? "" : `${visible(JSON.stringify(name))}: `;
+    yield comma + innerNewLine + label;
+    yield* partsOf(member, innerNewLine);
+    isEmpty = false;
   }
-  yield (separator === "" ? "" : newLine) + (isArray ? "]" : "}");
+  if (!isEmpty) yield newLine;
+  yield isArray ? "]" : "}";
 }

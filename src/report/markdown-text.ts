@@ -28,6 +28,7 @@ export function table(head: string[], rows: string[][]): string {
     .join("\n");
 }
 
+/** A run of backticks that is longer than any in the content. */
 function ticksAround(content: string, least: number): string {
   const runs = content.match(/`+/g) ?? [];
   return "`".repeat(runs.reduce((longest, run) => Math.max(longest, run.length + 1), least));

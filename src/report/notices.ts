@@ -11,17 +11,16 @@ export interface Notice {
 
 /** What a reader must know of the run as a whole, the gravest last. */
 export function noticesOf({ checks, warnings, stale_baseline = [], incomplete }: Report): Notice[] {
-  const flaky = checks.filter(flakyLine).map((check) => `${check.id}: ${flakyLine(check) ?? ""}`);
-  const all = (title: string, tone: Notice["tone"], texts: string[]) =>
-    texts.map((text) => ({ title, tone, text }));
-  return [
-    ...all("Flaky", "warning", flaky),
-    ...all("Note", "warning", warnings),
-    ...stale_baseline.flatMap(({ id, feature, why }) =>
-      all(feature ? "Lost" : "Stale", "fail", [
-        `${feature ? `feature ${feature}` : `baseline entry ${id}`}: ${why}`,
-      ]),
-    ),
-    ...all("Incomplete", "blocked", incomplete === null ? [] : [incomplete]),
-  ];
+  const notices: Notice[] = [];
+  for (const check of checks) {
+    const rate = flakyLine(check);
+    if (rate) notices.push({ title: "Flaky", tone: "warning", text: `${check.id}: ${rate}` });
+  }
+  for (const text of warnings) notices.push({ title: "Note", tone: "warning", text });
+  for (const { id, feature, why } of stale_baseline) {
+    if (feature) notices.push({ title: "Lost", tone: "fail", text: `feature ${feature}: ${why}` });
+    else notices.push({ title: "Stale", tone: "fail", text: `baseline entry ${id}: ${why}` });
+  }
+  if (incomplete !== null) notices.push({ title: "Incomplete", tone: "blocked", text: incomplete });
+  return notices;
 }

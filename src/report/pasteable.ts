@@ -8,13 +8,16 @@ const DEFINE_NEWLINE = `nl="$(printf '\\nx')"; `;
  * pasted. Whatever else the command holds must be inside single quotes, where `shellWord` puts it.
  */
 export function pasteable(command: string): string {
-  const octal = (text: string) =>
-    [...Buffer.from(text)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`);
   const line = command
-    .replace(UNPRINTABLE, (text) =>
-      text === "\n" ? `'"\${nl%x}"'` : `'"$(printf '${octal(text).join("")}')"'`,
-    )
+    .replace(UNPRINTABLE, asShellExpansion)
     // A CI runner would take these for commands of its own.
     .replace(/##(?=(vso)?\[)/gi, "#''#");
   return command.includes("\n") ? DEFINE_NEWLINE + line : line;
+}
+
+/** Closes the single quotes, has the shell make the text, and opens them again. */
+function asShellExpansion(text: string): string {
+  if (text === "\n") return `'"\${nl%x}"'`;
+  const escapes = [...Buffer.from(text)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`);
+  return `'"$(printf '${escapes.join("")}')"'`;
 }

@@ -18,13 +18,13 @@ export interface Problem {
 /** In the order in which to fix them: by tier, then by how many checks each fails. Known failures are left out. */
 export function problemsOf(report: Report): Problem[] {
   const failed = byTier([...failedAs(report, "failure"), ...failedAs(report, "warning")]);
-  const problems = grouped(failed, (check) => symptomOf(check)?.key ?? check).map(
-    (checks): Problem => {
-      const [first] = checks;
-      const symptom = checks.length > 1 ? symptomOf(first)?.text : undefined;
-      return { first, checks, symptom, isWarning: rank(first.tier) > rank(report.required) };
-    },
-  );
+  // A check without a symptom is a group of its own.
+  const groups = grouped(failed, (check) => symptomOf(check)?.key ?? check);
+  const problems = groups.map((checks): Problem => {
+    const [first] = checks;
+    const symptom = checks.length > 1 ? symptomOf(first)?.text : undefined;
+    return { first, checks, symptom, isWarning: rank(first.tier) > rank(report.required) };
+  });
   return problems.sort(
     (a, b) => rank(a.first.tier) - rank(b.first.tier) || b.checks.length - a.checks.length,
   );
@@ -45,8 +45,10 @@ export function fixSentencesOf(check: CheckResult): string[] {
 /** The sentences that most of the checks' fixes have in common, or an empty string. */
 export function sharedFix({ checks }: Pick<Problem, "checks">): string {
   const sentences = checks.flatMap(fixSentencesOf);
-  const shared = grouped(sentences, String).filter(({ length }) => length > checks.length / 2);
-  return shared.map(([sentence]) => sentence).join(" ");
+  return grouped(sentences, (sentence) => sentence)
+    .filter((copies) => copies.length > checks.length / 2)
+    .map(([sentence]) => sentence)
+    .join(" ");
 }
 
 /** `quote` marks off the words that may be the target's. */

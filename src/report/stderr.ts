@@ -9,10 +9,11 @@ const INDENTED = /^(\s|\\t)/;
 export function lastWords(stderr: string): string[] {
   const lines = linesOf(stderr);
   // Where a stack trace follows its error, the deeper frames would push the error out of view.
-  const isFrame = (line = "") => /^(\s|\\t)+at /.test(line);
-  const telling = lines.filter((line, index) => !(isFrame(line) && isFrame(lines[index - 1])));
-  const start = telling.findIndex((line) => TROUBLE.test(line));
-  return telling.slice(Math.max(start, 0)).slice(-MAX_LINES);
+  const kept = lines.filter(
+    (line, index) => !(isStackFrame(line) && isStackFrame(lines[index - 1])),
+  );
+  const start = kept.findIndex((line) => TROUBLE.test(line));
+  return kept.slice(Math.max(start, 0)).slice(-MAX_LINES);
 }
 
 /** Of a target that went on serving, only the first and the last line about an error: the rest is its usual log. */
@@ -21,6 +22,11 @@ export function errorLines(stderr: string): string[] {
   return lines.filter((_, index) => index === 0 || index === lines.length - 1);
 }
 
-/** Less those that are blank, or only point at the line above. */
-const linesOf = (stderr: string) =>
-  visibleLines(stderr.slice(-MAX_CHARACTERS)).filter((line) => /[^\s^~]/.test(line));
+function isStackFrame(line = ""): boolean {
+  return /^(\s|\\t)+at /.test(line);
+}
+
+/** Leaves out the lines that are blank, or that only point at the line above with `^` and `~`. */
+function linesOf(stderr: string): string[] {
+  return visibleLines(stderr.slice(-MAX_CHARACTERS)).filter((line) => /[^\s^~]/.test(line));
+}

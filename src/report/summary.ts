@@ -16,12 +16,13 @@ export function subjectLine({ role, transport }: Report): string {
 
 /** The grade as every format words it. A baseline has no say in it. */
 export function gradeWord({ grade, incomplete, checks }: Report) {
-  // Only a failed `core` check earns `none`. Older reports also give it where one could not be judged.
-  if (grade === "none")
-    return checks.some(({ status, tier }) => status === "fail" && tier === "core")
-      ? grade
-      : "incomplete";
-  return incomplete === null ? (grade ?? "not graded") : "incomplete";
+  if (grade === "none") {
+    // Only a failed `core` check earns `none`. Older reports also give it where one could not be judged.
+    const hasFailedCore = checks.some(({ status, tier }) => status === "fail" && tier === "core");
+    return hasFailedCore ? grade : "incomplete";
+  }
+  if (incomplete !== null) return "incomplete";
+  return grade ?? "not graded";
 }
 
 export function isGrade(word: ReturnType<typeof gradeWord>): boolean {
@@ -33,15 +34,22 @@ export const hasLostFeature = ({ stale_baseline = [] }: Report) =>
 
 export function gradeLine(report: Report): string {
   const legacy = report.protocol_version === "0.1" ? ", legacy protocol 0.1" : "";
-  const word = gradeWord(report);
-  const why = report.mode === "suite" ? "only part of the suite was run" : `${report.mode} run`;
-  const grade = word === "not graded" ? `${word} (${why})` : word;
-  const mismatch = hasLostFeature(report)
-    ? " (a feature was lost)"
-    : " (the baseline is out of date)";
-  const stale = report.stale_baseline?.length ? mismatch : "";
   const tally = `${report.passed} of ${report.total} checks up to ${report.required} passed`;
-  return `${grade}${legacy}; ${tally}; run ${OUTCOMES[report.exit_code]}${stale}`;
+  return `${gradeWithReason(report)}${legacy}; ${tally}; ${outcomeWithReason(report)}`;
+}
+
+function gradeWithReason(report: Report): string {
+  const word = gradeWord(report);
+  if (word !== "not graded") return word;
+  if (report.mode === "suite") return `${word} (only part of the suite was run)`;
+  return `${word} (${report.mode} run)`;
+}
+
+function outcomeWithReason(report: Report): string {
+  const outcome = `run ${OUTCOMES[report.exit_code]}`;
+  if (hasLostFeature(report)) return `${outcome} (a feature was lost)`;
+  if (report.stale_baseline?.length) return `${outcome} (the baseline is out of date)`;
+  return outcome;
 }
 
 export function costLine({ cost, duration_ms }: Report): string {

@@ -16,24 +16,38 @@ const WORDS = new Map<string, string>(Object.entries(CAUSES));
 export function symptomOf(check: CheckResult): { key: string; text: string } | undefined {
   const [failure] = failuresOf(check);
   if (failure?.cause === undefined) return undefined;
-  const { cause, detail, fault, broke } = failure;
+  const { cause, detail } = failure;
+  const key = JSON.stringify([cause, detail, scopeOf(check, failure)]);
+  return { key, text: inWords(cause, detail) };
+}
+
+/** What must be equal too, beside the cause and its detail, for two failures to have one mistake behind them. */
+function scopeOf(check: CheckResult, failure: Failure): (string | undefined)[] {
+  const { cause = "", detail, fault, broke } = failure;
+  if (FAR_REACHING.includes(cause)) return [];
+  if (cause === "wrong-code" && isCatchAll(Number(detail))) return [];
   // Any other cause, such as a bad member, can have as many mistakes behind it as there are rules and faults.
-  const isFarReaching =
-    FAR_REACHING.includes(cause) || (cause === "wrong-code" && isCatchAll(Number(detail)));
-  const scope = isFarReaching ? [] : (reasonsOwed(failure) ?? [fault, broke?.id ?? check.id]);
-  const words = (WORDS.get(cause) ?? cause) + (detail === undefined ? "" : ` (${detail})`);
-  const text = cause === "crash" && detail === "at start" ? "the agent did not start" : words;
-  return { key: JSON.stringify([cause, detail, scope]), text };
+  return mistakenReasons(failure) ?? [fault, broke?.id ?? check.id];
+}
+
+function inWords(cause: string, detail: string | undefined): string {
+  if (cause === "crash" && detail === "at start") return "the agent did not start";
+  const words = WORDS.get(cause) ?? cause;
+  return detail === undefined ? words : `${words} (${detail})`;
 }
 
 /** JSON-RPC's internal error, and its range for servers' own errors. */
-const isCatchAll = (code: number) => code === -32603 || (code >= -32099 && code <= -32000);
+function isCatchAll(code: number): boolean {
+  return code === -32603 || (code >= -32099 && code <= -32000);
+}
 
-/** If the runtime took one kind of failure for another. To accept a bad reply, or refuse a good one, is not that. */
-function reasonsOwed({ cause, detail, record }: Failure): string[] | undefined {
+/**
+ * If the runtime took one kind of failure for another: the exit reasons that it should have recorded.
+ * Undefined if it accepted a bad reply, or refused a good one.
+ */
+function mistakenReasons({ cause, detail, record }: Failure): string[] | undefined {
   if (cause !== "wrong-reason" || detail === "ok" || record.kind !== "runtime") return undefined;
-  const allowed = record.scenarios
-    .flatMap(({ steps }) => steps)
-    .find(({ offending }) => offending)?.allowed;
-  return allowed?.length && !allowed.includes("ok") ? allowed : undefined;
+  const steps = record.scenarios.flatMap((scenario) => scenario.steps);
+  const allowed = steps.find(({ offending }) => offending)?.allowed ?? [];
+  return allowed.length > 0 && !allowed.includes("ok") ? allowed : undefined;
 }

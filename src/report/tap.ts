@@ -24,10 +24,9 @@ export function* renderTap(report: Report): Generator<string> {
   const { checks } = report;
   const problems = runProblems(report);
   yield `TAP version 13\n1..${checks.length + problems.length}\n`;
-  let number = 0;
-  for (const check of checks) yield textOf(pointFor(check, report), ++number);
-  for (const { id, message } of problems)
-    yield textOf({ ok: false, title: id, details: { message } }, ++number);
+  for (const [index, check] of checks.entries()) yield textOf(pointFor(check, report), index + 1);
+  for (const [index, { id, message }] of problems.entries())
+    yield textOf({ ok: false, title: id, details: { message } }, checks.length + index + 1);
   const comments = [
     ...closingNotes(report),
     `grade: ${gradeLine(report)}`,
@@ -62,28 +61,41 @@ function detailsOf(check: CheckResult): Point["details"] {
   };
   const [failure, ...more] = failuresOf(check);
   if (!failure) return details;
-  const { expected, actual, cause, detail, fault, where, broke, rerun } = failure;
-  const fix = fixesFor(check, failure).join(" ");
+  const furtherFailures = more.map(
+    (other, index) => [`also_${index + 1}`, inOneLine(other)] as const,
+  );
   return {
     ...details,
-    ...{ where, broke: broke?.id, expected, actual, cause, detail, fault },
-    ...{ note: noteOn(failure), fix, case: failure.case, rerun },
-    ...Object.fromEntries(more.map((other, index) => [`also_${index + 1}`, inOneLine(other)])),
+    where: failure.where,
+    broke: failure.broke?.id,
+    expected: failure.expected,
+    actual: failure.actual,
+    cause: failure.cause,
+    detail: failure.detail,
+    fault: failure.fault,
+    note: noteOn(failure),
+    fix: fixesFor(check, failure).join(" "),
+    case: failure.case,
+    rerun: failure.rerun,
+    ...Object.fromEntries(furtherFailures),
   };
 }
 
 function textOf({ ok, title, directive, details }: Point, number: number): string {
-  const line = `${ok ? "ok" : "not ok"} ${number} - ${plain(title)}${directive ? ` # ${plain(directive)}` : ""}`;
-  if (!details) return `${line}\n`;
-  const quoted = (value: unknown) =>
-    printableJson(typeof value === "string" ? clip(value, MAX_VALUE) : value);
-  const given = Object.entries(details).filter(([, value]) => value !== undefined);
-  return [
-    line,
-    "  ---",
-    ...given.map(([key, value]) => `  ${key}: ${quoted(value)}`),
-    "  ...\n",
-  ].join("\n");
+  const point = `${ok ? "ok" : "not ok"} ${number} - ${plain(title)}`;
+  const lines = [directive ? `${point} # ${plain(directive)}` : point];
+  if (details) lines.push("  ---", ...yamlLines(details), "  ...");
+  return `${lines.join("\n")}\n`;
+}
+
+/** Each value is written as JSON, which is YAML too. */
+function yamlLines(details: NonNullable<Point["details"]>): string[] {
+  return Object.entries(details)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => {
+      const bounded = typeof value === "string" ? clip(value, MAX_VALUE) : value;
+      return `  ${key}: ${printableJson(bounded)}`;
+    });
 }
 
 /** Readers differ on `\#`, so no `#` is left at all. To tap-parser, a final `{` opens a subtest. */

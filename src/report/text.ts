@@ -21,9 +21,9 @@ export function inert(line: string): string {
 }
 
 export function clip(text: string, limit: number): string {
-  return text.length <= limit
-    ? text
-    : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+  if (text.length <= limit) return text;
+  // The cut must not leave half of a surrogate pair.
+  return `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
 }
 
 /** A number with its noun. */
