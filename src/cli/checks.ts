@@ -1,4 +1,4 @@
-import { listChecks } from "../index.js";
+import { listChecks, type ListedCheck } from "../index.js";
 import { ROLES } from "../protocol/ecp.js";
 import { basisOf } from "../report/rule.js";
 import { UsageError } from "../system/errors.js";
@@ -20,15 +20,7 @@ export async function listCommand(flags: ListFlags): Promise<void> {
 export async function explainCommand(id: string): Promise<void> {
   const checks = await listChecks();
   const check = checks.find((candidate) => candidate.id === id);
-  if (!check) {
-    const name = id.split("/").at(-1) ?? id;
-    const near = checks.map((other) => other.id).filter((other) => other.includes(name));
-    const hint =
-      near.length > 0
-        ? `did you mean ${near.slice(0, 4).join(", ")}?`
-        : '"ecp-conformance list" shows the ids';
-    throw new UsageError(`no check has the id ${id}; ${hint}`);
-  }
+  if (!check) throw new UsageError(`no check has the id ${id}; ${hintFor(id, checks)}`);
   const { role, tier, transport, rule, fix } = check;
   const lines = [
     `${id} (${role}, ${tier}${transport ? `, ${transport} only` : ""})`,
@@ -38,4 +30,11 @@ export async function explainCommand(id: string): Promise<void> {
     `  Run     ecp-conformance --only ${id}${role === "agent" ? "" : ` --role ${role}`} --target <target>`,
   ];
   print(`${lines.join("\n")}\n`);
+}
+
+function hintFor(unknownId: string, checks: ListedCheck[]): string {
+  const name = unknownId.split("/").at(-1) ?? unknownId;
+  const near = checks.map(({ id }) => id).filter((id) => id.includes(name));
+  if (near.length === 0) return '"ecp-conformance list" shows the ids';
+  return `did you mean ${near.slice(0, 4).join(", ")}?`;
 }

@@ -28,8 +28,12 @@ export async function faultAgentCommand(
   }
   if (json) throw new UsageError("--json needs --list");
   if (port !== undefined && !http) throw new UsageError("--port needs --http");
-  if (http)
-    print(`${(await serveFault(playableFault(name, "http"), { port, ownsProcess: true })).url}\n`);
-  else serveStdio(standaloneResponder(playableFault(name, "stdio")));
+  if (http) {
+    const { url } = await serveFault(playableFault(name, "http"), { port, ownsProcess: true });
+    print(`${url}\n`);
+  } else {
+    serveStdio(standaloneResponder(playableFault(name, "stdio")));
+  }
+  // The agent ends the process itself, with its own exit code.
   return new Promise(() => undefined);
 }

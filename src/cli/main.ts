@@ -18,8 +18,13 @@ process.on("uncaughtException", (error) => {
 try {
   await createProgram((code) => (process.exitCode = code)).parseAsync();
 } catch (error) {
-  if (error instanceof UsageError) printError(error.message);
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else if (error instanceof UsageError) process.exitCode = 2;
-  else failWith(error);
+  if (error instanceof CommanderError) {
+    // Commander has printed the help, the version or its complaint.
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else if (error instanceof UsageError) {
+    printError(error.message);
+    process.exitCode = 2;
+  } else {
+    failWith(error);
+  }
 }

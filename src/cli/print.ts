@@ -33,11 +33,13 @@ export function printList<Item>(
   asJson: boolean | undefined,
   cellsOf: (item: Item) => string[],
 ): void {
+  if (asJson) return print(`${JSON.stringify(items, null, 2)}\n`);
   const rows = items.map(cellsOf);
-  const padded = (cell: string, at: number) =>
-    cell.padEnd(Math.max(...rows.map((row) => row[at]?.length ?? 0)));
-  const lines = rows.map((row) => row.map(padded).join("  ").trimEnd());
-  print(`${asJson ? JSON.stringify(items, null, 2) : lines.join("\n")}\n`);
+  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  for (const row of rows) {
+    const cells = row.map((cell, column) => cell.padEnd(widthOf(column)));
+    print(`${cells.join("  ").trimEnd()}\n`);
+  }
 }
 
 /** For text outside a report that may quote an option or a manifest. */
@@ -48,6 +50,7 @@ export function printError(message: string): void {
   process.stderr.write(`ecp-conformance: ${visible(masked(message))}\n`);
 }
 
-export function isFancy(stream: NodeJS.WriteStream): boolean {
+/** Whether to use colour and animation. */
+export function takesStyles(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
 }

@@ -1,6 +1,6 @@
 import type { RunEvent } from "../core/context.js";
 import { clip, inert, visible } from "../report/text.js";
-import { isFancy } from "./print.js";
+import { takesStyles } from "./print.js";
 import { WorkLeft } from "./work-left.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -26,7 +26,7 @@ export class Progress {
   private frames = 0;
 
   constructor(private readonly stream: NodeJS.WriteStream = process.stderr) {
-    this.isAnimated = isFancy(stream);
+    this.isAnimated = takesStyles(stream);
     this.timers = [
       setTimeout(() => this.printFailures(), QUIET_MS).unref(),
       setInterval(() => this.draw(), this.isAnimated ? REDRAW_MS : PLAIN_LINE_MS).unref(),

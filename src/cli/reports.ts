@@ -8,7 +8,7 @@ import { renderTerminal } from "../report/terminal.js";
 import { visible } from "../report/text.js";
 import { UsageError } from "../system/errors.js";
 import { writeAtomically } from "../system/write-file.js";
-import { isFancy, print } from "./print.js";
+import { takesStyles, print } from "./print.js";
 import type { OutputFlags } from "./run-flags.js";
 import { sdkHint } from "./sdk-hint.js";
 
@@ -17,9 +17,13 @@ export function diffCommand(
   newerFile: string,
   { json }: { json?: boolean },
 ): number {
-  const [older, newer] = [readReport(olderFile), readReport(newerFile)];
-  const roles = `${olderFile} is for the ${older.role} role and ${newerFile} for the ${newer.role} role`;
-  if (older.role !== newer.role) throw new UsageError(`${roles}, so they share no check`);
+  const older = readReport(olderFile);
+  const newer = readReport(newerFile);
+  if (older.role !== newer.role) {
+    throw new UsageError(
+      `${olderFile} is for the ${older.role} role and ${newerFile} for the ${newer.role} role, so they share no check`,
+    );
+  }
   const changes = diff(older, newer);
   print(json ? `${printableJson(changes, 2)}\n` : renderDiff(changes));
   if (changes.regressed.length > 0) return 1;
@@ -51,7 +55,11 @@ export function reportCommand(files: string[], flags: OutputFlags): void {
 }
 
 export function printReport(report: Report, { out, json, tap }: OutputFlags): void {
-  if (json || tap) for (const piece of renderInPieces(report, json ? "json" : "tap")) print(piece);
-  else
-    print(renderTerminal(report, { colour: isFancy(process.stdout), out, hint: sdkHint(report) }));
+  if (json || tap) {
+    for (const piece of renderInPieces(report, json ? "json" : "tap")) print(piece);
+  } else {
+    print(
+      renderTerminal(report, { colour: takesStyles(process.stdout), out, hint: sdkHint(report) }),
+    );
+  }
 }

@@ -12,7 +12,7 @@ const NAMES: Record<FileKind, string> = {
 
 /** Goes through every file. Returns 0 if all are valid, 1 if one is not, and 2 if one cannot be read or parsed. */
 export function validateCommand(files: string[]): number {
-  return files.reduce((worst, file) => Math.max(worst, validateOne(file)), 0);
+  return Math.max(0, ...files.map(validateOne));
 }
 
 function validateOne(file: string): number {
