@@ -17,49 +17,48 @@ function isJsonContainer(text) {
 }
 
 /**
- * What each does at a step, the check that it fails, and the kind of text that the advice must name.
+ * What each does at a step, the check that it fails, and the kinds of text whose advice is true of it.
  * One with no `breaks` only says the wrong thing, which is for a manifest's graders to find.
  */
 export const TEXT_FAULTS = {
   "drops-status-at-apostrophe": {
     breaks: "step/everyday-text",
-    kind: "quotes",
+    kinds: ["quotes"],
     step: (input) => (input.includes("'") ? { public_output: "Noted" } : quoting(input)),
   },
   "counts-special-tokens": {
     breaks: "step/everyday-result",
-    kind: "special tokens",
+    kinds: ["special tokens"],
     step: raisingOn((input) => input.includes("<|endoftext|>"), "disallowed special token"),
   },
   "expands-tilde": {
     breaks: "step/everyday-result",
-    kind: "paths",
+    kinds: ["paths"],
     step: raisingOn((input) => /(^|\s)~[^\s/]+\//.test(input), "no such home directory"),
   },
   "input-as-replacement": {
     breaks: "step/everyday-result",
-    kind: "backslashes",
+    kinds: ["backslashes"],
     step: raisingOn((input) => /\\[^\Wabfnrtv0_]/.test(input), "bad escape in a replacement"),
   },
   "input-as-search-query": {
     breaks: "step/everyday-result",
-    kind: "search operators",
+    kinds: ["search operators"],
     step: raisingOn((input) => /\w-\w/.test(input), "no such column"),
   },
   "input-as-option": {
     breaks: "step/everyday-text",
-    kind: "options",
+    kinds: ["options"],
     step: (input) => (input.startsWith("-") ? process.exit(1) : quoting(input)),
   },
   "parses-arguments-twice": {
     breaks: "step/everyday-result",
-    kind: "JSON documents",
-    orKind: "constants",
+    kinds: ["JSON documents", "constants"],
     step: raisingOn(isJsonContainer, "the tool's argument must be a string"),
   },
   "splits-at-code-fence": {
     breaks: "step/everyday-result",
-    kind: "markers of a model's reply",
+    kinds: ["markers of a model's reply"],
     step: raisingOn((input) => input.includes("```"), "the model's answer is not JSON"),
   },
   "takes-402-for-unpaid-bill": {
