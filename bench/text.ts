@@ -13,8 +13,8 @@ const folder = mkdtempSync(join(tmpdir(), "ecp-bench-"));
 const runtimeThat = await plantedRuntimes(folder);
 
 const subjects = [
-  ...Object.keys(TEXT_FAULTS).map((name) => ({ name, role: "agent", ...textAgent(name) })),
-  ...textFaults.map(({ name }) => ({ name, role: "runtime", target: runtimeThat(name) })),
+  ...Object.keys(TEXT_FAULTS).map((name) => ({ name, role: "agent" as const, ...textAgent(name) })),
+  ...textFaults.map(({ name }) => ({ name, role: "runtime" as const, target: runtimeThat(name) })),
 ];
 
 const failuresIn = (report) => withStatus(report, "fail").join(", ") || "nothing";
