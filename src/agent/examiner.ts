@@ -68,7 +68,9 @@ export class AgentExaminer {
 
   private wasCutShort(trial: AgentTrial, settled: Settled<AgentCase, AgentRecord>[]): boolean {
     return settled.some(({ found, settlement }) => {
-      if (settlement.kind !== "chance" || !isErrorReply(found)) return false;
+      const failsNoCheck =
+        settlement.kind === "chance" || (settlement.kind === "known" && !settlement.check);
+      if (!failsNoCheck || !isErrorReply(found)) return false;
       const { case: testCase, offset } = isolate(trial, found);
       return this.target.stepsOf(testCase.moves.slice(found.violation.at - offset + 1)) > 0;
     });

@@ -4,6 +4,9 @@ import type { AgentRecord, Exchange } from "./record/record.js";
 export const USE_HTTPS = "Begin the URL with https://.";
 export const HTTP_1_ONLY = "This tool speaks HTTP/1.1: let the server accept that too.";
 
+export const CREDENTIALS_EXPIRED =
+  "The server no longer takes the credentials: a plain request got HTTP 401.";
+
 const HUNG_UP = ["ECONNRESET", "EPIPE"];
 
 type Hints = [pattern: RegExp, hint: string][];

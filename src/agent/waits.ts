@@ -62,12 +62,6 @@ export class Waits {
     );
   }
 
-  /** When to go on with the next scripted case, on another process, while this one is still waited for. */
-  handOverMs(steps: number): number {
-    const { start, step, other } = this.latency;
-    return 1500 + 4 * start + 40 * other + 4 * steps * step;
-  }
-
   private usualMs(burst: Exchange[]): number {
     const { step, other } = this.latency;
     return Math.max(

@@ -2,6 +2,7 @@ import type { WaitLength } from "../core/context.js";
 import { untilEvidence } from "../core/verdict/void-plays.js";
 import { INITIALIZE, STEP } from "../protocol/ecp.js";
 import { rank, type Tier } from "../report/tiers.js";
+import { Incomplete } from "../system/errors.js";
 import { pause } from "../system/wait.js";
 import type { AgentExaminer } from "./examiner.js";
 import { isGatewayError } from "./record/errors.js";
@@ -10,6 +11,7 @@ import type { RunningAgent } from "./running-agent.js";
 import type { PlayOptions } from "./session.js";
 import { type AgentTrial, SharedSession, type TestCase } from "./shared-session.js";
 import type { AgentTarget } from "./target.js";
+import { CREDENTIALS_EXPIRED } from "./unreachable.js";
 
 /** What a case asks of the agent that it is played to. */
 export interface Needs extends Pick<TestCase, "start"> {
@@ -119,7 +121,11 @@ export class Worker {
         if (!wasRunning) copies.confirmStart(session, { beganPlainly: true });
         if (!session.conversation.history.isInitialized) {
           const trial = shared.takeTrial();
-          if (!wasRunning && !trial.record.exchanges.some(isGatewayError)) copies.confirmRefusal();
+          const { exchanges } = trial.record;
+          if (exchanges.some(({ http }) => http?.status === 401)) {
+            throw new Incomplete(CREDENTIALS_EXPIRED);
+          }
+          if (!wasRunning && !exchanges.some(isGatewayError)) copies.confirmRefusal();
           return { trial, wasSent: false };
         }
       }

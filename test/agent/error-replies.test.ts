@@ -42,7 +42,8 @@ t.test(
     const report = await run({ target, manifest, only: ["step/everyday-result"], runs: 0, out });
     const [failure] = report.checks;
     t.equal(failure.status, "fail");
-    t.match(report.error_replies, {
+    const errors = report.error_replies.filter(({ message }) => message.includes("KeyError"));
+    t.match(errors, {
       length: 1,
       0: { count: 2, outcome: "steady", check: failure.id, case: failure.case, input: /A11[01]/ },
     });

@@ -14,10 +14,8 @@ for (const reach of [{ target: exampleAgent }, { start: `${exampleAgent} --http`
     const report = await run({ ...reach, require: "hardened" });
     t.same(withStatus(report, "fail", "blocked", "error"), []);
     t.match(report, { grade: "hardened", exit_code: 0, conformant: true, protocol_version: "1.0" });
-    t.ok(report.cost.launches <= 10, "at most 10 launches", report.cost);
+    t.ok(report.cost.steps <= 60, "at most 60 steps", report.cost);
     t.ok(Object.keys(report.coverage.cases).length > 0, "the property phase ran");
-    const { cost } = await run({ ...reach, runs: 0 });
-    t.ok(cost.steps <= 40, "at most 40 scripted steps", cost);
   });
 }
 

@@ -10,6 +10,7 @@ import type { EventOf, WireEvent } from "../record/wire-event.js";
 import { describeClose } from "../record/wire-reader.js";
 import type { Session } from "../session.js";
 import type { HttpCall } from "./http-call.js";
+import { CREDENTIALS_EXPIRED } from "../unreachable.js";
 import type { HttpClient } from "./http-client.js";
 import { FLOOD_MESSAGES, type Link, type Pace } from "./link.js";
 import { beginCall, sendBeside, writeBody } from "./send-move.js";
@@ -195,10 +196,7 @@ export class HttpLink implements Link {
 
   private isDeferred({ response }: HttpCall, { move, isSentinel }: Exchange): boolean {
     const { statusCode = 0, headers = {} } = response ?? {};
-    if (statusCode === 401 && isSentinel)
-      throw new Incomplete(
-        "The server no longer takes the credentials: a plain request got HTTP 401.",
-      );
+    if (statusCode === 401 && isSentinel) throw new Incomplete(CREDENTIALS_EXPIRED);
     return this.throttle.isDeferred(statusCode, headers) && move.http?.hangUpAt === undefined;
   }
 

@@ -53,13 +53,16 @@ export const statefulAgents = [
   },
 ];
 
+/** The scenarios are played side by side, so either may come first. */
+const FIRST_LOOK_UP = /^scenario "(Refund|Orders)", step 1\b/;
+
 /** Faults that the manifest's own steps reach: the traits, the check that fails, and where. */
 export const behindManifest = [
-  ["arguments-as-text", "step/tool-calls", 'scenario "Refund", step 1'],
+  ["arguments-as-text", "step/tool-calls", FIRST_LOOK_UP],
   ["pause-as-waiting", "step/status", 'scenario "Refund", step 2'],
   ["third-turn", "step/text-fields", 'scenario "Refund", step 3'],
   ["bad-row", "step/tool-calls", 'scenario "Orders", step 38 (row 38 of its dataset)'],
-  ["dies-in-tool", "session/stays-alive", 'scenario "Refund", step 1'],
+  ["dies-in-tool", "session/stays-alive", FIRST_LOOK_UP],
 ];
 
 /** Faults that are one change away from the manifest's inputs: the traits, and the rule that they break. */
