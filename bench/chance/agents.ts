@@ -9,6 +9,15 @@ import { MIXED_ROWS } from "./mixed.js";
 const ERROR_RUNS = 100;
 const LEAST_SHARE_RIGHT = 0.97;
 
+interface Row {
+  name: string;
+  transport: string;
+  runs: { faults: string; options?: object }[];
+  isRight(report): boolean;
+  /** The agent must never fail a check. */
+  isSound?: boolean;
+}
+
 const isHardened = ({ grade }) => grade === "hardened";
 const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
@@ -28,7 +37,7 @@ export async function benchAgents({ stride, jobs, runs }) {
   const everyStride = (numbers, from) => numbers.filter((number) => (number + from) % stride === 0);
   const totals = { runs: 0, right: 0, soundButFailed: 0 };
 
-  async function playRow({ name, transport, runs: all, isRight, isSound = false }) {
+  async function playRow({ name, transport, runs: all, isRight, isSound = false }: Row) {
     const reports = await limit.map(all, async ({ faults, options }) => {
       return (await runByChance(faults, transport, options)).report;
     });
