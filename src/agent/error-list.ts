@@ -10,6 +10,7 @@ import type { Sighting } from "../core/verdict/sighting.js";
 import { shorten } from "../protocol/json.js";
 import { Incomplete } from "../system/errors.js";
 import type { AgentCase } from "./case/move.js";
+import { isAlone } from "./record/calls.js";
 import { errorOfStep, isLoneOwedStep, type StepError } from "./record/errors.js";
 import { paramsOf } from "./record/message.js";
 import type { AgentRecord, Call } from "./record/record.js";
@@ -34,6 +35,8 @@ interface Drawn {
 }
 
 export class ErrorList {
+  /** The errors of which it is still open whether their input draws them every time. */
+  private readonly open: Drawn[] = [];
   private readonly inputsTried = new Map<ListedError, number>();
   private readonly owedSteps = { all: 0, errors: 0, lastError: "" };
 
@@ -63,14 +66,14 @@ export class ErrorList {
     return drawn;
   }
 
-  /** Notes what the engine made of the error. Says whether that leaves open if it is steady. */
-  noteSettlement(drawn: Drawn, settled: Settled<AgentCase, AgentRecord>[]): boolean {
+  /** Notes what the engine made of the error. */
+  noteSettlement(drawn: Drawn, settled: Settled<AgentCase, AgentRecord>[]): void {
     const { call, entry } = drawn;
     const { settlement } =
       settled.find(({ found: { violation } }) => {
         return violation.at === call.exchange.at && violation.errorPattern !== undefined;
       }) ?? {};
-    if (entry.outcome === "steady") return false;
+    if (entry.outcome === "steady") return;
     if (settlement?.kind === "fails") {
       keepCase(drawn, settlement.sighting);
       entry.outcome = "steady";
@@ -79,29 +82,35 @@ export class ErrorList {
       if (!entry.saved) entry.outcome = "chance";
     } else if (settlement?.kind === "known") {
       drawn.failedCheck = settlement.check?.id;
-      return true;
+      this.leaveOpen(drawn);
     } else if (!settlement) {
       if (entry.outcome === "unsettled") entry.outcome = "allowed";
-      return true;
+      this.leaveOpen(drawn);
     }
-    return false;
   }
 
-  /** Finds a small case that draws the error every time, if there is one and steps can be spared. */
-  async lookForCase(drawn: Drawn, engine: Engine<AgentCase, AgentRecord>): Promise<void> {
+  /** For each open error, finds a small case that draws it every time, as far as steps can be spared. */
+  async lookForCases(engine: Engine<AgentCase, AgentRecord>): Promise<void> {
+    for (const drawn of this.open.splice(0)) await this.lookForCase(drawn, engine);
+  }
+
+  private leaveOpen(drawn: Drawn): void {
+    // A reordered step may draw an error, and playing it again would repeat the user's inputs.
+    if (drawn.call.exchange.move.reordered) return;
+    const alike = this.open.filter(({ entry }) => entry === drawn.entry);
+    if (alike.length < MOST_INPUTS_TRIED) this.open.push(drawn);
+  }
+
+  private async lookForCase(drawn: Drawn, engine: Engine<AgentCase, AgentRecord>): Promise<void> {
     const { trial, call, pattern, entry } = drawn;
     const tried = this.inputsTried.get(entry) ?? 0;
     if (entry.saved || tried >= MOST_INPUTS_TRIED) return;
-    // A reordered step may draw an error, and playing it again would repeat the user's inputs.
-    if (call.exchange.move.reordered) return;
     const rule = drawsNoError(pattern);
     const found = { rule, violation: violationAt(call, pattern), record: trial.record };
     if (!engine.canSpareExperiment(isolate(trial, found).case)) return;
 
-    // Other workers leave the error alone meanwhile.
-    this.inputsTried.set(entry, MOST_INPUTS_TRIED);
-    const result = await engine.caseOfError(found, trial);
     this.inputsTried.set(entry, tried + 1);
+    const result = await engine.caseOfError(found, trial);
     if (entry.outcome === "steady") return;
     if (result === "chance") entry.outcome = "chance";
     if (typeof result === "string" || !keepCase(drawn, result)) return;
@@ -147,8 +156,14 @@ function keepCase(drawn: Drawn, sighting: Sighting<AgentCase, AgentRecord>): boo
   const error = call && errorOfStep(call);
   if (!error) return false;
   Object.assign(entry, exampleOf(call, error));
+  entry.occasion = occasionOf(call);
   entry.saved = { case: sighting.case, transport: trial.transport };
   return true;
+}
+
+function occasionOf(call: Call): ListedError["occasion"] {
+  if (!isAlone(call)) return "overlap";
+  return call.exchange.before.steps > 0 ? "later-step" : undefined;
 }
 
 function violationAt({ exchange }: Call, errorPattern: string): Violation {

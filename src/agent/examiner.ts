@@ -35,11 +35,15 @@ export class AgentExaminer {
     const outages = engine.provider.outages;
     const settled = await engine.examine(trial);
     if (engine.provider.outages === outages) errors.countOwedSteps(trial);
-    for (const each of drawn) {
-      const isOpen = errors.noteSettlement(each, settled);
-      if (isOpen && target.hasHadResult) await errors.lookForCase(each, engine);
-    }
+    for (const each of drawn) errors.noteSettlement(each, settled);
+    // The suite does this last, with the steps that its checks have left.
+    if (target.context.settings.mode === "fuzz") await this.lookForCasesOfErrors();
     return settled;
+  }
+
+  async lookForCasesOfErrors(): Promise<void> {
+    const { hasHadResult, lost } = this.target;
+    if (hasHadResult && lost === undefined) await this.errors.lookForCases(this.engine);
   }
 
   /**

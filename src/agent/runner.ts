@@ -69,6 +69,7 @@ export class AgentRunner implements RoleRunner<AgentCase> {
     if (hasGenerated && target.lost !== undefined) {
       warnings.add(`The generated cases were cut short. ${target.lost}`);
     }
+    await workers.examiner.lookForCasesOfErrors();
     workers.examiner.errors.refuseIfTooMany();
   }
 

@@ -6,6 +6,10 @@ import { clip, counted } from "./text.js";
 
 const MAX_MESSAGE = 600;
 const MAX_INPUT = 300;
+const OCCASIONS = {
+  overlap: "The saved case sends this step together with other requests.",
+  "later-step": "The saved case sends other steps before this one.",
+};
 
 /** Its texts are raw: each format escapes them in its own way. */
 export interface ExplainedError extends ErrorReply {
@@ -14,6 +18,8 @@ export interface ExplainedError extends ErrorReply {
   countsAgainstGrade: boolean;
   /** A sentence that says whether it counts against the grade, and why. */
   verdict: string;
+  /** Set if the input alone may not draw it. */
+  note: string | undefined;
 }
 
 /** Those that count against the grade come first, and then the most frequent. */
@@ -23,6 +29,7 @@ export function errorRepliesOf(report: Report): ExplainedError[] {
     title: `error ${error.code}, ${error.count === 1 ? "once" : counted(error.count, "time")}`,
     countsAgainstGrade: error.check !== undefined,
     verdict: verdictOn(error, report),
+    note: error.occasion && OCCASIONS[error.occasion],
   }));
   return explained.sort(
     (a, b) => Number(b.countsAgainstGrade) - Number(a.countsAgainstGrade) || b.count - a.count,
@@ -30,12 +37,13 @@ export function errorRepliesOf(report: Report): ExplainedError[] {
 }
 
 /** The lines under an error's title, for the formats that are plain text. */
-export function rowsOfError({ message, input, verdict, rerun }: ExplainedError): Row[] {
+export function rowsOfError({ message, input, note, verdict, rerun }: ExplainedError): Row[] {
   const rows = [
     { label: "message", text: clip(message, MAX_MESSAGE) },
     { label: "input", text: JSON.stringify(clip(input, MAX_INPUT)) },
-    { label: "verdict", text: verdict },
   ];
+  if (note !== undefined) rows.push({ label: "note", text: note });
+  rows.push({ label: "verdict", text: verdict });
   if (rerun !== undefined) rows.push({ label: "rerun", text: pasteable(rerun) });
   return rows;
 }
@@ -54,10 +62,16 @@ function excuseFor(error: ErrorReply): string {
     case "steady":
       return "it comes every time, but no check of this run fails for it";
     case "allowed":
-      return error.case === undefined
-        ? "an agent may answer this step with an error"
-        : "it comes every time, but an agent may answer this step with an error";
+      return whyAllowed(error);
     case "unsettled":
       return "the step could not be tried again, so it may have come by chance";
   }
+}
+
+function whyAllowed(error: ErrorReply): string {
+  if (error.case === undefined) return "an agent may answer this step with an error";
+  if (error.occasion === "overlap") {
+    return "it comes every time, but an agent may refuse a step while it is busy";
+  }
+  return "it comes every time, but an agent may answer this step with an error. To demand a result, put the step in a manifest";
 }

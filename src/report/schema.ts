@@ -201,6 +201,12 @@ const errorReply = z.object({
     .string()
     .optional()
     .describe("A saved case that draws it every time, relative to the report."),
+  occasion: z
+    .enum(["overlap", "later-step"])
+    .optional()
+    .describe(
+      "Set if that case sends the step together with other requests, or after other steps. The input alone may then not draw the error.",
+    ),
   rerun: z.string().optional().describe("A shell command that plays that case."),
 });
 

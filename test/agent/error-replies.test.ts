@@ -30,6 +30,7 @@ t.test("fuzzing names an error once, with an input that replay and call reproduc
 
   const replayed = await replay(join(out, file), { target });
   t.match(replayed, { exit_code: 0, error_replies: [{ message }] });
+  t.equal(replayed.cost.steps, 2, "a replay sends a plain step and the case, and shrinks nothing");
   const called = await execa(cli, ["call", "--target", target, "--", input], { reject: false });
   t.match(called.stdout, message);
 });
@@ -49,3 +50,15 @@ t.test(
     });
   },
 );
+
+t.test("the suite finds a case for an error of overlapping steps, after its checks", async (t) => {
+  const progress = [];
+  const onEvent = (event) => event.type === "progress" && progress.push(event);
+  const report = await run({ ...shop("raises-when-busy", "http"), onEvent });
+  t.match(report, {
+    exit_code: 0,
+    error_replies: [{ outcome: "allowed", occasion: "overlap", case: /error-reply/ }],
+  });
+  const firstTry = progress.findIndex(({ detail }) => detail === "an error reply");
+  t.ok(firstTry > progress.findLastIndex(({ done }) => done !== undefined));
+});

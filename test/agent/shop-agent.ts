@@ -1,6 +1,7 @@
 // Usage: shop-agent [--http] [TRAIT…]. The example agent, made to keep a conversation, call tools and pause.
 // With no trait it is correct and steady. test/agent/planted/shop.ts says which traits are faults.
 import { appendFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ResponseError } from "vscode-jsonrpc/node";
 import { invalidParams, methods } from "../../examples/agent/agent.js";
 
@@ -78,6 +79,16 @@ function usageOf(output) {
   return has("usage-adds-up") || has("usage-for-life") ? { ...spent } : usage;
 }
 
+let isBusy = false;
+
+async function slowStep() {
+  if (isBusy) throw new Error("The event loop is already running");
+  isBusy = true;
+  await sleep(50);
+  isBusy = false;
+  return { status: "done", public_output: "Done." };
+}
+
 const NOISE = {
   wording(result) {
     result.public_output += [
@@ -112,6 +123,7 @@ Object.assign(methods, {
     if (process.env.STEP_LOG)
       appendFileSync(process.env.STEP_LOG, `${JSON.stringify(input ?? null)}\n`);
     if (typeof input !== "string") throw invalidParams("input must be a string");
+    if (has("raises-when-busy")) return slowStep();
     served++;
     history.push(input);
     const result = { status: "done", public_output: "", ...work(input) };

@@ -147,7 +147,7 @@ t.test("error replies are listed, with whether each counts and why", async (t) =
     "AGENT error -32000, 157 times",
     "  message   KeyError: '7'",
     '  input     "order 7"',
-    "  verdict   It does not count against the grade: it comes every time, but an agent may answer this step with an error.",
+    "  verdict   It does not count against the grade: it comes every time, but an agent may answer this step with an error. To demand a result, put the step in a manifest.",
     "  rerun     ecp-conformance replay x",
   ]);
   t.match(shown[3], /3 times[^]*does not count .* did not draw it every time/);

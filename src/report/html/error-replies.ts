@@ -42,6 +42,7 @@ export function errorView(error: ExplainedError, index: number, report: Report):
     <div class="body">${terms([
       ["Message", markup`<pre class="inset">${lines(visibleLines(error.message))}</pre>`],
       ["Input", markup`<pre class="inset">${JSON.stringify(error.input)}</pre>`],
+      ["Note", error.note],
       ["Verdict", error.verdict],
       ["Check", check && linkTo(check.id)],
       ["Case", error.case && markup`<code>${error.case}</code>`],
