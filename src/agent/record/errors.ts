@@ -9,7 +9,8 @@ import type { AgentRecord, Call, Exchange } from "./record.js";
 
 export const GATEWAY_STATUSES = [502, 503, 504];
 const KEPT_CHARACTERS = 500;
-const QUOTED = /(?<!\w)'[^']*'|"[^"]*"|`[^`]*`|“[^”]*”|‘[^’]*’/g;
+/** Quoted text may hold quotes itself: after a backslash, or within a word such as `it's`. */
+const QUOTED = /(?<!\w)(['"`])(?:(?:\\.|[^\\])*?\1(?!\w)|.*?\1)|“[^”]*”|‘[^’]*’/gs;
 /** A word with a digit in it is a number, or an id such as `req_9fx2` or a UUID. */
 const WITH_DIGITS = /[\w.-]*\d[\w.-]*/g;
 
