@@ -7,7 +7,7 @@ import { Incomplete } from "../system/errors.js";
 import { UNKNOWN_METHOD } from "./case/messages.js";
 import type { Move } from "./case/move.js";
 import { knock } from "./client/http-server.js";
-import { whyOtherProtocol } from "./other-protocol.js";
+import { whyNotReached } from "./not-reached.js";
 import type { Workers } from "./queue.js";
 import { toRecord } from "./record/build.js";
 import { isAnswered, replyTo } from "./record/calls.js";
@@ -16,7 +16,6 @@ import { claimsIn } from "./record/evidence.js";
 import type { AgentRecord, Facts } from "./record/record.js";
 import type { RunningAgent } from "./running-agent.js";
 import type { AgentTrial, TestCase } from "./shared-session.js";
-import { whyUnreachable } from "./unreachable.js";
 
 const NO_INITIALIZE = "It needs an agent that answers agent/initialize with a result.";
 
@@ -98,14 +97,6 @@ async function firstHandshake(workers: Workers): Promise<boolean> {
   Object.assign(target.facts, await factsOf(first.agent?.server ?? server));
   await examiner.examine({ ...again, record: { ...again.record, ...target.facts } });
   return hasResult(again.record) || again.record.exchanges.some(isGatewayError);
-}
-
-async function whyNotReached(record: AgentRecord, url: URL | undefined) {
-  const isSilent = record.ending?.cause === "stalled" && !record.exchanges[0]?.http;
-  if (url && isSilent && (await knock(url)) !== "open") {
-    return `The agent could not be reached: ${url.host} takes no connection.`;
-  }
-  return (await whyOtherProtocol(url, record)) ?? whyUnreachable(record);
 }
 
 /** A refusal can mean "log in", which is no fault, or "send Origin", which is. */

@@ -33,10 +33,14 @@ function tlsThatExplains() {
   });
 }
 
-async function reportOn(t, scheme, server) {
+async function urlOf(t, scheme, server) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.teardown(() => void server.close());
-  const target = `${scheme}://127.0.0.1:${server.address().port}/ecp`;
+  return `${scheme}://127.0.0.1:${server.address().port}/ecp`;
+}
+
+async function reportOn(t, scheme, server) {
+  const target = await urlOf(t, scheme, server);
   const env = { NODE_EXTRA_CA_CERTS: files.cert };
   return JSON.parse((await command(["--target", target, "--json"], { cwd, env })).stdout);
 }
@@ -75,3 +79,11 @@ for (const [name, scheme, server] of [
     t.match(await reportOn(t, scheme, server), { exit_code: 1, grade: "none" });
   });
 }
+
+t.test("call suggests https:// too", async (t) => {
+  const target = await urlOf(t, "http", https.createServer(identity, healthy));
+  t.match(await command(["call", "--target", target, "Hi"], { cwd }), {
+    exitCode: 3,
+    stderr: USE_HTTPS,
+  });
+});

@@ -6,7 +6,6 @@ import { messages } from "../case/messages.js";
 import type { Move } from "../case/move.js";
 import type { AgentCheck } from "../check.js";
 import type { AgentRecord, Exchange } from "../record/record.js";
-import { whyUnreachable } from "../unreachable.js";
 import { type CallContext, connect, type Connection } from "./connect.js";
 import { CallJudge } from "./judge.js";
 import { cleanReplyTo, initializeRows, rawRows, replyRows } from "./reply-rows.js";
@@ -50,8 +49,11 @@ export class Caller {
   /** Throws Incomplete if no agent is reached. */
   async initialize(): Promise<CallView> {
     const { record, exchange } = await this.play(this.send.initialize());
-    const why = this.isReady ? undefined : whyUnreachable(record);
-    if (why !== undefined) throw new Incomplete(why);
+    if (!this.isReady) {
+      const { whyNotReached } = await import("../not-reached.js");
+      const why = await whyNotReached(record, this.connection.url);
+      if (why !== undefined) throw new Incomplete(why);
+    }
     const startMs = performance.now() - this.startedMs;
     return this.viewOf(record, initializeRows(exchange, record.transport, startMs));
   }

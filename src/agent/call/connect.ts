@@ -18,6 +18,8 @@ export interface Connection {
   session: Session;
   /** Undefined for a server that the user started. */
   tree: ProcessTree | undefined;
+  /** Undefined on stdio. */
+  url: URL | undefined;
 }
 
 /** Starts the agent, unless it is a server that runs already. Nothing is sent yet. */
@@ -25,7 +27,8 @@ export async function connect(context: CallContext): Promise<Connection> {
   const { settings, signal } = context;
   const agent = await startAgent(settings, signal);
   const setup = setupFor(agent.server ? "http" : "stdio", context);
-  return { tree: agent.tree, session: agent.connect(setup, new Throttle(settings)) };
+  const session = agent.connect(setup, new Throttle(settings));
+  return { session, tree: agent.tree, url: agent.server?.url };
 }
 
 function setupFor(transport: Facts["transport"], context: CallContext): SessionSetup {

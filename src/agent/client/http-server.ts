@@ -76,7 +76,7 @@ function whyNoAgent(tree: ProcessTree, url: URL | undefined, timeoutMs: number):
   const notFound = exit?.code === 127 ? " (command not found)" : "";
   const why = exit
     ? `it ${describeExit(exit)}${notFound}, and ${missing}.`
-    : `after ${timeoutMs / 1000} s, and ${missing}. ${STILL_STARTING}.`;
+    : `after ${timeoutMs / 1000} s, ${missing}. ${STILL_STARTING}.`;
   return `--start gave no agent: ${why}\n${stderrTail}`.trim();
 }
 
