@@ -40,17 +40,26 @@ t.test("the reference names every command and option", async (t) => {
 });
 
 t.test("links lead somewhere", async (t) => {
-  const pages = ["README.md", ...readdirSync(inRoot("docs")).map((name) => `docs/${name}`)];
+  const docs = readdirSync(inRoot("docs")).filter((name) => name.endsWith(".md"));
+  const pages = ["README.md", "CHANGELOG.md", ...docs.map((name) => `docs/${name}`)];
   const proseOf = (page) => read(page).replace(/^```.*?^```/gms, "");
-  const broken = pages
-    .filter((page) => page.endsWith(".md"))
-    .flatMap((page) =>
-      [...proseOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, to]) =>
-        join(dirname(page), to),
-      ),
-    )
-    .filter((path) => !existsSync(inRoot(path)));
-  t.same(broken, []);
+  const anchorsOf = (page) =>
+    [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const leadsSomewhere = (page, link) => {
+    const [file, anchor] = link.split("#");
+    const path = file === "" ? page : join(dirname(page), file);
+    return existsSync(inRoot(path)) && (anchor === undefined || anchorsOf(path).includes(anchor));
+  };
+  for (const page of pages) {
+    const links = [...proseOf(page).matchAll(/\]\((?!https?:)([^)]+)/g)].map(([, link]) => link);
+    const broken = links.filter((link) => !leadsSomewhere(page, link));
+    t.same(broken, [], page);
+  }
 });
 
 t.test("the examples for contributors are real code", async (t) => {

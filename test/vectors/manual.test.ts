@@ -1,4 +1,4 @@
-// The examples in docs/vectors.md, run as they are printed.
+// The tests in examples/vectors/, run as a user would copy them.
 import { symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execa } from "execa";
@@ -10,8 +10,7 @@ import { read } from "./read.js";
 const env = { PATH: [process.env.PATH, inRoot("node_modules/.cache/go/bin")].join(delimiter) };
 const isThere = async (program, word) =>
   !(await execa(program, [word], { env, reject: false })).failed;
-const example = (language) =>
-  read("docs/vectors.md").split(`\`\`\`${language}\n`)[1].split("```")[0];
+const example = (name) => read(`examples/vectors/${name}`);
 
 /** Runs the command beside the vectors and these files, after planting each fault in the subject. */
 function runner(t, [program, ...words], subject, files) {
@@ -32,7 +31,10 @@ t.test(
   "the Go example",
   needs(await isThere("go", "version"), "it needs Go 1.21 or later"),
   async (t) => {
-    const files = { "go.mod": "module ecp\n\ngo 1.21\n", "vectors_test.go": example("go") };
+    const files = {
+      "go.mod": "module ecp\n\ngo 1.21\n",
+      "vectors_test.go": example("vectors_test.go"),
+    };
     const run = runner(t, ["go", "test", "-trimpath"], "runtime.go", files);
     t.match(await run(), { exitCode: 0, all: /^PASS/ });
     const { exitCode, all } = await run(
@@ -64,7 +66,7 @@ t.test(
   needs(await isThere("python3", "--version"), "it needs python3"),
   async (t) => {
     const run = runner(t, ["python3", "-B", "-m", "unittest"], "agent.py", {
-      "test_vectors.py": example("python"),
+      "test_vectors.py": example("test_vectors.py"),
     });
     t.match(await run(), { exitCode: 0, all: /Ran 1 test.*OK/s });
     for (const [check, ...fault] of [

@@ -1,4 +1,4 @@
-// The formats of the files. docs/vectors.md says the same in prose.
+// The formats of the files. docs/vectors.md sends its readers to these descriptions.
 import * as z from "zod";
 import { ANY_OUTCOME } from "../../../fault-agents/fault.js";
 import { INITIALIZE, RESET, STEP, TRANSPORTS } from "../../../src/protocol/ecp.js";

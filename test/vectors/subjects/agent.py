@@ -1,4 +1,4 @@
-"""A hardened dispatcher, for the Python example in docs/vectors.md."""
+"""A hardened dispatcher, for examples/vectors/test_vectors.py."""
 
 import json
 import re

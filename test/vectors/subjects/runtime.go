@@ -1,4 +1,4 @@
-// Package ecp is a hardened reader of stdio replies and its graders, for the Go example in docs/vectors.md.
+// Package ecp is a hardened reader of stdio replies and its graders, for examples/vectors/vectors_test.go.
 package ecp
 
 import (
