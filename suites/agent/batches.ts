@@ -1,9 +1,9 @@
 import { UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
 import type { Cases } from "../../src/agent/check.js";
+import type { Call } from "../../src/agent/record/record.js";
 import { hardened, jsonRpc, strict } from "../../src/core/check.js";
 import { RESET } from "../../src/protocol/ecp.js";
-import { INVALID_REQUEST } from "../../src/protocol/error-codes.js";
-import { repliesWithError } from "./complaints.js";
+import { repliesWithDueError } from "./complaints.js";
 import { called, check, eachCall, httpCheck, sent } from "./judging.js";
 
 const notification = { jsonrpc: "2.0", method: RESET, params: {} };
@@ -17,24 +17,24 @@ const cases: Cases = ({ json, envelope }) => [
   [json([1, envelope(RESET, {})])],
 ];
 
-const ofBatches = { fix, trigger: sent(({ message }) => message.isBatch), cases };
+const isBatch = sent(({ message }) => message.isBatch);
+const isEmptyBatch = ({ kind }: Call) => kind === "empty-batch";
 
 export const batchChecks = [
   check({
     id: "batch/empty",
     rule: strict(jsonRpc("6"), "An empty array is answered with one error -32600."),
     fix: "Test for an empty array before you loop over a batch, and answer it with one object, not an array: error -32600 with a null id.",
-    trigger: called(({ kind }) => kind === "empty-batch"),
-    judge: eachCall(
-      ({ kind, owes }) => kind === "empty-batch" && owes === "reply",
-      repliesWithError(INVALID_REQUEST),
-    ),
+    trigger: called(isEmptyBatch),
+    judge: eachCall(isEmptyBatch, repliesWithDueError),
     cases: ({ json }) => [[json([])]],
   }),
   httpCheck({
     id: "batch/over-http",
     rule: strict(jsonRpc("6"), "A batch is answered in full, or refused with one error."),
-    ...ofBatches,
+    fix,
+    trigger: isBatch,
+    cases,
   }),
   check({
     id: "batch/over-stdio",
@@ -43,6 +43,8 @@ export const batchChecks = [
       jsonRpc("6"),
       "A batch is answered in full or refused with one error, although ECP defines no batches on stdio.",
     ),
-    ...ofBatches,
+    fix,
+    trigger: isBatch,
+    cases,
   }),
 ];

@@ -1,4 +1,4 @@
-// What a judge says of a reply that is wrong or missing.
+// The wording and the marks of what is wrong with a reply, shared by many checks.
 import {
   describe,
   isMisreadCode,
@@ -8,52 +8,49 @@ import {
 } from "../../src/agent/record/calls.js";
 import { errorOfStep } from "../../src/agent/record/errors.js";
 import type { AgentRecord, Call, Exchange, Reply } from "../../src/agent/record/record.js";
+import { errorCodesDueFor } from "../../src/agent/record/reply-rules.js";
 import { STEP } from "../../src/protocol/ecp.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
-import { type Assess, type Complaint, isSettled, type Opinion, type Seen } from "./judging.js";
+import { type Complaint, wentOnAfter, type Assessment, type Seen } from "./judging.js";
 
 /** The rules that silence and an exit break, whatever was sent. */
 export const GETS_A_REPLY = "jsonrpc/reply";
 export const STAYS_ALIVE = "session/stays-alive";
 
-/** `more` has whatever else a complaint may have. */
-export function complaint(
-  cause: Complaint["cause"],
-  expected: string,
-  actual: string,
-  more?: Partial<Complaint>,
-) {
-  return { cause, expected, actual, ...more };
-}
-
 /** A line, body or event of the agent's that is wrong as a whole. */
 export function badFrame(
-  cause: Complaint["cause"],
-  expected: string,
   text: string,
-  before = "",
+  { cause, expected, prefix = "" }: Pick<Complaint, "cause" | "expected"> & { prefix?: string },
 ): Complaint {
-  return { cause, expected, actual: before + shorten(text), offending: text };
+  return { cause, expected, actual: prefix + shorten(text), offending: text };
 }
 
-/** For a reply that the agent passed over. A crash or a stall is left to the rules about those. */
-export function missing(call: Call, expected: string): Opinion {
+/** For a reply that the agent left out. A crash or a stall is left to the rules about those. */
+export function missingReply(call: Call, expected: string): Assessment {
   const { exchange } = call;
   const { loss } = exchange;
   if (!isOpen(call) || loss?.cause !== "unanswered") return undefined;
-  const { provisional, detail } = loss;
   const junk = exchange.http
     ? undefined
     : exchange.frames.find(({ answers }) => answers.length === 0);
-  const actual = junk ? `no JSON-RPC reply, only this on stdout: ${shorten(junk.text)}` : detail;
-  const silence = complaint("no-reply", expected, actual, { provisional, basicRule: GETS_A_REPLY });
-  return { ...silence, ...httpError(exchange) };
+  return {
+    cause: "no-reply",
+    expected,
+    actual: junk ? `no JSON-RPC reply, only this on stdout: ${shorten(junk.text)}` : loss.detail,
+    provisional: loss.provisional,
+    basicRule: GETS_A_REPLY,
+    ...httpError(exchange),
+  };
 }
 
-/** For a reply that only a `hardened` rule asks for, so that nobody waited long for it. */
-export function passedOver({ exchange }: Call, expected: string, record: AgentRecord): Opinion {
-  if (!isSettled(exchange, record) || exchange.isCrowded) return undefined;
+/** For a missing reply that only a `hardened` rule asks for. The wait for such a reply is short. */
+export function missingOptionalReply(
+  { exchange }: Call,
+  expected: string,
+  record: AgentRecord,
+): Assessment {
+  if (!wentOnAfter(exchange, record) || exchange.isCrowded) return undefined;
   const { http } = exchange;
   if (http)
     return {
@@ -76,28 +73,34 @@ export function httpError({ http, calls, frames: [body] }: Exchange): Partial<Co
   if (!http || http.status < 400 || body?.answers.length) return {};
   const { status } = http;
   const isBodyRefused = (status === 400 || status === 422) && !calls.every(isValidCall);
-  const advice = status === 500 ? UNCAUGHT : isBodyRefused ? FRAMEWORK : undefined;
+  const frameworkAdvice = isBodyRefused ? FRAMEWORK : undefined;
   return {
     actual: withoutReply(status),
     offending: body?.text,
     cause: "http-status",
     detail: String(status),
-    advice,
+    advice: status === 500 ? UNCAUGHT : frameworkAdvice,
   };
 }
 
-export function repliesWithError(...codes: number[]): Assess<Call> {
-  return (call) => {
-    const reply = replyTo(call);
-    if (reply?.members && codes.some((code) => code === reply.code)) return true;
-    const what = call.exchange.message.isBatch ? "an item of the batch" : describe(call.exchange);
-    const expected = `error ${codes.join(" or ")} for ${what}`;
-    if (!reply) return missing(call, expected);
-    return reply.members && { expected, ...outcome(reply) };
-  };
+/** Demands an error with one of these codes. */
+export function repliesWithError(call: Call, codes: number[]): Assessment {
+  const reply = replyTo(call);
+  if (reply?.members && codes.some((code) => code === reply.code)) return true;
+  const what = call.exchange.message.isBatch ? "an item of the batch" : describe(call.exchange);
+  const expected = `error ${codes.join(" or ")} for ${what}`;
+  if (!reply) return missingReply(call, expected);
+  if (!reply.members) return undefined;
+  return { expected, ...describeOutcome(reply) };
 }
 
-export const givesResult: Assess<Call> = (call) => {
+/** Demands the error that JSON-RPC names for such a call, if it names one. */
+export function repliesWithDueError(call: Call): Assessment {
+  const codes = errorCodesDueFor(call);
+  return codes.length > 0 ? repliesWithError(call, codes) : undefined;
+}
+
+export function givesResult(call: Call): Assessment {
   const reply = replyTo(call);
   // That a call was not understood has a rule of its own.
   if (!reply?.members || isMisreadCode(reply.code)) return undefined;
@@ -106,11 +109,11 @@ export const givesResult: Assess<Call> = (call) => {
   // An error that is not well formed breaks a rule of its own.
   const error = errorOfStep(call);
   if (call.method === STEP && !error) return undefined;
-  return { expected, ...refused(reply), errorPattern: error?.pattern };
-};
+  return { expected, ...describeRefusal(reply), errorPattern: error?.pattern };
+}
 
 /** A reply that is not the one due, with its result or error in full. */
-export function shown(reply: Reply): Seen {
+export function describeReply(reply: Reply): Seen {
   const { isError, code, members, result } = reply;
   const offending = memberIn(reply, isError ? "code" : "result");
   if (!isError)
@@ -124,24 +127,23 @@ export function shown(reply: Reply): Seen {
 }
 
 /** An error where a result is due. */
-export const refused = (reply: Reply): Seen => ({ ...shown(reply), cause: "error-reply" });
+export function describeRefusal(reply: Reply): Seen {
+  return { ...describeReply(reply), cause: "error-reply" };
+}
 
-/** Only the error's code, or that it is a result, where the rest says nothing more. */
-export function outcome(reply: Reply): Seen {
-  if (reply.isError && typeof reply.code !== "number") return shown(reply);
-  const actual = reply.isError
-    ? `error ${preview(reply.code)}`
-    : "a result, as for a valid request";
-  return { ...shown(reply), actual };
+/** Like `describeReply`, but it gives only the error's code, or says only that it is a result. */
+export function describeOutcome(reply: Reply): Seen {
+  const seen = describeReply(reply);
+  if (!reply.isError) return { ...seen, actual: "a result, as for a valid request" };
+  if (typeof reply.code !== "number") return seen;
+  return { ...seen, actual: `error ${preview(reply.code)}` };
 }
 
 /** A member of a reply is wrong, or missing. */
 export function badMember(
   reply: Reply,
   name: string,
-  expected: string,
-  actual: string,
-  detail = name,
+  { expected, actual, detail = name }: Pick<Complaint, "expected" | "actual" | "detail">,
 ): Complaint {
   return { cause: "bad-member", expected, actual, detail, offending: memberIn(reply, name) };
 }
@@ -162,6 +164,10 @@ export function fitsSchema(schema: SchemaName, paths: RegExp): (reply: Reply) =>
     const { path, expected, actual } = problem;
     const name = path.split("/").findLast((part) => /\D/.test(part)) ?? "result";
     const member = `result${path.replace(/\/\d+/g, "[]").replaceAll("/", ".")}`;
-    return badMember(reply, name, `${member} ${expected}`, `${member} is ${actual}`, member);
+    return badMember(reply, name, {
+      expected: `${member} ${expected}`,
+      actual: `${member} is ${actual}`,
+      detail: member,
+    });
   };
 }

@@ -1,17 +1,21 @@
 import type { Cases } from "../../src/agent/check.js";
-import { describe, isUnknownCall, mayBeRefused, replyTo } from "../../src/agent/record/calls.js";
-import { parseErrorCodes } from "../../src/agent/record/pairing.js";
+import { describe, isUnknownCall, replyTo } from "../../src/agent/record/calls.js";
 import type { Call } from "../../src/agent/record/record.js";
+import { servesWrongVersion } from "../../src/agent/record/reply-rules.js";
 import { blocked, core, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { RESET } from "../../src/protocol/ecp.js";
-import { INVALID_REQUEST, METHOD_NOT_FOUND } from "../../src/protocol/error-codes.js";
-import { complaint, outcome, passedOver, repliesWithError, STAYS_ALIVE } from "./complaints.js";
-import { called, check, eachCall, isSettled, violatedAt } from "./judging.js";
+import { METHOD_NOT_FOUND } from "../../src/protocol/error-codes.js";
+import {
+  describeOutcome,
+  missingOptionalReply,
+  repliesWithDueError,
+  STAYS_ALIVE,
+} from "./complaints.js";
+import { called, check, eachCall, wentOnAfter, violatedAt, heldIf } from "./judging.js";
 
 const hasOddName = ({ kind, method = "" }: Call) =>
   kind === "request" && !/^[a-z]+\/[a-z-]+$/.test(method);
-const owing = (kind: Call["kind"]) => (call: Call) =>
-  call.kind === kind && call.owes === "reply" && !mayBeRefused(call.exchange);
+const isUnparsable = ({ kind }: Call) => kind === "unparsable";
 
 const NO_PARSE_ERROR =
   "It needs an agent that answers a message that is not JSON: see jsonrpc/parse-error.";
@@ -36,7 +40,7 @@ export const errorChecks = [
       "A call to a method that does not exist is answered with error -32601.",
     ),
     fix: "Give the dispatcher a default branch that returns -32601 with the request's id.",
-    judge: eachCall(isUnknownCall, repliesWithError(METHOD_NOT_FOUND)),
+    judge: eachCall(isUnknownCall, repliesWithDueError),
     cases: ({ request }) => [[request("other/method", {})], [request("agent/nope")]],
   }),
   check({
@@ -47,8 +51,8 @@ export const errorChecks = [
     ),
     fix: "Look the whole name up in a table of your own methods. Do not match a prefix, ignore case, or reach into an object's built-in members.",
     trigger: called(hasOddName),
-    // Any other answer breaks jsonrpc/unknown-method, and the trigger claims that.
-    judge: eachCall(hasOddName, (call) => replyTo(call)?.code === METHOD_NOT_FOUND || undefined),
+    // Any other answer breaks jsonrpc/unknown-method, and the trigger moves that failure here.
+    judge: eachCall(hasOddName, (call) => heldIf(replyTo(call)?.code === METHOD_NOT_FOUND)),
     cases: ({ request }) =>
       ["constructor", "__class__", "agent/reset2", "AGENT/RESET", 'agent/"quoted"\\é'].map(
         (name) => [request(name, {})],
@@ -61,27 +65,28 @@ export const errorChecks = [
       "A message that is not JSON is answered with error -32700 and a null id.",
     ),
     fix: 'Catch the JSON parser\'s error separately from other errors, and answer {"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}. Parse the whole message, so that text after the JSON is an error too.',
-    trigger: called(({ kind }) => kind === "unparsable"),
-    judge: eachCall(owing("unparsable"), (call, record) =>
-      repliesWithError(...parseErrorCodes(call))(call, record),
-    ),
+    trigger: called(isUnparsable),
+    judge: eachCall(isUnparsable, repliesWithDueError),
     cases: notJson,
   }),
   check({
     id: "jsonrpc/invalid-request",
     rule: strict(jsonRpc("5.1"), "JSON that is not a request is answered with error -32600."),
     fix: 'Answer -32600 with a null id unless the message is an object whose "method" is a string and whose "id" is absent, null, a string or a number. Do so even if the message has no "id", or is a bare null or 1. An id of true is not a number. This does not apply to batches, or to responses ("result" or "error", and no "method").',
-    // Whether a wrong "jsonrpc" is refused is another check's business, but the agent must live through it.
+    // jsonrpc/wrong-version judges the answer to a wrong "jsonrpc". A crash on one fails here.
     trigger: called(({ kind }) => kind === "invalid" || kind === "wrong-version"),
-    judge: eachCall(owing("invalid"), repliesWithError(INVALID_REQUEST)),
-    cases: (send) => [
-      ...[{ jsonrpc: "2.0", id: send.id() }, {}, null, 1, "text", true].map((value) => [
-        send.json(value),
-      ]),
-      ...[5, null, [RESET]].map((method) => [send.json({ jsonrpc: "2.0", id: send.id(), method })]),
-      ...["{}", "true", "[1]"].map((id) => [send.withId(id)]),
-      ...wrongVersions(send),
-    ],
+    judge: eachCall(({ kind }) => kind === "invalid", repliesWithDueError),
+    cases: (send) => {
+      const noRequests = [{ jsonrpc: "2.0", id: send.id() }, {}, null, 1, "text", true];
+      const badMethods = [5, null, [RESET]];
+      const badIds = ["{}", "true", "[1]"];
+      return [
+        ...noRequests.map((value) => [send.json(value)]),
+        ...badMethods.map((method) => [send.json({ jsonrpc: "2.0", id: send.id(), method })]),
+        ...badIds.map((id) => [send.withId(id)]),
+        ...wrongVersions(send),
+      ];
+    },
   }),
   check({
     id: "jsonrpc/wrong-version",
@@ -93,8 +98,9 @@ export const errorChecks = [
       (call, record) => {
         const reply = replyTo(call) ?? call.exchange.refusal;
         const expected = `an error for ${describe(call.exchange)}`;
-        if (!reply) return passedOver(call, expected, record);
-        return reply.isError || { expected, ...outcome(reply) };
+        if (!reply) return missingOptionalReply(call, expected, record);
+        if (!servesWrongVersion(reply, call)) return true;
+        return { expected, ...describeOutcome(reply) };
       },
     ),
     cases: wrongVersions,
@@ -108,18 +114,19 @@ export const errorChecks = [
       if (ending?.excuse?.calls.some(({ kind }) => kind !== "request")) {
         const { excuse, detail, provisional } = ending;
         return [
-          violatedAt(
-            excuse.at,
-            complaint("crash", "a reply to the next request", detail, {
-              provisional,
-              basicRule: STAYS_ALIVE,
-            }),
-          ),
+          violatedAt(excuse.at, {
+            cause: "crash",
+            expected: "a reply to the next request",
+            actual: detail,
+            provisional,
+            basicRule: STAYS_ALIVE,
+          }),
         ];
       }
+      if (ending) return [];
       return calls
-        .filter(({ kind, owes }) => kind === "unparsable" && owes === "reply" && !ending)
-        .map(({ exchange }) => (isSettled(exchange, record) ? held : blocked(NO_PARSE_ERROR)));
+        .filter((call) => isUnparsable(call) && call.owes === "reply")
+        .map(({ exchange }) => (wentOnAfter(exchange, record) ? held : blocked(NO_PARSE_ERROR)));
     },
     cases: notJson,
   }),

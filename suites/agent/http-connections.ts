@@ -6,10 +6,17 @@ import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.
 import { ecp, hardened, held, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { RESET, STEP } from "../../src/protocol/ecp.js";
 import { preview } from "../../src/protocol/json.js";
-import { complaint } from "./complaints.js";
-import { eachExchange, httpCheck, isSettled, neverSeen, sent, violatedAt } from "./judging.js";
+import {
+  eachExchange,
+  httpCheck,
+  wentOnAfter,
+  neverSeen,
+  sent,
+  violatedAt,
+  heldIf,
+} from "./judging.js";
 
-/** Each marks the input of one client, for an agent that repeats its input. */
+/** Each is put in the input of one client. An agent that repeats its input shows whose it got. */
 const TICKETS = ["48213976", "90577134"];
 
 export const FOREIGN_ORIGIN = "http://attacker.example";
@@ -25,13 +32,14 @@ const onOneConnection = (...moves: Move[]): Move[] =>
 
 const isKeptAlive = ({ move }: Exchange) => move.http?.keepAlive === true;
 
+/** Whether it was in flight together with a neighbour that has the same id. */
 function sharesId(exchange: Exchange, { exchanges }: AgentRecord): boolean {
-  const key = exchange.isCrowded ? exchange.calls[0]?.id?.key : undefined;
-  const isRival = (other: Exchange) => other.isCrowded && Math.abs(other.at - exchange.at) === 1;
-  return (
-    key !== undefined &&
-    exchanges.some((other) => isRival(other) && other.calls[0]?.id?.key === key)
-  );
+  const key = exchange.calls[0]?.id?.key;
+  if (!exchange.isCrowded || key === undefined) return false;
+  return exchanges.some((other) => {
+    const isNeighbour = other.isCrowded && Math.abs(other.at - exchange.at) === 1;
+    return isNeighbour && other.calls[0]?.id?.key === key;
+  });
 }
 
 function followsRefusal(exchange: Exchange, { exchanges }: AgentRecord): boolean {
@@ -40,7 +48,10 @@ function followsRefusal(exchange: Exchange, { exchanges }: AgentRecord): boolean
   return before !== undefined && isKeptAlive(before) && (before.http?.status ?? 0) >= 400;
 }
 
-/** Serving two steps in turn can put the first one's input in the second reply, but never the other way round too. */
+/**
+ * Finds results that show only the other client's ticket. An agent that serves the two steps in
+ * turn may show both tickets in the second result, which is right.
+ */
 function crossedSteps(record: AgentRecord): Verdict[] {
   const steps = record.calls.filter(
     ({ method, exchange }) => method === STEP && sharesId(exchange, record),
@@ -48,30 +59,48 @@ function crossedSteps(record: AgentRecord): Verdict[] {
   const ticketsIn = (text: string) => TICKETS.filter((ticket) => text.includes(ticket));
   const shownBy = (call: Call) => ticketsIn(preview(replyTo(call)?.result, Infinity));
   const isEcho = steps.every((call) => call.exchange.before.steps > 0 && shownBy(call).length > 0);
-  return (isEcho ? steps : []).flatMap((call): Verdict[] => {
-    const [[own], shown] = [ticketsIn(call.exchange.message.text), shownBy(call)];
+  if (!isEcho) return [];
+  return steps.flatMap((call) => {
+    const [own] = ticketsIn(call.exchange.message.text);
+    const shown = shownBy(call);
     if (own === undefined || shown.includes(own)) return [];
-    const actual = `a result for the other client's input: ${preview(replyTo(call)?.result)}`;
-    const mixedUp = complaint("kept-state", "a result for its own input", actual, {
+    return violatedAt(call.exchange.at, {
+      cause: "kept-state",
+      expected: "a result for its own input",
+      actual: `a result for the other client's input: ${preview(replyTo(call)?.result)}`,
       offending: shown[0],
+      isRulesOwn: true,
     });
-    return [violatedAt(call.exchange.at, { ...mixedUp, isRulesOwn: true })];
   });
 }
 
-/** With `Connection: close` the end of the connection hides this fault. A missing reply has a rule of its own. */
+function servesEachClient(record: AgentRecord): Verdict[] {
+  const { exchanges } = record;
+  const served = exchanges.filter((each) => sharesId(each, record) && wentOnAfter(each, record));
+  const verdicts = [...crossedSteps(record), ...served.map(() => held)];
+  if (exchanges.some(({ isCrowded }) => isCrowded)) {
+    verdicts.push(neverSeen("two such requests served"));
+  }
+  return verdicts;
+}
+
+/** Finds responses with no end. This shows only on a kept connection, since a close ends any. */
 const endlessResponses = eachExchange(isKeptAlive, (exchange, { ending }) => {
   const { http, loss } = exchange;
   if (ending?.cause !== "stalled" || !http || http.hasEnded || loss) return undefined;
-  const expected = `a complete response to ${describe(exchange)}`;
-  const actual = `HTTP ${http.status} began, and never ended: it needs a Content-Length`;
-  return complaint("http-header", expected, actual, {
+  return {
+    cause: "http-header",
+    expected: `a complete response to ${describe(exchange)}`,
+    actual: `HTTP ${http.status} began, and never ended: it needs a Content-Length`,
     provisional: ending.provisional,
     isRulesOwn: true,
-  });
+  };
 });
 
-/** What goes wrong on a reused connection breaks another rule, and the trigger brings that here. This finds the evidence. */
+/**
+ * Gives the evidence for a pass: requests that were served on a reused connection. A request that
+ * goes wrong there breaks a more general rule, and the check's trigger takes that failure over.
+ */
 function servedAgain(
   record: AgentRecord,
   applies: (exchange: Exchange) => boolean,
@@ -79,36 +108,33 @@ function servedAgain(
 ): Verdict[] {
   if (!record.exchanges.some(isKeptAlive)) return [];
   const served = record.exchanges.filter(
-    (each) => each.isReused && applies(each) && isSettled(each, record),
+    (each) => each.isReused && applies(each) && wentOnAfter(each, record),
   );
   return [...served.map(() => held), neverSeen(what)];
 }
 
 type Beside = NonNullable<Move["http"]>["beside"];
 
-const besides = (beside: Beside, what: string): Partial<Omit<AgentCheck, "rule">> => ({
-  exempt: ({ isPaced }) => isPaced === true && KEPT_APART,
-  trigger: sent(({ move }) => move.http?.beside === beside),
-  judge: eachExchange(
-    ({ move }) => move.http?.beside === beside,
-    (exchange, record) => {
+/** The trigger, judge and cases for a POST while another client has left `what` open. */
+function besideOtherClient(beside: Beside, what: string): Partial<Omit<AgentCheck, "rule">> {
+  const isBeside = ({ move }: Exchange) => move.http?.beside === beside;
+  return {
+    exempt: ({ isPaced }) => isPaced === true && KEPT_APART,
+    trigger: sent(isBeside),
+    judge: eachExchange(isBeside, (exchange, record) => {
       if (exchange.isHeldUp === undefined) return neverSeen(`${what} that the server left open`);
-      if (!exchange.isHeldUp) return isSettled(exchange, record) || undefined;
-      const [expected, actual] = [
-        `a response while another client has ${what} open`,
-        "none while it stayed open",
-      ];
+      if (!exchange.isHeldUp) return heldIf(wentOnAfter(exchange, record));
       return {
         cause: "no-reply",
-        expected,
-        actual,
+        expected: `a response while another client has ${what} open`,
+        actual: "none while it stayed open",
         provisional: !record.hasLongWaits,
         isRulesOwn: true,
       };
-    },
-  ),
-  cases: ({ reset }) => [[{ ...reset(), http: { beside } }]],
-});
+    }),
+    cases: ({ reset }) => [[{ ...reset(), http: { beside } }]],
+  };
+}
 
 export const httpConnectionChecks = [
   httpCheck({
@@ -120,15 +146,7 @@ export const httpConnectionChecks = [
     fix: "Keep a request's body, id, input and reply in variables of that request, not in globals or in a table by id. Serving one request at a time is fine.",
     exempt: ({ isPaced }) => isPaced === true && KEPT_APART,
     trigger: sent(sharesId),
-    judge: (record) => [
-      ...crossedSteps(record),
-      ...record.exchanges
-        .filter((each) => sharesId(each, record) && isSettled(each, record))
-        .map(() => held),
-      ...(record.exchanges.some(({ isCrowded }) => isCrowded)
-        ? [neverSeen("two such requests served")]
-        : []),
-    ],
+    judge: servesEachClient,
     cases: ({ step, input }) => [
       together(
         ...[RESET, UNKNOWN_METHOD, RESET, UNKNOWN_METHOD].map((method) => withIdOne(method)),
@@ -195,7 +213,7 @@ export const httpConnectionChecks = [
       "A GET stream that is held open does not hold up a POST on another connection.",
     ),
     fix: "Answer GET with 405, since ECP sends nothing on such a stream. Or serve the stream outside the thread, lock or queue that POSTs wait for.",
-    ...besides("open-stream", "a GET stream"),
+    ...besideOtherClient("open-stream", "a GET stream"),
   }),
   httpCheck({
     id: "http/slow-client",
@@ -204,7 +222,7 @@ export const httpConnectionChecks = [
       "A client that has sent half a request does not hold up a POST on another connection.",
     ),
     fix: "Give each connection a thread or task of its own, as Python's ThreadingHTTPServer does. If calls must run one at a time, take the lock only once the whole body is read.",
-    ...besides("half-request", "half a request"),
+    ...besideOtherClient("half-request", "half a request"),
   }),
   httpCheck({
     id: "http/client-hangs-up",

@@ -1,13 +1,12 @@
-import type { Messages } from "../../src/agent/case/messages.js";
 import { headerOf, type Move, waivesReply } from "../../src/agent/case/move.js";
-import type { Exchange } from "../../src/agent/record/record.js";
+import type { Cases } from "../../src/agent/check.js";
+import type { AgentRecord, Exchange } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, held, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
-import { complaint } from "./complaints.js";
-import { FOREIGN_ORIGIN, httpConnectionChecks } from "./http-connections.js";
+import { FOREIGN_ORIGIN } from "./http-connections.js";
 import { eachExchange, httpCheck, sent, violatedAt } from "./judging.js";
 
-/** Clients pass over any other word there, such as a charset. */
+/** Clients ignore any other word in Content-Encoding, such as a charset. */
 const COMPRESSION = /\b(gzip|deflate|br|zstd|compress)\b/i;
 
 const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [
@@ -16,40 +15,42 @@ const withHeaders = (move: Move, headers: Record<string, string>): Move[] => [
 const acceptsAnything = ({ move }: Exchange) => headerOf(move, "accept") === "*/*";
 const wantsIdentity = ({ move }: Exchange) => headerOf(move, "accept-encoding") === "identity";
 const hasOrigin = ({ move }: Exchange) => headerOf(move, "origin") !== undefined;
-const isAnsweredForeigner = ({ move, http, loss }: Exchange) =>
+/** Whether it has a foreign Origin, and the server responded or closed the connection. */
+const isHandledForeignOrigin = ({ move, http, loss }: Exchange) =>
   headerOf(move, "origin")?.endsWith(".example") === true &&
   (http !== undefined || loss?.cause === "unanswered");
 const gaveResult = ({ calls }: Exchange) =>
   calls.some(({ replies }) => replies[0]?.result !== undefined);
 
-const chunkedTo = (isModern: boolean) => ({
-  fix: "Decode a body that comes with Transfer-Encoding: chunked, or answer a POST that has no Content-Length with HTTP 411.",
-  trigger: sent(
-    ({ move }, { httpVersion }) =>
-      move.http?.chunked === true && (httpVersion === "1.1") === isModern,
-  ),
-  cases: ({ reset }: Messages) => [[{ ...reset(), http: { chunked: true } }]],
-});
+const isChunked = ({ move }: Exchange) => move.http?.chunked === true;
+const chunkedReset: Cases = ({ reset }) => [[{ ...reset(), http: { chunked: true } }]];
+const DECODE_CHUNKS =
+  "Decode a body that comes with Transfer-Encoding: chunked, or answer a POST that has no Content-Length with HTTP 411.";
+
+/** Whether its headers say what the usual ones do, in other words. */
+function hasEquivalentHeaders(exchange: Exchange): boolean {
+  const { move } = exchange;
+  if (!move.http?.headers || waivesReply(move)) return false;
+  return !acceptsAnything(exchange) && !wantsIdentity(exchange);
+}
+
+/** If the first request gives no result, the healthy run sends it again with an Origin. */
+function servesWithoutOrigin({ exchanges: [first, second] }: AgentRecord): Verdict[] {
+  if (!first || hasOrigin(first)) return [];
+  if (gaveResult(first)) return [held];
+  const isSameWithOrigin =
+    second && hasOrigin(second) && second.message.text === first.message.text;
+  if (!isSameWithOrigin || !gaveResult(second)) return [];
+  const actual = `HTTP ${first.http?.status ?? "error"}, but a result once Origin was added`;
+  return [violatedAt(first.at, { cause: "http-status", expected: "a result", actual })];
+}
 
 export const httpRequestChecks = [
   httpCheck({
     id: "http/origin-optional",
     rule: core(ecp("2.2"), "A request without an Origin header is served. Runtimes send none."),
     fix: "Validate Origin only when it is there.",
-    judge: ({ exchanges }): Verdict[] => {
-      const [first, second] = exchanges;
-      if (!first || hasOrigin(first)) return [];
-      if (gaveResult(first)) return [held];
-      if (
-        !second ||
-        !hasOrigin(second) ||
-        !gaveResult(second) ||
-        second.message.text !== first.message.text
-      )
-        return [];
-      const actual = `HTTP ${first.http?.status ?? "error"}, but a result once Origin was added`;
-      return [violatedAt(first.at, complaint("http-status", "a result", actual))];
-    },
+    judge: servesWithoutOrigin,
   }),
   httpCheck({
     id: "http/equivalent-headers",
@@ -58,13 +59,7 @@ export const httpRequestChecks = [
       "Accept and Content-Type are understood in any order, with any spacing, and with parameters.",
     ),
     fix: "Parse Accept and Content-Type as lists and media types, without regard to case, order, spaces or parameters.",
-    trigger: sent(
-      (it) =>
-        !!it.move.http?.headers &&
-        !acceptsAnything(it) &&
-        !wantsIdentity(it) &&
-        !waivesReply(it.move),
-    ),
+    trigger: sent(hasEquivalentHeaders),
     cases: ({ reset }) => [
       withHeaders(reset(), { Accept: "text/event-stream,application/json" }),
       withHeaders(reset(), { Accept: "application/json;q=0.9, text/event-stream;q=0.8" }),
@@ -91,7 +86,9 @@ export const httpRequestChecks = [
     id: "http/chunked-body",
     rule: strict("RFC 9112 §6.3, §7.1", "An HTTP/1.1 server reads a chunked body, or answers 411."),
     exempt: ({ httpVersion }) => httpVersion !== "1.1" && "The server does not speak HTTP/1.1.",
-    ...chunkedTo(true),
+    fix: DECODE_CHUNKS,
+    trigger: sent((exchange, { httpVersion }) => isChunked(exchange) && httpVersion === "1.1"),
+    cases: chunkedReset,
   }),
   httpCheck({
     id: "http/chunked-body-old-server",
@@ -100,7 +97,9 @@ export const httpRequestChecks = [
       "An HTTP/1.0 server also reads a chunked body, or answers 411, although RFC 9112 §6.1 tells clients not to send one to such a server.",
     ),
     exempt: ({ httpVersion }) => httpVersion === "1.1" && "The server speaks HTTP/1.1.",
-    ...chunkedTo(false),
+    fix: DECODE_CHUNKS,
+    trigger: sent((exchange, { httpVersion }) => isChunked(exchange) && httpVersion !== "1.1"),
+    cases: chunkedReset,
   }),
   httpCheck({
     id: "http/accept-anything",
@@ -121,9 +120,12 @@ export const httpRequestChecks = [
       if (!http || http.bodyBytes === 0) return undefined;
       const { coding = "" } = http;
       if (!COMPRESSION.test(coding)) return true;
-      return complaint("http-header", "no compression", `Content-Encoding: ${shorten(coding)}`, {
+      return {
+        cause: "http-header",
+        expected: "no compression",
+        actual: `Content-Encoding: ${shorten(coding)}`,
         isRulesOwn: true,
-      });
+      };
     }),
     // Servers compress only bodies above some size, and a long id makes a long reply without a step.
     cases: ({ reset, withId }) =>
@@ -136,16 +138,16 @@ export const httpRequestChecks = [
     rule: hardened(ecp("2.2"), "A local server refuses a request from a foreign Origin."),
     fix: 'Answer 403 if Origin is present and is anything but a URL whose host is exactly one of yours. Refuse the Origin "null" too. Otherwise any web page can drive the agent.',
     exempt: ({ isLocal }) => !isLocal && "The server is not on this machine.",
-    // On a kept connection it is only there to be refused, and what follows is another check's business.
+    // On a kept connection, an Origin only serves to get the refusal for http/reuse-after-refusal.
     trigger: sent((exchange) => hasOrigin(exchange) && !exchange.move.http?.keepAlive),
-    judge: eachExchange(isAnsweredForeigner, (exchange) => {
-      const [actual, offending] = [
-        `HTTP ${exchange.http?.status ?? ""} and a result`,
-        exchange.frames[0]?.text,
-      ];
-      return (
-        !gaveResult(exchange) || complaint("open-to-others", "HTTP 403", actual, { offending })
-      );
+    judge: eachExchange(isHandledForeignOrigin, (exchange) => {
+      if (!gaveResult(exchange)) return true;
+      return {
+        cause: "open-to-others",
+        expected: "HTTP 403",
+        actual: `HTTP ${exchange.http?.status ?? ""} and a result`,
+        offending: exchange.frames[0]?.text,
+      };
     }),
     cases: ({ reset }) =>
       [FOREIGN_ORIGIN, "http://localhost.attacker.example"].map((Origin) =>
@@ -160,14 +162,14 @@ export const httpRequestChecks = [
       listensWidely === undefined && "It can be told only on Linux, of a server on this machine.",
     judge: ({ listensWidely, exchanges: [first] }): Verdict[] => {
       if (listensWidely === undefined || !first) return [];
-      const [expected, actual] = [
-        "the port to be closed on other addresses",
-        "it is open on 127.0.0.2 too",
-      ];
+      if (!listensWidely) return [held];
       return [
-        listensWidely ? violatedAt(first.at, complaint("open-to-others", expected, actual)) : held,
+        violatedAt(first.at, {
+          cause: "open-to-others",
+          expected: "the port to be closed on other addresses",
+          actual: "it is open on 127.0.0.2 too",
+        }),
       ];
     },
   }),
-  ...httpConnectionChecks,
 ];

@@ -2,8 +2,15 @@ import { describe, isDeclined } from "../../src/agent/record/calls.js";
 import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
-import { badFrame, complaint, GETS_A_REPLY, httpError } from "./complaints.js";
-import { called, eachExchange, httpCheck, neverSeen, type Opinion } from "./judging.js";
+import { badFrame, GETS_A_REPLY, httpError } from "./complaints.js";
+import {
+  called,
+  eachExchange,
+  httpCheck,
+  neverSeen,
+  type Assessment,
+  type Complaint,
+} from "./judging.js";
 import { notifications, responses } from "./notifications.js";
 
 const hasResult = ({ kind, replies }: Call) =>
@@ -20,36 +27,44 @@ const holdsOnly =
   ({ calls, refusal }: Exchange) =>
     !refusal && calls.every(({ kind, owes }) => kind === wanted && owes === "nothing");
 
-const wrongStatus = (status: number, expected: string, more = "") =>
-  complaint("http-status", expected, `HTTP ${status}${more}`, { detail: String(status) });
-
-function noResponse({ loss }: Exchange, expected: string): Opinion {
-  if (loss?.cause !== "unanswered") return undefined;
-  const { detail, provisional } = loss;
-  return complaint("no-reply", expected, detail, { provisional, basicRule: GETS_A_REPLY });
+/** `sequel` goes on from "HTTP 404". */
+function wrongStatus(status: number, expected: string, sequel = ""): Complaint {
+  return {
+    cause: "http-status",
+    expected,
+    actual: `HTTP ${status}${sequel}`,
+    detail: String(status),
+  };
 }
 
-function isAccepted(exchange: Exchange): Opinion {
+function noResponse({ loss }: Exchange, expected: string): Assessment {
+  if (loss?.cause !== "unanswered") return undefined;
+  const { detail, provisional } = loss;
+  return { cause: "no-reply", expected, actual: detail, provisional, basicRule: GETS_A_REPLY };
+}
+
+function isAccepted(exchange: Exchange): Assessment {
   if (isDeclined(exchange)) return undefined;
   const { http, frames } = exchange;
   const expected = `HTTP 202 and no body for ${describe(exchange)}`;
   if (!http) return noResponse(exchange, expected);
   if (http.status === 202 && http.bodyBytes === 0) return true;
+  const text = frames[0]?.text;
   const body =
-    http.bodyBytes === 0
-      ? ""
-      : ` with the body ${shorten(frames[0]?.text ?? "of an event stream")}`;
-  const seen = { offending: frames[0]?.text, ...httpError(exchange) };
-  return { ...wrongStatus(http.status, expected, body), ...seen };
+    http.bodyBytes === 0 ? "" : ` with the body ${shorten(text ?? "of an event stream")}`;
+  return { ...wrongStatus(http.status, expected, body), offending: text, ...httpError(exchange) };
 }
 
-function overSse(assess: (exchange: Exchange) => Opinion): (record: AgentRecord) => Verdict[] {
+/** A judge of each reply that comes as SSE. */
+function overSse(assess: (exchange: Exchange) => Assessment): (record: AgentRecord) => Verdict[] {
   const judge = eachExchange(
     (exchange) => exchange.http?.isSse === true && answersRequest(exchange),
     assess,
   );
-  const NO_SSE = neverSeen("a reply sent as SSE");
-  return (record) => [...judge(record), ...(record.exchanges.some(answersRequest) ? [NO_SSE] : [])];
+  return (record) => {
+    if (!record.exchanges.some(answersRequest)) return [];
+    return [...judge(record), neverSeen("a reply sent as SSE")];
+  };
 }
 
 export const httpResponseChecks = [
@@ -58,14 +73,13 @@ export const httpResponseChecks = [
     rule: core(ecp("2.2"), "A request is answered as application/json or as text/event-stream."),
     fix: "Set Content-Type: application/json on every response that holds a reply, errors included.",
     judge: eachExchange(answersRequest, ({ http }) => {
-      const isKnown = /^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(
-        http?.contentType ?? "",
-      );
-      const expected = "Content-Type: application/json or text/event-stream";
-      return (
-        isKnown ||
-        complaint("http-header", expected, shorten(http?.contentType ?? "no Content-Type"))
-      );
+      const type = http?.contentType;
+      if (/^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(type ?? "")) return true;
+      return {
+        cause: "http-header",
+        expected: "Content-Type: application/json or text/event-stream",
+        actual: shorten(type ?? "no Content-Type"),
+      };
     }),
   }),
   httpCheck({
@@ -75,7 +89,10 @@ export const httpResponseChecks = [
     judge: eachExchange(
       // A batch may have the status of an error among its replies.
       ({ calls }) => calls.some(hasResult) && !calls.some(({ replies }) => replies[0]?.isError),
-      ({ http }) => http && (http.status < 300 || wrongStatus(http.status, "HTTP 200")),
+      ({ http }) => {
+        if (!http) return undefined;
+        return http.status < 300 ? true : wrongStatus(http.status, "HTTP 200");
+      },
     ),
   }),
   httpCheck({
@@ -84,10 +101,12 @@ export const httpResponseChecks = [
     fix: 'End the event with a blank line, "data: …\\n\\n", and flush. Clients drop an event that is never closed.',
     judge: overSse(({ frames }) => {
       const text = frames.find(({ flaw }) => flaw === "unclosed")?.text;
-      return (
-        text === undefined ||
-        badFrame("no-reply", "a blank line after the event", text, "none after ")
-      );
+      if (text === undefined) return true;
+      return badFrame(text, {
+        cause: "no-reply",
+        expected: "a blank line after the event",
+        prefix: "none after ",
+      });
     }),
   }),
   httpCheck({
@@ -111,14 +130,12 @@ export const httpResponseChecks = [
     fix: "Answer GET on the ECP path with 405 Method Not Allowed. Serve pages and health checks on other paths.",
     trigger: called(({ kind }) => kind === "get"),
     judge: eachExchange(holdsOnly("get"), (exchange) => {
-      const [{ http }, expected] = [exchange, "HTTP 405, or HTTP 200 with text/event-stream"];
+      const { http } = exchange;
+      const expected = "HTTP 405, or HTTP 200 with text/event-stream";
       if (!http) return noResponse(exchange, expected);
       if (http.status === 405 || (http.status === 200 && http.isSse)) return true;
-      return wrongStatus(
-        http.status,
-        expected,
-        ` with ${shorten(http.contentType ?? "no Content-Type")}`,
-      );
+      const type = shorten(http.contentType ?? "no Content-Type");
+      return wrongStatus(http.status, expected, ` with ${type}`);
     }),
     cases: () => [[{ send: "", http: { method: "GET" } }]],
   }),
@@ -131,7 +148,8 @@ export const httpResponseChecks = [
     fix: 'Use comments (": ping") to keep a stream alive, and send no "[DONE]" or progress events.',
     judge: overSse(({ frames }) => {
       const text = frames.find(({ answers }) => answers.length === 0)?.text;
-      return text === undefined || badFrame("stray-output", "only replies as data", text);
+      if (text === undefined) return true;
+      return badFrame(text, { cause: "stray-output", expected: "only replies as data" });
     }),
   }),
 ];

@@ -1,23 +1,38 @@
 import { describe, replyTo } from "../../src/agent/record/calls.js";
 import type { Id } from "../../src/agent/record/id.js";
-import { dropsNumberId } from "../../src/agent/record/pairing.js";
+import { dropsNumberId } from "../../src/agent/record/reply-rules.js";
 import type { AgentRecord } from "../../src/agent/record/record.js";
-import { core, hardened, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
-import { outcome } from "./complaints.js";
-import { called, check, eachCall, isSettled } from "./judging.js";
+import {
+  core,
+  hardened,
+  jsonRpc,
+  PRACTICE,
+  strict,
+  type Occurrence,
+} from "../../src/core/check.js";
+import { describeOutcome } from "./complaints.js";
+import { called, check, eachCall, heldIf, wentOnAfter } from "./judging.js";
 
 const sentWith = (test: (id: Id) => boolean) =>
   called(({ kind, id }) => kind === "request" && id !== undefined && test(id));
 
-/** A wrong id breaks jsonrpc/same-id, and the trigger claims that. The evidence is an id that came back. */
-const withId = (test: (id: Id) => boolean) => (record: AgentRecord) => {
-  const echoed = record.replies.filter(({ id, call }) => id && id.key === call.id?.key && test(id));
-  const places = new Set(echoed.map(({ call }) => call.exchange.at));
-  return sentWith(test)(record).map(({ at, settled }) => ({
-    at,
-    settled: settled && places.has(at),
-  }));
-};
+/**
+ * A trigger: requests with such an id. One counts as evidence only if its id came back. A wrong id
+ * breaks jsonrpc/same-id, and the trigger moves that failure to its own check.
+ */
+function echoedId(test: (id: Id) => boolean): (record: AgentRecord) => Occurrence[] {
+  return (record) => {
+    const echoed = record.replies.filter(
+      ({ id, call }) => id && id.key === call.id?.key && test(id),
+    );
+    const places = new Set(echoed.map(({ call }) => call.exchange.at));
+    return sentWith(test)(record).map(({ at, settled }) => ({
+      at,
+      settled: settled && places.has(at),
+    }));
+  };
+}
+
 const isOrdinaryString = ({ text }: Id) => /^"[\w.:-]{1,64}"$/.test(text);
 const isNegative = ({ text }: Id) => text.startsWith("-");
 
@@ -26,7 +41,7 @@ export const idChecks = [
     id: "id/string",
     rule: core(jsonRpc("4"), "A string id comes back as the same string."),
     fix: "Keep the id as the JSON value that came in. Do not parse it as a number.",
-    trigger: withId(isOrdinaryString),
+    trigger: echoedId(isOrdinaryString),
     cases: ({ withId, json, envelope }) => [
       ...['"a"', '"42"', '"3f2c9d1e-7b4a-4c58-9e0f-5a6b7c8d9e0f"'].map((id) => [withId(id)]),
       [json({ ...envelope("agent/no-such-method", {}), id: "b" })],
@@ -36,7 +51,7 @@ export const idChecks = [
     id: "id/integer",
     rule: core(jsonRpc("4"), "An integer id comes back the same, from 0 up to 2^53 - 1."),
     fix: "Test whether the id is present, since 0 is an id too. Keep it in 64 bits and write it without an exponent: the reference runtime sends the time in milliseconds.",
-    trigger: withId(
+    trigger: echoedId(
       (id) => id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6),
     ),
     cases: ({ withId }) =>
@@ -49,7 +64,7 @@ export const idChecks = [
       "An id that is a negative integer, or any string at all, comes back unchanged.",
     ),
     fix: 'Keep the id as the JSON value that came in, "" included, and write it with your JSON library. Read and write UTF-8.',
-    trigger: withId((id) =>
+    trigger: echoedId((id) =>
       id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id),
     ),
     cases: ({ withId }) =>
@@ -75,10 +90,10 @@ export const idChecks = [
       (call, record) => {
         const reply = replyTo(call);
         if (!reply) return undefined;
-        if (!dropsNumberId(reply, call)) return isSettled(call.exchange, record) || undefined;
+        if (!dropsNumberId(reply, call)) return heldIf(wentOnAfter(call.exchange, record));
         return {
           expected: `its own id, or error -32600, for ${describe(call.exchange)}`,
-          ...outcome(reply),
+          ...describeOutcome(reply),
         };
       },
     ),
@@ -91,7 +106,7 @@ export const idChecks = [
       "A request whose id is null, which clients are told to avoid, is served like any other.",
     ),
     fix: 'Only a request with no "id" member is a notification. Serve one with "id": null, and reply with "id": null.',
-    trigger: withId(({ type }) => type === "null"),
+    trigger: echoedId(({ type }) => type === "null"),
     cases: ({ withId }) => [[withId("null")]],
   }),
 ];

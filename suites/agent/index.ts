@@ -1,6 +1,7 @@
 import type { AgentCheck } from "../../src/agent/check.js";
 import { batchChecks } from "./batches.js";
 import { errorChecks } from "./errors.js";
+import { httpConnectionChecks } from "./http-connections.js";
 import { httpRequestChecks } from "./http-requests.js";
 import { httpResponseChecks } from "./http-responses.js";
 import { idChecks } from "./ids.js";
@@ -17,7 +18,7 @@ import { stepInputChecks } from "./step-input.js";
 import { stepResultChecks } from "./step-result.js";
 import { versionChecks } from "./version.js";
 
-/** Within a tier, cases are played in this order. One that borrows another's trigger comes after it. */
+/** Within a tier, cases are played in this order. A check whose cases hold another's trigger comes after it. */
 export const agentChecks: readonly AgentCheck[] = [
   ...errorChecks,
   ...replyChecks,
@@ -36,4 +37,5 @@ export const agentChecks: readonly AgentCheck[] = [
   ...stdioChecks,
   ...httpResponseChecks,
   ...httpRequestChecks,
+  ...httpConnectionChecks,
 ];

@@ -20,7 +20,7 @@ import {
 import { CURRENT_VERSION, INITIALIZE, parseVersion } from "../../src/protocol/ecp.js";
 import { METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/error-codes.js";
 import { isObject, membersOf, preview } from "../../src/protocol/json.js";
-import { badMember, fitsSchema, givesResult, refused } from "./complaints.js";
+import { badMember, fitsSchema, givesResult, describeRefusal } from "./complaints.js";
 import { called, eachCall, eachResult, initializeCheck, neverSeen } from "./judging.js";
 import { wrongVersion } from "./version.js";
 
@@ -30,7 +30,7 @@ const offersCurrent = (call: Call) =>
   (paramsOf(call).protocol_version ?? CURRENT_VERSION) === CURRENT_VERSION;
 const isUsual = (call: Call) => isPlainInitialize(call) && offersCurrent(call);
 
-/** Its names are those of the envelope and of params, and come first, to mislead a search of the text. */
+/** The config comes first and reuses the request's own names, to mislead a search of the text. */
 const withConfig: Cases = ({ json, id }) => {
   const config = {
     id: 7,
@@ -38,16 +38,8 @@ const withConfig: Cases = ({ json, id }) => {
     protocol_version: "7.7",
     options: [1.5, true, null, { note: "café {x}" }],
   };
-  return [
-    [
-      json({
-        jsonrpc: "2.0",
-        method: INITIALIZE,
-        params: { config, protocol_version: CURRENT_VERSION },
-        id: id(),
-      }),
-    ],
-  ];
+  const params = { config, protocol_version: CURRENT_VERSION };
+  return [[json({ jsonrpc: "2.0", method: INITIALIZE, params, id: id() })]];
 };
 
 const NOT_NEEDED = needsOption(
@@ -56,11 +48,15 @@ const NOT_NEEDED = needsOption(
 );
 
 const declaresNeeds = eachResult(INITIALIZE, (reply) => {
-  const [{ needs }, { capabilities }] = [reply.call.exchange.move, membersOf(reply.result)];
+  const { needs } = reply.call.exchange.move;
+  const { capabilities } = membersOf(reply.result);
   if (!needs || !isObject(capabilities)) return undefined;
   const missing = needs.filter((name) => !capabilities[name]).map((name) => `${preview(name)}: {}`);
-  const expected = `${missing.join(" and ")} in capabilities, for the manifest's graders`;
-  return missing.length === 0 || badMember(reply, "capabilities", expected, preview(capabilities));
+  if (missing.length === 0) return true;
+  return badMember(reply, "capabilities", {
+    expected: `${missing.join(" and ")} in capabilities, for the manifest's graders`,
+    actual: preview(capabilities),
+  });
 });
 
 export const initializeChecks = [
@@ -73,10 +69,10 @@ export const initializeChecks = [
     fix: 'Answer agent/initialize with a result such as {"name": "my-agent", "protocol_version": "1.0", "capabilities": {}}.',
     judge: eachCall(
       (call) => isUsual(call) && isFirst(call),
-      (call, record) => {
+      (call) => {
         const reply = replyTo(call);
         const version = membersOf(reply?.result).protocol_version;
-        if (!reply || (parseVersion(version)?.major ?? 1) === 1) return givesResult(call, record);
+        if (!reply || (parseVersion(version)?.major ?? 1) === 1) return givesResult(call);
         const advice = "That is the version of the protocol, not of your agent.";
         return { ...wrongVersion(reply, `protocol_version "${CURRENT_VERSION}"`), advice };
       },
@@ -130,12 +126,11 @@ export const initializeChecks = [
         // Those two codes are no refusal of the config, and have a rule of their own.
         if (!reply?.members || reply.code === PARSE_ERROR || reply.code === METHOD_NOT_FOUND)
           return undefined;
-        return (
-          !reply.isError || {
-            expected: "a result for the request for agent/initialize",
-            ...refused(reply),
-          }
-        );
+        if (!reply.isError) return true;
+        return {
+          expected: "a result for the request for agent/initialize",
+          ...describeRefusal(reply),
+        };
       },
     ),
     firstCases: withConfig,
@@ -171,11 +166,12 @@ export const initializeChecks = [
       const { capabilities } = membersOf(reply.result);
       if (!isObject(capabilities)) return undefined;
       if (Object.keys(capabilities).length === 0) return neverSeen("a declared capability");
-      const [name, value] =
-        Object.entries(capabilities).find(([, value]) => !isObject(value)) ?? [];
+      const name = Object.keys(capabilities).find((each) => !isObject(capabilities[each]));
       if (name === undefined) return true;
-      const expected = `an object for the capability ${preview(name)}`;
-      return badMember(reply, name.slice(0, 100), expected, `the capability is ${preview(value)}`);
+      return badMember(reply, name.slice(0, 100), {
+        expected: `an object for the capability ${preview(name)}`,
+        actual: `the capability is ${preview(capabilities[name])}`,
+      });
     }),
   }),
   initializeCheck({

@@ -3,10 +3,11 @@ import { replyTo } from "../../src/agent/record/calls.js";
 import { hasNoId } from "../../src/agent/record/frame.js";
 import { type Hazard, paramsOf } from "../../src/agent/record/message.js";
 import type { Call, Exchange } from "../../src/agent/record/record.js";
+import { acceptsNan } from "../../src/agent/record/reply-rules.js";
 import { core, hardened, PRACTICE, strict } from "../../src/core/check.js";
 import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../src/protocol/ecp.js";
-import { INVALID_REQUEST, PARSE_ERROR } from "../../src/protocol/error-codes.js";
-import { outcome, passedOver } from "./complaints.js";
+import { INVALID_REQUEST } from "../../src/protocol/error-codes.js";
+import { describeOutcome, missingOptionalReply } from "./complaints.js";
 import { called, check, eachCall, sent } from "./judging.js";
 
 const ENVELOPE = ["jsonrpc", "id", "method", "params"];
@@ -25,19 +26,20 @@ export const hasHazard =
     message.hazards.includes(hazard);
 
 function isReordered({ kind, members = {} }: Call): boolean {
+  if (kind !== "request") return false;
   const places = Object.keys(members).map((name) => ENVELOPE.indexOf(name));
-  return (
-    kind === "request" &&
-    places.some((place, index) => place >= 0 && place < (places[index - 1] ?? 0))
-  );
+  return places.some((place, index) => place >= 0 && place < (places[index - 1] ?? 0));
+}
+
+function hasOtherNames(members: object, known: string[]): boolean {
+  return Object.keys(members).some((name) => !known.includes(name));
 }
 
 function hasUnknownMembers(call: Call): boolean {
   if (call.kind !== "request" && call.kind !== "notification") return false;
-  const known = call.params === "good" ? PARAMS.get(call.method) : undefined;
-  const goesBeyond = (members: object, names: string[]) =>
-    Object.keys(members).some((name) => !names.includes(name));
-  return goesBeyond(call.members ?? {}, ENVELOPE) || (!!known && goesBeyond(paramsOf(call), known));
+  if (hasOtherNames(call.members ?? {}, ENVELOPE)) return true;
+  const knownParams = call.params === "good" ? PARAMS.get(call.method) : undefined;
+  return knownParams !== undefined && hasOtherNames(paramsOf(call), knownParams);
 }
 
 export const jsonChecks = [
@@ -128,10 +130,11 @@ export const jsonChecks = [
       (call, record) => {
         const reply = replyTo(call) ?? call.exchange.refusal;
         const expected = "error -32700 for the message that is not JSON";
-        if (!reply) return passedOver(call, expected, record);
+        if (!reply) return missingOptionalReply(call, expected, record);
+        if (!acceptsNan(reply, call)) return true;
         const wasParsed = !hasNoId(reply) && reply.code !== INVALID_REQUEST;
         const advice = wasParsed ? ACCEPTS_NAN : undefined;
-        return reply.code === PARSE_ERROR || { expected, ...outcome(reply), advice };
+        return { expected, ...describeOutcome(reply), advice };
       },
     ),
     cases: ({ withParams }) => [[withParams(UNKNOWN_METHOD, '{"score":NaN}')]],

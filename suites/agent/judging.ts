@@ -1,3 +1,4 @@
+// How a check of agents is declared, and the helpers for its judge and its trigger.
 import type { AgentCheck } from "../../src/agent/check.js";
 import { isAnswered, replyTo } from "../../src/agent/record/calls.js";
 import { gatewayErrorOf, isGatewayError } from "../../src/agent/record/errors.js";
@@ -19,26 +20,39 @@ export const httpCheck = checkWith({ transport: "http" });
 export const initializeCheck = checkWith({ method: INITIALIZE });
 export const stepCheck = checkWith({ method: STEP });
 
+/** What a judge says is wrong. The helpers below add where. */
 export type Complaint = Omit<Violation, "kind" | "at">;
-/** True: the rule held. Undefined: this says nothing about it. `Untested` gives the status of a rule that never holds. */
-export type Opinion = Complaint | Untested | true | undefined;
-type Test<Thing> = (thing: Thing, record: AgentRecord) => boolean;
-export type Assess<Thing> = (thing: Thing, record: AgentRecord) => Opinion;
 
+/**
+ * What a judge makes of one exchange, call or reply:
+ * - `true`: the rule held.
+ * - a `Complaint`: it was broken.
+ * - `undefined`: this says nothing about the rule.
+ * - `Untested`: the same, but it gives the check's status if nothing ever exercises the rule.
+ */
+export type Assessment = Complaint | Untested | true | undefined;
+type Test<Subject> = (subject: Subject, record: AgentRecord) => boolean;
+type Assess<Subject> = (subject: Subject, record: AgentRecord) => Assessment;
+
+/** The part of a complaint that tells what the agent did. */
 export type Seen = Omit<Complaint, "expected">;
 
 /** For a rule about something optional, which this reply does not have. */
 export const neverSeen = (what: string): Untested => skip(`Never seen: ${what}.`);
 
-function judgeOf<Thing>(
-  list: "exchanges" | "calls" | "replies",
-  exchangeOf: (thing: Thing) => Exchange,
+/** The rule held if there is evidence. Without it, nothing is known. */
+export const heldIf = (hasEvidence: boolean): Assessment => (hasEvidence ? true : undefined);
+
+/** Makes the helper that assesses each subject of a record to which a rule applies. */
+function judgeOf<Subject>(
+  subjectsOf: (record: AgentRecord) => Subject[],
+  exchangeOf: (subject: Subject) => Exchange,
 ) {
-  return (applies: Test<Thing>, assess: Assess<Thing>) => (record: AgentRecord) => {
+  return (applies: Test<Subject>, assess: Assess<Subject>) => (record: AgentRecord) => {
     const verdicts: Verdict[] = [];
-    for (const thing of record[list] as Thing[]) {
-      const opinion = applies(thing, record) ? assess(thing, record) : undefined;
-      const verdict = opinion && verdictOf(opinion, exchangeOf(thing));
+    for (const subject of subjectsOf(record)) {
+      if (!applies(subject, record)) continue;
+      const verdict = verdictOf(assess(subject, record), exchangeOf(subject));
       if (verdict) verdicts.push(verdict);
     }
     return verdicts;
@@ -54,18 +68,18 @@ function hasForeignId({ http, message, calls: [call] }: Exchange): boolean {
   return !hasNoId(reply) && reply.id?.key !== call.id?.key;
 }
 
-function verdictOf(opinion: NonNullable<Opinion>, exchange: Exchange): Verdict | undefined {
-  if (opinion === true) return held;
-  if ("why" in opinion) return opinion;
+function verdictOf(assessment: Assessment, exchange: Exchange): Verdict | undefined {
+  if (assessment === true) return held;
+  if (assessment === undefined || "why" in assessment) return assessment;
   const { at, calls, http } = exchange;
   if (http && isGatewayError(exchange)) {
     const errorPattern = gatewayErrorOf(http.status).pattern;
-    return violatedAt(at, { ...opinion, errorPattern, provisional: false });
+    return violatedAt(at, { ...assessment, errorPattern, provisional: false });
   }
-  if (ABOUT_CONTENT.includes(opinion.cause) && hasForeignId(exchange)) return undefined;
+  if (ABOUT_CONTENT.includes(assessment.cause) && hasForeignId(exchange)) return undefined;
   // A reply that is still on its way may show that this one was for another message.
   const isAmbiguous = calls.some(({ replies }) => replies.some((reply) => reply.isAmbiguous));
-  return violatedAt(at, isAmbiguous ? { ...opinion, provisional: true } : opinion);
+  return violatedAt(at, isAmbiguous ? { ...assessment, provisional: true } : assessment);
 }
 
 export const violatedAt = (at: number, complaint: Complaint): Verdict => ({
@@ -74,15 +88,24 @@ export const violatedAt = (at: number, complaint: Complaint): Verdict => ({
   ...complaint,
 });
 
-export const eachExchange = judgeOf<Exchange>("exchanges", (exchange) => exchange);
-export const eachCall = judgeOf<Call>("calls", (call) => call.exchange);
-export const eachReply = judgeOf<Reply>("replies", (reply) => reply.call.exchange);
+export const eachExchange = judgeOf(
+  ({ exchanges }) => exchanges,
+  (exchange) => exchange,
+);
+export const eachCall = judgeOf(
+  ({ calls }) => calls,
+  (call) => call.exchange,
+);
+export const eachReply = judgeOf(
+  ({ replies }) => replies,
+  (reply) => reply.call.exchange,
+);
 
 /** Judges each result of this method. */
 export const eachResult = (method: string, assess: Assess<Reply>) =>
   eachReply(resultOf(method), assess);
 
-/** What a second reply holds does not matter, nor an answer to a notification: there must be none. */
+/** Takes the results of a method. A second reply, or one to a notification, has its own rule. */
 export const resultOf = (method: string) => (reply: Reply) => {
   const { call, result } = reply;
   const isOwn = call.owes !== "nothing" && reply === replyTo(call);
@@ -91,7 +114,7 @@ export const resultOf = (method: string) => (reply: Reply) => {
 
 export const always = (): boolean => true;
 
-/** A step of the user's manifest is ordinary whatever it holds, so what goes wrong there stays with its own rule. */
+/** A step of the user's manifest is never a trigger: a rule that it breaks fails its own check. */
 export const isFromManifest = ({ move }: Exchange): boolean => move.where !== undefined;
 
 /** A trigger: the messages that pass the test. */
@@ -99,7 +122,7 @@ export function sent(test: Test<Exchange>): (record: AgentRecord) => Occurrence[
   return (record) =>
     record.exchanges
       .filter((exchange) => !isFromManifest(exchange) && test(exchange, record))
-      .map((exchange) => ({ at: exchange.at, settled: isSettled(exchange, record) }));
+      .map((exchange) => ({ at: exchange.at, settled: wentOnAfter(exchange, record) }));
 }
 
 /** A trigger: the messages with a call that passes the test. */
@@ -107,14 +130,14 @@ export function called(test: Test<Call>): (record: AgentRecord) => Occurrence[] 
   return (record) =>
     record.calls
       .filter((call) => !isFromManifest(call.exchange) && test(call, record))
-      .map(({ exchange }) => ({ at: exchange.at, settled: isSettled(exchange, record) }));
+      .map(({ exchange }) => ({ at: exchange.at, settled: wentOnAfter(exchange, record) }));
 }
 
 /** The agent dealt with the message, and was seen to go on after it. */
-export function isSettled(exchange: Exchange, { ending, exchanges }: AgentRecord): boolean {
-  const hasOwnId = ({ id, replies: [reply] }: Call) =>
+export function wentOnAfter(exchange: Exchange, { ending, exchanges }: AgentRecord): boolean {
+  const hasNoOtherId = ({ id, replies: [reply] }: Call) =>
     !id || !reply || hasNoId(reply) || reply.id?.key === id.key;
-  if (!isAnswered(exchange) || !exchange.calls.every(hasOwnId)) return false;
+  if (!isAnswered(exchange) || !exchange.calls.every(hasNoOtherId)) return false;
   if (isGatewayError(exchange)) return false;
   if (exchange.loss && exchange.message.hazards.length === 0) return false;
   if (!ending || ending.excuse === exchange) return true;

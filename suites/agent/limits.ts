@@ -1,5 +1,5 @@
 import { type Messages, UNKNOWN_METHOD } from "../../src/agent/case/messages.js";
-import type { Part } from "../../src/agent/case/move.js";
+import type { Move, Part } from "../../src/agent/case/move.js";
 import { hardened, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { INITIALIZE, STEP } from "../../src/protocol/ecp.js";
 import { ANSWERABLE, ORDINARY_DEPTH } from "../../src/protocol/limits.js";
@@ -24,14 +24,11 @@ const nested = (levels: number, open: string, close: string): Part[] => [
 const DEEP_CONFIG = nested(ANSWERABLE.depth - 2, '{"a":', "}");
 
 /** A request whose params have one text of about this many bytes. */
-const withText = (
-  { withParams }: Messages,
-  bytes: number,
-  method = UNKNOWN_METHOD,
-  name = "text",
-) => [
-  withParams(method, `{"${name}":"`, { repeat: "many words", times: Math.floor(bytes / 10) }, '"}'),
-];
+function withText(send: Messages, bytes: number, method = UNKNOWN_METHOD): Move[] {
+  const name = method === STEP ? "input" : "text";
+  const words = { repeat: "many words", times: Math.floor(bytes / 10) };
+  return [send.withParams(method, `{"${name}":"`, words, '"}')];
+}
 
 export const limitChecks = [
   check({
@@ -45,7 +42,7 @@ export const limitChecks = [
     cases: (send) => [
       withText(send, 5 * KIB),
       withText(send, LARGEST),
-      withText(send, LARGEST, STEP, "input"),
+      withText(send, LARGEST, STEP),
     ],
   }),
   check({

@@ -2,11 +2,17 @@ import { isObject, type JsonObject, objectsIn, shorten } from "../../src/protoco
 
 const simplified = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
 
-/** For each member of ECP's, what model providers and frameworks call it. Case, "_" and "-" are ignored. */
-const namesOf = (others: Record<string, string[]>) =>
-  new Map(
-    Object.entries(others).map(([own, names]) => [own, new Set([own, ...names].map(simplified))]),
-  );
+/**
+ * Takes the names that model providers and frameworks have for each of ECP's members, and gives all
+ * its names without case, "_" and "-".
+ */
+function namesOf(others: Record<string, string[]>): Map<string, Set<string>> {
+  const names = new Map<string, Set<string>>();
+  for (const [own, foreign] of Object.entries(others)) {
+    names.set(own, new Set([own, ...foreign].map(simplified)));
+  }
+  return names;
+}
 
 const COUNTS = namesOf({
   input_tokens: [
@@ -82,11 +88,10 @@ function misnamedAt(path: string, value: unknown, names: Map<string, Set<string>
   if (!isObject(value)) return [];
   const unknown = Object.keys(value).filter((name) => !names.has(name) && value[name] !== null);
   if (unknown.length === 0) return [];
-  return [...names].flatMap(([own, likeIt]) => {
-    const name =
-      own in value ? undefined : unknown.find((candidate) => likeIt.has(simplified(candidate)));
-    return name === undefined
-      ? []
-      : [{ name, found: `${path}.${shorten(name)}`, wanted: `${path}.${own}` }];
+  return [...names].flatMap(([own, spellings]) => {
+    if (own in value) return [];
+    const name = unknown.find((candidate) => spellings.has(simplified(candidate)));
+    if (name === undefined) return [];
+    return { name, found: `${path}.${shorten(name)}`, wanted: `${path}.${own}` };
   });
 }

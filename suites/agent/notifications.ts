@@ -3,8 +3,7 @@ import type { Cases } from "../../src/agent/check.js";
 import { describe, replyTo } from "../../src/agent/record/calls.js";
 import { jsonRpc, strict } from "../../src/core/check.js";
 import { RESET, STEP } from "../../src/protocol/ecp.js";
-import { complaint } from "./complaints.js";
-import { called, check, eachCall, isSettled } from "./judging.js";
+import { called, check, eachCall, heldIf, wentOnAfter } from "./judging.js";
 
 export const notifications: Cases = ({ notification, input }) => [
   [notification(RESET, {})],
@@ -31,14 +30,17 @@ export const notificationChecks = [
       ({ kind, owes }) => kind === "notification" && owes === "nothing",
       (call, record) => {
         const text = replyTo(call)?.frame.text;
-        if (text === undefined) return isSettled(call.exchange, record) || undefined;
+        if (text === undefined) return heldIf(wentOnAfter(call.exchange, record));
         const advice =
           record.transport === "http" ? "Answer the POST with 202 and an empty body." : undefined;
         const expected = `no reply to ${describe(call.exchange)}`;
-        return complaint("extra-reply", expected, "a reply to the notification", {
+        return {
+          cause: "extra-reply",
+          expected,
+          actual: "a reply to the notification",
           offending: text,
           advice,
-        });
+        };
       },
     ),
     cases: (send) => [...notifications(send), [send.notification(STEP, {})]],

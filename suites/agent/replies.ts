@@ -8,32 +8,42 @@ import {
   isValidCall,
   replyTo,
 } from "../../src/agent/record/calls.js";
-import { hasNoId } from "../../src/agent/record/frame.js";
 import { isSecondInitialize, misreads } from "../../src/agent/record/initialize.js";
 import { paramsOf } from "../../src/agent/record/message.js";
-import { mayLackId, showsId } from "../../src/agent/record/pairing.js";
-import type { Call, Exchange, Reply } from "../../src/agent/record/record.js";
+import { mayHaveOtherId } from "../../src/agent/record/reply-rules.js";
+import type { AgentRecord, Call, Exchange, Loss, Reply } from "../../src/agent/record/record.js";
 import { core, ecp, jsonRpc } from "../../src/core/check.js";
-import { CURRENT_VERSION, INITIALIZE } from "../../src/protocol/ecp.js";
+import { CURRENT_VERSION, INITIALIZE, type Transport } from "../../src/protocol/ecp.js";
 import { isObject, preview, shorten } from "../../src/protocol/json.js";
-import { badFrame, badMember, complaint, memberIn, missing, outcome } from "./complaints.js";
-import { always, check, eachCall, eachExchange, eachReply } from "./judging.js";
+import { badFrame, badMember, memberIn, missingReply, describeOutcome } from "./complaints.js";
+import {
+  always,
+  check,
+  eachCall,
+  eachExchange,
+  eachReply,
+  heldIf,
+  type Assessment,
+  type Complaint,
+} from "./judging.js";
 
 /** Silence after an unknown method or a malformed message is judged by the rule for that message. */
 const hasNoRuleOfItsOwn = (call: Call) => call.kind === "request" && !isUnknownCall(call);
 
-/** Whether the id says nothing about the rule. A null id says that the message was not read, which is judged elsewhere. */
+/** Whether a reply without the request's id breaks no rule about ids. */
 function isExcusedId(reply: Reply): boolean {
   const { call, id } = reply;
   // Half a surrogate pair may be replaced.
   if (call.exchange.message.hazards.includes("lone-surrogate") && call.id?.text.includes("\\ud"))
     return true;
-  return hasNoId(reply) ? id !== undefined && mayLackId(reply, call) : showsId(call, reply);
+  // Even then, the member must be there.
+  return id !== undefined && mayHaveOtherId(reply, call);
 }
 
 function expectedId(id: Call["id"]): string {
   if (id === undefined || id.type === "illegal") return '"id": null';
-  return `"id": ${shorten(id.text)}${id.type === "number" ? ', or error -32600 with "id": null' : ""}`;
+  const own = `"id": ${shorten(id.text)}`;
+  return id.type === "number" ? `${own}, or error -32600 with "id": null` : own;
 }
 
 const isUsualInitialize = (call: Call) =>
@@ -50,70 +60,94 @@ const ON_STDIO = "Read one line at a time, end each reply with a newline, and fl
 const AT_START =
   "The agent did not start: it exited before its first reply. Its stderr usually says why. Run the command by itself, and check its path, its packages, --cwd and --env. If it does start, see what it does with agent/initialize.";
 
+const hasAnyReply = ({ replies }: Call) => replies.length > 0;
+
+function getsReply(exchange: Exchange, { transport }: AgentRecord): Assessment {
+  const { loss, calls } = exchange;
+  if (loss?.cause === "stalled") return stall(exchange, loss, transport);
+  const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
+  if (open) return missingReply(open, `a reply to ${describe(exchange)}`);
+  return heldIf(calls.some((call) => call.kind === "request" && hasAnyReply(call)));
+}
+
+function stall(exchange: Exchange, loss: Loss, transport: Transport): Complaint {
+  const silence: Complaint = {
+    cause: "no-reply",
+    expected: `a reply to ${describe(exchange)}`,
+    actual: loss.detail,
+    provisional: loss.provisional,
+  };
+  if (mayHaveBeenStarting(exchange)) {
+    const fix = transport === "stdio" ? `${SLOW_START} ${ON_STDIO}` : SLOW_START;
+    return { ...silence, detail: "at start", fix };
+  }
+  return { ...silence, detail: STALLED, advice: transport === "stdio" ? ON_STDIO : undefined };
+}
+
+function staysAlive(exchange: Exchange, { transport }: AgentRecord): Assessment {
+  const { at, loss, calls, before } = exchange;
+  if (loss?.cause !== "died") return heldIf(before.initializes > 0 && calls.some(hasAnyReply));
+  const crash: Complaint = {
+    cause: "crash",
+    expected: `a reply to ${describe(exchange)}`,
+    actual: loss.detail,
+  };
+  const isAtStart = transport === "stdio" && at === 0 && calls.some(isUsualInitialize);
+  if (isAtStart) return { ...crash, detail: "at start", fix: AT_START };
+  return { ...crash, detail: loss.detail.replace(/ in mid-line.*/s, "") };
+}
+
+function writesValidJson({ frames }: Exchange, { transport }: AgentRecord): Assessment {
+  const replies = frames.filter(({ flaw, answers }) => flaw === "garbled" || answers.length > 0);
+  // On stdio, text around a reply breaks stdio/only-replies.
+  const invalid = replies.find(
+    ({ flaw }) => flaw === "garbled" || (transport === "http" && flaw === "junk"),
+  );
+  if (!invalid) return heldIf(replies.length > 0);
+  const { text } = invalid;
+  return {
+    cause: "invalid-json",
+    expected: "one JSON value in UTF-8",
+    actual: `a reply that is not valid JSON in UTF-8: ${shorten(text)}`,
+    offending: /NaN|-?Infinity|(\\x[0-9a-f]{2})+/.exec(text)?.[0] ?? text,
+  };
+}
+
+function repliesOnce(exchange: Exchange): Assessment {
+  const { calls, strays, frames, message } = exchange;
+  if (message.hazards.length > 0) return undefined;
+  const copies = calls
+    .map(({ replies }) => replies.filter(({ frame }) => frame.flaw === undefined))
+    .find(({ length }) => length > 1);
+  if (!copies && strays.length === 0) return heldIf(frames.length > 0 && isAnswered(exchange));
+  const extra =
+    copies?.[1]?.frame ??
+    frames.find(({ answers }) => answers.some((answer) => strays.includes(answer)));
+  return badFrame(extra?.text ?? "", {
+    cause: "extra-reply",
+    expected: `at most one reply to ${describe(exchange)}`,
+    prefix: "another: ",
+  });
+}
+
 export const replyChecks = [
   check({
     id: "jsonrpc/reply",
     rule: core(jsonRpc("5"), "Every request gets a reply."),
     fix: "Answer each request as soon as it is read, with an error if you have no result.",
-    judge: eachExchange(always, (exchange, { transport }) => {
-      const { loss, calls } = exchange;
-      const expected = () => `a reply to ${describe(exchange)}`;
-      if (loss?.cause === "stalled") {
-        const { detail, provisional } = loss;
-        if (mayHaveBeenStarting(exchange)) {
-          const fix = transport === "stdio" ? `${SLOW_START} ${ON_STDIO}` : SLOW_START;
-          return complaint("no-reply", expected(), detail, {
-            provisional,
-            detail: "at start",
-            fix,
-          });
-        }
-        const advice = transport === "stdio" ? ON_STDIO : undefined;
-        return complaint("no-reply", expected(), detail, { provisional, detail: STALLED, advice });
-      }
-      const open = loss && calls.find((call) => isOpen(call) && hasNoRuleOfItsOwn(call));
-      if (open) return missing(open, expected());
-      return (
-        calls.some(({ kind, replies }) => kind === "request" && replies.length > 0) || undefined
-      );
-    }),
+    judge: eachExchange(always, getsReply),
   }),
   check({
     id: "session/stays-alive",
     rule: core(ecp("2, §6"), "The agent keeps serving until the runtime is done with it."),
     fix: "Catch errors around each message, answer with a JSON-RPC error, and go on to the next. The agent's stderr usually shows where it failed.",
-    judge: eachExchange(always, (exchange, { transport }) => {
-      const { at, loss, calls, before } = exchange;
-      if (loss?.cause === "died") {
-        const isAtStart = transport === "stdio" && at === 0 && calls.some(isUsualInitialize);
-        const how = isAtStart
-          ? { detail: "at start", fix: AT_START }
-          : { detail: loss.detail.replace(/ in mid-line.*/s, "") };
-        return complaint("crash", `a reply to ${describe(exchange)}`, loss.detail, how);
-      }
-      return (
-        (before.initializes > 0 && calls.some(({ replies }) => replies.length > 0)) || undefined
-      );
-    }),
+    judge: eachExchange(always, staysAlive),
   }),
   check({
     id: "json/valid-reply",
     rule: core("RFC 8259", "A reply is valid JSON in UTF-8."),
     fix: "Write replies with a JSON library and encode them as UTF-8. JSON has no NaN or Infinity, no single quotes, and no raw control characters in strings.",
-    judge: eachExchange(always, ({ frames }, { transport }) => {
-      const meant = frames.filter(({ flaw, answers }) => flaw === "garbled" || answers.length > 0);
-      const text = meant.find(
-        ({ flaw }) => flaw === "garbled" || (transport === "http" && flaw === "junk"),
-      )?.text;
-      if (text === undefined) return meant.length > 0 || undefined;
-      const bad = badFrame(
-        "invalid-json",
-        "one JSON value in UTF-8",
-        text,
-        "a reply that is not valid JSON in UTF-8: ",
-      );
-      return { ...bad, offending: /NaN|-?Infinity|(\\x[0-9a-f]{2})+/.exec(text)?.[0] ?? text };
-    }),
+    judge: eachExchange(always, writesValidJson),
   }),
   check({
     id: "jsonrpc/version-member",
@@ -121,10 +155,11 @@ export const replyChecks = [
     fix: 'Put "jsonrpc": "2.0", as a string, in every reply, errors included.',
     judge: eachReply(always, (reply) => {
       const version = reply.members?.jsonrpc;
-      return (
-        version === "2.0" ||
-        badMember(reply, "jsonrpc", '"jsonrpc": "2.0"', `"jsonrpc" is ${preview(version)}`)
-      );
+      if (version === "2.0") return true;
+      return badMember(reply, "jsonrpc", {
+        expected: '"jsonrpc": "2.0"',
+        actual: `"jsonrpc" is ${preview(version)}`,
+      });
     }),
   }),
   check({
@@ -137,9 +172,12 @@ export const replyChecks = [
       if (count === 1 && !isWrapped) return true;
       const outcomes = count === 2 ? 'both "result" and "error"' : 'neither "result" nor "error"';
       const expected = 'an object with exactly one of "result" and "error"';
-      return complaint("bad-member", expected, isWrapped ? "an array" : outcomes, {
+      return {
+        cause: "bad-member",
+        expected,
+        actual: isWrapped ? "an array" : outcomes,
         offending: frame.text,
-      });
+      };
     }),
   }),
   check({
@@ -152,12 +190,10 @@ export const replyChecks = [
         const error = reply.members?.error;
         if (isObject(error) && Number.isInteger(error.code) && typeof error.message === "string")
           return true;
-        return badMember(
-          reply,
-          "error",
-          '{"code": <integer>, "message": <string>}',
-          `"error" is ${preview(error)}`,
-        );
+        return badMember(reply, "error", {
+          expected: '{"code": <integer>, "message": <string>}',
+          actual: `"error" is ${preview(error)}`,
+        });
       },
     ),
     cases: (send) => [[send.unknown()]],
@@ -178,7 +214,12 @@ export const replyChecks = [
         if (id && id.key === (own?.key ?? "null") && !isRespelled) return true;
         if (isExcusedId(reply)) return undefined;
         const actual = id ? `"id": ${shorten(id.text)}` : 'a reply with no "id" member';
-        return complaint("wrong-id", expectedId(own), actual, { offending: memberIn(reply, "id") });
+        return {
+          cause: "wrong-id",
+          expected: expectedId(own),
+          actual,
+          offending: memberIn(reply, "id"),
+        };
       },
     ),
   }),
@@ -186,24 +227,7 @@ export const replyChecks = [
     id: "jsonrpc/one-reply",
     rule: core(jsonRpc("5"), "A request gets one reply, and no reply comes without a request."),
     fix: "Write each reply once. Return after sending an error, and send nothing unasked.",
-    judge: eachExchange(always, (exchange) => {
-      const { calls, strays, frames, message } = exchange;
-      if (message.hazards.length > 0) return undefined;
-      const copies = calls
-        .map(({ replies }) => replies.filter(({ frame }) => frame.flaw === undefined))
-        .find(({ length }) => length > 1);
-      if (!copies && strays.length === 0)
-        return (frames.length > 0 && isAnswered(exchange)) || undefined;
-      const extra =
-        copies?.[1]?.frame ??
-        frames.find(({ answers }) => answers.some((answer) => strays.includes(answer)));
-      return badFrame(
-        "extra-reply",
-        `at most one reply to ${describe(exchange)}`,
-        extra?.text ?? "",
-        "another: ",
-      );
-    }),
+    judge: eachExchange(always, repliesOnce),
   }),
   check({
     id: "jsonrpc/valid-call",
@@ -217,8 +241,11 @@ export const replyChecks = [
       (call, { transport }) => {
         const reply = replyTo(call);
         if (!reply) return undefined;
-        const expected = `${describe(call.exchange)} to be understood`;
-        return !misreads(reply.code, call, transport) || { expected, ...outcome(reply) };
+        if (!misreads(reply.code, call, transport)) return true;
+        return {
+          expected: `${describe(call.exchange)} to be understood`,
+          ...describeOutcome(reply),
+        };
       },
     ),
   }),

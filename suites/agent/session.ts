@@ -11,7 +11,7 @@ import {
   strict,
 } from "../../src/core/check.js";
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/ecp.js";
-import { givesResult, shown } from "./complaints.js";
+import { givesResult, describeReply } from "./complaints.js";
 import { KEPT_APART } from "./http-connections.js";
 import { called, check, eachCall, sent, stepCheck } from "./judging.js";
 
@@ -26,18 +26,15 @@ export const sessionChecks = [
     fix: 'Answer with "result": true, and not with null, {} or a string.',
     judge: eachCall(
       ({ method, kind }) => method === RESET && kind === "request",
-      (call, record) => {
+      (call) => {
         const reply = replyTo(call);
-        if (reply?.result !== undefined)
-          return (
-            reply.result === true || {
-              expected: "the result true",
-              ...shown(reply),
-              cause: "bad-member",
-            }
-          );
-        const isRefused = isLoneCall(call) && call.exchange.before.isReady && reply?.isError;
-        return isRefused ? givesResult(call, record) : undefined;
+        if (!reply) return undefined;
+        if (reply.result === true) return true;
+        if (reply.result !== undefined) {
+          return { expected: "the result true", ...describeReply(reply), cause: "bad-member" };
+        }
+        const isRefused = isLoneCall(call) && call.exchange.before.isReady && reply.isError;
+        return isRefused ? givesResult(call) : undefined;
       },
     ),
   }),
@@ -123,10 +120,11 @@ export const sessionChecks = [
     ),
     fix: "Wait for the next message without a time limit: a read that times out is not the end of input. Renew any connection or token that expires during the wait.",
     trigger: afterSilence,
-    judge: (record) => [
-      ...afterSilence(record).flatMap(({ settled }) => (settled ? [held] : [])),
-      ...(record.idleMs === undefined ? [NO_SILENCE] : []),
-    ],
+    judge: (record) => {
+      const answered = afterSilence(record).filter(({ settled }) => settled);
+      const verdicts = answered.map(() => held);
+      return record.idleMs === undefined ? [...verdicts, NO_SILENCE] : verdicts;
+    },
     cases: ({ step }, facts) =>
       facts?.idleMs === undefined ? [] : [[{ ...step(), idleMs: facts.idleMs }]],
   }),

@@ -5,37 +5,44 @@ import type { Frame } from "../../src/agent/record/frame.js";
 import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
-import { badFrame, complaint, shown } from "./complaints.js";
+import { badFrame, describeReply } from "./complaints.js";
 import {
   called,
   checkWith,
   type Complaint,
   eachCall,
   eachExchange,
-  isSettled,
-  type Opinion,
+  wentOnAfter,
+  type Assessment,
   sent,
+  heldIf,
 } from "./judging.js";
 import { responses } from "./notifications.js";
 
 const stdioCheck = checkWith({ transport: "stdio" });
 const hasOutput = ({ frames }: Exchange) => frames.length > 0;
 
-const noFrameIs =
-  (flaw: Frame["flaw"], cause: Complaint["cause"], expected: string) =>
-  ({ frames }: Exchange): Opinion => {
+/** A judge that no line of stdout has this flaw. */
+function noLineWith(
+  flaw: Frame["flaw"],
+  { cause, expected }: Pick<Complaint, "cause" | "expected">,
+) {
+  return eachExchange(hasOutput, ({ frames }) => {
     const text = frames.find((frame) => frame.flaw === flaw)?.text;
-    if (text === undefined) return frames.some(({ answers }) => answers.length > 0) || undefined;
-    if (text.trim() === "")
-      return complaint(cause, expected, `a blank line, ${preview(text)}`, { offending: text });
-    return badFrame(cause, expected, text);
-  };
+    if (text === undefined) return heldIf(frames.some(({ answers }) => answers.length > 0));
+    if (text.trim() !== "") return badFrame(text, { cause, expected });
+    return { cause, expected, actual: `a blank line, ${preview(text)}`, offending: text };
+  });
+}
 
-function isIgnoredOrRefused(call: Call, record: AgentRecord): Opinion {
+function isIgnoredOrRefused(call: Call, record: AgentRecord): Assessment {
   const reply = replyTo(call);
   if (reply && !reply.isError)
-    return { expected: `silence or an error for ${describe(call.exchange)}`, ...shown(reply) };
-  return isSettled(call.exchange, record) || undefined;
+    return {
+      expected: `silence or an error for ${describe(call.exchange)}`,
+      ...describeReply(reply),
+    };
+  return heldIf(wentOnAfter(call.exchange, record));
 }
 
 const endOfInput: Cases = ({ reset }) => [together(reset(), { ...reset(), close: true })];
@@ -45,19 +52,19 @@ export const stdioChecks = [
     id: "stdio/only-replies",
     rule: core(ecp("2.1"), "Nothing but replies is written to stdout."),
     fix: "Send logs, banners and prints to stderr, those of libraries and wrappers too (npm needs --silent).",
-    judge: eachExchange(
-      hasOutput,
-      noFrameIs("junk", "stray-output", "a JSON-RPC reply on every line of stdout"),
-    ),
+    judge: noLineWith("junk", {
+      cause: "stray-output",
+      expected: "a JSON-RPC reply on every line of stdout",
+    }),
   }),
   stdioCheck({
     id: "stdio/one-line",
     rule: core(ecp("2.1"), "Each reply is on one line."),
     fix: "Turn off indentation when you serialise a reply.",
-    judge: eachExchange(
-      hasOutput,
-      noFrameIs("multi-line", "invalid-json", "the whole reply on one line"),
-    ),
+    judge: noLineWith("multi-line", {
+      cause: "invalid-json",
+      expected: "the whole reply on one line",
+    }),
   }),
   stdioCheck({
     id: "stdio/crlf",
@@ -95,9 +102,14 @@ export const stdioChecks = [
     judge: eachExchange(
       ({ isCrowded, move }, { afterClose }) =>
         afterClose !== undefined && (isCrowded || move.close === true),
-      (exchange, { ending }) =>
-        isAnswered(exchange) ||
-        complaint("no-reply", `a reply to ${describe(exchange)}`, `none; ${ending?.detail ?? ""}`),
+      (exchange, { ending }) => {
+        if (isAnswered(exchange)) return true;
+        return {
+          cause: "no-reply",
+          expected: `a reply to ${describe(exchange)}`,
+          actual: `none; ${ending?.detail ?? ""}`,
+        };
+      },
     ),
     cases: endOfInput,
   }),
@@ -107,12 +119,16 @@ export const stdioChecks = [
     fix: "Leave the read loop when stdin ends, and stop any threads or timers that keep the process alive.",
     judge: eachExchange(
       ({ move }) => move.close === true,
-      (_, { afterClose, hasLongWaits }) =>
-        afterClose &&
-        (afterClose.exited ||
-          complaint("left-running", "an exit", "still running after 2 s", {
-            provisional: !hasLongWaits,
-          })),
+      (_, { afterClose, hasLongWaits }) => {
+        if (!afterClose) return undefined;
+        if (afterClose.exited) return true;
+        return {
+          cause: "left-running",
+          expected: "an exit",
+          actual: "still running after 2 s",
+          provisional: !hasLongWaits,
+        };
+      },
     ),
     cases: endOfInput,
   }),

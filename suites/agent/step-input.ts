@@ -10,8 +10,8 @@ import { STEP } from "../../src/protocol/ecp.js";
 import { unicodeEscape } from "../../src/protocol/json.js";
 import { adviceOn, isFromTable } from "../../src/text/pieces.js";
 import { MIXED_TEXTS, UNUSUAL_TEXTS, WHOLE_TEXTS } from "../../src/text/samples.js";
-import { complaint, givesResult } from "./complaints.js";
-import { called, eachCall, isFromManifest, stepCheck } from "./judging.js";
+import { givesResult } from "./complaints.js";
+import { called, type Complaint, eachCall, isFromManifest, stepCheck } from "./judging.js";
 
 const BEYOND_PLAIN_WORDS = /[^a-z\d ]/i;
 /** Nothing, only spaces, control and format characters, line separators, and anything beyond U+FFFF. */
@@ -46,10 +46,13 @@ function stepsWith({ step, withParams }: Messages, [first, ...rest]: string[]): 
   return [[withParams(STEP, escaped)], ...rest.map((text) => [step(text)])];
 }
 
-const TOO_LARGE = complaint("http-status", "a result for the request for agent/step", "HTTP 413", {
+const TOO_LARGE: Complaint = {
+  cause: "http-status",
+  expected: "a result for the request for agent/step",
+  actual: "HTTP 413",
   detail: "413",
   advice: "Raise the server's limit on the size of a body.",
-});
+};
 
 export const stepInputChecks = [
   stepCheck({
@@ -78,7 +81,7 @@ export const stepInputChecks = [
       hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
     judge: eachCall(isEverydayStep, (call, record) => {
       if (isDeclined(call.exchange)) return TOO_LARGE;
-      const opinion = isLoneCall(call) ? givesResult(call, record) : undefined;
+      const opinion = isLoneCall(call) ? givesResult(call) : undefined;
       // An error for this tool's own text is one for step/answers, until the text proves the cause.
       return opinion === true || isFromManifest(call.exchange) ? opinion : undefined;
     }),

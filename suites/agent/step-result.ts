@@ -14,9 +14,9 @@ const TEXT_MEMBERS = [...TEXT_FIELDS, "logs"];
 /** Holds an optional part of the result to its schema. A result without it is no evidence. */
 const optionalPart = (paths: RegExp, what: string, isIn: (result: JsonObject) => boolean) =>
   eachResult(STEP, (reply: Reply) => {
-    const opinion = fitsSchema("step-result", paths)(reply);
-    if (opinion !== true) return opinion;
-    return isIn(membersOf(reply.result)) || neverSeen(what);
+    const assessment = fitsSchema("step-result", paths)(reply);
+    if (assessment !== true) return assessment;
+    return isIn(membersOf(reply.result)) ? true : neverSeen(what);
   });
 
 export const stepResultChecks = [
@@ -28,10 +28,10 @@ export const stepResultChecks = [
     ),
     fix: "Fix the cause that the error names. If the agent needs a key or a service, supply it; if it needs a particular input, give one with --input.",
     judge: eachCall(isLoneOwedStep, (call, record) => {
-      const opinion = givesResult(call, record);
-      if (paramsOf(call).input === record.input) return opinion;
+      const assessment = givesResult(call);
+      if (paramsOf(call).input === record.input) return assessment;
       // If other text is the cause of an error, step/everyday-result fails in its place.
-      return opinion === true || isFromManifest(call.exchange) ? undefined : opinion;
+      return assessment === true || isFromManifest(call.exchange) ? undefined : assessment;
     }),
   }),
   stepCheck({
@@ -78,12 +78,14 @@ export const stepResultChecks = [
       if (!isObject(reply.result)) return undefined;
       const misnamed = misnamedIn(reply.result);
       const [first] = misnamed;
-      if (!first)
-        return (
-          Object.keys(reply.result).length > 1 || neverSeen("a step result with more than a status")
-        );
-      const paths = (side: "wanted" | "found") => misnamed.map((each) => each[side]).join(", ");
-      return badMember(reply, first.name, paths("wanted"), paths("found"));
+      if (!first) {
+        const hasOtherMembers = Object.keys(reply.result).length > 1;
+        return hasOtherMembers ? true : neverSeen("a step result with more than a status");
+      }
+      return badMember(reply, first.name, {
+        expected: misnamed.map(({ wanted }) => wanted).join(", "),
+        actual: misnamed.map(({ found }) => found).join(", "),
+      });
     }),
   }),
 ];

@@ -7,7 +7,7 @@ import { STEP, USAGE_COUNTS } from "../../src/protocol/ecp.js";
 import { type JsonObject, membersOf, preview, shorten } from "../../src/protocol/json.js";
 import { sum } from "../../src/protocol/lists.js";
 import { badMember, fitsSchema } from "./complaints.js";
-import { eachResult, neverSeen, type Opinion, stepCheck } from "./judging.js";
+import { eachResult, neverSeen, type Assessment, stepCheck } from "./judging.js";
 
 const NO_COUNTS = neverSeen("a token count");
 
@@ -17,14 +17,14 @@ const countsIn = (usage: JsonObject) =>
 const isCount = (value: unknown): value is number => Number.isInteger(value) && Number(value) >= 0;
 
 /** Judges each result that has a token count. */
-const eachUsage = (assess: (usage: JsonObject, reply: Reply, input: string) => Opinion) =>
+const eachUsage = (assess: (usage: JsonObject, reply: Reply, input: string) => Assessment) =>
   eachResult(STEP, (reply, { input }) => {
     const usage = usageOf(reply);
     return countsIn(usage).length > 0 ? assess(usage, reply, input) : NO_COUNTS;
   });
 
 const badUsage = (reply: Reply, expected: string) =>
-  badMember(reply, "usage", expected, `usage ${preview(usageOf(reply))}`);
+  badMember(reply, "usage", { expected, actual: `usage ${preview(usageOf(reply))}` });
 
 export const usageChecks = [
   stepCheck({
@@ -35,8 +35,9 @@ export const usageChecks = [
     ),
     fix: 'Send whole numbers, as in "usage": {"input_tokens": 12}, and leave out a count that you do not know.',
     judge: eachResult(STEP, (reply) => {
-      const opinion = fitsSchema("step-result", /^\/usage/)(reply);
-      return opinion === true && !countsIn(usageOf(reply)).some(isCount) ? NO_COUNTS : opinion;
+      const assessment = fitsSchema("step-result", /^\/usage/)(reply);
+      if (assessment !== true) return assessment;
+      return countsIn(usageOf(reply)).some(isCount) ? true : NO_COUNTS;
     }),
   }),
   stepCheck({
@@ -46,9 +47,8 @@ export const usageChecks = [
       "A token count is never null. ECP's schema allows null, but its prose does not.",
     ),
     fix: "Leave out a count that you do not know.",
-    judge: eachUsage(
-      (usage, reply) =>
-        !countsIn(usage).includes(null) || badUsage(reply, "no null among the counts"),
+    judge: eachUsage((usage, reply) =>
+      countsIn(usage).includes(null) ? badUsage(reply, "no null among the counts") : true,
     ),
   }),
   stepCheck({
@@ -82,14 +82,12 @@ export const usageChecks = [
       for (const name of counted) {
         const number = membersOf(reply.writtenUsage)[name];
         if (!isLosslessNumber(number) || !/[.eE]/.test(number.value)) continue;
-        return badMember(
-          reply,
-          name,
-          `"${name}": ${preview(usage[name])}`,
-          `"${name}": ${shorten(number.value)}`,
-        );
+        return badMember(reply, name, {
+          expected: `"${name}": ${preview(usage[name])}`,
+          actual: `"${name}": ${shorten(number.value)}`,
+        });
       }
-      return counted.length > 0 || NO_COUNTS;
+      return counted.length > 0 ? true : NO_COUNTS;
     }),
   }),
   stepCheck({
@@ -102,7 +100,7 @@ export const usageChecks = [
         if (!isCount(total) || parts.length === 0)
           return neverSeen("total_tokens beside another count");
         const least = sum(parts);
-        return total >= least || badUsage(reply, `total_tokens of at least ${least}`);
+        return total >= least ? true : badUsage(reply, `total_tokens of at least ${least}`);
       },
     ),
   }),

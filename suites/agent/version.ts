@@ -10,8 +10,8 @@ import { core, ecp, hardened, PRACTICE, strict, unsupported } from "../../src/co
 import { INITIALIZE, parseVersion } from "../../src/protocol/ecp.js";
 import { VERSION_UNSUPPORTED } from "../../src/protocol/error-codes.js";
 import { isObject, membersOf, preview } from "../../src/protocol/json.js";
-import { badMember, complaint, refused, shown } from "./complaints.js";
-import { called, checkWith, eachReply, eachResult, initializeCheck } from "./judging.js";
+import { badMember, describeRefusal, describeReply } from "./complaints.js";
+import { called, checkWith, eachReply, eachResult, heldIf, initializeCheck } from "./judging.js";
 
 /** No version with a part this high exists, so an agent that selects one is only echoing the offer. */
 const UNREAL = 50;
@@ -26,7 +26,11 @@ const offerOf = ({ call }: Reply) => parseVersion(paramsOf(call).protocol_versio
 const namedIn = ({ result }: Reply) => membersOf(result).protocol_version;
 
 export const wrongVersion = (reply: Reply, expected: string) =>
-  badMember(reply, "protocol_version", expected, `protocol_version ${preview(namedIn(reply))}`);
+  badMember(reply, "protocol_version", {
+    expected,
+    actual: `protocol_version ${preview(namedIn(reply))}`,
+  });
+/** Whether the reply says something about how the agent negotiates. */
 const negotiates = (reply: Reply, { transport }: AgentRecord) =>
   reply.call.method === INITIALIZE &&
   isLoneCall(reply.call) &&
@@ -40,10 +44,8 @@ export const versionChecks = [
     fix: 'Send "1.0": the version of the protocol, not of your package, as a string with two parts and no leading zeros.',
     judge: eachResult(INITIALIZE, (reply) => {
       if (namedIn(reply) === undefined) return undefined;
-      return (
-        parseVersion(namedIn(reply)) !== undefined ||
-        wrongVersion(reply, 'a protocol_version such as "1.0"')
-      );
+      if (parseVersion(namedIn(reply))) return true;
+      return wrongVersion(reply, 'a protocol_version such as "1.0"');
     }),
   }),
   negotiationCheck({
@@ -54,24 +56,25 @@ export const versionChecks = [
     ),
     fix: 'If the offer has your major version, answer with the lower of the two minors, compared as numbers. An agent that speaks 1.0 answers any 1.x with "1.0".',
     trigger: called((call) => {
-      const offer =
-        call.method === INITIALIZE ? parseVersion(paramsOf(call).protocol_version) : undefined;
+      if (call.method !== INITIALIZE) return false;
+      const offer = parseVersion(paramsOf(call).protocol_version);
       return offer?.major === 1 && offer.minor > 0;
     }),
     judge: eachReply(
       (reply, record) => negotiates(reply, record) && offerOf(reply)?.major === 1,
       (reply) => {
-        const [offered = 0, chosen] = [offerOf(reply)?.minor, parseVersion(namedIn(reply))];
+        const offered = offerOf(reply)?.minor ?? 0;
+        const chosen = parseVersion(namedIn(reply));
         const expected = `the lower of 1.${offered} and the agent's own version 1.x`;
-        if (reply.isError)
-          return offered > 0 && isPlainInitialize(reply.call)
-            ? { expected, ...refused(reply) }
-            : undefined;
+        if (reply.isError) {
+          const refusesMinor = offered > 0 && isPlainInitialize(reply.call);
+          return refusesMinor ? { expected, ...describeRefusal(reply) } : undefined;
+        }
         if (!chosen || (offered === 0 && chosen.major !== 1)) return undefined;
         if (chosen.major !== 1 || chosen.minor > Math.min(offered, UNREAL))
           return wrongVersion(reply, expected);
         // An offer of 1.0 leaves no choice to get right.
-        return offered > 0 || undefined;
+        return heldIf(offered > 0);
       },
     ),
     firstCases: ({ initialize }) => [[initialize({ protocol_version: "1.999", config: {} })]],
@@ -87,14 +90,15 @@ export const versionChecks = [
       (reply, record) => negotiates(reply, record) && (offerOf(reply)?.major ?? 1) !== 1,
       (reply) => {
         const expected = "error -32001, or a result with the agent's own version";
-        if (reply.isError)
-          return (
-            reply.code === VERSION_UNSUPPORTED ||
-            (isConfigured(reply.call) ? undefined : { expected, ...shown(reply) })
-          );
-        const chosen = parseVersion(namedIn(reply));
+        if (reply.isError) {
+          if (reply.code === VERSION_UNSUPPORTED) return true;
+          // The error may be about the config, and not about the version.
+          return isConfigured(reply.call) ? undefined : { expected, ...describeReply(reply) };
+        }
         if (namedIn(reply) === undefined) return wrongVersion(reply, expected);
-        return chosen && (chosen.major < UNREAL || wrongVersion(reply, expected));
+        const chosen = parseVersion(namedIn(reply));
+        if (!chosen) return undefined;
+        return chosen.major < UNREAL ? true : wrongVersion(reply, expected);
       },
     ),
     firstCases: ({ initialize }) => [[initialize({ protocol_version: "99.0", config: {} })]],
@@ -123,14 +127,13 @@ export const versionChecks = [
     fix: 'Add "protocol_version": "1.0" to the result of agent/initialize.',
     judge: eachResult(INITIALIZE, (reply) => {
       if (!isObject(reply.result) || offerOf(reply)?.major !== 1) return undefined;
-      const [expected, actual] = [
-        '"protocol_version": "1.0" in the result',
-        "result.protocol_version is missing",
-      ];
-      return (
-        namedIn(reply) !== undefined ||
-        complaint("bad-member", expected, actual, { offending: reply.frame.text })
-      );
+      if (namedIn(reply) !== undefined) return true;
+      return {
+        cause: "bad-member",
+        expected: '"protocol_version": "1.0" in the result',
+        actual: "result.protocol_version is missing",
+        offending: reply.frame.text,
+      };
     }),
   }),
 ];

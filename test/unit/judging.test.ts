@@ -36,10 +36,9 @@ t.test("a judge speaks only of what its rule applies to, and says where", async 
 });
 
 t.test("an error is held to its code", async (t) => {
-  const verdicts = eachCall(
-    always,
-    repliesWithError(-32601),
-  )(recordOf(error(-32601), error(-32000), { result: true }));
+  const verdicts = eachCall(always, (call) => repliesWithError(call, [-32601]))(
+    recordOf(error(-32601), error(-32000), { result: true }),
+  );
   t.same(
     verdicts.map(({ kind }) => kind),
     ["held", "violated", "violated"],

@@ -9,13 +9,13 @@ export type Part = Exclude<Move["send"], string>[number];
 
 export function bytesOf({ send }: Move): Buffer {
   if (typeof send === "string") return Buffer.from(send);
-  const toBytes = (part: Part) =>
-    typeof part === "string"
-      ? Buffer.from(part)
-      : "hex" in part
-        ? Buffer.from(part.hex, "hex")
-        : Buffer.from(part.repeat.repeat(part.times));
-  return Buffer.concat(send.map(toBytes));
+  return Buffer.concat(send.map(bytesOfPart));
+}
+
+function bytesOfPart(part: Part): Buffer {
+  if (typeof part === "string") return Buffer.from(part);
+  if ("hex" in part) return Buffer.from(part.hex, "hex");
+  return Buffer.from(part.repeat.repeat(part.times));
 }
 
 /** The moves, each sent without waiting for the reply to the one before. */
@@ -33,12 +33,14 @@ export function cutAt(bytes: Buffer, cuts: readonly number[]): Buffer[] {
 }
 
 export function headerOf({ http }: Move, name: string): string | undefined {
-  return (
-    http?.headers && Object.entries(http.headers).find(([key]) => key.toLowerCase() === name)?.[1]
-  );
+  const headers = Object.entries(http?.headers ?? {});
+  return headers.find(([key]) => key.toLowerCase() === name)?.[1];
 }
 
-/** Whether an HTTP server owes no reply, whatever the body: it may refuse these headers, or the client does not stay. */
+/**
+ * Whether an HTTP server owes no reply, whatever the body: it may refuse the move's headers, or
+ * the client hangs up.
+ */
 export function waivesReply(move: Move): boolean {
   const isJson = /^application\/json/i.test(headerOf(move, "content-type") ?? "application/json");
   return !isJson || headerOf(move, "origin") !== undefined || move.http?.hangUpAt !== undefined;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { inMebibytes, MESSAGE_BYTES } from "../../protocol/limits.js";
+import { sum } from "../../protocol/lists.js";
 
 const DAY_MS = 86_400_000;
 
@@ -13,12 +14,11 @@ const part = z.union([
   z.strictObject({ repeat: z.string(), times: z.int().nonnegative() }),
 ]);
 
-const lengthOf = (piece: z.infer<typeof part>) =>
-  typeof piece === "string"
-    ? piece.length
-    : "hex" in piece
-      ? piece.hex.length / 2
-      : piece.repeat.length * piece.times;
+function lengthOf(piece: z.infer<typeof part>): number {
+  if (typeof piece === "string") return piece.length;
+  if ("hex" in piece) return piece.hex.length / 2;
+  return piece.repeat.length * piece.times;
+}
 
 const move = z.strictObject({
   send: z
@@ -75,15 +75,15 @@ const move = z.strictObject({
     .optional(),
 });
 
+function fitsMessageLimit(moves: z.infer<typeof move>[]): boolean {
+  const parts = moves.flatMap(({ send }) => send);
+  return sum(parts.map(lengthOf)) <= MESSAGE_BYTES;
+}
+
 export const agentCaseSchema = z.strictObject({
   input: z.string().describe("The input of a plain step, which must give a result."),
   moves: z
     .array(move)
     .min(1)
-    .refine(
-      (moves) =>
-        moves.flatMap(({ send }) => send).reduce((sum, piece) => sum + lengthOf(piece), 0) <=
-        MESSAGE_BYTES,
-      `send more than ${inMebibytes(MESSAGE_BYTES)} in all`,
-    ),
+    .refine(fitsMessageLimit, `send more than ${inMebibytes(MESSAGE_BYTES)} in all`),
 });

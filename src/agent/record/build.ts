@@ -12,16 +12,16 @@ export function toRecord(
     if (exchange.refusal) replies.push(exchange.refusal);
     for (const call of exchange.calls) {
       calls.push(call);
-      for (const reply of call.replies) if (reply.members) replies.push(reply);
+      replies.push(...call.replies.filter(({ members }) => members));
     }
   }
   return { ...rest, exchanges, calls, replies };
 }
 
+/** Whether the move at this place is in flight together with the one before it or after it. */
 export function isCrowded(moves: readonly Move[], at: number): boolean {
-  return (
-    (moves[at]?.pipelined === true && at < moves.length - 1) || moves[at - 1]?.pipelined === true
-  );
+  const isLast = at === moves.length - 1;
+  return moves[at - 1]?.pipelined === true || (!isLast && moves[at]?.pipelined === true);
 }
 
 /** The record of moves that no agent has answered: enough to tell their triggers before they are played. */

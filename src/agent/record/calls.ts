@@ -1,5 +1,6 @@
 import { isEcpMethod, STEP, type Transport } from "../../protocol/ecp.js";
 import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../protocol/error-codes.js";
+import { isObject, isArray } from "../../protocol/json.js";
 import { ORDINARY_DEPTH } from "../../protocol/limits.js";
 import { type Move, waivesReply } from "../case/move.js";
 import type { Item, Message } from "./message.js";
@@ -10,7 +11,8 @@ const CONTENT_TOO_LARGE = 413;
 /** No server may find the plainest calls too large. */
 const NEVER_TOO_LARGE_BYTES = 1024;
 
-export function debtOf(
+/** Whether the agent must, may or must not reply to this item of a message. */
+export function replyOwedFor(
   item: Item,
   message: Message,
   move: Move,
@@ -20,10 +22,7 @@ export function debtOf(
   switch (item.kind) {
     case "notification":
       // With params that JSON-RPC forbids, it can also be read as an invalid request.
-      return item.members?.params === undefined ||
-        (typeof item.members.params === "object" && item.members.params)
-        ? "nothing"
-        : "maybe";
+      return hasStructuredParams(item) ? "nothing" : "maybe";
     case "response":
       return transport === "stdio" || message.isBatch ? "maybe" : "nothing";
     case "blank":
@@ -36,11 +35,15 @@ export function debtOf(
   }
 }
 
+/** JSON-RPC allows params to be absent, an object or an array. */
+export function hasStructuredParams({ members }: Item): boolean {
+  const params = members?.params;
+  return params === undefined || isObject(params) || isArray(params);
+}
+
 /** The reply that counts. A clean one wins over a copy of it in a log line. */
 export function replyTo({ replies }: Call): Reply | undefined {
-  return replies.length > 1
-    ? (replies.find(({ frame }) => frame.flaw === undefined) ?? replies[0])
-    : replies[0];
+  return replies.find(({ frame }) => frame.flaw === undefined) ?? replies[0];
 }
 
 /** Whether a reply is owed and has not come. */
@@ -75,6 +78,7 @@ export function isBinding(call: Call): boolean {
   );
 }
 
+/** Whether the agent may turn the message away unread, for its depth, its size or its chunks. */
 export function mayBeRefused(exchange: Exchange): boolean {
   return exchange.message.depth > ORDINARY_DEPTH || isDeclined(exchange);
 }
@@ -84,7 +88,7 @@ export function isValidCall(call: Call): boolean {
   return isBinding(call) && call.params === "good" && isEcpMethod(call.method);
 }
 
-/** A request that is wrong in nothing but its method, to an agent that has no cause to turn everything away. */
+/** A request whose only fault is an unknown method, sent to an agent that has been initialized. */
 export function isUnknownCall(call: Call): boolean {
   return (
     isBinding(call) &&
@@ -99,14 +103,14 @@ export function isMisreadCode(code: unknown): boolean {
   return code === PARSE_ERROR || code === INVALID_REQUEST || code === METHOD_NOT_FOUND;
 }
 
-/** Nothing else is in flight with it, so that "busy" is no answer to it. */
+/** Nothing else is in flight with it, so the agent cannot refuse it for being busy. */
 export const isAlone = ({ exchange }: Call): boolean =>
   !exchange.isCrowded && !exchange.message.isBatch;
 
 export const isLoneCall = (call: Call): boolean => isValidCall(call) && isAlone(call);
 
 export function stepsIn({ items }: Message): number {
-  return items.reduce((steps, { method }) => steps + (method === STEP ? 1 : 0), 0);
+  return items.filter(({ method }) => method === STEP).length;
 }
 
 /** What a message is, in a few words for a failure's text. */

@@ -12,8 +12,11 @@ import {
 import type { Call, Exchange } from "./record.js";
 
 /**
- * How many messages still take a late answer: those without one, those that must get none, and those whose answer may be
- * another's. A few of the second kind are enough, since such an answer breaks a rule wherever it is put.
+ * How many earlier messages of each sort can still be given a late answer:
+ * - `unanswered`: those that have none yet.
+ * - `unanswerable`: those that must get none. A few are enough, since such an answer breaks a rule
+ *   whichever of them it is given to.
+ * - `ambiguous`: those whose answer may be for another message.
  */
 const REMEMBERED = { unanswered: 256, unanswerable: 8, ambiguous: 64 };
 
@@ -57,8 +60,9 @@ export class Candidates {
   }
 
   /**
-   * Finds the frame's place, for which it may move earlier frames. `isAmbiguous` says that it would be a legal answer
-   * elsewhere too. `latest` takes a frame that answers nothing.
+   * Finds the message that the frame answers, and may give earlier frames to other messages for it.
+   * A frame that answers nothing goes to `latest`. In the result, `isAmbiguous` says that the frame
+   * would be a legal answer to another message too.
    */
   match(frame: Frame, within: Exchange | undefined, latest: Exchange) {
     const named = frame.answers.map((answer) => this.callsWithIdOf(answer, within));
@@ -110,10 +114,9 @@ export class Candidates {
   }
 
   private asFragment(frame: Frame, within: Exchange | undefined): Reading | undefined {
-    if (
-      !frame.answers.every((answer) => isErrorAnswer(answer) && hasNoId(answer) && !answer.inArray)
-    )
-      return undefined;
+    const isErrorWithoutId = (answer: Answer) =>
+      isErrorAnswer(answer) && hasNoId(answer) && !answer.inArray;
+    if (!frame.answers.every(isErrorWithoutId)) return undefined;
     const recent = within ? [within] : [...this.previous.inFlight, ...this.inFlight];
     const hazardous = recent.findLast(({ message }) => message.hazards.length > 0);
     return hazardous && fragmentReading(frame, hazardous);

@@ -10,7 +10,7 @@ import { PARSE_ERROR, VERSION_UNSUPPORTED } from "../../protocol/error-codes.js"
 import { membersOf } from "../../protocol/json.js";
 import { isEverydayInput } from "../case/everyday.js";
 import type { Move } from "../case/move.js";
-import { debtOf, isAnswered, isLoneCall } from "./calls.js";
+import { isAnswered, isLoneCall, replyOwedFor } from "./calls.js";
 import { Candidates } from "./candidates.js";
 import { codeOf, type Frame, isErrorAnswer } from "./frame.js";
 import { isPlainInitialize } from "./initialize.js";
@@ -30,6 +30,7 @@ export class Conversation {
   private readonly news = new Set<Exchange>();
   private withoutOwnId: Reply[] = [];
   private latest: Exchange | undefined;
+  /** The exchange whose error allows the agent to stop, until it answers a later message. */
   private excuse: Exchange | undefined;
   history: History = {
     initializes: 0,
@@ -54,34 +55,48 @@ export class Conversation {
     message = readMessage(move, this.transport),
   ): Exchange {
     const { at, sentMs, isSentinel, isCrowded } = details;
-    const sent = { at, sentMs, isSentinel, isCrowded, move, message, before: this.history };
-    const exchange: Exchange = Object.assign(sent, { calls: [], frames: [], strays: [] });
+    const exchange: Exchange = {
+      at,
+      sentMs,
+      isSentinel,
+      isCrowded,
+      move,
+      message,
+      before: this.history,
+      calls: [],
+      frames: [],
+      strays: [],
+    };
     exchange.calls = message.items.map((item) => {
       const { kind, id, method, members, params } = item;
-      const owes = debtOf(item, message, move, this.transport);
+      const owes = replyOwedFor(item, message, move, this.transport);
       return { kind, id, method, members, params, exchange, owes, replies: [] };
     });
     this.candidates.add(exchange);
-    this.remember(message, move);
-    this.news.add((this.latest = exchange));
+    this.addToHistory(message, move);
+    this.latest = exchange;
+    this.news.add(exchange);
     return exchange;
   }
 
-  /** Over HTTP, `within` is the exchange whose response holds the frame. Says whether it settled a call. */
+  /**
+   * Over HTTP, `within` is the exchange whose response holds the frame. Returns whether the frame
+   * is the first reply to a call.
+   */
   receive(frame: Frame, within?: Exchange): boolean {
     const latest = within ?? this.latest;
     if (!latest) return false;
     if (frame.flaw === "junk" || frame.answers.length === 0)
       return this.receiveJunk(frame, within, latest);
     const { reading, isAmbiguous, lacksId, moves } = this.candidates.match(frame, within, latest);
-    const isSettling = reading.calls.some((call) => call?.replies.length === 0);
+    const isFirstReply = reading.calls.some((call) => call?.replies.length === 0);
     for (const { from } of moves) this.takeBack(from);
     for (const { to } of moves) this.pair(to, true);
     for (const reply of this.pair(reading, isAmbiguous || lacksId)) {
       if (lacksId) this.withoutOwnId.push(reply);
       this.note(reply);
     }
-    return isSettling;
+    return isFirstReply;
   }
 
   /** Takes back frames that turned out to be the lines of one reply. */
@@ -97,12 +112,12 @@ export class Conversation {
     this.news.add(exchange);
   }
 
-  /** Whether a call in flight has a reply that lacks its id, and that its own reply would show to be another's. */
+  /** Whether a call in flight has only a reply without its id, so that its own may still follow. */
   get mayGetOwnReply(): boolean {
     return this.withoutOwnId.some((reply) => reply.call.replies.includes(reply));
   }
 
-  /** No such reply has come, so those that lack the id count. */
+  /** The replies with the right ids have not come, so those that lack the id count. */
   giveUpOwnReplies(): void {
     for (const reply of this.withoutOwnId) reply.isAmbiguous = false;
   }
@@ -123,18 +138,17 @@ export class Conversation {
     this.ending ??= excuse ? { ...loss, cause: "excused", excuse, atMs } : { ...loss, atMs };
   }
 
-  /** After the end: the first unanswered message takes the blame, and those behind it never had their chance. */
+  /** After the end, the first unanswered message is blamed for it, and later ones are abandoned. */
   assignLosses(ending: Ending): void {
-    // A connection that broke just before the server was found dead broke with it.
-    const isSettled = ({ loss }: Exchange) => loss && !(loss.errorCode && ending.cause === "died");
-    const lost = this.candidates.inFlight.filter(
-      (exchange) =>
-        !isSettled(exchange) &&
-        (!isAnswered(exchange) || (this.transport === "http" && !exchange.http)),
-    );
-    for (const exchange of lost)
-      exchange.loss =
-        exchange === lost[0] ? { ...exchange.loss, ...ending } : { ...ending, cause: "abandoned" };
+    const isLostToEnding = (exchange: Exchange) => {
+      // A connection that broke just before the server was found dead broke with it.
+      const brokeWithServer = exchange.loss?.errorCode && ending.cause === "died";
+      if (exchange.loss && !brokeWithServer) return false;
+      return !isAnswered(exchange) || (this.transport === "http" && !exchange.http);
+    };
+    const [first, ...later] = this.candidates.inFlight.filter(isLostToEnding);
+    if (first) first.loss = { ...first.loss, ...ending };
+    for (const exchange of later) exchange.loss = { ...ending, cause: "abandoned" };
     if (this.latest) this.news.add(this.latest);
   }
 
@@ -144,7 +158,7 @@ export class Conversation {
     return news;
   }
 
-  /** A log line that quotes a message stands in for nothing but the reply to that very request. */
+  /** A reply inside a log line counts only for a request with the very same id. */
   private receiveJunk(frame: Frame, within: Exchange | undefined, latest: Exchange): boolean {
     const calls = frame.answers.map((answer) => {
       const requests = this.candidates
@@ -152,10 +166,10 @@ export class Conversation {
         .filter(({ kind }) => kind === "request");
       return requests.find(({ replies }) => replies.length === 0) ?? requests.at(-1);
     });
-    const isSettling = calls.some((call) => call?.replies.length === 0);
+    const isFirstReply = calls.some((call) => call?.replies.length === 0);
     const exchange = calls.find((call) => call !== undefined)?.exchange ?? latest;
     for (const reply of this.pair(extraReading(frame, exchange, calls), false)) this.note(reply);
-    return isSettling;
+    return isFirstReply;
   }
 
   private pair({ frame, exchange, calls, isRefusal }: Reading, isAmbiguous: boolean): Reply[] {
@@ -219,7 +233,7 @@ export class Conversation {
     else if (clears && reply.result !== undefined) this.setEveryday(true);
   }
 
-  private remember({ items }: Message, move: Move): void {
+  private addToHistory({ items }: Message, move: Move): void {
     for (const item of items) {
       const { history } = this;
       if (item.method === INITIALIZE) {

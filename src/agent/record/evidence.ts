@@ -33,12 +33,12 @@ export function withEvidence(evidence: Evidence, calls: readonly Call[]): Eviden
 
 /** The name and the version in a result of initialize, as far as they are fit to show. */
 export function claimsIn(result: unknown): Pick<Context["target"], "name" | "protocolVersion"> {
-  const { name, protocol_version: version = isObject(result) && LEGACY_VERSION } =
-    membersOf(result);
+  const { name, protocol_version: named } = membersOf(result);
+  const version = isObject(result) && named === undefined ? LEGACY_VERSION : named;
+  const isVersion = typeof version === "string" && version.length < 12 && parseVersion(version);
   return {
     name: typeof name === "string" && name !== "" ? name.slice(0, 100) : null,
-    protocolVersion:
-      typeof version === "string" && version.length < 12 && parseVersion(version) ? version : null,
+    protocolVersion: isVersion ? version : null,
   };
 }
 

@@ -41,13 +41,10 @@ export interface Answer {
 
 export function readFrame(received: Buffer, atMs: number): Frame {
   const bytes = trimMessage(received);
-  if (!bytes)
-    return {
-      atMs,
-      text: spellOut(received.subarray(0, KEPT_CHARACTERS)),
-      flaw: "too-complex",
-      answers: [],
-    };
+  if (!bytes) {
+    const text = spellOut(received.subarray(0, KEPT_CHARACTERS));
+    return { atMs, text, flaw: "too-complex", answers: [] };
+  }
   const whole = bytes.toString();
   const isText = isUtf8(bytes);
   const text = isText ? shorten(whole, KEPT_CHARACTERS) : spellOut(bytes);
@@ -94,16 +91,18 @@ function salvage(text: string): Pick<Frame, "flaw" | "answers"> {
   const looksLikeReply =
     /^\s*[[{]/.test(text) && /["']jsonrpc["']/.test(text) && /["'](result|error)["']/.test(text);
   if (!looksLikeReply) return { flaw: "junk", answers: [] };
-  const mended = withoutNan(text);
-  const idText = `{"id":${/["']id["']\s*:\s*(-?\d+|"[^"\\]*")\s*[,}]/.exec(text)?.[1] ?? "null"}}`;
-  const whole = parseJson(mended);
-  const [readable, value] = whole === undefined ? [idText, parseJson(idText)] : [mended, whole];
-  const garbled = idsOf(readable, value).map((id) => ({
-    members: undefined,
-    id,
-    inArray: isArray(value),
-  }));
-  return { flaw: "garbled", answers: garbled };
+  return { flaw: "garbled", answers: garbledAnswersIn(text) };
+}
+
+/** Of a reply that is not JSON, only the ids are kept. */
+function garbledAnswersIn(text: string): Answer[] {
+  let readable = withoutNan(text);
+  if (parseJson(readable) === undefined) {
+    const id = /["']id["']\s*:\s*(-?\d+|"[^"\\]*")\s*[,}]/.exec(text)?.[1] ?? "null";
+    readable = `{"id":${id}}`;
+  }
+  const value = parseJson(readable);
+  return idsOf(readable, value).map((id) => ({ members: undefined, id, inArray: isArray(value) }));
 }
 
 /** Bytes as text for a record. */

@@ -28,14 +28,14 @@ export function parseExactly(text: string, fallback: unknown): unknown {
 }
 
 function toId(id: unknown): Id {
-  if (typeof id === "number" || isLosslessNumber(id))
-    return numberId(typeof id === "number" ? String(id) : id.value);
-  const text = typeof id === "string" ? JSON.stringify(id) : preview(id);
-  return {
-    key: text,
-    text,
-    type: typeof id === "string" ? "string" : id === null ? "null" : "illegal",
-  };
+  if (typeof id === "number") return numberId(String(id));
+  if (isLosslessNumber(id)) return numberId(id.value);
+  if (typeof id === "string") {
+    const text = JSON.stringify(id);
+    return { key: text, text, type: "string" };
+  }
+  const text = preview(id);
+  return { key: text, text, type: id === null ? "null" : "illegal" };
 }
 
 function numberId(text: string): Id {

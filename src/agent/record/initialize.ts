@@ -24,7 +24,7 @@ export function isSecondInitialize(call: Call, transport: Transport): boolean {
   return call.exchange.before.initializes > 0 || !isAlone(call);
 }
 
-/** Whether the error says so of a call that the agent has to understand. */
+/** Whether the code says "not understood" of a call that the agent has to understand. */
 export function misreads(code: unknown, call: Call, transport: Transport): boolean {
   const refusesConfig = code === INVALID_REQUEST && isConfigured(call);
   return (

@@ -67,12 +67,9 @@ export class Matching<Choice extends Option> {
     for (const previous of queue) {
       const { slot } = previous.option;
       const holder = this.holders.get(slot);
-      if (
-        !holder ||
-        previous.cost + this.priceOf(slot) >= best.cost ||
-        cheapest.get(slot) !== previous
-      )
-        continue;
+      const isOutdated = cheapest.get(slot) !== previous;
+      const canBeCheaper = previous.cost + this.priceOf(slot) < best.cost;
+      if (!holder || isOutdated || !canBeCheaper) continue;
       for (const option of holder.options)
         reach({ cost: previous.cost - holder.chosen.cost + option.cost, option, previous });
     }

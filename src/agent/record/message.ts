@@ -26,7 +26,7 @@ export interface Item {
   params?: "good" | "doubtful" | "bad";
 }
 
-/** What puts a message beyond the MUST of a reply. */
+/** What makes a message one that an agent need only survive, and need not answer. */
 export type Hazard = "bom" | "invalid-utf8" | "lone-surrogate" | "nan" | "too-large" | "too-deep";
 
 export interface Message extends JsonShape {
@@ -95,20 +95,22 @@ function toItem(members: unknown, id: Id | undefined): Item {
   if (!("method" in members) && ("result" in members || "error" in members))
     return { kind: "response", id, members };
   if (typeof method !== "string") return { kind: "invalid", id, members };
-  const kind =
-    id?.type === "illegal"
-      ? "invalid"
-      : members.jsonrpc !== "2.0"
-        ? "wrong-version"
-        : id
-          ? "request"
-          : "notification";
-  return { kind, id, method, members, params: judgeParams(method, members.params) };
+  const params = judgeParams(method, members.params);
+  return { kind: kindOfCall(members, id), id, method, members, params };
+}
+
+/** For an object with a method. */
+function kindOfCall({ jsonrpc }: JsonObject, id: Id | undefined): Item["kind"] {
+  if (id?.type === "illegal") return "invalid";
+  if (jsonrpc !== "2.0") return "wrong-version";
+  return id ? "request" : "notification";
 }
 
 function judgeParams(method: string, params: unknown): NonNullable<Item["params"]> {
-  if (params === undefined)
-    return method === STEP ? "bad" : method === INITIALIZE ? "doubtful" : "good";
+  if (params === undefined) {
+    if (method === STEP) return "bad";
+    return method === INITIALIZE ? "doubtful" : "good";
+  }
   if (params === null) return method === STEP ? "bad" : "doubtful";
   // A server whose methods all take an object may say so before it looks the method up.
   if (isArray(params)) return method === STEP && params.length === 0 ? "bad" : "doubtful";

@@ -1,18 +1,26 @@
-// What it costs to take a frame for the answer to a message. If any pairing keeps every rule, the cheapest one does.
+// Each way to read a frame as the answer to a message has a cost. If some pairing of frames with
+// messages breaks no rule, the cheapest pairing breaks none, so an agent is never blamed by mistake.
 import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
-import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../protocol/error-codes.js";
 import { isObject } from "../../protocol/json.js";
-import { isBinding, isUnknownCall, mayBeRefused } from "./calls.js";
 import { type Answer, codeOf, type Frame, hasNoId, isErrorAnswer } from "./frame.js";
 import { misreads } from "./initialize.js";
 import { Matching, type Option } from "./matching.js";
 import type { Call, Exchange } from "./record.js";
+import {
+  isFramingError,
+  hasOwnId,
+  mayHaveOtherId,
+  errorCodesDueFor,
+  servesWrongVersion,
+  acceptsNan,
+  dropsNumberId,
+} from "./reply-rules.js";
 
-/** Each is more than any sum of those below it that can come about. */
+/** Each is more than any sum of those below it that can occur. */
 const COST = {
   /** The answer is for no message, or is a second one. */
   extra: 10_000_000,
-  /** The answer breaks a rule. It is just more than `notOwed`, so that settling a debt is no reason to break one. */
+  /** The answer breaks a rule. It is just above `notOwed`, so a legal reading wins over an owed one. */
   illegal: 1_000_010,
   /** The message could have gone without an answer. */
   notOwed: 1_000_000,
@@ -57,7 +65,8 @@ export function readingsOf(
   }
 
   // An old message that was ignored must not hide an error that names a fault of a later one, such as a notification.
-  const doubt = isLate && hasNoId(answer) && !isFramingError(answer) ? COST.illegal : 0;
+  const mayBeForLater = isLate && hasNoId(answer) && !isFramingError(answer);
+  const doubt = mayBeForLater ? COST.illegal : 0;
   const asAnswerTo = (call: Call, slot: object, cost: number): Reading => {
     const isLegal = isLegalAnswer(answer, call, transport);
     const misfit = isLegal ? doubt + hardenedCost(answer, call) : COST.illegal;
@@ -67,20 +76,19 @@ export function readingsOf(
     return exchange.calls.map((call) => asAnswerTo(call, exchange, base));
 
   // SSE may carry each reply of a batch as an event of its own.
-  const items = () =>
-    exchange.calls.map((call) => asAnswerTo(call, call, COST.notOwed + COST.late + debtCost(call)));
-  if (!isErrorAnswer(answer) || !hasNoId(answer)) return items();
-  const calls = exchange.calls.slice(0, 1);
+  const asAnswerToItem = (call: Call) =>
+    asAnswerTo(call, call, COST.notOwed + COST.late + notOwedCost(call));
+  if (!isErrorAnswer(answer) || !hasNoId(answer)) return exchange.calls.map(asAnswerToItem);
   const refusal = {
     slot: exchange,
     frame,
     exchange,
-    calls,
+    calls: exchange.calls.slice(0, 1),
     isRefusal: true,
     isLegal: true,
     cost: base + doubt,
   };
-  return isLate ? [refusal] : [refusal, ...items()];
+  return isLate ? [refusal] : [refusal, ...exchange.calls.map(asAnswerToItem)];
 }
 
 /** The frame as one more than was asked for: a second reply to `call`, or else a reply to nothing. */
@@ -100,112 +108,70 @@ export function fragmentReading(frame: Frame, exchange: Exchange): Reading {
   };
 }
 
+/** Pairs the replies in an array with the items of a batch. */
 function pairItems(answers: Answer[], exchange: Exchange, transport: Transport) {
   const matching = new Matching<Option & { call: Call | undefined; isLegal: boolean }>();
-  const entries = answers.map((answer) => {
+  const paired = answers.map((answer) => {
     const options = exchange.calls.map((call) => {
       const isLegal = exchange.message.isBatch && isLegalAnswer(answer, call, transport);
-      const misfit = COST.illegal + (hasOwnId(answer, call) ? 0 : 1);
-      return {
-        slot: call,
-        call,
-        isLegal,
-        cost: debtCost(call) + (isLegal ? hardenedCost(answer, call) : misfit),
-      };
+      const illegalCost = COST.illegal + (hasOwnId(answer, call) ? 0 : 1);
+      const cost = notOwedCost(call) + (isLegal ? hardenedCost(answer, call) : illegalCost);
+      return { slot: call, call, isLegal, cost };
     });
     const repeated = hasNoId(answer)
       ? undefined
       : exchange.calls.findLast((call) => hasOwnId(answer, call));
-    return {
-      answer,
-      ...matching.add(options, { slot: {}, call: repeated, isLegal: false, cost: COST.extra }),
-    };
+    const asExtra = { slot: {}, call: repeated, isLegal: false, cost: COST.extra };
+    return { answer, entry: matching.add(options, asExtra).entry };
   });
-  const calls = entries.map(({ entry }) => entry.chosen.call);
+
+  const calls = paired.map(({ entry }) => entry.chosen.call);
   const unanswered = exchange.calls.filter(
     (call) => call.owes === "reply" && !calls.includes(call),
   );
-  return {
-    calls,
-    flaws: unanswered.length + entries.filter(({ entry }) => !entry.chosen.isLegal).length,
-    notHardened: entries.filter(
-      ({ answer, entry: { chosen } }) => chosen.call && hardenedCost(answer, chosen.call),
-    ).length,
-  };
+  const illegal = paired.filter(({ entry }) => !entry.chosen.isLegal);
+  const notHardened = paired.filter(({ answer, entry }) => {
+    const { call } = entry.chosen;
+    return call !== undefined && hardenedCost(answer, call) > 0;
+  });
+  return { calls, flaws: unanswered.length + illegal.length, notHardened: notHardened.length };
 }
 
-/** Whether the judges would pass it, as far as they tell one call from another. */
+/** Whether it keeps those MUSTs that tell one call's reply from another's. */
 function isLegalAnswer(answer: Answer, call: Call, transport: Transport): boolean {
   if (!answer.members || call.owes === "nothing") return false;
-  if (!hasOwnId(answer, call) && !hasNoId(answer) && !showsId(call, answer)) return false;
-  if (!isErrorAnswer(answer))
-    return hasOwnId(answer, call) && isResultOf(call, answer.members.result);
-  if (call.owes === "maybe" || mayBeRefused(call.exchange)) return true;
+  if (!hasOwnId(answer, call) && !mayHaveOtherId(answer, call)) return false;
+  if (!isErrorAnswer(answer)) return looksLikeResultOf(call, answer.members.result);
   const code = codeOf(answer);
-  if (call.kind === "unparsable") return parseErrorCodes(call).some((allowed) => allowed === code);
-  if (call.kind !== "request") return code === INVALID_REQUEST;
-  if (isUnknownCall(call)) return code === METHOD_NOT_FOUND && hasOwnId(answer, call);
-  return !misreads(code, call, transport) && (hasOwnId(answer, call) || mayLackId(answer, call));
+  const due = errorCodesDueFor(call);
+  return due.length > 0 ? due.some((each) => each === code) : !misreads(code, call, transport);
 }
 
-function isResultOf({ method, id }: Call, result: unknown): boolean {
+/** Only enough to tell the results of the three methods apart. Their schemas are checked later. */
+function looksLikeResultOf({ method, id }: Call, result: unknown): boolean {
   if (!id) return false;
   if (!isObject(result)) return method === RESET;
   return (method === STEP && "status" in result) || (method === INITIALIZE && "name" in result);
 }
 
-function debtCost({ owes }: Call): number {
+function notOwedCost({ owes }: Call): number {
   return owes === "reply" ? 0 : COST.notOwed;
 }
 
 function hardenedCost(answer: Answer, call: Call): number {
-  const servesWrongVersion = call.kind === "wrong-version" && !isErrorAnswer(answer);
-  const acceptsNan =
-    call.exchange.message.hazards.includes("nan") && codeOf(answer) !== PARSE_ERROR;
-  return servesWrongVersion || acceptsNan || dropsNumberId(answer, call) ? COST.notHardened : 0;
+  const breaksRule =
+    servesWrongVersion(answer, call) || acceptsNan(answer, call) || dropsNumberId(answer, call);
+  return breaksRule ? COST.notHardened : 0;
 }
 
-/** A fractional or very large id is neither echoed nor refused. */
-export function dropsNumberId(answer: Answer, { id, owes, exchange }: Call): boolean {
-  if (id?.type !== "number" || owes !== "reply" || mayBeRefused(exchange)) return false;
-  // RFC 8259 §9 lets a parser limit the range of numbers.
-  const isOutOfRange = codeOf(answer) === PARSE_ERROR && !Number.isFinite(Number(id.text));
-  return (
-    isErrorAnswer(answer) && hasNoId(answer) && codeOf(answer) !== INVALID_REQUEST && !isOutOfRange
-  );
-}
-
-/** Such a frame may be a late copy, or an answer to a notification, with the call's own reply still to come. */
-export function lacksIdOfCall({ isLegal, frame: { answers }, calls: [call] }: Reading): boolean {
-  const [answer] = answers;
-  if (isLegal || !answer || answer.inArray || call?.owes !== "reply" || hasOwnId(answer, call))
-    return false;
+/**
+ * Whether the frame is read as the reply to a call, though it lacks that call's id. It may really
+ * be a late copy or an answer to a notification, with the call's own reply still to come.
+ */
+export function lacksIdOfCall({ isLegal, frame, calls: [call] }: Reading): boolean {
+  const [answer] = frame.answers;
+  if (isLegal || !answer || answer.inArray) return false;
+  if (call?.owes !== "reply" || hasOwnId(answer, call)) return false;
   // A garbled reply may have an id that cannot be read, such as Infinity.
   return !hasNoId(answer) || (call.kind === "request" && answer.members !== undefined);
-}
-
-function hasOwnId({ id }: Answer, call: Call): boolean {
-  return (id?.key ?? "null") === (call.id?.key ?? "null");
-}
-
-/** A message that is cut short may still show its id. */
-export function showsId({ kind, exchange }: Call, { id }: Answer): boolean {
-  return (
-    kind === "unparsable" && id !== undefined && exchange.message.text.includes(`"id":${id.text}`)
-  );
-}
-
-/** An error may have a null id if it says that the message could not be read, or if the message may be turned away. */
-export function mayLackId(answer: Answer, call: Call): boolean {
-  return isErrorAnswer(answer) && (isFramingError(answer) || !isBinding(call));
-}
-
-/** An empty HTTP body can also be read as no request at all. */
-export function parseErrorCodes({ exchange }: Call): number[] {
-  return exchange.message.text.trim() === "" ? [PARSE_ERROR, INVALID_REQUEST] : [PARSE_ERROR];
-}
-
-function isFramingError(answer: Answer): boolean {
-  const code = codeOf(answer);
-  return code === PARSE_ERROR || code === INVALID_REQUEST;
 }

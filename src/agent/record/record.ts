@@ -66,7 +66,7 @@ export interface Exchange {
 export interface History {
   /** Messages that named agent/initialize. */
   initializes: number;
-  /** One of them gave a result, so the agent has no cause to turn everything away. */
+  /** One of them gave a result, so the agent may no longer refuse calls as coming too early. */
   isInitialized: boolean;
   /** The last one was plain and gave a result, so a plain step must work. */
   isReady: boolean;

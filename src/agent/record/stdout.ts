@@ -6,7 +6,7 @@ const LONGEST_JOIN = { lines: 2000, bytes: 256 * 1024 };
 
 /** Turns the lines of an agent's stdout into frames of a conversation. */
 export class StdoutReader {
-  /** Output since the last line that settled a call. */
+  /** Output since the last line that was the first reply to a call. */
   idle = { lines: 0, bytes: 0 };
   /** Lines that may be the start of a pretty-printed reply. */
   private opened: { bytes: Buffer[]; frames: Set<Frame> } | undefined;
@@ -15,19 +15,17 @@ export class StdoutReader {
 
   read(line: Buffer, atMs: number): Frame {
     const frame = this.joined(line, readFrame(line, atMs));
-    const settled = this.conversation.receive(frame);
-    this.idle = settled
+    const isFirstReply = this.conversation.receive(frame);
+    this.idle = isFirstReply
       ? { lines: 0, bytes: 0 }
       : { lines: this.idle.lines + 1, bytes: this.idle.bytes + line.length };
     return frame;
   }
 
+  /** If the line completes a reply that is spread over several, the whole reply. Else its own frame. */
   private joined(line: Buffer, frame: Frame): Frame {
-    if (
-      frame.answers.length > 0 ||
-      this.idle.lines > LONGEST_JOIN.lines ||
-      this.idle.bytes > LONGEST_JOIN.bytes
-    ) {
+    const isTooLong = this.idle.lines > LONGEST_JOIN.lines || this.idle.bytes > LONGEST_JOIN.bytes;
+    if (frame.answers.length > 0 || isTooLong) {
       this.opened = undefined;
       return frame;
     }

@@ -4,7 +4,7 @@ import { ECHOES, isAnswered, isEchoed } from "./calls.js";
 import type { Conversation } from "./conversation.js";
 import { readFrame, spellOut } from "./frame.js";
 import { isEventStream, tooLarge } from "./framing.js";
-import type { Exchange } from "./record.js";
+import type { Exchange, Loss } from "./record.js";
 import { StdoutReader } from "./stdout.js";
 import type { EventOf, WireEvent } from "./wire-event.js";
 
@@ -77,16 +77,13 @@ export class WireReader {
     const detail = isEchoed(exchange) ? ECHOES : describeClose(closed, exchange);
     // A server may close an idle connection, and its close may have crossed the request.
     const provisional = closed.reused === true && !http;
-    const loss = { cause: "unanswered", detail, errorCode: closed.code, provisional } as const;
-    const crash = {
-      cause: "died",
-      detail: `${detail}, and the server stopped listening`,
-      provisional: false,
-    } as const;
-    this.conversation.lose(
-      exchange,
-      closed.stopped && !this.conversation.isExcused ? { ...loss, ...crash } : loss,
-    );
+    const loss: Loss = { cause: "unanswered", detail, errorCode: closed.code, provisional };
+    if (closed.stopped && !this.conversation.isExcused) {
+      loss.cause = "died";
+      loss.detail = `${detail}, and the server stopped listening`;
+      loss.provisional = false;
+    }
+    this.conversation.lose(exchange, loss);
   }
 }
 
@@ -100,14 +97,17 @@ export function describeClose(
   const [frame] = frames;
   if (error !== undefined || !http) {
     const isMiscoded = /^(Z_|ERR__ERROR_)/.test(code);
-    const what = isMiscoded ? MISCODED : `the ${reused ? "reused " : ""}connection failed`;
-    return `${http ? `HTTP ${http.status} began, but ` : ""}${what}: ${error ?? ""}`;
+    const connection = reused ? "the reused connection" : "the connection";
+    const what = isMiscoded ? MISCODED : `${connection} failed`;
+    const began = http ? `HTTP ${http.status} began, but ` : "";
+    return `${began}${what}: ${error ?? ""}`;
   }
-  const nothing = http.isSse ? "a stream that ended without it" : "an empty body";
-  return [
-    `HTTP ${http.status}`,
-    http.location === undefined ? "" : `, a redirect to ${shorten(http.location)} (never followed)`,
-    http.coding === undefined ? "" : `, Content-Encoding: ${shorten(http.coding)},`,
-    ` with ${frame ? `${shorten(http.contentType ?? "a body")}: ${shorten(frame.text)}` : nothing}`,
-  ].join("");
+
+  let head = `HTTP ${http.status}`;
+  if (http.location !== undefined) {
+    head += `, a redirect to ${shorten(http.location)} (never followed)`;
+  }
+  if (http.coding !== undefined) head += `, Content-Encoding: ${shorten(http.coding)},`;
+  if (frame) return `${head} with ${shorten(http.contentType ?? "a body")}: ${shorten(frame.text)}`;
+  return `${head} with ${http.isSse ? "a stream that ended without it" : "an empty body"}`;
 }
