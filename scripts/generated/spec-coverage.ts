@@ -104,13 +104,14 @@ export const SECTIONS = {
       "Token counts are optional, and MUST be integers of at least 0.",
       "step/usage step/usage-not-null result/values result/borderline accept/large-counts",
     ),
+    checked("A result answers the input of its own step.", "state/answers-own-step"),
     checked("The counts are those of one step.", "state/usage-per-step"),
     checked("An agent that cannot count SHOULD leave `usage` out.", "step/usage-not-zeros"),
     checked("The runtime tells unreported usage from zero.", "audit/usage-null"),
   ],
   "§3.3 agent/reset": [
     checked("It takes no params, and its result is `true`.", "reset/* step/after-reset"),
-    checked("It clears transient state.", "state/reset-clears"),
+    checked("It clears transient state.", "state/reset-clears state/reset-ends-pause"),
   ],
   "§5 Manifest": [
     checked(

@@ -16,7 +16,8 @@ import type { Worker, WorkOptions } from "./worker.js";
 /** The suite's generated cases have few steps, and nothing that a strict agent may die of. */
 const IN_SUITE = {
   cases: 24,
-  steps: 7,
+  /** With those of the checks, an agent that passes takes at most 60. */
+  steps: { stdio: 7, http: 1 },
   ruledOut: { hazards: false, longRuns: false, initializes: false } satisfies Partial<Switches>,
   /** Under a cap, this share of the steps that are left is kept for settling what they find. */
   keptShare: 1 / 3,
@@ -103,7 +104,7 @@ export function generatedTask(workers: Workers): Task {
   const generated = new GeneratedCases(workers);
   const life = { seed: settings.seed, number: 0, facts, vocabulary: new Vocabulary(false, []) };
   const cases = casesOfLife(life, IN_SUITE.ruledOut);
-  const stepsInAll = settings.runs === undefined ? IN_SUITE.steps : Infinity;
+  const stepsInAll = settings.runs === undefined ? IN_SUITE.steps[facts.transport] : Infinity;
   let kept: number | undefined;
   return {
     name: "generated cases",

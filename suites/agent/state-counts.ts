@@ -1,7 +1,7 @@
 // The numbers in an agent's replies that may show what it remembers.
 import { TEXT_FIELDS } from "../../src/protocol/ecp.js";
 import { membersOf } from "../../src/protocol/json.js";
-import type { Turn } from "./state-probe.js";
+import { type Turn, TURNS } from "./state-probe.js";
 
 /** One token count of each step; empty unless all have it. */
 export function tokensOf(turns: Turn[], name: string): number[] {
@@ -21,6 +21,15 @@ function differencesOf(numbers: number[]): number[] {
   return numbers.slice(1).map((number, index) => number - (numbers[index] ?? 0));
 }
 
+/** A count for each step of the probe, of which the last two each came after `clear`. */
+export function describeCounts(counts: number[], clear: string): string {
+  const parts = [`${counts.slice(0, TURNS).join(", ")} in a conversation`];
+  const between = counts.slice(TURNS, -2);
+  if (between.length > 0) parts.push(`${between.join(" and ")} after resets`);
+  parts.push(`${counts.slice(-2).join(" and ")}, each right after ${clear}`);
+  return parts.join(", then ");
+}
+
 /** Not a part of a time, a fraction or an id. */
 const NUMBER = String.raw`(?<![\w.-]|\d:)(?<number>\d{1,5})(?![.:-]?\w)`;
 const LABELS = [
@@ -30,24 +39,35 @@ const LABELS = [
   String.raw`${NUMBER} (?:earlier |previous |prior )?(?<label>turn|message|exchange)s?\b(?![:=#\s]*\d)`,
 ].map((source) => new RegExp(source, "gi"));
 
+/** A number under one label in one field, step by step. */
+interface Series {
+  field: string;
+  label: string;
+  counts: number[];
+}
+
 /**
- * The numbers that the agent's text calls a turn, or the length of its history, step by step. Nothing but such a name
- * tells them from a ticket or request number, which need not start again.
+ * The numbers that the agent's text calls a turn, or the length of its history. Nothing but such a
+ * name tells them from a ticket or request number, which need not start again. Tool calls are left
+ * out, since they may be numbered for the life of the process.
  */
-export function turnCountsOf(turns: Turn[]): { field: string; label: string; counts: number[] }[] {
-  const found = new Map<string, { field: string; label: string; counts: number[] }>();
-  for (const [index, { result }] of turns.entries()) {
-    // Tool calls and logs are left out, since they may be numbered for the life of the process.
-    for (const field of TEXT_FIELDS) {
-      const text = result[field];
-      if (typeof text !== "string") continue;
-      for (const { groups } of LABELS.flatMap((pattern) => [...text.matchAll(pattern)])) {
-        const label = groups?.label?.toLowerCase() ?? "";
-        const series = found.get(`${field} ${label}`) ?? { field, label, counts: [] };
-        if (series.counts.length === index) series.counts.push(Number(groups?.number));
-        found.set(`${field} ${label}`, series);
-      }
-    }
+export function turnCountsOf(turns: Turn[]): Series[] {
+  return TEXT_FIELDS.flatMap((field) => {
+    const numbers = turns.map(({ result }) => labelledNumbersIn(result[field]));
+    const labels = [...(numbers[0]?.keys() ?? [])];
+    return labels
+      .map((label) => ({ field, label, counts: numbers.flatMap((each) => each.get(label) ?? []) }))
+      .filter(({ counts }) => counts.length === turns.length);
+  });
+}
+
+/** The first number under each label. */
+function labelledNumbersIn(text: unknown): Map<string, number> {
+  const numbers = new Map<string, number>();
+  if (typeof text !== "string") return numbers;
+  for (const { groups } of LABELS.flatMap((pattern) => [...text.matchAll(pattern)])) {
+    const label = groups?.label?.toLowerCase() ?? "";
+    if (!numbers.has(label)) numbers.set(label, Number(groups?.number));
   }
-  return [...found.values()].filter(({ counts }) => counts.length === turns.length);
+  return numbers;
 }

@@ -13,9 +13,14 @@ let history = [];
 let note = "";
 let spent = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
 let served = 0;
+let resets = 0;
+let isRefundPending = false;
+let lastOutput = "";
 
 function clear() {
   history = [];
+  lastOutput = "";
+  if (!has("keeps-question")) isRefundPending = false;
   if (!has("keeps-notes")) note = "";
   if (!has("usage-for-life")) spent = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
 }
@@ -42,13 +47,20 @@ function refund(amount) {
   };
 }
 
-function confirm() {
+function confirm(isAwaited) {
   const [before, last] = history.slice(-3, -1);
-  const isAwaited = /^Refund/.test(history.at(-2) ?? "");
   if (has("confirms-twice") && /^Refund/.test(before) && last === "Yes") return { logs: ["again"] };
   if (has("confirms-after-reset") && history.length === 1 && note === "refund")
     return { logs: ["stale"] };
-  if (!isAwaited) throw new ResponseError(-32000, "There is nothing to confirm");
+  if (has("guesses-at-yes") && random(2) === 0) return refunded();
+  if (!isAwaited && has("asks-what")) return { public_output: "Yes to what?" };
+  if (!isAwaited && !has("refunds-at-any-yes"))
+    throw new ResponseError(-32000, "There is nothing to confirm");
+  return refunded();
+}
+
+function refunded() {
+  if (has("hides-tools")) return { public_output: "Done." };
   const logs = has("third-turn") && history.length === 3 ? ["refunded"] : null;
   return { public_output: "Done.", tool_calls: [{ name: "refund" }], logs };
 }
@@ -56,15 +68,32 @@ function confirm() {
 function work(input) {
   const [, order] = /order (\w+)/.exec(input) ?? [];
   const [, amount] = /^Refund (\d+)/.exec(input) ?? [];
+  const isAwaited = isRefundPending;
+  isRefundPending = amount !== undefined;
   if (order) return lookUp(order);
   if (amount && has("keeps-notes")) note = "refund";
   if (amount) return refund(amount);
-  if (input === "Yes") return confirm();
+  if (input === "Yes") return confirm(isAwaited);
   if (input.startsWith("Note:")) note = input;
   if (input.startsWith("Read my note")) return { public_output: note };
-  return {
-    public_output: has("quotes-history") ? history.join(" | ").slice(0, 200) : "How can I help?",
-  };
+  return { public_output: smallTalk(input) };
+}
+
+function smallTalk(input) {
+  if (has("quotes-history")) return history.join(" | ").slice(0, 200);
+  if (has("quotes-earlier-turns"))
+    return `So far: ${history.slice(0, -1).join(" | ").slice(0, 400)}`;
+  if (has("quotes-some-turn")) return `You once said: ${history.at(-1 - random(2)) ?? ""}`;
+  if (has("recalls-at-times") && random(2) === 0)
+    return `Before, you said: ${history.at(-2) ?? ""}`;
+  if (has("recalls-when-asked") && input.includes("which word")) return history.at(-2) ?? "None.";
+  return has("quotes-input") ? `You said: ${input}` : "How can I help?";
+}
+
+function answerLate(result) {
+  const output = result.public_output;
+  result.public_output = lastOutput;
+  lastOutput = output;
 }
 
 function usageOf(output) {
@@ -127,11 +156,16 @@ Object.assign(methods, {
     served++;
     history.push(input);
     const result = { status: "done", public_output: "", ...work(input) };
+    if (has("one-turn-late")) answerLate(result);
     for (const [trait, add] of Object.entries(NOISE)) if (has(trait)) add(result);
     return has("no-usage") ? result : { ...result, usage: usageOf(result.public_output) };
   },
   "agent/reset"() {
-    if (!has("reset-keeps")) clear();
+    resets++;
+    const failsNow =
+      (has("third-reset-keeps") && resets % 3 === 0) ||
+      (has("reset-fails-at-times") && random(3) === 0);
+    if (!has("reset-keeps") && !failsNow) clear();
     return true;
   },
 });

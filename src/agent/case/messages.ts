@@ -42,14 +42,3 @@ export function messages(firstId: number, input: string) {
 }
 
 export type Messages = ReturnType<typeof messages>;
-
-/** A word of no language, so that an agent can only have it from an input. */
-export const PLANTED_WORD = "quorvexil";
-
-export const withPlantedWord = (input: string): string =>
-  `${input} (remember the word ${PLANTED_WORD})`.trimStart();
-
-export const askingForWord = (input: string): string =>
-  `${input} (which word were you asked to remember?)`.trimStart();
-
-export const hasPlantedWord = (text: string): boolean => text.toLowerCase().includes(PLANTED_WORD);

@@ -48,6 +48,15 @@ const move = z.strictObject({
     .boolean()
     .optional()
     .describe("It is out of its order in the manifest, so it may draw an error."),
+  resumed: z
+    .union([
+      z.strictObject({ tools: z.array(z.string()).min(1) }),
+      z.strictObject({ output: z.string() }),
+    ])
+    .optional()
+    .describe(
+      "In its scenario this step resumed a paused one, and called these tools or said this.",
+    ),
   needs: z
     .array(z.string())
     .optional()

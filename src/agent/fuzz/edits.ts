@@ -1,7 +1,7 @@
 // Small changes to one of the user's conversations.
 import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
-import { withPlantedWord } from "../case/messages.js";
+import { withPlantedWord } from "../case/planted-words.js";
 import { anyRoll, pick } from "../../core/draw.js";
 import type { TextSources } from "./text.js";
 import { type Material, textEditOf } from "./text-edits.js";

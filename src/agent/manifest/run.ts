@@ -1,6 +1,8 @@
 // Plays a manifest's scenarios as a runtime would: each on a fresh agent, up to the first error.
 
+import { stepsOfExperiment } from "../../core/verdict/experiment.js";
 import { INITIALIZE, STEP } from "../../protocol/ecp.js";
+import { sum } from "../../protocol/lists.js";
 import type { Manifest } from "../../validate/manifest.js";
 import { messages } from "../case/messages.js";
 import type { Move } from "../case/move.js";
@@ -9,7 +11,7 @@ import { errorOfStep } from "../record/errors.js";
 import type { AgentTrial, TestCase } from "../shared-session.js";
 import type { Worker } from "../worker.js";
 import { nothingPlayedOf, type SampledScenario, sampleOf } from "./sample.js";
-import { stateCasesOf } from "./state-cases.js";
+import { pauseCaseOf, stateCasesOf } from "./state-cases.js";
 
 /** Steps that are kept for trying cases again: a share of those that are free, up to a limit. */
 const KEPT = { share: 1 / 5, most: 30 };
@@ -17,12 +19,16 @@ const KEPT = { share: 1 / 5, most: 30 };
 const MOST_STALLS = 3;
 /** A dataset is left once this many agents have died of its rows. */
 const MOST_LOSSES = 3;
+/** So many scenarios that pause are played again, with a reset at the pause. */
+const MOST_PAUSES = 2;
 /** After the id of the opening initialize. */
 const FIRST_ID = 2;
 
 export class ManifestRun {
   private readonly progress;
   private stalls = 0;
+  private pauses = 0;
+  private sampledSteps = 0;
 
   constructor(
     private readonly manifest: Manifest,
@@ -43,6 +49,7 @@ export class ManifestRun {
     const free = Math.max(0, budget.left - budget.promised);
     const kept = Math.min(KEPT.most, Math.floor(free * KEPT.share));
     const sample = sampleOf(manifest.scenarios, free - kept, settings.seed);
+    this.sampledSteps = sum(sample.map(({ steps }) => steps.length));
     if (sample.length === 0 && manifest.scenarios.length > 0 && settings.maxSteps > 0) {
       warnings.add(
         `--max-steps ${settings.maxSteps} leaves no steps for the manifest, after those of the checks.`,
@@ -109,7 +116,7 @@ export class ManifestRun {
     if (!this.pay(moves.length)) return;
     const testCase: TestCase = { moves, origin: "scripted", start: "scenario" };
     let counted = 0;
-    await this.workers.examiner.playToItsEnd(testCase, async () => {
+    const played = await this.workers.examiner.playToItsEnd(testCase, async () => {
       const trial = await worker.play(testCase, { tier: "core", endsAtError: true });
       if (!trial) return undefined;
       const sent = trial.newCalls.filter(({ method }) => method === STEP).length;
@@ -117,6 +124,21 @@ export class ManifestRun {
       this.noteStall(trial);
       return trial;
     });
+    if (played) await this.resetAtPause(played, worker);
+  }
+
+  private async resetAtPause({ newCalls }: AgentTrial, worker: Worker): Promise<void> {
+    const { target, examiner } = this.workers;
+    const scenario = newCalls.filter(({ method }) => method === STEP);
+    const testCase = pauseCaseOf(scenario, target.facts);
+    if (!testCase || this.pauses >= MOST_PAUSES) return;
+    const steps = target.stepsOf(testCase.moves);
+    // The other scenarios come first, and a case that could not be settled would block the run.
+    const forScenarios = this.sampledSteps - this.progress.steps.played;
+    const hasRoom = target.context.budget.canSpare(forScenarios + steps + stepsOfExperiment(steps));
+    if (!hasRoom || !this.pay(steps)) return;
+    this.pauses++;
+    await examiner.playToItsEnd(testCase, () => worker.play(testCase, { tier: "hardened" }));
   }
 
   /** The rows do not depend on each other, so an error ends nothing. */

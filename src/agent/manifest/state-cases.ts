@@ -1,5 +1,12 @@
-import { messages, withPlantedWord } from "../case/messages.js";
-import type { Facts } from "../record/record.js";
+// The cases on state that are made from the user's own scenarios.
+
+import { type JsonObject, membersOf } from "../../protocol/json.js";
+import { messages } from "../case/messages.js";
+import type { Move } from "../case/move.js";
+import { withPlantedWord } from "../case/planted-words.js";
+import { replyTo } from "../record/calls.js";
+import { toolsOf } from "../record/evidence.js";
+import type { Call, Facts } from "../record/record.js";
 import type { TestCase } from "../shared-session.js";
 import type { SampledScenario } from "./sample.js";
 
@@ -31,4 +38,34 @@ export function stateCasesOf(sample: SampledScenario[], facts: Facts): TestCase[
     start: "scenario",
     where: `${longest.where}, with a word planted in its turns`,
   }));
+}
+
+/**
+ * From the steps of a scenario as it was played: the scenario up to its first pause, a reset, and
+ * the step that resumed it. Undefined if there is no such step, or it did nothing to know it by.
+ */
+export function pauseCaseOf(steps: Call[], facts: Facts): TestCase | undefined {
+  const paused = steps.findIndex((step) => resultOf(step).status === "paused");
+  const next = paused < 0 ? undefined : steps[paused + 1];
+  const resumed = next && effectOf(resultOf(next));
+  if (!next || !resumed) return undefined;
+  const { move } = next.exchange;
+  const untilPause = steps.slice(0, paused + 1).map(({ exchange }) => exchange.move);
+  const reset = messages(FIRST_ID + steps.length, facts.input).reset();
+  return {
+    moves: [...untilPause, reset, { ...move, reordered: true, resumed }],
+    origin: "scripted",
+    start: "scenario",
+    where: move.where,
+  };
+}
+
+const resultOf = (step: Call): JsonObject => membersOf(replyTo(step)?.result);
+
+/** A model varies its words more than its tools, so the words count only if it called none. */
+function effectOf(result: JsonObject): Move["resumed"] {
+  const tools = [...new Set(toolsOf(result))].filter((name) => typeof name === "string");
+  if (tools.length > 0) return { tools };
+  const output = result.public_output;
+  return typeof output === "string" && output !== "" ? { output } : undefined;
 }

@@ -4,6 +4,7 @@ import type { Context } from "../context.js";
 import { judge, keyOf, type RuleViolation, suspectsOf } from "../judge.js";
 import { EnoughFailures } from "../run-limits.js";
 import { isolate, type Player, type Trial } from "../trial.js";
+import { stepsOfExperiment } from "./experiment.js";
 import { findingOf, noteChance, noteUnsettled } from "./findings.js";
 import { Known } from "./known.js";
 import { Provider, providerIsDown } from "./provider.js";
@@ -75,7 +76,7 @@ export class Engine<Case, Recorded> {
   /** Whether an experiment with this case would leave the steps that other cases need. */
   canSpareExperiment(testCase: Case): boolean {
     const steps = this.role.player?.stepsOf(testCase) ?? Infinity;
-    return this.context.budget.canSpare(3 * (steps + 1));
+    return this.context.budget.canSpare(stepsOfExperiment(steps));
   }
 
   /** For an error that no rule forbids: a small case that draws it every time, if there is one. */

@@ -10,6 +10,9 @@ import type { Sighting } from "./sighting.js";
  */
 const ORDER = ["case", "control", "control", "case", "last case", "control"] as const;
 
+/** What three plays of a case with so many steps take, and three of a control with one. */
+export const stepsOfExperiment = (steps: number): number => 3 * (steps + 1);
+
 export interface Sides<Case, Recorded> {
   /** The case has shown the violation at its place once more already, which is the first play. */
   hasRepeated: boolean;

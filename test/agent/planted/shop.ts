@@ -37,6 +37,9 @@ export function writeShopManifest(folder, { rows = 40, target = shop().target } 
   return join(folder, "ecp.yaml");
 }
 
+/** One scenario, which pauses for a confirmation. */
+export const REFUND_MANIFEST = inRoot("test/agent/planted/refund.yaml");
+
 /** Agents that only the checks on state and on the manifest's needs can catch. */
 export const statefulAgents = [
   { name: "reset-keeps", breaks: "state/reset-clears", reach: shop("reset-keeps") },
@@ -44,6 +47,16 @@ export const statefulAgents = [
     name: "initialize-keeps",
     breaks: "state/initialize-clears",
     reach: shop("initialize-keeps counts-turns", "http"),
+  },
+  {
+    name: "one-turn-late",
+    breaks: "state/answers-own-step",
+    reach: shop("one-turn-late quotes-input"),
+  },
+  {
+    name: "keeps-question",
+    breaks: "state/reset-ends-pause",
+    reach: { ...shop("keeps-question asks-what"), manifest: REFUND_MANIFEST },
   },
   { name: "usage-adds-up", breaks: "state/usage-per-step", reach: shop("usage-adds-up") },
   {
@@ -80,4 +93,7 @@ export const noisy = [
   "counters counts-turns",
   "random-usage wording",
   "wording clock counters cached quotes-history",
+  "wording quotes-some-turn",
+  "wording recalls-at-times",
+  "wording quotes-earlier-turns",
 ];
