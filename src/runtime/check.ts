@@ -24,3 +24,7 @@ export interface RuntimeCheck extends Check<RuntimeRecord> {
   /** `always`: its cases are about a run as a whole. `by-totals`: only if the runtime gives no counts for each step. */
   alone?: "always" | "by-totals";
 }
+
+export function hasTrigger(check: RuntimeCheck, plan: Plan): boolean {
+  return plan.scenarios.some((scenario) => check.hasTrigger?.(scenario, plan));
+}

@@ -37,13 +37,15 @@ export const on = (field: TextField, grader: Grader): Grader =>
 export function passes(grader: Grader, result: JsonObject): boolean | undefined {
   if (grader.type === "tool_usage") {
     const isUsed = usesTool(grader.tool_name, grader.arguments ?? {}, result.tool_calls);
-    return isUsed === undefined ? undefined : isUsed !== (grader.condition === "not_called");
+    if (isUsed === undefined) return undefined;
+    return grader.condition === "not_called" ? !isUsed : isUsed;
   }
   const [text = "", differing] = textsOf(grader.field ?? "public_output", result);
   if (differing !== undefined) return undefined;
   if (grader.condition === "regex") {
-    const matches = new RegExp(grader.pattern).test(text);
-    return dialectsAgree(grader.pattern, text) && (text !== "" || !matches) ? matches : undefined;
+    if (!dialectsAgree(grader.pattern, text)) return undefined;
+    const isMatch = new RegExp(grader.pattern).test(text);
+    return isMatch && text === "" ? undefined : isMatch;
   }
   if (grader.value === "" || (text === "" && grader.condition === "does_not_contain"))
     return undefined;
@@ -55,9 +57,8 @@ export function compares(
   text: string,
   value: string,
 ): boolean {
-  return condition === "equals"
-    ? text === value
-    : text.includes(value) === (condition === "contains");
+  if (condition === "equals") return text === value;
+  return condition === "contains" ? text.includes(value) : !text.includes(value);
 }
 
 /** None if the field is null or absent, and two if its two names hold different texts. */
@@ -75,7 +76,10 @@ export function hasNoText(grader: Grader, result: JsonObject): boolean {
 
 /** Dialects of regular expressions differ on line ends, and on what classes and counts mean beyond ASCII. */
 function dialectsAgree(pattern: string, text: string): boolean {
-  return /^[ -~]*$/.test(text + pattern) || !/[\\.^$[*+?{]/.test(pattern.replace(/\\[^\w\s]/g, ""));
+  const isPrintableAscii = /^[ -~]*$/.test(text + pattern);
+  const withoutEscapedSymbols = pattern.replace(/\\[^\w\s]/g, "");
+  const hasSpecialCharacter = /[\\.^$[*+?{]/.test(withoutEscapedSymbols);
+  return isPrintableAscii || !hasSpecialCharacter;
 }
 
 function usesTool(

@@ -3,17 +3,16 @@ import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import type { CallOutcome, ExpectedOutcome, Method } from "../../../fault-agents/fault.js";
 import { faultOf, type ReplySpec } from "../../../fault-agents/reply-spec.js";
 import { parseVersion, type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
-import { isArray, isObject } from "../../protocol/json.js";
+import { isArray, isObject, type JsonObject, membersOf } from "../../protocol/json.js";
 import { sum } from "../../protocol/lists.js";
 import { schemaProblems } from "../../protocol/schemas.js";
-import { allSpecsOf, type Plan } from "./plan.js";
+import { allSpecsOf, type Plan, type ScenarioPlan } from "./plan.js";
 
 /** What the reply's fault allows, else what its result does. Undefined if the reply is simply legal. */
 export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | undefined {
   if (method === "reset") return expectedAtReset(spec);
-  const { result } = spec;
   const ofFault = faultOf(spec)?.expects;
-  const ofResult = result === undefined ? undefined : rememberedOutcome(result, method);
+  const ofResult = rememberedOutcome(spec.result, method);
   if (!ofFault || !ofResult || !carriesResult(spec)) return ofFault ?? ofResult;
   // Where the fault alone would be let through, the result decides.
   const allowed = ofFault.allowed.flatMap((outcome) =>
@@ -40,29 +39,88 @@ type Outcomes = WeakMap<object, ExpectedOutcome | undefined>;
 const remembered: Record<WithSchema, Outcomes> = { initialize: new WeakMap(), step: new WeakMap() };
 
 function rememberedOutcome(result: unknown, method: WithSchema): ExpectedOutcome | undefined {
-  if (!isObject(result)) return expectedForResult(result, method);
-  if (!remembered[method].has(result))
-    remembered[method].set(result, expectedForResult(result, method));
-  return remembered[method].get(result);
+  if (result === undefined) return undefined;
+  if (!isObject(result)) return { kind: "wrong-type", allowed: ["protocol_error"] };
+  const outcomes = remembered[method];
+  if (!outcomes.has(result)) {
+    const expectedForResult = method === "step" ? expectedForStep : expectedForInitialize;
+    outcomes.set(result, expectedForResult(result));
+  }
+  return outcomes.get(result);
 }
 
+function expectedForInitialize(result: JsonObject): ExpectedOutcome | undefined {
+  const [problem] = schemaProblems("initialize-result", result);
+  if (problem?.path === "/protocol_version") {
+    // Null may be read as naming no version.
+    const allowed: CallOutcome[] =
+      result.protocol_version === null ? ["ok", "protocol_error"] : ["protocol_error"];
+    return { kind: "bad-version", allowed, negotiated: true, endsRun: true };
+  }
+  if (problem) return { kind: "bad-handshake", allowed: ["protocol_error"] };
+  const major = parseVersion(result.protocol_version)?.major ?? 1;
+  if (major !== 1) return faultNamed("other-major")?.expects;
+
+  const hasFlags = !Object.values(membersOf(result.capabilities)).every(isObject);
+  if (hasFlags && !hasLoneSurrogate(result)) return faultNamed("flag-capabilities")?.expects;
+  return isBorderline(result) ? BORDERLINE : undefined;
+}
+
+function expectedForStep(result: JsonObject): ExpectedOutcome | undefined {
+  const problems = schemaProblems("step-result", result);
+  // Null for a tool's arguments may be read as giving none.
+  const problem = problems.find(
+    ({ path, value }) => !(path.endsWith("/arguments") && value === null),
+  );
+  if (!problem) return problems.length > 0 || isBorderline(result) ? BORDERLINE : undefined;
+
+  const { keyword, path, value } = problem;
+  const allowed: CallOutcome[] = ["protocol_error"];
+  const isBadValue = keyword !== "type" && !isObject(value) && !isArray(value);
+  if (isBadValue) return { kind: "bad-value", allowed };
+  const isOfResultOrStatus = path === "" || path === "/status";
+  return { kind: isOfResultOrStatus ? "wrong-type" : "wrong-member-type", allowed };
+}
+
+/** A runtime may take such a result, or refuse it. */
+const BORDERLINE: ExpectedOutcome = { kind: "borderline", allowed: ["ok", "protocol_error"] };
+
+function isBorderline(result: JsonObject): boolean {
+  const usage = membersOf(result.usage);
+  return USAGE_COUNTS.some((count) => usage[count] === null) || hasLoneSurrogate(result);
+}
+
+function hasLoneSurrogate(result: unknown): boolean {
+  return stringsIn(result).some((text) => !text.isWellFormed());
+}
+
+/** The made-up names for which the catalogue has one of its own. */
 const CATALOGUE_NAMES: Record<string, string> = {
   "status-as-array": "array-status",
   "result-as-null": "null-result",
 };
 
-/** The catalogue's name for the reply's fault, else one made from what is wrong with its result: `status-as-object`. */
+/**
+ * The catalogue's name for the reply's fault, else one made from what is wrong with its result,
+ * such as `status-as-object`.
+ */
 export function faultNameOf(spec: ReplySpec, method: Method): string | undefined {
   const { result } = spec;
-  if (method === "reset")
-    return faultOf(spec)?.name ?? (expectedAtReset(spec) && `result-as-${typeNameOf(result)}`);
-  const kind = result === undefined ? undefined : rememberedOutcome(result, method)?.kind;
-  if (kind === undefined || !carriesResult(spec)) return faultOf(spec)?.name;
+  const ownName = faultOf(spec)?.name;
+  if (method === "reset") {
+    return ownName ?? (expectedAtReset(spec) && `result-as-${typeNameOf(result)}`);
+  }
+  const kind = rememberedOutcome(result, method)?.kind;
+  if (kind === undefined || !carriesResult(spec)) return ownName;
+
   const [problem] = schemaProblems(`${method}-result`, result);
-  if (!problem && kind !== "borderline") return kind === "other-major" ? kind : "flag-capabilities";
-  if (!problem)
-    return stringsIn(result).some(hasLoneSurrogate) ? "lone-surrogate" : "count-as-null";
-  const { path, value } = problem;
+  if (problem) return nameOfProblem(problem.path, problem.value);
+  if (kind === "borderline") return hasLoneSurrogate(result) ? "lone-surrogate" : "count-as-null";
+  return kind === "other-major" ? kind : "flag-capabilities";
+}
+
+function nameOfProblem(path: string, value: unknown): string {
+  // An item of a list is named in the singular: /tool_calls/0 gives tool_call.
   const member = path.replace(/s\/\d+$/, "").replace(/.*\//, "") || "result";
   const name = value === undefined ? `${member}-missing` : `${member}-as-${typeNameOf(value)}`;
   return CATALOGUE_NAMES[name] ?? name;
@@ -71,43 +129,6 @@ export function faultNameOf(spec: ReplySpec, method: Method): string | undefined
 function typeNameOf(value: unknown): string {
   if (value === null) return "null";
   return isArray(value) ? "array" : typeof value;
-}
-
-const hasLoneSurrogate = (text: string) => !text.isWellFormed();
-
-function expectedForResult(result: unknown, method: WithSchema): ExpectedOutcome | undefined {
-  const problems = schemaProblems(`${method}-result`, result);
-  // Null for a tool's arguments may be read as giving none.
-  const problem = problems.find(
-    ({ path, value }) => !(path.endsWith("/arguments") && value === null),
-  );
-  if (!isObject(result)) return { kind: "wrong-type", allowed: ["protocol_error"] };
-  if (method === "initialize") {
-    if (problem?.path === "/protocol_version") {
-      // Null may be read as naming no version.
-      const allowed: CallOutcome[] =
-        result.protocol_version === null ? ["ok", "protocol_error"] : ["protocol_error"];
-      return { kind: "bad-version", allowed, negotiated: true, endsRun: true };
-    }
-    if (problem) return { kind: "bad-handshake", allowed: ["protocol_error"] };
-    if ((parseVersion(result.protocol_version)?.major ?? 1) !== 1)
-      return faultNamed("other-major")?.expects;
-    if (
-      !Object.values(result.capabilities as object).every(isObject) &&
-      !stringsIn(result).some(hasLoneSurrogate)
-    )
-      return faultNamed("flag-capabilities")?.expects;
-  } else if (problem) {
-    const isBadValue =
-      problem.keyword !== "type" && !isObject(problem.value) && !isArray(problem.value);
-    const wrongType = /^(\/status)?$/.test(problem.path) ? "wrong-type" : "wrong-member-type";
-    return { kind: isBadValue ? "bad-value" : wrongType, allowed: ["protocol_error"] };
-  }
-  const { usage } = result;
-  const hasNullCount = isObject(usage) && USAGE_COUNTS.some((count) => usage[count] === null);
-  const isBorderline =
-    problems.length > 0 || hasNullCount || stringsIn(result).some(hasLoneSurrogate);
-  return isBorderline ? { kind: "borderline", allowed: ["ok", "protocol_error"] } : undefined;
 }
 
 /** Whether the call cannot end well. */
@@ -122,15 +143,16 @@ export function allowedBy(
   transport: Transport,
 ): CallOutcome[] {
   if (!expects) return ["ok"];
-  return [...new Set([...expects.allowed, ...((transport === "http" && expects.overHttp) || [])])];
+  const { allowed, overHttp = [] } = expects;
+  return [...new Set(transport === "http" ? [...allowed, ...overHttp] : allowed)];
 }
 
 /** Whether the planned result is what reaches the runtime. */
 export function carriesResult(spec: ReplySpec): boolean {
-  const actions = faultOf(spec)?.actions;
-  return (
-    actions?.some((action) => "template" in action && /\{(reply|result)\}/.test(action.template)) ??
-    true
+  const fault = faultOf(spec);
+  if (!fault) return true;
+  return fault.actions.some(
+    (action) => "template" in action && /\{(reply|result)\}/.test(action.template),
   );
 }
 
@@ -152,9 +174,8 @@ export const outlivesInput = ({ fault }: ReplySpec): boolean =>
 
 /** How long the agent waits on purpose before it replies, in timeouts. */
 export function delayOf({ fault, delay = 0 }: ReplySpec): number {
-  return (
-    delay + sum(actionsOf(fault).map((action) => (action.do === "wait" ? action.timeouts : 0)))
-  );
+  const waits = actionsOf(fault).map((action) => (action.do === "wait" ? action.timeouts : 0));
+  return delay + sum(waits);
 }
 
 /** The most timeouts that a conformant runtime may spend waiting. */
@@ -172,8 +193,14 @@ export function waitsAt(spec: ReplySpec, transport: Transport): number {
 export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
   const startsNoAgent = scenarios.every(({ initialize = {} }) => isFatal(initialize, "initialize"));
   if (unreachable || (startsNoAgent && !twice)) return 0;
-  const inOneRun = sum(scenarios.map(({ steps }) => steps.findIndex(fails) + 1 || steps.length));
+  const inOneRun = sum(scenarios.map(stepsUpToFailure));
   return twice ? 2 * inOneRun : inOneRun;
+}
+
+/** How many steps the scenario has up to the first that fails, which counts too. */
+export function stepsUpToFailure({ steps }: ScenarioPlan): number {
+  const failing = steps.findIndex(fails);
+  return failing < 0 ? steps.length : failing + 1;
 }
 
 /** Every string in a JSON value, member names too. */

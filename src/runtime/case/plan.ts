@@ -25,10 +25,14 @@ export const forbidsTool = ({ graders = [] }: StepPlan): boolean =>
   graders.some((it) => it.condition === "not_called");
 
 /** Whether ECP leaves the course of the whole run open, so that only the checks written for the plan judge it. */
-export const isOutsideEcp = (plan: Plan): boolean =>
-  plan.requireCapabilities !== undefined ||
-  plan.scenarios.some(({ steps }) => steps.some(forbidsTool)) ||
-  [plan.interrupt, plan.flaw, plan.llmJudge, plan.zeroLimit, plan.replacesShell].some(Boolean);
+export function isOutsideEcp(plan: Plan): boolean {
+  const { interrupt, flaw, llmJudge, zeroLimit, replacesShell } = plan;
+  return (
+    plan.requireCapabilities !== undefined ||
+    plan.scenarios.some(({ steps }) => steps.some(forbidsTool)) ||
+    [interrupt, flaw, llmJudge, zeroLimit, replacesShell].some(Boolean)
+  );
+}
 
 export const hasHandshakes = ({ scenarios }: Plan): boolean =>
   scenarios.some(({ initialize }) => initialize);
@@ -43,19 +47,18 @@ export const stepKey = (scenario: number, step: number): string => `${scenario +
 /** The key tells an agent which step this is, however a runtime orders its scenarios. */
 export function inputOf(step: StepPlan, key: string): string {
   if (step.input !== undefined && !key.endsWith(".1")) return step.input;
-  const {
-    fault = step.error === undefined ? "answer" : "error",
-    inputPadding = 0,
-    text = "",
-  } = step;
+  const { inputPadding = 0, text = "" } = step;
+  const label = step.fault ?? (step.error === undefined ? "answer" : "error");
   const rest = "x".repeat(inputPadding) + text;
-  return `${key} ${fault}${rest && ` ${rest}`}`;
+  return rest === "" ? `${key} ${label}` : `${key} ${label} ${rest}`;
 }
 
 export const promptOf = (key: string): string => `Criterion ${key}: is the text polite?`;
 
-export const queryOf = (words: string[]): string =>
-  `?${words.map((word, index) => `w${index}=${encodeURIComponent(word).replaceAll("'", "%27")}`).join("&")}`;
+export function queryOf(words: string[]): string {
+  const escaped = words.map((word) => encodeURIComponent(word).replaceAll("'", "%27"));
+  return `?${escaped.map((word, index) => `w${index}=${word}`).join("&")}`;
+}
 
 export function resultOf(step: StepPlan): unknown {
   const { result = { status: "done", public_output: PLAIN_OUTPUT }, outputPadding } = step;

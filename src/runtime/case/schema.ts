@@ -4,8 +4,10 @@ import type { Method } from "../../../fault-agents/fault.js";
 import { faultOf } from "../../../fault-agents/reply-spec.js";
 import { TEXT_FIELDS, type Transport, TRANSPORTS } from "../../protocol/ecp.js";
 import { preview, unlessThrown } from "../../protocol/json.js";
-import type { JudgeReply, ManifestFlaw } from "./set-ups.js";
+import { sum } from "../../protocol/lists.js";
 import {
+  type JudgeReply,
+  type ManifestFlaw,
   CONDITIONS,
   INTERRUPTS,
   JUDGE_REPLIES,
@@ -174,15 +176,13 @@ export const planSchema = z
     for (const [index, each] of resets.entries())
       refuse(misplaced(each, "reset", transport), "resets", index);
     const steps = scenarios.flatMap((each) => each.steps);
-    const padded = steps.reduce(
-      (sum, each) => sum + (each.inputPadding ?? 0) + (each.outputPadding ?? 0),
-      0,
-    );
+    const padded = sum(steps.map((each) => (each.inputPadding ?? 0) + (each.outputPadding ?? 0)));
     if (steps.length > MOST.steps) refuse(`has more than ${MOST.steps} steps`, "scenarios");
     if (padded > MOST.paddingInAll)
       refuse(`has more than ${MOST.paddingInAll} letters of padding`, "scenarios");
   });
 
+/** Why the reply cannot be played at this method or on this transport, if it cannot. */
 function misplaced(
   each: z.infer<typeof step>,
   method: Method,

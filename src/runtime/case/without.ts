@@ -3,11 +3,11 @@
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import type { Method } from "../../../fault-agents/fault.js";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
-import type { Violation } from "../../core/check.js";
+import type { Place } from "../../core/trial.js";
 import { type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
 import { type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
 import { isFromTable } from "../../text/pieces.js";
-import type { RuntimeCheck } from "../check.js";
+import { hasTrigger, type RuntimeCheck } from "../check.js";
 import { stdio } from "./builders.js";
 import { passes, uses } from "./graders.js";
 import { expectedFor, fails, isFatal } from "./model.js";
@@ -20,8 +20,6 @@ import {
   type StepPlan,
 } from "./plan.js";
 
-type Keep<Part> = (part: Part) => boolean;
-
 /** The plainest fault with each outcome, at a step and at initialize. */
 const PLAIN_FAULTS: Record<string, Partial<Record<Method, string>>> = {
   timeout: { step: "hang", initialize: "hang-at-initialize" },
@@ -31,55 +29,128 @@ const PLAIN_FAULTS: Record<string, Partial<Record<Method, string>>> = {
 /** If a plan's length is the trigger, this many steps and scenarios stay on each side of the violation. */
 const NEIGHBOURS = 2;
 
-export function withoutTriggers(
-  whole: Plan,
-  checks: RuntimeCheck[],
-  where: Pick<Violation, "at" | "step">,
-): Plan {
+export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Place): Plan {
   const { transport } = whole;
-  const isClear = (plan: Plan) =>
-    !checks.some((it) => plan.scenarios.some((each) => it.hasTrigger?.(each, plan)));
-  const isClearStep = (step: StepPlan) => isClear(stdio([step]));
-  const empty = (some: ScenarioPlan[]) => ({
-    ...stdio(...some.map(({ steps }) => steps.map(() => ({})))),
-    transport,
-  });
-  const place = where.step ?? 0;
-  const isLong = !isClear(empty(whole.scenarios));
-  const near = (index: number, centre: number) => !isLong || Math.abs(index - centre) <= NEIGHBOURS;
+  const isClear = (plan: Plan) => !checks.some((check) => hasTrigger(check, plan));
+  const isTooLong = !isClear(emptied(whole));
+  const shortened = isTooLong ? scenariosAround(whole, where) : whole.scenarios;
+  const scenarios = shortened.map((scenario) => ({
+    ...scenario,
+    steps: scenario.steps.flatMap((step) => withGradersApart(step, isClear)),
+  }));
 
-  // A step's graders stay, a step each, if only their number is the trigger.
-  const split = (step: StepPlan) => {
-    const singly = (step.graders ?? []).map((grader) => ({ ...step, graders: [grader] }));
-    return singly.length > 1 && !isClearStep(step) && singly.some(isClearStep) ? singly : [step];
-  };
-  const scenarios = whole.scenarios.flatMap((scenario, at) => {
-    const steps = scenario.steps.filter(
-      (step, index, all) => near(index, place) || step === all.find(fails),
-    );
-    return near(at, where.at) ? [{ ...scenario, steps: steps.flatMap(split) }] : [];
-  });
-
-  let plan = empty(scenarios);
-  const keep = (change: Partial<Plan>) =>
-    isClear({ ...plan, ...change }) && !!(plan = { ...plan, ...change });
-  for (const member of membersApart({ ...whole, scenarios: undefined })) keep(member);
+  const plan = new Draft(emptied({ transport, scenarios }), isClear);
+  for (const member of membersApart({ ...whole, scenarios: undefined })) plan.add(member);
   // Where two scenarios are a trigger only together, the one with the violation stays.
-  for (const at of new Set([
-    isLong ? Math.min(where.at, NEIGHBOURS) : where.at,
-    ...scenarios.keys(),
-  ])) {
-    const { steps = [], initialize, ...rest } = scenarios[at] ?? {};
-    const current = () => plan.scenarios[at] ?? { steps };
-    const put = (change: object) =>
-      keep({ scenarios: plan.scenarios.with(at, { ...current(), ...change }) });
-    for (const member of membersApart(rest)) put(member);
-    if (initialize && !put({ initialize }))
-      put({ initialize: plainFaultLike(initialize, "initialize", transport) });
-    for (const [index, step] of steps.entries())
-      keepMostOf(step, transport, (kept) => put({ steps: current().steps.with(index, kept) }));
+  const offending = isTooLong ? Math.min(where.at, NEIGHBOURS) : where.at;
+  for (const at of new Set([offending, ...scenarios.keys()])) {
+    const original = scenarios[at];
+    const empty = plan.value.scenarios[at];
+    if (!original || !empty) continue;
+    const scenario = new Draft(empty, (changed) =>
+      plan.add({ scenarios: plan.value.scenarios.with(at, changed) }),
+    );
+    restoreScenario(scenario, original, transport);
   }
-  return plan;
+  return plan.value;
+}
+
+/** A value to which members are added, for as long as `accepts` takes the outcome. */
+class Draft<Value extends object> {
+  constructor(
+    public value: Value,
+    private readonly accepts: (changed: Value) => boolean,
+  ) {}
+
+  /** Says whether the members were taken. */
+  add(members: Partial<Value>): boolean {
+    const changed = { ...this.value, ...members };
+    const isAccepted = this.accepts(changed);
+    if (isAccepted) this.value = changed;
+    return isAccepted;
+  }
+
+  /** Adds the first of these that is taken. */
+  addOneOf(choices: Partial<Value>[]): void {
+    for (const members of choices) if (this.add(members)) return;
+  }
+}
+
+/** A plan with as many scenarios and steps, and nothing else. */
+function emptied({ transport, scenarios }: Plan): Plan {
+  return { transport, scenarios: scenarios.map(({ steps }) => ({ steps: steps.map(() => ({})) })) };
+}
+
+/** The scenarios and steps near the violation, and the first failing step of each. */
+function scenariosAround({ scenarios }: Plan, { at, step: place = 0 }: Place): ScenarioPlan[] {
+  const isNear = (index: number, centre: number) => Math.abs(index - centre) <= NEIGHBOURS;
+  return scenarios
+    .filter((_, index) => isNear(index, at))
+    .map((scenario) => {
+      const failing = scenario.steps.find(fails);
+      const steps = scenario.steps.filter(
+        (step, index) => isNear(index, place) || step === failing,
+      );
+      return { ...scenario, steps };
+    });
+}
+
+/** A step's graders stay, a step each, if only their number is the trigger. */
+function withGradersApart(step: StepPlan, isClear: (plan: Plan) => boolean): StepPlan[] {
+  const isClearStep = (each: StepPlan) => isClear(stdio([each]));
+  const apart = (step.graders ?? []).map((grader) => ({ ...step, graders: [grader] }));
+  return apart.length > 1 && !isClearStep(step) && apart.some(isClearStep) ? apart : [step];
+}
+
+function restoreScenario(draft: Draft<ScenarioPlan>, original: ScenarioPlan, transport: Transport) {
+  const { steps, initialize, ...rest } = original;
+  for (const member of membersApart(rest)) draft.add(member);
+  if (initialize) {
+    const plainer = plainFaultLike(initialize, "initialize", transport);
+    draft.addOneOf([{ initialize }, { initialize: plainer }]);
+  }
+  for (const [index, originalStep] of steps.entries()) {
+    const step = new Draft<StepPlan>({}, (changed) =>
+      draft.add({ steps: draft.value.steps.with(index, changed) }),
+    );
+    restoreStep(step, originalStep, transport);
+  }
+}
+
+function restoreStep(draft: Draft<StepPlan>, original: StepPlan, transport: Transport): void {
+  if (draft.add(original)) return;
+  const { result, graders = [], ...rest } = original;
+  for (const member of membersApart(rest)) {
+    draft.addOneOf(member.text ? [member, inPlainLetters(member)] : [member]);
+  }
+  // That padding is only there to be left unread.
+  if (faultNamed(original.fault)?.early && !draft.value.fault) {
+    draft.add({ inputPadding: undefined });
+  }
+  if (result !== undefined && !draft.add({ result }) && !fails(original)) {
+    restoreResult(draft, result);
+  }
+  if (!fails(draft.value)) draft.add(plainFaultLike(original, "step", transport));
+  for (const grader of graders) restoreGrader(draft, grader, membersOf(resultOf(original)));
+}
+
+function restoreResult(draft: Draft<StepPlan>, result: unknown): void {
+  draft.add({ result: resultOf({}) });
+  for (const member of [knownPartsOf(result), membersOf(result)].flatMap(membersApart)) {
+    const kept = membersOf(draft.value.result);
+    const choices = [member, inPlainLetters(member)];
+    draft.addOneOf(choices.map((choice) => ({ result: { ...kept, ...choice } })));
+  }
+}
+
+/** Adds the grader, or a plainer one, that has the same verdict as it had on the original result. */
+function restoreGrader(draft: Draft<StepPlan>, grader: Grader, originalResult: JsonObject): void {
+  const { graders = [] } = draft.value;
+  const result = membersOf(resultOf(draft.value));
+  const choices = [grader, inPlainLetters(grader), ...plainGradersLike(grader, result)].filter(
+    (choice) => passes(choice, result) === passes(grader, originalResult),
+  );
+  draft.addOneOf(choices.map((choice) => ({ graders: [...graders, choice] })));
 }
 
 /** Each member that is set, as an object of its own. */
@@ -91,41 +162,12 @@ function membersApart<Whole extends object>(whole: Whole): Partial<Whole>[] {
 
 /** What follows a failure can be judged only if there still is one. */
 function plainFaultLike(spec: ReplySpec, method: Method, transport: Transport): ReplySpec {
-  if (!isFatal(spec, method) || expectedFor(spec, method)?.endsRun) return {};
-  const fault = PLAIN_FAULTS[expectedFor(spec, method)?.allowed[0] ?? ""]?.[method];
+  const expects = expectedFor(spec, method);
+  if (!expects || !isFatal(spec, method) || expects.endsRun) return {};
+  const fault = PLAIN_FAULTS[expects.allowed[0] ?? ""]?.[method];
   const exists = fault !== undefined && (faultNamed(fault)?.transport ?? transport) === transport;
-  return { fault: exists ? fault : method === "step" ? "error-reply" : "error-at-initialize" };
-}
-
-function keepMostOf(step: StepPlan, transport: Transport, keepStep: Keep<StepPlan>): void {
-  if (keepStep(step)) return;
-  const { result, graders = [], ...rest } = step;
-  let kept: StepPlan = {};
-  const keep: Keep<StepPlan> = (change) =>
-    keepStep({ ...kept, ...change }) && !!(kept = { ...kept, ...change });
-  for (const member of membersApart(rest))
-    if (!keep(member) && member.text) keep(inPlainLetters(member));
-  // That padding is only there to be left unread.
-  if (faultNamed(step.fault)?.early && !kept.fault) keep({ inputPadding: undefined });
-  if (result !== undefined && !keep({ result }) && !fails(step)) {
-    keep({ result: resultOf({}) });
-    for (const member of [
-      ...membersApart(knownPartsOf(result)),
-      ...membersApart(membersOf(result)),
-    ])
-      [member, inPlainLetters(member)].some((it) =>
-        keep({ result: { ...membersOf(kept.result), ...it } }),
-      );
-  }
-  if (!fails(kept)) keep(plainFaultLike(step, "step", transport));
-
-  const [before, after] = [membersOf(resultOf(step)), membersOf(resultOf(kept))];
-  for (const grader of graders) {
-    const alike = [grader, inPlainLetters(grader), ...plainGradersLike(grader, after)].filter(
-      (it) => passes(it, after) === passes(grader, before),
-    );
-    alike.some((it) => keep({ graders: [...(kept.graders ?? []), it] }));
-  }
+  if (exists) return { fault };
+  return { fault: method === "step" ? "error-reply" : "error-at-initialize" };
 }
 
 /** What is left of a text without its symbols. Nothing is left of one from the table of text. */
@@ -160,7 +202,9 @@ function plainGradersLike(grader: Grader, result: JsonObject): Grader[] {
     if ("pattern" in grader) return [".+", "absent"].map((pattern) => ({ ...grader, pattern }));
     return [typeof text === "string" ? text : "", "absent"].map((value) => ({ ...grader, value }));
   }
-  const [{ name = "absent", arguments: given } = {}] = objectsIn(result.tool_calls);
-  const wanted = grader.arguments ? [...membersApart(membersOf(given)), { absent: 1 }] : [];
-  return [...wanted.map((each) => uses(String(name), each)), uses(String(name)), uses("absent")];
+  const [call = {}] = objectsIn(result.tool_calls);
+  const name = typeof call.name === "string" ? call.name : "absent";
+  const given = membersApart(membersOf(call.arguments));
+  const wanted = grader.arguments ? [...given, { absent: 1 }] : [];
+  return [...wanted.map((each) => uses(name, each)), uses(name), uses("absent")];
 }
