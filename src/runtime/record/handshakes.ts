@@ -2,7 +2,7 @@
 // says so, and a runtime may take scenarios in any order, start spare agents, and try a call again.
 import { ANY_OUTCOME, type ExpectedOutcome } from "../../../fault-agents/fault.js";
 import { handshakeKey, resetKey } from "../../../fault-agents/script.js";
-import { allowedBy, expectedFor, faultNameOf, isFatal } from "../case/model.js";
+import { allowedBy, expectedFor, faultNameOf, isFatal, stalls } from "../case/model.js";
 import { hasHandshakes, type Plan } from "../case/plan.js";
 import type { Launch } from "./launch.js";
 import { matchUp } from "./match-up.js";
@@ -73,6 +73,10 @@ export function handshakesOf(
   }
   return { met, abandoned: [...left] };
 }
+
+/** An agent that stalls at its handshake, or after it, answers no step however long the wait. */
+export const answersNoStep = (handshake: Call | undefined): boolean =>
+  handshake !== undefined && stalls(handshake.spec);
 
 const orderOf = (request: Received | undefined) => request?.order ?? Number.MAX_SAFE_INTEGER;
 

@@ -6,9 +6,14 @@ import type { Plan } from "../case/plan.js";
 export type Written =
   | {
       value: JsonObject;
-      /** Why a strict JSON reader would refuse it. */ flaw?: string | undefined;
+      /** Why a strict JSON reader would refuse it. */
+      flaw?: string | undefined;
     }
-  | { value?: undefined; /** Completes "The file …". */ problem: string };
+  | {
+      value?: undefined;
+      /** Completes "The file …". */
+      problem: string;
+    };
 
 /** All that was recorded of one launch of a runtime. Times are in milliseconds since the epoch. */
 export interface Launch {
@@ -22,7 +27,8 @@ export interface Launch {
   manifest: {
     name: string;
     digest: string;
-    /** The part of the target that has no local path. */ target: string;
+    /** The part of the target that has no local path. */
+    target: string;
   };
   startedAt: number;
   endedAt: number;

@@ -1,49 +1,58 @@
 // Reads what a runtime says happened, from its audit record and its report.
 import { isArray, isObject, type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
+import { times } from "../../protocol/lists.js";
 import type { Launch } from "./launch.js";
-import type { Scenario, Step } from "./record.js";
 
-type Ending = ReturnType<typeof verdictIn>;
+interface Ending {
+  status: string | undefined;
+  reason: string | undefined;
+}
+
 export type StepOutcome = Ending & { checks: { passed: number; failed: number } | undefined };
 export type ScenarioOutcome = Ending & { steps: StepOutcome[] };
 
 const text = (value: unknown) => (typeof value === "string" ? value : undefined);
 
-export function auditOf({
-  audit,
-  report,
-}: Pick<Launch, "audit" | "report">): JsonObject | undefined {
-  const embedded = report.value?.audit;
-  return (
-    audit?.value ?? (isObject(embedded) && Object.keys(embedded).length > 0 ? embedded : undefined)
-  );
+/** The audit record's own file, else the one in the report. */
+export function auditOf(launch: Pick<Launch, "audit" | "report">): JsonObject | undefined {
+  if (launch.audit?.value) return launch.audit.value;
+  const embedded = launch.report.value?.audit;
+  return isObject(embedded) && Object.keys(embedded).length > 0 ? embedded : undefined;
 }
 
-const scenariosByNumber = new WeakMap<JsonObject, Map<number, JsonObject>>();
+const scenariosByDocument = new WeakMap<JsonObject, Map<number, JsonObject>>();
 
-/** A scenario is found by the number in its name, since a parallel runtime may list them in any order. */
+/** The entry of a report or an audit record for the scenario with this index. */
 export function scenarioIn(
   document: JsonObject | undefined,
   index: number,
 ): JsonObject | undefined {
-  if (document && !scenariosByNumber.has(document)) {
-    const listed = objectsIn(document.scenarios);
-    const numbers = listed.map(({ name }) =>
-      Number(/\bscenario (\d+)/.exec(text(name) ?? "")?.[1]),
-    );
-    const numbered = listed.map((each, at) => [numbers[at] ?? NaN, each] as const);
-    const entries = numbers.some(Boolean)
-      ? numbered
-      : listed.map((each, at) => [at + 1, each] as const);
-    scenariosByNumber.set(document, new Map(entries.toReversed()));
-  }
-  return document && scenariosByNumber.get(document)?.get(index + 1);
+  if (!document) return undefined;
+  const scenarios = scenariosByDocument.get(document) ?? scenariosByNumber(document);
+  scenariosByDocument.set(document, scenarios);
+  return scenarios.get(index + 1);
 }
 
-/** Each step of the plan beside its entry in a report or an audit record, and its place in its scenario. */
-export function entriesIn(
+/**
+ * A parallel runtime may list scenarios in any order, so each is known by the number in its name.
+ * If no name has one, it is known by its place.
+ */
+function scenariosByNumber(document: JsonObject): Map<number, JsonObject> {
+  const listed = objectsIn(document.scenarios);
+  const numberOf = ({ name }: JsonObject) => Number(/\bscenario (\d+)/.exec(text(name) ?? "")?.[1]);
+  const areNumbered = listed.some(numberOf);
+  const scenarios = new Map<number, JsonObject>();
+  for (const [at, scenario] of listed.entries()) {
+    const number = areNumbered ? numberOf(scenario) : at + 1;
+    if (!scenarios.has(number)) scenarios.set(number, scenario);
+  }
+  return scenarios;
+}
+
+/** Each step, beside its entry in a report or an audit record and its index in its scenario. */
+export function entriesIn<Step>(
   document: JsonObject | undefined,
-  { scenarios }: { scenarios: Scenario[] },
+  { scenarios }: { scenarios: { at: number; steps: Step[] }[] },
 ) {
   return scenarios.flatMap(({ at, steps }) => {
     const entries = objectsIn(scenarioIn(document, at)?.steps);
@@ -53,29 +62,25 @@ export function entriesIn(
   });
 }
 
-/** The audit record's word, else the report's. Undefined if neither lists the scenario. */
+/** What the audit record says, else the report. Undefined if neither lists the scenario. */
 export function outcomeOf(launch: Launch, index: number): ScenarioOutcome | undefined {
-  const [audited, reported] = [auditOf(launch), launch.report.value].map((document) =>
-    scenarioIn(document, index),
-  );
+  const audited = scenarioIn(auditOf(launch), index);
+  const reported = scenarioIn(launch.report.value, index);
   if (!audited && !reported) return undefined;
-  const [auditedSteps, reportedSteps] = [objectsIn(audited?.steps), objectsIn(reported?.steps)];
-  const steps = Array.from(
-    { length: Math.max(auditedSteps.length, reportedSteps.length) },
-    (_, step) => {
-      const [inAudit, inReport] = [auditedSteps[step], reportedSteps[step]];
-      return { ...verdictIn(inAudit, inReport), checks: checksIn(inReport) ?? checksIn(inAudit) };
-    },
-  );
-  return { ...verdictIn(audited, reported), steps };
+  const auditedSteps = objectsIn(audited?.steps);
+  const reportedSteps = objectsIn(reported?.steps);
+  const steps = times(Math.max(auditedSteps.length, reportedSteps.length), (step) => ({
+    ...endingIn(auditedSteps[step], reportedSteps[step]),
+    checks: checksIn(reportedSteps[step]) ?? checksIn(auditedSteps[step]),
+  }));
+  return { ...endingIn(audited, reported), steps };
 }
 
-function verdictIn(audited: JsonObject | undefined, reported: JsonObject | undefined) {
+function endingIn(audited: JsonObject | undefined, reported: JsonObject | undefined): Ending {
+  // A report may have words of its own for a status, and those cannot be read.
+  const reportedStatus = ["ok", "failed", "skipped"].find((status) => status === reported?.status);
   return {
-    // A report may have words of its own for a status, and those cannot be read.
-    status:
-      text(audited?.status) ??
-      ["ok", "failed", "skipped"].find((status) => status === reported?.status),
+    status: text(audited?.status) ?? reportedStatus,
     reason: text(audited?.exit_reason) ?? text(reported?.exit_reason),
   };
 }

@@ -1,7 +1,7 @@
 // How far a runtime got with its run, and what held it up.
 import { holdMs } from "../../../fault-agents/actions.js";
 import { stalls } from "../case/model.js";
-import { type Call, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
+import { type Call, everyCallOf, type RuntimeRecord, type Scenario, wasSent } from "./record.js";
 import { turnOf } from "./turns.js";
 
 /** A runtime that has sent nothing for a timeout and this long more is waiting for the agent. */
@@ -34,12 +34,8 @@ export function lastPlayed(
   counts: (call: Call) => boolean = () => true,
 ): Call | undefined {
   const orderOf = ({ received }: Call) => received.at(-1)?.order ?? -1;
-  const calls = all.flatMap(({ handshake, abandoned, steps }) => [
-    ...(handshake ? [handshake] : []),
-    ...abandoned,
-    ...steps,
-  ]);
-  return calls
+  return all
+    .flatMap(everyCallOf)
     .filter((call) => wasSent(call) && counts(call))
     .toSorted((a, b) => orderOf(a) - orderOf(b))
     .at(-1);

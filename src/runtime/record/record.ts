@@ -98,6 +98,10 @@ export const callsOf = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
     ...steps.filter(({ situation }) => situation === "due"),
   ]);
 
+/** Also the calls that were not due, and those that the runtime gave up on. */
+export const everyCallOf = ({ handshake, abandoned, steps }: Scenario): Call[] =>
+  [handshake, ...abandoned, ...steps].filter((call) => call !== undefined);
+
 export const abandonedIn = ({ scenarios }: { scenarios: Scenario[] }): Call[] =>
   scenarios.flatMap(({ abandoned }) => abandoned);
 

@@ -1,4 +1,5 @@
 // How many checks the steps of a run must add up to.
+import { sum } from "../../protocol/lists.js";
 import { passes } from "../case/graders.js";
 import { gaveNoResult, type Step } from "./record.js";
 
@@ -41,7 +42,10 @@ export function loosely({ passed, failed }: Tally): Tally {
 }
 
 export function sumOf(tallies: Tally[]): Tally {
-  const add = (ranges: Range[]) => ranges.reduce<Range>(([a, b], [c, d]) => [a + c, b + d], [0, 0]);
+  const add = (ranges: Range[]): Range => [
+    sum(ranges.map(([least]) => least)),
+    sum(ranges.map(([, most]) => most)),
+  ];
   return {
     passed: add(tallies.map(({ passed }) => passed)),
     failed: add(tallies.map(({ failed }) => failed)),
@@ -55,9 +59,12 @@ export function admits(tally: Tally, counts: { passed?: unknown; failed?: unknow
 }
 
 export function describeTally({ passed, failed }: Tally): string {
-  const describe = ([least, most]: Range) =>
-    least === most ? `${least}` : most === Infinity ? `at least ${least}` : `${least} to ${most}`;
-  const passing =
-    passed[0] === 0 && passed[1] === Infinity ? "" : `${describe(passed)} passed and `;
-  return `${passing}${describe(failed)} failed`;
+  const failing = `${describeRange(failed)} failed`;
+  const mayBeAny = passed[0] === 0 && passed[1] === Infinity;
+  return mayBeAny ? failing : `${describeRange(passed)} passed and ${failing}`;
+}
+
+function describeRange([least, most]: Range): string {
+  if (least === most) return `${least}`;
+  return most === Infinity ? `at least ${least}` : `${least} to ${most}`;
 }

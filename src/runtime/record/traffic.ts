@@ -15,31 +15,33 @@ export type Received = Extract<JournalEntry, { event: "received" }> & {
 };
 
 export function receivedIn(journal: JournalEntry[]): Received[] {
+  const received: Received[] = [];
+  /** By agent and key. */
   const unanswered = new Map<string, Received[]>();
-  const counts = new Map<number, Received["answered"]>();
-  return journal.flatMap((entry, order) => {
-    if (entry.event === "started" || entry.event === "wrote") return [];
+  const answeredByAgent = new Map<number, Received["answered"]>();
+  for (const [order, entry] of journal.entries()) {
+    if (entry.event === "started" || entry.event === "wrote") continue;
     const key = `${entry.agent} ${entry.key ?? ""}`;
-    const answered = counts.get(entry.agent) ?? { initializes: 0, resets: 0 };
-    if (entry.event !== "received") {
-      const request = unanswered.get(key)?.shift();
-      if (!request) return [];
-      request.replied = { at: entry.at, order };
-      if (isInitialize(request))
-        counts.set(entry.agent, { ...answered, initializes: answered.initializes + 1 });
-      if (isReset(request)) counts.set(entry.agent, { ...answered, resets: answered.resets + 1 });
-      return [];
+    const waiting = unanswered.get(key) ?? [];
+    const answered = answeredByAgent.get(entry.agent) ?? { initializes: 0, resets: 0 };
+
+    if (entry.event === "received") {
+      const json = parseJson(entry.text);
+      const request = { ...entry, order, answered, message: isObject(json) ? json : undefined };
+      received.push(request);
+      if (entry.key !== undefined) unanswered.set(key, [...waiting, request]);
+      continue;
     }
-    const message = parseJson(entry.text);
-    const request: Received = {
-      ...entry,
-      order,
-      answered,
-      message: isObject(message) ? message : undefined,
-    };
-    if (entry.key !== undefined) unanswered.set(key, [...(unanswered.get(key) ?? []), request]);
-    return [request];
-  });
+
+    const request = waiting.shift();
+    if (!request) continue;
+    request.replied = { at: entry.at, order };
+    answeredByAgent.set(entry.agent, {
+      initializes: answered.initializes + (isInitialize(request) ? 1 : 0),
+      resets: answered.resets + (isReset(request) ? 1 : 0),
+    });
+  }
+  return received;
 }
 
 export const isInitialize = ({ message }: Received): boolean =>

@@ -1,3 +1,4 @@
+import { grouped } from "../../protocol/lists.js";
 import type { Launch } from "./launch.js";
 
 /**
@@ -10,10 +11,8 @@ export function warningsIn({
 }: Pick<Launch, "output" | "earlier">): [line: string, times: number][] {
   if (!earlier) return [];
   const usual = new Set(linesOf(earlier.output));
-  const counts = new Map<string, number>();
-  for (const line of linesOf(output))
-    if (!usual.has(line)) counts.set(line, (counts.get(line) ?? 0) + 1);
-  return [...counts];
+  const unusual = linesOf(output).filter((line) => !usual.has(line));
+  return grouped(unusual, (line) => line).map((same) => [same[0], same.length]);
 }
 
 /** Words with a digit in them are times, ids and counts, which differ between any two runs. */
