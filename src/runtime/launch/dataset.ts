@@ -27,15 +27,18 @@ export function datasetText(scenario: ScenarioPlan, at: number): string {
   const lines =
     dataset === "csv" ? csvLines(rows, is("all-quoted")) : rows.map((row) => JSON.stringify(row));
   if (is("blank-lines")) lines.splice(-1, 0, "");
-  const [usual, other] = dataset === "csv" ? ["\r\n", "\n"] : ["\n", "\r\n"];
-  const lineEnd = is("other-line-ends") ? other : usual;
-  return (is("bom") ? "\uFEFF" : "") + lines.join(lineEnd) + (is("no-last-newline") ? "" : lineEnd);
+  // CR LF is the usual line end of CSV, and LF that of JSON Lines.
+  const usesCrLf = is("other-line-ends") ? dataset !== "csv" : dataset === "csv";
+  const lineEnd = usesCrLf ? "\r\n" : "\n";
+  const start = is("bom") ? "\uFEFF" : "";
+  const end = is("no-last-newline") ? "" : lineEnd;
+  return start + lines.join(lineEnd) + end;
 }
 
 function csvLines(rows: Record<string, string>[], quotesAll: boolean): string[] {
   const cell = (text: string) =>
     quotesAll || /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-  return [Object.keys(rows[0] ?? {}), ...rows.map((row) => Object.values(row))].map((cells) =>
-    cells.map(cell).join(","),
-  );
+  const header = Object.keys(rows[0] ?? {});
+  const body = rows.map((row) => Object.values(row));
+  return [header, ...body].map((cells) => cells.map(cell).join(","));
 }

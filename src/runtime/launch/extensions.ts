@@ -35,24 +35,17 @@ export class Extensions {
 
   /** Whether an extension had no effect in the launch, and the runtime has shown that it has no such thing. */
   async areLackingIn(launch: Launch): Answer {
-    const { transport, scenarios, variable, requireCapabilities, flaw } = launch.plan;
-    if (variable)
-      return (
-        !stoppedEarly(launch) && this.once(variable, () => this.lacksVariable(transport, variable))
-      );
-    const steps = receivedIn(launch.journal).filter(isStep);
-    if (
-      requireCapabilities === true ||
-      (requireCapabilities === false && warningsIn(launch).length === 0)
-    ) {
+    const { transport, variable, flaw } = launch.plan;
+    if (variable) {
+      if (stoppedEarly(launch)) return false;
+      return this.once(variable, () => this.lacksVariable(transport, variable));
+    }
+    if (showsNoEffectOfRequirement(launch)) {
       const wronglyTyped: Plan = { transport, scenarios: ONE_STEP, mistypesRequirement: true };
-      return (
-        steps.length > 0 && this.once("require_capabilities", () => this.sendsStep(wronglyTyped))
-      );
+      return this.once("require_capabilities", () => this.sendsStep(wronglyTyped));
     }
     if (flaw) return false;
-    for (const [at, { dataset }] of scenarios.entries()) {
-      if (!dataset || steps.some(({ key }) => key?.startsWith(`${at + 1}.`))) continue;
+    for (const dataset of unplayedDatasetsIn(launch)) {
       const lacks = await this.once(dataset, () => this.lacksDatasets(transport, dataset));
       if (lacks !== false) return lacks;
     }
@@ -80,22 +73,46 @@ export class Extensions {
     return launch && !stoppedEarly(launch);
   }
 
-  /** One that knows datasets plays the plainest, or accepts one beside steps and refuses a `dataset` that is no object. */
+  /**
+   * A runtime knows a type of dataset if it plays the plainest one. It also does if it refuses a
+   * `dataset` that is no object, and accepts one of this type beside a scenario's steps.
+   */
   private async lacksDatasets(transport: Plan["transport"], dataset: "csv" | "jsonl"): Answer {
-    const plainest = await this.sendsStep({ transport, scenarios: [{ dataset, steps: [{}] }] });
-    if (plainest !== false) return plainest && false;
-    const beside = (spareDataset: Plan["spareDataset"]) =>
+    const playsPlainest = await this.sendsStep({
+      transport,
+      scenarios: [{ dataset, steps: [{}] }],
+    });
+    if (playsPlainest === undefined) return undefined;
+    if (playsPlainest) return false;
+
+    const acceptsBesideSteps = (spareDataset: Plan["spareDataset"]) =>
       this.sendsStep({ transport, scenarios: ONE_STEP, spareDataset });
-    const ignoresMember = await this.once("dataset", () => beside("not an object"));
+    const ignoresMember = await this.once("dataset", () => acceptsBesideSteps("not an object"));
     if (ignoresMember !== false) return ignoresMember;
-    const takesType = await beside(dataset);
-    return takesType === undefined ? undefined : !takesType;
+    const acceptsType = await acceptsBesideSteps(dataset);
+    return acceptsType === undefined ? undefined : !acceptsType;
   }
 
   private async sendsStep(plan: Plan): Answer {
     const launch = await this.probes.launch(plan, "ample");
     return launch && receivedIn(launch.journal).some(isStep);
   }
+}
+
+/** Under require_capabilities, the agent was neither refused nor warned of. */
+function showsNoEffectOfRequirement(launch: Launch): boolean {
+  const { requireCapabilities } = launch.plan;
+  if (requireCapabilities === undefined || !receivedIn(launch.journal).some(isStep)) return false;
+  return requireCapabilities || warningsIn(launch).length === 0;
+}
+
+/** The type of each dataset of which no row reached an agent. */
+function unplayedDatasetsIn({ plan, journal }: Launch) {
+  return plan.scenarios.flatMap(({ dataset }, at) => {
+    if (!dataset) return [];
+    const steps = receivedIn(journal).filter(isStep);
+    return steps.some(({ key }) => key?.startsWith(`${at + 1}.`)) ? [] : [dataset];
+  });
 }
 
 /** Whether a scenario with a slow reply was begun and not finished. Only the journal is asked: scores may be wrong. */

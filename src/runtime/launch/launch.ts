@@ -9,22 +9,17 @@ import { within } from "../../system/wait.js";
 import type { Plan } from "../case/plan.js";
 import type { Launch } from "../record/launch.js";
 import { watchForAudit } from "./audit-glob.js";
-import { commandLine, placeholdersIn } from "./command.js";
 import { startFaultAgents } from "./fault-agents.js";
+import { invocationOf } from "./invocation.js";
 import { MANIFEST_FILE, MANIFEST_NAME, manifestFiles } from "./manifest.js";
 import { startStandInJudge } from "./stand-in-judge.js";
-import { AGENT_VARIABLE, readAgentStart, targetWithWords } from "./target-words.js";
+import { readAgentStart, targetWithWords } from "./target-words.js";
 import { TrafficLog } from "./traffic-log.js";
 import { survivorsOf, watch, type WatchOptions } from "./watch.js";
-import { readJournal, readWritten, REPORT_FILE, withoutFolder } from "./written.js";
-
-/** Stands for "no budget" where a placeholder needs a number. */
-export const AMPLE_BUDGET_MS = 86_400_000;
+import { AUDIT_FILE, readJournal, readWritten, REPORT_FILE, withoutFolder } from "./written.js";
 
 /** How long an agent may take to die after its runtime has ended. */
 const DYING_MS = 2000;
-/** A run that is to be interrupted gets this many timeouts for a call, so that the signal comes first. */
-const TIMEOUTS_BEFORE_INTERRUPT = 3;
 const KEPT_OUTPUT_LETTERS = 256 * 1024;
 
 interface StartOptions extends Pick<WatchOptions, "signal"> {
@@ -115,20 +110,14 @@ function start(
 }
 
 async function runOnce(plan: Plan, options: LaunchOptions, digest: string): Promise<Ran> {
-  const {
-    folder,
-    asksForAudit,
-    auditGlob: pattern,
-    cwd,
-    timeoutMs,
-    hasLongWaits,
-    signal,
-  } = options;
+  const { folder, asksForAudit, auditGlob, cwd, timeoutMs, hasLongWaits, signal } = options;
   const report = join(folder, REPORT_FILE);
-  const audit = join(folder, "audit.json");
+  const audit = join(folder, AUDIT_FILE);
   for (const file of [report, audit]) rmSync(file, { force: true, recursive: true });
-  const { command, env, budgetMs } = invocationOf(plan, options, report, audit);
-  const findAudit = pattern ? watchForAudit({ pattern, folder, cwd, digest }) : undefined;
+  const { command, env, budgetMs } = invocationOf(plan, options);
+  const findAudit = auditGlob
+    ? watchForAudit({ pattern: auditGlob, folder, cwd, digest })
+    : undefined;
 
   const startedAt = Date.now();
   // With the trap, the shell waits for the runtime to deal with a signal.
@@ -168,42 +157,6 @@ async function runOnce(plan: Plan, options: LaunchOptions, digest: string): Prom
     await runtime.stop();
     log?.end(runtime.exit ? describeExit(runtime.exit) : "it was stopped");
   }
-}
-
-function invocationOf(plan: Plan, options: LaunchOptions, report: string, audit: string) {
-  const { target, folder, asksForAudit, timeoutMs } = options;
-  const placeholders = placeholdersIn(target);
-  const budgetMs =
-    options.budgetMs ?? (placeholders.includes("max-duration") ? AMPLE_BUDGET_MS : undefined);
-  const seconds = (limit: Plan["zeroLimit"], ms: number | undefined) => {
-    if (plan.zeroLimit === limit) return "0";
-    return ms === undefined ? undefined : String(ms / 1000);
-  };
-  const timeout = seconds("timeout", (plan.interrupt ? TIMEOUTS_BEFORE_INTERRUPT : 1) * timeoutMs);
-  const budget = seconds("budget", budgetMs);
-  const hasNoTimeoutFlag =
-    plan.variable === "ECP_RPC_TIMEOUT" ||
-    (placeholders.length > 0 && !placeholders.includes("timeout"));
-  const hasNoBudgetFlag = plan.variable === "ECP_MAX_DURATION";
-  const command = commandLine(target, {
-    manifest: join(folder, MANIFEST_FILE),
-    report,
-    audit: asksForAudit ? audit : undefined,
-    timeout: hasNoTimeoutFlag ? undefined : timeout,
-    "max-duration": hasNoBudgetFlag ? undefined : budget,
-  });
-  const direct = [process.env.no_proxy ?? process.env.NO_PROXY, "127.0.0.1"]
-    .filter(Boolean)
-    .join(",");
-  const env = {
-    NO_PROXY: direct,
-    no_proxy: direct,
-    ...options.env,
-    ...AGENT_VARIABLE,
-    ECP_RPC_TIMEOUT: hasNoTimeoutFlag ? timeout : undefined,
-    ECP_MAX_DURATION: hasNoBudgetFlag ? budget : undefined,
-  };
-  return { command, env, budgetMs };
 }
 
 /** Returns a function that gives how stdout begins, and then how stderr does. */

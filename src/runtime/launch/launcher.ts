@@ -66,10 +66,7 @@ export class Launcher {
       const timeoutMs = timeout === "ample" ? this.ampleTimeoutMs : undefined;
       return this.launchInTurn(() => plan, { wait: "long", urgent: true, timeoutMs });
     },
-    // A target with placeholders is given a variable only if it relies on it.
-    reads: async (variable) =>
-      placeholdersIn(this.options.target).length > 0 ||
-      (await (this.help ??= this.slots.run(true, () => helpOf(this.options)))).includes(variable),
+    reads: (variable) => this.isKnownToRead(variable),
   });
 
   constructor(private readonly context: Context) {
@@ -102,8 +99,9 @@ export class Launcher {
   /** The plan is chosen when its turn comes. Undefined if there is none by then, or --max-steps does not allow it. */
   async play(choose: () => Plan | undefined, playing: Playing): Promise<RuntimeRecord | undefined> {
     const launched = await this.launchInTurn(choose, playing);
-    const lacksExtension = launched && (await this.extensions.areLackingIn(launched));
-    if (!launched || lacksExtension === undefined) return undefined;
+    if (!launched) return undefined;
+    const lacksExtension = await this.extensions.areLackingIn(launched);
+    if (lacksExtension === undefined) return undefined;
     const record = observe({ ...launched, lacksExtension }, this.traits.givesReasons);
     if (launched.hasLongWaits && wasTooSlow(record.all, launched)) {
       this.longWaitExtraMs = SLOW_MACHINE_EXTRA_MS;
@@ -120,6 +118,13 @@ export class Launcher {
     if (this.scratch !== undefined) await remove(this.scratch);
   }
 
+  private async isKnownToRead(variable: string): Promise<boolean> {
+    // A target with placeholders is given a variable only if it relies on it.
+    if (placeholdersIn(this.options.target).length > 0) return true;
+    this.help ??= this.slots.run(true, () => helpOf(this.options));
+    return (await this.help).includes(variable);
+  }
+
   private launchInTurn(
     choose: () => Plan | undefined,
     playing: Playing,
@@ -127,9 +132,8 @@ export class Launcher {
     return this.slots.run(playing.urgent ?? false, async (onQuiet) => {
       this.options.signal.throwIfAborted();
       const plan = choose();
-      return plan && this.context.budget.take(stepsIn(plan))
-        ? this.launch(plan, playing, onQuiet)
-        : undefined;
+      if (!plan || !this.context.budget.take(stepsIn(plan))) return undefined;
+      return this.launch(plan, playing, onQuiet);
     });
   }
 
@@ -138,8 +142,7 @@ export class Launcher {
     const hasLongWaits = playing.wait === "long";
     const usualMs = this.traits.timeoutMs + (hasLongWaits ? this.longWaitExtraMs : 0);
     const timeoutMs = Math.max(playing.timeoutMs ?? usualMs, 1000 * (plan.leastTimeout ?? 0));
-    this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), "ecp-conformance-")));
-    const folder = join(this.scratch, `launch-${String(++this.folders).padStart(3, "0")}`);
+    const folder = this.nextFolder();
     try {
       const launched = await launch(plan, {
         ...this.options,
@@ -162,6 +165,12 @@ export class Launcher {
       if (settings.keepIn !== undefined) keep(folder, settings.keepIn);
       await remove(folder);
     }
+  }
+
+  private nextFolder(): string {
+    this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), "ecp-conformance-")));
+    this.folders++;
+    return join(this.scratch, `launch-${String(this.folders).padStart(3, "0")}`);
   }
 }
 

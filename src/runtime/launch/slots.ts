@@ -16,7 +16,8 @@ export class Slots {
     work: (markWaiting: () => void) => Promise<Result>,
   ): Promise<Result> {
     await new Promise<void>((resolve) => {
-      this.queue[urgent ? "unshift" : "push"](resolve);
+      if (urgent) this.queue.unshift(resolve);
+      else this.queue.push(resolve);
       this.admit();
     });
     let isWorking = true;

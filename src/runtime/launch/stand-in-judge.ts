@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from "node:http";
 import { holdMs } from "../../../fault-agents/actions.js";
 import { listenLocally } from "../../../fault-agents/http.js";
 import { TEXT_FIELDS } from "../../protocol/ecp.js";
-import { membersOf, objectsIn, parseJson } from "../../protocol/json.js";
+import { type JsonObject, membersOf, objectsIn, parseJson } from "../../protocol/json.js";
 import { stringsIn } from "../case/model.js";
 import { keyedStepsOf, type Plan, promptOf } from "../case/plan.js";
 import type { JudgeReply } from "../case/set-ups.js";
@@ -34,24 +34,16 @@ export async function startStandInJudge(plan: Plan, timeoutMs: number) {
   const calls: JudgeCall[] = [];
   const server = createServer((request, response) => {
     let body = "";
-    request
-      .setEncoding("utf8")
-      .on("data", (text: string) => (body = (body + text).slice(0, KEPT.letters)));
+    request.setEncoding("utf8").on("data", (text: string) => {
+      body = (body + text).slice(0, KEPT.letters);
+    });
     request.on("end", () => {
-      const { messages, stream } = membersOf(parseJson(body));
-      if (!request.url?.includes("/chat/completions") || calls.length >= KEPT.calls)
-        return sendError(response, 404);
-      const text = stringsIn(objectsIn(messages).map(({ content }) => content)).join("\n");
-      const [key, step] = stepShownIn(text, plan) ?? [];
-      const reply = step?.judge?.reply ?? "no-verdict";
-      const call: JudgeCall = { key, text, wasAnswered: false };
-      calls.push(call);
-      const answer = () => {
-        call.wasAnswered = true;
-        send(response, reply, stream === true);
-      };
-      const timer = setTimeout(answer, reply === "stall" ? holdMs(timeoutMs) : 0);
-      response.on("close", () => clearTimeout(timer));
+      const isCompletion = request.url?.includes("/chat/completions");
+      if (isCompletion && calls.length < KEPT.calls) {
+        calls.push(answer(membersOf(parseJson(body)), response, plan, timeoutMs));
+      } else {
+        sendError(response, 404);
+      }
     });
   });
   const { origin, stop } = await listenLocally(server);
@@ -65,7 +57,27 @@ export async function startStandInJudge(plan: Plan, timeoutMs: number) {
   return { calls, env, close: stop };
 }
 
-/** By its prompt or, from a runtime that leaves that out, by a text of its result. */
+/** Answers as the plan says for the step that the request is about. */
+function answer(
+  { messages, stream }: JsonObject,
+  response: ServerResponse,
+  plan: Plan,
+  timeoutMs: number,
+): JudgeCall {
+  const text = stringsIn(objectsIn(messages).map(({ content }) => content)).join("\n");
+  const [key, step] = stepShownIn(text, plan) ?? [];
+  const reply = step?.judge?.reply ?? "no-verdict";
+  const call: JudgeCall = { key, text, wasAnswered: false };
+  const delayMs = reply === "stall" ? holdMs(timeoutMs) : 0;
+  const timer = setTimeout(() => {
+    call.wasAnswered = true;
+    send(response, reply, stream === true);
+  }, delayMs);
+  response.on("close", () => clearTimeout(timer));
+  return call;
+}
+
+/** The step is known by its prompt or, from a runtime that leaves that out, by a text of its result. */
 function stepShownIn(text: string, plan: Plan) {
   const steps = keyedStepsOf(plan);
   const isShown = (value: unknown) => typeof value === "string" && text.includes(value);
@@ -78,18 +90,18 @@ function stepShownIn(text: string, plan: Plan) {
 
 function send(response: ServerResponse, reply: JudgeReply, asStream: boolean): void {
   if (reply.startsWith("http-")) return sendError(response, Number(reply.slice(-3)));
-  if (reply === "not-json")
-    return void response.writeHead(200, { "Content-Type": "text/html" }).end("<h1>Welcome</h1>");
+  if (reply === "not-json") {
+    response.writeHead(200, { "Content-Type": "text/html" }).end("<h1>Welcome</h1>");
+    return;
+  }
   const message = { role: "assistant", content: CONTENTS[reply] };
+  const choice = { index: 0, [asStream ? "delta" : "message"]: message, finish_reason: "stop" };
   const completion = JSON.stringify({
     id: "chatcmpl-stand-in",
     object: asStream ? "chat.completion.chunk" : "chat.completion",
     created: 0,
     model: "stand-in",
-    choices:
-      reply === "no-choices"
-        ? []
-        : [{ index: 0, [asStream ? "delta" : "message"]: message, finish_reason: "stop" }],
+    choices: reply === "no-choices" ? [] : [choice],
   });
   response.writeHead(200, { "Content-Type": asStream ? "text/event-stream" : "application/json" });
   response.end(asStream ? `data: ${completion}\n\ndata: [DONE]\n\n` : completion);

@@ -35,6 +35,7 @@ export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOpti
   const mayStall = plan.llmJudge === true || allSpecsOf(plan).some(stalls);
   const usualWaitMs = waits ? 2 * timeoutMs : 0;
   const longestWaitMs = mayStall ? holdMs(timeoutMs) : usualWaitMs;
+  const quietMs = waits ? QUIET_MS.planned : QUIET_MS.unplanned;
   let progressLeft = MOST_PROGRESS_PER_CALL * (stepsIn(plan) + 2 * plan.scenarios.length);
   let size = 0;
   let stillSince = performance.now();
@@ -55,7 +56,7 @@ export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOpti
     const stillMs = performance.now() - stillSince;
     const isStuck = stillMs > longestWaitMs + idleLimitMs;
     if (isStuck || newSize > FILE_BYTES) return { lagMs, wasInterrupted };
-    if (size === 0 || stillMs <= QUIET_MS[waits ? "planned" : "unplanned"]) continue;
+    if (size === 0 || stillMs <= quietMs) continue;
     options.onQuiet();
     if (plan.interrupt && !wasInterrupted && isTimeToInterrupt(folder, stillMs > timeoutMs)) {
       runtime.kill(plan.interrupt);
@@ -78,8 +79,8 @@ export async function survivorsOf(
 ): Promise<number[]> {
   const outliving = journal.filter((entry) => entry.event === "received" && outlivesInput(entry));
   const living = () => outliving.map(({ agent }) => agent).filter(isRunning);
-  for (const end = performance.now() + ms; living().length > 0 && performance.now() < end;)
-    await pause(POLL_MS, signal);
+  const deadline = performance.now() + ms;
+  while (living().length > 0 && performance.now() < deadline) await pause(POLL_MS, signal);
   return living();
 }
 

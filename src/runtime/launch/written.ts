@@ -12,6 +12,7 @@ import { readTrimmed } from "./trimmed-json.js";
 const BARE_WORD = /(?:\bNaN|-?\bInfinity)(?=\s*[,\]}])/g;
 
 export const REPORT_FILE = "report.json";
+export const AUDIT_FILE = "audit.json";
 /** Stands for a launch's folder, whose name differs from run to run. */
 export const SCRATCH = "<scratch>";
 
