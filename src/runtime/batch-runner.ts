@@ -104,11 +104,11 @@ export class BatchRunner {
     const parts = partsOf(cases, record);
     // A set-up that the runtime gets wrong may have spoilt the cases beside it.
     const isSpoilt = parts.some(
-      ({ each, part }) => setUpOf(each.plan).length > 0 && breaks(this.checks, part),
+      (part) => setUpOf(part.case.plan).length > 0 && breaks(this.checks, part.record),
     );
     const apart = toPlayApart(cases, record, isSpoilt);
     if (apart.length > 0) {
-      const others = parts.filter(({ each }) => !apart.flat().includes(each));
+      const others = parts.filter((part) => !apart.flat().includes(part.case));
       const [isExplained] = await Promise.all([
         this.playEach(apart, round),
         others.length > 0 && this.accept(others, record, round),
@@ -118,13 +118,15 @@ export class BatchRunner {
     const brokeOff = wasCutShort(record);
     if (brokeOff && cases.length > 1 && (await this.findCaseThatAborts(parts, record, round))) {
       // The journal may show more than the abort.
-      const played = parts.filter(({ part }) => stepsOf(part).some(wasSent));
+      const played = parts.filter((part) => stepsOf(part.record).some(wasSent));
       const examining = { ...round.options, isAbortExplained: true };
       if (record.aborted) await this.examiner.examineParts(played, record, examining);
       return true;
     }
     await this.accept(parts, record, round);
-    return brokeOff || !isDeepStrictEqual(merged(cases), merged(inPlayingOrder(offered)));
+    // What has been left out since the larger launch is known to fail, and may have ended it.
+    const hasLeftOut = !isDeepStrictEqual(merged(cases), merged(inPlayingOrder(offered)));
+    return brokeOff || hasLeftOut;
   }
 
   private async playEach(batches: Case[][], round: Round): Promise<boolean> {
@@ -163,32 +165,42 @@ export class BatchRunner {
 
   /** Plays the cases of a launch that broke off, until the one at which it does so is alone. */
   private async findCaseThatAborts(parts: Part[], record: RuntimeRecord, round: Round) {
-    const cases = parts.map(({ each }) => each);
+    const cases = parts.map((part) => part.case);
     const { at = Infinity } = lastPlayed(record) ?? {};
-    const last = parts.find(({ end }) => at < end)?.each;
+    const last = parts.find(({ end }) => at < end)?.case;
     // With all or nothing played, the journal does not say which case is to blame.
     if (!last || last === cases.at(-1)) return this.playEach(halves(cases), round);
     round.options.onCutShort?.(last);
 
-    // A runtime that gives up quietly shows it only if there is a scenario to give up on.
-    const scenarios = [...last.plan.scenarios, ...(record.aborted ? [] : [{ steps: [passing] }])];
-    const alone = { ...last, plan: { ...last.plan, scenarios } };
     // Those that were played already go last, so that the next abort does not waste their steps.
     const place = cases.indexOf(last);
     const others = [...cases.slice(place + 1), ...cases.slice(0, place)];
-    const faults = faultNamesIn(last.plan).join();
-    const alike = others.filter(
-      ({ plan }) => faults !== "" && faultNamesIn(plan).join() === faults,
-    );
+    const faults = faultsIn(last);
+    const alike = others.filter((each) => faults !== "" && faultsIn(each) === faults);
     const rest = others.filter((each) => !alike.includes(each));
-    // Once one case has shown it, the others with its faults may need no launch, on either transport.
-    const earlier = Promise.allSettled([faults && this.suspected.get(faults)]);
-    const shown = earlier.then(() => this.playEach([[alone]], round));
-    this.suspected.set(faults, shown);
-    const inTurn = async () => [await shown, await this.playEach([alike], round)];
-    // Where each abort costs the watchdog's whole wait, they had better overlap.
-    const ofRest = this.playEach(record.launch.exit ? [rest] : halves(rest), round);
-    return (await Promise.all([inTurn(), ofRest])).flat().includes(true);
+
+    // A runtime that gives up quietly shows it only if there is a scenario to give up on.
+    const suspect = record.aborted ? last : withHealthyScenarioAfter(last);
+    const found = await Promise.all([
+      this.playSuspect(suspect, alike, round),
+      // Where each abort costs the watchdog's whole wait, they had better overlap.
+      this.playEach(record.launch.exit ? [rest] : halves(rest), round),
+    ]);
+    return found.includes(true);
+  }
+
+  /**
+   * Cases with the same faults are played one after another, on either transport. Once one has
+   * shown that those abort the runtime, the others may need no launch.
+   */
+  private async playSuspect(suspect: Case, alike: Case[], round: Round): Promise<boolean> {
+    const faults = faultsIn(suspect);
+    const earlier = faults === "" ? undefined : this.suspected.get(faults);
+    const playing = Promise.allSettled([earlier]).then(() => this.playEach([[suspect]], round));
+    this.suspected.set(faults, playing);
+    const isExplainedBySuspect = await playing;
+    const isExplainedByOthers = await this.playEach([alike], round);
+    return isExplainedBySuspect || isExplainedByOthers;
   }
 
   /** A scripted case must get its verdict, so a void one is left to the next round. */
@@ -196,19 +208,25 @@ export class BatchRunner {
     const { options, wereVoid, voidCases } = round;
     const { extras } = this.context;
     const accepted: Part[] = [];
-    for (const it of parts) {
-      if (it.isVoid && options.origin === "scripted") {
-        voidCases.push(it.each);
+    for (const part of parts) {
+      if (part.isVoid && options.origin === "scripted") {
+        voidCases.push(part.case);
         continue;
       }
-      accepted.push(it);
-      if (wereVoid.includes(it.each) && !breaks(this.checks, it.part)) {
+      accepted.push(part);
+      if (wereVoid.includes(part.case) && !breaks(this.checks, part.record)) {
         extras.set_aside = (extras.set_aside ?? 0) + 1;
       }
     }
-    options.onRecord({ ...record, scenarios: accepted.flatMap(({ part }) => part.scenarios) });
+    options.onRecord({ ...record, scenarios: accepted.flatMap((part) => part.record.scenarios) });
     await this.examiner.examineParts(accepted, record, options);
   }
+}
+
+const faultsIn = ({ plan }: Case) => faultNamesIn(plan).join();
+
+function withHealthyScenarioAfter({ plan, owners }: Case): Case {
+  return { plan: { ...plan, scenarios: [...plan.scenarios, { steps: [passing] }] }, owners };
 }
 
 function halves(cases: Case[]): Case[][] {

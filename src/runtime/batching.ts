@@ -1,6 +1,5 @@
 // Which cases share a launch, and in what order launches start.
-import type { Fault } from "../../fault-agents/fault.js";
-import { faultOf } from "../../fault-agents/reply-spec.js";
+import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
 import { grouped, sum } from "../protocol/lists.js";
 import {
   allowedBy,
@@ -10,15 +9,20 @@ import {
   trickles,
   waitsIn,
 } from "./case/model.js";
-import { hasHandshakes, type Plan, specsOf, type StepPlan } from "./case/plan.js";
+import { hasHandshakes, type Plan, specsOf } from "./case/plan.js";
 import { MANY_HEALTHY_STEPS } from "./case/runs.js";
 import type { RuntimeCheck } from "./check.js";
 import { needsProcess } from "./launch/in-process.js";
 
 /** How many timeouts a launch may have to wait for. Most runtimes wait for about half of them. */
 const MOST_WAITS = 17;
-/** About how many it costs if a runtime waits until the agent gives in, and to end an agent that outlives its input. */
-const EXTRA_WAITS = { holding: 8, outliving: 1 };
+/** About how many more timeouts a case costs. */
+const EXTRA_WAITS = {
+  /** If the runtime waits until the agent gives in. */
+  holding: 8,
+  /** If it must end an agent that outlives its input. */
+  outliving: 1,
+};
 /** A budget of this many timeouts is never spent. */
 const AMPLE_BUDGET = 60;
 
@@ -45,40 +49,46 @@ export function casesOf(checks: RuntimeCheck[]): Case[] {
   return same.map((group) => ({ plan: group[0].plan, owners: group.map(({ check }) => check) }));
 }
 
+/** The plan of a launch that the cases share. Undefined if there are none. */
 export function merged(cases: Case[]): Plan | undefined {
   const plans = cases.map(({ plan }) => plan);
-  const joined = (all: Plan, plan: Plan) => ({
+  if (plans.length === 0) return undefined;
+  return plans.reduce((all, plan) => ({
     ...all,
     ...plan,
-    scenarios: all.scenarios.concat(plan.scenarios),
-  });
-  return plans[0] && plans.reduce(joined);
-}
-
-export function hasTrigger({ hasTrigger }: RuntimeCheck, plan: Plan): boolean {
-  return plan.scenarios.some((scenario) => hasTrigger?.(scenario, plan));
+    scenarios: [...all.scenarios, ...plan.scenarios],
+  }));
 }
 
 /** Packs the cases into few launches. Those that may take longest start first. */
 export function batched(cases: Case[], countsEachStep: boolean): Case[][] {
   const batches: Needs[][] = [];
   const needs = cases.map((each) => needsOf(each, countsEachStep));
-  // What is hardest to place goes first. A case that may end the run then finds a launch that exists already.
-  const turn = ({ ending, kind, waits }: Needs) =>
-    ending ? (kind === "own process" ? 1 : 2) : -waits;
-  for (const each of needs.toSorted((a, b) => turn(a) - turn(b))) {
-    // A launch with handshakes may have to be played again, so they had better be in few.
-    const isAlike = (batch: Needs[]) =>
-      hasHandshakes(each.plan) && batch.some(({ plan }) => hasHandshakes(plan));
-    const load = (batch: Needs[]) =>
-      isAlike(batch) ? 0 : batch[0]?.kind === "set-up" ? Infinity : lengthOf(batch);
-    const [batch] = batches.filter((it) => fits(each, it)).sort((a, b) => load(a) - load(b));
+  for (const each of needs.toSorted((a, b) => turnToPlace(a) - turnToPlace(b))) {
+    const [batch] = batches
+      .filter((candidate) => fits(each, candidate))
+      .sort((a, b) => costOfJoining(each, a) - costOfJoining(each, b));
     if (batch) batch.push(each);
     else batches.push([each]);
   }
   return batches
     .toSorted((a, b) => lengthOf(b) - lengthOf(a))
     .map((batch) => batch.map((each) => each.case));
+}
+
+/**
+ * The cases with the most waits are hardest to place, and go first. Those that may end the run go
+ * last, so that they find a launch that exists already.
+ */
+function turnToPlace({ ending, kind, waits }: Needs): number {
+  if (!ending) return -waits;
+  return kind === "own process" ? 1 : 2;
+}
+
+function costOfJoining(each: Needs, batch: Needs[]): number {
+  // A launch with handshakes may have to be played again, so they had better be in few.
+  if (hasHandshakes(each.plan) && batch.some(({ plan }) => hasHandshakes(plan))) return 0;
+  return batch[0]?.kind === "set-up" ? Infinity : lengthOf(batch);
 }
 
 /** Datasets, which a runtime may lack, go first. Waits go late, so that an abort wastes none. What may end the run is last. */
@@ -104,14 +114,14 @@ function fits(each: Needs, batch: Needs[]): boolean {
   const [first] = batch;
   if (!each.kind || !first?.kind || first.plan.transport !== each.plan.transport) return false;
   if (each.ending) {
-    const hasAgent =
+    const hasRightAgent =
       first.kind === "own process" || (first.kind !== "quick" && each.kind !== "own process");
-    return hasAgent && [undefined, each.ending].includes(batch.at(-1)?.ending);
+    const lastEnding = batch.at(-1)?.ending;
+    return hasRightAgent && (lastEnding === undefined || lastEnding === each.ending);
   }
-  const clashes = ({ plan }: Needs) => setUpOf(each.plan).some((name) => name in plan);
-  return (
-    first.kind === each.kind && waitsOf(batch) + each.waits <= MOST_WAITS && !batch.some(clashes)
-  );
+  if (first.kind !== each.kind || waitsOf(batch) + each.waits > MOST_WAITS) return false;
+  const setUp = setUpOf(each.plan);
+  return !batch.some(({ plan }) => setUp.some((name) => name in plan));
 }
 
 function needsOf(each: Case, countsEachStep: boolean): Needs {
@@ -131,11 +141,13 @@ function needsOf(each: Case, countsEachStep: boolean): Needs {
 
 /** Whether it has a fault at which many runtimes wait until the agent gives in. */
 function holdsOn({ scenarios, transport }: Plan): boolean {
-  const holdsPipe = (fault?: Fault) =>
-    fault?.early ?? fault?.actions.some((action) => action.do === "leave-child");
-  return scenarios
-    .flatMap(specsOf)
-    .some((spec) => (transport === "http" ? trickles(spec) : holdsPipe(faultOf(spec))));
+  return scenarios.flatMap(specsOf).some(transport === "http" ? trickles : holdsPipe);
+}
+
+function holdsPipe(spec: ReplySpec): boolean {
+  const fault = faultOf(spec);
+  if (!fault) return false;
+  return fault.early ?? fault.actions.some((action) => action.do === "leave-child");
 }
 
 function kindOf(each: Case, countsEachStep: boolean): Needs["kind"] {
@@ -150,22 +162,24 @@ function kindOf(each: Case, countsEachStep: boolean): Needs["kind"] {
   return hasHandshakes(plan) || waitsIn(plan) > 0 ? "waiting" : "quick";
 }
 
+/** The names of the plan's members that apply to its launch as a whole. */
 export const setUpOf = (plan: Plan): string[] =>
   Object.keys(plan).filter((name) => name !== "transport" && name !== "scenarios");
 
 /** Whether other cases end as they would without this member of the plan. */
 function changesNoOutcome({ variable, budget = 0 }: Plan, name: string): boolean {
   if (name === "variable") return variable === "ECP_RPC_TIMEOUT";
-  return name === "budget"
-    ? budget >= AMPLE_BUDGET
-    : name === "handwritten" || name === "targetWords";
+  if (name === "budget") return budget >= AMPLE_BUDGET;
+  return name === "handwritten" || name === "targetWords";
 }
 
 export function faultNamesIn({ scenarios }: Plan): string[] {
-  const inSteps = (steps: StepPlan[]) => steps.flatMap((step) => faultNameOf(step, "step") ?? []);
-  return scenarios.flatMap(({ initialize = {}, steps }) =>
-    [faultNameOf(initialize, "initialize") ?? [], inSteps(steps)].flat(),
-  );
+  return scenarios
+    .flatMap(({ initialize = {}, steps }) => [
+      faultNameOf(initialize, "initialize"),
+      ...steps.map((step) => faultNameOf(step, "step")),
+    ])
+    .filter((name) => name !== undefined);
 }
 
 export function endsRun({ scenarios }: Plan): boolean {

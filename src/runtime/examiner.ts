@@ -50,8 +50,8 @@ export class RuntimeExaminer {
         examining,
         isWholeLaunch,
       );
-    if (last.part === whole) {
-      await examine({ case: last.each.plan, owners: last.each.owners, fresh: true });
+    if (last.record === whole) {
+      await examine({ case: last.case.plan, owners: last.case.owners, fresh: true });
       return;
     }
 
@@ -66,9 +66,14 @@ export class RuntimeExaminer {
     }
 
     // What a check's own case shows takes the fewest launches to settle, and is then known.
-    const own = parts.filter(({ each, part }) => breaks(each.owners, part));
-    const ofParts = [...new Set([...own, ...parts])].map((it) =>
-      examine({ record: it.part, whole, wasTooSlow: it.isVoid, isolate: () => isolated(it) }),
+    const failing = parts.filter((part) => breaks(part.case.owners, part.record));
+    const ofParts = [...new Set([...failing, ...parts])].map((part) =>
+      examine({
+        record: part.record,
+        whole,
+        wasTooSlow: part.isVoid,
+        isolate: () => isolated(part),
+      }),
     );
     const record = { ...whole, scenarios: [] };
     const isolate = (violation: Violation) => isolated(partOf(violation));
@@ -100,8 +105,9 @@ function trialOf(record: RuntimeRecord, origin: Origin): RuntimeTrial {
   };
 }
 
-function isolated({ each, end }: Part) {
-  return { case: each.plan, owners: each.owners, offset: end - each.plan.scenarios.length };
+function isolated(part: Part) {
+  const { plan, owners } = part.case;
+  return { case: plan, owners, offset: part.end - plan.scenarios.length };
 }
 
 export function breaks(checks: readonly RuntimeCheck[], record: RuntimeRecord): boolean {

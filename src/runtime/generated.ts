@@ -1,12 +1,12 @@
 import pLimit from "p-limit";
 import { faultOf } from "../../fault-agents/reply-spec.js";
-import type { Context } from "../core/context.js";
+import type { Context, Settings } from "../core/context.js";
 import { sum, tally } from "../protocol/lists.js";
 import type { BatchOptions, BatchRunner } from "./batch-runner.js";
-import { type Case, hasTrigger, merged } from "./batching.js";
+import { type Case, merged } from "./batching.js";
 import { expectedFor } from "./case/model.js";
 import type { Plan, StepPlan } from "./case/plan.js";
-import type { RuntimeCheck } from "./check.js";
+import { hasTrigger, type RuntimeCheck } from "./check.js";
 import { whyUnplayable } from "./playable.js";
 import { type RuntimeRecord, stepsOf, wasSent } from "./record/record.js";
 import { isInitialize } from "./record/traffic.js";
@@ -23,8 +23,7 @@ export async function runGenerated(context: Context, batchRunner: BatchRunner): 
   const { settings, results, coverage, emit, budget } = context;
   const { checks, launcher } = batchRunner;
   const isFuzz = settings.mode === "fuzz";
-  const isNarrowed = !isFuzz && settings.only.length > 0;
-  let runsLeft = settings.runs ?? (isFuzz ? Infinity : isNarrowed ? 0 : SUITE_RUNS);
+  let runsLeft = settings.runs ?? defaultRuns(settings);
   if (runsLeft === 0 || budget.left <= 0) return;
   const deadline = performance.now() + (settings.fuzzMs ?? Infinity);
   const { generateLaunch } = await import("./fuzz/plans.js");
@@ -37,17 +36,16 @@ export async function runGenerated(context: Context, batchRunner: BatchRunner): 
   const options: BatchOptions = {
     origin: "generated",
     open(offered) {
+      if (performance.now() > deadline) return [];
       const failed = checks.filter((check) => results.hasFailed(check));
-      return performance.now() > deadline
-        ? []
-        : withoutTriggers(offered.filter(isPlayable), failed);
+      return withoutFailedTriggers(offered.filter(isPlayable), failed);
     },
     // One at a time, so that a finding is shrunk once, and with the processors to itself.
     inTurn: (examine) => oneAtATime(examine),
     onUnplayed: () => emptyLaunches++,
     onRecord(record) {
       emptyLaunches = 0;
-      cover(record, checks, coverage);
+      countCoverage(record, checks, coverage);
       emit({
         type: "progress",
         phase: "fuzzing",
@@ -68,10 +66,15 @@ export async function runGenerated(context: Context, batchRunner: BatchRunner): 
   await Promise.all(Array.from({ length: settings.jobs * LAUNCHES_PER_JOB }, work));
 }
 
+function defaultRuns({ mode, only }: Settings): number {
+  if (mode === "fuzz") return Infinity;
+  return only.length > 0 ? 0 : SUITE_RUNS;
+}
+
 /** What has made a check fail once would do so again, and hide whatever comes after it. */
-function withoutTriggers(cases: Case[], failed: RuntimeCheck[]): Case[] {
+function withoutFailedTriggers(cases: Case[], failed: RuntimeCheck[]): Case[] {
   const isClear = (plan: Plan | undefined) =>
-    plan && !failed.some((check) => hasTrigger(check, plan));
+    plan !== undefined && !failed.some((check) => hasTrigger(check, plan));
   const kept: Case[] = [];
   for (const { plan, owners } of cases) {
     const isClearStep = (step: StepPlan) => isClear({ ...plan, scenarios: [{ steps: [step] }] });
@@ -79,14 +82,14 @@ function withoutTriggers(cases: Case[], failed: RuntimeCheck[]): Case[] {
       ...scenario,
       steps: scenario.steps.filter(isClearStep),
     }));
+    if (scenarios.some(({ steps }) => steps.length === 0)) continue;
     const cleared = { plan: { ...plan, scenarios }, owners };
-    if (scenarios.every(({ steps }) => steps.length > 0) && isClear(merged([...kept, cleared])))
-      kept.push(cleared);
+    if (isClear(merged([...kept, cleared]))) kept.push(cleared);
   }
   return kept;
 }
 
-function cover(
+function countCoverage(
   record: RuntimeRecord,
   checks: readonly RuntimeCheck[],
   { cases, messages }: Context["coverage"],

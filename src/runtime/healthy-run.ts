@@ -7,7 +7,7 @@ import { faulty, startingWith, stdio } from "./case/builders.js";
 import { stepsIn } from "./case/model.js";
 import { HEALTHY_RUN } from "./case/runs.js";
 import { placeholdersIn } from "./launch/command.js";
-import { AMPLE_BUDGET_MS } from "./launch/launch.js";
+import { AMPLE_BUDGET_MS } from "./launch/invocation.js";
 import type { Launcher, Traits } from "./launch/launcher.js";
 import { type RuntimeRecord, stepsOf } from "./record/record.js";
 import { isInitialize, isStep, paramsOf } from "./record/traffic.js";
@@ -18,9 +18,12 @@ const TIMEOUT_SECONDS = { perHealthySecond: 1.5, least: 1, most: 5 };
 const STEPLESS_RUN = stdio(startingWith(faulty("error-at-initialize")));
 
 /** Whether to pass --audit-out and --max-duration, in the order in which it is tried. */
-const OPTIONAL_FLAGS = [true, false].flatMap((takesAudit) =>
-  [true, false].map((takesBudget) => ({ takesAudit, takesBudget })),
-);
+const OPTIONAL_FLAGS = [
+  { takesAudit: true, takesBudget: true },
+  { takesAudit: true, takesBudget: false },
+  { takesAudit: false, takesBudget: true },
+  { takesAudit: false, takesBudget: false },
+];
 
 const OTHER_FLAGS =
   'If the runtime has other flags, put placeholders in --target, and none are appended: --target "myrt {manifest} -o {report} --deadline {timeout}". There are also {audit} and {max-duration}.';
@@ -34,24 +37,36 @@ export async function playHealthyRun(launcher: Launcher, context: Context): Prom
     const budgetMs = flags.takesBudget ? AMPLE_BUDGET_MS : undefined;
     const record = await launcher.play(() => plan, { wait: "long", timeoutMs, budgetMs });
     if (!record) break;
-    if (!troubleWith(record)) return learnFrom(record, launcher.traits, context);
+    if (!troubleWith(record)) {
+      learnTraits(record, launcher.traits, context);
+      identifyTarget(record, context);
+      warnOfRefusedFlags(launcher.traits, context);
+      return record;
+    }
     failures.push(record);
-    // A flag is refused at once, before any agent is started or any report is written.
-    if (record.launch.journal.length > 0 || record.launch.report.value || !record.launch.exit)
-      break;
+    if (!mayHaveRefusedFlag(record)) break;
   }
-  const shown = failures.at(-1)?.launch.journal.length ? failures.at(-1) : failures[0];
+  // The launch that came furthest says most. Of those that were all refused, that is the first.
+  const shown = failures.find(({ launch }) => launch.journal.length > 0) ?? failures[0];
   if (!shown) throw new Incomplete("--max-steps leaves no room for the healthy run.");
-  const { command, stderr } = shown.launch;
-  const said = stderr.trim() === "" ? "Its stderr is empty." : `Its stderr:\n${stderr.trimEnd()}`;
+  throw new Incomplete(describeFailure(shown, context.settings.target));
+}
+
+/** A flag is refused at once, before any agent is started or any report is written. */
+function mayHaveRefusedFlag({ launch }: RuntimeRecord): boolean {
+  return launch.journal.length === 0 && !launch.report.value && launch.exit !== undefined;
+}
+
+function describeFailure(record: RuntimeRecord, target: string): string {
+  const { command, stderr, report } = record.launch;
   const lines = [
-    `The healthy run failed: ${troubleWith(shown) ?? ""}.`,
+    `The healthy run failed: ${troubleWith(record) ?? ""}.`,
     `Command: ${command}`,
-    said,
+    stderr.trim() === "" ? "Its stderr is empty." : `Its stderr:\n${stderr.trimEnd()}`,
   ];
-  const hasFlagsAppended = placeholdersIn(context.settings.target).length === 0;
-  if (hasFlagsAppended && !shown.launch.report.value) lines.push(OTHER_FLAGS);
-  throw new Incomplete(lines.join("\n"));
+  const hasFlagsAppended = placeholdersIn(target).length === 0;
+  if (hasFlagsAppended && !report.value) lines.push(OTHER_FLAGS);
+  return lines.join("\n");
 }
 
 function waysToCall({ settings, warnings }: Context): typeof OPTIONAL_FLAGS {
@@ -76,36 +91,35 @@ function troubleWith({ aborted, received, plan }: RuntimeRecord): string | undef
   return `the runtime wrote a report, but sent no step; the last that the agent received was ${preview(last.text)}`;
 }
 
-function learnFrom(
-  record: RuntimeRecord,
-  traits: Traits,
-  { settings, target, warnings }: Context,
-): RuntimeRecord {
+function learnTraits(record: RuntimeRecord, traits: Traits, { settings }: Context): void {
   const { perHealthySecond, least, most } = TIMEOUT_SECONDS;
-  const seconds = Math.ceil(
-    (perHealthySecond * (record.launch.endedAt - record.launch.startedAt)) / 1000,
-  );
+  const healthyMs = record.launch.endedAt - record.launch.startedAt;
+  const seconds = Math.ceil((perHealthySecond * healthyMs) / 1000);
   traits.timeoutMs = settings.runtimeTimeoutMs ?? 1000 * Math.min(most, Math.max(least, seconds));
   traits.givesReasons = record.givesReasons;
   traits.countsEachStep = stepsOf(record).every(({ outcome }) => outcome?.checks);
+}
 
-  const { name, version } = membersOf(record.run?.audit?.runtime);
-  const handshake = record.received.find(isInitialize);
-  const offer = handshake && (paramsOf(handshake).protocol_version ?? LEGACY_VERSION);
-  target.name =
-    typeof name === "string"
-      ? [name, version].filter((part) => typeof part === "string").join(" ")
-      : null;
+function identifyTarget({ run, received }: RuntimeRecord, { target }: Context): void {
+  const { name, version } = membersOf(run?.audit?.runtime);
+  const words = [name, version].filter((word) => typeof word === "string");
+  target.name = typeof name === "string" ? words.join(" ") : null;
+
+  const initialize = received.find(isInitialize);
+  const offer = initialize && (paramsOf(initialize).protocol_version ?? LEGACY_VERSION);
   target.protocolVersion = typeof offer === "string" ? offer : null;
-  if (placeholdersIn(settings.target).length === 0) {
-    if (!traits.takesAudit && settings.auditGlob === undefined)
-      warnings.add(
-        "The runtime refuses --audit-out, so it was run without. If it writes an audit file in another way, use placeholders in --target, with {audit}, or --audit-glob.",
-      );
-    if (!traits.takesBudget)
-      warnings.add(
-        "The runtime refuses --max-duration, so it was run without. If its flag has another name, use placeholders in --target, with {max-duration}.",
-      );
+}
+
+function warnOfRefusedFlags(traits: Traits, { settings, warnings }: Context): void {
+  if (placeholdersIn(settings.target).length > 0) return;
+  if (!traits.takesAudit && settings.auditGlob === undefined) {
+    warnings.add(
+      "The runtime refuses --audit-out, so it was run without. If it writes an audit file in another way, use placeholders in --target, with {audit}, or --audit-glob.",
+    );
   }
-  return record;
+  if (!traits.takesBudget) {
+    warnings.add(
+      "The runtime refuses --max-duration, so it was run without. If its flag has another name, use placeholders in --target, with {max-duration}.",
+    );
+  }
 }

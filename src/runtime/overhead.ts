@@ -22,24 +22,33 @@ export class Overhead {
     };
   }
 
-  add({ launch, all, aborted }: RuntimeRecord): void {
+  add(record: RuntimeRecord): void {
+    const { plan } = record.launch;
+    if (record.aborted || plan.transport !== "stdio" || runsInProcess(plan)) return;
+    this.noteLaunch(record);
+    this.noteSteps(record);
+  }
+
+  /** From the runtime's start until it starts the agent, and from the last reply until it ends. */
+  private noteLaunch({ launch, all }: RuntimeRecord): void {
     const { plan, journal, startedAt, endedAt } = launch;
-    const [[first], last] = [journal, journal.at(-1)];
-    if (aborted || plan.transport !== "stdio" || runsInProcess(plan) || !first || !last) return;
-    // From its start until it starts the agent, and from the agent's last word until it ends.
-    if (all.length === 1 && waitsIn(plan) === 0 && !all[0]?.failed)
-      this.launchMs = Math.min(this.launchMs, first.at - startedAt + (endedAt - last.at));
-    const gaps = all
+    const first = journal.at(0);
+    const last = journal.at(-1);
+    const isPlain = all.length === 1 && waitsIn(plan) === 0 && !all[0]?.failed;
+    if (!isPlain || !first || !last) return;
+    this.launchMs = Math.min(this.launchMs, first.at - startedAt + (endedAt - last.at));
+  }
+
+  private noteSteps({ all }: RuntimeRecord): void {
+    const [gaps = []] = all
       .filter(({ failed }) => !failed)
       .map(gapsIn)
-      .reduce((a, b) => (b.length > a.length ? b : a), []);
+      .sort((a, b) => b.length - a.length);
     for (let from = 0; from < gaps.length; from += STEPS_IN_A_ROW) {
       const row = gaps.slice(from, from + STEPS_IN_A_ROW);
-      if (
-        row.length > this.row.length ||
-        (row.length === this.row.length && sum(row) < sum(this.row))
-      )
-        this.row = row;
+      const isLonger = row.length > this.row.length;
+      const isFaster = row.length === this.row.length && sum(row) < sum(this.row);
+      if (isLonger || isFaster) this.row = row;
     }
   }
 }

@@ -24,11 +24,12 @@ export function whyUnplayable(
     const untested = placeholders.length === 0 && !plan.variable ? unsupported : skip;
     return untested("The runtime takes no budget for the run, which ECP leaves optional.");
   }
+  if (!plan.variable) return undefined;
   const needsFlag =
     plan.variable === "ECP_RPC_TIMEOUT"
       ? placeholders.includes("timeout")
       : placeholders.length > 0;
-  if (!plan.variable || !needsFlag) return undefined;
+  if (!needsFlag) return undefined;
   return skip(
     `The target has a placeholder for this limit, so ${plan.variable} cannot take its place.`,
   );

@@ -4,7 +4,7 @@ import { MANIFEST_FLAWS } from "./case/set-ups.js";
 import type { Launch } from "./record/launch.js";
 
 /** What the plan does apart from its steps. */
-export function setUpOf(launch: Launch): string | null {
+export function describeSetUp(launch: Launch): string | null {
   const notes = [...notesOnLaunch(launch), ...launch.plan.scenarios.flatMap(notesOnScenario)];
   return notes.length > 0 ? shorten(notes.join("; "), 600) : null;
 }

@@ -8,34 +8,30 @@ import { missedHandshake } from "./record/handshakes.js";
 import { GIVING_IN_MS, neverBegan, waitedPastTimeout } from "./record/progress.js";
 import { type Call, callsOf, type RuntimeRecord, wasSent } from "./record/record.js";
 
+/** One case's part of a launch. */
 export interface Part {
-  each: Case;
-  part: RuntimeRecord;
+  case: Case;
+  record: RuntimeRecord;
   /** The index of the first scenario after its own. */
   end: number;
   /** A busy machine could explain how it went. */
   isVoid: boolean;
 }
 
-export function partsOf(cases: Case[], record: RuntimeRecord): Part[] {
+export function partsOf(cases: Case[], whole: RuntimeRecord): Part[] {
   // Only the end of stderr is kept, which is most likely about another case and would mislead.
-  const launch = { ...record.launch, stderr: "" };
+  const launch = { ...whole.launch, stderr: "" };
   let end = 0;
   return cases.map((each) => {
     const from = end;
     end += each.plan.scenarios.length;
-    const own = {
-      launch,
-      plan: each.plan,
-      scenarios: record.scenarios.slice(from, end),
-      run: undefined,
-    };
-    const part = cases.length === 1 ? record : { ...record, ...own };
+    const scenarios = whole.scenarios.slice(from, end);
+    const own = { ...whole, launch, plan: each.plan, scenarios, run: undefined };
     return {
-      each,
-      part,
+      case: each,
+      record: cases.length === 1 ? whole : own,
       end,
-      isVoid: wasTooSlow(record.all.slice(from, end), launch),
+      isVoid: wasTooSlow(whole.all.slice(from, end), launch),
     };
   });
 }
@@ -84,10 +80,9 @@ function hasWaitForSeveral(record: RuntimeRecord): boolean {
   const slow = callsOf(record).filter(
     (call) => wasSent(call) && waitsAt(call.spec, plan.transport) > 0,
   );
-  const overlap = (a: Call, b: Call) =>
-    a !== b &&
-    Math.abs((a.received[0]?.at ?? 0) - (b.received[0]?.at ?? 0)) <
-      holdMs(timeoutMs) - GIVING_IN_MS;
+  const arrivalOf = ({ received }: Call) => received[0]?.at ?? 0;
+  const stallMs = holdMs(timeoutMs) - GIVING_IN_MS;
+  const overlap = (a: Call, b: Call) => a !== b && Math.abs(arrivalOf(a) - arrivalOf(b)) < stallMs;
   const waitedFor = slow.filter((call) => waitedPastTimeout(call, record));
   return waitedFor.some(
     (call) => record.aborted !== undefined || slow.some((other) => overlap(call, other)),
@@ -96,11 +91,12 @@ function hasWaitForSeveral(record: RuntimeRecord): boolean {
 
 /** A runtime that gives up at a handshake need not finish the scenarios that are under way, nor write a report. */
 function mayHaveLostEarlierCases(cases: Case[], { all, received }: RuntimeRecord): boolean {
-  const earlier = cases
-    .filter(({ plan }) => !endsRun(plan))
-    .flatMap(({ plan }) => plan.scenarios).length;
-  const places = received.flatMap(({ key = "" }) => /\d+/.exec(key) ?? []).map(Number);
-  if (earlier === 0 || !places.some((place) => place > earlier)) return false;
-  const wereInTurn = places.every((place, index) => place >= (places[index - 1] ?? 0));
-  return !wereInTurn || all.slice(0, earlier).some(({ outcome }) => !outcome?.steps.length);
+  const earlier = cases.flatMap(({ plan }) => (endsRun(plan) ? [] : plan.scenarios));
+  // The first number in a call's key is that of its scenario, counted from 1.
+  const numbers = received.flatMap(({ key = "" }) => /\d+/.exec(key) ?? []).map(Number);
+  const reachedEnding = numbers.some((number) => number > earlier.length);
+  if (earlier.length === 0 || !reachedEnding) return false;
+  const wereInOrder = numbers.every((number, index) => number >= (numbers[index - 1] ?? 0));
+  const lacksOutcome = all.slice(0, earlier.length).some(({ outcome }) => !outcome?.steps.length);
+  return !wereInOrder || lacksOutcome;
 }

@@ -9,12 +9,13 @@ import { scenarioName } from "./case/plan.js";
 import type { Launch } from "./record/launch.js";
 import {
   type Call,
+  everyCallOf,
   type RuntimeRecord,
   type Scenario,
   type Step,
   wasSent,
 } from "./record/record.js";
-import { setUpOf } from "./set-up-notes.js";
+import { describeSetUp } from "./set-up-notes.js";
 
 /** How much of a launch a report keeps, around what offends. */
 const KEPT = { scenarios: 16, steps: 16, journal: 40 };
@@ -40,7 +41,7 @@ export function viewOf(record: RuntimeRecord, violation: Violation): RuntimeReco
     transport: launch.plan.transport,
     command: launch.command,
     timeout_s: launch.timeoutMs / 1000,
-    setup: setUpOf(launch),
+    setup: describeSetUp(launch),
     call: call && {
       method: call.method,
       allowed,
@@ -55,12 +56,7 @@ export function viewOf(record: RuntimeRecord, violation: Violation): RuntimeReco
 }
 
 function callWithKey(scenarios: Scenario[], key: string | undefined): Call | undefined {
-  const calls = scenarios.flatMap(({ handshake, abandoned, steps }) => [
-    handshake,
-    ...abandoned,
-    ...steps,
-  ]);
-  return calls.find((call) => call !== undefined && call.key === key);
+  return scenarios.flatMap(everyCallOf).find((call) => call.key === key);
 }
 
 /** A check of a higher tier may refuse an exit reason that the protocol allows for the fault. */

@@ -1,5 +1,5 @@
 import t from "tap";
-import { hasTrigger } from "../../src/runtime/batching.js";
+import { hasTrigger } from "../../src/runtime/check.js";
 import { faulty, giving, http, passing, saying, stdio } from "../../src/runtime/case/builders.js";
 import { contains, equals } from "../../src/runtime/case/graders.js";
 import { planSchema } from "../../src/runtime/case/schema.js";

@@ -127,7 +127,22 @@ function datasetLaunch({ transport, texts }: Mix): fc.Arbitrary<Plan[]> {
 }
 
 /** Fewer than the table of text has, since a target is a command, and nothing in it may start another. */
-const TARGET_PIECES = `a|agent.py| |'|"|$HOME|%s|%20|{a}|--x=|+|../|é|日`.split("|");
+const TARGET_PIECES = [
+  "a",
+  "agent.py",
+  " ",
+  "'",
+  '"',
+  "$HOME",
+  "%s",
+  "%20",
+  "{a}",
+  "--x=",
+  "+",
+  "../",
+  "é",
+  "日",
+];
 
 function targetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
   const word = listOf(fc.constantFrom(...TARGET_PIECES), 0, 4).map((pieces) => pieces.join(""));

@@ -7,110 +7,135 @@ import {
   type Shrinking,
   shrinkJson,
 } from "../../core/shrink.js";
+import { times } from "../../protocol/lists.js";
 import { isFromTable } from "../../text/pieces.js";
 import { fails } from "../case/model.js";
-import type { Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
+import type { Grader, Plan, ScenarioPlan, StepPlan } from "../case/plan.js";
 import { narrowTexts } from "./narrow-texts.js";
 
-export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
-  const attempt = (change: Partial<Plan>) => {
-    const plan = { ...shrinking.best, ...change };
-    const isPlayable =
-      plan.scenarios.length > 0 && plan.scenarios.every(({ steps }) => steps.length > 0);
-    return isPlayable ? shrinking.attempt(plan) : Promise.resolve(false);
-  };
-  const scenariosOf = () => shrinking.best.scenarios;
-  const replace = (at: number) => (scenario: ScenarioPlan) =>
-    attempt({ scenarios: scenariosOf().with(at, scenario) });
+/** One part of the best plan so far. */
+interface Part<Value> {
+  get(): Value;
+  /** Plays the plan with this in the part's place, and adopts it if it still breaks the rule. */
+  attempt: Accepts<Value>;
+}
 
-  await focus(shrinking, attempt);
+export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
+  const plan: Part<Plan> = {
+    get: () => shrinking.best,
+    attempt: async (candidate) => isPlayable(candidate) && shrinking.attempt(candidate),
+  };
+  const attemptScenarios = (scenarios: ScenarioPlan[]) => attemptWith(plan, { scenarios });
+
+  for (const scenarios of likeliestCuts(shrinking)) if (await attemptScenarios(scenarios)) break;
   await narrowTexts(shrinking);
-  await dropItems(scenariosOf(), (scenarios) => attempt({ scenarios }));
-  if (shrinking.best.budget !== undefined) await attempt({ budget: undefined });
-  if (shrinking.best.targetWords && !(await attempt({ targetWords: undefined })))
-    await shrinkValue(shrinking.best.targetWords, (words) =>
-      attempt({ targetWords: words as string[] }),
-    );
-  for (const pass of [dropSteps, plainSteps, smallSteps]) {
-    for (let at = 0; at < scenariosOf().length; at++)
-      await pass(() => scenariosOf()[at] ?? { steps: [] }, replace(at));
+  await dropItems(plan.get().scenarios, attemptScenarios);
+  await shrinkSetUp(plan);
+  for (const pass of [dropSteps, makeStepsPlain, makeStepsSmall]) {
+    for (const at of plan.get().scenarios.keys()) await pass(scenarioOf(plan, at));
   }
 }
 
-/** Tries the offending step alone; failing that, drops what follows it and makes plain what comes before. */
-async function focus(shrinking: Shrinking<Plan>, attempt: Accepts<Partial<Plan>>): Promise<void> {
-  const { at, step } = shrinking.violation;
-  const { scenarios } = shrinking.best;
-  const scenario = scenarios[at];
-  if (!scenario) return;
-  const end = step === undefined ? scenario.steps.length : step + 1;
-  const [before, upTo] = [scenarios.slice(0, at), scenario.steps.slice(0, end)];
-  if (await attempt({ scenarios: [{ steps: upTo.slice(-1) }] })) return;
-  const faultsOf = ({ steps }: ScenarioPlan) => [steps.find(fails) ?? {}];
-  const candidates: ScenarioPlan[][] = [
-    [{ steps: [...upTo.slice(0, -1).filter(fails).slice(0, 1), ...upTo.slice(-1)] }],
-    [{ steps: upTo.map((step, index) => (fails(step) || index === end - 1 ? step : {})) }],
-    [{ ...scenario, steps: upTo }],
-    ...(at === 0 ? [] : [Array<ScenarioPlan>(at + 1).fill({ steps: [{}] })]),
-    ...(at === 0
-      ? []
-      : [[...before.map((each) => ({ steps: faultsOf(each) })), { steps: upTo.slice(-1) }]]),
-  ];
-  for (const candidate of candidates) if (await attempt({ scenarios: candidate })) return;
+function isPlayable({ scenarios }: Plan): boolean {
+  return scenarios.length > 0 && scenarios.every(({ steps }) => steps.length > 0);
 }
 
-async function dropSteps(
-  current: () => ScenarioPlan,
-  accepts: Accepts<ScenarioPlan>,
-): Promise<void> {
-  await dropItems(current().steps, (steps) => accepts({ ...current(), steps }));
-  await dropMembers(current(), ["name", "initialize"], accepts);
-  await dropItems(current().savedAs ?? [], (savedAs) => accepts({ ...current(), savedAs }));
+function attemptWith<Value>(part: Part<Value>, change: Partial<Value>): Promise<boolean> {
+  return part.attempt({ ...part.get(), ...change });
+}
+
+function scenarioOf(plan: Part<Plan>, at: number): Part<ScenarioPlan> {
+  return {
+    get: () => plan.get().scenarios[at] ?? { steps: [] },
+    attempt: (other) => attemptWith(plan, { scenarios: plan.get().scenarios.with(at, other) }),
+  };
+}
+
+function stepsOf(scenario: Part<ScenarioPlan>): Part<StepPlan>[] {
+  return scenario.get().steps.map((_, index) => ({
+    get: () => scenario.get().steps[index] ?? {},
+    attempt: (other) => attemptWith(scenario, { steps: scenario.get().steps.with(index, other) }),
+  }));
+}
+
+/** The offending step alone, and then with more and more of what came before it. */
+function likeliestCuts({ best, violation }: Shrinking<Plan>): ScenarioPlan[][] {
+  const { at, step = Infinity } = violation;
+  const scenario = best.scenarios[at];
+  if (!scenario) return [];
+  const steps = scenario.steps.slice(0, step + 1);
+  const earlier = steps.slice(0, -1);
+  const offending = steps.slice(-1);
+  const ofScenario: ScenarioPlan[][] = [
+    [{ steps: offending }],
+    [{ steps: [...earlier.filter(fails).slice(0, 1), ...offending] }],
+    [{ steps: [...earlier.map((each) => (fails(each) ? each : {})), ...offending] }],
+    [{ ...scenario, steps }],
+  ];
+  if (at === 0) return ofScenario;
+
+  const asManyPlainOnes = times(at + 1, () => ({ steps: [{}] }));
+  const earlierFaults = best.scenarios
+    .slice(0, at)
+    .map((each) => ({ steps: [each.steps.find(fails) ?? {}] }));
+  return [...ofScenario, asManyPlainOnes, [...earlierFaults, { steps: offending }]];
+}
+
+async function shrinkSetUp(plan: Part<Plan>): Promise<void> {
+  const { budget, targetWords } = plan.get();
+  if (budget !== undefined) await attemptWith(plan, { budget: undefined });
+  if (!targetWords || (await attemptWith(plan, { targetWords: undefined }))) return;
+  await shrinkValue(targetWords, (words) => attemptWith(plan, { targetWords: words as string[] }));
+}
+
+async function dropSteps(scenario: Part<ScenarioPlan>): Promise<void> {
+  await dropItems(scenario.get().steps, (steps) => attemptWith(scenario, { steps }));
+  await dropMembers(scenario.get(), ["name", "initialize"], scenario.attempt);
+  await dropItems(scenario.get().savedAs ?? [], (savedAs) => attemptWith(scenario, { savedAs }));
 }
 
 /** Each trigger that stays costs an experiment, so nothing unusual stays that need not. */
-async function plainSteps(
-  current: () => ScenarioPlan,
-  accepts: Accepts<ScenarioPlan>,
-): Promise<void> {
-  for (const [index, step] of current().steps.entries()) {
-    const put = (plainer: StepPlan) =>
-      accepts({ ...current(), steps: current().steps.with(index, plainer) });
-    if (Object.keys(step).length === 0 || (await put({}))) continue;
-    if (fails(step) && (step.fault === "error-reply" || (await put({ fault: "error-reply" }))))
-      continue;
-    const { result, graders } = step;
-    if (!faultOf(step) && (await put({ result, graders })))
-      await dropMembers<StepPlan>({ result, graders }, ["graders", "result"], put);
-    else await dropMembers(step, Object.keys(step) as (keyof StepPlan)[], put);
+async function makeStepsPlain(scenario: Part<ScenarioPlan>): Promise<void> {
+  for (const step of stepsOf(scenario)) await makePlain(step.get(), step.attempt);
+}
+
+async function makePlain(step: StepPlan, attempt: Accepts<StepPlan>): Promise<void> {
+  const names = Object.keys(step) as (keyof StepPlan)[];
+  if (names.length === 0 || (await attempt({}))) return;
+  if (step.fault === "error-reply") return;
+  if (fails(step) && (await attempt({ fault: "error-reply" }))) return;
+
+  const graded: StepPlan = { result: step.result, graders: step.graders };
+  if (!faultOf(step) && (await attempt(graded))) {
+    await dropMembers(graded, ["graders", "result"], attempt);
+  } else {
+    await dropMembers(step, names, attempt);
   }
 }
 
-async function smallSteps(
-  current: () => ScenarioPlan,
-  accepts: Accepts<ScenarioPlan>,
-): Promise<void> {
-  for (const index of current().steps.keys()) {
-    const step = () => current().steps[index] ?? {};
-    const put = (change: StepPlan) =>
-      accepts({ ...current(), steps: current().steps.with(index, { ...step(), ...change }) });
-    await dropItems(
-      step().graders ?? [],
-      async (graders) => graders.length > 0 && put({ graders }),
+async function makeStepsSmall(scenario: Part<ScenarioPlan>): Promise<void> {
+  for (const step of stepsOf(scenario)) {
+    const attempt = (change: StepPlan) => attemptWith(step, change);
+    await shrinkGraders(step);
+    const { result, error, text, cuts = [], inputPadding = 0, outputPadding = 0 } = step.get();
+    await shrinkValue(result, (smaller) => attempt({ result: smaller }));
+    await shrinkValue(error, (smaller) => attempt({ error: smaller }));
+    await shrinkValue(text, (smaller) => attempt({ text: String(smaller) }));
+    await dropItems(cuts, async (fewer) => fewer.length > 0 && attempt({ cuts: fewer }));
+    await leastCount(inputPadding, (less) => attempt({ inputPadding: less }));
+    await leastCount(outputPadding, (less) => attempt({ outputPadding: less }));
+  }
+}
+
+async function shrinkGraders(step: Part<StepPlan>): Promise<void> {
+  const current = () => step.get().graders ?? [];
+  const attempt = async (graders: Grader[]) => graders.length > 0 && attemptWith(step, { graders });
+  await dropItems(current(), attempt);
+  for (const [index, grader] of current().entries()) {
+    if (!("value" in grader)) continue;
+    await shrinkValue(grader.value, (value) =>
+      attempt(current().with(index, { ...grader, value: String(value) })),
     );
-    for (const [place, grader] of (step().graders ?? []).entries()) {
-      if (!("value" in grader)) continue;
-      await shrinkValue(grader.value, (value) =>
-        put({ graders: step().graders?.with(place, { ...grader, value: String(value) }) }),
-      );
-    }
-    await shrinkValue(step().result, (result) => put({ result }));
-    await shrinkValue(step().error, (error) => put({ error }));
-    await shrinkValue(step().text, (text) => put({ text: String(text) }));
-    await dropItems(step().cuts ?? [], async (cuts) => cuts.length > 0 && put({ cuts }));
-    for (const name of ["inputPadding", "outputPadding"] as const) {
-      await leastCount(step()[name] ?? 0, (fewer) => put({ [name]: fewer }));
-    }
   }
 }
 
@@ -140,7 +165,8 @@ async function shrinkText(value: unknown, accepts: Accepts<unknown>): Promise<un
   if (typeof value !== "string" || /^\w{0,6}$/.test(value)) return value;
   if (await accepts("text")) return "text";
   if (isFromTable(value)) return value;
-  return (
-    await dropItems(Array.from(value), async (rest) => rest.length > 0 && accepts(rest.join("")))
-  ).join("");
+  const acceptsLetters = async (letters: string[]) =>
+    letters.length > 0 && accepts(letters.join(""));
+  const kept = await dropItems(Array.from(value), acceptsLetters);
+  return kept.join("");
 }
