@@ -24,24 +24,15 @@ export function judgesOf(moves, transport, own) {
   const recordOf = (last) => {
     const conversation = new Conversation(transport);
     const exchanges = [...earlier, last].map((reply, at) => {
-      const exchange = conversation.send(
-        moves[at],
-        { at, sentMs: at, isSentinel: false, isCrowded: false },
-        messages[at],
-      );
-      const [status, bodyBytes] = [reply === "" ? 202 : 200, reply.length];
-      if (transport === "http")
-        exchange.http = {
-          atMs: at,
-          status,
-          contentType: "application/json",
-          isSse: false,
-          bodyBytes,
-        };
-      if (reply !== "")
+      const timing = { at, sentMs: at, isSentinel: false, isCrowded: false };
+      const exchange = conversation.send(moves[at], timing, messages[at]);
+      if (transport === "http") exchange.http = responseWith(reply, at);
+      if (reply !== "") {
         conversation.receive(readFrame(Buffer.from(reply), at), exchange.http && exchange);
-      if (!isAnswered(exchange))
+      }
+      if (!isAnswered(exchange)) {
         exchange.loss = { cause: "unanswered", detail: "nothing", provisional: false };
+      }
       conversation.moveOn();
       return exchange;
     });
@@ -66,4 +57,14 @@ export function judgesOf(moves, transport, own) {
       .map((found) => checkThatFails(triggered, found, own));
   };
   return { message: messages.at(-1), triggered, failedBy };
+}
+
+function responseWith(body, atMs) {
+  return {
+    atMs,
+    status: body === "" ? 202 : 200,
+    contentType: "application/json",
+    isSse: false,
+    bodyBytes: body.length,
+  };
 }

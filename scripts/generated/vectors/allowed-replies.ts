@@ -5,7 +5,10 @@ import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../../src/protocol/
 import * as codes from "../../../src/protocol/error-codes.js";
 
 /** Each stands for all that no rule names. */
-const [OTHER_ID, OTHER_CODE, OTHER_RESULT] = ['"another id"', 1, 7];
+const OTHER_ID = '"another id"';
+const OTHER_CODE = 1;
+const OTHER_RESULT = 7;
+
 const CODES = [...Object.values(codes), -32603, -32000].toSorted((a, b) => a - b);
 /** A part of a version that is allowed to be this high is allowed to be anything. */
 const HIGHEST = 100_000;
@@ -75,8 +78,12 @@ function versionsWith(id, passes) {
 /** Undefined if every number is allowed. */
 function rangeOf(isAllowed, least) {
   if (least === 0 && isAllowed(HIGHEST)) return undefined;
-  let [most, beyond] = [least, least + 1];
-  while (isAllowed(beyond) && beyond < HIGHEST) [most, beyond] = [beyond, 2 * beyond];
+  let most = least;
+  let beyond = least + 1;
+  while (isAllowed(beyond) && beyond < HIGHEST) {
+    most = beyond;
+    beyond *= 2;
+  }
   while (beyond - most > 1) {
     const middle = Math.floor((most + beyond) / 2);
     if (isAllowed(middle)) most = middle;
@@ -93,13 +100,12 @@ function arrayReplies({ text, items }, passes) {
       passes(`[${healthy.with(index, reply).filter(Boolean).join(",")}]`),
     ),
   );
-  const arrays = choices.reduce(
-    (sofar, allowed) => {
-      const replies = allowed.filter(({ reply }) => reply !== "none");
-      const answered = replies.length > 0 ? sofar.map((array) => [...array, replies]) : [];
-      return replies.length < allowed.length ? [...answered, ...sofar] : answered;
-    },
-    [[]],
-  );
+  let arrays = [[]];
+  for (const allowed of choices) {
+    const replies = allowed.filter(({ reply }) => reply !== "none");
+    const answered = replies.length > 0 ? arrays.map((array) => [...array, replies]) : [];
+    const maySkip = replies.length < allowed.length;
+    arrays = maySkip ? [...answered, ...arrays] : answered;
+  }
   return arrays.map((items) => ({ reply: "array", items }));
 }

@@ -5,7 +5,13 @@ import type { JsonObject } from "../../../src/protocol/json.js";
 import { stdio } from "../../../src/runtime/case/builders.js";
 import { passes } from "../../../src/runtime/case/graders.js";
 import { allowedBy, expectedFor } from "../../../src/runtime/case/model.js";
-import { forbidsTool, type Grader, resultOf, scriptOf } from "../../../src/runtime/case/plan.js";
+import {
+  forbidsTool,
+  type Grader,
+  keyedStepsOf,
+  resultOf,
+  scriptOf,
+} from "../../../src/runtime/case/plan.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { agentOutput, callOf } from "./agent-output.js";
 import { digestOf, distinct, heading } from "./naming.js";
@@ -13,9 +19,10 @@ import { checkFailedByScore, triggeredBy } from "./runtime-judges.js";
 
 export async function graderVectors() {
   const vectors = [];
-  for (const own of runtimeChecks)
-    for (const { steps } of own.cases.flatMap(({ scenarios }) => scenarios))
-      for (const step of steps) vectors.push(...(await vectorOf(own, step)));
+  for (const own of runtimeChecks) {
+    const steps = own.cases.flatMap(keyedStepsOf);
+    for (const [, step] of steps) vectors.push(...(await vectorOf(own, step)));
+  }
   return distinct(vectors, ({ grader, result }) => [grader, result]);
 }
 

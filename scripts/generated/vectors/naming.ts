@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { suspectsOf } from "../../../src/core/judge.js";
+import { grouped } from "../../../src/protocol/lists.js";
 import { rank } from "../../../src/report/tiers.js";
 
 export const digestOf = (value) =>
@@ -21,10 +22,6 @@ export const heading = ({ id, tier, feature }, ...words) => ({
 });
 
 /** The first item for each key. */
-export function distinct(items, keyOf) {
-  const seen = new Set();
-  return items.filter((item) => {
-    const key = JSON.stringify(keyOf(item));
-    return !seen.has(key) && seen.add(key);
-  });
+export function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
+  return grouped(items, (item) => JSON.stringify(keyOf(item))).map(([first]) => first);
 }

@@ -48,17 +48,20 @@ export async function replyVectors() {
 
 /** Of faults that write the same, such as two ways to die, a later or higher one is kept only if it allows less. */
 function withoutRepeats(vectors) {
+  const hasText = (vector) => Number("public_output" in vector);
+  const inOrder = vectors.toSorted(
+    (a, b) => rank(a.tier) - rank(b.tier) || hasText(b) - hasText(a),
+  );
   const allowedSoFar = new Map();
-  const kept = vectors
-    .toSorted(
-      (a, b) =>
-        rank(a.tier) - rank(b.tier) || Number("public_output" in b) - Number("public_output" in a),
-    )
-    .filter(({ transport, call, status, headers, bytes, then, allowed }) => {
-      const key = JSON.stringify([transport, call, status, headers, bytes, then]);
-      const isRepeat = allowedSoFar.get(key)?.every((reason) => allowed.includes(reason));
-      return !isRepeat && allowedSoFar.set(key, allowed);
-    });
+  const kept = [];
+  for (const vector of inOrder) {
+    const { transport, call, status, headers, bytes, then, allowed } = vector;
+    const key = JSON.stringify([transport, call, status, headers, bytes, then]);
+    const isRepeat = allowedSoFar.get(key)?.every((reason) => allowed.includes(reason));
+    if (isRepeat) continue;
+    allowedSoFar.set(key, allowed);
+    kept.push(vector);
+  }
   return vectors.filter((vector) => kept.includes(vector));
 }
 
@@ -81,15 +84,11 @@ async function vectorOf({ own, method, spec, label }, transport) {
     own,
     ...triggered,
   ]);
+  const name = label ?? (result === undefined && fault ? fault : digestOf(reply));
   const text = allowed.includes("ok") ? gradedText(spec, output.bytes) : undefined;
   return [
     {
-      ...heading(
-        check,
-        transport,
-        method,
-        label ?? (result === undefined && fault ? fault : digestOf(reply)),
-      ),
+      ...heading(check, transport, method, name),
       // The agent puts the id in quotes, which a string id has already.
       ...(output.bytes.includes(`"${call.id}"`) && { feature: "numeric-ids" }),
       transport,

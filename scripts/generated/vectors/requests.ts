@@ -9,7 +9,9 @@ import { toParts } from "./bytes.js";
 import { digestOf, distinct, heading } from "./naming.js";
 
 /** Cases get ids from here up, and each vector then numbers its own from FIRST_ID, whatever other cases there are. */
-const [DRAFT_ID, DRAFT_IDS, FIRST_ID] = [987_000, /(?<!\d)987\d{3}(?!\d)/g, 101];
+const DRAFT_ID = 987_000;
+const DRAFT_IDS = /(?<!\d)987\d{3}(?!\d)/g;
+const FIRST_ID = 101;
 
 export function requestVectors() {
   return TRANSPORTS.flatMap((transport) => {
@@ -55,9 +57,12 @@ function renumbered(moves) {
 
 function vectorsOf(moves, transport, own) {
   const { message, triggered, failedBy } = judgesOf(moves, transport, own);
+  /** For each reply that has been tried, the checks that it fails. */
   const failures = new Map();
-  const failuresOf = (reply, isLegacy) =>
-    failures.get(reply) ?? failures.set(reply, failedBy(reply, isLegacy)).get(reply);
+  const failuresOf = (reply, isLegacy) => {
+    if (!failures.has(reply)) failures.set(reply, failedBy(reply, isLegacy));
+    return failures.get(reply);
+  };
   const before = moves.slice(0, -1).map((move) => bytesOf(move).toString());
   const bytes = toParts(Buffer.concat([message.bytes, Buffer.from(moves.at(-1).crlf ? "\r" : "")]));
 
@@ -78,17 +83,14 @@ function vectorsOf(moves, transport, own) {
       [own, ...triggered].find((each) => checks.includes(each)) ??
       commonest(ofMethod) ??
       commonest(checks);
-    return check
-      ? [
-          {
-            ...heading(check, transport, digestOf([before, bytes])),
-            transport,
-            before,
-            bytes,
-            allowed,
-          },
-        ]
-      : [];
+    if (!check) return [];
+    return {
+      ...heading(check, transport, digestOf([before, bytes])),
+      transport,
+      before,
+      bytes,
+      allowed,
+    };
   });
 }
 

@@ -1,7 +1,8 @@
 // Asks the model and the judges of runtimes what they make of a run, with no runtime behind it.
 import { violationsOf } from "../../../src/core/judge.js";
-import { fails, isFatal } from "../../../src/runtime/case/model.js";
+import { isFatal, stepsUpToFailure } from "../../../src/runtime/case/model.js";
 import { inputOf, stepKey } from "../../../src/runtime/case/plan.js";
+import { hasTrigger } from "../../../src/runtime/check.js";
 import { observe } from "../../../src/runtime/record/observe.js";
 import { runtimeChecks } from "../../../suites/runtime/index.js";
 import { handshakeKey } from "../../../fault-agents/script.js";
@@ -13,14 +14,12 @@ const checksOver = (transport) =>
 
 /** The checks whose trigger is in the plan. */
 export const triggeredBy = (plan) =>
-  checksOver(plan.transport).filter(({ hasTrigger }) =>
-    plan.scenarios.some((scenario) => hasTrigger?.(scenario, plan)),
-  );
+  checksOver(plan.transport).filter((check) => hasTrigger(check, plan));
 
 /** The journal of a runtime that gives each scenario a new agent, and leaves it at its first failure. */
 function journalOf(plan) {
   return plan.scenarios.flatMap(({ initialize = {}, steps }, agent) => {
-    const sent = isFatal(initialize, "initialize") ? 0 : steps.findIndex(fails) + 1 || steps.length;
+    const sent = isFatal(initialize, "initialize") ? 0 : stepsUpToFailure({ steps });
     const calls = steps.slice(0, sent).map((step, index) => {
       const key = stepKey(agent, index);
       return { key, call: { ...callOf("step"), params: { input: inputOf(step, key) } } };
