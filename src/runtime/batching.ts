@@ -157,8 +157,9 @@ function kindOf(each: Case, countsEachStep: boolean): Needs["kind"] {
   if (!setUp.every((name) => changesNoOutcome(plan, name))) return undefined;
   if (setUp.length > 0 || needsLongWaits(each)) return "set-up";
   if (asks("always") || (asks("by-totals") && !countsEachStep)) return undefined;
-  if (needsProcess(plan) || owners.some(({ needsFastAgent }) => needsFastAgent))
+  if (needsProcess(plan) || owners.some(({ needsFastAgent }) => needsFastAgent)) {
     return "own process";
+  }
   return hasHandshakes(plan) || waitsIn(plan) > 0 ? "waiting" : "quick";
 }
 

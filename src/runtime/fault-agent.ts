@@ -47,11 +47,12 @@ export async function startFaultAgent(
   const { transport = faultNamed(name)?.transport ?? "stdio", port, signal } = options;
   const fault = playableFault(name, transport);
   signal?.throwIfAborted();
-  if (transport === "stdio")
+  if (transport === "stdio") {
     return {
       target: faultAgentCommandLine(fault ? [fault.name] : []),
       stop: () => Promise.resolve(),
     };
+  }
   const { url: target, stop } = await serveFault(fault, { port });
   signal?.addEventListener("abort", () => void stop(), { once: true });
   if (signal?.aborted) await stop();
@@ -60,12 +61,14 @@ export async function startFaultAgent(
 
 export function playableFault(name: string | undefined, transport: Transport): Fault | undefined {
   const fault = faultNamed(name);
-  if (name !== undefined && !fault)
+  if (name !== undefined && !fault) {
     throw new UsageError(
       `There is no fault named ${JSON.stringify(name)}; see ecp-conformance fault-agent --list`,
     );
-  if (fault?.transport && fault.transport !== transport)
+  }
+  if (fault?.transport && fault.transport !== transport) {
     throw new UsageError(`The fault ${fault.name} exists only over ${fault.transport}`);
+  }
   return fault;
 }
 

@@ -72,14 +72,17 @@ function describeFailure(record: RuntimeRecord, target: string): string {
 function waysToCall({ settings, warnings }: Context): typeof OPTIONAL_FLAGS {
   const named = placeholdersIn(settings.target);
   const mayAskForAudit = settings.auditGlob === undefined;
-  if (named.length === 0)
+  if (named.length === 0) {
     return OPTIONAL_FLAGS.filter(({ takesAudit }) => mayAskForAudit || !takesAudit);
-  if (named.includes("audit") && !mayAskForAudit)
+  }
+  if (named.includes("audit") && !mayAskForAudit) {
     throw new UsageError("--audit-glob is for a --target without {audit}; give only one of them");
+  }
   const missing = (["manifest", "report"] as const).find((name) => !named.includes(name));
   if (missing) throw new UsageError(`--target: a command with placeholders needs {${missing}} too`);
-  if (!named.includes("timeout"))
+  if (!named.includes("timeout")) {
     warnings.add("The target has no {timeout}, so it must read ECP_RPC_TIMEOUT.");
+  }
   return [{ takesAudit: named.includes("audit"), takesBudget: named.includes("max-duration") }];
 }
 

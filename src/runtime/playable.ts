@@ -12,13 +12,15 @@ export function whyUnplayable(
   settings: Settings,
 ): Untested | undefined {
   const placeholders = placeholdersIn(settings.target);
-  if (settings.maxSteps === 0 && stepsIn(plan) > 0)
+  if (settings.maxSteps === 0 && stepsIn(plan) > 0) {
     return skip("It needs a step, and --max-steps is 0.");
-  if (plan.llmJudge && !settings.llmJudge)
+  }
+  if (plan.llmJudge && !settings.llmJudge) {
     return needsOption(
       "--llm-judge",
       "It needs --llm-judge, since an llm_judge grader could cost money.",
     );
+  }
   if (plan.budget !== undefined && !traits.takesBudget) {
     // A refused flag says nothing of the variable, and a missing placeholder nothing of the runtime.
     const untested = placeholders.length === 0 && !plan.variable ? unsupported : skip;

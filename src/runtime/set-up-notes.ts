@@ -38,8 +38,9 @@ function notesOnScenario(
   at: number,
 ): string[] {
   const notes = [];
-  if (initialize)
+  if (initialize) {
     notes.push(`agent ${at + 1} at initialize: ${initialize.fault ?? preview(initialize, 120)}`);
+  }
   if (dataset) {
     const how = savedAs.length > 0 ? ` (${savedAs.join(", ")})` : "";
     notes.push(`scenario ${at + 1} is a ${dataset} dataset${how}`);

@@ -92,7 +92,7 @@ export function scenarioViewOf(
     exit_reason: brief(outcome?.reason),
     initialize: isUnusualInitialize(handshake) ? replyTo(handshake, launch.journal) : undefined,
     steps: around(steps, index, KEPT.steps).map((step) => {
-      const isReplyOfInterest = step.expects || step.spec.result || step.key === key;
+      const isReplyOfInterest = Boolean(step.expects ?? step.spec.result) || step.key === key;
       return {
         number: steps.indexOf(step) + 1,
         input: shorten(step.input, 120),

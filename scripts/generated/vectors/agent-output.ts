@@ -34,8 +34,9 @@ export async function agentOutput(plan, call) {
     action.do === "split" ||
     (action.do === "wait" && action.timeouts === 0) ||
     (action.do === "stderr" && last >= 0);
-  if (!actions.every((action) => WRITES.includes(action.do) || isIncidental(action)))
+  if (!actions.every((action) => WRITES.includes(action.do) || isIncidental(action))) {
     return undefined;
+  }
 
   const head = actions.find((action) => action.do === "head");
   const headers =

@@ -47,8 +47,9 @@ function singleReplies(ids, method, passes) {
 
 function errorsWith(id, passes) {
   const codes = CODES.filter((code) => passes(error(id, code)));
-  if (!passes(error(id, OTHER_CODE)))
+  if (!passes(error(id, OTHER_CODE))) {
     return codes.length > 0 ? [{ reply: "error", id, codes }] : [];
+  }
   const except_codes = CODES.filter((code) => !codes.includes(code));
   return [{ reply: "error", id, ...(except_codes.length > 0 && { except_codes }) }];
 }

@@ -30,8 +30,9 @@ async function vectorOf(own, step) {
   const { graders, fault, outputPadding } = step;
   const isOfGraders = own.id.startsWith("grader/");
   const isLegal = allowedBy(expectedFor(step, "step"), "stdio").join() === "ok";
-  if (graders?.length !== 1 || outputPadding || !isLegal || (faultOf(step) && !isOfGraders))
+  if (graders?.length !== 1 || outputPadding || !isLegal || (faultOf(step) && !isOfGraders)) {
     return [];
+  }
   const plan = stdio([{ graders, fault, result: resultOf(step) }]);
   if (!isOfGraders && !triggeredBy(plan).includes(own)) return [];
 

@@ -41,8 +41,9 @@ export async function replyVectors() {
   );
   const all = [...HEALTHY, ...distinct(played, ({ own, method, spec }) => [own.id, method, spec])];
   const vectors = [];
-  for (const reply of all)
+  for (const reply of all) {
     for (const transport of TRANSPORTS) vectors.push(...(await vectorOf(reply, transport)));
+  }
   return withoutRepeats(vectors);
 }
 
@@ -65,7 +66,7 @@ function withoutRepeats(vectors) {
   return vectors.filter((vector) => kept.includes(vector));
 }
 
-async function vectorOf({ own, method, spec, label }, transport) {
+async function vectorOf({ own, method, spec, label = undefined }, transport) {
   const { fault, error, framing, result, escaped, outputPadding } = spec;
   const reply = { fault, error, framing, result, escaped, outputPadding };
   if ((faultOf(reply)?.transport ?? transport) !== transport) return [];

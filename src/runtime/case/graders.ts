@@ -47,8 +47,9 @@ export function passes(grader: Grader, result: JsonObject): boolean | undefined 
     const isMatch = new RegExp(grader.pattern).test(text);
     return isMatch && text === "" ? undefined : isMatch;
   }
-  if (grader.value === "" || (text === "" && grader.condition === "does_not_contain"))
+  if (grader.value === "" || (text === "" && grader.condition === "does_not_contain")) {
     return undefined;
+  }
   return compares(grader.condition, text, grader.value);
 }
 
@@ -108,8 +109,9 @@ function hasAll(
 /** "Subset" may be read as applying at every depth, and some languages hold true equal to 1. */
 function looselyMatches(actual: unknown, wanted: unknown): boolean {
   if (isObject(actual) && isObject(wanted)) return hasAll(actual, wanted, looselyMatches);
-  if (isArray(actual) && isArray(wanted))
+  if (isArray(actual) && isArray(wanted)) {
     return wanted.every((item) => actual.some((a) => looselyMatches(a, item)));
+  }
   const asNumber = (value: unknown) => (typeof value === "boolean" ? Number(value) : value);
   return asNumber(actual) === asNumber(wanted);
 }

@@ -62,8 +62,9 @@ export function queryOf(words: string[]): string {
 
 export function resultOf(step: StepPlan): unknown {
   const { result = { status: "done", public_output: PLAIN_OUTPUT }, outputPadding } = step;
-  if (!outputPadding || !isObject(result) || typeof result.public_output !== "string")
+  if (!outputPadding || !isObject(result) || typeof result.public_output !== "string") {
     return result;
+  }
   return { ...result, public_output: "x".repeat(outputPadding) + result.public_output };
 }
 

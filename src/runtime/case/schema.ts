@@ -170,16 +170,19 @@ export const planSchema = z
     };
     for (const [at, { initialize = {}, steps }] of scenarios.entries()) {
       refuse(misplaced(initialize, "initialize", transport), "scenarios", at, "initialize");
-      for (const [index, each] of steps.entries())
+      for (const [index, each] of steps.entries()) {
         refuse(misplaced(each, "step", transport), "scenarios", at, "steps", index);
+      }
     }
-    for (const [index, each] of resets.entries())
+    for (const [index, each] of resets.entries()) {
       refuse(misplaced(each, "reset", transport), "resets", index);
+    }
     const steps = scenarios.flatMap((each) => each.steps);
     const padded = sum(steps.map((each) => (each.inputPadding ?? 0) + (each.outputPadding ?? 0)));
     if (steps.length > MOST.steps) refuse(`has more than ${MOST.steps} steps`, "scenarios");
-    if (padded > MOST.paddingInAll)
+    if (padded > MOST.paddingInAll) {
       refuse(`has more than ${MOST.paddingInAll} letters of padding`, "scenarios");
+    }
   });
 
 /** Why the reply cannot be played at this method or on this transport, if it cannot. */
@@ -190,8 +193,9 @@ function misplaced(
 ): string | undefined {
   if (each.input !== undefined && transport !== "stdio") return "input exists only over stdio";
   const fault = faultOf(each);
-  if (fault?.transport && fault.transport !== transport)
+  if (fault?.transport && fault.transport !== transport) {
     return `${fault.name} exists only over ${fault.transport}`;
+  }
   return fault?.at && fault.at !== method
     ? `${fault.name} exists only at agent/${fault.at}`
     : undefined;

@@ -18,8 +18,9 @@ export function placeholdersIn(target: string): Argument[] {
 }
 
 export function commandLine(target: string, values: Record<Argument, string | undefined>): string {
-  if (placeholdersIn(target).length > 0)
+  if (placeholdersIn(target).length > 0) {
     return target.replace(PLACEHOLDER, (_, __, name: Argument) => shellWord(values[name] ?? ""));
+  }
   const flags = Object.entries(FLAGS).flatMap(([name, flag]) => {
     const value = values[name as Argument];
     return value === undefined ? [] : [flag, shellWord(value)];

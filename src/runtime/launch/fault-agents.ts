@@ -22,8 +22,9 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
     return { target: agent.url, mark: agent.url, close: agent.stop };
   }
   const close = () => Promise.resolve();
-  if (plan.unreachable)
+  if (plan.unreachable) {
     return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };
+  }
   const inProcess = runsInProcess(plan)
     ? await serveInProcess(folder, (pid) => scriptedResponder(script, folder, journal, pid, true))
     : undefined;

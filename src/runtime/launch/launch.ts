@@ -46,8 +46,9 @@ type Ran = Omit<Launch, "manifest">;
 
 /** Writes the manifest of a plan, runs the runtime on it to its end, and collects what it and the agents wrote. */
 export async function launch(plan: Plan, given: LaunchOptions): Promise<Launch> {
-  if (plan.llmJudge && !given.llmJudge)
+  if (plan.llmJudge && !given.llmJudge) {
     throw new Error("A plan with llm_judge graders needs --llm-judge.");
+  }
   const { folder, timeoutMs } = given;
   mkdirSync(folder, { recursive: true });
   const agents = await startFaultAgents(plan, folder, timeoutMs);

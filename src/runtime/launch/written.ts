@@ -29,11 +29,13 @@ export function readWritten(file: string, folder: string): Written {
   const text = withoutFolder(bytes.toString(), folder);
   const strict = parseJson(text);
   const value = strict ?? parseJson(text.replace(/^\uFEFF/, "").replace(BARE_WORD, "null"));
-  if (value === undefined)
+  if (value === undefined) {
     return { problem: `is not JSON, or is cut short: it ends ${preview(text.slice(-60))}` };
+  }
   if (!isObject(value)) return { problem: `is not a JSON object: ${preview(value, 60)}` };
-  if (strict === undefined)
+  if (strict === undefined) {
     return { value, flaw: `has ${text.match(BARE_WORD)?.[0] ?? "a byte order mark"} in it` };
+  }
   return { value, flaw: isUtf8(bytes) ? undefined : "is not UTF-8" };
 }
 
