@@ -241,10 +241,12 @@ export const reportSchema = z
       .nullable()
       .describe("Why the run could not judge all that was required."),
     exit_code: z.literal([0, 1, 3]),
-    conformant: z.boolean(),
+    conformant: z
+      .boolean()
+      .describe("The run is complete, `total` is above 0, and all of those checks passed."),
     passed: count,
     failed: count,
-    total: count,
+    total: count.describe("The checks that apply, up to the required tier."),
     started_at: z.string(),
     duration_ms: z.number(),
     cost: z.object({

@@ -56,17 +56,18 @@ const spec = z
   .strictObject({
     fault: z
       .string()
-      .refine((name) => faultNamed(name)?.expects, { error: ({ input }) => noSuchFault(input) }),
-    error: json,
+      .refine((name) => faultNamed(name)?.expects, { error: ({ input }) => noSuchFault(input) })
+      .describe("The agent plays this fault of `fault-agent --list`."),
+    error: json.describe("The agent replies with this error."),
     framing: z.strictObject({
       contentType: z.string().regex(/^(application\/json|text\/event-stream)[ -~]{0,100}$/i),
       lineEnd: z.enum(["\n", "\r\n", "\r"]).optional(),
       spread: z.boolean().optional(),
     }),
-    result: json,
+    result: json.describe("The agent replies with this result."),
     delay: z.number().min(0).max(0.6).describe("A share of the runtime's timeout."),
-    cuts: z.array(z.int()).max(32),
-    escaped: z.boolean(),
+    cuts: z.array(z.int()).max(32).describe("Where the reply is split into writes."),
+    escaped: z.boolean().describe("The reply is written with \\u escapes."),
   })
   .partial();
 
@@ -100,12 +101,18 @@ const scenario = z.strictObject({
     .describe(
       "The reply to the nth initialize of the launch, if this is the nth scenario. Any further initialize gets that of the last scenario.",
     ),
-  steps: z.array(step).min(1).max(MOST.steps),
+  steps: z
+    .array(step)
+    .min(1)
+    .max(MOST.steps)
+    .describe(
+      "`{}` is a step that goes well. An input begins with its number, such as 1.2 for step 2 of scenario 1, by which the agent finds it here.",
+    ),
   dataset: z
     .enum(["csv", "jsonl"])
     .optional()
     .describe("The steps are a file's rows, each with one `equals` grader."),
-  savedAs: z.array(z.enum(SAVED_FORMS)).optional(),
+  savedAs: z.array(z.enum(SAVED_FORMS)).optional().describe("Quirks of the dataset's file."),
 });
 
 const flag = (meaning: string) => z.boolean().optional().describe(meaning);
@@ -162,7 +169,10 @@ export const planSchema = z
       .optional()
       .describe("Goes to the runtime's process group during the step that hangs."),
     requireCapabilities: flag("The manifest's `require_capabilities`."),
-    flaw: z.enum(Object.keys(MANIFEST_FLAWS) as ManifestFlaw[]).optional(),
+    flaw: z
+      .enum(Object.keys(MANIFEST_FLAWS) as ManifestFlaw[])
+      .optional()
+      .describe("What is wrong with the manifest."),
   })
   .superRefine(({ transport, scenarios, resets = [] }, context) => {
     const refuse = (message: string | undefined, ...path: (string | number)[]) => {
