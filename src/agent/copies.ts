@@ -13,6 +13,8 @@ export class Copies {
   /** Each copy, with its latest session. */
   private readonly running = new Map<RunningAgent, Session | undefined>();
   private readonly stopping = new Map<RunningAgent, Promise<unknown>>();
+  /** Copies that have been sent nothing yet. Undefined stands for one that did not start. */
+  private readonly startedAhead: Promise<RunningAgent | undefined>[] = [];
   private readonly playsSideBySide = new Set<Promise<unknown>>();
   private readonly oneAtATime = pLimit(1);
   private hasWorkedSideBySide = false;
@@ -43,8 +45,24 @@ export class Copies {
     });
   }
 
-  /** Unless copies run side by side, this ends the others first. */
+  /** Gives a copy that has had no traffic. */
   async start(): Promise<RunningAgent> {
+    const ready = this.isSideBySide ? await this.startedAhead.shift() : undefined;
+    if (ready && this.isRunning(ready) && !ready.tree?.exit) return ready;
+    return this.startNew();
+  }
+
+  /** Keeps so many copies ready for `start`. Most agents take longer to start than to play a case. */
+  startAhead(count: number): void {
+    const wanted = this.isSideBySide ? Math.min(count, this.context.settings.jobs) : 0;
+    while (this.startedAhead.length < wanted) {
+      // Whoever takes it starts another, and meets the cause of the failure then.
+      this.startedAhead.push(this.startNew().catch(() => undefined));
+    }
+  }
+
+  /** Unless copies run side by side, this ends the others first. */
+  private async startNew(): Promise<RunningAgent> {
     const { settings, signal, cost } = this.context;
     const isBesideOthers = this.isSideBySide;
     if (!isBesideOthers && this.playsSideBySide.size > 0) throw new NotSideBySide();
@@ -114,6 +132,7 @@ export class Copies {
   }
 
   private async stopAll(): Promise<void> {
+    await Promise.all(this.startedAhead.splice(0));
     await Promise.all(this.all().map((agent) => this.stop(agent)));
   }
 

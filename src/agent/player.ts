@@ -16,6 +16,7 @@ export function agentPlayer(target: AgentTarget): Player<AgentCase, AgentRecord>
       if (!target.pay(testCase.moves)) return "no-room";
       return target.copies.use(() => playOnFreshAgent(target, testCase, wait));
     },
+    expectPlays: (count) => target.copies.startAhead(count),
     stepsOf: ({ moves }) => target.stepsOf(moves),
     hasHadResult: () => target.hasHadResult,
     pause: (ms) => pause(ms, target.context.signal),

@@ -70,6 +70,8 @@ export type Unplayed = "no-room" | "gone";
 export interface Player<Case, Recorded> {
   /** Plays the case on a fresh target. */
   play(testCase: Case, wait: WaitLength): Promise<Recorded | Unplayed>;
+  /** Told how many plays are likely to follow, so that it can start their targets now. */
+  expectPlays?(count: number): void;
   stepsOf(testCase: Case): number;
   /**
    * Why the play is void, if it is.

@@ -1,6 +1,6 @@
 // The one question that settling asks: does the difference between a case and its control matter?
 
-import type { Unplayed } from "../trial.js";
+import type { Player, Unplayed } from "../trial.js";
 import type { Outcome } from "./replays.js";
 import type { Sighting } from "./sighting.js";
 
@@ -30,10 +30,15 @@ export type Result<Case, Recorded> =
 
 /** Stops at the first play that disagrees. */
 export async function experiment<Case, Recorded>(
+  player: Player<Case, Recorded> | undefined,
   sides: Sides<Case, Recorded>,
 ): Promise<Result<Case, Recorded>> {
+  const order = ORDER.filter((side) => side !== "control" || sides.playControl);
   let controls = 0;
-  for (const side of sides.hasRepeated ? ORDER.slice(1) : ORDER) {
+  for (const [index, side] of order.entries()) {
+    if (index === 0 && sides.hasRepeated) continue;
+    // If the first play agrees, the others are likely to be needed.
+    if (index > 0) player?.expectPlays?.(order.length - index);
     const disagreement =
       side === "control"
         ? readControl(await sides.playControl?.(), ++controls === 1)

@@ -10,7 +10,7 @@ export async function settleDifference<Case, Recorded>(
 ): Promise<Settlement<Case, Recorded>> {
   const contrast = player?.contrast?.(sighting.case, sighting.place, sighting.violation);
   if (!contrast) return { kind: "unsettled" };
-  const result = await experiment({
+  const result = await experiment(player, {
     hasRepeated: false,
     playCase: () => replays.repeat(sighting),
     playControl: () => replays.control(contrast.control, sighting),

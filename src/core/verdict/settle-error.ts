@@ -49,7 +49,7 @@ export function testSteadiness<Case, Recorded>(
   if (!contrast) return Promise.resolve({ kind: "unsettled" });
   let sighting = { ...first, case: contrast.case };
   const compare = () =>
-    experiment({
+    experiment(player, {
       hasRepeated: false,
       async playCase(isLast) {
         if (isLast) await replays.pause(PAUSE_BEFORE_LAST_CASE_MS);

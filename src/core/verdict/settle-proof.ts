@@ -27,7 +27,7 @@ export async function settleProof<Case, Recorded>(
   if (shown.kind !== "shown") return withoutRoom(settling, first, shown.kind);
 
   const blamed = await blameTrigger(settling, shown.sighting, (sighting, control) =>
-    experiment({
+    experiment(settling.player, {
       hasRepeated: sighting.isRepeat,
       playCase: () => settling.replays.repeat(sighting),
       playControl: () => settling.replays.control(control, sighting),
@@ -95,7 +95,7 @@ async function ownOrBasicRule<Case, Recorded>(
 ) {
   const basicRule = settling.basicRuleOf(sighting);
   if (basicRule === sighting.rule) return basicRule;
-  const result = await experiment({
+  const result = await experiment(settling.player, {
     hasRepeated: sighting.isRepeat,
     playCase: () => settling.replays.repeat(sighting),
   });
