@@ -8,7 +8,9 @@ import { adviceOn } from "../../src/text/pieces.js";
 export const isPlain = (text: string): boolean => plainPartOf(text) === text;
 
 /** The advice for the text at the place of the violation: its step's, else its scenario's. */
-export const adviseOnText: RuntimeCheck["advise"] = ({ all }, { at, offending }) => {
+export const adviseOnText: RuntimeCheck["advise"] = ({ all, plan }, { at, offending, cause }) => {
+  // An abort is placed at the last step that was sent, and its cause may be a later one.
+  if (cause === "abort") return adviceOn(stringsIn(plan));
   const scenario = all[at];
   const step = scenario?.steps.find(({ key }) => key === offending);
   return adviceOn(stringsIn(step?.spec)) ?? adviceOn(stringsIn(scenario?.plan));

@@ -28,12 +28,12 @@ export async function shrinkPlan(shrinking: Shrinking<Plan>): Promise<void> {
   const attemptScenarios = (scenarios: ScenarioPlan[]) => attemptWith(plan, { scenarios });
 
   for (const scenarios of likeliestCuts(shrinking)) if (await attemptScenarios(scenarios)) break;
-  await narrowTexts(shrinking);
   await dropItems(plan.get().scenarios, attemptScenarios);
+  for (const scenario of scenariosOf(plan)) await dropSteps(scenario);
+  await narrowTexts(shrinking);
   await shrinkSetUp(plan);
-  for (const pass of [dropSteps, makeStepsPlain, makeStepsSmall]) {
-    for (const at of plan.get().scenarios.keys()) await pass(scenarioOf(plan, at));
-  }
+  for (const scenario of scenariosOf(plan)) await makeStepsPlain(scenario);
+  for (const scenario of scenariosOf(plan)) await makeStepsSmall(scenario);
 }
 
 function isPlayable({ scenarios }: Plan): boolean {
@@ -44,11 +44,11 @@ function attemptWith<Value>(part: Part<Value>, change: Partial<Value>): Promise<
   return part.attempt({ ...part.get(), ...change });
 }
 
-function scenarioOf(plan: Part<Plan>, at: number): Part<ScenarioPlan> {
-  return {
+function scenariosOf(plan: Part<Plan>): Part<ScenarioPlan>[] {
+  return plan.get().scenarios.map((_, at) => ({
     get: () => plan.get().scenarios[at] ?? { steps: [] },
     attempt: (other) => attemptWith(plan, { scenarios: plan.get().scenarios.with(at, other) }),
-  };
+  }));
 }
 
 function stepsOf(scenario: Part<ScenarioPlan>): Part<StepPlan>[] {
