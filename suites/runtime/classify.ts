@@ -144,7 +144,10 @@ export function classify(call: Call, record: RuntimeRecord): Ruling[] {
     ? "that agent was sent a step all the same"
     : `it is recorded as ${preview(reason)}`;
   // A runtime that is kept off the processor can meet a late reply and its own timer at once.
-  const provisional = allowed.includes("timeout") && reason === "ok" && isTimed(call);
+  const tookLateReply = allowed.includes("timeout") && reason === "ok" && isTimed(call);
+  // It can also miss a slow reply, even under long waits.
+  const missedReply = reason === "timeout" && record.all[call.at]?.doubt !== undefined;
+  const provisional = tookLateReply || missedReply;
   return [{ ...violatedAt(call, expected, actual, reason), provisional }];
 }
 

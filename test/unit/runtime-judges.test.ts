@@ -1,13 +1,17 @@
 // The judges of runtimes on made-up launches, for what a real runtime does only by chance.
 import t from "tap";
+import { judge as judgeAll } from "../../src/core/judge.js";
+import { ResultStore } from "../../src/core/result-store.js";
 import { calling, faulty, giving, http, passing, stdio } from "../../src/runtime/case/builders.js";
 import { faultNameOf } from "../../src/runtime/case/model.js";
+import { wasTooSlow } from "../../src/runtime/record/doubt.js";
 import { observe } from "../../src/runtime/record/observe.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
 
 const checkOf = (id) => runtimeChecks.find((check) => check.id === id);
 const judge = (id, record) => checkOf(id).judge(record);
 const kinds = (id, record) => [...new Set(judge(id, record).map(({ kind }) => kind))];
+const isVoid = ({ all, launch }) => wasTooSlow(all, launch);
 
 /** A call that arrives at this time, and is answered at once. */
 const call = (key, at) => {
@@ -32,8 +36,16 @@ function launched(plan, calls, steps, changes = {}) {
     scenarios: [{ steps }],
   };
   return observe({
-    ...{ plan, journal: calls.flat(), report: { value: report }, exit: { code: failed ? 2 : 0 } },
-    ...{ timeoutMs: 1000, startedAt: 0, endedAt: 2000, lagMs: 0, survivors: [], ...changes },
+    plan,
+    journal: calls.flat(),
+    report: { value: report },
+    exit: { code: failed ? 2 : 0 },
+    timeoutMs: 1000,
+    startedAt: 0,
+    endedAt: 2000,
+    lagMs: 0,
+    survivors: [],
+    ...changes,
   });
 }
 const ONE_STEP = [call("initialize", 10), call("1.1", 20)];
@@ -51,11 +63,17 @@ t.test(
       lost,
       "a busy machine hides no loss",
     );
-    t.same(kinds("run/healthy-steps", timedOut(ONE_STEP, { lagMs: 900, hasLongWaits: true })), [
-      "blocked",
-    ]);
+    const underLongWaits = (lagMs) => timedOut(ONE_STEP, { lagMs, hasLongWaits: true });
+    t.match(judge("run/healthy-steps", underLongWaits(0)), [{ ...lost[0], provisional: false }]);
+    t.same([0, 900].map(underLongWaits).map(isVoid), [false, true]);
   },
 );
+
+t.test("a timeout on a slow reply is only a doubt, even under long waits", async (t) => {
+  const plan = stdio([faulty("slow-reply")]);
+  const record = launched(plan, ONE_STEP, [recorded("timeout")], { hasLongWaits: true });
+  t.match(judge("timeout/not-early", record), [{ kind: "violated", provisional: true }]);
+});
 
 t.test("a fault counts as handled only if it was delivered in time", async (t) => {
   const at = (ms) =>
@@ -82,21 +100,26 @@ t.test(
   },
 );
 
-t.test(
-  "a bad grader that passes once may be chance, and one that passes both times is not",
-  async (t) => {
-    const plan = checkOf("manifest/broken-fails").cases.find(({ flaw }) => flaw === "bad-graders");
-    const passingAt = (...places) =>
-      plan.scenarios[0].steps.map((_, at) => recorded("ok", places.includes(at)));
-    t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2))), ["held"]);
-    t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2, 7))), ["violated"]);
-  },
-);
+t.test("each grader that cannot be applied must fail", async (t) => {
+  const plan = checkOf("manifest/broken-fails").cases.find(({ flaw }) => flaw === "bad-graders");
+  const passingAt = (place) => plan.scenarios[0].steps.map((_, at) => recorded("ok", at === place));
+  t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(undefined))), ["held"]);
+  t.same(kinds("manifest/broken-fails", launched(plan, [], passingAt(2))), ["violated"]);
+});
+
+t.test("a crash is not taken for the refusal of a broken manifest", async (t) => {
+  const plan = { ...http([passing]), flaw: "bad-graders" };
+  const ending = (calls, code) =>
+    kinds("manifest/broken-fails", launched(plan, calls, [], { report: {}, exit: { code } }));
+  t.same(ending([], 1), ["held"]);
+  t.same(ending([], 139), ["violated"], "ended by a signal");
+  t.same(ending(ONE_STEP, 1), ["violated"], "ended after a step");
+});
 
 t.test("a stray timeout is not taken for a refusal", async (t) => {
   const broken = (step) => launched({ ...http([passing]), flaw: "bad-pattern" }, ONE_STEP, [step]);
   t.same(kinds("manifest/broken-fails", broken(recorded("ok", false))), ["held"]);
-  t.same(kinds("manifest/broken-fails", broken(recorded("timeout"))), ["blocked"]);
+  t.same([recorded("ok", false), recorded("timeout")].map(broken).map(isVoid), [false, true]);
   const variable = (calls) =>
     launched(checkOf("timeout/variable").cases[0], calls, [recorded("timeout")]);
   t.same(
@@ -109,10 +132,12 @@ t.test("a wrong score breaks one rule, though the exit status follows the right 
   const record = launched(stdio([passing]), ONE_STEP, [recorded("ok", false)], {
     exit: { code: 0 },
   });
-  t.match(judge("grader/scores", record), [
-    { cause: "wrong-score", detail: "equals failed wrongly" },
-  ]);
-  t.same(kinds("process/exit-status", record), []);
+  const checks = ["grader/scores", "process/exit-status"].map(checkOf);
+  const found = judgeAll(checks, { record }, new ResultStore(new Set()));
+  t.same(
+    found.map(({ rule, violation }) => [rule.id, violation.cause, violation.detail]),
+    [["grader/scores", "wrong-score", "equals failed wrongly"]],
+  );
 });
 
 t.test("not_called may be refused, but not inverted", async (t) => {
