@@ -88,6 +88,7 @@ testRelease(
   (t, report, check) => {
     t.match(check("result/member-types"), { status: "fail", cause: "abort" });
     t.match(report.warnings.join("\n"), /its others were left out/);
-    t.ok(report.cost.launches <= 25, "at most 25 launches", report.cost);
+    // Each fault that aborts takes a launch to find, and more to show that it does so every time.
+    t.ok(report.cost.launches <= 40, "at most 40 launches", report.cost);
   },
 );

@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
-import { after, fault, refuse, setUp, spawningWith } from "./wrap.js";
+import { after, beforeSaving, fault, refuse, setUp, spawningWith } from "./wrap.js";
+
+let badGraders = 0;
 
 export const manifestFaults = [
   fault(
@@ -54,6 +56,23 @@ export const manifestFaults = [
     "aborts on a grader that it cannot apply",
     "manifest/bad-pattern",
     after("graders.check", ({ field }) => field === "grader" && process.exit(1)),
+  ),
+  fault("passes the first grader of a type that it does not know", "manifest/broken-fails", {
+    "graders.check": (check, type, field, passed, why) =>
+      check(type, field, passed || (type === "text_mtach" && ++badGraders === 1), why),
+  }),
+  fault(
+    "crashes at a type of grader that it does not know",
+    "manifest/broken-fails",
+    after("graders.check", ({ type }) => type === "text_mtach" && process.exit(1)),
+  ),
+  fault(
+    "counts one failure too few when it refuses a long run",
+    "capabilities/required",
+    beforeSaving((report) => {
+      const isRefusal = report.audit.totals.steps_executed === 0 && report.failed > 2;
+      if (isRefusal) report.failed--;
+    }),
   ),
   fault("only warns of a missing capability", "capabilities/required", {
     "run.checkCapabilities": (check, run, declared) =>
