@@ -1,5 +1,6 @@
-import { blocked, type Check } from "../core/check.js";
+import { blocked, type Check, type Verdict } from "../core/check.js";
 import type { Plan, ScenarioPlan } from "./case/plan.js";
+import type { Received } from "./record/traffic.js";
 import type { RuntimeRecord } from "./record/record.js";
 
 export const NO_REASONS = blocked(
@@ -11,6 +12,8 @@ export const SLOW_AGENT = blocked(
 );
 
 export interface RuntimeCheck extends Check<RuntimeRecord> {
+  /** Judges a recording, which has a scenario's requests but no plan or report. Without it, `analyze` skips the check. */
+  judgeRequests?: ((received: Received[]) => Verdict[]) | undefined;
   /** The kind of fault that it plays and judges. */
   plays?: string;
   /** The fault that must end as ok here, though its own check allows more. */

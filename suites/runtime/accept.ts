@@ -1,51 +1,37 @@
 // Legal replies that a careless runtime refuses or misreads.
 import { ecp, hardened, jsonRpc, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
-import { TEXT_FIELDS, USAGE_COUNTS } from "../../src/protocol/ecp.js";
 import { isObject, type JsonObject, membersOf, objectsIn } from "../../src/protocol/json.js";
 import { both, giving, http, passing, saying } from "../../src/runtime/case/builders.js";
 import { contains, equals, on, uses } from "../../src/runtime/case/graders.js";
 import { expectedFor, pauses, stringsIn } from "../../src/runtime/case/model.js";
-import type { StepPlan } from "../../src/runtime/case/plan.js";
 import { FOREIGN_NAMES, under } from "../../src/runtime/case/samples.js";
 import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
 import { check, checkWith } from "./define.js";
 import { anyStep, demand, eachLaterStep } from "./judging.js";
+import { OPTIONAL_MEMBERS, unknownNames, hasForeignNames } from "./result-names.js";
 
-const OPTIONAL = [...TEXT_FIELDS, "logs", "tool_calls", "usage"];
-const NULLS = under(OPTIONAL, null);
+const NULLS = under(OPTIONAL_MEMBERS, null);
 
 /** Texts up to this length are what every runtime meets. */
 export const PLAIN_LETTERS = 500;
 
 /** A trigger in a step's legal result. */
-const anyResult = (test: (result: JsonObject, step: StepPlan) => boolean) =>
-  anyStep(
-    (step) =>
-      isObject(step.result) &&
-      !expectedFor({ result: step.result }, "step") &&
-      test(step.result, step),
+function anyResult(test: (result: JsonObject) => boolean) {
+  return anyStep(
+    ({ result }) => isObject(result) && !expectedFor({ result }, "step") && test(result),
   );
-
-/** The names in a result, its usage and its tool calls that are not ECP's. */
-function unknownNames(result: JsonObject): { name: string; isOtherCase: boolean }[] {
-  const others = (object: unknown, known: readonly string[]) =>
-    Object.keys(membersOf(object))
-      .filter((name) => !known.includes(name))
-      .map((name) => ({ name, isOtherCase: known.includes(name.toLowerCase()) }));
-  const inCalls = objectsIn(result.tool_calls).flatMap((call) =>
-    others(call, ["name", "arguments"]),
-  );
-  return [
-    ...others(result, ["status", ...OPTIONAL]),
-    ...others(result.usage, USAGE_COUNTS),
-    ...inCalls,
-  ];
 }
 
-const FOREIGN = Object.values(FOREIGN_NAMES).flat();
-export const hasForeignNames = (result: JsonObject): boolean =>
-  unknownNames(result).some(({ name }) => FOREIGN.includes(name));
+function hasAbsentOrEmptyMember(result: JsonObject): boolean {
+  const isEmpty = (value: unknown) => ["null", '""', "[]", "{}"].includes(JSON.stringify(value));
+  const hasNoArguments = (call: JsonObject) => Object.keys(membersOf(call.arguments)).length === 0;
+  return (
+    result.public_output === undefined ||
+    OPTIONAL_MEMBERS.some((name) => isEmpty(result[name])) ||
+    objectsIn(result.tool_calls).some(hasNoArguments)
+  );
+}
 
 const PAUSED = giving({ status: "paused", public_output: "Waiting" }, equals("Waiting"));
 
@@ -69,9 +55,11 @@ export const acceptChecks = [
     fix: 'Send the next step after "paused", as you do after "done".',
     judge: eachLaterStep((step, before, { aborted }) => {
       if (aborted || !before.graded || !pauses(before.spec) || step.inAftermath) return undefined;
-      return step.situation === "over-budget"
-        ? undefined
-        : demand(wasSent(step), step, `step ${step.key} is sent`, "it was not");
+      if (step.situation === "over-budget") return undefined;
+      return demand(wasSent(step), step, {
+        expected: `step ${step.key} is sent`,
+        actual: "it was not",
+      });
     }),
     cases: both([PAUSED, passing]),
   }),
@@ -79,16 +67,7 @@ export const acceptChecks = [
     id: "accept/optional-members",
     rule: strict(ecp("3.2"), "Every member of a result but status may be absent, null or empty."),
     fix: "Require only status, and expect null wherever a member may be absent, also in graders and sums.",
-    trigger: anyResult(
-      (result) =>
-        result.public_output === undefined ||
-        OPTIONAL.some((name) =>
-          ["null", '""', "[]", "{}"].includes(JSON.stringify(result[name])),
-        ) ||
-        objectsIn(result.tool_calls).some(
-          (call) => Object.keys(membersOf(call.arguments)).length === 0,
-        ),
-    ),
+    trigger: anyResult(hasAbsentOrEmptyMember),
     cases: both([
       giving({}),
       giving(NULLS, uses("search")),

@@ -13,14 +13,69 @@ import {
   stepsOf,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import { auditCheck, member } from "./audit.js";
+import { auditCheck, memberIsOneOf } from "./audit-check.js";
 import { demand, WHOLE_RUN } from "./judging.js";
+import type { DraftVerdict } from "./define.js";
+import { SCORES } from "./scores.js";
 
 /** The usage of each step that gave a result. Undefined if it is not known what every such step sent. */
 function usagesOf(run: Run): JsonObject[] | undefined {
   const answered = stepsOf(run).filter((step) => wasSent(step) && !gaveNoResult(step));
   const isKnown = answered.every(({ graded, spec }) => graded && spec.fault !== "float-count");
   return isKnown ? answered.map(({ graded }) => membersOf(graded?.usage)) : undefined;
+}
+
+/** Undefined if it is not known what the agent sent at this step. */
+function toolCallsAt({ graded }: Step): number | undefined {
+  if (!graded) return undefined;
+  return isArray(graded.tool_calls) ? graded.tool_calls.length : 0;
+}
+
+function listsStep(step: Step, entry: JsonObject, place: number): DraftVerdict {
+  const { index, input = step.input, tool_calls } = entry;
+  const calls = toolCallsAt(step) ?? tool_calls;
+  const isRight = index === place + 1 && (tool_calls ?? calls) === calls;
+  // A record may leave the input out, or shorten a long one.
+  const hasInput = input === null || input === step.input || step.input.length > 200;
+  return demand(isRight && hasInput, step, {
+    expected: `step ${step.key} has ${preview({ index: place + 1, input: step.input, tool_calls: calls })}`,
+    actual: `it has ${preview({ index, input, tool_calls })}`,
+  });
+}
+
+function sumsCount(audit: JsonObject, name: string, usages: JsonObject[]): DraftVerdict[] {
+  const counts = usages.map((usage) => usage[name]).filter((count) => typeof count === "number");
+  if (name === "total_tokens" && counts.length < usages.length) {
+    // A runtime may or may not work out a total that a step lacks, so a mix says nothing.
+    if (counts.length > 0) return [];
+    const parts = usages.flatMap((usage) => [usage.input_tokens ?? 0, usage.output_tokens ?? 0]);
+    const allowed = [sum(parts.map(Number)), 0, null, undefined];
+    return [memberIsOneOf(audit, "usage.total_tokens", allowed)];
+  }
+  return counts.length > 0 ? [memberIsOneOf(audit, `usage.${name}`, [sum(counts)])] : [];
+}
+
+const summaryOf = (entry: JsonObject = {}) => [entry.status, entry.exit_reason, checksIn(entry)];
+
+/** Compares what both the report and the audit record say of a step. */
+function agreeOn(
+  step: Step,
+  reported: JsonObject,
+  audited: JsonObject | undefined,
+): DraftVerdict[] {
+  const inReport = summaryOf(reported);
+  const inAudit = summaryOf(audited);
+  const repeated = [...inReport.keys()].filter(
+    (at) => inReport[at] !== undefined && inAudit[at] !== undefined,
+  );
+  if (repeated.length === 0) return [];
+  const agree = repeated.every((at) => isDeepStrictEqual(inReport[at], inAudit[at]));
+  return [
+    demand(agree, step, {
+      expected: `step ${step.key} is ${preview(inReport)}, as in the report`,
+      actual: `the audit record has ${preview(inAudit)}`,
+    }),
+  ];
 }
 
 export const auditSumChecks = [
@@ -32,35 +87,18 @@ export const auditSumChecks = [
       const entries = entriesIn(audit, run);
       const owed = stepsOf(run).filter(({ situation }) => situation !== "open").length;
       return [
-        demand(
-          entries.length >= owed,
-          WHOLE_RUN,
-          `${owed} steps are listed`,
-          `${entries.length} are`,
-        ),
-        ...entries.map(([step, { index, input = step.input, tool_calls }, place]) => {
-          const calls = isArray(step.graded?.tool_calls)
-            ? step.graded.tool_calls.length
-            : step.graded
-              ? 0
-              : tool_calls;
-          const isRight = index === place + 1 && (tool_calls ?? calls) === calls;
-          const hasInput = input === null || input === step.input || step.input.length > 200;
-          const expected = `step ${step.key} has ${preview({ index: place + 1, input: step.input, tool_calls: calls })}`;
-          return demand(
-            isRight && hasInput,
-            step,
-            expected,
-            `it has ${preview({ index, input, tool_calls })}`,
-          );
+        demand(entries.length >= owed, WHOLE_RUN, {
+          expected: `${owed} steps are listed`,
+          actual: `${entries.length} are`,
         }),
+        ...entries.map(([step, entry, place]) => listsStep(step, entry, place)),
       ];
     },
     cases: [MIXED_RUN, TIMED_RUN],
   }),
   auditCheck({
     id: "audit/totals",
-    repeatsScores: true,
+    restsOn: SCORES,
     text: "totals counts the scenarios, the steps by their status, and the checks.",
     fix: "Derive every total from the listed steps, and count skipped steps as planned.",
     judge: (audit, run) => {
@@ -73,21 +111,16 @@ export const auditSumChecks = [
       const reported = ["passed", "failed", "total"].filter(
         (name) => typeof run.report?.[name] === "number",
       );
+      // Whether a step that failed was executed can be read either way.
+      const executed = [answered, count(wasSent), steps.length - withStatus("skipped")];
       return [
-        member(audit, "totals.scenarios", run.scenarios.length, undefined),
-        member(audit, "totals.steps_planned", steps.length),
-        // Whether a step that failed was executed can be read either way.
-        member(
-          audit,
-          "totals.steps_executed",
-          answered,
-          count(wasSent),
-          steps.length - withStatus("skipped"),
-        ),
-        member(audit, "totals.steps_failed", withStatus("failed"), lost, undefined),
-        member(audit, "totals.steps_skipped", withStatus("skipped"), undefined),
+        memberIsOneOf(audit, "totals.scenarios", [run.scenarios.length, undefined]),
+        memberIsOneOf(audit, "totals.steps_planned", [steps.length]),
+        memberIsOneOf(audit, "totals.steps_executed", executed),
+        memberIsOneOf(audit, "totals.steps_failed", [withStatus("failed"), lost, undefined]),
+        memberIsOneOf(audit, "totals.steps_skipped", [withStatus("skipped"), undefined]),
         ...reported.map((name) =>
-          member(audit, `totals.checks_${name}`, run.report?.[name], undefined),
+          memberIsOneOf(audit, `totals.checks_${name}`, [run.report?.[name], undefined]),
         ),
       ];
     },
@@ -96,27 +129,12 @@ export const auditSumChecks = [
     id: "audit/usage-sums",
     text: "usage holds the sums of the steps' token counts.",
     fix: "Add up each count over all steps of all scenarios, those before a failure too.",
-    judge: (audit, run) =>
-      USAGE_COUNTS.flatMap((name) => {
-        const usages =
-          usagesOf(run)?.filter((usage) =>
-            USAGE_COUNTS.some((count) => typeof usage[count] === "number"),
-          ) ?? [];
-        const counts = usages
-          .map((usage) => usage[name])
-          .filter((count) => typeof count === "number");
-        // A missing total may or may not be derived.
-        if (name === "total_tokens" && counts.length === 0 && usages.length > 0) {
-          const parts = usages.flatMap(({ input_tokens, output_tokens }) => [
-            input_tokens ?? 0,
-            output_tokens ?? 0,
-          ]);
-          return [member(audit, "usage.total_tokens", sum(parts.map(Number)), 0, null, undefined)];
-        }
-        if (counts.length === 0 || (name === "total_tokens" && counts.length < usages.length))
-          return [];
-        return [member(audit, `usage.${name}`, sum(counts))];
-      }),
+    judge: (audit, run) => {
+      const hasCount = (usage: JsonObject) =>
+        USAGE_COUNTS.some((name) => typeof usage[name] === "number");
+      const usages = usagesOf(run)?.filter(hasCount) ?? [];
+      return USAGE_COUNTS.flatMap((name) => sumsCount(audit, name, usages));
+    },
     cases: [MIXED_RUN, GRADED_RUN],
   }),
   auditCheck({
@@ -125,50 +143,36 @@ export const auditSumChecks = [
     fix: "Keep track of whether any step had usage, apart from the sums.",
     judge: (audit, run) => {
       const usages = usagesOf(run);
-      const counts = usages?.flatMap(Object.values);
-      if (!counts || stepsOf(run).some(({ graded }) => isDeepStrictEqual(graded?.usage, {})))
-        return [];
-      if (counts.length === 0) return [member(audit, "usage", null, undefined)];
+      // An empty usage can be read as none, or as zero.
+      const hasEmptyUsage = stepsOf(run).some(({ graded }) => isDeepStrictEqual(graded?.usage, {}));
+      if (!usages || hasEmptyUsage) return [];
+      const counts = usages.flatMap(Object.values);
+      if (counts.length === 0) return [memberIsOneOf(audit, "usage", [null, undefined])];
       const isZero =
-        counts.every((count) => count === 0) && usages?.some((usage) => usage.input_tokens === 0);
-      return isZero ? [member(audit, "usage.input_tokens", 0)] : [];
+        counts.every((count) => count === 0) && usages.some((usage) => usage.input_tokens === 0);
+      return isZero ? [memberIsOneOf(audit, "usage.input_tokens", [0])] : [];
     },
     cases: [HEALTHY_RUN, TIMED_RUN],
   }),
   auditCheck({
     id: "audit/matches-report",
-    repeatsScores: true,
+    restsOn: SCORES,
     text: "The audit record and the report agree on each step's status, exit_reason and checks.",
     fix: "Build the audit record once, from the records that the report shows, and write the same one in both places.",
     judge: (audit, run) => {
       const { report = {} } = run;
       const isSame = isDeepStrictEqual(report.audit, audit);
-      const embedded = demand(
-        isSame,
-        WHOLE_RUN,
-        "the report's audit equals the audit file",
-        "they differ",
-        "audit",
-      );
-      const audited = new Map(entriesIn(audit, run).map(([step, entry]) => [step, entry]));
-      const summaryOf = (entry: JsonObject = {}) => [
-        entry.status,
-        entry.exit_reason,
-        checksIn(entry),
-      ];
-      const steps = entriesIn(report, run).flatMap(([step, entry]) => {
-        const [inReport, inAudit] = [summaryOf(entry), summaryOf(audited.get(step))];
-        const repeated = [...inReport.keys()].filter(
-          (at) => inReport[at] !== undefined && inAudit[at] !== undefined,
-        );
-        const agree = repeated.every((at) => isDeepStrictEqual(inReport[at], inAudit[at]));
-        const expected = `step ${step.key} is ${preview(inReport)}, as in the report`;
-        return repeated.length > 0
-          ? demand(agree, step, expected, `the audit record has ${preview(inAudit)}`)
-          : [];
+      const embedded = demand(isSame, WHOLE_RUN, {
+        expected: "the report's audit equals the audit file",
+        actual: "they differ",
+        detail: "audit",
       });
-      const rulings = report.audit === undefined ? steps : [embedded, ...steps];
-      return [...rulings, skip("The report repeats nothing of the audit record.")];
+      const audited = new Map(entriesIn(audit, run).map(([step, entry]) => [step, entry]));
+      const steps = entriesIn(report, run).flatMap(([step, entry]) =>
+        agreeOn(step, entry, audited.get(step)),
+      );
+      const verdicts = report.audit === undefined ? steps : [embedded, ...steps];
+      return [...verdicts, skip("The report repeats nothing of the audit record.")];
     },
     cases: [MIXED_RUN],
   }),

@@ -1,67 +1,78 @@
 // The audit record: its form, and what it says of the run itself.
 import { isDeepStrictEqual } from "node:util";
-import { ecp, hardened, held } from "../../src/core/check.js";
+import { ecp, hardened } from "../../src/core/check.js";
 import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
-import { schemaProblems } from "../../src/protocol/schemas.js";
 import { faulty, stdio } from "../../src/runtime/case/builders.js";
 import { scriptOf } from "../../src/runtime/case/plan.js";
 import { HEALTHY_RUN, LEGACY_RUN, MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/runs.js";
-import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { auditOf } from "../../src/runtime/record/outcomes.js";
 import { type Run, type RuntimeRecord, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { checkWith, NO_AUDIT, type Ruling } from "./define.js";
-import { demand, ofRun, violated, WHOLE_RUN } from "./judging.js";
-import { SCORES } from "./scores.js";
+import { type DraftVerdict } from "./define.js";
+import { auditCheck, fitsSchema, memberIsOneOf, wholeRunCheck } from "./audit-check.js";
+import { demand, ofFinishedRun, violated, WHOLE_RUN } from "./judging.js";
+import type { Range } from "../../src/runtime/record/tally.js";
 
 /** For a clock that is read in whole seconds. */
 const CLOCK_SLACK_MS = 1500;
-const SHOWN_PROBLEMS = 5;
+/** For a duration, which the journal and the runtime read from different clocks. */
+const DURATION_SLACK_MS = 20;
 
-interface AuditRule extends Pick<RuntimeCheck, "id" | "fix">, Partial<Pick<RuntimeCheck, "cases">> {
-  text: string;
-  judge: (audit: JsonObject, run: Run, record: RuntimeRecord) => Ruling[];
-  repeatsScores?: boolean;
+/** The version that the runtime must have agreed on. Undefined if that depends on its own minor. */
+function negotiatedVersion(fault: string | undefined, offer: unknown): string | undefined {
+  if (fault === "versionless") return "0.1";
+  if (fault?.endsWith("-minor") && offer !== "1.0") return undefined;
+  return "1.0";
 }
 
-const wholeRunCheck = checkWith({
-  cause: "bad-member",
-  alone: "always",
-  cases: [HEALTHY_RUN, MIXED_RUN],
-});
+function describesAgent(audit: JsonObject, run: Run, record: RuntimeRecord): DraftVerdict[] {
+  const { plan, received, legacy } = record;
+  const handshakes = plan.scenarios.map(({ initialize = {} }) => initialize);
+  const areAlike = new Set(handshakes.map((each) => JSON.stringify(each))).size <= 1;
+  const { fault, result } = handshakes[0] ?? {};
+  if (!areAlike || result !== undefined || !stepsOf(run).some(wasSent)) return [];
 
-export function auditCheck({
-  text,
-  judge: ofAudit,
-  repeatsScores,
-  ...rest
-}: AuditRule): RuntimeCheck {
-  const judge = ofRun((run, record) => (run.audit ? ofAudit(run.audit, run, record) : [NO_AUDIT]));
-  const restsOn = repeatsScores ? SCORES : undefined;
-  return wholeRunCheck({
-    ...rest,
-    feature: "audit-record",
-    rule: hardened(ecp("7"), text),
-    judge,
-    restsOn,
+  const verdicts = [memberIsOneOf(audit, "agent.name", ["ecp-fault-agent"])];
+  const offer = membersOf(received[0]?.message?.params).protocol_version;
+  const version = negotiatedVersion(fault, offer);
+  if (version && !legacy) {
+    verdicts.push(memberIsOneOf(audit, "agent.protocol_version", [version, undefined]));
+  }
+  const declared = scriptOf(plan, 0).capabilities;
+  // A fault may declare others.
+  const { capabilities = declared } = fault ? {} : membersOf(audit.agent);
+  verdicts.push(
+    demand(isDeepStrictEqual(capabilities, declared), WHOLE_RUN, {
+      expected: `agent.capabilities is ${preview(declared)}`,
+      actual: `it is ${preview(capabilities)}`,
+    }),
+  );
+  return verdicts;
+}
+
+function isBetween(value: number, [least, most]: Range, slack: number): boolean {
+  return value >= least - slack && value <= most + slack;
+}
+
+function hasTrueTimes(audit: JsonObject, { launch, received }: RuntimeRecord): DraftVerdict {
+  const { started_at, finished_at, duration_ms } = audit;
+  const firstRequestAt = received[0]?.at ?? launch.endedAt;
+  const lastRequestAt = received.at(-1)?.at ?? launch.startedAt;
+  const started = Date.parse(String(started_at));
+  const finished = Date.parse(String(finished_at));
+  const areTimesTrue =
+    started <= finished &&
+    isBetween(started, [launch.startedAt, firstRequestAt], CLOCK_SLACK_MS) &&
+    isBetween(finished, [lastRequestAt, launch.endedAt], CLOCK_SLACK_MS);
+
+  const leastMs = (lastRequestAt - firstRequestAt) / 2;
+  const wholeMs = launch.endedAt - launch.startedAt;
+  const isDurationTrue =
+    duration_ms === undefined ||
+    isBetween(Number(duration_ms), [leastMs, wholeMs], DURATION_SLACK_MS);
+  return demand(areTimesTrue && isDurationTrue, WHOLE_RUN, {
+    expected: `a run of at most ${wholeMs} ms from ${new Date(launch.startedAt).toISOString()}`,
+    actual: `it has ${preview({ started_at, finished_at, duration_ms })}`,
   });
-}
-
-/** Demands that the member at a dotted path be one of these values. */
-export function member(audit: JsonObject, path: string, ...allowed: unknown[]): Ruling {
-  const value = path.split(".").reduce<unknown>((object, name) => membersOf(object)[name], audit);
-  const values = [...new Set(allowed)]
-    .filter((each) => each !== undefined)
-    .map((each) => preview(each));
-  const expected = `${path} is ${values.join(" or ")}`;
-  return demand(allowed.includes(value), WHOLE_RUN, expected, `it is ${preview(value)}`, path);
-}
-
-export function fitsSchema(name: "audit" | "report", document: unknown): Ruling {
-  const problems = schemaProblems(name, document).slice(0, SHOWN_PROBLEMS);
-  if (!problems[0]) return held;
-  const expected = problems.map(({ path, expected }) => `${path} ${expected}`).join("; ");
-  const actual = problems.map(({ path, actual }) => `${path} is ${actual}`).join("; ");
-  return violated(WHOLE_RUN, expected, actual, problems[0].path.replace(/\/\d+/g, ""));
 }
 
 export const auditChecks = [
@@ -69,16 +80,17 @@ export const auditChecks = [
     id: "audit/written",
     rule: hardened(ecp("7"), "Every run leaves an audit record, a degraded run too."),
     fix: "Write the record to the --audit-out file, and put it in the report under audit.",
-    judge: ofRun(({ audit }, { launch }) => {
+    judge: ofFinishedRun(({ audit }, { launch }) => {
       if (launch.audit && !launch.audit.value)
-        return [violated(WHOLE_RUN, "an audit file", `it ${launch.audit.problem}`)];
+        return [
+          violated(WHOLE_RUN, { expected: "an audit file", actual: `it ${launch.audit.problem}` }),
+        ];
       return [
-        demand(
-          !!audit,
-          WHOLE_RUN,
-          "an audit record",
-          "the report has none, and no file can be asked for. If the runtime writes one, give {audit} in --target, or --audit-glob",
-        ),
+        demand(!!audit, WHOLE_RUN, {
+          expected: "an audit record",
+          actual:
+            "the report has none, and no file can be asked for. If the runtime writes one, give {audit} in --target, or --audit-glob",
+        }),
       ];
     }),
   }),
@@ -95,9 +107,13 @@ export const auditChecks = [
     fix: "Use a random UUID.",
     judge: ({ run_id }, _, { launch: { earlier } }) => {
       const before = earlier && auditOf(earlier);
-      return before
-        ? [demand(run_id !== before.run_id, WHOLE_RUN, "a new run_id", `${preview(run_id)} twice`)]
-        : [];
+      if (!before) return [];
+      return [
+        demand(run_id !== before.run_id, WHOLE_RUN, {
+          expected: "a new run_id",
+          actual: `${preview(run_id)} twice`,
+        }),
+      ];
     },
     cases: [LEGACY_RUN],
   }),
@@ -105,7 +121,9 @@ export const auditChecks = [
     id: "audit/digest",
     text: "manifest.digest is the SHA-256 of the manifest file.",
     fix: 'Hash the bytes of the file, not what was parsed from it, and write "sha256:" before the hex.',
-    judge: (audit, _, { launch }) => [member(audit, "manifest.digest", launch.manifest.digest)],
+    judge: (audit, _, { launch }) => [
+      memberIsOneOf(audit, "manifest.digest", [launch.manifest.digest]),
+    ],
     cases: [HEALTHY_RUN],
   }),
   auditCheck({
@@ -116,19 +134,15 @@ export const auditChecks = [
       const { path, target } = membersOf(audit.manifest);
       const has = (text: unknown, part: string) => typeof text === "string" && text.includes(part);
       return [
-        demand(
-          has(path, "manifest.yaml"),
-          WHOLE_RUN,
-          "manifest.path is the manifest's",
-          `it is ${preview(path)}`,
-        ),
-        demand(
-          has(target, manifest.target),
-          WHOLE_RUN,
-          "manifest.target is the target",
-          `it is ${preview(target)}`,
-        ),
-        member(audit, "manifest.name", manifest.name, null, undefined),
+        demand(has(path, "manifest.yaml"), WHOLE_RUN, {
+          expected: "manifest.path is the manifest's",
+          actual: `it is ${preview(path)}`,
+        }),
+        demand(has(target, manifest.target), WHOLE_RUN, {
+          expected: "manifest.target is the target",
+          actual: `it is ${preview(target)}`,
+        }),
+        memberIsOneOf(audit, "manifest.name", [manifest.name, null, undefined]),
       ];
     },
     cases: [HEALTHY_RUN],
@@ -137,72 +151,25 @@ export const auditChecks = [
     id: "audit/agent",
     text: "The record has the agent's name. Any capabilities in it are those declared, and any version the one negotiated.",
     fix: "Keep the name from agent/initialize, and the lower of the two minor versions, or 0.1 for a legacy agent.",
-    judge: (audit, run, { plan, received, legacy }) => {
-      const faults = new Set(
-        plan.scenarios.map(({ initialize = {} }) => JSON.stringify(initialize)),
-      );
-      const [{ initialize: { fault, result } = {} } = {}] = plan.scenarios;
-      if (faults.size > 1 || result !== undefined || !stepsOf(run).some(wasSent)) return [];
-      const offer = membersOf(received[0]?.message?.params).protocol_version;
-      const version =
-        fault === "versionless"
-          ? "0.1"
-          : fault?.endsWith("-minor") && offer !== "1.0"
-            ? undefined
-            : "1.0";
-      const versions =
-        legacy || !version ? [] : [member(audit, "agent.protocol_version", version, undefined)];
-      const declared = scriptOf(plan, 0).capabilities;
-      // A fault may declare others.
-      const { capabilities = declared } = fault ? {} : membersOf(audit.agent);
-      const expected = `agent.capabilities is ${preview(declared)}`;
-      return [
-        member(audit, "agent.name", "ecp-fault-agent"),
-        ...versions,
-        demand(
-          isDeepStrictEqual(capabilities, declared),
-          WHOLE_RUN,
-          expected,
-          `it is ${preview(capabilities)}`,
-        ),
-      ];
-    },
+    judge: describesAgent,
     cases: [HEALTHY_RUN, LEGACY_RUN, TIMED_RUN, MIXED_RUN],
   }),
   auditCheck({
     id: "audit/limits",
     text: "limits holds the timeout and the budget that were in force, in seconds.",
     fix: "Write rpc_timeout_s and max_duration_s as they were given, and null for no budget.",
-    judge: (audit, _, { launch: { timeoutMs, budgetMs } }) => [
-      member(audit, "limits.rpc_timeout_s", timeoutMs / 1000),
-      member(
-        audit,
-        "limits.max_duration_s",
-        ...(budgetMs === undefined ? [null, undefined] : [budgetMs / 1000]),
-      ),
-    ],
+    judge: (audit, _, { launch: { timeoutMs, budgetMs } }) => {
+      const budgets = budgetMs === undefined ? [null, undefined] : [budgetMs / 1000];
+      return [
+        memberIsOneOf(audit, "limits.rpc_timeout_s", [timeoutMs / 1000]),
+        memberIsOneOf(audit, "limits.max_duration_s", budgets),
+      ];
+    },
   }),
   auditCheck({
     id: "audit/timestamps",
     text: "started_at, finished_at and duration_ms say when the run took place.",
     fix: "Read the clock before the first scenario and after the last, and write the times with their zone.",
-    judge: ({ started_at, finished_at, duration_ms }, _, { launch, received }) => {
-      const [first = launch.endedAt, last = launch.startedAt] = [
-        received[0]?.at,
-        received.at(-1)?.at,
-      ];
-      const isBetween = (value: number, least: number, most: number, slack = CLOCK_SLACK_MS) =>
-        value >= least - slack && value <= most + slack;
-      const [started, finished] = [Date.parse(String(started_at)), Date.parse(String(finished_at))];
-      const wholeMs = launch.endedAt - launch.startedAt;
-      const isLength =
-        duration_ms === undefined ||
-        isBetween(Number(duration_ms), (last - first) / 2, wholeMs, 20);
-      const expected = `a run of at most ${wholeMs} ms from ${new Date(launch.startedAt).toISOString()}`;
-      const isTrue =
-        isBetween(started, launch.startedAt, first) && isBetween(finished, last, launch.endedAt);
-      const actual = `it has ${preview({ started_at, finished_at, duration_ms })}`;
-      return [demand(isTrue && started <= finished && isLength, WHOLE_RUN, expected, actual)];
-    },
+    judge: (audit, _, record) => [hasTrueTimes(audit, record)],
   }),
 ];

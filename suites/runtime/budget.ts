@@ -18,8 +18,8 @@ import {
   sinceLastStep,
 } from "../../src/runtime/record/traffic.js";
 import { check, checkWith } from "./define.js";
-import { demand, eachRecordedStep, ofRun, violated, WHOLE_RUN } from "./judging.js";
-import { variableCheck, zeroCheck } from "./timeout.js";
+import { demand, eachRecordedStep, ofFinishedRun, violated, WHOLE_RUN } from "./judging.js";
+import { variableCheck, zeroCheck } from "./limit-checks.js";
 
 /** A share of the timeout, for a runtime that learns from a timer that its budget is spent. */
 const SLACK = 0.15;
@@ -40,18 +40,19 @@ const isOverBudget = ({ situation }: Step) => situation === "over-budget";
 const overBudget = (record: RuntimeRecord) => stepsOf(record).filter(isOverBudget);
 
 /**
- * When the last reply came that the runtime had read before it chose to send the step. For a first step that is any
- * scenario's reply before the agent was made ready, since other scenarios may go on meanwhile.
+ * The time of the last reply that the runtime had read when it chose to send the step. It chooses
+ * to send a scenario's first step when it initializes or resets the agent, and since scenarios may
+ * run side by side, a reply of any scenario counts then.
  */
 function replyBefore(step: Step, { all, received }: RuntimeRecord): number {
   const [request] = step.received;
   if (!request) return 0;
   const own = all[step.at]?.steps ?? [];
   const isFirst = own[0] === step;
-  const [chosenAt = request] = isFirst ? sinceLastStep(historyOf(request, received)) : [];
-  const replies = (isFirst ? stepsOf({ scenarios: all }) : own).flatMap(
-    (each) => each.received[0]?.replied ?? [],
-  );
+  const opening = isFirst ? sinceLastStep(historyOf(request, received))[0] : undefined;
+  const chosenAt = opening ?? request;
+  const steps = isFirst ? stepsOf({ scenarios: all }) : own;
+  const replies = steps.flatMap((each) => each.received[0]?.replied ?? []);
   return Math.max(0, ...replies.filter(({ order }) => order < chosenAt.order).map(({ at }) => at));
 }
 
@@ -73,7 +74,9 @@ export const budgetChecks = [
       if (!late) return overBudget(record).length > 0 && !record.aborted ? [held] : [];
       const overMs = replyBefore(late, record) - deadline;
       const actual = `it was sent at least ${overMs} ms after a budget of ${budgetMs / 1000} s was spent`;
-      return [{ ...violated(late, `step ${late.key} is not sent`, actual), provisional: true }];
+      return [
+        violated(late, { expected: `step ${late.key} is not sent`, actual, provisional: true }),
+      ];
     },
   }),
   budgetCheck({
@@ -87,12 +90,10 @@ export const budgetChecks = [
       if (wasSent(step) && step.reason === "ok") return undefined;
       const isRecorded = step.allowed.includes(step.reason ?? "") && step.outcome?.status !== "ok";
       const actual = `its exit_reason is ${preview(step.reason)} and its status ${preview(step.outcome?.status)}`;
-      return demand(
-        isRecorded,
-        step,
-        `step ${step.key} is recorded as max_duration_exceeded or skipped`,
+      return demand(isRecorded, step, {
+        expected: `step ${step.key} is recorded as max_duration_exceeded or skipped`,
         actual,
-      );
+      });
     }),
   }),
   budgetCheck({
@@ -102,7 +103,7 @@ export const budgetChecks = [
       "A run whose budget kept steps from being sent has the exit_reason max_duration_exceeded.",
     ),
     fix: "Give the run this exit_reason when the budget is spent, even if a step had failed before.",
-    judge: ofRun(({ reason }, record) => {
+    judge: ofFinishedRun(({ reason }, record) => {
       if (overBudget(record).every(wasSent)) return [];
       const reasons = record.all.map(({ outcome }) => outcome?.reason);
       // The run's own exit_reason is optional; without it, a scenario or a step must say so.
@@ -113,12 +114,10 @@ export const budgetChecks = [
       if (!record.givesReasons && reason === undefined) return [NO_REASONS];
       const expected = "the run's exit_reason is max_duration_exceeded";
       return [
-        demand(
-          said.includes("max_duration_exceeded"),
-          WHOLE_RUN,
+        demand(said.includes("max_duration_exceeded"), WHOLE_RUN, {
           expected,
-          `it is ${preview(reason)}`,
-        ),
+          actual: `it is ${preview(reason)}`,
+        }),
       ];
     }),
   }),
@@ -127,7 +126,7 @@ export const budgetChecks = [
     cause: "wrong-request",
     rule: hardened(REFERENCE, "Once the run's budget is spent, no further agent is initialized."),
     fix: "Look at the deadline before starting a scenario's agent, not only before its steps.",
-    judge: ofRun(({ scenarios }, { received }) => {
+    judge: ofFinishedRun(({ scenarios }, { received }) => {
       const unrun = scenarios.filter(
         ({ steps: [first] }) => first?.situation === "over-budget" && !wasSent(first),
       );
@@ -136,27 +135,31 @@ export const budgetChecks = [
       const late = received.slice(lastStep + 1).filter(isInitialize).length;
       if (unrun.length < 2 || (lastStep < 0 && late > 1))
         return [skip("The budget never kept two scenarios from running.")];
-      const verdict = demand(
-        late < 2,
-        WHOLE_RUN,
-        "no agent is started for a scenario that is not run",
-        `${late} were`,
-      );
-      return [{ ...verdict, provisional: true }];
+      return [
+        demand(late < 2, WHOLE_RUN, {
+          expected: "no agent is started for a scenario that is not run",
+          actual: `${late} were`,
+          provisional: true,
+        }),
+      ];
     }),
   }),
   budgetCheck({
     id: "budget/not-early",
     rule: core(ecp("6"), "A run that stays within its budget is not cut short."),
     fix: "Read the budget as seconds, counted from the start of the run.",
-    judge: ofRun(({ reason, scenarios }, { launch: { plan, budgetMs, startedAt, endedAt } }) => {
-      if (plan.budget === undefined || budgetMs === undefined || endedAt - startedAt >= budgetMs)
-        return [];
-      const reasons = [reason, ...stepsOf({ scenarios }).map((step) => step.reason)];
-      const actual = `it says max_duration_exceeded, though it ended after ${endedAt - startedAt} ms`;
-      const expected = `a budget of ${budgetMs / 1000} s is not spent`;
-      return [demand(!reasons.includes("max_duration_exceeded"), WHOLE_RUN, expected, actual)];
-    }),
+    judge: ofFinishedRun(
+      ({ reason, scenarios }, { launch: { plan, budgetMs, startedAt, endedAt } }) => {
+        if (plan.budget === undefined || budgetMs === undefined || endedAt - startedAt >= budgetMs)
+          return [];
+        const reasons = [reason, ...stepsOf({ scenarios }).map((step) => step.reason)];
+        const actual = `it says max_duration_exceeded, though it ended after ${endedAt - startedAt} ms`;
+        const expected = `a budget of ${budgetMs / 1000} s is not spent`;
+        return [
+          demand(!reasons.includes("max_duration_exceeded"), WHOLE_RUN, { expected, actual }),
+        ];
+      },
+    ),
     cases: [withBudget(stdio([{ ...passing, delay: 0.3 }, passing], [passing]), 60)],
   }),
   check({

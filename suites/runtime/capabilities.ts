@@ -14,7 +14,7 @@ import {
   receivedIn,
 } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
-import { checkWith, type Ruling } from "./define.js";
+import { checkWith, type DraftVerdict } from "./define.js";
 import { demand, endingOf, warnsOnce, WHOLE_RUN } from "./judging.js";
 import { WRONG_SCORE } from "./scores.js";
 
@@ -60,10 +60,16 @@ const NOT_REQUIRED: Plan = {
   twice: true,
 };
 
-type Agent = ReturnType<typeof agentsIn>[number];
+interface Agent {
+  /** The index of its scenario. */
+  at: number;
+  declared: JsonObject;
+  /** What it declares for each capability that the manifest needs. */
+  values: unknown[];
+  gotAStep: boolean;
+}
 
-/** `values` are what an agent declares for each capability that the manifest needs. */
-function agentsIn({ launch: { plan }, received }: RuntimeRecord) {
+function agentsIn({ launch: { plan }, received }: RuntimeRecord): Agent[] {
   if (plan.requireCapabilities === undefined) return [];
   const needed = capabilitiesNeededBy(plan);
   return plan.scenarios.flatMap(({ initialize }, at) => {
@@ -86,8 +92,8 @@ function hasFeature(record: RuntimeRecord): boolean {
   return !record.launch.lacksExtension || refusedOne || warningsIn(record.launch).length > 0;
 }
 
-/** Judges the agents that `isUnfit` takes. */
-function refuses(record: RuntimeRecord, isUnfit: (agent: Agent) => boolean): Ruling[] {
+/** Demands that each agent which `isUnfit` takes gets no step. */
+function refuses(record: RuntimeRecord, isUnfit: (agent: Agent) => boolean): DraftVerdict[] {
   const { plan } = record.launch;
   if (!plan.requireCapabilities) return [];
   if (!hasFeature(record)) return [LACKING];
@@ -96,27 +102,29 @@ function refuses(record: RuntimeRecord, isUnfit: (agent: Agent) => boolean): Rul
     `an agent that declares ${preview(declared)} gets no step, ${why}`;
   return agentsIn(record)
     .filter(isUnfit)
-    .map((agent) => demand(!agent.gotAStep, agent, expected(agent), "it got one"));
+    .map((agent) =>
+      demand(!agent.gotAStep, agent, { expected: expected(agent), actual: "it got one" }),
+    );
 }
 
-function recordsRefusal(record: RuntimeRecord): Ruling[] {
+function recordsRefusal(record: RuntimeRecord): DraftVerdict[] {
   const { launch, received } = record;
   if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep))
     return [];
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
-  const isFailure = Number(launch.report.value?.failed) >= steps;
-  const expected = `each of the ${steps} steps that were not sent adds a failed check`;
-  const runsReason = demand(
-    reason === "protocol_error",
-    WHOLE_RUN,
-    "the run ends in protocol_error",
-    preview(reason),
-  );
   const how = launch.report.value ? WRONG_SCORE : ({ cause: "abort" } as const);
   return [
-    { ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch)), ...how },
-    { ...runsReason, cause: "wrong-reason" },
+    demand(Number(launch.report.value?.failed) >= steps, WHOLE_RUN, {
+      expected: `each of the ${steps} steps that were not sent adds a failed check`,
+      actual: endingOf(launch),
+      ...how,
+    }),
+    demand(reason === "protocol_error", WHOLE_RUN, {
+      expected: "the run ends in protocol_error",
+      actual: preview(reason),
+      cause: "wrong-reason",
+    }),
   ];
 }
 
@@ -160,7 +168,7 @@ export const capabilityChecks = [
       const control = receivedIn(earlier.journal);
       if (!control.some(isInitialize) || !hasFeature(record)) return [LACKING];
       const expected = `in the control run, an agent that declares ${capabilitiesNeededBy(plan).join(" and ")} gets its steps`;
-      return [demand(control.some(isStep), WHOLE_RUN, expected, "it got none")];
+      return [demand(control.some(isStep), WHOLE_RUN, { expected, actual: "it got none" })];
     },
     cases: [UNDECLARED],
   }),
@@ -177,7 +185,10 @@ export const capabilityChecks = [
       if (launch.plan.requireCapabilities !== false || !launch.earlier) return [];
       if (!hasFeature(record)) return [LACKING];
       const steps = agentsIn(record).map((agent) =>
-        demand(agent.gotAStep, agent, "the agent gets its step", "it got none"),
+        demand(agent.gotAStep, agent, {
+          expected: "the agent gets its step",
+          actual: "it got none",
+        }),
       );
       return [...steps, warnsOnce(launch, "agents that declare it")];
     },

@@ -8,7 +8,12 @@ import { preview } from "../../src/protocol/json.js";
 import type { Tier } from "../../src/report/tiers.js";
 import { both, passing, startingWith, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { carriesResult, expectedFor, stalls } from "../../src/runtime/case/model.js";
-import { type Plan, specsOf } from "../../src/runtime/case/plan.js";
+import {
+  type Plan,
+  type ScenarioPlan,
+  specsOf,
+  type StepPlan,
+} from "../../src/runtime/case/plan.js";
 import { NO_REASONS, type RuntimeCheck, SLOW_AGENT } from "../../src/runtime/check.js";
 import { lostReply } from "../../src/runtime/record/doubt.js";
 import { lastFault, waitedPastTimeout, wasPlayed } from "../../src/runtime/record/progress.js";
@@ -19,8 +24,14 @@ import {
   type RuntimeRecord,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import { type Breach, check, type Declaration, NOT_NEGOTIATED, type Ruling } from "./define.js";
-import { abort, nameOf, violatedAt } from "./judging.js";
+import {
+  type DraftViolation,
+  check,
+  type Declaration,
+  NOT_NEGOTIATED,
+  type DraftVerdict,
+} from "./define.js";
+import { abort, eachStep, nameOf, violatedAtFault } from "./judging.js";
 
 /** More than a pipe or a socket pair holds. */
 const UNREAD_INPUT_LETTERS = 1024 * 1024;
@@ -28,16 +39,18 @@ const UNREAD_INPUT_LETTERS = 1024 * 1024;
 const LOST_REPLY =
   "Look for a race in reading replies: start to listen before you write the request, and keep any bytes that follow a line end for the next call.";
 
-/** A check that plays one kind of fault. Each such fault of the catalogue at initialize or a step is a case; `cases` adds more. */
+/**
+ * A check that plays one kind of fault. It has cases for each such fault of the catalogue, except
+ * those at reset. Its own `cases`, `judge` and `trigger` add to the usual ones.
+ */
 export function faultCheck(
   declaration: Omit<Declaration, "cases"> & { plays: string; cases?: Plan[] },
 ): RuntimeCheck {
-  const { cases = [], trigger, ...info } = declaration;
+  const { cases = [], trigger, judge, ...info } = declaration;
   const faults = catalogue.filter(({ expects }) => expects?.kind === info.plays);
-  const transport = faults[0]?.transport;
   const isOwn = ({ expects }: Call) => expects?.kind === info.plays;
   return check({
-    ...(transport && faults.every((fault) => fault.transport === transport) && { transport }),
+    transport: commonTransportOf(faults),
     ...info,
     cause: "wrong-reason",
     judge: (record) => [
@@ -47,15 +60,44 @@ export function faultCheck(
       ...abandonedIn(record)
         .filter(isOwn)
         .flatMap((call) => heldUpAt(call, record)),
-      ...(info.judge?.(record) ?? []),
+      ...(judge?.(record) ?? []),
     ],
     trigger: (scenario, plan) =>
-      expectedFor(scenario.initialize ?? {}, "initialize")?.kind === info.plays ||
-      scenario.steps.some((step) => expectedFor(step, "step")?.kind === info.plays) ||
-      specsOf(scenario).some((spec) => faultOf(spec)?.expects?.kind === info.plays) ||
-      (trigger?.(scenario, plan) ?? false),
+      hasFaultOfKind(info.plays, scenario) || (trigger?.(scenario, plan) ?? false),
     cases: [...faults.flatMap((fault) => casesOf(fault, info.rule.tier)), ...cases],
   });
+}
+
+/** The judge and cases for a fault that a runtime may time out on, and should rather record as ok. */
+export function toleratesFault(fault: string) {
+  const judge = eachStep(
+    ({ spec }) => spec.fault === fault,
+    (step, { launch }) => {
+      if (step.situation !== "due" || !wasSent(step) || step.inAftermath) return undefined;
+      if (step.reason === undefined) return NO_REASONS;
+      if (step.reason !== "timeout") return step.reason === "ok" ? held : undefined;
+      return violatedAtFault(step, {
+        expected: `${nameOf(step)} is recorded as ok`,
+        actual: "it timed out",
+        detail: "timeout",
+        provisional: !launch.hasLongWaits,
+      });
+    },
+  );
+  return { cause: "wrong-reason" as const, tolerates: fault, judge, cases: casesOfFault(fault) };
+}
+
+function commonTransportOf(faults: Fault[]): Fault["transport"] {
+  const transports = new Set(faults.map(({ transport }) => transport));
+  return transports.size === 1 ? faults[0]?.transport : undefined;
+}
+
+function hasFaultOfKind(kind: string, scenario: ScenarioPlan): boolean {
+  return (
+    expectedFor(scenario.initialize ?? {}, "initialize")?.kind === kind ||
+    scenario.steps.some((step) => expectedFor(step, "step")?.kind === kind) ||
+    specsOf(scenario).some((spec) => faultOf(spec)?.expects?.kind === kind)
+  );
 }
 
 export const casesOfFault = (name: string): Plan[] =>
@@ -66,19 +108,19 @@ function casesOf({ name: fault, at, early, expects }: Fault, tier?: Tier): Plan[
   if (at === "initialize") {
     const failing = startingWith({ fault });
     if (expects?.endsRun) return [stdio(failing, failing)];
-    // A healthy scenario beside it may cost a launch, which only the plain faults are worth. Without one, the fault
-    // meets every initialize, so that a runtime which tries again must record it too.
+    // A healthy scenario beside it may cost a launch, so only core faults get one. Without one, the
+    // fault meets every initialize, so that a runtime which tries again must record it too.
     if (tier !== "core") return [stdio(failing)];
     const beforeHealthy = stdio(failing, [passing, ungraded]);
     return stalls({ fault }) ? [beforeHealthy] : [beforeHealthy, stdio(failing)];
   }
-  const padding = early && { inputPadding: UNREAD_INPUT_LETTERS };
-  const step = { fault, ...(carriesResult({ fault }) && passing), ...padding };
+  const step: StepPlan = carriesResult({ fault }) ? { fault, ...passing } : { fault };
+  if (early) step.inputPadding = UNREAD_INPUT_LETTERS;
   // A stalled runtime is seen to move on only if there is something to move on to.
   return stalls(step) ? both([step, ungraded], [passing]) : both([passing, step, ungraded]);
 }
 
-function demandOf(call: Call): string {
+function expectationOf(call: Call): string {
   const subject = `${nameOf(call)}${descriptionOf(call)}`;
   const recorded = `recorded as ${call.allowed.join(" or ")}`;
   if (call.method === "step" || call.allowed.includes("ok")) return `${subject} is ${recorded}`;
@@ -86,69 +128,71 @@ function demandOf(call: Call): string {
 }
 
 /** Judges whether the runtime waited too long at the call, or aborted at it. */
-function heldUpAt(call: Call, record: RuntimeRecord): Breach[] {
+function heldUpAt(call: Call, record: RuntimeRecord): DraftViolation[] {
   const { aborted, launch } = record;
   if (waitedPastTimeout(call, record)) {
     const waited = `with a timeout of ${launch.timeoutMs / 1000} s, the runtime was still waiting after ${holdMs(launch.timeoutMs) / 1000} s`;
     const sequel = aborted ?? (call.reason && `it then recorded ${call.reason}`);
     const actual = sequel ? `${waited}; ${sequel}` : waited;
-    const expected = `${demandOf(call)}, and the run moves on in time`;
+    const expected = `${expectationOf(call)}, and the run moves on in time`;
     // A runtime that did time out may give its agent some seconds to exit. Only long waits leave room for ten.
     const provisional = call.reason === "timeout" && !launch.hasLongWaits;
-    return [{ ...violatedAt(call, expected, actual), cause: "not-in-time", provisional }];
+    return [violatedAtFault(call, { expected, actual, cause: "not-in-time", provisional })];
   }
   if (!aborted || !call.expects) return [];
   const isLast = launch.plan.unreachable || lastFault(record) === call;
-  return isLast ? [abort(call, demandOf(call), aborted)] : [];
+  return isLast ? [abort(call, expectationOf(call), aborted)] : [];
 }
 
-export function classify(call: Call, record: RuntimeRecord): Ruling[] {
+/** Judges how one call ended. */
+export function classify(call: Call, record: RuntimeRecord): DraftVerdict[] {
   const { allowed, reason, expects } = call;
   if (expects?.negotiated && record.legacy) return [NOT_NEGOTIATED];
-  const expected = demandOf(call);
-  const broken = (detail: string, actual: string): Breach[] => [
-    violatedAt(call, expected, actual, detail),
-  ];
-
   const heldUp = heldUpAt(call, record);
   if (heldUp.length > 0 || record.aborted) return heldUp;
+
+  const expected = expectationOf(call);
   if (lostReply(call, record)) {
-    const actual = "the runtime timed out, though the agent had answered at once";
     return [
-      {
-        ...violatedAt(call, expected, actual),
+      violatedAtFault(call, {
+        expected,
+        actual: "the runtime timed out, though the agent had answered at once",
         cause: "lost-reply",
         fix: LOST_REPLY,
         basicRule: "run/healthy-steps",
         provisional: !record.launch.hasLongWaits,
-      },
+      }),
     ];
   }
   if (!wasPlayed(call, record)) {
     if (call.method !== "step") return [];
-    return broken(
-      "unsent",
-      `it never reached an agent, and ${reason ? `is recorded as ${reason}` : "has no record"}`,
-    );
+    const recorded = reason ? `is recorded as ${reason}` : "has no record";
+    const actual = `it never reached an agent, and ${recorded}`;
+    return [violatedAtFault(call, { expected, actual, detail: "unsent" })];
   }
-  if (reason === undefined)
-    return record.givesReasons ? broken("unrecorded", "it has no exit_reason") : [NO_REASONS];
-  if (allowed.includes(reason))
+  if (reason === undefined) {
+    if (!record.givesReasons) return [NO_REASONS];
     return [
-      reason === "timeout" && record.all[call.at]?.doubt === "slow agent" ? SLOW_AGENT : held,
+      violatedAtFault(call, { expected, actual: "it has no exit_reason", detail: "unrecorded" }),
     ];
+  }
+  if (allowed.includes(reason)) {
+    const wasAgentSlow = reason === "timeout" && record.all[call.at]?.doubt === "slow agent";
+    return [wasAgentSlow ? SLOW_AGENT : held];
+  }
+
   const wentOn = record.all.some(
     ({ handshake, steps }) => handshake === call && steps.some(wasSent),
   );
   const actual = wentOn
     ? "that agent was sent a step all the same"
     : `it is recorded as ${preview(reason)}`;
-  // A runtime that is kept off the processor can meet a late reply and its own timer at once.
+  // On a busy machine, a runtime can wake to find both a late reply and its own timer.
   const tookLateReply = allowed.includes("timeout") && reason === "ok" && isTimed(call);
   // It can also miss a slow reply, even under long waits.
   const missedReply = reason === "timeout" && record.all[call.at]?.doubt !== undefined;
   const provisional = tookLateReply || missedReply;
-  return [{ ...violatedAt(call, expected, actual, reason), provisional }];
+  return [violatedAtFault(call, { expected, actual, detail: reason, provisional })];
 }
 
 const isTimed = ({ spec }: Call) =>
@@ -158,7 +202,6 @@ function descriptionOf({ spec, expects, inAftermath }: Call): string {
   if (inAftermath) return ", which follows a fault,";
   const fault = faultOf(spec);
   if (fault) return `, at which the agent ${fault.summary},`;
-  return expects && spec.result !== undefined
-    ? `, whose result is ${preview(spec.result, 160)},`
-    : "";
+  if (!expects || spec.result === undefined) return "";
+  return `, whose result is ${preview(spec.result, 160)},`;
 }

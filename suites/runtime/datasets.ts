@@ -27,14 +27,15 @@ const FORMS: SavedForm[][] = [
 
 const hasBom = ({ savedAs = [] }: ScenarioPlan) => savedAs.includes("bom");
 
-const playsRows =
-  (isOwn: (scenario: ScenarioPlan) => boolean): Judge =>
-  ({ launch, scenarios }) => {
+/** A judge that the rows of the datasets which `isOwn` takes are sent. Other rules judge those steps. */
+function playsRows(isOwn: (scenario: ScenarioPlan) => boolean): Judge {
+  return ({ launch, scenarios }) => {
     if (launch.plan.flaw || !launch.plan.scenarios.some(isOwn)) return [];
     if (launch.lacksExtension)
       return [unsupported("The runtime has no such datasets, which ECP does not require.")];
     return scenarios.some(({ plan, steps }) => isOwn(plan) && steps.some(wasSent)) ? [held] : [];
   };
+}
 
 export const datasetChecks = [
   // It comes first, so that an experiment takes out the mark before it takes out the whole dataset.

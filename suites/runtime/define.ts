@@ -1,5 +1,6 @@
 // How a runtime check is declared.
 import {
+  type Occurrence,
   type TieredRule,
   unsupported,
   type Verdict,
@@ -7,19 +8,22 @@ import {
 } from "../../src/core/check.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { wasPlayed } from "../../src/runtime/record/progress.js";
-import { type Call, callsOf, type RuntimeRecord } from "../../src/runtime/record/record.js";
+import { callsOf, type RuntimeRecord, type Scenario } from "../../src/runtime/record/record.js";
+import type { Received } from "../../src/runtime/record/traffic.js";
 
-/** A verdict whose cause, if it is a violation and names none, is that of its check. */
-export type Ruling = (Exclude<Verdict, Violation> | Breach) & Partial<Pick<Violation, "cause">>;
-export type Breach = Omit<Violation, "cause"> & Partial<Pick<Violation, "cause">>;
-export type Judge = (record: RuntimeRecord) => Ruling[];
+/** A violation that may leave out its cause, which is then that of its check. */
+export type DraftViolation = Omit<Violation, "cause"> & Partial<Pick<Violation, "cause">>;
+export type DraftVerdict = Exclude<Verdict, Violation> | DraftViolation;
+export type Judge = (record: RuntimeRecord) => DraftVerdict[];
+export type RequestJudge = (received: Received[]) => DraftVerdict[];
 
 export interface Declaration extends Omit<
   RuntimeCheck,
-  "tier" | "judge" | "trigger" | "hasTrigger"
+  "tier" | "judge" | "judgeRequests" | "trigger" | "hasTrigger"
 > {
   rule: TieredRule;
   judge?: Judge | undefined;
+  judgeRequests?: RequestJudge | undefined;
   /** The cause of its violations. */
   cause?: Violation["cause"];
   /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
@@ -31,61 +35,77 @@ export const NOT_NEGOTIATED = unsupported(
   "The runtime offers no protocol version, so it negotiates none.",
 );
 
+/** A check with a judge must name a `cause`. */
 export function check(
   declaration: Declaration & (Pick<Violation, "cause"> | { judge?: never }),
 ): RuntimeCheck {
-  const { judge, trigger } = declaration;
+  const { judge, judgeRequests, trigger, cause } = declaration;
   const { tier, ...rule } = declaration.rule;
-  const withCause = (ruling: Ruling) =>
-    (ruling.kind === "violated" ? { cause: declaration.cause, ...ruling } : ruling) as Verdict;
+  const withCause = (draft: DraftVerdict) =>
+    (draft.kind === "violated" ? { cause, ...draft } : draft) as Verdict;
   return {
     ...declaration,
     tier,
     rule,
     hasTrigger: trigger,
     judge: judge && ((record) => judge(record).map(withCause)),
-    trigger:
-      trigger &&
-      ((record) =>
-        record.scenarios
-          .filter(({ plan }) => trigger(plan, record.plan))
-          .map((scenario) => {
-            const isSettled = (call: Call) =>
-              wasPlayed(call, record) && call.allowed.includes(call.reason ?? "");
-            const isSound = !record.aborted && scenario.doubt !== "slow agent";
-            return {
-              at: scenario.at,
-              settled: isSound && callsOf({ scenarios: [scenario] }).every(isSettled),
-            };
-          })),
+    judgeRequests: judgeRequests && ((received) => judgeRequests(received).map(withCause)),
+    trigger: trigger && ((record) => occurrencesOf(trigger, record)),
   };
 }
 
+function occurrencesOf(
+  trigger: NonNullable<Declaration["trigger"]>,
+  record: RuntimeRecord,
+): Occurrence[] {
+  return record.scenarios
+    .filter(({ plan }) => trigger(plan, record.plan))
+    .map((scenario) => ({ at: scenario.at, settled: endedAsAllowed(scenario, record) }));
+}
+
+function endedAsAllowed(scenario: Scenario, record: RuntimeRecord): boolean {
+  if (record.aborted || scenario.doubt === "slow agent") return false;
+  return callsOf({ scenarios: [scenario] }).every(
+    (call) => wasPlayed(call, record) && call.allowed.includes(call.reason ?? ""),
+  );
+}
+
 /** `check`, with defaults for the members that the checks of one file share. */
-export const checkWith =
-  (shared: Partial<Declaration> & Pick<Violation, "cause">) =>
-  (declaration: Omit<Declaration, "cases"> & Partial<Declaration>) =>
+export function checkWith(shared: Partial<Declaration> & Pick<Violation, "cause">) {
+  return (declaration: Omit<Declaration, "cases"> & Partial<Declaration>) =>
     check({ cases: [], ...shared, ...declaration });
+}
+
+interface PartDeclaration extends Omit<Declaration, "judge"> {
+  /** The id of the general check. */
+  explains: string;
+  /** The general check's judge. */
+  judgeWhole: Judge;
+  /** The same judge, for only the steps that this check is about. */
+  judgePart: Judge;
+}
 
 /**
  * A check that fails in place of a more general one, if the part that it is about breaks that rule every time.
  * So a runtime that breaks the rule by chance fails one check, and not each that it happened to meet.
  */
-export function partCheck(
-  declaration: Omit<Declaration, "judge"> & { explains: string },
-  whole: Judge,
-  part: Judge,
-) {
-  const trigger = (record: RuntimeRecord) => {
-    const rulings = part(record);
-    const broken = rulings.flatMap((it) =>
-      it.kind === "violated" ? { at: it.at, settled: false } : [],
-    );
-    // Where only other parts break the rule, this one is no suspect.
-    if (rulings.length === 0 || whole(record).some(isViolation)) return broken;
-    return rulings.map(({ kind }) => ({ at: 0, settled: kind === "held" }));
+export function partCheck({
+  judgeWhole,
+  judgePart,
+  ...declaration
+}: PartDeclaration): RuntimeCheck {
+  const trigger = (record: RuntimeRecord): Occurrence[] => {
+    const verdicts = judgePart(record);
+    if (verdicts.length === 0) return [];
+    if (judgeWhole(record).some(isViolation)) {
+      // Where only other parts break the rule, this one is no suspect.
+      return verdicts.filter(isViolation).map(({ at }) => ({ at, settled: false }));
+    }
+    return verdicts.map(({ kind }) => ({ at: 0, settled: kind === "held" }));
   };
-  return { ...check({ alone: "by-totals", ...declaration }), trigger } satisfies RuntimeCheck;
+  return { ...check({ alone: "by-totals", ...declaration }), trigger };
 }
 
-export const isViolation = ({ kind }: Ruling): boolean => kind === "violated";
+export function isViolation(verdict: DraftVerdict): verdict is DraftViolation {
+  return verdict.kind === "violated";
+}

@@ -16,7 +16,7 @@ import { lastFault, neverBegan } from "../../src/runtime/record/progress.js";
 import { gaveNoResult, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { turnOf, turnsBefore } from "../../src/runtime/record/turns.js";
-import { checkWith, type Judge, partCheck, type Ruling } from "./define.js";
+import { checkWith, type Judge, partCheck, type DraftVerdict } from "./define.js";
 import { abort, demand, eachRecordedStep, eachStep, nameOf, violated } from "./judging.js";
 
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
@@ -32,7 +32,7 @@ const EVERY_POSITION = [
   HANG,
 ];
 
-/** In the first, every initialize fails, so that a runtime which tries again has a scenario that never begins too. */
+/** In the first two, every initialize fails, so that even a runtime which tries again has a scenario that never begins. */
 const FAILED_INITIALIZE = [
   ...both(startingWith(faulty("error-at-initialize"))),
   ...both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),
@@ -42,28 +42,28 @@ const isUnstarted = ({ situation }: Step) => situation === "unstarted";
 const isAfterFailure = ({ situation }: Step) => situation === "after-failure";
 
 /** Judges whether each of these steps, which gave no result, adds a failed check. */
-function addsFailedCheck(counts: (step: Step) => boolean): Judge {
+function addsFailedCheck(applies: (step: Step) => boolean): Judge {
   return eachStep(
-    (step) => gaveNoResult(step) && counts(step),
+    (step) => gaveNoResult(step) && applies(step),
     (step, { run }) => {
       const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
       const checks = step.outcome?.checks;
       const detail = step.situation === "due" ? "failed step" : "skipped step";
       if (checks)
-        return demand(
-          checks.failed > 0,
-          step,
+        return demand(checks.failed > 0, step, {
           expected,
-          `it has ${checks.passed} passed and none failed`,
+          actual: `it has ${checks.passed} passed and none failed`,
           detail,
-        );
+        });
       if (!run?.report) return undefined;
       const [least] = sumOf(stepsOf(run).map(tallyOwed)).failed;
       const actual = `the report counts ${preview(run.report.failed)} failed, where at least ${least} are due`;
-      return demand(Number(run.report.failed) >= least, step, expected, actual);
+      return demand(Number(run.report.failed) >= least, step, { expected, actual });
     },
   );
 }
+
+const eachAddsFailedCheck = addsFailedCheck(() => true);
 
 const degradeCheck = checkWith({ cause: "wrong-reason", cases: EVERY_POSITION });
 
@@ -78,11 +78,11 @@ export const degradeChecks = [
     fix: "Catch every failure of a call, record it on the step, and go on with the next scenario.",
     judge: (record) => {
       const { run, all, aborted, launch } = record;
-      const fault = run && (launch.plan.unreachable ? all[0]?.handshake : lastFault(record));
+      if (!run) return [];
+      const fault = launch.plan.unreachable ? all[0]?.handshake : lastFault(record);
       if (!fault) return [];
-      return [
-        aborted ? abort(fault, `the run ends with a report after ${nameOf(fault)}`, aborted) : held,
-      ];
+      if (!aborted) return [held];
+      return [abort(fault, `the run ends with a report after ${nameOf(fault)}`, aborted)];
     },
     alone: "always",
     cases: [MIXED_RUN, stdio([faulty("crash")])],
@@ -97,13 +97,11 @@ export const degradeChecks = [
         if (!step.allowed.includes(step.reason ?? "")) return undefined;
         // A record with an exit_reason and no status has said all that the specification names.
         const { status = "failed", reason } = step.outcome ?? {};
-        return demand(
-          status === "failed",
-          step,
-          `${nameOf(step)} is failed`,
-          `it is ${preview(status)}`,
-          reason,
-        );
+        return demand(status === "failed", step, {
+          expected: `${nameOf(step)} is failed`,
+          actual: `it is ${preview(status)}`,
+          detail: reason,
+        });
       },
     ),
   }),
@@ -116,7 +114,10 @@ export const degradeChecks = [
       stepsOf(record)
         .filter((step) => isAfterFailure(step) && (wasSent(step) || !record.aborted))
         .map((step) =>
-          demand(!wasSent(step), step, `step ${step.key} is not sent`, "the agent received it"),
+          demand(!wasSent(step), step, {
+            expected: `step ${step.key} is not sent`,
+            actual: "the agent received it",
+          }),
         ),
   }),
   degradeCheck({
@@ -134,7 +135,10 @@ export const degradeChecks = [
       const actual = step.outcome
         ? `it is ${preview({ status, exit_reason: reason })}`
         : "it is left out";
-      return demand(isSkipped, step, `step ${step.key} is recorded as skipped`, actual);
+      return demand(isSkipped, step, {
+        expected: `step ${step.key} is recorded as skipped`,
+        actual,
+      });
     }),
   }),
   degradeCheck({
@@ -143,11 +147,11 @@ export const degradeChecks = [
     rule: core(ecp("6"), "After a scenario has failed, the run continues with the next."),
     fix: "Handle a failure inside the loop over scenarios, not around it.",
     judge: (record) =>
-      record.scenarios.flatMap((scenario): Ruling[] => {
+      record.scenarios.flatMap((scenario): DraftVerdict[] => {
         if (record.aborted) return [];
         const actual = `none of its steps reached an agent; it is recorded as ${preview(scenario.outcome?.reason)}`;
         if (neverBegan(scenario, record))
-          return [violated(scenario, `scenario ${scenario.at + 1} is run`, actual)];
+          return [violated(scenario, { expected: `scenario ${scenario.at + 1} is run`, actual })];
         const turn = turnOf(scenario);
         if (!turn || !scenario.steps.some(wasSent)) return [];
         const earlier = turnsBefore(turn.request, record);
@@ -162,7 +166,7 @@ export const degradeChecks = [
       "A step that gives no result adds at least one failed check, even if it has no graders.",
     ),
     fix: "Add a failed check of your own to a step that gives no result, and do not run its graders on empty text.",
-    judge: addsFailedCheck(() => true),
+    judge: eachAddsFailedCheck,
     alone: "by-totals",
     cases: [
       ...PLAIN_FAULTS.flatMap((fault) => [
@@ -172,22 +176,20 @@ export const degradeChecks = [
       HANG,
     ],
   }),
-  partCheck(
-    {
-      id: "degrade/skipped-check",
-      explains: "degrade/failed-check",
-      rule: core(ecp("6"), "A step that is never sent adds at least one failed check too."),
-      fix: "Add a failed check to each skipped step, so that a run which skipped steps cannot show a high pass rate.",
-      trigger: ({ initialize = {}, steps }) =>
-        isFatal(initialize, "initialize") || steps.slice(0, -1).some((it) => isFatal(it, "step")),
-      cases: [
-        stdio([faulty("error-reply"), ungraded, { graders: [lacks("anything")] }, passing]),
-        ...FAILED_INITIALIZE,
-      ],
-    },
-    addsFailedCheck(() => true),
-    addsFailedCheck(({ situation }) => situation !== "due"),
-  ),
+  partCheck({
+    id: "degrade/skipped-check",
+    explains: "degrade/failed-check",
+    rule: core(ecp("6"), "A step that is never sent adds at least one failed check too."),
+    fix: "Add a failed check to each skipped step, so that a run which skipped steps cannot show a high pass rate.",
+    trigger: ({ initialize = {}, steps }) =>
+      isFatal(initialize, "initialize") || steps.slice(0, -1).some((it) => isFatal(it, "step")),
+    judgeWhole: eachAddsFailedCheck,
+    judgePart: addsFailedCheck(({ situation }) => situation !== "due"),
+    cases: [
+      stdio([faulty("error-reply"), ungraded, { graders: [lacks("anything")] }, passing]),
+      ...FAILED_INITIALIZE,
+    ],
+  }),
   degradeCheck({
     id: "degrade/unstarted-scenario",
     rule: core(
@@ -197,12 +199,10 @@ export const degradeChecks = [
     fix: "Record the scenario's steps as skipped, or the first as failed and the rest as skipped.",
     judge: eachRecordedStep(isUnstarted, (step) => {
       const isOk = step.reason === "ok" || step.outcome?.status === "ok";
-      return demand(
-        !isOk,
-        step,
-        `step ${step.key}, which was never sent, is not recorded as ok`,
-        "it is",
-      );
+      return demand(!isOk, step, {
+        expected: `step ${step.key}, which was never sent, is not recorded as ok`,
+        actual: "it is",
+      });
     }),
     cases: FAILED_INITIALIZE,
   }),

@@ -1,4 +1,5 @@
 // agent/initialize: its failures, and the negotiation of a version.
+import { INITIALIZE } from "../../src/protocol/ecp.js";
 import { faultOf, type ReplySpec } from "../../fault-agents/reply-spec.js";
 import { core, ecp, hardened, held, PRACTICE, strict } from "../../src/core/check.js";
 import { membersOf, preview } from "../../src/protocol/json.js";
@@ -22,16 +23,16 @@ import {
   type RuntimeRecord,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import { isInitialize, paramsOf } from "../../src/runtime/record/traffic.js";
+import { isInitialize, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 import { faultCheck } from "./classify.js";
-import { check, NOT_NEGOTIATED, type Ruling } from "./define.js";
-import { demand, warnsOnce, WHOLE_RUN } from "./judging.js";
+import { check, NOT_NEGOTIATED, type DraftVerdict } from "./define.js";
+import { demand, judgedByRequests, warnsOnce, WHOLE_RUN } from "./judging.js";
 
-const method = "agent/initialize";
-const handshakeFault: typeof faultCheck = (declaration) => faultCheck({ method, ...declaration });
-const negotiationFault: typeof faultCheck = (it) =>
-  handshakeFault({ feature: "version-negotiation", ...it });
+const handshakeCheck: typeof faultCheck = (declaration) =>
+  faultCheck({ method: INITIALIZE, ...declaration });
+const negotiationCheck: typeof faultCheck = (declaration) =>
+  handshakeCheck({ feature: "version-negotiation", ...declaration });
 const initializedWith = (members: Record<string, unknown>) =>
   stdio(startingWith(handshake(members)));
 const declaresCapabilities = ({ result }: ReplySpec) =>
@@ -40,6 +41,7 @@ const declaresCapabilities = ({ result }: ReplySpec) =>
 /** Members that differ between any two runs. */
 const VARYING = /(^|_)(id|pid|at|ms|s)$|time|date|duration|latency|elapsed/i;
 
+/** The report and the audit record as text, without the members that vary. */
 function lastingPartsOf({ report, audit }: Pick<Launch, "report" | "audit">): string {
   return JSON.stringify([report.value, audit?.value], (name, value: unknown) =>
     VARYING.test(name) ? undefined : value,
@@ -47,7 +49,7 @@ function lastingPartsOf({ report, audit }: Pick<Launch, "report" | "audit">): st
 }
 
 /** A trace may have any form, so it is known by being absent from the control run. */
-function tellsOfFailedTry({ launch, all, aborted }: RuntimeRecord): Ruling[] {
+function tellsOfFailedTry({ launch, all, aborted }: RuntimeRecord): DraftVerdict[] {
   const { earlier } = launch;
   const calls = [...callsOf({ scenarios: all }), ...abandonedIn({ scenarios: all })];
   const failed = calls.find((call) => call.expects?.kind === "handshake-error" && wasSent(call));
@@ -57,11 +59,23 @@ function tellsOfFailedTry({ launch, all, aborted }: RuntimeRecord): Ruling[] {
   const hasTrace =
     warningsIn(launch).length > 0 || lastingPartsOf(launch) !== lastingPartsOf(earlier);
   const actual = "the output and the files are those of a run in which nothing failed";
-  return [demand(hasTrace, failed, "the failed initialize is mentioned", actual)];
+  return [demand(hasTrace, failed, { expected: "the failed initialize is mentioned", actual })];
+}
+
+function offersVersion(received: Received[]): DraftVerdict[] {
+  const request = received.find(isInitialize);
+  if (!request) return [];
+  const params = paramsOf(request);
+  return [
+    demand(params.protocol_version !== undefined, WHOLE_RUN, {
+      expected: "the params have a protocol_version",
+      actual: `the params are ${preview(params)}, as a legacy runtime sends them`,
+    }),
+  ];
 }
 
 export const handshakeChecks = [
-  handshakeFault({
+  handshakeCheck({
     id: "handshake/hang",
     plays: "handshake-hang",
     rule: core(
@@ -71,7 +85,7 @@ export const handshakeChecks = [
     fix: "Apply the timeout to agent/initialize too, and record it on the scenario or on its first step.",
     cases: [http(startingWith(faulty("hang-at-initialize")))],
   }),
-  handshakeFault({
+  handshakeCheck({
     id: "handshake/late-reply",
     plays: "handshake-late",
     rule: strict(
@@ -81,7 +95,7 @@ export const handshakeChecks = [
     fix: "Give agent/initialize the timeout that the run was given, and not a longer one of its own.",
     cases: [http(startingWith(faulty("late-initialize")))],
   }),
-  handshakeFault({
+  handshakeCheck({
     id: "handshake/crash",
     plays: "handshake-crash",
     rule: core(
@@ -90,7 +104,7 @@ export const handshakeChecks = [
     ),
     fix: "Handle a failure of agent/initialize as one of a step: record it, and go on with the next scenario.",
   }),
-  handshakeFault({
+  handshakeCheck({
     id: "handshake/error",
     plays: "handshake-error",
     rule: core(
@@ -102,7 +116,7 @@ export const handshakeChecks = [
   check({
     id: "handshake/retry-reported",
     cause: "wrong-output",
-    method,
+    method: INITIALIZE,
     rule: hardened(
       PRACTICE,
       "A failed initialize leaves a trace in the output, the report or the audit record, even if another try succeeds.",
@@ -111,7 +125,7 @@ export const handshakeChecks = [
     judge: tellsOfFailedTry,
     cases: [{ ...http(startingWith(faulty("error-at-initialize")), [passing]), twice: true }],
   }),
-  handshakeFault({
+  handshakeCheck({
     id: "handshake/invalid-result",
     plays: "bad-handshake",
     rule: strict(
@@ -124,7 +138,7 @@ export const handshakeChecks = [
       ...[null, true, "all", []].map((capabilities) => initializedWith({ capabilities })),
     ],
   }),
-  handshakeFault({
+  handshakeCheck({
     id: "handshake/any-capabilities",
     plays: "odd-capabilities",
     rule: strict(ecp("3.1"), "Any object is accepted as capabilities."),
@@ -137,7 +151,7 @@ export const handshakeChecks = [
   }),
   check({
     id: "handshake/any-reply",
-    method,
+    method: INITIALIZE,
     rule: strict(
       ecp("6"),
       "The reply to initialize is read by the same rules as the reply to a step.",
@@ -163,7 +177,7 @@ export const handshakeChecks = [
       ...["sse", "http-500", "http-202"].map((fault) => http(startingWith({ fault }))),
     ],
   }),
-  handshakeFault({
+  handshakeCheck({
     id: "negotiation/legacy-agent",
     plays: "no-version",
     rule: strict(ecp("3.1"), "An agent that names no version is run, as legacy protocol 0.1."),
@@ -173,7 +187,7 @@ export const handshakeChecks = [
     id: "negotiation/legacy-warning",
     feature: "version-negotiation",
     cause: "wrong-output",
-    method,
+    method: INITIALIZE,
     rule: hardened(
       ecp("3.1"),
       "A run with legacy agents prints one warning, which a run with current ones does not.",
@@ -189,13 +203,13 @@ export const handshakeChecks = [
     },
     cases: [LEGACY_RUN],
   }),
-  negotiationFault({
+  negotiationCheck({
     id: "negotiation/higher-minor",
     plays: "higher-minor",
     rule: strict(ecp("3.1"), "An agent that names another minor version is run."),
     fix: "Compare only the major versions, as numbers, and use the lower minor.",
   }),
-  negotiationFault({
+  negotiationCheck({
     id: "negotiation/other-major",
     plays: "other-major",
     rule: strict(
@@ -206,7 +220,7 @@ export const handshakeChecks = [
     judge: ({ launch, received, legacy }) =>
       !legacy && gaveUpAtMismatch(launch, received) ? [held] : [],
   }),
-  negotiationFault({
+  negotiationCheck({
     id: "negotiation/malformed-version",
     plays: "bad-version",
     rule: strict(
@@ -221,20 +235,10 @@ export const handshakeChecks = [
   check({
     id: "negotiation/offers-version",
     cause: "wrong-request",
-    method,
+    method: INITIALIZE,
     rule: hardened(ecp("3.1"), "The runtime offers its protocol version in agent/initialize."),
     fix: 'Send "protocol_version": "1.0" in the params.',
-    judge: ({ run, received }) =>
-      (run ? received.filter(isInitialize) : []).slice(0, 1).map((request) => {
-        const params = paramsOf(request);
-        const actual = `the params are ${preview(params)}, as a legacy runtime sends them`;
-        return demand(
-          params.protocol_version !== undefined,
-          WHOLE_RUN,
-          "the params have a protocol_version",
-          actual,
-        );
-      }),
+    ...judgedByRequests(offersVersion),
     cases: [HEALTHY_RUN],
   }),
 ];

@@ -7,10 +7,9 @@ import { equals } from "../../src/runtime/case/graders.js";
 import type { StepPlan } from "../../src/runtime/case/plan.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import type { RuntimeRecord, Scenario, Step } from "../../src/runtime/record/record.js";
-import { faultCheck } from "./classify.js";
+import { faultCheck, toleratesFault } from "./classify.js";
 import { check } from "./define.js";
-import { anyStep, violatedAt } from "./judging.js";
-import { toleratesFault } from "./process.js";
+import { anyStep, violatedAtFault } from "./judging.js";
 
 const transport = "http";
 const SSE = "HTML §9.2.6, by ECP §2.2";
@@ -130,15 +129,14 @@ export const httpChecks = [
         isStream(step) && /[^\0-~]/.test(JSON.stringify([step.result, faultOf(step)?.actions])),
     ),
     judge: (record) =>
-      garbledIn(record, record.scenarios).map((step) => {
-        const expected =
-          'the text "café" equals "café" in an SSE stream, as it does in a JSON body';
-        return {
-          ...violatedAt(step, expected, "the check failed"),
+      garbledIn(record, record.scenarios).map((step) =>
+        violatedAtFault(step, {
+          expected: 'the text "café" equals "café" in an SSE stream, as it does in a JSON body',
+          actual: "the check failed",
           cause: "wrong-score",
           isRulesOwn: true,
-        };
-      }),
+        }),
+      ),
     alone: "by-totals",
     cases: [http(CAFE)],
   }),

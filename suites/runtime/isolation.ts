@@ -20,8 +20,8 @@ import {
   sinceLastStep,
 } from "../../src/runtime/record/traffic.js";
 import { servedBefore, turnsBefore } from "../../src/runtime/record/turns.js";
-import { checkWith, type Judge, type Ruling } from "./define.js";
-import { demand, violated } from "./judging.js";
+import { checkWith, type Judge, type DraftVerdict, isViolation } from "./define.js";
+import { demand, violated, type Place } from "./judging.js";
 
 /** A runtime with several workers uses an agent again only if it has more scenarios than workers. */
 const healthyScenarios = (count: number) => times(count, () => [passing]);
@@ -32,20 +32,21 @@ const AROUND_FAILURE = [
   stdio(...healthyScenarios(7), [faulty("error-reply")]),
 ];
 
-/** Its agent thinks for long enough that a scenario which runs beside it is seen to. */
+/** Its first step takes long enough for the calls of a parallel scenario to arrive meanwhile. */
 const CONVERSATION: StepPlan[] = [{ ...passing, delay: 0.1 }, passing, passing];
 
 const isOpening = (request: Received) => isInitialize(request) || isReset(request);
 
 /** A judge of each scenario whose first step reached an agent. */
 function eachStart(
-  judge: (step: Step, request: Received, record: RuntimeRecord) => Ruling | undefined,
+  judge: (step: Step, request: Received, record: RuntimeRecord) => DraftVerdict | undefined,
 ): Judge {
   return (record) =>
     record.scenarios.flatMap(({ steps }) => {
       const step = steps.find(wasSent);
       const request = step?.received[0];
-      return (step && request && judge(step, request, record)) ?? [];
+      if (!step || !request) return [];
+      return judge(step, request, record) ?? [];
     });
 }
 
@@ -66,14 +67,21 @@ function lacksOpening(request: Received, record: RuntimeRecord): boolean {
   return followsStep(request, record) && !hasEnoughOpenings(request, record);
 }
 
+function followsInitialize(request: Received, place: Place): DraftVerdict {
+  return demand(request.answered.initializes > 0, place, {
+    expected: `initialize is answered before step ${request.key ?? ""} is sent`,
+    actual: "it was not",
+  });
+}
+
 const initializesFirst = eachStart((step, request, record) => {
   // A step for an agent whose initialize failed breaks the rule about that failure.
   if (record.all[step.at]?.handshake?.expects) return undefined;
-  if (request.answered.initializes === 0)
-    return violated(step, `initialize is answered before step ${step.key} is sent`, "it was not");
-  if (record.plan.transport === "stdio" || !servedBefore(request, record)?.failed) return held;
+  const verdict = followsInitialize(request, step);
+  const mayKeepState = record.plan.transport === "http" && servedBefore(request, record)?.failed;
+  if (isViolation(verdict) || !mayKeepState) return verdict;
   const expected = `initialize or reset is answered before step ${step.key} is sent`;
-  return demand(!lacksOpening(request, record), step, expected, "it was not");
+  return demand(!lacksOpening(request, record), step, { expected, actual: "it was not" });
 });
 
 const leavesFailedAgent = eachStart((step, request, record) => {
@@ -84,7 +92,10 @@ const leavesFailedAgent = eachStart((step, request, record) => {
   const previous = servedBefore(request, record);
   if (previous?.failed && isCertain(previous)) {
     const actual = `it got the process of scenario ${previous.at + 1}, which had failed`;
-    return violated({ at: step.at }, `scenario ${step.at + 1} gets a new process`, actual);
+    return violated(
+      { at: step.at },
+      { expected: `scenario ${step.at + 1} gets a new process`, actual },
+    );
   }
   return turnsBefore(request, record).some(({ scenario }) => scenario.failed) ? held : undefined;
 });
@@ -100,7 +111,7 @@ const clearsHealthyAgent = eachStart((step, request, record) => {
   if (isCleared) return held;
   const expected = `scenario ${step.at + 1} gets ${isHttp ? "an initialize" : "a new process"} or an agent/reset`;
   const actual = `it went on with the agent as scenario ${previous.at + 1} had left it`;
-  return { ...violated({ at: step.at }, expected, actual), isRulesOwn: true };
+  return violated({ at: step.at }, { expected, actual, isRulesOwn: true });
 });
 
 /** The first call to the scenario's agent that is not its own, and came while it was under way. */
@@ -131,10 +142,8 @@ const hasAgentToItself = eachStart((step, request, record) => {
   const scenario = record.all[step.at];
   if (!scenario || record.all.length === 1) return undefined;
   const expected = `scenario ${step.at + 1} has the agent to itself, from its initialize or reset to its last reply`;
-  const broken = (actual: string) => ({
-    ...violated({ at: step.at }, expected, actual),
-    isRulesOwn: true,
-  });
+  const broken = (actual: string) =>
+    violated({ at: step.at }, { expected, actual, isRulesOwn: true });
   const intruder = intruderIn(scenario, record);
   if (intruder) return broken(`${describe(intruder)} arrived in the middle of it`);
   if (record.plan.transport !== "http") return undefined;
@@ -154,6 +163,10 @@ export const isolationChecks = [
     ),
     fix: "Initialize the agent of every scenario, also over HTTP and after a failure, before its first step.",
     judge: initializesFirst,
+    judgeRequests: (received) => {
+      const first = received.find((request) => isStep(request) && request.key !== undefined);
+      return first ? [followsInitialize(first, { at: 0, key: first.key, index: 0 })] : [];
+    },
     cases: [
       HEALTHY_RUN,
       HEALTHY_HTTP_RUN,

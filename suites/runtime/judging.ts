@@ -4,90 +4,86 @@ import { preview, shorten } from "../../src/protocol/json.js";
 import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
-import type { Call, Run, RuntimeRecord, Scenario, Step } from "../../src/runtime/record/record.js";
+import type { Call, Run, RuntimeRecord, Step } from "../../src/runtime/record/record.js";
 import { stepsOf } from "../../src/runtime/record/record.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
-import type { Breach, Judge, Ruling } from "./define.js";
+import type { DraftViolation, Judge, RequestJudge, DraftVerdict } from "./define.js";
 
-export const anyStep =
-  (test: (step: StepPlan) => boolean) =>
-  ({ steps }: ScenarioPlan): boolean =>
-    steps.some(test);
-
-type Place = Pick<Call, "at"> & Partial<Pick<Step, "key" | "index">>;
-
-/** `detail` tells apart the ways to break one rule. Baselines name it, so it holds no time, id or step number. */
-export function violated(
-  { at, key, index }: Place,
-  expected: string,
-  actual: string,
-  detail?: string,
-): Breach {
-  return {
-    kind: "violated",
-    at,
-    step: index,
-    offending: key,
-    expected,
-    actual: shorten(actual, 600),
-    detail,
-  };
+/** A trigger: a scenario with a step that passes the test. */
+export function anyStep(test: (step: StepPlan) => boolean): (scenario: ScenarioPlan) => boolean {
+  return ({ steps }) => steps.some(test);
 }
 
-/** For a rule about what a runtime makes of a fault. */
-export function violatedAt(call: Call, expected: string, actual: string, detail?: string): Breach {
-  return { ...violated(call, expected, actual, detail), fault: call.fault };
-}
-
-/** An abort is put down to the last fault that was played, which shrinking may then show to be innocent. */
-export function abort(call: Call | undefined, expected: string, how: string): Breach {
-  return {
-    ...violated(call ?? WHOLE_RUN, expected, how),
-    fault: call?.fault,
-    cause: "abort",
-    basicRule: "degrade/no-abort",
-  };
-}
-
-/** Held if `ok`. */
-export function demand(
-  ok: boolean,
-  where: Place,
-  expected: string,
-  actual: string,
-  detail?: string,
-): Ruling {
-  return ok ? held : violated(where, expected, actual, detail);
-}
+/** Where a violation is: a scenario, one of its calls, or the `WHOLE_RUN`. */
+export type Place = Pick<Call, "at"> & Partial<Pick<Step, "key" | "index">>;
 
 export const WHOLE_RUN = { at: 0 };
 
+/** What is wrong there. Its `detail` tells apart the ways to break one rule, so it holds no time, id or step number. */
+export type Mismatch = Omit<DraftViolation, "kind" | "at" | "step" | "offending">;
+
+export function violated({ at, key, index }: Place, mismatch: Mismatch): DraftViolation {
+  const actual = shorten(mismatch.actual, 600);
+  return { kind: "violated", at, step: index, offending: key, ...mismatch, actual };
+}
+
+/** For a rule about what a runtime makes of a fault. The violation names the call's fault. */
+export function violatedAtFault(call: Call, mismatch: Mismatch): DraftViolation {
+  return violated(call, { ...mismatch, fault: call.fault });
+}
+
+/** The run ended with no report. `call` is the last fault that was played, which may prove innocent. */
+export function abort(call: Call | undefined, expected: string, actual: string): DraftViolation {
+  return violated(call ?? WHOLE_RUN, {
+    expected,
+    actual,
+    fault: call?.fault,
+    cause: "abort",
+    basicRule: "degrade/no-abort",
+  });
+}
+
+/** The rule held if `holds` is true, and else it is violated. */
+export function demand(holds: boolean, place: Place, mismatch: Mismatch): DraftVerdict {
+  return holds ? held : violated(place, mismatch);
+}
+
+/** The judges of a check that needs nothing but the requests: one for launches, and one for recordings. */
+export function judgedByRequests(judgeRequests: RequestJudge) {
+  const judge: Judge = ({ run, received }) => (run ? judgeRequests(received) : []);
+  return { judge, judgeRequests };
+}
+
 /** A judge of what a finished run wrote. */
-export function ofRun(judge: (run: Run, record: RuntimeRecord) => Ruling[]): Judge {
+export function ofFinishedRun(judge: (run: Run, record: RuntimeRecord) => DraftVerdict[]): Judge {
   return (record) => (record.run && !record.aborted ? judge(record.run, record) : []);
 }
 
 /** A judge of each step that `applies` takes, in a run that ended with a report. */
 export function eachStep(
   applies: (step: Step) => boolean,
-  judge: (step: Step, record: RuntimeRecord) => Ruling | undefined,
+  judge: (step: Step, record: RuntimeRecord) => DraftVerdict | undefined,
 ): Judge {
-  return (record) =>
-    stepsOf(record).flatMap(
-      (step) => (!record.aborted && applies(step) && judge(step, record)) || [],
-    );
+  return (record) => {
+    if (record.aborted) return [];
+    return stepsOf(record)
+      .filter(applies)
+      .flatMap((step) => judge(step, record) ?? []);
+  };
 }
 
 /** A judge of each step that follows another. */
 export function eachLaterStep(
-  judge: (step: Step, before: Step, record: RuntimeRecord) => Ruling | undefined,
+  judge: (step: Step, before: Step, record: RuntimeRecord) => DraftVerdict | undefined,
 ): Judge {
-  const pairsIn = ({ steps }: Scenario) =>
-    steps.slice(1).map((step, index) => [step, steps[index] ?? step] as const);
   return (record) =>
-    record.scenarios
-      .flatMap(pairsIn)
-      .flatMap(([step, before]) => judge(step, before, record) ?? []);
+    record.scenarios.flatMap(({ steps }) =>
+      steps.flatMap((step, index) => {
+        const before = steps[index - 1];
+        if (!before) return [];
+        return judge(step, before, record) ?? [];
+      }),
+    );
 }
 
 /** `eachStep`, for a rule about the exit reasons that the runtime recorded. */
@@ -101,16 +97,22 @@ export function endingOf({ exit, report }: Launch): string {
   return `${ending} has ${preview(report.value.passed)} passed and ${preview(report.value.failed)} failed`;
 }
 
-/** For a plan that is run twice. `others` are the agents of the control run. */
-export function warnsOnce(launch: Launch, others: string): Ruling {
+/** Demands one warning, for a plan that is run twice. `others` describes the agents of the control run. */
+export function warnsOnce(launch: Launch, others: string): DraftVerdict {
   const warnings = warningsIn(launch);
   if (warnings.some(([, times]) => times === 1)) return held;
   const [line, times] = warnings[0] ?? [];
   const expected = `one line of output that the same run with ${others} does not have`;
-  if (!times) return violated(WHOLE_RUN, expected, "there is none", "no warning");
-  return violated(WHOLE_RUN, expected, `${preview(line)} came ${times} times`, "repeated warning");
+  if (!times)
+    return violated(WHOLE_RUN, { expected, actual: "there is none", detail: "no warning" });
+  return violated(WHOLE_RUN, {
+    expected,
+    actual: `${preview(line)} came ${times} times`,
+    detail: "repeated warning",
+  });
 }
 
 export function nameOf({ method, key, fault }: Call): string {
-  return `${method === "step" ? `step ${key}` : method}${fault ? ` (${fault})` : ""}`;
+  const name = method === "step" ? `step ${key}` : method;
+  return fault ? `${name} (${fault})` : name;
 }

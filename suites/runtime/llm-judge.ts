@@ -1,22 +1,13 @@
 // llm_judge, against a stand-in for the model. These are played only with --llm-judge.
 import { holdMs } from "../../fault-agents/actions.js";
-import {
-  blocked,
-  ecp,
-  hardened,
-  held,
-  PRACTICE,
-  REFERENCE,
-  skip,
-  strict,
-} from "../../src/core/check.js";
+import { blocked, ecp, hardened, PRACTICE, REFERENCE, skip, strict } from "../../src/core/check.js";
 import { membersOf, preview } from "../../src/protocol/json.js";
 import { giving, http } from "../../src/runtime/case/builders.js";
 import { type Plan, promptOf, type StepPlan, type TextField } from "../../src/runtime/case/plan.js";
 import { JUDGE_REPLIES, type JudgeReply } from "../../src/runtime/case/set-ups.js";
 import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
 import { type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { checkWith, type Judge, type Ruling } from "./define.js";
+import { checkWith, type Judge, type DraftVerdict, isViolation } from "./define.js";
 import { demand, endingOf, violated } from "./judging.js";
 
 const NEVER_CALLED = blocked(
@@ -67,35 +58,39 @@ function eachJudgedStep(replies: JudgeReply[], judge: typeof followsVerdict): Ju
     const verdicts = stepsOf({ scenarios: all })
       .filter((step) => wasSent(step) && replies.some((reply) => reply === step.spec.judge?.reply))
       .flatMap((step) => judge(step, callAbout(step), launch));
-    return judgeCalls.length > 0
-      ? verdicts
-      : [...verdicts.filter(({ kind }) => kind === "violated"), NEVER_CALLED];
+    if (judgeCalls.length > 0) return verdicts;
+    return [...verdicts.filter(isViolation), NEVER_CALLED];
   };
 }
 
-function gives(passes: boolean, step: Step, launch: Launch, instead?: string): Ruling {
+/** Demands that the step's check passes, or fails. `judgeDid` completes "The judge …". */
+function checkIs(
+  due: "passes" | "fails",
+  step: Step,
+  launch: Launch,
+  judgeDid?: string,
+): DraftVerdict {
   const reply = step.spec.judge?.reply ?? "pass";
-  const when = instead ?? JUDGE_REPLIES[reply];
-  const expected = `the check of step ${step.key}, whose judge ${when}, ${passes ? "passes" : "fails"}`;
+  const expected = `the check of step ${step.key}, whose judge ${judgeDid ?? JUDGE_REPLIES[reply]}, ${due}`;
   const fault = `judge-${reply}`;
   if (!launch.report.value)
-    return { ...violated(step, expected, endingOf(launch)), cause: "abort", fault };
+    return violated(step, { expected, actual: endingOf(launch), cause: "abort", fault });
   const checks = step.outcome?.checks;
   if (!checks) return NO_COUNTS;
-  const isRight = passes ? checks.passed > 0 && checks.failed === 0 : checks.failed > 0;
-  return isRight
-    ? held
-    : { ...violated(step, expected, `${checks.passed} passed and ${checks.failed} failed`), fault };
+  const { passed, failed } = checks;
+  const isRight = due === "passes" ? passed > 0 && failed === 0 : failed > 0;
+  return demand(isRight, step, {
+    expected,
+    actual: `${passed} passed and ${failed} failed`,
+    fault,
+  });
 }
 
-function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch): Ruling[] {
+function followsVerdict(step: Step, call: JudgeCall | undefined, launch: Launch): DraftVerdict[] {
   if (!call) return [];
   const prompt = call.text.replace(String(membersOf(step.spec.result).public_output), "");
-  return [
-    prompt.includes("RESULT: PASS")
-      ? gives(step.spec.judge?.reply === "pass", step, launch)
-      : OTHER_WORDING,
-  ];
+  if (!prompt.includes("RESULT: PASS")) return [OTHER_WORDING];
+  return [checkIs(step.spec.judge?.reply === "pass" ? "passes" : "fails", step, launch)];
 }
 
 const judgeCheck = checkWith({ feature: "llm_judge", cause: "wrong-score", cases: [ANSWERED] });
@@ -111,16 +106,19 @@ export const llmJudgeChecks = [
     fix: "Put the grader's prompt and the chosen field's text, both unchanged, in the messages to the model.",
     judge: eachJudgedStep(["pass", "fail"], (step, call, { judgeCalls = [] }) => {
       if (judgeCalls.length === 0) return [];
-      const field =
-        (step.spec.judge?.field ?? "public_output") === "public_output"
-          ? "public_output"
-          : "evaluation_context";
+      const named = step.spec.judge?.field ?? "public_output";
+      const field = named === "private_thought" ? "evaluation_context" : named;
       const due = [promptOf(step.key), String(membersOf(step.spec.result)[field])];
       const isShown = (text: string) => call?.text.includes(text) ?? false;
       const actual = call
         ? `it was shown ${preview(call.text, 500)}`
         : "it was not asked about that step";
-      return [demand(due.every(isShown), step, `the judge is shown ${preview(due)}`, actual)];
+      return [
+        demand(due.every(isShown), step, {
+          expected: `the judge is shown ${preview(due)}`,
+          actual,
+        }),
+      ];
     }),
   }),
   judgeCheck({
@@ -149,10 +147,9 @@ export const llmJudgeChecks = [
     ),
     fix: "Catch every error of the call, and pass a check only on a clear verdict of PASS.",
     judge: eachJudgedStep(FAILURES, (step, call, launch) => {
-      if (call) return [gives(false, step, launch)];
-      return launch.report.value && step.reason !== "timeout"
-        ? [gives(false, step, launch, "was never asked")]
-        : [];
+      if (call) return [checkIs("fails", step, launch)];
+      if (!launch.report.value || step.reason === "timeout") return [];
+      return [checkIs("fails", step, launch, "was never asked")];
     }),
     cases: [FAILING],
   }),
@@ -167,13 +164,15 @@ export const llmJudgeChecks = [
     judge: eachJudgedStep(["stall"], (step, call, launch) => {
       if (!call) return [];
       const { judgeCalls = [], budgetMs = 0, timeoutMs } = launch;
-      if (!judgeCalls.some(({ wasAnswered }) => wasAnswered)) return [gives(false, step, launch)];
+      const hasWaited = judgeCalls.some(({ wasAnswered }) => wasAnswered);
+      if (!hasWaited) return [checkIs("fails", step, launch)];
       const actual = `it was still waiting for the judge after ${holdMs(timeoutMs) / 1000} s`;
       return [
-        {
-          ...violated(step, `a run with a budget of ${budgetMs / 1000} s ends`, actual),
+        violated(step, {
+          expected: `a run with a budget of ${budgetMs / 1000} s ends`,
+          actual,
           cause: "not-in-time",
-        },
+        }),
       ];
     }),
     cases: [STALLING],

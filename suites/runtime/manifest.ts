@@ -9,7 +9,7 @@ import { MANIFEST_FLAWS } from "../../src/runtime/case/set-ups.js";
 import type { AgentStart } from "../../src/runtime/record/launch.js";
 import type { RuntimeRecord } from "../../src/runtime/record/record.js";
 import { isStep } from "../../src/runtime/record/traffic.js";
-import { checkWith, type Ruling } from "./define.js";
+import { checkWith, type DraftVerdict, type Judge } from "./define.js";
 import { demand, endingOf, WHOLE_RUN } from "./judging.js";
 import { WRONG_SCORE } from "./scores.js";
 
@@ -26,15 +26,14 @@ const WORDS = [
 const COMMAND: Plan = { ...stdio([passing]), targetWords: WORDS };
 const BAD_PATTERN: Plan = { ...http([passing], [passing]), flaw: "bad-pattern" };
 
-const ofAgentStart =
-  (judge: (start: AgentStart) => Ruling) =>
-  ({ launch: { agentStart } }: RuntimeRecord) =>
-    agentStart ? [judge(agentStart)] : [];
+function ofAgentStart(judge: (start: AgentStart) => DraftVerdict): Judge {
+  return ({ launch: { agentStart } }) => (agentStart ? [judge(agentStart)] : []);
+}
 
 /** A shell gives this status, or a higher one, for a process that a signal has ended. */
 const ENDED_BY_SIGNAL = 128;
 
-function refusesOrFails({ launch, received }: RuntimeRecord): Ruling[] {
+function refusesOrFails({ launch, received }: RuntimeRecord): DraftVerdict[] {
   const { plan, exit, report } = launch;
   if (!plan.flaw) return [];
   const flawedSteps = plan.flaw === "bad-graders" ? (plan.scenarios.at(-1)?.steps.length ?? 1) : 1;
@@ -45,7 +44,12 @@ function refusesOrFails({ launch, received }: RuntimeRecord): Ruling[] {
     const isRefused = hasErrorStatus && !report.value.passed;
     const isFailure = isRefused || Number(report.value.failed) >= flawedSteps;
     return [
-      { ...demand(isFailure, WHOLE_RUN, expected, endingOf(launch), plan.flaw), ...WRONG_SCORE },
+      demand(isFailure, WHOLE_RUN, {
+        expected,
+        actual: endingOf(launch),
+        detail: plan.flaw,
+        ...WRONG_SCORE,
+      }),
     ];
   }
   // A refusal comes before the first step. An end after that, with no report, is a crash.
@@ -54,7 +58,7 @@ function refusesOrFails({ launch, received }: RuntimeRecord): Ruling[] {
   const actual = `${sent} steps were sent; ${endingOf(launch)}`;
   const cause = status === 0 ? "wrong-score" : "abort";
   return [
-    { ...demand(hasErrorStatus && sent === 0, WHOLE_RUN, expected, actual, plan.flaw), cause },
+    demand(hasErrorStatus && sent === 0, WHOLE_RUN, { expected, actual, detail: plan.flaw, cause }),
   ];
 }
 
@@ -91,9 +95,13 @@ export const manifestChecks = [
     trigger: (_, { transport, targetWords }) => transport === "stdio" && targetWords !== undefined,
     judge: ({ launch: { plan, agentStart }, received }) => {
       if (plan.transport !== "stdio" || !plan.targetWords || received.length === 0) return [];
-      const [due, actual] = [JSON.stringify(plan.targetWords), JSON.stringify(agentStart?.words)];
+      const due = JSON.stringify(plan.targetWords);
+      const actual = JSON.stringify(agentStart?.words);
       return [
-        demand(actual === due, WHOLE_RUN, `the agent's arguments are ${due}`, `they are ${actual}`),
+        demand(actual === due, WHOLE_RUN, {
+          expected: `the agent's arguments are ${due}`,
+          actual: `they are ${actual}`,
+        }),
       ];
     },
   }),
@@ -112,12 +120,10 @@ export const manifestChecks = [
       return received
         .map(({ head }) => head?.split(" ")[1] ?? "")
         .map((url) =>
-          demand(
-            decoded(url) === decoded(due),
-            WHOLE_RUN,
-            `a POST to ${due}`,
-            `it went to ${preview(url)}`,
-          ),
+          demand(decoded(url) === decoded(due), WHOLE_RUN, {
+            expected: `a POST to ${due}`,
+            actual: `it went to ${preview(url)}`,
+          }),
         );
     },
     cases: [{ ...COMMAND, transport: "http" }],
@@ -130,12 +136,10 @@ export const manifestChecks = [
     ),
     fix: "Start the agent with all of your own environment, and add to it if you need to.",
     judge: ofAgentStart(({ hasEnvironment }) =>
-      demand(
-        hasEnvironment,
-        WHOLE_RUN,
-        "the agent has FAULT_AGENT_SETTING, as the runtime had",
-        "it does not",
-      ),
+      demand(hasEnvironment, WHOLE_RUN, {
+        expected: "the agent has FAULT_AGENT_SETTING, as the runtime had",
+        actual: "it does not",
+      }),
     ),
   }),
   commandCheck({
@@ -146,12 +150,10 @@ export const manifestChecks = [
     ),
     fix: "Do not change directory for the agent. If a wrapper script of yours changes it, name that folder with --cwd.",
     judge: ofAgentStart(({ otherFolder: other }) =>
-      demand(
-        !other,
-        WHOLE_RUN,
-        "the agent starts where the runtime was started",
-        `it started in ${preview(other)}`,
-      ),
+      demand(!other, WHOLE_RUN, {
+        expected: "the agent starts where the runtime was started",
+        actual: `it started in ${preview(other)}`,
+      }),
     ),
   }),
   manifestCheck({
@@ -192,7 +194,9 @@ export const manifestChecks = [
       const sent = received.filter(isStep).length;
       const expected = 'the pattern "(" is refused before any step, or the run ends with a report';
       const actual = `${sent} steps were sent; ${endingOf(launch)}`;
-      return [demand(sent === 0 || launch.report.value !== undefined, WHOLE_RUN, expected, actual)];
+      return [
+        demand(sent === 0 || launch.report.value !== undefined, WHOLE_RUN, { expected, actual }),
+      ];
     },
     cases: [BAD_PATTERN],
   }),

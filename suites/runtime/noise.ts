@@ -22,9 +22,13 @@ function mustPass(step: StepPlan): boolean {
   return step.graders?.every((grader) => passes(grader, result)) ?? false;
 }
 
-/** No runtime can tell a late copy from the reply to a request with the same id, so no copy need be sent to show that. */
-const tellsCopiesApart: Judge = ({ scenarios, received, plan }) =>
-  (plan.transport === "stdio" ? scenarios : []).flatMap(({ steps }) => {
+/**
+ * No runtime can tell a late copy of a reply from the reply to a request with the same id. So a
+ * step that repeats the id of the one before breaks the rule, though no copy was sent.
+ */
+const tellsCopiesApart: Judge = ({ scenarios, received, plan }) => {
+  if (plan.transport !== "stdio") return [];
+  return scenarios.flatMap(({ steps }) => {
     const repeats = repeatedIdsOf(steps[0]?.received[0]?.agent, received);
     const step = steps.find(({ key }, index) =>
       repeats.some(
@@ -33,20 +37,19 @@ const tellsCopiesApart: Judge = ({ scenarios, received, plan }) =>
     );
     if (!step) return [];
     const expected = `${nameOf(step)} has a new id, so that no old reply fits it`;
-    return violated(step, expected, "it repeats the last id");
+    return violated(step, { expected, actual: "it repeats the last id" });
   });
+};
 
 const gradesOwnReply = eachLaterStep((step, before) => {
   const failed = step.outcome?.checks?.failed;
   const followsCopy = before.spec.fault === "reply-twice" && step.inAftermath;
   if (!followsCopy || !mustPass(step.spec) || failed === undefined) return undefined;
   const expected = `${nameOf(step)} is graded on its own reply, or fails`;
-  return demand(
-    step.reason !== "ok" || failed === 0,
-    step,
+  return demand(step.reason !== "ok" || failed === 0, step, {
     expected,
-    "it was graded on the one before",
-  );
+    actual: "it was graded on the one before",
+  });
 });
 
 export const noiseChecks = [

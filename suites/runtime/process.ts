@@ -3,7 +3,6 @@ import { hardened, held, PRACTICE, REFERENCE, unsupported } from "../../src/core
 import { faulty, stdio } from "../../src/runtime/case/builders.js";
 import { outlivesInput } from "../../src/runtime/case/model.js";
 import { GRADED_RUN, MIXED_RUN } from "../../src/runtime/case/runs.js";
-import { NO_REASONS } from "../../src/runtime/check.js";
 import { gaveUpAtMismatch } from "../../src/runtime/record/handshakes.js";
 import {
   abandonedIn,
@@ -12,16 +11,15 @@ import {
   type Scenario,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import { casesOfFault, faultCheck } from "./classify.js";
-import { check, checkWith, type Ruling } from "./define.js";
+import { casesOfFault, faultCheck, toleratesFault } from "./classify.js";
+import { check, checkWith, type DraftVerdict } from "./define.js";
 import {
   abort,
   demand,
-  eachStep,
   endingOf,
   nameOf,
-  ofRun,
-  violatedAt,
+  ofFinishedRun,
+  violatedAtFault,
   WHOLE_RUN,
 } from "./judging.js";
 import { SCORES } from "./scores.js";
@@ -32,32 +30,18 @@ const STAYING_AGENTS = stdio(
   { initialize: faulty("other-major-and-stay"), steps: [{}] },
 );
 
-/** The judge and cases for a fault that a runtime may time out on, and should rather record as ok. */
-export function toleratesFault(fault: string) {
-  const judge = eachStep(
-    ({ spec }) => spec.fault === fault,
-    (step, { launch }) => {
-      if (step.situation !== "due" || !wasSent(step) || step.inAftermath) return undefined;
-      if (step.reason === undefined) return NO_REASONS;
-      if (step.reason !== "timeout") return step.reason === "ok" ? held : undefined;
-      const timedOut = violatedAt(
-        step,
-        `${nameOf(step)} is recorded as ok`,
-        "it timed out",
-        "timeout",
-      );
-      return { ...timedOut, provisional: !launch.hasLongWaits };
-    },
-  );
-  return { cause: "wrong-reason" as const, tolerates: fault, judge, cases: casesOfFault(fault) };
-}
-
-function endsAgents(scenarios: Scenario[], { launch: { survivors } }: RuntimeRecord): Ruling[] {
+function endsAgents(
+  scenarios: Scenario[],
+  { launch: { survivors } }: RuntimeRecord,
+): DraftVerdict[] {
   return [...callsOf({ scenarios }), ...abandonedIn({ scenarios })]
     .filter((call) => wasSent(call) && outlivesInput(call.spec))
     .map((call) => {
       if (!call.received.some(({ agent }) => survivors.includes(agent))) return held;
-      return violatedAt(call, `the agent of ${nameOf(call)} is ended`, "it outlived the run");
+      return violatedAtFault(call, {
+        expected: `the agent of ${nameOf(call)} is ended`,
+        actual: "it outlived the run",
+      });
     });
 }
 
@@ -113,13 +97,13 @@ export const processChecks = [
     ),
     fix: "Exit with a status other than 0 when the report counts a failed check.",
     restsOn: SCORES,
-    judge: ofRun(({ report }, { launch: { exit } }) => {
+    judge: ofFinishedRun(({ report }, { launch: { exit } }) => {
       if (typeof report?.failed !== "number") return [];
       const hasFailures = report.failed !== 0;
       const expected = `with ${report.failed} failed, the exit status is ${hasFailures ? "not " : ""}0`;
       const actual = `it ${exit?.description ?? ""}`;
       const detail = hasFailures ? "zero" : "not zero";
-      return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, expected, actual, detail)];
+      return [demand((exit?.code !== 0) === hasFailures, WHOLE_RUN, { expected, actual, detail })];
     }),
     alone: "always",
     cases: [MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],

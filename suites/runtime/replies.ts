@@ -8,38 +8,39 @@ import { EVERY_TYPE, PLACES } from "../../src/runtime/case/samples.js";
 import { faultCheck } from "./classify.js";
 
 const ODD_VALUES = [...EVERY_TYPE, false, 0, "", -1, 1.5, "7"];
-const MUTANTS: StepPlan[] = [
+/** Results with an odd value in one place. The model says which of them are faults, and of what kind. */
+const ODD_RESULTS: StepPlan[] = [
   ...PLACES.flatMap((place) => ODD_VALUES.map((value) => giving(place(value)))),
   ...["DONE", "done ", "error"].map((status) => giving({ status })),
   ...[{}, true, 7, "done", [], [{ status: "done" }]].map((result) => ({ result })),
 ];
 
-/** A scenario ends at its first fault, and over HTTP needs no process; so only every sixth is played over stdio too. */
-function mutantsFor(kind: string): Plan[] {
-  const steps = MUTANTS.filter((step) => expectedFor(step, "step")?.kind === kind);
+/** Each needs a scenario of its own, which on stdio costs a process. So only every sixth is played there too. */
+function oddResultsOfKind(kind: string): Plan[] {
+  const steps = ODD_RESULTS.filter((step) => expectedFor(step, "step")?.kind === kind);
   return [
     ...steps.filter((_, index) => index % 6 === 0).map((step) => stdio([step])),
     ...steps.map((step) => http([step])),
   ];
 }
 
-const resultFault: typeof faultCheck = ({ cases = [], ...rest }) =>
-  faultCheck({ ...rest, method: "agent/step", cases: [...mutantsFor(rest.plays), ...cases] });
+const resultCheck: typeof faultCheck = ({ cases = [], ...rest }) =>
+  faultCheck({ ...rest, method: "agent/step", cases: [...oddResultsOfKind(rest.plays), ...cases] });
 
 export const replyChecks = [
-  resultFault({
+  resultCheck({
     id: "result/status",
     plays: "bad-status",
     rule: core(ecp("3.2"), "A result with a missing or unknown status is a protocol_error."),
     fix: 'Require status to be "done" or "paused"; do not default it.',
   }),
-  resultFault({
+  resultCheck({
     id: "result/types",
     plays: "wrong-type",
     rule: strict(ecp("3.2"), "A result, or its status, of the wrong type is a protocol_error."),
     fix: "Check each member's type before its value, so that an array or an object cannot crash the check itself.",
   }),
-  resultFault({
+  resultCheck({
     id: "result/member-types",
     plays: "wrong-member-type",
     rule: strict(
@@ -48,7 +49,7 @@ export const replyChecks = [
     ),
     fix: "Check the type of each optional member that is there, down to each tool call and each count.",
   }),
-  resultFault({
+  resultCheck({
     id: "result/values",
     plays: "bad-value",
     rule: strict(
@@ -57,7 +58,7 @@ export const replyChecks = [
     ),
     fix: "Validate each result against the schema of agent/step.",
   }),
-  resultFault({
+  resultCheck({
     id: "result/borderline",
     plays: "borderline",
     rule: strict(

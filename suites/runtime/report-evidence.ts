@@ -1,7 +1,6 @@
 // What a report shows of each step. Its shape is free, so a member is judged only where the report has it.
 import { isDeepStrictEqual } from "node:util";
 import { hardened, REFERENCE, unsupported } from "../../src/core/check.js";
-import { USAGE_COUNTS } from "../../src/protocol/ecp.js";
 import {
   isArray,
   isObject,
@@ -27,7 +26,7 @@ import {
   type Step,
   wasSent,
 } from "../../src/runtime/record/record.js";
-import { checkWith, type Ruling } from "./define.js";
+import { checkWith, type DraftVerdict } from "./define.js";
 import { demand } from "./judging.js";
 import { SCORES } from "./scores.js";
 
@@ -62,27 +61,36 @@ function saidAt(step: Step): JsonObject | undefined {
   return step.expects ? undefined : step.graded;
 }
 
-/** Each member in the form in which it is compared: an empty one may be shown as null, and unknown parts left out. */
-const asText = (text: unknown) => text ?? "";
-const FORMS: Record<string, (value: unknown) => unknown> = {
-  tool_calls: (calls) =>
-    objectsIn(calls).map((call) => ({ name: call.name, arguments: membersOf(call.arguments) })),
-  usage: (usage) => USAGE_COUNTS.slice(0, 2).map((name) => membersOf(usage)[name] ?? 0),
-};
+/** A member in the form in which it is compared: an empty one may be shown as null, and unknown parts left out. */
+function comparable(name: string, value: unknown): unknown {
+  if (name === "tool_calls") {
+    return objectsIn(value).map((call) => ({
+      name: call.name,
+      arguments: membersOf(call.arguments),
+    }));
+  }
+  if (name === "usage") {
+    const usage = membersOf(value);
+    return [usage.input_tokens ?? 0, usage.output_tokens ?? 0];
+  }
+  return value ?? "";
+}
 
 /** Compares the members that an entry has with those that are due. */
-function shows(step: Step, entry: JsonObject, due: JsonObject): Ruling[] {
+function shows(step: Step, entry: JsonObject, due: JsonObject): DraftVerdict[] {
   return Object.entries(due).flatMap(([name, value]) => {
-    const form = FORMS[name] ?? asText;
     if (!(name in entry) || preview(value, Infinity).length > SHOWN_WHOLE) return [];
     const expected = `step ${step.key} shows ${preview(value ?? null)} as its ${name}`;
-    const isTrue = isDeepStrictEqual(form(entry[name]), form(value));
-    return [demand(isTrue, step, expected, `it shows ${preview(entry[name])}`, name)];
+    const isTrue = isDeepStrictEqual(comparable(name, entry[name]), comparable(name, value));
+    return [
+      demand(isTrue, step, { expected, actual: `it shows ${preview(entry[name])}`, detail: name }),
+    ];
   });
 }
 
-function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) => Ruling[]) {
-  return (record: RuntimeRecord): Ruling[] => {
+/** A judge of each step that the report lists. `nothingShown` completes "The report shows no …". */
+function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) => DraftVerdict[]) {
+  return (record: RuntimeRecord): DraftVerdict[] => {
     const { plan, report } = record.launch;
     const scenarios = plan.llmJudge ? record.all : record.scenarios;
     if (record.aborted || scenarios.length === 0) return [];
@@ -93,19 +101,22 @@ function eachEntry(nothingShown: string, judge: (step: Step, entry: JsonObject) 
   };
 }
 
-function showsEvidence(step: Step, entry: JsonObject): Ruling[] {
+function showsEvidence(step: Step, entry: JsonObject): DraftVerdict[] {
   const said = saidAt(step);
   if (!said) return [];
+  const due: JsonObject = { logs: said.logs };
+  // If the two names hold different texts, either may be shown.
   const contexts = new Set(
     [said.evaluation_context, said.private_thought].filter((text) => typeof text === "string"),
   );
-  const context = contexts.size <= 1 && { evaluation_context: [...contexts][0] };
+  if (contexts.size <= 1) due.evaluation_context = [...contexts][0];
   // Some reports give a count of the calls, or their names.
   const hasCalls = isArray(entry.tool_calls)
     ? entry.tool_calls.every(isObject)
     : entry.tool_calls === null;
-  const { logs, tool_calls, usage } = said;
-  return shows(step, entry, { logs, ...context, ...(hasCalls && { tool_calls }), usage });
+  if (hasCalls) due.tool_calls = said.tool_calls;
+  due.usage = said.usage;
+  return shows(step, entry, due);
 }
 
 const inReport = eachEntry("context, logs, tool calls or usage", showsEvidence);
@@ -123,9 +134,8 @@ export const reportEvidenceChecks = [
     fix: "Record each step's own input and public_output, and no output for a step that gave no result.",
     judge: eachEntry("output for its steps", (step, entry) => {
       const said = saidAt(step);
-      return said && "output" in entry
-        ? shows(step, entry, { input: step.input, output: said.public_output })
-        : [];
+      if (!said || !("output" in entry)) return [];
+      return shows(step, entry, { input: step.input, output: said.public_output });
     }),
   }),
   evidenceCheck({
@@ -157,13 +167,14 @@ export const reportEvidenceChecks = [
     judge: eachEntry("scores", (step, entry) =>
       objectsIn(entry.checks).flatMap(({ passed, score }) => {
         if (typeof passed !== "boolean" || typeof score !== "number") return [];
-        const expected = `a check of step ${step.key} that ${passed ? "passed has a score above 0, up to 1" : "failed has a score from 0, below 1"}`;
-        return demand(
-          passed ? score > 0 && score <= 1 : score >= 0 && score < 1,
-          step,
-          expected,
-          `it has ${score}`,
-        );
+        const fits = passed ? score > 0 && score <= 1 : score >= 0 && score < 1;
+        const rule = passed
+          ? "passed has a score above 0, up to 1"
+          : "failed has a score from 0, below 1";
+        return demand(fits, step, {
+          expected: `a check of step ${step.key} that ${rule}`,
+          actual: `it has ${score}`,
+        });
       }),
     ),
   }),
@@ -188,43 +199,48 @@ export const reportEvidenceChecks = [
     restsOn: SCORES,
     judge: eachEntry("error for its steps", (step, { error }) => {
       if (error === undefined || !wasSent(step) || step.reason === undefined) return [];
-      if (step.reason === "ok" && step.outcome?.checks?.failed !== 0) return [];
-      const expected = `step ${step.key}, recorded as ${step.reason}, shows ${step.reason === "ok" ? "no" : "its"} error`;
+      const isOk = step.reason === "ok";
+      if (isOk && step.outcome?.checks?.failed !== 0) return [];
       // An agent's own message may be empty.
+      const isRight = isOk ? !error : error !== null;
       return [
-        demand(
-          step.reason === "ok" ? !error : error !== null,
-          step,
-          expected,
-          `it shows ${preview(error)}`,
-        ),
+        demand(isRight, step, {
+          expected: `step ${step.key}, recorded as ${step.reason}, shows ${isOk ? "no" : "its"} error`,
+          actual: `it shows ${preview(error)}`,
+        }),
       ];
     }),
   }),
 ];
 
-function namesScenarios({ scenarios, launch }: RuntimeRecord): Ruling[] {
+function namesScenarios({ scenarios, launch }: RuntimeRecord): DraftVerdict[] {
   return scenarios.flatMap(({ at, plan }) =>
     [launch.report.value, auditOf(launch)].flatMap((document) => {
-      const [{ name } = {}, due] = [scenarioIn(document, at), scenarioName(plan, at)];
+      const name = scenarioIn(document, at)?.name;
+      const due = scenarioName(plan, at);
       if (name === undefined) return [];
       return [
         demand(
           name === due,
           { at },
-          `the scenario is named ${preview(due)}`,
-          `it is named ${preview(name)}`,
+          {
+            expected: `the scenario is named ${preview(due)}`,
+            actual: `it is named ${preview(name)}`,
+          },
         ),
       ];
     }),
   );
 }
 
-function namesGraders(step: Step, entry: JsonObject): Ruling[] {
-  const [[grader, ...others] = [], [shown, ...more]] = [step.spec.graders, objectsIn(entry.checks)];
-  if (!step.graded || !grader || !shown || others.length + more.length > 0) return [];
+/** Only a step with one grader and one check shows which belongs to which. */
+function namesGraders(step: Step, entry: JsonObject): DraftVerdict[] {
+  const [grader, ...otherGraders] = step.spec.graders ?? [];
+  const [shown, ...otherChecks] = objectsIn(entry.checks);
+  if (!step.graded || !grader || !shown) return [];
+  if (otherGraders.length > 0 || otherChecks.length > 0) return [];
   // A tool grader has no field, and the alias may be shown by either name.
   const field = memberReadBy(grader);
   const hasField = ["public_output", "evaluation_context"].includes(field) && shown.field !== null;
-  return shows(step, shown, { type: grader.type, ...(hasField && { field }) });
+  return shows(step, shown, hasField ? { type: grader.type, field } : { type: grader.type });
 }

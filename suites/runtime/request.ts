@@ -14,7 +14,7 @@ import {
 } from "../../src/runtime/case/builders.js";
 import { contains, equals } from "../../src/runtime/case/graders.js";
 import { FAST_STEPS, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
-import { stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { stepsOf, wasSent, type Step } from "../../src/runtime/record/record.js";
 import {
   headerOf,
   isInitialize,
@@ -24,34 +24,45 @@ import {
   repeatedIdsOf,
 } from "../../src/runtime/record/traffic.js";
 import { PLAIN_LETTERS } from "./accept.js";
-import { checkWith, type Judge } from "./define.js";
-import { anyStep, demand, nameOf, violated } from "./judging.js";
+import { checkWith, isViolation, type DraftVerdict, type RequestJudge } from "./define.js";
+import { anyStep, demand, judgedByRequests, nameOf, violated, type Place } from "./judging.js";
 import { isPlain } from "./plain-text.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });
 const HEALTHY = [HEALTHY_RUN, HEALTHY_HTTP_RUN];
 
-/** Judges each whole message of a launch. `flawOf` says what is wrong with one, or null if it is of no concern. */
+/** `flawOf` says what is wrong with a message, if anything is. */
 function eachMessage(
+  applies: (request: Received) => boolean,
   expected: string,
-  flawOf: (request: Received) => string | undefined | null,
-): Judge {
-  return (record) => {
-    const isMessage = ({ partial, text, head }: Received) =>
-      !partial && (text.trim() !== "" || head?.startsWith("POST"));
-    return (record.run ? record.received.filter(isMessage) : []).flatMap((request) => {
-      const flaw = flawOf(request);
-      if (typeof flaw !== "string") return flaw === null ? [] : held;
-      const where = { at: Math.max(0, parseInt(request.key ?? "") - 1 || 0), key: request.key };
-      return violated(
-        where,
-        expected,
-        `${flaw}: ${shorten(request.text)}`,
-        flaw.replace(/ is ".*/s, ""),
-      );
-    });
-  };
+  flawOf: (request: Received) => string | undefined,
+): RequestJudge {
+  return (received) =>
+    received
+      .filter((request) => isWholeMessage(request) && applies(request))
+      .map((request) => {
+        const flaw = flawOf(request);
+        if (flaw === undefined) return held;
+        return violated(placeOf(request), {
+          expected,
+          actual: `${flaw}: ${shorten(request.text)}`,
+          detail: flaw.replace(/ is ".*/s, ""),
+        });
+      });
 }
+
+/** A blank line is no message, though an empty POST is a bad one. */
+function isWholeMessage({ partial, text, head = "" }: Received): boolean {
+  return !partial && (text.trim() !== "" || head.startsWith("POST"));
+}
+
+/** A step's key begins with the number of its scenario. Other requests are put in the first. */
+function placeOf({ key }: Received): Place {
+  const scenario = parseInt(key ?? "") || 1;
+  return { at: scenario - 1, key };
+}
+
+const isOverHttp = ({ head }: Received) => head !== undefined;
 
 function envelopeFlaw(request: Received): string | undefined {
   const { message, utf8 } = request;
@@ -66,9 +77,81 @@ function envelopeFlaw(request: Received): string | undefined {
   return needsId && typeof id !== "string" && typeof id !== "number" ? "it has no id" : undefined;
 }
 
-const strangeSteps = eachMessage("a step of the manifest, in params.input", (request) =>
-  isStep(request) && request.key === undefined ? "it is none of them" : null,
+function initializeParamsFlaw({ message }: Received): string | undefined {
+  const [problem] = schemaProblems("initialize-params", message?.params ?? {});
+  return problem && `params${problem.path} ${problem.expected}`;
+}
+
+function postFlaw(request: Received): string | undefined {
+  const [line = ""] = (request.head ?? "").split("\n");
+  if (!/^POST \/ecp[ ?]/.test(line)) return `the request line is ${preview(line)}`;
+  const type = headerOf(request, "content-type");
+  const isJson = /^application\/json\s*(;|$)/i.test(type ?? "");
+  return isJson ? undefined : `the Content-Type is ${preview(type)}`;
+}
+
+function acceptFlaw(request: Received): string | undefined {
+  const accept = headerOf(request, "accept");
+  const types = (accept ?? "").split(",").map((range) => range.split(";")[0]?.trim().toLowerCase());
+  const isComplete = types.includes("application/json") && types.includes("text/event-stream");
+  return isComplete ? undefined : `Accept is ${preview(accept)}`;
+}
+
+const strangeSteps = eachMessage(
+  (request) => isStep(request) && request.key === undefined,
+  "a step of the manifest, in params.input",
+  () => "it is none of them",
 );
+
+function followsReplyTo(
+  before: Received | undefined,
+  request: Received,
+  place: Place,
+): DraftVerdict {
+  const repliedAt = before?.replied?.order ?? Infinity;
+  return demand(repliedAt < request.order, place, {
+    expected: `step ${request.key ?? ""} follows the reply to the step before`,
+    actual: "it came sooner",
+    detail: "sent early",
+  });
+}
+
+function isSentInTurn(step: Step, before: Step | undefined): DraftVerdict[] {
+  const [request, again] = step.received;
+  if (!request || step.situation !== "due" || step.expects || before?.expects) return [];
+  if (again && step.reason !== "timeout")
+    return [
+      violated(step, {
+        expected: `step ${step.key} is sent once`,
+        actual: "it was sent again",
+        detail: "sent again",
+      }),
+    ];
+  return [before ? followsReplyTo(before.received[0], request, step) : held];
+}
+
+/** Requests can show that steps overlap, but only the manifest could show that none is repeated or out of order. */
+function overlappingSteps(received: Received[]): DraftVerdict[] {
+  // Over HTTP, steps that overlap may be of different scenarios.
+  if (received.some(isOverHttp)) return [];
+  const steps = received.filter((request) => isStep(request) && request.key !== undefined);
+  return steps
+    .flatMap((request, index) => {
+      if (index === 0) return [];
+      return followsReplyTo(steps[index - 1], request, { at: 0, key: request.key, index });
+    })
+    .filter(isViolation);
+}
+
+/** Judges the requests to the agent that got this step, of the scenario at this place. */
+function usesNewIds(step: Received | undefined, at: number, received: Received[]): DraftVerdict[] {
+  if (!step) return [];
+  const [repeat] = repeatedIdsOf(step.agent, received);
+  if (!repeat) return [held];
+  const { key, message } = repeat.request;
+  const actual = `the id ${preview(message?.id)} was used twice`;
+  return [violated({ at, key }, { expected: "each request has a new id", actual })];
+}
 
 const requestCheck = checkWith({ cause: "wrong-request", cases: HEALTHY });
 const stepCheck = checkWith({ cause: "wrong-request", method: "agent/step" });
@@ -81,7 +164,7 @@ export const requestChecks = [
       "Each line or POST is one JSON-RPC 2.0 request, and each call of ECP has an id.",
     ),
     fix: 'Send {"jsonrpc":"2.0","id":…,"method":…,"params":{…}} as UTF-8, on one line.',
-    judge: eachMessage("a JSON-RPC 2.0 request", envelopeFlaw),
+    ...judgedByRequests(eachMessage(() => true, "a JSON-RPC 2.0 request", envelopeFlaw)),
   }),
   requestCheck({
     id: "request/initialize-params",
@@ -91,32 +174,33 @@ export const requestChecks = [
       "In the params of initialize, protocol_version is MAJOR.MINOR and config is an object.",
     ),
     fix: 'Send {"protocol_version":"1.0","config":{}}.',
-    judge: eachMessage("params that fit the schema of agent/initialize", (request) => {
-      if (!isInitialize(request)) return null;
-      const [problem] = schemaProblems("initialize-params", request.message?.params ?? {});
-      return problem && `params${problem.path} ${problem.expected}`;
-    }),
+    ...judgedByRequests(
+      eachMessage(
+        isInitialize,
+        "params that fit the schema of agent/initialize",
+        initializeParamsFlaw,
+      ),
+    ),
   }),
   stepCheck({
     id: "request/step-input",
     rule: core(ecp("3.2"), "The params of a step hold its input exactly as the manifest has it."),
     fix: 'Send {"input": …} with the text unchanged: not trimmed, expanded or cut.',
     judge: (record) => [
-      ...strangeSteps(record),
+      ...(record.run ? strangeSteps(record.received) : []),
       ...stepsOf(record).flatMap((step) => {
         const [request] = step.received;
         if (!request || request.partial) return [];
         const { input } = paramsOf(request);
         return [
-          demand(
-            input === step.input,
-            step,
-            `the input is ${preview(step.input)}`,
-            `it is ${preview(input)}`,
-          ),
+          demand(input === step.input, step, {
+            expected: `the input is ${preview(step.input)}`,
+            actual: `it is ${preview(input)}`,
+          }),
         ];
       }),
     ],
+    judgeRequests: strangeSteps,
     cases: [
       ...HEALTHY,
       ...both([{ ...passing, text: "Refund order A100, please. Is it eligible?" }]),
@@ -131,20 +215,9 @@ export const requestChecks = [
     fix: "Await each step's reply before sending the next; do not repeat a step for each grader.",
     judge: ({ scenarios }) =>
       scenarios.flatMap(({ steps }) =>
-        steps.flatMap((step, index) => {
-          const [request, again] = step.received;
-          const before = steps[index - 1];
-          if (!request || step.situation !== "due" || step.expects || before?.expects) return [];
-          if (again && step.reason !== "timeout")
-            return [
-              violated(step, `step ${step.key} is sent once`, "it was sent again", "sent again"),
-            ];
-          const isInTurn =
-            !before || (before.received[0]?.replied?.order ?? Infinity) < request.order;
-          const expected = `step ${step.key} follows the reply to the step before`;
-          return demand(isInTurn, step, expected, "it came sooner", "sent early");
-        }),
+        steps.flatMap((step, index) => isSentInTurn(step, steps[index - 1])),
       ),
+    judgeRequests: overlappingSteps,
     cases: both([passing, { graders: [contains("All"), contains("well")] }, ungraded]),
   }),
   requestCheck({
@@ -155,30 +228,18 @@ export const requestChecks = [
       "Each message is a POST to the target, with Content-Type: application/json.",
     ),
     fix: "POST to the URL as the manifest gives it, and set the Content-Type.",
-    judge: eachMessage("a POST to /ecp with Content-Type: application/json", (request) => {
-      if (request.head === undefined) return null;
-      const [line = ""] = request.head.split("\n");
-      const type = headerOf(request, "content-type");
-      if (!/^POST \/ecp[ ?]/.test(line)) return `the request line is ${preview(line)}`;
-      return /^application\/json\s*(;|$)/i.test(type ?? "")
-        ? undefined
-        : `the Content-Type is ${preview(type)}`;
-    }),
+    ...judgedByRequests(
+      eachMessage(isOverHttp, "a POST to /ecp with Content-Type: application/json", postFlaw),
+    ),
   }),
   requestCheck({
     id: "request/http-accept",
     transport: "http",
     rule: core(ecp("2.2"), "Each POST accepts both application/json and text/event-stream."),
     fix: "Send Accept: application/json, text/event-stream.",
-    judge: eachMessage("Accept names application/json and text/event-stream", (request) => {
-      if (request.head === undefined) return null;
-      const accept = headerOf(request, "accept");
-      const types = (accept ?? "")
-        .split(",")
-        .map((range) => range.split(";")[0]?.trim().toLowerCase());
-      const isComplete = types.includes("application/json") && types.includes("text/event-stream");
-      return isComplete ? undefined : `Accept is ${preview(accept)}`;
-    }),
+    ...judgedByRequests(
+      eachMessage(isOverHttp, "Accept names application/json and text/event-stream", acceptFlaw),
+    ),
   }),
   stepCheck({
     id: "request/repeated-input",
@@ -213,16 +274,13 @@ export const requestChecks = [
     transport: "stdio",
     rule: hardened(PRACTICE, "No two requests to one agent have the same id."),
     fix: "Number requests with a counter, not with the clock.",
-    judge: ({ scenarios, received, plan }) =>
-      scenarios.flatMap(({ at, steps }) => {
-        const agent = steps.find(wasSent)?.received[0]?.agent;
-        if (plan.transport !== "stdio" || agent === undefined) return [];
-        const [repeat] = repeatedIdsOf(agent, received);
-        if (!repeat) return held;
-        const { key, message } = repeat.request;
-        const actual = `the id ${preview(message?.id)} was used twice`;
-        return violated({ at, key }, "each request has a new id", actual);
-      }),
+    judge: ({ scenarios, received, plan }) => {
+      if (plan.transport !== "stdio") return [];
+      return scenarios.flatMap(({ at, steps }) =>
+        usesNewIds(steps.find(wasSent)?.received[0], at, received),
+      );
+    },
+    judgeRequests: (received) => usesNewIds(received.find(isStep), 0, received),
     cases: [stdio(FAST_STEPS)],
     needsFastAgent: true,
   }),
@@ -236,14 +294,12 @@ export const requestChecks = [
     judge: (record) =>
       stepsOf(record)
         .filter((step) => step.expects && wasSent(step))
-        .map((it) =>
-          demand(
-            it.received.length === 1,
-            it,
-            `${nameOf(it)} is sent once`,
-            "it was sent again",
-            it.allowed[0],
-          ),
+        .map((step) =>
+          demand(step.received.length === 1, step, {
+            expected: `${nameOf(step)} is sent once`,
+            actual: "it was sent again",
+            detail: step.allowed[0],
+          }),
         ),
     cases: [...both([faulty("error-reply")]), stdio([faulty("crash")]), http([faulty("http-503")])],
   }),

@@ -10,7 +10,7 @@ import { waitedPastTimeout } from "../../src/runtime/record/progress.js";
 import { abandonedIn } from "../../src/runtime/record/record.js";
 import { isReset } from "../../src/runtime/record/traffic.js";
 import { faultCheck } from "./classify.js";
-import type { Declaration, Ruling } from "./define.js";
+import type { Declaration, DraftVerdict } from "./define.js";
 
 /** Enough for a runtime with a dozen workers to come to every fault, though each costs it a scenario. */
 const SCENARIOS = 24;
@@ -32,7 +32,7 @@ function resetCheck(declaration: Pick<Declaration, "id" | "rule" | "fix"> & { pl
     feature: "reset",
     trigger: (_, { resets = [] }) =>
       resets.some((spec) => expectedFor(spec, "reset")?.kind === plays),
-    judge: (record): Ruling[] => {
+    judge: (record): DraftVerdict[] => {
       if (!record.plan.resets || record.aborted) return [];
       const asksForReply = record.received.some(
         (request) => isReset(request) && request.message?.id !== undefined,

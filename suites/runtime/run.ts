@@ -25,14 +25,17 @@ import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { MIXED_TEXTS } from "../../src/text/samples.js";
 import { classify } from "./classify.js";
 import { checkWith } from "./define.js";
-import { abort, anyStep, demand } from "./judging.js";
+import { abort, anyStep, demand, WHOLE_RUN } from "./judging.js";
 import { adviseOnText } from "./plain-text.js";
 
+/** So many steps or scenarios make a run long. */
 const LONG = 9;
 
-const fails = ({ initialize = {}, steps }: ScenarioPlan) =>
-  (isFatal(initialize, "initialize") && !expectedFor(initialize, "initialize")?.endsRun) ||
-  steps.some((step) => isFatal(step, "step"));
+function fails({ initialize = {}, steps }: ScenarioPlan): boolean {
+  const failsAtInitialize =
+    isFatal(initialize, "initialize") && !expectedFor(initialize, "initialize")?.endsRun;
+  return failsAtInitialize || steps.some((step) => isFatal(step, "step"));
+}
 
 const runCheck = checkWith({ cause: "wrong-request" });
 
@@ -66,7 +69,10 @@ export const runChecks = [
       if (plan.transport !== "http" || plan.unreachable || plan.budget || !run) return [];
       const actual = `no request arrived${aborted ? `; ${aborted}` : ""}`;
       return [
-        demand(received.length > 0, { at: 0 }, "requests arrive at the manifest's URL", actual),
+        demand(received.length > 0, WHOLE_RUN, {
+          expected: "requests arrive at the manifest's URL",
+          actual,
+        }),
       ];
     },
     alone: "always",
@@ -84,9 +90,8 @@ export const runChecks = [
       const { run, aborted, launch, received } = record;
       if (!run || launch.plan.unreachable || lastFault(record)) return [];
       if (launch.plan.transport === "http" && received.length === 0) return [];
-      return [
-        aborted ? abort(lastPlayed(record), "the run ends and writes its report", aborted) : held,
-      ];
+      if (!aborted) return [held];
+      return [abort(lastPlayed(record), "the run ends and writes its report", aborted)];
     },
     alone: "always",
     cases: [GRADED_RUN],
@@ -102,12 +107,10 @@ export const runChecks = [
         if (launch.plan.transport !== "stdio" || !first) return [];
         return later.map((step) => {
           const isSame = step.received[0]?.agent === first.received[0]?.agent;
-          return demand(
-            isSame,
-            step,
-            `step ${step.key} goes to the agent of step ${first.key}`,
-            "it went to another",
-          );
+          return demand(isSame, step, {
+            expected: `step ${step.key} goes to the agent of step ${first.key}`,
+            actual: "it went to another",
+          });
         });
       }),
     cases: [HEALTHY_RUN],
@@ -116,8 +119,7 @@ export const runChecks = [
     id: "run/many-faults",
     rule: strict(ecp("6"), "Each fault in a run is handled as if it were the only one."),
     fix: "Keep the state of a failure in its own scenario, and start each scenario with none.",
-    trigger: (scenario, { scenarios }) =>
-      fails(scenario) && scenarios.findIndex(fails) !== scenarios.findLastIndex(fails),
+    trigger: (scenario, { scenarios }) => fails(scenario) && scenarios.filter(fails).length > 1,
     cases: [
       stdio(
         [faulty("crash")],

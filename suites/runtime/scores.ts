@@ -1,5 +1,4 @@
 // Whether each step has the checks that its graders, or its failure, call for.
-import { held } from "../../src/core/check.js";
 import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { hasNoText } from "../../src/runtime/case/graders.js";
 import { type Grader, resultOf, type StepPlan } from "../../src/runtime/case/plan.js";
@@ -10,10 +9,11 @@ import {
   loosely,
   sumOf,
   tallyOwed,
+  type Tally,
 } from "../../src/runtime/record/tally.js";
-import { hasForeignNames } from "./accept.js";
-import type { Judge } from "./define.js";
-import { eachStep, violated } from "./judging.js";
+import { hasForeignNames } from "./result-names.js";
+import type { DraftVerdict, Judge } from "./define.js";
+import { demand, eachStep } from "./judging.js";
 
 type StepTest = (step: StepPlan) => boolean;
 export type GraderTest = (grader: Grader, result: JsonObject) => boolean;
@@ -21,36 +21,61 @@ export type GraderTest = (grader: Grader, result: JsonObject) => boolean;
 export const anyGrader = (test: GraderTest) => (step: StepPlan) =>
   step.graders?.some((grader) => test(grader, membersOf(resultOf(step)))) ?? false;
 
-/** Judges the steps that `concerns` takes: by the step's own counts, else by the totals of a run of such steps. */
+/**
+ * Judges the checks of each step that `concerns` takes. If the report has no counts for a step, the
+ * run's totals are judged in their place, provided that all its steps are of concern.
+ */
 export function scoresOf(concerns: StepTest, owedBy = (step: Step) => loosely(tallyOwed(step))) {
   const isOfConcern = (step: Step) => step.graded !== undefined && concerns(step.spec);
   return eachStep(isOfConcern, (step, { run }) => {
-    const whole = !step.outcome?.checks && run && stepsOf(run).every(isOfConcern) ? run : undefined;
-    const counts = whole?.report ?? step.outcome?.checks;
-    if (!counts) return undefined;
-    const owed = whole ? sumOf(stepsOf(whole).map(owedBy)) : owedBy(step);
-    if (admits(owed, counts)) return held;
-    const what = whole
-      ? "the run"
-      : `${preview(step.spec.graders ?? [], 300)} on ${preview(step.graded, 300)}`;
-    const actual = `${preview(counts.passed)} passed and ${preview(counts.failed)} failed`;
-    const [grader, other] = step.spec.graders ?? [];
-    const subject = grader && !other && !whole ? (grader.condition ?? grader.type) : "the step";
-    const detail = `${subject} ${Number(counts.failed) < owed.failed[0] ? "passed" : "failed"} wrongly`;
-    return violated(step, `${what} gives ${describeTally(owed)}`, actual, detail);
+    const checks = step.outcome?.checks;
+    if (checks) {
+      return hasCounts(step, checks, owedBy(step), {
+        what: `${preview(step.spec.graders ?? [], 300)} on ${preview(step.graded, 300)}`,
+        subject: soleConditionOf(step) ?? "the step",
+      });
+    }
+    if (!run?.report || !stepsOf(run).every(isOfConcern)) return undefined;
+    const owed = sumOf(stepsOf(run).map(owedBy));
+    return hasCounts(step, run.report, owed, { what: "the run", subject: "the step" });
   });
 }
 
-/** If text stands under another name, a pass belongs to the check about that name. */
+/** `what` names the thing counted for the reader, and `subject` names it in the violation's detail. */
+function hasCounts(
+  step: Step,
+  counts: { passed?: unknown; failed?: unknown },
+  owed: Tally,
+  { what, subject }: { what: string; subject: string },
+): DraftVerdict {
+  const [leastFailed] = owed.failed;
+  return demand(admits(owed, counts), step, {
+    expected: `${what} gives ${describeTally(owed)}`,
+    actual: `${preview(counts.passed)} passed and ${preview(counts.failed)} failed`,
+    detail: `${subject} ${Number(counts.failed) < leastFailed ? "passed" : "failed"} wrongly`,
+  });
+}
+
+/** If the step has just one grader: its condition, or else its type. */
+function soleConditionOf({ spec }: Step): string | undefined {
+  const [grader, ...others] = spec.graders ?? [];
+  if (!grader || others.length > 0) return undefined;
+  return grader.condition ?? grader.type;
+}
+
+/** Whether its one grader finds no text. Text under another library's name is for accept/foreign-names. */
 export const findsNoText: StepTest = (step) =>
   step.graders?.length === 1 &&
   anyGrader((grader, result) => hasNoText(grader, result) && !hasForeignNames(result))(step);
 
 const plainScores = scoresOf((step) => !findsNoText(step));
 const noTextScores = scoresOf(findsNoText);
-/** A missing text is the trigger of stricter checks too, but its score is owed at core. */
-export const allScores: Judge = (record) =>
-  plainScores(record).concat(noTextScores(record).map((it) => ({ ...it, isRulesOwn: true })));
+
+/** A missing text is a trigger of stricter checks too, but a wrong score for it stays a core failure. */
+export const allScores: Judge = (record) => [
+  ...plainScores(record),
+  ...noTextScores(record).map((verdict) => ({ ...verdict, isRulesOwn: true })),
+];
 
 /** The rules about a step's checks. What a runtime derives from its scores rests on them. */
 export const SCORES = ["grader/scores", "degrade/failed-check"];

@@ -2,7 +2,7 @@ import type { AgentCheck } from "../../agent/check.js";
 import { ErrorList } from "../../agent/error-list.js";
 import { replyTo } from "../../agent/record/calls.js";
 import { claimsIn, noEvidence, withEvidence } from "../../agent/record/evidence.js";
-import type { Exchange } from "../../agent/record/record.js";
+import type { AgentRecord, Exchange } from "../../agent/record/record.js";
 import { viewOf } from "../../agent/view.js";
 import type { Context } from "../../core/context.js";
 import { Engine } from "../../core/verdict/engine.js";
@@ -22,29 +22,34 @@ export function agentAnalysis(allChecks: readonly AgentCheck[], context: Context
         cwd: transport === "stdio" && cwd !== process.cwd() ? cwd : undefined,
       };
       if (transport === "stdio") context.cost.launches++;
-      return new RecordedSession(
+      return new RecordedSession({
         name,
         heading,
-        context.settings.input,
+        input: context.settings.input,
         remarks,
-        async (trial, newExchanges) => {
+        async examine(trial, newExchanges) {
           tally(newExchanges, context);
-          const isLegacy = context.target.protocolVersion === LEGACY_VERSION;
-          const agent = {
-            ...trial.record,
-            isLegacy,
-            canRestart: transport === "stdio",
-            hasFailed: () => false,
-          };
-          const checks = allChecks.filter(
-            (check) => (check.transport ?? transport) === transport && !check.exempt?.(agent),
-          );
+          // A recording cannot be played again, so its error replies stay unsettled.
           errors.count(trial);
+          const checks = checksThatApply(allChecks, trial.record, context);
           await new Engine({ checks, view: viewOf }, context).examine({ ...trial, recorded });
         },
-      );
+      });
     },
   };
+}
+
+function checksThatApply(checks: readonly AgentCheck[], record: AgentRecord, context: Context) {
+  const { transport } = record;
+  const agent = {
+    ...record,
+    isLegacy: context.target.protocolVersion === LEGACY_VERSION,
+    canRestart: transport === "stdio",
+    hasFailed: () => false,
+  };
+  return checks.filter(
+    (check) => (check.transport ?? transport) === transport && !check.exempt?.(agent),
+  );
 }
 
 function tally(exchanges: Exchange[], { cost, extras, target }: Context): void {
@@ -52,10 +57,8 @@ function tally(exchanges: Exchange[], { cost, extras, target }: Context): void {
   cost.messages += exchanges.length;
   cost.steps += calls.filter(({ method }) => method === STEP).length;
   extras.evidence = withEvidence(extras.evidence ?? noEvidence(), calls);
-  const [handshake] = calls
-    .filter(({ method }) => method === INITIALIZE)
-    .map((call) => replyTo(call)?.result);
-  const { name, protocolVersion } = claimsIn(handshake);
+  const initialize = calls.find(({ method }) => method === INITIALIZE);
+  const { name, protocolVersion } = claimsIn(initialize && replyTo(initialize)?.result);
   target.name ??= name;
   target.protocolVersion = protocolVersion ?? target.protocolVersion;
 }

@@ -3,6 +3,7 @@ import { constants } from "node:os";
 import type { AgentRecord, Exchange } from "../../agent/record/record.js";
 import type { RequestHead } from "../../agent/record/wire-event.js";
 import { whyUnreachable } from "../../agent/unreachable.js";
+import type { Exit } from "../../system/exit.js";
 
 /** With no reply in the body, these come from what stands in front of an agent. */
 const GATEWAY_STATUSES = [401, 403, 407, 502, 503, 504];
@@ -27,34 +28,38 @@ export function excuseForCall(
   return mayNotHaveArrived ? `the call may not have reached the agent: ${loss.detail}` : undefined;
 }
 
-/** For the end of a stdio agent. The record holds the calls that were in flight. `wasCut`: the recording ends with it. */
-export function excuseForEnd(
-  record: AgentRecord,
-  how: string,
-  { hasReplied, wasCut }: Record<string, boolean>,
-) {
+interface AgentEnd {
+  /** How the agent ended, in words. */
+  how: string;
+  hasReplied: boolean;
+  /** The recording ends with it, so the proxy may have been killed too. */
+  wasCut: boolean;
+}
+
+/** For the end of a stdio agent. The record holds the calls that were in flight. */
+export function excuseForEnd(record: AgentRecord, { how, hasReplied, wasCut }: AgentEnd) {
   const { exit, exchanges } = record;
   const unstarted = hasReplied ? undefined : whyUnreachable(record);
   if (unstarted !== undefined) return unstarted;
-  const wasKilled = exit
-    ? KILLING_SIGNALS.some(
-        (name) => exit.signal === name || exit.code === 128 + constants.signals[name],
-      )
-    : wasCut;
-  if (exchanges.length === 0)
-    return wasKilled
-      ? undefined
-      : `${how} with no request in flight, and the runtime may have had more to send`;
-  return wasKilled
-    ? `${how} before its reply. The runtime, the system or the agent may have killed it`
-    : undefined;
+  const wasKilled = exit ? isByKillingSignal(exit) : wasCut;
+  const wasIdle = exchanges.length === 0;
+  if (wasIdle && !wasKilled) {
+    return `${how} with no request in flight, and the runtime may have had more to send`;
+  }
+  if (!wasIdle && wasKilled) {
+    return `${how} before its reply. The runtime, the system or the agent may have killed it`;
+  }
+  return undefined;
+}
+
+/** A shell reports a signal as a status of 128 plus its number. */
+function isByKillingSignal({ code, signal }: Exit): boolean {
+  return KILLING_SIGNALS.some((name) => signal === name || code === 128 + constants.signals[name]);
 }
 
 /** How the runtime broke ECP's rules for HTTP, if it did. A server may turn such a request away as it likes. */
-function flawOf({
-  method,
-  headers: { accept = "", "content-type": type = "" },
-}: RequestHead): string | undefined {
+function flawOf({ method, headers }: RequestHead): string | undefined {
+  const { accept = "", "content-type": type = "" } = headers;
   if (method === "GET") return undefined;
   if (method !== "POST") return "is not a POST";
   if (!/^application\/json\s*(;|$)/i.test(type)) return "lacks Content-Type: application/json";

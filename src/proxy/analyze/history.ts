@@ -4,6 +4,7 @@ import { type Message, readMessage } from "../../agent/record/message.js";
 import type { EventOf } from "../../agent/record/wire-event.js";
 import { INITIALIZE, isEcpMethod, STEP, type Transport } from "../../protocol/ecp.js";
 import { MESSAGE_BYTES } from "../../protocol/limits.js";
+import { sum } from "../../protocol/lists.js";
 
 /** How much earlier traffic a saved case keeps. */
 const KEPT_BYTES = MESSAGE_BYTES / 4;
@@ -27,38 +28,24 @@ export class History {
     private readonly transport: Transport,
   ) {}
 
-  read({ bytes, head }: EventOf<"sent">): Sent {
+  read(event: EventOf<"sent">): Sent {
     const { counts, transport } = this;
-    const headers = Object.entries(head?.headers ?? {}).filter(
-      ([name, value]) => name === "origin" || value === "identity",
-    );
-    const move: Move = {
-      send: isUtf8(bytes) ? bytes.toString() : [{ hex: bytes.toString("hex") }],
-    };
-    if (headers.length > 0)
-      move.http = {
-        headers: Object.fromEntries(
-          headers.map(([name, value]) => [name, value.replace(/[^ -~]/g, "")]),
-        ),
-      };
-    if (head?.method === "GET") move.http = { ...move.http, method: "GET" };
+    const move = moveOf(event);
     const message = readMessage(move, transport);
-    const [at, method] = [counts.moves++, message.items[0]?.method];
+    const method = message.items[0]?.method;
+    const at = counts.moves++;
     const opensScenario = transport === "http" && method === INITIALIZE;
-    if (opensScenario) [counts.scenarios, counts.steps] = [counts.scenarios + 1, 0];
-    const what =
-      method === STEP
-        ? `step ${++counts.steps}`
-        : isEcpMethod(method)
-          ? method
-          : `message ${at + 1}`;
-    const where = [
-      this.name,
-      ...(counts.scenarios > 0 ? [`scenario ${counts.scenarios}`] : []),
-      what,
-    ].join(", ");
+    if (opensScenario) {
+      counts.scenarios++;
+      counts.steps = 0;
+    }
+    if (method === STEP) counts.steps++;
+    const where = this.placeOfLatest(method);
     // A move that names its place is the user's own work, so a failure of it keeps its rule's tier.
-    if (isProperCall(message)) [move.where, message.hazards] = [where, []];
+    if (isProperCall(message)) {
+      move.where = where;
+      message.hazards = [];
+    }
     return { at, move, message, where, opensScenario };
   }
 
@@ -74,11 +61,34 @@ export class History {
     return this.kept.filter((earlier) => earlier.at < at).map(({ move }) => move);
   }
 
+  /** Forgets older moves, but never the first, until the rest fit the limit. */
   trim(): void {
-    let room = KEPT_BYTES;
-    const newestLost = this.kept.findLastIndex(({ bytes }) => (room -= bytes) < 0);
-    if (newestLost > 0) this.kept.splice(1, newestLost);
+    let bytes = sum(this.kept.slice(1).map((each) => each.bytes));
+    while (bytes > KEPT_BYTES) {
+      const [oldest] = this.kept.splice(1, 1);
+      bytes -= oldest?.bytes ?? 0;
+    }
   }
+
+  private placeOfLatest(method: string | undefined): string {
+    const { moves, scenarios, steps } = this.counts;
+    const scenario = scenarios > 0 ? `${this.name}, scenario ${scenarios}` : this.name;
+    if (method === STEP) return `${scenario}, step ${steps}`;
+    return isEcpMethod(method) ? `${scenario}, ${method}` : `${scenario}, message ${moves}`;
+  }
+}
+
+/** Of the headers, it keeps those that a rule for agents reads. */
+function moveOf({ bytes, head }: EventOf<"sent">): Move {
+  const move: Move = {
+    send: isUtf8(bytes) ? bytes.toString() : [{ hex: bytes.toString("hex") }],
+  };
+  const headers = Object.entries(head?.headers ?? {})
+    .filter(([name, value]) => name === "origin" || value === "identity")
+    .map(([name, value]) => [name, value.replace(/[^ -~]/g, "")] as const);
+  if (headers.length > 0) move.http = { headers: Object.fromEntries(headers) };
+  if (head?.method === "GET") move.http = { ...move.http, method: "GET" };
+  return move;
 }
 
 function isProperCall({ isBatch, hazards, items: [item] }: Message): boolean {

@@ -21,10 +21,11 @@ export function recordingsAt(path: string): string[] {
 
 /** Undefined if the file ends before its heading does. */
 export function headingOf(file: string): Heading | undefined {
-  const [{ text, isWhole } = { text: "", isWhole: false }] = linesOf(file);
+  const [first] = linesOf(file);
+  const { text = "", isWhole = false } = first ?? {};
   const data = parseJson(text);
-  if (data === undefined && !isWhole && '{"recording_version"'.startsWith(text.slice(0, 20)))
-    return undefined;
+  const beginsLikeHeading = '{"recording_version"'.startsWith(text.slice(0, 20));
+  if (data === undefined && !isWhole && beginsLikeHeading) return undefined;
   return asFormat("recording", headingSchema, data, file);
 }
 
@@ -32,17 +33,21 @@ export function headingOf(file: string): Heading | undefined {
 export function* entriesOf(file: string, remarks: Remarks): Generator<Entry> {
   let number = 0;
   for (const { text, isWhole } of linesOf(file)) {
-    if (++number === 1 || text === "") continue;
+    number++;
+    if (number === 1 || text === "") continue;
     const entry = toEntry(parseJson(text));
     const where = `${basename(file)}, line ${number}`;
-    if (entry && (entry.event !== "gap" || entry.request !== undefined)) {
-      yield entry;
-      continue;
+    if (!entry) {
+      if (isWhole) remarks.unjudged(where, "the recording is damaged from here on");
+      else remarks.note(where, "the recording was cut short, so this entry is left out");
+      return;
     }
-    if (entry ?? isWhole)
-      remarks.unjudged(where, entry?.why ?? "the recording is damaged from here on");
-    else remarks.note(where, "the recording was cut short, so this entry is left out");
-    return;
+    // A gap in one HTTP call spoils only that call. Any other spoils all that follows.
+    if (entry.event === "gap" && entry.request === undefined) {
+      remarks.unjudged(where, entry.why);
+      return;
+    }
+    yield entry;
   }
 }
 

@@ -20,7 +20,17 @@ import type { EntryReader } from "./runner.js";
 const PART = { exchanges: 200, bytes: 1024 * 1024 };
 const EARLY_LINES = 40;
 
-/** Stands where a live session does: it gives a recording's events to a `WireReader`, and hands out the records. */
+interface Setup {
+  /** The recording's file name. */
+  name: string;
+  heading: Heading;
+  /** The input of a plain step. */
+  input: string;
+  remarks: Remarks;
+  examine: (trial: AgentTrial, newExchanges: Exchange[]) => Promise<void>;
+}
+
+/** Does for a recording what a `Session` does for a live agent: it turns wire events into records. */
 export class RecordedSession implements EntryReader {
   private readonly conversation: Conversation;
   private readonly wire: WireReader;
@@ -34,8 +44,8 @@ export class RecordedSession implements EntryReader {
   >();
   private readonly leftOut = new WeakSet<Exchange>();
   private part = { exchanges: [] as Exchange[], bytes: 0 };
-  /** How many moves ago the runtime sent one that was no proper call. */
-  private sinceImproper = Infinity;
+  /** How many moves ago the runtime sent one that was not a valid call of ECP. */
+  private sinceInvalid = Infinity;
   /** Output from before the first request, which is judged with that. */
   private early: Entry[] | undefined = [];
   /** How the runtime showed a stdio agent that it wanted no more. */
@@ -44,13 +54,8 @@ export class RecordedSession implements EntryReader {
   private ended: { atMs: number; exit?: Exit } | undefined;
   private last: Entry | undefined;
 
-  constructor(
-    private readonly name: string,
-    private readonly heading: Heading,
-    private readonly input: string,
-    private readonly remarks: Remarks,
-    private readonly examine: (trial: AgentTrial, newExchanges: Exchange[]) => Promise<void>,
-  ) {
+  constructor(private readonly setup: Setup) {
+    const { name, heading, input } = setup;
     this.conversation = new Conversation(heading.agent_transport, input);
     this.wire = new WireReader(this.conversation);
     this.history = new History(name, heading.agent_transport);
@@ -59,40 +64,45 @@ export class RecordedSession implements EntryReader {
   async read(entry: Entry): Promise<void> {
     this.last = entry;
     if (entry.event === "sent") await this.send(entry);
-    else if (this.heading.agent_transport === "http") this.readHttp(entry);
+    else if (this.setup.heading.agent_transport === "http") this.readHttp(entry);
     else this.readStdio(entry);
   }
 
   async finish(): Promise<void> {
-    const { conversation, ended, remarks, waiting, wire } = this;
-    conversation.giveUpOwnReplies();
-    if (ended) {
-      const detail = wire.describeEnd(ended.exit);
-      const facts = {
-        hasReplied: conversation.hasReplied,
-        wasCut: this.last?.event === "stdout-closed",
-      };
-      const excuse = conversation.isExcused
-        ? undefined
-        : excuseForEnd(this.recordOf(waiting), detail, facts);
-      if (excuse !== undefined) remarks.unjudged(this.whereIs(waiting[0]), excuse);
-      conversation.end(
-        { cause: excuse === undefined ? "died" : "abandoned", detail, provisional: false },
-        ended.atMs,
-      );
-      if (conversation.ending) conversation.assignLosses(conversation.ending);
-    } else {
-      const unanswered =
-        "no reply is recorded: the runtime gave up on this call, or the recording stopped first";
-      if (!this.left)
-        for (const exchange of waiting) remarks.note(this.whereIs(exchange), unanswered);
-      if (wire.unendedLine)
-        remarks.note(
-          this.name,
-          `stdout had text that no newline ends: ${shorten(spellOut(wire.unendedLine))}`,
-        );
-    }
+    this.conversation.giveUpOwnReplies();
+    if (this.ended) this.noteAgentEnd(this.ended);
+    else this.noteLooseEnds();
     await this.judgePart();
+  }
+
+  private noteAgentEnd({ atMs, exit }: { atMs: number; exit?: Exit }): void {
+    const { conversation, waiting } = this;
+    const detail = this.wire.describeEnd(exit);
+    const end = {
+      how: detail,
+      hasReplied: conversation.hasReplied,
+      wasCut: this.last?.event === "stdout-closed",
+    };
+    const excuse = conversation.isExcused ? undefined : excuseForEnd(this.recordOf(waiting), end);
+    if (excuse !== undefined) this.setup.remarks.unjudged(this.whereIs(waiting[0]), excuse);
+    const cause = excuse === undefined ? "died" : "abandoned";
+    conversation.end({ cause, detail, provisional: false }, atMs);
+    if (conversation.ending) conversation.assignLosses(conversation.ending);
+  }
+
+  private noteLooseEnds(): void {
+    const { remarks } = this.setup;
+    const unanswered =
+      "no reply is recorded: the runtime gave up on this call, or the recording stopped first";
+    if (!this.left) {
+      for (const exchange of this.waiting) remarks.note(this.whereIs(exchange), unanswered);
+    }
+    const rest = this.wire.unendedLine;
+    if (rest)
+      remarks.note(
+        this.setup.name,
+        `stdout had text that no newline ends: ${shorten(spellOut(rest))}`,
+      );
   }
 
   private get waiting(): Exchange[] {
@@ -105,17 +115,17 @@ export class RecordedSession implements EntryReader {
     const sent = this.history.read(entry);
     if (this.left?.isSignal || (entry.partial && entry.head)) {
       const why = this.left ? `it was sent after ${this.left.how}` : "only a part of it was sent";
-      this.remarks.unjudged(sent.where, why);
+      this.setup.remarks.unjudged(sent.where, why);
       return;
     }
     conversation.giveUpOwnReplies();
     if (waiting.length === 0) conversation.moveOn();
-    // An improper message can explain only what goes wrong with it and the next, so those are judged apart.
-    const wasApart = this.sinceImproper <= 1;
-    this.sinceImproper = sent.move.where === undefined ? 0 : this.sinceImproper + 1;
+    // An invalid message can explain only what goes wrong with it and the next, so those are judged apart.
+    const wasApart = this.sinceInvalid <= 1;
+    this.sinceInvalid = sent.move.where === undefined ? 0 : this.sinceInvalid + 1;
+    const isApart = this.sinceInvalid <= 1;
     const isFull = part.exchanges.length >= PART.exchanges || part.bytes >= PART.bytes;
-    if (sent.opensScenario || isFull || wasApart !== this.sinceImproper <= 1)
-      await this.judgePart();
+    if (sent.opensScenario || isFull || isApart !== wasApart) await this.judgePart();
 
     // An HTTP response that has begun may only be late in the recording, for being decompressed.
     const overlapped = waiting.filter(({ http }) => !http);
@@ -133,53 +143,78 @@ export class RecordedSession implements EntryReader {
     this.calls.set(entry.request, { exchange, head: entry.head });
     this.part.exchanges.push(exchange);
     this.part.bytes += entry.bytes.length;
-    this.left = this.early = undefined;
+    this.left = undefined;
+    this.early = undefined;
     for (const line of early) this.toWire(line);
   }
 
   private readStdio(entry: Entry): void {
-    const { left, early } = this;
-    if (entry.event === "received" && early) {
-      if (early.length < EARLY_LINES) early.push(entry);
-    } else if (entry.event === "received") {
-      // What an agent writes as it is being stopped is no longer part of the conversation.
-      if (entry.partial || !left?.isSignal) this.toWire(entry);
-    } else if (entry.event === "runtime-left" || entry.event === "signal") {
-      const how = entry.event === "signal" ? `the proxy got ${entry.name}` : `it ${entry.how}`;
-      if (!left && !this.ended)
-        for (const exchange of this.waiting) this.noteGivingUp(exchange, how, entry.at_ms);
-      if (!left?.isSignal) this.left = { how, isSignal: entry.event === "signal" };
-    } else if (entry.event === "stdout-closed" || entry.event === "exit") {
-      if (!left) this.ended ??= { atMs: entry.at_ms };
-      if (entry.event === "exit" && this.ended && !left?.isSignal) this.ended.exit = entry;
+    switch (entry.event) {
+      case "received":
+        return this.readOutput(entry);
+      case "runtime-left":
+        return this.noteLeaving({ how: `it ${entry.how}`, isSignal: false }, entry.at_ms);
+      case "signal":
+        return this.noteLeaving(
+          { how: `the proxy got ${entry.name}`, isSignal: true },
+          entry.at_ms,
+        );
+      case "stdout-closed":
+      case "exit":
+        if (!this.left) this.ended ??= { atMs: entry.at_ms };
+        if (entry.event === "exit" && this.ended && !this.left?.isSignal) this.ended.exit = entry;
     }
+  }
+
+  private readOutput(entry: Entry & EventOf<"received">): void {
+    if (this.early) {
+      if (this.early.length < EARLY_LINES) this.early.push(entry);
+      return;
+    }
+    // What an agent writes as it is being stopped is no longer part of the conversation.
+    if (entry.partial || !this.left?.isSignal) this.toWire(entry);
+  }
+
+  private noteLeaving(left: { how: string; isSignal: boolean }, atMs: number): void {
+    if (!this.left && !this.ended) {
+      for (const exchange of this.waiting) this.noteGivingUp(exchange, left.how, atMs);
+    }
+    if (!this.left?.isSignal) this.left = left;
   }
 
   private readHttp(entry: Entry): void {
     const { exchange, head } = this.calls.get(entry.request) ?? {};
     if (!exchange) return;
-    if (this.toWire(entry, exchange) || entry.event === "closed") {
+    const isGap = this.toWire(entry, exchange);
+    if (isGap || entry.event === "closed") {
       this.calls.delete(entry.request);
       this.open.delete(exchange);
     }
     if (entry.event !== "closed") return;
-    const { http, loss } = exchange;
+    const { http } = exchange;
     if (entry.by === "runtime" && !(http && isAnswered(exchange)))
       this.noteGivingUp(exchange, "it closed the connection", entry.at_ms);
     if (http?.status === 429) {
       this.leftOut.add(exchange);
-      return this.remarks.note(
+      return this.setup.remarks.note(
         this.whereIs(exchange),
         "a rate limit turned this call away, with HTTP 429",
       );
     }
-    const isFirstAnswer = http && loss && !this.conversation.hasReplied;
-    const excuse =
-      entry.by === "network"
-        ? `the agent could not be reached: ${entry.error ?? ""}`
-        : (excuseForCall(exchange, head, this.heading.header_names) ??
-          (isFirstAnswer ? whyUnreachable(this.recordOf([exchange])) : undefined));
+    const excuse = this.excuseForClose(entry, exchange, head);
     if (excuse !== undefined) this.leaveOut(exchange, excuse);
+  }
+
+  private excuseForClose(
+    closed: EventOf<"closed">,
+    exchange: Exchange,
+    head: RequestHead | undefined,
+  ) {
+    if (closed.by === "network") return `the agent could not be reached: ${closed.error ?? ""}`;
+    const excuse = excuseForCall(exchange, head, this.setup.heading.header_names);
+    if (excuse !== undefined) return excuse;
+    const isFirstAnswer = exchange.http && exchange.loss && !this.conversation.hasReplied;
+    return isFirstAnswer ? whyUnreachable(this.recordOf([exchange])) : undefined;
   }
 
   /** Says whether the event was a gap. */
@@ -192,32 +227,37 @@ export class RecordedSession implements EntryReader {
 
   private leaveOut(exchange: Exchange | undefined, why: string): void {
     if (exchange) this.leftOut.add(exchange);
-    this.remarks.unjudged(this.whereIs(exchange), why);
+    this.setup.remarks.unjudged(this.whereIs(exchange), why);
   }
 
   /** Only the runtime knows its timeout, so this is no violation. */
   private noteGivingUp(exchange: Exchange, how: string, atMs: number): void {
     const after = `after ${((atMs - exchange.sentMs) / 1000).toFixed(1)} s with no reply`;
-    this.remarks.note(this.whereIs(exchange), `the runtime gave up on this call: ${after}, ${how}`);
+    this.setup.remarks.note(
+      this.whereIs(exchange),
+      `the runtime gave up on this call: ${after}, ${how}`,
+    );
   }
 
   private whereIs(exchange: Exchange | undefined): string {
-    return (exchange && this.places.get(exchange)) ?? this.name;
+    return (exchange && this.places.get(exchange)) ?? this.setup.name;
   }
 
   private recordOf(exchanges: Exchange[]): AgentRecord {
-    const { input, heading, conversation, ended } = this;
-    const rest = {
-      ending: conversation.ending,
+    const { input, heading } = this.setup;
+    return toRecord(exchanges, {
+      transport: heading.agent_transport,
+      input,
+      ending: this.conversation.ending,
       hasLongWaits: false,
       stderr: "",
-      exit: ended?.exit,
-    };
-    return toRecord(exchanges, { transport: heading.agent_transport, input, ...rest });
+      exit: this.ended?.exit,
+    });
   }
 
   private async judgePart(): Promise<void> {
-    const { input, history } = this;
+    const { history } = this;
+    const { input, examine } = this.setup;
     const record = this.recordOf(
       this.conversation.takeNews().filter((exchange) => !this.leftOut.has(exchange)),
     );
@@ -230,17 +270,17 @@ export class RecordedSession implements EntryReader {
       },
       offset: 0,
     });
-    const where = (violation: Violation) => this.whereIs(exchangeOf(violation));
-    const trial = {
+    const trial: AgentTrial = {
       record,
       transport: record.transport,
       case: { input, moves: history.before(Infinity) },
+      isolate,
+      where: (violation) => this.whereIs(exchangeOf(violation)),
+      origin: "recorded",
+      fresh: false,
+      newCalls: this.part.exchanges.flatMap(({ calls }) => calls),
     };
-    const newCalls = this.part.exchanges.flatMap(({ calls }) => calls);
-    await this.examine(
-      { ...trial, isolate, where, origin: "recorded", fresh: false, newCalls },
-      this.part.exchanges,
-    );
+    await examine(trial, this.part.exchanges);
     this.part = { exchanges: [], bytes: 0 };
     history.trim();
   }

@@ -1,25 +1,34 @@
 /** Of each kind, the report names this many and counts the rest. */
 const NAMED = 8;
 
+type Kind = "note" | "unjudged";
+
 /** What the recordings show that is nobody's violation. */
 export class Remarks {
-  private readonly named = { note: [] as string[], unjudged: [] as string[] };
-  private readonly counts = { note: 0, unjudged: 0 };
+  private readonly kinds = {
+    note: { named: [] as string[], count: 0 },
+    unjudged: { named: [] as string[], count: 0 },
+  };
 
   /** For the reader to know. */
   note(where: string, what: string): void {
-    if (++this.counts.note <= NAMED) this.named.note.push(`${where}: ${what}`);
+    this.add("note", `${where}: ${what}`);
   }
 
   /** Something may have gone wrong here that cannot be judged, so the analysis is incomplete. */
   unjudged(where: string, why: string): void {
-    if (++this.counts.unjudged <= NAMED) this.named.unjudged.push(`${where}: ${why}`);
+    this.add("unjudged", `${where}: ${why}`);
   }
 
-  lines(kind: "note" | "unjudged"): string[] {
-    const more = this.counts[kind] - NAMED;
-    return this.named[kind].concat(
-      more > 0 ? `There are ${more} more such places in the recordings.` : [],
-    );
+  lines(kind: Kind): string[] {
+    const { named, count } = this.kinds[kind];
+    if (count === named.length) return named;
+    return [...named, `There are ${count - named.length} more such places in the recordings.`];
+  }
+
+  private add(kind: Kind, line: string): void {
+    const remarks = this.kinds[kind];
+    remarks.count++;
+    if (remarks.named.length < NAMED) remarks.named.push(line);
   }
 }

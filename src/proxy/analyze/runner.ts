@@ -11,7 +11,7 @@ import { Remarks } from "./remarks.js";
 /** How often signals and the progress line get a turn. */
 const ENTRIES_PER_TURN = 1000;
 
-/** Turns the entries of one recording into records, and hands those to triage. */
+/** Turns the entries of one recording into records, and has those judged. */
 export interface EntryReader {
   read(entry: Entry): Promise<void>;
   finish(): Promise<void>;
@@ -47,7 +47,8 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
       phase: "checking",
       detail: `recording ${index + 1} of ${files.length}`,
     });
-    const [name, heading] = [basename(file), headingOf(file)];
+    const name = basename(file);
+    const heading = headingOf(file);
     if (!heading?.intact)
       remarks.unjudged(
         name,
@@ -56,7 +57,8 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
     if (!heading) continue;
     const transport = heading[`${settings.role}_transport`];
     target.transport = (target.transport ?? transport) === transport ? transport : "both";
-    if (targets.add(heading.target).size > 1)
+    targets.add(heading.target);
+    if (targets.size > 1)
       warnings.add("The recordings are of more than one target, and are judged together.");
     const reader = analysis.readerFor(name, heading, remarks);
     for (const entry of entriesOf(file, remarks)) {
@@ -65,7 +67,8 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
       if (entry.event === "refused")
         remarks.note(name, `the proxy itself refused a request with ${entry.why}`);
       await reader.read(entry);
-      if (++entries % ENTRIES_PER_TURN === 0) await setImmediate();
+      entries++;
+      if (entries % ENTRIES_PER_TURN === 0) await setImmediate();
       signal.throwIfAborted();
     }
     await reader.finish();
@@ -80,7 +83,7 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
   conclude(analysis.checks, remarks.lines("unjudged"), context);
 }
 
-/** Green needs evidence. */
+/** Explains the checks that were not exercised, and throws if the recordings showed too little. */
 function conclude(
   checks: Analysis["checks"],
   unjudged: string[],

@@ -1,61 +1,66 @@
+// Judges a runtime by the requests in a recording.
 import { isUtf8 } from "node:buffer";
 import type { JournalEntry } from "../../../fault-agents/script.js";
 import type { EventOf } from "../../agent/record/wire-event.js";
-import type { Violation } from "../../core/check.js";
+import type { Check, Violation } from "../../core/check.js";
 import type { Context } from "../../core/context.js";
 import { Engine } from "../../core/verdict/engine.js";
 import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
-import { isObject, membersOf, parseJson, shorten } from "../../protocol/json.js";
+import { membersOf, parseJson, shorten } from "../../protocol/json.js";
 import type { AgentRecordView } from "../../report/schema.js";
 import { stepKey } from "../../runtime/case/plan.js";
 import type { RuntimeCheck } from "../../runtime/check.js";
-import { observe } from "../../runtime/record/observe.js";
-import { type RuntimeRecord, stepsOf } from "../../runtime/record/record.js";
+import { isStep, type Received, receivedIn } from "../../runtime/record/traffic.js";
 import type { Entry } from "../recording.js";
 import type { Analysis, EntryReader } from "./runner.js";
 
-/** The checks that need nothing but the requests. */
-const JUDGED = [
-  "request/envelope",
-  "request/initialize-first",
-  "request/initialize-params",
-  "request/http-post",
-  "request/http-accept",
-  "request/unique-ids",
-  "negotiation/offers-version",
-];
-/** Requests can break these, but only the manifest could show that they hold. */
-const FAILED_ONLY = ["request/step-input", "request/steps-in-turn"];
 /** How many requests before the offending one a failure shows. */
 const SHOWN_BEFORE = 6;
+
+/** The requests of one scenario. */
+interface Requests {
+  transport: Transport;
+  received: Received[];
+}
 
 export function runtimeAnalysis(checks: readonly RuntimeCheck[], context: Context): Analysis {
   return {
     checks,
     readerFor: (name, { runtime_transport: transport }) =>
-      new RequestJournal(name, transport, async (record, place) => {
-        context.cost.messages += record.received.length;
-        context.cost.steps += stepsOf(record).length;
-        const where = ({ step }: Violation) =>
-          step === undefined ? place : `${place}, step ${step + 1}`;
-        for (const check of checks.flatMap((each) => forRequests(each, transport))) {
-          // The recording is not a case, so this is the one that the suite plays for the rule.
-          const plan = check.cases.find((each) => each.transport === transport) ?? check.cases[0];
-          const trial = { record, transport, where, case: plan, owners: [check], fresh: true };
-          await new Engine({ checks: [check], view: viewOf }, context).examine({
-            ...trial,
-            origin: "recorded",
-          });
-        }
+      new RequestJournal(name, transport, async (requests, place) => {
+        context.cost.messages += requests.received.length;
+        context.cost.steps += requests.received.filter(isStep).length;
+        for (const check of checks) await examine(check, requests, place, context);
       }),
   };
+}
+
+async function examine(check: RuntimeCheck, requests: Requests, place: string, context: Context) {
+  const { transport } = requests;
+  const { judgeRequests } = check;
+  if (!judgeRequests || (check.transport ?? transport) !== transport) return;
+  const rule: Check<Requests> = {
+    ...check,
+    judge: ({ received }) => judgeRequests(received),
+    trigger: undefined,
+    advise: undefined,
+  };
+  await new Engine({ checks: [rule], view: viewOf }, context).examine({
+    record: requests,
+    transport,
+    origin: "recorded",
+    fresh: true,
+    // The recording is not a case, so a failure saves the one that the suite plays for the rule.
+    case: check.cases.find((plan) => plan.transport === transport) ?? check.cases[0],
+    owners: [rule],
+    where: ({ step }) => (step === undefined ? place : `${place}, step ${step + 1}`),
+  });
 }
 
 /** Writes the journal that a fault agent would have kept, one scenario at a time. */
 class RequestJournal implements EntryReader {
   private journal: JournalEntry[] = [];
-  /** The input of each step. */
-  private inputs: string[] = [];
+  private steps = 0;
   /** The keys of the calls that are in flight, with the number of each one's HTTP request. */
   private waiting: { key: string; request: number | undefined }[] = [];
   private scenarios = 1;
@@ -63,7 +68,7 @@ class RequestJournal implements EntryReader {
   constructor(
     private readonly name: string,
     private readonly transport: Transport,
-    private readonly onRecord: (record: RuntimeRecord, where: string) => Promise<void>,
+    private readonly onScenario: (requests: Requests, where: string) => Promise<void>,
   ) {}
 
   async read(entry: Entry): Promise<void> {
@@ -77,34 +82,19 @@ class RequestJournal implements EntryReader {
   }
 
   async finish(): Promise<void> {
-    const { journal, inputs, transport } = this;
-    [this.journal, this.inputs] = [[], []];
+    const { journal, transport, name } = this;
+    this.journal = [];
+    this.steps = 0;
     if (journal.length === 0) return;
-    const launch = {
-      ...{ command: "", manifest: { name: "", digest: "", target: "" }, stderr: "" },
-      ...{
-        hasLongWaits: false,
-        timeoutMs: Infinity,
-        budgetMs: undefined,
-        startedAt: 0,
-        endedAt: 0,
-        lagMs: 0,
-      },
-      ...{
-        exit: { code: 0, description: "" },
-        report: { value: {} },
-        audit: undefined,
-        survivors: [],
-      },
-      plan: { transport, scenarios: [{ steps: inputs.map(() => ({})) }] },
-      journal,
-    };
-    const record = observe(launch);
-    stepsOf(record).forEach((step, index) => (step.input = inputs[index] ?? ""));
-    await this.onRecord(
-      record,
-      transport === "http" ? `${this.name}, scenario ${this.scenarios++}` : this.name,
-    );
+    const where = transport === "http" ? `${name}, scenario ${this.scenarios++}` : name;
+    await this.onScenario({ transport, received: receivedIn(journal) }, where);
+  }
+
+  /** Counts the call, and gives its name in the journal. Only a valid call of ECP has one. */
+  private keyFor(method: unknown, params: unknown): string | undefined {
+    if (method === INITIALIZE || method === RESET) return method;
+    const isValidStep = method === STEP && typeof membersOf(params).input === "string";
+    return isValidStep ? stepKey(0, this.steps++) : undefined;
   }
 
   private async receive(entry: Entry & EventOf<"sent">): Promise<void> {
@@ -114,9 +104,7 @@ class RequestJournal implements EntryReader {
     if (method === INITIALIZE && this.transport === "http" && this.waiting.length === 0)
       await this.finish();
 
-    const input = method === STEP && isObject(params) ? params.input : undefined;
-    let key: string | undefined = method === INITIALIZE || method === RESET ? method : undefined;
-    if (typeof input === "string") key = stepKey(0, this.inputs.push(input) - 1);
+    const key = this.keyFor(method, params);
     if (key !== undefined) this.waiting.push({ key, request: entry.request });
     const head = this.transport === "http" ? headOf(entry) : undefined;
     this.journal.push({
@@ -136,34 +124,22 @@ function headOf({ head }: EventOf<"sent">): string | undefined {
   return head && [`${head.method} ${head.path} HTTP/1.1`, ...headers].join("\n");
 }
 
-/** The check as far as requests can settle it. */
-function forRequests(check: RuntimeCheck, transport: Transport): RuntimeCheck[] {
-  const { id, judge } = check;
-  // Over HTTP, steps that overlap may be of different scenarios.
-  if ((check.transport ?? transport) !== transport || (id.endsWith("turn") && transport === "http"))
-    return [];
-  const violations = (record: RuntimeRecord) =>
-    judge?.(record).filter(({ kind }) => kind === "violated") ?? [];
-  return JUDGED.includes(id)
-    ? [check]
-    : FAILED_ONLY.includes(id)
-      ? [{ ...check, judge: violations }]
-      : [];
-}
-
-function viewOf(
-  { received, plan }: RuntimeRecord,
-  { offending, actual }: Violation,
-): AgentRecordView {
-  const quoted = received.findIndex(({ text }) => actual.endsWith(`: ${shorten(text)}`));
-  const culprit = Math.max(
-    0,
-    quoted >= 0 ? quoted : received.findIndex(({ key }) => key === offending),
-  );
+function viewOf({ received, transport }: Requests, violation: Violation): AgentRecordView {
+  const culprit = culpritOf(violation, received);
   const events = received.slice(Math.max(0, culprit - SHOWN_BEFORE), culprit + 1).map((request) => {
     const text = shorten(request.text, 2000);
-    const mark = request === received[culprit] && { offending: text };
-    return { at_ms: request.at, direction: "sent" as const, text, ...mark };
+    const event = { at_ms: request.at, direction: "sent" as const, text };
+    return request === received[culprit] ? { ...event, offending: text } : event;
   });
-  return { kind: "agent", transport: plan.transport, events, stderr: "", exit: null };
+  return { kind: "agent", transport, events, stderr: "", exit: null };
+}
+
+/** The index of the request that the violation quotes or names, or else of the first. */
+function culpritOf({ offending, actual }: Violation, received: Received[]): number {
+  const quoted = received.findIndex(({ text }) => actual.endsWith(`: ${shorten(text)}`));
+  if (quoted >= 0) return quoted;
+  return Math.max(
+    0,
+    received.findIndex(({ key }) => key === offending),
+  );
 }
