@@ -207,6 +207,24 @@ for (const [role, what, entries, id, where] of [
   });
 }
 
+t.test("error replies are listed as unsettled, and fail nothing", async (t) => {
+  const errorTo = (id) =>
+    received(
+      JSON.stringify({ jsonrpc: "2.0", id, error: { code: -32000, message: `Busy ${id}` } }),
+    );
+  const failedSteps = [3, 4].flatMap((id) => [sent(step(id, "Refund A100")), errorTo(id)]);
+  const report = await analyze(folderWith(t, textOf([...WAITING, reply(2), ...failedSteps, LEFT])));
+  t.same([report.exit_code, withStatus(report, "fail", "blocked", "error")], [0, []]);
+  t.match(report.error_replies, {
+    length: 1,
+    0: { code: -32000, count: 2, input: "Refund A100", outcome: "unsettled" },
+  });
+
+  const onlyErrors = await analyze(folderWith(t, textOf([...OPENING, ...failedSteps, LEFT])));
+  t.same([onlyErrors.exit_code, withStatus(onlyErrors, "fail")], [3, []]);
+  t.match(onlyErrors.error_replies, [{ outcome: "unsettled" }]);
+});
+
 t.test("what the traffic did not exercise is skipped, for both roles", async (t) => {
   const folder = folderWith(t, textOf([...WAITING, reply(2), LEFT, ...exit(0)]));
   const statuses = (report, ...ids) => ids.map((id) => checkIn(report, id).status);
