@@ -4,6 +4,7 @@
  * Templates may hold `{reply}` (the healthy reply; empty if none is due), `{id}` (the request's id as it was written,
  * else `null`), `{result}` (the healthy result), `{message}` (what was received) and `{byte:FF}` (one raw byte).
  */
+// Each action is described at the function or constant that makes it.
 export type Action =
   | { do: "send"; template: string }
   | { do: "write" | "stderr"; template: string; times: number }
@@ -48,6 +49,7 @@ export const ignore = (what: "input" | "end-of-input" | "SIGTERM"): Action => ({
   do: "ignore",
   what,
 });
+/** Keeps running when its input ends. */
 export const STAY = ignore("end-of-input");
 /** Ends the exchange without a word: exits, or closes the connection. */
 export const hangUp: Action = { do: "hang-up" };

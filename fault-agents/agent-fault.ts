@@ -11,7 +11,8 @@ type Row = [
 
 /** A table of faults, one to a row. The rows below a heading exist on its transport only. */
 export function agentFaults(...lines: (Row | Pick<Fault, "transport">)[]): Fault[] {
-  return underHeadings(lines).map(([heading, [name, summary, when, ...actions]]) => {
+  return underHeadings(lines).map(({ heading, row }) => {
+    const [name, summary, when, ...actions] = row;
     const condition = when instanceof RegExp ? { message: when } : when;
     return { ...heading, name, summary, actions: actions.flat(), when: condition };
   });
@@ -19,6 +20,7 @@ export function agentFaults(...lines: (Row | Pick<Fault, "transport">)[]): Fault
 
 export const CRASH = exit(1);
 
+// Patterns for the messages that set a fault off.
 export const ANY = /\S/;
 export const INITIALIZE = /"agent\/initialize"/;
 export const STEP = /^(?=.*"id")(?=.*"agent\/step")/s;

@@ -1,6 +1,6 @@
 import type { Action } from "./actions.js";
 
-/** The exit reasons that one call can earn. */
+/** The exit reasons that one call can have. */
 const OUTCOMES = ["ok", "timeout", "transport_error", "protocol_error", "agent_error"] as const;
 export type CallOutcome = (typeof OUTCOMES)[number];
 
@@ -52,28 +52,37 @@ export interface ExpectedOutcome {
 }
 
 export const ANY_OUTCOME: CallOutcome[] = [...OUTCOMES];
-export const [OK, TIMEOUT, TRANSPORT, PROTOCOL, AGENT] = OUTCOMES;
+export const OK = "ok";
+export const TIMEOUT = "timeout";
+export const TRANSPORT = "transport_error";
+export const PROTOCOL = "protocol_error";
+export const AGENT = "agent_error";
 
 type Row = [name: string, summary: string, ...actions: (Action | Action[])[]];
 
 type Heading = ExpectedOutcome & Pick<Fault, "transport" | "at" | "early">;
 
-/** A table of faults, one to a row. A heading holds for the rows below it, and `shared` for them all. */
+/**
+ * A table of faults for runtimes, one to a row. A heading says what a runtime may make of the rows
+ * below it. `shared` holds for all rows.
+ */
 export function faults(
   shared: Partial<Heading>,
   ...lines: [Heading, ...(Heading | Row)[]]
 ): Fault[] {
-  return underHeadings(lines).map(([heading = lines[0], [name, summary, ...actions]]) => {
+  return underHeadings(lines).map(({ heading = lines[0], row }) => {
+    const [name, summary, ...actions] = row;
     const { transport, at, early, ...expects } = { ...shared, ...heading };
     return { name, summary, actions: actions.flat(), transport, at, early, expects };
   });
 }
 
-/** Each row of a table, after the last heading above it. */
+/** Gives each row of a table, which is an array, with the last heading above it. */
 export function underHeadings<Line>(lines: Line[]) {
   const isRow = (line: Line): line is Extract<Line, unknown[]> => Array.isArray(line);
   const isHeading = (line: Line): line is Exclude<Line, unknown[]> => !Array.isArray(line);
-  return lines
-    .filter(isRow)
-    .map((row) => [lines.slice(0, lines.indexOf(row)).findLast(isHeading), row] as const);
+  return lines.filter(isRow).map((row) => {
+    const above = lines.slice(0, lines.indexOf(row));
+    return { heading: above.findLast(isHeading), row };
+  });
 }

@@ -6,6 +6,7 @@ import { rawId, rawParts } from "./raw-json.js";
 export interface Answer {
   /** Empty if no reply is due. */
   reply: string;
+  /** The reply's id and result, each as JSON text. */
   id: string;
   result: string;
   request?: JsonObject;
@@ -47,13 +48,15 @@ function answerOne(request: unknown, text: string): Answer {
   const { jsonrpc, id = null, method, params = {} } = request;
   if (id !== null && typeof id !== "string" && typeof id !== "number")
     return replying("null", INVALID_REQUEST);
-  const written = rawId(text);
-  if (method === undefined && ("result" in request || "error" in request))
-    return { reply: "", id: written ?? "null", result: "null" };
+  const writtenId = rawId(text);
+  const idText = writtenId ?? "null";
+  const isResponse = method === undefined && ("result" in request || "error" in request);
+  if (isResponse) return { reply: "", id: idText, result: "null" };
   if (jsonrpc !== "2.0" || typeof method !== "string" || !(isObject(params) || isArray(params)))
-    return { ...replying(written ?? "null", INVALID_REQUEST), request };
-  const answered = { ...replying(written ?? "null", call(method, params)), request };
-  return written === undefined ? { ...answered, reply: "" } : answered;
+    return { ...replying(idText, INVALID_REQUEST), request };
+  const answered = { ...replying(idText, call(method, params)), request };
+  const isNotification = writtenId === undefined;
+  return isNotification ? { ...answered, reply: "" } : answered;
 }
 
 function call(method: string, params: JsonObject | unknown[]): Outcome {

@@ -20,25 +20,35 @@ export async function listenLocally(server: Server, wanted = 0) {
 /** With `ownsProcess`, the agent has a process to itself, which its faults may end and write to. */
 export async function serveHttp(responder: Responder, { port = 0, ownsProcess = false } = {}) {
   const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, (request, response) => {
-    serve(request, response).catch(() => response.destroy());
+    serve(responder, request, response, ownsProcess).catch(() => response.destroy());
   });
   const { origin, stop } = await listenLocally(server, port);
   return { url: `${origin}/ecp`, stop };
+}
 
-  async function serve(request: IncomingMessage, response: ServerResponse) {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of request as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > LARGEST_BODY_BYTES) return void response.writeHead(413).end();
-      chunks.push(chunk);
+async function serve(
+  responder: Responder,
+  request: IncomingMessage,
+  response: ServerResponse,
+  ownsProcess: boolean,
+) {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > LARGEST_BODY_BYTES) {
+      response.writeHead(413).end();
+      return;
     }
-    const reaction = responder.respond({ bytes: Buffer.concat(chunks), head: headOf(request) });
-    if (!reaction) return;
-    const actions = (reaction.fault ? undefined : refusal(request)) ?? reaction.actions;
-    const channel = channelOf(response, actions, ownsProcess);
-    await runActions({ ...reaction, actions }, channel);
-    channel.end();
+    chunks.push(chunk);
   }
+  const reaction = responder.respond({ bytes: Buffer.concat(chunks), head: headOf(request) });
+  if (!reaction) return;
+  // A fault is played even for a request that a healthy agent would refuse.
+  const actions = reaction.fault ? reaction.actions : (refusal(request) ?? reaction.actions);
+  const channel = channelOf(response, actions, ownsProcess);
+  await runActions({ ...reaction, actions }, channel);
+  channel.end();
 }
 
 function headOf({ method = "", url = "", httpVersion, headersDistinct }: IncomingMessage): string {
@@ -64,8 +74,8 @@ export function channelOf(
   const gone = new AbortController();
   response.on("close", () => gone.abort());
   // Only an event stream can carry several messages.
-  let headers: Record<string, string> =
-    actions.filter((action) => action.do === "send").length > 1 ? EVENT_STREAM : JSON_BODY;
+  const messages = actions.filter((action) => action.do === "send").length;
+  let headers: Record<string, string> = messages > 1 ? EVENT_STREAM : JSON_BODY;
   let status: number | undefined;
   const isStream = () => Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
   // One write goes out with a Content-Length, as most servers would send it; anything else is chunked.
@@ -78,8 +88,10 @@ export function channelOf(
     gone: gone.signal,
     frame: () => (isStream() ? ["data: ", "\n\n"] : ["", ""]),
     async write(bytes) {
-      if (isOneWrite && !isStream())
-        return void (body = Buffer.concat([body ?? Buffer.alloc(0), bytes]));
+      if (isOneWrite && !isStream()) {
+        body = body ? Buffer.concat([body, bytes]) : bytes;
+        return;
+      }
       if (gone.signal.aborted) return;
       if (!response.headersSent) response.writeHead(status ?? 200, headers);
       await new Promise<void>((resolve) => {
@@ -92,8 +104,10 @@ export function channelOf(
     },
     stderr: (bytes) => writeTo(ownsProcess ? process.stderr : undefined, bytes),
     apply(action) {
-      if (action.do === "head") ({ status, headers } = action);
-      else if (action.do === "exit" && ownsProcess) process.exit(action.code);
+      if (action.do === "head") {
+        status = action.status;
+        headers = action.headers;
+      } else if (action.do === "exit" && ownsProcess) process.exit(action.code);
       else if (action.do === "kill" && ownsProcess) process.kill(process.pid, action.signal);
       else if (action.do === "reset") response.socket?.resetAndDestroy();
       else if (action.do !== "ignore" && action.do !== "leave-child") response.destroy();

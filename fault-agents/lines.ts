@@ -30,9 +30,11 @@ export function serveLines(
       playedEarly = false;
     }
     if (splitter.overflowed) giveUp();
+    // An `early` fault is played as soon as a line begins, and the rest of that line is ignored.
     const { pieces } = splitter;
-    if (pieces[0] && pieces.length <= 2)
-      playedEarly ||= receive({ bytes: Buffer.concat(pieces), partial: true });
+    const hasJustBegun = pieces.length === 1 || pieces.length === 2;
+    if (hasJustBegun && !playedEarly)
+      playedEarly = receive({ bytes: Buffer.concat(pieces), partial: true });
   });
   return (): Promise<void> => queue;
 }

@@ -34,22 +34,24 @@ export function standaloneResponder(fault: Fault | undefined): Responder {
     if (!when) return healthy.request?.method === `agent/${at}`;
     const matched = armed && has(message, when.message) && has(head, when.head);
     armed ||= has(message, when.after);
-    return matched && ++matches >= (when.from ?? 1);
+    if (!matched) return false;
+    matches++;
+    return matches >= (when.from ?? 1);
   };
 
   return {
     timeoutMs,
     respond(incoming) {
-      if (incoming.partial && !(fault?.early && incoming.bytes.includes("agent/step")))
-        return undefined;
+      const { bytes, head, partial } = incoming;
+      const isEarlyStep = fault?.early === true && bytes.includes("agent/step");
+      if (partial && !isEarlyStep) return undefined;
       const { message, healthy } = read(incoming);
-      const played =
-        fault && (incoming.partial || fires(fault, message, healthy, incoming.head))
-          ? fault
-          : undefined;
+      if (fault && (partial || fires(fault, message, healthy, head))) {
+        return { actions: fault.actions, fault, message, healthy, timeoutMs };
+      }
       // A blank line is no message, though an empty HTTP body is a bad one.
-      const usual = incoming.head === undefined && /^[ \t\r]*$/.test(message) ? [] : [send()];
-      return { actions: played?.actions ?? usual, fault: played, message, healthy, timeoutMs };
+      const isBlankLine = head === undefined && /^[ \t\r]*$/.test(message);
+      return { actions: isBlankLine ? [] : [send()], message, healthy, timeoutMs };
     },
   };
 }

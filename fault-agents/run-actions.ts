@@ -5,6 +5,10 @@ import type { Answer } from "./healthy.js";
 /** Long enough for the reader to wake between two pieces. */
 const PAUSE_BETWEEN_PIECES_MS = 8;
 const TRICKLES_PER_TIMEOUT = 5;
+const PLACEHOLDER = /\{(reply|id|result|message|byte:[0-9A-F]{2})\}/g;
+
+/** What the placeholders of a template stand for. */
+type Values = Record<string, string>;
 
 type OutputAction = "send" | "write" | "stderr" | "rewrite" | "split" | "wait" | "trickle" | "hold";
 export type TransportAction = Exclude<Action, { do: OutputAction }>;
@@ -40,7 +44,7 @@ export interface Reaction {
 
 export async function runActions(reaction: Reaction, channel: Channel) {
   const { actions, message, healthy, timeoutMs, onSend, onWrite } = reaction;
-  const values: Record<string, string> = {
+  const values: Values = {
     reply: healthy.reply,
     id: healthy.id,
     result: healthy.result,
@@ -49,18 +53,6 @@ export async function runActions(reaction: Reaction, channel: Channel) {
   const pause = (ms: number) =>
     sleep(ms, undefined, { signal: channel.gone }).catch(() => undefined);
   let cuts: number[] = [];
-  const write = async (bytes: Buffer) => {
-    const ends = cuts
-      .map((cut) => (cut < 0 ? bytes.length + cut : cut))
-      .filter((end) => end > 0 && end < bytes.length);
-    let start = 0;
-    for (const end of ends.sort((a, b) => a - b)) {
-      await channel.write(bytes.subarray(start, end));
-      await sleep(PAUSE_BETWEEN_PIECES_MS);
-      start = end;
-    }
-    await channel.write(bytes.subarray(start));
-  };
 
   for (const action of actions) {
     switch (action.do) {
@@ -69,24 +61,25 @@ export async function runActions(reaction: Reaction, channel: Channel) {
         if (bytes.length === 0) break;
         const [before, after] = channel.frame?.() ?? ["", "\n"];
         onSend?.(bytes);
-        await write(Buffer.concat([Buffer.from(before), bytes, Buffer.from(after)]));
+        await writeInPieces(
+          channel,
+          Buffer.concat([Buffer.from(before), bytes, Buffer.from(after)]),
+          cuts,
+        );
         break;
       }
-      case "write":
-      case "stderr": {
-        const unit = render(action.template, values);
-        const bytes = Buffer.alloc(unit.length * action.times, unit);
-        if (action.do === "write") onWrite?.(bytes);
-        await (action.do === "write" ? write(bytes) : channel.stderr(bytes));
+      case "write": {
+        const bytes = repeated(render(action.template, values), action.times);
+        onWrite?.(bytes);
+        await writeInPieces(channel, bytes, cuts);
         break;
       }
-      case "rewrite": {
-        const filled = (whole: string, name: string) =>
-          values[name]?.replaceAll("$", "$$$$") ?? whole;
-        values.reply =
-          values.reply?.replace(action.pattern, action.to.replace(PLACEHOLDER, filled)) ?? "";
+      case "stderr":
+        await channel.stderr(repeated(render(action.template, values), action.times));
         break;
-      }
+      case "rewrite":
+        values.reply = rewrittenReply(action, values);
+        break;
       case "split":
         cuts = action.cuts;
         break;
@@ -96,24 +89,46 @@ export async function runActions(reaction: Reaction, channel: Channel) {
       case "hold":
         await pause(holdMs(timeoutMs));
         break;
-      case "trickle":
-        for (
-          const end = Date.now() + holdMs(timeoutMs);
-          Date.now() < end && !channel.gone.aborted;
-        ) {
+      case "trickle": {
+        const end = Date.now() + holdMs(timeoutMs);
+        while (Date.now() < end && !channel.gone.aborted) {
           await channel.write(render(action.template, values));
           await pause(timeoutMs / TRICKLES_PER_TIMEOUT);
         }
         break;
+      }
       default:
         await channel.apply(action);
     }
   }
 }
 
-const PLACEHOLDER = /\{(reply|id|result|message|byte:[0-9A-F]{2})\}/g;
+async function writeInPieces(channel: Channel, bytes: Buffer, cuts: number[]): Promise<void> {
+  const ends = cuts
+    .map((cut) => (cut < 0 ? bytes.length + cut : cut))
+    .filter((end) => end > 0 && end < bytes.length);
+  let start = 0;
+  for (const end of ends.sort((a, b) => a - b)) {
+    await channel.write(bytes.subarray(start, end));
+    await sleep(PAUSE_BETWEEN_PIECES_MS);
+    start = end;
+  }
+  await channel.write(bytes.subarray(start));
+}
 
-function render(template: string, values: Record<string, string>): Buffer {
+function repeated(unit: Buffer, times: number): Buffer {
+  return Buffer.alloc(unit.length * times, unit);
+}
+
+function rewrittenReply({ pattern, to }: { pattern: RegExp; to: string }, values: Values): string {
+  // `replace` gives "$" a meaning, so it is doubled in what is filled in.
+  const fill = (placeholder: string, name: string) =>
+    values[name]?.replaceAll("$", "$$$$") ?? placeholder;
+  return values.reply?.replace(pattern, to.replace(PLACEHOLDER, fill)) ?? "";
+}
+
+function render(template: string, values: Values): Buffer {
+  // The split gives plain text and the names of placeholders in turn.
   const pieces = template.split(PLACEHOLDER).map((piece, index) => {
     if (index % 2 === 0) return Buffer.from(piece);
     return piece.startsWith("byte:")

@@ -1,12 +1,13 @@
 import { isUtf8 } from "node:buffer";
-import { appendFileSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { type JsonObject, membersOf, unicodeEscape, unlessThrown } from "../src/protocol/json.js";
 import { type Action, send, split, wait } from "./actions.js";
 import { faultNamed } from "./catalogue/index.js";
 import { type Answer, INITIALIZE_RESULT, replying } from "./healthy.js";
+import { beginningOf, journalWriter } from "./journal.js";
 import { faultOf, type ReplySpec } from "./reply-spec.js";
-import { type Incoming, read, type Responder } from "./responder.js";
+import { read, type Responder } from "./responder.js";
 
 /** What the agents of one launch of a runtime are to do. */
 export interface Script {
@@ -23,102 +24,103 @@ export interface Script {
   unnumbered: string[];
 }
 
-export type JournalEvent =
-  | { event: "started" }
-  | {
-      event: "received";
-      text: string;
-      head?: string;
-      utf8: boolean;
-      partial?: boolean;
-      key?: string;
-      fault?: string;
-    }
-  // A framed message, or else raw bytes; `text` is how they begin.
-  | { event: "replied" | "wrote"; key: string; text?: string };
-
-/** `at` is in milliseconds since the epoch. `agent` is a process id, or 0 for the HTTP agent. */
-export type JournalEntry = JournalEvent & { at: number; agent: number };
-
-export const JOURNAL_FILE = "journal.jsonl";
 export const SCRIPT_FILE = "script.json";
 /** While this file exists, agents leave the replies of `handshakes` alone. */
 export const CONTROL_FILE = "control-run";
 export const handshakeKey = (index: number): string => `initialize ${index + 1}`;
 export const resetKey = (index: number): string => `reset ${index + 1}`;
 
-/** Past this an agent stops keeping its journal, so that a runtime in a loop cannot fill the disk. */
-const JOURNAL_BYTES = 16 * 1024 * 1024;
-const NOTED_BYTES = 400;
 const STEP_KEY = /^\s*(\d+\.\d+)\b/;
 const STEP_KEY_IN_HEAD = /"input"\s*:\s*"(\d+\.\d+) /;
 
-type Scripted = [key: string, spec: ReplySpec | undefined] | undefined;
+/** A call's name in the journal, and what the script says to do there. Empty for any other message. */
+interface Scripted {
+  key?: string;
+  spec?: ReplySpec | undefined;
+}
 
-export const openJournal = (folder: string): number => openSync(join(folder, JOURNAL_FILE), "a");
+interface AgentSetup {
+  /** The launch's folder, which all its agents share. */
+  folder: string;
+  /** The journal's path or descriptor. */
+  journal: number | string;
+  /** Its name in the journal: a process id, or 0 for the HTTP agent. */
+  agent: number;
+  /** It runs in the tool's own process, and the runtime's child only relays its stdio. */
+  isRelayed?: boolean;
+}
 
-/**
- * An agent under a runtime that is being tested: it follows the script, and notes in the journal all that happens.
- * A `relayed` one runs in the tool's own process.
- */
-export function scriptedResponder(
-  script: Script,
-  folder: string,
-  journal: number | string,
-  agent: number,
-  relayed = false,
-): Responder {
-  const { timeoutMs } = script;
-  let room = JOURNAL_BYTES;
-  const note = (event: JournalEvent, at = Date.now()) => {
-    const line = `${JSON.stringify({ at, agent, ...event })}\n`;
-    if ((room -= line.length) > 0) appendFileSync(journal, line);
-  };
-  if (agent !== 0)
-    note({ event: "started" }, relayed ? Date.now() : Math.round(performance.timeOrigin));
+/** Finds what the script has for each request that one agent gets. */
+class ScriptReader {
+  /** The key of the step after the last one, for an input that does not begin with its key. */
+  private nextStep = "";
+
+  constructor(
+    private readonly script: Script,
+    private readonly folder: string,
+  ) {}
+
+  forRequest({ request }: Answer): Scripted {
+    if (request?.method === "agent/initialize") return this.forInitialize();
+    if (request?.method === "agent/reset") return this.forReset(request);
+    const { input } = membersOf(request?.params);
+    return request?.method === "agent/step" && typeof input === "string" ? this.forStep(input) : {};
+  }
+
+  /** For a line that has only begun. Undefined unless it is a step with an `early` fault. */
+  forBeginning(bytes: Buffer): Scripted | undefined {
+    const key = STEP_KEY_IN_HEAD.exec(bytes.toString("latin1", 0, 1024))?.[1] ?? "";
+    const spec = this.script.steps[key];
+    return faultNamed(spec?.fault)?.early ? { key, spec } : undefined;
+  }
+
+  private forInitialize(): Scripted {
+    const { script, folder } = this;
+    const handshakes = existsSync(join(folder, CONTROL_FILE)) ? [] : script.handshakes;
+    const turn = this.takeTurn(handshakes, "handshake");
+    const result = { ...INITIALIZE_RESULT, capabilities: script.capabilities };
+    if (turn < 0) return { key: "initialize", spec: { result, ...handshakes.at(-1) } };
+    return { key: handshakeKey(turn), spec: { result, ...handshakes[turn] } };
+  }
+
+  private forReset(request: JsonObject): Scripted {
+    const { resets } = this.script;
+    // A notification gets no reply, so it cannot get a faulty one.
+    const turn = "id" in request ? this.takeTurn(resets, "reset") : -1;
+    return turn < 0 ? { key: "reset" } : { key: resetKey(turn), spec: resets[turn] };
+  }
+
+  private forStep(input: string): Scripted {
+    const { unnumbered, steps } = this.script;
+    const key = STEP_KEY.exec(input)?.[1] ?? unnumbered.find((each) => each === this.nextStep);
+    if (key === undefined) return {};
+    this.nextStep = key.replace(/\d+$/, (number) => String(Number(number) + 1));
+    return { key, spec: steps[key] };
+  }
 
   /** Takes the first reply that no agent of the launch has taken yet, or gives -1. */
-  const takeTurn = (replies: ReplySpec[], name: string) =>
-    replies.findIndex((_, turn) => claim(join(folder, `${name}-${turn}`)));
+  private takeTurn(replies: ReplySpec[], name: string): number {
+    return replies.findIndex((_, turn) => claim(join(this.folder, `${name}-${turn}`)));
+  }
+}
 
-  const initializeSpec = (): Scripted => {
-    const handshakes = existsSync(join(folder, CONTROL_FILE)) ? [] : script.handshakes;
-    const turn = takeTurn(handshakes, "handshake");
-    const result = { ...INITIALIZE_RESULT, capabilities: script.capabilities };
-    if (turn < 0) return ["initialize", { result, ...handshakes.at(-1) }];
-    return [handshakeKey(turn), { result, ...handshakes[turn] }];
-  };
-
-  const resetSpec = (request: JsonObject): Scripted => {
-    // A notification gets no reply, so it cannot get a faulty one.
-    const turn = "id" in request ? takeTurn(script.resets, "reset") : -1;
-    return turn < 0 ? ["reset", undefined] : [resetKey(turn), script.resets[turn]];
-  };
-
-  let nextStep = "";
-  const specFor = ({ request }: Answer): Scripted => {
-    if (request?.method === "agent/initialize") return initializeSpec();
-    if (request?.method === "agent/reset") return resetSpec(request);
-    const input = request?.method === "agent/step" && membersOf(request.params).input;
-    if (typeof input !== "string") return undefined;
-    const key = STEP_KEY.exec(input)?.[1] ?? script.unnumbered.find((each) => each === nextStep);
-    if (key === undefined) return undefined;
-    nextStep = key.replace(/\d+$/, (number) => String(Number(number) + 1));
-    return [key, script.steps[key]];
-  };
-
-  const earlySpec = ({ bytes }: Incoming): Scripted => {
-    const key = STEP_KEY_IN_HEAD.exec(bytes.toString("latin1", 0, 1024))?.[1] ?? "";
-    return faultNamed(script.steps[key]?.fault)?.early ? [key, script.steps[key]] : undefined;
-  };
+/** An agent under a runtime that is being tested. It follows the script, and keeps the journal. */
+export function scriptedResponder(script: Script, setup: AgentSetup): Responder {
+  const { folder, journal, agent, isRelayed = false } = setup;
+  const { timeoutMs } = script;
+  const reader = new ScriptReader(script, folder);
+  const note = journalWriter(journal, agent);
+  if (agent !== 0)
+    note({ event: "started" }, isRelayed ? Date.now() : Math.round(performance.timeOrigin));
 
   return {
     timeoutMs,
     respond(incoming) {
       const { head, partial, bytes } = incoming;
-      if (partial && !earlySpec(incoming)) return undefined;
+      const early = partial ? reader.forBeginning(bytes) : undefined;
+      if (partial && !early) return undefined;
       const { message, healthy } = read(incoming);
-      const [key, spec = {}] = (partial ? earlySpec(incoming) : specFor(healthy)) ?? [];
+      const { key, spec = {} } = early ?? reader.forRequest(healthy);
       const fault = faultOf(spec);
       note({
         event: "received",
@@ -135,8 +137,9 @@ export function scriptedResponder(
       const noteOutput = (event: "replied" | "wrote") => (output: Buffer) => {
         if (key !== undefined) note({ event, key, text: beginningOf(output) });
       };
+      const usual = message.trim() === "" ? [] : [send()];
       return {
-        actions: [...prelude(spec), ...(fault?.actions ?? (message.trim() === "" ? [] : [send()]))],
+        actions: [...prelude(spec), ...(fault?.actions ?? usual)],
         fault,
         message,
         healthy: spec.escaped ? escaped(scripted) : scripted,
@@ -148,13 +151,11 @@ export function scriptedResponder(
   };
 }
 
-function beginningOf(bytes: Buffer): string {
-  const more = bytes.length - NOTED_BYTES;
-  return bytes.toString("utf8", 0, NOTED_BYTES) + (more > 0 ? `…[${more} more bytes]` : "");
-}
-
 function prelude({ delay, cuts }: ReplySpec): Action[] {
-  return [...(delay ? [wait(delay)] : []), ...(cuts ? [split(...cuts)] : [])];
+  const actions: Action[] = [];
+  if (delay) actions.push(wait(delay));
+  if (cuts) actions.push(split(...cuts));
+  return actions;
 }
 
 function escaped(answer: Answer): Answer {

@@ -6,6 +6,7 @@ import { type Channel, type TransportAction, writeTo } from "./run-actions.js";
 
 /** After the end of input, a write to stderr that takes this long is taken to be blocked. */
 const BLOCKED_STDERR_MS = 300;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Serves on this process's stdin and stdout. It ends with its input, or after `idleMs` without any. */
 export function serveStdio(responder: Responder, idleMs?: number): void {
@@ -14,9 +15,14 @@ export function serveStdio(responder: Responder, idleMs?: number): void {
   let writingStderr = false;
 
   // A blocked write to stderr would keep an ordinary exit waiting for ever.
-  const leave = (code = 0) =>
-    writingStderr ? process.kill(process.pid, "SIGKILL") : process.exit(code);
-  const idle = setTimeout(leave, idleMs ?? 2 ** 31 - 1);
+  const leave = (code = 0) => {
+    if (writingStderr) process.kill(process.pid, "SIGKILL");
+    else process.exit(code);
+  };
+  const leaveUnlessStaying = () => {
+    if (!outlivesInput) leave();
+  };
+  const idle = setTimeout(leave, idleMs ?? LONGEST_TIMER_MS);
 
   const apply = async (action: TransportAction) => {
     if (action.do === "leave-child") await leaveChild(holdMs(responder.timeoutMs));
@@ -48,13 +54,18 @@ export function serveStdio(responder: Responder, idleMs?: number): void {
   process.stdin.on("data", () => idle.refresh());
 
   const finish = () => {
-    if (outlivesInput) return void setTimeout(leave, holdMs(responder.timeoutMs));
-    setInterval(() => writingStderr && leave(), BLOCKED_STDERR_MS).unref();
+    if (outlivesInput) {
+      setTimeout(leave, holdMs(responder.timeoutMs));
+      return;
+    }
+    setInterval(() => {
+      if (writingStderr) leave();
+    }, BLOCKED_STDERR_MS).unref();
     gone.abort();
-    void reactions().then(() => outlivesInput || leave());
+    void reactions().then(leaveUnlessStaying);
   };
   process.stdin.on("end", finish).on("error", finish);
-  process.stdout.on("error", () => outlivesInput || leave());
+  process.stdout.on("error", leaveUnlessStaying);
 }
 
 async function leaveChild(ms: number): Promise<void> {

@@ -1,6 +1,6 @@
 // What a report keeps of a runtime's launch.
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
-import type { JournalEntry } from "../../fault-agents/script.js";
+import type { JournalEntry } from "../../fault-agents/journal.js";
 import type { Violation } from "../core/check.js";
 import { shorten } from "../protocol/json.js";
 import type { RuntimeRecordView, ScenarioView } from "../report/schema.js";

@@ -66,7 +66,11 @@ export async function agentOutput(plan, call) {
 function reactionTo(plan, call) {
   const folder = mkdtempSync(join(tmpdir(), "ecp-vectors-"));
   try {
-    const { respond } = scriptedResponder(scriptOf(plan, 0), folder, devNull, 0);
+    const { respond } = scriptedResponder(scriptOf(plan, 0), {
+      folder,
+      journal: devNull,
+      agent: 0,
+    });
     return {
       ...respond({ bytes: Buffer.from(JSON.stringify(call)) }),
       onSend: undefined,

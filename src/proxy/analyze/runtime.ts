@@ -1,6 +1,6 @@
 // Judges a runtime by the requests in a recording.
 import { isUtf8 } from "node:buffer";
-import type { JournalEntry } from "../../../fault-agents/script.js";
+import type { JournalEntry } from "../../../fault-agents/journal.js";
 import type { EventOf } from "../../agent/record/wire-event.js";
 import type { Check, Violation } from "../../core/check.js";
 import type { Context } from "../../core/context.js";

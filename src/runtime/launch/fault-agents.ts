@@ -4,7 +4,8 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { listenLocally, serveHttp } from "../../../fault-agents/http.js";
-import { JOURNAL_FILE, SCRIPT_FILE, scriptedResponder } from "../../../fault-agents/script.js";
+import { JOURNAL_FILE } from "../../../fault-agents/journal.js";
+import { SCRIPT_FILE, scriptedResponder } from "../../../fault-agents/script.js";
 import { shellWord } from "../../system/shell-word.js";
 import { type Plan, scriptOf } from "../case/plan.js";
 import { faultAgentCommandLine } from "../fault-agent.js";
@@ -18,7 +19,7 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
   // By path: a reply can fall due after the launch, when a descriptor would already belong to something else.
   const journal = join(folder, JOURNAL_FILE);
   if (plan.transport === "http") {
-    const agent = await serveHttp(scriptedResponder(script, folder, journal, 0));
+    const agent = await serveHttp(scriptedResponder(script, { folder, journal, agent: 0 }));
     return { target: agent.url, mark: agent.url, close: agent.stop };
   }
   const close = () => Promise.resolve();
@@ -26,7 +27,9 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
     return { target: shellWord(join(folder, "no-such-agent")), mark: "no-such-agent", close };
   }
   const inProcess = runsInProcess(plan)
-    ? await serveInProcess(folder, (pid) => scriptedResponder(script, folder, journal, pid, true))
+    ? await serveInProcess(folder, (agent) =>
+        scriptedResponder(script, { folder, journal, agent, isRelayed: true }),
+      )
     : undefined;
   // The variables would slow every start, or load foreign code.
   const ownProcess = `unset NODE_EXTRA_CA_CERTS NODE_OPTIONS\nexec ${faultAgentCommandLine(["--script", folder])}\n`;

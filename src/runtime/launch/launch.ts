@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CONTROL_FILE, JOURNAL_FILE } from "../../../fault-agents/script.js";
+import { JOURNAL_FILE } from "../../../fault-agents/journal.js";
+import { CONTROL_FILE } from "../../../fault-agents/script.js";
 import type { Context } from "../../core/context.js";
 import { describeExit } from "../../system/exit.js";
 import { ProcessTree } from "../../system/process-tree.js";

@@ -1,7 +1,7 @@
 // Follows a running runtime through the journal of its agents.
 import { readFileSync } from "node:fs";
 import { holdMs } from "../../../fault-agents/actions.js";
-import type { JournalEntry } from "../../../fault-agents/script.js";
+import type { JournalEntry } from "../../../fault-agents/journal.js";
 import { unlessThrown } from "../../protocol/json.js";
 import { FILE_BYTES } from "../../protocol/limits.js";
 import type { ProcessTree } from "../../system/process-tree.js";

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/script.js";
+import { JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/journal.js";
 import { isObject, parseJson, preview } from "../../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../../protocol/limits.js";
 import type { Written } from "../record/launch.js";

@@ -1,4 +1,4 @@
-import type { JournalEntry } from "../../../fault-agents/script.js";
+import type { JournalEntry } from "../../../fault-agents/journal.js";
 import type { JsonObject } from "../../protocol/json.js";
 import type { Plan } from "../case/plan.js";
 

@@ -1,5 +1,5 @@
 // Reads what really happened, from the journal of the fault agents.
-import type { JournalEntry } from "../../../fault-agents/script.js";
+import type { JournalEntry } from "../../../fault-agents/journal.js";
 import { isObject, type JsonObject, membersOf, parseJson } from "../../protocol/json.js";
 
 /** A line or an HTTP request that reached an agent. */
