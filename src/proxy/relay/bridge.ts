@@ -7,6 +7,7 @@ import { LineSplitter } from "../../protocol/lines.js";
 import type { Exit } from "../../system/exit.js";
 import type { Recorder } from "./recorder.js";
 import { type StdioAgent, STOP_SIGNALS } from "./serve-stdio.js";
+import type { Emit } from "../../agent/record/wire-event.js";
 
 const RECORDED_HEADERS = {
   "content-type": POST_HEADERS["Content-Type"],
@@ -21,33 +22,7 @@ export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
   const exited = new Promise<Exit>((resolve) => (exit = resolve));
   void exited.then(() => stdout.end());
 
-  const post = (bytes: Buffer) =>
-    new Promise<void>((resolve, reject) => {
-      const request = parseJson(bytes.toString());
-      let isOwed = isObject(request) && "id" in request && "method" in request;
-      const note = recorder.nextCall();
-      note({ event: "sent", head: { method: "POST", path: "", headers: RECORDED_HEADERS }, bytes });
-      const headers: Header[] = Object.entries({
-        ...POST_HEADERS,
-        "Content-Length": String(bytes.length),
-      });
-      const call = client.call({ method: "POST", headers, isLenient: true }, (event) => {
-        note(event);
-        const status = call.response?.statusCode ?? 0;
-        if (event.event === "received" && !event.partial) {
-          const isReply = readFrame(event.bytes, 0).answers.length > 0;
-          // In JSON, a line break can only be white space.
-          if (isReply || status < 300)
-            stdout.write(`${event.bytes.toString("latin1").replace(/[\r\n]/g, " ")}\n`, "latin1");
-          isOwed &&= !isReply;
-          if (isReply) call.giveUp();
-        } else if (event.event === "gap") reject(new Error(event.why));
-        else if (event.event === "closed" && isOwed)
-          reject(new Error(event.error ?? `HTTP ${status} with no reply`));
-        else if (event.event === "closed") resolve();
-      });
-      call.request.end(bytes);
-    });
+  const post = (bytes: Buffer) => postLine(bytes, { client, note: recorder.nextCall(), stdout });
 
   const postLines = async (chunk: Buffer) => {
     for (const line of splitter.push(chunk)) if (line.toString().trim() !== "") await post(line);
@@ -69,6 +44,43 @@ export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
     stdin,
     stdout,
     exited,
-    kill: (signal) => STOP_SIGNALS.includes(signal) && exit({ code: null, signal }),
+    kill(signal) {
+      if (STOP_SIGNALS.includes(signal)) exit({ code: null, signal });
+    },
   };
+}
+
+/** Posts one line, and writes what comes back as lines. Rejects if a request gets no reply. */
+function postLine(
+  bytes: Buffer,
+  { client, note, stdout }: { client: HttpClient; note: Emit; stdout: Writable },
+): Promise<void> {
+  const request = parseJson(bytes.toString());
+  let isOwed = isObject(request) && "id" in request && "method" in request;
+  note({ event: "sent", head: { method: "POST", path: "", headers: RECORDED_HEADERS }, bytes });
+  const headers: Header[] = Object.entries({
+    ...POST_HEADERS,
+    "Content-Length": String(bytes.length),
+  });
+  return new Promise((resolve, reject) => {
+    const call = client.call({ method: "POST", headers, isLenient: true }, (event) => {
+      note(event);
+      const status = call.response?.statusCode ?? 0;
+      if (event.event === "received" && !event.partial) {
+        const isReply = readFrame(event.bytes, 0).answers.length > 0;
+        // In JSON, a line break can only be white space.
+        if (isReply || status < 300)
+          stdout.write(`${event.bytes.toString("latin1").replace(/[\r\n]/g, " ")}\n`, "latin1");
+        if (!isReply) return;
+        isOwed = false;
+        call.giveUp();
+      } else if (event.event === "gap") {
+        reject(new Error(event.why));
+      } else if (event.event === "closed") {
+        if (isOwed) reject(new Error(event.error ?? `HTTP ${status} with no reply`));
+        else resolve();
+      }
+    });
+    call.request.end(bytes);
+  });
 }

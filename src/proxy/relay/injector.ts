@@ -13,9 +13,9 @@ import type { Recorder } from "./recorder.js";
 /** The call that a fault is for: a step by its number, or any call of another method. */
 type Place = number | typeof INITIALIZE | typeof RESET;
 
-/** A fault that only holds on lasts as long as the runtime waits, whatever its timeout is. */
+/** A fault that only hangs must outlast the runtime's timeout, whatever that is. */
 const DAY_MS = 86_400_000;
-/** These are scaled to the timeout, or keep the proxy from noticing that the runtime has gone. */
+/** Faults with these actions need the real timeout: they are scaled to it, or hide that the runtime has gone. */
 const TIMED = ["wait", "trickle", "ignore", "close"];
 
 /** A fault that is due in place of the reply to one request. */
@@ -81,18 +81,25 @@ export class Injector {
 
   /** Takes a stdio agent's output. While a fault is due, it goes on line by line, until the reply. */
   outputFor(input: Readable, channel: Channel, recorder: Recorder): Writable {
-    const [requests, replies] = [new LineSplitter(), new LineSplitter()];
+    const requests = new LineSplitter();
+    const replies = new LineSplitter();
     const due: Injection[] = [];
-    input.on("data", (chunk: Buffer) =>
-      due.push(...requests.push(chunk).flatMap((line) => this.injectionFor(line) ?? [])),
-    );
+    input.on("data", (chunk: Buffer) => {
+      for (const line of requests.push(chunk)) {
+        const injection = this.injectionFor(line);
+        if (injection) due.push(injection);
+      }
+    });
     const relay = async (chunk: Buffer) => {
       if (due.length === 0) return channel.write(chunk);
       for (const line of replies.push(chunk)) {
-        const index = due.findIndex((injection) => injection.replaces(line));
-        const [injection] = index < 0 ? [] : due.splice(index, 1);
-        await (injection?.play(line, channel, recorder) ??
-          channel.write(Buffer.concat([line, Buffer.from("\n")])));
+        const injection = due.find((each) => each.replaces(line));
+        if (injection) {
+          due.splice(due.indexOf(injection), 1);
+          await injection.play(line, channel, recorder);
+        } else {
+          await channel.write(Buffer.concat([line, Buffer.from("\n")]));
+        }
       }
       if (due.length === 0) await channel.write(replies.takeRest());
     };

@@ -14,7 +14,7 @@ import { maskMessage } from "./mask.js";
 
 /** An agent that writes for ever must not fill the disk. */
 const RECORDING_BYTES = 1024 * 1024 * 1024;
-/** A message of this size is masked and written only once it has had this long to go on. */
+/** A message of this size is masked and written after a short delay, so that it is relayed first. */
 const LARGE = { bytes: 128 * 1024, delayMs: 2 };
 /** JSON takes six bytes for each of these. */
 const CONTROL_CHARACTER = /[^\t\n\r -\uffff]/;
@@ -29,7 +29,7 @@ interface Options {
   warn: (message: string) => void;
 }
 
-/** Writes one recording. When bytes go on, their entry is in the file, or else the file says that it is incomplete. */
+/** Writes one recording. Whenever it lacks a message that has been relayed, its heading says so. */
 export class Recorder {
   private readonly startedMs = performance.now();
   private readonly file: string;
@@ -73,11 +73,16 @@ export class Recorder {
       request,
       ...event,
     };
-    if (this.unwritten.length > 0) return void this.unwritten.push(entry);
-    if (!("bytes" in event) || event.bytes.length < LARGE.bytes) return this.write(entry);
-    this.unwritten.push(entry);
-    this.markIntact(false);
-    setTimeout(() => this.flush(), LARGE.delayMs);
+    const isLarge = "bytes" in event && event.bytes.length >= LARGE.bytes;
+    if (this.unwritten.length > 0) {
+      this.unwritten.push(entry);
+    } else if (isLarge) {
+      this.unwritten.push(entry);
+      this.markIntact(false);
+      setTimeout(() => this.flush(), LARGE.delayMs);
+    } else {
+      this.write(entry);
+    }
   };
 
   /** Takes the events of one HTTP call. */
@@ -91,7 +96,8 @@ export class Recorder {
     if (Object.entries(credentials).every(([name, value]) => this.credentials[name] === value))
       return;
     this.flush();
-    const headers = { ...Object.assign(this.credentials, credentials), ...this.options.headers };
+    Object.assign(this.credentials, credentials);
+    const headers = { ...this.credentials, ...this.options.headers };
     this.redactor = redactorFor({ target: this.options.target, headers, env: {} });
   }
 
@@ -109,8 +115,8 @@ export class Recorder {
     if (this.fd === undefined) return;
     try {
       const line = `${JSON.stringify(this.masked(entry))}\n`;
-      if ((this.room -= line.length) < 0)
-        throw new Error(`it has reached ${inMebibytes(RECORDING_BYTES)}`);
+      this.room -= line.length;
+      if (this.room < 0) throw new Error(`it has reached ${inMebibytes(RECORDING_BYTES)}`);
       writeFileSync(this.fd, line);
     } catch (error) {
       this.giveUp(error);
@@ -119,7 +125,8 @@ export class Recorder {
 
   /** The entry as it is saved. It is changed in place, since copying would slow each round trip. */
   private masked(entry: Entry): object {
-    const [saved, { mask }] = [entry as Record<string, unknown>, this.redactor];
+    const saved = entry as Record<string, unknown>;
+    const { mask } = this.redactor;
     for (const name of QUOTING)
       if (typeof saved[name] === "string") saved[name] = mask(saved[name]);
     if (!("bytes" in entry)) return saved;
@@ -141,10 +148,8 @@ export class Recorder {
 
   /** Overwriting needs no more room on a full disk. The heading ends in a space, for the extra letter of `false`. */
   private markIntact(intact: boolean): void {
-    const [{ fd }, text] = [
-      this,
-      JSON.stringify({ ...this.heading, intact }) + (intact ? " " : ""),
-    ];
+    const { fd } = this;
+    const text = JSON.stringify({ ...this.heading, intact }) + (intact ? " " : "");
     // If this fails, the heading was never written whole, which says that the recording is incomplete.
     if (fd !== undefined) unlessThrown(() => writeSync(fd, text, 0));
   }

@@ -2,6 +2,7 @@ import {
   type Agent,
   createServer,
   type IncomingMessage,
+  type InformationEvent,
   type Server,
   type ServerResponse,
 } from "node:http";
@@ -22,17 +23,19 @@ const CREDENTIAL_HEADER = /auth|cookie|key|token|secret/;
 /** These are for one connection only, as are those that Connection names (RFC 9110 §7.6.1). Trailers are not relayed. */
 const HOP_BY_HOP =
   /^(connection|keep-alive|proxy-(connection|authenticate|authorization)|te|trailer|transfer-encoding|upgrade)$/;
-/** An agent that leaves a connection open for the first is taken to keep them. None is left idle beyond the second. */
-const IDLE_MS = [200, 300] as const;
+/** An agent that leaves a connection open for this long is taken to keep its connections. */
+const KEPT_OPEN_MS = 200;
+/** A connection to the agent is closed after this long without a request. */
+const MOST_IDLE_MS = 300;
 
 export async function listen(port: number): Promise<{ server: Server; origin: string }> {
   // All deadlines are the runtime's, and whether a request is well-formed is for the agent to say.
-  const lenient = { requireHostHeader: false, maxHeaderSize: HEAD_BYTES };
   const server = createServer({
     noDelay: true,
     keepAliveTimeout: 0,
     requestTimeout: 0,
-    ...lenient,
+    requireHostHeader: false,
+    maxHeaderSize: HEAD_BYTES,
   });
   const { origin } = await listenLocally(server, port).catch((error: unknown) => {
     throw new UsageError(`--port: the proxy cannot listen: ${messageOf(error)}`);
@@ -72,7 +75,7 @@ export class HttpRelay {
     bytes: Buffer,
     response: ServerResponse,
   ): void {
-    const [{ method = "" }, framing] = [request, request.headers["transfer-encoding"]];
+    const { method = "" } = request;
     const note = this.recorder.nextCall();
     const head = { method, path: PATH, headers: pick(request, RECORDED_HEADER) };
     if (bytes.length > MESSAGE_BYTES) this.recorder.note(tooLarge("bytes", bytes));
@@ -80,33 +83,29 @@ export class HttpRelay {
     /** While this is set, the agent's response is kept from the runtime, for the fault to take its place. */
     let injection = this.injector?.injectionFor(bytes);
     let last: Buffer = Buffer.alloc(0);
-    const headers = endToEnd(request).concat(framing ? [["Transfer-Encoding", "chunked"]] : []);
+    const headers = endToEnd(request);
+    if (request.headers["transfer-encoding"]) headers.push(["Transfer-Encoding", "chunked"]);
     const connection = this.connectionFor(request, response);
+
+    const onEvent: Emit = (event) => {
+      note(event);
+      // An HTTP error is a real fault, which must not be hidden.
+      if (event.event === "response" && event.status >= 300) injection = undefined;
+      if (event.event === "response" && call.response && !injection)
+        pass(call.response, response, note);
+      if (event.event === "received") last = event.bytes;
+      const isOver = event.event === "closed" || event.event === "gap";
+      if (event.event === "closed" && call.isBroken)
+        return this.breakOff(response, event.error ?? "", event.code);
+      // What could not be read is still relayed, and may yet break off.
+      if (isOver) call.response?.on("error", ({ message }) => this.breakOff(response, message));
+      if (!injection || !call.response || !(isOver || injection.replaces(last))) return;
+      void this.play(injection, last, response);
+      injection = undefined;
+    };
     // Whether a response is well-formed is for the runtime to say.
-    const call = this.client.call(
-      { method, query, headers, connection, isLenient: true },
-      (event) => {
-        note(event);
-        // An HTTP error is a real fault, which must not be hidden.
-        if (event.event === "response" && event.status >= 300) injection = undefined;
-        if (event.event === "response" && call.response && !injection)
-          pass(call.response, response, note);
-        if (event.event === "received") last = event.bytes;
-        const isOver = event.event === "closed" || event.event === "gap";
-        if (event.event === "closed" && call.isBroken)
-          return this.breakOff(response, event.error ?? "", event.code);
-        // What could not be read is still relayed, and may yet break off.
-        if (isOver) call.response?.on("error", ({ message }) => this.breakOff(response, message));
-        if (!injection || !call.response || !(isOver || injection.replaces(last))) return;
-        void this.play(injection, last, response);
-        injection = undefined;
-      },
-    );
-    call.request.on("information", (interim) => {
-      const lines = endToEnd(interim).map((header) => `${header.join(": ")}\r\n`);
-      const status = `HTTP/1.1 ${interim.statusCode} ${interim.statusMessage}`;
-      response.socket?.write(`${status}\r\n${lines.join("")}\r\n`, "latin1");
-    });
+    const call = this.client.call({ method, query, headers, connection, isLenient: true }, onEvent);
+    call.request.on("information", (interim) => passInterim(interim, response));
     call.request.end(bytes);
     response.on("close", () => {
       injection = undefined;
@@ -122,11 +121,13 @@ export class HttpRelay {
     if (!response.shouldKeepAlive) return undefined;
     if (this.connections.has(socket))
       return this.keepsConnections ? this.connections.get(socket) : undefined;
-    const connection = this.client.connect(IDLE_MS[1]);
+    const connection = this.client.connect(MOST_IDLE_MS);
     socket.once("close", () => connection.destroy());
     this.connections.set(socket, connection);
-    const look = () => (this.keepsConnections ||= Object.keys(connection.freeSockets).length > 0);
-    response.once("finish", () => setTimeout(look, IDLE_MS[0]));
+    const noteIfKept = () => {
+      if (Object.keys(connection.freeSockets).length > 0) this.keepsConnections = true;
+    };
+    response.once("finish", () => setTimeout(noteIfKept, KEPT_OPEN_MS));
     return connection;
   }
 
@@ -161,10 +162,21 @@ function pass(incoming: IncomingMessage, response: ServerResponse, note: Emit): 
       event: "gap",
       why: `a response that the proxy could not pass on (${messageOf(error)})`,
     });
-    return void response.destroy();
+    response.destroy();
+    return;
   }
   incoming.pipe(response);
-  setImmediate(() => incoming.readableDidRead || response.writableEnded || response.flushHeaders());
+  // Node holds the head back until the body begins, which may be much later.
+  setImmediate(() => {
+    if (!incoming.readableDidRead && !response.writableEnded) response.flushHeaders();
+  });
+}
+
+/** Passes on a 1xx response. Node's server has no call for an arbitrary one. */
+function passInterim(interim: InformationEvent, response: ServerResponse): void {
+  const lines = endToEnd(interim).map((header) => `${header.join(": ")}\r\n`);
+  const status = `HTTP/1.1 ${interim.statusCode} ${interim.statusMessage}`;
+  response.socket?.write(`${status}\r\n${lines.join("")}\r\n`, "latin1");
 }
 
 /** The headers that are meant for the other end, as they were written. */
@@ -174,9 +186,13 @@ function endToEnd({
 }: Pick<IncomingMessage, "rawHeaders" | "headers">): Header[] {
   const named = (headers.connection ?? "").toLowerCase().split(/\s*,\s*/);
   const isForHop = (name: string) => HOP_BY_HOP.test(name) || named.includes(name);
-  return rawHeaders.flatMap((name, at): Header[] =>
-    at % 2 === 1 || isForHop(name.toLowerCase()) ? [] : [[name, rawHeaders[at + 1] ?? ""]],
-  );
+  const kept: Header[] = [];
+  // Names and values come in turn.
+  for (let at = 0; at < rawHeaders.length; at += 2) {
+    const [name = "", value = ""] = rawHeaders.slice(at, at + 2);
+    if (!isForHop(name.toLowerCase())) kept.push([name, value]);
+  }
+  return kept;
 }
 
 /** A web page can reach a loopback port by its own origin, or by a host name that it points there. */

@@ -25,7 +25,7 @@ export type StdioAgent = Pick<ProcessTree, "stdin" | "stdout" | "exited" | "kill
 
 /** The agent gets the proxy's own stderr and kind of stdin, so that they fill and block as they would without it. */
 export function startAgent(command: string, { note }: Recorder): StdioAgent {
-  // With the trap, the shell outwaits a signal, so the exit status is the agent's.
+  // With the trap, the shell waits for the agent after a signal, so the exit status is the agent's.
   const trap = `trap exit ${PASSED_SIGNALS.join(" ").replaceAll("SIG", "")}`;
   const tree = new ProcessTree(`${trap}; ${command}`, {
     inheritStderr: true,
@@ -81,6 +81,7 @@ export function serveStdio(
   }
 
   return new Promise((end) => {
+    /** It never resolves, so that no later action of the fault is played. */
     const endNow = (code: number | null, signal: string | null) =>
       new Promise<void>(() => end({ code, signal }));
     const channel: Channel = {
@@ -114,7 +115,10 @@ export function serveStdio(
       agent.kill("SIGKILL");
       const isBeingRead = () =>
         output.writableLength > 0 && !STOP_SIGNALS.some((name) => signals.has(name));
-      while (!(await within(LAST_OUTPUT_MS, outputEnded)) && isBeingRead());
+      let hasEnded;
+      do {
+        hasEnded = await within(LAST_OUTPUT_MS, outputEnded);
+      } while (!hasEnded && isBeingRead());
       // The agent's shell turns a death by signal into a status.
       const signal = [...signals].find((name) => exit.code === 128 + constants.signals[name]);
       end(signal ? { code: null, signal } : exit);

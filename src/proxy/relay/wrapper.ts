@@ -18,7 +18,7 @@ export function whenWrapperEnds(callback: () => void): void {
   }, POLL_MS).unref();
 }
 
-/** Only Linux can tell. */
+/** The outermost of the process and its ancestors that share this process's stdin. Only Linux can tell. */
 function outermostWithOurInput(pid: number): number {
   const inputOf = (id: number | "self") => unlessThrown(() => readlinkSync(`/proc/${id}/fd/0`));
   const parent = Number(
