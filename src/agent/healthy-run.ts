@@ -6,7 +6,7 @@ import { isObject } from "../protocol/json.js";
 import { Incomplete } from "../system/errors.js";
 import { UNKNOWN_METHOD } from "./case/messages.js";
 import type { Move } from "./case/move.js";
-import { knock } from "./client/http-server.js";
+import { probePort } from "./client/http-server.js";
 import { whyNotReached } from "./not-reached.js";
 import type { Workers } from "./queue.js";
 import { toRecord } from "./record/build.js";
@@ -117,6 +117,6 @@ async function factsOf(server: NonNullable<RunningAgent["server"]>): Promise<Par
   const isLocal = /^(127(\.\d+){3}|localhost|\[::1\])$/.test(url.hostname);
   // Linux routes all of 127.0.0.0/8 to this machine, so a second such address shows a wildcard bind.
   const canTell = process.platform === "linux" && isLocal && url.hostname !== "127.0.0.2";
-  const listensWidely = canTell ? (await knock(url, "127.0.0.2")) === "open" : undefined;
+  const listensWidely = canTell ? (await probePort(url, "127.0.0.2")) === "open" : undefined;
   return { isLocal, listensWidely, httpVersion: client.httpVersion };
 }

@@ -1,4 +1,4 @@
-import { knock } from "./client/http-server.js";
+import { probePort } from "./client/http-server.js";
 import { whyOtherProtocol } from "./other-protocol.js";
 import type { AgentRecord } from "./record/record.js";
 import { whyUnreachable } from "./unreachable.js";
@@ -9,7 +9,7 @@ export async function whyNotReached(
   url: URL | undefined,
 ): Promise<string | undefined> {
   const isSilent = record.ending?.cause === "stalled" && !record.exchanges[0]?.http;
-  if (url && isSilent && (await knock(url)) !== "open") {
+  if (url && isSilent && (await probePort(url)) !== "open") {
     return `The agent could not be reached: ${url.host} takes no connection.`;
   }
   return (await whyOtherProtocol(url, record)) ?? whyUnreachable(record);

@@ -40,7 +40,7 @@ export function agentPlayer(target: AgentTarget): Player<AgentCase, AgentRecord>
     without({ case: { input, moves }, record, violation }, triggers) {
       const facts = { ...target.facts, input };
       const shown = { record, violation };
-      return { input, moves: withoutTriggers(moves, triggers, shown, target.checks, facts) };
+      return { input, moves: withoutTriggers({ ...shown, moves }, triggers, target.checks, facts) };
     },
 
     contrast({ input, moves }, { at }, { isDifference }) {

@@ -21,13 +21,9 @@ export class CallJudge {
     for (const check of this.checks) {
       if (check.transport !== undefined && check.transport !== record.transport) continue;
       for (const verdict of check.judge?.(record) ?? []) {
-        // One error reply to a step breaks no rule, since it may have come by chance.
-        if (
-          verdict.kind !== "violated" ||
-          verdict.errorPattern !== undefined ||
-          verdict.isDifference
-        )
-          continue;
+        // An error reply, or replies that differ, may be chance, and nothing is played again here.
+        if (verdict.kind !== "violated") continue;
+        if (verdict.errorPattern !== undefined || verdict.isDifference) continue;
         const key = JSON.stringify([check.id, verdict.at, verdict.cause]);
         if (this.told.has(key)) continue;
         this.told.add(key);

@@ -12,6 +12,8 @@ export function bytesOf({ send }: Move): Buffer {
   return Buffer.concat(send.map(bytesOfPart));
 }
 
+export const textOf = (move: Move): string => bytesOf(move).toString();
+
 function bytesOfPart(part: Part): Buffer {
   if (typeof part === "string") return Buffer.from(part);
   if ("hex" in part) return Buffer.from(part.hex, "hex");

@@ -6,7 +6,7 @@ import { pause } from "../../system/wait.js";
 import { isEventStream, tooLarge } from "../record/framing.js";
 import type { Emit, EventOf } from "../record/wire-event.js";
 import { decoded, isUndecodable } from "./codings.js";
-import { knock } from "./http-server.js";
+import { probePort } from "./http-server.js";
 
 /** A crash closes the server's connections, and its port a moment later. */
 const EXIT_LAG_MS = 50;
@@ -133,7 +133,7 @@ export class HttpCall {
   /** Finds out first whether the server has gone along with the connection. */
   private async emitAfterBreak(closed: EventOf<"closed">): Promise<void> {
     await pause(EXIT_LAG_MS);
-    const port = await knock(this.url);
+    const port = await probePort(this.url);
     this.emit({ ...closed, stopped: port === "refused" });
   }
 

@@ -23,7 +23,7 @@ export async function startServer(
   const port = await freePort();
   const withPort = (text: string) => text.replaceAll("{port}", String(port));
   let url = settings.target === "" ? undefined : new URL(withPort(settings.target));
-  if (url && (await knock(url)) === "open") {
+  if (url && (await probePort(url)) === "open") {
     throw new Incomplete(
       `Something already listens on ${url.host}, so the run would test that and not --start. Stop it, or use {port}.`,
     );
@@ -40,7 +40,7 @@ export async function startServer(
   try {
     const deadline = performance.now() + settings.timeoutMs;
     while (performance.now() < deadline && !hasFailed(tree)) {
-      if (url && (await knock(url)) === "open") return { url, tree };
+      if (url && (await probePort(url)) === "open") return { url, tree };
       await pause(POLL_MS, signal);
     }
     await within(100, tree.closed);
@@ -81,7 +81,7 @@ function whyNoAgent(tree: ProcessTree, url: URL | undefined, timeoutMs: number):
 }
 
 /** Tries a connection, and sends nothing. */
-export async function knock(
+export async function probePort(
   url: URL,
   host = url.hostname,
 ): Promise<"open" | "refused" | "unknown"> {

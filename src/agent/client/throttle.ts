@@ -50,7 +50,7 @@ export class Throttle {
 
 /** Retry-After holds seconds or a date (RFC 9110 §10.2.3). A date is read against the server's own clock. */
 export function retryAfterMs(headers: IncomingHttpHeaders): number | undefined {
-  const [value] = [headers["retry-after"]].flat();
+  const value = headers["retry-after"];
   if (value === undefined) return undefined;
   if (/^\s*\d+(\.\d+)?\s*$/.test(value)) return 1000 * Number(value);
   // The oldest form of date names no zone.

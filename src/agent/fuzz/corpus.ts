@@ -21,7 +21,7 @@ import type { GeneratedCase, Life } from "./traffic.js";
 /** Edits feed on their own results, and an agent can make up new replies for ever. */
 const MOST = { originalSteps: 20_000, turns: 60, favoured: 200, values: 2000 };
 /** How many variations share one draw of text classes. */
-const STRETCH = 48;
+const ROUND = 48;
 
 interface Conversation {
   /** Names the scenario that it comes from. */
@@ -81,14 +81,11 @@ export class Corpus {
   /** Originals and variations in turn. It ends when the allowance is spent. */
   *casesOfLife(life: Life): Generator<GeneratedCase, undefined> {
     const send = messages(1000, life.facts.input);
-    for (let stretch = 0; !this.isSpent; stretch++) {
+    for (let round = 0; !this.isSpent; round++) {
       let hasYielded = false;
-      for (const recipe of this.recipesFor(life, stretch)) {
-        for (const generated of [this.nextOriginal(send), this.variation(recipe, send)]) {
-          if (!generated) continue;
-          hasYielded = true;
-          yield generated;
-        }
+      for (const generated of this.casesOfRound(this.recipesFor(life, round), send)) {
+        hasYielded = true;
+        yield generated;
       }
       if (!hasYielded) this.isSpent = true;
     }
@@ -110,8 +107,17 @@ export class Corpus {
     this.favoured.push(source);
   }
 
-  private recipesFor({ seed, number, vocabulary }: Life, stretch: number): Recipe[] {
-    const classes = drawOne(anyTextClasses, [seed, number, stretch, "classes"]);
+  private *casesOfRound(recipes: Recipe[], send: Messages): Generator<GeneratedCase> {
+    for (const recipe of recipes) {
+      const original = this.nextOriginal(send);
+      const variation = this.variation(recipe, send);
+      if (original) yield original;
+      if (variation) yield variation;
+    }
+  }
+
+  private recipesFor({ seed, number, vocabulary }: Life, round: number): Recipe[] {
+    const classes = drawOne(anyTextClasses, [seed, number, round, "classes"]);
     const edit = editOf({ classes, seenWords: vocabulary.words }, this.isStubbed);
     const recipe = fc.record<Recipe>({
       edits: weighted([2, fc.tuple(edit)], [1, fc.array(edit, { minLength: 2, maxLength: 3 })]),
@@ -119,7 +125,7 @@ export class Corpus {
       sourceRoll: anyRoll,
       otherRoll: anyRoll,
     });
-    return draw(recipe, STRETCH, [seed, number, stretch, "edits"]);
+    return draw(recipe, ROUND, [seed, number, round, "edits"]);
   }
 
   private nextOriginal(send: Messages): GeneratedCase | undefined {

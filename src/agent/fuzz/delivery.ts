@@ -63,7 +63,7 @@ const CUT = fc
     return pick(offsets(bytes), roll) ?? anywhere;
   });
 
-/** Undefined, against this weight in ten of being one of the values. */
+/** One of the values, or undefined. `weight` is that of the values, against 10 for undefined. */
 function sometimes<Value>(weight: number | false, values: fc.Arbitrary<Value>) {
   return weighted<Value | undefined>([10, fc.constant(undefined)], [weight, values]);
 }

@@ -3,8 +3,8 @@ import { TEXT_CLASS_NAMES } from "../../text/generate.js";
 import type { TextSources } from "./text.js";
 
 /**
- * What a stretch of traffic may hold, with the chance in ten that it does. Leaving things out
- * makes room for rare pairs.
+ * What a round of generated cases may hold, with the chance in ten that it does. With some features
+ * left out, rare pairs of the others come up more often.
  */
 const CHANCES = {
   resets: 8,

@@ -4,9 +4,9 @@ import { STEP } from "../../protocol/ecp.js";
 import { membersOf, parseJson } from "../../protocol/json.js";
 import { narrowText } from "../../text/narrow.js";
 import { piecesOf } from "../../text/pieces.js";
-import { bytesOf, type Move } from "../case/move.js";
+import { textOf, type Move } from "../case/move.js";
 
-const requestIn = (move: Move) => membersOf(parseJson(bytesOf(move).toString()));
+const requestIn = (move: Move) => membersOf(parseJson(textOf(move)));
 
 /** The input of a step that may be rewritten, which one of the user's manifest may not. */
 function inputOf(move: Move): string | undefined {

@@ -18,7 +18,7 @@ export function plainMoves(input: string, transport: Transport) {
     if (method === INITIALIZE) return plain.initialize();
     return method === RESET ? plain.reset() : plain.unknown();
   };
-  /** Like `callOf`, but what wants no reply is replaced by the like. */
+  /** Like `callOf`, but a notification stays a notification, and a response a response. */
   const ofSameKind = (move: Move): Move => {
     const method = methodOf(move);
     if (wantsReply(move)) return callOf(method);
@@ -28,3 +28,5 @@ export function plainMoves(input: string, transport: Transport) {
   };
   return { itemsOf, methodOf, wantsReply, callOf, ofSameKind };
 }
+
+export type PlainMoves = ReturnType<typeof plainMoves>;

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { weighted } from "../../core/weighted.js";
 import { tableText, type TextClass, textFrom } from "../../text/generate.js";
 
-/** What a stretch of traffic makes its texts of. */
+/** What a round of generated cases makes its texts of. */
 export interface TextSources {
   classes: readonly TextClass[];
   /** Words that the agent is known to use. Empty unless it is stubbed. */

@@ -32,14 +32,14 @@ export interface Life {
 }
 
 /** How many cases share one draw of features. */
-const STRETCH = 12;
+const ROUND = 12;
 /** How many requests of a long run are in flight at once, when it is pipelined. */
 const WINDOW = 64;
 /** Longer runs are pipelined, which is several times faster. */
 const LONGEST_IN_TURN = 140;
 const MOST_BYTES_IN_A_RUN = 300_000;
 const RUN_LENGTHS = fc.constantFrom(20, 70, 140, 270, 520, 520, 1100, 1100);
-/** Now and then few, since some faults show only early in a life. */
+/** The cases of each life in turn. Some lives are short, since some faults show only soon after a start. */
 const LIFESPANS = [24, 3, 96, 3, 3, 240];
 
 interface Message {
@@ -55,7 +55,7 @@ interface Pattern {
 
 /** How many cases the agent gets before it is replaced. */
 export function lifespan(number: number): number {
-  return LIFESPANS[number % LIFESPANS.length] ?? STRETCH;
+  return LIFESPANS[number % LIFESPANS.length] ?? ROUND;
 }
 
 /** The cases of one life. They follow from the seed, the life's number and its vocabulary alone. */
@@ -68,12 +68,12 @@ export function* casesOfLife(
   const toMoves = (messages: Message[]) =>
     messages.map(({ body, deliver }) => deliver(body(nextId)));
 
-  for (let stretch = 0; ; stretch++) {
+  for (let round = 0; ; round++) {
     const features: Features = {
-      ...drawOne(anySwitches, [seed, number, stretch, "features"]),
+      ...drawOne(anySwitches, [seed, number, round, "features"]),
       ...ruledOut,
       text: {
-        classes: drawOne(anyTextClasses, [seed, number, stretch, "classes"]),
+        classes: drawOne(anyTextClasses, [seed, number, round, "classes"]),
         seenWords: vocabulary.words,
       },
     };
@@ -82,14 +82,14 @@ export function* casesOfLife(
       deliver: deliveryOf(features, facts.transport),
     });
 
-    if (stretch === 0 && ruledOut.initializes !== false) {
+    if (round === 0 && ruledOut.initializes !== false) {
       const opening = drawOne(anyOpening(message, features), [seed, number, "opening"]);
       if (opening) {
         const moves = [...toMoves(opening.before), { send: opening.initialize(nextId) }];
         yield { kind: "opening", moves };
       }
     }
-    const patterns = draw(anyPattern(message, features), STRETCH, [seed, number, stretch]);
+    const patterns = draw(anyPattern(message, features), ROUND, [seed, number, round]);
     for (const { messages, runLength } of patterns) {
       if (runLength === undefined) {
         const kind = messages.length === 1 ? "one message" : "short sequence";

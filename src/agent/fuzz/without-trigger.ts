@@ -4,17 +4,16 @@ import { parse, stringify } from "lossless-json";
 import type { Check, Violation } from "../../core/check.js";
 import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../protocol/ecp.js";
 import { isArray, isObject, type JsonObject, unlessThrown } from "../../protocol/json.js";
-import { bytesOf, type Move } from "../case/move.js";
+import { textOf, type Move } from "../case/move.js";
 import { unplayed } from "../record/build.js";
 import type { AgentRecord, Facts } from "../record/record.js";
-import { plainMoves } from "./plain-moves.js";
+import { type PlainMoves, plainMoves } from "./plain-moves.js";
 
 /** Ids for messages that lose their own. */
 const FIRST_ID = 200_001;
 
 type Edit = (move: Move, at: number) => Move | Move[];
 
-const textOf = (move: Move) => bytesOf(move).toString();
 const withoutTrait = (trait: keyof Move) => (move: Move) => ({ ...move, [trait]: undefined });
 const withoutHttp = (trait: string) => (move: Move) => ({
   ...move,
@@ -70,59 +69,84 @@ const EDITS: Edit[] = [
   onItems((item, id) => ({ ...item, id })),
 ];
 
+/** A case, and the violation that its record shows. */
+interface Shown {
+  moves: Move[];
+  record: AgentRecord;
+  violation: Violation;
+}
+
+type AnyCheck = Check<AgentRecord>;
+
+function placesOf(check: AnyCheck, record: AgentRecord): Set<number> {
+  return new Set(check.trigger?.(record).map(({ at }) => at));
+}
+
+/** The case's moves without the triggers of `triggers`, and with those of the other `checks` as far as possible. */
 export function withoutTriggers(
-  moves: Move[],
-  triggers: Check<AgentRecord>[],
-  shown: { record: AgentRecord; violation: Violation },
-  checks: readonly Check<AgentRecord>[],
+  shown: Shown,
+  triggers: AnyCheck[],
+  checks: readonly AnyCheck[],
   facts: Facts,
 ): Move[] {
-  const { methodOf, callOf, ofSameKind } = plainMoves(facts.input, facts.transport);
-  const placesOf = (check: Check<AgentRecord>, record: AgentRecord) =>
-    new Set(check.trigger?.(record).map(({ at }) => at));
+  const plain = plainMoves(facts.input, facts.transport);
+  const offending = shown.moves[shown.violation.at];
   const triggersIn = (record: AgentRecord) =>
     checks.filter((check) => placesOf(check, record).size > 0);
+
+  /** Each round takes the trigger out of at least one place, in the way that changes the fewest others. */
+  const takeOut = (moves: Move[], trigger: AnyCheck): Move[] => {
+    const before = unplayed(moves, facts);
+    const places = placesOf(trigger, before);
+    if (places.size === 0) return moves;
+    const present = triggersIn(before);
+    const candidates = candidatesFor(moves, places, offending, plain).flatMap((candidate) => {
+      const after = unplayed(candidate, facts);
+      if (placesOf(trigger, after).size >= places.size) return [];
+      const now = triggersIn(after);
+      const added = now.filter((check) => !present.includes(check));
+      const lost = present.filter((check) => !now.includes(check) && !triggers.includes(check));
+      return { moves: candidate, sideEffects: added.length + lost.length };
+    });
+    const [best] = candidates.sort((a, b) => a.sideEffects - b.sideEffects);
+    return best ? takeOut(best.moves, trigger) : moves;
+  };
+
+  // Some triggers show only in the agent's answers, such as a refusal on a kept connection. Those
+  // are taken out by sending their moves in the usual way.
+  const unanswered = unplayed(shown.moves, facts);
+  const unseen = triggers.filter((trigger) => placesOf(trigger, unanswered).size === 0);
+  const isPlace = (at: number) => unseen.some((trigger) => placesOf(trigger, shown.record).has(at));
+  let moves = shown.moves.map((move, at) => (isPlace(at) ? { ...move, http: undefined } : move));
+  for (const trigger of triggers) moves = takeOut(moves, trigger);
+  return moves.length > 0 ? moves : [plain.callOf(INITIALIZE)];
+}
+
+/** The cases that may lack the trigger at these places, the least changed first. */
+function candidatesFor(
+  moves: Move[],
+  places: Set<number>,
+  offending: Move | undefined,
+  { methodOf, callOf, ofSameKind }: PlainMoves,
+): Move[][] {
   const edits: Edit[] = [
     ...EDITS,
     (move) => ({ ...move, send: ofSameKind(move).send }),
     (move) => ({ ...move, send: callOf(methodOf(move)).send }),
     (move) => callOf(methodOf(move)),
   ];
+  const edited = (edit: Edit) =>
+    moves.flatMap((move, at) => (places.has(at) ? edit(move, at) : move));
 
-  const takeOut = (before: Move[], trigger: Check<AgentRecord>): Move[] => {
-    const record = unplayed(before, facts);
-    const [places, present] = [placesOf(trigger, record), triggersIn(record)];
-    if (places.size === 0) return before;
-    const edited = (edit: Edit) =>
-      before.flatMap((move, at) => (places.has(at) ? edit(move, at) : move));
-    // A trigger that lies in what came before goes with that: the steps but the one in question, resets, or no initialize.
-    const steps = before.filter((move) => methodOf(move) === STEP);
-    const step = steps.find((move) => move === moves[shown.violation.at]) ?? steps.at(-1);
-    const histories = [
-      [callOf(INITIALIZE), ...before],
-      before.filter((move, at) => methodOf(move) !== RESET || at > Math.max(...places)),
-      before.filter((move) => move === step || !steps.includes(move)),
-    ];
-    const weighed = [...edits.map(edited), ...histories, edited(() => [])].map((candidate) => {
-      const after = unplayed(candidate, facts);
-      const now = triggersIn(after);
-      const [left, added] = [
-        placesOf(trigger, after).size,
-        now.filter((check) => !present.includes(check)).length,
-      ];
-      const lost = present.filter(
-        (check) => !now.includes(check) && !triggers.includes(check),
-      ).length;
-      return { candidate, left, harm: added + lost };
-    });
-    const [best] = weighed.filter(({ left }) => left < places.size).sort((a, b) => a.harm - b.harm);
-    return best ? takeOut(best.candidate, trigger) : before;
-  };
+  // A trigger may lie in what came before: no initialize, a reset, or earlier steps.
+  const steps = moves.filter((move) => methodOf(move) === STEP);
+  const keptStep = steps.find((move) => move === offending) ?? steps.at(-1);
+  const withInitialize = [callOf(INITIALIZE), ...moves];
+  const withoutResets = moves.filter(
+    (move, at) => methodOf(move) !== RESET || at > Math.max(...places),
+  );
+  const withOneStep = moves.filter((move) => move === keptStep || !steps.includes(move));
 
-  // A trigger that only the agent's answers show, such as a refusal on a kept connection, goes with the way of delivery.
-  const unseen = triggers.filter((trigger) => placesOf(trigger, unplayed(moves, facts)).size === 0);
-  const isPlace = (at: number) => unseen.some((trigger) => placesOf(trigger, shown.record).has(at));
-  const delivered = moves.map((move, at) => (isPlace(at) ? { ...move, http: undefined } : move));
-  const rest = triggers.reduce(takeOut, delivered);
-  return rest.length > 0 ? rest : [callOf(INITIALIZE)];
+  const withoutThoseMoves = moves.filter((_, at) => !places.has(at));
+  return [...edits.map(edited), withInitialize, withoutResets, withOneStep, withoutThoseMoves];
 }
