@@ -43,8 +43,9 @@ for (const { name, minimum, role, target, start } of subjects.filter(({ role, na
 )) {
   const scripted = brokenMusts(await run({ role, target, start, runs: 0 }));
   const findings = [];
-  for (let seed = 1; seed <= SEEDS && scripted.length === 0; seed++)
+  for (let seed = 1; seed <= SEEDS && scripted.length === 0; seed++) {
     findings.push(await search({ role, target, start }, seed));
+  }
   const found = findings.filter(Boolean).sort((a, b) => a.seconds - b.seconds);
   const result =
     scripted.length > 0

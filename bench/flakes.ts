@@ -24,8 +24,9 @@ const SUITES = [
 ];
 
 // Threads end with this process, however it ends.
-for (let loop = 0; loop < LOOPS_PER_CORE * availableParallelism(); loop++)
+for (let loop = 0; loop < LOOPS_PER_CORE * availableParallelism(); loop++) {
   new Worker("for (;;);", { eval: true }).unref();
+}
 
 for (const [name, runs, words] of SUITES.filter(([name]) => wanted(name))) {
   const verdicts = new Map();
@@ -39,7 +40,8 @@ for (const [name, runs, words] of SUITES.filter(([name]) => wanted(name))) {
     ].join(", ");
     verdicts.set(verdict, (verdicts.get(verdict) ?? 0) + 1);
   }
-  for (const [verdict, count] of verdicts)
+  for (const [verdict, count] of verdicts) {
     console.log(`${name}: ${count} of ${runs} runs: ${verdict}`);
+  }
 }
 process.exit();

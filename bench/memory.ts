@@ -49,8 +49,9 @@ function dataset(type, mebibytes, rowLength = 150) {
     type === "csv" ? `"${input}",soon\n` : `${JSON.stringify({ input, output: "soon" })}\n`;
   const source = saved("rows", type === "csv" ? "input,output\n" : "");
   const mebibyte = row.repeat(Math.floor(2 ** 20 / Buffer.byteLength(row)));
-  for (let size = 0; size < mebibytes * 2 ** 20; size += Buffer.byteLength(mebibyte))
+  for (let size = 0; size < mebibytes * 2 ** 20; size += Buffer.byteLength(mebibyte)) {
     appendFileSync(source, mebibyte);
+  }
   const scenarios = [{ name: "rows", dataset: { type, source } }];
   return saved(
     "dataset.json",

@@ -60,8 +60,9 @@ async function start() {
 
 function describe({ name, diff }, { outcome: whyRed, seconds }) {
   const { kind, why } = labelOf(name);
-  if (whyRed)
+  if (whyRed) {
     return `caught   ${name}: ${whyRed}${why ? `, though it is labelled ${kind}` : ""} (${seconds} s)`;
+  }
   return `${kind.padEnd(8)} ${name}${why ? `: ${why}` : ""} (${seconds} s)\n${diff.replace(/^/gm, "    ")}`;
 }
 
@@ -79,8 +80,9 @@ try {
     harmless: sample.filter(({ name }) => labelOf(name).why),
   };
   for (const part of flags.part.split(",")) {
-    if (!Object.hasOwn(parts, part))
+    if (!Object.hasOwn(parts, part)) {
       throw new Error(`--part: ${part} is none of ${Object.keys(parts).join(", ")}`);
+    }
     const counts = { caught: 0, missed: 0, unseen: 0, wording: 0, legal: 0 };
     for (const mutant of parts[part]) {
       if (flags.match ? new RegExp(flags.match).test(mutant.name) : !results[mutant.name]) {
@@ -96,8 +98,9 @@ try {
     console.log(
       `\nOf the ${parts[part].length} ${part} mutants: ${counts.caught} caught, ${counts.missed} missed`,
     );
-    for (const [kind, meaning] of Object.entries(KINDS))
+    for (const [kind, meaning] of Object.entries(KINDS)) {
       if (counts[kind]) console.log(`${counts[kind]} ${kind}: ${meaning}`);
+    }
   }
 } finally {
   await subject.stop();

@@ -58,8 +58,9 @@ async function overHttp(line) {
 
 async function msPerTrip({ call }) {
   const startedAt = performance.now();
-  for (let id = 0; id < TRIPS; id++)
+  for (let id = 0; id < TRIPS; id++) {
     if (JSON.parse(await call(step(id))).id !== id) throw new Error("a wrong reply");
+  }
   return (performance.now() - startedAt) / TRIPS;
 }
 
@@ -119,7 +120,7 @@ if (wanted("keys")) {
     keys,
   );
 }
-if (wanted("start"))
+if (wanted("start")) {
   await compare(
     "start to first reply",
     "",
@@ -128,12 +129,14 @@ if (wanted("start"))
     agent,
     proxyLine(agent, folder),
   );
+}
 
 for (const count of wanted("analyze") ? [1000, 10_000] : []) {
   const recordings = join(folder, String(count));
   mkdirSync(recordings);
-  for (let at = 0; at < count; at++)
+  for (let at = 0; at < count; at++) {
     copyFileSync(inRoot("test/formats/recordings/1/stdio.jsonl"), join(recordings, `${at}.jsonl`));
+  }
   const { report, peakMegabytes } = await measure(["analyze", recordings]);
   if (report.cost.launches !== count) throw new Error("not every recording was judged");
   console.log(

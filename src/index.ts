@@ -5,17 +5,15 @@ import { checkArgument } from "./core/arguments.js";
 import type { CheckInfo } from "./core/check.js";
 import type { Context, Roles } from "./core/context.js";
 import { checkOptions, roleSchema, someText } from "./core/option-schema.js";
-import {
-  type AnalyzeOptions,
-  type FuzzOptions,
-  type RunOptions,
-  toSettings,
-} from "./core/options.js";
-import { execute, replayFiles } from "./core/run.js";
+import type { AnalyzeOptions, FuzzOptions, RunOptions } from "./core/options.js";
+import { replayRequestOf } from "./core/replay-request.js";
+import { execute } from "./core/run.js";
+import type { SavedCase } from "./core/saved-case.js";
+import { toSettings } from "./core/settings.js";
 import { type Role, ROLES, STEP } from "./protocol/ecp.js";
 import type { Report } from "./report/schema.js";
 
-export type { RunEvent } from "./core/context.js";
+export type { RunEvent } from "./core/events.js";
 export type { AnalyzeOptions, FuzzOptions, RunOptions } from "./core/options.js";
 export { diff, readReport, render, renderMatrix } from "./core/report-api.js";
 export type { Role, Transport } from "./protocol/ecp.js";
@@ -49,13 +47,13 @@ const roles: Roles = {
 /** Runs the suite. Rejects with a UsageError for wrong options; whatever the target does, it resolves to a report. */
 export async function run(options: RunOptions): Promise<Report> {
   checkOptions("suite", options);
-  return execute(roles, toSettings("suite", options), options);
+  return execute({ roles, settings: toSettings("suite", options), options });
 }
 
 /** Plays generated cases only, for `time` seconds or `runs` cases. */
 export async function fuzz(options: FuzzOptions): Promise<Report> {
   checkOptions("fuzz", options);
-  return execute(roles, toSettings("fuzz", options), options);
+  return execute({ roles, settings: toSettings("fuzz", options), options });
 }
 
 /** Plays saved cases: files, or folders of them. The role defaults to theirs. */
@@ -64,12 +62,13 @@ export async function replay(paths: string | string[], options: RunOptions): Pro
   checkArgument("replay: paths", z.array(someText, "at least one file or folder").min(1), pathList);
   checkOptions("replay", options);
   const { unplayed } = await import("./agent/record/build.js");
-  return replayFiles(roles, pathList, options, ({ role, transport, case: played }) => {
+  const stepsIn = ({ role, transport, case: played }: SavedCase) => {
     if (role === "runtime") return 0;
     const { input, moves } = played as AgentCase;
-    return unplayed(moves, { transport, input }).calls.filter(({ method }) => method === STEP)
-      .length;
-  });
+    const { calls } = unplayed(moves, { transport, input });
+    return calls.filter(({ method }) => method === STEP).length;
+  };
+  return execute(await replayRequestOf(pathList, { roles, options }, stepsIn));
 }
 
 /** Judges the agent, or the runtime's requests, in what `proxy` recorded: a folder of recordings, or one of them. */
@@ -81,19 +80,25 @@ export async function analyze(path: string, options: AnalyzeOptions = {}): Promi
   const files = recordingsAt(path);
   const settings = toSettings("analyze", { ...options, target: "recordings" });
   const heading = files[0] !== undefined ? headingOf(files[0]) : undefined;
-  const analysisFor = async (context: Context) =>
-    settings.role === "agent"
-      ? (await import("./proxy/analyze/agent.js")).agentAnalysis(await agentChecks(), context)
-      : (await import("./proxy/analyze/runtime.js")).runtimeAnalysis(
-          await runtimeChecks(),
-          context,
-        );
   const runner = async (context: Context) =>
-    analysisRunner(files, await analysisFor(context), context);
-  const analyzing = { ...roles, [settings.role]: { ...roles[settings.role], runner } };
-  const recorded = settings.role === "agent" ? heading?.target : undefined;
-  // The folder tells which .env the agent had.
-  return execute(analyzing, { ...settings, target: recorded ?? path, cwd: heading?.cwd }, options);
+    analysisRunner(files, await analysisOf(context), context);
+  const recordedTarget = settings.role === "agent" ? heading?.target : undefined;
+  return execute({
+    roles: { ...roles, [settings.role]: { ...roles[settings.role], runner } },
+    // The folder tells which .env the agent had.
+    settings: { ...settings, target: recordedTarget ?? path, cwd: heading?.cwd },
+    options,
+    isPrivate: true,
+  });
+}
+
+async function analysisOf(context: Context) {
+  if (context.settings.role === "agent") {
+    const { agentAnalysis } = await import("./proxy/analyze/agent.js");
+    return agentAnalysis(await agentChecks(), context);
+  }
+  const { runtimeAnalysis } = await import("./proxy/analyze/runtime.js");
+  return runtimeAnalysis(await runtimeChecks(), context);
 }
 
 export interface ListedCheck extends CheckInfo {
@@ -104,8 +109,10 @@ export interface ListedCheck extends CheckInfo {
 export async function listChecks(only?: Role): Promise<ListedCheck[]> {
   checkArgument("listChecks: role", roleSchema.optional(), only);
   const listed: ListedCheck[] = [];
-  for (const role of only ? [only] : ROLES)
-    for (const { id, tier, transport, method, rule, fix } of await roles[role].checks())
+  for (const role of only ? [only] : ROLES) {
+    for (const { id, tier, transport, method, rule, fix } of await roles[role].checks()) {
       listed.push({ id, role, tier, transport, method, rule, fix });
+    }
+  }
   return listed;
 }

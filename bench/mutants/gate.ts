@@ -81,8 +81,9 @@ export function gateOf(target, baseline) {
     async whyRed(file) {
       const nearest =
         triedFirst.has(file) && (await suite({ maxFailures: 1, only: triedFirst.get(file) }));
-      if (nearest && nearest.exit_code === 1 && isFirm(nearest))
+      if (nearest && nearest.exit_code === 1 && isFirm(nearest)) {
         return `${reasonOf(nearest)}, with --only`;
+      }
       const first = await suite({ maxFailures: 1 });
       if (first.exit_code === 0) return undefined;
       if (isFirm(first)) return reasonOf(first);

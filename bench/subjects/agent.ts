@@ -21,9 +21,10 @@ let resets = 0;
 const stepsServed = fault === "step-counter-wraps" ? new Int8Array(1) : [0];
 
 function countSettings(value) {
-  if (Array.isArray(value))
+  if (Array.isArray(value)) {
     return value.flatMap<unknown>((item) => (typeof item === "object" ? Object.keys(item) : 1))
       .length;
+  }
   return isObject(value)
     ? Object.values(value).reduce((sum, each) => sum + countSettings(each), 0)
     : 1;
@@ -63,19 +64,21 @@ const methods = {
   "agent/reset"() {
     history = fault === "reset-reset-step" ? spareHistory : [];
     spareHistory = undefined;
-    if (fault === "resets-leak" && ++resets === 100)
+    if (fault === "resets-leak" && ++resets === 100) {
       console.log("Warning: 100 sessions are still open");
+    }
     return { result: true };
   },
 };
 
 function dispatch({ method, params = {} }) {
   const known = fault === "inherited-method" ? method in methods : Object.hasOwn(methods, method);
-  if (!known)
+  if (!known) {
     return failure(
       -32601,
       `No method ${fault === "percent-in-method" ? decodeURIComponent(method) : method}`,
     );
+  }
   return isObject(params) ? methods[method](params) : failure(-32602, "params must be an object");
 }
 
@@ -110,8 +113,9 @@ function replyId(id, text) {
 
 function answer(message, text) {
   if (!isObject(message)) return envelope(null, failure(-32600, "Invalid request"));
-  if (!("method" in message) && "id" in message && ("result" in message || "error" in message))
+  if (!("method" in message) && "id" in message && ("result" in message || "error" in message)) {
     return undefined;
+  }
   const { jsonrpc, method, id = null } = message;
   if (jsonrpc !== "2.0" || typeof method !== "string" || !isId(id)) {
     return envelope(isId(id) ? id : null, failure(-32600, "Invalid request"));

@@ -188,16 +188,18 @@ async function initialize(link) {
     legacy || (typeof version === "string" && /^1\.(0|[1-9]\d*)$/.test(version)),
     "Version unsupported",
   );
-  if (legacy && !warned)
+  if (legacy && !warned) {
     console.error("warning: no protocol_version, so this is a legacy 0.1 agent");
+  }
   warned ||= legacy;
   agent = { name: result.name, protocol_version: legacy ? "0.1" : "1.0" };
 }
 
 function validate(result) {
   demand(["done", "paused"].includes(result?.status), "status must be done or paused");
-  for (const name of TEXTS)
+  for (const name of TEXTS) {
     demand(typeof (result[name] ?? "") === "string", `${name} must be text`);
+  }
   const [tools, usage] = [result.tool_calls ?? [], result.usage ?? {}];
   const isTool = (tool) =>
     isName(tool?.name) && (tool.arguments === undefined || isObject(tool.arguments));
@@ -232,8 +234,9 @@ function grade(graders, result) {
       fault === "ligature-in-output"
         ? given.replace(/[\ufb00-\ufb06]/g, (each) => each.normalize("NFKC"))
         : given;
-    if (condition !== "regex" || fault !== "negation-leaks-to-regex")
+    if (condition !== "regex" || fault !== "negation-leaks-to-regex") {
       negate = condition === "does_not_contain";
+    }
     if (condition === "regex") return new RegExp(pattern).test(text) !== negate;
     return (condition === "equals" ? text === value : text.includes(value)) !== negate;
   });
@@ -250,7 +253,9 @@ let freeSlots = 11;
 
 async function runScenario({ name, steps: planned }) {
   const steps = [];
-  let link, failedAt, previous;
+  let link;
+  let failedAt;
+  let previous;
   let reason = "ok";
   for (const [offset, { input, graders }] of planned.entries()) {
     const step = {
@@ -271,13 +276,15 @@ async function runScenario({ name, steps: planned }) {
         link = http ? openHttp() : openStdio();
         await initialize(link);
       }
-      if (performance.now() >= deadline)
+      if (performance.now() >= deadline) {
         throw new Breach("max_duration_exceeded", "The budget is spent");
+      }
       began = performance.now();
       const result = await call(link, "agent/step", { input });
       validate(result);
-      if (fault === "stale-tool-calls" && result.tool_calls?.length === 0)
+      if (fault === "stale-tool-calls" && result.tool_calls?.length === 0) {
         result.tool_calls = previous?.tool_calls;
+      }
       previous = result;
       const verdicts = grade(graders ?? [], result);
       Object.assign(step, {
@@ -290,8 +297,9 @@ async function runScenario({ name, steps: planned }) {
         checks_total: verdicts.length,
       });
       const counts = COUNTS.filter((each) => Number.isInteger(result.usage?.[each]));
-      if (counts.length > 0)
+      if (counts.length > 0) {
         step.usage = Object.fromEntries(counts.map((each) => [each, result.usage[each]]));
+      }
     } catch (error) {
       if (!(error instanceof Breach)) throw error;
       const cannotResume = previous?.status === "paused" && error.reason === "agent_error";

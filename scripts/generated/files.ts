@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { agentCaseSchema } from "../../src/agent/case/schema.js";
-import { baselineSchema } from "../../src/core/baseline.js";
+import { baselineSchema } from "../../src/core/baseline/entries.js";
 import { savedCaseSchema } from "../../src/core/saved-case.js";
 import { globToRegExp } from "../../src/core/selection.js";
 import { listChecks } from "../../src/index.js";

@@ -52,8 +52,9 @@ async function callPlainly({ target, examiner, first }: Workers, method: string,
     const exchange = trial.record.exchanges.findLast((sent) => sent.move === move);
     const settled = await examiner.examine(trial);
     const wasOnlyLate = settled.some(({ settlement }) => settlement.kind === "set-aside");
-    if (!exchange || isAnswered(exchange) || isGatewayError(exchange) || wasOnlyLate)
+    if (!exchange || isAnswered(exchange) || isGatewayError(exchange) || wasOnlyLate) {
       return undefined;
+    }
     return exchange.loss?.cause === "abandoned"
       ? undefined
       : (exchange.loss?.cause ?? "unanswered");

@@ -87,16 +87,18 @@ export class AgentRunner implements RoleRunner<AgentCase> {
     const { transport } = target.facts;
     const owners = target.checks.filter((check) => check.id === id);
     const isForOtherTransport = id !== undefined && owners.length === 0;
-    if (isForOtherTransport || !fits(saved, transport))
+    if (isForOtherTransport || !fits(saved, transport)) {
       return `it cannot be sent over ${transport}.`;
+    }
     const skipped = owners.find((check) => results.isSkipped(check));
     if (skipped) return results.outcome(skipped).why;
     if (target.lost !== undefined) return undefined;
 
     const record = await examiner.player.play(saved, "long");
     if (record === "gone") throw new Incomplete(target.whyLost);
-    if (record === "no-room")
+    if (record === "no-room") {
       throw new Incomplete("The cases need more steps than --max-steps allows.");
+    }
     await examiner.examine({
       record,
       newCalls: record.calls,

@@ -20,8 +20,9 @@ export class ScriptedRun {
   ) {
     const { budget, settings } = workers.target.context;
     for (const testCase of script) {
-      if (!this.isWorthPlaying(testCase) || (testCase.steps > 0 && settings.maxSteps === 0))
+      if (!this.isWorthPlaying(testCase) || (testCase.steps > 0 && settings.maxSteps === 0)) {
         continue;
+      }
       const whyNot = budget.canSpare(testCase.steps) ? this.whyNot(testCase) : this.noSteps();
       if (whyNot !== undefined) {
         this.block(testCase, whyNot);

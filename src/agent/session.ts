@@ -12,7 +12,7 @@ import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/call
 import { Conversation } from "./record/conversation.js";
 import { hasError } from "./record/errors.js";
 import type { Message } from "./record/message.js";
-import type { AgentRecord, Call, Ending, Exchange, Facts, Loss } from "./record/record.js";
+import type { AgentRecord, Call, Exchange, Facts, Loss } from "./record/record.js";
 import { tokensOf } from "./record/tokens.js";
 import type { WireEvent } from "./record/wire-event.js";
 import { WireReader } from "./record/wire-reader.js";
@@ -22,6 +22,7 @@ import { type Waits, WAITS } from "./waits.js";
 const TIMED_BYTES = 4096;
 /** A target that sends its first message straight back has failed anyway, and is most likely no agent. */
 const AFTER_ECHO_MS = 1500;
+const NO_STEP_LEFT = "a rate limit, with no step left to try again";
 /** Far from the ids of all other messages. */
 export const FIRST_SENTINEL_ID = 900_001;
 
@@ -42,6 +43,14 @@ export interface PlayOptions {
   messages?: readonly Message[] | undefined;
   /** It ends at the first error reply, as a runtime ends a scenario. */
   endsAtError?: boolean;
+}
+
+interface Sending {
+  isSentinel?: boolean;
+  isCrowded?: boolean;
+  sentMs?: number | undefined;
+  /** The move as it reads, if it has been parsed already. */
+  message?: Message | undefined;
 }
 
 /** One conversation with one agent: sends moves, and waits as long as each deserves. */
@@ -78,20 +87,22 @@ export class Session {
   async play(moves: readonly Move[], wait: WaitLength, options: PlayOptions = {}): Promise<void> {
     const { deadline = Infinity, messages, endsAtError } = options;
     const readLimit = this.link.bytesRead + 2 * MESSAGE_BYTES;
+    // Pipelined moves are sent together, as one burst.
     let burst: Exchange[] = [];
     for (const [index, move] of moves.entries()) {
-      if (
-        burst.length === 0 &&
-        (this.isOver || this.link.bytesRead > readLimit || performance.now() > deadline)
-      )
-        return;
+      const mustStop =
+        this.isOver || this.link.bytesRead > readLimit || performance.now() > deadline;
+      if (mustStop && burst.length === 0) return;
       const isReuse = move.http?.keepAlive && this.moves.at(-1)?.http?.keepAlive;
       const silenceMs = move.idleMs ?? (isReuse ? this.pausesOf(wait).reuseMs : 0);
       if (silenceMs > 0) await this.until(() => false, silenceMs);
       this.moves.push(move);
-      burst.push(
-        this.begin(move, false, isCrowded(moves, index), burst[0]?.sentMs, messages?.[index]),
-      );
+      const exchange = this.begin(move, {
+        isCrowded: isCrowded(moves, index),
+        sentMs: burst[0]?.sentMs,
+        message: messages?.[index],
+      });
+      burst.push(exchange);
       if (move.pipelined && !move.close && index < moves.length - 1) continue;
       await this.complete(burst, wait);
       if (endsAtError && burst.some(hasError)) return;
@@ -104,7 +115,7 @@ export class Session {
     if (this.endsWithSentinel || this.isOver) return;
     const sentinel = this.setup.sentinel();
     this.moves.push(sentinel);
-    await this.complete([this.begin(sentinel, true, false)], wait);
+    await this.complete([this.begin(sentinel, { isSentinel: true })], wait);
   }
 
   /** Sends a sentinel, and reads the agent's output to its end. */
@@ -145,23 +156,21 @@ export class Session {
     this.log?.read(event);
     const gap = this.wire.read(event, this.now(), exchange);
     // ECP sets no limit, so a message that may be a reply is no failure.
-    if (gap?.may_be_reply)
+    if (gap?.may_be_reply) {
       this.fail(
         new Incomplete(`The agent sent ${gap.why}. Test it with smaller replies, or plainer ones.`),
       );
+    }
     if (gap) this.end("stalled", gap.why);
   }
 
   /** Takes the steps of a message from the budget once more. If that does not cover them, the message is given up. */
   payAgain(exchange: Exchange): boolean {
     const { budget, cost } = this.setup.context;
-    const [steps, detail] = [
-      stepsIn(exchange.message),
-      "a rate limit, with no step left to try again",
-    ];
+    const steps = stepsIn(exchange.message);
     const isCovered = budget.take(steps);
     if (isCovered) cost.steps += steps;
-    else exchange.loss = { cause: "abandoned", detail, provisional: false };
+    else exchange.loss = { cause: "abandoned", detail: NO_STEP_LEFT, provisional: false };
     return isCovered;
   }
 
@@ -185,13 +194,8 @@ export class Session {
     return WAITS[this.setup.hasLongPauses ? "long" : wait];
   }
 
-  private begin(
-    move: Move,
-    isSentinel: boolean,
-    isCrowded: boolean,
-    sentMs = this.now(),
-    message?: Message,
-  ): Exchange {
+  private begin(move: Move, sending: Sending): Exchange {
+    const { isSentinel = false, isCrowded = false, sentMs = this.now(), message } = sending;
     const at = this.moves.length - 1;
     const exchange = this.conversation.send(move, { at, sentMs, isSentinel, isCrowded }, message);
     this.setup.context.cost.messages++;
@@ -224,8 +228,9 @@ export class Session {
       if (conversation.mayGetOwnReply) await this.awaitOwnReplies(burst);
       this.measure(burst);
     }
-    for (const { calls } of burst)
+    for (const { calls } of burst) {
       for (const call of calls) addTokens(this.setup.context.cost, tokensOf(call));
+    }
     if (this.failure) throw this.failure;
     if (conversation.ending) {
       conversation.assignLosses(conversation.ending);
@@ -242,29 +247,36 @@ export class Session {
   ): Promise<void> {
     const { link, setup } = this;
     const waitMs = setup.waits.replyMs(wait, burst, !this.hasSpoken);
-    const waiting = () => awaited.filter((exchange) => link.isWaiting(exchange));
-    for (
-      awaited = waiting();
-      awaited.length > 0 && !this.conversation.ending;
-      awaited = waiting()
-    ) {
-      const hasProgressed = () => awaited.some((exchange) => !link.isWaiting(exchange));
-      const isEcho = () => !this.hasSpoken && awaited.some(isEchoed);
-      await this.until(() => hasProgressed() || isEcho(), waitMs);
-      if (isEcho() && !(await this.until(hasProgressed, Math.min(waitMs, AFTER_ECHO_MS))))
-        this.end("stalled", ECHOES);
-      if (await this.until(hasProgressed, 0)) continue;
-      for (const exchange of awaited) link.giveUp?.(exchange);
-      const isShortened = waitMs < setup.waits.timeoutMs;
-      this.end("stalled", `nothing within ${seconds(waitMs)}`, isShortened);
-      const ending = this.conversation.ending as Ending | undefined;
-      const [first] = awaited;
-      if (!ending || !first || isShortened) return;
-      const mayBeStarting =
-        this.moves.length === 1 && !hasAnswer(first) && link.status().stderr !== "";
-      ending.detail += await link.explainSilence(first, Math.min(1000, waitMs / 2));
-      if (mayBeStarting) ending.detail += `. ${STILL_STARTING}`;
+    while (!this.conversation.ending) {
+      const waiting = awaited.filter((exchange) => link.isWaiting(exchange));
+      if (waiting.length === 0) return;
+      if (!(await this.awaitOneReply(waiting, waitMs))) await this.endAsStalled(waiting, waitMs);
     }
+  }
+
+  /** Says whether one of them was answered, or the agent was lost, in time. */
+  private async awaitOneReply(waiting: Exchange[], waitMs: number): Promise<boolean> {
+    const hasProgressed = () => waiting.some((exchange) => !this.link.isWaiting(exchange));
+    const isEcho = () => !this.hasSpoken && waiting.some(isEchoed);
+    await this.until(() => hasProgressed() || isEcho(), waitMs);
+    if (isEcho() && !(await this.until(hasProgressed, Math.min(waitMs, AFTER_ECHO_MS)))) {
+      this.end("stalled", ECHOES);
+    }
+    return this.until(hasProgressed, 0);
+  }
+
+  private async endAsStalled(waiting: Exchange[], waitedMs: number): Promise<void> {
+    const { link } = this;
+    for (const exchange of waiting) link.giveUp?.(exchange);
+    const isShortened = waitedMs < this.setup.waits.timeoutMs;
+    this.end("stalled", `nothing within ${seconds(waitedMs)}`, isShortened);
+    const { ending } = this.conversation;
+    const [first] = waiting;
+    if (!ending || !first || isShortened) return;
+    const mayBeStarting =
+      this.moves.length === 1 && !hasAnswer(first) && link.status().stderr !== "";
+    ending.detail += await link.explainSilence(first, Math.min(1000, waitedMs / 2));
+    if (mayBeStarting) ending.detail += `. ${STILL_STARTING}`;
   }
 
   /** Silence proves nothing until a later request is answered. After that, a missing reply soon is overdue. */
@@ -277,7 +289,7 @@ export class Session {
     await this.until(isPast, mayAnswer ? setup.waits.headStartMs(wait) : WAITS[wait].pauseMs);
     if (isPast() || (this.conversation.ending && isWaiting())) return;
 
-    const sentinel = this.begin(setup.sentinel(), true, false);
+    const sentinel = this.begin(setup.sentinel(), { isSentinel: true });
     const graceMs = setup.waits.graceMs(wait, burst);
     await link.transmit([sentinel], { pauseMs: 0, holdMs: 0 });
     await this.awaitReplies([sentinel], burst, wait);
@@ -286,7 +298,8 @@ export class Session {
       wait === "long" && burst.some((exchange) => isOptional(exchange) && !hasAnswer(exchange));
     // The sentinel may have overtaken a long queue, so the wait goes on for as long as that gets shorter.
     const waiting = () => burst.filter((exchange) => link.isWaiting(exchange));
-    for (let queued = Infinity; waiting().length < queued;) {
+    let queued = Infinity;
+    while (waiting().length < queued) {
       queued = waiting().length;
       if (await this.until(() => !isWaiting() && !mayYetCome(), graceMs)) break;
     }
@@ -302,8 +315,9 @@ export class Session {
   private async awaitOwnReplies(burst: Exchange[]): Promise<void> {
     const { link, conversation, setup } = this;
     const readBefore = link.bytesRead;
-    if (!setup.waits.givesWrongIds)
+    if (!setup.waits.givesWrongIds) {
       await this.until(() => !conversation.mayGetOwnReply, setup.waits.graceMs("long", burst));
+    }
     // An agent that is still writing may be working through a queue.
     if (!conversation.mayGetOwnReply || link.bytesRead > readBefore) return;
     setup.waits.givesWrongIds = true;
@@ -331,8 +345,9 @@ export class Session {
     if (!exchange || answeredMs === undefined || !hasAnswer(exchange)) return;
     const isTypical =
       others.length === 0 && !exchange.move.cuts && exchange.message.bytes.length <= TIMED_BYTES;
-    if (isTypical)
+    if (isTypical) {
       this.setup.waits.observe(exchange, answeredMs - exchange.sentMs, !this.hasSpoken);
+    }
     this.hasSpoken = true;
   }
 
@@ -341,12 +356,16 @@ export class Session {
     const isMet = () =>
       this.failure !== undefined || this.conversation.ending !== undefined || condition();
     if (!isMet()) {
-      const met = new Promise<void>(
-        (resolve) => (this.onWake = () => (isMet() ? resolve() : undefined)),
-      );
+      const met = new Promise<void>((resolve) => {
+        this.onWake = () => {
+          if (isMet()) resolve();
+        };
+      });
       let leftMs = ms;
-      do await within(leftMs, met, this.signal);
-      while (!isMet() && (leftMs = this.link.extraWaitMs?.(ms) ?? 0) > 0);
+      do {
+        await within(leftMs, met, this.signal);
+        leftMs = isMet() ? 0 : (this.link.extraWaitMs?.(ms) ?? 0);
+      } while (leftMs > 0);
       this.onWake = undefined;
     }
     if (this.failure) throw this.failure;

@@ -13,33 +13,28 @@ type Event = AgentRecordView["events"][number];
 
 export function viewOf(record: AgentRecord, violation: Violation): AgentRecordView {
   const { exchanges, ending, transport, stderr, exit } = record;
-  const culprit = exchanges.find(({ at }) => at === violation.at) ?? exchanges.at(-1);
-  const place = culprit ? exchanges.indexOf(culprit) : 0;
-  const kept = exchanges.filter(
-    (_, index) =>
-      index < KEPT.first || (index >= place - KEPT.before && index <= place + KEPT.after),
-  );
-  const events = kept.flatMap((exchange, index) => {
-    const skipped =
-      exchanges.indexOf(exchange) -
-      (index === 0 ? 0 : exchanges.indexOf(kept[index - 1] ?? exchange) + 1);
-    const gap =
-      skipped > 0
-        ? [note(exchange.sentMs, `${skipped} more messages, which are in the saved case`)]
-        : [];
-    // A sentinel that is lost points at the message before it.
-    const isCulprit =
-      exchange === (culprit?.isSentinel && place > 0 ? exchanges[place - 1] : culprit);
-    const own = eventsOf(
-      exchange,
-      isCulprit,
-      exchange.at === violation.at ? violation.offending : undefined,
-    );
-    const isAside =
-      exchange.at > violation.at || (exchange.at === 0 && exchange.calls.every(isPlainInitialize));
-    const isUsual = isAside && !isCulprit && exchange.at !== violation.at && gaveResult(exchange);
-    return [...gap, ...own.map((event): Event => (isUsual ? { ...event, usual: true } : event))];
-  });
+  const violated = exchanges.find(({ at }) => at === violation.at) ?? exchanges.at(-1);
+  const place = violated ? exchanges.indexOf(violated) : 0;
+  // A sentinel that is lost points at the message before it.
+  const culprit = violated?.isSentinel && place > 0 ? exchanges[place - 1] : violated;
+
+  const events: Event[] = [];
+  let skipped = 0;
+  for (const [index, exchange] of exchanges.entries()) {
+    const isNear = index >= place - KEPT.before && index <= place + KEPT.after;
+    if (index >= KEPT.first && !isNear) {
+      skipped++;
+      continue;
+    }
+    if (skipped > 0) {
+      events.push(note(exchange.sentMs, `${skipped} more messages, which are in the saved case`));
+      skipped = 0;
+    }
+    const offending = exchange.at === violation.at ? violation.offending : undefined;
+    const own = eventsOf(exchange, exchange === culprit, offending);
+    const isUsual = exchange !== culprit && isBesideThePoint(exchange, violation);
+    events.push(...(isUsual ? own.map(asUsual) : own));
+  }
   if (ending && ending.cause !== "abandoned") events.push(note(ending.atMs, ending.detail));
   events.sort((a, b) => a.at_ms - b.at_ms);
   const rounded = events.map((event) => ({ ...event, at_ms: Math.round(event.at_ms * 10) / 10 }));
@@ -52,60 +47,77 @@ export function viewOf(record: AgentRecord, violation: Violation): AgentRecordVi
   };
 }
 
-const gaveResult = ({ frames, calls: [call] }: Exchange) =>
-  frames.length === 1 && call && replyTo(call)?.isError === false;
+/** The opening initialize, or what came after the violation, if it simply gave a result. */
+function isBesideThePoint({ at, calls, frames }: Exchange, violation: Violation): boolean {
+  if (at === violation.at) return false;
+  const isOpening = at === 0 && calls.every(isPlainInitialize);
+  const [call] = calls;
+  const gaveResult = frames.length === 1 && call !== undefined && replyTo(call)?.isError === false;
+  return gaveResult && (isOpening || at > violation.at);
+}
+
+/** A short view leaves such an event out. */
+function asUsual(event: Event): Event {
+  return { ...event, usual: true };
+}
 
 function eventsOf(exchange: Exchange, isCulprit: boolean, offending: string | undefined): Event[] {
   const { message, sentMs, http, frames, loss } = exchange;
-  const text = spellOut(message.bytes);
+  const sent: Event = { at_ms: sentMs, direction: "sent", text: spellOut(message.bytes) };
+  if (isCulprit) sent.offending = sent.text;
+  const events = [sent];
+
   const delivery = deliveryOf(exchange);
-  const received = frames.slice(0, KEPT.frames).map(({ atMs, text }): Event => {
-    const isMarked = offending !== undefined && offending !== "" && text.includes(offending);
-    return { at_ms: atMs, direction: "received", text, ...(isMarked ? { offending } : {}) };
-  });
-  return [
-    { at_ms: sentMs, direction: "sent", text, ...(isCulprit ? { offending: text } : {}) },
-    ...(delivery.length > 0
-      ? [{ ...note(sentMs, `sent ${delivery.join("; ")}`), delivery: true as const }]
-      : []),
-    ...(http ? [statusOf(http)] : []),
-    ...received,
-    ...(loss?.cause === "unanswered" && !http ? [note(sentMs, "no reply to this")] : []),
-  ];
+  if (delivery.length > 0) {
+    events.push({ ...note(sentMs, `sent ${delivery.join("; ")}`), delivery: true });
+  }
+  if (http) events.push(statusOf(http));
+  for (const { atMs, text } of frames.slice(0, KEPT.frames)) {
+    const received: Event = { at_ms: atMs, direction: "received", text };
+    if (offending && text.includes(offending)) received.offending = offending;
+    events.push(received);
+  }
+  if (loss?.cause === "unanswered" && !http) events.push(note(sentMs, "no reply to this"));
+  return events;
 }
 
 function statusOf({ atMs, status, contentType }: HttpResponse): Event {
   const isUsual =
     status === 200 && /^application\/json(; ?charset=utf-8)?$/i.test(contentType ?? "");
   const text = `HTTP ${status}, ${contentType?.slice(0, 100) ?? "no Content-Type"}`;
-  return { ...note(atMs, text), ...(isUsual && { usual: true }) };
+  return isUsual ? asUsual(note(atMs, text)) : note(atMs, text);
 }
 
-export function deliveryOf({
-  move: { http, cuts, pipelined, crlf, close, idleMs },
-  message,
-  isReused,
-}: Exchange): string[] {
-  const headers = Object.entries(http?.headers ?? {}).map(
-    ([name, value]) => `with ${name}: ${value}`,
-  );
-  return [
-    idleMs !== undefined && `after ${idleMs / 1000} s of silence`,
-    http?.method === "GET" && "as a GET",
-    ...headers,
-    http?.chunked && "with Transfer-Encoding: chunked",
-    http?.keepAlive &&
-      (isReused ? "on the connection of the request before" : "on a connection that is kept alive"),
-    message.bytes.length > 2000 && `as ${message.bytes.length} bytes`,
-    cuts && `in pieces, cut at byte ${cuts.slice(0, 10).join(", ")}`,
-    http?.beside &&
-      `while another client had ${http.beside === "open-stream" ? "a GET stream" : "half a request"} open`,
-    pipelined && "together with the next",
-    crlf && "with CR LF at the end",
-    close && "and then stdin was closed",
-    http?.hangUpAt !== undefined &&
-      `by a client that hung up ${http.hangUpAt < message.bytes.length ? `after ${http.hangUpAt} bytes` : "at once"}`,
-  ].filter((text) => typeof text === "string");
+/** What is unusual about the way in which the message was sent, in words. */
+export function deliveryOf({ move, message, isReused }: Exchange): string[] {
+  const { http = {}, cuts, idleMs } = move;
+  const size = message.bytes.length;
+  const ways: string[] = [];
+  if (idleMs !== undefined) ways.push(`after ${idleMs / 1000} s of silence`);
+  if (http.method === "GET") ways.push("as a GET");
+  for (const [name, value] of Object.entries(http.headers ?? {})) {
+    ways.push(`with ${name}: ${value}`);
+  }
+  if (http.chunked) ways.push("with Transfer-Encoding: chunked");
+  if (http.keepAlive) {
+    ways.push(
+      isReused ? "on the connection of the request before" : "on a connection that is kept alive",
+    );
+  }
+  if (size > 2000) ways.push(`as ${size} bytes`);
+  if (cuts) ways.push(`in pieces, cut at byte ${cuts.slice(0, 10).join(", ")}`);
+  if (http.beside) {
+    const what = http.beside === "open-stream" ? "a GET stream" : "half a request";
+    ways.push(`while another client had ${what} open`);
+  }
+  if (move.pipelined) ways.push("together with the next");
+  if (move.crlf) ways.push("with CR LF at the end");
+  if (move.close) ways.push("and then stdin was closed");
+  if (http.hangUpAt !== undefined) {
+    const when = http.hangUpAt < size ? `after ${http.hangUpAt} bytes` : "at once";
+    ways.push(`by a client that hung up ${when}`);
+  }
+  return ways;
 }
 
 function note(at_ms: number, text: string): Event {

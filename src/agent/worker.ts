@@ -115,20 +115,11 @@ export class Worker {
     const shared = await this.sessionFor(testCase);
     const { session } = shared;
     try {
-      if (testCase.start !== "bare" && session.conversation.history.initializes === 0) {
-        const moves = [this.target.plain().initialize()];
-        await shared.play({ moves, origin: testCase.origin, start: "bare" }, "normal");
-        if (!wasRunning) copies.confirmStart(session, { beganPlainly: true });
-        if (!session.conversation.history.isInitialized) {
-          const trial = shared.takeTrial();
-          const { exchanges } = trial.record;
-          if (exchanges.some(({ http }) => http?.status === 401)) {
-            throw new Incomplete(CREDENTIALS_EXPIRED);
-          }
-          if (!wasRunning && !exchanges.some(isGatewayError)) copies.confirmRefusal();
-          return { trial, wasSent: false };
-        }
-      }
+      const needsInitialize =
+        testCase.start !== "bare" && session.conversation.history.initializes === 0;
+      const refused = needsInitialize && (await this.initialize(shared, testCase, !wasRunning));
+      if (refused) return { trial: refused, wasSent: false };
+
       const isUsed = wasRunning || !this.target.canRestart;
       if (isUsed && this.startsFromReset(testCase, shared)) await session.sendSentinel("normal");
 
@@ -149,6 +140,27 @@ export class Worker {
     const { tier = "core" } = options;
     if (rank(tier) > rank(this.tier)) this.tier = tier;
     return { trial: shared.takeTrial(), wasSent: true };
+  }
+
+  /** Gives the trial if the agent did not initialize. `isNew`: its process has just been started. */
+  private async initialize(
+    shared: SharedSession,
+    { origin }: TestCase,
+    isNew: boolean,
+  ): Promise<AgentTrial | undefined> {
+    const { target } = this;
+    const { session } = shared;
+    await shared.play({ moves: [target.plain().initialize()], origin, start: "bare" }, "normal");
+    if (isNew) target.copies.confirmStart(session, { beganPlainly: true });
+    if (session.conversation.history.isInitialized) return undefined;
+
+    const trial = shared.takeTrial();
+    const { exchanges } = trial.record;
+    if (exchanges.some(({ http }) => http?.status === 401)) {
+      throw new Incomplete(CREDENTIALS_EXPIRED);
+    }
+    if (isNew && !exchanges.some(isGatewayError)) target.copies.confirmRefusal();
+    return trial;
   }
 
   private startsFromReset({ start }: TestCase, { session }: SharedSession): boolean {

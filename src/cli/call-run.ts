@@ -1,6 +1,6 @@
 import { Caller } from "../agent/call/caller.js";
 import type { CallContext } from "../agent/call/connect.js";
-import type { RunEvent } from "../core/context.js";
+import type { RunEvent } from "../core/events.js";
 import type { TargetSettings } from "../core/target-settings.js";
 import { type CallView, renderCall } from "../report/call.js";
 import { joinSections, painter } from "../report/paint.js";

@@ -1,4 +1,4 @@
-import type { RunEvent } from "../core/context.js";
+import type { RunEvent } from "../core/events.js";
 import { clip, inert, visible } from "../report/text.js";
 import { takesStyles } from "./print.js";
 import { WorkLeft } from "./work-left.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { readBaseline } from "../core/baseline.js";
+import { readBaseline } from "../core/baseline/entries.js";
 import type { Report } from "../report/schema.js";
 import { failedAs } from "../report/effect.js";
 import { shellWord } from "../system/shell-word.js";

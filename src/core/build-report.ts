@@ -2,129 +2,38 @@ import { createHash } from "node:crypto";
 import { sum } from "../protocol/lists.js";
 import { totalCost } from "../report/cost.js";
 import { faultRowsOf } from "../report/fault-rows.js";
-import type { CheckResult, ErrorReply, Failure } from "../report/schema.js";
-import type { Redactor } from "../secrets/redact.js";
 import { TOOL_NAME, TOOL_VERSION } from "../system/package.js";
-import type { CheckInfo, Violation } from "./check.js";
-import type { Settings } from "./context.js";
-import { fixFor } from "./fix.js";
+import { CheckResults, type PlayedRun } from "./check-results.js";
+import type { CheckInfo } from "./check.js";
+import type { Context, Settings } from "./context.js";
 import type { Draft } from "./grade.js";
-import { type ListedError, mergeErrors } from "./listed-error.js";
-import type { RunOptions } from "./options.js";
+import { mergeErrors } from "./listed-error.js";
 import type { Repetition } from "./repetition.js";
-import { rerunCommand } from "./rerun.js";
-import type { Finding, Outcome } from "./result-store.js";
-import { fileNameOf, type SavedCase, toSavedCase } from "./saved-case.js";
+import type { SavedCase } from "./saved-case.js";
 import type { Selection } from "./selection.js";
 import { isUrl } from "./target-options.js";
 
-interface Results {
-  settings: Settings;
-  options: RunOptions;
+interface ReportedRun extends PlayedRun {
   allChecks: readonly CheckInfo[];
   selection: Selection;
-  repetitions: Repetition[];
   startedAt: Date;
-  redact: Redactor;
-  isExcused: (failure: { id: string } & Violation) => boolean;
 }
 
-/** Of several repetitions, the first status in this order stands. */
-const GRAVITY: Outcome["status"][] = ["fail", "error", "blocked", "pass", "skip"];
-
-const graver = (a: Outcome, b: Outcome) =>
-  GRAVITY.indexOf(b.status) < GRAVITY.indexOf(a.status) ? b : a;
-
-export function buildReport(results: Results): {
+export function buildReport(run: ReportedRun): {
   draft: Draft;
   savedCases: Map<string, SavedCase>;
 } {
-  const { settings, options, allChecks, selection, repetitions, startedAt, redact, isExcused } =
-    results;
-  const savedCases = new Map<string, SavedCase>();
-
-  /** Gives the case's file, relative to the report. */
-  const save = (shown: Parameters<typeof toSavedCase>[1]): string => {
-    const saved = toSavedCase(settings, shown, redact);
-    const file = `cases/${fileNameOf(saved)}`;
-    if (!savedCases.has(file)) savedCases.set(file, saved);
-    return file;
-  };
-
-  const toErrorReply = ({ saved, ...error }: ListedError): ErrorReply => {
-    const told = redact.maskAll(present(error));
-    if (!saved) return told;
-    const file = save({ ...saved, check: error.check });
-    return { ...told, case: file, rerun: rerunCommand(results, {}, file) };
-  };
-
-  const toFailure = (finding: Finding): Failure => {
-    const { owner, rule, violation, shown, seen, record, where } = finding;
-    const file = save({ ...finding, check: owner.id });
-    const { expected, actual, cause, detail, fault } = violation;
-    const ownFix = owner === rule ? fixFor(rule, violation) : owner.fix;
-    const fix = finding.advice === undefined ? ownFix : `${ownFix} ${finding.advice}`;
-    const told = redact.maskAll(
-      present({ expected, actual, cause, detail, fault, seen, fix, where, record }),
-    );
-    const broke = owner !== rule && {
-      broke: { id: rule.id, rule: rule.rule, fix: redact.mask(fixFor(rule, violation)) },
-    };
-    return {
-      ...told,
-      ...broke,
-      shown,
-      case: file,
-      rerun: rerunCommand(results, finding, file),
-    };
-  };
-
-  const toResult = (check: CheckInfo): CheckResult => {
-    const outcomes = repetitions.map((repetition) => repetition.outcomeOf(check));
-    const { status, why, unsupported, option } = outcomes.reduce(graver);
-    const findings = outcomes.flatMap(({ findings: own }, index) => {
-      const earlier = outcomes.slice(0, index).flatMap((outcome) => outcome.findings);
-      return own.filter((finding) => !earlier.some((other) => isSame(finding, other)));
-    });
-    // What is new since the baseline is what the reader is after.
-    const rank = ({ violation }: Finding) => Number(isExcused({ ...violation, id: check.id }));
-    findings.sort((a, b) => rank(a) - rank(b));
-    const [failure, ...more] = findings.map(toFailure);
-    const passes = outcomes.filter((outcome) => outcome.status === "pass").length;
-    const repeats = {
-      passed: passes,
-      of: repetitions.length,
-      flaky: passes > 0 && status === "fail",
-    };
-    return {
-      id: check.id,
-      name: check.id,
-      method: check.method ?? "",
-      passed: status === "pass",
-      message: failure ? `Expected: ${failure.expected}. Got: ${failure.actual}` : redact.mask(why),
-      tier: check.tier,
-      status,
-      rule: check.rule,
-      fix: check.fix,
-      exercised: sum(outcomes.map(({ exercised }) => exercised)),
-      ...present({ feature: check.feature, unsupported, option }),
-      ...failure,
-      ...(more.length > 0 ? { more } : {}),
-      ...((options.repeat ?? 1) > 1 && status !== "skip" ? { repeats } : {}),
-    };
-  };
-
-  const { target, coverage, faults, extras } = repetitions[0] ?? {};
-  const setAside = sum(repetitions.map(({ extras }) => extras.set_aside ?? 0));
-  const heldBack = [...new Set(repetitions.flatMap(({ extras }) => extras.held_back ?? []))];
+  const { settings, allChecks, selection, repetitions, startedAt, redact } = run;
+  const { target, coverage, faults } = repetitions[0] ?? {};
   const cutShort = repetitions.at(-1)?.cutShort;
   const claimed = redact.maskAll({
     name: target?.name ?? null,
     version: target?.protocolVersion ?? null,
   });
-  const checks = selection.checks.map(toResult);
-  const faultRows = faultRowsOf({ faults: redact.maskAll(faults), checks });
-  const errors = mergeErrors(repetitions.map((repetition) => repetition.errors));
+  const results = new CheckResults(run);
+  const checks = selection.checks.map((check) => results.resultOf(check));
+  const warnings = new Set(repetitions.flatMap((repetition) => [...repetition.warnings]));
+  const isEveryCheck = settings.only.length === 0 && settings.skip.length === 0;
   const draft: Draft = {
     report_version: 1,
     tool: { name: TOOL_NAME, version: TOOL_VERSION },
@@ -141,31 +50,30 @@ export function buildReport(results: Results): {
     started_at: startedAt.toISOString(),
     duration_ms: Date.now() - startedAt.getTime(),
     cost: totalCost(repetitions.map(({ cost }) => cost)),
-    ...(coverage && Object.keys(coverage.cases).length > 0 && { coverage }),
-    ...redact.maskAll({
-      warnings: [...new Set(repetitions.flatMap(({ warnings }) => [...warnings]))],
-      ...extras,
-      ...(setAside > 0 && { set_aside: setAside }),
-      ...(heldBack.length > 0 && { held_back: heldBack }),
-    }),
-    ...(faultRows.length > 0 && { faults: faultRows }),
-    ...(errors.length > 0 && { error_replies: errors.map(toErrorReply) }),
+    warnings: redact.maskAll([...warnings]),
+    ...redact.maskAll(extrasOf(repetitions)),
     checks,
-    whole:
-      settings.mode === "suite" &&
-      settings.only.length + settings.skip.length === 0 &&
-      settings.maxSteps > 0,
+    whole: settings.mode === "suite" && isEveryCheck && settings.maxSteps > 0,
     cutShort: cutShort === undefined ? undefined : redact.mask(cutShort),
   };
-  return { draft, savedCases };
+
+  if (coverage && Object.keys(coverage.cases).length > 0) draft.coverage = coverage;
+  const faultRows = faultRowsOf({ faults: redact.maskAll(faults), checks });
+  if (faultRows.length > 0) draft.faults = faultRows;
+  const errors = mergeErrors(repetitions.map((repetition) => repetition.errors));
+  if (errors.length > 0) draft.error_replies = errors.map((error) => results.errorReplyOf(error));
+  return { draft, savedCases: results.savedCases };
 }
 
-/** Leaves out the members that are undefined, as report.json does. */
-const present = <Members extends object>(members: Members) =>
-  Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined)) as Members;
-
-function isSame({ violation: a }: Finding, { violation: b }: Finding): boolean {
-  return a.cause === b.cause && a.detail === b.detail && a.fault === b.fault;
+/** Those of the first repetition, with what all of them set aside and held back. */
+function extrasOf(repetitions: Repetition[]): Context["extras"] {
+  const all = repetitions.map(({ extras }) => extras);
+  const extras = { ...all[0] };
+  const setAside = sum(all.map((each) => each.set_aside ?? 0));
+  if (setAside > 0) extras.set_aside = setAside;
+  const heldBack = new Set(all.flatMap((each) => each.held_back ?? []));
+  if (heldBack.size > 0) extras.held_back = [...heldBack];
+  return extras;
 }
 
 export function transportOf({ role, target, start }: Settings): Draft["transport"] {

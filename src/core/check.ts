@@ -20,8 +20,8 @@ export interface Violation {
   detail?: string | undefined;
   /** For a runtime: the name of the fault that it met. */
   fault?: string | undefined;
-  /** Its rule is about the trigger itself, so only a check that `explains` the rule can take it over. */
-  isRulesOwn?: boolean;
+  /** Its cause is known, so no trigger beside it is tried, except one that `explains` its rule. */
+  ignoresTriggers?: boolean;
   /** Follows the rule's fix. It is for advice that is true of this target only, such as of its transport. */
   advice?: string | undefined;
   /** Takes the place of the rule's fix, where that is untrue of this target. */

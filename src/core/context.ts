@@ -1,40 +1,15 @@
 import type * as z from "zod";
 import type { Role, Transport } from "../protocol/ecp.js";
 import type { Report } from "../report/schema.js";
-import type { Tier } from "../report/tiers.js";
 import type { CheckInfo, Violation } from "./check.js";
+import type { RunEvent } from "./events.js";
 import type { ListedError } from "./listed-error.js";
-import type { toSettings } from "./options.js";
 import type { ResultStore } from "./result-store.js";
+import type { toSettings } from "./settings.js";
 import type { StepBudget } from "./step-budget.js";
 
 /** The options of a run, checked and with their defaults filled in. */
 export type Settings = ReturnType<typeof toSettings>;
-
-/** Under `verbose`: a message to or from an agent, or a note on what became of it. */
-export interface Traffic {
-  type: "traffic";
-  /** Which agent, or which launch of a runtime. */
-  peer: string;
-  direction: "sent" | "received" | "note";
-  text: string;
-}
-
-export type RunEvent =
-  | {
-      type: "progress";
-      phase: "starting" | "checking" | "fuzzing" | "confirming" | "shrinking";
-      detail: string;
-      /** How many cases have been played, where it is known `of` how many. */
-      done?: number;
-      of?: number;
-    }
-  | Traffic
-  | ({ type: "failure"; id: string; tier: Tier } & Pick<
-      Violation,
-      "expected" | "actual" | "cause" | "fault"
-    >)
-  | { type: "finished"; report: Report };
 
 /** What a role reads, and what it fills in for the report. */
 export interface Context {

@@ -1,6 +1,6 @@
 import type { CheckResult, Report } from "../report/schema.js";
 import { effectOf } from "../report/effect.js";
-import { rank, TIERS } from "../report/tiers.js";
+import { rank, type Tier, TIERS } from "../report/tiers.js";
 
 type Conclusions =
   "grade" | "incomplete" | "exit_code" | "conformant" | "passed" | "failed" | "total";
@@ -12,12 +12,14 @@ export interface Draft extends Omit<Report, Conclusions> {
   cutShort: string | undefined;
 }
 
-export function settle({ whole, cutShort, checks, ...rest }: Draft): Report {
+/** Adds the grade, the exit code and the totals. */
+export function conclude({ whole, cutShort, checks, ...rest }: Draft): Report {
   const counted = checks.filter(
     (check) => check.status !== "skip" && rank(check.tier) <= rank(rest.required),
   );
   const effect = (wanted: string) => checks.filter((check) => effectOf(check, rest) === wanted);
-  const [passed, total] = [counted.filter((check) => check.passed).length, counted.length];
+  const passed = counted.filter((check) => check.passed).length;
+  const total = counted.length;
   const hasFailed = effect("failure").length > 0 || (rest.stale_baseline ?? []).length > 0;
   const incomplete = cutShort ?? (hasFailed ? null : whyIncomplete(effect("unjudged"), total));
   const grade = gradeOf(checks);
@@ -28,13 +30,18 @@ export function settle({ whole, cutShort, checks, ...rest }: Draft): Report {
     ...rest,
     grade: isGraded ? grade : null,
     incomplete,
-    exit_code: hasFailed ? 1 : incomplete === null ? 0 : 3,
+    exit_code: exitCodeOf(hasFailed, incomplete),
     conformant: total > 0 && passed === total && incomplete === null,
     passed,
     failed: total - passed,
     total,
     checks,
   };
+}
+
+function exitCodeOf(hasFailed: boolean, incomplete: string | null): Report["exit_code"] {
+  if (hasFailed) return 1;
+  return incomplete === null ? 0 : 3;
 }
 
 function whyIncomplete(unjudged: CheckResult[], total: number): string | null {
@@ -47,9 +54,8 @@ function whyIncomplete(unjudged: CheckResult[], total: number): string | null {
 
 function gradeOf(checks: CheckResult[]): NonNullable<Report["grade"]> {
   const applicable = checks.filter(({ status }) => status !== "skip");
-  const isReached = (upTo: number) =>
-    applicable.every((check) => check.passed || rank(check.tier) > upTo);
-  return (
-    (applicable.length > 0 ? TIERS.findLast((tier) => isReached(rank(tier))) : undefined) ?? "none"
-  );
+  if (applicable.length === 0) return "none";
+  const isReached = (tier: Tier) =>
+    applicable.every((check) => check.passed || rank(check.tier) > rank(tier));
+  return TIERS.findLast(isReached) ?? "none";
 }

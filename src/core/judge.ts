@@ -70,7 +70,7 @@ export function suspectsOf<Recorded>(
 ): Check<Recorded>[] {
   const mayExplain = ({ explains }: Check<Recorded>) => {
     if (explains !== undefined) return explains === rule.id;
-    return origin !== "healthy" && !violation.isRulesOwn;
+    return origin !== "healthy" && !violation.ignoresTriggers;
   };
   const mayTakeOver = (check: Check<Recorded>) => {
     if (check.tier !== rule.tier) return rank(check.tier) > rank(rule.tier);

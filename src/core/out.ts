@@ -50,10 +50,11 @@ export function readReport(file: string): Report {
 /** For a file in --out, whose name the user did not choose. */
 export function checkReplaceable(file: string, format: Format): void {
   checkWritable(file, "--out");
-  if (hasContent(file) && !isOwn(file, format))
+  if (hasContent(file) && !isOwn(file, format)) {
     throw new UsageError(
       `--out: ${file} was not written by ecp-conformance, and would be overwritten; move it, or choose another folder`,
     );
+  }
 }
 
 export function checkOut({ out, jsonOut }: Pick<Destinations, "out" | "jsonOut">): void {

@@ -1,9 +1,12 @@
 import { describeOwnError, Incomplete, messageOf, UsageError } from "../system/errors.js";
 import { type CheckInfo, skip, type Untested } from "./check.js";
 import type { Context, Roles } from "./context.js";
+import type { RunOptions } from "./options.js";
 import { replayAll } from "./replay.js";
 import { type Outcome, ResultStore } from "./result-store.js";
 import type { SavedCase } from "./saved-case.js";
+import { StepBudget } from "./step-budget.js";
+import { isUrl } from "./target-options.js";
 
 const INTERRUPTED = "The run was interrupted.";
 
@@ -17,7 +20,7 @@ export interface Repetition extends Pick<
   cutShort: string | undefined;
 }
 
-export interface RepetitionPlan extends Pick<
+interface RepetitionPlan extends Pick<
   Context,
   "settings" | "signal" | "emit" | "budget" | "isInBaseline"
 > {
@@ -26,7 +29,7 @@ export interface RepetitionPlan extends Pick<
   cases: SavedCase[];
 }
 
-export async function playRepetition(plan: RepetitionPlan): Promise<Repetition> {
+async function playRepetition(plan: RepetitionPlan): Promise<Repetition> {
   const { roles, checks, settings, signal, emit, budget, isInBaseline } = plan;
   const results = new ResultStore(new Set(checks.map(({ id }) => id)));
   const context: Context = {
@@ -46,13 +49,11 @@ export async function playRepetition(plan: RepetitionPlan): Promise<Repetition> 
     await runner.prepare();
     if (settings.mode === "suite") await runner.runSuite();
     if (settings.mode === "fuzz") await runner.fuzz();
-    if (settings.mode === "replay") await replayAll(runner, plan, context);
+    if (settings.mode === "replay") await replayAll(plan.cases, { runner, checks, context });
   } catch (error) {
     if (error instanceof UsageError) throw error;
     const isOurs = !signal.aborted && !(error instanceof Incomplete);
-    cutShort = isOurs ? describeOwnError(error, settings.debug) : messageOf(error);
-    if (signal.aborted)
-      cutShort = signal.reason instanceof Incomplete ? signal.reason.message : INTERRUPTED;
+    cutShort = isOurs ? describeOwnError(error, settings.debug) : whyEnded(error, signal);
     unplayed = {
       kind: isOurs ? "error" : "blocked",
       why: "The run ended before this check was played.",
@@ -63,6 +64,35 @@ export async function playRepetition(plan: RepetitionPlan): Promise<Repetition> 
   // Generated and saved cases promise no coverage, so those runs answer only for the checks that they reached.
   if (settings.mode !== "suite") unplayed ??= skip("No case of this run put the rule to the test.");
   return { ...context, cutShort, outcomeOf: (check) => results.outcome(check, unplayed) };
+}
+
+function whyEnded(error: unknown, signal: AbortSignal): string {
+  if (!signal.aborted) return messageOf(error);
+  return signal.reason instanceof Incomplete ? signal.reason.message : INTERRUPTED;
+}
+
+/** Plays as many as `--repeat` asks for, unless one is cut short. */
+export async function playRepetitions(
+  plan: Omit<RepetitionPlan, "budget">,
+  options: RunOptions,
+): Promise<Repetition[]> {
+  const { mode, maxSteps, repeat, target, start } = plan.settings;
+  // The default cap of a suite or a replay is what one repetition needs. Any other is shared evenly.
+  const isCapShared = options.maxSteps !== undefined || (mode === "fuzz" && maxSteps < Infinity);
+  const repetitions: Repetition[] = [];
+  let stepsLeft = maxSteps;
+  while (repetitions.length < repeat && repetitions.at(-1)?.cutShort === undefined) {
+    const share = isCapShared ? Math.ceil(stepsLeft / (repeat - repetitions.length)) : maxSteps;
+    const budget = new StepBudget(share);
+    repetitions.push(await playRepetition({ ...plan, budget }));
+    if (isCapShared) stepsLeft = Math.max(0, stepsLeft - (share - budget.left));
+  }
+  if (repetitions.length > 1 && isUrl(target) && start === undefined) {
+    repetitions[0]?.warnings.add(
+      "The repeats share one server and its state, so they are not independent. Use --start to restart it for each.",
+    );
+  }
+  return repetitions;
 }
 
 export function unfinishedRepetition(): Repetition {

@@ -10,7 +10,7 @@ import type { Finding } from "./result-store.js";
 /** A rerun writes here, so that the full run's reports stay. */
 const RERUN_FOLDER = "rerun";
 
-interface Run {
+export interface Run {
   settings: Settings;
   options: RunOptions;
   redact: Redactor;

@@ -31,11 +31,13 @@ interface Entry {
   /** How often its judge saw the rule broken, by cause. */
   violations: Record<string, number>;
   /** How often its judge saw nothing to judge. */
-  passedOver: number;
+  unjudged: number;
   findings: Finding[];
   /** What to say of a pass. */
   note?: string;
-  fixed?: Untested;
+  /** Its status unless it fails. */
+  override?: Untested;
+  /** Its status if nothing exercises it. */
   unexercised?: Untested;
 }
 
@@ -52,7 +54,7 @@ export class ResultStore {
   }
 
   isSkipped(check: CheckInfo): boolean {
-    return this.entry(check).fixed?.kind === "skip";
+    return this.entry(check).override?.kind === "skip";
   }
 
   hasFailed(check: CheckInfo): boolean {
@@ -67,8 +69,8 @@ export class ResultStore {
 
   /** Whether it is wanted and applies, and yet nothing has passed or failed it. */
   lacksEvidence(check: CheckInfo): boolean {
-    const { fixed } = this.entry(check);
-    return this.isSelected(check) && !fixed && this.outcome(check).status === "blocked";
+    const { override } = this.entry(check);
+    return this.isSelected(check) && !override && this.outcome(check).status === "blocked";
   }
 
   findingsOf(check: CheckInfo): readonly Finding[] {
@@ -93,47 +95,43 @@ export class ResultStore {
 
   /** The check does not apply, or one of its own cases could not be played. Only a failure overrides this. */
   setStatus(check: CheckInfo, untested: Untested): void {
-    this.entry(check).fixed ??= untested;
+    this.entry(check).override ??= untested;
   }
 
   /** The status to give if nothing ever exercises the check. */
   explainIfUnexercised(check: CheckInfo, untested: Untested): void {
     const entry = this.entry(check);
-    entry.passedOver++;
+    entry.unjudged++;
     entry.unexercised ??= untested;
   }
 
   /** `unplayed` is the status of a check about which nothing at all is known. */
   outcome(check: CheckInfo, unplayed = NEVER_EXERCISED): Outcome {
-    const {
-      exercised,
-      violations,
-      passedOver,
-      findings,
-      note = "ok",
-      fixed,
-      unexercised,
-    } = this.entry(check);
-    if (findings.length > 0) {
-      const judged = exercised + Math.max(findings.length, sum(Object.values(violations)));
-      // Where the case did not show it again, the whole run says more about how rare it is.
-      const withRate = (finding: Finding): Finding => {
-        const times = violations[finding.violation.cause] ?? 1;
-        const of = Math.max(judged + passedOver, times + finding.seen.of - 1);
-        return finding.shown === "once" ? { ...finding, seen: { times, of } } : finding;
-      };
-      return { status: "fail", why: "", exercised: judged, findings: findings.map(withRate) };
-    }
+    const entry = this.entry(check);
+    if (entry.findings.length > 0) return failedOutcomeOf(entry);
+    const { exercised, note = "ok" } = entry;
     const passed = exercised > 0 ? ({ kind: "pass", why: note } as const) : undefined;
-    const { kind: status, ...rest } = fixed ?? passed ?? unexercised ?? unplayed;
-    return { status, ...rest, exercised, findings };
+    const { kind: status, ...rest } = entry.override ?? passed ?? entry.unexercised ?? unplayed;
+    return { status, ...rest, exercised, findings: [] };
   }
 
   private entry({ id }: CheckInfo): Entry {
     const known = this.entries.get(id);
     if (known) return known;
-    const entry = { exercised: 0, violations: {}, passedOver: 0, findings: [] };
+    const entry = { exercised: 0, violations: {}, unjudged: 0, findings: [] };
     this.entries.set(id, entry);
     return entry;
   }
+}
+
+function failedOutcomeOf({ exercised, violations, unjudged, findings }: Entry): Outcome {
+  const judged = exercised + Math.max(findings.length, sum(Object.values(violations)));
+  // Where its case did not show a finding again, the whole run says more about how rare it is.
+  const withRate = (finding: Finding): Finding => {
+    if (finding.shown !== "once") return finding;
+    const times = violations[finding.violation.cause] ?? 1;
+    const of = Math.max(judged + unjudged, times + finding.seen.of - 1);
+    return { ...finding, seen: { times, of } };
+  };
+  return { status: "fail", why: "", exercised: judged, findings: findings.map(withRate) };
 }

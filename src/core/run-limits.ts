@@ -1,11 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { Incomplete } from "../system/errors.js";
-import type { RunEvent } from "./context.js";
+import type { FailureEvent, RunEvent } from "./events.js";
 import type { RunOptions } from "./options.js";
 
 export class EnoughFailures extends Incomplete {}
-
-type FailureEvent = Extract<RunEvent, { type: "failure" }>;
 
 interface Limits {
   /** Aborts with the user's own signal, at --max-duration, or at --max-failures. */

@@ -50,14 +50,15 @@ export const holdsMask = (played: unknown): boolean => JSON.stringify(played).in
 
 /** The name follows from the content, so no run overwrites a different case, and a user's own files can be told apart. */
 export function fileNameOf(saved: SavedCase): string {
-  const sorted = (_key: string, value: unknown) =>
-    isObject(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
   const content = { ...saved, mode: undefined, masked: undefined, seen: undefined };
-  const digest = createHash("sha256").update(JSON.stringify(content, sorted)).digest("hex");
+  const digest = createHash("sha256").update(JSON.stringify(content, withSortedKeys)).digest("hex");
   const name = saved.check?.replaceAll("/", "-") ?? "error-reply";
   return `${name}-${digest.slice(0, 6)}.json`;
+}
+
+function withSortedKeys(_key: string, value: unknown): unknown {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** Reads case files, and the `*.json` files in folders. */
@@ -67,8 +68,9 @@ export async function readCases(paths: string[], roles: Roles): Promise<SavedCas
     const data = readJson(file);
     const { role, check } = asFormat("case", savedCaseSchema(z.unknown()), data, file);
     const checks = await roles[role].checks();
-    if (check !== undefined && !checks.some(({ id }) => id === check))
+    if (check !== undefined && !checks.some(({ id }) => id === check)) {
       throw new UsageError(`${file}: names no ${role} check: ${check}`);
+    }
     cases.push(asFormat("case", savedCaseSchema(await roles[role].caseSchema()), data, file));
   }
   if (cases.length === 0) throw new UsageError(`${paths.join(", ")}: holds no case files (*.json)`);

@@ -12,6 +12,7 @@ const AT_LIMIT = new Error("Shrinking has reached its limit.");
 export type Accepts<Value> = (smaller: Value) => Promise<boolean>;
 
 interface JsonRules {
+  /** The names of the members that must stay. */
   keeps?: string[];
   shrinkRest?: (value: unknown, accepts: Accepts<unknown>) => Promise<unknown>;
 }
@@ -40,8 +41,9 @@ export async function shrinkWithinLimits<Case, Shown extends { case: Case; viola
     best: start.case,
     violation: start.violation,
     async attempt(candidate: Case) {
-      if (signal.aborted || tried.size > limits.attempts || performance.now() > deadline)
+      if (signal.aborted || tried.size > limits.attempts || performance.now() > deadline) {
         throw AT_LIMIT;
+      }
       const key = JSON.stringify(candidate);
       if (tried.has(key)) return false;
       tried.add(key);
@@ -91,12 +93,14 @@ export async function shrinkJson(
     isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
   const all = Object.entries(value);
   const optional = all.filter(([name]) => !rules.keeps?.includes(name));
-  const leaving = (kept: typeof all) =>
+  const withRequired = (kept: typeof all) =>
     all.filter((entry) => kept.includes(entry) || !optional.includes(entry));
-  let entries = leaving(await dropItems(optional, (kept) => accepts(rebuild(leaving(kept)))));
+  const needed = await dropItems(optional, (kept) => accepts(rebuild(withRequired(kept))));
+  let entries = withRequired(needed);
   for (const [index, [name, member]] of entries.slice(0, MOST_MEMBERS).entries()) {
-    const put = (smaller: unknown) => entries.with(index, [name, smaller]);
-    entries = put(await shrinkJson(member, (smaller) => accepts(rebuild(put(smaller))), rules));
+    const withMember = (smaller: unknown) => entries.with(index, [name, smaller]);
+    const acceptsMember = (smaller: unknown) => accepts(rebuild(withMember(smaller)));
+    entries = withMember(await shrinkJson(member, acceptsMember, rules));
   }
   return rebuild(entries);
 }

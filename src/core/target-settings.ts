@@ -18,8 +18,9 @@ export function toTargetSettings(options: RunOptions, manifestTarget = "") {
   const target = (options.target ?? defaultTarget).trim();
   const headers = headersOf(options);
   checkTarget(role, target, start, Object.keys(headers).length > 0);
-  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+  if (cwd !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`--cwd: ${cwd} is not a folder`);
+  }
   return {
     role,
     /** Empty only if `start` is set. */

@@ -69,7 +69,7 @@ function crossedSteps(record: AgentRecord): Verdict[] {
       expected: "a result for its own input",
       actual: `a result for the other client's input: ${preview(replyTo(call)?.result)}`,
       offending: shown[0],
-      isRulesOwn: true,
+      ignoresTriggers: true,
     });
   });
 }
@@ -93,7 +93,7 @@ const endlessResponses = eachExchange(isKeptAlive, (exchange, { ending }) => {
     expected: `a complete response to ${describe(exchange)}`,
     actual: `HTTP ${http.status} began, and never ended: it needs a Content-Length`,
     provisional: ending.provisional,
-    isRulesOwn: true,
+    ignoresTriggers: true,
   };
 });
 
@@ -129,7 +129,7 @@ function besideOtherClient(beside: Beside, what: string): Partial<Omit<AgentChec
         expected: `a response while another client has ${what} open`,
         actual: "none while it stayed open",
         provisional: !record.hasLongWaits,
-        isRulesOwn: true,
+        ignoresTriggers: true,
       };
     }),
     cases: ({ reset }) => [[{ ...reset(), http: { beside } }]],

@@ -124,7 +124,7 @@ export const httpRequestChecks = [
         cause: "http-header",
         expected: "no compression",
         actual: `Content-Encoding: ${shorten(coding)}`,
-        isRulesOwn: true,
+        ignoresTriggers: true,
       };
     }),
     // Servers compress only bodies above some size, and a long id makes a long reply without a step.

@@ -134,7 +134,7 @@ export const httpChecks = [
           expected: 'the text "café" equals "café" in an SSE stream, as it does in a JSON body',
           actual: "the check failed",
           cause: "wrong-score",
-          isRulesOwn: true,
+          ignoresTriggers: true,
         }),
       ),
     alone: "by-totals",

@@ -111,7 +111,7 @@ const clearsHealthyAgent = eachStart((step, request, record) => {
   if (isCleared) return held;
   const expected = `scenario ${step.at + 1} gets ${isHttp ? "an initialize" : "a new process"} or an agent/reset`;
   const actual = `it went on with the agent as scenario ${previous.at + 1} had left it`;
-  return violated({ at: step.at }, { expected, actual, isRulesOwn: true });
+  return violated({ at: step.at }, { expected, actual, ignoresTriggers: true });
 });
 
 /** The first call to the scenario's agent that is not its own, and came while it was under way. */
@@ -143,7 +143,7 @@ const hasAgentToItself = eachStart((step, request, record) => {
   if (!scenario || record.all.length === 1) return undefined;
   const expected = `scenario ${step.at + 1} has the agent to itself, from its initialize or reset to its last reply`;
   const broken = (actual: string) =>
-    violated({ at: step.at }, { expected, actual, isRulesOwn: true });
+    violated({ at: step.at }, { expected, actual, ignoresTriggers: true });
   const intruder = intruderIn(scenario, record);
   if (intruder) return broken(`${describe(intruder)} arrived in the middle of it`);
   if (record.plan.transport !== "http") return undefined;

@@ -74,7 +74,7 @@ const noTextScores = scoresOf(findsNoText);
 /** A missing text is a trigger of stricter checks too, but a wrong score for it stays a core failure. */
 export const allScores: Judge = (record) => [
   ...plainScores(record),
-  ...noTextScores(record).map((verdict) => ({ ...verdict, isRulesOwn: true })),
+  ...noTextScores(record).map((verdict) => ({ ...verdict, ignoresTriggers: true })),
 ];
 
 /** The rules about a step's checks. What a runtime derives from its scores rests on them. */

@@ -2,8 +2,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { parse } from "yaml";
-import { applyBaseline, readBaseline, updateBaseline } from "../../src/core/baseline.js";
-import { settle } from "../../src/core/grade.js";
+import { applyBaseline } from "../../src/core/baseline/apply.js";
+import { readBaseline } from "../../src/core/baseline/entries.js";
+import { updateBaseline } from "../../src/core/baseline/update.js";
+import { conclude } from "../../src/core/grade.js";
 import { compare } from "../../src/report/compare.js";
 import { diff } from "../../src/report/diff.js";
 import { scratch } from "../support/paths.js";
@@ -41,7 +43,7 @@ function baselineWith(t, text = "") {
     gate(checks, rest?) {
       const draft = draftOf(structuredClone(checks), rest);
       applyBaseline(draft, readBaseline(file), IDS);
-      return settle(draft);
+      return conclude(draft);
     },
   };
 }

@@ -1,6 +1,6 @@
 import t from "tap";
 import { buildReport } from "../../src/core/build-report.js";
-import { toSettings } from "../../src/core/options.js";
+import { toSettings } from "../../src/core/settings.js";
 import { unfinishedRepetition } from "../../src/core/repetition.js";
 import { redactorFor } from "../../src/secrets/redact.js";
 

@@ -1,5 +1,5 @@
 import t from "tap";
-import { settle } from "../../src/core/grade.js";
+import { conclude } from "../../src/core/grade.js";
 import { StepBudget } from "../../src/core/step-budget.js";
 import { TIERS } from "../../src/report/tiers.js";
 
@@ -8,7 +8,7 @@ function verdictOf(statuses, draft = {}) {
   const checks = statuses
     .split(" ")
     .map((status, at) => ({ id: TIERS[at], tier: TIERS[at], status, passed: status === "pass" }));
-  const { grade, exit_code } = settle({ whole: true, required: "strict", checks, ...draft });
+  const { grade, exit_code } = conclude({ whole: true, required: "strict", checks, ...draft });
   return [grade, exit_code];
 }
 

@@ -1,12 +1,12 @@
 import t from "tap";
-import { toSettings } from "../../src/core/options.js";
+import { toSettings } from "../../src/core/settings.js";
 
 t.test("only steps that cost nothing have no cap by default", async (t) => {
   const capOf = (mode, options, needed?) =>
     toSettings(mode, { target: "agent", ...options }, needed).maxSteps;
   t.same(
     [capOf("suite", {}), capOf("fuzz", {}), capOf("replay", {}, 3), capOf("replay", {}, 301)],
-    [50, 200, 200, 301],
+    [100, 200, 200, 301],
   );
   t.same(
     [capOf("fuzz", { stubbed: true }), capOf("fuzz", { role: "runtime" })],

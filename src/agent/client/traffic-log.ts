@@ -1,4 +1,5 @@
-import type { Context, Traffic } from "../../core/context.js";
+import type { Context } from "../../core/context.js";
+import type { Traffic } from "../../core/events.js";
 import { spellOut } from "../record/frame.js";
 import type { Exchange } from "../record/record.js";
 import type { WireEvent } from "../record/wire-event.js";

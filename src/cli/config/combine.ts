@@ -1,4 +1,4 @@
-import { NOT_FOR } from "../../core/options.js";
+import { NOT_FOR } from "../../core/settings.js";
 import { isUrl } from "../../core/target-options.js";
 import type { RunFlags } from "../run-flags.js";
 

@@ -159,14 +159,15 @@ export class Engine<Case, Recorded> {
   ): Promise<Settlement<Case, Recorded>> {
     let settlement: Settlement<Case, Recorded>;
     if (isErrorReply(sighting)) settlement = await settleError(settling, sighting);
-    else if (sighting.violation.isDifference)
+    else if (sighting.violation.isDifference) {
       settlement = await settleDifference(settling, sighting);
-    else
+    } else {
       settlement = await settleProof(
         settling,
         sighting,
         this.usedTarget(sighting, trial, settling),
       );
+    }
     if (settlement.kind !== "fails" || !settlement.check.advise || settling.isGenerated) {
       return settlement;
     }

@@ -30,8 +30,9 @@ export async function settleError<Case, Recorded>(
       if (outcome.kind === "absent") return { kind: "matters" };
       if (outcome.kind !== "shown") return { kind: outcome.kind };
       const without = await testSteadiness(settling, outcome.sighting);
-      if (without.kind !== "fails")
+      if (without.kind !== "fails") {
         return { kind: without.kind === "chance" ? "matters" : "no-room" };
+      }
       return { kind: "control-shows", sighting: without.sighting, isFirstControl: true };
     },
   );

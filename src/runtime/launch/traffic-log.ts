@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/journal.js";
-import type { Context, Traffic } from "../../core/context.js";
+import type { Context } from "../../core/context.js";
+import type { Traffic } from "../../core/events.js";
 import { parseJson, shorten } from "../../protocol/json.js";
 import { journalSize } from "./written.js";
 
