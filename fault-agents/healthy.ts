@@ -27,8 +27,9 @@ const INVALID_PARAMS = error(-32602, "Invalid params");
 /** `text` is undefined for bytes that are not UTF-8. */
 export function answer(text: string | undefined): Answer {
   const message = text === undefined ? undefined : parseJson(text);
-  if (text === undefined || message === undefined)
+  if (text === undefined || message === undefined) {
     return replying("null", error(-32700, "Parse error"));
+  }
   if (!isArray(message) || message.length === 0) return answerOne(message, text);
   const replies = rawParts(text)
     .map((part, index) => answerOne(message[index], part).reply)
@@ -46,14 +47,16 @@ export function replying(id: string, outcome: Outcome): Answer {
 function answerOne(request: unknown, text: string): Answer {
   if (!isObject(request)) return replying("null", INVALID_REQUEST);
   const { jsonrpc, id = null, method, params = {} } = request;
-  if (id !== null && typeof id !== "string" && typeof id !== "number")
+  if (id !== null && typeof id !== "string" && typeof id !== "number") {
     return replying("null", INVALID_REQUEST);
+  }
   const writtenId = rawId(text);
   const idText = writtenId ?? "null";
   const isResponse = method === undefined && ("result" in request || "error" in request);
   if (isResponse) return { reply: "", id: idText, result: "null" };
-  if (jsonrpc !== "2.0" || typeof method !== "string" || !(isObject(params) || isArray(params)))
+  if (jsonrpc !== "2.0" || typeof method !== "string" || !(isObject(params) || isArray(params))) {
     return { ...replying(idText, INVALID_REQUEST), request };
+  }
   const answered = { ...replying(idText, call(method, params)), request };
   const isNotification = writtenId === undefined;
   return isNotification ? { ...answered, reply: "" } : answered;

@@ -33,8 +33,9 @@ export function serveLines(
     // An `early` fault is played as soon as a line begins, and the rest of that line is ignored.
     const { pieces } = splitter;
     const hasJustBegun = pieces.length === 1 || pieces.length === 2;
-    if (hasJustBegun && !playedEarly)
+    if (hasJustBegun && !playedEarly) {
       playedEarly = receive({ bytes: Buffer.concat(pieces), partial: true });
+    }
   });
   return (): Promise<void> => queue;
 }

@@ -110,8 +110,9 @@ export function scriptedResponder(script: Script, setup: AgentSetup): Responder 
   const { timeoutMs } = script;
   const reader = new ScriptReader(script, folder);
   const note = journalWriter(journal, agent);
-  if (agent !== 0)
+  if (agent !== 0) {
     note({ event: "started" }, isRelayed ? Date.now() : Math.round(performance.timeOrigin));
+  }
 
   return {
     timeoutMs,

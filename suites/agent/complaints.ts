@@ -52,13 +52,14 @@ export function missingOptionalReply(
 ): Assessment {
   if (!wentOnAfter(exchange, record) || exchange.isCrowded) return undefined;
   const { http } = exchange;
-  if (http)
+  if (http) {
     return {
       expected,
       actual: withoutReply(http.status),
       cause: "no-reply",
       ...httpError(exchange),
     };
+  }
   return { expected, actual: "no reply", cause: "no-reply", provisional: !record.hasLongWaits };
 }
 
@@ -116,8 +117,9 @@ export function givesResult(call: Call): Assessment {
 export function describeReply(reply: Reply): Seen {
   const { isError, code, members, result } = reply;
   const offending = memberIn(reply, isError ? "code" : "result");
-  if (!isError)
+  if (!isError) {
     return { actual: `the result ${preview(result)}`, offending, cause: "unexpected-result" };
+  }
   return {
     actual: `error ${preview(members?.error)}`,
     offending,

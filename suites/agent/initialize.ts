@@ -124,8 +124,9 @@ export const initializeChecks = [
       (call) => {
         const reply = replyTo(call);
         // Those two codes are no refusal of the config, and have a rule of their own.
-        if (!reply?.members || reply.code === PARSE_ERROR || reply.code === METHOD_NOT_FOUND)
+        if (!reply?.members || reply.code === PARSE_ERROR || reply.code === METHOD_NOT_FOUND) {
           return undefined;
+        }
         if (!reply.isError) return true;
         return {
           expected: "a result for the request for agent/initialize",

@@ -51,8 +51,9 @@ export const paramsChecks = [
     rule: hardened(PRACTICE, "A step without a string as its input is answered with error -32602."),
     fix: 'In agent/step, answer -32602 unless params is an object and its "input" is a string. An empty string is a valid input.',
     judge: eachCall(isLoneBadStep, (call) => {
-      if (call.replies.length === 0)
+      if (call.replies.length === 0) {
         return blocked("It needs a reply to bad params: see params/some-reply.");
+      }
       const codes = hasStructuredParams(call)
         ? [INVALID_PARAMS]
         : [INVALID_PARAMS, INVALID_REQUEST];

@@ -34,8 +34,9 @@ const hasNoRuleOfItsOwn = (call: Call) => call.kind === "request" && !isUnknownC
 function isExcusedId(reply: Reply): boolean {
   const { call, id } = reply;
   // Half a surrogate pair may be replaced.
-  if (call.exchange.message.hazards.includes("lone-surrogate") && call.id?.text.includes("\\ud"))
+  if (call.exchange.message.hazards.includes("lone-surrogate") && call.id?.text.includes("\\ud")) {
     return true;
+  }
   // Even then, the member must be there.
   return id !== undefined && mayHaveOtherId(reply, call);
 }
@@ -188,8 +189,9 @@ export const replyChecks = [
       ({ members = {} }) => "error" in members && !("result" in members),
       (reply) => {
         const error = reply.members?.error;
-        if (isObject(error) && Number.isInteger(error.code) && typeof error.message === "string")
+        if (isObject(error) && Number.isInteger(error.code) && typeof error.message === "string") {
           return true;
+        }
         return badMember(reply, "error", {
           expected: '{"code": <integer>, "message": <string>}',
           actual: `"error" is ${preview(error)}`,

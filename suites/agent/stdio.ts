@@ -37,11 +37,12 @@ function noLineWith(
 
 function isIgnoredOrRefused(call: Call, record: AgentRecord): Assessment {
   const reply = replyTo(call);
-  if (reply && !reply.isError)
+  if (reply && !reply.isError) {
     return {
       expected: `silence or an error for ${describe(call.exchange)}`,
       ...describeReply(reply),
     };
+  }
   return heldIf(wentOnAfter(call.exchange, record));
 }
 

@@ -97,8 +97,9 @@ export const usageChecks = [
     judge: eachUsage(
       ({ input_tokens: input, output_tokens: output, total_tokens: total }, reply) => {
         const parts = [input, output].filter(isCount);
-        if (!isCount(total) || parts.length === 0)
+        if (!isCount(total) || parts.length === 0) {
           return neverSeen("total_tokens beside another count");
+        }
         const least = sum(parts);
         return total >= least ? true : badUsage(reply, `total_tokens of at least ${least}`);
       },

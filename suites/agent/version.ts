@@ -71,8 +71,9 @@ export const versionChecks = [
           return refusesMinor ? { expected, ...describeRefusal(reply) } : undefined;
         }
         if (!chosen || (offered === 0 && chosen.major !== 1)) return undefined;
-        if (chosen.major !== 1 || chosen.minor > Math.min(offered, UNREAL))
+        if (chosen.major !== 1 || chosen.minor > Math.min(offered, UNREAL)) {
           return wrongVersion(reply, expected);
+        }
         // An offer of 1.0 leaves no choice to get right.
         return heldIf(offered > 0);
       },

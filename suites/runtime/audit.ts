@@ -81,10 +81,11 @@ export const auditChecks = [
     rule: hardened(ecp("7"), "Every run leaves an audit record, a degraded run too."),
     fix: "Write the record to the --audit-out file, and put it in the report under audit.",
     judge: ofFinishedRun(({ audit }, { launch }) => {
-      if (launch.audit && !launch.audit.value)
+      if (launch.audit && !launch.audit.value) {
         return [
           violated(WHOLE_RUN, { expected: "an audit file", actual: `it ${launch.audit.problem}` }),
         ];
+      }
       return [
         demand(!!audit, WHOLE_RUN, {
           expected: "an audit record",

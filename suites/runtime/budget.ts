@@ -133,8 +133,9 @@ export const budgetChecks = [
       const lastStep = received.findLastIndex(isStep);
       // The budget may run out while one agent starts, or before any step while several do.
       const late = received.slice(lastStep + 1).filter(isInitialize).length;
-      if (unrun.length < 2 || (lastStep < 0 && late > 1))
+      if (unrun.length < 2 || (lastStep < 0 && late > 1)) {
         return [skip("The budget never kept two scenarios from running.")];
+      }
       return [
         demand(late < 2, WHOLE_RUN, {
           expected: "no agent is started for a scenario that is not run",
@@ -150,8 +151,13 @@ export const budgetChecks = [
     fix: "Read the budget as seconds, counted from the start of the run.",
     judge: ofFinishedRun(
       ({ reason, scenarios }, { launch: { plan, budgetMs, startedAt, endedAt } }) => {
-        if (plan.budget === undefined || budgetMs === undefined || endedAt - startedAt >= budgetMs)
+        if (
+          plan.budget === undefined ||
+          budgetMs === undefined ||
+          endedAt - startedAt >= budgetMs
+        ) {
           return [];
+        }
         const reasons = [reason, ...stepsOf({ scenarios }).map((step) => step.reason)];
         const actual = `it says max_duration_exceeded, though it ended after ${endedAt - startedAt} ms`;
         const expected = `a budget of ${budgetMs / 1000} s is not spent`;

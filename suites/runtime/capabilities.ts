@@ -109,8 +109,9 @@ function refuses(record: RuntimeRecord, isUnfit: (agent: Agent) => boolean): Dra
 
 function recordsRefusal(record: RuntimeRecord): DraftVerdict[] {
   const { launch, received } = record;
-  if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep))
+  if (!launch.plan.requireCapabilities || agentsIn(record).length === 0 || received.some(isStep)) {
     return [];
+  }
   const steps = launch.plan.scenarios.flatMap((scenario) => scenario.steps).length;
   const reason = runReasonOf(launch) ?? "protocol_error";
   const how = launch.report.value ? WRONG_SCORE : ({ cause: "abort" } as const);

@@ -31,8 +31,9 @@ const hasBom = ({ savedAs = [] }: ScenarioPlan) => savedAs.includes("bom");
 function playsRows(isOwn: (scenario: ScenarioPlan) => boolean): Judge {
   return ({ launch, scenarios }) => {
     if (launch.plan.flaw || !launch.plan.scenarios.some(isOwn)) return [];
-    if (launch.lacksExtension)
+    if (launch.lacksExtension) {
       return [unsupported("The runtime has no such datasets, which ECP does not require.")];
+    }
     return scenarios.some(({ plan, steps }) => isOwn(plan) && steps.some(wasSent)) ? [held] : [];
   };
 }

@@ -49,12 +49,13 @@ function addsFailedCheck(applies: (step: Step) => boolean): Judge {
       const expected = `${nameOf(step)} gave no result, so it adds a failed check`;
       const checks = step.outcome?.checks;
       const detail = step.situation === "due" ? "failed step" : "skipped step";
-      if (checks)
+      if (checks) {
         return demand(checks.failed > 0, step, {
           expected,
           actual: `it has ${checks.passed} passed and none failed`,
           detail,
         });
+      }
       if (!run?.report) return undefined;
       const [least] = sumOf(stepsOf(run).map(tallyOwed)).failed;
       const actual = `the report counts ${preview(run.report.failed)} failed, where at least ${least} are due`;
@@ -150,8 +151,9 @@ export const degradeChecks = [
       record.scenarios.flatMap((scenario): DraftVerdict[] => {
         if (record.aborted) return [];
         const actual = `none of its steps reached an agent; it is recorded as ${preview(scenario.outcome?.reason)}`;
-        if (neverBegan(scenario, record))
+        if (neverBegan(scenario, record)) {
           return [violated(scenario, { expected: `scenario ${scenario.at + 1} is run`, actual })];
+        }
         const turn = turnOf(scenario);
         if (!turn || !scenario.steps.some(wasSent)) return [];
         const earlier = turnsBefore(turn.request, record);

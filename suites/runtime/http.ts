@@ -26,8 +26,9 @@ const isStream = (step: StepPlan) =>
 function garbledIn({ run }: RuntimeRecord, scenarios: Scenario[]): Step[] {
   return scenarios.flatMap(({ plan, steps: [body, stream, again] }) => {
     if (!isDeepStrictEqual(plan.steps, CAFE) || stream?.reason !== "ok") return [];
-    if (!stream.outcome?.checks)
+    if (!stream.outcome?.checks) {
       return run?.scenarios.length === 1 && run.report?.failed === 2 ? [stream] : [];
+    }
     const bothFailed = stream.outcome.checks.failed > 0 && Boolean(again?.outcome?.checks?.failed);
     return body?.outcome?.checks?.failed === 0 && bothFailed ? [stream] : [];
   });

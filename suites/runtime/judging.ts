@@ -103,8 +103,9 @@ export function warnsOnce(launch: Launch, others: string): DraftVerdict {
   if (warnings.some(([, times]) => times === 1)) return held;
   const [line, times] = warnings[0] ?? [];
   const expected = `one line of output that the same run with ${others} does not have`;
-  if (!times)
+  if (!times) {
     return violated(WHOLE_RUN, { expected, actual: "there is none", detail: "no warning" });
+  }
   return violated(WHOLE_RUN, {
     expected,
     actual: `${preview(line)} came ${times} times`,

@@ -19,10 +19,11 @@ export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "vari
     trigger: (_, played) => played.variable === variable,
     judge: ({ launch, run, all }) => {
       if (launch.plan.variable !== variable) return [];
-      if (launch.lacksExtension)
+      if (launch.lacksExtension) {
         return [
           unsupported(`${variable} has no effect, and the runtime's --help does not name it.`),
         ];
+      }
       // A run that failed in some other way, as by a timeout at initialize, has not met the limit.
       const metLimit = ({ steps, doubt }: Scenario) =>
         doubt !== "slow agent" &&
@@ -53,10 +54,11 @@ export function zeroCheck(
     judge: ({ launch }) => {
       if (launch.plan.zeroLimit !== zeroLimit) return [];
       const expected = `a ${zeroLimit} of 0 is refused, or replaced`;
-      if (!launch.report.value)
+      if (!launch.report.value) {
         return [
           demand(Boolean(launch.exit?.code), WHOLE_RUN, { expected, actual: endingOf(launch) }),
         ];
+      }
       const audit = auditOf(launch);
       if (!audit) return [skip("There is no audit record.")];
       return [

@@ -73,8 +73,9 @@ function checkIs(
   const reply = step.spec.judge?.reply ?? "pass";
   const expected = `the check of step ${step.key}, whose judge ${judgeDid ?? JUDGE_REPLIES[reply]}, ${due}`;
   const fault = `judge-${reply}`;
-  if (!launch.report.value)
+  if (!launch.report.value) {
     return violated(step, { expected, actual: endingOf(launch), cause: "abort", fault });
+  }
   const checks = step.outcome?.checks;
   if (!checks) return NO_COUNTS;
   const { passed, failed } = checks;

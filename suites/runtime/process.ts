@@ -66,8 +66,9 @@ export const processChecks = [
     judge: (record) => {
       const { launch, all, received } = record;
       if (!launch.plan.replacesShell) return [];
-      if (received.length === 0)
+      if (received.length === 0) {
         return [unsupported("The runtime cannot start a target that begins with exec.")];
+      }
       const hasEnded = launch.report.value ?? gaveUpAtMismatch(launch, received);
       const report = hasEnded
         ? held

@@ -61,8 +61,9 @@ function hasReasonOfItsSteps(scenario: Scenario, record: RuntimeRecord): DraftVe
   const failures = abandonedFaultyAgent(record.all) ? undefined : failuresIn(scenario);
   if (record.aborted || !failures || record.plan.budget !== undefined) return [];
   const { reason, status } = scenario.outcome ?? {};
-  if (reason === undefined)
+  if (reason === undefined) {
     return [unsupported("The runtime gives scenarios no exit_reason of their own.")];
+  }
 
   const [due = "ok"] = failures;
   // A failure at initialize may be recorded on the first step alone.
@@ -126,8 +127,9 @@ export const reportChecks = [
     rule: hardened(REFERENCE, "The report's total is passed plus failed."),
     fix: "Write the sum of passed and failed as total.",
     judge: ofFinishedRun(({ report: { passed, failed, total } = {} }) => {
-      if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number")
+      if (typeof passed !== "number" || typeof failed !== "number" || typeof total !== "number") {
         return [];
+      }
       return [
         demand(total === passed + failed, WHOLE_RUN, {
           expected: `total is ${passed} + ${failed}`,
@@ -218,8 +220,9 @@ export const reportChecks = [
     ),
     fix: "Keep the first failure's exit_reason for the run; do not let a later, healthy scenario overwrite it.",
     judge: ofFinishedRun(({ scenarios, reason, report }, record) => {
-      if (reason === undefined)
+      if (reason === undefined) {
         return [unsupported("The runtime gives the run no exit_reason of its own.")];
+      }
       const failures = scenarios.map(failuresIn);
       if (abandonedFaultyAgent(scenarios)) return [];
       if (failures.includes(undefined) || record.plan.budget !== undefined) return [];

@@ -119,7 +119,7 @@ function followsReplyTo(
 function isSentInTurn(step: Step, before: Step | undefined): DraftVerdict[] {
   const [request, again] = step.received;
   if (!request || step.situation !== "due" || step.expects || before?.expects) return [];
-  if (again && step.reason !== "timeout")
+  if (again && step.reason !== "timeout") {
     return [
       violated(step, {
         expected: `step ${step.key} is sent once`,
@@ -127,6 +127,7 @@ function isSentInTurn(step: Step, before: Step | undefined): DraftVerdict[] {
         detail: "sent again",
       }),
     ];
+  }
   return [before ? followsReplyTo(before.received[0], request, step) : held];
 }
 

@@ -56,8 +56,9 @@ export function rawRows(exchange: Exchange): Row[] {
   const rows = frames.map(({ text }) => ({ label: "received", text }));
   if (http) rows.unshift({ label: "status", text: `HTTP ${http.status}` });
   const answeredMs = frames.at(-1)?.atMs ?? http?.atMs;
-  if (answeredMs === undefined)
+  if (answeredMs === undefined) {
     return [{ label: "no reply", text: loss?.detail ?? "none is owed" }];
+  }
   return [...rows, timeRow(exchange, answeredMs)];
 }
 

@@ -42,8 +42,9 @@ export class HttpCall {
       .on("error", (error) => (this.error = error))
       .on("response", (response) => this.begin(response));
     request.on("close", () => {
-      if (!this.response)
+      if (!this.response) {
         this.close(this.isConnected ? "agent" : "network", new Error("no response came"));
+      }
     });
   }
 
@@ -75,8 +76,9 @@ export class HttpCall {
     // A decoder gets a copy, so that a body which it refuses can still be relayed whole.
     this.body = coding ? decoded(response.pipe(new PassThrough()), coding) : response;
     this.body.on("data", (chunk: Buffer) => this.read(chunk)).on("end", () => this.close("agent"));
-    for (const stream of new Set([response, this.body]))
+    for (const stream of new Set([response, this.body])) {
       stream.on("error", (error) => this.close("agent", error));
+    }
     this.emit({
       event: "response",
       status: response.statusCode ?? 0,
@@ -113,8 +115,9 @@ export class HttpCall {
     this.stopReading();
     const bytes = this.sse?.takeUnclosed() ?? Buffer.concat(this.chunks);
     const isWholeBody = by === "agent" && cause === undefined && this.sse === undefined;
-    if (bytes.length > 0)
+    if (bytes.length > 0) {
       this.emit({ event: "received", bytes, partial: isWholeBody ? undefined : true });
+    }
     // The request's own error says more than the one that follows from it.
     const error = cause && (this.error ?? cause);
     const closed: EventOf<"closed"> = {

@@ -184,8 +184,9 @@ export class HttpLink implements Link {
     if (attempt.outcome !== "taken") this.session.log?.read(event);
     else if (!isUnreadableRest) this.read(event, exchange);
     if (event.event !== "received") return;
-    if (attempt.outcome === "deferred" && holdsReplyTo(exchange, event.bytes))
+    if (attempt.outcome === "deferred" && holdsReplyTo(exchange, event.bytes)) {
       attempt.outcome = "deferred-but-ran";
+    }
     attempt.messages++;
     attempt.bytes += event.bytes.length;
     if (attempt.messages > FLOOD_MESSAGES || attempt.bytes > 2 * MESSAGE_BYTES) {
@@ -210,11 +211,13 @@ export class HttpLink implements Link {
   private noteFailure(closed: EventOf<"closed">, exchange: Exchange): void {
     const { session } = this;
     const advice = NOT_THE_AGENTS.find(([codes]) => codes.test(closed.code ?? ""))?.[1];
-    if (advice)
+    if (advice) {
       throw new Incomplete(`This tool could not connect (${closed.error ?? ""}). ${advice}`);
+    }
     if (closed.code === "ECONNREFUSED") session.end("died", "the connection was refused");
-    else if (session.conversation.isExcused && !exchange.http)
+    else if (session.conversation.isExcused && !exchange.http) {
       session.end("died", describeClose(closed, exchange));
+    }
   }
 
   /** A connection of its own keeps one message's leftovers from the next, and spares a 40 ms delayed ACK. */

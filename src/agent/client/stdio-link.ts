@@ -72,8 +72,9 @@ export class StdioLink implements Link {
     const readBefore = this.bytesRead;
     await this.hangUp(waitMs);
     const slowStart = readBefore === 0 ? "may start more slowly than --timeout, " : "";
-    if (this.bytesRead > readBefore)
+    if (this.bytesRead > readBefore) {
       return `. Output came once stdin was closed, so the agent ${slowStart}may not flush stdout, or may read all its input first`;
+    }
     if (readBefore > 0) return "";
     return `. Stdout stayed empty, as it does with a start slower than --timeout, no flush after each reply, or a wait for Content-Length headers`;
   }
@@ -121,8 +122,9 @@ export class StdioLink implements Link {
     const rest = this.unendedLine();
     // Half a reply is one that the end of input cut short. Any other text is stray output.
     const isStray = rest !== undefined && !rest.toString().startsWith("{");
-    if (isStray && this.isInputClosed && !session.conversation.ending)
+    if (isStray && this.isInputClosed && !session.conversation.ending) {
       session.conversation.receive(readFrame(rest, session.now()));
+    }
     const cause = this.isInputClosed ? "abandoned" : "died";
     session.end(cause, session.wire.describeEnd(this.tree.exit));
   }

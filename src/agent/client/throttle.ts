@@ -38,10 +38,12 @@ export class Throttle {
     this.refusedSinceMs ??= nowMs;
     const refusedMs = nowMs - this.refusedSinceMs;
     const patienceMs = Math.max(2 * this.settings.timeoutMs, LEAST_PATIENCE_MS);
-    if (askedMs !== undefined && askedMs > Math.max(patienceMs, LONG_RETRY_MS))
+    if (askedMs !== undefined && askedMs > Math.max(patienceMs, LONG_RETRY_MS)) {
       throw rateLimitError(status, `with a Retry-After of ${Math.round(askedMs / 1000)} s`);
-    if (refusedMs >= patienceMs)
+    }
+    if (refusedMs >= patienceMs) {
       throw rateLimitError(status, `for ${Math.round(refusedMs / 1000)} s`);
+    }
     const backoffMs = Math.min(Math.max(refusedMs, BACKOFF_MS.least), BACKOFF_MS.most);
     this.nextMs = Math.max(this.nextMs, nowMs + Math.max(askedMs ?? 0, backoffMs));
     return true;

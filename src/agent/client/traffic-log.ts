@@ -20,10 +20,12 @@ export class TrafficLog {
 
   read(event: WireEvent): void {
     if (event.event === "received") this.tell("received", spellOut(event.bytes));
-    if (event.event === "response")
+    if (event.event === "response") {
       this.tell("received", `HTTP ${event.status}, ${event.content_type ?? "no Content-Type"}`);
-    if (event.event === "closed" && event.error !== undefined)
+    }
+    if (event.event === "closed" && event.error !== undefined) {
       this.note(`the connection failed: ${event.error}`);
+    }
   }
 
   note(text: string): void {

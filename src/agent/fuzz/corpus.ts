@@ -98,8 +98,9 @@ export class Corpus {
     const replies = record.replies.filter(({ call }) => call.method === STEP);
     if ("steps" in source) {
       this.countProgress(source, generated, record);
-      if (this.values.size < MOST.values)
+      if (this.values.size < MOST.values) {
         for (const value of replies.flatMap(valuesIn)) this.values.add(value);
+      }
     }
     const newShapes = replies.map(shapeOf).filter((shape) => !this.shapes.has(shape));
     if (newShapes.length === 0 || this.favoured.length >= MOST.favoured) return;
@@ -146,8 +147,9 @@ export class Corpus {
     if (!source) return undefined;
     const other = pick(this.originals, recipe.otherRoll)?.turns ?? [];
     let { turns } = source;
-    for (const edit of recipe.edits)
+    for (const edit of recipe.edits) {
       turns = edit(turns, { other, values: this.values }).slice(0, MOST.turns);
+    }
     const inputs = turns.filter((turn) => turn !== null);
     if (this.allowance && !this.allowance.take(inputs)) return undefined;
 

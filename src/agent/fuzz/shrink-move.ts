@@ -31,8 +31,9 @@ interface MoveShrinking {
 /** Makes one message plainer, working on its bytes, so that a fault in its spelling is kept. */
 export async function shrinkMove(shrinking: MoveShrinking): Promise<void> {
   const { current, replace, plain } = shrinking;
-  for (const trait of TRAITS)
+  for (const trait of TRAITS) {
     if (current()[trait] !== undefined) await replace({ ...current(), [trait]: undefined });
+  }
   for (const cut of current().cuts ?? []) await replace({ ...current(), cuts: [cut] });
 
   const withoutId = (move: Move) => textOf(move).replace(/"id":\d+,/, "");

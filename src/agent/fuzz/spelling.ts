@@ -67,8 +67,9 @@ function write(value: unknown, style: Spelling): string {
   const { comma, colon, padding, order } = style;
   if (value instanceof Verbatim) return value.text;
   if (typeof value === "string") return quote(value, style);
-  if (isArray(value))
+  if (isArray(value)) {
     return `[${padding}${value.map((item) => write(item, style)).join(comma)}${padding}]`;
+  }
   if (!isObject(value)) return JSON.stringify(value);
   const members = Object.entries(value).filter(([, member]) => member !== undefined);
   const texts = members.map(([name, member]) => quote(name, style) + colon + write(member, style));

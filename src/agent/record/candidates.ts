@@ -149,8 +149,9 @@ export class Candidates {
 
 function addCalls(byId: Map<string, Call[]>, { calls }: Exchange): void {
   for (const call of calls) {
-    if (call.id && call.id.type !== "null")
+    if (call.id && call.id.type !== "null") {
       byId.set(call.id.key, [...(byId.get(call.id.key) ?? []), call]);
+    }
   }
 }
 

@@ -86,8 +86,9 @@ export class Conversation {
   receive(frame: Frame, within?: Exchange): boolean {
     const latest = within ?? this.latest;
     if (!latest) return false;
-    if (frame.flaw === "junk" || frame.answers.length === 0)
+    if (frame.flaw === "junk" || frame.answers.length === 0) {
       return this.receiveJunk(frame, within, latest);
+    }
     const { reading, isAmbiguous, lacksId, moves } = this.candidates.match(frame, within, latest);
     const isFirstReply = reading.calls.some((call) => call?.replies.length === 0);
     for (const { from } of moves) this.takeBack(from);
@@ -101,8 +102,9 @@ export class Conversation {
 
   /** Takes back frames that turned out to be the lines of one reply. */
   retract(frames: ReadonlySet<Frame>): void {
-    for (const exchange of this.news)
+    for (const exchange of this.news) {
       exchange.frames = exchange.frames.filter((frame) => !frames.has(frame));
+    }
   }
 
   /** The answer to this message will not come, though the agent may go on. */
@@ -203,15 +205,21 @@ export class Conversation {
     }
     keep(exchange.frames, frame);
     this.news.add(exchange);
-    if (exchange.loss?.provisional && exchange.loss.cause === "unanswered" && isAnswered(exchange))
+    if (
+      exchange.loss?.provisional &&
+      exchange.loss.cause === "unanswered" &&
+      isAnswered(exchange)
+    ) {
       delete exchange.loss;
+    }
     return replies;
   }
 
   private takeBack({ frame, exchange }: Reading): void {
     exchange.frames = exchange.frames.filter((kept) => kept !== frame);
-    for (const call of exchange.calls)
+    for (const call of exchange.calls) {
       call.replies = call.replies.filter((reply) => reply.frame !== frame);
+    }
     if (exchange.refusal?.frame === frame) delete exchange.refusal;
     this.news.add(exchange);
   }

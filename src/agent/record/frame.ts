@@ -86,8 +86,9 @@ function hasOutcome(members: JsonObject = {}): boolean {
 function salvage(text: string): Pick<Frame, "flaw" | "answers"> {
   const inner = text.slice(Math.max(0, text.indexOf("{")), text.lastIndexOf("}") + 1);
   const answers = answersIn(inner, parseJson(inner));
-  if (answers.length > 0 && answers.every(({ members }) => hasOutcome(members)))
+  if (answers.length > 0 && answers.every(({ members }) => hasOutcome(members))) {
     return { flaw: "junk", answers };
+  }
   const looksLikeReply =
     /^\s*[[{]/.test(text) && /["']jsonrpc["']/.test(text) && /["'](result|error)["']/.test(text);
   if (!looksLikeReply) return { flaw: "junk", answers: [] };

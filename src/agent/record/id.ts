@@ -40,8 +40,9 @@ function toId(id: unknown): Id {
 
 function numberId(text: string): Id {
   const rounded = Number(text);
-  if (Number.isSafeInteger(rounded) && String(rounded) === text)
+  if (Number.isSafeInteger(rounded) && String(rounded) === text) {
     return { key: text, text, type: "integer" };
+  }
   const exactly = (number: string) => JSON.stringify(splitNumber(number));
   if (!/\d/.test(text)) return { key: text, text, type: "number" };
   const isWhole =

@@ -70,11 +70,13 @@ export class Matching<Choice extends Option> {
       const isOutdated = cheapest.get(slot) !== previous;
       const canBeCheaper = previous.cost + this.priceOf(slot) < best.cost;
       if (!holder || isOutdated || !canBeCheaper) continue;
-      for (const option of holder.options)
+      for (const option of holder.options) {
         reach({ cost: previous.cost - holder.chosen.cost + option.cost, option, previous });
+      }
     }
-    for (const { option, cost } of queue)
+    for (const { option, cost } of queue) {
       this.prices.set(option.slot, Math.max(this.priceOf(option.slot), best.cost - cost));
+    }
     return best;
   }
 

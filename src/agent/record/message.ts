@@ -56,8 +56,9 @@ export function readMessage(move: Move, transport: Transport): Message {
   const hazards: Hazard[] = [];
   if (text !== whole) hazards.push("bom");
   if (typeof move.send !== "string" && !isUtf8(bytes)) hazards.push("invalid-utf8");
-  if (/\\ud/i.test(text) && [...text.matchAll(ESCAPES)].some(([, lone]) => lone))
+  if (/\\ud/i.test(text) && [...text.matchAll(ESCAPES)].some(([, lone]) => lone)) {
     hazards.push("lone-surrogate");
+  }
   if (value !== strict) hazards.push("nan");
   if (bytes.length > ANSWERABLE.bytes) hazards.push("too-large");
   if (shape.depth > ANSWERABLE.depth) hazards.push("too-deep");
@@ -82,8 +83,9 @@ export function readMessage(move: Move, transport: Transport): Message {
 }
 
 function itemsOf(text: string, value: unknown, transport: Transport): Item[] {
-  if (value === undefined)
+  if (value === undefined) {
     return [{ kind: transport === "stdio" && /^[ \t\r]*$/.test(text) ? "blank" : "unparsable" }];
+  }
   if (isArray(value) && value.length === 0) return [{ kind: "empty-batch" }];
   const ids = idsOf(text, value);
   return (isArray(value) ? value : [value]).map((item, index) => toItem(item, ids[index]));
@@ -92,8 +94,9 @@ function itemsOf(text: string, value: unknown, transport: Transport): Item[] {
 function toItem(members: unknown, id: Id | undefined): Item {
   if (!isObject(members)) return { kind: "invalid" };
   const { method } = members;
-  if (!("method" in members) && ("result" in members || "error" in members))
+  if (!("method" in members) && ("result" in members || "error" in members)) {
     return { kind: "response", id, members };
+  }
   if (typeof method !== "string") return { kind: "invalid", id, members };
   const params = judgeParams(method, members.params);
   return { kind: kindOfCall(members, id), id, method, members, params };

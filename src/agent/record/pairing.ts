@@ -72,8 +72,9 @@ export function readingsOf(
     const misfit = isLegal ? doubt + hardenedCost(answer, call) : COST.illegal;
     return { slot, frame, exchange, calls: [call], isLegal, cost: cost + misfit };
   };
-  if (!exchange.message.isBatch)
+  if (!exchange.message.isBatch) {
     return exchange.calls.map((call) => asAnswerTo(call, exchange, base));
+  }
 
   // SSE may carry each reply of a batch as an event of its own.
   const asAnswerToItem = (call: Call) =>

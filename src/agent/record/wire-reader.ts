@@ -43,8 +43,9 @@ export class WireReader {
   salvage(exchange: Exchange, atMs: number): void {
     const bytes = isAnswered(exchange) ? undefined : this.unclosedEvents.get(exchange);
     const frame = bytes && readFrame(bytes, atMs);
-    if (frame && frame.flaw === undefined)
+    if (frame && frame.flaw === undefined) {
       this.conversation.receive({ ...frame, flaw: "unclosed" }, exchange);
+    }
   }
 
   /** How a stdio agent ended, in words. */
@@ -70,8 +71,9 @@ export class WireReader {
     const { http, move } = exchange;
     exchange.isReused = closed.reused;
     if (http) http.bodyBytes = closed.body_bytes;
-    if (closed.by === "runtime" || this.conversation.ending || move.http?.hangUpAt !== undefined)
+    if (closed.by === "runtime" || this.conversation.ending || move.http?.hangUpAt !== undefined) {
       return;
+    }
     this.salvage(exchange, atMs);
     if (http && isAnswered(exchange)) return;
     const detail = isEchoed(exchange) ? ECHOES : describeClose(closed, exchange);

@@ -18,12 +18,14 @@ export function excuseForCall(
 ) {
   if (calls.some(({ replies }) => replies[0]?.result !== undefined)) return undefined;
   const flaw = head && flawOf(head);
-  if (flaw)
+  if (flaw) {
     return `the agent was free to refuse this request, which ${flaw}. Judge the runtime with --role runtime`;
+  }
   if (!loss) return undefined;
   const replaced = added.find((name) => /^(accept|content-type|origin|host)$/i.test(name));
-  if (replaced && http && http.status >= 400 && http.status < 500)
+  if (replaced && http && http.status >= 400 && http.status < 500) {
     return `the proxy set the header ${replaced}, which may be the cause of ${loss.detail}`;
+  }
   const mayNotHaveArrived = loss.provisional || GATEWAY_STATUSES.includes(http?.status ?? 0);
   return mayNotHaveArrived ? `the call may not have reached the agent: ${loss.detail}` : undefined;
 }

@@ -98,11 +98,12 @@ export class RecordedSession implements EntryReader {
       for (const exchange of this.waiting) remarks.note(this.whereIs(exchange), unanswered);
     }
     const rest = this.wire.unendedLine;
-    if (rest)
+    if (rest) {
       remarks.note(
         this.setup.name,
         `stdout had text that no newline ends: ${shorten(spellOut(rest))}`,
       );
+    }
   }
 
   private get waiting(): Exchange[] {
@@ -192,8 +193,9 @@ export class RecordedSession implements EntryReader {
     }
     if (entry.event !== "closed") return;
     const { http } = exchange;
-    if (entry.by === "runtime" && !(http && isAnswered(exchange)))
+    if (entry.by === "runtime" && !(http && isAnswered(exchange))) {
       this.noteGivingUp(exchange, "it closed the connection", entry.at_ms);
+    }
     if (http?.status === 429) {
       this.leftOut.add(exchange);
       return this.setup.remarks.note(

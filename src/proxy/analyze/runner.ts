@@ -49,23 +49,27 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
     });
     const name = basename(file);
     const heading = headingOf(file);
-    if (!heading?.intact)
+    if (!heading?.intact) {
       remarks.unjudged(
         name,
         "the recording is incomplete, since the proxy could not write all of it",
       );
+    }
     if (!heading) continue;
     const transport = heading[`${settings.role}_transport`];
     target.transport = (target.transport ?? transport) === transport ? transport : "both";
     targets.add(heading.target);
-    if (targets.size > 1)
+    if (targets.size > 1) {
       warnings.add("The recordings are of more than one target, and are judged together.");
+    }
     const reader = analysis.readerFor(name, heading, remarks);
     for (const entry of entriesOf(file, remarks)) {
-      if (entry.event === "injected")
+      if (entry.event === "injected") {
         injected.set(entry.fault, (injected.get(entry.fault) ?? 0) + 1);
-      if (entry.event === "refused")
+      }
+      if (entry.event === "refused") {
         remarks.note(name, `the proxy itself refused a request with ${entry.why}`);
+      }
       await reader.read(entry);
       entries++;
       if (entries % ENTRIES_PER_TURN === 0) await setImmediate();
@@ -92,22 +96,26 @@ function conclude(
   const exercised = checks.filter((check) => results.outcome(check).exercised > 0);
   for (const check of checks) {
     // A check with a trigger needs traffic that a runtime seldom sends.
-    if (unjudged.length > 0 && !check.trigger)
+    if (unjudged.length > 0 && !check.trigger) {
       results.explainIfUnexercised(
         check,
         blocked("The traffic that could show it could not be judged."),
       );
+    }
     results.explainIfUnexercised(
       check,
       skip("Nothing in the recordings put the rule to the test."),
     );
   }
-  if (unjudged.length > 0)
+  if (unjudged.length > 0) {
     throw new Incomplete(["Not all of the traffic could be judged.", ...unjudged].join("\n"));
-  if (exercised.length === 0)
+  }
+  if (exercised.length === 0) {
     throw new Incomplete("The recordings hold no message that could be judged.");
-  if (settings.role === "agent" && !exercised.some(({ method }) => method === STEP))
+  }
+  if (settings.role === "agent" && !exercised.some(({ method }) => method === STEP)) {
     throw new Incomplete(
       "No step was answered with a result, so the recordings do not show that the agent works.",
     );
+  }
 }

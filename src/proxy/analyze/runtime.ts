@@ -73,8 +73,9 @@ class RequestJournal implements EntryReader {
 
   async read(entry: Entry): Promise<void> {
     if (entry.event === "sent" && !entry.partial) await this.receive(entry);
-    if (entry.event !== "received" && entry.event !== "response" && entry.event !== "closed")
+    if (entry.event !== "received" && entry.event !== "response" && entry.event !== "closed") {
       return;
+    }
     // A runtime may take any output for the answer.
     const index = this.waiting.findIndex(({ request }) => request === entry.request);
     const [call] = index < 0 ? [] : this.waiting.splice(index, 1);
@@ -101,8 +102,9 @@ class RequestJournal implements EntryReader {
     const { bytes } = entry;
     const text = bytes.toString();
     const { method, params } = membersOf(parseJson(text));
-    if (method === INITIALIZE && this.transport === "http" && this.waiting.length === 0)
+    if (method === INITIALIZE && this.transport === "http" && this.waiting.length === 0) {
       await this.finish();
+    }
 
     const key = this.keyFor(method, params);
     if (key !== undefined) this.waiting.push({ key, request: entry.request });

@@ -69,8 +69,9 @@ function postLine(
       if (event.event === "received" && !event.partial) {
         const isReply = readFrame(event.bytes, 0).answers.length > 0;
         // In JSON, a line break can only be white space.
-        if (isReply || status < 300)
+        if (isReply || status < 300) {
           stdout.write(`${event.bytes.toString("latin1").replace(/[\r\n]/g, " ")}\n`, "latin1");
+        }
         if (!isReply) return;
         isOwed = false;
         call.giveUp();

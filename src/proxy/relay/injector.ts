@@ -39,8 +39,9 @@ export class Injector {
   ) {
     for (const spec of specs) {
       const [place, fault] = parseSpec(spec, transport);
-      if (this.faults.has(place))
+      if (this.faults.has(place)) {
         throw new UsageError(`--inject: ${spec} is for a call that has a fault already`);
+      }
       this.faults.set(place, fault);
     }
   }
@@ -113,18 +114,21 @@ export class Injector {
 function parseSpec(spec: string, transport: Transport): [Place, Fault] {
   const [, name, step] = /^([^@]+)(?:@([1-9]\d*))?$/.exec(spec) ?? [];
   const fault = playableFault(name, transport);
-  if (!fault)
+  if (!fault) {
     throw new UsageError(
       `--inject needs FAULT or FAULT@N, with N from 1, not ${JSON.stringify(spec)}`,
     );
-  if (!fault.expects)
+  }
+  if (!fault.expects) {
     throw new UsageError(
       `--inject: ${fault.name} only tests an agent suite; choose one that fault-agent --list shows with an outcome`,
     );
+  }
   const { at = "step" } = fault;
   if (at === "step") return [Number(step ?? 1), fault];
-  if (step !== undefined)
+  if (step !== undefined) {
     throw new UsageError(`--inject: ${fault.name} is played at ${at}, so it takes no @N`);
+  }
   return [at === "reset" ? RESET : INITIALIZE, fault];
 }
 

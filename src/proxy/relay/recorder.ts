@@ -93,8 +93,9 @@ export class Recorder {
 
   /** From now on, also masks the credentials in these headers, which the runtime sent. */
   alsoMask(credentials: Record<string, string>): void {
-    if (Object.entries(credentials).every(([name, value]) => this.credentials[name] === value))
+    if (Object.entries(credentials).every(([name, value]) => this.credentials[name] === value)) {
       return;
+    }
     this.flush();
     Object.assign(this.credentials, credentials);
     const headers = { ...this.credentials, ...this.options.headers };
@@ -127,8 +128,9 @@ export class Recorder {
   private masked(entry: Entry): object {
     const saved = entry as Record<string, unknown>;
     const { mask } = this.redactor;
-    for (const name of QUOTING)
+    for (const name of QUOTING) {
       if (typeof saved[name] === "string") saved[name] = mask(saved[name]);
+    }
     if (!("bytes" in entry)) return saved;
     const bytes = maskMessage(entry.bytes, mask);
     const text = bytes.toString();

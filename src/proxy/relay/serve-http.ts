@@ -57,12 +57,13 @@ export class HttpRelay {
   accept(request: IncomingMessage, response: ServerResponse): void {
     const [, path, query = ""] = /^([^?]*)\??(.*)/s.exec(request.url ?? "") ?? [];
     if (path !== PATH) return this.refuse(response, 404, `the agent is at ${PATH}`);
-    if (this.client.addsCredentials && isForeign(request))
+    if (this.client.addsCredentials && isForeign(request)) {
       return this.refuse(
         response,
         403,
         "a proxy that adds credentials serves no foreign Origin or Host",
       );
+    }
     this.recorder.alsoMask(pick(request, CREDENTIAL_HEADER));
     const chunks: Buffer[] = [];
     request.on("data", (chunk: Buffer) => chunks.push(chunk));
@@ -91,12 +92,14 @@ export class HttpRelay {
       note(event);
       // An HTTP error is a real fault, which must not be hidden.
       if (event.event === "response" && event.status >= 300) injection = undefined;
-      if (event.event === "response" && call.response && !injection)
+      if (event.event === "response" && call.response && !injection) {
         pass(call.response, response, note);
+      }
       if (event.event === "received") last = event.bytes;
       const isOver = event.event === "closed" || event.event === "gap";
-      if (event.event === "closed" && call.isBroken)
+      if (event.event === "closed" && call.isBroken) {
         return this.breakOff(response, event.error ?? "", event.code);
+      }
       // What could not be read is still relayed, and may yet break off.
       if (isOver) call.response?.on("error", ({ message }) => this.breakOff(response, message));
       if (!injection || !call.response || !(isOver || injection.replaces(last))) return;
@@ -119,8 +122,9 @@ export class HttpRelay {
    */
   private connectionFor({ socket }: IncomingMessage, response: ServerResponse): Agent | undefined {
     if (!response.shouldKeepAlive) return undefined;
-    if (this.connections.has(socket))
+    if (this.connections.has(socket)) {
       return this.keepsConnections ? this.connections.get(socket) : undefined;
+    }
     const connection = this.client.connect(MOST_IDLE_MS);
     socket.once("close", () => connection.destroy());
     this.connections.set(socket, connection);

@@ -11,8 +11,9 @@ export function whenWrapperEnds(callback: () => void): void {
   const parent = process.ppid;
   const wrapper = outermostWithOurInput(process.pid);
   const timer = setInterval(() => {
-    if (process.ppid === parent && (wrapper === process.pid || existsSync(`/proc/${wrapper}`)))
+    if (process.ppid === parent && (wrapper === process.pid || existsSync(`/proc/${wrapper}`))) {
       return;
+    }
     clearInterval(timer);
     callback();
   }, POLL_MS).unref();
