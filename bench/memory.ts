@@ -110,7 +110,11 @@ const ROWS = [
   ["flood-runtime-output", "--role", "runtime", "-t", "yes >&2 & yes; :", "--timeout", 3],
   [
     "flood-60-mb-reports",
-    ...["--role", "runtime", "--only", "crash/*,grader/*", "-t"],
+    "--role",
+    "runtime",
+    "--only",
+    "crash/*,grader/*",
+    "-t",
     `${runtime} --manifest {manifest} --json-out {report} --timeout {timeout}; ${padReport} {report}`,
   ],
   ...[20_000, 220_000].map((steps) => [
@@ -120,7 +124,12 @@ const ROWS = [
   ]),
   ...[1000, 10_000].map((steps) => [
     `manifest-${steps}-steps`,
-    ...["--manifest", () => manifest(steps), "--max-steps", 2 * steps, "-t", exampleAgent],
+    "--manifest",
+    () => manifest(steps),
+    "--max-steps",
+    2 * steps,
+    "-t",
+    exampleAgent,
   ]),
   ...[
     ["jsonl", 20],

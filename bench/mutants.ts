@@ -66,6 +66,28 @@ function describe({ name, diff }, { outcome: whyRed, seconds }) {
   return `${kind.padEnd(8)} ${name}${why ? `: ${why}` : ""} (${seconds} s)\n${diff.replace(/^/gm, "    ")}`;
 }
 
+/** `results` holds the outcomes so far, and is saved after each new one. */
+async function playPart(part, mutants, results) {
+  const counts = { caught: 0, missed: 0, unseen: 0, wording: 0, legal: 0 };
+  for (const mutant of mutants) {
+    if (flags.match ? new RegExp(flags.match).test(mutant.name) : !results[mutant.name]) {
+      if (!(await subject.become(mutant))) throw new Error(`${mutant.name} cannot be imported`);
+      results[mutant.name] = await timed(() => gate.whyRed(mutant.file));
+      writeFileSync(file, JSON.stringify(results));
+    }
+    const result = results[mutant.name];
+    if (!result) continue;
+    console.log(describe(mutant, result));
+    counts[result.outcome ? "caught" : labelOf(mutant.name).kind]++;
+  }
+  console.log(
+    `\nOf the ${mutants.length} ${part} mutants: ${counts.caught} caught, ${counts.missed} missed`,
+  );
+  for (const [kind, meaning] of Object.entries(KINDS)) {
+    if (counts[kind]) console.log(`${counts[kind]} ${kind}: ${meaning}`);
+  }
+}
+
 try {
   await subject.become(undefined);
   const results = await start();
@@ -83,24 +105,7 @@ try {
     if (!Object.hasOwn(parts, part)) {
       throw new Error(`--part: ${part} is none of ${Object.keys(parts).join(", ")}`);
     }
-    const counts = { caught: 0, missed: 0, unseen: 0, wording: 0, legal: 0 };
-    for (const mutant of parts[part]) {
-      if (flags.match ? new RegExp(flags.match).test(mutant.name) : !results[mutant.name]) {
-        if (!(await subject.become(mutant))) throw new Error(`${mutant.name} cannot be imported`);
-        results[mutant.name] = await timed(() => gate.whyRed(mutant.file));
-        writeFileSync(file, JSON.stringify(results));
-      }
-      const result = results[mutant.name];
-      if (!result) continue;
-      console.log(describe(mutant, result));
-      counts[result.outcome ? "caught" : labelOf(mutant.name).kind]++;
-    }
-    console.log(
-      `\nOf the ${parts[part].length} ${part} mutants: ${counts.caught} caught, ${counts.missed} missed`,
-    );
-    for (const [kind, meaning] of Object.entries(KINDS)) {
-      if (counts[kind]) console.log(`${counts[kind]} ${kind}: ${meaning}`);
-    }
+    await playPart(part, parts[part], results);
   }
 } finally {
   await subject.stop();

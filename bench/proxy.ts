@@ -74,26 +74,30 @@ async function msToFirstReply(line) {
 }
 
 /** Takes the two in turns, so that both meet the same machine. */
-async function compare(name, goal, rounds, work, direct, proxied) {
-  const pairs = [];
-  while (pairs.length < rounds) pairs.push([await work(proxied), await work(direct)]);
-  const [ours, theirs] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+async function compare(name, { rounds, work, direct, proxied }) {
+  const proxiedTimes = [];
+  const directTimes = [];
+  while (proxiedTimes.length < rounds) {
+    proxiedTimes.push(await work(proxied));
+    directTimes.push(await work(direct));
+  }
+  const ours = median(proxiedTimes);
+  const theirs = median(directTimes);
   console.log(
-    `${name}: ${ours.toFixed(3)} ms against ${theirs.toFixed(3)} ms, ratio ${(ours / theirs).toFixed(2)}${goal}`,
+    `${name}: ${ours.toFixed(3)} ms against ${theirs.toFixed(3)} ms, ratio ${(ours / theirs).toFixed(2)}`,
   );
 }
 
-const GOAL = " (goal: at most 4)";
 if (wanted("stdio")) {
   const direct = overStdio(agent);
   const proxied = overStdio(proxyLine(agent, folder));
-  await compare("stdio round trip", GOAL, ROUNDS, msPerTrip, direct, proxied);
+  await compare("stdio round trip", { rounds: ROUNDS, work: msPerTrip, direct, proxied });
   await Promise.all([direct.stop(), proxied.stop()]);
 }
 if (wanted("http")) {
   const direct = await overHttp(`${agent} --http`);
   const proxied = await overHttp(proxyLine(direct.url, folder, "--http"));
-  await compare("http round trip", GOAL, ROUNDS, msPerTrip, direct, proxied);
+  await compare("http round trip", { rounds: ROUNDS, work: msPerTrip, direct, proxied });
   for (const { stop } of [proxied, direct]) stop();
 }
 if (wanted("keys")) {
@@ -106,29 +110,26 @@ if (wanted("keys")) {
   };
   const line = proxyLine(nodeCommand("test/proxy/long-replies"), folder);
   const msPerRun = async (given) => {
-    const [peer, startedAt] = [overStdio(line, given), performance.now()];
+    const peer = overStdio(line, given);
+    const startedAt = performance.now();
     for (let id = 0; id < 10; id++) await peer.call(step(id));
     await peer.stop();
     return performance.now() - startedAt;
   };
-  await compare(
-    "ten 3 MB replies, with two keys and without",
-    " (goal: at most 1.5)",
-    5,
-    msPerRun,
-    bare,
-    keys,
-  );
+  await compare("ten 3 MB replies, with two keys and without", {
+    rounds: 5,
+    work: msPerRun,
+    direct: bare,
+    proxied: keys,
+  });
 }
 if (wanted("start")) {
-  await compare(
-    "start to first reply",
-    "",
-    STARTS,
-    msToFirstReply,
-    agent,
-    proxyLine(agent, folder),
-  );
+  await compare("start to first reply", {
+    rounds: STARTS,
+    work: msToFirstReply,
+    direct: agent,
+    proxied: proxyLine(agent, folder),
+  });
 }
 
 for (const count of wanted("analyze") ? [1000, 10_000] : []) {

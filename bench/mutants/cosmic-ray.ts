@@ -7,7 +7,8 @@ export const toolFolder = inRoot(".venv/cosmic-ray");
 
 /** Only what makes mutants is installed, not what Cosmic Ray needs to run tests and keep results. */
 function install() {
-  const [python, stamp] = [join(toolFolder, "bin/python"), join(toolFolder, "installed")];
+  const python = join(toolFolder, "bin/python");
+  const stamp = join(toolFolder, "installed");
   const requirements = inRoot("bench/mutants/requirements.txt");
   const wanted = readFileSync(requirements, "utf8");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return python;

@@ -32,7 +32,8 @@ function countSettings(value) {
 
 /** Skips what is too long for an entry, but forgets the time stamp in front. */
 function logEntry(input) {
-  const [entry, text] = [new Uint8Array(1024), Buffer.from(input)];
+  const entry = new Uint8Array(1024);
+  const text = Buffer.from(input);
   if (text.length <= entry.length) entry.set(text, 8);
 }
 
@@ -88,8 +89,11 @@ let requests = 0;
 
 function replyId(id, text) {
   switch (fault) {
-    case "id-table-full":
-      return (idSlots[requests++ % 64] ??= { id }).id;
+    case "id-table-full": {
+      const slot = requests++ % 64;
+      idSlots[slot] ??= { id };
+      return idSlots[slot].id;
+    }
     case "id-type-confused":
       if (!idsSeen.has(String(id))) idsSeen.set(String(id), id);
       return idsSeen.get(String(id));
@@ -148,7 +152,8 @@ function receive(text) {
 
 /** Short lines go through one reused page, behind a header that the size test forgets. */
 function throughPage(line) {
-  const [page, header] = [Buffer.alloc(4096), 8];
+  const page = Buffer.alloc(4096);
+  const header = 8;
   if (Buffer.byteLength(line) > page.length) return line;
   return page.toString("utf8", header, header + page.write(line, header));
 }

@@ -42,15 +42,18 @@ function demand(condition, rule) {
 
 /** Short lines go through one page, behind a header that the size test forgets. */
 function throughPage(line) {
-  const [page, header] = [Buffer.alloc(4096), 64];
+  const page = Buffer.alloc(4096);
+  const header = 64;
   if (Buffer.byteLength(line) > page.length) return line;
   return page.toString("utf8", header, header + page.write(line, header));
 }
 
 async function* linesOf(stream, sse) {
   const decoder = new TextDecoder();
-  const lineEnd = sse ? /\r\n|\r|\n/ : fault === "nel-ends-line" ? /[\n\u0085]/ : "\n";
-  let [rest, afterCr] = ["", false];
+  const stdioLineEnd = fault === "nel-ends-line" ? /[\n\u0085]/ : "\n";
+  const lineEnd = sse ? /\r\n|\r|\n/ : stdioLineEnd;
+  let rest = "";
+  let afterCr = false;
   for await (const chunk of stream) {
     let text = decoder.decode(chunk, { stream: fault !== "cut-inside-character" });
     if (afterCr && fault !== "sse-cut-between-cr-and-lf") text = text.replace(/^\n/, "");
@@ -200,7 +203,8 @@ function validate(result) {
   for (const name of TEXTS) {
     demand(typeof (result[name] ?? "") === "string", `${name} must be text`);
   }
-  const [tools, usage] = [result.tool_calls ?? [], result.usage ?? {}];
+  const tools = result.tool_calls ?? [];
+  const usage = result.usage ?? {};
   const isTool = (tool) =>
     isName(tool?.name) && (tool.arguments === undefined || isObject(tool.arguments));
   const isCount = (count) =>
@@ -251,6 +255,11 @@ function preview(text) {
 
 let freeSlots = 11;
 
+function takeSlot() {
+  if (freeSlots === 0) throw new Breach("transport_error", "No free slot");
+  if (fault === "twelfth-scenario") freeSlots -= 1;
+}
+
 async function runScenario({ name, steps: planned }) {
   const steps = [];
   let link;
@@ -271,8 +280,7 @@ async function runScenario({ name, steps: planned }) {
     let began;
     try {
       if (!link && performance.now() < deadline) {
-        if (freeSlots === 0) throw new Breach("transport_error", "No free slot");
-        if (fault === "twelfth-scenario") freeSlots -= 1;
+        takeSlot();
         link = http ? openHttp() : openStdio();
         await initialize(link);
       }
@@ -305,7 +313,8 @@ async function runScenario({ name, steps: planned }) {
       const cannotResume = previous?.status === "paused" && error.reason === "agent_error";
       if (fault === "error-after-pause" && cannotResume) error.reason = "protocol_error";
       Object.assign(step, { status: "failed", exit_reason: error.reason, error: error.message });
-      [failedAt, reason] = [position, error.reason];
+      failedAt = position;
+      reason = error.reason;
     }
     if (began) step.duration_ms = performance.now() - began;
   }
@@ -318,7 +327,8 @@ for (const scenario of manifest.scenarios) scenarios.push(await runScenario(scen
 
 const steps = scenarios.flatMap((scenario) => scenario.steps);
 const totalOf = (name) => sum(steps.map((step) => step[name]));
-const [passed, total] = [totalOf("checks_passed"), totalOf("checks_total")];
+const passed = totalOf("checks_passed");
+const total = totalOf("checks_total");
 const reasons = scenarios
   .map((scenario) => scenario.exit_reason)
   .filter((reason) => reason !== "ok");

@@ -2,13 +2,15 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { rawId, rawParts } from "../../fault-agents/raw-json.js";
+import { isEverydayInput } from "../../src/agent/case/everyday.js";
 import { shapeOf } from "../../src/protocol/json-shape.js";
 
-const [PARSE_ERROR, INVALID_REQUEST, NO_METHOD, BAD_PARAMS] = [-32700, -32600, -32601, -32602];
+const PARSE_ERROR = -32700;
+const INVALID_REQUEST = -32600;
+const NO_METHOD = -32601;
+const BAD_PARAMS = -32602;
 const OWN_CODES = [-32000, -32603, -32602, 0, 429];
 const VERSION = /^(0|[1-9]\d*)\.(0|[1-9]\d*)$/;
-/** The suite's own texts, which a hardened agent serves. */
-const EVERYDAY = /hello|Grüße|café/;
 
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 const error = (id, code) => `{"jsonrpc":"2.0","id":${id},"error":{"code":${code},"message":"No"}}`;
@@ -32,7 +34,9 @@ export function picker(seed, text) {
 export function freeAgent(seed, grade, transport) {
   const highestMinor = picker(seed, "minor")(0, 12);
   const isGuarded = picker(seed, "guard")(true, false);
-  let [pick, initializes, isInitialized] = [undefined, 0, false];
+  let pick = undefined;
+  let initializes = 0;
+  let isInitialized = false;
   const lapses = () => grade === "strict" && pick(true, false, false);
 
   function initialize(id, { protocol_version: offer, config = {} }) {
@@ -56,7 +60,8 @@ export function freeAgent(seed, grade, transport) {
 
   function step(id, { input }) {
     if (typeof input !== "string") return lapses() ? refuseParams(id) : error(id, BAD_PARAMS);
-    const mayRefuse = input !== "hello" && (!EVERYDAY.test(input) || lapses());
+    const mayRefuse =
+      input !== "hello" && (!isEverydayInput(input, { send: "" }, "hello") || lapses());
     if (mayRefuse && pick(true, false, false)) return error(id, pick(...OWN_CODES));
     return result(id, {
       status: pick("done", "paused"),

@@ -14,7 +14,8 @@ export function installReference(release, library = "") {
     library ? `test/reference/locks/${library}.txt` : "test/reference/requirements.txt",
   );
   const folder = inRoot(library ? `.venv/${release}-${library}` : `.venv/${release}`);
-  const [bin, stamp] = [join(folder, "bin"), join(folder, "installed")];
+  const bin = join(folder, "bin");
+  const stamp = join(folder, "installed");
   const wanted = readFileSync(requirements, "utf8");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return bin;
   execFileSync("python3", ["-m", "venv", "--clear", folder], { stdio: "pipe" });
