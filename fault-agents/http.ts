@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { type Action, EVENT_STREAM, head, JSON_BODY } from "./actions.js";
 import type { Responder } from "./responder.js";
 import { type Channel, runActions, writeTo } from "./run-actions.js";
+import { isEventStreamType } from "../src/protocol/media-types.js";
 
 const LARGEST_BODY_BYTES = 64 * 1024 * 1024;
 export const LOCAL_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -77,7 +78,7 @@ export function channelOf(
   const messages = actions.filter((action) => action.do === "send").length;
   let headers: Record<string, string> = messages > 1 ? EVENT_STREAM : JSON_BODY;
   let status: number | undefined;
-  const isStream = () => Object.values(headers).some((value) => /^text\/event-stream/i.test(value));
+  const isStream = () => Object.values(headers).some(isEventStreamType);
   // One write goes out with a Content-Length, as most servers would send it; anything else is chunked.
   const isOneWrite = actions.every((action) =>
     ["send", "head", "rewrite", "wait", "stderr"].includes(action.do),

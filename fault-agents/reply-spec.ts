@@ -1,4 +1,5 @@
 import { isObject } from "../src/protocol/json.js";
+import { isEventStreamType } from "../src/protocol/media-types.js";
 import { type Action, head, send, write } from "./actions.js";
 import { faultNamed } from "./catalogue/index.js";
 import { AGENT, type ExpectedOutcome, type Fault, OK, PROTOCOL } from "./fault.js";
@@ -52,7 +53,7 @@ function errorFault(error: unknown): Fault {
 }
 
 function framingFault({ contentType, lineEnd = "\n", spread = false }: Framing): Fault {
-  const isStream = /^text\/event-stream/i.test(contentType);
+  const isStream = isEventStreamType(contentType);
   const framed = (kind: string, body: Action): Fault => ({
     name: isStream ? "sse-framing" : "json-framing",
     summary: `answers as ${contentType}`,

@@ -2,6 +2,7 @@ import { describe, isDeclined } from "../../src/agent/record/calls.js";
 import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
+import { isJsonType, isEventStreamType } from "../../src/protocol/media-types.js";
 import { badFrame, GETS_A_REPLY, httpError } from "./complaints.js";
 import {
   called,
@@ -74,7 +75,7 @@ export const httpResponseChecks = [
     fix: "Set Content-Type: application/json on every response that holds a reply, errors included.",
     judge: eachExchange(answersRequest, ({ http }) => {
       const type = http?.contentType;
-      if (/^\s*(application\/json|text\/event-stream)\s*(;|$)/i.test(type ?? "")) return true;
+      if (isJsonType(type) || isEventStreamType(type)) return true;
       return {
         cause: "http-header",
         expected: "Content-Type: application/json or text/event-stream",

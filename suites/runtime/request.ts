@@ -2,6 +2,7 @@
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import { core, ecp, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
+import { isJsonType, acceptsBothTypes } from "../../src/protocol/media-types.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import {
   both,
@@ -86,15 +87,12 @@ function postFlaw(request: Received): string | undefined {
   const [line = ""] = (request.head ?? "").split("\n");
   if (!/^POST \/ecp[ ?]/.test(line)) return `the request line is ${preview(line)}`;
   const type = headerOf(request, "content-type");
-  const isJson = /^application\/json\s*(;|$)/i.test(type ?? "");
-  return isJson ? undefined : `the Content-Type is ${preview(type)}`;
+  return isJsonType(type) ? undefined : `the Content-Type is ${preview(type)}`;
 }
 
 function acceptFlaw(request: Received): string | undefined {
   const accept = headerOf(request, "accept");
-  const types = (accept ?? "").split(",").map((range) => range.split(";")[0]?.trim().toLowerCase());
-  const isComplete = types.includes("application/json") && types.includes("text/event-stream");
-  return isComplete ? undefined : `Accept is ${preview(accept)}`;
+  return acceptsBothTypes(accept) ? undefined : `Accept is ${preview(accept)}`;
 }
 
 const strangeSteps = eachMessage(

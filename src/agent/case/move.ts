@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import type { agentCaseSchema } from "./schema.js";
+import { isJsonType } from "../../protocol/media-types.js";
 
 export type AgentCase = z.infer<typeof agentCaseSchema>;
 /** One message to an agent, and how it is delivered. */
@@ -44,6 +45,6 @@ export function headerOf({ http }: Move, name: string): string | undefined {
  * the client hangs up.
  */
 export function waivesReply(move: Move): boolean {
-  const isJson = /^application\/json/i.test(headerOf(move, "content-type") ?? "application/json");
+  const isJson = isJsonType(headerOf(move, "content-type") ?? "application/json");
   return !isJson || headerOf(move, "origin") !== undefined || move.http?.hangUpAt !== undefined;
 }

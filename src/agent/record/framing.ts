@@ -6,6 +6,7 @@ import type { Emit, EventOf } from "./wire-event.js";
 
 const EXCESS = { bytes: inMebibytes(MESSAGE_BYTES), values: `${MESSAGE_VALUES} JSON values` };
 
+/** It takes a misspelled type too, so that its reply is read and only the header is blamed. */
 export const isEventStream = (contentType = ""): boolean =>
   /^\s*text\/event-stream/i.test(contentType);
 

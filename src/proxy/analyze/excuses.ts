@@ -4,9 +4,11 @@ import type { AgentRecord, Exchange } from "../../agent/record/record.js";
 import type { RequestHead } from "../../agent/record/wire-event.js";
 import { whyUnreachable } from "../../agent/unreachable.js";
 import type { Exit } from "../../system/exit.js";
+import { GATEWAY_STATUSES } from "../../agent/record/errors.js";
+import { isJsonType, acceptsBothTypes } from "../../protocol/media-types.js";
 
 /** With no reply in the body, these come from what stands in front of an agent. */
-const GATEWAY_STATUSES = [401, 403, 407, 502, 503, 504];
+const INTERMEDIARY_STATUSES = [401, 403, 407, ...GATEWAY_STATUSES];
 /** The signals that one process ends another with. */
 const KILLING_SIGNALS = ["SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"] as const;
 
@@ -26,7 +28,7 @@ export function excuseForCall(
   if (replaced && http && http.status >= 400 && http.status < 500) {
     return `the proxy set the header ${replaced}, which may be the cause of ${loss.detail}`;
   }
-  const mayNotHaveArrived = loss.provisional || GATEWAY_STATUSES.includes(http?.status ?? 0);
+  const mayNotHaveArrived = loss.provisional || INTERMEDIARY_STATUSES.includes(http?.status ?? 0);
   return mayNotHaveArrived ? `the call may not have reached the agent: ${loss.detail}` : undefined;
 }
 
@@ -61,10 +63,9 @@ function isByKillingSignal({ code, signal }: Exit): boolean {
 
 /** How the runtime broke ECP's rules for HTTP, if it did. A server may turn such a request away as it likes. */
 function flawOf({ method, headers }: RequestHead): string | undefined {
-  const { accept = "", "content-type": type = "" } = headers;
   if (method === "GET") return undefined;
   if (method !== "POST") return "is not a POST";
-  if (!/^application\/json\s*(;|$)/i.test(type)) return "lacks Content-Type: application/json";
-  const isComplete = /application\/json/i.test(accept) && /text\/event-stream/i.test(accept);
-  return isComplete ? undefined : "does not accept both application/json and text/event-stream";
+  if (!isJsonType(headers["content-type"])) return "lacks Content-Type: application/json";
+  if (acceptsBothTypes(headers.accept)) return undefined;
+  return "does not accept both application/json and text/event-stream";
 }
