@@ -36,7 +36,6 @@ function hasAbsentOrEmptyMember(result: JsonObject): boolean {
 const PAUSED = giving({ status: "paused", public_output: "Waiting" }, equals("Waiting"));
 
 const FOREIGN_CALL = { name: "add", ...under(FOREIGN_NAMES.arguments, { a: 1 }) };
-const FOREIGN_ARGUMENTS = giving({ tool_calls: [FOREIGN_CALL] }, uses("add", { a: 1 }));
 
 const resultCheck = checkWith({ method: "agent/step", cause: "wrong-request" });
 
@@ -142,8 +141,7 @@ export const acceptChecks = [
         giving(under(FOREIGN_NAMES.text, "Done"), on("evaluation_context", contains("Done"))),
         giving(under(FOREIGN_NAMES.calls, [{ name: "add" }]), uses("add")),
       ]),
-      // Twice, since one score may be wrong by chance.
-      http([FOREIGN_ARGUMENTS, FOREIGN_ARGUMENTS]),
+      http([giving({ tool_calls: [FOREIGN_CALL] }, uses("add", { a: 1 }))]),
       http([
         giving({ public_output: "Done", ...under(FOREIGN_NAMES.text, "Other") }, equals("Done")),
         giving({

@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { ecp, hardened, PRACTICE, REFERENCE, strict, unsupported } from "../../src/core/check.js";
 import { type JsonObject, preview } from "../../src/protocol/json.js";
-import { times } from "../../src/protocol/lists.js";
 import { calling, giving, http, saying } from "../../src/runtime/case/builders.js";
 import { passes, uses } from "../../src/runtime/case/graders.js";
 import { forbidsTool, type Grader, type StepPlan } from "../../src/runtime/case/plan.js";
@@ -13,7 +12,7 @@ import { graderCheck, scoreCheck, stepPerGrader } from "./grader-check.js";
 import { type DraftVerdict } from "./define.js";
 import { anyStep, demand, endingOf, violatedAtFault, WHOLE_RUN } from "./judging.js";
 import { adviseOnText, isPlain } from "./plain-text.js";
-import { anyGrader } from "./scores.js";
+import { anyGrader, WRONG_SCORE } from "./scores.js";
 
 const CALLS = [
   { name: "lookup_order", arguments: { order_id: "A100", page: 2 } },
@@ -37,11 +36,7 @@ const search = (wanted: JsonObject) => uses("search", wanted);
 
 const TOOLS_CALLED = [[], ["find"], ["delete"], ["find", "delete", "add"], ["delete", "delete"]];
 const NO_DELETE: Grader = { type: "tool_usage", tool_name: "delete", condition: "not_called" };
-/** Twice, since one score may be wrong by chance. */
-const OFF_BY_ONE = times(2, (): StepPlan => ({
-  fault: "large-integer",
-  graders: [uses("add", { n: 2 ** 53 })],
-}));
+const OFF_BY_ONE: StepPlan[] = [{ fault: "large-integer", graders: [uses("add", { n: 2 ** 53 })] }];
 
 export const toolGraderChecks = [
   graderCheck({
@@ -158,15 +153,15 @@ export const toolGraderChecks = [
 ];
 
 function comparesExactly({ scenarios, run }: RuntimeRecord): DraftVerdict[] {
-  return scenarios.flatMap(({ plan, steps }) => {
-    if (!steps[0] || !isDeepStrictEqual(plan.steps, OFF_BY_ONE)) return [];
+  return scenarios.flatMap(({ plan, steps: [step] }) => {
+    if (!step || !isDeepStrictEqual(plan.steps, OFF_BY_ONE)) return [];
     const failedInRun = run?.scenarios.length === 1 ? run.report?.failed : undefined;
-    if (!steps.every(({ outcome }) => (outcome?.checks?.failed ?? failedInRun) === 0)) return [];
-    return violatedAtFault(steps[0], {
+    if ((step.outcome?.checks?.failed ?? failedInRun) !== 0) return [];
+    return violatedAtFault(step, {
       expected:
         "a grader that wants n = 9007199254740992 fails on a call with n = 9007199254740993",
       actual: "it passed",
-      cause: "wrong-score",
+      ...WRONG_SCORE,
     });
   });
 }

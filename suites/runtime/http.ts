@@ -16,7 +16,7 @@ const SSE = "HTML §9.2.6, by ECP §2.2";
 const SSE_PARSER = "Use an SSE parser that follows the HTML standard.";
 
 const STREAMED = { fault: "sse-utf8", graders: [equals("café")] };
-/** The same text in a JSON body, and then in two SSE streams, since one score may be wrong by chance. */
+/** The same text in a JSON body, and then in two SSE streams, so that even a run's totals show which failed. */
 const CAFE = [saying("café", equals("café")), STREAMED, STREAMED];
 
 const isStream = (step: StepPlan) =>
