@@ -10,6 +10,9 @@ export class Remarks {
     unjudged: { named: [] as string[], count: 0 },
   };
 
+  /** How many replies the proxy replaced with each fault. */
+  private readonly injections = new Map<string, number>();
+
   /** For the reader to know. */
   note(where: string, what: string): void {
     this.add("note", `${where}: ${what}`);
@@ -18,6 +21,17 @@ export class Remarks {
   /** Something may have gone wrong here that cannot be judged, so the analysis is incomplete. */
   unjudged(where: string, why: string): void {
     this.add("unjudged", `${where}: ${why}`);
+  }
+
+  countInjection(fault: string): void {
+    this.injections.set(fault, (this.injections.get(fault) ?? 0) + 1);
+  }
+
+  injectionLines(): string[] {
+    return [...this.injections].map(([fault, times]) => {
+      const replies = times === 1 ? "one reply" : `${times} replies`;
+      return `The proxy played the fault ${fault} in place of ${replies}. What the agent itself sent is judged.`;
+    });
   }
 
   lines(kind: Kind): string[] {

@@ -8,7 +8,7 @@ import type { Entry, Heading } from "../recording.js";
 import { entriesOf, headingOf } from "./read-recording.js";
 import { Remarks } from "./remarks.js";
 
-/** How often signals and the progress line get a turn. */
+/** After so many entries, signals and the progress line get a turn. */
 const ENTRIES_PER_TURN = 1000;
 
 /** Turns the entries of one recording into records, and has those judged. */
@@ -35,18 +35,13 @@ export function analysisRunner(
 }
 
 async function analyze(files: string[], analysis: Analysis, context: Context): Promise<void> {
-  const { signal, settings, warnings, target } = context;
+  const { settings, warnings, target } = context;
   if (files.length === 0) throw new Incomplete(`${settings.target} holds no recordings (*.jsonl).`);
   const remarks = new Remarks();
   const targets = new Set<string>();
-  const injected = new Map<string, number>();
-  let entries = 0;
   for (const [index, file] of files.entries()) {
-    context.emit({
-      type: "progress",
-      phase: "checking",
-      detail: `recording ${index + 1} of ${files.length}`,
-    });
+    const detail = `recording ${index + 1} of ${files.length}`;
+    context.emit({ type: "progress", phase: "checking", detail });
     const name = basename(file);
     const heading = headingOf(file);
     if (!heading?.intact) {
@@ -56,35 +51,37 @@ async function analyze(files: string[], analysis: Analysis, context: Context): P
       );
     }
     if (!heading) continue;
+
     const transport = heading[`${settings.role}_transport`];
     target.transport = (target.transport ?? transport) === transport ? transport : "both";
     targets.add(heading.target);
     if (targets.size > 1) {
       warnings.add("The recordings are of more than one target, and are judged together.");
     }
-    const reader = analysis.readerFor(name, heading, remarks);
-    for (const entry of entriesOf(file, remarks)) {
-      if (entry.event === "injected") {
-        injected.set(entry.fault, (injected.get(entry.fault) ?? 0) + 1);
-      }
-      if (entry.event === "refused") {
-        remarks.note(name, `the proxy itself refused a request with ${entry.why}`);
-      }
-      await reader.read(entry);
-      entries++;
-      if (entries % ENTRIES_PER_TURN === 0) await setImmediate();
-      signal.throwIfAborted();
-    }
-    await reader.finish();
+    await readEntries(file, analysis.readerFor(name, heading, remarks), remarks, context.signal);
   }
-  for (const [fault, times] of injected) {
-    const replies = times === 1 ? "one reply" : `${times} replies`;
-    warnings.add(
-      `The proxy played the fault ${fault} in place of ${replies}. What the agent itself sent is judged.`,
-    );
-  }
-  for (const line of remarks.lines("note")) warnings.add(line);
+  for (const line of [...remarks.injectionLines(), ...remarks.lines("note")]) warnings.add(line);
   conclude(analysis.checks, remarks.lines("unjudged"), context);
+}
+
+async function readEntries(
+  file: string,
+  reader: EntryReader,
+  remarks: Remarks,
+  signal: AbortSignal,
+) {
+  let entries = 0;
+  for (const entry of entriesOf(file, remarks)) {
+    if (entry.event === "injected") remarks.countInjection(entry.fault);
+    if (entry.event === "refused") {
+      remarks.note(basename(file), `the proxy itself refused a request with ${entry.why}`);
+    }
+    await reader.read(entry);
+    if (entries % ENTRIES_PER_TURN === 0) await setImmediate();
+    entries++;
+    signal.throwIfAborted();
+  }
+  await reader.finish();
 }
 
 /** Explains the checks that were not exercised, and throws if the recordings showed too little. */

@@ -45,83 +45,122 @@ export function serveStdio(
   recorder: Recorder,
   injector?: Injector,
 ): Promise<Exit> {
-  const { stdin, stdout, stderr } = own;
-  /** Aborts once the runtime wants nothing more. */
-  const gone = new AbortController();
-  const untilGone = once(gone.signal, "abort");
-  const signals = new Set<NodeJS.Signals>();
-  /** What an injected fault has the proxy ignore. */
-  const ignored = new Set<string>();
-  const closedPipes = new Set<number>();
-  const noteLeaving = (how: string) => recorder.note({ event: "runtime-left", how });
+  return new StdioRelay(agent, own, recorder).serve(injector);
+}
 
-  // Node never closes these two descriptors by itself.
-  const closePipe = (fd: 0 | 1) => {
-    if (fd === 0) stdin.destroy();
-    if (!closedPipes.has(fd)) closeSync(fd);
-    closedPipes.add(fd);
-  };
-  const endInput = () => {
-    noteLeaving("closed the agent's input");
-    if (ignored.has("end-of-input")) return;
-    agent.stdin.end();
-    gone.abort();
-  };
-  stdin.on("end", endInput).on("error", endInput).pipe(agent.stdin, { end: false });
-  agent.stdin.on("error", () => closePipe(0));
-  whenWrapperEnds(() => noteLeaving("stopped its target"));
-  for (const name of PASSED_SIGNALS) {
-    process.on(name, () => {
-      if (STOP_SIGNALS.includes(name)) recorder.note({ event: "signal", name });
-      if (ignored.has(name)) return;
-      signals.add(name);
-      agent.kill(name);
-      if (STOP_SIGNALS.includes(name)) gone.abort();
+class StdioRelay {
+  /** Aborts once the runtime wants nothing more. */
+  private readonly gone = new AbortController();
+  private readonly untilGone = once(this.gone.signal, "abort");
+  /** The signals that were passed on to the agent. */
+  private readonly signals = new Set<NodeJS.Signals>();
+  /** What an injected fault has the proxy ignore. */
+  private readonly ignored = new Set<string>();
+  private readonly closedPipes = new Set<"stdin" | "stdout">();
+
+  constructor(
+    private readonly agent: StdioAgent,
+    private readonly own: Stdio,
+    private readonly recorder: Recorder,
+  ) {}
+
+  serve(injector: Injector | undefined): Promise<Exit> {
+    const { stdin, stdout } = this.own;
+    this.relayInput();
+    this.relaySignals();
+    whenWrapperEnds(() => this.noteLeaving("stopped its target"));
+    return new Promise((end) => {
+      const output =
+        injector?.outputFor(stdin, this.channelForFaults(end), this.recorder) ??
+        new Writable({ write: (chunk: Buffer, _, done) => stdout.write(chunk, () => done()) });
+      void this.relayOutput(output).then(end);
     });
   }
 
-  return new Promise((end) => {
-    /** It never resolves, so that no later action of the fault is played. */
-    const endNow = (code: number | null, signal: string | null) =>
-      new Promise<void>(() => end({ code, signal }));
-    const channel: Channel = {
-      gone: gone.signal,
-      write: (bytes) => writeTo(closedPipes.has(1) ? undefined : stdout, bytes),
-      stderr: (bytes) => writeTo(stderr, bytes),
-      async apply(action) {
-        if (action.do === "exit") await endNow(action.code, null);
-        else if (action.do === "kill") await endNow(null, action.signal);
-        else if (action.do === "hang-up") await endNow(0, null);
-        else if (action.do === "close") closePipe(action.pipe === "stdin" ? 0 : 1);
-        else if (action.do === "ignore") ignored.add(action.what);
-        // With no child to outlive it, the proxy holds the pipes itself.
-        else if (action.do === "leave-child") await untilGone;
-      },
+  private relayInput(): void {
+    const { agent, own } = this;
+    const endInput = () => {
+      this.noteLeaving("closed the agent's input");
+      if (this.ignored.has("end-of-input")) return;
+      agent.stdin.end();
+      this.gone.abort();
     };
-    const output =
-      injector?.outputFor(stdin, channel, recorder) ??
-      new Writable({ write: (chunk: Buffer, _, done) => stdout.write(chunk, () => done()) });
+    own.stdin.on("end", endInput).on("error", endInput).pipe(agent.stdin, { end: false });
+    agent.stdin.on("error", () => this.closePipe("stdin"));
+  }
+
+  private relaySignals(): void {
+    for (const name of PASSED_SIGNALS) {
+      const stops = STOP_SIGNALS.includes(name);
+      process.on(name, () => {
+        if (stops) this.recorder.note({ event: "signal", name });
+        if (this.ignored.has(name)) return;
+        this.signals.add(name);
+        this.agent.kill(name);
+        if (stops) this.gone.abort();
+      });
+    }
+  }
+
+  /** Resolves with the agent's exit, once its output has been passed on. */
+  private async relayOutput(output: Writable): Promise<Exit> {
+    const { agent, own, signals } = this;
     agent.stdout.on("error", () => undefined).pipe(output);
-    stdout.on("error", () => {
-      noteLeaving("stopped reading");
+    own.stdout.on("error", () => {
+      this.noteLeaving("stopped reading");
       agent.stdout.destroy();
       output.destroy();
     });
     const outputEnded = new Promise((resolve) => output.once("close", resolve));
-    void outputEnded.then(() => within(EXIT_LAG_MS, agent.exited)).then(() => closePipe(1));
-    void agent.exited.then(async (exit) => {
-      // A child of the agent may hold its stdout, and the runtime would wait for that too.
-      await Promise.race([outputEnded, untilGone]);
-      agent.kill("SIGKILL");
-      const isBeingRead = () =>
-        output.writableLength > 0 && !STOP_SIGNALS.some((name) => signals.has(name));
-      let hasEnded;
-      do {
-        hasEnded = await within(LAST_OUTPUT_MS, outputEnded);
-      } while (!hasEnded && isBeingRead());
-      // The agent's shell turns a death by signal into a status.
-      const signal = [...signals].find((name) => exit.code === 128 + constants.signals[name]);
-      end(signal ? { code: null, signal } : exit);
-    });
-  });
+    void outputEnded
+      .then(() => within(EXIT_LAG_MS, agent.exited))
+      .then(() => this.closePipe("stdout"));
+
+    const exit = await agent.exited;
+    // A child of the agent may hold its stdout, and the runtime would wait for that too.
+    await Promise.race([outputEnded, this.untilGone]);
+    agent.kill("SIGKILL");
+    const isBeingRead = () =>
+      output.writableLength > 0 && !STOP_SIGNALS.some((name) => signals.has(name));
+    let hasEnded;
+    do {
+      hasEnded = await within(LAST_OUTPUT_MS, outputEnded);
+    } while (!hasEnded && isBeingRead());
+    // The agent's shell turns a death by signal into a status.
+    const signal = [...signals].find((name) => exit.code === 128 + constants.signals[name]);
+    return signal ? { code: null, signal } : exit;
+  }
+
+  /** What an injected fault acts on. With `end`, it ends the proxy in the agent's place. */
+  private channelForFaults(end: (exit: Exit) => void): Channel {
+    const { stdout, stderr } = this.own;
+    // It never resolves, so that no later action of the fault is played.
+    const endNow = (exit: Exit) => new Promise<void>(() => end(exit));
+    return {
+      gone: this.gone.signal,
+      write: (bytes) => writeTo(this.closedPipes.has("stdout") ? undefined : stdout, bytes),
+      stderr: (bytes) => writeTo(stderr, bytes),
+      apply: async (action) => {
+        if (action.do === "exit") await endNow({ code: action.code, signal: null });
+        else if (action.do === "kill") await endNow({ code: null, signal: action.signal });
+        else if (action.do === "hang-up") await endNow({ code: 0, signal: null });
+        else if (action.do === "close") this.closePipe(action.pipe);
+        else if (action.do === "ignore") this.ignored.add(action.what);
+        // With no child to outlive it, the proxy holds the pipes itself.
+        else if (action.do === "leave-child") await this.untilGone;
+      },
+    };
+  }
+
+  /** Node never closes these two descriptors by itself. */
+  private closePipe(pipe: "stdin" | "stdout"): void {
+    if (this.closedPipes.has(pipe)) return;
+    this.closedPipes.add(pipe);
+    if (pipe === "stdin") this.own.stdin.destroy();
+    closeSync(pipe === "stdin" ? 0 : 1);
+  }
+
+  private noteLeaving(how: string): void {
+    this.recorder.note({ event: "runtime-left", how });
+  }
 }
