@@ -26,9 +26,10 @@ export class Candidates {
   private byId = new Map<string, Call[]>();
   /** What was in flight before, to tell a second reply from a reply with a wrong id. */
   private previous = { inFlight: this.inFlight, byId: new Map<string, Call[]>() };
-  private passedOver: Exchange[] = [];
-  private passedOverById = new Map<string, Call[]>();
-  /** Whether a frame may have gone to a message that was passed over, since those were last looked through. */
+  /** Messages that are no longer waited for, but may still be given a late answer. */
+  private earlier: Exchange[] = [];
+  private earlierById = new Map<string, Call[]>();
+  /** Whether one of them may have been answered since that list was last brought up to date. */
   private mayHaveLateAnswer = false;
   private readonly matching = new Matching<Reading>();
 
@@ -42,7 +43,7 @@ export class Candidates {
   /** Nothing that is in flight will be waited for any longer. */
   moveOn(): void {
     // Over HTTP, a response names its message.
-    if (this.transport === "stdio") this.remember();
+    if (this.transport === "stdio") this.updateEarlier();
     this.previous = { inFlight: this.inFlight, byId: this.byId };
     this.inFlight = [];
     this.byId = new Map();
@@ -53,7 +54,7 @@ export class Candidates {
     const key = answer.id?.key;
     if (key === undefined || hasNoId(answer)) return [];
     if (within) return within.calls.filter(({ id }) => id?.key === key);
-    const late = this.passedOverById.get(key) ?? [];
+    const late = this.earlierById.get(key) ?? [];
     this.mayHaveLateAnswer ||= late.length > 0;
     const open = [...(this.byId.get(key) ?? []), ...late];
     return open.length > 0 ? open : (this.previous.byId.get(key) ?? []);
@@ -68,16 +69,7 @@ export class Candidates {
     const named = frame.answers.map((answer) => this.callsWithIdOf(answer, within));
     // This runs for every reply, and `flat` and `flatMap` are slow.
     const namedCalls = ([] as Call[]).concat(...named);
-    const isNamed = ({ calls }: Reading) => calls.some((call) => call && namedCalls.includes(call));
-    const isMisnamed = !within && this.hasIdOfEarlierCall(frame, namedCalls);
-    const readings: Reading[] = [];
-    for (const exchange of within ? [within] : this.exchangesFor(namedCalls, isMisnamed)) {
-      const isLate = !within && !this.inFlight.includes(exchange);
-      for (const reading of readingsOf(frame, exchange, isLate, this.transport)) {
-        if (namedCalls.length === 0 || isMisnamed || isNamed(reading)) readings.push(reading);
-      }
-    }
-
+    const readings = this.readingsFor(frame, namedCalls, within);
     const repeated = named.map((calls) => calls.at(-1));
     const otherwise =
       this.asFragment(frame, within) ??
@@ -92,6 +84,21 @@ export class Candidates {
     return { reading, isAmbiguous, lacksId, moves };
   }
 
+  /** The ways to read the frame. If its ids name calls, it is for those, unless they are over. */
+  private readingsFor(frame: Frame, named: Call[], within: Exchange | undefined): Reading[] {
+    const isMisnamed = !within && this.hasIdOfEarlierCall(frame, named);
+    const fitsAnyCall = named.length === 0 || isMisnamed;
+    const isNamed = ({ calls }: Reading) => calls.some((call) => call && named.includes(call));
+    const readings: Reading[] = [];
+    for (const exchange of within ? [within] : this.exchangesFor(named, isMisnamed)) {
+      const isLate = !within && !this.inFlight.includes(exchange);
+      for (const reading of readingsOf(frame, exchange, isLate, this.transport)) {
+        if (fitsAnyCall || isNamed(reading)) readings.push(reading);
+      }
+    }
+    return readings;
+  }
+
   /**
    * Whether the frame names a call that is over, and is no copy of that call's reply. It may then be
    * the reply to a call in flight, under the wrong id.
@@ -102,17 +109,18 @@ export class Candidates {
   }
 
   private isOpen(exchange: Exchange): boolean {
-    return this.inFlight.includes(exchange) || this.passedOver.includes(exchange);
+    return this.inFlight.includes(exchange) || this.earlier.includes(exchange);
   }
 
   /** The open messages that hold these calls, or all if there are none. */
   private exchangesFor(named: Call[], isMisnamed: boolean): Exchange[] {
     if (isMisnamed) return this.inFlight.filter((exchange) => !isAnswered(exchange));
-    if (named.length === 0) return [...this.inFlight, ...this.passedOver];
+    if (named.length === 0) return [...this.inFlight, ...this.earlier];
     const exchanges = new Set(named.map(({ exchange }) => exchange));
     return [...exchanges].filter((exchange) => this.isOpen(exchange));
   }
 
+  /** The frame as an error for one piece of a recent message that the agent could not read whole. */
   private asFragment(frame: Frame, within: Exchange | undefined): Reading | undefined {
     const isErrorWithoutId = (answer: Answer) =>
       isErrorAnswer(answer) && hasNoId(answer) && !answer.inArray;
@@ -122,14 +130,14 @@ export class Candidates {
     return hazardous && fragmentReading(frame, hazardous);
   }
 
-  private remember(): void {
+  private updateEarlier(): void {
     // Most messages are plainly answered, and leave the earlier ones as they are.
     const isPlain = (exchange: Exchange) => hasAnswer(exchange) && !hasAmbiguousReply(exchange);
     if (!this.mayHaveLateAnswer && this.inFlight.every(isPlain)) {
       for (const exchange of this.inFlight) this.matching.close(exchange);
       return;
     }
-    const exchanges = [...this.passedOver, ...this.inFlight];
+    const exchanges = [...this.earlier, ...this.inFlight];
     const silent = exchanges.filter((exchange) => !hasAnswer(exchange));
     const unanswered = [
       ...silent.filter(mayBeAnswered).slice(-REMEMBERED.unanswered),
@@ -140,9 +148,9 @@ export class Candidates {
       unanswered.length > 0 ? exchanges.filter(hasAmbiguousReply).slice(-REMEMBERED.ambiguous) : [];
     const kept = new Set([...unanswered, ...ambiguous]);
     for (const exchange of exchanges) if (!kept.has(exchange)) this.matching.close(exchange);
-    this.passedOver = exchanges.filter((exchange) => kept.has(exchange));
-    this.passedOverById = new Map();
-    for (const exchange of this.passedOver) addCalls(this.passedOverById, exchange);
+    this.earlier = exchanges.filter((exchange) => kept.has(exchange));
+    this.earlierById = new Map();
+    for (const exchange of this.earlier) addCalls(this.earlierById, exchange);
     this.mayHaveLateAnswer = false;
   }
 }

@@ -1,22 +1,13 @@
-import {
-  INITIALIZE,
-  parseVersion,
-  PLAIN_INPUT,
-  RESET,
-  STEP,
-  type Transport,
-} from "../../protocol/ecp.js";
+import { PLAIN_INPUT, type Transport } from "../../protocol/ecp.js";
 import { PARSE_ERROR, VERSION_UNSUPPORTED } from "../../protocol/error-codes.js";
-import { membersOf } from "../../protocol/json.js";
-import { isEverydayInput } from "../case/everyday.js";
 import type { Move } from "../case/move.js";
-import { isAnswered, isLoneCall, replyOwedFor } from "./calls.js";
+import { isAnswered, replyOwedFor } from "./calls.js";
 import { Candidates } from "./candidates.js";
-import { codeOf, type Frame, isErrorAnswer } from "./frame.js";
-import { isPlainInitialize } from "./initialize.js";
-import { type Message, paramsOf, readMessage } from "./message.js";
+import { type Answer, codeOf, type Frame, isErrorAnswer } from "./frame.js";
+import { afterReply, afterSending, NO_HISTORY, withEveryday } from "./history.js";
+import { readMessage } from "./message.js";
 import { extraReading, type Reading } from "./pairing.js";
-import type { Call, Ending, Exchange, History, Loss, Reply } from "./record.js";
+import type { Call, Ending, Exchange, Loss, Reply } from "./record.js";
 
 /** What is kept of a chatty agent's output, per exchange. */
 const KEPT_FRAMES = 40;
@@ -32,14 +23,7 @@ export class Conversation {
   private latest: Exchange | undefined;
   /** The exchange whose error allows the agent to stop, until it answers a later message. */
   private excuse: Exchange | undefined;
-  history: History = {
-    initializes: 0,
-    isInitialized: false,
-    isReady: false,
-    steps: 0,
-    wasReset: false,
-    isEveryday: true,
-  };
+  history = NO_HISTORY;
 
   /** `plainInput` is the input of a plain step. */
   constructor(
@@ -73,7 +57,9 @@ export class Conversation {
       return { kind, id, method, members, params, exchange, owes, replies: [] };
     });
     this.candidates.add(exchange);
-    this.addToHistory(message, move);
+    for (const item of message.items) {
+      this.history = afterSending(this.history, item, move, this.plainInput);
+    }
     this.latest = exchange;
     this.news.add(exchange);
     return exchange;
@@ -91,6 +77,7 @@ export class Conversation {
     }
     const { reading, isAmbiguous, lacksId, moves } = this.candidates.match(frame, within, latest);
     const isFirstReply = reading.calls.some((call) => call?.replies.length === 0);
+    // Earlier frames may now fit other messages better.
     for (const { from } of moves) this.takeBack(from);
     for (const { to } of moves) this.pair(to, true);
     for (const reply of this.pair(reading, isAmbiguous || lacksId)) {
@@ -110,7 +97,7 @@ export class Conversation {
   /** The answer to this message will not come, though the agent may go on. */
   lose(exchange: Exchange, loss: Loss): void {
     exchange.loss ??= loss;
-    this.setEveryday(false);
+    this.history = withEveryday(this.history, false);
     this.news.add(exchange);
   }
 
@@ -174,6 +161,7 @@ export class Conversation {
     return isFirstReply;
   }
 
+  /** Puts the frame on record as the reading has it. */
   private pair({ frame, exchange, calls, isRefusal }: Reading, isAmbiguous: boolean): Reply[] {
     const replies: Reply[] = [];
     for (const [index, answer] of frame.answers.entries()) {
@@ -182,36 +170,16 @@ export class Conversation {
         if (frame.flaw === undefined) keep(exchange.strays, answer);
         continue;
       }
-      const isError = isErrorAnswer(answer);
-      const result = isError ? undefined : answer.members?.result;
-      // Spreading the answer would take a good part of the fuzzer's time.
-      const { members, id, inArray, writtenUsage } = answer;
-      const code = codeOf(answer);
-      const reply: Reply = {
-        members,
-        id,
-        inArray,
-        writtenUsage,
-        call,
-        frame,
-        isError,
-        code,
-        result,
-        isAmbiguous,
-      };
+      const reply = toReply(answer, call, frame, isAmbiguous);
       if (isRefusal) exchange.refusal = reply;
       else keep(call.replies, reply);
       replies.push(reply);
     }
     keep(exchange.frames, frame);
     this.news.add(exchange);
-    if (
-      exchange.loss?.provisional &&
-      exchange.loss.cause === "unanswered" &&
-      isAnswered(exchange)
-    ) {
-      delete exchange.loss;
-    }
+    // A reply that was given up on after a short wait has come after all.
+    const wasGivenUp = exchange.loss?.provisional && exchange.loss.cause === "unanswered";
+    if (wasGivenUp && isAnswered(exchange)) delete exchange.loss;
     return replies;
   }
 
@@ -225,48 +193,29 @@ export class Conversation {
   }
 
   private note(reply: Reply): void {
-    const { call, isError } = reply;
-    const { exchange } = call;
+    const { exchange } = reply.call;
     this.hasReplied = true;
-    const allowsExit =
-      reply.code === PARSE_ERROR ||
-      (isError && call.kind === "unparsable") ||
-      reply.code === VERSION_UNSUPPORTED;
-    if (allowsExit && exchange.message.hazards.length === 0) this.excuse = exchange;
+    if (allowsExit(reply)) this.excuse = exchange;
     else if (this.excuse && exchange.sentMs > this.excuse.sentMs) this.excuse = undefined;
-    if (call.method === INITIALIZE) this.noteInitialize(call, reply);
-    // A reset clears only what was sent before it.
-    const clears = call.method === RESET && exchange === this.latest && isLoneCall(call);
-    if (isError) this.setEveryday(false);
-    else if (clears && reply.result !== undefined) this.setEveryday(true);
+    this.history = afterReply(this.history, reply, exchange === this.latest);
   }
+}
 
-  private addToHistory({ items }: Message, move: Move): void {
-    for (const item of items) {
-      const { history } = this;
-      if (item.method === INITIALIZE) {
-        this.history = { ...history, initializes: history.initializes + 1, isReady: false };
-      } else if (item.method === STEP) {
-        const isEveryday =
-          history.isEveryday && isEverydayInput(paramsOf(item).input, move, this.plainInput);
-        this.history = { ...history, steps: history.steps + 1, isEveryday };
-      } else if (item.method === RESET && !history.wasReset) {
-        this.history = { ...history, wasReset: true };
-      }
-    }
-  }
+/** An agent may stop after a parse error, or after it has refused a version. */
+function allowsExit({ call, isError, code }: Reply): boolean {
+  if (call.exchange.message.hazards.length > 0) return false;
+  return (
+    code === PARSE_ERROR || code === VERSION_UNSUPPORTED || (isError && call.kind === "unparsable")
+  );
+}
 
-  private setEveryday(isEveryday: boolean): void {
-    if (this.history.isEveryday !== isEveryday) this.history = { ...this.history, isEveryday };
-  }
-
-  private noteInitialize(call: Call, { result, code }: Reply): void {
-    const isInitialized =
-      result !== undefined || (this.history.isInitialized && code !== VERSION_UNSUPPORTED);
-    const major = parseVersion(membersOf(result).protocol_version)?.major ?? 1;
-    const isReady = result !== undefined && major === 1 && isPlainInitialize(call);
-    this.history = { ...this.history, isInitialized, isReady };
-  }
+function toReply(answer: Answer, call: Call, frame: Frame, isAmbiguous: boolean): Reply {
+  // Spreading the answer would take a good part of the fuzzer's time.
+  const { members, id, inArray, writtenUsage } = answer;
+  const isError = isErrorAnswer(answer);
+  const result = isError ? undefined : members?.result;
+  const code = codeOf(answer);
+  return { members, id, inArray, writtenUsage, call, frame, isError, code, result, isAmbiguous };
 }
 
 function keep<Item>(items: Item[], item: Item): void {
