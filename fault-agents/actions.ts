@@ -1,8 +1,10 @@
 /**
- * What a fault agent can do in place of its healthy reply. With no actions it sends nothing (over HTTP, a bare 202).
+ * What a fault agent can do in place of its healthy reply. With no actions it sends nothing (over
+ * HTTP, a bare 202).
  *
- * Templates may hold `{reply}` (the healthy reply; empty if none is due), `{id}` (the request's id as it was written,
- * else `null`), `{result}` (the healthy result), `{message}` (what was received) and `{byte:FF}` (one raw byte).
+ * Templates may hold `{reply}` (the healthy reply; empty if none is due), `{id}` (the request's id
+ * as it was written, else `null`), `{result}` (the healthy result), `{message}` (what was received)
+ * and `{byte:FF}` (one raw byte).
  */
 // Each action is described at the function or constant that makes it.
 export type Action =
@@ -25,9 +27,15 @@ export const send = (template = "{reply}"): Action => ({ do: "send", template })
 /** Bytes with no framing. */
 export const write = (template: string, times = 1): Action => ({ do: "write", template, times });
 export const stderr = (template: string, times = 1): Action => ({ do: "stderr", template, times });
-/** Changes `{reply}` for the actions that follow, as `String.replace` does; `to` is a template too. It sends nothing. */
+/**
+ * Changes `{reply}` for the actions that follow, as `String.replace` does; `to` is a template too.
+ * It sends nothing.
+ */
 export const rewrite = (pattern: RegExp, to: string): Action => ({ do: "rewrite", pattern, to });
-/** Has later output written in pieces, cut at these byte offsets; a negative one counts from the end. */
+/**
+ * Has later output written in pieces, cut at these byte offsets; a negative one counts from the
+ * end.
+ */
 export const split = (...cuts: number[]): Action => ({ do: "split", cuts });
 /** Waits for a multiple of the runtime's timeout. */
 export const wait = (timeouts: number): Action => ({ do: "wait", timeouts, ms: 0 });

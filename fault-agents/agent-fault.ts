@@ -29,7 +29,9 @@ export const UNKNOWN = /"agent\/no-such-method"/;
 export const NOT_JSON = /^(\{|this is not JSON)$/;
 export const RESPONSE = /^\{"jsonrpc":"2\.0","id":\d+,"(result|error)"/;
 
-/** A single request with an id, which is sure to have a reply. The pattern goes on from its method. */
+/**
+ * A single request with an id, which is sure to have a reply. The pattern goes on from its method.
+ */
 export const request = (rest = ""): RegExp =>
   new RegExp(String.raw`^\{"jsonrpc":"2\.0","id":\d+,"method"${rest}`);
 export const notification = ({ source }: RegExp): RegExp =>

@@ -11,7 +11,10 @@ export type Method = "initialize" | "step" | "reset";
 export interface Condition {
   /** Must match the raw text of the line or HTTP body. */
   message?: RegExp;
-  /** Must match the HTTP request line and headers: `POST /ecp HTTP/1.1\nname: value\n…`, names in lower case. */
+  /**
+   * Must match the HTTP request line and headers: `POST /ecp HTTP/1.1\nname: value\n…`, names in
+   * lower case.
+   */
   head?: RegExp;
   /** Fires only from this match on, counted from 1. */
   from?: number;
@@ -27,7 +30,10 @@ export interface Fault {
   actions: Action[];
   /** Set if it exists on one transport only. */
   transport?: "stdio" | "http";
-  /** Set if it makes sense at one method only. On its own, an agent plays it at `agent/step` unless this says otherwise. */
+  /**
+   * Set if it makes sense at one method only. On its own, an agent plays it at `agent/step` unless
+   * this says otherwise.
+   */
   at?: Method;
   /** Overrides `at` for an agent on its own. */
   when?: Condition;
@@ -43,7 +49,10 @@ export interface ExpectedOutcome {
   allowed: CallOutcome[];
   /** Allowed too, over HTTP. */
   overHttp?: CallOutcome[];
-  /** Allowed too for the step after it; that step need not reach the agent. Without `ok`, these alone are allowed. */
+  /**
+   * Allowed too for the step after it; that step need not reach the agent. Without `ok`, these
+   * alone are allowed.
+   */
   next?: CallOutcome[];
   /** The runtime may give up the whole run. */
   endsRun?: boolean;

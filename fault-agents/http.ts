@@ -79,7 +79,8 @@ export function channelOf(
   let headers: Record<string, string> = messages > 1 ? EVENT_STREAM : JSON_BODY;
   let status: number | undefined;
   const isStream = () => Object.values(headers).some(isEventStreamType);
-  // One write goes out with a Content-Length, as most servers would send it; anything else is chunked.
+  // One write goes out with a Content-Length, as most servers would send it; anything else is
+  // chunked.
   const isOneWrite = actions.every((action) =>
     ["send", "head", "rewrite", "wait", "stderr"].includes(action.do),
   );

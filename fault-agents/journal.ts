@@ -21,7 +21,9 @@ export type JournalEntry = JournalEvent & { at: number; agent: number };
 
 export const JOURNAL_FILE = "journal.jsonl";
 
-/** Past this an agent stops keeping its journal, so that a runtime in a loop cannot fill the disk. */
+/**
+ * Past this an agent stops keeping its journal, so that a runtime in a loop cannot fill the disk.
+ */
 const JOURNAL_BYTES = 16 * 1024 * 1024;
 const NOTED_BYTES = 400;
 

@@ -6,8 +6,8 @@ import { type Channel, runActions } from "./run-actions.js";
 const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
 
 /**
- * Reacts to each line of the input, one after another. `giveUp` is called if a line is too long or a reaction fails.
- * Returns a function that waits for the reactions so far.
+ * Reacts to each line of the input, one after another. `giveUp` is called if a line is too long or
+ * a reaction fails. Returns a function that waits for the reactions so far.
  */
 export function serveLines(
   responder: Responder,

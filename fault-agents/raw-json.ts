@@ -1,6 +1,9 @@
 import { endOfString } from "../src/protocol/json-shape.js";
 
-/** The source text of each element of a valid JSON array, or of each key and value, in turn, of a valid object. */
+/**
+ * The source text of each element of a valid JSON array, or of each key and value, in turn, of a
+ * valid object.
+ */
 export function rawParts(json: string): string[] {
   const parts: string[] = [];
   let depth = 0;

@@ -17,7 +17,10 @@ export interface ReplySpec {
   result?: unknown;
   /** How long to think first, as a share of the runtime's timeout. */
   delay?: number | undefined;
-  /** Byte offsets at which the output is cut into separate writes; a negative one counts from the end. */
+  /**
+   * Byte offsets at which the output is cut into separate writes; a negative one counts from the
+   * end.
+   */
   cuts?: number[] | undefined;
   /** Writes every character beyond ASCII as a \u escape. */
   escaped?: boolean | undefined;

@@ -24,7 +24,10 @@ export function read({ bytes }: Incoming): { message: string; healthy: Answer } 
   return { message, healthy: answer(isUtf8(bytes) ? message : undefined) };
 }
 
-/** An agent on its own, which plays one fault whenever its trigger fires. It times itself as the reference runtime does. */
+/**
+ * An agent on its own, which plays one fault whenever its trigger fires. It times itself as the
+ * reference runtime does.
+ */
 export function standaloneResponder(fault: Fault | undefined): Responder {
   const timeoutMs = 1000 * (Number(process.env.ECP_RPC_TIMEOUT) || 30);
   let matches = 0;

@@ -25,7 +25,9 @@ export interface Channel {
   apply(action: TransportAction): void | Promise<void>;
 }
 
-/** Resolves once the stream has taken the bytes, or has failed. With no stream, they are dropped. */
+/**
+ * Resolves once the stream has taken the bytes, or has failed. With no stream, they are dropped.
+ */
 export function writeTo(stream: NodeJS.WritableStream | undefined, bytes: Buffer): Promise<void> {
   return new Promise((resolve) => (stream ? stream.write(bytes, () => resolve()) : resolve()));
 }

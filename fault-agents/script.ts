@@ -33,7 +33,9 @@ export const resetKey = (index: number): string => `reset ${index + 1}`;
 const STEP_KEY = /^\s*(\d+\.\d+)\b/;
 const STEP_KEY_IN_HEAD = /"input"\s*:\s*"(\d+\.\d+) /;
 
-/** A call's name in the journal, and what the script says to do there. Empty for any other message. */
+/**
+ * A call's name in the journal, and what the script says to do there. Empty for any other message.
+ */
 interface Scripted {
   key?: string;
   spec?: ReplySpec | undefined;
@@ -132,7 +134,8 @@ export function scriptedResponder(script: Script, setup: AgentSetup): Responder 
         key,
         fault: fault?.name,
       });
-      // A flawed request is answered all the same, so that the run goes on and its flaw is reported as such.
+      // A flawed request is answered all the same, so that the run goes on and its flaw is reported
+      // as such.
       const isScripted = spec.result !== undefined && healthy.reply !== "";
       const scripted = isScripted ? replying(healthy.id, { result: spec.result }) : healthy;
       const noteOutput = (event: "replied" | "wrote") => (output: Buffer) => {

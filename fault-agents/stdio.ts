@@ -8,7 +8,9 @@ import { type Channel, type TransportAction, writeTo } from "./run-actions.js";
 const BLOCKED_STDERR_MS = 300;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Serves on this process's stdin and stdout. It ends with its input, or after `idleMs` without any. */
+/**
+ * Serves on this process's stdin and stdout. It ends with its input, or after `idleMs` without any.
+ */
 export function serveStdio(responder: Responder, idleMs?: number): void {
   const gone = new AbortController();
   let outlivesInput = false;

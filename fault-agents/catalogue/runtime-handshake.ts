@@ -15,7 +15,8 @@ export const handshakeFaults = faults(
   [
     "late-initialize",
     "answers initialize a second after the timeout",
-    // Not a multiple of the timeout, which under a long one would outlast a runtime's own fixed limit too.
+    // Not a multiple of the timeout, which under a long one would outlast a runtime's own fixed
+    // limit too.
     { do: "wait", timeouts: 1, ms: 1000 },
     send(),
   ],

@@ -69,7 +69,10 @@ const FRAMEWORK =
   "If it is your framework that refuses the body, take the body as raw bytes, with no model or JSON middleware, and parse it in your handler.";
 const withoutReply = (status: number) => `HTTP ${status} with no JSON-RPC reply`;
 
-/** An HTTP error in place of a reply. The body is left to the record: it differs where the cause is the same. */
+/**
+ * An HTTP error in place of a reply. The body is left to the record: it differs where the cause is
+ * the same.
+ */
 export function httpError({ http, calls, frames: [body] }: Exchange): Partial<Complaint> {
   if (!http || http.status < 400 || body?.answers.length) return {};
   const { status } = http;

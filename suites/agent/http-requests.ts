@@ -127,7 +127,8 @@ export const httpRequestChecks = [
         ignoresTriggers: true,
       };
     }),
-    // Servers compress only bodies above some size, and a long id makes a long reply without a step.
+    // Servers compress only bodies above some size, and a long id makes a long reply without a
+    // step.
     cases: ({ reset, withId }) =>
       [reset(), withId(`"${"a".repeat(6000)}"`)].map((move) =>
         withHeaders(move, { "Accept-Encoding": "identity" }),

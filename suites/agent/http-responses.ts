@@ -16,7 +16,10 @@ import { notifications, responses } from "./notifications.js";
 
 const hasResult = ({ kind, replies }: Call) =>
   kind === "request" && replies[0]?.result !== undefined;
-/** A request that need not be answered may be refused in any way, but a result for it is a reply like any other. */
+/**
+ * A request that need not be answered may be refused in any way, but a result for it is a reply
+ * like any other.
+ */
 const answersRequest = ({ calls }: Exchange) =>
   calls.some(
     (call) =>

@@ -18,7 +18,10 @@ import { stepInputChecks } from "./step-input.js";
 import { stepResultChecks } from "./step-result.js";
 import { versionChecks } from "./version.js";
 
-/** Within a tier, cases are played in this order. A check whose cases hold another's trigger comes after it. */
+/**
+ * Within a tier, cases are played in this order. A check whose cases hold another's trigger comes
+ * after it.
+ */
 export const agentChecks: readonly AgentCheck[] = [
   ...errorChecks,
   ...replyChecks,

@@ -71,7 +71,10 @@ const RESULT = namesOf({
   usage: ["token_usage", "usage_metadata", "input_tokens", "output_tokens", "total_tokens"],
 });
 
-/** The members of a step's result that look like one of ECP's, which is absent. Each has its own path and ECP's. */
+/**
+ * The members of a step's result that look like one of ECP's, which is absent. Each has its own
+ * path and ECP's.
+ */
 export function misnamedIn(result: JsonObject) {
   const { tool_calls: calls, usage } = result;
   const inCalls = objectsIn(calls).map((call) =>

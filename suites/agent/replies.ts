@@ -27,7 +27,9 @@ import {
   type Complaint,
 } from "./judging.js";
 
-/** Silence after an unknown method or a malformed message is judged by the rule for that message. */
+/**
+ * Silence after an unknown method or a malformed message is judged by the rule for that message.
+ */
 const hasNoRuleOfItsOwn = (call: Call) => call.kind === "request" && !isUnknownCall(call);
 
 /** Whether a reply without the request's id breaks no rule about ids. */
@@ -51,7 +53,9 @@ const isUsualInitialize = (call: Call) =>
   call.method === INITIALIZE &&
   isDeepStrictEqual(paramsOf(call), { protocol_version: CURRENT_VERSION, config: {} });
 
-/** Silence at the very first message looks the same whether the agent is slow or will never answer. */
+/**
+ * Silence at the very first message looks the same whether the agent is slow or will never answer.
+ */
 const mayHaveBeenStarting = ({ at, calls, frames, http }: Exchange) =>
   at === 0 && calls.some(isUsualInitialize) && frames.length === 0 && !http;
 

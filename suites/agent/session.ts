@@ -108,7 +108,8 @@ export const sessionChecks = [
     cases: ({ reset, withId }) => [
       [{ ...reset(), cuts: [1, 10, 20, 30, 40] }],
 
-      // Each cut is within a character. There are several, since a busy agent may read two pieces at once.
+      // Each cut is within a character. There are several, since a busy agent may read two pieces
+      // at once.
       [{ ...withId('"é世é世é世"'), cuts: [24, 26, 29, 31, 34, 36] }],
     ],
   }),

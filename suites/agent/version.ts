@@ -13,7 +13,9 @@ import { isObject, membersOf, preview } from "../../src/protocol/json.js";
 import { badMember, describeRefusal, describeReply } from "./complaints.js";
 import { called, checkWith, eachReply, eachResult, heldIf, initializeCheck } from "./judging.js";
 
-/** No version with a part this high exists, so an agent that selects one is only echoing the offer. */
+/**
+ * No version with a part this high exists, so an agent that selects one is only echoing the offer.
+ */
 const UNREAL = 50;
 
 const negotiationCheck = checkWith({

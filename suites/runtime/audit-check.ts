@@ -35,7 +35,10 @@ export function auditCheck({ text, judge, ...rest }: AuditRule): RuntimeCheck {
   });
 }
 
-/** Demands that the member at a dotted path be one of these values. With `undefined`, it may be absent. */
+/**
+ * Demands that the member at a dotted path be one of these values. With `undefined`, it may be
+ * absent.
+ */
 export function memberIsOneOf(audit: JsonObject, path: string, allowed: unknown[]): DraftVerdict {
   let value: unknown = audit;
   for (const name of path.split(".")) value = membersOf(value)[name];

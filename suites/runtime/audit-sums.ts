@@ -18,7 +18,10 @@ import { demand, WHOLE_RUN } from "./judging.js";
 import type { DraftVerdict } from "./define.js";
 import { SCORES } from "./scores.js";
 
-/** The usage of each step that gave a result. Undefined if it is not known what every such step sent. */
+/**
+ * The usage of each step that gave a result. Undefined if it is not known what every such step
+ * sent.
+ */
 function usagesOf(run: Run): JsonObject[] | undefined {
   const answered = stepsOf(run).filter((step) => wasSent(step) && !gaveNoResult(step));
   const isKnown = answered.every(({ graded, spec }) => graded && spec.fault !== "float-count");

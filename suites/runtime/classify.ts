@@ -1,4 +1,5 @@
-// The judge that every fault shares: the call ends, in time, with an exit reason that the model allows.
+// The judge that every fault shares: the call ends, in time, with an exit reason that the model
+// allows.
 import { holdMs } from "../../fault-agents/actions.js";
 import { catalogue } from "../../fault-agents/catalogue/index.js";
 import type { Fault } from "../../fault-agents/fault.js";
@@ -68,7 +69,9 @@ export function faultCheck(
   });
 }
 
-/** The judge and cases for a fault that a runtime may time out on, and should rather record as ok. */
+/**
+ * The judge and cases for a fault that a runtime may time out on, and should rather record as ok.
+ */
 export function toleratesFault(fault: string) {
   const judge = eachStep(
     ({ spec }) => spec.fault === fault,
@@ -135,7 +138,8 @@ function heldUpAt(call: Call, record: RuntimeRecord): DraftViolation[] {
     const sequel = aborted ?? (call.reason && `it then recorded ${call.reason}`);
     const actual = sequel ? `${waited}; ${sequel}` : waited;
     const expected = `${expectationOf(call)}, and the run moves on in time`;
-    // A runtime that did time out may give its agent some seconds to exit. Only long waits leave room for ten.
+    // A runtime that did time out may give its agent some seconds to exit. Only long waits leave
+    // room for ten.
     const provisional = call.reason === "timeout" && !launch.hasLongWaits;
     return [violatedAtFault(call, { expected, actual, cause: "not-in-time", provisional })];
   }

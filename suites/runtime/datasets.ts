@@ -27,7 +27,10 @@ const FORMS: SavedForm[][] = [
 
 const hasBom = ({ savedAs = [] }: ScenarioPlan) => savedAs.includes("bom");
 
-/** A judge that the rows of the datasets which `isOwn` takes are sent. Other rules judge those steps. */
+/**
+ * A judge that the rows of the datasets which `isOwn` takes are sent. Other rules judge those
+ * steps.
+ */
 function playsRows(isOwn: (scenario: ScenarioPlan) => boolean): Judge {
   return ({ launch, scenarios }) => {
     if (launch.plan.flaw || !launch.plan.scenarios.some(isOwn)) return [];

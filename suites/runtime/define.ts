@@ -26,7 +26,10 @@ export interface Declaration extends Omit<
   judgeRequests?: RequestJudge | undefined;
   /** The cause of its violations. */
   cause?: Violation["cause"];
-  /** Whether a scenario has the unusual thing that this check sends. Any violation that this causes is the check's. */
+  /**
+   * Whether a scenario has the unusual thing that this check sends. Any violation that this causes
+   * is the check's.
+   */
   trigger?: RuntimeCheck["hasTrigger"];
 }
 
@@ -86,8 +89,9 @@ interface PartDeclaration extends Omit<Declaration, "judge"> {
 }
 
 /**
- * A check that fails in place of a more general one, if the part that it is about breaks that rule every time.
- * So a runtime that breaks the rule by chance fails one check, and not each that it happened to meet.
+ * A check that fails in place of a more general one, if the part that it is about breaks that rule
+ * every time. So a runtime that breaks the rule by chance fails one check, and not each that it
+ * happened to meet.
  */
 export function partCheck({
   judgeWhole,

@@ -22,7 +22,10 @@ import { abort, demand, eachRecordedStep, eachStep, nameOf, violated } from "./j
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);
 const HANG = stdio([passing, faulty("hang"), passing, ungraded], [passing]);
 
-/** Each plain fault on the first, a middle and the last step, and in the first and the last scenario. */
+/**
+ * Each plain fault on the first, a middle and the last step, and in the first and the last
+ * scenario.
+ */
 const EVERY_POSITION = [
   ...PLAIN_FAULTS.flatMap((fault) => [
     ...both([fault, passing, ungraded], [passing, passing]),
@@ -32,7 +35,10 @@ const EVERY_POSITION = [
   HANG,
 ];
 
-/** In the first two, every initialize fails, so that even a runtime which tries again has a scenario that never begins. */
+/**
+ * In the first two, every initialize fails, so that even a runtime which tries again has a scenario
+ * that never begins.
+ */
 const FAILED_INITIALIZE = [
   ...both(startingWith(faulty("error-at-initialize"))),
   ...both(startingWith(faulty("error-at-initialize")), [passing, ungraded]),

@@ -28,7 +28,10 @@ interface GraderRule {
   cases: Plan[];
 }
 
-/** The check that fails in place of grader/scores, if the steps that it concerns are scored wrongly every time. */
+/**
+ * The check that fails in place of grader/scores, if the steps that it concerns are scored wrongly
+ * every time.
+ */
 export function graderCheck({ id, text, fix, concerns, isAboutNoText = false, cases }: GraderRule) {
   return partCheck({
     id,

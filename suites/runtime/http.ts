@@ -16,7 +16,10 @@ const SSE = "HTML §9.2.6, by ECP §2.2";
 const SSE_PARSER = "Use an SSE parser that follows the HTML standard.";
 
 const STREAMED = { fault: "sse-utf8", graders: [equals("café")] };
-/** The same text in a JSON body, and then in two SSE streams, so that even a run's totals show which failed. */
+/**
+ * The same text in a JSON body, and then in two SSE streams, so that even a run's totals show which
+ * failed.
+ */
 const CAFE = [saying("café", equals("café")), STREAMED, STREAMED];
 
 const isStream = (step: StepPlan) =>
@@ -34,7 +37,10 @@ function garbledIn({ run }: RuntimeRecord, scenarios: Scenario[]): Step[] {
   });
 }
 
-/** A check of bytes beyond ASCII, which a runtime that reads streams in another encoding fails for that reason alone. */
+/**
+ * A check of bytes beyond ASCII, which a runtime that reads streams in another encoding fails for
+ * that reason alone.
+ */
 function utf8StreamCheck(declaration: Parameters<typeof faultCheck>[0]): RuntimeCheck {
   const { judge, ...rest } = faultCheck(declaration);
   const misread = blocked("The runtime does not read SSE as UTF-8; mend sse/utf-8 first.");

@@ -7,7 +7,9 @@ import { isStep } from "../../src/runtime/record/traffic.js";
 import { checkWith, type DraftVerdict } from "./define.js";
 import { demand, endingOf, type Mismatch } from "./judging.js";
 
-/** A scenario that ends well comes before the one that hangs, from whichever end a runtime begins. */
+/**
+ * A scenario that ends well comes before the one that hangs, from whichever end a runtime begins.
+ */
 const cases = INTERRUPTS.map((interrupt) => ({
   ...stdio([passing], [faulty("hang-past-end-of-input")], [passing]),
   interrupt,

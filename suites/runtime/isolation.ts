@@ -1,4 +1,5 @@
-// One scenario never meets the state of another. Who served what, and in what order, is read from the journal.
+// One scenario never meets the state of another. Who served what, and in what order, is read from
+// the journal.
 import { core, ecp, held, strict } from "../../src/core/check.js";
 import { times } from "../../src/protocol/lists.js";
 import { both, faulty, http, passing, stdio } from "../../src/runtime/case/builders.js";
@@ -23,7 +24,9 @@ import { servedBefore, turnsBefore } from "../../src/runtime/record/turns.js";
 import { checkWith, type Judge, type DraftVerdict, isViolation } from "./define.js";
 import { demand, violated, type Place } from "./judging.js";
 
-/** A runtime with several workers uses an agent again only if it has more scenarios than workers. */
+/**
+ * A runtime with several workers uses an agent again only if it has more scenarios than workers.
+ */
 const healthyScenarios = (count: number) => times(count, () => [passing]);
 
 /** The failure comes first, and in the other case last, since a runtime may begin at either end. */
@@ -56,7 +59,10 @@ function followsStep(request: Received, { received }: RuntimeRecord): boolean {
   return history.some(isStep) && !sinceLastStep(history).some(isOpening);
 }
 
-/** Over HTTP: whether there was an initialize or a reset for each scenario so far, if not always right before it. */
+/**
+ * Over HTTP: whether there was an initialize or a reset for each scenario so far, if not always
+ * right before it.
+ */
 function hasEnoughOpenings(request: Received, record: RuntimeRecord): boolean {
   const { initializes, resets } = request.answered;
   const begun = turnsBefore(request, record).filter(({ scenario }) => scenario.steps.some(wasSent));
@@ -121,7 +127,8 @@ function intruderIn({ steps }: Scenario, { received }: RuntimeRecord): Received 
   const last = sent.at(-1);
   const lastRequest = last?.received.at(-1);
   if (!first || !last || !lastRequest) return undefined;
-  // The journal does not show when a runtime gave up on a call, so one that may have failed is over at once.
+  // The journal does not show when a runtime gave up on a call, so one that may have failed is over
+  // at once.
   const wasAwaited = last.reason === "ok" && !last.expects;
   const end = (wasAwaited ? lastRequest.replied?.order : undefined) ?? lastRequest.order;
   const ownKeys = new Set(steps.map(({ key }) => key));

@@ -19,7 +19,10 @@ export type Place = Pick<Call, "at"> & Partial<Pick<Step, "key" | "index">>;
 
 export const WHOLE_RUN = { at: 0 };
 
-/** What is wrong there. Its `detail` tells apart the ways to break one rule, so it holds no time, id or step number. */
+/**
+ * What is wrong there. Its `detail` tells apart the ways to break one rule, so it holds no time, id
+ * or step number.
+ */
 export type Mismatch = Omit<DraftViolation, "kind" | "at" | "step" | "offending">;
 
 export function violated({ at, key, index }: Place, mismatch: Mismatch): DraftViolation {
@@ -32,7 +35,9 @@ export function violatedAtFault(call: Call, mismatch: Mismatch): DraftViolation 
   return violated(call, { ...mismatch, fault: call.fault });
 }
 
-/** The run ended with no report. `call` is the last fault that was played, which may prove innocent. */
+/**
+ * The run ended with no report. `call` is the last fault that was played, which may prove innocent.
+ */
 export function abort(call: Call | undefined, expected: string, actual: string): DraftViolation {
   return violated(call ?? WHOLE_RUN, {
     expected,
@@ -48,7 +53,10 @@ export function demand(holds: boolean, place: Place, mismatch: Mismatch): DraftV
   return holds ? held : violated(place, mismatch);
 }
 
-/** The judges of a check that needs nothing but the requests: one for launches, and one for recordings. */
+/**
+ * The judges of a check that needs nothing but the requests: one for launches, and one for
+ * recordings.
+ */
 export function judgedByRequests(judgeRequests: RequestJudge) {
   const judge: Judge = ({ run, received }) => (run ? judgeRequests(received) : []);
   return { judge, judgeRequests };
@@ -97,7 +105,10 @@ export function endingOf({ exit, report }: Launch): string {
   return `${ending} has ${preview(report.value.passed)} passed and ${preview(report.value.failed)} failed`;
 }
 
-/** Demands one warning, for a plan that is run twice. `others` describes the agents of the control run. */
+/**
+ * Demands one warning, for a plan that is run twice. `others` describes the agents of the control
+ * run.
+ */
 export function warnsOnce(launch: Launch, others: string): DraftVerdict {
   const warnings = warningsIn(launch);
   if (warnings.some(([, times]) => times === 1)) return held;

@@ -7,7 +7,9 @@ import { type Scenario, wasSent } from "../../src/runtime/record/record.js";
 import { check } from "./define.js";
 import { demand, endingOf, WHOLE_RUN } from "./judging.js";
 
-/** A check that a limit holds when it comes in its variable. The rules for that limit judge the run. */
+/**
+ * A check that a limit holds when it comes in its variable. The rules for that limit judge the run.
+ */
 export function variableCheck(id: string, plan: Plan & Required<Pick<Plan, "variable">>) {
   const { variable } = plan;
   return check({

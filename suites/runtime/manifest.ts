@@ -1,4 +1,5 @@
-// The manifest itself: how it may be written, what its target hands the agent, and what a broken one leads to.
+// The manifest itself: how it may be written, what its target hands the agent, and what a broken
+// one leads to.
 import { ecp, hardened, PRACTICE, REFERENCE, strict } from "../../src/core/check.js";
 import { preview } from "../../src/protocol/json.js";
 import { times } from "../../src/protocol/lists.js";

@@ -8,14 +8,20 @@ import { EVERY_TYPE, PLACES } from "../../src/runtime/case/samples.js";
 import { faultCheck } from "./classify.js";
 
 const ODD_VALUES = [...EVERY_TYPE, false, 0, "", -1, 1.5, "7"];
-/** Results with an odd value in one place. The model says which of them are faults, and of what kind. */
+/**
+ * Results with an odd value in one place. The model says which of them are faults, and of what
+ * kind.
+ */
 const ODD_RESULTS: StepPlan[] = [
   ...PLACES.flatMap((place) => ODD_VALUES.map((value) => giving(place(value)))),
   ...["DONE", "done ", "error"].map((status) => giving({ status })),
   ...[{}, true, 7, "done", [], [{ status: "done" }]].map((result) => ({ result })),
 ];
 
-/** Each needs a scenario of its own, which on stdio costs a process. So only every sixth is played there too. */
+/**
+ * Each needs a scenario of its own, which on stdio costs a process. So only every sixth is played
+ * there too.
+ */
 function oddResultsOfKind(kind: string): Plan[] {
   const steps = ODD_RESULTS.filter((step) => expectedFor(step, "step")?.kind === kind);
   return [

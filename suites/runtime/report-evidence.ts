@@ -1,4 +1,5 @@
-// What a report shows of each step. Its shape is free, so a member is judged only where the report has it.
+// What a report shows of each step. Its shape is free, so a member is judged only where the report
+// has it.
 import { isDeepStrictEqual } from "node:util";
 import { hardened, REFERENCE, unsupported } from "../../src/core/check.js";
 import {
@@ -61,7 +62,10 @@ function saidAt(step: Step): JsonObject | undefined {
   return step.expects ? undefined : step.graded;
 }
 
-/** A member in the form in which it is compared: an empty one may be shown as null, and unknown parts left out. */
+/**
+ * A member in the form in which it is compared: an empty one may be shown as null, and unknown
+ * parts left out.
+ */
 function comparable(name: string, value: unknown): unknown {
   if (name === "tool_calls") {
     return objectsIn(value).map((call) => ({

@@ -29,7 +29,10 @@ import { check, checkWith, isViolation, type DraftVerdict } from "./define.js";
 import { demand, ofFinishedRun, WHOLE_RUN } from "./judging.js";
 import { SCORES } from "./scores.js";
 
-/** The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record leaves them open. */
+/**
+ * The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record
+ * leaves them open.
+ */
 function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
   const calls: Call[] = steps.filter(({ situation }) => situation === "due");
   if (handshake?.expects) calls.unshift(handshake);
@@ -40,11 +43,16 @@ function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
   return calls.map(({ reason = "ok" }) => reason).filter((reason) => reason !== "ok");
 }
 
-/** A runtime may count an initialize or a reset that failed as a failure of the run, though it went on with another agent. */
+/**
+ * A runtime may count an initialize or a reset that failed as a failure of the run, though it went
+ * on with another agent.
+ */
 const abandonedFaultyAgent = (scenarios: Scenario[]) =>
   abandonedIn({ scenarios }).some(({ expects }) => expects);
 
-/** Compares the report's passed and failed with the sum of the steps' tallies, each after `read`. */
+/**
+ * Compares the report's passed and failed with the sum of the steps' tallies, each after `read`.
+ */
 function addsUp(run: Run, read: (claimed: Tally) => Tally): DraftVerdict[] {
   const { passed, failed } = run.report ?? {};
   if (typeof passed !== "number" || typeof failed !== "number") return [];

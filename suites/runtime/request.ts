@@ -129,7 +129,10 @@ function isSentInTurn(step: Step, before: Step | undefined): DraftVerdict[] {
   return [before ? followsReplyTo(before.received[0], request, step) : held];
 }
 
-/** Requests can show that steps overlap, but only the manifest could show that none is repeated or out of order. */
+/**
+ * Requests can show that steps overlap, but only the manifest could show that none is repeated or
+ * out of order.
+ */
 function overlappingSteps(received: Received[]): DraftVerdict[] {
   // Over HTTP, steps that overlap may be of different scenarios.
   if (received.some(isOverHttp)) return [];

@@ -12,10 +12,16 @@ import { isReset } from "../../src/runtime/record/traffic.js";
 import { faultCheck } from "./classify.js";
 import type { Declaration, DraftVerdict } from "./define.js";
 
-/** Enough for a runtime with a dozen workers to come to every fault, though each costs it a scenario. */
+/**
+ * Enough for a runtime with a dozen workers to come to every fault, though each costs it a
+ * scenario.
+ */
 const SCENARIOS = 24;
 
-/** All the faults share a launch, so that a runtime which never resets pays for only one on each transport. */
+/**
+ * All the faults share a launch, so that a runtime which never resets pays for only one on each
+ * transport.
+ */
 const CASES = TRANSPORTS.map((transport): Plan => ({
   transport,
   scenarios: times(SCENARIOS, () => ({ steps: [passing] })),

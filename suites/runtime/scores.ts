@@ -41,7 +41,9 @@ export function scoresOf(concerns: StepTest, owedBy = (step: Step) => loosely(ta
   });
 }
 
-/** `what` names the thing counted for the reader, and `subject` names it in the violation's detail. */
+/**
+ * `what` names the thing counted for the reader, and `subject` names it in the violation's detail.
+ */
 function hasCounts(
   step: Step,
   counts: { passed?: unknown; failed?: unknown },
@@ -63,7 +65,10 @@ function soleConditionOf({ spec }: Step): string | undefined {
   return grader.condition ?? grader.type;
 }
 
-/** Whether its one grader finds no text. Text under another library's name is for accept/foreign-names. */
+/**
+ * Whether its one grader finds no text. Text under another library's name is for
+ * accept/foreign-names.
+ */
 export const findsNoText: StepTest = (step) =>
   step.graders?.length === 1 &&
   anyGrader((grader, result) => hasNoText(grader, result) && !hasForeignNames(result))(step);
@@ -71,7 +76,10 @@ export const findsNoText: StepTest = (step) =>
 const plainScores = scoresOf((step) => !findsNoText(step));
 const noTextScores = scoresOf(findsNoText);
 
-/** A missing text is a trigger of stricter checks too, but a wrong score for it stays a core failure. */
+/**
+ * A missing text is a trigger of stricter checks too, but a wrong score for it stays a core
+ * failure.
+ */
 export const allScores: Judge = (record) => [
   ...plainScores(record),
   ...noTextScores(record).map((verdict) => ({ ...verdict, ignoresTriggers: true })),
@@ -80,5 +88,7 @@ export const allScores: Judge = (record) => [
 /** The rules about a step's checks. What a runtime derives from its scores rests on them. */
 export const SCORES = ["grader/scores", "degrade/failed-check"];
 
-/** For a count that a check finds wrong in its own case. If that was chance, the plain rule fails. */
+/**
+ * For a count that a check finds wrong in its own case. If that was chance, the plain rule fails.
+ */
 export const WRONG_SCORE = { cause: "wrong-score", basicRule: "grader/scores" } as const;

@@ -3,7 +3,10 @@ import type { Move } from "./move.js";
 
 export const UNKNOWN_METHOD = "agent/no-such-method";
 
-/** Builds the messages of a case. Each request gets an id of its own, so that a late reply is never mistaken. */
+/**
+ * Builds the messages of a case. Each request gets an id of its own, so that a late reply is never
+ * mistaken.
+ */
 export function messages(firstId: number, input: string) {
   let nextId = firstId;
   const id = () => nextId++;

@@ -20,7 +20,10 @@ const OTHER_CODINGS = ["zstd", "compress", "x-compress", "dcb", "dcz", "exi"];
 const namesIn = (header: string) =>
   header.split(",").map((item) => item.replace(/;.*/, "").trim().toLowerCase());
 
-/** Whether a body is in a coding that the request offered, and that cannot be undone here. No header offers all. */
+/**
+ * Whether a body is in a coding that the request offered, and that cannot be undone here. No header
+ * offers all.
+ */
 export function isUndecodable(contentEncoding: string, acceptEncoding = "*"): boolean {
   const offered = namesIn(acceptEncoding).flatMap((name) => (name === "*" ? OTHER_CODINGS : name));
   return namesIn(contentEncoding).some(
@@ -29,8 +32,8 @@ export function isUndecodable(contentEncoding: string, acceptEncoding = "*"): bo
 }
 
 /**
- * Undoes a Content-Encoding as the body is read, so the reader's size limit applies to what comes out. A name that is no
- * known coding is passed over, as HTTP libraries do.
+ * Undoes a Content-Encoding as the body is read, so the reader's size limit applies to what comes
+ * out. A name that is no known coding is passed over, as HTTP libraries do.
  */
 export function decoded(body: Readable, contentEncoding: string): Readable {
   // The coding that was applied last is named last, and is undone first.

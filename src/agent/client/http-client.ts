@@ -26,7 +26,10 @@ export interface HttpRequest {
   isLenient?: boolean;
 }
 
-/** Calls one endpoint. It follows no redirect, uses no proxy, never sends twice, and leaves deadlines to its caller. */
+/**
+ * Calls one endpoint. It follows no redirect, uses no proxy, never sends twice, and leaves
+ * deadlines to its caller.
+ */
 export class HttpClient {
   /** That of the first response. */
   httpVersion: string | undefined;
@@ -48,7 +51,10 @@ export class HttpClient {
     this.singleUse = new this.scheme.Agent({ keepAlive: false });
   }
 
-  /** A connection for several requests. If the server closes it, or it is idle for `idleMs`, the next opens another. */
+  /**
+   * A connection for several requests. If the server closes it, or it is idle for `idleMs`, the
+   * next opens another.
+   */
   connect(idleMs?: number): Agent {
     return new this.scheme.Agent({ keepAlive: true, maxSockets: 1, timeout: idleMs });
   }

@@ -18,7 +18,10 @@ import type { Throttle } from "./throttle.js";
 
 /** Python's stock server queues five connections, and drops the rest. */
 const CONNECTIONS = 4;
-/** How long a body that is left open is still read: once its replies have come, and if it is a rate limit's. */
+/**
+ * How long a body that is left open is still read: once its replies have come, and if it is a rate
+ * limit's.
+ */
 const LINGER_MS = { answered: 15, deferred: 500 };
 const HELD_POLL_MS = 50;
 const FLOOD = `more than ${FLOOD_MESSAGES} events or ${inMebibytes(2 * MESSAGE_BYTES)} that answer nothing`;
@@ -122,7 +125,10 @@ export class HttpLink implements Link {
     if (this.inFlight.delete(exchange)) this.session.wake();
   }
 
-  /** Sends the request until the server takes it. A step that ran before it was deferred is paid for again. */
+  /**
+   * Sends the request until the server takes it. A step that ran before it was deferred is paid for
+   * again.
+   */
   private async send(exchange: Exchange, pauseMs: number, signal: AbortSignal): Promise<void> {
     for (;;) {
       await this.passThrottle(exchange, signal);
@@ -220,7 +226,10 @@ export class HttpLink implements Link {
     }
   }
 
-  /** A connection of its own keeps one message's leftovers from the next, and spares a 40 ms delayed ACK. */
+  /**
+   * A connection of its own keeps one message's leftovers from the next, and spares a 40 ms delayed
+   * ACK.
+   */
   private connectionFor({ move }: Exchange): Agent | undefined {
     if (move.http?.keepAlive && move.http.hangUpAt === undefined) {
       this.keptConnection ??= this.client.connect();

@@ -1,6 +1,8 @@
 import type { AgentRecord, Exchange } from "../record/record.js";
 
-/** After this many lines or events that answer nothing, the agent is taken to be writing for ever. */
+/**
+ * After this many lines or events that answer nothing, the agent is taken to be writing for ever.
+ */
 export const FLOOD_MESSAGES = 20_000;
 export const STILL_STARTING =
   "The agent may still have been starting: if so, give it longer with --timeout";
@@ -19,7 +21,10 @@ export interface Link {
   transmit(burst: Exchange[], pace: Pace): Promise<void>;
   /** Whether more is expected in answer to this message. */
   isWaiting(exchange: Exchange): boolean;
-  /** When a wait of this length is up: how much longer to wait, because a rate limit has held a request back. */
+  /**
+   * When a wait of this length is up: how much longer to wait, because a rate limit has held a
+   * request back.
+   */
   extraWaitMs?(waitMs: number): number;
   /** Stops waiting for it. On stdio a late line is still read, and paired by the conversation. */
   giveUp?(exchange: Exchange): void;

@@ -58,7 +58,9 @@ export async function writeBody(
   else request.write(last, giveUp);
 }
 
-/** Sends a request while another client has left something open, and notes whether that held it up. */
+/**
+ * Sends a request while another client has left something open, and notes whether that held it up.
+ */
 export async function sendBeside(
   client: HttpClient,
   exchange: Exchange,

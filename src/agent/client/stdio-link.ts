@@ -11,9 +11,15 @@ import type { Session } from "../session.js";
 import { FLOOD_MESSAGES, type Link, type Pace } from "./link.js";
 import type { Throttle } from "./throttle.js";
 
-/** The exit and the end of stdout arrive in either order, and a descendant can hold one back for good. */
+/**
+ * The exit and the end of stdout arrive in either order, and a descendant can hold one back for
+ * good.
+ */
 const EXIT_LAG_MS = 250;
-/** Replies to pipelined requests are held until all have come. Past this the case is given up, with no blame. */
+/**
+ * Replies to pipelined requests are held until all have come. Past this the case is given up, with
+ * no blame.
+ */
 const BURST_BYTES = 3 * MESSAGE_BYTES;
 const LF = Buffer.from("\n");
 const CRLF = Buffer.from("\r\n");

@@ -3,16 +3,24 @@ import type { Settings } from "../../core/context.js";
 import { Incomplete } from "../../system/errors.js";
 import { pause } from "../../system/wait.js";
 
-/** Requests that leave evenly do not arrive evenly, so a second of --rate-limit is a little longer. */
+/**
+ * Requests that leave evenly do not arrive evenly, so a second of --rate-limit is a little longer.
+ */
 const SECOND_MS = 1050;
 /** The wait after a refusal doubles between these bounds, unless Retry-After asks for more. */
 const BACKOFF_MS = { least: 250, most: 8000 };
-/** Refusals are waited through for twice --timeout, which by default outlasts a limit per minute, but at least this long. */
+/**
+ * Refusals are waited through for twice --timeout, which by default outlasts a limit per minute,
+ * but at least this long.
+ */
 const LEAST_PATIENCE_MS = 10_000;
 /** One Retry-After of up to this is honoured whatever --timeout is. */
 const LONG_RETRY_MS = 120_000;
 
-/** Holds requests back, for --rate-limit and for a server that asks for it. All sessions with an agent share one. */
+/**
+ * Holds requests back, for --rate-limit and for a server that asks for it. All sessions with an
+ * agent share one.
+ */
 export class Throttle {
   private nextMs = 0;
   private refusedSinceMs: number | undefined;
@@ -27,7 +35,10 @@ export class Throttle {
     return mustWait;
   }
 
-  /** Takes note of a response. Says whether it only asks for the request to come later. Throws if that lasts too long. */
+  /**
+   * Takes note of a response. Says whether it only asks for the request to come later. Throws if
+   * that lasts too long.
+   */
   isDeferred(status: number, headers: IncomingHttpHeaders, nowMs = performance.now()): boolean {
     const askedMs = retryAfterMs(headers);
     const isRefusal = status === 429 || (status === 503 && askedMs !== undefined);
@@ -50,7 +61,10 @@ export class Throttle {
   }
 }
 
-/** Retry-After holds seconds or a date (RFC 9110 §10.2.3). A date is read against the server's own clock. */
+/**
+ * Retry-After holds seconds or a date (RFC 9110 §10.2.3). A date is read against the server's own
+ * clock.
+ */
 export function retryAfterMs(headers: IncomingHttpHeaders): number | undefined {
   const value = headers["retry-after"];
   if (value === undefined) return undefined;

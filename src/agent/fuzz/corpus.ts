@@ -60,7 +60,10 @@ export class Corpus {
   /** Words that the agent has passed to a tool. */
   private readonly values = new Set<string>();
   private readonly sources = new WeakMap<GeneratedCase, Conversation | Original>();
-  /** Whether the inputs may be altered. An agent with real tools would act on a made-up order number. */
+  /**
+   * Whether the inputs may be altered. An agent with real tools would act on a made-up order
+   * number.
+   */
   private readonly isStubbed: boolean;
 
   constructor(

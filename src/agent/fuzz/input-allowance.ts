@@ -9,7 +9,10 @@ export class InputAllowance {
   private readonly mostSends: number;
   private refused = 0;
 
-  /** `written` are the inputs of the manifest's own steps, which are always sent. The runs of `repeat` share the limit. */
+  /**
+   * `written` are the inputs of the manifest's own steps, which are always sent. The runs of
+   * `repeat` share the limit.
+   */
   constructor(written: string[], repeat: number) {
     this.mostSends = Math.floor(MOST_SENDS / repeat);
     this.count(written);

@@ -69,9 +69,11 @@ class CaseShrinker {
       compact(pipelined && at < candidate.length - 1 ? { ...move, pipelined } : move),
     );
     if (moves.length === 0) return false;
-    // A step of the user's manifest has no triggers, so nothing else would keep the initialize in front of it.
+    // A step of the user's manifest has no triggers, so nothing else would keep the initialize in
+    // front of it.
     if (moves.some(({ where }) => where) && !this.beginsWithInitialize(moves)) return false;
-    // A smaller case with a new trigger, such as one without its initialize, would raise the finding's tier.
+    // A smaller case with a new trigger, such as one without its initialize, would raise the
+    // finding's tier.
     const triggers = this.triggersOf(moves);
     if (!triggers.every((check) => this.triggers.includes(check))) return false;
 
@@ -132,7 +134,9 @@ class CaseShrinker {
     }
   }
 
-  /** For a fault that counts messages or calls: makes them all alike, and finds the least number. */
+  /**
+   * For a fault that counts messages or calls: makes them all alike, and finds the least number.
+   */
   private async shrinkHistory(): Promise<void> {
     const { wantsReply, methodOf } = this.plain;
     const needsNoRequests = !this.moves.every(wantsReply) && (await this.dropInner(wantsReply));
@@ -152,7 +156,10 @@ class CaseShrinker {
     return this.attempt(this.moves.filter((move, at) => at === 0 || at === last || !test(move)));
   }
 
-  /** Tries as many plain calls: all resets, all steps, or each of its own method. The last move may stay. */
+  /**
+   * Tries as many plain calls: all resets, all steps, or each of its own method. The last move may
+   * stay.
+   */
   private async makeAlike(): Promise<void> {
     const { callOf, itemsOf } = this.plain;
     const { moves } = this;

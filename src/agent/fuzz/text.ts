@@ -37,7 +37,10 @@ const nearBoundary = fc
   )
   .map(([size, offset]) => size + offset);
 
-/** A length in bytes up to 32 KiB: near a usual buffer size, or spread evenly over the orders of magnitude. */
+/**
+ * A length in bytes up to 32 KiB: near a usual buffer size, or spread evenly over the orders of
+ * magnitude.
+ */
 export const length = fc.oneof(
   nearBoundary,
   fc

@@ -39,7 +39,10 @@ const WINDOW = 64;
 const LONGEST_IN_TURN = 140;
 const MOST_BYTES_IN_A_RUN = 300_000;
 const RUN_LENGTHS = fc.constantFrom(20, 70, 140, 270, 520, 520, 1100, 1100);
-/** The cases of each life in turn. Some lives are short, since some faults show only soon after a start. */
+/**
+ * The cases of each life in turn. Some lives are short, since some faults show only soon after a
+ * start.
+ */
 const LIFESPANS = [24, 3, 96, 3, 3, 240];
 
 interface Message {
@@ -122,7 +125,10 @@ function anyPattern(message: fc.Arbitrary<Message>, features: Features): fc.Arbi
   return weighted<Pattern>([10, once], [features.longRuns && 2, repeated]);
 }
 
-/** Repeats some moves. Their cuts are made the first time only, and large or slow ones make the run shorter. */
+/**
+ * Repeats some moves. Their cuts are made the first time only, and large or slow ones make the run
+ * shorter.
+ */
 function longRun(nextMoves: () => Move[], length: number, transport: Transport): Move[] {
   const moves = nextMoves();
   const bytesPerMove = JSON.stringify(moves).length / moves.length;

@@ -1,4 +1,5 @@
-// Takes one trigger out of a case and changes as little else as it can, for the experiment that blames a trigger.
+// Takes one trigger out of a case and changes as little else as it can, for the experiment that
+// blames a trigger.
 
 import { parse, stringify } from "lossless-json";
 import type { Check, Violation } from "../../core/check.js";
@@ -82,7 +83,10 @@ function placesOf(check: AnyCheck, record: AgentRecord): Set<number> {
   return new Set(check.trigger?.(record).map(({ at }) => at));
 }
 
-/** The case's moves without the triggers of `triggers`, and with those of the other `checks` as far as possible. */
+/**
+ * The case's moves without the triggers of `triggers`, and with those of the other `checks` as far
+ * as possible.
+ */
 export function withoutTriggers(
   shown: Shown,
   triggers: AnyCheck[],
@@ -94,7 +98,10 @@ export function withoutTriggers(
   const triggersIn = (record: AgentRecord) =>
     checks.filter((check) => placesOf(check, record).size > 0);
 
-  /** Each round takes the trigger out of at least one place, in the way that changes the fewest others. */
+  /**
+   * Each round takes the trigger out of at least one place, in the way that changes the fewest
+   * others.
+   */
   const takeOut = (moves: Move[], trigger: AnyCheck): Move[] => {
     const before = unplayed(moves, facts);
     const places = placesOf(trigger, before);

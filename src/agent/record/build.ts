@@ -24,7 +24,10 @@ export function isCrowded(moves: readonly Move[], at: number): boolean {
   return moves[at - 1]?.pipelined === true || (!isLast && moves[at]?.pipelined === true);
 }
 
-/** The record of moves that no agent has answered: enough to tell their triggers before they are played. */
+/**
+ * The record of moves that no agent has answered: enough to tell their triggers before they are
+ * played.
+ */
 export function unplayed(
   moves: readonly Move[],
   facts: Facts,

@@ -68,7 +68,10 @@ export function isEchoed({ frames, message }: Exchange): boolean {
   return frames.some(({ text }) => text.trimEnd() === message.text);
 }
 
-/** A request that the agent has to read and dispatch. It may refuse an id that a double does not hold exactly. */
+/**
+ * A request that the agent has to read and dispatch. It may refuse an id that a double does not
+ * hold exactly.
+ */
 export function isBinding(call: Call): boolean {
   return (
     call.kind === "request" &&

@@ -20,7 +20,10 @@ import type { Call, Exchange } from "./record.js";
  */
 const REMEMBERED = { unanswered: 256, unanswerable: 8, ambiguous: 64 };
 
-/** The messages that a frame can still be the answer to, and the best matching of the frames so far to them. */
+/**
+ * The messages that a frame can still be the answer to, and the best matching of the frames so far
+ * to them.
+ */
 export class Candidates {
   inFlight: Exchange[] = [];
   private byId = new Map<string, Call[]>();
@@ -49,7 +52,9 @@ export class Candidates {
     this.byId = new Map();
   }
 
-  /** The calls with the answer's id. Over HTTP, `within` is the exchange whose response holds it. */
+  /**
+   * The calls with the answer's id. Over HTTP, `within` is the exchange whose response holds it.
+   */
   callsWithIdOf(answer: Answer, within: Exchange | undefined): Call[] {
     const key = answer.id?.key;
     if (key === undefined || hasNoId(answer)) return [];
@@ -100,8 +105,8 @@ export class Candidates {
   }
 
   /**
-   * Whether the frame names a call that is over, and is no copy of that call's reply. It may then be
-   * the reply to a call in flight, under the wrong id.
+   * Whether the frame names a call that is over, and is no copy of that call's reply. It may then
+   * be the reply to a call in flight, under the wrong id.
    */
   private hasIdOfEarlierCall(frame: Frame, named: Call[]): boolean {
     if (named.length === 0 || named.some(({ exchange }) => this.isOpen(exchange))) return false;
@@ -120,7 +125,9 @@ export class Candidates {
     return [...exchanges].filter((exchange) => this.isOpen(exchange));
   }
 
-  /** The frame as an error for one piece of a recent message that the agent could not read whole. */
+  /**
+   * The frame as an error for one piece of a recent message that the agent could not read whole.
+   */
   private asFragment(frame: Frame, within: Exchange | undefined): Reading | undefined {
     const isErrorWithoutId = (answer: Answer) =>
       isErrorAnswer(answer) && hasNoId(answer) && !answer.inArray;

@@ -35,7 +35,9 @@ export interface Answer {
   members: JsonObject | undefined;
   id: Id | undefined;
   inArray: boolean;
-  /** The result's usage with its numbers as they were written, if that may differ from their values. */
+  /**
+   * The result's usage with its numbers as they were written, if that may differ from their values.
+   */
   writtenUsage?: unknown;
 }
 

@@ -20,7 +20,10 @@ export function tooLarge(excess: keyof typeof EXCESS, opening: Buffer | undefine
   };
 }
 
-/** Emits each line. Returns a function that emits what no newline has ended yet, as the end of the stream does. */
+/**
+ * Emits each line. Returns a function that emits what no newline has ended yet, as the end of the
+ * stream does.
+ */
 export function watchLines(stream: Readable, event: "sent" | "received", emit: Emit): () => void {
   const splitter = new LineSplitter();
   const read = (chunk: Buffer) => {

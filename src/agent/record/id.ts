@@ -6,7 +6,10 @@ export interface Id {
   key: string;
   /** As JSON, with a number spelled as it was written. */
   text: string;
-  /** `number` is one that a double may not carry unchanged: huge, or written with a fraction or an exponent. */
+  /**
+   * `number` is one that a double may not carry unchanged: huge, or written with a fraction or an
+   * exponent.
+   */
   type: "string" | "integer" | "number" | "null" | "illegal";
 }
 

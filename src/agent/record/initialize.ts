@@ -6,7 +6,10 @@ import { isAlone, isLoneCall, isMisreadCode, isValidCall } from "./calls.js";
 import { paramsOf } from "./message.js";
 import type { Call } from "./record.js";
 
-/** An initialize that leaves the agent nothing to object to: major 1 or no version, and no configuration. */
+/**
+ * An initialize that leaves the agent nothing to object to: major 1 or no version, and no
+ * configuration.
+ */
 export function isPlainInitialize(call: Call): boolean {
   if (call.method !== INITIALIZE || !isLoneCall(call)) return false;
   const offer = paramsOf(call).protocol_version;

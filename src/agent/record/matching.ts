@@ -12,22 +12,31 @@ export interface Entry<Choice extends Option> {
 
 interface Path<Choice extends Option> {
   cost: number;
-  /** The last move: the new item, or else the holder of the slot that `previous` ends in, takes this option. */
+  /**
+   * The last move: the new item, or else the holder of the slot that `previous` ends in, takes this
+   * option.
+   */
   option: Choice;
   previous?: Path<Choice>;
 }
 
 /**
- * Gives each item a slot of its own, at the least total cost. Items come one at a time, and each may move earlier ones
- * along the cheapest augmenting path, as in the Hungarian method.
+ * Gives each item a slot of its own, at the least total cost. Items come one at a time, and each
+ * may move earlier ones along the cheapest augmenting path, as in the Hungarian method.
  */
 export class Matching<Choice extends Option> {
   private readonly holders = new WeakMap<object, Entry<Choice>>();
-  /** The least that it can cost to move a slot's holder on. It only ever rises, which spares later searches. */
+  /**
+   * The least that it can cost to move a slot's holder on. It only ever rises, which spares later
+   * searches.
+   */
   private readonly prices = new WeakMap<object, number>();
   private readonly closed = new WeakSet<object>();
 
-  /** `otherwise` has a slot that no other item can take. Returns the new item's entry, and the moves of the others. */
+  /**
+   * `otherwise` has a slot that no other item can take. Returns the new item's entry, and the moves
+   * of the others.
+   */
   add(options: readonly Choice[], otherwise: Choice) {
     const all = [...options, otherwise];
     const moves: { from: Choice; to: Choice }[] = [];
@@ -44,7 +53,10 @@ export class Matching<Choice extends Option> {
     return { entry, moves };
   }
 
-  /** Whatever holds the slot stays there, and nothing else will take it. This keeps the search short. */
+  /**
+   * Whatever holds the slot stays there, and nothing else will take it. This keeps the search
+   * short.
+   */
   close(slot: object): void {
     this.holders.delete(slot);
     this.closed.add(slot);

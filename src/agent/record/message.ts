@@ -22,7 +22,10 @@ export interface Item {
   method?: string;
   /** The whole item, if it is an object. */
   members?: JsonObject;
-  /** For an ECP method: whether its params are as the spec says. `doubtful` ones may be served or refused. */
+  /**
+   * For an ECP method: whether its params are as the spec says. `doubtful` ones may be served or
+   * refused.
+   */
   params?: "good" | "doubtful" | "bad";
 }
 

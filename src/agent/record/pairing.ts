@@ -1,5 +1,6 @@
 // Each way to read a frame as the answer to a message has a cost. If some pairing of frames with
-// messages breaks no rule, the cheapest pairing breaks none, so an agent is never blamed by mistake.
+// messages breaks no rule, the cheapest pairing breaks none, so an agent is never blamed by
+// mistake.
 import { INITIALIZE, RESET, STEP, type Transport } from "../../protocol/ecp.js";
 import { isObject } from "../../protocol/json.js";
 import { type Answer, codeOf, type Frame, hasNoId, isErrorAnswer } from "./frame.js";
@@ -20,20 +21,25 @@ import {
 const COST = {
   /** The answer is for no message, or is a second one. */
   extra: 10_000_000,
-  /** The answer breaks a rule. It is just above `notOwed`, so a legal reading wins over an owed one. */
+  /**
+   * The answer breaks a rule. It is just above `notOwed`, so a legal reading wins over an owed one.
+   */
   illegal: 1_000_010,
   /** The message could have gone without an answer. */
   notOwed: 1_000_000,
   /**
-   * The message is no longer in flight. With `notOwed` this is more than `illegal`, so that a wrong answer to a request
-   * is not waited out. If the right one follows, it moves the other on.
+   * The message is no longer in flight. With `notOwed` this is more than `illegal`, so that a wrong
+   * answer to a request is not waited out. If the right one follows, it moves the other on.
    */
   late: 20,
   /** The answer breaks a `hardened` rule only. */
   notHardened: 1,
 };
 
-/** One way to read a frame. Its slot is a message, an item of a batch that is answered by itself, or one of its own. */
+/**
+ * One way to read a frame. Its slot is a message, an item of a batch that is answered by itself, or
+ * one of its own.
+ */
 export interface Reading extends Option {
   frame: Frame;
   exchange: Exchange;
@@ -64,7 +70,8 @@ export function readingsOf(
     return [{ slot: exchange, frame, exchange, calls, cost, isLegal: flaws === 0 }];
   }
 
-  // An old message that was ignored must not hide an error that names a fault of a later one, such as a notification.
+  // An old message that was ignored must not hide an error that names a fault of a later one, such
+  // as a notification.
   const mayBeForLater = isLate && hasNoId(answer) && !isFramingError(answer);
   const doubt = mayBeForLater ? COST.illegal : 0;
   const asAnswerTo = (call: Call, slot: object, cost: number): Reading => {
@@ -92,7 +99,9 @@ export function readingsOf(
   return isLate ? [refusal] : [refusal, ...exchange.calls.map(asAnswerToItem)];
 }
 
-/** The frame as one more than was asked for: a second reply to `call`, or else a reply to nothing. */
+/**
+ * The frame as one more than was asked for: a second reply to `call`, or else a reply to nothing.
+ */
 export function extraReading(frame: Frame, exchange: Exchange, calls: Reading["calls"]): Reading {
   return { slot: {}, frame, exchange, calls, cost: COST.extra, isLegal: false };
 }

@@ -4,7 +4,9 @@ import type { Move } from "../case/move.js";
 import type { Answer, Frame } from "./frame.js";
 import type { Item, Message } from "./message.js";
 
-/** What the judges of an agent see: the exchanges of one case, with each reply paired to its call. */
+/**
+ * What the judges of an agent see: the exchanges of one case, with each reply paired to its call.
+ */
 export interface AgentRecord extends Facts {
   exchanges: Exchange[];
   /** The calls and the replies of those exchanges. */
@@ -35,7 +37,10 @@ export interface Facts {
 }
 
 export interface Exchange {
-  /** The move's place among all that this agent was sent. A sentinel shares the place of the move before it. */
+  /**
+   * The move's place among all that this agent was sent. A sentinel shares the place of the move
+   * before it.
+   */
   at: number;
   move: Move;
   message: Message;
@@ -47,7 +52,10 @@ export interface Exchange {
   /** It was in flight together with another move. */
   isCrowded: boolean;
   before: History;
-  /** The lines, body or events that came in answer to it, or that answer nothing and came while it was the latest. */
+  /**
+   * The lines, body or events that came in answer to it, or that answer nothing and came while it
+   * was the latest.
+   */
   frames: Frame[];
   /** Replies among those that match no call. */
   strays: Answer[];
@@ -56,7 +64,10 @@ export interface Exchange {
   http?: HttpResponse;
   /** It went over a connection that had carried another request. */
   isReused?: boolean | undefined;
-  /** For a move `beside` something that another client left open, if it stayed open: whether the response waited for it. */
+  /**
+   * For a move `beside` something that another client left open, if it stayed open: whether the
+   * response waited for it.
+   */
   isHeldUp?: boolean;
   /** Why the agent's answer to it is missing. */
   loss?: Loss;

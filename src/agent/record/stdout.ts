@@ -22,7 +22,9 @@ export class StdoutReader {
     return frame;
   }
 
-  /** If the line completes a reply that is spread over several, the whole reply. Else its own frame. */
+  /**
+   * If the line completes a reply that is spread over several, the whole reply. Else its own frame.
+   */
   private joined(line: Buffer, frame: Frame): Frame {
     const isTooLong = this.idle.lines > LONGEST_JOIN.lines || this.idle.bytes > LONGEST_JOIN.bytes;
     if (frame.answers.length > 0 || isTooLong) {

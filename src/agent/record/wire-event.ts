@@ -1,4 +1,5 @@
-// What happens on the wire to an agent. A client gives these live, and a recording is a file of them.
+// What happens on the wire to an agent. A client gives these live, and a recording is a file of
+// them.
 import * as z from "zod";
 
 const event = <Name extends string, Shape extends z.ZodRawShape>(name: Name, shape: Shape) =>
@@ -6,7 +7,10 @@ const event = <Name extends string, Shape extends z.ZodRawShape>(name: Name, sha
 const text = z.string().optional();
 const flag = z.boolean().optional();
 
-/** A line without its LF, an HTTP body, or the data of an SSE event. It is `partial` if its framing never ended it. */
+/**
+ * A line without its LF, an HTTP body, or the data of an SSE event. It is `partial` if its framing
+ * never ended it.
+ */
 const message = { bytes: z.custom<Buffer>(), partial: flag };
 const head = z.object({
   method: z.string(),

@@ -8,7 +8,9 @@ import type { Exchange, Loss } from "./record.js";
 import { StdoutReader } from "./stdout.js";
 import type { EventOf, WireEvent } from "./wire-event.js";
 
-/** Puts an agent's side of the wire into a conversation, whether the events are live or recorded. */
+/**
+ * Puts an agent's side of the wire into a conversation, whether the events are live or recorded.
+ */
 export class WireReader {
   readonly stdout: StdoutReader;
   /** What stdout holds after its last newline. */
@@ -19,7 +21,10 @@ export class WireReader {
     this.stdout = new StdoutReader(conversation);
   }
 
-  /** Over HTTP, `exchange` is the call that the event belongs to. Returns a gap if a message could not be read. */
+  /**
+   * Over HTTP, `exchange` is the call that the event belongs to. Returns a gap if a message could
+   * not be read.
+   */
   read(event: WireEvent, atMs: number, exchange?: Exchange): EventOf<"gap"> | undefined {
     if (event.event === "gap") return event;
     if (event.event === "received") return this.receive(event, atMs, exchange);

@@ -1,4 +1,5 @@
-// Why what a recording shows may not be the agent's doing. A live run would find out; a recording cannot.
+// Why what a recording shows may not be the agent's doing. A live run would find out; a recording
+// cannot.
 import { constants } from "node:os";
 import type { AgentRecord, Exchange } from "../../agent/record/record.js";
 import type { RequestHead } from "../../agent/record/wire-event.js";
@@ -61,7 +62,10 @@ function isByKillingSignal({ code, signal }: Exit): boolean {
   return KILLING_SIGNALS.some((name) => signal === name || code === 128 + constants.signals[name]);
 }
 
-/** How the runtime broke ECP's rules for HTTP, if it did. A server may turn such a request away as it likes. */
+/**
+ * How the runtime broke ECP's rules for HTTP, if it did. A server may turn such a request away as
+ * it likes.
+ */
 function flawOf({ method, headers }: RequestHead): string | undefined {
   if (method === "GET") return undefined;
   if (method !== "POST") return "is not a POST";

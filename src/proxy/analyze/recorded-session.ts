@@ -30,7 +30,9 @@ interface Setup {
   examine: (trial: AgentTrial, newExchanges: Exchange[]) => Promise<void>;
 }
 
-/** Does for a recording what a `Session` does for a live agent: it turns wire events into records. */
+/**
+ * Does for a recording what a `Session` does for a live agent: it turns wire events into records.
+ */
 export class RecordedSession implements EntryReader {
   private readonly conversation: Conversation;
   private readonly wire: WireReader;
@@ -121,7 +123,8 @@ export class RecordedSession implements EntryReader {
     }
     conversation.giveUpOwnReplies();
     if (waiting.length === 0) conversation.moveOn();
-    // An invalid message can explain only what goes wrong with it and the next, so those are judged apart.
+    // An invalid message can explain only what goes wrong with it and the next, so those are judged
+    // apart.
     const wasApart = this.sinceInvalid <= 1;
     this.sinceInvalid = sent.move.where === undefined ? 0 : this.sinceInvalid + 1;
     const isApart = this.sinceInvalid <= 1;

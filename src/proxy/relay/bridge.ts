@@ -14,7 +14,10 @@ const RECORDED_HEADERS = {
   accept: POST_HEADERS.Accept,
 };
 
-/** An HTTP agent as a stdio one: each line is a POST, and each reply a line. It exits with 1 when a request gets none. */
+/**
+ * An HTTP agent as a stdio one: each line is a POST, and each reply a line. It exits with 1 when a
+ * request gets none.
+ */
 export function bridge(client: HttpClient, recorder: Recorder): StdioAgent {
   const stdout = new PassThrough();
   const splitter = new LineSplitter();

@@ -15,7 +15,10 @@ type Place = number | typeof INITIALIZE | typeof RESET;
 
 /** A fault that only hangs must outlast the runtime's timeout, whatever that is. */
 const DAY_MS = 86_400_000;
-/** Faults with these actions need the real timeout: they are scaled to it, or hide that the runtime has gone. */
+/**
+ * Faults with these actions need the real timeout: they are scaled to it, or hide that the runtime
+ * has gone.
+ */
 const TIMED = ["wait", "trickle", "ignore", "close"];
 
 /** A fault that is due in place of the reply to one request. */
@@ -80,7 +83,9 @@ export class Injector {
     return method;
   }
 
-  /** Takes a stdio agent's output. While a fault is due, it goes on line by line, until the reply. */
+  /**
+   * Takes a stdio agent's output. While a fault is due, it goes on line by line, until the reply.
+   */
   outputFor(input: Readable, channel: Channel, recorder: Recorder): Writable {
     const requests = new LineSplitter();
     const replies = new LineSplitter();
@@ -132,7 +137,10 @@ function parseSpec(spec: string, transport: Transport): [Place, Fault] {
   return [at === "reset" ? RESET : INITIALIZE, fault];
 }
 
-/** The agent's own reply, spelled as the catalogue's patterns expect: with no spaces, and with the status first. */
+/**
+ * The agent's own reply, spelled as the catalogue's patterns expect: with no spaces, and with the
+ * status first.
+ */
 function asAnswer(reply: string, id: string): Answer {
   const { result } = membersOf(parseJson(reply));
   if (!isObject(result)) return { reply, id, result: "null" };

@@ -14,7 +14,9 @@ import { maskMessage } from "./mask.js";
 
 /** An agent that writes for ever must not fill the disk. */
 const RECORDING_BYTES = 1024 * 1024 * 1024;
-/** A message of this size is masked and written after a short delay, so that it is relayed first. */
+/**
+ * A message of this size is masked and written after a short delay, so that it is relayed first.
+ */
 const LARGE = { bytes: 128 * 1024, delayMs: 2 };
 /** JSON takes six bytes for each of these. */
 const CONTROL_CHARACTER = /[^\t\n\r -\uffff]/;
@@ -148,11 +150,15 @@ export class Recorder {
     this.fd = undefined;
   }
 
-  /** Overwriting needs no more room on a full disk. The heading ends in a space, for the extra letter of `false`. */
+  /**
+   * Overwriting needs no more room on a full disk. The heading ends in a space, for the extra
+   * letter of `false`.
+   */
   private markIntact(intact: boolean): void {
     const { fd } = this;
     const text = JSON.stringify({ ...this.heading, intact }) + (intact ? " " : "");
-    // If this fails, the heading was never written whole, which says that the recording is incomplete.
+    // If this fails, the heading was never written whole, which says that the recording is
+    // incomplete.
     if (fd !== undefined) unlessThrown(() => writeSync(fd, text, 0));
   }
 }

@@ -20,7 +20,10 @@ export const PATH = "/ecp";
 /** The only headers that a rule reads. No other is recorded. */
 const RECORDED_HEADER = /^(accept|accept-encoding|content-type|origin)$/;
 const CREDENTIAL_HEADER = /auth|cookie|key|token|secret/;
-/** These are for one connection only, as are those that Connection names (RFC 9110 §7.6.1). Trailers are not relayed. */
+/**
+ * These are for one connection only, as are those that Connection names (RFC 9110 §7.6.1). Trailers
+ * are not relayed.
+ */
 const HOP_BY_HOP =
   /^(connection|keep-alive|proxy-(connection|authenticate|authorization)|te|trailer|transfer-encoding|upgrade)$/;
 /** An agent that leaves a connection open for this long is taken to keep its connections. */
@@ -81,7 +84,10 @@ export class HttpRelay {
     const head = { method, path: PATH, headers: pick(request, RECORDED_HEADER) };
     if (bytes.length > MESSAGE_BYTES) this.recorder.note(tooLarge("bytes", bytes));
     else note({ event: "sent", head, bytes });
-    /** While this is set, the agent's response is kept from the runtime, for the fault to take its place. */
+    /**
+     * While this is set, the agent's response is kept from the runtime, for the fault to take its
+     * place.
+     */
     let injection = this.injector?.injectionFor(bytes);
     let last: Buffer = Buffer.alloc(0);
     const headers = endToEnd(request);
@@ -117,8 +123,9 @@ export class HttpRelay {
   }
 
   /**
-   * An agent may close a connection unannounced, and a request that crosses the close cannot be sent again. So one is
-   * reused only where the runtime reuses its own, and only once the agent has been seen to leave one open.
+   * An agent may close a connection unannounced, and a request that crosses the close cannot be
+   * sent again. So one is reused only where the runtime reuses its own, and only once the agent has
+   * been seen to leave one open.
    */
   private connectionFor({ socket }: IncomingMessage, response: ServerResponse): Agent | undefined {
     if (!response.shouldKeepAlive) return undefined;
@@ -199,7 +206,9 @@ function endToEnd({
   return kept;
 }
 
-/** A web page can reach a loopback port by its own origin, or by a host name that it points there. */
+/**
+ * A web page can reach a loopback port by its own origin, or by a host name that it points there.
+ */
 function isForeign({ headers: { origin, host = "localhost" } }: IncomingMessage): boolean {
   return [origin ?? "http://localhost", `http://${host}`].some((name) => !LOCAL_ORIGIN.test(name));
 }

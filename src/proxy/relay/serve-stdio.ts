@@ -13,9 +13,15 @@ import { whenWrapperEnds } from "./wrapper.js";
 
 export const STOP_SIGNALS: NodeJS.Signals[] = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"];
 const PASSED_SIGNALS: NodeJS.Signals[] = [...STOP_SIGNALS, "SIGUSR1", "SIGUSR2"];
-/** An exit closes stdout and gives a status at once, but the two reach the proxy one after the other. */
+/**
+ * An exit closes stdout and gives a status at once, but the two reach the proxy one after the
+ * other.
+ */
 const EXIT_LAG_MS = 50;
-/** How long the pipe of an agent that has exited is still read, if a process beyond reach holds it open. */
+/**
+ * How long the pipe of an agent that has exited is still read, if a process beyond reach holds it
+ * open.
+ */
 const LAST_OUTPUT_MS = 500;
 
 type Stdio = Pick<NodeJS.Process, "stdin" | "stdout" | "stderr">;
@@ -23,7 +29,10 @@ type Stdio = Pick<NodeJS.Process, "stdin" | "stdout" | "stderr">;
 /** An agent as the runtime's stdio is relayed to it. It records its own traffic. */
 export type StdioAgent = Pick<ProcessTree, "stdin" | "stdout" | "exited" | "kill">;
 
-/** The agent gets the proxy's own stderr and kind of stdin, so that they fill and block as they would without it. */
+/**
+ * The agent gets the proxy's own stderr and kind of stdin, so that they fill and block as they
+ * would without it.
+ */
 export function startAgent(command: string, { note }: Recorder): StdioAgent {
   // With the trap, the shell waits for the agent after a signal, so the exit status is the agent's.
   const trap = `trap exit ${PASSED_SIGNALS.join(" ").replaceAll("SIG", "")}`;
@@ -38,7 +47,10 @@ export function startAgent(command: string, { note }: Recorder): StdioAgent {
   return tree;
 }
 
-/** Relays between this process's stdio and the agent. Returns how the process must end, once its output is out. */
+/**
+ * Relays between this process's stdio and the agent. Returns how the process must end, once its
+ * output is out.
+ */
 export function serveStdio(
   agent: StdioAgent,
   own: Stdio,

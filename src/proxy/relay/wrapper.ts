@@ -4,8 +4,9 @@ import { unlessThrown } from "../../protocol/json.js";
 const POLL_MS = 50;
 
 /**
- * Calls back when the process that the runtime started has ended. That is often a shell or npx around the proxy, and a
- * runtime that gives up may stop only that, so the proxy gets neither a signal nor the end of its input.
+ * Calls back when the process that the runtime started has ended. That is often a shell or npx
+ * around the proxy, and a runtime that gives up may stop only that, so the proxy gets neither a
+ * signal nor the end of its input.
  */
 export function whenWrapperEnds(callback: () => void): void {
   const parent = process.ppid;
@@ -19,7 +20,10 @@ export function whenWrapperEnds(callback: () => void): void {
   }, POLL_MS).unref();
 }
 
-/** The outermost of the process and its ancestors that share this process's stdin. Only Linux can tell. */
+/**
+ * The outermost of the process and its ancestors that share this process's stdin. Only Linux can
+ * tell.
+ */
 function outermostWithOurInput(pid: number): number {
   const inputOf = (id: number | "self") => unlessThrown(() => readlinkSync(`/proc/${id}/fd/0`));
   const parent = Number(
