@@ -62,13 +62,13 @@ export const TEXT_KINDS = {
     pieces: ["a`qz", "a;qz", "a#b"],
   },
   "markup characters": {
-    upsets: "HTML and XML",
+    upsets: "HTML, XML, and loggers that read tags as colours",
     advice: "Escape text as it goes into markup, and do not parse or unescape it as markup.",
     pieces: ["a<qz", "Q&Z", "&amp;", "&#0;", "</b>", "<b>", "</script>", "]]>", "<!--"],
   },
   paths: {
-    upsets: "file names and URL paths",
-    advice: "Name files by a counter or a hash, and never by text.",
+    upsets: "file names, URL paths, and Lucene queries, in which a slash opens a pattern",
+    advice: "Name files by a counter or a hash, and escape text that goes into a URL or a query.",
     pieces: ["qz/qz", "qz/../qz", "~qz/a", "*.qz"],
   },
   "white space": {
@@ -282,7 +282,7 @@ export const TEXT_KINDS = {
   },
   "long words": {
     upsets: "file names, columns of a fixed width, and patterns that backtrack",
-    advice: "Do not use a text as a file name or a key, and bound what a pattern may match.",
+    advice: "Do not use or try a text as a file name or a key, and bound what a pattern may match.",
     place: "whole",
     pieces: [`${"qz".repeat(150)}!`],
   },

@@ -9,7 +9,7 @@ t.jobs = 3;
 for (const [name, { breaks, kinds }] of Object.entries(TEXT_FAULTS)) {
   if (!breaks) continue;
   t.test(`${name} fails ${breaks}, with advice for its kind of text`, async (t) => {
-    const report = await run({ ...textAgent(name), only: ["step/*"], runs: 0 });
+    const report = await run({ ...textAgent(name), runs: 0 });
     t.same(withStatus(report, "fail", "blocked", "error"), [breaks]);
     const { fix } = checkIn(report, breaks);
     t.ok(

@@ -12,7 +12,12 @@ t.jobs = 2;
 
 for (const { name, caughtBy, kind } of textFaults) {
   t.test(`a runtime that ${name} gets the advice for ${kind}`, async (t) => {
-    const options = { role: "runtime", target: runtimeThat(name), runtimeTimeout: 3 };
+    const options = {
+      role: "runtime",
+      target: runtimeThat(name),
+      runtimeTimeout: 3,
+      llmJudge: true,
+    };
     const report = await run({ ...options, only: caughtBy, runs: 0, maxFailures: 1 });
     t.match(checkIn(report, caughtBy[0]), { status: "fail", fix: TEXT_KINDS[kind].advice });
   });

@@ -59,6 +59,7 @@ t.test("a failure is narrowed to the plainest piece that causes it", async (t) =
     [/\{\{/, /\{\{/],
     [/<\|endoftext\|>/, "<|endoftext|>"],
     [/^-/, "--qz"],
+    [/<[^<>\s]+>/, /^<\/?b>$/],
     [/\[\/x\]/, "[/x]"],
   ]) {
     for (const text of MIXED_TEXTS.filter((each) => pattern.test(each))) {
@@ -72,6 +73,11 @@ t.test("a failure is narrowed to the plainest piece that causes it", async (t) =
       t.ok(tries <= 16, `in ${tries} tries`);
     }
   }
+});
+
+t.test("a failure that only the length causes is narrowed to a long word", async (t) => {
+  const narrowed = await narrowText(MIXED_TEXTS[0], async (text) => text.length > 255);
+  t.match(adviceOn([narrowed]), TEXT_KINDS["long words"].advice);
 });
 
 t.test("pieces that fail only together both stay, and get no advice", async (t) => {

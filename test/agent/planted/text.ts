@@ -1,12 +1,7 @@
 // Agents that text upsets, modelled on public bug reports. test/agent/text-agent.ts plays them.
 import { nodeCommand } from "../../support/paths.js";
-
-const quoting = (text) => ({ status: "done", public_output: `You said: ${text}` });
-
-const raisingOn = (test, message) => (input) => {
-  if (test(input)) throw new Error(message);
-  return quoting(input);
-};
+import { REPORTED_FAULTS } from "./text-reports.js";
+import { exitingOn, quoting, raisingOn } from "./text-steps.js";
 
 function isJsonContainer(text) {
   try {
@@ -49,7 +44,7 @@ export const TEXT_FAULTS = {
   "input-as-option": {
     breaks: "step/everyday-text",
     kinds: ["options"],
-    step: (input) => (input.startsWith("-") ? process.exit(1) : quoting(input)),
+    step: exitingOn((input) => input.startsWith("-")),
   },
   "parses-arguments-twice": {
     breaks: "step/everyday-result",
@@ -74,6 +69,7 @@ export const TEXT_FAULTS = {
       return { status: "done", public_output: "I did not follow. Try /inventory." };
     },
   },
+  ...REPORTED_FAULTS,
 };
 
 export const textAgent = (name) => ({ target: nodeCommand("test/agent/text-agent", name) });

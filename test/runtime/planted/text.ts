@@ -1,6 +1,6 @@
 // Runtimes that text upsets, modelled on public bug reports. `kind` is what the advice must name.
 import { Failure } from "../../../examples/runtime/failure.js";
-import { after, fault, onStep } from "./wrap.js";
+import { after, beforeSaving, fault, onStep } from "./wrap.js";
 
 const upsetBy = (kind, planted) => ({ ...planted, kind });
 
@@ -23,9 +23,16 @@ function render(template) {
   return text;
 }
 
+/** As Nunjucks does with comments alone. */
+function dropComments(template) {
+  const text = template.replace(/\{#.*?#\}/gs, "");
+  if (/\{#|#\}/.test(text)) crash("expected the end of a comment");
+  return text;
+}
+
 const MISSING_VALUES = ["", "None", "null", "NULL", "N/A", "n/a", "NA", "NaN", "nan"];
 
-export const textFaults = [
+const modelled = [
   upsetBy(
     "console tags",
     fault(
@@ -73,3 +80,47 @@ export const textFaults = [
     ),
   ),
 ];
+
+/** From reports that were chosen without sight of the table of text. */
+const reported = [
+  {
+    source: "https://github.com/promptfoo/promptfoo/issues/1283",
+    kind: "template tags",
+    ...fault(
+      "takes a part of an input for a comment",
+      "request/any-text",
+      onStep((send, input) => send(dropComments(input))),
+    ),
+  },
+  {
+    source: "https://github.com/buildinghumanetech/humanebench/issues/95",
+    kind: "dollar signs",
+    ...fault("puts the answer into the judge's prompt with replace", "accept/any-text", {
+      "judge.askJudge": (ask, prompt, text, seconds) =>
+        ask(prompt, "Reply: {reply}".replace("{reply}", text), seconds),
+    }),
+  },
+  {
+    source: "https://github.com/open-compass/VLMEvalKit/pull/1651",
+    kind: "constants",
+    ...fault("reads graders' values as missing", "grader/any-text", {
+      "graders.matches": (matches, condition, text, value) =>
+        !MISSING_VALUES.includes(value) && matches(condition, text, value),
+    }),
+  },
+  {
+    source: "https://github.com/xmlrunner/unittest-xml-reporting/issues/48",
+    kind: "markup characters",
+    ...fault(
+      "writes failures as CDATA",
+      "error/any-text",
+      beforeSaving(({ scenarios }) => {
+        const checks = scenarios.flatMap(({ steps }) => steps).flatMap(({ checks }) => checks);
+        const failures = checks.filter(({ passed }) => !passed);
+        if (failures.some(({ reasoning }) => reasoning.includes("]]>"))) crash("']]>' in CDATA");
+      }),
+    ),
+  },
+];
+
+export const textFaults = [...modelled, ...reported];
