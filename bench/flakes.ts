@@ -2,12 +2,12 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
-import { noisy, shop } from "../test/agent/planted/shop.js";
+import { noisy, REFUND_MANIFEST, shop } from "../test/agent/planted/shop.js";
 import { exampleAgent, exampleRuntime } from "../test/support/agents.js";
 import { nodeCommand } from "../test/support/paths.js";
 import { measure, wanted } from "./measure.js";
 
-const RUNS = 20;
+const RUNS = Number(process.argv[3] ?? 20);
 const RUNS_AT_ONCE = 4;
 const LOOPS_PER_CORE = 2;
 
@@ -15,6 +15,17 @@ const SUITES = [
   ["agent-stdio", RUNS, ["--target", exampleAgent]],
   ["agent-http", RUNS, ["--start", `${exampleAgent} --http`]],
   ...noisy.map((traits) => [`agent-varying (${traits})`, RUNS, ["--target", shop(traits).target]]),
+  [
+    "agent-guessing-at-yes",
+    RUNS,
+    ["--target", shop("guesses-at-yes asks-what").target, "--manifest", REFUND_MANIFEST],
+  ],
+  // This one is at fault, and should fail state/reset-clears in nearly every run.
+  [
+    "agent-reset-fails-at-times",
+    RUNS,
+    ["--target", shop("reset-fails-at-times recalls-when-asked no-usage").target],
+  ],
   ["runtime", RUNS, ["--role", "runtime", "--target", exampleRuntime]],
   [
     "agent-slow",
