@@ -26,12 +26,14 @@ function baselineOf(reports: Report[], release: string, transport: string) {
   const failed = checks.filter(({ status }) => status === "fail");
   const known = distinct(failed.map(({ id }) => id)).map((id) => {
     const failures = failed.filter((check) => check.id === id);
+    const showsInAll = failures.length === reports.length;
+    const where = showsInAll ? "" : " that shows only in some agents";
     return {
       check: id,
       transport,
-      reason: `A fault of ecp-sdk ${release}; see docs/findings.md in ecp-conformance.`,
+      reason: `A fault of ecp-sdk ${release}${where}; see docs/findings.md in ecp-conformance.`,
       // Or the entry would be stale for an agent that passes the check.
-      flaky: failures.length < reports.length,
+      flaky: !showsInAll,
       causes: distinct(failures.flatMap(causesOf)).sort(),
     };
   });

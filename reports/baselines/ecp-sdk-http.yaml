@@ -59,7 +59,7 @@ known:
       - wrong-code
   - check: state/initialize-clears
     transport: http
-    reason: A fault of ecp-sdk 0.10.0; see docs/findings.md in ecp-conformance.
+    reason: A fault of ecp-sdk 0.10.0 that shows only in some agents; see docs/findings.md in ecp-conformance.
     flaky: true
     causes:
       - kept-state

@@ -33,9 +33,7 @@ function brokenLines(broken: BrokenRule, paint: Paint): string[] {
   const word = failOrWarn(broken.isWarning, paint);
   const rows = [
     { label: "rule", text: ruleLine(broken.rule) },
-    ...excerpt(broken.record).filter(
-      ({ label, text }) => label !== "note" || text !== broken.actual,
-    ),
+    ...excerpt(broken),
     { label: "expected", text: broken.expected },
     { label: "actual", text: broken.actual },
     { label: "fix", text: broken.fix },

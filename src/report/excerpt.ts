@@ -18,9 +18,10 @@ const MAX_WIDTH = 200;
 export const isMarked = (part: { offending?: string | undefined }) => part.offending !== undefined;
 
 /** The part of a record that shows the failure, in a bounded number of bounded lines. */
-export function excerpt(record: AgentRecordView | RuntimeRecordView): Row[] {
+export function excerpt({ record, actual }: Pick<Failure, "record" | "actual">): Row[] {
   const rows = record.kind === "agent" ? trafficRows(record) : launchRows(record);
-  return rows.map(narrow);
+  const repeatsActual = ({ label, text }: Row) => label === "note" && text === actual;
+  return rows.filter((row) => !repeatsActual(row)).map(narrow);
 }
 
 /** The message that provoked the failure, and how it was delivered. */

@@ -27,7 +27,7 @@ export function explain(check: CheckResult): Row[] {
     ...rule,
     ...row("broke", broke && `${broke.id}: ${ruleLine(broke.rule)}`),
     ...row("where", failure.where),
-    ...excerpt(failure.record),
+    ...excerpt(failure),
     ...row("expected", failure.expected),
     ...row("actual", failure.actual),
     ...stderrAndExit(failure),
@@ -70,7 +70,7 @@ function explainGroup(problem: Problem, failure: Failure): Row[] {
   const shared = sharedFix(problem);
   const rows = [
     ...row("where", failure.where),
-    ...excerpt(failure.record),
+    ...excerpt(failure),
     ...row("actual", failure.actual),
     ...stderrAndExit(failure),
     ...row("fix", shared),

@@ -5,7 +5,8 @@ const NOTES: Record<Failure["shown"], string | undefined> = {
   alone: undefined,
   "in-company": "It happens only after the earlier traffic in this record.",
   once: "It did not happen again on a fresh target. This is the record of the one time that it did.",
-  unconfirmed: "The record proves it, so the case was not played again.",
+  // Its record is proof enough. To say that it was not played again would make it read as a slip.
+  unconfirmed: undefined,
 };
 
 /** A check holds its first failure in its own members. */
@@ -47,7 +48,7 @@ export function flakyLine({ repeats }: CheckResult): string | undefined {
 export function knownLine({ known }: CheckResult): string | undefined {
   if (!known) return undefined;
   const reason = known.reason || "in the baseline, with no reason given";
-  return known.flaky ? `(flaky) ${reason}` : reason;
+  return known.flaky ? `(marked flaky) ${reason}` : reason;
 }
 
 /** Such as `crash`, or for a runtime `abort on status-array`. */
