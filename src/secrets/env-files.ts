@@ -5,7 +5,9 @@ import { unlessThrown } from "../protocol/json.js";
 import { pathsIn } from "../system/shell-word.js";
 
 /** Such a file is committed, and holds placeholders. */
-const EXAMPLE = /[._-](example|sample|template)\b/i;
+const EXAMPLE = /(^|[._-])(example|sample|template)\b/i;
+/** As in `.env`, `.env.production` and `prod.env`. */
+const ENV_FILE = /^\.env|\.env$/;
 /** As in `python -m app.agent` and `uvicorn app.main:api`. */
 const PYTHON_MODULE = /(?<=\s)\w+(\.\w+)+(?=[\s:"']|$)/g;
 
@@ -38,7 +40,7 @@ function envFilesIn(folder: string): string[] {
   // A folder that cannot be listed may still give a file by its name.
   const names = unlessThrown(() => readdirSync(folder)) ?? [".env", ".env.local"];
   return names
-    .filter((name) => name.startsWith(".env") && !EXAMPLE.test(name))
+    .filter((name) => ENV_FILE.test(name) && !EXAMPLE.test(name))
     .map((name) => join(folder, name));
 }
 

@@ -33,6 +33,12 @@ export function secretsInUrls(text: string, isSecret: SecretTest): string[] {
 /** The words after a URL's host that may be a key, as a webhook's address has one. */
 export function keysInUrl(url: string): string[] {
   const afterHost = url.replace(/^.*?:\/\/[^/?#;]*/, "");
-  const mayBeKey = (word: string) => word.length >= 8 && isRandom(word) && !/^v\d/.test(word);
   return afterHost.split(/[^A-Za-z\d]/).filter(mayBeKey);
+}
+
+function mayBeKey(word: string): boolean {
+  // A long key may have no digit, by chance.
+  if (word.length >= 20) return true;
+  const isApiVersion = /^v\d/.test(word);
+  return word.length >= 8 && isRandom(word) && !isApiVersion;
 }

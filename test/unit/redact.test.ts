@@ -78,6 +78,10 @@ t.test("secrets are found in the .env of the target's folders", async (t) => {
     "cd app && python src/agent.py",
   ])
     t.ok(found(target).includes("third-3"), target);
+
+  writeFileSync(join(cwd, "prod.env"), "A=fourth-4");
+  writeFileSync(join(cwd, "example.env"), "A=fifth-5");
+  t.same(found("agent"), [BODY, "first-1", "fourth-4", "x1#second"]);
 });
 
 /** What is left of a value once it is masked: if it comes from --env, and if from a .env file. */
@@ -144,6 +148,8 @@ t.test("the secret part of a URL, a list or JSON is masked, also by itself", asy
   }
   t.same(leftOf(t, "A=Server=db;Password=Tiger7blue;")[0], "Server=db;Password=[redacted];");
   t.same(leftOf(t, "A=https://example.invalid/hook/Tiger7blue", "/Tiger7blue")[0], "/[redacted]");
+  const letters = "kqzwrtpxbnmvhjdlfgsc";
+  t.same(leftOf(t, `A=https://example.invalid/hook/${letters}`, letters)[0], "[redacted]");
   t.same(leftOf(t, "A=Bearer Tiger7blue,Lion8green", "Lion8green")[0], "[redacted]");
   const inherited = { OTLP_HEADERS: "x-team=Tiger7blue", OPTIONS: "commit=9f8e7d6c5b,mode=fast" };
   t.same(secretsIn(sources(), inherited).found, ["Tiger7blue"]);
