@@ -14,9 +14,7 @@ export function explained<Value>(file: string, what: string, read: () => Value):
   try {
     return read();
   } catch (error) {
-    // YAML's first line ends in a colon, before an excerpt.
-    const cause = firstLineOf(error).replace(/:$/, "");
-    throw new UsageError(`${file}: ${what}: ${cause}`);
+    throw new UsageError(`${file}: ${what}: ${firstLineOf(error)}`);
   }
 }
 
@@ -73,7 +71,20 @@ export function readYamlText(file: string): string {
 
 export function readYaml(file: string): unknown {
   const text = readYamlText(file);
-  return explained(file, "is not YAML", (): unknown => parseYaml(text, { logLevel: "error" }));
+  try {
+    return parseYaml(text, { logLevel: "error" });
+  } catch (error) {
+    // The parser's first line ends in a colon, before an excerpt.
+    const cause = firstLineOf(error).replace(/:$/, "");
+    throw new UsageError(`${file}: is not YAML: ${cause}${hintOnSpaces(text)}`);
+  }
+}
+
+/** The end of a complaint about YAML, for a mistake that cannot be seen in an editor. */
+export function hintOnSpaces(text: string): string {
+  return /(:|-|^ *)\u00a0/m.test(text)
+    ? "; the file has a no-break space where YAML needs an ordinary one"
+    : "";
 }
 
 /** Checks the content of one of this tool's own files, whose version is in `<kind>_version`. */

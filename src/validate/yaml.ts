@@ -1,5 +1,6 @@
 // YAML as PyYAML, the reference runtime's loader, reads it. The `yaml` package takes five times the memory of js-yaml.
 import { DEFAULT_SCHEMA, load, Type, YAMLException } from "js-yaml";
+import { hintOnSpaces } from "../system/read-file.js";
 import type { Findings } from "./problem.js";
 import { pyYamlListener } from "./pyyaml.js";
 
@@ -50,11 +51,4 @@ export function parseYaml(text: string, findings: Findings): unknown {
       : "";
     throw new Error(`${error.reason}${place}${hintOnSpaces(text)}`, { cause: error });
   }
-}
-
-/** The end of a complaint about YAML, for a mistake that cannot be seen in an editor. */
-export function hintOnSpaces(text: string): string {
-  return /(:|-|^ *)\u00a0/m.test(text)
-    ? "; the file has a no-break space where YAML needs an ordinary one"
-    : "";
 }

@@ -95,3 +95,9 @@ t.test("every file is rendered from report.json alone", async (t) => {
       name,
     );
 });
+
+t.test("a no-break space in a baseline is named", async (t) => {
+  const file = join(scratch(t), "baseline.yaml");
+  writeFileSync(file, "baseline_version:\u00a01\nknown: []\n");
+  await t.rejects(run({ target: "true", baseline: file }), /line 1.*no-break space/);
+});

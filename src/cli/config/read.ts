@@ -3,8 +3,7 @@ import { isMap, isScalar, LineCounter, type Node, type Pair, parseDocument, visi
 import { checkArgument, closestName } from "../../core/arguments.js";
 import { preview } from "../../protocol/json.js";
 import { UsageError } from "../../system/errors.js";
-import { explained, readYamlText } from "../../system/read-file.js";
-import { hintOnSpaces } from "../../validate/yaml.js";
+import { explained, hintOnSpaces, readYamlText } from "../../system/read-file.js";
 import { listed, PAIR_FLAGS, type PairFlag, type RunFlags } from "../run-flags.js";
 import {
   CONFIG_KEYS,

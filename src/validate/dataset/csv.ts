@@ -49,7 +49,9 @@ function checkHeader(file: DatasetFile, header: string[], line: number): boolean
   const columns = `its columns are ${preview(header)}`;
   if (!header.includes(inputColumn)) {
     const hasOtherSeparator = /[;\t|]/.test(header.join(""));
-    const fix = hasOtherSeparator ? "separate them with commas" : "name one in input_column";
+    const fix = hasOtherSeparator
+      ? "separate them with commas"
+      : "name one in input_column, or delete the lines above the header";
     file.problem(`has no column ${preview(inputColumn)}: ${columns}; ${fix}`, line);
     return false;
   }
