@@ -50,7 +50,8 @@ connection.listen();
  * It spreads an array into arguments, so the params travel as the only item of one.
  */
 export function dispatch(method: string, params: unknown = {}): Promise<ResponseMessage> {
-  const request: RequestMessage = { jsonrpc: "2.0", id: ++lastTicket, method, params: [params] };
+  lastTicket += 1;
+  const request: RequestMessage = { jsonrpc: "2.0", id: lastTicket, method, params: [params] };
   return new Promise((resolve) => {
     waiting.set(request.id, resolve);
     deliver(request);

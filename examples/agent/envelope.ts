@@ -12,11 +12,11 @@ export async function answer(bytes: Uint8Array): Promise<string | undefined> {
   try {
     message = parseJson(bytes);
   } catch (error) {
-    return stringify(
-      failure(null, ErrorCodes.ParseError, `Parse error: ${(error as Error).message}`),
-    );
+    const reason = `Parse error: ${(error as Error).message}`;
+    return stringify(failure(null, ErrorCodes.ParseError, reason));
   }
-  return stringify(await (Array.isArray(message) ? answerBatch(message) : answerOne(message)));
+  const reply = Array.isArray(message) ? await answerBatch(message) : await answerOne(message);
+  return stringify(reply);
 }
 
 async function answerBatch(batch: unknown[]): Promise<JsonObject | JsonObject[] | undefined> {

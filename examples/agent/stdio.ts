@@ -9,12 +9,14 @@ export function serveStdio(): void {
   const inbox = new Inbox();
   // Only LF ends a line. node:readline would also break at a lone CR, which JSON allows between tokens.
   process.stdin.on("data", (chunk: Buffer) => {
-    let start = 0;
-    for (let end; (end = chunk.indexOf(NEWLINE, start)) !== -1; start = end + 1) {
-      inbox.add(chunk.subarray(start, end));
+    let rest = chunk;
+    while (rest.includes(NEWLINE)) {
+      const end = rest.indexOf(NEWLINE);
+      inbox.add(rest.subarray(0, end));
       void serveLine(inbox.take());
+      rest = rest.subarray(end + 1);
     }
-    inbox.add(chunk.subarray(start));
+    inbox.add(rest);
   });
   process.stdin.on("end", () => void serveLine(inbox.take()));
   // The runtime has gone, so nobody is left to answer.

@@ -112,11 +112,11 @@ def refuse_constant(name: str) -> NoReturn:
 
 
 def answer_one(agent: Agent, message: Any) -> str | None:
-    if not isinstance(message, dict) or not isinstance(
-        message.get("id"), (str, Number, type(None))
-    ):
+    if not isinstance(message, dict):
         return error_reply(None, -32600, "Invalid request")
     request_id = message.get("id")
+    if request_id is not None and not isinstance(request_id, (str, Number)):
+        return error_reply(None, -32600, "Invalid request")
     method = message.get("method")
     params = message.get("params", {})
     if message.get("jsonrpc") != "2.0":

@@ -91,14 +91,9 @@ function gradeTools(grader: Grader, calls: ToolCall[]): Check {
   const hasName = (call: ToolCall) => name === null || call.name === name;
   const hasArguments = (call: ToolCall) =>
     Object.entries(wanted).every(([key, value]) => isDeepStrictEqual(call.arguments?.[key], value));
-  const passed =
-    calls.some((call) => hasName(call) && hasArguments(call)) !==
-    (grader.condition === "not_called");
-  const wish = grader.condition === "not_called" ? "no call of" : "a call of";
-  return check(
-    "tool_usage",
-    "tool_calls",
-    passed,
-    `${wish} ${quote(name)} with ${quote(wanted)}; got ${quote(calls)}`,
-  );
+  const wasCalled = calls.some((call) => hasName(call) && hasArguments(call));
+  const isBan = grader.condition === "not_called";
+  const passed = isBan ? !wasCalled : wasCalled;
+  const expected = `${isBan ? "no" : "a"} call of ${quote(name)} with ${quote(wanted)}`;
+  return check("tool_usage", "tool_calls", passed, `${expected}; got ${quote(calls)}`);
 }

@@ -32,11 +32,8 @@ function interruptOnSignals(): AbortSignal {
 
 async function main(): Promise<void> {
   const options = readOptions();
-  const run = await runManifest(
-    loadManifest(options.manifestPath),
-    options.limits,
-    interruptOnSignals(),
-  );
+  const manifest = loadManifest(options.manifestPath);
+  const run = await runManifest(manifest, options.limits, interruptOnSignals());
   const audit = buildAudit(run);
   const report = buildReport(run, audit);
   save(options.reportPath, report);

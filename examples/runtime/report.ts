@@ -15,12 +15,14 @@ export function buildReport(run: Run, audit: Audit) {
 }
 
 export function summarize(report: ReturnType<typeof buildReport>): string {
-  const failures = report.scenarios.flatMap(({ name, steps }) =>
-    steps.flatMap(({ checks }, index) =>
-      checks
-        .filter((check) => !check.passed)
-        .map((check) => `FAIL ${quote(name)}, step ${index + 1}: ${check.reasoning}`),
-    ),
-  );
-  return [...failures, `${report.passed} of ${report.total} checks passed`].join("\n");
+  const lines: string[] = [];
+  for (const { name, steps } of report.scenarios) {
+    for (const [index, { checks }] of steps.entries()) {
+      for (const { reasoning } of checks.filter((check) => !check.passed)) {
+        lines.push(`FAIL ${quote(name)}, step ${index + 1}: ${reasoning}`);
+      }
+    }
+  }
+  lines.push(`${report.passed} of ${report.total} checks passed`);
+  return lines.join("\n");
 }

@@ -3,8 +3,8 @@ import type { CallContext } from "../agent/call/connect.js";
 import type { RunEvent } from "../core/events.js";
 import type { TargetSettings } from "../core/target-settings.js";
 import { type CallView, renderCall } from "../report/call.js";
-import { joinSections, painter } from "../report/paint.js";
-import { visibleLines } from "../report/text.js";
+import { painter } from "../report/paint.js";
+import { inert, visibleLines } from "../report/text.js";
 import { type Redactor, redactorFor } from "../secrets/redact.js";
 import { Incomplete } from "../system/errors.js";
 import { type CallRequest, lineOf, PROMPT, PROMPT_HELP } from "./call-requests.js";
@@ -47,7 +47,7 @@ export class CallRun {
       if (!(error instanceof Incomplete)) throw error;
       const [first = "", ...rest] = visibleLines(this.redactor.mask(error.message));
       printError(first);
-      if (rest.length > 0) process.stderr.write(joinSections([rest.map((line) => `  | ${line}`)]));
+      for (const line of rest) process.stderr.write(`  | ${inert(line)}\n`);
       return this.hasFailed ? 1 : 3;
     } finally {
       await this.caller?.stop();
@@ -59,8 +59,12 @@ export class CallRun {
     if (this.isPrompt) print(`${PROMPT_HELP}\n`);
     for await (const request of requests) {
       if (!this.isPrompt) this.echo(request);
-      if (request.kind !== "restart" && !caller.isReady) this.show(STARTS_ANEW);
-      if (request.kind === "restart" || !caller.isReady) caller = await this.start();
+      if (request.kind === "restart") {
+        caller = await this.start();
+      } else if (!caller.isReady) {
+        this.show(STARTS_ANEW);
+        caller = await this.start();
+      }
       if (request.kind === "reset") this.show(await caller.reset());
       if (request.kind === "raw") this.show(await caller.raw(request.text));
       if (request.kind === "step") await this.step(caller, request.text);
@@ -88,7 +92,7 @@ export class CallRun {
 
   private echo(request: CallRequest): void {
     const line = this.paint(this.redactor.mask(lineOf(request)), "bold");
-    print(joinSections([[PROMPT + line]]));
+    print(`${PROMPT}${inert(line)}\n`);
   }
 
   private show({ rows, broken }: CallView): void {

@@ -22,12 +22,14 @@ export async function explainCommand(id: string): Promise<void> {
   const check = checks.find((candidate) => candidate.id === id);
   if (!check) throw new UsageError(`no check has the id ${id}; ${hintFor(id, checks)}`);
   const { role, tier, transport, rule, fix } = check;
+  const onlyOn = transport ? `, ${transport} only` : "";
+  const roleFlag = role === "agent" ? "" : ` --role ${role}`;
   const lines = [
-    `${id} (${role}, ${tier}${transport ? `, ${transport} only` : ""})`,
+    `${id} (${role}, ${tier}${onlyOn})`,
     `  Rule    ${rule.text}`,
     `  Source  ${basisOf(rule)}`,
     `  Fix     ${fix}`,
-    `  Run     ecp-conformance --only ${id}${role === "agent" ? "" : ` --role ${role}`} --target <target>`,
+    `  Run     ecp-conformance --only ${id}${roleFlag} --target <target>`,
   ];
   print(`${lines.join("\n")}\n`);
 }

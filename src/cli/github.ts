@@ -10,7 +10,8 @@ import type { OutputFlags } from "./run-flags.js";
 /** Gives GitHub Actions the annotations, the job summary and the step's outputs. */
 export function tellGitHub(report: Report, { json, tap, out }: OutputFlags): void {
   // The runner reads commands from both streams, and stdout may be promised to a parser.
-  (json || tap ? process.stderr : process.stdout).write(renderAnnotations(report));
+  const stream = json || tap ? process.stderr : process.stdout;
+  stream.write(renderAnnotations(report));
   append(process.env.GITHUB_STEP_SUMMARY, "the job summary", render(report, "md"));
 
   const grade = report.incomplete === null ? report.grade : null;

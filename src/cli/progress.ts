@@ -73,7 +73,8 @@ export class Progress {
     ];
     const line = this.stamped(parts.filter(Boolean).join("; "));
     if (!this.isAnimated) return this.printLine(line);
-    const spinner = SPINNER.charAt(this.frames++ % SPINNER.length);
+    const spinner = SPINNER.charAt(this.frames % SPINNER.length);
+    this.frames++;
     const width = this.stream.columns || 80;
     this.stream.write(`${ERASE_LINE}${spinner} ${line.slice(0, width - 3)}`);
   }

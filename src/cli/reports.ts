@@ -58,8 +58,7 @@ export function printReport(report: Report, { out, json, tap }: OutputFlags): vo
   if (json || tap) {
     for (const piece of renderInPieces(report, json ? "json" : "tap")) print(piece);
   } else {
-    print(
-      renderTerminal(report, { colour: takesStyles(process.stdout), out, hint: sdkHint(report) }),
-    );
+    const colour = takesStyles(process.stdout);
+    print(renderTerminal(report, { colour, out, hint: sdkHint(report) }));
   }
 }

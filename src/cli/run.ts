@@ -28,12 +28,13 @@ export async function runCommand(
   const running = interruptibly((signal) =>
     runInMode(mode, libraryOptions(mode, { ...options, signal }), paths),
   );
-  const report = await running
-    .finally(() => progress.stop())
-    .catch((error: unknown) => {
-      if (error instanceof UnsavedReport) printReport(error.report, flags);
-      throw error;
-    });
+  let report: Report;
+  try {
+    report = await running.finally(() => progress.stop());
+  } catch (error) {
+    if (error instanceof UnsavedReport) printReport(error.report, flags);
+    throw error;
+  }
   printReport(report, flags);
   if (process.env.GITHUB_ACTIONS === "true") tellGitHub(report, flags);
   return report.exit_code;

@@ -10,13 +10,14 @@ const NOTES: Record<Failure["shown"], string | undefined> = {
 };
 
 /** A check holds its first failure in its own members. */
-const isFailure = (check: CheckResult): check is CheckResult & Failure =>
-  [check.expected, check.actual, check.shown, check.record, check.case, check.rerun].every(
-    (it) => it !== undefined,
-  );
+function isFailure(check: CheckResult): check is CheckResult & Failure {
+  const members = ["expected", "actual", "shown", "record", "case", "rerun"] as const;
+  return members.every((name) => check[name] !== undefined);
+}
 
 export function failuresOf(check: CheckResult): Failure[] {
-  return [...(isFailure(check) ? [check] : []), ...(check.more ?? [])];
+  const { more = [] } = check;
+  return isFailure(check) ? [check, ...more] : [...more];
 }
 
 /** The failure's own fix, then that of the general rule which the check's trigger made the target break. */

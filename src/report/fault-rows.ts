@@ -32,19 +32,21 @@ export function faultPlaceOf({ fault, cause, record }: Failure): FaultPlace | un
 
 /** Those of lower tiers come first. */
 export function faultFailuresOf(checks: CheckResult[]): FaultFailure[] {
-  const all = checks.flatMap((check) =>
-    failuresOf(check).flatMap((failure) => {
+  const all: FaultFailure[] = [];
+  for (const check of checks) {
+    for (const failure of failuresOf(check)) {
       const place = faultPlaceOf(failure);
       const { record } = failure;
-      return place && record.kind === "runtime" ? { place, check, failure, record } : [];
-    }),
-  );
+      if (place && record.kind === "runtime") all.push({ place, check, failure, record });
+    }
+  }
   return all.sort((a, b) => rank(a.check.tier) - rank(b.check.tier));
 }
 
 /**
- * A row is entered after one launch, by one check, but the checks have the last word: each fault that a failure
- * names has a row that fails, and no row fails whose check passed. Doing this twice changes nothing more.
+ * A row comes from one launch, and the check's result from all of them, so the two can disagree.
+ * Here each fault that a failure names gets a row that fails, and no row fails whose check passed.
+ * It is safe to apply this to rows that it has returned.
  */
 export function faultRowsOf({
   faults = [],

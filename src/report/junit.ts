@@ -49,15 +49,20 @@ function caseFor(check: CheckResult, report: Report): TestCase {
   const effect = effectOf(check, report);
   if (effect === "pass") return { id };
   if (effect === "skip") return { id, result: "skipped", message };
-  const details = () =>
-    plainText(trimmed({ ...report, faults: [], checks: [check] }).checks.flatMap(explain));
-  if (effect === "failure" || effect === "unjudged")
-    return { id, result: effect === "failure" ? effect : "error", message, details };
+  const details = () => explanationOf(check, report);
+  if (effect === "failure") return { id, result: "failure", message, details };
+  if (effect === "unjudged") return { id, result: "error", message, details };
   const why =
     effect === "known"
       ? `Known failure, ${knownLine(check) ?? ""}`
       : `Did not pass, but ${tier} is not required`;
   return { id, result: "skipped", message: `${why}: ${message}`, details };
+}
+
+/** Each check is trimmed by itself, so that a huge report loses none of them. */
+function explanationOf(check: CheckResult, report: Report): string {
+  const { checks } = trimmed({ ...report, faults: [], checks: [check] });
+  return plainText(checks.flatMap(explain));
 }
 
 function element({ id, result, message, details }: TestCase, { role }: Report): Markup {

@@ -87,12 +87,12 @@ function whatNext(report: Report): string[] {
   const numbered = steps.map(
     ({ text, checks }, index) => `${index + 1}. ${ids(checks)}: ${code(text)}`,
   );
-  return [
-    ...(heading === undefined ? [] : [`${heading}.`]),
-    ...(numbered.length > 0 ? [numbered.join("\n")] : []),
-    ...later.map(({ title, checks }) => `${title}: ${ids(checks)}`),
-    next.isCommand ? fenced(next.text) : next.text,
-  ];
+  const blocks: string[] = [];
+  if (heading !== undefined) blocks.push(`${heading}.`);
+  if (numbered.length > 0) blocks.push(numbered.join("\n"));
+  for (const { title, checks } of later) blocks.push(`${title}: ${ids(checks)}`);
+  blocks.push(next.isCommand ? fenced(next.text) : next.text);
+  return blocks;
 }
 
 function tierTable({ checks }: Report): string {

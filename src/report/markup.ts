@@ -9,10 +9,12 @@ export type Content = Markup | string | number | false | null | undefined | read
 
 /** A template tag that escapes every value except other markup. Attribute values must be quoted. */
 export function markup(parts: TemplateStringsArray, ...values: Content[]): Markup {
-  const unindented = parts.map((part) => part.replace(/\n\s+/g, "\n"));
-  return new Markup(
-    unindented.reduce((source, part, index) => source + sourceOf(values[index - 1]) + part),
-  );
+  let source = "";
+  for (const [index, part] of parts.entries()) {
+    const unindented = part.replace(/\n\s+/g, "\n");
+    source += unindented + sourceOf(values[index]);
+  }
+  return new Markup(source);
 }
 
 /** Keeps line ends, which `markup` would spell out. */

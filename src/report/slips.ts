@@ -5,7 +5,7 @@ import { gradeWord, isGrade } from "./summary.js";
 import { TIERS } from "./tiers.js";
 
 export interface Slips {
-  /** A sentence, less its end, that leads into the list. */
+  /** Leads into the list, and has no full stop or colon. */
   heading: string;
   checks: { id: string; rate: string }[];
 }
@@ -16,11 +16,13 @@ export function slipsBehindGrade(report: Report): Slips | undefined {
   const unmet = report.checks.filter(({ status }) => status !== "pass" && status !== "skip");
   const nextTier = TIERS.find((tier) => unmet.some((check) => check.tier === tier));
   const inTheWay = unmet.filter(({ tier }) => tier === nextTier);
-  const checks = inTheWay.flatMap((check) => {
+  if (inTheWay.length === 0) return undefined;
+  const checks: Slips["checks"] = [];
+  for (const check of inTheWay) {
     const rate = rateOf(check);
-    return rate === undefined ? [] : { id: check.id, rate };
-  });
-  if (checks.length === 0 || checks.length < inTheWay.length) return undefined;
+    if (rate === undefined) return undefined;
+    checks.push({ id: check.id, rate });
+  }
 
   const [failure, ...others] = inTheWay.flatMap(failuresOf);
   const isSingle = others.length === 0 && failure?.seen?.times === 1 && !inTheWay.some(flakyLine);
@@ -28,7 +30,7 @@ export function slipsBehindGrade(report: Report): Slips | undefined {
   return { heading: `This grade rests on ${basis}`, checks };
 }
 
-/** Undefined unless every failure of the check was seen not to happen, too. */
+/** How often the check fails. Undefined if any of its failures came in every try. */
 function rateOf(check: CheckResult): string | undefined {
   const rates = failuresOf(check).map(seenLine);
   return flakyLine(check) ?? (rates.every(Boolean) ? rates[0] : undefined);

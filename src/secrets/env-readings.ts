@@ -3,8 +3,15 @@ import { parseEnv } from "node:util";
 import { parse as parseDotenv } from "dotenv";
 import type { Variable } from "./pairs.js";
 
-const PYTHON_LINE =
-  /^[^\S\n]*(?:export[^\S\n]+)?'?([^=#\s']+)'?[^\S\n]*=[^\S\n]*(?:'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^\n]*))/gms;
+const BLANK = String.raw`[^\S\n]`;
+const PYTHON_NAME = String.raw`(?:export${BLANK}+)?'?([^=#\s']+)'?`;
+/** In single quotes, in double quotes, or bare. */
+const PYTHON_VALUE = String.raw`'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|([^\n]*)`;
+const PYTHON_LINE = new RegExp(
+  `^${BLANK}*${PYTHON_NAME}${BLANK}*=${BLANK}*(?:${PYTHON_VALUE})`,
+  "gms",
+);
+/** As in `${NAME}` and `${NAME:-otherwise}`. */
 const PYTHON_REFERENCE = /\$\{(?<name>[^}:]*)(?::-(?<otherwise>[^}]*))?\}/g;
 const PYTHON_CONTROLS: Record<string, string> = {
   a: "\x07",
@@ -22,9 +29,11 @@ const SHELL_COMMENT_OR_ASSIGNMENT = new RegExp(
   String.raw`(?<![^\s;])(?:#[^\n]*|([A-Za-z_]\w*)=((?:${SHELL_PART.source})+))`,
   "gs",
 );
+/** As in `\$`, `$NAME`, `${NAME}` and `${NAME:-otherwise}`. */
 const SHELL_ESCAPE_OR_REFERENCE =
   /\\(?<escaped>[$`"\\\n])|\$(?:(?<name>[A-Za-z_]\w*|\d)|\{(?<braced>\w+)(?::?-(?<otherwise>[^}]*))?\})/g;
 
+/** The variables that a value may refer to. */
 type Known = Map<string, string | undefined>;
 
 /** Every value that the package dotenv, Node itself, python-dotenv or a shell would read. */
@@ -40,10 +49,7 @@ export function variablesIn(text: string, inherited: NodeJS.ProcessEnv): Variabl
 
 function* asPythonReads(text: string, known: Known): Generator<Variable> {
   for (const [, name = "", inSingle, inDouble, bare = ""] of text.matchAll(PYTHON_LINE)) {
-    const written =
-      inSingle?.replace(/\\([\\'])/g, "$1") ??
-      inDouble?.replace(/\\([\\'"abfnrtv])/g, (_, char: string) => PYTHON_CONTROLS[char] ?? char) ??
-      bare.replace(/\s#.*/s, "").trimEnd();
+    const written = unquotedByPython(inSingle, inDouble, bare);
     const value = replaceByGroups(
       written,
       PYTHON_REFERENCE,
@@ -52,6 +58,20 @@ function* asPythonReads(text: string, known: Known): Generator<Variable> {
     known.set(name, value);
     yield [name, value];
   }
+}
+
+function unquotedByPython(
+  inSingle: string | undefined,
+  inDouble: string | undefined,
+  bare: string,
+): string {
+  if (inSingle !== undefined) return inSingle.replace(/\\([\\'])/g, "$1");
+  if (inDouble !== undefined) {
+    const unescaped = (_: string, char: string) => PYTHON_CONTROLS[char] ?? char;
+    return inDouble.replace(/\\([\\'"abfnrtv])/g, unescaped);
+  }
+  const withoutComment = bare.replace(/\s#.*/s, "");
+  return withoutComment.trimEnd();
 }
 
 function* asShellReads(text: string, known: Known): Generator<Variable> {
@@ -64,8 +84,10 @@ function* asShellReads(text: string, known: Known): Generator<Variable> {
   for (const [, name, word = ""] of text.matchAll(SHELL_COMMENT_OR_ASSIGNMENT)) {
     if (name === undefined) continue;
     let value = "";
-    for (const [, inSingle, inDouble, escaped = "", bare] of word.matchAll(SHELL_PART)) {
-      value += inSingle ?? expanded(inDouble ?? bare ?? "") + unlessLineBreak(escaped);
+    for (const [, inSingle, inDouble, escaped, bare = ""] of word.matchAll(SHELL_PART)) {
+      if (inSingle !== undefined) value += inSingle;
+      else if (escaped !== undefined) value += unlessLineBreak(escaped);
+      else value += expanded(inDouble ?? bare);
     }
     known.set(name, value);
     yield [name, value];

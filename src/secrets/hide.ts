@@ -1,4 +1,5 @@
 // Puts the mask in the places that hold a secret.
+import { INITIALIZE, RESET, STEP, TEXT_FIELDS, USAGE_COUNTS } from "../protocol/ecp.js";
 import { parseJson } from "../protocol/json.js";
 import type { Place } from "./shapes.js";
 
@@ -6,12 +7,33 @@ export const MASK = "[redacted]";
 
 /** ECP's own words are no secret, even where a variable has one as its value, and masking one would break a rule. */
 export const PROTOCOL_WORDS = [
-  "jsonrpc id method params result error code message data",
-  "agent/initialize agent/step agent/reset",
-  "protocol_version config name capabilities input status done paused",
-  "public_output evaluation_context private_thought logs tool_calls arguments",
-  "usage input_tokens output_tokens total_tokens",
-].flatMap((line) => line.split(" "));
+  "jsonrpc",
+  "id",
+  "method",
+  "params",
+  "result",
+  "error",
+  "code",
+  "message",
+  "data",
+  INITIALIZE,
+  STEP,
+  RESET,
+  "protocol_version",
+  "config",
+  "name",
+  "capabilities",
+  "input",
+  "status",
+  "done",
+  "paused",
+  ...TEXT_FIELDS,
+  "logs",
+  "tool_calls",
+  "arguments",
+  "usage",
+  ...USAGE_COUNTS,
+];
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const ESCAPE_OR_CHARACTER = /\\u.{4}|\\.|./gs;
@@ -19,7 +41,8 @@ const ESCAPE_OR_CHARACTER = /\\u.{4}|\\.|./gs;
 const HIDDEN = "\0";
 
 export function isProtocolWord(text: string): boolean {
-  return PROTOCOL_WORDS.includes(text) || /^\d{1,3}\.\d{1,3}$/.test(text);
+  const isVersion = /^\d{1,3}\.\d{1,3}$/.test(text);
+  return isVersion || PROTOCOL_WORDS.includes(text);
 }
 
 /** A text that is a JSON object or array stays one. */

@@ -12,7 +12,7 @@ const PAIR = new RegExp(String.raw`^\s*(${NAME}) *= *([^=].*|)$`, "s");
  */
 const SEPARATORS = [/;/, /\n/, /&(?=[\w.-]+=)/, /,(?= ?[\w.-]+=)/, / (?=[\w.-]+=)/];
 const QUOTED_VALUE = String.raw`= *(?:"[^"]*"|'[^']*'|\{[^}]*\})`;
-const QUOTED = /^(?:"(.*)"|'(.*)'|\{(.*)\})$/s;
+const QUOTED = /^(?:".*"|'.*'|\{.*\})$/s;
 
 /**
  * The members of JSON, or the items of a list of `name=value` pairs. An item that is no pair has no name.
@@ -43,10 +43,10 @@ function itemsOf(list: string): string[] {
   return list.match(item) ?? [];
 }
 
-/** As written, and without its quotes or its percent signs. */
+/** Its value without quotes: as written, and percent-decoded. */
 function readingsOf(item: string): Variable[] {
   const [, name = "", written = item] = PAIR.exec(item) ?? [];
   const trimmed = written.trim();
-  const value = QUOTED.exec(trimmed)?.slice(1).join("") ?? trimmed;
+  const value = QUOTED.test(trimmed) ? trimmed.slice(1, -1) : trimmed;
   return [...new Set([value, percentDecoded(value)])].map((reading) => [name, reading]);
 }

@@ -31,7 +31,7 @@ export function isPlainValue(name: string, value: string): boolean {
   );
 }
 
-/** Random letters seldom go far without five consonants in a row. */
+/** Five consonants in a row are taken for a sign of random letters. */
 export function isWord(text: string): boolean {
   return /^([A-Za-z][a-z]{0,13}|[A-Z]{1,14})$/.test(text) && !/[^aeiouy]{5}/i.test(text);
 }

@@ -9,11 +9,22 @@ import { spellingsOf } from "./spellings.js";
 export { MASK } from "./hide.js";
 
 /** Members that hold this tool's fixed words, or bytes. */
-const UNMASKED_MEMBERS = new Set(
-  "type phase tier kind transport direction allowed fault at verdict cause check hex beside".split(
-    " ",
-  ),
-);
+const UNMASKED_MEMBERS = new Set([
+  "type",
+  "phase",
+  "tier",
+  "kind",
+  "transport",
+  "direction",
+  "allowed",
+  "fault",
+  "at",
+  "verdict",
+  "cause",
+  "check",
+  "hex",
+  "beside",
+]);
 const COMMON_WORDS = [
   ...PROTOCOL_WORDS,
   "application/json; charset=utf-8",
@@ -21,7 +32,7 @@ const COMMON_WORDS = [
   "password",
   "postgres",
 ];
-/** The longest that may be an ordinary word or number. What the user gave is more surely secret than what was found. */
+/** A secret up to this length may also occur as an ordinary word or number. One that the user gave is more surely a secret, so its limits are lower. */
 const LONGEST_ORDINARY = { given: { word: 7, number: 5 }, found: { word: 11, number: 7 } };
 
 export interface Redactor {

@@ -30,9 +30,13 @@ export interface Secrets {
 const SHORTEST_SECRET = 4;
 const SHORT_WORD_OR_NUMBER = /^([a-z]{1,7}|[\d.-]{1,10})$/;
 const PUBLIC_HEADER = /^(accept(-\w+)?|content-type|user-agent|origin|host|cache-control)$/i;
-/** As in `API_KEY=value`, `--api-key value`, `-k value` and `"api_key": "value"`, also inside the quotes of `sh -c`. */
-const NAMED_VALUE =
-  /(?<![\w-])(-[\w-]+(?= )|[\w-]+(?=\\?["']?[=:]))(?=\\?["']?(?:[=:] ?| )(?:\\?"([^"\\$`]+)|'([^']+)|([^\s"'\\$`{-][^\s"';]*)))/g;
+/** A flag before a space, or any name before `=` or `:`. */
+const NAME = String.raw`(?<![\w-])(-[\w-]+(?= )|[\w-]+(?=\\?["']?[=:]))`;
+const BETWEEN = String.raw`\\?["']?(?:[=:] ?| )`;
+/** In double quotes, in single quotes, or bare. It is no variable, no command (\x60 is a backtick) and no flag. */
+const VALUE = String.raw`\\?"([^"\\$\x60]+)|'([^']+)|([^\s"'\\$\x60{-][^\s"';]*)`;
+/** As in `API_KEY=value`, `--api-key value`, `-k value` and `"api_key": "value"`, also inside the quotes of `sh -c`. The value is only looked at, since it may hold further names. */
+const NAMED_VALUE = new RegExp(`${NAME}(?=${BETWEEN}(?:${VALUE}))`, "g");
 
 export const isSecretHeader = (name: string): boolean => !PUBLIC_HEADER.test(name);
 

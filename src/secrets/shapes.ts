@@ -3,7 +3,15 @@
 export type Place = [start: number, end: number];
 
 /** How the keys of common services begin. */
-export const KEY_PREFIX = String.raw`(?:sk|glpat|xox\w|xapp|xai|pplx|nvapi|tvly|pypi)-|(?:sk|rk_live|gh[oprsu]|github_pat|gsk|lsv2|whsec)_|(?:hf|npm|r8)_(?=[A-Za-z\d]{16}|[A-Za-z\d]*…)|(?:AKIA|ASIA)(?=[A-Z\d]{8})|AIza|ya29\.`;
+export const KEY_PREFIX = [
+  String.raw`(?:sk|glpat|xox\w|xapp|xai|pplx|nvapi|tvly|pypi)-`,
+  String.raw`(?:sk|rk_live|gh[oprsu]|github_pat|gsk|lsv2|whsec)_`,
+  // These also begin ordinary names, such as `npm_config_cache`.
+  String.raw`(?:hf|npm|r8)_(?=[A-Za-z\d]{16}|[A-Za-z\d]*…)`,
+  String.raw`(?:AKIA|ASIA)(?=[A-Z\d]{8})`,
+  String.raw`AIza`,
+  String.raw`ya29\.`,
+].join("|");
 /** The start of a word, which may follow an escape such as `\n` or `%20`. */
 const START = String.raw`(?<![\w-](?<!\\[nrt]|%\w\w))`;
 /** What stands in a shortened text for the part that was left out. */

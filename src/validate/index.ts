@@ -72,7 +72,13 @@ const OWN_KEYS: [FileKind, string[]][] = [
 function kindOf(data: JsonObject): FileKind | undefined {
   const isConformanceReport = "conformant" in data && "checks" in data;
   if (isConformanceReport) return undefined;
-  const scores = OWN_KEYS.map(([, keys]) => keys.filter((key) => key in data).length);
-  const best = Math.max(...scores);
-  return best > 0 ? OWN_KEYS[scores.indexOf(best)]?.[0] : undefined;
+  let best: FileKind | undefined;
+  let mostKeys = 0;
+  for (const [kind, keys] of OWN_KEYS) {
+    const count = keys.filter((key) => key in data).length;
+    if (count <= mostKeys) continue;
+    best = kind;
+    mostKeys = count;
+  }
+  return best;
 }

@@ -16,9 +16,12 @@ export function applyConfig(command: Command, config: string): void {
     file: readConfig(config),
     folder: dirname(config),
   };
-  const discarded = discardedWithTarget(sources).map(keyOf).join(", ");
-  const except = discarded && `, except ${discarded}, since this run has another target`;
-  printError(`read options from ${config}${except}`);
+  const discarded = discardedWithTarget(sources).map(keyOf);
+  let notice = `read options from ${config}`;
+  if (discarded.length > 0) {
+    notice += `, except ${discarded.join(", ")}, since this run has another target`;
+  }
+  printError(notice);
 
   const ownNames = command.options.map((option) => option.attributeName());
   for (const [name, value] of Object.entries(combine(sources))) {

@@ -46,7 +46,7 @@ function entriesOf(file: string): Entry[] {
   const malformedAt = (offset: number, why: string) =>
     new UsageError(`${placeAt(offset)}: ${why}${hintOnSpaces(text)}`);
 
-  const [problem] = [...document.errors, ...document.warnings];
+  const problem = document.errors[0] ?? document.warnings[0];
   if (problem) throw malformedAt(problem.pos[0], problem.message);
   const { contents } = document;
   if (contents === null || (isScalar(contents) && contents.value === null)) return [];
@@ -105,13 +105,17 @@ function toFlags(options: ConfigOptions, folder: string): Partial<RunFlags> {
   if (header) flags.header = pairTexts(header, "header");
   if (headerEnv) flags.headerEnv = pairTexts(headerEnv, "headerEnv");
   if (env) flags.env = pairTexts(env, "env");
-  if (only) flags.only = [only].flat().flatMap((text) => listed(text));
-  if (skip) flags.skip = [skip].flat().flatMap((text) => listed(text));
+  if (only) flags.only = patternsIn(only);
+  if (skip) flags.skip = patternsIn(skip);
   for (const name of PATHS) {
     const path = flags[name];
     if (path !== undefined && !isAbsolute(path)) flags[name] = join(folder, path);
   }
   return flags;
+}
+
+function patternsIn(textOrList: string | string[]): string[] {
+  return [textOrList].flat().flatMap((text) => listed(text));
 }
 
 function pairTexts(pairs: NonNullable<ConfigOptions[PairFlag]>, flag: PairFlag): string[] {

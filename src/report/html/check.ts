@@ -46,9 +46,12 @@ export function checkView(check: CheckResult, report: Report, open: boolean): Ma
 }
 
 function factsOf(check: CheckResult): string[] {
-  const tested = check.exercised > 0 && `tested ${counted(check.exercised, "time")}`;
-  const facts = [check.repeats?.flaky && "flaky", seenLine(check) ?? tested, check.tier];
-  return facts.filter((fact) => typeof fact === "string");
+  const facts: string[] = [];
+  if (check.repeats?.flaky) facts.push("flaky");
+  const seen = seenLine(check);
+  if (seen) facts.push(seen);
+  else if (check.exercised > 0) facts.push(`tested ${counted(check.exercised, "time")}`);
+  return [...facts, check.tier];
 }
 
 function failureView(check: CheckResult, failure: Failure): Markup {

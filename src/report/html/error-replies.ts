@@ -23,9 +23,10 @@ export function errorsNotice(errors: ExplainedError[]): Markup | undefined {
   const more =
     errors.length > NAMED_AT_TOP &&
     markup`<li><a href="#${idOf(NAMED_AT_TOP)}">${errors.length - NAMED_AT_TOP} more</a></li>`;
+  const howMany = counting === 0 ? "None counts" : counted(counting, "counts", "count");
   return markup`<div class="card notice warning"><b>Error replies:</b>
     valid steps drew ${counted(errors.length, "distinct error")}.
-    ${counting === 0 ? "None counts" : counted(counting, "counts", "count")} against the grade.
+    ${howMany} against the grade.
     <ul>${named}${more}</ul></div>`;
 }
 

@@ -104,10 +104,10 @@ function failureTerms({ check, failure }: FaultFailure): Term[] {
 
 function ownTerms(row: JudgedRow, { checks }: Report): Term[] {
   const check = checks.find(({ id }) => id === row.check);
-  const elsewhere =
-    check?.status === "fail" && row.verdict !== "fail" && ", which fails, but not on this row";
+  const failsElsewhere = check?.status === "fail" && row.verdict !== "fail";
+  const remark = failsElsewhere ? ", which fails, but not on this row" : "";
   return [
     [termForMessage(row), row.message],
-    ["Check", check && markup`${linkTo(check.id)} (${check.tier})${elsewhere}`],
+    ["Check", check && markup`${linkTo(check.id)} (${check.tier})${remark}`],
   ];
 }

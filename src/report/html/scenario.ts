@@ -29,12 +29,17 @@ export function scenariosView(record: RuntimeRecordView): Markup {
 export function scenarioView(scenario: ScenarioView, fault?: string): Markup {
   const { initialize, steps } = scenario;
   const cards = steps.map((step) => {
-    const emphasis = step.offending ? "offending" : step.fault === fault && "played";
+    const emphasis = emphasisOf(step, fault);
     return markup`<li class="${emphasis}">${stepTitle(step, scenario)}${stepTerms(step)}</li>`;
   });
   return markup`<div class="scenario">${scenarioTitle(scenario)}
     ${initialize && markup`<p><small>The agent, at initialize:</small> <code>${initialize}</code></p>`}
     <ol class="steps">${cards}</ol></div>`;
+}
+
+function emphasisOf(step: StepView, fault: string | undefined): string {
+  if (step.offending) return "offending";
+  return step.fault === fault ? "played" : "";
 }
 
 function failedCallView(scenario: ScenarioView, { call }: RuntimeRecordView): Markup | undefined {
