@@ -20,7 +20,8 @@ export const methods: Record<string, (params: JsonObject) => unknown> = {
     };
   },
 
-  // This may be async. There is no `usage`: an agent that cannot count tokens leaves it out and does not send zeros.
+  // This may be async. There is no `usage`: an agent that cannot count tokens leaves it out and
+  // does not send zeros.
   "agent/step"({ input }) {
     if (typeof input !== "string") throw invalidParams("input must be a string");
     turn += 1;

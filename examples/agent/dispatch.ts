@@ -46,8 +46,8 @@ for (const [name, method] of Object.entries(methods)) {
 connection.listen();
 
 /**
- * The library gets a ticket in place of the caller's id, because it mixes up the ids 1 and "1" and ignores null.
- * It spreads an array into arguments, so the params travel as the only item of one.
+ * The library gets a ticket in place of the caller's id, because it mixes up the ids 1 and "1" and
+ * ignores null. It spreads an array into arguments, so the params travel as the only item of one.
  */
 export function dispatch(method: string, params: unknown = {}): Promise<ResponseMessage> {
   lastTicket += 1;

@@ -1,4 +1,5 @@
-// The rules of JSON-RPC 2.0 that vscode-jsonrpc leaves out: parse errors, invalid requests, batches and exact ids.
+// The rules of JSON-RPC 2.0 that vscode-jsonrpc leaves out: parse errors, invalid requests, batches
+// and exact ids.
 import { isLosslessNumber, stringify } from "lossless-json";
 import { ErrorCodes } from "vscode-jsonrpc/node";
 import { dispatch } from "./dispatch.js";

@@ -1,6 +1,9 @@
 import { MAX_MESSAGE_BYTES } from "./json.js";
 
-/** Collects the pieces of one message. Past the limit it keeps only enough for the message to be refused. */
+/**
+ * Collects the pieces of one message. Past the limit it keeps only enough for the message to be
+ * refused.
+ */
 export class Inbox {
   #pieces: Buffer[] = [];
   #size = 0;

@@ -20,7 +20,10 @@ export function parseJson(bytes: Uint8Array): unknown {
   });
 }
 
-/** A number that a double would alter keeps its digits, so that an id such as 9007199254740993 comes back the same. */
+/**
+ * A number that a double would alter keeps its digits, so that an id such as 9007199254740993 comes
+ * back the same.
+ */
 function parseNumber(digits: string): number | LosslessNumber {
   const number = Number(digits);
   return String(number) === digits ? number : new LosslessNumber(digits);

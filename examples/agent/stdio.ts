@@ -4,10 +4,14 @@ import { Inbox } from "./inbox.js";
 const NEWLINE = 0x0a;
 const WHITESPACE = Buffer.from(" \t\r");
 
-/** One message per line. At the end of input, Node exits by itself once the pending replies are written. */
+/**
+ * One message per line. At the end of input, Node exits by itself once the pending replies are
+ * written.
+ */
 export function serveStdio(): void {
   const inbox = new Inbox();
-  // Only LF ends a line. node:readline would also break at a lone CR, which JSON allows between tokens.
+  // Only LF ends a line. node:readline would also break at a lone CR, which JSON allows between
+  // tokens.
   process.stdin.on("data", (chunk: Buffer) => {
     let rest = chunk;
     while (rest.includes(NEWLINE)) {

@@ -29,7 +29,10 @@ export async function connect(
   };
 }
 
-/** A transport's library takes longer to load than a short run takes, so only the one in use is loaded. */
+/**
+ * A transport's library takes longer to load than a short run takes, so only the one in use is
+ * loaded.
+ */
 async function openTransport(target: string): Promise<Transport> {
   if (/^https?:\/\//i.test(target)) {
     const { connectHttp } = await import("./http.js");

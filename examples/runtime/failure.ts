@@ -17,7 +17,10 @@ export class Failure extends Error {
   }
 }
 
-/** Every verdict on a reply is a Failure already, so any other error came from a process, a pipe or a socket. */
+/**
+ * Every verdict on a reply is a Failure already, so any other error came from a process, a pipe or
+ * a socket.
+ */
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   return new Failure("transport_error", `the connection failed: ${String(error)}`);

@@ -20,7 +20,8 @@ export function connectHttp(url: URL): Transport {
       // The last reply's event stream may still be open.
       void connection?.destroy();
       // One connection per call, because a server may drop an idle one just as it is reused.
-      // undici's own timers are off: they restart with each byte, and the call has a deadline already.
+      // undici's own timers are off: they restart with each byte, and the call has a deadline
+      // already.
       connection = new Client(url.origin, { connectTimeout: 0, headersTimeout: 0, bodyTimeout: 0 });
       messages = readMessages(post(connection, url, request));
     },
@@ -89,7 +90,8 @@ async function* readEvents(texts: AsyncIterable<string>): AsyncGenerator<string>
         throw new Failure("protocol_error", "an SSE event is too long");
     },
   });
-  // The parser holds a final CR back until it sees whether LF follows, and with it the reply. So it gets LF only.
+  // The parser holds a final CR back until it sees whether LF follows, and with it the reply. So it
+  // gets LF only.
   let afterCr = false;
   for await (const text of texts) {
     const rest = afterCr && text.startsWith("\n") ? text.slice(1) : text;

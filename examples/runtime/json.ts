@@ -13,7 +13,10 @@ export function isObject(value: unknown): value is JsonObject {
   );
 }
 
-/** An integer that a double cannot hold. It is written as a number, and isDeepStrictEqual compares its digits. */
+/**
+ * An integer that a double cannot hold. It is written as a number, and isDeepStrictEqual compares
+ * its digits.
+ */
 export function exactInteger(digits: string): unknown {
   return Number.isSafeInteger(Number(digits))
     ? Number(digits)

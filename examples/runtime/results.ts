@@ -1,4 +1,5 @@
-// What ECP allows in the results of agent/initialize and agent/step. Unknown members are always allowed.
+// What ECP allows in the results of agent/initialize and agent/step. Unknown members are always
+// allowed.
 import { Failure } from "./failure.js";
 import { isObject, quote, type JsonObject } from "./json.js";
 

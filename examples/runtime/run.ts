@@ -1,4 +1,5 @@
-// Degrade, never abort: a failure costs the rest of its scenario, and the next scenario gets a fresh agent.
+// Degrade, never abort: a failure costs the rest of its scenario, and the next scenario gets a
+// fresh agent.
 import { connect, type Client } from "./client.js";
 import { asFailure, Failure } from "./failure.js";
 import { grade } from "./graders.js";

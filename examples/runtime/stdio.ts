@@ -10,7 +10,8 @@ const STDERR_TAIL_LENGTH = 500;
 export function startProcess(command: string): Transport {
   const agent = execa(command, {
     shell: true,
-    // The shell and all that it starts get a process group of their own. execa itself ends only the shell.
+    // The shell and all that it starts get a process group of their own. execa itself ends only the
+    // shell.
     detached: true,
     // An agent may write without end.
     buffer: false,

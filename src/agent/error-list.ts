@@ -19,7 +19,9 @@ import type { AgentTrial } from "./shared-session.js";
 /** An agent can make up a new message for every error. */
 const MOST_ERRORS = 20;
 const KEPT_INPUT_CHARACTERS = 500;
-/** One message may come by chance for one input and every time for another, so several are tried. */
+/**
+ * One message may come by chance for one input and every time for another, so several are tried.
+ */
 const MOST_INPUTS_TRIED = 3;
 /** An agent has shown too little if more than this share of so many steps drew an error. */
 const TOO_OFTEN = { share: 1 / 3, leastSteps: 12 };
@@ -89,7 +91,10 @@ export class ErrorList {
     }
   }
 
-  /** For each open error, finds a small case that draws it every time, as far as steps can be spared. */
+  /**
+   * For each open error, finds a small case that draws it every time, as far as steps can be
+   * spared.
+   */
   async lookForCases(engine: Engine<AgentCase, AgentRecord>): Promise<void> {
     for (const drawn of this.open.splice(0)) await this.lookForCase(drawn, engine);
   }

@@ -2,7 +2,9 @@ import { Incomplete } from "../system/errors.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 
-/** Runs the work with a signal that aborts when the user, or the system, asks this process to stop. */
+/**
+ * Runs the work with a signal that aborts when the user, or the system, asks this process to stop.
+ */
 export async function interruptibly<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {

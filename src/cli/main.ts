@@ -6,7 +6,8 @@ import "./own-command.js";
 import { failWith, printError } from "./print.js";
 import { createProgram } from "./program.js";
 
-// The heap may otherwise grow to four times what is live. Set any sooner, the flag would slow the start.
+// The heap may otherwise grow to four times what is live. Set any sooner, the flag would slow the
+// start.
 setTimeout(() => setFlagsFromString("--heap-growing-percent=30"), 1000).unref();
 
 process.on("uncaughtException", (error) => {

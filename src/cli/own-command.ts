@@ -3,7 +3,10 @@ import { TOOL_NAME } from "../system/package.js";
 /** What the user types to run this copy of the tool, for the commands that a report prints. */
 export const OWN_COMMAND = takeFromLauncher() ?? commandUnderNpm();
 
-/** The Python launcher says how it was started. The variable is removed, so that no target inherits it. */
+/**
+ * The Python launcher says how it was started. The variable is removed, so that no target inherits
+ * it.
+ */
 function takeFromLauncher(): string | undefined {
   const command = process.env.ECP_CONFORMANCE_COMMAND;
   delete process.env.ECP_CONFORMANCE_COMMAND;

@@ -13,7 +13,10 @@ process.stdout.on("error", (cause: NodeJS.ErrnoException) => {
 
 let hasFailed = false;
 
-/** For an error that is neither the user's nor the target's. Whatever the verdict, the command then exits 3. */
+/**
+ * For an error that is neither the user's nor the target's. Whatever the verdict, the command then
+ * exits 3.
+ */
 export function failWith(error: unknown): void {
   if (hasFailed) return;
   hasFailed = true;

@@ -245,7 +245,10 @@ async function readConfigFile(_: Command, command: Command): Promise<void> {
   applyConfig(command, config);
 }
 
-/** Options before a command would go to the suite, and so have no effect. Two hold for any command. */
+/**
+ * Options before a command would go to the suite, and so have no effect. Only --debug and
+ * --no-config may stand there.
+ */
 function refuseOptionsBefore(program: Command, subcommand: Command): void {
   const early = program.options.find((option) => {
     const name = option.attributeName();

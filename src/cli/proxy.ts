@@ -21,7 +21,10 @@ const DEFAULT_TIMEOUT_S = 30;
 
 type ProxySettings = ReturnType<typeof toProxySettings>;
 
-/** A runtime starts one of these for each scenario, so HTTP and the faults load only when they are used. */
+/**
+ * A runtime starts one of these for each scenario, so HTTP and the faults load only when they are
+ * used.
+ */
 export async function proxyCommand(flags: ProxyFlags): Promise<void> {
   const settings = toProxySettings(flags);
   const injector = flags.inject && (await injectorFor(flags.inject, settings));

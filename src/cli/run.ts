@@ -22,7 +22,8 @@ export async function runCommand(
     ...toOptions(flags),
     onEvent: (event: RunEvent) => progress.update(event),
     debug: flags.debug ?? IS_DEBUG,
-    // A printed command has all the options that it needs, and the file's others would change what it does.
+    // A printed command has all the options that it needs, and the file's others would change what
+    // it does.
     command: findConfig() ? `${OWN_COMMAND} --no-config` : OWN_COMMAND,
   };
   const running = interruptibly((signal) =>

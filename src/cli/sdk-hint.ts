@@ -9,8 +9,8 @@ import { shellWord } from "../system/shell-word.js";
 const PACKAGE = dirname(createRequire(import.meta.url).resolve("ecp-conformance/package.json"));
 
 /**
- * Points to the example and the baseline that are shipped for ecp-sdk, if all that the baseline lists failed here too.
- * It is advice: no verdict uses it.
+ * Points to the example and the baseline that are shipped for ecp-sdk, if all that the baseline
+ * lists failed here too. It is advice: no verdict uses it.
  */
 export function sdkHint(
   report: Report,

@@ -7,7 +7,9 @@ declare module "commander" {
   }
 }
 
-/** A command whose complaint about an unknown option never repeats the value, which may be a secret. */
+/**
+ * A command whose complaint about an unknown option never repeats the value, which may be a secret.
+ */
 export class DiscreetCommand extends Command {
   override createCommand(name?: string): Command {
     return new DiscreetCommand(name);

@@ -10,7 +10,10 @@ const NAMES: Record<FileKind, string> = {
   audit: "audit record",
 };
 
-/** Goes through every file. Returns 0 if all are valid, 1 if one is not, and 2 if one cannot be read or parsed. */
+/**
+ * Goes through every file. Returns 0 if all are valid, 1 if one is not, and 2 if one cannot be read
+ * or parsed.
+ */
 export function validateCommand(files: string[]): number {
   return Math.max(0, ...files.map(validateOne));
 }

@@ -5,7 +5,9 @@ const LEAST_SAMPLE = { cases: 3, ms: 1000 };
 export class WorkLeft {
   private done = 0;
   private total = 0;
-  /** Where the count stood when it was first seen. The target's start came before, and is no guide. */
+  /**
+   * Where the count stood when it was first seen. The target's start came before, and is no guide.
+   */
   private first: { done: number; atMs: number } | undefined;
 
   update(done: number, total: number, nowMs: number): void {

@@ -21,7 +21,10 @@ export function unlessThrown<Value>(work: () => Value): Value | undefined {
   }
 }
 
-/** Strict JSON: no NaN, no comments, no BOM. Never throws; undefined means that the text is not JSON. */
+/**
+ * Strict JSON: no NaN, no comments, no BOM. Never throws; undefined means that the text is not
+ * JSON.
+ */
 export const parseJson = (text: string): unknown => unlessThrown((): unknown => JSON.parse(text));
 
 /** Keeps the head and the tail of a long text. */

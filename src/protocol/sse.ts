@@ -2,7 +2,10 @@ import { createParser } from "eventsource-parser";
 
 const BOM_AS_LATIN1 = "\u00ef\u00bb\u00bf";
 
-/** Reads the `data` of server-sent events as bytes, so that invalid UTF-8 is still there to be judged. */
+/**
+ * Reads the `data` of server-sent events as bytes, so that invalid UTF-8 is still there to be
+ * judged.
+ */
 export class SseReader {
   private events: Buffer[] = [];
   private readonly parser = createParser({
@@ -18,7 +21,8 @@ export class SseReader {
   push(chunk: Buffer): Buffer[] {
     const text = this.withoutBom(chunk.toString("latin1"));
     if (text === "") return [];
-    // The parser holds a final CR back in case an LF follows, which would stall a stream that is left open.
+    // The parser holds a final CR back in case an LF follows, which would stall a stream that is
+    // left open.
     const fresh = this.endedInCr && text.startsWith("\n") ? text.slice(1) : text;
     this.endedInCr = text.endsWith("\r");
     return this.feed(fresh.replace(/\r\n?/g, "\n"));

@@ -12,7 +12,10 @@ import {
 } from "./json-signs.js";
 import { MESSAGE_VALUES } from "./limits.js";
 
-/** A message is kept whole up to this size. A larger one keeps about as much of the start of its strings. */
+/**
+ * A message is kept whole up to this size. A larger one keeps about as much of the start of its
+ * strings.
+ */
 const KEPT_BYTES = 100_000;
 /** What one string keeps of its start, until the message has KEPT_BYTES. */
 const LONG_HEAD = 16_384;
@@ -23,8 +26,9 @@ const KEPT_VALUES = 50_000;
 const ESCAPE = /^\\(["\\/bfnrt]|u[0-9a-fA-F]{4})/;
 
 /**
- * A large JSON message with its long strings and lists cut short, since no rule needs their ends and records hold many
- * replies. Ids, batches, lists of tool calls and whatever is not valid stay whole. Undefined if it has too many values.
+ * A large JSON message with its long strings and lists cut short, since no rule needs their ends
+ * and records hold many replies. Ids, batches, lists of tool calls and whatever is not valid stay
+ * whole. Undefined if it has too many values.
  */
 export function trimMessage(bytes: Buffer): Buffer | undefined {
   return bytes.length <= KEPT_BYTES ? bytes : new Trimmer(bytes).trim();
@@ -117,7 +121,10 @@ function gapOf(length: number): string {
   return `…[${length} more bytes]`;
 }
 
-/** Finds the closing quote and, in a valid string, the first place past `length` that is between two characters. */
+/**
+ * Finds the closing quote and, in a valid string, the first place past `length` that is between two
+ * characters.
+ */
 function scanString(
   bytes: Buffer,
   start: number,

@@ -1,4 +1,7 @@
-/** How a rule was broken. Reports group by it, baselines name it, and the fuzzer tells new from known by it. */
+/**
+ * How a rule was broken. Reports group by it, baselines name it, and the fuzzer tells new from
+ * known by it.
+ */
 export const CAUSES = {
   crash: "the agent exited or dropped the connection",
   "no-reply": "a reply did not come",

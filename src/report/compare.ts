@@ -26,19 +26,22 @@ export function compare(before: CheckResult, after: CheckResult): Comparison | u
   const is = outcomeOf(after);
   if (was === is) return compareCauses(before, after);
   const how = `It ${OUTCOMES[was].past}, and now ${OUTCOMES[is].present}.`;
-  // Only a pass ranks above anything. A failure is no better or worse than a check that was not judged.
-  // A plain skip comes of how the run was set up, and says nothing of the target.
+  // Only a pass ranks above anything. A failure is no better or worse than a check that was not
+  // judged. A plain skip comes of how the run was set up, and says nothing of the target.
   if (was === "pass" && is !== "skip") return { direction: "worse", how };
   if (is === "pass" && was !== "skip") return { direction: "better", how };
   return { direction: "changed", how };
 }
 
-/** Equal for two results that `compare` cannot tell apart from any third. */
+/** Results with the same key are interchangeable in `compare`. */
 export function comparisonKey(check: CheckResult): string {
   return JSON.stringify([outcomeOf(check), causesOf(check)]);
 }
 
-/** The causes that only the first result has. None if either is of a release that named no causes. */
+/**
+ * The causes that `check` has and `other` lacks. Empty if either comes from an older report, whose
+ * failures name no causes.
+ */
 export function causesOnlyIn(check: CheckResult, other: CheckResult): string[] {
   const shared = causesOf(other);
   if (shared.length === 0) return [];

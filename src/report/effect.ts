@@ -2,7 +2,9 @@ import { grouped } from "../protocol/lists.js";
 import type { CheckResult, Report } from "./schema.js";
 import { rank } from "./tiers.js";
 
-/** What a check means for the run's exit code. Every format goes by this, so that they all agree. */
+/**
+ * What a check means for the run's exit code. Every format goes by this, so that they all agree.
+ */
 export type Effect =
   | "pass"
   | "skip"

@@ -51,7 +51,7 @@ export function allowedLine(allowed: string[]): string {
   return allowed.join(" or ") || "anything";
 }
 
-/** A step can also offend with the right exit reason, by being late for one. */
+/** Whether its exit reason is the fault. A step with an allowed one can fail too, by being late. */
 export function isMisrecorded(step: ScenarioView["steps"][number]): boolean {
   return (
     step.offending && step.allowed.length > 0 && !step.allowed.includes(step.exit_reason ?? "")
@@ -126,9 +126,12 @@ function stepRow(step: ScenarioView["steps"][number], number: number, place: str
   };
 }
 
-/** Keeps the first and last marked rows and those nearest to them, or the last rows if none is marked. */
+/**
+ * Keeps the first and last marked rows and those nearest to them, or the last rows if none is
+ * marked.
+ */
 function nearMarks(rows: Row[], limit: number, noun: string): Row[] {
-  // A note on one row would take as much room as the row.
+  // Saying that one row is left out would take as much room as that row.
   if (rows.length <= limit + 1) return rows;
   const anchors = rows.some(isMarked)
     ? [rows.findIndex(isMarked), rows.findLastIndex(isMarked)]

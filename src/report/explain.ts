@@ -37,7 +37,7 @@ export function explain(check: CheckResult): Row[] {
   ]);
 }
 
-/** A warning gets the short form, which leaves the rule to a heading. */
+/** A warning is told briefly, and without its rule, which the caller puts in the heading. */
 export function explainProblem(problem: Problem): Row[] {
   const { first, symptom, isWarning } = problem;
   const [failure] = failuresOf(first);
@@ -65,7 +65,9 @@ export function inOneLine(failure: Failure, withActual = true): string {
   return parts.filter(Boolean).join("; ");
 }
 
-/** Several checks with the same symptom: one failure in full, and then what sets each check apart. */
+/**
+ * Several checks with the same symptom: one failure in full, and then what sets each check apart.
+ */
 function explainGroup(problem: Problem, failure: Failure): Row[] {
   const shared = sharedFix(problem);
   const rows = [
@@ -128,7 +130,9 @@ function furtherFailures(
   return rows;
 }
 
-/** Equal for failures of a runtime that differ only in their fault. Any other is a kind of its own. */
+/**
+ * Equal for failures of a runtime that differ only in their fault. Any other is a kind of its own.
+ */
 function kindOf(failure: Failure): string | Failure {
   const { cause, fault, detail, broke } = failure;
   return cause && fault ? JSON.stringify([cause, detail, broke?.id]) : failure;

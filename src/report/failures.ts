@@ -20,7 +20,10 @@ export function failuresOf(check: CheckResult): Failure[] {
   return isFailure(check) ? [check, ...more] : [...more];
 }
 
-/** The failure's own fix, then that of the general rule which the check's trigger made the target break. */
+/**
+ * The failure's own fix, then that of the general rule which the check's trigger made the target
+ * break.
+ */
 export function fixesFor(check: CheckResult, { fix = check.fix, broke }: Failure): string[] {
   return broke && broke.fix !== fix ? [fix, broke.fix] : [fix];
 }
@@ -29,7 +32,7 @@ export function seenLine({ seen }: Pick<Failure, "seen">): string | undefined {
   return seen && seen.times < seen.of ? `seen in ${seen.times} of ${seen.of} tries` : undefined;
 }
 
-/** What to expect of running it again. */
+/** Warns the reader if the rerun command may not show the failure. */
 export function noteOn(failure: Failure): string | undefined {
   const seen = seenLine(failure);
   if (!seen) return NOTES[failure.shown];
@@ -37,7 +40,7 @@ export function noteOn(failure: Failure): string | undefined {
   return failure.shown === "in-company" ? `${rate} ${NOTES[failure.shown]}` : rate;
 }
 
-/** Most passes need no words. That of a replay says how many tries it rests on. */
+/** A check that passed in a replay says how many tries that rests on. Other passes say nothing. */
 export function remarkOnPass({ status, message }: CheckResult): string | undefined {
   return status === "pass" && message !== "ok" ? message : undefined;
 }
@@ -62,7 +65,9 @@ export function causesOf(check: CheckResult): string[] {
   return [...new Set(failuresOf(check).map(causeOf))].filter(Boolean).sort();
 }
 
-/** A check that was judged shows that the target has its feature. One that was not shows nothing. */
+/**
+ * A check that was judged shows that the target has its feature. One that was not shows nothing.
+ */
 export function showsSupport({ feature, status }: CheckResult): boolean {
   return feature !== undefined && (status === "pass" || status === "fail");
 }

@@ -7,7 +7,10 @@ import { clip, inert, visible, visibleLines } from "./text.js";
 /** The runner cuts a message at 4,096 characters. */
 const MAX_MESSAGE = 4000;
 
-/** Workflow commands for GitHub Actions, one a line. Errors come first, since it shows only ten of each level. */
+/**
+ * Workflow commands for GitHub Actions, one a line. Errors come first, since it shows only ten of
+ * each level.
+ */
 export function renderAnnotations(report: Report): string {
   const notes = [...report.warnings, ...(report.held_back ?? [])];
   return [

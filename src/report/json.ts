@@ -1,6 +1,9 @@
 import { inert, visible } from "./text.js";
 
-/** JSON that is safe to print: the extra escapes all fall inside strings, where they change no value. */
+/**
+ * JSON that is safe to print: the extra escapes all fall inside strings, where they change no
+ * value.
+ */
 export function printableJson(value: unknown, indent = 0): string {
   const lines = JSON.stringify(value, null, indent).split("\n");
   return lines.map((line) => inert(visible(line))).join("\n");
@@ -8,7 +11,10 @@ export function printableJson(value: unknown, indent = 0): string {
 
 const PIECE_LENGTH = 65_536;
 
-/** What `printableJson` gives with an indent of 2, and a line end, in pieces: a large report is never held twice. */
+/**
+ * What `printableJson` gives with an indent of 2, and a line end, in pieces: a large report is
+ * never held twice.
+ */
 export function* jsonInPieces(value: unknown): Generator<string> {
   let piece = "";
   for (const part of partsOf(value, "\n")) {

@@ -2,12 +2,16 @@ import { clip, inert, visible, visibleLines } from "./text.js";
 
 const MAX_INLINE = 600;
 
-/** Escapes what is syntax anywhere in a line, bare links included. The text must not start its line. */
+/**
+ * Escapes what is syntax anywhere in a line, bare links included. The text must not start its line.
+ */
 export function text(raw: string): string {
   return visible(clip(raw, MAX_INLINE)).replace(/[\\`*_~[\]<>|&#$@]|:(?=\S)|(?<=www)\./gi, "\\$&");
 }
 
-/** For a target's words outside tables: in a code span GitHub also leaves mentions and emoji alone. */
+/**
+ * For a target's words outside tables: in a code span GitHub also leaves mentions and emoji alone.
+ */
 export function code(raw: string): string {
   const content = inert(visible(clip(raw, MAX_INLINE)));
   const ticks = ticksAround(content, 1);

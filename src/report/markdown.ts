@@ -12,7 +12,10 @@ import { gradeLine, nameOf, provenance, STATUSES, subjectLine } from "./summary.
 import { clip, counted } from "./text.js";
 import { TIERS } from "./tiers.js";
 
-/** GitHub drops a job summary of more than 1 MiB. This leaves room for a second report in the same step. */
+/**
+ * GitHub drops a job summary of more than 1 MiB. This leaves room for a second report in the same
+ * step.
+ */
 const MAX_BYTES = 500_000;
 const MAX_REASON = 8000;
 

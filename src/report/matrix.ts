@@ -4,7 +4,10 @@ import { code, table, text } from "./markdown-text.js";
 import type { CheckResult, Report } from "./schema.js";
 import { gradeWord, nameOf } from "./summary.js";
 
-/** The reports of one role, side by side. Agents and runtimes share no check, so each role has its own. */
+/**
+ * The reports of one role, side by side. Agents and runtimes share no check, so each role has its
+ * own.
+ */
 export interface Matrix {
   title: string;
   columns: { name: string; report: Report }[];

@@ -1,11 +1,15 @@
-/** What `visible` would spell out, and the spaces that a browser turns into plain ones when it copies them. */
+/**
+ * What `visible` would spell out, and the spaces that a browser turns into plain ones when it
+ * copies them.
+ */
 const UNPRINTABLE = /\n|(?:(?![ \n])[\p{Cc}\p{Cs}\p{Z}\p{Bidi_Control}\uFEFF\uFFFE\uFFFF])+/gu;
 /** `$(…)` drops a final line end, and dash has no `$'\n'`. */
 const DEFINE_NEWLINE = `nl="$(printf '\\nx')"; `;
 
 /**
- * The same shell command in one line of printable characters, which no format escapes and no terminal alters when it is
- * pasted. Whatever else the command holds must be inside single quotes, where `shellWord` puts it.
+ * The same shell command in one line of printable characters, which no format escapes and no
+ * terminal alters when it is pasted. Whatever else the command holds must be inside single quotes,
+ * where `shellWord` puts it.
  */
 export function pasteable(command: string): string {
   const line = command

@@ -15,7 +15,10 @@ export interface Problem {
   isWarning: boolean;
 }
 
-/** In the order in which to fix them: by tier, then by how many checks each fails. Known failures are left out. */
+/**
+ * In the order in which to fix them: by tier, then by how many checks each fails. Known failures
+ * are left out.
+ */
 export function problemsOf(report: Report): Problem[] {
   const failed = byTier([...failedAs(report, "failure"), ...failedAs(report, "warning")]);
   // A check without a symptom is a group of its own.

@@ -10,7 +10,10 @@ import type { Report } from "./schema.js";
 import { renderTap } from "./tap.js";
 import { trimmed } from "./trim.js";
 
-/** The formats that programs read are whole, and come in pieces. Those that people read are trimmed if huge. */
+/**
+ * The formats that programs read are whole, and come in pieces. Those that people read are trimmed
+ * if huge.
+ */
 const OUTPUTS = {
   json: { file: "report.json", pieces: jsonInPieces },
   tap: { file: "report.tap", pieces: renderTap },

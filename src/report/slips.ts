@@ -10,7 +10,9 @@ export interface Slips {
   checks: { id: string; rate: string }[];
 }
 
-/** Undefined if the grade is the highest, or if anything steady keeps the target from the next one. */
+/**
+ * Undefined if the grade is the highest, or if anything steady keeps the target from the next one.
+ */
 export function slipsBehindGrade(report: Report): Slips | undefined {
   if (!isGrade(gradeWord(report))) return undefined;
   const unmet = report.checks.filter(({ status }) => status !== "pass" && status !== "skip");

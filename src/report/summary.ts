@@ -17,7 +17,8 @@ export function subjectLine({ role, transport }: Report): string {
 /** The grade as every format words it. A baseline has no say in it. */
 export function gradeWord({ grade, incomplete, checks }: Report) {
   if (grade === "none") {
-    // Only a failed `core` check earns `none`. Older reports also give it where one could not be judged.
+    // Only a failed `core` check earns `none`. Older reports also give it where one could not be
+    // judged.
     const hasFailedCore = checks.some(({ status, tier }) => status === "fail" && tier === "core");
     return hasFailedCore ? grade : "incomplete";
   }

@@ -2,7 +2,7 @@ import { type Cause, CAUSES } from "./causes.js";
 import { failuresOf } from "./failures.js";
 import type { CheckResult, Failure } from "./schema.js";
 
-/** One mistake that has such a cause breaks many rules. */
+/** One mistake of such a kind, such as a crash, breaks many rules at once. */
 const FAR_REACHING: readonly string[] = [
   "crash",
   "no-reply",
@@ -12,7 +12,10 @@ const FAR_REACHING: readonly string[] = [
 ] satisfies Cause[];
 const WORDS = new Map<string, string>(Object.entries(CAUSES));
 
-/** The way in which failures of different checks are alike. Undefined in the reports of releases that gave no causes. */
+/**
+ * The way in which failures of different checks are alike. Undefined in the reports of releases
+ * that gave no causes.
+ */
 export function symptomOf(check: CheckResult): { key: string; text: string } | undefined {
   const [failure] = failuresOf(check);
   if (failure?.cause === undefined) return undefined;
@@ -21,12 +24,16 @@ export function symptomOf(check: CheckResult): { key: string; text: string } | u
   return { key, text: inWords(cause, detail) };
 }
 
-/** What must be equal too, beside the cause and its detail, for two failures to have one mistake behind them. */
+/**
+ * Two failures are taken for one mistake if they have the same cause, the same detail and the same
+ * scope. An empty scope joins failures of any rules and faults.
+ */
 function scopeOf(check: CheckResult, failure: Failure): (string | undefined)[] {
   const { cause = "", detail, fault, broke } = failure;
   if (FAR_REACHING.includes(cause)) return [];
   if (cause === "wrong-code" && isCatchAll(Number(detail))) return [];
-  // Any other cause, such as a bad member, can have as many mistakes behind it as there are rules and faults.
+  // Any other cause, such as a bad member, can have as many mistakes behind it as there are rules
+  // and faults.
   return mistakenReasons(failure) ?? [fault, broke?.id ?? check.id];
 }
 
@@ -42,8 +49,8 @@ function isCatchAll(code: number): boolean {
 }
 
 /**
- * If the runtime took one kind of failure for another: the exit reasons that it should have recorded.
- * Undefined if it accepted a bad reply, or refused a good one.
+ * If the runtime took one kind of failure for another: the exit reasons that it should have
+ * recorded. Undefined if it accepted a bad reply, or refused a good one.
  */
 function mistakenReasons({ cause, detail, record }: Failure): string[] | undefined {
   if (cause !== "wrong-reason" || detail === "ok" || record.kind !== "runtime") return undefined;

@@ -91,7 +91,10 @@ function noticeLines(report: Report, paint: Paint): string[] {
   );
 }
 
-/** Further lines begin with a bar: they may hold a target's stderr, which must not pass for a line of this report. */
+/**
+ * Further lines begin with a bar: they may hold a target's stderr, which must not pass for a line
+ * of this report.
+ */
 function notice(word: string, style: Style, text: string, paint: Paint): string[] {
   const [headline = "", ...rest] = visibleLines(text).map((line) => clip(line, MAX_REASON_WIDTH));
   const { first, last } = NOTICE_LINES;

@@ -3,7 +3,10 @@ import { unicodeEscape } from "../protocol/json.js";
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\uFEFF\uFFFE\uFFFF]/gu;
 const SHORT: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
-/** Spells out whatever could end a line, drive a terminal or break XML, so that a target's text stays one line of text. */
+/**
+ * Spells out whatever could end a line, drive a terminal or break XML, so that a target's text
+ * stays one line of text.
+ */
 export function visible(text: string): string {
   return text.replace(UNSAFE, (char) => SHORT[char] ?? unicodeEscape(char));
 }
@@ -13,8 +16,9 @@ export function visibleLines(text: string): string[] {
 }
 
 /**
- * Keeps a CI runner from obeying a line of its log. GitHub Actions obeys `::` at the start of a line and `##[` anywhere
- * in it; Azure Pipelines obeys `##vso[` anywhere. Inside a JSON string the escapes leave the value as it was.
+ * Keeps a CI runner from obeying a line of its log. GitHub Actions obeys `::` at the start of a
+ * line and `##[` anywhere in it; Azure Pipelines obeys `##vso[` anywhere. Inside a JSON string the
+ * escapes leave the value as it was.
  */
 export function inert(line: string): string {
   return line.replace(/^(\s*)::/, "$1\\u003a:").replace(/##(vso)?\[/gi, "#\\u0023$1[");

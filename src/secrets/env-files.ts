@@ -21,7 +21,10 @@ export function envFileTexts(command: string, cwd = "."): string[] {
   return [...files].flatMap((file) => textOf(file) ?? []);
 }
 
-/** Each word as a path, also from each folder that the command names, as in `cd app && python src/agent.py`. */
+/**
+ * Each word as a path, also from each folder that the command names, as in
+ * `cd app && python src/agent.py`.
+ */
 function pathsNamedBy(command: string, cwd: string): string[] {
   const modules = (command.match(PYTHON_MODULE) ?? []).map((name) => name.replaceAll(".", "/"));
   const words = [command, ...modules].join(" ");
@@ -51,7 +54,8 @@ function isFolder(path: string): boolean {
 /** What this process cannot read, its target cannot read either. */
 function textOf(file: string): string | undefined {
   return unlessThrown(() => {
-    // A virtual environment is often called .env too, and reading a pipe would take the target's input.
+    // A virtual environment is often called .env too, and reading a pipe would take the target's
+    // input.
     if (!statSync(file).isFile()) return undefined;
     return new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, "\n");
   });

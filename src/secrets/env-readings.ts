@@ -23,7 +23,9 @@ const PYTHON_CONTROLS: Record<string, string> = {
   v: "\v",
 };
 
-/** In single quotes, in double quotes, after a backslash, or bare. A word is one or more of these. */
+/**
+ * In single quotes, in double quotes, after a backslash, or bare. A word is one or more of these.
+ */
 const SHELL_PART = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)|([^\s'"\\;&|<>()]+)/gs;
 const SHELL_COMMENT_OR_ASSIGNMENT = new RegExp(
   String.raw`(?<![^\s;])(?:#[^\n]*|([A-Za-z_]\w*)=((?:${SHELL_PART.source})+))`,

@@ -5,7 +5,10 @@ import type { Place } from "./shapes.js";
 
 export const MASK = "[redacted]";
 
-/** ECP's own words are no secret, even where a variable has one as its value, and masking one would break a rule. */
+/**
+ * ECP's own words are no secret, even where a variable has one as its value, and masking one would
+ * break a rule.
+ */
 export const PROTOCOL_WORDS = [
   "jsonrpc",
   "id",

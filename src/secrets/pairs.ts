@@ -7,16 +7,16 @@ export type Variable = [name: string, value: string];
 const NAME = String.raw`[\w.-]+(?: [A-Za-z]+)?`;
 const PAIR = new RegExp(String.raw`^\s*(${NAME}) *= *([^=].*|)$`, "s");
 /**
- * A list is parted by the first of these that it has, and the others are then within its values. Values such as
- * `Bearer abc` hold the last three too, so those count only before a name.
+ * Only the first of these that a list has separates its items. `&`, a comma and a space also occur
+ * within values, as in `Bearer abc`, so they count only if a `name=` follows.
  */
 const SEPARATORS = [/;/, /\n/, /&(?=[\w.-]+=)/, /,(?= ?[\w.-]+=)/, / (?=[\w.-]+=)/];
 const QUOTED_VALUE = String.raw`= *(?:"[^"]*"|'[^']*'|\{[^}]*\})`;
 const QUOTED = /^(?:".*"|'.*'|\{.*\})$/s;
 
 /**
- * The members of JSON, or the items of a list of `name=value` pairs. An item that is no pair has no name.
- * Undefined if the text is neither.
+ * The members of JSON, or the items of a list of `name=value` pairs. An item that is no pair has no
+ * name. Undefined if the text is neither.
  */
 export function pairsIn(text: string): Variable[] | undefined {
   const json = /^[[{]/.test(text) ? parseJson(text) : undefined;

@@ -47,7 +47,10 @@ export function piecesOf(secret: string): string[] {
   return Array.from({ length: count }, (_, at) => secret.slice(at, at + DISTINCT_LENGTH));
 }
 
-/** Records and targets shorten long text, and may cut a secret in two. So pieces of one are masked where they meet a cut. */
+/**
+ * Records and targets shorten long text, and may cut a secret in two. So pieces of one are masked
+ * where they meet a cut.
+ */
 export function* placesAtCuts(pieces: ReadonlySet<string>, text: string): Generator<Place> {
   const isPieceAt = (at: number) => pieces.has(text.slice(at, at + DISTINCT_LENGTH));
   let coveredTo = 0;

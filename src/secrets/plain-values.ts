@@ -36,7 +36,10 @@ export function isWord(text: string): boolean {
   return /^([A-Za-z][a-z]{0,13}|[A-Z]{1,14})$/.test(text) && !/[^aeiouy]{5}/i.test(text);
 }
 
-/** A password may begin with a slash too, so an unusual path counts only if it is there, or its folder is. */
+/**
+ * A password may begin with a slash too, so an unusual path counts only if it is there, or its
+ * folder is.
+ */
 export function isRootedPath(value: string): boolean {
   if (!ROOTED_PATH.test(value)) return false;
   const mayBeKey = (part: string) => /[A-Z]/.test(part) && isRandom(part);

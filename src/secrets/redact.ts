@@ -32,7 +32,10 @@ const COMMON_WORDS = [
   "password",
   "postgres",
 ];
-/** A secret up to this length may also occur as an ordinary word or number. One that the user gave is more surely a secret, so its limits are lower. */
+/**
+ * A secret up to this length may also occur as an ordinary word or number. One that the user gave
+ * is more surely a secret, so its limits are lower.
+ */
 const LONGEST_ORDINARY = { given: { word: 7, number: 5 }, found: { word: 11, number: 7 } };
 
 export interface Redactor {

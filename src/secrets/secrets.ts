@@ -33,9 +33,15 @@ const PUBLIC_HEADER = /^(accept(-\w+)?|content-type|user-agent|origin|host|cache
 /** A flag before a space, or any name before `=` or `:`. */
 const NAME = String.raw`(?<![\w-])(-[\w-]+(?= )|[\w-]+(?=\\?["']?[=:]))`;
 const BETWEEN = String.raw`\\?["']?(?:[=:] ?| )`;
-/** In double quotes, in single quotes, or bare. It is no variable, no command (\x60 is a backtick) and no flag. */
+/**
+ * In double quotes, in single quotes, or bare. It is no variable, no command (\x60 is a backtick)
+ * and no flag.
+ */
 const VALUE = String.raw`\\?"([^"\\$\x60]+)|'([^']+)|([^\s"'\\$\x60{-][^\s"';]*)`;
-/** As in `API_KEY=value`, `--api-key value`, `-k value` and `"api_key": "value"`, also inside the quotes of `sh -c`. The value is only looked at, since it may hold further names. */
+/**
+ * As in `API_KEY=value`, `--api-key value`, `-k value` and `"api_key": "value"`, also inside the
+ * quotes of `sh -c`. The value is only looked at, since it may hold further names.
+ */
 const NAMED_VALUE = new RegExp(`${NAME}(?=${BETWEEN}(?:${VALUE}))`, "g");
 
 export const isSecretHeader = (name: string): boolean => !PUBLIC_HEADER.test(name);
@@ -72,7 +78,9 @@ function isSecretInQuery(name: string, value: string): boolean {
   return isSecretName(name) || !SHORT_WORD_OR_NUMBER.test(value);
 }
 
-/** The token after a scheme, each cookie's value, and the name and password of Basic credentials. */
+/**
+ * The token after a scheme, each cookie's value, and the name and password of Basic credentials.
+ */
 function partsOfHeader(value: string): string[] {
   const tokens = [...value.matchAll(/[ =]([^\s;,=]+)(?=[;,]|$)/g)].map(([, token = ""]) => token);
   const basic = /^Basic +(\S+)$/i.exec(value)?.[1];

@@ -1,4 +1,5 @@
-// Secrets that their form gives away, wherever the target has them from. No pattern here scans any text twice.
+// Secrets that their form gives away, wherever the target has them from. No pattern here scans any
+// text twice.
 
 export type Place = [start: number, end: number];
 

@@ -1,6 +1,8 @@
 import { unicodeEscape } from "../protocol/json.js";
 
-/** The secret as JSON libraries and Python write it, also inside other JSON, and in URLs and Base64. */
+/**
+ * The secret as JSON libraries and Python write it, also inside other JSON, and in URLs and Base64.
+ */
 export function spellingsOf(secret: string): string[] {
   const json = escapedForJson(secret);
   const python = json.replace(/\\(.)/g, (escape, char) => (char === '"' ? '"' : escape));
@@ -31,7 +33,10 @@ function escapedForJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
 }
 
-/** Its Base64 depends on where it starts within a longer text. The characters that it shares with its neighbours are left out. */
+/**
+ * Its Base64 depends on where it starts within a longer text. The characters that it shares with
+ * its neighbours are left out.
+ */
 function inBase64(bytes: Buffer): string[] {
   return [0, 1, 2].flatMap((shift) => {
     const shifted = Buffer.concat([Buffer.alloc(shift), bytes]);

@@ -12,7 +12,9 @@ const QUERY = /:\/\/[^\s?"']*\?([^\s#"']+)/g;
 /** Whether the whole text is one URL, of any scheme. */
 export const isUrlValue = (text: string): boolean => /^[a-z][\w+:.-]*:\/\/\S*$/i.test(text);
 
-/** The login of each URL in the text, and the secret values of its query, as written and as sent. */
+/**
+ * The login of each URL in the text, and the secret values of its query, as written and as sent.
+ */
 export function secretsInUrls(text: string, isSecret: SecretTest): string[] {
   const logins = [...text.matchAll(LOGIN)].map(([, login = ""]) => login);
   const unescaped = isUrlValue(text) ? UNESCAPED_LOGIN.exec(text)?.[1] : undefined;

@@ -11,7 +11,10 @@ const BEGINS_LIKE_KEY = new RegExp(`^(${KEY_PREFIX}|eyJ|Bearer |Basic |-----BEGI
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SWITCH = /^(true|false|none|null)$/i;
 const URL_WITH_LOGIN = /^[\w+]+:\/\/[^/]*@/;
-/** A list within a list is usual, as a URL's query in a connection string. Much deeper ones are noise. */
+/**
+ * A list within a list is usual, as a URL's query in a connection string. Much deeper ones are
+ * noise.
+ */
 const DEEPEST_LIST = 4;
 
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
@@ -49,7 +52,10 @@ export function secretsByDefault([name, written]: Variable, depth = 0): string[]
   ];
 }
 
-/** For an inherited variable. Much in an environment is long and random, such as a commit's hash, so the name decides. */
+/**
+ * For an inherited variable. Much in an environment is long and random, such as a commit's hash, so
+ * the name decides.
+ */
 export function secretsByName([name, written]: Variable, depth = 0): string[] {
   const value = written.trim();
   const pairs = depth < DEEPEST_LIST ? (pairsIn(value) ?? []) : [];

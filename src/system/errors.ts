@@ -5,12 +5,18 @@ export class UsageError extends Error {
   override name = "UsageError";
 }
 
-/** The run cannot go on, through no proven fault of the target. The report says why; the command exits 3. */
+/**
+ * The run cannot go on, through no proven fault of the target. The report says why; the command
+ * exits 3.
+ */
 export class Incomplete extends Error {
   override name = "Incomplete";
 }
 
-/** One line for an error that is neither the user's nor the target's. With `debug`, its stack follows. */
+/**
+ * One line for an error that is neither the user's nor the target's. With `debug`, its stack
+ * follows.
+ */
 export function describeOwnError(error: unknown, debug: boolean): string {
   const line = error instanceof Incomplete ? error.message : describeUnexpected(error);
   return debug ? `${line}\n${inspect(error)}` : line;

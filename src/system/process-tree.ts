@@ -8,12 +8,16 @@ import type { Exit } from "./exit.js";
 import { openPipes } from "./pipes.js";
 import { within } from "./wait.js";
 
-/** Time between SIGTERM and SIGKILL: enough for a wrapper such as `docker run` to pass the signal on. */
+/**
+ * Time between SIGTERM and SIGKILL: enough for a wrapper such as `docker run` to pass the signal
+ * on.
+ */
 const TERMINATION_GRACE_MS = 500;
 
 /**
- * Becomes the shell that runs $1, with the variable $2 set. First it leaves a watcher in the group, which ends the tree
- * as `stop` does once descriptor 3 closes. That happens however this process ends, so no signal needs a handler here.
+ * Becomes the shell that runs $1, with the variable $2 set. First it leaves a watcher in the group,
+ * which ends the tree as `stop` does once descriptor 3 closes. That happens however this process
+ * ends, so no signal needs a handler here.
  */
 const LAUNCHER = `
 ( trap '' HUP INT QUIT TERM USR1 USR2; {
@@ -40,7 +44,10 @@ interface Options {
   sockets?: boolean;
 }
 
-/** A shell line and all its descendants. The caller must read or resume stdout; stderr is always drained. */
+/**
+ * A shell line and all its descendants. The caller must read or resume stdout; stderr is always
+ * drained.
+ */
 export class ProcessTree {
   readonly stdin: Writable;
   readonly stdout: Readable;
@@ -60,7 +67,9 @@ export class ProcessTree {
   private stopping: Promise<void> | undefined;
   private tail = Buffer.alloc(0);
 
-  /** Throws `Incomplete` if the system gives us no process, which says nothing about the command. */
+  /**
+   * Throws `Incomplete` if the system gives us no process, which says nothing about the command.
+   */
   constructor(command: string, options: Options) {
     const { child, pid, stdin, stdout, stderr } = launch(command, this.variable, options);
     this.pid = pid;

@@ -5,7 +5,10 @@ import { isObject } from "../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../protocol/limits.js";
 import { firstLineOf, UsageError } from "./errors.js";
 
-/** The parser takes a hundred times a file's size in memory. A baseline of every check is a twentieth of this. */
+/**
+ * The parser takes a hundred times a file's size in memory. A baseline that lists every check is a
+ * twentieth of this limit.
+ */
 const YAML_BYTES = 1024 * 1024;
 const CHUNK_BYTES = 64 * 1024;
 

@@ -1,4 +1,7 @@
-/** Waits for the promise, but no longer than `ms`. Says whether it settled in time. Throws if the signal aborts. */
+/**
+ * Waits for the promise, but no longer than `ms`. Says whether it settled in time. Throws if the
+ * signal aborts.
+ */
 export async function within(
   ms: number,
   promise: Promise<unknown>,
@@ -12,7 +15,8 @@ export async function within(
   const settle = () => finish(true);
   const giveUp = () => finish(false);
   promise.then(settle, settle);
-  // On a busy machine a timer can fire ahead of input that has already arrived; the immediate lets that be read first.
+  // On a busy machine a timer can fire ahead of input that has already arrived; the immediate lets
+  // that be read first.
   const timer = setTimeout(() => setImmediate(giveUp), Math.max(0, ms));
   signal?.addEventListener("abort", giveUp);
 

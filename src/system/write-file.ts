@@ -53,7 +53,10 @@ function write(file: string, pieces: Iterable<string>, mode?: number): void {
   }
 }
 
-/** Throws if the file cannot be written, so that this is known before any step is paid for. Makes the file's folder. */
+/**
+ * Throws if the file cannot be written, so that this is known before any step is paid for. Makes
+ * the file's folder.
+ */
 export function checkWritable(file: string, flag: string): void {
   try {
     const existing = statOf(file);
@@ -82,7 +85,8 @@ export function makeFolder(folder: string): void {
 }
 
 function cannotWrite(file: string, error: unknown): string {
-  // Node ends its message with the system call and its path, which may be that of the temporary file.
+  // Node ends its message with the system call and its path, which may be that of the temporary
+  // file.
   const cause = messageOf(error).replace(/, \w+( '.*)?$/s, "");
   return `cannot write ${file}: ${cause}`;
 }

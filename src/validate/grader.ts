@@ -1,4 +1,5 @@
-// What the schema cannot say about a grader: keys that do nothing, and patterns that do not compile.
+// What the schema cannot say about a grader: keys that do nothing, and patterns that do not
+// compile.
 import { isObject, type JsonObject } from "../protocol/json.js";
 import { type Findings, type Located, UNRELEASED } from "./problem.js";
 import { pythonRegexError } from "./python-regex.js";

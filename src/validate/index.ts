@@ -12,11 +12,17 @@ export interface Validation {
   /** Undefined if the file is none of the three kinds, which is then its one problem. */
   kind: FileKind | undefined;
   problems: Problem[];
-  /** What the reference runtime ignores, misreads or does not know yet, in a file that is valid all the same. */
+  /**
+   * What the reference runtime ignores, misreads or does not know yet, in a file that is valid all
+   * the same.
+   */
   warnings: string[];
 }
 
-/** Checks an ECP manifest, report or audit record. Throws a UsageError if the file cannot be read or parsed. */
+/**
+ * Checks an ECP manifest, report or audit record. Throws a UsageError if the file cannot be read or
+ * parsed.
+ */
 export function validateFile(file: string): Validation {
   const { kind, findings } = inspectFile(file);
   return {
@@ -26,7 +32,10 @@ export function validateFile(file: string): Validation {
   };
 }
 
-/** A manifest with its datasets. Throws a UsageError with the first problem that keeps it from being played. */
+/**
+ * A manifest with its datasets. Throws a UsageError with the first problem that keeps it from being
+ * played.
+ */
 export function readManifest(file: string): Manifest {
   const { manifest, findings } = inspectFile(file);
   if (manifest === undefined) throw new UsageError(`${file}: is not an ECP manifest`);
@@ -62,7 +71,10 @@ function inspectFile(file: string): Inspection {
   return { kind, findings, manifest };
 }
 
-/** The keys that only one kind has. The kind with the most wins, so one missing or misspelt key does not mislead. */
+/**
+ * The keys that only one kind has. The kind with the most wins, so one missing or misspelt key does
+ * not mislead.
+ */
 const OWN_KEYS: [FileKind, string[]][] = [
   ["manifest", ["manifest_version", "name", "target"]],
   ["report", ["passed", "total", "failed", "audit"]],

@@ -1,4 +1,5 @@
-// js-yaml 4 ships no types, and @types/js-yaml lacks its options for limits. This is the part that is used.
+// js-yaml 4 ships no types, and @types/js-yaml lacks its options for limits. This is the part that
+// is used.
 declare module "js-yaml" {
   export interface Type {
     tag: string;

@@ -19,13 +19,18 @@ export interface Manifest {
   needs: string[];
   requireCapabilities: boolean;
   scenarios: ManifestScenario[];
-  /** Those of `validate`, and its problems that spoil only the grading, each with the file's name. */
+  /**
+   * Those of `validate`, and its problems that spoil only the grading, each with the file's name.
+   */
   warnings: string[];
 }
 
 export interface ManifestScenario {
   name: string;
-  /** The inputs are the rows of a dataset. The reference runtime sends them all to one agent, in order. */
+  /**
+   * The inputs are the rows of a dataset. The reference runtime sends them all to one agent, in
+   * order.
+   */
   isDataset: boolean;
   /** A dataset is not kept in memory: each pass over its inputs reads its file again. */
   inputs: Iterable<string>;

@@ -26,7 +26,10 @@ export class ProblemList {
   private readonly counts = new Map<string, number>();
   private unlisted = 0;
 
-  /** `withPlace` gives the message with its line. Finding that can be slow, so it is asked only for those listed. */
+  /**
+   * `withPlace` gives the message with its line. Finding that can be slow, so it is asked only for
+   * those listed.
+   */
   add(path: string, message: string, withPlace = () => message): void {
     const alike = this.counts.get(message) ?? 0;
     if (alike >= MOST_ALIKE || this.listed.length >= MOST_LISTED) {
@@ -51,7 +54,10 @@ export class ProblemList {
 
 export class Findings {
   readonly problems = new ProblemList();
-  /** These spoil only the grading, so the reference runtime still plays the manifest, and so does --manifest. */
+  /**
+   * These spoil only the grading, so the reference runtime still plays the manifest, and so does
+   * --manifest.
+   */
   readonly gradingProblems = new ProblemList();
   readonly warnings = new ProblemList();
 

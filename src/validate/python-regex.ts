@@ -1,6 +1,10 @@
-// Whether Python 3.11 can compile a pattern. JavaScript's own parser cannot tell: each accepts what the other refuses.
+// Whether Python 3.11 can compile a pattern. JavaScript's own parser cannot tell: each accepts what
+// the other refuses.
 
-/** The fewest and the most characters that a piece of a pattern matches. A look-behind needs the two to be equal. */
+/**
+ * The fewest and the most characters that a piece of a pattern matches. A look-behind needs the two
+ * to be equal.
+ */
 interface Width {
   min: number;
   max: number;

@@ -49,7 +49,10 @@ function checkCharacters(text: string, refusals: ProblemList, warnings: ProblemL
   }
 }
 
-/** The reference runtime loads a manifest in JSON as YAML too. Valid JSON stays valid, so these are only warnings. */
+/**
+ * The reference runtime loads a manifest in JSON as YAML too. Valid JSON stays valid, so these are
+ * only warnings.
+ */
 export function checkJsonAsYaml(text: string, { warnings }: Findings): void {
   checkCharacters(text, warnings, warnings);
   if (text.includes("\t")) addAt(warnings, text, text.indexOf("\t"), TAB);
@@ -214,7 +217,10 @@ function isScalarButNoText(value: unknown): boolean {
   return value === null || value instanceof Date || ["number", "boolean"].includes(typeof value);
 }
 
-/** js-yaml adds a line end to a file that has none. Says whether the block that ends the file has kept it. */
+/**
+ * js-yaml adds a line end to a file that has none. Says whether the block that ends the file has
+ * kept it.
+ */
 function endsInAddedLineEnd({ written, value }: Scalar): boolean {
   const keepsLineEnds = /^.\d?\+/.test(written);
   const lastLineHasText = /\n *[^ \n][^\n]*$/.test(written);

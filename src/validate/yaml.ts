@@ -1,10 +1,14 @@
-// YAML as PyYAML, the reference runtime's loader, reads it. The `yaml` package takes five times the memory of js-yaml.
+// YAML as PyYAML, the reference runtime's loader, reads it. The `yaml` package takes five times the
+// memory of js-yaml.
 import { DEFAULT_SCHEMA, load, Type, YAMLException } from "js-yaml";
 import { hintOnSpaces } from "../system/read-file.js";
 import type { Findings } from "./problem.js";
 import { pyYamlListener } from "./pyyaml.js";
 
-/** Merged keys count as values. Plenty for shared graders, and far short of a file that expands without end. */
+/**
+ * Merged keys count as values. Plenty for shared graders, and far short of a file that expands
+ * without end.
+ */
 export const MOST_VALUES = 300_000;
 
 function scalar(name: string, form: RegExp, construct: (text: string) => unknown): Type {

@@ -22,7 +22,9 @@ interface Entry {
   place: string;
 }
 
-/** The flags that a config file stands for. Throws a UsageError that names the line of a mistake. */
+/**
+ * The flags that a config file stands for. Throws a UsageError that names the line of a mistake.
+ */
 export function readConfig(file: string): Partial<RunFlags> {
   const options: Record<string, unknown> = {};
   for (const entry of entriesOf(file)) {

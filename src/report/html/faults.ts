@@ -83,7 +83,9 @@ function recordedView({ recorded }: JudgedRow): Markup {
   return markup`<code>${clip(recorded, 60)}</code>`;
 }
 
-/** Where a row fails for something else, a list that has the recorded reason would read as a pass. */
+/**
+ * Where a row fails for something else, a list that has the recorded reason would read as a pass.
+ */
 function reasonTerms(row: JudgedRow): Term[] {
   // The runtime went on with another agent, and so had nothing to record.
   if (row.verdict === "pass" && row.recorded === null) return [];

@@ -68,8 +68,9 @@ function headingView({ name, report }: Matrix["columns"][number]): Markup {
 }
 
 /**
- * The script looks a comparison up as `comparisons[from][to]`, by the `data-result` of the two cells. Equal results
- * share a number, so that the page does not grow with the square of its columns.
+ * The script looks a comparison up as `comparisons[from][to]`, by the `data-result` of the two
+ * cells. Equal results share a number, so that the page does not grow with the square of its
+ * columns.
  */
 function rowView({ check, cells }: MatrixRow, matrix: Matrix): Markup {
   const results = cells.filter((cell) => cell !== undefined);

@@ -58,7 +58,10 @@ function eventView(event: Event): Markup {
   return entry(classes, event.at_ms, DIRECTIONS[event.direction], messageView(event));
 }
 
-/** A long message is shortened around its mark, so that it cannot push the reply out of view. It opens to the whole. */
+/**
+ * A long message is shortened around its mark, so that it cannot push the reply out of view. It
+ * opens to the whole.
+ */
 function messageView(event: Event): Markup {
   const [before, mark, after] = splitAtMark(event);
   const whole = markedText(before, mark, after);

@@ -25,7 +25,10 @@ export function scenariosView(record: RuntimeRecordView): Markup {
     ${hasMoreSteps && fold("The steps around it", inset([failed]))}${foldedOthers}`;
 }
 
-/** A step with the given fault stands out. A status is what the runtime recorded, so it is not coloured as a verdict. */
+/**
+ * A step with the given fault stands out. A status is what the runtime recorded, so it is not
+ * coloured as a verdict.
+ */
 export function scenarioView(scenario: ScenarioView, fault?: string): Markup {
   const { initialize, steps } = scenario;
   const cards = steps.map((step) => {

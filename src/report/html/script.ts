@@ -1,6 +1,7 @@
 /**
- * The one script of every page. It filters the elements that have `data-status` (words) and `data-tier`, and hides
- * each `data-group` left empty. The address holds all the state: filters in the query, a check in the fragment.
+ * The one script of every page. It filters the elements that have `data-status` (words) and
+ * `data-tier`, and hides each `data-group` left empty. The address holds all the state: filters in
+ * the query, a check in the fragment.
  */
 export const SCRIPT = /* JS */ `
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -129,7 +130,8 @@ function scrollToItem(item) {
 
 function copy(button) {
   getSelection().selectAllChildren(button.previousElementSibling);
-  // Unlike navigator.clipboard, this works on a page served over plain HTTP, as CI artifacts often are.
+  // Unlike navigator.clipboard, this works on a page served over plain HTTP, as CI artifacts often
+  // are.
   button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
 }
 

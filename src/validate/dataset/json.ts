@@ -53,7 +53,10 @@ function isFalseInPython(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.keys(value).length === 0 : !value;
 }
 
-/** One JSON document, so it is read whole. Only its inputs and expected tools count: its graders are not ECP's. */
+/**
+ * One JSON document, so it is read whole. Only its inputs and expected tools count: its graders are
+ * not ECP's.
+ */
 export function* evalPortInputs(file: DatasetFile): Generator<string> {
   if (file.hasBom) file.warn(BOM_IS_REFUSED);
   const suite = parseObject(file, readDocument(file.name));
@@ -86,7 +89,10 @@ function parseObject(file: DatasetFile, text: string, line?: number): JsonObject
   return undefined;
 }
 
-/** Python writes and reads NaN and Infinity. Each becomes a list such as `["NaN"]`, which is JSON, and still no string. */
+/**
+ * Python writes and reads NaN and Infinity. Each becomes a list such as `["NaN"]`, which is JSON,
+ * and still no string.
+ */
 function withoutPythonNumbers(text: string): string {
   return text.replace(STRING_OR_PYTHON_NUMBER, (token) =>
     token.startsWith('"') ? token : `["${token}"]`,

@@ -1,4 +1,5 @@
-// Reads a scenario's dataset as its author meant it, and warns where the reference runtime would read it otherwise.
+// Reads a scenario's dataset as its author meant it, and warns where the reference runtime would
+// read it otherwise.
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { JsonObject } from "../../protocol/json.js";

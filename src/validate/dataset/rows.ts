@@ -1,4 +1,5 @@
-// The lines of a file and the rows of a CSV, as Python reads them. CSV libraries differ from it on stray quotes.
+// The lines of a file and the rows of a CSV, as Python reads them. CSV libraries differ from it on
+// stray quotes.
 import { UsageError } from "../../system/errors.js";
 import { textChunksOf } from "../../system/read-file.js";
 
