@@ -45,8 +45,9 @@ function negotiate(offer: unknown): string {
   if (legacyRuntime) return `${MAJOR}.${MINOR}`;
   const match = typeof offer === "string" ? /^(0|[1-9]\d*)\.(0|[1-9]\d*)$/.exec(offer) : null;
   if (!match) throw invalidParams('protocol_version must be a string such as "1.0"');
-  if (Number(match[1]) !== MAJOR)
+  if (Number(match[1]) !== MAJOR) {
     throw new ResponseError(VERSION_UNSUPPORTED, `This agent speaks ECP ${MAJOR}.x only`);
+  }
   return `${MAJOR}.${Math.min(MINOR, Number(match[2]))}`;
 }
 

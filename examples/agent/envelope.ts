@@ -7,8 +7,9 @@ import { isObject, MAX_MESSAGE_BYTES, parseJson, type JsonObject } from "./json.
 
 /** The reply to one line or HTTP body, as one line of JSON; undefined if none is due. */
 export async function answer(bytes: Uint8Array): Promise<string | undefined> {
-  if (bytes.length > MAX_MESSAGE_BYTES)
+  if (bytes.length > MAX_MESSAGE_BYTES) {
     return stringify(invalid(null, `larger than ${MAX_MESSAGE_BYTES} bytes`));
+  }
   let message: unknown;
   try {
     message = parseJson(bytes);
@@ -33,8 +34,9 @@ async function answerOne(message: unknown): Promise<JsonObject | undefined> {
   if (jsonrpc !== "2.0") return invalid(id, 'jsonrpc must be "2.0"');
   if (isResponse(message)) return undefined;
   if (typeof method !== "string") return invalid(id, "method must be a string");
-  if (params !== undefined && !isStructured(params))
+  if (params !== undefined && !isStructured(params)) {
     return invalid(id, "params must be an object or an array");
+  }
 
   const response = await dispatch(method, params);
   const isNotification = !("id" in message);

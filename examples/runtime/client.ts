@@ -78,10 +78,12 @@ function parseMessage(text: string): JsonObject {
   } catch {
     throw new Failure("protocol_error", `the reply is not JSON: ${quote(text)}`);
   }
-  if (isDeeperThan(MAX_DEPTH, message))
+  if (isDeeperThan(MAX_DEPTH, message)) {
     throw new Failure("protocol_error", "the reply is nested too deeply");
-  if (!isObject(message))
+  }
+  if (!isObject(message)) {
     throw new Failure("protocol_error", `the reply is not an object: ${quote(message)}`);
+  }
   return message;
 }
 
@@ -89,16 +91,19 @@ function resultOf(reply: JsonObject, id: number): unknown {
   const hasResult = "result" in reply;
   const hasError = "error" in reply;
   const isUnattributedError = hasError && reply.id === null;
-  if (reply.jsonrpc !== "2.0")
+  if (reply.jsonrpc !== "2.0") {
     throw new Failure("protocol_error", 'the reply lacks "jsonrpc": "2.0"');
+  }
   if (reply.id !== id && !isUnattributedError) {
     throw new Failure("protocol_error", `the reply's id is ${quote(reply.id)}, not ${id}`);
   }
-  if (hasResult === hasError)
+  if (hasResult === hasError) {
     throw new Failure("protocol_error", "the reply needs exactly one of result and error");
+  }
   if (hasResult) return reply.result;
-  if (!isErrorObject(reply.error))
+  if (!isErrorObject(reply.error)) {
     throw new Failure("protocol_error", `malformed error: ${quote(reply.error)}`);
+  }
   throw new Failure("agent_error", `the agent replied with the error ${quote(reply.error)}`);
 }
 

@@ -26,8 +26,9 @@ export async function grade(
 ): Promise<Check> {
   try {
     // An agent that does not report its calls would pass any ban.
-    if (grader.condition === "not_called" && !capabilities.tool_calls)
+    if (grader.condition === "not_called" && !capabilities.tool_calls) {
       throw new Error("not_called needs an agent that declares the capability tool_calls");
+    }
     if (grader.type === "text_match") return gradeText(grader, result);
     if (grader.type === "tool_usage") return gradeTools(grader, result.tool_calls ?? []);
     if (grader.type === "llm_judge") return await gradeByJudge(grader, result, seconds);
@@ -53,8 +54,9 @@ function gradeText(
   result: StepResult,
 ): Check {
   const expected = condition === "regex" ? pattern : value;
-  if (typeof expected !== "string")
+  if (typeof expected !== "string") {
     throw new Error("text_match needs a string as its value or pattern");
+  }
   const text = textOf(field, result) ?? "";
   const reasoning = `${String(condition)} ${quote(expected)}; got ${quote(text)}`;
   return check("text_match", String(field), matches(condition, text, expected), reasoning);
@@ -65,8 +67,9 @@ async function gradeByJudge(
   result: StepResult,
   seconds: number,
 ) {
-  if (typeof prompt !== "string" || prompt.trim() === "")
+  if (typeof prompt !== "string" || prompt.trim() === "") {
     throw new Error("llm_judge needs a prompt");
+  }
   const { passed, reasoning } = await askJudge(prompt, textOf(field, result) ?? "", seconds);
   return check("llm_judge", String(field), passed, reasoning);
 }

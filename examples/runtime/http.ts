@@ -54,8 +54,9 @@ function credentialsIn(url: URL): { Authorization?: string } {
 
 async function* readMessages(pending: Promise<Response>): AsyncGenerator<string, void> {
   const response = await pending;
-  if (response.statusCode !== 200)
+  if (response.statusCode !== 200) {
     throw new Failure("transport_error", `HTTP status ${response.statusCode}`);
+  }
   const [contentType] = [response.headers["content-type"]].flat();
   const mediaType = contentType?.split(";")[0]?.trim().toLowerCase();
   if (mediaType === "text/event-stream") yield* readEvents(decode(response));
@@ -66,16 +67,18 @@ async function* readMessages(pending: Promise<Response>): AsyncGenerator<string,
 /** TextDecoder drops the BOM that an event stream may start with. */
 async function* decode({ body }: Response): AsyncGenerator<string> {
   const decoder = new TextDecoder();
-  for await (const bytes of body as AsyncIterable<Buffer>)
+  for await (const bytes of body as AsyncIterable<Buffer>) {
     yield decoder.decode(bytes, { stream: true });
+  }
 }
 
 async function readBody(texts: AsyncIterable<string>): Promise<string> {
   let body = "";
   for await (const text of texts) {
     body += text;
-    if (body.length > MAX_MESSAGE_LENGTH)
+    if (body.length > MAX_MESSAGE_LENGTH) {
       throw new Failure("protocol_error", "the HTTP body is too long");
+    }
   }
   return body;
 }
@@ -86,8 +89,9 @@ async function* readEvents(texts: AsyncIterable<string>): AsyncGenerator<string>
     maxBufferSize: MAX_MESSAGE_LENGTH,
     onEvent: ({ data }) => events.push(data),
     onError({ type }) {
-      if (type === "max-buffer-size-exceeded")
+      if (type === "max-buffer-size-exceeded") {
         throw new Failure("protocol_error", "an SSE event is too long");
+      }
     },
   });
   // The parser holds a final CR back until it sees whether LF follows, and with it the reply. So it

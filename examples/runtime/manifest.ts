@@ -35,8 +35,9 @@ export function loadManifest(path: string): Manifest {
       typeof value === "bigint" ? exactInteger(String(value)) : value;
     const yaml = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     const root: unknown = parse(yaml, exactly, { merge: true, intAsBigInt: true });
-    if (!isObject(root) || root.manifest_version !== "v1")
+    if (!isObject(root) || root.manifest_version !== "v1") {
       throw new Error('manifest_version must be "v1"');
+    }
     const scenarios = objects(root.scenarios, "scenarios").map((scenario) =>
       toScenario(scenario, dirname(path)),
     );
@@ -58,8 +59,9 @@ export function loadManifest(path: string): Manifest {
 function toScenario(scenario: JsonObject, folder: string): Scenario {
   const name = text(scenario.name, "a scenario's name");
   let steps = objects(scenario.steps ?? [], `the steps of ${name}`);
-  if (steps.length === 0 && isObject(scenario.dataset))
+  if (steps.length === 0 && isObject(scenario.dataset)) {
     steps = readDataset(scenario.dataset, folder);
+  }
   if (steps.length === 0) throw new Error(`${name} has no steps`);
   return {
     name,
@@ -76,7 +78,8 @@ function text(value: unknown, what: string): string {
 }
 
 function objects(value: unknown, what: string): JsonObject[] {
-  if (!Array.isArray(value) || !value.every(isObject))
+  if (!Array.isArray(value) || !value.every(isObject)) {
     throw new Error(`${what} must be a list of mappings`);
+  }
   return value;
 }

@@ -48,13 +48,15 @@ export function readStepResult(result: unknown): StepResult {
   demand(isObject(result), "the result of a step must be an object", result);
   const { status, tool_calls: calls = null, usage = null } = result;
   demand(status === "done" || status === "paused", "status must be done or paused", status);
-  for (const field of TEXT_FIELDS)
+  for (const field of TEXT_FIELDS) {
     demand(isText(result[field]), `${field} must be a string or null`, result[field]);
+  }
   demand(calls === null || Array.isArray(calls), "tool_calls must be an array or null", calls);
   for (const call of calls ?? []) checkToolCall(call);
   demand(usage === null || isObject(usage), "usage must be an object or null", usage);
-  for (const field of USAGE_FIELDS)
+  for (const field of USAGE_FIELDS) {
     demand(isCount(usage?.[field] ?? 0), `${field} must be an integer >= 0`, usage);
+  }
   return result;
 }
 

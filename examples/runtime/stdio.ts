@@ -83,8 +83,9 @@ async function* readLines(stdout: Readable): AsyncGenerator<string, void> {
         line = "";
       }
       line += piece;
-      if (line.length > MAX_MESSAGE_LENGTH)
+      if (line.length > MAX_MESSAGE_LENGTH) {
         throw new Failure("protocol_error", "a line on stdout is too long");
+      }
     }
   }
 }

@@ -71,8 +71,9 @@ export class CallRun {
     }
     this.context.signal.throwIfAborted();
     this.show(await caller.finish());
-    if (this.steps.sent > 0 && this.steps.withResult === 0)
+    if (this.steps.sent > 0 && this.steps.withResult === 0) {
       throw new Incomplete("No step gave a result.");
+    }
   }
 
   private async start(): Promise<Caller> {

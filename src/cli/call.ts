@@ -17,8 +17,9 @@ export async function callCommand(inputs: string[], flags: CallFlags): Promise<n
   const settings = toTargetSettings(options, await targetIn(options.manifest));
   const raw = flags.raw ?? [];
   const isStdio = settings.start === undefined && !isUrl(settings.target);
-  if (isStdio && raw.some((text) => text.includes("\n")))
+  if (isStdio && raw.some((text) => text.includes("\n"))) {
     throw new UsageError("--raw: on stdio a message is one line, and this has a line break");
+  }
   const given = [
     ...inputs.map((text) => ({ kind: "step", text }) as const),
     ...raw.map((text) => ({ kind: "raw", text }) as const),

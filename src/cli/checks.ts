@@ -11,8 +11,9 @@ export interface ListFlags {
 
 export async function listCommand(flags: ListFlags): Promise<void> {
   const role = ROLES.find((name) => name === flags.role);
-  if (flags.role !== undefined && !role)
+  if (flags.role !== undefined && !role) {
     throw new UsageError(`--role needs agent or runtime, not ${JSON.stringify(flags.role)}`);
+  }
   const checks = await listChecks(role);
   printList(checks, flags.json, ({ id, role, tier, rule }) => [id, role, tier, rule.text]);
 }

@@ -7,8 +7,9 @@ export const IS_DEBUG = process.argv.includes("--debug");
 process.stderr.on("error", () => undefined);
 process.stdout.on("error", (cause: NodeJS.ErrnoException) => {
   // A reader that has gone, such as `head`, is no reason to lose the run or its files.
-  if (cause.code !== "EPIPE")
+  if (cause.code !== "EPIPE") {
     failWith(new Incomplete(`cannot write to stdout: ${cause.message}`, { cause }));
+  }
 });
 
 let hasFailed = false;

@@ -83,8 +83,9 @@ export function createProgram(exitWith: ExitWith): Command {
   addFaultAgent(program, exitWith);
   addFileCommands(program, exitWith);
 
-  for (const command of [program, ...program.commands])
+  for (const command of [program, ...program.commands]) {
     command.option("--debug", "show the stack trace of this tool's own errors");
+  }
   return program;
 }
 
@@ -255,13 +256,15 @@ function refuseOptionsBefore(program: Command, subcommand: Command): void {
     const isNoConfig = name === "config" && program.getOptionValue(name) === false;
     return name !== "debug" && !isNoConfig && program.getOptionValueSource(name) === "cli";
   });
-  if (early)
+  if (early) {
     program.error(`put ${early.long ?? "options"} after the command "${subcommand.name()}"`);
+  }
 }
 
 function inOneLine(complaint: string): string {
-  if (complaint.startsWith("error: too many arguments. Expected 0"))
+  if (complaint.startsWith("error: too many arguments. Expected 0")) {
     return 'unknown command or stray word; quote the whole target, as in --target "python agent.py", or see --help';
+  }
   return complaint
     .replace(/^error: /, "")
     .trim()

@@ -47,8 +47,9 @@ async function relayHttp(settings: ProxySettings, injector: Injector | undefined
   const recorder = recorderFor(settings);
   const relay = new HttpRelay(client, recorder, injector);
   server.on("request", (request, response) => relay.accept(request, response));
-  for (const signal of STOP_SIGNALS)
+  for (const signal of STOP_SIGNALS) {
     process.on(signal, () => endAs({ code: null, signal }, recorder));
+  }
   print(`${origin}${PATH}\n`);
 }
 
@@ -79,17 +80,20 @@ function toProxySettings(flags: ProxyFlags) {
   const headers = headersOf(options);
   checkTarget("agent", target, undefined, Object.keys(headers).length > 0);
   if (!folder) throw new UsageError("--record is missing: give the folder for the recordings");
-  if (flags.http && !isUrl(target))
+  if (flags.http && !isUrl(target)) {
     throw new UsageError(
       "--http needs a URL as --target. For a command, make the proxy's own command the target",
     );
+  }
   if (flags.port !== undefined && !flags.http) throw new UsageError("--port needs --http");
-  if (typeof port !== "number")
+  if (typeof port !== "number") {
     throw new UsageError(`--port needs a number, not ${JSON.stringify(port)}`);
-  if (!(timeout > 0))
+  }
+  if (!(timeout > 0)) {
     throw new UsageError(
       `--timeout needs a number of seconds above 0, not ${JSON.stringify(timeout)}`,
     );
+  }
   const runtimeTransport: Transport = flags.http ? "http" : "stdio";
   return { target, folder, headers, port, runtimeTransport, timeoutMs: 1000 * timeout };
 }

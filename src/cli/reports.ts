@@ -41,8 +41,9 @@ export function reportCommand(files: string[], flags: OutputFlags): void {
     printReport(single, flags);
     return;
   }
-  if (flags.json || flags.tap)
+  if (flags.json || flags.tap) {
     throw new UsageError("--json and --tap are for one report; several make a matrix");
+  }
   const matrices = (["html", "md"] as const).map((format) => ({
     format,
     file: join(flags.out, `matrix.${format}`),

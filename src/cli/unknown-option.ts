@@ -17,10 +17,11 @@ export class DiscreetCommand extends Command {
 
   override unknownOption(given: string): void {
     const flag = /^--[\w-]*/.exec(given)?.[0] ?? given.slice(0, 2);
-    if (hasOption(this, flag))
+    if (hasOption(this, flag)) {
       this.error(
         `unknown option '${flag}' (Give it with no value, or put a space before the value)`,
       );
+    }
     const root = this.parent ?? this;
     const owners = [root, ...root.commands].filter((command) => hasOption(command, flag));
     const names = owners.map((owner) => owner.name()).join(", ");

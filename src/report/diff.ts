@@ -68,8 +68,9 @@ function kindOf(before: CheckResult, after: CheckResult): keyof Diff {
 
 /** The newer report's message, after whatever the two statuses do not show. */
 function messageFor(before: CheckResult, after: CheckResult, { how }: Comparison): string {
-  if (hasLostFeature(before, after))
+  if (hasLostFeature(before, after)) {
     return `The target no longer supports ${after.feature ?? "this"}. ${after.message}`;
+  }
   return before.status === after.status ? `${how} ${after.message}` : after.message;
 }
 

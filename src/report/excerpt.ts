@@ -80,8 +80,9 @@ function textOf({ text }: { text: string }): string {
 /** The plan, and then what the fault agent did. Where that is not known, the journal stands in. */
 function launchRows(record: RuntimeRecordView): Row[] {
   const replies = faultyRepliesIn(record).slice(0, MAX_JOURNAL);
-  if (replies.length > 0)
+  if (replies.length > 0) {
     return [...planRows(record), ...replies.map((text) => ({ label: "agent", text }))];
+  }
   const journal = record.journal.map(({ at_ms, agent, text }) => ({
     label: "journal",
     text: `${Math.round(at_ms)} ms, agent ${agent}: ${text}`,

@@ -84,8 +84,9 @@ function explainGroup(problem: Problem, failure: Failure): Row[] {
     rows.push(...asMember(check, [...newSentences].join(" ")));
   }
   const unlisted = problem.checks.slice(MAX_CHECKS).map(({ id }) => id);
-  if (unlisted.length > 0)
+  if (unlisted.length > 0) {
     rows.push({ label: "fails", text: `${unlisted.length} more: ${unlisted.join(", ")}` });
+  }
   return [...rows, rerun(failure)];
 }
 
@@ -120,13 +121,15 @@ function furtherFailures(
     const isShownAbove = index === 0;
     const faults = alike.map(({ fault }) => fault).join(", ");
     if (!isShownAbove) rows.push(...row(label, inOneLine(failure)));
-    if (alike.length > 0)
+    if (alike.length > 0) {
       rows.push(...row(label, `the same with ${counted(alike.length, "other fault")}: ${faults}`));
+    }
     if (!isShownAbove) rows.push(...remedy(failure));
   }
   const unlisted = kinds.slice(MAX_FURTHER + 1).flat().length;
-  if (unlisted > 0)
+  if (unlisted > 0) {
     rows.push(...row(label, `${counted(unlisted, "more failure")}, which report.html shows`));
+  }
   return rows;
 }
 

@@ -99,18 +99,24 @@ function nextAction(report: Report, problems: Problem[]): NextSteps["next"] {
 }
 
 function adviceFor(report: Report): string {
-  if (report.incomplete !== null)
+  if (report.incomplete !== null) {
     return "Remove what kept this run from finishing, and run it again.";
-  if (hasLostFeature(report))
+  }
+  if (hasLostFeature(report)) {
     return "Restore the feature. If it was removed on purpose, add --update-baseline.";
+  }
   if (report.stale_baseline?.length) return "Run the same command with --update-baseline.";
-  if (report.mode !== "suite")
+  if (report.mode !== "suite") {
     return "For a grade, run the suite: ecp-conformance with no subcommand.";
-  if (report.grade === null)
+  }
+  if (report.grade === null) {
     return "For a grade, run the whole suite: no --only, --skip or --max-steps 0.";
-  if (report.grade === "hardened")
+  }
+  if (report.grade === "hardened") {
     return "To look further, run ecp-conformance fuzz on the same target.";
-  if (failedAs(report, "known").length > 0)
+  }
+  if (failedAs(report, "known").length > 0) {
     return "To see how to fix the known failures, run without --baseline.";
+  }
   return "Remove what kept checks from being judged, and run again.";
 }

@@ -25,8 +25,9 @@ export function* renderTap(report: Report): Generator<string> {
   const problems = runProblems(report);
   yield `TAP version 13\n1..${checks.length + problems.length}\n`;
   for (const [index, check] of checks.entries()) yield textOf(pointFor(check, report), index + 1);
-  for (const [index, { id, message }] of problems.entries())
+  for (const [index, { id, message }] of problems.entries()) {
     yield textOf({ ok: false, title: id, details: { message } }, checks.length + index + 1);
+  }
   const comments = [
     ...closingNotes(report),
     `grade: ${gradeLine(report)}`,
@@ -39,12 +40,14 @@ function pointFor(check: CheckResult, report: Report): Point {
   const { id, rule, exercised } = check;
   const title = `${id}: ${rule.text}`;
   const effect = effectOf(check, report);
-  if (effect === "pass")
+  if (effect === "pass") {
     return { ok: true, title, details: { message: remarkOnPass(check), exercised } };
+  }
   if (effect === "skip") return { ok: true, title, directive: `SKIP ${check.message}` };
   const point = { ok: false, title, details: detailsOf(check) };
-  if (effect === "known")
+  if (effect === "known") {
     return { ...point, directive: `TODO known failure: ${knownLine(check) ?? ""}` };
+  }
   if (effect === "warning") return { ...point, directive: `TODO ${check.tier} is not required` };
   return point;
 }

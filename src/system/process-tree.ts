@@ -143,8 +143,9 @@ function launch(command: string, variable: string, { cwd, env, inheritStderr, so
     // A failure shows below, as a child with no pid.
     child.on("error", () => undefined);
     const { stdin, stdout, stderr } = pipes?.ours ?? child;
-    if (!child.pid || !stdin || !stdout)
+    if (!child.pid || !stdin || !stdout) {
       throw new Error(`no shell could be started in ${cwd ?? process.cwd()}`);
+    }
     return { child, pid: child.pid, stdin, stdout, stderr: stderr ?? Readable.from([]) };
   } catch (error) {
     for (const pipe of Object.values(pipes?.ours ?? {})) pipe.destroy();

@@ -98,8 +98,9 @@ export function asFormat<Value>(
   file: string,
 ): Value {
   const version = isObject(data) ? data[`${kind}_version`] : undefined;
-  if (version === undefined)
+  if (version === undefined) {
     throw new UsageError(`${file}: is not a ${kind} of ecp-conformance: it has no ${kind}_version`);
+  }
   if (typeof version === "number" && version > 1) {
     throw new UsageError(
       `${file}: has ${kind}_version ${version}, and this release reads 1; upgrade ecp-conformance`,

@@ -56,7 +56,8 @@ export function refuseIfTooMany(manifest: object, file: string): void {
         `${file}: has more than ${MOST_VALUES} values, aliases included; ${USE_A_DATASET}`,
       );
     }
-    for (const value of values)
+    for (const value of values) {
       if (typeof value === "object" && value !== null) waiting.push(value);
+    }
   }
 }

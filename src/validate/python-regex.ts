@@ -57,8 +57,9 @@ class PatternParser {
     }
     this.branches();
     if (this.at < this.pattern.length) refuse('a ")" has no "("');
-    if (this.highestCondition > this.groups.length)
+    if (this.highestCondition > this.groups.length) {
       refuse(`there is no group ${this.highestCondition}`);
+    }
   }
 
   /** Moves past the pattern, if it matches here. */
@@ -113,8 +114,9 @@ class PatternParser {
     if (this.take(/\(/y)) return this.group();
     if (this.take(/\[\^?/y)) return this.characterSet();
     const number = this.take(/\\(?![0-7]{3})([1-9]\d?)/y)?.[1];
-    if (number !== undefined)
+    if (number !== undefined) {
       return this.groups[Number(number) - 1] ?? refuse(`\\${number} follows no such group`);
+    }
     this.character();
     return ONE;
   }
@@ -194,8 +196,9 @@ class PatternParser {
       const low = this.character();
       if (!this.take(/-(?!\])/y)) continue;
       const high = this.character();
-      if (low === "class" || high === "class" || low > high)
+      if (low === "class" || high === "class" || low > high) {
         refuse(`${this.pattern.slice(start, this.at)} is not a range`);
+      }
     } while (!this.take(/\]/y));
     return ONE;
   }
@@ -211,8 +214,9 @@ class PatternParser {
     const octal = this.take(/\\(?![4-7][0-7]{2})([0-7]{1,3})/y)?.[1];
     if (octal !== undefined) return parseInt(octal, 8);
     const letter = this.take(/\\([\da-zA-Z]|$)/y)?.[1];
-    if (letter !== undefined)
+    if (letter !== undefined) {
       return CONTROL_CODES[letter] ?? refuse(`\\${letter} is not an escape`);
+    }
     return this.take(/\\?(.)/suy)?.[1]?.codePointAt(0) ?? refuse('a "[" has no "]"');
   }
 }

@@ -33,8 +33,9 @@ export function readConfig(file: string): Partial<RunFlags> {
       continue;
     }
     options[checkedOption(entry)] = entry.value;
-    if (options.json && options.tap)
+    if (options.json && options.tap) {
       throw new UsageError(`${entry.place}: json and tap cannot both be true`);
+    }
   }
   return toFlags(options, dirname(file));
 }
@@ -52,8 +53,9 @@ function entriesOf(file: string): Entry[] {
   if (problem) throw malformedAt(problem.pos[0], problem.message);
   const { contents } = document;
   if (contents === null || (isScalar(contents) && contents.value === null)) return [];
-  if (!isMap(contents))
+  if (!isMap(contents)) {
     throw malformedAt(contents.range[0], 'the file needs lines like "target: python agent.py"');
+  }
 
   return contents.items.map((pair: Pair<Node, Node | null>) => {
     const key = String(pair.key);
@@ -79,16 +81,18 @@ function keepAsWritten(node: Node | null): void {
 
 /** Returns the name that the entry's flag has in the code. */
 function checkedOption({ key, value, place }: Entry): string {
-  if (FLAGS_ONLY.includes(key))
+  if (FLAGS_ONLY.includes(key)) {
     throw new UsageError(`${place}: ${key} cannot be set in this file; give --${key} as a flag`);
+  }
   const known = CONFIG_KEYS.get(key);
   if (!known) throw new UsageError(`${place}: unknown key ${preview(key)}; ${adviceOn(key)}`);
 
   if (holdsPairs(key)) {
     // The value may be a secret, so it is not repeated.
     const { example } = PAIR_FLAGS[known.option as PairFlag];
-    if (!known.schema.safeParse(value).success)
+    if (!known.schema.safeParse(value).success) {
       throw new UsageError(`${place}: ${key} needs names with values, or a list like ${example}`);
+    }
   } else {
     checkArgument(`${place}: ${key}`, known.schema, value);
   }

@@ -48,8 +48,9 @@ function emphasisOf(step: StepView, fault: string | undefined): string {
 function failedCallView(scenario: ScenarioView, { call }: RuntimeRecordView): Markup | undefined {
   const place = markup` of ${scenarioTitle(scenario)}`;
   const step = scenario.steps.find(({ offending }) => offending);
-  if (step)
+  if (step) {
     return markup`<li class="offending">${stepTitle(step, scenario)}${place}${stepTerms(step)}</li>`;
+  }
   if (!call) return undefined;
   return markup`<li class="offending"><b>The ${call.method}</b>${place}${terms([
     ["agent", call.reply && markup`<code>${call.reply}</code>`],

@@ -67,7 +67,8 @@ function checkHeader(file: DatasetFile, header: string[], line: number): boolean
       warnOfBom(`reads ${name} as empty`);
     }
   }
-  if (file.hasBom && /[,\n]/.test(header[0] ?? ""))
+  if (file.hasBom && /[,\n]/.test(header[0] ?? "")) {
     warnOfBom("splits the name of the first column");
+  }
   return true;
 }
