@@ -70,7 +70,7 @@ export function answersOwnStep(record: AgentRecord): Verdict[] {
     violatedAt(last.call.exchange.at, {
       cause: "kept-state",
       expected: `an answer to this step, whose word is "${own}"`,
-      actual: `"${previous}", the word of the step before: so it was in ${TURNS - 1} replies in a row, and none had its own word`,
+      actual: `"${previous}", the word of the step before. ${TURNS - 1} replies in a row were late like that`,
       offending: memberIn(last, "public_output"),
       isDifference: true,
     }),

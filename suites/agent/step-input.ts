@@ -79,7 +79,7 @@ export const stepInputChecks = [
     fix: "Fix what raises the error. To decline an input, say so in public_output, since a runtime takes an error for a failed step and skips the rest of the scenario.",
     exempt: ({ hasFailed }) =>
       hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
-    judge: eachCall(isEverydayStep, (call, record) => {
+    judge: eachCall(isEverydayStep, (call) => {
       if (isDeclined(call.exchange)) return TOO_LARGE;
       const opinion = isLoneCall(call) ? givesResult(call) : undefined;
       // An error for this tool's own text is one for step/answers, until the text proves the cause.

@@ -1,4 +1,5 @@
-// Graders whose verdict depends on how exactly a runtime reads a text. They are the triggers of hardened checks.
+// Graders whose verdict depends on how exactly a runtime reads a text. They are the triggers of
+// hardened checks.
 import type { JsonObject } from "../../src/protocol/json.js";
 import { compares, textsOf } from "../../src/runtime/case/graders.js";
 import type { Grader } from "../../src/runtime/case/plan.js";
@@ -12,14 +13,14 @@ const LENIENT_READINGS = [
   (text: string) => trimmed(caseless(text.normalize("NFKC"))),
 ];
 
-/** Whether a runtime that ignores case, outer white space or the form of Unicode could give the other verdict. */
+/** Whether ignoring case, outer white space or the form of Unicode would change the verdict. */
 export function needsExactText(grader: Grader, result: JsonObject): boolean {
   if (grader.type !== "text_match") return false;
   const [text = ""] = textsOf(grader.field ?? "public_output", result);
-  if (grader.condition === "regex")
-    return (
-      new RegExp(grader.pattern, "i").test(trimmed(text)) !== new RegExp(grader.pattern).test(text)
-    );
+  if (grader.condition === "regex") {
+    const matchesLeniently = new RegExp(grader.pattern, "i").test(trimmed(text));
+    return matchesLeniently !== new RegExp(grader.pattern).test(text);
+  }
   const { condition, value } = grader;
   const exact = compares(condition, text, value);
   return LENIENT_READINGS.some((read) => compares(condition, read(text), read(value)) !== exact);

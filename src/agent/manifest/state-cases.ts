@@ -16,9 +16,9 @@ const FEW_TURNS = 4;
 const FIRST_ID = 2;
 
 /**
- * Some state is kept, and shown, only on the user's own paths. So the longest conversation is played
- * with a word planted in it, and after the state is cleared, backwards: a turn that asks then comes
- * before the one that tells.
+ * Some state is kept, and shown, only on the user's own paths. So the longest conversation is
+ * played with a word planted in it, and after the state is cleared, backwards: a turn that asks
+ * then comes before the one that tells.
  */
 export function stateCasesOf(sample: SampledScenario[], facts: Facts): TestCase[] {
   const [longest] = sample
