@@ -11,7 +11,7 @@ import { Provider, providerIsDown } from "./provider.js";
 import { Replays, type Rerun } from "./replays.js";
 import { settleDifference } from "./settle-difference.js";
 import { settleError, testSteadiness } from "./settle-error.js";
-import { settleProof, shrunk, type UsedTarget } from "./settle-proof.js";
+import { type FirstPlays, settleProof, shrunk } from "./settle-proof.js";
 import type { Settling } from "./settling.js";
 import { isErrorReply, type Settlement, type Sighting } from "./sighting.js";
 
@@ -83,7 +83,7 @@ export class Engine<Case, Recorded> {
   async caseOfError(found: RuleViolation<Recorded>, trial: Trial<Case, Recorded>) {
     const settling = this.settling(found, trial, this.replays([]));
     const settled = await testSteadiness(settling, this.firstSighting(found, trial));
-    if (settled.kind !== "fails") return settled.kind;
+    if (settled.kind !== "steady") return settled.kind;
     return (await shrunk(settling, settled.sighting)) ?? settled.sighting;
   }
 
@@ -157,23 +157,23 @@ export class Engine<Case, Recorded> {
     trial: Trial<Case, Recorded>,
     settling: Settling<Case, Recorded>,
   ): Promise<Settlement<Case, Recorded>> {
-    let settlement: Settlement<Case, Recorded>;
-    if (isErrorReply(sighting)) settlement = await settleError(settling, sighting);
-    else if (sighting.violation.isDifference) {
-      settlement = await settleDifference(settling, sighting);
-    } else {
-      settlement = await settleProof(
-        settling,
-        sighting,
-        this.usedTarget(sighting, trial, settling),
-      );
-    }
+    const settlement = await this.settleByKind(sighting, trial, settling);
     if (settlement.kind !== "fails" || !settlement.check.advise || settling.isGenerated) {
       return settlement;
     }
     // Its advice is about the one thing in the case that matters.
     const smaller = await shrunk(settling, settlement.sighting);
     return { ...settlement, sighting: smaller ?? settlement.sighting };
+  }
+
+  private settleByKind(
+    sighting: Sighting<Case, Recorded>,
+    trial: Trial<Case, Recorded>,
+    settling: Settling<Case, Recorded>,
+  ): Promise<Settlement<Case, Recorded>> {
+    if (isErrorReply(sighting)) return settleError(settling, sighting);
+    if (sighting.violation.isDifference) return settleDifference(settling, sighting);
+    return settleProof(settling, sighting, this.firstPlaysFor(sighting, trial, settling));
   }
 
   private firstSighting(
@@ -192,22 +192,21 @@ export class Engine<Case, Recorded> {
     };
   }
 
-  /** Undefined if there is no need to play the case by itself. */
-  private usedTarget(
+  private firstPlaysFor(
     found: RuleViolation<Recorded>,
     trial: Trial<Case, Recorded>,
     settling: Settling<Case, Recorded>,
-  ): UsedTarget<Case> | undefined {
-    if (trial.fresh) return undefined;
+  ): FirstPlays<Case> {
+    if (trial.fresh) return { alone: false };
     const isKnown = this.known.isBroken(found) && !settling.isGenerated;
     // The cases before a check's own are of no higher tier, so they could not make it less grave.
     const isOwnCase =
       isolate(trial, found).owners?.includes(found.rule) && found.rule.tier !== "core";
     const hasOtherOwner =
       settling.suspectsOf(found).length > 0 || this.basicRuleOf(found) !== found.rule;
-    if ((isKnown || isOwnCase) && !hasOtherOwner && !found.rule.advise) return undefined;
-    if (isKnown || !trial.isolate) return {};
-    return { earlierTraffic: { case: trial.case, place: this.placeOf(found) } };
+    if ((isKnown || isOwnCase) && !hasOtherOwner && !found.rule.advise) return { alone: false };
+    if (isKnown || !trial.isolate) return { alone: true };
+    return { alone: true, earlierTraffic: { case: trial.case, place: this.placeOf(found) } };
   }
 
   private settling(

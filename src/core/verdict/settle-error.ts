@@ -9,6 +9,12 @@ import { blameTrigger } from "./triggers.js";
 /** The case may have more steps than its control, so a limiter gets this long to refill for it. */
 const PAUSE_BEFORE_LAST_CASE_MS = 4000;
 
+type Steadiness<Case, Recorded> =
+  | { kind: "steady"; sighting: Sighting<Case, Recorded> }
+  | { kind: "chance" }
+  | { kind: "unsettled" }
+  | { kind: "provider-down" };
+
 export async function settleError<Case, Recorded>(
   settling: Settling<Case, Recorded>,
   first: Sighting<Case, Recorded>,
@@ -18,7 +24,7 @@ export async function settleError<Case, Recorded>(
     // Nothing shows that this agent can answer a step at all.
     return { kind: "fails", check: first.rule, sighting: first };
   }
-  if (settled.kind !== "fails") return settled;
+  if (settled.kind !== "steady") return settled;
   const smaller = settling.isGenerated ? await shrunk(settling, settled.sighting) : undefined;
 
   // The error is steady, so a trigger is its cause unless it is steady without that too.
@@ -30,7 +36,7 @@ export async function settleError<Case, Recorded>(
       if (outcome.kind === "absent") return { kind: "matters" };
       if (outcome.kind !== "shown") return { kind: outcome.kind };
       const without = await testSteadiness(settling, outcome.sighting);
-      if (without.kind !== "fails") {
+      if (without.kind !== "steady") {
         return { kind: without.kind === "chance" ? "matters" : "no-room" };
       }
       return { kind: "control-shows", sighting: without.sighting, isFirstControl: true };
@@ -44,7 +50,7 @@ export async function settleError<Case, Recorded>(
 export function testSteadiness<Case, Recorded>(
   settling: Settling<Case, Recorded>,
   first: Sighting<Case, Recorded>,
-): Promise<Settlement<Case, Recorded>> {
+): Promise<Steadiness<Case, Recorded>> {
   const { player, provider, replays } = settling;
   const contrast = player?.contrast?.(first.case, first.place, first.violation);
   if (!contrast) return Promise.resolve({ kind: "unsettled" });
@@ -70,15 +76,15 @@ export function testSteadiness<Case, Recorded>(
       result = await compare();
     }
     if (wasDown && result.kind !== "control-shows") provider.outages++;
-    return settlementOf(result, sighting);
+    return steadinessOf(result, sighting);
   });
 }
 
-function settlementOf<Case, Recorded>(
+function steadinessOf<Case, Recorded>(
   result: Result<Case, Recorded>,
   sighting: Sighting<Case, Recorded>,
-): Settlement<Case, Recorded> {
-  if (result.kind === "matters") return { kind: "fails", check: sighting.rule, sighting };
+): Steadiness<Case, Recorded> {
+  if (result.kind === "matters") return { kind: "steady", sighting };
   if (result.kind === "unsteady") return { kind: "chance" };
   return { kind: result.kind === "control-shows" ? "provider-down" : "unsettled" };
 }

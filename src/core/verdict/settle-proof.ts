@@ -8,18 +8,20 @@ import type { Settling } from "./settling.js";
 import type { Settlement, Sighting } from "./sighting.js";
 import { blameTrigger, withoutRoom } from "./triggers.js";
 
-/** For a sighting on a target that had other traffic before its case. */
-export interface UsedTarget<Case> {
-  /** All that the target had been given, and the sighting's place in that. */
+/** What to try first, since the target may have had other traffic before the case. */
+export interface FirstPlays<Case> {
+  /** Whether to play the case by itself, on a fresh target. */
+  alone: boolean;
+  /** Played if the case alone shows nothing: all that the target had been given, and the place in that. */
   earlierTraffic?: { case: Case; place: Place } | undefined;
 }
 
 export async function settleProof<Case, Recorded>(
   settling: Settling<Case, Recorded>,
   first: Sighting<Case, Recorded>,
-  used: UsedTarget<Case> | undefined,
+  firstPlays: FirstPlays<Case>,
 ): Promise<Settlement<Case, Recorded>> {
-  const shown = await showOnFreshTarget(settling, first, used);
+  const shown = await showOnFreshTarget(settling, first, firstPlays);
   if (shown.kind === "absent") {
     if (first.isDoubt) return { kind: "set-aside" };
     return { kind: "fails", check: settling.basicRuleOf(first), sighting: first };
@@ -42,14 +44,14 @@ export async function settleProof<Case, Recorded>(
 async function showOnFreshTarget<Case, Recorded>(
   settling: Settling<Case, Recorded>,
   first: Sighting<Case, Recorded>,
-  used: UsedTarget<Case> | undefined,
+  firstPlays: FirstPlays<Case>,
 ): Promise<Outcome<Case, Recorded>> {
   const { replays, isGenerated } = settling;
   let outcome: Outcome<Case, Recorded> = { kind: "shown", sighting: first };
   // A generated case is made small before anybody waits long for it.
-  if (used) outcome = await replays.repeat(first, isGenerated ? first.wait : undefined);
-  if (outcome.kind === "absent" && used?.earlierTraffic) {
-    return showAfterEarlierTraffic(settling, { ...first, ...used.earlierTraffic });
+  if (firstPlays.alone) outcome = await replays.repeat(first, isGenerated ? first.wait : undefined);
+  if (outcome.kind === "absent" && firstPlays.earlierTraffic) {
+    return showAfterEarlierTraffic(settling, { ...first, ...firstPlays.earlierTraffic });
   }
   if (outcome.kind !== "shown") return outcome;
 
