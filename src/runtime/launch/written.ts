@@ -5,11 +5,9 @@ import { join } from "node:path";
 import { JOURNAL_FILE, type JournalEntry } from "../../../fault-agents/journal.js";
 import { isObject, parseJson, preview } from "../../protocol/json.js";
 import { FILE_BYTES, inMebibytes } from "../../protocol/limits.js";
+import { firstPythonNumber, replacePythonNumbers } from "../../protocol/python-numbers.js";
 import type { Written } from "../record/launch.js";
 import { readTrimmed } from "./trimmed-json.js";
-
-/** Python writes these for numbers that JSON lacks. Inside a string, a replacement does no harm. */
-const BARE_WORD = /(?:\bNaN|-?\bInfinity)(?=\s*[,\]}])/g;
 
 export const REPORT_FILE = "report.json";
 export const AUDIT_FILE = "audit.json";
@@ -28,15 +26,20 @@ export function readWritten(file: string, folder: string): Written {
   if (!bytes) return { problem };
   const text = withoutFolder(bytes.toString(), folder);
   const strict = parseJson(text);
-  const value = strict ?? parseJson(text.replace(/^\uFEFF/, "").replace(BARE_WORD, "null"));
+  const value = strict ?? parseLeniently(text);
   if (value === undefined) {
     return { problem: `is not JSON, or is cut short: it ends ${preview(text.slice(-60))}` };
   }
   if (!isObject(value)) return { problem: `is not a JSON object: ${preview(value, 60)}` };
   if (strict === undefined) {
-    return { value, flaw: `has ${text.match(BARE_WORD)?.[0] ?? "a byte order mark"} in it` };
+    return { value, flaw: `has ${firstPythonNumber(text) ?? "a byte order mark"} in it` };
   }
   return { value, flaw: isUtf8(bytes) ? undefined : "is not UTF-8" };
+}
+
+function parseLeniently(text: string): unknown {
+  const withoutBom = text.replace(/^\uFEFF/, "");
+  return parseJson(replacePythonNumbers(withoutBom, () => "null"));
 }
 
 export function journalSize(folder: string): number {

@@ -7,13 +7,13 @@ import {
   parseJson,
   preview,
 } from "../../protocol/json.js";
+import { replacePythonNumbers } from "../../protocol/python-numbers.js";
 import { messageOf } from "../../system/errors.js";
 import { readDocument } from "../load.js";
 import { type DatasetFile, isBlank, REMOVE_BOM } from "./file.js";
 import { linesOf } from "./rows.js";
 
 const BOM_IS_REFUSED = `starts with a BOM, which the reference runtime refuses; ${REMOVE_BOM}`;
-const STRING_OR_PYTHON_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g;
 
 export function* jsonLinesInputs(file: DatasetFile): Generator<string> {
   let firstRow: JsonObject | undefined;
@@ -89,12 +89,7 @@ function parseObject(file: DatasetFile, text: string, line?: number): JsonObject
   return undefined;
 }
 
-/**
- * Python writes and reads NaN and Infinity. Each becomes a list such as `["NaN"]`, which is JSON,
- * and still no string.
- */
+/** Each becomes a list such as `["NaN"]`, which is JSON, and still no string. */
 function withoutPythonNumbers(text: string): string {
-  return text.replace(STRING_OR_PYTHON_NUMBER, (token) =>
-    token.startsWith('"') ? token : `["${token}"]`,
-  );
+  return replacePythonNumbers(text, (word) => `["${word}"]`);
 }
