@@ -68,8 +68,9 @@ function framingFault({ contentType, lineEnd = "\n", spread = false }: Framing):
   const data = spread
     ? ['data: {"jsonrpc":"2.0","id":{id},"result":{result}', "data: }"]
     : ["data: {reply}"];
-  // A parser may hold a last CR back until it sees what follows.
-  const lines = [...data, "", ...(lineEnd === "\r" ? [":"] : [])];
+  const lines = [...data, ""];
+  // A parser may hold a last CR back until it sees what follows, so a comment follows.
+  if (lineEnd === "\r") lines.push(":");
   const kind = lineEnd === "\n" ? "sse" : "sse-line-ends";
   return framed(kind, write(lines.map((line) => line + lineEnd).join("")));
 }

@@ -12,7 +12,7 @@ import { errorCodesDueFor } from "../../src/agent/record/reply-rules.js";
 import { STEP } from "../../src/protocol/ecp.js";
 import { preview, shorten } from "../../src/protocol/json.js";
 import { type SchemaName, schemaProblems } from "../../src/protocol/schemas.js";
-import { type Complaint, wentOnAfter, type Assessment, type Seen } from "./judging.js";
+import { type Assessment, type Complaint, type Seen, wentOnAfter } from "./judging.js";
 
 /** The rules that silence and an exit break, whatever was sent. */
 export const GETS_A_REPLY = "jsonrpc/reply";

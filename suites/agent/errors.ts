@@ -11,7 +11,7 @@ import {
   repliesWithDueError,
   STAYS_ALIVE,
 } from "./complaints.js";
-import { called, check, eachCall, wentOnAfter, violatedAt, heldIf } from "./judging.js";
+import { called, check, eachCall, heldIf, violatedAt, wentOnAfter } from "./judging.js";
 
 const hasOddName = ({ kind, method = "" }: Call) =>
   kind === "request" && !/^[a-z]+\/[a-z-]+$/.test(method);

@@ -8,12 +8,12 @@ import { RESET, STEP } from "../../src/protocol/ecp.js";
 import { preview } from "../../src/protocol/json.js";
 import {
   eachExchange,
+  heldIf,
   httpCheck,
-  wentOnAfter,
   neverSeen,
   sent,
   violatedAt,
-  heldIf,
+  wentOnAfter,
 } from "./judging.js";
 
 /** Each is put in the input of one client. An agent that repeats its input shows whose it got. */

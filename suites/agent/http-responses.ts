@@ -2,15 +2,15 @@ import { describe, isDeclined } from "../../src/agent/record/calls.js";
 import type { AgentRecord, Call, Exchange } from "../../src/agent/record/record.js";
 import { core, ecp, hardened, PRACTICE, strict, type Verdict } from "../../src/core/check.js";
 import { shorten } from "../../src/protocol/json.js";
-import { isJsonType, isEventStreamType } from "../../src/protocol/media-types.js";
+import { isEventStreamType, isJsonType } from "../../src/protocol/media-types.js";
 import { badFrame, GETS_A_REPLY, httpError } from "./complaints.js";
 import {
+  type Assessment,
   called,
+  type Complaint,
   eachExchange,
   httpCheck,
   neverSeen,
-  type Assessment,
-  type Complaint,
 } from "./judging.js";
 import { notifications, responses } from "./notifications.js";
 

@@ -6,9 +6,9 @@ import {
   core,
   hardened,
   jsonRpc,
+  type Occurrence,
   PRACTICE,
   strict,
-  type Occurrence,
 } from "../../src/core/check.js";
 import { describeOutcome } from "./complaints.js";
 import { called, check, eachCall, heldIf, wentOnAfter } from "./judging.js";
@@ -36,6 +36,15 @@ function echoedId(test: (id: Id) => boolean): (record: AgentRecord) => Occurrenc
 const isOrdinaryString = ({ text }: Id) => /^"[\w.:-]{1,64}"$/.test(text);
 const isNegative = ({ text }: Id) => text.startsWith("-");
 
+function isZeroOrLarge(id: Id): boolean {
+  return id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6);
+}
+
+function isUnusual(id: Id): boolean {
+  if (id.type === "string") return !isOrdinaryString(id);
+  return id.type === "integer" && isNegative(id);
+}
+
 export const idChecks = [
   check({
     id: "id/string",
@@ -51,9 +60,7 @@ export const idChecks = [
     id: "id/integer",
     rule: core(jsonRpc("4"), "An integer id comes back the same, from 0 up to 2^53 - 1."),
     fix: "Test whether the id is present, since 0 is an id too. Keep it in 64 bits and write it without an exponent: the reference runtime sends the time in milliseconds.",
-    trigger: echoedId(
-      (id) => id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6),
-    ),
+    trigger: echoedId(isZeroOrLarge),
     cases: ({ withId }) =>
       ["0", "2147483648", "1760000000000", "9007199254740991"].map((id) => [withId(id)]),
   }),
@@ -64,9 +71,7 @@ export const idChecks = [
       "An id that is a negative integer, or any string at all, comes back unchanged.",
     ),
     fix: 'Keep the id as the JSON value that came in, "" included, and write it with your JSON library. Read and write UTF-8.',
-    trigger: echoedId((id) =>
-      id.type === "string" ? !isOrdinaryString(id) : id.type === "integer" && isNegative(id),
-    ),
+    trigger: echoedId(isUnusual),
     cases: ({ withId }) =>
       [
         '""',

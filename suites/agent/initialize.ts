@@ -20,7 +20,7 @@ import {
 import { CURRENT_VERSION, INITIALIZE, parseVersion } from "../../src/protocol/ecp.js";
 import { METHOD_NOT_FOUND, PARSE_ERROR } from "../../src/protocol/error-codes.js";
 import { isObject, membersOf, preview } from "../../src/protocol/json.js";
-import { badMember, fitsSchema, givesResult, describeRefusal } from "./complaints.js";
+import { badMember, describeRefusal, fitsSchema, givesResult } from "./complaints.js";
 import { called, eachCall, eachResult, initializeCheck, neverSeen } from "./judging.js";
 import { wrongVersion } from "./version.js";
 

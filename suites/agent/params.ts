@@ -5,7 +5,7 @@ import { blocked, hardened, jsonRpc, PRACTICE, strict } from "../../src/core/che
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/ecp.js";
 import { INVALID_PARAMS, INVALID_REQUEST } from "../../src/protocol/error-codes.js";
 import { repliesWithError } from "./complaints.js";
-import { called, check, eachCall, wentOnAfter, stepCheck, heldIf } from "./judging.js";
+import { called, check, eachCall, heldIf, stepCheck, wentOnAfter } from "./judging.js";
 
 const ODD_RESET_PARAMS = [null, [], "text"];
 const ODD_INITIALIZE_PARAMS = [

@@ -15,16 +15,16 @@ import type { AgentRecord, Call, Exchange, Loss, Reply } from "../../src/agent/r
 import { core, ecp, jsonRpc } from "../../src/core/check.js";
 import { CURRENT_VERSION, INITIALIZE, type Transport } from "../../src/protocol/ecp.js";
 import { isObject, preview, shorten } from "../../src/protocol/json.js";
-import { badFrame, badMember, memberIn, missingReply, describeOutcome } from "./complaints.js";
+import { badFrame, badMember, describeOutcome, memberIn, missingReply } from "./complaints.js";
 import {
   always,
+  type Assessment,
   check,
+  type Complaint,
   eachCall,
   eachExchange,
   eachReply,
   heldIf,
-  type Assessment,
-  type Complaint,
 } from "./judging.js";
 
 /**

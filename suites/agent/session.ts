@@ -11,7 +11,7 @@ import {
   strict,
 } from "../../src/core/check.js";
 import { INITIALIZE, RESET, STEP } from "../../src/protocol/ecp.js";
-import { givesResult, describeReply } from "./complaints.js";
+import { describeReply, givesResult } from "./complaints.js";
 import { KEPT_APART } from "./http-connections.js";
 import { called, check, eachCall, sent, stepCheck } from "./judging.js";
 

@@ -7,15 +7,15 @@ import { core, ecp, hardened, jsonRpc, PRACTICE, strict } from "../../src/core/c
 import { preview } from "../../src/protocol/json.js";
 import { badFrame, describeReply } from "./complaints.js";
 import {
+  type Assessment,
   called,
   checkWith,
   type Complaint,
   eachCall,
   eachExchange,
-  wentOnAfter,
-  type Assessment,
-  sent,
   heldIf,
+  sent,
+  wentOnAfter,
 } from "./judging.js";
 import { responses } from "./notifications.js";
 

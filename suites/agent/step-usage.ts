@@ -7,7 +7,7 @@ import { STEP, USAGE_COUNTS } from "../../src/protocol/ecp.js";
 import { type JsonObject, membersOf, preview, shorten } from "../../src/protocol/json.js";
 import { sum } from "../../src/protocol/lists.js";
 import { badMember, fitsSchema } from "./complaints.js";
-import { eachResult, neverSeen, type Assessment, stepCheck } from "./judging.js";
+import { type Assessment, eachResult, neverSeen, stepCheck } from "./judging.js";
 
 const NO_COUNTS = neverSeen("a token count");
 

@@ -9,7 +9,7 @@ import { wasSent } from "../../src/runtime/record/record.js";
 import { faultCheck } from "./classify.js";
 import { check, checkWith } from "./define.js";
 import { anyStep, demand, eachLaterStep } from "./judging.js";
-import { OPTIONAL_MEMBERS, unknownNames, hasForeignNames } from "./result-names.js";
+import { hasForeignNames, OPTIONAL_MEMBERS, unknownNames } from "./result-names.js";
 
 const NULLS = under(OPTIONAL_MEMBERS, null);
 

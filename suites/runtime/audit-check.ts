@@ -6,7 +6,7 @@ import type { Plan } from "../../src/runtime/case/plan.js";
 import { HEALTHY_RUN, MIXED_RUN } from "../../src/runtime/case/runs.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import type { Run, RuntimeRecord } from "../../src/runtime/record/record.js";
-import { checkWith, NO_AUDIT, type DraftVerdict } from "./define.js";
+import { checkWith, type DraftVerdict, NO_AUDIT } from "./define.js";
 import { demand, ofFinishedRun, violated, WHOLE_RUN } from "./judging.js";
 
 const SHOWN_PROBLEMS = 5;

@@ -87,7 +87,7 @@ export const auditChecks = [
         ];
       }
       return [
-        demand(!!audit, WHOLE_RUN, {
+        demand(audit !== undefined, WHOLE_RUN, {
           expected: "an audit record",
           actual:
             "the report has none, and no file can be asked for. If the runtime writes one, give {audit} in --target, or --audit-glob",

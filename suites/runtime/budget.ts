@@ -149,23 +149,18 @@ export const budgetChecks = [
     id: "budget/not-early",
     rule: core(ecp("6"), "A run that stays within its budget is not cut short."),
     fix: "Read the budget as seconds, counted from the start of the run.",
-    judge: ofFinishedRun(
-      ({ reason, scenarios }, { launch: { plan, budgetMs, startedAt, endedAt } }) => {
-        if (
-          plan.budget === undefined ||
-          budgetMs === undefined ||
-          endedAt - startedAt >= budgetMs
-        ) {
-          return [];
-        }
-        const reasons = [reason, ...stepsOf({ scenarios }).map((step) => step.reason)];
-        const actual = `it says max_duration_exceeded, though it ended after ${endedAt - startedAt} ms`;
-        const expected = `a budget of ${budgetMs / 1000} s is not spent`;
-        return [
-          demand(!reasons.includes("max_duration_exceeded"), WHOLE_RUN, { expected, actual }),
-        ];
-      },
-    ),
+    judge: ofFinishedRun((run, { launch }) => {
+      const { plan, budgetMs } = launch;
+      const tookMs = launch.endedAt - launch.startedAt;
+      if (plan.budget === undefined || budgetMs === undefined || tookMs >= budgetMs) return [];
+      const reasons = [run.reason, ...stepsOf(run).map((step) => step.reason)];
+      return [
+        demand(!reasons.includes("max_duration_exceeded"), WHOLE_RUN, {
+          expected: `a budget of ${budgetMs / 1000} s is not spent`,
+          actual: `it says max_duration_exceeded, though it ended after ${tookMs} ms`,
+        }),
+      ];
+    }),
     cases: [withBudget(stdio([{ ...passing, delay: 0.3 }, passing], [passing]), 60)],
   }),
   check({

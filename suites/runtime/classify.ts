@@ -26,11 +26,11 @@ import {
   wasSent,
 } from "../../src/runtime/record/record.js";
 import {
-  type DraftViolation,
   check,
   type Declaration,
-  NOT_NEGOTIATED,
   type DraftVerdict,
+  type DraftViolation,
+  NOT_NEGOTIATED,
 } from "./define.js";
 import { abort, eachStep, nameOf, violatedAtFault } from "./judging.js";
 

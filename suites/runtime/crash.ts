@@ -60,7 +60,7 @@ export const crashChecks = [
       "A target that cannot be started fails each scenario with transport_error.",
     ),
     fix: "Start the agent inside the code that records a scenario's failure.",
-    trigger: (_, plan) => plan.transport === transport && !!plan.unreachable,
+    trigger: (_, plan) => plan.transport === transport && plan.unreachable === true,
     cases: [{ ...stdio([passing, ungraded], [ungraded]), unreachable: true }],
   }),
 ];

@@ -16,7 +16,7 @@ import { lastFault, neverBegan } from "../../src/runtime/record/progress.js";
 import { gaveNoResult, type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import { sumOf, tallyOwed } from "../../src/runtime/record/tally.js";
 import { turnOf, turnsBefore } from "../../src/runtime/record/turns.js";
-import { checkWith, type Judge, partCheck, type DraftVerdict } from "./define.js";
+import { checkWith, type DraftVerdict, type Judge, partCheck } from "./define.js";
 import { abort, demand, eachRecordedStep, eachStep, nameOf, violated } from "./judging.js";
 
 const PLAIN_FAULTS = ["crash", "error-reply", "missing-status"].map(faulty);

@@ -59,7 +59,7 @@ export const toolGraderChecks = [
     id: "grader/tool-arguments",
     text: "tool_usage passes if one call of that name has all the given arguments, whatever else it has.",
     fix: "Check the name and every given argument against the same call, and try each call.",
-    concerns: anyGrader((grader) => grader.type === "tool_usage" && !!grader.arguments),
+    concerns: anyGrader((grader) => grader.type === "tool_usage" && grader.arguments !== undefined),
     cases: [
       stepPerGrader({ tool_calls: CALLS }, [
         lookUp({ order_id: "A100" }),

@@ -9,7 +9,7 @@ import { graderCheck, scoreCheck, TEXT } from "./grader-check.js";
 import { textGraderChecks } from "./grader-text.js";
 import { toolGraderChecks } from "./grader-tools.js";
 import { check } from "./define.js";
-import { allScores, scoresOf, SCORES } from "./scores.js";
+import { allScores, SCORES, scoresOf } from "./scores.js";
 
 const SEVERAL_GRADERS = [
   stdio([saying(TEXT, contains("Order"), lacks("denied"), equals(TEXT), contains("Order"))]),

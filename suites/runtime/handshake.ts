@@ -26,7 +26,7 @@ import {
 import { isInitialize, paramsOf, type Received } from "../../src/runtime/record/traffic.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
 import { faultCheck } from "./classify.js";
-import { check, NOT_NEGOTIATED, type DraftVerdict } from "./define.js";
+import { check, type DraftVerdict, NOT_NEGOTIATED } from "./define.js";
 import { demand, judgedByRequests, warnsOnce, WHOLE_RUN } from "./judging.js";
 
 const handshakeCheck: typeof faultCheck = (declaration) =>

@@ -63,7 +63,7 @@ export const httpChecks = [
       "A URL that refuses connections fails each scenario with transport_error.",
     ),
     fix: "Catch connection errors at initialize, and record them on the scenario or on its first step.",
-    trigger: (_, plan) => plan.transport === transport && !!plan.unreachable,
+    trigger: (_, plan) => plan.transport === transport && plan.unreachable === true,
     cases: [{ ...http([passing, ungraded], [ungraded]), unreachable: true }],
   }),
   faultCheck({

@@ -20,6 +20,7 @@ import { processChecks } from "./process.js";
 import { replyChecks } from "./replies.js";
 import { reportChecks } from "./report.js";
 import { reportEvidenceChecks } from "./report-evidence.js";
+import { reportReasonChecks } from "./report-reasons.js";
 import { requestChecks } from "./request.js";
 import { resetChecks } from "./reset.js";
 import { runChecks } from "./run.js";
@@ -47,6 +48,7 @@ export const runtimeChecks: RuntimeCheck[] = [
   ...datasetChecks,
   ...capabilityChecks,
   ...reportChecks,
+  ...reportReasonChecks,
   ...reportEvidenceChecks,
   ...auditChecks,
   ...auditSumChecks,

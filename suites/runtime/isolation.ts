@@ -21,8 +21,8 @@ import {
   sinceLastStep,
 } from "../../src/runtime/record/traffic.js";
 import { servedBefore, turnsBefore } from "../../src/runtime/record/turns.js";
-import { checkWith, type Judge, type DraftVerdict, isViolation } from "./define.js";
-import { demand, violated, type Place } from "./judging.js";
+import { checkWith, type DraftVerdict, isViolation, type Judge } from "./define.js";
+import { demand, type Place, violated } from "./judging.js";
 
 /**
  * A runtime with several workers uses an agent again only if it has more scenarios than workers.

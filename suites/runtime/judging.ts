@@ -4,10 +4,10 @@ import { preview, shorten } from "../../src/protocol/json.js";
 import type { ScenarioPlan, StepPlan } from "../../src/runtime/case/plan.js";
 import { NO_REASONS } from "../../src/runtime/check.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
-import type { Call, Run, RuntimeRecord, Step } from "../../src/runtime/record/record.js";
-import { stepsOf } from "../../src/runtime/record/record.js";
+import type { Call, Run, RuntimeRecord, Scenario, Step } from "../../src/runtime/record/record.js";
+import { abandonedIn, stepsOf } from "../../src/runtime/record/record.js";
 import { warningsIn } from "../../src/runtime/record/warnings.js";
-import type { DraftViolation, Judge, RequestJudge, DraftVerdict } from "./define.js";
+import type { DraftVerdict, DraftViolation, Judge, RequestJudge } from "./define.js";
 
 /** A trigger: a scenario with a step that passes the test. */
 export function anyStep(test: (step: StepPlan) => boolean): (scenario: ScenarioPlan) => boolean {
@@ -97,6 +97,13 @@ export function eachLaterStep(
 /** `eachStep`, for a rule about the exit reasons that the runtime recorded. */
 export const eachRecordedStep: typeof eachStep = (applies, judge) =>
   eachStep(applies, (step, record) => (record.givesReasons ? judge(step, record) : NO_REASONS));
+
+/**
+ * A runtime may count an initialize or a reset that failed as a failure of the run, though it went
+ * on with another agent.
+ */
+export const abandonedFaultyAgent = (scenarios: Scenario[]) =>
+  abandonedIn({ scenarios }).some(({ expects }) => expects);
 
 /** How a launch ended, in words. */
 export function endingOf({ exit, report }: Launch): string {

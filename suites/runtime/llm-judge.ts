@@ -7,7 +7,7 @@ import { type Plan, promptOf, type StepPlan, type TextField } from "../../src/ru
 import { JUDGE_REPLIES, type JudgeReply } from "../../src/runtime/case/set-ups.js";
 import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
 import { type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
-import { checkWith, type Judge, type DraftVerdict, isViolation } from "./define.js";
+import { checkWith, type DraftVerdict, isViolation, type Judge } from "./define.js";
 import { demand, endingOf, violated } from "./judging.js";
 
 const NEVER_CALLED = blocked(

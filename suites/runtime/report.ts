@@ -1,18 +1,11 @@
-// The report, and the exit reasons of scenarios and of the run.
-import { core, ecp, hardened, REFERENCE, skip, unsupported } from "../../src/core/check.js";
+// The report as a whole: its form, its counts and its list of scenarios.
+import { core, ecp, hardened, held, REFERENCE, skip, unsupported } from "../../src/core/check.js";
 import { isArray, objectsIn, preview } from "../../src/protocol/json.js";
 import { both, faulty, passing, stdio, ungraded } from "../../src/runtime/case/builders.js";
 import { GRADED_RUN, HEALTHY_RUN, MIXED_RUN } from "../../src/runtime/case/runs.js";
-import { NO_REASONS } from "../../src/runtime/check.js";
+import type { Written } from "../../src/runtime/record/launch.js";
 import { scenarioIn } from "../../src/runtime/record/outcomes.js";
-import {
-  abandonedIn,
-  type Call,
-  type Run,
-  type RuntimeRecord,
-  type Scenario,
-  stepsOf,
-} from "../../src/runtime/record/record.js";
+import { type Run, stepsOf } from "../../src/runtime/record/record.js";
 import {
   admits,
   describeTally,
@@ -20,35 +13,13 @@ import {
   sumOf,
   type Tally,
   tallyClaimed,
-  tallyOwed,
 } from "../../src/runtime/record/tally.js";
 import { fitsSchema } from "./audit-check.js";
 import { HALF_DECLARED } from "./capabilities.js";
 import { casesOfFault } from "./classify.js";
-import { check, checkWith, isViolation, type DraftVerdict } from "./define.js";
-import { demand, ofFinishedRun, WHOLE_RUN } from "./judging.js";
+import { checkWith, type DraftVerdict, isViolation } from "./define.js";
+import { abandonedFaultyAgent, demand, ofFinishedRun, violated, WHOLE_RUN } from "./judging.js";
 import { SCORES } from "./scores.js";
-
-/**
- * The exit reasons of a scenario's failures, as recorded. Undefined if the budget or an odd record
- * leaves them open.
- */
-function failuresIn({ steps, handshake }: Scenario): string[] | undefined {
-  const calls: Call[] = steps.filter(({ situation }) => situation === "due");
-  if (handshake?.expects) calls.unshift(handshake);
-  const isOpen = steps.some(({ situation }) => situation === "open" || situation === "over-budget");
-  const endsInLingeringFault = steps.at(-1)?.expects?.next !== undefined;
-  const hasWrongReason = calls.some(({ allowed, reason }) => !allowed.includes(reason ?? ""));
-  if (isOpen || endsInLingeringFault || hasWrongReason) return undefined;
-  return calls.map(({ reason = "ok" }) => reason).filter((reason) => reason !== "ok");
-}
-
-/**
- * A runtime may count an initialize or a reset that failed as a failure of the run, though it went
- * on with another agent.
- */
-const abandonedFaultyAgent = (scenarios: Scenario[]) =>
-  abandonedIn({ scenarios }).some(({ expects }) => expects);
 
 /**
  * Compares the report's passed and failed with the sum of the steps' tallies, each after `read`.
@@ -64,35 +35,19 @@ function addsUp(run: Run, read: (claimed: Tally) => Tally): DraftVerdict[] {
   ];
 }
 
-function hasReasonOfItsSteps(scenario: Scenario, record: RuntimeRecord): DraftVerdict[] {
-  if (!record.givesReasons) return [NO_REASONS];
-  const failures = abandonedFaultyAgent(record.all) ? undefined : failuresIn(scenario);
-  if (record.aborted || !failures || record.plan.budget !== undefined) return [];
-  const { reason, status } = scenario.outcome ?? {};
-  if (reason === undefined) {
-    return [unsupported("The runtime gives scenarios no exit_reason of their own.")];
-  }
-
-  const [due = "ok"] = failures;
-  // A failure at initialize may be recorded on the first step alone.
-  const isUnstarted = scenario.steps[0]?.situation === "unstarted";
-  const isRight = isUnstarted ? reason !== "ok" : reason === due;
-  // Whether a failed grader fails its scenario can be read either way.
-  const allPassed = scenario.steps.every(
-    (it) => it.outcome?.checks?.failed === 0 && tallyOwed(it).failed[1] === 0,
-  );
-  const hasStatus = due === "ok" ? !allPassed || (status ?? "ok") === "ok" : status !== "ok";
-  return [
-    demand(isRight && hasStatus, scenario, {
-      expected: `scenario ${scenario.at + 1} has the exit_reason ${due} and ${due === "ok" ? "has not" : "has"} failed`,
-      actual: `its exit_reason is ${preview(reason)} and its status ${preview(status)}`,
-      detail: isRight ? "status" : "exit_reason",
-    }),
-  ];
-}
-
 /** The flaw that a report has if it repeats what each of these faults sends. */
 const FLAW_FROM = { nan: "NaN", "huge-numbers": "Infinity", "invalid-utf8": "UTF-8" };
+
+/** A flaw is put at the step whose fault sent such a value, if there is one. */
+function isStrictJson(name: string, file: Written | undefined, run: Run): DraftVerdict[] {
+  if (!file?.value) return [];
+  const { flaw } = file;
+  if (!flaw) return [held];
+  const fault = Object.entries(FLAW_FROM).find(([, words]) => flaw.includes(words))?.[0];
+  const step = stepsOf(run).find(({ spec }) => fault !== undefined && spec.fault === fault);
+  const mismatch = { expected: `the ${name} is strict JSON`, actual: `it ${flaw}`, detail: name };
+  return [violated(step ?? WHOLE_RUN, mismatch)];
+}
 
 const reportCheck = checkWith({ cause: "wrong-score", alone: "always", cases: [MIXED_RUN] });
 
@@ -201,56 +156,6 @@ export const reportChecks = [
     alone: undefined,
     cases: [HALF_DECLARED, ...casesOfFault("other-major")],
   }),
-  check({
-    id: "report/scenario-reason",
-    feature: "report-scenario-reason",
-    cause: "wrong-reason",
-    rule: hardened(
-      REFERENCE,
-      "A scenario has the exit_reason of the step that failed, and ok if none did.",
-    ),
-    fix: "Copy the failed step's exit_reason to its scenario, and do not give a failed scenario the status ok.",
-    judge: (record) =>
-      record.scenarios.flatMap((scenario) => hasReasonOfItsSteps(scenario, record)),
-    cases: [
-      MIXED_RUN,
-      GRADED_RUN,
-      ...["crash", "missing-status"].flatMap((fault) => both([faulty(fault), passing])),
-    ],
-  }),
-  reportCheck({
-    id: "report/run-reason",
-    feature: "report-run-reason",
-    cause: "wrong-reason",
-    rule: hardened(
-      REFERENCE,
-      "A run has the exit_reason ok if no step failed, and else that of a failure.",
-    ),
-    fix: "Keep the first failure's exit_reason for the run; do not let a later, healthy scenario overwrite it.",
-    judge: ofFinishedRun(({ scenarios, reason, report }, record) => {
-      if (reason === undefined) {
-        return [unsupported("The runtime gives the run no exit_reason of its own.")];
-      }
-      const failures = scenarios.map(failuresIn);
-      if (abandonedFaultyAgent(scenarios)) return [];
-      if (failures.includes(undefined) || record.plan.budget !== undefined) return [];
-      const recorded = scenarios.flatMap(({ outcome }, at) =>
-        failures[at]?.length ? (outcome?.reason ?? []) : [],
-      );
-      const reasons = [...new Set([...failures.flat(), ...recorded])].filter(
-        (each) => each !== "ok" && each !== "skipped",
-      );
-      const allowed = reasons.length > 0 ? [...reasons, "error"] : ["ok"];
-      const expected = `the run's exit_reason is ${allowed.join(" or ")}`;
-      return [reason, report?.exit_reason ?? reason].map((said) =>
-        demand(allowed.includes(said as string), WHOLE_RUN, {
-          expected,
-          actual: `it is ${preview(said)}`,
-        }),
-      );
-    }),
-    cases: [HEALTHY_RUN, MIXED_RUN, GRADED_RUN, stdio([faulty("crash")])],
-  }),
   reportCheck({
     id: "report/strict-json",
     cause: "invalid-json",
@@ -259,22 +164,10 @@ export const reportChecks = [
       "The report and the audit record are strict JSON, whatever an agent sent.",
     ),
     fix: "Refuse NaN and infinities in replies, or write them as null; write UTF-8 with no byte order mark.",
-    judge: ofFinishedRun(({ scenarios }, { launch }) =>
-      (["report", "audit"] as const).flatMap((name) => {
-        const file = launch[name];
-        if (!file?.value) return [];
-        const { flaw = "" } = file;
-        const [fault] = Object.entries(FLAW_FROM).find(([, words]) => flaw.includes(words)) ?? [];
-        const step = stepsOf({ scenarios }).find(
-          ({ spec }) => fault !== undefined && spec.fault === fault,
-        );
-        return demand(!flaw, step ?? WHOLE_RUN, {
-          expected: `the ${name} is strict JSON`,
-          actual: `it ${flaw}`,
-          detail: name,
-        });
-      }),
-    ),
+    judge: ofFinishedRun((run, { launch }) => [
+      ...isStrictJson("report", launch.report, run),
+      ...isStrictJson("audit", launch.audit, run),
+    ]),
     alone: undefined,
     cases: Object.keys(FLAW_FROM).flatMap((fault) => both([passing, { fault }, ungraded])),
   }),

@@ -2,7 +2,7 @@
 import { faultNamed } from "../../fault-agents/catalogue/index.js";
 import { core, ecp, hardened, held, jsonRpc, PRACTICE, strict } from "../../src/core/check.js";
 import { isArray, isObject, preview, shorten } from "../../src/protocol/json.js";
-import { isJsonType, acceptsBothTypes } from "../../src/protocol/media-types.js";
+import { acceptsBothTypes, isJsonType } from "../../src/protocol/media-types.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";
 import {
   both,
@@ -15,7 +15,7 @@ import {
 } from "../../src/runtime/case/builders.js";
 import { contains, equals } from "../../src/runtime/case/graders.js";
 import { FAST_STEPS, HEALTHY_HTTP_RUN, HEALTHY_RUN } from "../../src/runtime/case/runs.js";
-import { stepsOf, wasSent, type Step } from "../../src/runtime/record/record.js";
+import { type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
 import {
   headerOf,
   isInitialize,
@@ -25,8 +25,8 @@ import {
   repeatedIdsOf,
 } from "../../src/runtime/record/traffic.js";
 import { PLAIN_LETTERS } from "./accept.js";
-import { checkWith, isViolation, type DraftVerdict, type RequestJudge } from "./define.js";
-import { anyStep, demand, judgedByRequests, nameOf, violated, type Place } from "./judging.js";
+import { checkWith, type DraftVerdict, isViolation, type RequestJudge } from "./define.js";
+import { anyStep, demand, judgedByRequests, nameOf, type Place, violated } from "./judging.js";
 import { isPlain } from "./plain-text.js";
 
 const askingAgain = (answer: string) => ({ ...saying(answer, equals(answer)), input: "And then?" });

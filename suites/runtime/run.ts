@@ -25,7 +25,7 @@ import { callsOf, wasSent } from "../../src/runtime/record/record.js";
 import { MIXED_TEXTS } from "../../src/text/samples.js";
 import { classify } from "./classify.js";
 import { checkWith } from "./define.js";
-import { abort, anyStep, demand, WHOLE_RUN } from "./judging.js";
+import { abort, demand, WHOLE_RUN } from "./judging.js";
 import { adviseOnText } from "./plain-text.js";
 
 /** So many steps or scenarios make a run long. */
@@ -152,9 +152,9 @@ export const runChecks = [
       "A scenario may have any name, and a step may have constraints or an empty list of graders.",
     ),
     fix: "Read the manifest with a full YAML parser, and treat names as data.",
-    trigger: (scenario) =>
-      scenario.name !== undefined ||
-      anyStep(({ constraints, graders }) => !!constraints || graders?.length === 0)(scenario),
+    trigger: ({ name, steps }) =>
+      name !== undefined ||
+      steps.some(({ constraints, graders }) => constraints !== undefined || graders?.length === 0),
     advise: adviseOnText,
     cases: [
       ...MIXED_TEXTS.map((name) => http({ name, steps: [passing] })),

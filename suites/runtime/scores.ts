@@ -8,8 +8,8 @@ import {
   describeTally,
   loosely,
   sumOf,
-  tallyOwed,
   type Tally,
+  tallyOwed,
 } from "../../src/runtime/record/tally.js";
 import { hasForeignNames } from "./result-names.js";
 import type { DraftVerdict, Judge } from "./define.js";

@@ -4,7 +4,7 @@ import { STEP } from "../../protocol/ecp.js";
 import { membersOf, parseJson } from "../../protocol/json.js";
 import { narrowText } from "../../text/narrow.js";
 import { piecesOf } from "../../text/pieces.js";
-import { textOf, type Move } from "../case/move.js";
+import { type Move, textOf } from "../case/move.js";
 
 const requestIn = (move: Move) => membersOf(parseJson(textOf(move)));
 

@@ -2,9 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { dropItems, leastCount, shrinkJson } from "../../core/shrink.js";
 import type { Transport } from "../../protocol/ecp.js";
 import { shapeOf } from "../../protocol/json-shape.js";
-import { isArray, isObject, parseJson, type JsonObject } from "../../protocol/json.js";
+import { isArray, isObject, type JsonObject, parseJson } from "../../protocol/json.js";
 import { ANSWERABLE } from "../../protocol/limits.js";
-import { bytesOf, textOf, type Move, type Part } from "../case/move.js";
+import { bytesOf, type Move, type Part, textOf } from "../case/move.js";
 import { readMessage } from "../record/message.js";
 
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/gs;

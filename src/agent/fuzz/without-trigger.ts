@@ -5,7 +5,7 @@ import { parse, stringify } from "lossless-json";
 import type { Check, Violation } from "../../core/check.js";
 import { CURRENT_VERSION, INITIALIZE, RESET, STEP } from "../../protocol/ecp.js";
 import { isArray, isObject, type JsonObject, unlessThrown } from "../../protocol/json.js";
-import { textOf, type Move } from "../case/move.js";
+import { type Move, textOf } from "../case/move.js";
 import { unplayed } from "../record/build.js";
 import type { AgentRecord, Facts } from "../record/record.js";
 import { type PlainMoves, plainMoves } from "./plain-moves.js";

@@ -1,6 +1,6 @@
 import type { Move } from "../case/move.js";
 import { Conversation } from "./conversation.js";
-import type { Call, Exchange, Facts, Reply, AgentRecord } from "./record.js";
+import type { AgentRecord, Call, Exchange, Facts, Reply } from "./record.js";
 
 export function toRecord(
   exchanges: Exchange[],

@@ -1,6 +1,6 @@
 import { isEcpMethod, STEP, type Transport } from "../../protocol/ecp.js";
 import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from "../../protocol/error-codes.js";
-import { isObject, isArray } from "../../protocol/json.js";
+import { isArray, isObject } from "../../protocol/json.js";
 import { ORDINARY_DEPTH } from "../../protocol/limits.js";
 import { type Move, waivesReply } from "../case/move.js";
 import type { Item, Message } from "./message.js";

@@ -8,13 +8,13 @@ import { misreads } from "./initialize.js";
 import { Matching, type Option } from "./matching.js";
 import type { Call, Exchange } from "./record.js";
 import {
-  isFramingError,
-  hasOwnId,
-  mayHaveOtherId,
-  errorCodesDueFor,
-  servesWrongVersion,
   acceptsNan,
   dropsNumberId,
+  errorCodesDueFor,
+  hasOwnId,
+  isFramingError,
+  mayHaveOtherId,
+  servesWrongVersion,
 } from "./reply-rules.js";
 
 /** Each is more than any sum of those below it that can occur. */

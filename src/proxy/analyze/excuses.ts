@@ -6,7 +6,7 @@ import type { RequestHead } from "../../agent/record/wire-event.js";
 import { whyUnreachable } from "../../agent/unreachable.js";
 import type { Exit } from "../../system/exit.js";
 import { GATEWAY_STATUSES } from "../../agent/record/errors.js";
-import { isJsonType, acceptsBothTypes } from "../../protocol/media-types.js";
+import { acceptsBothTypes, isJsonType } from "../../protocol/media-types.js";
 
 /** With no reply in the body, these come from what stands in front of an agent. */
 const INTERMEDIARY_STATUSES = [401, 403, 407, ...GATEWAY_STATUSES];

@@ -77,9 +77,10 @@ class RequestJournal implements EntryReader {
       return;
     }
     // A runtime may take any output for the answer.
-    const index = this.waiting.findIndex(({ request }) => request === entry.request);
-    const [call] = index < 0 ? [] : this.waiting.splice(index, 1);
-    if (call) this.journal.push({ event: "replied", key: call.key, at: entry.at_ms, agent: 0 });
+    const call = this.waiting.find(({ request }) => request === entry.request);
+    if (!call) return;
+    this.waiting.splice(this.waiting.indexOf(call), 1);
+    this.journal.push({ event: "replied", key: call.key, at: entry.at_ms, agent: 0 });
   }
 
   async finish(): Promise<void> {
@@ -140,8 +141,6 @@ function viewOf({ received, transport }: Requests, violation: Violation): AgentR
 function culpritOf({ offending, actual }: Violation, received: Received[]): number {
   const quoted = received.findIndex(({ text }) => actual.endsWith(`: ${shorten(text)}`));
   if (quoted >= 0) return quoted;
-  return Math.max(
-    0,
-    received.findIndex(({ key }) => key === offending),
-  );
+  const named = received.findIndex(({ key }) => key === offending);
+  return Math.max(0, named);
 }
