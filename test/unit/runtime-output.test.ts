@@ -19,6 +19,14 @@ t.test("a report is read without its long strings, and otherwise as it is", asyn
   }
 });
 
+t.test("a report with NaN is read, and its texts stay as they are", async (t) => {
+  const text = 'a: NaN, "b": -Infinity} \\';
+  t.strictSame(read(t, `{"text":${JSON.stringify(text)},"n":[-Infinity, NaN]}`), {
+    value: { text, n: [null, null] },
+    flaw: "has -Infinity in it",
+  });
+});
+
 t.test("a report that is too much even so is refused, with the limit", async (t) => {
   t.match(
     read(t, JSON.stringify({ a: Array(300_000).fill(0) })).problem,
