@@ -14,12 +14,22 @@ export function turnOf(scenario: Scenario): Turn | undefined {
   return request && { scenario, request };
 }
 
+// Several judges ask about every scenario, and a launch has hundreds.
+const turnsByLaunch = new WeakMap<Scenario[], Turn[]>();
+
+function turnsOf(all: Scenario[]): Turn[] {
+  const turns =
+    turnsByLaunch.get(all) ??
+    all
+      .flatMap((scenario) => turnOf(scenario) ?? [])
+      .sort((a, b) => a.request.order - b.request.order);
+  turnsByLaunch.set(all, turns);
+  return turns;
+}
+
 /** The turns that began before the request arrived, on any agent, in their order. */
 export function turnsBefore({ order }: Received, { all }: Pick<RuntimeRecord, "all">): Turn[] {
-  return all
-    .flatMap((scenario) => turnOf(scenario) ?? [])
-    .filter(({ request }) => request.order < order)
-    .sort((a, b) => a.request.order - b.request.order);
+  return turnsOf(all).filter(({ request }) => request.order < order);
 }
 
 /** The scenario that the request's agent served last before it. */
