@@ -70,7 +70,10 @@ export const budgetChecks = [
       if (plan.budget === undefined || budgetMs === undefined) return [];
       // The runtime's clock started no later than its first step.
       const deadline = Math.min(...sent.map(({ received }) => received[0]?.at ?? 0)) + budgetMs;
-      const late = sent.find((step) => replyBefore(step, record) > deadline + SLACK * timeoutMs);
+      const latest = deadline + SLACK * timeoutMs;
+      const late = sent
+        .filter(({ received }) => (received[0]?.at ?? 0) > latest)
+        .find((step) => replyBefore(step, record) > latest);
       if (!late) return overBudget(record).length > 0 && !record.aborted ? [held] : [];
       const overMs = replyBefore(late, record) - deadline;
       const actual = `it was sent at least ${overMs} ms after a budget of ${budgetMs / 1000} s was spent`;
