@@ -22,9 +22,10 @@ function bytecodeOf(source) {
   return script.createCachedData();
 }
 
-/** Bundles the example runtime so that each of its functions can be wrapped. Returns the command for a fault, or for none. */
+/** Bundles the example runtime so that each of its functions can be wrapped. Returns a function from the names of faults, or none, to a command. */
 export async function plantedRuntimes(folder) {
-  const [bundle, outfile] = ["bundle.cjs", "planted-runtime.cjs"].map((name) => join(folder, name));
+  const bundle = join(folder, "bundle.cjs");
+  const outfile = join(folder, "planted-runtime.cjs");
   const wrappable = new Set(["setUp"]);
   const load = async ({ path }) => {
     const { code } = await transform(readFileSync(path));
@@ -57,11 +58,13 @@ export async function plantedRuntimes(folder) {
   });
   writeFileSync(`${bundle}.cache`, bytecodeOf(readFileSync(bundle, "utf8")));
   writeFileSync(outfile, STARTER);
-  return (name = "") => {
-    const fault = ALL.find((each) => each.name === name);
-    if (name && !fault) throw new Error(`No planted runtime ${name}`);
-    const lost = Object.keys(fault?.wrappers ?? {}).find((key) => !wrappable.has(key));
-    if (lost) throw new Error(`The example runtime has no function ${lost}`);
-    return [process.execPath, outfile, name].map(shellWord).join(" ");
+  return (...names) => {
+    for (const name of names) {
+      const fault = ALL.find((each) => each.name === name);
+      if (!fault) throw new Error(`No planted runtime ${name}`);
+      const lost = Object.keys(fault.wrappers).find((key) => !wrappable.has(key));
+      if (lost) throw new Error(`The example runtime has no function ${lost}`);
+    }
+    return [process.execPath, outfile, names.join("+")].map(shellWord).join(" ");
   };
 }
