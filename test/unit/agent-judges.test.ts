@@ -80,7 +80,11 @@ t.test("each fault in a result breaks one rule", async (t) => {
 
 t.test("an error counts against everyday text and a manifest's steps only", async (t) => {
   const refusing = (move) => new Talk().ask(move, error(2, -32000));
-  t.same(refusing(step("Grüße, 世界, привет")).broken, ["step/everyday-result"]);
+  // The engine moves this failure to step/everyday-result if plain text gives a result.
+  const everyday = refusing(step("Grüße, 世界, привет"));
+  t.same(everyday.broken, ["step/answers"]);
+  const suspect = agentChecks.find(({ id }) => id === "step/everyday-result");
+  t.match([suspect.explains, suspect.trigger(everyday.record)], ["step/answers", { length: 1 }]);
   t.same(refusing({ send: step("Refund A100"), where: "a, step 1" }).broken, [
     "step/everyday-result",
   ]);
