@@ -1,6 +1,6 @@
 // The audit record: its steps, and what it adds up from them.
 import { isDeepStrictEqual } from "node:util";
-import { skip } from "../../src/core/check.js";
+import { held, skip } from "../../src/core/check.js";
 import { USAGE_COUNTS } from "../../src/protocol/ecp.js";
 import { isArray, type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
 import { sum } from "../../src/protocol/lists.js";
@@ -14,7 +14,8 @@ import {
   wasSent,
 } from "../../src/runtime/record/record.js";
 import { auditCheck, memberIsOneOf } from "./audit-check.js";
-import { demand, WHOLE_RUN } from "./judging.js";
+import { firstDifference } from "./first-difference.js";
+import { demand, violated, WHOLE_RUN } from "./judging.js";
 import type { DraftVerdict } from "./define.js";
 import { SCORES } from "./scores.js";
 
@@ -56,6 +57,17 @@ function sumsCount(audit: JsonObject, name: string, usages: JsonObject[]): Draft
     return [memberIsOneOf(audit, "usage.total_tokens", allowed)];
   }
   return counts.length > 0 ? [memberIsOneOf(audit, `usage.${name}`, [sum(counts)])] : [];
+}
+
+function equalsAuditFile(embedded: unknown, file: JsonObject): DraftVerdict {
+  const difference = firstDifference(embedded, file);
+  if (!difference) return held;
+  const { path, one, other } = difference;
+  return violated(WHOLE_RUN, {
+    expected: "the report's audit equals the audit file",
+    actual: `${["audit", ...path].join(".")} is ${preview(one)} in the report, and ${preview(other)} in the file`,
+    detail: "audit",
+  });
 }
 
 const summaryOf = (entry: JsonObject = {}) => [entry.status, entry.exit_reason, checksIn(entry)];
@@ -164,17 +176,12 @@ export const auditSumChecks = [
     fix: "Build the audit record once, from the records that the report shows, and write the same one in both places.",
     judge: (audit, run) => {
       const { report = {} } = run;
-      const isSame = isDeepStrictEqual(report.audit, audit);
-      const embedded = demand(isSame, WHOLE_RUN, {
-        expected: "the report's audit equals the audit file",
-        actual: "they differ",
-        detail: "audit",
-      });
       const audited = new Map(entriesIn(audit, run).map(([step, entry]) => [step, entry]));
       const steps = entriesIn(report, run).flatMap(([step, entry]) =>
         agreeOn(step, entry, audited.get(step)),
       );
-      const verdicts = report.audit === undefined ? steps : [embedded, ...steps];
+      const verdicts =
+        report.audit === undefined ? steps : [equalsAuditFile(report.audit, audit), ...steps];
       return [...verdicts, skip("The report repeats nothing of the audit record.")];
     },
     cases: [MIXED_RUN],

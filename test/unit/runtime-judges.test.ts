@@ -179,3 +179,21 @@ t.test("a planned result is named by its place and type", async (t) => {
     names,
   );
 });
+
+t.test("an audit file that differs from the report's copy is told where", async (t) => {
+  const actualFor = (embedded, file) => {
+    const changes = { report: { value: { audit: embedded } }, audit: { value: file } };
+    const [verdict] = judge(
+      "audit/matches-report",
+      launched(stdio([passing]), ONE_STEP, [], changes),
+    );
+    return verdict.kind === "violated" ? verdict.actual : verdict.kind;
+  };
+  t.equal(actualFor({ a: [1, { b: 2 }], c: 3 }, { c: 3, a: [1, { b: 2 }] }), "held");
+  t.equal(
+    actualFor({ a: [1, { b: 2 }] }, { a: [1, { b: "2" }] }),
+    'audit.a.1.b is 2 in the report, and "2" in the file',
+  );
+  t.equal(actualFor({}, { a: null }), "audit.a is missing in the report, and null in the file");
+  t.equal(actualFor({ a: [] }, { a: {} }), "audit.a is [] in the report, and {} in the file");
+});
