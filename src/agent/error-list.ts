@@ -149,7 +149,9 @@ export class ErrorList {
 }
 
 function exampleOf(call: Call, { code, message }: StepError) {
-  return { code, message, input: shorten(String(paramsOf(call).input), KEPT_INPUT_CHARACTERS) };
+  const input = shorten(String(paramsOf(call).input), KEPT_INPUT_CHARACTERS);
+  const occasion: ListedError["occasion"] = isAlone(call) ? undefined : "overlap";
+  return { code, message, input, occasion };
 }
 
 /** Makes the sighting the entry's example, unless it shows another error. Says whether it did. */
@@ -161,14 +163,10 @@ function keepCase(drawn: Drawn, sighting: Sighting<AgentCase, AgentRecord>): boo
   const error = call && errorOfStep(call);
   if (!error) return false;
   Object.assign(entry, exampleOf(call, error));
-  entry.occasion = occasionOf(call);
+  // Earlier steps are worth a word only here, where shrinking has dropped those that it could.
+  if (call.exchange.before.steps > 0) entry.occasion ??= "later-step";
   entry.saved = { case: sighting.case, transport: trial.transport };
   return true;
-}
-
-function occasionOf(call: Call): ListedError["occasion"] {
-  if (!isAlone(call)) return "overlap";
-  return call.exchange.before.steps > 0 ? "later-step" : undefined;
 }
 
 function violationAt({ exchange }: Call, errorPattern: string): Violation {

@@ -7,7 +7,7 @@ import { clip, counted } from "./text.js";
 const MAX_MESSAGE = 600;
 const MAX_INPUT = 300;
 const OCCASIONS = {
-  overlap: "The saved case sends this step together with other requests.",
+  overlap: "The step was sent together with other requests.",
   "later-step": "The saved case sends other steps before this one.",
 };
 
@@ -69,9 +69,8 @@ function excuseFor(error: ErrorReply): string {
 }
 
 function whyAllowed(error: ErrorReply): string {
-  if (error.case === undefined) return "an agent may answer this step with an error";
-  if (error.occasion === "overlap") {
-    return "it comes every time, but an agent may refuse a step while it is busy";
-  }
-  return "it comes every time, but an agent may answer this step with an error. To demand a result, put the step in a manifest";
+  if (error.occasion === "overlap") return "an agent may refuse a step while it is busy";
+  const why = "an agent may answer this step with an error";
+  if (error.case === undefined) return why;
+  return `it comes every time, but ${why}. To demand a result, put the step in a manifest`;
 }

@@ -205,7 +205,7 @@ const errorReply = z.object({
     .enum(["overlap", "later-step"])
     .optional()
     .describe(
-      "Set if that case sends the step together with other requests, or after other steps. The input alone may then not draw the error.",
+      "Set if the input alone may not draw the error. `overlap`: the step was sent together with other requests. `later-step`: the saved case sends other steps before it.",
     ),
   rerun: z.string().optional().describe("A shell command that plays that case."),
 });

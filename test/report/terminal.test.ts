@@ -140,6 +140,7 @@ t.test("error replies are listed, with whether each counts and why", async (t) =
     error("chance", 3),
     error("allowed", 157, { case: "cases/error.json", rerun: "ecp-conformance replay x" }),
     error("steady", 1, { check: "a/b" }),
+    error("allowed", 2, { occasion: "overlap" }),
   ];
   const shown = blocks(report([check("a/b", "hardened", "pass")], { error_replies }));
   t.match(shown[1], /^AGENT error -32000, once\n[^]*It counts against .* a\/b \(hardened\) fails/);
@@ -151,6 +152,7 @@ t.test("error replies are listed, with whether each counts and why", async (t) =
     "  rerun     ecp-conformance replay x",
   ]);
   t.match(shown[3], /3 times[^]*does not count .* did not draw it every time/);
+  t.match(shown[4], /note +The step was sent together with other requests[^]*while it is busy/);
   t.match(shown.at(-1), /saved cases[^]*Next: +ecp-conformance replay x$/);
   t.match(render(report([], { error_replies }), "md"), /## Error replies[^]*KeyError: '7'/);
 });
