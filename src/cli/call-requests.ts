@@ -6,6 +6,7 @@ export const PROMPT_HELP = `Each line is sent as a step, except these:
   /reset       send agent/reset
   /restart     start the agent anew, as after a change to its code
   /raw TEXT    send TEXT as the whole message
+  /help        show this list
   /quit        end, as Ctrl-D does
 `;
 
@@ -48,7 +49,8 @@ export async function* requestsFromStdin(
       isAtPrompt = false;
       const line = read.replace(/^\uFEFF/, "");
       if (line.trim() === "/quit") return;
-      if (line.trim() !== "") yield requestIn(line);
+      if (isPrompt && line.trim() === "/help") output?.write(`${PROMPT_HELP}\n`);
+      else if (line.trim() !== "") yield requestIn(line);
       prompt();
     }
     output?.write("\n");
