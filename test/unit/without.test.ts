@@ -75,3 +75,19 @@ t.test("several graders get a step each", async (t) => {
     stdio([saying("a", first), saying("a", second)]),
   );
 });
+
+t.test("a failing reply loses its odd text, and stays wrong in the same way", async (t) => {
+  const plainer = (step) => without("error/any-text", http([step]));
+  t.same(plainer(giving({ status: "{{qz}}" })), http([giving({ status: "a" })]));
+  t.same(
+    plainer({ error: { code: 7, message: "{{qz}}" } }),
+    http([{ error: { code: 7, message: "a" } }]),
+  );
+});
+
+t.test("of a budget and a fault, the one that the violation is about stays", async (t) => {
+  const plan = { ...stdio([faulty("error-reply")], [passing]), budget: 1 };
+  const around = (at) => without("budget/with-faults", plan, { at, step: 0 });
+  t.same(around(0), stdio([faulty("error-reply")], [passing]));
+  t.same(around(1), { ...stdio([{}], [passing]), budget: 1 });
+});

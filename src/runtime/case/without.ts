@@ -40,7 +40,11 @@ export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Plac
   }));
 
   const plan = new Draft(emptied({ transport, scenarios }), isClear);
-  for (const member of membersApart({ ...whole, scenarios: undefined })) plan.add(member);
+  const restoreSetUp = () => {
+    for (const member of membersApart({ ...whole, scenarios: undefined })) plan.add(member);
+  };
+  // Where a fault and the set-up are a trigger only together, the one that the violation is about stays.
+  if (!isAtFault(whole, where)) restoreSetUp();
   // Where two scenarios are a trigger only together, the one with the violation stays.
   const offending = isTooLong ? Math.min(where.at, NEIGHBOURS) : where.at;
   for (const at of new Set([offending, ...scenarios.keys()])) {
@@ -52,7 +56,13 @@ export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Plac
     );
     restoreScenario(scenario, original, transport);
   }
+  restoreSetUp();
   return plan.value;
+}
+
+function isAtFault({ scenarios }: Plan, { at, step }: Place): boolean {
+  const spec = step === undefined ? undefined : scenarios[at]?.steps[step];
+  return spec !== undefined && fails(spec);
 }
 
 /** A value to which members are added, for as long as `accepts` takes the outcome. */
@@ -121,17 +131,26 @@ function restoreStep(draft: Draft<StepPlan>, original: StepPlan, transport: Tran
   if (draft.add(original)) return;
   const { result, graders = [], ...rest } = original;
   for (const member of membersApart(rest)) {
-    draft.addOneOf(member.text ? [member, inPlainLetters(member)] : [member]);
+    const hasText = "text" in member || "error" in member;
+    draft.addOneOf(hasText ? [member, inPlainLetters(member)] : [member]);
   }
   // That padding is only there to be left unread.
   if (faultNamed(original.fault)?.early && !draft.value.fault) {
     draft.add({ inputPadding: undefined });
   }
-  if (result !== undefined && !draft.add({ result }) && !fails(original)) {
-    restoreResult(draft, result);
+  if (result !== undefined && !draft.add({ result })) {
+    if (fails(original)) restoreWrongResult(draft, result);
+    else restoreResult(draft, result);
   }
   if (!fails(draft.value)) draft.add(plainFaultLike(original, "step", transport));
   for (const grader of graders) restoreGrader(draft, grader, membersOf(resultOf(original)));
+}
+
+/** It must stay wrong in the same way, or another rule would judge it. */
+function restoreWrongResult(draft: Draft<StepPlan>, result: unknown): void {
+  const plainer = { result: inPlainLetters(result) };
+  const kind = expectedFor({ result }, "step")?.kind;
+  if (fails(plainer) && expectedFor(plainer, "step")?.kind === kind) draft.add(plainer);
 }
 
 function restoreResult(draft: Draft<StepPlan>, result: unknown): void {
