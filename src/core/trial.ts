@@ -86,6 +86,8 @@ export interface Player<Case, Recorded> {
   contrast?(testCase: Case, place: Place, violation: Violation): { case: Case; control: Case };
   /** Whether any step of the run has given a result. */
   hasHadResult?(): boolean;
+  /** Whether a reader would lose the step that matters in the case, so that it is worth shrinking. */
+  isLong?(testCase: Case): boolean;
   /** Offers ever smaller and plainer cases to `shrinking.attempt`. */
   shrink(shrinking: Shrinking<Case>): Promise<void>;
   pause(ms: number): Promise<void>;

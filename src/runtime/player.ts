@@ -11,6 +11,9 @@ import type { Launcher } from "./launch/launcher.js";
 import { wasTooSlow } from "./record/doubt.js";
 import type { RuntimeRecord } from "./record/record.js";
 
+/** A saved case with more steps than this is shrunk. */
+const MOST_READABLE_STEPS = 25;
+
 export function runtimePlayer(
   launcher: Launcher,
   signal: AbortSignal,
@@ -27,6 +30,7 @@ export function runtimePlayer(
     placeOf: (_record, { at, step }) => ({ at, step }),
     without: (shown, checks) =>
       withoutTriggers(shown.case, checks as RuntimeCheck[], shown.violation),
+    isLong: (plan) => stepsIn(plan) > MOST_READABLE_STEPS,
     shrink: shrinkPlan,
     pause: (ms) => pause(ms, signal),
   };

@@ -11,7 +11,7 @@ import { Provider, providerIsDown } from "./provider.js";
 import { Replays, type Rerun } from "./replays.js";
 import { settleDifference } from "./settle-difference.js";
 import { settleError, testSteadiness } from "./settle-error.js";
-import { type FirstPlays, settleProof, shrunk } from "./settle-proof.js";
+import { type FirstPlays, isSteadyInLongCase, settleProof, shrunk } from "./settle-proof.js";
 import type { Settling } from "./settling.js";
 import { isErrorReply, type Settlement, type Sighting } from "./sighting.js";
 
@@ -158,11 +158,11 @@ export class Engine<Case, Recorded> {
     settling: Settling<Case, Recorded>,
   ): Promise<Settlement<Case, Recorded>> {
     const settlement = await this.settleByKind(sighting, trial, settling);
-    if (settlement.kind !== "fails" || !settlement.check.advise || settling.isGenerated) {
-      return settlement;
-    }
-    // Its advice is about the one thing in the case that matters.
-    const smaller = await shrunk(settling, settlement.sighting);
+    if (settlement.kind !== "fails" || settling.isGenerated) return settlement;
+    // Advice is about the one thing in the case that matters, and a long case would hide that.
+    const isWorthShrinking =
+      settlement.check.advise ?? (await isSteadyInLongCase(settling, settlement.sighting));
+    const smaller = isWorthShrinking ? await shrunk(settling, settlement.sighting) : undefined;
     return { ...settlement, sighting: smaller ?? settlement.sighting };
   }
 

@@ -90,6 +90,19 @@ export async function shrunk<Case, Recorded>(
   return undefined;
 }
 
+/** A fault that comes by chance moves from step to step, and needs the length of its case. */
+export async function isSteadyInLongCase<Case, Recorded>(
+  { player, replays }: Settling<Case, Recorded>,
+  sighting: Sighting<Case, Recorded>,
+): Promise<boolean> {
+  const isAtStep = sighting.place.step !== undefined;
+  if (!isAtStep || !player?.isLong?.(sighting.case) || replays.neededEarlierTraffic) return false;
+  if (replays.seen.times < replays.seen.of) return false;
+  if (sighting.isRepeat) return true;
+  const outcome = await replays.repeat(sighting);
+  return outcome.kind === "shown" && outcome.sighting.isRepeat;
+}
+
 /** A check answers for an exit or a silence only if its case brings that about every time. */
 async function ownOrBasicRule<Case, Recorded>(
   settling: Settling<Case, Recorded>,
