@@ -1,5 +1,5 @@
 // The list of error replies, and their saved cases.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import t from "tap";
@@ -61,4 +61,24 @@ t.test("the suite finds a case for an error of overlapping steps, after its chec
   });
   const firstTry = progress.findIndex(({ detail }) => detail === "an error reply");
   t.ok(firstTry > progress.findLastIndex(({ done }) => done !== undefined));
+});
+
+t.test("an agent that is not stubbed is never sent a part of the user's input", async (t) => {
+  const out = scratch(t);
+  const env = { STEP_LOG: join(out, "steps.jsonl") };
+  // The suite also plays these two backwards, and the agent then has nothing to confirm.
+  const steps = [{ input: "Refund 25 dollars" }, { input: "Yes" }];
+  const manifest = join(out, "ecp.yaml");
+  const scenarios = [{ name: "Refund", steps }];
+  writeFileSync(manifest, JSON.stringify({ manifest_version: "v1", name: "a", target, scenarios }));
+  const report = await run({ manifest, env, only: ["state/reset-clears"], runs: 0 });
+  t.match(report.error_replies, [{ message: /nothing to confirm/, outcome: "allowed" }]);
+
+  const sent = readFileSync(env.STEP_LOG, "utf8").trim().split("\n").map(JSON.parse);
+  const isWhole = (text) => ["hello", "Refund 25 dollars", "Yes"].some((it) => text.includes(it));
+  t.same(
+    sent.filter((text) => !isWhole(text)),
+    [],
+  );
+  t.ok(sent.filter((text) => text === "Yes").length <= 5);
 });

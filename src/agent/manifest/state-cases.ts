@@ -28,15 +28,18 @@ export function stateCasesOf(sample: SampledScenario[], facts: Facts): TestCase[
   const inputs = longest.steps.slice(0, FEW_TURNS).map(({ input }) => input);
   const send = messages(FIRST_ID, facts.input);
   const clearings = facts.transport === "http" ? [send.reset, send.initialize] : [send.reset];
+  const where = `${longest.where}, with a word planted in its turns`;
+  // With their place named, shrinking never cuts the user's inputs, which real tools may act on.
+  const step = (input: string): Move => ({ ...send.step(input), where, reordered: true });
   return clearings.map((clear) => ({
     moves: [
-      ...inputs.map((input) => send.step(withPlantedWord(input))),
+      ...inputs.map((input) => step(withPlantedWord(input))),
       clear(),
-      ...inputs.toReversed().map((input) => send.step(input)),
+      ...inputs.toReversed().map(step),
     ],
     origin: "scripted",
     start: "scenario",
-    where: `${longest.where}, with a word planted in its turns`,
+    where,
   }));
 }
 
