@@ -135,7 +135,9 @@ export class BatchRunner {
     return found.includes(true);
   }
 
-  /** The cases are chosen when the launch's turn comes, since others may have failed their checks. */
+  /**
+   * The cases are chosen when the launch's turn comes, since others may have failed their checks.
+   */
   private async launch(offered: Case[], round: Round, isUrgent: boolean) {
     let cases = offered;
     const choose = () => {

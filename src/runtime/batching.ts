@@ -91,7 +91,10 @@ function costOfJoining(each: Needs, batch: Needs[]): number {
   return batch[0]?.kind === "set-up" ? Infinity : lengthOf(batch);
 }
 
-/** Datasets, which a runtime may lack, go first. Waits go late, so that an abort wastes none. What may end the run is last. */
+/**
+ * Datasets, which a runtime may lack, go first. Waits go late, so that an abort wastes none. What
+ * may end the run is last.
+ */
 export function inPlayingOrder(cases: Case[]): Case[] {
   const place = ({ plan }: Case) => {
     if (endsRun(plan)) return 4;
@@ -189,7 +192,10 @@ export function endsRun({ scenarios }: Plan): boolean {
   );
 }
 
-/** Agents take their replies to initialize in turn. Where a runtime may swap them, only those with one outcome can share. */
+/**
+ * Agents take their replies to initialize in turn. Where a runtime may swap them, only those with
+ * one outcome can share.
+ */
 export function byHandshake(cases: Case[]): Case[][] {
   return grouped(cases, (each) => handshakeKeyOf(each.plan) ?? each);
 }

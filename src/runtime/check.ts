@@ -12,19 +12,27 @@ export const SLOW_AGENT = blocked(
 );
 
 export interface RuntimeCheck extends Check<RuntimeRecord> {
-  /** Judges a recording, which has a scenario's requests but no plan or report. Without it, `analyze` skips the check. */
+  /**
+   * Judges a recording, which has a scenario's requests but no plan or report. Without it,
+   * `analyze` skips the check.
+   */
   judgeRequests?: ((received: Received[]) => Verdict[]) | undefined;
   /** The kind of fault that it plays and judges. */
   plays?: string;
   /** The fault that must end as ok here, though its own check allows more. */
   tolerates?: string;
-  /** Its cases get an agent in a process of its own, which answers faster than one in this process. */
+  /**
+   * Its cases get an agent in a process of its own, which answers faster than one in this process.
+   */
   needsFastAgent?: true;
   /** Its trigger, as a test of the plan alone. */
   hasTrigger?: ((scenario: ScenarioPlan, plan: Plan) => boolean) | undefined;
   /** Plans that are sure to exercise it. */
   cases: Plan[];
-  /** `always`: its cases are about a run as a whole. `by-totals`: only if the runtime gives no counts for each step. */
+  /**
+   * `always`: its cases are about a run as a whole. `by-totals`: only if the runtime gives no
+   * counts for each step.
+   */
   alone?: "always" | "by-totals";
 }
 

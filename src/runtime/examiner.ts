@@ -20,7 +20,10 @@ type RuntimeTrial = Trial<Plan, RuntimeRecord>;
 
 export interface Examining {
   origin: Origin;
-  /** Has a record examined when its turn comes. `isWholeLaunch`: it is of a shared launch as a whole. */
+  /**
+   * Has a record examined when its turn comes. `isWholeLaunch`: it is of a shared launch as a
+   * whole.
+   */
   inTurn(examine: () => Promise<unknown>, isWholeLaunch: boolean): Promise<unknown>;
   /** The launch aborted, and that has been traced to its case. */
   isAbortExplained?: boolean;
@@ -100,7 +103,8 @@ function trialOf(record: RuntimeRecord, origin: Origin): RuntimeTrial {
     origin,
     fresh: false,
     wait: launch.hasLongWaits ? "long" : "normal",
-    // A request of a control run that is served late takes a reply that was meant for the run itself.
+    // A request of a control run that is served late takes a reply that was meant for the run
+    // itself.
     wasTooSlow: wasTooSlow(all, launch) || (plan.twice === true && !launch.hasLongWaits),
   };
 }

@@ -12,7 +12,10 @@ export interface FaultInfo {
   /** Completes "The agent …". */
   summary: string;
   transports: Transport[];
-  /** The exit reasons that a runtime may record for it; null if the fault is not one that runtimes are judged on. */
+  /**
+   * The exit reasons that a runtime may record for it; null if the fault is not one that runtimes
+   * are judged on.
+   */
   allowed: CallOutcome[] | null;
 }
 

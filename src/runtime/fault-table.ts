@@ -17,7 +17,10 @@ const VERDICTS: FaultRow["verdict"][] = ["unjudged", "pass", "fail"];
 const UNCONFIRMED = "A busy machine could explain this, and it was not confirmed";
 const WENT_ON: Judgement = { verdict: "pass", message: "The runtime went on with another agent." };
 
-/** Enters each fault that the runtime met in the record, under the name that a failure would give it. */
+/**
+ * Enters each fault that the runtime met in the record, under the name that a failure would give
+ * it.
+ */
 export function noteFaults(
   record: RuntimeRecord,
   { faults }: Context,

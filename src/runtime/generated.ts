@@ -13,7 +13,9 @@ import { isInitialize } from "./record/traffic.js";
 
 /** How many generated scenarios a suite run plays. */
 const SUITE_RUNS = 30;
-/** Launches per job that are under way at once, so that one which waits leaves no processor idle. */
+/**
+ * Launches per job that are under way at once, so that one which waits leaves no processor idle.
+ */
 const LAUNCHES_PER_JOB = 2;
 /** After this many launches in a row with nothing left to play, nothing ever will be. */
 const MOST_EMPTY_LAUNCHES = 50;

@@ -12,7 +12,10 @@ import type { Launcher, Traits } from "./launch/launcher.js";
 import { type RuntimeRecord, stepsOf } from "./record/record.js";
 import { isInitialize, isStep, paramsOf } from "./record/traffic.js";
 
-/** A whole healthy run, start-up and all, takes far longer than any one call of it. Whole seconds suit every runtime. */
+/**
+ * A whole healthy run, start-up and all, takes far longer than any one call of it. Whole seconds
+ * suit every runtime.
+ */
 const TIMEOUT_SECONDS = { perHealthySecond: 1.5, least: 1, most: 5 };
 
 const STEPLESS_RUN = stdio(startingWith(faulty("error-at-initialize")));

@@ -22,7 +22,8 @@ export function whyUnplayable(
     );
   }
   if (plan.budget !== undefined && !traits.takesBudget) {
-    // A refused flag says nothing of the variable, and a missing placeholder nothing of the runtime.
+    // A refused flag says nothing of the variable, and a missing placeholder nothing of the
+    // runtime.
     const untested = placeholders.length === 0 && !plan.variable ? unsupported : skip;
     return untested("The runtime takes no budget for the run, which ECP leaves optional.");
   }

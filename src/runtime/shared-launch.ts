@@ -1,4 +1,5 @@
-// Reads the record of a launch that several cases shared: which part is whose, and what it cannot tell apart.
+// Reads the record of a launch that several cases shared: which part is whose, and what it cannot
+// tell apart.
 import { holdMs } from "../../fault-agents/actions.js";
 import { byHandshake, type Case, endsRun } from "./batching.js";
 import { stalls, waitsAt, waitsIn } from "./case/model.js";
@@ -43,7 +44,10 @@ export function wasCutShort(record: RuntimeRecord): boolean {
   );
 }
 
-/** The cases that did not meet what was planned for them because they shared the launch, in batches that will do. */
+/**
+ * The cases that did not meet what was planned for them because they shared the launch, in batches
+ * that will do.
+ */
 export function toPlayApart(cases: Case[], record: RuntimeRecord, isSpoilt: boolean): Case[][] {
   if (cases.length === 1) return [];
   const singly = (some: Case[]) => some.map((each) => [each]);
@@ -55,9 +59,11 @@ export function toPlayApart(cases: Case[], record: RuntimeRecord, isSpoilt: bool
   }
 
   if (isSpoilt) return singly(cases);
-  // A runtime that keeps its agent, or ends one too soon, leaves a handshake over for the next scenario.
+  // A runtime that keeps its agent, or ends one too soon, leaves a handshake over for the next
+  // scenario.
   const missedOne = missedHandshake(record);
-  // Handshakes that fit only other scenarios may be a parallel runtime's order, or two faults that hide each other.
+  // Handshakes that fit only other scenarios may be a parallel runtime's order, or two faults that
+  // hide each other.
   const swappedSome = record.all.some(({ at, handshake }) => handshake && handshake.at !== at);
   if (missedOne || swappedSome || mayHaveLostEarlierCases(cases, record)) {
     const groups = byHandshake(cases);
@@ -89,7 +95,10 @@ function hasWaitForSeveral(record: RuntimeRecord): boolean {
   );
 }
 
-/** A runtime that gives up at a handshake need not finish the scenarios that are under way, nor write a report. */
+/**
+ * A runtime that gives up at a handshake need not finish the scenarios that are under way, nor
+ * write a report.
+ */
 function mayHaveLostEarlierCases(cases: Case[], { all, received }: RuntimeRecord): boolean {
   const earlier = cases.flatMap(({ plan }) => (endsRun(plan) ? [] : plan.scenarios));
   // The first number in a call's key is that of its scenario, counted from 1.

@@ -24,7 +24,8 @@ export function viewOf(record: RuntimeRecord, violation: Violation): RuntimeReco
   const { launch, all } = record;
   const { offending } = violation;
   const call = callWithKey(all, offending);
-  // A runtime that works in parallel may have met a handshake in another scenario than the one that planned it.
+  // A runtime that works in parallel may have met a handshake in another scenario than the one that
+  // planned it.
   const at = call ? all.findIndex((scenario) => callWithKey([scenario], offending)) : violation.at;
   // A rule about the whole run names no call, and gives 0 as its place.
   const failedScenario = call || at > 0 ? all[at] : undefined;

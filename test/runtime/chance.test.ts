@@ -1,4 +1,5 @@
-// A small part of bench/chance/runtimes.ts. Its third runtime, which is steady, is among the planted ones.
+// A small part of bench/chance/runtimes.ts. Its third runtime, which is steady, is among the
+// planted ones.
 import t from "tap";
 import { run } from "../../src/index.js";
 import { scratch } from "../support/paths.js";

@@ -7,7 +7,10 @@ import { drawnRuntime } from "./drawn/index.js";
 
 t.jobs = 2;
 
-/** Between them they have several workers, both kinds of pool, spares, retries, and another order than the manifest's. */
+/**
+ * Between them they have several workers, both kinds of pool, spares, retries, and another order
+ * than the manifest's.
+ */
 const SEEDS = [18, 24];
 const SEQUENTIAL_SEED = 34;
 

@@ -11,7 +11,10 @@ import { QUICK, SLOW } from "./planted/index.js";
 const runtimeThat = await plantedRuntimes(scratch(t));
 const limit = pLimit(3);
 
-/** In seconds. On a busy machine a short one can expire by chance, so only faults that wait it out get it. */
+/**
+ * In seconds. On a busy machine a short one can expire by chance, so only faults that wait it out
+ * get it.
+ */
 const TIMEOUT = { short: 1, safe: 3 };
 
 async function check(t, { name, caughtBy }, runtimeTimeout) {

@@ -111,7 +111,8 @@ t.test("a timeout that the plan did not call for counts only if it comes again",
   };
   writeFileSync(file, JSON.stringify(saved));
   // The healthy run has more than one step. The agent replies after 2.4 s of 4.
-  // As on a busy machine, the launch lasts longer than the timeout: a shorter one would need no second try.
+  // As on a busy machine, the launch lasts longer than the timeout: a shorter one would need no
+  // second try.
   const once = `T={timeout}; grep -q '1\\.2' {manifest} || { mkdir '${flag}' && T=2 && sleep 2; }`;
   const target = `${once}; ${example} --manifest {manifest} --json-out {report} --timeout $T`;
   // The healthy run, the three tries of a saved case, and one rerun for the timeout.

@@ -42,7 +42,10 @@ function start(t, program, words) {
   return agent;
 }
 
-/** These agents answer in order, and as a new one would whatever came before, so one process serves all vectors. */
+/**
+ * These agents answer in order, and as a new one would whatever came before, so one process serves
+ * all vectors.
+ */
 function overStdio(agent) {
   const lines = agent.iterable();
   const ask = async (bytes) => {

@@ -1,4 +1,5 @@
-// Reads a vector of requests.json as docs/vectors.md describes it, without the judges that it came from.
+// Reads a vector of requests.json as docs/vectors.md describes it, without the judges that it came
+// from.
 import { isLosslessNumber, parse, splitNumber, stringify } from "lossless-json";
 import { parseVersion } from "../../src/protocol/ecp.js";
 import { schemaProblems } from "../../src/protocol/schemas.js";

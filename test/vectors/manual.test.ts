@@ -12,7 +12,9 @@ const isThere = async (program, word) =>
   !(await execa(program, [word], { env, reject: false })).failed;
 const example = (name) => read(`examples/vectors/${name}`);
 
-/** Runs the command beside the vectors and these files, after planting each fault in the subject. */
+/**
+ * Runs the command beside the vectors and these files, after planting each fault in the subject.
+ */
 function runner(t, [program, ...words], subject, files) {
   const cwd = scratch(t);
   symlinkSync(inRoot("vectors"), join(cwd, "vectors"));

@@ -54,7 +54,10 @@ export async function playReplies(t, command, vectors, timeout) {
   return report.scenarios;
 }
 
-/** Plays scenarios of scenarios.json in one run. Gives the report, and how many steps each scenario sent. */
+/**
+ * Plays scenarios of scenarios.json in one run. Gives the report, and how many steps each scenario
+ * sent.
+ */
 export async function playScenarios(t, command, scenarios, timeout) {
   const sent = [];
   const outputFor = (text) => {
@@ -81,7 +84,9 @@ const httpAgent = (t, outputFor) =>
     if (then === "cut") response.destroy();
   });
 
-/** The agent's process only joins its pipes to a socket, since Node would take much longer to start. */
+/**
+ * The agent's process only joins its pipes to a socket, since Node would take much longer to start.
+ */
 async function stdioAgent(t, outputFor) {
   const server = createServer((socket) => {
     const lines = createInterface(socket).on("error", () => undefined);

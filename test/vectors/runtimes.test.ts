@@ -17,7 +17,10 @@ function agrees({ allowed, public_output, passes }, { exit_reason, steps: [step]
   return exit_reason !== "ok" || public_output === undefined || step.output === public_output;
 }
 
-/** Only the vectors that may end in a timeout get a short one, so that a busy machine decides no other. */
+/**
+ * Only the vectors that may end in a timeout get a short one, so that a busy machine decides no
+ * other.
+ */
 async function disagreements(t, command, vectors) {
   const launches = ["stdio", "http"].flatMap((transport) =>
     [true, false].map(async (isShort) => {

@@ -14,8 +14,9 @@ export const checksOver = (transport) =>
   agentChecks.filter((check) => (check.transport ?? transport) === transport);
 
 /**
- * For the last of the moves, after healthy replies to the others: its message, the checks that it triggers, and a
- * function from an answer (empty for silence) to the checks that fail for it. `own` wrote the case, and wins a tie.
+ * For the last of the moves, after healthy replies to the others: its message, the checks that it
+ * triggers, and a function from an answer (empty for silence) to the checks that fail for it. `own`
+ * wrote the case, and wins a tie.
  */
 export function judgesOf(moves, transport, own) {
   const facts = factsOf(transport);

@@ -21,7 +21,10 @@ const ENDINGS = { hold: "silence", exit: "end", kill: "end", "hang-up": "cut", r
 
 export const callOf = (method) => ({ jsonrpc: "2.0", id: CALL_ID, ...CALLS[method] });
 
-/** Undefined if bytes cannot show what the agent does, as with a late reply, a closed pipe or a flood on stderr. */
+/**
+ * Undefined if bytes cannot show what the agent does, as with a late reply, a closed pipe or a
+ * flood on stderr.
+ */
 export async function agentOutput(plan, call) {
   const reaction = reactionTo(plan, call);
   const last = reaction.actions.findIndex((action) => action.do in ENDINGS);

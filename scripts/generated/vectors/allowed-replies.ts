@@ -23,7 +23,10 @@ const RESULTS = new Map<string, unknown>([
 const result = (id, value) => `{"jsonrpc":"2.0","id":${id},"result":${JSON.stringify(value)}}`;
 const error = (id, code) => `{"jsonrpc":"2.0","id":${id},"error":{"code":${code},"message":"No"}}`;
 
-/** `passes` takes the text of an answer, empty for silence, and whether that shows the agent to be a legacy one. */
+/**
+ * `passes` takes the text of an answer, empty for silence, and whether that shows the agent to be a
+ * legacy one.
+ */
 export function allowedReplies(message, passes) {
   const ids = message.items.flatMap(({ id }) => id?.text ?? []);
   // A message that is not JSON may still show an id.

@@ -61,7 +61,9 @@ async function vectorOf(own, step) {
   ];
 }
 
-/** As text they keep their digits in every JSON reader, and are equal exactly where the numbers are. */
+/**
+ * As text they keep their digits in every JSON reader, and are equal exactly where the numbers are.
+ */
 const withLargeIntegersAsText = (json) =>
   parse(json, null, (digits) =>
     isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? digits : Number(digits),

@@ -13,7 +13,10 @@ export const highest = (checks) => checks.toSorted((a, b) => rank(b.tier) - rank
 export const checkThatFails = (checks, found, own) =>
   highest(suspectsOf(checks, found, "scripted", [own])) ?? found.rule;
 
-/** A name comes from what the vector holds, never from its place, so that adding a case renames no other. */
+/**
+ * A name comes from what the vector holds, never from its place, so that adding a case renames no
+ * other.
+ */
 export const heading = ({ id, tier, feature }, ...words) => ({
   name: [id, ...words].join("/"),
   check: id,

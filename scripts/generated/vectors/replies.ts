@@ -47,7 +47,10 @@ export async function replyVectors() {
   return withoutRepeats(vectors);
 }
 
-/** Of faults that write the same, such as two ways to die, a later or higher one is kept only if it allows less. */
+/**
+ * Of faults that write the same, such as two ways to die, a later or higher one is kept only if it
+ * allows less.
+ */
 function withoutRepeats(vectors) {
   const hasText = (vector) => Number("public_output" in vector);
   const inOrder = vectors.toSorted(
@@ -102,7 +105,10 @@ async function vectorOf({ own, method, spec, label = undefined }, transport) {
   ];
 }
 
-/** The text that the suite's own grader requires to come through unchanged. A fault may bring a text of its own. */
+/**
+ * The text that the suite's own grader requires to come through unchanged. A fault may bring a text
+ * of its own.
+ */
 function gradedText(step, bytes) {
   const isSent = (text) =>
     carriesResult(step)

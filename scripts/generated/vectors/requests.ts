@@ -1,4 +1,5 @@
-// A vector for each message that a check of agents sends, at each tier that narrows what may answer it.
+// A vector for each message that a check of agents sends, at each tier that narrows what may answer
+// it.
 import { messages } from "../../../src/agent/case/messages.js";
 import { bytesOf } from "../../../src/agent/case/move.js";
 import { TRANSPORTS } from "../../../src/protocol/ecp.js";
@@ -8,7 +9,10 @@ import { allowedReplies } from "./allowed-replies.js";
 import { toParts } from "./bytes.js";
 import { digestOf, distinct, heading } from "./naming.js";
 
-/** Cases get ids from here up, and each vector then numbers its own from FIRST_ID, whatever other cases there are. */
+/**
+ * Cases get ids from here up, and each vector then numbers its own from FIRST_ID, whatever other
+ * cases there are.
+ */
 const DRAFT_ID = 987_000;
 const DRAFT_IDS = /(?<!\d)987\d{3}(?!\d)/g;
 const FIRST_ID = 101;

@@ -16,7 +16,10 @@ const checksOver = (transport) =>
 export const triggeredBy = (plan) =>
   checksOver(plan.transport).filter((check) => hasTrigger(check, plan));
 
-/** The journal of a runtime that gives each scenario a new agent, and leaves it at its first failure. */
+/**
+ * The journal of a runtime that gives each scenario a new agent, and leaves it at its first
+ * failure.
+ */
 function journalOf(plan) {
   return plan.scenarios.flatMap(({ initialize = {}, steps }, agent) => {
     const sent = isFatal(initialize, "initialize") ? 0 : stepsUpToFailure({ steps });
@@ -54,7 +57,10 @@ export function recordOf(plan, scenarios = []) {
   });
 }
 
-/** The check that fails if the only step of the plan always gets this score. `own` wrote the case, and wins a tie. */
+/**
+ * The check that fails if the only step of the plan always gets this score. `own` wrote the case,
+ * and wins a tie.
+ */
 export function checkFailedByScore(plan, passed, own) {
   const record = recordOf(plan, [{ steps: [{ exit_reason: "ok", checks: [{ passed }] }] }]);
   const checks = checksOver(plan.transport);

@@ -1,4 +1,5 @@
-// A vector for each small manifest that the checks of a run's course play: what is sent, recorded and counted.
+// A vector for each small manifest that the checks of a run's course play: what is sent, recorded
+// and counted.
 import { isFatal } from "../../../src/runtime/case/model.js";
 import { type Plan, scenarioName } from "../../../src/runtime/case/plan.js";
 import { type Scenario, type Step, stepsOf, wasSent } from "../../../src/runtime/record/record.js";
@@ -41,7 +42,10 @@ async function scenarioOf({ plan, at, handshake, steps }: Scenario) {
   };
 }
 
-/** `failures` are the exit reasons of its scenario's initialize, which any of its steps may then have. */
+/**
+ * `failures` are the exit reasons of its scenario's initialize, which any of its steps may then
+ * have.
+ */
 async function stepOf(step: Step, failures: string[]) {
   return {
     input: step.input,

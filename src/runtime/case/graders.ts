@@ -33,7 +33,9 @@ export const uses = (tool_name?: string, wanted?: JsonObject): Grader => ({
 export const on = (field: TextField, grader: Grader): Grader =>
   grader.type === "text_match" ? { ...grader, field } : grader;
 
-/** Whether the grader passes on a legal result. Undefined where the specification leaves it open. */
+/**
+ * Whether the grader passes on a legal result. Undefined where the specification leaves it open.
+ */
 export function passes(grader: Grader, result: JsonObject): boolean | undefined {
   if (grader.type === "tool_usage") {
     const isUsed = usesTool(grader.tool_name, grader.arguments ?? {}, result.tool_calls);
@@ -75,7 +77,10 @@ export function hasNoText(grader: Grader, result: JsonObject): boolean {
   );
 }
 
-/** Dialects of regular expressions differ on line ends, and on what classes and counts mean beyond ASCII. */
+/**
+ * Dialects of regular expressions differ on line ends, and on what classes and counts mean beyond
+ * ASCII.
+ */
 function dialectsAgree(pattern: string, text: string): boolean {
   const isPrintableAscii = /^[ -~]*$/.test(text + pattern);
   const withoutEscapedSymbols = pattern.replace(/\\[^\w\s]/g, "");

@@ -8,7 +8,9 @@ import { sum } from "../../protocol/lists.js";
 import { schemaProblems } from "../../protocol/schemas.js";
 import { allSpecsOf, type Plan, type ScenarioPlan } from "./plan.js";
 
-/** What the reply's fault allows, else what its result does. Undefined if the reply is simply legal. */
+/**
+ * What the reply's fault allows, else what its result does. Undefined if the reply is simply legal.
+ */
 export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | undefined {
   if (method === "reset") return expectedAtReset(spec);
   const ofFault = faultOf(spec)?.expects;
@@ -189,7 +191,10 @@ export function waitsAt(spec: ReplySpec, transport: Transport): number {
   return stalls(spec) || mayTimeOut ? 1 : Math.min(1, delayOf(spec));
 }
 
-/** The most steps that a conformant runtime may send. It may try initialize again until an agent answers well. */
+/**
+ * The most steps that a conformant runtime may send. It may try initialize again until an agent
+ * answers well.
+ */
 export function stepsIn({ scenarios, unreachable, twice }: Plan): number {
   const startsNoAgent = scenarios.every(({ initialize = {} }) => isFatal(initialize, "initialize"));
   if (unreachable || (startsNoAgent && !twice)) return 0;

@@ -13,7 +13,10 @@ export type StepPlan = ScenarioPlan["steps"][number];
 /** As a manifest has it. */
 export type Grader = NonNullable<StepPlan["graders"]>[number];
 
-/** Members that only a runtime which has the extension refuses. They test no rule, so no saved case has them. */
+/**
+ * Members that only a runtime which has the extension refuses. They test no rule, so no saved case
+ * has them.
+ */
 interface Probe {
   /** `require_capabilities` is not a boolean. */
   mistypesRequirement?: boolean;
@@ -24,7 +27,10 @@ interface Probe {
 export const forbidsTool = ({ graders = [] }: StepPlan): boolean =>
   graders.some((it) => it.condition === "not_called");
 
-/** Whether ECP leaves the course of the whole run open, so that only the checks written for the plan judge it. */
+/**
+ * Whether ECP leaves the course of the whole run open, so that only the checks written for the plan
+ * judge it.
+ */
 export function isOutsideEcp(plan: Plan): boolean {
   const { interrupt, flaw, llmJudge, zeroLimit, replacesShell } = plan;
   return (

@@ -19,7 +19,10 @@ export const HEALTHY_RUN: Plan = stdio([passing, passing]);
 /** The first launch over HTTP. */
 export const HEALTHY_HTTP_RUN: Plan = http([passing, passing]);
 
-/** An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read from these too. */
+/**
+ * An id from a clock repeats only when two steps fall into one tick. The runtime's overhead is read
+ * from these too.
+ */
 export const FAST_STEPS = times(300, () => ungraded);
 
 /** Enough to meet a fault that loses one reply in some hundreds. It is quick if none is lost. */
@@ -28,7 +31,10 @@ export const MANY_HEALTHY_STEPS: Plan = stdio(times(1500, () => ungraded));
 const costing = (usage: JsonObject) =>
   giving({ public_output: PLAIN_OUTPUT, usage }, equals(PLAIN_OUTPUT));
 
-/** One grader fails, beside one that two calls match: an extra point there hides it. The only usage has no total. */
+/**
+ * One grader fails, beside one that two calls match: an extra point there hides it. The only usage
+ * has no total.
+ */
 export const GRADED_RUN: Plan = stdio([
   costing({ input_tokens: 12, output_tokens: 5 }),
   calling(["add", "add"], uses("add"), contains("something else")),

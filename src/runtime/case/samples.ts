@@ -2,7 +2,10 @@
 import { TEXT_FIELDS, USAGE_COUNTS } from "../../protocol/ecp.js";
 import type { JsonObject } from "../../protocol/json.js";
 
-/** Names that model providers and agent libraries give to what ECP names otherwise, by where they stand in a result. */
+/**
+ * Names that model providers and agent libraries give to what ECP names otherwise, by where they
+ * stand in a result.
+ */
 export const FOREIGN_NAMES = {
   text: ["output", "content", "text", "response", "reasoning"],
   calls: ["toolCalls", "tool_uses"],

@@ -117,7 +117,10 @@ const scenario = z.strictObject({
 
 const flag = (meaning: string) => z.boolean().optional().describe(meaning);
 
-/** One launch of a runtime: what its manifest asks, and what the agents will do. A saved case holds one. */
+/**
+ * One launch of a runtime: what its manifest asks, and what the agents will do. A saved case holds
+ * one.
+ */
 export const planSchema = z
   .strictObject({
     transport: z.enum(TRANSPORTS),

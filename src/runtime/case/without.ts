@@ -1,5 +1,6 @@
-// Takes triggers out of a plan, for the experiment that shows whether they cause a violation. All else must stay,
-// or a trigger would be blamed for what went out with it. So it starts from empty steps, and puts back what it can.
+// Takes triggers out of a plan, for the experiment that shows whether they cause a violation. All
+// else must stay, or a trigger would be blamed for what went out with it. So it starts from empty
+// steps, and puts back what it can.
 import { faultNamed } from "../../../fault-agents/catalogue/index.js";
 import type { Method } from "../../../fault-agents/fault.js";
 import type { ReplySpec } from "../../../fault-agents/reply-spec.js";
@@ -26,7 +27,10 @@ const PLAIN_FAULTS: Record<string, Partial<Record<Method, string>>> = {
   transport_error: { step: "crash", initialize: "crash-at-initialize" },
   protocol_error: { step: "missing-status", initialize: "error-at-initialize" },
 };
-/** If a plan's length is the trigger, this many steps and scenarios stay on each side of the violation. */
+/**
+ * If a plan's length is the trigger, this many steps and scenarios stay on each side of the
+ * violation.
+ */
 const NEIGHBOURS = 2;
 
 export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Place): Plan {
@@ -43,7 +47,8 @@ export function withoutTriggers(whole: Plan, checks: RuntimeCheck[], where: Plac
   const restoreSetUp = () => {
     for (const member of membersApart({ ...whole, scenarios: undefined })) plan.add(member);
   };
-  // Where a fault and the set-up are a trigger only together, the one that the violation is about stays.
+  // Where a fault and the set-up are a trigger only together, the one that the violation is about
+  // stays.
   if (!isAtFault(whole, where)) restoreSetUp();
   // Where two scenarios are a trigger only together, the one with the violation stays.
   const offending = isTooLong ? Math.min(where.at, NEIGHBOURS) : where.at;
@@ -162,7 +167,9 @@ function restoreResult(draft: Draft<StepPlan>, result: unknown): void {
   }
 }
 
-/** Adds the grader, or a plainer one, that has the same verdict as it had on the original result. */
+/**
+ * Adds the grader, or a plainer one, that has the same verdict as it had on the original result.
+ */
 function restoreGrader(draft: Draft<StepPlan>, grader: Grader, originalResult: JsonObject): void {
   const { graders = [] } = draft.value;
   const result = membersOf(resultOf(draft.value));
@@ -194,7 +201,10 @@ export function plainPartOf(text: string): string {
   return isFromTable(text) ? "" : text.replace(/[^\w .,:?!'+-]/g, "").trim();
 }
 
-/** The value without the unusual characters of its texts. Their words stay, since one of those may be the cause. */
+/**
+ * The value without the unusual characters of its texts. Their words stay, since one of those may
+ * be the cause.
+ */
 function inPlainLetters<Value>(value: Value): Value {
   const plain = (name: string, each: unknown) =>
     typeof each === "string" && each && name !== "pattern" ? plainPartOf(each) || "a" : each;

@@ -18,7 +18,10 @@ const FEATURES = [
 
 export type Feature = (typeof FEATURES)[number];
 
-/** What one launch draws on: only a part of what there is, so that rare things meet each other often. */
+/**
+ * What one launch draws on: only a part of what there is, so that rare things meet each other
+ * often.
+ */
 export interface Mix {
   transport: Transport;
   texts: TextClass[];

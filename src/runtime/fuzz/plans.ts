@@ -14,7 +14,9 @@ import { type Mix, mixOver } from "./mix.js";
 import { asSaved, faultsFor, faultyStep, legalStep } from "./steps.js";
 import { textOf } from "./texts.js";
 
-/** A step costs far less than a scenario, which needs a process; so healthy steps come in long rows. */
+/**
+ * A step costs far less than a scenario, which needs a process; so healthy steps come in long rows.
+ */
 function scenarioOf(mix: Mix): fc.Arbitrary<ScenarioPlan> {
   const legal = legalStep(mix);
   const row = fc.oneof(listOf(legal, 0, 3), listOf(legal, 0, 3), listOf(legal, 4, 16));
@@ -82,7 +84,10 @@ function handshakeLaunch(mix: Mix): fc.Arbitrary<Plan[]> {
     });
 }
 
-/** It tests resets only of a runtime that sends them. For any other it is a run of healthy scenarios. */
+/**
+ * It tests resets only of a runtime that sends them. For any other it is a run of healthy
+ * scenarios.
+ */
 function resetLaunch(mix: Mix): fc.Arbitrary<Plan[]> {
   const { transport } = mix;
   const isFatal = ({ name }: Fault) => fails(faulty(name));
@@ -126,7 +131,10 @@ function datasetLaunch({ transport, texts }: Mix): fc.Arbitrary<Plan[]> {
   return scenarios.map((scenarios) => [{ transport, scenarios }]);
 }
 
-/** Fewer than the table of text has, since a target is a command, and nothing in it may start another. */
+/**
+ * Fewer than the table of text has, since a target is a command, and nothing in it may start
+ * another.
+ */
 const TARGET_PIECES = [
   "a",
   "agent.py",
@@ -151,7 +159,10 @@ function targetLaunch({ transport }: Mix): fc.Arbitrary<Plan[]> {
   ]);
 }
 
-/** The cases of a seed's nth launch. Without `mayWait`, none of them waits for a timeout or has a launch to itself. */
+/**
+ * The cases of a seed's nth launch. Without `mayWait`, none of them waits for a timeout or has a
+ * launch to itself.
+ */
 export function generateLaunch(seed: number, index: number, mayWait: boolean): Plan[] {
   const launches = mixOver(index % 2 === 0 ? "stdio" : "http").chain((mix) =>
     weighted(

@@ -20,7 +20,10 @@ export const argumentName = fc.constantFrom(
 export const toolName = fc.constantFrom("search", "search_web", "Search", "get.order", "toString");
 const tokenCount = fc.oneof(fc.nat(2000), fc.constantFrom(0, 2 ** 31 - 1, 2 ** 32));
 
-/** Any JSON, two levels deep at most. Its numbers are spelled alike in JSON and in every version of YAML. */
+/**
+ * Any JSON, two levels deep at most. Its numbers are spelled alike in JSON and in every version of
+ * YAML.
+ */
 export function jsonOf(text: fc.Arbitrary<string>): fc.Arbitrary<unknown> {
   const scalar = fc.oneof(
     fc.constantFrom<unknown>(null, true, false, 0, "", 1, -1, 2.5, "1"),

@@ -1,4 +1,5 @@
-// Makes a failing plan smaller and plainer. Each attempt costs a launch, so the likeliest big steps come first.
+// Makes a failing plan smaller and plainer. Each attempt costs a launch, so the likeliest big steps
+// come first.
 import { faultOf } from "../../../fault-agents/reply-spec.js";
 import {
   type Accepts,

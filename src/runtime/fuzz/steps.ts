@@ -42,7 +42,10 @@ const cuts = fc
 
 const repeatedInput = fc.constantFrom("yes", "yes", "Go on", "");
 
-/** The names of the faults that pass the test and can share a launch: not those that cost many seconds or megabytes. */
+/**
+ * The names of the faults that pass the test and can share a launch: not those that cost many
+ * seconds or megabytes.
+ */
 export function faultsFor(
   transport: Transport,
   method: Method,
@@ -98,7 +101,8 @@ export function legalStep(mix: Mix): fc.Arbitrary<StepPlan> {
 function withoutClashes(step: StepPlan, transport: Transport): StepPlan {
   const playable = step.framing ? { ...step, fault: undefined } : step;
   const mayBeStream = transport === "http" && (step.framing ?? step.fault) !== undefined;
-  // Raw line separators in SSE have a check of their own, which would be found again under other names.
+  // Raw line separators in SSE have a check of their own, which would be found again under other
+  // names.
   const hasSeparator = /[\u0085\u2028\u2029]/.test(JSON.stringify(step.result));
   return mayBeStream && hasSeparator ? { ...playable, escaped: true } : playable;
 }

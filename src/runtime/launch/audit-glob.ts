@@ -17,7 +17,10 @@ export interface AuditSearch {
   digest: string;
 }
 
-/** To be called before the runtime starts. The function that it returns reads what the runtime has written since. */
+/**
+ * To be called before the runtime starts. The function that it returns reads what the runtime has
+ * written since.
+ */
 export function watchForAudit(search: AuditSearch): () => Written {
   const { pattern, folder, digest } = search;
   const before = matchesOf(search);

@@ -1,4 +1,5 @@
-// What only the reference runtime has may be lacking or broken, and one launch looks the same either way.
+// What only the reference runtime has may be lacking or broken, and one launch looks the same
+// either way.
 import { untilEvidence } from "../../core/verdict/void-plays.js";
 import { faulty, passing } from "../case/builders.js";
 import { delayOf } from "../case/model.js";
@@ -11,7 +12,9 @@ import { warningsIn } from "../record/warnings.js";
 type Answer = Promise<boolean | undefined>;
 
 export interface Probes {
-  /** With `ample`, the timeout is so long that a busy machine cannot keep a step from being sent. */
+  /**
+   * With `ample`, the timeout is so long that a busy machine cannot keep a step from being sent.
+   */
   launch(plan: Plan, timeout: "long" | "ample"): Promise<Launch | undefined>;
   /** Whether the runtime is known to read the variable. */
   reads(variable: string): Promise<boolean>;
@@ -27,13 +30,19 @@ const OVER_LIMIT = {
 const LONGEST_LAG = 0.2;
 const ONE_STEP = [{ steps: [{}] }];
 
-/** Finds out whether the runtime lacks an extension, by launches that are made for the purpose, once in a run. */
+/**
+ * Finds out whether the runtime lacks an extension, by launches that are made for the purpose, once
+ * in a run.
+ */
 export class Extensions {
   private readonly answers = new Map<string, Answer>();
 
   constructor(private readonly probes: Probes) {}
 
-  /** Whether an extension had no effect in the launch, and the runtime has shown that it has no such thing. */
+  /**
+   * Whether an extension had no effect in the launch, and the runtime has shown that it has no such
+   * thing.
+   */
   async areLackingIn(launch: Launch): Answer {
     const { transport, variable, flaw } = launch.plan;
     if (variable) {
@@ -58,7 +67,10 @@ export class Extensions {
     return answer;
   }
 
-  /** A runtime that is kept off the processor can take one late reply, so it must ignore a longer limit too. */
+  /**
+   * A runtime that is kept off the processor can take one late reply, so it must ignore a longer
+   * limit too.
+   */
   private async lacksVariable(
     transport: Plan["transport"],
     variable: keyof typeof OVER_LIMIT,
@@ -115,7 +127,10 @@ function unplayedDatasetsIn({ plan, journal }: Launch) {
   });
 }
 
-/** Whether a scenario with a slow reply was begun and not finished. Only the journal is asked: scores may be wrong. */
+/**
+ * Whether a scenario with a slow reply was begun and not finished. Only the journal is asked:
+ * scores may be wrong.
+ */
 function stoppedEarly({ plan: { scenarios }, report, journal }: Launch): boolean {
   const keys = receivedIn(journal).map(({ key }) => key);
   const wasLeft = ({ steps }: ScenarioPlan, at: number) =>

@@ -11,12 +11,16 @@ import { type Plan, scriptOf } from "../case/plan.js";
 import { faultAgentCommandLine } from "../fault-agent.js";
 import { runsInProcess, serveInProcess } from "./in-process.js";
 
-/** Readies the agents of one launch. `target` is for the manifest, and `mark` is the part of it that has no local path. */
+/**
+ * Readies the agents of one launch. `target` is for the manifest, and `mark` is the part of it that
+ * has no local path.
+ */
 export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: number) {
   if (plan.transport === "http" && plan.unreachable) return refusingPort();
   const script = scriptOf(plan, timeoutMs);
   writeFileSync(join(folder, SCRIPT_FILE), JSON.stringify(script));
-  // By path: a reply can fall due after the launch, when a descriptor would already belong to something else.
+  // By path: a reply can fall due after the launch, when a descriptor would already belong to
+  // something else.
   const journal = join(folder, JOURNAL_FILE);
   if (plan.transport === "http") {
     const agent = await serveHttp(scriptedResponder(script, { folder, journal, agent: 0 }));
@@ -40,7 +44,9 @@ export async function startFaultAgents(plan: Plan, folder: string, timeoutMs: nu
   return { target, mark: "agent.sh", close: () => Promise.resolve(inProcess?.close()) };
 }
 
-/** The near end of an open connection refuses callers, and nobody else can take its port meanwhile. */
+/**
+ * The near end of an open connection refuses callers, and nobody else can take its port meanwhile.
+ */
 async function refusingPort() {
   const { port, stop } = await listenLocally(
     createServer({ requestTimeout: 0, headersTimeout: 0 }),

@@ -1,5 +1,6 @@
-// Node takes some 40 ms to start. So where nothing depends on the agent's own process, the runtime starts two `cat`s
-// in its place, which carry its pipes through FIFOs to a fault agent in this process.
+// Node takes some 40 ms to start. So where nothing depends on the agent's own process, the runtime
+// starts two `cat`s in its place, which carry its pipes through FIFOs to a fault agent in this
+// process.
 import { execFile } from "node:child_process";
 import { constants, openSync } from "node:fs";
 import { Socket } from "node:net";
@@ -29,7 +30,10 @@ const ONLY_OUTPUT: Action["do"][] = [
 /** The members of a plan that only say what is answered. */
 const ONLY_REPLIES = ["transport", "scenarios", "resets"];
 
-/** Whether the plan has a fault or a setting that may concern the agent's process: its exit, signals or stderr, say. */
+/**
+ * Whether the plan has a fault or a setting that may concern the agent's process: its exit, signals
+ * or stderr, say.
+ */
 export function needsProcess(plan: Plan): boolean {
   if (plan.transport !== "stdio") return false;
   const actions = allSpecsOf(plan).flatMap((spec) => faultOf(spec)?.actions ?? []);
@@ -37,7 +41,10 @@ export function needsProcess(plan: Plan): boolean {
   return hasSetting || actions.some((action) => !ONLY_OUTPUT.includes(action.do));
 }
 
-/** A lone scenario saves too little. POSIX leaves it undefined to open a FIFO for both reading and writing; Linux does not. */
+/**
+ * A lone scenario saves too little. POSIX leaves it undefined to open a FIFO for both reading and
+ * writing; Linux does not.
+ */
 export function runsInProcess(plan: Plan): boolean {
   return process.platform === "linux" && plan.scenarios.length > 1 && !needsProcess(plan);
 }
@@ -63,7 +70,8 @@ export async function serveInProcess(folder: string, responderFor: (pid: number)
     serveOne(responderFor(Number(pid)), input, output);
   });
 
-  // The process that the runtime started is the one that holds stdout, so that ending it ends the agent.
+  // The process that the runtime started is the one that holds stdout, so that ending it ends the
+  // agent.
   const script = `PATH=$PATH:/usr/bin:/bin
 cd ${shellWord(folder)} || exit
 [ -p $$.in.fifo ] || mkfifo $$.in.fifo $$.out.fifo || exit

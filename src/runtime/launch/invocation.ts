@@ -8,7 +8,9 @@ import { AUDIT_FILE, REPORT_FILE } from "./written.js";
 
 /** Stands for "no budget" where a placeholder needs a number. */
 export const AMPLE_BUDGET_MS = 86_400_000;
-/** In a run that is to be interrupted a call gets this many timeouts, so that the signal is first. */
+/**
+ * In a run that is to be interrupted a call gets this many timeouts, so that the signal is first.
+ */
 const TIMEOUTS_BEFORE_INTERRUPT = 3;
 
 interface InvocationOptions {

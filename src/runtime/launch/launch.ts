@@ -45,7 +45,10 @@ export interface LaunchOptions extends WatchOptions, StartOptions {
 
 type Ran = Omit<Launch, "manifest">;
 
-/** Writes the manifest of a plan, runs the runtime on it to its end, and collects what it and the agents wrote. */
+/**
+ * Writes the manifest of a plan, runs the runtime on it to its end, and collects what it and the
+ * agents wrote.
+ */
 export async function launch(plan: Plan, given: LaunchOptions): Promise<Launch> {
   if (plan.llmJudge && !given.llmJudge) {
     throw new Error("A plan with llm_judge graders needs --llm-judge.");
@@ -133,7 +136,8 @@ async function runOnce(plan: Plan, options: LaunchOptions, digest: string): Prom
     const watched = await watch(runtime, plan, options);
     const endedAt = Date.now();
     const { exit } = runtime;
-    // A wrapper such as `go run` may die of the signal while the runtime is still writing its report.
+    // A wrapper such as `go run` may die of the signal while the runtime is still writing its
+    // report.
     if (watched.wasInterrupted) await within(DYING_MS, runtime.closed, signal);
     const journal = readJournal(folder);
     const survivors = exit ? await survivorsOf(journal, DYING_MS, signal) : [];

@@ -96,7 +96,10 @@ export class Launcher {
     };
   }
 
-  /** The plan is chosen when its turn comes. Undefined if there is none by then, or --max-steps does not allow it. */
+  /**
+   * The plan is chosen when its turn comes. Undefined if there is none by then, or --max-steps does
+   * not allow it.
+   */
   async play(choose: () => Plan | undefined, playing: Playing): Promise<RuntimeRecord | undefined> {
     const launched = await this.launchInTurn(choose, playing);
     if (!launched) return undefined;

@@ -27,7 +27,10 @@ const AS_JSON = {
   lineWidth: 0,
 } as const;
 
-/** For a flaw in the graders: the steps of the last scenario take these in turn. None can rightly pass. */
+/**
+ * For a flaw in the graders: the steps of the last scenario take these in turn. None can rightly
+ * pass.
+ */
 const FLAWED_GRADERS: Partial<Record<ManifestFlaw, JsonObject[]>> = {
   "bad-pattern": [{ type: "text_match", condition: "regex", pattern: "(" }],
   "bad-graders": [

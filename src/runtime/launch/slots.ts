@@ -10,7 +10,10 @@ export class Slots {
 
   constructor(private readonly jobs: number) {}
 
-  /** `work` calls `markWaiting` when its launch has begun to wait, so that another may start beside it. */
+  /**
+   * `work` calls `markWaiting` when its launch has begun to wait, so that another may start beside
+   * it.
+   */
   async run<Result>(
     urgent: boolean,
     work: (markWaiting: () => void) => Promise<Result>,

@@ -24,7 +24,10 @@ const CONTENTS: Partial<Record<JudgeReply, string | null>> = {
   stall: "RESULT: PASS",
 };
 
-/** A dummy for each variable that may hold a key. One that is merely unset could be filled in from a .env file. */
+/**
+ * A dummy for each variable that may hold a key. One that is merely unset could be filled in from a
+ * .env file.
+ */
 export function dummyKeys(env: Record<string, string>): Record<string, string> {
   const names = Object.keys({ ...process.env, ...env }).filter((name) => SECRET_NAME.test(name));
   return Object.fromEntries([...names, "OPENAI_API_KEY"].map((name) => [name, DUMMY_KEY]));
@@ -77,7 +80,9 @@ function answer(
   return call;
 }
 
-/** The step is known by its prompt or, from a runtime that leaves that out, by a text of its result. */
+/**
+ * The step is known by its prompt or, from a runtime that leaves that out, by a text of its result.
+ */
 function stepShownIn(text: string, plan: Plan) {
   const steps = keyedStepsOf(plan);
   const isShown = (value: unknown) => typeof value === "string" && text.includes(value);

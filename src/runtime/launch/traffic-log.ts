@@ -9,7 +9,9 @@ import { journalSize } from "./written.js";
 const POLL_MS = 50;
 const MAX_MESSAGE = 2000;
 
-/** Tells what passes between one launch of a runtime and its agents as it happens, for --verbose. */
+/**
+ * Tells what passes between one launch of a runtime and its agents as it happens, for --verbose.
+ */
 export class TrafficLog {
   private readonly timer = setInterval(() => this.readJournal(), POLL_MS).unref();
   /** Process ids, in the order in which the agents first appeared. */

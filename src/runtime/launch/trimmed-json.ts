@@ -1,4 +1,5 @@
-// A report may echo megabytes of an agent's output, which no check reads, and many reports are held at once.
+// A report may echo megabytes of an agent's output, which no check reads, and many reports are held
+// at once.
 import { inMebibytes } from "../../protocol/limits.js";
 import { chunksOf } from "../../system/read-file.js";
 
@@ -13,7 +14,10 @@ const BEGINS_VALUE = new Set(Buffer.from(",[{"));
 
 type Trimmed = { bytes: Buffer; problem?: undefined } | { bytes?: undefined; problem: string };
 
-/** The bytes of a JSON file, with each long string replaced by a few words and each run of spaces by one. */
+/**
+ * The bytes of a JSON file, with each long string replaced by a few words and each run of spaces by
+ * one.
+ */
 export function readTrimmed(file: string, size: number): Trimmed {
   const kept = Buffer.allocUnsafe(Math.min(size, MOST_KEPT_BYTES));
   let length = 0;

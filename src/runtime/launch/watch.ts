@@ -12,23 +12,34 @@ import { isStep, receivedIn } from "../record/traffic.js";
 import { journalSize, readJournal } from "./written.js";
 
 const POLL_MS = 50;
-/** How long the journal stays still before a launch counts as waiting: soon if its plan has waits, else much later. */
+/**
+ * How long the journal stays still before a launch counts as waiting: soon if its plan has waits,
+ * else much later.
+ */
 const QUIET_MS = { planned: 100, unplanned: 3000 };
-/** A runtime that calls its agents in a loop makes no progress past this many times the calls of its plan. */
+/**
+ * A runtime that calls its agents in a loop makes no progress past this many times the calls of its
+ * plan.
+ */
 const MOST_PROGRESS_PER_CALL = 10;
 
 export interface WatchOptions {
   /** Created by the launch; the caller removes it. */
   folder: string;
   timeoutMs: number;
-  /** How long the runtime may do nothing, beyond the waits of the plan, before the watchdog ends it. */
+  /**
+   * How long the runtime may do nothing, beyond the waits of the plan, before the watchdog ends it.
+   */
   idleLimitMs: number;
   signal: AbortSignal;
   /** Told when the launch has begun to wait, and so needs no processor. */
   onQuiet(): void;
 }
 
-/** Returns when the runtime ends, or when it has left its agents alone for too long. Sends the plan's signal. */
+/**
+ * Returns when the runtime ends, or when it has left its agents alone for too long. Sends the
+ * plan's signal.
+ */
 export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOptions) {
   const { folder, timeoutMs, idleLimitMs, signal } = options;
   const waits = waitsIn(plan) > 0;
@@ -65,7 +76,10 @@ export async function watch(runtime: ProcessTree, plan: Plan, options: WatchOpti
   }
 }
 
-/** While a step hangs, and after another was answered, unless the runtime began with the one that hangs. */
+/**
+ * While a step hangs, and after another was answered, unless the runtime began with the one that
+ * hangs.
+ */
 function isTimeToInterrupt(folder: string, hasWaitedLong: boolean): boolean {
   const steps = receivedIn(readJournal(folder)).filter(isStep);
   return steps.some(stalls) && (hasWaitedLong || steps.some(({ replied }) => replied));

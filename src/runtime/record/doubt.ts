@@ -68,13 +68,17 @@ export function wasTooSlow(scenarios: Scenario[], { hasLongWaits }: Observed["la
   return scenarios.some(({ doubt }) => doubt === "slow agent" || (doubt && !hasLongWaits));
 }
 
-/** Whether the runtime may have timed out before it met the fault, so that its timeout shows nothing. */
+/**
+ * Whether the runtime may have timed out before it met the fault, so that its timeout shows
+ * nothing.
+ */
 function wasFaultLate(
   { method, spec, allowed, received: [request] }: Call,
   { launch }: Observed,
 ): boolean {
   const { journal, timeoutMs, lagMs, plan } = launch;
-  // While this process stands still so does its trickle, and even a runtime that bounds only one read times out.
+  // While this process stands still so does its trickle, and even a runtime that bounds only one
+  // read times out.
   if (trickles(spec) && lagMs > LONGEST.lagInTrickle * timeoutMs) return true;
   // If only a timeout is allowed, it is right whenever it came.
   if (!request || allowed.length === 1) return false;
@@ -115,7 +119,9 @@ function repliedSlowly({ spec, reason, expects, received }: Call, { launch }: Ob
   return silentUntil - request.at > (delayOf(spec) + LONGEST.reply) * timeoutMs;
 }
 
-/** Whether the runtime timed out on a prompt reply: to this call, or to the initialize before it. */
+/**
+ * Whether the runtime timed out on a prompt reply: to this call, or to the initialize before it.
+ */
 export function lostReply(call: Call, record: RuntimeRecord): boolean {
   const { launch, received, all } = record;
   // On a busy machine any short timeout could be our doing, so only long waits rule a loss out.

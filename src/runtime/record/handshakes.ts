@@ -1,5 +1,6 @@
-// Works out from the journal which initialize or reset each scenario began with, or failed at. Nothing on the wire
-// says so, and a runtime may take scenarios in any order, start spare agents, and try a call again.
+// Works out from the journal which initialize or reset each scenario began with, or failed at.
+// Nothing on the wire says so, and a runtime may take scenarios in any order, start spare agents,
+// and try a call again.
 import { ANY_OUTCOME, type ExpectedOutcome } from "../../../fault-agents/fault.js";
 import { handshakeKey, resetKey } from "../../../fault-agents/script.js";
 import { allowedBy, expectedFor, faultNameOf, isFatal, stalls } from "../case/model.js";
@@ -80,7 +81,10 @@ export const answersNoStep = (handshake: Call | undefined): boolean =>
 
 const orderOf = (request: Received | undefined) => request?.order ?? Number.MAX_SAFE_INTEGER;
 
-/** One call for each scenario of the plan, and one for each further initialize that the runtime sent. */
+/**
+ * One call for each scenario of the plan, and one for each further initialize that the runtime
+ * sent.
+ */
 function initializesOf(plan: Plan, received: Received[], legacy: boolean): Call[] {
   if (!plan.unreachable && !hasHandshakes(plan)) return [];
   const callOf = (at: number, key: string, requests: Received[]): Call => {
@@ -108,7 +112,10 @@ function initializesOf(plan: Plan, received: Received[], legacy: boolean): Call[
   ];
 }
 
-/** The resets at which the plan has a fault. No scenario plans them, so they count as the first one's. */
+/**
+ * The resets at which the plan has a fault. No scenario plans them, so they count as the first
+ * one's.
+ */
 function resetsOf({ resets = [], transport }: Plan, received: Received[]): Call[] {
   return resets.flatMap((spec, turn): Call[] => {
     const expects = expectedFor(spec, "reset");
@@ -132,7 +139,10 @@ function resetsOf({ resets = [], transport }: Plan, received: Received[]): Call[
 const callFor = (request: Received | undefined, calls: Set<Call>) =>
   request && [...calls].find(({ received }) => received.includes(request));
 
-/** The failed reset after which an agent was given a step, though it still had the state of an earlier scenario. */
+/**
+ * The failed reset after which an agent was given a step, though it still had the state of an
+ * earlier scenario.
+ */
 function ignoredReset(history: Received[], left: Set<Call>, plan: Plan): Call | undefined {
   const recent = sinceLastStep(history);
   const isNew = !history.some(isStep) || (plan.transport === "http" && recent.some(isInitialize));
@@ -166,8 +176,8 @@ function fits(opening: Opening, call: Call): boolean {
 }
 
 /**
- * Whether a planned reply to initialize was met by no scenario, because the runtime kept an agent, left a spare one
- * unused, or tried again. A runtime that gave up the run has missed nothing.
+ * Whether a planned reply to initialize was met by no scenario, because the runtime kept an agent,
+ * left a spare one unused, or tried again. A runtime that gave up the run has missed nothing.
  */
 export function missedHandshake({ all }: Pick<RuntimeRecord, "all">): boolean {
   const calls = all.flatMap(({ handshake }) => (handshake && wasSent(handshake) ? handshake : []));
@@ -179,7 +189,10 @@ export function missedHandshake({ all }: Pick<RuntimeRecord, "all">): boolean {
   });
 }
 
-/** ECP §3.1 has a runtime abort when an agent speaks another major version, so no report is owed then. */
+/**
+ * ECP §3.1 has a runtime abort when an agent speaks another major version, so no report is owed
+ * then.
+ */
 export function gaveUpAtMismatch({ plan, exit, report }: Launch, received: Received[]): boolean {
   if (report.value || !exit?.code || received.some(isStep)) return false;
   return initializesOf(plan, received, false).some(

@@ -51,7 +51,10 @@ export interface Launch {
   agentStart?: AgentStart | undefined;
   /** The plan's signal was sent while the runtime was waiting for its agent. */
   wasInterrupted?: boolean;
-  /** The plan has a dataset, a variable or require_capabilities, and the runtime showed that it has no such thing. */
+  /**
+   * The plan has a dataset, a variable or require_capabilities, and the runtime showed that it has
+   * no such thing.
+   */
   lacksExtension?: boolean;
   /** For a plan with `llmJudge`: what the stand-in was asked. */
   judgeCalls?: JudgeCall[] | undefined;

@@ -1,8 +1,8 @@
 type Test<Seeker, Offer> = (seeker: Seeker, offer: Offer) => boolean;
 
 /**
- * Gives as many seekers as possible an offer that fits, each offer once (a maximum bipartite matching, by augmenting
- * paths). A seeker keeps its own offer unless another needs it.
+ * Gives as many seekers as possible an offer that fits, each offer once (a maximum bipartite
+ * matching, by augmenting paths). A seeker keeps its own offer unless another needs it.
  */
 export function matchUp<Seeker, Offer>(
   seekers: Seeker[],

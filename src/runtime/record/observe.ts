@@ -106,8 +106,10 @@ function abortOf({ exit, report, startedAt, endedAt }: Launch): string | undefin
 }
 
 /**
- * An agent that exits after its reply, or sends a reply too many, ends its scenario well, and may be kept for another.
- * This gives the keys of such last steps, each with the exit reasons that the agent's next call may then have.
+ * An agent that exits after its reply, or sends a reply too many, ends its scenario well, and may
+ * be kept for another.
+ * This gives the keys of such last steps, each with the exit reasons that the agent's next call may
+ * then have.
  */
 function lingeringFaultsIn(
   plan: Plan,

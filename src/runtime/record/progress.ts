@@ -9,7 +9,9 @@ const STUCK_MS = 4000;
 /** The agent gives in a moment after `holdMs`, and clocks are read a moment apart. */
 export const GIVING_IN_MS = 250;
 
-/** Whether the runtime did nothing more until the agent, long past the timeout, gave in by itself. */
+/**
+ * Whether the runtime did nothing more until the agent, long past the timeout, gave in by itself.
+ */
 export function waitedPastTimeout(call: Call, { launch, received }: RuntimeRecord): boolean {
   if (!stalls(call.spec) || !wasSent(call)) return false;
   const until = (call.received[0]?.at ?? 0) + holdMs(launch.timeoutMs) - GIVING_IN_MS;

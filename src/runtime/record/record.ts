@@ -6,7 +6,10 @@ import type { Launch } from "./launch.js";
 import type { ScenarioOutcome, StepOutcome } from "./outcomes.js";
 import type { Received } from "./traffic.js";
 
-/** One call of the plan: what the model allows, what the journal shows, and what the runtime recorded. */
+/**
+ * One call of the plan: what the model allows, what the journal shows, and what the runtime
+ * recorded.
+ */
 export interface Call {
   method: Method;
   /** The index of the scenario that planned it. */
@@ -15,7 +18,10 @@ export interface Call {
   key: string;
   spec: ReplySpec;
   expects: ExpectedOutcome | undefined;
-  /** The name of the fault that the runtime met at this call, or at the one before if it is `inAftermath`. */
+  /**
+   * The name of the fault that the runtime met at this call, or at the one before if it is
+   * `inAftermath`.
+   */
   fault: string | undefined;
   allowed: string[];
   received: Received[];
@@ -47,17 +53,23 @@ export interface Scenario {
   at: number;
   plan: ScenarioPlan;
   /**
-   * The initialize or reset that it began with, or that kept it from beginning. It is known only if the plan says how
-   * such calls are answered, or makes the target unreachable.
+   * The initialize or reset that it began with, or that kept it from beginning. It is known only if
+   * the plan says how such calls are answered, or makes the target unreachable.
    */
   handshake: Call | undefined;
-  /** Planned initializes and resets that no scenario began with or failed at: the runtime took another agent. */
+  /**
+   * Planned initializes and resets that no scenario began with or failed at: the runtime took
+   * another agent.
+   */
   abandoned: Call[];
   steps: Step[];
   outcome: ScenarioOutcome | undefined;
   /** Whether one of its steps gave no result. */
   failed: boolean;
-  /** Set if it ran out of time where a busy machine could explain that. The journal shows only some of our slowness. */
+  /**
+   * Set if it ran out of time where a busy machine could explain that. The journal shows only some
+   * of our slowness.
+   */
   doubt?: "slow agent" | "unexplained" | undefined;
 }
 

@@ -10,7 +10,10 @@ export interface Tally {
   failed: Range;
 }
 
-/** By the model alone. A runtime may add passing checks of its own, and fail a lost step as often as it likes. */
+/**
+ * By the model alone. A runtime may add passing checks of its own, and fail a lost step as often as
+ * it likes.
+ */
 export function tallyOwed(step: Step): Tally {
   const { graded, spec } = step;
   if (!graded) return { passed: [0, Infinity], failed: [gaveNoResult(step) ? 1 : 0, Infinity] };
@@ -32,7 +35,9 @@ export function tallyClaimed(step: Step): Tally {
   return { passed: [checks.passed, checks.passed], failed: [checks.failed, mostFailed] };
 }
 
-/** All that ECP itself says of one step: it has a failed check if it must, and none if it cannot. */
+/**
+ * All that ECP itself says of one step: it has a failed check if it must, and none if it cannot.
+ */
 export function loosely({ passed, failed }: Tally): Tally {
   const allPass = passed[0] > 0 && failed[1] === 0;
   return {

@@ -1,4 +1,5 @@
-// Which agent served which scenario, and in what order. The manifest says neither, so both are read from the journal.
+// Which agent served which scenario, and in what order. The manifest says neither, so both are read
+// from the journal.
 import { type RuntimeRecord, type Scenario, wasSent } from "./record.js";
 import type { Received } from "./traffic.js";
 

@@ -2,8 +2,8 @@ import { grouped } from "../../protocol/lists.js";
 import type { Launch } from "./launch.js";
 
 /**
- * The lines that a run printed and its control run did not, and how often each came. The wording of a warning is free,
- * so this is how one is known.
+ * The lines that a run printed and its control run did not, and how often each came. The wording of
+ * a warning is free, so this is how one is known.
  */
 export function warningsIn({
   output,

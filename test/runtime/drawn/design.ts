@@ -1,4 +1,5 @@
-// What ECP leaves to a runtime. A seed picks one option of each choice, and every pick keeps all `core` and `strict` rules.
+// What ECP leaves to a runtime. A seed picks one option of each choice, and every pick keeps all
+// `core` and `strict` rules.
 import { createHash } from "node:crypto";
 
 const EITHER = [false, true];
@@ -81,7 +82,10 @@ const CHOICES = {
 export const hashOf = (...words) =>
   createHash("sha256").update(words.join(" ")).digest().readUInt32LE();
 
-/** Each choice is drawn by its name, so that adding one changes no other. `changes` may also plant a `fault`. */
+/**
+ * Each choice is drawn by its name, so that adding one changes no other. `changes` may also plant a
+ * `fault`.
+ */
 export function designOf(seed, changes = {}) {
   const drawn = Object.entries(CHOICES).map(([name, options]) => [
     name,

@@ -1,4 +1,5 @@
-// A runtime whose design is drawn from a seed. It borrows the example's reading of manifests and results.
+// A runtime whose design is drawn from a seed. It borrows the example's reading of manifests and
+// results.
 //   main.js '[SEED, CHANGES]' --suite M --out F --call-timeout S [--record F] [--budget S]
 import { parseArgs } from "node:util";
 import { loadManifest } from "../../../examples/runtime/manifest.js";

@@ -22,7 +22,10 @@ function bytecodeOf(source) {
   return script.createCachedData();
 }
 
-/** Bundles the example runtime so that each of its functions can be wrapped. Returns a function from the names of faults, or none, to a command. */
+/**
+ * Bundles the example runtime so that each of its functions can be wrapped. Returns a function from
+ * the names of faults, or none, to a command.
+ */
 export async function plantedRuntimes(folder) {
   const bundle = join(folder, "bundle.cjs");
   const outfile = join(folder, "planted-runtime.cjs");

@@ -1,4 +1,5 @@
-// Runtimes that go wrong now and then. Each launch draws from a sequence of its own, which CHANCE_SEED decides.
+// Runtimes that go wrong now and then. Each launch draws from a sequence of its own, which
+// CHANCE_SEED decides.
 import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { after, fault } from "./wrap.js";

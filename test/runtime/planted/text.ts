@@ -16,7 +16,10 @@ const onErrorMessage = (use) => ({
   },
 });
 
-/** As a template engine does with no variables: names and comments vanish, and any other tag is an error. */
+/**
+ * As a template engine does with no variables: names and comments vanish, and any other tag is an
+ * error.
+ */
 function render(template) {
   const text = template.replace(/\{\{\s*[\w.]+\s*\}\}|\{#.*?#\}/gs, "");
   if (/\{[{#%]|#\}/.test(text)) crash("the template does not compile");

@@ -1,4 +1,5 @@
-// A planted fault wraps functions of the example runtime: `{ "file.function": (original, ...args) => result }`.
+// A planted fault wraps functions of the example runtime: `{ "file.function": (original, ...args)
+// => result }`.
 // `setUp` runs before the runtime starts.
 import childProcess from "node:child_process";
 import { syncBuiltinESMExports } from "node:module";
