@@ -1,5 +1,5 @@
 // The texts that the checks send, put together from the table in kinds.ts.
-import type { TextKind } from "./kinds.js";
+import { TEXT_KINDS, type TextKind } from "./kinds.js";
 import { joined, KINDS } from "./pieces.js";
 
 const EVERYDAY_KINDS = KINDS.filter(({ isUnusual }) => !isUnusual);
@@ -32,3 +32,13 @@ export const TEXT_OF_EACH_KIND: string[] = KINDS.map(({ place, pieces }) =>
 export const ALL_TEXTS: string[] = KINDS.flatMap(({ place, pieces }) =>
   place ? pieces : [joined(pieces)],
 );
+
+const CHANGED_BY_QUOTING = /["'&<>\\]/;
+
+/** For a prompt, which may quote a text as JSON or XML: the placeholders that this leaves alone. */
+export const PLACEHOLDER_TEXTS: string[] = [
+  TEXT_KINDS.braces,
+  TEXT_KINDS["percent signs"],
+  TEXT_KINDS["dollar signs"],
+  TEXT_KINDS["template tags"],
+].map(({ pieces }) => joined(pieces.filter((piece) => !CHANGED_BY_QUOTING.test(piece))));

@@ -3,12 +3,15 @@ import { holdMs } from "../../fault-agents/actions.js";
 import { blocked, ecp, hardened, PRACTICE, REFERENCE, skip, strict } from "../../src/core/check.js";
 import { membersOf, preview } from "../../src/protocol/json.js";
 import { giving, http } from "../../src/runtime/case/builders.js";
+import { stringsIn } from "../../src/runtime/case/model.js";
 import { type Plan, promptOf, type StepPlan, type TextField } from "../../src/runtime/case/plan.js";
 import { JUDGE_REPLIES, type JudgeReply } from "../../src/runtime/case/set-ups.js";
 import type { JudgeCall, Launch } from "../../src/runtime/record/launch.js";
 import { type Step, stepsOf, wasSent } from "../../src/runtime/record/record.js";
+import { PLACEHOLDER_TEXTS } from "../../src/text/samples.js";
 import { checkWith, type DraftVerdict, isViolation, type Judge } from "./define.js";
 import { demand, endingOf, violated } from "./judging.js";
+import { adviseOnText } from "./plain-text.js";
 
 const NEVER_CALLED = blocked(
   "The runtime never called the stand-in judge. Have it POST to $OPENAI_BASE_URL/chat/completions with $OPENAI_API_KEY; " +
@@ -45,6 +48,9 @@ const ANSWERED = withJudge(
   judged("pass", "evaluation_context"),
   judged("fail", "private_thought"),
   judged("quote"),
+);
+const WITH_PLACEHOLDERS = withJudge(
+  ...PLACEHOLDER_TEXTS.map((text) => ({ ...judged("pass"), ...giving({ public_output: text }) })),
 );
 const FAILING = withJudge(...FAILURES.map((reply) => judged(reply)));
 const STALLING: Plan = { ...withJudge(judged("stall")), budget: 1.5 };
@@ -109,7 +115,7 @@ export const llmJudgeChecks = [
       if (judgeCalls.length === 0) return [];
       const named = step.spec.judge?.field ?? "public_output";
       const field = named === "private_thought" ? "evaluation_context" : named;
-      const due = [promptOf(step.key), String(membersOf(step.spec.result)[field])];
+      const due = [promptOf(step.key), ...stringsIn(membersOf(step.spec.result)[field])];
       const isShown = (text: string) => call?.text.includes(text) ?? false;
       const actual = call
         ? `it was shown ${preview(call.text, 500)}`
@@ -121,6 +127,8 @@ export const llmJudgeChecks = [
         }),
       ];
     }),
+    advise: adviseOnText,
+    cases: [ANSWERED, WITH_PLACEHOLDERS],
   }),
   judgeCheck({
     id: "judge/verdict",

@@ -12,8 +12,7 @@ import {
 } from "../../src/runtime/case/builders.js";
 import { equals } from "../../src/runtime/case/graders.js";
 import { expectedFor, fails, stringsIn } from "../../src/runtime/case/model.js";
-import type { Plan, StepPlan } from "../../src/runtime/case/plan.js";
-import { TEXT_KINDS } from "../../src/text/kinds.js";
+import type { StepPlan } from "../../src/runtime/case/plan.js";
 import { joined } from "../../src/text/pieces.js";
 import { ALL_TEXTS, MIXED_TEXTS, TEXT_OF_EACH_KIND } from "../../src/text/samples.js";
 import { check } from "./define.js";
@@ -42,20 +41,6 @@ const RESULTS: StepPlan[] = [
     escaped: true,
   })),
 ];
-
-/** A runtime may quote the text in its judge's prompt, so only what no quoting changes is sent. */
-const CHANGED_BY_QUOTING = /["'&<>\\]/;
-const PLACEHOLDER_KINDS = ["braces", "percent signs", "dollar signs", "template tags"] as const;
-
-const shownToJudge = (kind: keyof typeof TEXT_KINDS): StepPlan => {
-  const pieces = TEXT_KINDS[kind].pieces.filter((piece) => !CHANGED_BY_QUOTING.test(piece));
-  return { ...giving({ public_output: joined(pieces) }), judge: { reply: "pass" } };
-};
-
-const IN_JUDGES_PROMPT: Plan = {
-  ...http(...PLACEHOLDER_KINDS.map((kind) => [shownToJudge(kind)])),
-  llmJudge: true,
-};
 
 const erring = (text: string): StepPlan => ({ error: { code: -32000, message: text, data: text } });
 
@@ -86,11 +71,7 @@ export const textChecks = [
       steps.some(({ result }) => !expectedFor({ result }, "step") && hasOddText(result)),
     advise: adviseOnText,
     alone: "by-totals",
-    cases: [
-      ...both(RESULTS),
-      stdio(startingWith(handshake({ name: joined(MIXED_TEXTS) }))),
-      IN_JUDGES_PROMPT,
-    ],
+    cases: [...both(RESULTS), stdio(startingWith(handshake({ name: joined(MIXED_TEXTS) })))],
   }),
   check({
     id: "error/any-text",

@@ -98,7 +98,7 @@ const reported = [
   {
     source: "https://github.com/buildinghumanetech/humanebench/issues/95",
     kind: "dollar signs",
-    ...fault("puts the answer into the judge's prompt with replace", "accept/any-text", {
+    ...fault("puts the answer into the judge's prompt with replace", "judge/sees-field", {
       "judge.askJudge": (ask, prompt, text, seconds) =>
         ask(prompt, "Reply: {reply}".replace("{reply}", text), seconds),
     }),
