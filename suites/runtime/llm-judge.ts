@@ -122,7 +122,7 @@ export const llmJudgeChecks = [
         : "it was not asked about that step";
       return [
         demand(due.every(isShown), step, {
-          expected: `the judge is shown ${preview(due)}`,
+          expected: `the judge is shown the prompt and ${field}: ${preview(due)}`,
           actual,
         }),
       ];
