@@ -60,7 +60,7 @@ function sumsUp({ total_ms, mean_ms, max_ms, p95_ms }: JsonObject, durations: un
 function hasTrueDuration(
   step: Step,
   { duration_ms }: JsonObject,
-  { launch, received }: RuntimeRecord,
+  { launch, all }: RuntimeRecord,
 ): DraftVerdict[] {
   const [request] = step.received;
   if (!request || step.inAftermath) return [];
@@ -68,9 +68,7 @@ function hasTrueDuration(
     step.reason === "timeout" && launch.plan.budget === undefined ? launch.timeoutMs / 2 : 0;
   const least = step.graded && request.replied ? request.replied.at - request.at : waitedMs;
   // A first step may be charged with starting its agent.
-  const before = step.key.endsWith(".1")
-    ? undefined
-    : received.findLast(({ key }) => key === `${step.at + 1}.1`);
+  const before = step.index === 0 ? undefined : all[step.at]?.steps[0]?.received.at(-1);
   const most = launch.endedAt - (before?.at ?? launch.startedAt);
   const isTrue = mayBe(Number(duration_ms), [
     0.9 * least - CLOCKS_APART_MS,
