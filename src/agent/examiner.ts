@@ -1,14 +1,11 @@
-import { isolate } from "../core/trial.js";
 import { Engine, type Settled } from "../core/verdict/engine.js";
-import { isErrorReply } from "../core/verdict/sighting.js";
-import { untilEvidence } from "../core/verdict/void-plays.js";
 import type { AgentCase } from "./case/move.js";
 import { ErrorList } from "./error-list.js";
 import { agentPlayer } from "./player.js";
 import { hasStepResult } from "./record/errors.js";
 import { withEvidence } from "./record/evidence.js";
 import type { AgentRecord } from "./record/record.js";
-import type { AgentTrial, TestCase } from "./shared-session.js";
+import type { AgentTrial } from "./shared-session.js";
 import type { AgentTarget } from "./target.js";
 import { viewOf } from "./view.js";
 
@@ -44,39 +41,5 @@ export class AgentExaminer {
   async lookForCasesOfErrors(): Promise<void> {
     const { hasHadResult, lost } = this.target;
     if (hasHadResult && lost === undefined) await this.errors.lookForCases(this.engine);
-  }
-
-  /**
-   * Plays a case that has been paid for, and examines it. If an error that came by chance cuts it
-   * short, it is void, and is played again as far as steps can be spared. Gives the last trial.
-   */
-  async playToItsEnd(
-    { moves }: TestCase,
-    play: () => Promise<AgentTrial | undefined>,
-  ): Promise<AgentTrial | undefined> {
-    const { budget } = this.target.context;
-    const steps = this.target.stepsOf(moves);
-    const { trial } = await untilEvidence({
-      play: async () => {
-        const trial = await play();
-        return {
-          trial,
-          isVoid: trial !== undefined && this.wasCutShort(trial, await this.examine(trial)),
-        };
-      },
-      isVoid: ({ isVoid }) => isVoid && budget.canSpare(steps) && budget.take(steps),
-      pause: (ms) => this.player.pause(ms),
-    });
-    return trial;
-  }
-
-  private wasCutShort(trial: AgentTrial, settled: Settled<AgentCase, AgentRecord>[]): boolean {
-    return settled.some(({ found, settlement }) => {
-      const failsNoCheck =
-        settlement.kind === "chance" || (settlement.kind === "known" && !settlement.check);
-      if (!failsNoCheck || !isErrorReply(found)) return false;
-      const { case: testCase, offset } = isolate(trial, found);
-      return this.target.stepsOf(testCase.moves.slice(found.violation.at - offset + 1)) > 0;
-    });
   }
 }

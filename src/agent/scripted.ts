@@ -76,7 +76,7 @@ export class ScriptedRun {
   }
 
   private async play(testCase: ScriptedCase, worker: Worker): Promise<void> {
-    const { target, examiner } = this.workers;
+    const { target } = this.workers;
     const { budget } = target.context;
     budget.promised -= testCase.steps;
     if (!this.isWorthPlaying(testCase)) return;
@@ -87,7 +87,7 @@ export class ScriptedRun {
       return;
     }
     const { tier } = testCase.owners[0];
-    const trial = await examiner.playToItsEnd(testCase, () => worker.play(testCase, { tier }));
+    const trial = await worker.playToItsEnd(testCase, { tier });
     if (!trial) this.block(testCase, target.whyLost);
   }
 

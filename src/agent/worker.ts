@@ -1,12 +1,17 @@
 import type { WaitLength } from "../core/context.js";
+import { isolate } from "../core/trial.js";
+import type { Settled } from "../core/verdict/engine.js";
+import { isErrorReply } from "../core/verdict/sighting.js";
 import { untilEvidence } from "../core/verdict/void-plays.js";
 import { INITIALIZE, STEP } from "../protocol/ecp.js";
 import { rank, type Tier } from "../report/tiers.js";
 import { Incomplete } from "../system/errors.js";
 import { pause } from "../system/wait.js";
+import type { AgentCase } from "./case/move.js";
 import type { AgentExaminer } from "./examiner.js";
 import { isGatewayError } from "./record/errors.js";
 import { readMessage } from "./record/message.js";
+import type { AgentRecord } from "./record/record.js";
 import type { RunningAgent } from "./running-agent.js";
 import type { PlayOptions } from "./session.js";
 import { type AgentTrial, SharedSession, type TestCase } from "./shared-session.js";
@@ -26,6 +31,8 @@ export interface WorkOptions extends PlayOptions {
   tier?: Tier;
   /** Its conversation goes on in the next case, so no sentinel resets the agent after it. */
   hasMore?: boolean;
+  /** Told of each trial in which the case was sent. */
+  onTrial?: (trial: AgentTrial) => void;
 }
 
 interface Attempt {
@@ -86,9 +93,34 @@ export class Worker {
       isVoid: (tried) => !tried.wasSent && mayRecover(tried) && target.lost === undefined,
       pause: (ms) => pause(ms, target.context.signal),
     });
-    if (attempt.wasSent) return attempt.trial;
-    target.lost ??= target.whyLost;
-    return undefined;
+    if (!attempt.wasSent) {
+      target.lost ??= target.whyLost;
+      return undefined;
+    }
+    options.onTrial?.(attempt.trial);
+    return attempt.trial;
+  }
+
+  /**
+   * Plays a case that has been paid for, and examines it. If an error that fails no check cuts it
+   * short, it is void. It is then played again on a new process, as far as steps can be spared.
+   * Gives the last trial.
+   */
+  async playToItsEnd(testCase: TestCase, options: WorkOptions): Promise<AgentTrial | undefined> {
+    const { target, examiner } = this;
+    const { budget, signal } = target.context;
+    const steps = target.stepsOf(testCase.moves);
+    const last = await untilEvidence({
+      play: async (waitOfRetry) => {
+        if (waitOfRetry) await this.close();
+        const trial = await this.play(testCase, options);
+        const settled = trial ? await examiner.examine(trial) : [];
+        return { trial, isVoid: trial !== undefined && this.wasCutShort(trial, settled) };
+      },
+      isVoid: ({ isVoid }) => isVoid && budget.canSpare(steps) && budget.take(steps),
+      pause: (ms) => pause(ms, signal),
+    });
+    return last.trial;
   }
 
   /** Sees that the agent has survived, and reads its output to its end. That ends a stdio agent. */
@@ -161,6 +193,17 @@ export class Worker {
     }
     if (isNew && !exchanges.some(isGatewayError)) target.copies.confirmRefusal();
     return trial;
+  }
+
+  private wasCutShort(trial: AgentTrial, settled: Settled<AgentCase, AgentRecord>[]): boolean {
+    return settled.some(({ found, settlement }) => {
+      const failsNoCheck =
+        settlement.kind === "chance" || (settlement.kind === "known" && !settlement.check);
+      if (!failsNoCheck || !isErrorReply(found)) return false;
+      const { case: testCase, offset } = isolate(trial, found);
+      const laterMoves = testCase.moves.slice(found.violation.at - offset + 1);
+      return this.target.stepsOf(laterMoves) > 0;
+    });
   }
 
   private startsFromReset({ start }: TestCase, { session }: SharedSession): boolean {

@@ -73,7 +73,7 @@ export function howToSeeToolCalls({ manifest }: Evidence): string {
 
 /** A line for each reason why these checks were skipped. */
 export function skipLines(skipped: CheckResult[]): string[] {
-  const groups = grouped(skipped, ({ option, message }) => option ?? message);
+  const groups = grouped(skipped, ({ message }) => message);
   const lines = groups.slice(0, MAX_REASONS).map(([first, ...others]) => {
     const ids = others.length > 0 ? `${first.id} and ${others.length} more` : first.id;
     return `${ids}. ${first.message}`;

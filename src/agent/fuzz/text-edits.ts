@@ -22,7 +22,8 @@ const ODD_NUMBERS = ["1,000", "1e3", "1e999", "NaN", "٣", "²", ""];
 const LARGE_NUMBERS = ["13", "99", "100", "256", "404", "999", "1000", "65536"];
 const HUGE_NUMBERS = ["2147483648", "9007199254740993", "9".repeat(400)];
 const NUMBER = fc.oneof(
-  fc.constantFrom(...SMALL_NUMBERS, ...ODD_NUMBERS, ...LARGE_NUMBERS, ...HUGE_NUMBERS),
+  fc.constantFrom(...SMALL_NUMBERS),
+  fc.constantFrom(...ODD_NUMBERS, ...LARGE_NUMBERS, ...HUGE_NUMBERS),
   fc.nat(999).map(String),
   fc.nat(9_999_999).map(String),
 );

@@ -94,7 +94,7 @@ export class ManifestRun {
   }
 
   private stateTask(testCase: TestCase): Task {
-    const { target, examiner } = this.workers;
+    const { target } = this.workers;
     const steps = target.stepsOf(testCase.moves);
     return {
       name: testCase.where ?? "",
@@ -107,7 +107,7 @@ export class ManifestRun {
       isLast: true,
       play: async (worker) => {
         if (!this.pay(steps)) return;
-        await examiner.playToItsEnd(testCase, () => worker.play(testCase, { tier: "hardened" }));
+        await worker.playToItsEnd(testCase, { tier: "hardened" });
       },
     };
   }
@@ -116,19 +116,21 @@ export class ManifestRun {
     if (!this.pay(moves.length)) return;
     const testCase: TestCase = { moves, origin: "scripted", start: "scenario" };
     let counted = 0;
-    const played = await this.workers.examiner.playToItsEnd(testCase, async () => {
-      const trial = await worker.play(testCase, { tier: "core", endsAtError: true });
-      if (!trial) return undefined;
+    const onTrial = (trial: AgentTrial) => {
       const sent = trial.newCalls.filter(({ method }) => method === STEP).length;
       while (counted < sent) this.count(counted++);
       this.noteStall(trial);
-      return trial;
+    };
+    const played = await worker.playToItsEnd(testCase, {
+      tier: "core",
+      endsAtError: true,
+      onTrial,
     });
     if (played) await this.resetAtPause(played, worker);
   }
 
   private async resetAtPause({ newCalls }: AgentTrial, worker: Worker): Promise<void> {
-    const { target, examiner } = this.workers;
+    const { target } = this.workers;
     const scenario = newCalls.filter(({ method }) => method === STEP);
     const testCase = pauseCaseOf(scenario, target.facts);
     if (!testCase || this.pauses >= MOST_PAUSES) return;
@@ -138,7 +140,7 @@ export class ManifestRun {
     const hasRoom = target.context.budget.canSpare(forScenarios + steps + stepsOfExperiment(steps));
     if (!hasRoom || !this.pay(steps)) return;
     this.pauses++;
-    await examiner.playToItsEnd(testCase, () => worker.play(testCase, { tier: "hardened" }));
+    await worker.playToItsEnd(testCase, { tier: "hardened" });
   }
 
   /** The rows do not depend on each other, so an error ends nothing. */
