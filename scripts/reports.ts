@@ -95,15 +95,17 @@ function writeReports(results) {
   const sdkFaults = new Set(failedChecks(onSdkAlone).map(({ id }) => id));
   for (const { label, release, library, report } of results) {
     mkdirSync(join("reports", folderName(label)), { recursive: true });
-    if (report.grade)
+    if (report.grade) {
       writeFileSync(join("reports", folderName(label), "badge.svg"), render(report, "badge"));
+    }
     // An adapter has the SDK's faults too; their cases are kept once.
     const own = failedChecks(report).filter(({ id }) => !library || !sdkFaults.has(id));
     if (release === NEWEST) copyCases(label, own);
   }
   const reports = results.map(({ report }) => report);
-  for (const format of ["md", "html"] as const)
+  for (const format of ["md", "html"] as const) {
     writeFileSync(`reports/matrix.${format}`, renderMatrix(reports, format));
+  }
 }
 
 const labels = SUBJECTS.map(({ label }) => label);
@@ -114,8 +116,9 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 for (const subject of SUBJECTS) {
-  if (chosen.includes(subject.label) || !existsSync(lastReportOf(subject.label)))
+  if (chosen.includes(subject.label) || !existsSync(lastReportOf(subject.label))) {
     await runSubject(subject);
+  }
 }
 writeReports(
   SUBJECTS.map((subject) => ({ ...subject, report: readReport(lastReportOf(subject.label)) })),
