@@ -1,3 +1,4 @@
+import { counted } from "../report/text.js";
 import { Incomplete } from "../system/errors.js";
 import { blocked, type CheckInfo, skip } from "./check.js";
 import type { Context, RoleRunner } from "./context.js";
@@ -71,7 +72,7 @@ async function playUntilItFails(
     tries++;
   }
   if (results.hasFailed(check)) return;
-  const note = `The saved failure came in 0 of ${tries} ${tries === 1 ? "try" : "tries"}.`;
+  const note = `The saved failure did not come again in ${counted(tries, "try", "tries")}.`;
   results.notePass(check, note);
   const limit = tries < wanted ? " A higher --max-steps allows more tries." : "";
   warnings.add(`${check.id}: ${note} ${oddsOfMissing(seen, tries)}${limit}`);

@@ -41,7 +41,7 @@ interface Entry {
   unexercised?: Untested;
 }
 
-const NEVER_EXERCISED = blocked("Nothing put this rule to the test.");
+const NEVER_EXERCISED = blocked("Never put to the test in this run.");
 
 /** The evidence of one run, check by check. Checks that were not selected are tracked too, to explain the others. */
 export class ResultStore {

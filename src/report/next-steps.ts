@@ -116,7 +116,7 @@ function adviceFor(report: Report): string {
     return "To look further, run ecp-conformance fuzz on the same target.";
   }
   if (failedAs(report, "known").length > 0) {
-    return "To see how to fix the known failures, run without --baseline.";
+    return "To see how to fix a known failure, run ecp-conformance explain with its id.";
   }
   return "Remove what kept checks from being judged, and run again.";
 }

@@ -37,6 +37,6 @@ export function adviceOn(texts: string[]): string | undefined {
   const pieces = [...new Set(texts.flatMap(piecesOf))];
   const [kind, ...others] = new Set(pieces.map((piece) => KIND_OF.get(piece)));
   if (!kind || others.length > 0) return undefined;
-  const text = `The text ${preview(joined(pieces), 60)}`;
-  return `${text} means something to ${kind.upsets}. ${kind.advice}`;
+  const text = preview(joined(pieces), 60);
+  return `The usual cause is that ${text} means something to ${kind.upsets}. ${kind.advice}`;
 }

@@ -105,7 +105,7 @@ t.test(
     const sound = chanceAgent(scratch(t), "bad-status@step:0");
     t.match(await replay(saved, { ...sound, maxSteps: 16 }), {
       exit_code: 0,
-      warnings: [/0 of 3 tries.*--max-steps/],
+      warnings: [/did not come again in 3 tries.*--max-steps/],
       cost: { steps: 16 },
     });
   },
