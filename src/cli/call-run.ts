@@ -4,7 +4,7 @@ import type { RunEvent } from "../core/events.js";
 import type { TargetSettings } from "../core/target-settings.js";
 import { type CallView, renderCall } from "../report/call.js";
 import { painter } from "../report/paint.js";
-import { inert, visibleLines } from "../report/text.js";
+import { withoutCiCommands, visibleLines } from "../report/text.js";
 import { type Redactor, redactorFor } from "../secrets/redact.js";
 import { Incomplete } from "../system/errors.js";
 import { type CallRequest, lineOf, PROMPT, PROMPT_HELP } from "./call-requests.js";
@@ -47,7 +47,7 @@ export class CallRun {
       if (!(error instanceof Incomplete)) throw error;
       const [first = "", ...rest] = visibleLines(this.redactor.mask(error.message));
       printError(first);
-      for (const line of rest) process.stderr.write(`  | ${inert(line)}\n`);
+      for (const line of rest) process.stderr.write(`  | ${withoutCiCommands(line)}\n`);
       return this.hasFailed ? 1 : 3;
     } finally {
       await this.caller?.stop();
@@ -93,7 +93,7 @@ export class CallRun {
 
   private echo(request: CallRequest): void {
     const line = this.paint(this.redactor.mask(lineOf(request)), "bold");
-    print(`${PROMPT}${inert(line)}\n`);
+    print(`${PROMPT}${withoutCiCommands(line)}\n`);
   }
 
   private show({ rows, broken }: CallView): void {

@@ -1,5 +1,5 @@
 import type { RunEvent } from "../core/events.js";
-import { clip, inert, visible } from "../report/text.js";
+import { clip, withoutCiCommands, visible } from "../report/text.js";
 import { takesStyles } from "./print.js";
 import { WorkLeft } from "./work-left.js";
 
@@ -80,7 +80,7 @@ export class Progress {
   }
 
   private stamped(text: string): string {
-    return inert(visible(`[${Math.floor(this.elapsedMs() / 1000)} s] ${text}`));
+    return withoutCiCommands(visible(`[${Math.floor(this.elapsedMs() / 1000)} s] ${text}`));
   }
 
   private elapsedMs(): number {
@@ -93,5 +93,5 @@ const PREPOSITIONS = { sent: "to ", received: "from ", note: "" };
 /** One line of --verbose. */
 export function trafficLine({ direction, peer, text }: EventOf<"traffic">, atMs: number): string {
   const time = `[${(atMs / 1000).toFixed(3)} s]`;
-  return inert(visible(`${time} ${PREPOSITIONS[direction]}${peer}: ${text}`));
+  return withoutCiCommands(visible(`${time} ${PREPOSITIONS[direction]}${peer}: ${text}`));
 }

@@ -49,10 +49,11 @@ export interface Untested {
 /** `Untested` gives the check's status only if no record ever exercises it. */
 export type Verdict = { kind: "held" } | Violation | Untested;
 
-/** One occurrence of a check's trigger. It is `settled` if the target was seen to get past it. */
+/** One occurrence of a check's trigger. */
 export interface Occurrence {
   at: number;
-  settled: boolean;
+  /** The target was seen to get past it. */
+  countsAsPass: boolean;
 }
 
 /** What `list`, `explain` and the reports know of a check. */

@@ -23,7 +23,7 @@ export function judge<Recorded>(
   for (const check of checks) {
     if (results.isSkipped(check)) continue;
     if (!check.judge) {
-      const survived = check.trigger?.(record).filter(({ settled }) => settled) ?? [];
+      const survived = check.trigger?.(record).filter(({ countsAsPass }) => countsAsPass) ?? [];
       results.credit(check, survived.length);
       continue;
     }

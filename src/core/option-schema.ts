@@ -22,7 +22,7 @@ export const someText = z.string("some text").regex(/^[^\0]*[^\0\s][^\0]*$/);
 export const roleSchema = z.enum(ROLES, ROLES.join(" or "));
 export const signalSchema = z.instanceof(AbortSignal, { error: "an AbortSignal" });
 
-/** Each option is the command's flag of the same name. Times are in seconds. */
+/** Each option is the flag of the same name, but `headers` is --header. Times are in seconds. */
 export const optionsSchema = z
   .object({
     /** A shell line or an http(s) URL. May be left out with `start`. */
@@ -119,7 +119,8 @@ export function checkOptionValues(options: object): void {
       checkArgument(flagOf(name), schema, value);
     } else if (!schema.safeParse(value).success) {
       // The value may be a secret, so it is not repeated.
-      throw new UsageError(`${flagOf(name)} needs names with values that are text`);
+      const flag = name === "headers" ? "--header" : "--env";
+      throw new UsageError(`${flag} needs names with values that are text`);
     }
   }
   for (const [name, schema] of Object.entries(programOptionsSchema.shape)) {

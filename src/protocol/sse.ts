@@ -22,7 +22,7 @@ export class SseReader {
     const text = this.withoutBom(chunk.toString("latin1"));
     if (text === "") return [];
     // The parser holds a final CR back in case an LF follows, which would stall a stream that is
-    // left open.
+    // left open. So every line end is turned into LF first.
     const fresh = this.endedInCr && text.startsWith("\n") ? text.slice(1) : text;
     this.endedInCr = text.endsWith("\r");
     return this.feed(fresh.replace(/\r\n?/g, "\n"));
@@ -42,7 +42,7 @@ export class SseReader {
     }
     this.opening = undefined;
     const rest = opening.startsWith(BOM_AS_LATIN1) ? opening.slice(BOM_AS_LATIN1.length) : opening;
-    // An empty line changes nothing here, and keeps the parser from dropping a second BOM.
+    // The parser strips a leading BOM too. After a blank line it does not, so only one is removed.
     return `\n${rest}`;
   }
 

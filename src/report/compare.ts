@@ -43,9 +43,9 @@ export function comparisonKey(check: CheckResult): string {
  * failures name no causes.
  */
 export function causesOnlyIn(check: CheckResult, other: CheckResult): string[] {
-  const shared = causesOf(other);
-  if (shared.length === 0) return [];
-  return causesOf(check).filter((cause) => !shared.includes(cause));
+  const otherCauses = causesOf(other);
+  if (otherCauses.length === 0) return [];
+  return causesOf(check).filter((cause) => !otherCauses.includes(cause));
 }
 
 export function causesLine(causes: string[]): string {

@@ -5,7 +5,7 @@ import { pasteable } from "./pasteable.js";
 import { type Problem, sentencesOf, sharedFix } from "./problems.js";
 import { ruleLine } from "./rule.js";
 import type { CheckResult, Failure } from "./schema.js";
-import { clip, counted, inert, visible } from "./text.js";
+import { clip, counted, withoutCiCommands, visible } from "./text.js";
 
 const MAX_FURTHER = 4;
 const MAX_CHECKS = 12;
@@ -48,7 +48,9 @@ export function explainProblem(problem: Problem): Row[] {
 
 export function plainText(rows: Row[]): string {
   return rows
-    .map(({ label, text }) => inert(`${label.padEnd(LABEL_WIDTH - 1)} ${visible(text)}`))
+    .map(({ label, text }) =>
+      withoutCiCommands(`${label.padEnd(LABEL_WIDTH - 1)} ${visible(text)}`),
+    )
     .join("\n");
 }
 

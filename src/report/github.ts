@@ -2,7 +2,7 @@ import { runProblems } from "./effect.js";
 import { explainProblem, plainText } from "./explain.js";
 import { type Problem, problemsOf, titleOf } from "./problems.js";
 import type { Report } from "./schema.js";
-import { clip, inert, visible, visibleLines } from "./text.js";
+import { clip, withoutCiCommands, visible, visibleLines } from "./text.js";
 
 /** The runner cuts a message at 4,096 characters. */
 const MAX_MESSAGE = 4000;
@@ -26,11 +26,11 @@ function problemCommand(problem: Problem): string {
 }
 
 function asText(message: string): string {
-  return visibleLines(message).map(inert).join("\n");
+  return visibleLines(message).map(withoutCiCommands).join("\n");
 }
 
 function command(level: "error" | "warning" | "notice", id: string, message: string): string {
-  const title = inert(visible(`ECP ${id}`)).replace(/[%:,]/g, encodeURIComponent);
+  const title = withoutCiCommands(visible(`ECP ${id}`)).replace(/[%:,]/g, encodeURIComponent);
   const body = clip(message, MAX_MESSAGE).replace(/[%\n]/g, encodeURIComponent);
   return `::${level} title=${title}::${body}\n`;
 }

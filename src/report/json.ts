@@ -1,4 +1,4 @@
-import { inert, visible } from "./text.js";
+import { withoutCiCommands, visible } from "./text.js";
 
 /**
  * JSON that is safe to print: the extra escapes all fall inside strings, where they change no
@@ -6,7 +6,7 @@ import { inert, visible } from "./text.js";
  */
 export function printableJson(value: unknown, indent = 0): string {
   const lines = JSON.stringify(value, null, indent).split("\n");
-  return lines.map((line) => inert(visible(line))).join("\n");
+  return lines.map((line) => withoutCiCommands(visible(line))).join("\n");
 }
 
 const PIECE_LENGTH = 65_536;
@@ -20,10 +20,10 @@ export function* jsonInPieces(value: unknown): Generator<string> {
   for (const part of partsOf(value, "\n")) {
     piece += part;
     if (piece.length < PIECE_LENGTH) continue;
-    yield inert(piece);
+    yield withoutCiCommands(piece);
     piece = "";
   }
-  yield `${inert(piece)}\n`;
+  yield `${withoutCiCommands(piece)}\n`;
 }
 
 /** `newLine` is a line end with the indent of this value. */

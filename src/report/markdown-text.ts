@@ -1,4 +1,4 @@
-import { clip, inert, visible, visibleLines } from "./text.js";
+import { clip, withoutCiCommands, visible, visibleLines } from "./text.js";
 
 const MAX_INLINE = 600;
 
@@ -13,14 +13,14 @@ export function text(raw: string): string {
  * For a target's words outside tables: in a code span GitHub also leaves mentions and emoji alone.
  */
 export function code(raw: string): string {
-  const content = inert(visible(clip(raw, MAX_INLINE)));
+  const content = withoutCiCommands(visible(clip(raw, MAX_INLINE)));
   const ticks = ticksAround(content, 1);
   const pad = /^[` ]|[` ]$|^$/.test(content) ? " " : "";
   return ticks + pad + content + pad + ticks;
 }
 
 export function fenced(raw: string): string {
-  const content = visibleLines(raw).map(inert).join("\n");
+  const content = visibleLines(raw).map(withoutCiCommands).join("\n");
   const fence = ticksAround(content, 3);
   return `${fence}text\n${content}\n${fence}`;
 }

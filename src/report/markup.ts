@@ -1,4 +1,4 @@
-import { inert, visible } from "./text.js";
+import { withoutCiCommands, visible } from "./text.js";
 
 /** HTML or XML that is safe as it stands. */
 export class Markup {
@@ -17,7 +17,7 @@ export function markup(parts: TemplateStringsArray, ...values: Content[]): Marku
   return new Markup(source);
 }
 
-/** Keeps line ends, which `markup` would spell out. */
+/** Joins the texts with real line ends. `markup` shows a line end in a value as an escape. */
 export function lines(texts: string[]): Markup {
   return new Markup(texts.map(sourceOf).join("\n"));
 }
@@ -34,5 +34,8 @@ function sourceOf(content: Content): string {
   if (content === false || content === null || content === undefined) return "";
   if (content instanceof Markup) return content.source;
   if (typeof content === "object") return content.map(sourceOf).join("");
-  return inert(visible(String(content))).replace(/[&<>"']/g, (char) => ENTITIES[char] ?? char);
+  return withoutCiCommands(visible(String(content))).replace(
+    /[&<>"']/g,
+    (char) => ENTITIES[char] ?? char,
+  );
 }

@@ -1,7 +1,7 @@
 // Text for a terminal.
 import { isMarked, type Row, splitAtMark } from "./excerpt.js";
 import { LABEL_WIDTH } from "./explain.js";
-import { inert, visible } from "./text.js";
+import { withoutCiCommands, visible } from "./text.js";
 
 const STYLES = { bold: "1", dim: "2", red: "1;31", green: "1;32", yellow: "1;33", mark: "4;31" };
 export type Style = keyof typeof STYLES;
@@ -31,6 +31,6 @@ export function failOrWarn(isWarning: boolean, paint: Paint): string {
 export function joinSections(sections: string[][]): string {
   const texts = sections
     .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(inert).join("\n"));
+    .map((lines) => lines.map(withoutCiCommands).join("\n"));
   return `${texts.join("\n\n")}\n`;
 }

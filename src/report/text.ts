@@ -20,7 +20,7 @@ export function visibleLines(text: string): string[] {
  * line and `##[` anywhere in it; Azure Pipelines obeys `##vso[` anywhere. Inside a JSON string the
  * escapes leave the value as it was.
  */
-export function inert(line: string): string {
+export function withoutCiCommands(line: string): string {
   return line.replace(/^(\s*)::/, "$1\\u003a:").replace(/##(vso)?\[/gi, "#\\u0023$1[");
 }
 

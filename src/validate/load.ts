@@ -7,16 +7,16 @@ import type { Findings } from "./problem.js";
 import { MOST_VALUES, parseYaml } from "./yaml.js";
 
 /** These keep the memory that a file takes under 300 MB. */
-const YAML_BYTES = 8 * 1024 * 1024;
-const JSON_CONTAINERS = 1_000_000;
+const MOST_YAML_BYTES = 8 * 1024 * 1024;
+const MOST_JSON_CONTAINERS = 1_000_000;
 const BEGINS_LIKE_JSON = /^\s*[{[]/;
 const USE_A_DATASET = "split it, or move its inputs to a dataset";
 
 /** The text of a file that is to be parsed whole. */
 export function readDocument(file: string): string {
   const text = readText(file);
-  if (!BEGINS_LIKE_JSON.test(text) || shapeOf(text).containers <= JSON_CONTAINERS) return text;
-  throw new UsageError(`${file}: has more than ${JSON_CONTAINERS} arrays and objects`);
+  if (!BEGINS_LIKE_JSON.test(text) || shapeOf(text).containers <= MOST_JSON_CONTAINERS) return text;
+  throw new UsageError(`${file}: has more than ${MOST_JSON_CONTAINERS} arrays and objects`);
 }
 
 interface Loaded {
@@ -31,13 +31,14 @@ export function load(file: string, findings: Findings): Loaded {
   const text = readDocument(file).replace(/\r\n?/g, "\n");
   const meantAsJson =
     /\.json$/i.test(file) || (BEGINS_LIKE_JSON.test(text) && !/\.ya?ml$/i.test(file));
+  // Any other file may be JSON too. If it is not, `parseJson` gives undefined, and YAML is tried.
   const json = meantAsJson
     ? explained(file, "is not JSON", (): unknown => JSON.parse(text))
     : parseJson(text);
   if (json !== undefined) return { data: json, isJson: true, text };
-  if (Buffer.byteLength(text) > YAML_BYTES) {
+  if (Buffer.byteLength(text) > MOST_YAML_BYTES) {
     throw new UsageError(
-      `${file}: is larger than ${inMebibytes(YAML_BYTES)}, the limit for YAML; ${USE_A_DATASET}`,
+      `${file}: is larger than ${inMebibytes(MOST_YAML_BYTES)}, the limit for YAML; ${USE_A_DATASET}`,
     );
   }
   const data = explained(file, "is not YAML", () => parseYaml(text, findings));

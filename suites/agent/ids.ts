@@ -17,8 +17,8 @@ const sentWith = (test: (id: Id) => boolean) =>
   called(({ kind, id }) => kind === "request" && id !== undefined && test(id));
 
 /**
- * A trigger: requests with such an id. One counts as evidence only if its id came back. A wrong id
- * breaks jsonrpc/same-id, and the trigger moves that failure to its own check.
+ * Finds the requests whose id passes `test`. Each counts as a pass only if its id came back. A
+ * wrong id breaks jsonrpc/same-id, and the engine moves that failure to the check of this trigger.
  */
 function echoedId(test: (id: Id) => boolean): (record: AgentRecord) => Occurrence[] {
   return (record) => {
@@ -26,9 +26,9 @@ function echoedId(test: (id: Id) => boolean): (record: AgentRecord) => Occurrenc
       ({ id, call }) => id && id.key === call.id?.key && test(id),
     );
     const places = new Set(echoed.map(({ call }) => call.exchange.at));
-    return sentWith(test)(record).map(({ at, settled }) => ({
+    return sentWith(test)(record).map(({ at, countsAsPass }) => ({
       at,
-      settled: settled && places.has(at),
+      countsAsPass: countsAsPass && places.has(at),
     }));
   };
 }
@@ -36,8 +36,12 @@ function echoedId(test: (id: Id) => boolean): (record: AgentRecord) => Occurrenc
 const isOrdinaryString = ({ text }: Id) => /^"[\w.:-]{1,64}"$/.test(text);
 const isNegative = ({ text }: Id) => text.startsWith("-");
 
+/** No counter gets further in a run, so a longer id was chosen on purpose. */
+const MOST_COUNTER_DIGITS = 6;
+
 function isZeroOrLarge(id: Id): boolean {
-  return id.type === "integer" && !isNegative(id) && (id.text === "0" || id.text.length > 6);
+  if (id.type !== "integer" || isNegative(id)) return false;
+  return id.text === "0" || id.text.length > MOST_COUNTER_DIGITS;
 }
 
 function isUnusual(id: Id): boolean {

@@ -122,7 +122,7 @@ export function sent(test: Test<Exchange>): (record: AgentRecord) => Occurrence[
   return (record) =>
     record.exchanges
       .filter((exchange) => !isFromManifest(exchange) && test(exchange, record))
-      .map((exchange) => ({ at: exchange.at, settled: wentOnAfter(exchange, record) }));
+      .map((exchange) => ({ at: exchange.at, countsAsPass: wentOnAfter(exchange, record) }));
 }
 
 /** A trigger: the messages with a call that passes the test. */
@@ -130,7 +130,7 @@ export function called(test: Test<Call>): (record: AgentRecord) => Occurrence[] 
   return (record) =>
     record.calls
       .filter((call) => !isFromManifest(call.exchange) && test(call, record))
-      .map(({ exchange }) => ({ at: exchange.at, settled: wentOnAfter(exchange, record) }));
+      .map(({ exchange }) => ({ at: exchange.at, countsAsPass: wentOnAfter(exchange, record) }));
 }
 
 /** The agent dealt with the message, and was seen to go on after it. */

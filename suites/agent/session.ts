@@ -122,7 +122,7 @@ export const sessionChecks = [
     fix: "Wait for the next message without a time limit: a read that times out is not the end of input. Renew any connection or token that expires during the wait.",
     trigger: afterSilence,
     judge: (record) => {
-      const answered = afterSilence(record).filter(({ settled }) => settled);
+      const answered = afterSilence(record).filter(({ countsAsPass }) => countsAsPass);
       const verdicts = answered.map(() => held);
       return record.idleMs === undefined ? [...verdicts, NO_SILENCE] : verdicts;
     },

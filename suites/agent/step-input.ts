@@ -31,7 +31,7 @@ const withText = (test: (text: string) => boolean) =>
     return text !== undefined && test(text);
   });
 
-/** Other generated text does not count: it may be an order that the agent is right to turn down. */
+/** Only everyday text is owed a result: the agent may be right to turn down anything else. */
 const isEverydayStep = (call: Call, record: AgentRecord) =>
   textOf(call, record) !== undefined && owesResult(call, record);
 
@@ -81,9 +81,10 @@ export const stepInputChecks = [
       hasFailed("step/answers") && "The plain step gives no result either: see step/answers.",
     judge: eachCall(isEverydayStep, (call) => {
       if (isDeclined(call.exchange)) return TOO_LARGE;
-      const opinion = isLoneCall(call) ? givesResult(call) : undefined;
-      // An error for this tool's own text is one for step/answers, until the text proves the cause.
-      return opinion === true || isFromManifest(call.exchange) ? opinion : undefined;
+      const assessment = isLoneCall(call) ? givesResult(call) : undefined;
+      // An error for this tool's own text is left to step/answers. The engine moves it here if it
+      // goes away without the text.
+      return assessment === true || isFromManifest(call.exchange) ? assessment : undefined;
     }),
     trigger: withText(() => true),
     explains: "step/answers",

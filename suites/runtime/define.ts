@@ -63,7 +63,7 @@ function occurrencesOf(
 ): Occurrence[] {
   return record.scenarios
     .filter(({ plan }) => trigger(plan, record.plan))
-    .map((scenario) => ({ at: scenario.at, settled: endedAsAllowed(scenario, record) }));
+    .map((scenario) => ({ at: scenario.at, countsAsPass: endedAsAllowed(scenario, record) }));
 }
 
 function endedAsAllowed(scenario: Scenario, record: RuntimeRecord): boolean {
@@ -103,9 +103,9 @@ export function partCheck({
     if (verdicts.length === 0) return [];
     if (judgeWhole(record).some(isViolation)) {
       // Where only other parts break the rule, this one is no suspect.
-      return verdicts.filter(isViolation).map(({ at }) => ({ at, settled: false }));
+      return verdicts.filter(isViolation).map(({ at }) => ({ at, countsAsPass: false }));
     }
-    return verdicts.map(({ kind }) => ({ at: 0, settled: kind === "held" }));
+    return verdicts.map(({ kind }) => ({ at: 0, countsAsPass: kind === "held" }));
   };
   return { ...check({ alone: "by-totals", ...declaration }), trigger };
 }

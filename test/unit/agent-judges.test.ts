@@ -40,10 +40,10 @@ t.test("a rule about something optional holds only once a reply has it", async (
 });
 
 t.test("an id or a method's name is no evidence unless it got the right reply", async (t) => {
-  const settled = (reply) =>
+  const occurrences = (reply) =>
     checkOf("id/string").trigger(new Talk().ask(request('"a"', "agent/reset"), reply).record);
-  t.match(settled(result('"a"', true)), [{ settled: true }]);
-  t.match(settled(result(null, true)), [{ settled: false }]);
+  t.match(occurrences(result('"a"', true)), [{ countsAsPass: true }]);
+  t.match(occurrences(result(null, true)), [{ countsAsPass: false }]);
   const named = (reply) =>
     kindsOf(new Talk().ask(request(2, "AGENT/RESET"), reply), "jsonrpc/method-names");
   t.same([named(error(2, -32601)), named(result(2, true))], [["held"], []]);

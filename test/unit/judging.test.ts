@@ -48,7 +48,7 @@ t.test("an error is held to its code", async (t) => {
 
 t.test("a trigger counts as survived only if it was answered", async (t) => {
   t.same(called(always)(recordOf(error(1), null)), [
-    { at: 0, settled: true },
-    { at: 1, settled: false },
+    { at: 0, countsAsPass: true },
+    { at: 1, countsAsPass: false },
   ]);
 });

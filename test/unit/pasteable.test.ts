@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import t from "tap";
 import { pasteable } from "../../src/report/pasteable.js";
-import { inert, visible } from "../../src/report/text.js";
+import { withoutCiCommands, visible } from "../../src/report/text.js";
 import { shellWord } from "../../src/system/shell-word.js";
 
 const unit = fc.constantFrom(
@@ -15,7 +15,7 @@ const words = fc.sample(fc.string({ unit }), { seed: 1, numRuns: 100 });
 const line = pasteable(`printf '%s\\0' ${words.map(shellWord).join(" ")}`);
 
 t.test("no format changes a pasteable command", async (t) => {
-  t.equal(inert(visible(line)), line);
+  t.equal(withoutCiCommands(visible(line)), line);
   t.equal(
     pasteable("run --target 'my agent'"),
     "run --target 'my agent'",

@@ -1,3 +1,6 @@
+// The assignment problem, with no knowledge of ECP. In pairing.ts an item is something that the
+// agent wrote, and a slot is the message that it may answer.
+
 /** A slot that an item could take, and what that would cost. */
 export interface Option {
   slot: object;
@@ -27,20 +30,22 @@ interface Path<Choice extends Option> {
 export class Matching<Choice extends Option> {
   private readonly holders = new WeakMap<object, Entry<Choice>>();
   /**
-   * The least that it can cost to move a slot's holder on. It only ever rises, which spares later
-   * searches.
+   * A lower bound on the extra cost of moving a slot's holder to another slot. It only ever rises,
+   * and lets later searches skip that slot.
    */
   private readonly prices = new WeakMap<object, number>();
   private readonly closed = new WeakSet<object>();
 
   /**
-   * `otherwise` has a slot that no other item can take. Returns the new item's entry, and the moves
+   * `fallback` has a slot that no other item can take. Returns the new item's entry, and the moves
    * of the others.
    */
-  add(options: readonly Choice[], otherwise: Choice) {
-    const all = [...options, otherwise];
+  add(options: readonly Choice[], fallback: Choice) {
+    const all = [...options, fallback];
     const moves: { from: Choice; to: Choice }[] = [];
-    let path = this.cheapestPath(all, otherwise);
+    const { best, tried } = this.search(all, fallback);
+    this.raisePrices(tried, best.cost);
+    let path = best;
     for (; path.previous; path = path.previous) {
       const moved = this.holders.get(path.previous.option.slot);
       if (!moved) break;
@@ -62,8 +67,9 @@ export class Matching<Choice extends Option> {
     this.closed.add(slot);
   }
 
-  private cheapestPath(options: readonly Choice[], otherwise: Choice): Path<Choice> {
-    let best: Path<Choice> = { cost: Infinity, option: otherwise };
+  /** Finds the cheapest path to a free slot. `tried` has the paths that ended in a taken one. */
+  private search(options: readonly Choice[], fallback: Choice) {
+    let best: Path<Choice> = { cost: Infinity, option: fallback };
     const cheapest = new Map<object, Path<Choice>>();
     const queue: Path<Choice>[] = [];
     const reach = (path: Path<Choice>) => {
@@ -76,6 +82,7 @@ export class Matching<Choice extends Option> {
       }
     };
     for (const option of options) reach({ cost: option.cost, option });
+    // The queue grows during this loop.
     for (const previous of queue) {
       const { slot } = previous.option;
       const holder = this.holders.get(slot);
@@ -86,10 +93,14 @@ export class Matching<Choice extends Option> {
         reach({ cost: previous.cost - holder.chosen.cost + option.cost, option, previous });
       }
     }
-    for (const { option, cost } of queue) {
-      this.prices.set(option.slot, Math.max(this.priceOf(option.slot), best.cost - cost));
+    return { best, tried: queue };
+  }
+
+  /** No tried path led to anything cheaper, so going on from it costs at least the difference. */
+  private raisePrices(tried: Path<Choice>[], bestCost: number): void {
+    for (const { option, cost } of tried) {
+      this.prices.set(option.slot, Math.max(this.priceOf(option.slot), bestCost - cost));
     }
-    return best;
   }
 
   private priceOf(slot: object): number {

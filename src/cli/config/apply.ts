@@ -6,18 +6,18 @@ import { readConfig } from "./read.js";
 import { keyOf } from "./schema.js";
 
 /** Gives the command the options of a config file. */
-export function applyConfig(command: Command, config: string): void {
+export function applyConfig(command: Command, path: string): void {
   const given = Object.entries(command.opts()).filter(
     ([name]) => command.getOptionValueSource(name) === "cli",
   );
   const sources = {
     command: command.name(),
     flags: Object.fromEntries(given),
-    file: readConfig(config),
-    folder: dirname(config),
+    file: readConfig(path),
+    folder: dirname(path),
   };
   const discarded = discardedWithTarget(sources).map(keyOf);
-  let notice = `read options from ${config}`;
+  let notice = `read options from ${path}`;
   if (discarded.length > 0) {
     notice += `, except ${discarded.join(", ")}, since this run has another target`;
   }

@@ -41,7 +41,7 @@ export class Known<Recorded> {
   stillSuspect(found: RuleViolation<Recorded>, suspects: Check<Recorded>[]): Check<Recorded>[] {
     if (!this.isBroken(found)) return suspects;
     return suspects.filter((check) => {
-      const isSurvived = check.trigger?.(found.record).every(({ settled }) => settled);
+      const isSurvived = check.trigger?.(found.record).every(({ countsAsPass }) => countsAsPass);
       return !isSurvived && !this.innocent.has(`${check.id} ${keyOf(found)}`);
     });
   }

@@ -28,7 +28,7 @@ const triggerCheck = (word, tier) =>
   check(word, tier, {
     trigger: (record) =>
       record.flatMap((step, at) =>
-        step.word === word ? { at, settled: step.answer === "ok" } : [],
+        step.word === word ? { at, countsAsPass: step.answer === "ok" } : [],
       ),
   });
 
