@@ -68,7 +68,7 @@ t.test("a reader that stalls holds the agent up, and loses nothing", async (t) =
 t.test("a signal reaches the agent, and the proxy ends as the agent does", async (t) => {
   for (const [agent, ending] of [
     [`sh -c 'trap "exit 5" TERM; echo up; while :; do sleep 0.1; done'`, [5, null]],
-    ["echo up; sleep 60", [null, "SIGTERM"]],
+    ["sh -c 'echo up; exec sleep 60'", [null, "SIGTERM"]],
   ]) {
     const { child, ended } = startProxy(t, agent);
     await once(child.stdout, "data");
