@@ -5,16 +5,18 @@ import type { Player, Unplayed } from "../core/trial.js";
 import { pause } from "../system/wait.js";
 import type { AgentCase } from "./case/move.js";
 import { withoutTriggers } from "./fuzz/without-trigger.js";
-import { errorOfStep, hasStepResult, isGatewayError } from "./record/errors.js";
+import { errorOfStep, errsWhereOwed, hasStepResult, isGatewayError } from "./record/errors.js";
 import type { AgentRecord } from "./record/record.js";
 import type { RunningAgent } from "./running-agent.js";
+import type { PlayOptions } from "./session.js";
 import type { AgentTarget } from "./target.js";
 
 export function agentPlayer(target: AgentTarget): Player<AgentCase, AgentRecord> {
   return {
-    play: async (testCase, wait) => {
+    play: async (testCase, wait, options) => {
       if (!target.pay(testCase.moves)) return "no-room";
-      return target.copies.use(() => playOnFreshAgent(target, testCase, wait));
+      const endsAt = options?.endsAtError ? errsWhereOwed(testCase) : undefined;
+      return target.copies.use(() => playOnFreshAgent(target, testCase, wait, { endsAt }));
     },
     expectPlays: (count) => target.copies.startAhead(count),
     stepsOf: ({ moves }) => target.stepsOf(moves),
@@ -68,13 +70,15 @@ async function playOnFreshAgent(
   target: AgentTarget,
   { input, moves }: AgentCase,
   wait: WaitLength,
+  options: PlayOptions,
 ): Promise<AgentRecord | Unplayed> {
   const { copies } = target;
   const agent = await copies.start();
   try {
     if (!target.canRestart) await clear(target, agent);
     const session = target.open(agent, { input, isRerun: true });
-    await session.play(moves, wait);
+    await session.play(moves, wait, options);
+    target.giveBack(moves.slice(session.moves.length));
     await session.drain(wait);
     copies.confirmStart(session, {
       beganPlainly: moves[0]?.send === target.plain().initialize().send,

@@ -6,6 +6,7 @@ import { untilEvidence } from "../core/verdict/void-plays.js";
 import { isEcpMethod } from "../protocol/ecp.js";
 import { STALLED } from "./check.js";
 import type { Task, Workers } from "./queue.js";
+import { errsWhereOwed } from "./record/errors.js";
 import type { ScriptedCase } from "./script.js";
 import type { Worker } from "./worker.js";
 
@@ -87,7 +88,8 @@ export class ScriptedRun {
       return;
     }
     const { tier } = testCase.owners[0];
-    const trial = await worker.playToItsEnd(testCase, { tier });
+    const endsAt = errsWhereOwed(target.facts);
+    const trial = await worker.playToItsEnd(testCase, { tier, endsAt });
     if (!trial) this.block(testCase, target.whyLost);
   }
 

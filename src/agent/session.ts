@@ -10,7 +10,6 @@ import type { TrafficLog } from "./client/traffic-log.js";
 import { isCrowded, toRecord } from "./record/build.js";
 import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
-import { hasError } from "./record/errors.js";
 import type { Message } from "./record/message.js";
 import type { AgentRecord, Call, Exchange, Facts, Loss } from "./record/record.js";
 import { tokensOf } from "./record/tokens.js";
@@ -41,8 +40,8 @@ export interface PlayOptions {
   deadline?: number;
   /** The moves as they read, if they have been parsed already. */
   messages?: readonly Message[] | undefined;
-  /** It ends at the first error reply, as a runtime ends a scenario. */
-  endsAtError?: boolean;
+  /** The later moves are not sent once an exchange is like this. */
+  endsAt?: ((exchange: Exchange) => boolean) | undefined;
 }
 
 interface Sending {
@@ -85,7 +84,7 @@ export class Session {
 
   /** Plays until the agent is lost, it has sent more than one record should hold, or the deadline has passed. */
   async play(moves: readonly Move[], wait: WaitLength, options: PlayOptions = {}): Promise<void> {
-    const { deadline = Infinity, messages, endsAtError } = options;
+    const { deadline = Infinity, messages, endsAt } = options;
     const readLimit = this.link.bytesRead + 2 * MESSAGE_BYTES;
     // Pipelined moves are sent together, as one burst.
     let burst: Exchange[] = [];
@@ -105,7 +104,7 @@ export class Session {
       burst.push(exchange);
       if (move.pipelined && !move.close && index < moves.length - 1) continue;
       await this.complete(burst, wait);
-      if (endsAtError && burst.some(hasError)) return;
+      if (endsAt && burst.some(endsAt)) return;
       burst = [];
     }
   }

@@ -84,6 +84,11 @@ export class AgentTarget {
     return budget.left === Infinity || budget.take(this.stepsOf(moves));
   }
 
+  /** For moves that were paid for, and then not sent. */
+  giveBack(moves: readonly Move[]): void {
+    this.context.budget.giveBack(this.stepsOf(moves));
+  }
+
   /** `isRerun`: it plays a case again, and must not miss a fault for want of a longer pause. */
   open(agent: RunningAgent, { input = this.facts.input, isRerun = false } = {}): Session {
     const { context, waits } = this;

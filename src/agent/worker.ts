@@ -142,7 +142,7 @@ export class Worker {
   }
 
   private async attempt(testCase: TestCase, options: WorkOptions): Promise<Attempt> {
-    const { copies, context } = this.target;
+    const { copies } = this.target;
     const wasRunning = this.openSession() !== undefined;
     const shared = await this.sessionFor(testCase);
     const { session } = shared;
@@ -155,16 +155,13 @@ export class Worker {
       const isUsed = wasRunning || !this.target.canRestart;
       if (isUsed && this.startsFromReset(testCase, shared)) await session.sendSentinel("normal");
 
-      const stepsBefore = session.conversation.history.steps;
+      const movesBefore = session.moves.length;
       await shared.play(testCase, options.wait ?? "normal", options);
+      this.target.giveBack(testCase.moves.slice(session.moves.length - movesBefore));
       if (testCase.origin === "scripted" && !options.hasMore) {
         await session.sendSentinel("normal");
       }
       if (!wasRunning) copies.confirmStart(session, { beganPlainly: false });
-      if (context.budget.left < Infinity) {
-        const sent = session.conversation.history.steps - stepsBefore;
-        context.budget.giveBack(this.target.stepsOf(testCase.moves) - sent);
-      }
     } catch (error) {
       this.release();
       throw error;
@@ -201,8 +198,7 @@ export class Worker {
         settlement.kind === "chance" || (settlement.kind === "known" && !settlement.check);
       if (!failsNoCheck || !isErrorReply(found)) return false;
       const { case: testCase, offset } = isolate(trial, found);
-      const laterMoves = testCase.moves.slice(found.violation.at - offset + 1);
-      return this.target.stepsOf(laterMoves) > 0;
+      return found.violation.at - offset < testCase.moves.length - 1;
     });
   }
 

@@ -68,8 +68,12 @@ export interface ShownBy<Case, Recorded> {
 export type Unplayed = "no-room" | "gone";
 
 export interface Player<Case, Recorded> {
-  /** Plays the case on a fresh target. */
-  play(testCase: Case, wait: WaitLength): Promise<Recorded | Unplayed>;
+  /** Plays the case on a fresh target. With `endsAtError`, no step after an error is paid for. */
+  play(
+    testCase: Case,
+    wait: WaitLength,
+    options?: { endsAtError: boolean },
+  ): Promise<Recorded | Unplayed>;
   /** Told how many plays are likely to follow, so that it can start their targets now. */
   expectPlays?(count: number): void;
   stepsOf(testCase: Case): number;

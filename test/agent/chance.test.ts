@@ -91,6 +91,14 @@ t.test("a scenario that a provider's error cuts short is played again to its end
   });
 });
 
+t.test("a check's case ends at a provider's error, so no void step is paid for", async (t) => {
+  const options = { only: ["step/repeated"], runs: 0, jobs: 1 };
+  const clean = await runByChance("provider-error@step:0", "stdio", options);
+  const { report, steps } = await runByChance("provider-error@step:2", "stdio", options);
+  t.equal(report.exit_code, 0);
+  t.equal(steps, clean.steps + 2, "the step that erred, and one try of it");
+});
+
 t.test(
   "a case that came by chance is replayed often, and says how little a pass proves",
   async (t) => {

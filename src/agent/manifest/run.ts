@@ -7,7 +7,7 @@ import type { Manifest } from "../../validate/manifest.js";
 import { messages } from "../case/messages.js";
 import type { Move } from "../case/move.js";
 import type { Task, Workers } from "../queue.js";
-import { errorOfStep } from "../record/errors.js";
+import { errorOfStep, hasError } from "../record/errors.js";
 import type { AgentTrial, TestCase } from "../shared-session.js";
 import type { Worker } from "../worker.js";
 import { nothingPlayedOf, type SampledScenario, sampleOf } from "./sample.js";
@@ -123,7 +123,7 @@ export class ManifestRun {
     };
     const played = await worker.playToItsEnd(testCase, {
       tier: "core",
-      endsAtError: true,
+      endsAt: hasError,
       onTrial,
     });
     if (played) await this.resetAtPause(played, worker);

@@ -59,6 +59,12 @@ export function owesResult(call: Call, { input }: Pick<AgentRecord, "input">): b
 export const isLoneOwedStep = (call: Call, record: AgentRecord): boolean =>
   owesResult(call, record) && isLoneCall(call);
 
+/** Finds an error where a result was owed. It makes the rest of a case void, and not worth paying for. */
+export function errsWhereOwed(facts: Pick<AgentRecord, "input">) {
+  return ({ calls }: Exchange): boolean =>
+    calls.some((call) => owesResult(call, facts) && isLoneCall(call) && errorOfStep(call));
+}
+
 export function hasStepResult({ replies }: AgentRecord): boolean {
   return replies.some(({ call, result }) => call.method === STEP && result !== undefined);
 }

@@ -121,7 +121,8 @@ export class Replays<Case, Recorded> {
     wait: WaitLength,
   ): Promise<Try<Case, Recorded>> {
     const earlier = this.takeEarlier(testCase, wait);
-    const record = earlier ?? (await this.playOnFreshTarget(testCase, wait));
+    const endsAtError = isErrorReply(like);
+    const record = earlier ?? (await this.playOnFreshTarget(testCase, wait, { endsAtError }));
     if (typeof record === "string") return { kind: record as Unplayed };
     const whyVoid = this.setup.player?.whyVoid(record);
     if (whyVoid === "too-slow") return { kind: whyVoid };
@@ -139,8 +140,13 @@ export class Replays<Case, Recorded> {
     return index < 0 ? undefined : this.earlier.splice(index, 1)[0]?.record;
   }
 
-  private async playOnFreshTarget(testCase: Case, wait: WaitLength): Promise<Recorded | Unplayed> {
-    return (await this.unlessAborted(this.setup.player?.play(testCase, wait))) ?? "no-room";
+  private async playOnFreshTarget(
+    testCase: Case,
+    wait: WaitLength,
+    options?: { endsAtError: boolean },
+  ): Promise<Recorded | Unplayed> {
+    const playing = this.setup.player?.play(testCase, wait, options);
+    return (await this.unlessAborted(playing)) ?? "no-room";
   }
 
   /** A run that is aborted leaves no room to play, so what has been seen is still reported. */
