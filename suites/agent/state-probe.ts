@@ -70,13 +70,12 @@ export function probeIn({ calls, input, transport }: AgentRecord): Turn[] | unde
   const inputs = WORD_OF_TURN.map((word) => withPlantedWord(input, word));
   const start = calls.findIndex((call) => inputOf(call) === inputs[0]);
   if (start < 0) return undefined;
-  const conversation = calls.slice(start, start + TURNS);
-  if (conversation.some((call, turn) => inputOf(call) !== inputs[turn])) return undefined;
 
   const afterwards = clearingsOver(transport).flatMap((clear) => [clear, STEP, clear, STEP]);
   const methods = [...inputs.map(() => STEP), ...afterwards];
   const turns: Turn[] = [];
   for (const [index, call] of calls.slice(start, start + methods.length).entries()) {
+    if (index < TURNS && inputOf(call) !== inputs[index]) return undefined;
     const reply = call.method === methods[index] && isLoneCall(call) ? replyTo(call) : undefined;
     if (reply?.result === undefined) break;
     if (call.method === STEP) turns.push({ reply, result: membersOf(reply.result) });
