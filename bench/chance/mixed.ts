@@ -14,8 +14,6 @@ const failsAtMost =
   (...ids) =>
   (report) =>
     withStatus(report, "fail", "blocked").every((id) => ids.includes(id));
-const isHardenedOrIncomplete = (report) =>
-  failsNothing(report) && (isHardened(report) || report.exit_code === 3);
 
 const ALL = ["stdio", "http", "running"];
 const RESTARTED = ["stdio", "http"];
@@ -40,14 +38,14 @@ export const MIXED_ROWS = [
     transports: ALL,
     faults: () => error("bucket:10:2"),
     isSound: true,
-    isRight: isHardenedOrIncomplete,
+    isRight: isHardened,
   },
   {
     name: "a limit for each second",
     transports: ["stdio"],
     faults: () => error("window:10:2"),
     isSound: true,
-    isRight: isHardenedOrIncomplete,
+    isRight: isHardened,
   },
   {
     name: "an outage of 2 s",

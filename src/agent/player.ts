@@ -23,6 +23,11 @@ export function agentPlayer(target: AgentTarget): Player<AgentCase, AgentRecord>
     hasHadResult: () => target.hasHadResult,
     pause: (ms) => pause(ms, target.context.signal),
 
+    slowDown(how) {
+      // A limit on the rate would have let some step through.
+      if (target.hasHadResult) target.pace.slowDown(how);
+    },
+
     whyVoid({ calls, exchanges, ending }) {
       const hasErred = calls.some((call) => call.exchange.before.isReady && errorOfStep(call));
       const isCutShort = hasErred || exchanges.some(isGatewayError) || ending?.cause === "died";

@@ -7,10 +7,11 @@ import { within } from "../system/wait.js";
 import type { Move } from "./case/move.js";
 import { type Link, STILL_STARTING } from "./client/link.js";
 import type { TrafficLog } from "./client/traffic-log.js";
+import type { Pace } from "./pace.js";
 import { isCrowded, toRecord } from "./record/build.js";
 import { ECHOES, hasAnswer, isEchoed, isValidCall, stepsIn } from "./record/calls.js";
 import { Conversation } from "./record/conversation.js";
-import type { Message } from "./record/message.js";
+import { type Message, readMessage } from "./record/message.js";
 import type { AgentRecord, Call, Exchange, Facts, Loss } from "./record/record.js";
 import { tokensOf } from "./record/tokens.js";
 import type { WireEvent } from "./record/wire-event.js";
@@ -32,6 +33,7 @@ export interface SessionSetup {
   /** A request that this agent is known to answer. */
   sentinel: () => Move;
   log?: TrafficLog | undefined;
+  pace?: Pace;
   /** Whatever its waits for replies, it pauses within and between messages as long waits do. */
   hasLongPauses?: boolean;
 }
@@ -94,7 +96,8 @@ export class Session {
       if (mustStop && burst.length === 0) return;
       const isReuse = move.http?.keepAlive && this.moves.at(-1)?.http?.keepAlive;
       const silenceMs = move.idleMs ?? (isReuse ? this.pausesOf(wait).reuseMs : 0);
-      if (silenceMs > 0) await this.until(() => false, silenceMs);
+      const delayMs = Math.max(silenceMs, this.msUntilTurnOf(move));
+      if (delayMs > 0) await this.until(() => false, delayMs);
       this.moves.push(move);
       const exchange = this.begin(move, {
         isCrowded: isCrowded(moves, index),
@@ -187,6 +190,11 @@ export class Session {
   fail(error: Error): void {
     this.failure ??= error;
     this.wake();
+  }
+
+  private msUntilTurnOf(move: Move): number {
+    const { pace, facts } = this.setup;
+    return pace?.isSlowed ? pace.takeTurn(stepsIn(readMessage(move, facts.transport))) : 0;
   }
 
   private pausesOf(wait: WaitLength) {

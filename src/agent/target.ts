@@ -8,6 +8,7 @@ import type { AgentCheck } from "./check.js";
 import { Throttle } from "./client/throttle.js";
 import { TrafficLog } from "./client/traffic-log.js";
 import { Copies } from "./copies.js";
+import { Pace } from "./pace.js";
 import { stepsIn } from "./record/calls.js";
 import { readMessage } from "./record/message.js";
 import type { Facts } from "./record/record.js";
@@ -32,6 +33,7 @@ export class AgentTarget {
   /** Whether any step has given a result. */
   hasHadResult = false;
 
+  readonly pace = new Pace();
   private readonly throttle: Throttle;
   private sessionsOpened = 0;
 
@@ -91,7 +93,7 @@ export class AgentTarget {
 
   /** `isRerun`: it plays a case again, and must not miss a fault for want of a longer pause. */
   open(agent: RunningAgent, { input = this.facts.input, isRerun = false } = {}): Session {
-    const { context, waits } = this;
+    const { context, waits, pace } = this;
     const send = messages(FIRST_SENTINEL_ID, input);
     const sentinel = () => {
       const move = this.unanswered.has(RESET) ? send.unknown() : send.reset();
@@ -101,7 +103,7 @@ export class AgentTarget {
     const name = `agent ${++this.sessionsOpened}`;
     const log = context.settings.verbose ? new TrafficLog(name, context.emit) : undefined;
     const facts = { ...this.facts, input };
-    const setup = { context, facts, waits, sentinel, log, hasLongPauses: isRerun };
+    const setup = { context, facts, waits, pace, sentinel, log, hasLongPauses: isRerun };
     const session = agent.connect(setup, this.throttle);
     this.copies.attach(agent, session);
     return session;

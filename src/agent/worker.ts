@@ -1,6 +1,7 @@
 import type { WaitLength } from "../core/context.js";
 import { isolate } from "../core/trial.js";
 import type { Settled } from "../core/verdict/engine.js";
+import { stepsOfExperiment } from "../core/verdict/experiment.js";
 import { isErrorReply } from "../core/verdict/sighting.js";
 import { untilEvidence } from "../core/verdict/void-plays.js";
 import { INITIALIZE, STEP } from "../protocol/ecp.js";
@@ -103,13 +104,15 @@ export class Worker {
 
   /**
    * Plays a case that has been paid for, and examines it. If an error that fails no check cuts it
-   * short, it is void. It is then played again on a new process, as far as steps can be spared.
-   * Gives the last trial.
+   * short, it is void. It is then played again on a new process, if there is room. Gives the last
+   * trial.
    */
   async playToItsEnd(testCase: TestCase, options: WorkOptions): Promise<AgentTrial | undefined> {
     const { target, examiner } = this;
     const { budget, signal } = target.context;
     const steps = target.stepsOf(testCase.moves);
+    // The new try may err too, and an error that there is no room to settle blocks a check.
+    const room = steps + stepsOfExperiment(steps);
     const last = await untilEvidence({
       play: async (waitOfRetry) => {
         if (waitOfRetry) await this.close();
@@ -117,7 +120,7 @@ export class Worker {
         const settled = trial ? await examiner.examine(trial) : [];
         return { trial, isVoid: trial !== undefined && this.wasCutShort(trial, settled) };
       },
-      isVoid: ({ isVoid }) => isVoid && budget.canSpare(steps) && budget.take(steps),
+      isVoid: ({ isVoid }) => isVoid && budget.canSpare(room) && budget.take(steps),
       pause: (ms) => pause(ms, signal),
     });
     return last.trial;

@@ -67,6 +67,9 @@ export interface ShownBy<Case, Recorded> {
 /** `no-room`: the step cap, or the end of the run. `gone`: a server that cannot be restarted. */
 export type Unplayed = "no-room" | "gone";
 
+/** `by-half`: an error came by chance. `fully`: a plain step erred too. */
+export type Slowing = "by-half" | "fully";
+
 export interface Player<Case, Recorded> {
   /** Plays the case on a fresh target. With `endsAtError`, no step after an error is paid for. */
   play(
@@ -94,5 +97,7 @@ export interface Player<Case, Recorded> {
   isLong?(testCase: Case): boolean;
   /** Offers ever smaller and plainer cases to `shrinking.attempt`. */
   shrink(shrinking: Shrinking<Case>): Promise<void>;
+  /** Spaces the steps of all later plays for a while, in case a provider limits their rate. */
+  slowDown?(how: Slowing): void;
   pause(ms: number): Promise<void>;
 }

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { Incomplete } from "../../system/errors.js";
 
 /** How long all workers pause, one time after another, while plain steps draw errors. */
-const PAUSES_MS = [1000, 2000, 4000, 8000];
+export const PAUSES_MS = [1000, 2000, 4000, 8000];
 
 /** What stands behind an agent, such as its model's provider. It may be down, or limit the rate. */
 export class Provider {
@@ -10,11 +10,6 @@ export class Provider {
   outages = 0;
   private readonly oneAtATime = pLimit(1);
   private readonly tasks = new Set<Promise<unknown>>();
-
-  /** The pauses for the next outage. A limiter causes one after another, so they start longer. */
-  get pausesMs(): number[] {
-    return PAUSES_MS.map((ms) => Math.max(ms, PAUSES_MS[Math.min(this.outages, 3)] ?? ms));
-  }
 
   /** Runs the task while no worker begins a case, so that no other step uses up a rate limit. */
   whileWorkersWait<Result>(task: () => Promise<Result>): Promise<Result> {

@@ -1,6 +1,7 @@
 // An error reply proves nothing, since a model's provider may fail or limit the rate at any time.
 
 import { experiment, type Result } from "./experiment.js";
+import { PAUSES_MS } from "./provider.js";
 import { shrunk } from "./settle-proof.js";
 import type { Settling } from "./settling.js";
 import type { Settlement, Sighting } from "./sighting.js";
@@ -70,12 +71,14 @@ export function testSteadiness<Case, Recorded>(
   return provider.whileWorkersWait(async () => {
     let result = await compare();
     const wasDown = result.kind === "control-shows" && result.isFirstControl;
-    for (const ms of provider.pausesMs) {
+    for (const ms of PAUSES_MS) {
       if (result.kind !== "control-shows") break;
+      player?.slowDown?.("fully");
       await replays.pause(ms);
       result = await compare();
     }
     if (wasDown && result.kind !== "control-shows") provider.outages++;
+    if (result.kind === "unsteady") player?.slowDown?.("by-half");
     return steadinessOf(result, sighting);
   });
 }
