@@ -1,7 +1,7 @@
 // Which call each scenario began with, for runtimes that do not play one initialize and one scenario after another.
 import t from "tap";
 import { faulty, http, passing, startingWith, stdio } from "../../src/runtime/case/builders.js";
-import { missedHandshake } from "../../src/runtime/record/handshakes.js";
+import { gaveUpAtMismatch, missedHandshake } from "../../src/runtime/record/handshakes.js";
 import { matchUp } from "../../src/runtime/record/match-up.js";
 import { observe } from "../../src/runtime/record/observe.js";
 import { runtimeChecks } from "../../suites/runtime/index.js";
@@ -96,4 +96,26 @@ t.test("a seeker gives up its own offer if only so both get one", async (t) => {
   const isOwn = (seeker, offer) => seeker === "ab" && offer === "a";
   t.same(Object.fromEntries(matchUp(["ab", "a"], ["a", "b"], fits, isOwn)), { ab: "b", a: "a" });
   t.same(matchUp(["ab"], ["b", "a"], fits, isOwn), [["ab", "a"]]);
+});
+
+t.test("after another major has ended the run, the rest may be skipped", async (t) => {
+  const mismatch = { ...startingWith(faulty("other-major")), steps: [passing] };
+  const { judge } = runtimeChecks.find(({ id }) => id === "negotiation/other-major");
+  const verdictsOn = (reasons) => {
+    const withSpare = ["1 initialize 1", "2 initialize 2"];
+    return judge(launched(stdio(mismatch, mismatch), withSpare, reasons)).map(({ kind }) => kind);
+  };
+  t.same(verdictsOn(["protocol_error", "skipped"]), ["held"]);
+  t.same(verdictsOn(["skipped", "skipped"]), ["violated", "violated"]);
+});
+
+t.test("a runtime may abort at another major, unless it sent that agent a step", async (t) => {
+  const mismatch = { ...startingWith(faulty("other-major")), steps: [passing] };
+  const mayAbortAfter = (...calls) => {
+    const { launch, received } = launched(stdio([passing], mismatch), calls, []);
+    return gaveUpAtMismatch({ ...launch, report: {}, exit: { code: 1 } }, received);
+  };
+  t.ok(mayAbortAfter("1 initialize 1", "2 initialize 2", "1 1.1"));
+  t.notOk(mayAbortAfter("1 initialize 1", "2 initialize 2", "2 2.1"));
+  t.notOk(mayAbortAfter("1 initialize 1", "1 1.1"));
 });

@@ -191,11 +191,14 @@ export function missedHandshake({ all }: Pick<RuntimeRecord, "all">): boolean {
 
 /**
  * ECP §3.1 has a runtime abort when an agent speaks another major version, so no report is owed
- * then.
+ * then. Other agents may have had steps by that time.
  */
 export function gaveUpAtMismatch({ plan, exit, report }: Launch, received: Received[]): boolean {
-  if (report.value || !exit?.code || received.some(isStep)) return false;
-  return initializesOf(plan, received, false).some(
-    (call) => call.expects?.kind === "other-major" && call.received.some(({ replied }) => replied),
-  );
+  if (report.value || !exit?.code) return false;
+  const mismatches = initializesOf(plan, received, false)
+    .filter(({ expects }) => expects?.kind === "other-major")
+    .flatMap((call) => call.received.filter(({ replied }) => replied));
+  const followsMismatch = (step: Received) =>
+    mismatches.some(({ agent, order }) => agent === step.agent && order < step.order);
+  return mismatches.length > 0 && !received.filter(isStep).some(followsMismatch);
 }

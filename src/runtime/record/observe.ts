@@ -65,13 +65,18 @@ function observeScenarios(launch: Launch, received: Received[], legacy: boolean)
   const mayEndRun = [...met.values(), ...abandoned].some(
     (call) => call.expects?.endsRun && wasSent(call),
   );
+  const hasEndedRun = [...met.values()].some(
+    ({ expects, allowed, reason }) => expects?.endsRun && allowed.includes(reason ?? ""),
+  );
   const lingering = lingeringFaultsIn(plan, openings, byKey);
 
   return plan.scenarios.map((scenario, at) => {
     const { outcome, firstStep } = openings[at] ?? {};
     const handshake = met.get(at);
     const metFault = handshake?.expects !== undefined && wasSent(handshake);
-    const neverBegun = mayEndRun && !firstStep && !metFault;
+    // Once the run has ended, a fault that no scenario owns up to was met by a spare agent.
+    const wasLeftOut = hasEndedRun && (handshake?.reason ?? "skipped") === "skipped";
+    const neverBegun = mayEndRun && !firstStep && (!metFault || wasLeftOut);
     const mayHaveKeptAgent = firstStep
       ? followsLingeringFault(firstStep, lingering, received)
       : !metFault && fitsLingeringFault(outcome, lingering);
