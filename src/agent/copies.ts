@@ -40,9 +40,14 @@ export class Copies {
       }
     }
     return this.oneAtATime(async () => {
-      await Promise.allSettled(this.playsSideBySide);
+      await this.whenIdle();
       return play();
     });
+  }
+
+  /** Waits for the plays that are now running side by side. */
+  async whenIdle(): Promise<void> {
+    await Promise.allSettled(this.playsSideBySide);
   }
 
   /** Gives a copy that has had no traffic. */
@@ -92,7 +97,8 @@ export class Copies {
 
   /**
    * Throws if a new copy's silence may be for the other copies. After a plain initialize that is
-   * always so. After other traffic it is so until two copies have been seen to work side by side.
+   * always so, as is a timeout, since copies that start at once slow each other down. An exit after
+   * other traffic is so until two copies have been seen to work side by side.
    */
   confirmStart(session: Session, { beganPlainly }: { beganPlainly: boolean }): void {
     const { hasReplied, ending, history } = session.conversation;
@@ -101,7 +107,9 @@ export class Copies {
       this.hasWorkedSideBySide ||= this.running.size > 1;
       return;
     }
-    if (ending?.provisional || (this.hasWorkedSideBySide && !beganPlainly)) return;
+    const isForItsTraffic =
+      this.hasWorkedSideBySide && !beganPlainly && ending?.cause !== "stalled";
+    if (ending?.provisional || isForItsTraffic) return;
     // Its steps are sent again, so they are paid for again.
     if (this.context.budget.take(history.steps)) throw new NotSideBySide();
   }
@@ -127,7 +135,7 @@ export class Copies {
     this.isClosed = true;
     await this.stopAll();
     // A server that is still starting is stopped as soon as it is up.
-    await Promise.allSettled(this.playsSideBySide);
+    await this.whenIdle();
     await this.stopAll();
   }
 

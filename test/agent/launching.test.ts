@@ -77,6 +77,21 @@ t.test("a wrapper, a slow start, --cwd and --env", async (t) => {
   t.equal((await run({ target: "sh wrapper.sh", cwd, ...FEW })).exit_code, 3);
 });
 
+t.test("copies that are too slow to start beside the others take turns", async (t) => {
+  const cwd = scratch(t);
+  const number = "n=1; until mkdir $n 2>/dev/null; do n=$((n + 1)); done";
+  const target = `${number}; case $n in [3-8]) sleep 60 ;; esac; exec ${exampleAgent}`;
+  const report = await run({
+    target,
+    cwd,
+    timeout: 5,
+    only: ["version/*", "jsonrpc/reply"],
+    runs: 0,
+  });
+  t.same(withStatus(report, "fail", "blocked"), []);
+  t.equal(report.exit_code, 0);
+});
+
 t.test("an agent may open its standard streams by name", async (t) => {
   const target = `echo starting >/dev/stderr && ${faultAgent().target} </dev/stdin >/dev/stdout`;
   t.equal((await run({ target, ...FEW })).exit_code, 0);
