@@ -7,6 +7,8 @@ import { wanted } from "../measure.js";
 import { MIXED_ROWS } from "./mixed.js";
 
 const ERROR_RUNS = 100;
+/** For the rows in which no step goes unanswered. Many runs at once can outlast a short one. */
+const USUAL_TIMEOUT_S = 30;
 const LEAST_SHARE_RIGHT = 0.97;
 
 interface Row {
@@ -77,7 +79,10 @@ export async function benchAgents({ stride, jobs, runs }) {
     });
   }
   for (const { name, transports, faults, options, isRight, isSound } of MIXED_ROWS) {
-    const each = upTo(runs).map((seed) => ({ faults: faults(seed), options: options?.(seed) }));
+    const each = upTo(runs).map((seed) => ({
+      faults: faults(seed),
+      options: { timeout: USUAL_TIMEOUT_S, ...options?.(seed) },
+    }));
     for (const transport of transports) {
       rows.push({ name: `mixed ${transport} ${name}`, transport, runs: each, isRight, isSound });
     }
