@@ -28,6 +28,11 @@ export function agentPlayer(target: AgentTarget): Player<AgentCase, AgentRecord>
       if (target.hasHadResult) target.pace.slowDown(how);
     },
 
+    async quietDown() {
+      await target.copies.whenIdle();
+      if (target.pace.isSlowed) target.pace.slowDown("fully");
+    },
+
     whyVoid({ calls, exchanges, ending }) {
       const hasErred = calls.some((call) => call.exchange.before.isReady && errorOfStep(call));
       const isCutShort = hasErred || exchanges.some(isGatewayError) || ending?.cause === "died";

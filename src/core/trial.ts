@@ -99,5 +99,7 @@ export interface Player<Case, Recorded> {
   shrink(shrinking: Shrinking<Case>): Promise<void>;
   /** Spaces the steps of all later plays for a while, in case a provider limits their rate. */
   slowDown?(how: Slowing): void;
+  /** Sees to it that no other play, and no haste, can bring the next play up against a rate limit. */
+  quietDown?(): Promise<void>;
   pause(ms: number): Promise<void>;
 }

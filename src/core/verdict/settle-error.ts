@@ -60,7 +60,10 @@ export function testSteadiness<Case, Recorded>(
     experiment(player, {
       hasRepeated: false,
       async playCase(isLast) {
-        if (isLast) await replays.pause(PAUSE_BEFORE_LAST_CASE_MS);
+        if (isLast) {
+          await player?.quietDown?.();
+          await replays.pause(PAUSE_BEFORE_LAST_CASE_MS);
+        }
         const outcome = await replays.repeat(sighting);
         if (outcome.kind === "shown" && outcome.sighting.isRepeat) sighting = outcome.sighting;
         return outcome;
