@@ -80,7 +80,7 @@ t.test("a wrapper, a slow start, --cwd and --env", async (t) => {
 t.test("copies that are too slow to start beside the others take turns", async (t) => {
   const cwd = scratch(t);
   const number = "n=1; until mkdir $n 2>/dev/null; do n=$((n + 1)); done";
-  const target = `${number}; case $n in [3-8]) sleep 60 ;; esac; exec ${exampleAgent}`;
+  const target = `${number}; case $n in 3 | 4) sleep 60 ;; esac; exec ${exampleAgent}`;
   const report = await run({
     target,
     cwd,
