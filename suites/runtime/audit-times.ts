@@ -1,6 +1,6 @@
 // The audit record: how long things took.
 import { type JsonObject, membersOf, preview } from "../../src/protocol/json.js";
-import { sum } from "../../src/protocol/lists.js";
+import { sum, times } from "../../src/protocol/lists.js";
 import { faulty, stdio } from "../../src/runtime/case/builders.js";
 import { MIXED_RUN, TIMED_RUN } from "../../src/runtime/case/runs.js";
 import type { Launch } from "../../src/runtime/record/launch.js";
@@ -20,6 +20,9 @@ import { demand, WHOLE_RUN } from "./judging.js";
 const EPSILON_MS = 1e-6;
 /** The journal and the runtime read different clocks, a moment apart. */
 const CLOCKS_APART_MS = 20;
+
+/** By every usual definition, the 95th percentile of these steps is a slow one. */
+const TWO_SLOW_IN_TWENTY = stdio(times(20, (index) => (index % 10 === 5 ? { delay: 0.05 } : {})));
 
 /** What a figure may have been before it was rounded to the digits that it has. */
 function unrounded(figure: unknown): Range {
@@ -134,7 +137,7 @@ export const auditTimeChecks = [
         ...entries.flatMap(([step, entry]) => hasTrueDuration(step, entry, record)),
       ];
     },
-    cases: [TIMED_RUN, stdio([faulty("crash")])],
+    cases: [TIMED_RUN, stdio([faulty("crash")]), TWO_SLOW_IN_TWENTY],
   }),
   auditCheck({
     id: "audit/durations",
