@@ -91,6 +91,12 @@ t.test("a scenario that a provider's error cuts short is played again to its end
   });
 });
 
+t.test("a crash is found though a provider's error hid it at the first try", async (t) => {
+  const options = { only: ["step/any-text"], runs: 0, jobs: 1 };
+  const { report } = await runByChance("provider-error@step:2 crash@empty", "stdio", options);
+  t.same(withStatus(report, "fail"), ["step/any-text"]);
+});
+
 t.test("a check's case ends at a provider's error, so no void step is paid for", async (t) => {
   const options = { only: ["step/repeated"], runs: 0, jobs: 1 };
   const clean = await runByChance("provider-error@step:0", "stdio", options);

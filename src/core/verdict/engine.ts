@@ -29,6 +29,8 @@ export interface Settled<Case, Recorded> {
   settlement: Settlement<Case, Recorded> | { kind: "known"; check?: Check<Recorded> | undefined };
 }
 
+type OwnedRerun<Case, Recorded> = Rerun<Case, Recorded> & Pick<Trial<Case, Recorded>, "owners">;
+
 /** The one path of every record: it is judged, and each new violation is settled and stored. */
 export class Engine<Case, Recorded> {
   readonly provider = new Provider();
@@ -50,7 +52,7 @@ export class Engine<Case, Recorded> {
   ): Promise<Settled<Case, Recorded>[]> {
     const { results, signal } = this.context;
     const settled: Settled<Case, Recorded>[] = [];
-    const reruns: (Rerun<Case, Recorded> & Pick<Trial<Case, Recorded>, "owners">)[] = [];
+    const reruns: OwnedRerun<Case, Recorded>[] = [];
     for (const found of judge(this.role.checks, trial, results)) {
       if (ignored(found)) continue;
       const replays = this.replays([...reruns]);
@@ -62,14 +64,8 @@ export class Engine<Case, Recorded> {
       if (settlement.kind === "provider-down") throw providerIsDown(found.violation.actual);
     }
 
-    // A rerun is a record like any other, except that its errors have been part of an experiment.
     const keys = new Set(settled.map(({ found }) => keyOf(found)));
-    const isSettled = (found: RuleViolation<Recorded>) =>
-      ignored(found) || keys.has(keyOf(found)) || isErrorReply(found);
-    for (const rerun of reruns) {
-      const { transport, origin } = trial;
-      await this.examine({ ...rerun, transport, origin, fresh: true }, isSettled);
-    }
+    await this.examineReruns(reruns, trial, (found) => ignored(found) || keys.has(keyOf(found)));
     return settled;
   }
 
@@ -83,8 +79,24 @@ export class Engine<Case, Recorded> {
   async caseOfError(found: RuleViolation<Recorded>, trial: Trial<Case, Recorded>) {
     const settling = this.settling(found, trial, this.replays([]));
     const settled = await testSteadiness(settling, this.firstSighting(found, trial));
+    // An error that came by chance may have hidden what the case does otherwise.
+    const { owners } = isolate(trial, found);
+    const reruns = settling.replays.reruns.map((rerun) => ({ ...rerun, owners }));
+    await this.examineReruns(reruns, trial);
     if (settled.kind !== "steady") return settled.kind;
     return (await shrunk(settling, settled.sighting)) ?? settled.sighting;
+  }
+
+  /** A rerun is a record like any other, except that its errors have been part of an experiment. */
+  private async examineReruns(
+    reruns: OwnedRerun<Case, Recorded>[],
+    { transport, origin }: Trial<Case, Recorded>,
+    isSettled: (found: RuleViolation<Recorded>) => boolean = () => false,
+  ): Promise<void> {
+    for (const rerun of reruns) {
+      const trial = { ...rerun, transport, origin, fresh: true };
+      await this.examine(trial, (found) => isErrorReply(found) || isSettled(found));
+    }
   }
 
   private async inTurn<Result>(key: string, task: () => Promise<Result>): Promise<Result> {
