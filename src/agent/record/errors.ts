@@ -56,13 +56,13 @@ export function owesResult(call: Call, { input }: Pick<AgentRecord, "input">): b
   return isEverydayInput(paramsOf(call).input, move, input);
 }
 
-export const isLoneOwedStep = (call: Call, record: AgentRecord): boolean =>
-  owesResult(call, record) && isLoneCall(call);
+export const isLoneOwedStep = (call: Call, facts: Pick<AgentRecord, "input">): boolean =>
+  owesResult(call, facts) && isLoneCall(call);
 
 /** Finds an error where a result was owed. It makes the rest of a case void, and not worth paying for. */
 export function errsWhereOwed(facts: Pick<AgentRecord, "input">) {
   return ({ calls }: Exchange): boolean =>
-    calls.some((call) => owesResult(call, facts) && isLoneCall(call) && errorOfStep(call));
+    calls.some((call) => isLoneOwedStep(call, facts) && errorOfStep(call));
 }
 
 export function hasStepResult({ replies }: AgentRecord): boolean {
