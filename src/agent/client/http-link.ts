@@ -12,7 +12,7 @@ import type { Session } from "../session.js";
 import type { HttpCall } from "./http-call.js";
 import { CREDENTIALS_EXPIRED } from "../unreachable.js";
 import type { HttpClient } from "./http-client.js";
-import { FLOOD_MESSAGES, type Link, type Pace } from "./link.js";
+import { FLOOD_MESSAGES, type Link, type Pauses } from "./link.js";
 import { beginCall, sendBeside, writeBody } from "./send-move.js";
 import type { Throttle } from "./throttle.js";
 
@@ -66,8 +66,8 @@ export class HttpLink implements Link {
     private readonly session: Session,
   ) {}
 
-  transmit(burst: Exchange[], pace: Pace): Promise<void> {
-    for (const exchange of burst) void this.deliver(exchange, pace);
+  transmit(burst: Exchange[], pauses: Pauses): Promise<void> {
+    for (const exchange of burst) void this.deliver(exchange, pauses);
     return Promise.resolve();
   }
 
@@ -108,14 +108,14 @@ export class HttpLink implements Link {
     return Promise.resolve();
   }
 
-  private async deliver(exchange: Exchange, pace: Pace): Promise<void> {
+  private async deliver(exchange: Exchange, pauses: Pauses): Promise<void> {
     const aborter = new AbortController();
     this.inFlight.set(exchange, aborter);
     const isBeside = exchange.move.http?.beside !== undefined;
-    const send = () => this.send(exchange, pace.pauseMs, aborter.signal);
-    const post = isBeside ? () => sendBeside(this.client, exchange, pace, send) : send;
+    const send = () => this.send(exchange, pauses.pauseMs, aborter.signal);
+    const post = isBeside ? () => sendBeside(this.client, exchange, pauses, send) : send;
     // The wait for its reply begins once the other client has let go.
-    if (isBeside) this.heldUntilMs = this.session.now() + pace.holdMs;
+    if (isBeside) this.heldUntilMs = this.session.now() + pauses.holdMs;
     try {
       // A sentinel must get past requests that hang.
       await (exchange.isSentinel ? post() : this.limit(post));

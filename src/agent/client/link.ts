@@ -7,7 +7,7 @@ export const FLOOD_MESSAGES = 20_000;
 export const STILL_STARTING =
   "The agent may still have been starting: if so, give it longer with --timeout";
 
-export interface Pace {
+export interface Pauses {
   /** Between the pieces of a message. */
   pauseMs: number;
   /** For a move that is sent `beside` something: how long that stays open. */
@@ -18,7 +18,7 @@ export interface Pace {
 export interface Link {
   readonly bytesRead: number;
   /** Sends the messages without waiting for answers. What comes back is reported to the session. */
-  transmit(burst: Exchange[], pace: Pace): Promise<void>;
+  transmit(burst: Exchange[], pauses: Pauses): Promise<void>;
   /** Whether more is expected in answer to this message. */
   isWaiting(exchange: Exchange): boolean;
   /**

@@ -8,7 +8,7 @@ import type { Emit } from "../record/wire-event.js";
 import { ACCEPTED_CODINGS } from "./codings.js";
 import type { HttpCall } from "./http-call.js";
 import { type Header, type HttpClient, POST_HEADERS } from "./http-client.js";
-import type { Pace } from "./link.js";
+import type { Pauses } from "./link.js";
 
 const OUR_HEADERS = {
   "User-Agent": `${TOOL_NAME}/${TOOL_VERSION}`,
@@ -64,7 +64,7 @@ export async function writeBody(
 export async function sendBeside(
   client: HttpClient,
   exchange: Exchange,
-  pace: Pace,
+  pauses: Pauses,
   send: () => Promise<void>,
 ) {
   const isStream = exchange.move.http?.beside === "open-stream";
@@ -73,14 +73,14 @@ export async function sendBeside(
   const closed = new Promise((resolve) => other.request.on("close", resolve));
   if (isStream) other.request.end();
   else other.request.write(SLOW_REQUEST.subarray(0, SLOW_REQUEST_CUT));
-  await within(4 * pace.pauseMs, closed);
+  await within(4 * pauses.pauseMs, closed);
   const sent = send();
-  await within(pace.holdMs, sent);
+  await within(pauses.holdMs, sent);
   if (!other.request.destroyed) exchange.isHeldUp = !exchange.http;
   if (!isStream) {
     // To hang up in mid-request would test something else.
     other.request.end(SLOW_REQUEST.subarray(SLOW_REQUEST_CUT));
-    await within(pace.holdMs, closed);
+    await within(pauses.holdMs, closed);
   }
   other.giveUp();
   await sent;

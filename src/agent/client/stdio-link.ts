@@ -8,7 +8,7 @@ import { readFrame, spellOut } from "../record/frame.js";
 import { watchLines } from "../record/framing.js";
 import type { Exchange } from "../record/record.js";
 import type { Session } from "../session.js";
-import { FLOOD_MESSAGES, type Link, type Pace } from "./link.js";
+import { FLOOD_MESSAGES, type Link, type Pauses } from "./link.js";
 import type { Throttle } from "./throttle.js";
 
 /**
@@ -50,7 +50,7 @@ export class StdioLink implements Link {
     });
   }
 
-  async transmit(burst: Exchange[], { pauseMs }: Pace): Promise<void> {
+  async transmit(burst: Exchange[], { pauseMs }: Pauses): Promise<void> {
     if (await this.throttle.takeTurn(this.session.signal, burst.length)) {
       const sentMs = this.session.now();
       for (const exchange of burst) exchange.sentMs = sentMs;
