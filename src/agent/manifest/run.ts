@@ -29,6 +29,8 @@ export class ManifestRun {
   private stalls = 0;
   private pauses = 0;
   private sampledSteps = 0;
+  /** The conversation that the cases on state are made from. */
+  private longest: SampledScenario | undefined;
 
   constructor(
     private readonly manifest: Manifest,
@@ -50,16 +52,15 @@ export class ManifestRun {
     const kept = Math.min(KEPT.most, Math.floor(free * KEPT.share));
     const sample = sampleOf(manifest.scenarios, free - kept, settings.seed);
     this.sampledSteps = sum(sample.map(({ steps }) => steps.length));
+    [this.longest] = sample
+      .filter(({ isDataset }) => !isDataset)
+      .sort((a, b) => b.steps.length - a.steps.length);
     if (sample.length === 0 && manifest.scenarios.length > 0 && settings.maxSteps > 0) {
       warnings.add(
         `--max-steps ${settings.maxSteps} leaves no steps for the manifest, after those of the checks.`,
       );
     }
-    return [
-      ...tasks,
-      ...sample.map((scenario) => this.scenarioTask(scenario)),
-      ...stateCasesOf(sample, target.facts).map((testCase) => this.stateTask(testCase)),
-    ];
+    return [...tasks, ...sample.map((scenario) => this.scenarioTask(scenario))];
   }
 
   private capabilitiesTask(): Task {
@@ -78,42 +79,29 @@ export class ManifestRun {
     };
   }
 
-  private scenarioTask({ steps, where, isDataset }: SampledScenario): Task {
+  private scenarioTask(scenario: SampledScenario): Task {
     const send = messages(FIRST_ID, this.workers.target.facts.input);
-    const moves = steps.map((step) => ({ ...send.step(step.input), where: step.where }));
+    const moves = scenario.steps.map(({ input, where }) => ({ ...send.step(input), where }));
     return {
-      name: where,
+      name: scenario.where,
       tier: "core",
       start: "scenario",
       methods: new Set([STEP]),
       steps: moves.length,
       cases: 1,
-      play: (worker) =>
-        isDataset ? this.playDataset(moves, worker) : this.playConversation(moves, worker),
-    };
-  }
-
-  private stateTask(testCase: TestCase): Task {
-    const { target } = this.workers;
-    const steps = target.stepsOf(testCase.moves);
-    return {
-      name: testCase.where ?? "",
-      tier: "hardened",
-      start: testCase.start,
-      methods: new Set([STEP]),
-      steps,
-      cases: 1,
-      // The scenarios themselves get their steps first.
-      isLast: true,
       play: async (worker) => {
-        if (!this.pay(steps)) return;
-        await worker.playToItsEnd(testCase, { tier: "hardened" });
+        if (scenario.isDataset) return this.playDataset(moves, worker);
+        const played = await this.playConversation(moves, worker);
+        if (!played || played.record.ending) return;
+        // These come afterwards, so that a fault of the scenario is reported at the user's own step.
+        await this.resetAtPause(played, worker);
+        if (scenario === this.longest) await this.plantWord(scenario, worker);
       },
     };
   }
 
-  private async playConversation(moves: Move[], worker: Worker): Promise<void> {
-    if (!this.pay(moves.length)) return;
+  private async playConversation(moves: Move[], worker: Worker): Promise<AgentTrial | undefined> {
+    if (!this.pay(moves.length)) return undefined;
     const testCase: TestCase = { moves, origin: "scripted", start: "scenario" };
     let counted = 0;
     const onTrial = (trial: AgentTrial) => {
@@ -121,12 +109,7 @@ export class ManifestRun {
       while (counted < sent) this.count(counted++);
       this.noteStall(trial);
     };
-    const played = await worker.playToItsEnd(testCase, {
-      tier: "core",
-      endsAt: hasError,
-      onTrial,
-    });
-    if (played) await this.resetAtPause(played, worker);
+    return worker.playToItsEnd(testCase, { tier: "core", endsAt: hasError, onTrial });
   }
 
   private async resetAtPause({ newCalls }: AgentTrial, worker: Worker): Promise<void> {
@@ -135,12 +118,19 @@ export class ManifestRun {
     const testCase = pauseCaseOf(scenario, target.facts);
     if (!testCase || this.pauses >= MOST_PAUSES) return;
     const steps = target.stepsOf(testCase.moves);
-    // The other scenarios come first, and a case that could not be settled would block the run.
-    const forScenarios = this.sampledSteps - this.progress.steps.played;
-    const hasRoom = target.context.budget.canSpare(forScenarios + steps + stepsOfExperiment(steps));
-    if (!hasRoom || !this.pay(steps)) return;
+    // A case that could not be settled would block the run.
+    if (!this.canSpare(steps + stepsOfExperiment(steps)) || !this.pay(steps)) return;
     this.pauses++;
     await worker.playToItsEnd(testCase, { tier: "hardened" });
+  }
+
+  private async plantWord(scenario: SampledScenario, worker: Worker): Promise<void> {
+    const { target } = this.workers;
+    for (const testCase of stateCasesOf(scenario, target.facts)) {
+      const steps = target.stepsOf(testCase.moves);
+      if (!this.canSpare(steps) || !this.pay(steps)) return;
+      await worker.playToItsEnd(testCase, { tier: "hardened" });
+    }
   }
 
   /** The rows do not depend on each other, so an error ends nothing. */
@@ -171,6 +161,12 @@ export class ManifestRun {
     this.workers.target.context.warnings.add(
       `${MOST_STALLS} steps of the manifest timed out, so its remaining scenarios were not played.`,
     );
+  }
+
+  /** The scenarios that are still to come get their steps first. */
+  private canSpare(steps: number): boolean {
+    const forScenarios = this.sampledSteps - this.progress.steps.played;
+    return this.workers.target.context.budget.canSpare(forScenarios + steps);
   }
 
   /** Settling failures may have used more steps than were kept for it. */

@@ -16,19 +16,16 @@ const FEW_TURNS = 4;
 const FIRST_ID = 2;
 
 /**
- * Some state is kept, and shown, only on the user's own paths. So the longest conversation is
- * played with a word planted in it, and after the state is cleared, backwards: a turn that asks
- * then comes before the one that tells.
+ * Some state is kept, and shown, only on the user's own paths. So a conversation is played with a
+ * word planted in it, and after the state is cleared, backwards: a turn that asks then comes
+ * before the one that tells.
  */
-export function stateCasesOf(sample: SampledScenario[], facts: Facts): TestCase[] {
-  const [longest] = sample
-    .filter(({ isDataset }) => !isDataset)
-    .sort((a, b) => b.steps.length - a.steps.length);
-  if (!longest || longest.steps.length < 2) return [];
-  const inputs = longest.steps.slice(0, FEW_TURNS).map(({ input }) => input);
+export function stateCasesOf(scenario: SampledScenario, facts: Facts): TestCase[] {
+  if (scenario.steps.length < 2) return [];
+  const inputs = scenario.steps.slice(0, FEW_TURNS).map(({ input }) => input);
   const send = messages(FIRST_ID, facts.input);
   const clearings = facts.transport === "http" ? [send.reset, send.initialize] : [send.reset];
-  const where = `${longest.where}, with a word planted in its turns`;
+  const where = `${scenario.where}, with a word planted in its turns`;
   // With their place named, shrinking never cuts the user's inputs, which real tools may act on.
   const step = (input: string): Move => ({ ...send.step(input), where, reordered: true });
   return clearings.map((clear) => ({
