@@ -34,6 +34,8 @@ function canBeSeen(slip, text, reply) {
   // A message with half of a surrogate pair need only be survived.
   const mayBeIgnored = /\\ud[89ab]..(?!\\ud)/.test(text);
   if (mayBeIgnored && ["unanswered", "not-found", "twice"].includes(slip)) return false;
+  // Overlapping connections each use the id 1, so there it is the right one.
+  if (slip === "id-of-initialize" && /"id":1[,}]/.test(reply)) return false;
   // A batch may have the status of an error among its replies.
   return slip !== "status-500" || !reply.includes('"error":{');
 }
