@@ -2,11 +2,13 @@
 
 import { type Check, hardened, PRACTICE, type Violation } from "../core/check.js";
 import type { Context } from "../core/context.js";
+import type { RuleViolation } from "../core/judge.js";
 import type { ListedError } from "../core/listed-error.js";
 import { isolate } from "../core/trial.js";
 import type { Engine, Settled } from "../core/verdict/engine.js";
 import { WAIT_OR_SLOW_DOWN } from "../core/verdict/provider.js";
-import type { Sighting } from "../core/verdict/sighting.js";
+import { isErrorReply, type Sighting } from "../core/verdict/sighting.js";
+import type { Transport } from "../protocol/ecp.js";
 import { shorten } from "../protocol/json.js";
 import { Incomplete } from "../system/errors.js";
 import type { AgentCase } from "./case/move.js";
@@ -68,21 +70,28 @@ export class ErrorList {
     return drawn;
   }
 
-  /** Notes what the engine made of the error. */
-  noteSettlement(drawn: Drawn, settled: Settled<AgentCase, AgentRecord>[]): void {
-    const { call, entry } = drawn;
-    const { settlement } =
-      settled.find(({ found: { violation } }) => {
-        return violation.at === call.exchange.at && violation.errorPattern !== undefined;
-      }) ?? {};
-    if (entry.outcome === "steady") return;
-    if (settlement?.kind === "fails") {
-      keepCase(drawn, settlement.sighting);
+  /** Notes what the engine has made of an error. */
+  noteSettlement({ found, settlement }: Settled<AgentCase, AgentRecord>, transport: Transport) {
+    const pattern = found.violation.errorPattern ?? "";
+    const entry = this.context.errors.get(pattern);
+    if (!entry || entry.outcome === "steady") return;
+    if (settlement.kind === "fails") {
+      keepCase({ pattern, entry }, settlement.sighting, transport);
       entry.outcome = "steady";
       entry.check = settlement.check.id;
-    } else if (settlement?.kind === "chance") {
-      if (!entry.saved) entry.outcome = "chance";
-    } else if (settlement?.kind === "known") {
+    } else if (settlement.kind === "chance" && !entry.saved) {
+      entry.outcome = "chance";
+    }
+  }
+
+  /** An error stays open if no rule forbids it, or if its check had already failed for another. */
+  noteUntried(drawn: Drawn, settled: Settled<AgentCase, AgentRecord>[]): void {
+    const { call, entry } = drawn;
+    const { settlement } =
+      settled.find(({ found }) => isErrorReply(found) && found.violation.at === call.exchange.at) ??
+      {};
+    if (entry.outcome === "steady") return;
+    if (settlement?.kind === "known") {
       drawn.failedCheck = settlement.check?.id;
       this.leaveOpen(drawn);
     } else if (!settlement) {
@@ -118,10 +127,11 @@ export class ErrorList {
     const result = await engine.caseOfError(found, trial);
     if (entry.outcome === "steady") return;
     if (result === "chance") entry.outcome = "chance";
-    if (typeof result === "string" || !keepCase(drawn, result)) return;
+    if (typeof result === "string" || !keepCase(drawn, result, trial.transport)) return;
     const isOwed = isLoneOwedStep(call, trial.record);
-    entry.outcome = isOwed ? "steady" : "allowed";
-    if (isOwed) entry.check = drawn.failedCheck;
+    // Shrinking may have dropped what excused the error, such as odd text in an earlier step.
+    entry.check = isOwed ? drawn.failedCheck : await checkFailedBy(result, trial, engine);
+    entry.outcome = isOwed || entry.check !== undefined ? "steady" : "allowed";
   }
 
   /** Counts the steps that must give a result. Those of an outage that has ended are left out. */
@@ -148,6 +158,19 @@ export class ErrorList {
   }
 }
 
+/** Has the engine settle the error in a case of its own. Gives the check that fails for it, if any. */
+async function checkFailedBy(
+  { case: testCase, record, violation }: Sighting<AgentCase, AgentRecord>,
+  { transport, origin }: AgentTrial,
+  engine: Engine<AgentCase, AgentRecord>,
+): Promise<string | undefined> {
+  const trial = { case: testCase, record, transport, origin, fresh: true };
+  const isOther = (found: RuleViolation<AgentRecord>) =>
+    !isErrorReply(found) || found.violation.at !== violation.at;
+  const [settled] = await engine.examine(trial, isOther);
+  return settled && "check" in settled.settlement ? settled.settlement.check?.id : undefined;
+}
+
 function exampleOf(call: Call, { code, message }: StepError) {
   const input = shorten(String(paramsOf(call).input), KEPT_INPUT_CHARACTERS);
   const occasion: ListedError["occasion"] = isAlone(call) ? undefined : "overlap";
@@ -155,8 +178,11 @@ function exampleOf(call: Call, { code, message }: StepError) {
 }
 
 /** Makes the sighting the entry's example, unless it shows another error. Says whether it did. */
-function keepCase(drawn: Drawn, sighting: Sighting<AgentCase, AgentRecord>): boolean {
-  const { trial, pattern, entry } = drawn;
+function keepCase(
+  { pattern, entry }: Pick<Drawn, "pattern" | "entry">,
+  sighting: Sighting<AgentCase, AgentRecord>,
+  transport: Transport,
+): boolean {
   const call = sighting.record.calls.find((each) => {
     return each.exchange.at === sighting.violation.at && errorOfStep(each)?.pattern === pattern;
   });
@@ -165,7 +191,7 @@ function keepCase(drawn: Drawn, sighting: Sighting<AgentCase, AgentRecord>): boo
   Object.assign(entry, exampleOf(call, error));
   // Earlier steps are worth a word only here, where shrinking has dropped those that it could.
   if (call.exchange.before.steps > 0) entry.occasion ??= "later-step";
-  entry.saved = { case: sighting.case, transport: trial.transport };
+  entry.saved = { case: sighting.case, transport };
   return true;
 }
 

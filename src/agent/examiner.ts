@@ -1,4 +1,4 @@
-import { Engine, type Settled } from "../core/verdict/engine.js";
+import { Engine, type Role, type Settled } from "../core/verdict/engine.js";
 import type { AgentCase } from "./case/move.js";
 import { ErrorList } from "./error-list.js";
 import { agentPlayer } from "./player.js";
@@ -18,8 +18,16 @@ export class AgentExaminer {
   constructor(private readonly target: AgentTarget) {
     const { checks, context } = target;
     this.player = agentPlayer(target);
-    this.engine = new Engine({ checks, view: viewOf, player: this.player }, context);
     this.errors = new ErrorList(context);
+    const role: Role<AgentCase, AgentRecord> = {
+      checks,
+      view: viewOf,
+      player: this.player,
+      onSettled: (settled, { transport }) => {
+        this.errors.noteSettlement(settled, transport);
+      },
+    };
+    this.engine = new Engine(role, context);
   }
 
   async examine(trial: AgentTrial): Promise<Settled<AgentCase, AgentRecord>[]> {
@@ -32,7 +40,7 @@ export class AgentExaminer {
     const outages = engine.provider.outages;
     const settled = await engine.examine(trial);
     if (engine.provider.outages === outages) errors.countOwedSteps(trial);
-    for (const each of drawn) errors.noteSettlement(each, settled);
+    for (const each of drawn) errors.noteUntried(each, settled);
     // The suite does this last, with the steps that its checks have left.
     if (target.context.settings.mode === "fuzz") await this.lookForCasesOfErrors();
     return settled;

@@ -24,3 +24,14 @@ t.test("the fuzzer sends a stubbed agent a word from its own reply", async (t) =
   t.not(brokenMusts(await fuzz({ ...options, stubbed: true })).length, 0);
   t.same(brokenMusts(await fuzz(options)), []);
 });
+
+t.test(
+  "an error that follows odd text fails a check if everyday text alone draws it",
+  async (t) => {
+    const options = { ...textAgent("input-as-argument"), stubbed: true, seed: 1, runs: 40 };
+    const report = await fuzz({ ...options, require: "hardened", maxFailures: 1 });
+    t.same(withStatus(report, "fail"), ["step/everyday-result"]);
+    const failure = checkIn(report, "step/everyday-result");
+    t.match(report.error_replies, [{ outcome: "steady", check: failure.id, case: failure.case }]);
+  },
+);

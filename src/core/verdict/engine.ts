@@ -21,6 +21,8 @@ export interface Role<Case, Recorded> {
   view(record: Recorded, violation: Violation): Failure["record"];
   /** Left out for a recording, which cannot be played again. */
   player?: Player<Case, Recorded>;
+  /** Told at once, since a failure may end the run before `examine` returns. */
+  onSettled?(settled: Settled<Case, Recorded>, trial: Trial<Case, Recorded>): void;
 }
 
 /** A violation of a record, and what became of it. `known`: it had been settled before. */
@@ -58,6 +60,7 @@ export class Engine<Case, Recorded> {
       const replays = this.replays([...reruns]);
       const settlement = await this.inTurn(keyOf(found), () => this.settle(found, trial, replays));
       settled.push({ found, settlement });
+      this.role.onSettled?.({ found, settlement }, trial);
       const { owners } = isolate(trial, found);
       reruns.push(...replays.reruns.map((rerun) => ({ ...rerun, owners })));
       signal.throwIfAborted();
