@@ -18,8 +18,8 @@ import { needsProcess } from "./launch/in-process.js";
 const MOST_WAITS = 17;
 /** About how many more timeouts a case costs. */
 const EXTRA_WAITS = {
-  /** If the runtime waits until the agent gives in. */
-  holding: 8,
+  /** If the runtime waits until the agent gives in, under long waits. */
+  holding: 14,
   /** If it must end an agent that outlives its input. */
   outliving: 1,
 };
@@ -105,9 +105,14 @@ export function inPlayingOrder(cases: Case[]): Case[] {
   return cases.toSorted((a, b) => place(a) - place(b));
 }
 
-/** A timeout at such a case counts only under long waits, so it gets them from the start. */
-export const needsLongWaits = ({ plan, owners }: Case): boolean =>
-  plan === MANY_HEALTHY_STEPS || owners.some(({ tolerates }) => tolerates);
+/**
+ * A timeout at such a case counts only under long waits, so it gets them from the start. A
+ * generated case does not, since it is made small before anybody waits long for it.
+ */
+export function needsLongWaits({ plan, owners }: Case): boolean {
+  if (owners.length === 0) return false;
+  return plan === MANY_HEALTHY_STEPS || holdsOn(plan) || owners.some(({ tolerates }) => tolerates);
+}
 
 /** In timeouts. Starting an agent and playing a case takes about a tenth of one. */
 const lengthOf = (batch: Needs[]) => waitsOf(batch) + batch.length / 10;
@@ -158,6 +163,8 @@ function kindOf(each: Case, countsEachStep: boolean): Needs["kind"] {
   const asks = (wanted: RuntimeCheck["alone"]) => owners.some(({ alone }) => alone === wanted);
   const setUp = setUpOf(plan);
   if (!setUp.every((name) => changesNoOutcome(plan, name))) return undefined;
+  // Its wait may be as long as all the other launches together, so nothing is put before or after.
+  if (holdsOn(plan)) return undefined;
   if (setUp.length > 0 || needsLongWaits(each)) return "set-up";
   if (asks("always") || (asks("by-totals") && !countsEachStep)) return undefined;
   if (needsProcess(plan) || owners.some(({ needsFastAgent }) => needsFastAgent)) {

@@ -7,6 +7,7 @@ import {
   endsRun,
   inPlayingOrder,
   merged,
+  needsLongWaits,
 } from "../../src/runtime/batching.js";
 import {
   faulty,
@@ -129,15 +130,17 @@ t.test(
 );
 
 t.test(
-  "a case that may hold a runtime up starts first, shares with no other such, and leads the waits",
+  "a case that may hold a runtime up starts first and alone, with long waits unless generated",
   async (t) => {
     const plans = ["hang", "trickle-body", "trickle-sse-comments", "slow-reply"].map((it) =>
       http([faulty(it)]),
     );
-    t.same(groupingOf(...plans), [
-      [1, 0],
-      [2, 3],
-    ]);
+    t.same(groupingOf(...plans), [[1], [2], [0, 3]]);
+    t.same(
+      plans.map((plan) => needsLongWaits(caseOf(plan))),
+      [false, true, true, false],
+    );
+    t.notOk(needsLongWaits({ plan: plans[1], owners: [] }));
   },
 );
 

@@ -1,6 +1,6 @@
-// Node takes some 40 ms to start. So where nothing depends on the agent's own process, the runtime
-// starts two `cat`s in its place, which carry its pipes through FIFOs to a fault agent in this
-// process.
+// Node takes some 40 ms to start, and the suite has a runtime start hundreds of agents. So where
+// nothing depends on the agent's own process, the runtime starts two `cat`s in its place, which
+// carry its pipes through FIFOs to a fault agent in this process. That saves a fifth of the time.
 import { execFile } from "node:child_process";
 import { constants, openSync } from "node:fs";
 import { Socket } from "node:net";
