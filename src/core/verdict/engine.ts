@@ -131,12 +131,14 @@ export class Engine<Case, Recorded> {
       : await this.experimentOn(sighting, trial, this.settling(found, trial, replays));
 
     if (settlement.kind === "fails") {
-      this.store(settlement, found, trial, replays);
+      const isNews = !this.known.findingOf(settlement.check, settlement.sighting);
+      if (isNews) this.store(settlement, found, trial, replays);
+      else this.known.noteRediscovery(found, suspects, trial.origin);
     } else if (settlement.kind === "set-aside") {
       extras.set_aside = (extras.set_aside ?? 0) + 1;
     } else if (settlement.kind === "chance") {
       noteChance(found, this.context);
-      if (trial.origin === "generated") this.known.noteRediscovery(found);
+      if (trial.origin === "generated") this.known.noteRediscovery(found, suspects, trial.origin);
     } else if (settlement.kind === "unsettled") {
       const isOnlyListed = trial.origin === "recorded" && isErrorReply(found);
       if (!isOnlyListed) noteUnsettled(found, suspects, this.context);
@@ -151,10 +153,6 @@ export class Engine<Case, Recorded> {
     replays: Replays<Case, Recorded>,
   ): void {
     const { results, emit, signal } = this.context;
-    if (this.known.findingOf(owner, sighting)) {
-      this.known.noteRediscovery(first);
-      return;
-    }
     if (signal.reason instanceof EnoughFailures) return;
     const isOwnersRule =
       owner === this.basicRuleOf(sighting) || (isErrorReply(sighting) && owner.judge);

@@ -9,7 +9,7 @@ import type { Origin } from "../trial.js";
 
 /** How many failures of a check may differ in their detail alone. */
 const MOST_DETAILS = 3;
-/** The fuzzer meets the same thing again and again. It is settled until so many times gave no news. */
+/** One fault can show at hundreds of steps. It is settled until so many times gave no news. */
 const MOST_REDISCOVERIES = 3;
 
 export class Known<Recorded> {
@@ -53,19 +53,21 @@ export class Known<Recorded> {
   /** Whether settling the violation could tell nothing new. */
   covers(found: RuleViolation<Recorded>, suspects: Check<Recorded>[], origin: Origin) {
     if (suspects.some((suspect) => this.findingOf(suspect, found))) return true;
+    const rediscoveries = this.rediscoveries[rediscoveryKeyOf(found, suspects, origin)] ?? 0;
+    if (rediscoveries >= MOST_REDISCOVERIES) return true;
+
     const own = this.findingOf(found.rule, found);
     if (origin !== "generated") {
       return own !== undefined && this.stillSuspect(found, suspects).length === 0;
     }
     // Two faults can break a general rule in the same way, and only shrinking tells them apart.
     const mayBeAnother = this.context.settings.mode === "fuzz" && own?.scripted === false;
-    if (own && !mayBeAnother) return true;
-    return (this.rediscoveries[rediscoveryKeyOf(found)] ?? 0) >= MOST_REDISCOVERIES;
+    return own !== undefined && !mayBeAnother;
   }
 
   /** Settling it has led to a finding that was known, or to an error that came by chance. */
-  noteRediscovery(found: RuleViolation<Recorded>): void {
-    tally(this.rediscoveries, rediscoveryKeyOf(found));
+  noteRediscovery(found: RuleViolation<Recorded>, suspects: Check<Recorded>[], origin: Origin) {
+    tally(this.rediscoveries, rediscoveryKeyOf(found, suspects, origin));
   }
 
   private findingsLike(found: RuleViolation<Recorded>, owner: Check<Recorded>): Finding[] {
@@ -74,7 +76,19 @@ export class Known<Recorded> {
   }
 }
 
-function rediscoveryKeyOf<Recorded>(found: RuleViolation<Recorded>): string {
+/**
+ * Generated cases hardly ever have the same triggers, so they go by the detail. Any other case goes
+ * by its triggers, so that each check's own is settled.
+ */
+function rediscoveryKeyOf<Recorded>(
+  found: RuleViolation<Recorded>,
+  suspects: Check<Recorded>[],
+  origin: Origin,
+): string {
   const { errorPattern, detail, fault } = found.violation;
-  return [found.rule.id, keyOf(found), errorPattern ?? detail, fault].join();
+  const variety =
+    origin === "generated"
+      ? (errorPattern ?? detail)
+      : [errorPattern, suspects.map(({ id }) => id)];
+  return JSON.stringify([found.rule.id, keyOf(found), fault, variety]);
 }

@@ -123,8 +123,8 @@ export function inventedRun({
       if (!trial.record && !budget.take(words.length)) return { record: [] };
       const record = noted(trial.record ?? recordOf(words));
       try {
-        await engine.examine({ record, case: words, origin: "scripted", fresh: true, ...trial });
-        return { record };
+        const whole = { record, case: words, origin: "scripted", fresh: true, ...trial };
+        return { record, settled: await engine.examine(whole) };
       } catch (error) {
         if (!(error instanceof Incomplete)) throw error;
         return { record, incomplete: error.message };

@@ -57,6 +57,20 @@ t.test("several triggers are taken out a tier at a time, the highest first", asy
   ]);
 });
 
+t.test("a violation that keeps leading to a known finding is settled only so often", async (t) => {
+  const words = ["odd", ...Array(20).fill("last")];
+  const run = inventedRun({ faults: [{ answer: "garbled", trigger: "last", after: "odd" }] });
+  const { settled } = await run.examine(words, {
+    fresh: false,
+    isolate: ({ at }) => ({ case: [words[at]], offset: at }),
+    // The record does not show the trigger, so no finding is known to explain it.
+    record: recordOf(["plain"], ...Array(20).fill(["last", "garbled"])),
+  });
+  t.same(run.failed(), ["odd"]);
+  const tried = settled.filter(({ settlement }) => settlement.kind !== "known");
+  t.equal(tried.length, 4, "once for the finding, and three times with no news");
+});
+
 t.test("a proof that needs earlier traffic is shrunk to that, but an error is not", async (t) => {
   const words = ["exotic", "odd", "plain", "last"];
   const trial = { fresh: false, isolate: ({ at }) => ({ case: [words[at]], offset: at }) };
