@@ -6,6 +6,7 @@ import {
   type Verdict,
   type Violation,
 } from "../../src/core/check.js";
+import { memoize } from "../../src/protocol/memoize.js";
 import type { RuntimeCheck } from "../../src/runtime/check.js";
 import { wasPlayed } from "../../src/runtime/record/progress.js";
 import { callsOf, type RuntimeRecord, type Scenario } from "../../src/runtime/record/record.js";
@@ -53,7 +54,8 @@ export function check(
     hasTrigger: trigger,
     judge: judge && ((record) => judge(record).map(withCause)),
     judgeRequests: judgeRequests && ((received) => judgeRequests(received).map(withCause)),
-    trigger: trigger && ((record) => occurrencesOf(trigger, record)),
+    // It is asked at each violation, and one launch can show hundreds.
+    trigger: trigger && memoize((record: RuntimeRecord) => occurrencesOf(trigger, record)),
   };
 }
 
@@ -107,7 +109,7 @@ export function partCheck({
     }
     return verdicts.map(({ kind }) => ({ at: 0, countsAsPass: kind === "held" }));
   };
-  return { ...check({ alone: "by-totals", ...declaration }), trigger };
+  return { ...check({ alone: "by-totals", ...declaration }), trigger: memoize(trigger) };
 }
 
 export function isViolation(verdict: DraftVerdict): verdict is DraftViolation {

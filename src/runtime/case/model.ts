@@ -5,6 +5,7 @@ import { faultOf, type ReplySpec } from "../../../fault-agents/reply-spec.js";
 import { parseVersion, type Transport, USAGE_COUNTS } from "../../protocol/ecp.js";
 import { isArray, isObject, type JsonObject, membersOf } from "../../protocol/json.js";
 import { sum } from "../../protocol/lists.js";
+import { memoize } from "../../protocol/memoize.js";
 import { schemaProblems } from "../../protocol/schemas.js";
 import { allSpecsOf, type Plan, type ScenarioPlan } from "./plan.js";
 
@@ -14,7 +15,7 @@ import { allSpecsOf, type Plan, type ScenarioPlan } from "./plan.js";
 export function expectedFor(spec: ReplySpec, method: Method): ExpectedOutcome | undefined {
   if (method === "reset") return expectedAtReset(spec);
   const ofFault = faultOf(spec)?.expects;
-  const ofResult = rememberedOutcome(spec.result, method);
+  const ofResult = expectedForResult(spec.result, method);
   if (!ofFault || !ofResult || !carriesResult(spec)) return ofFault ?? ofResult;
   // Where the fault alone would be let through, the result decides.
   const allowed = ofFault.allowed.flatMap((outcome) =>
@@ -37,18 +38,12 @@ function expectedAtReset(spec: ReplySpec): ExpectedOutcome | undefined {
 type WithSchema = Exclude<Method, "reset">;
 
 // Every check asks about every step, so validating a result anew each time would dominate a run.
-type Outcomes = WeakMap<object, ExpectedOutcome | undefined>;
-const remembered: Record<WithSchema, Outcomes> = { initialize: new WeakMap(), step: new WeakMap() };
+const EXPECTED_FOR = { initialize: memoize(expectedForInitialize), step: memoize(expectedForStep) };
 
-function rememberedOutcome(result: unknown, method: WithSchema): ExpectedOutcome | undefined {
+function expectedForResult(result: unknown, method: WithSchema): ExpectedOutcome | undefined {
   if (result === undefined) return undefined;
   if (!isObject(result)) return { kind: "wrong-type", allowed: ["protocol_error"] };
-  const outcomes = remembered[method];
-  if (!outcomes.has(result)) {
-    const expectedForResult = method === "step" ? expectedForStep : expectedForInitialize;
-    outcomes.set(result, expectedForResult(result));
-  }
-  return outcomes.get(result);
+  return EXPECTED_FOR[method](result);
 }
 
 function expectedForInitialize(result: JsonObject): ExpectedOutcome | undefined {
@@ -112,7 +107,7 @@ export function faultNameOf(spec: ReplySpec, method: Method): string | undefined
   if (method === "reset") {
     return ownName ?? (expectedAtReset(spec) && `result-as-${typeNameOf(result)}`);
   }
-  const kind = rememberedOutcome(result, method)?.kind;
+  const kind = expectedForResult(result, method)?.kind;
   if (kind === undefined || !carriesResult(spec)) return ownName;
 
   const [problem] = schemaProblems(`${method}-result`, result);

@@ -1,6 +1,7 @@
 // Reads what a runtime says happened, from its audit record and its report.
 import { isArray, isObject, type JsonObject, membersOf, objectsIn } from "../../protocol/json.js";
 import { times } from "../../protocol/lists.js";
+import { memoize } from "../../protocol/memoize.js";
 import type { Launch } from "./launch.js";
 
 interface Ending {
@@ -20,24 +21,19 @@ export function auditOf(launch: Pick<Launch, "audit" | "report">): JsonObject | 
   return isObject(embedded) && Object.keys(embedded).length > 0 ? embedded : undefined;
 }
 
-const scenariosByDocument = new WeakMap<JsonObject, Map<number, JsonObject>>();
-
 /** The entry of a report or an audit record for the scenario with this index. */
 export function scenarioIn(
   document: JsonObject | undefined,
   index: number,
 ): JsonObject | undefined {
-  if (!document) return undefined;
-  const scenarios = scenariosByDocument.get(document) ?? scenariosByNumber(document);
-  scenariosByDocument.set(document, scenarios);
-  return scenarios.get(index + 1);
+  return document && scenariosByNumber(document).get(index + 1);
 }
 
 /**
  * A parallel runtime may list scenarios in any order, so each is known by the number in its name.
  * If no name has one, it is known by its place.
  */
-function scenariosByNumber(document: JsonObject): Map<number, JsonObject> {
+const scenariosByNumber = memoize((document: JsonObject): Map<number, JsonObject> => {
   const listed = objectsIn(document.scenarios);
   const numberOf = ({ name }: JsonObject) => Number(/\bscenario (\d+)/.exec(text(name) ?? "")?.[1]);
   const areNumbered = listed.some(numberOf);
@@ -47,7 +43,7 @@ function scenariosByNumber(document: JsonObject): Map<number, JsonObject> {
     if (!scenarios.has(number)) scenarios.set(number, scenario);
   }
   return scenarios;
-}
+});
 
 /** Each step, beside its entry in a report or an audit record and its index in its scenario. */
 export function entriesIn<Step>(

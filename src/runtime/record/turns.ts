@@ -1,5 +1,6 @@
 // Which agent served which scenario, and in what order. The manifest says neither, so both are read
 // from the journal.
+import { memoize } from "../../protocol/memoize.js";
 import { type RuntimeRecord, type Scenario, wasSent } from "./record.js";
 import type { Received } from "./traffic.js";
 
@@ -16,17 +17,11 @@ export function turnOf(scenario: Scenario): Turn | undefined {
 }
 
 // Several judges ask about every scenario, and a launch has hundreds.
-const turnsByLaunch = new WeakMap<Scenario[], Turn[]>();
-
-function turnsOf(all: Scenario[]): Turn[] {
-  const turns =
-    turnsByLaunch.get(all) ??
-    all
-      .flatMap((scenario) => turnOf(scenario) ?? [])
-      .sort((a, b) => a.request.order - b.request.order);
-  turnsByLaunch.set(all, turns);
-  return turns;
-}
+const turnsOf = memoize((all: Scenario[]): Turn[] =>
+  all
+    .flatMap((scenario) => turnOf(scenario) ?? [])
+    .sort((a, b) => a.request.order - b.request.order),
+);
 
 /** The turns that began before the request arrived, on any agent, in their order. */
 export function turnsBefore({ order }: Received, { all }: Pick<RuntimeRecord, "all">): Turn[] {
