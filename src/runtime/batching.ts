@@ -111,7 +111,8 @@ export function inPlayingOrder(cases: Case[]): Case[] {
  */
 export function needsLongWaits({ plan, owners }: Case): boolean {
   if (owners.length === 0) return false;
-  return plan === MANY_HEALTHY_STEPS || holdsOn(plan) || owners.some(({ tolerates }) => tolerates);
+  const isAskedFor = owners.some((owner) => owner.needsLongWaits);
+  return isAskedFor || plan === MANY_HEALTHY_STEPS || holdsOn(plan);
 }
 
 /** In timeouts. Starting an agent and playing a case takes about a tenth of one. */

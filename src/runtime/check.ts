@@ -21,6 +21,8 @@ export interface RuntimeCheck extends Check<RuntimeRecord> {
   plays?: string;
   /** The fault that must end as ok here, though its own check allows more. */
   tolerates?: string;
+  /** On a busy machine, a short timeout could run out before the runtime has met its fault. */
+  needsLongWaits?: true;
   /**
    * Its cases get an agent in a process of its own, which answers faster than one in this process.
    */

@@ -87,7 +87,13 @@ export function toleratesFault(fault: string) {
       });
     },
   );
-  return { cause: "wrong-reason" as const, tolerates: fault, judge, cases: casesOfFault(fault) };
+  return {
+    cause: "wrong-reason" as const,
+    tolerates: fault,
+    needsLongWaits: true as const,
+    judge,
+    cases: casesOfFault(fault),
+  };
 }
 
 function commonTransportOf(faults: Fault[]): Fault["transport"] {

@@ -113,5 +113,6 @@ export const noiseChecks = [
     plays: "extreme-size",
     rule: strict(ecp("6"), "A reply of extreme size or depth fails at most its own scenario."),
     fix: "Cap the length of a line, and catch the parser's recursion error.",
+    needsLongWaits: true,
   }),
 ];

@@ -76,7 +76,7 @@ t.test(
       saying("b"),
       stdio([faulty("crash")]),
     ];
-    const owners = [{}, { tolerates: "stderr-flood" }, { needsFastAgent: true }, {}];
+    const owners = [{}, { needsLongWaits: true }, { needsFastAgent: true }, {}];
     const cases = [
       ...plans.map((plan, at) => caseOf(plan, owners[at])),
       caseOf({ ...saying("c"), handwritten: true }),
