@@ -5,10 +5,16 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import t from "tap";
 import { answer } from "../../fault-agents/healthy.js";
-import { analyze } from "../../src/index.js";
 import { bodyOf, freePort, healthy, respond, serve } from "../support/agents.js";
 import { checkIn, withStatus } from "../support/reports.js";
-import { initialize, recordedIn, startHttpProxy, startProxy, step } from "./support.js";
+import {
+  analyzeWhenRecorded,
+  initialize,
+  recordedIn,
+  startHttpProxy,
+  startProxy,
+  step,
+} from "./support.js";
 
 const TOKEN = "q7Zr1xKp0aLw9Yt4";
 const USUAL = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
@@ -83,7 +89,7 @@ t.test(
       host: new URL(agent).host,
     });
     t.notMatch(recordedIn(folder), /q7Zr1xK|p0aLw9Yt4|m3Vb8cXe/);
-    t.match(await analyze(folder), { exit_code: 0, transport: "http", grade: null });
+    t.match(await analyzeWhenRecorded(folder), { exit_code: 0, transport: "http", grade: null });
 
     seen = undefined;
     for (const headers of [
@@ -123,7 +129,7 @@ t.test(
     await call(url, initialize());
     await t.rejects(call(url, step(2, "drop")), { code: "ECONNRESET" });
 
-    const report = await analyze(folder);
+    const report = await analyzeWhenRecorded(folder);
     const failures = report.checks.filter(({ status }) => status === "fail");
     t.same(
       failures.map(({ id, where }) => [id, where.replace(/^\S+ /, "")]),
@@ -133,7 +139,7 @@ t.test(
       ],
     );
     t.match(report.warnings, [/scenario 1, step 2: the runtime gave up/]);
-    t.match(await analyze(folder, { role: "runtime" }), { exit_code: 0 });
+    t.match(await analyzeWhenRecorded(folder, { role: "runtime" }), { exit_code: 0 });
   },
 );
 
@@ -148,7 +154,7 @@ t.test("a body that is not in its Content-Encoding still passes whole", async (t
 t.test("an agent that cannot be reached breaks the connection, and is not judged", async (t) => {
   const { url, folder } = await startHttpProxy(t, `http://127.0.0.1:${await freePort()}/ecp`);
   await t.rejects(call(url, initialize()));
-  const report = await analyze(folder);
+  const report = await analyzeWhenRecorded(folder);
   t.match(report, { exit_code: 3, incomplete: /could not be reached.*ECONNREFUSED/ });
   t.same(withStatus(report, "fail", "pass"), []);
 });
@@ -162,7 +168,10 @@ t.test("a fault is injected at the same step of each scenario", async (t) => {
   for (const body of [initialize(), step(2), step(3), initialize(), step(2), step(3), step(4)])
     statuses.push((await post(url, body)).resume().statusCode);
   t.same(statuses, [200, 200, 500, 200, 200, 500, 200]);
-  t.match(await analyze(folder), { exit_code: 0, warnings: [/http-500 in place of 2 replies/] });
+  t.match(await analyzeWhenRecorded(folder), {
+    exit_code: 0,
+    warnings: [/http-500 in place of 2 replies/],
+  });
 });
 
 t.test("a fault at reset takes the place of the reply to a reset, and of no other", async (t) => {
@@ -196,7 +205,7 @@ t.test("without --http, an HTTP agent is served on stdio", async (t) => {
     [1, 2],
   );
   t.match([await ended, stderr], [[1, null], /HTTP 500 with no reply/]);
-  const report = await analyze(folder);
+  const report = await analyzeWhenRecorded(folder);
   t.same(withStatus(report, "fail"), ["jsonrpc/reply"]);
   t.match(
     report.checks.find(({ id }) => id === "jsonrpc/reply").rerun,
@@ -223,7 +232,7 @@ t.test(
     const calls = [initialize(), ...[2, 3, 4, 5, 6, 7, 8, 9].map((id) => step(id))];
     for (const body of calls) t.equal(await call(url, body), answer(body).reply);
     t.same(seen, calls);
-    t.match(await analyze(folder), { exit_code: 0 });
+    t.match(await analyzeWhenRecorded(folder), { exit_code: 0 });
   },
 );
 
@@ -251,7 +260,7 @@ t.test(
       t.match(headers.join(), /X-End/i);
     }
     await call(`${url}/other`, step(2));
-    t.match(await analyze(folder), {
+    t.match(await analyzeWhenRecorded(folder), {
       exit_code: 0,
       warnings: [/the proxy itself refused a request with HTTP 404/],
     });
@@ -273,13 +282,13 @@ t.test(
     await call(url, initialize());
     const response = await post(url, step(2), { "Accept-Encoding": "gzip, zstd;q=0.9" });
     t.same(Buffer.concat(await response.toArray()), body);
-    const report = await analyze(folder);
+    const report = await analyzeWhenRecorded(folder);
     t.match(report, { exit_code: 3, incomplete: /step 1: a reply in the content coding zstd/ });
     t.same([withStatus(report, "fail"), checkIn(report, "step/status").status], [[], "blocked"]);
     t.notMatch(recordedIn(folder), /base64/, "bytes that cannot be masked are not kept");
 
     await call(url, step(3), { "Accept-Encoding": "identity" });
-    t.same(withStatus(await analyze(folder), "fail").toSorted(), [
+    t.same(withStatus(await analyzeWhenRecorded(folder), "fail").toSorted(), [
       "http/identity-encoding",
       "jsonrpc/reply",
     ]);

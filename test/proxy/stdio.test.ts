@@ -10,12 +10,9 @@ import { analyze, run } from "../../src/index.js";
 import { faultAgent } from "../support/agents.js";
 import { cli, scratch } from "../support/paths.js";
 import { command, survivors } from "../support/processes.js";
-import { initialize, proxyLine, recordedIn, startProxy, step } from "./support.js";
+import { initialize, proxyLine, recordedIn, startProxy, step, until } from "./support.js";
 
 const shell = (line, options = {}) => execa(line, { shell: true, reject: false, ...options });
-const until = async (condition) => {
-  while (!condition()) await setTimeout(20);
-};
 
 t.test("any bytes pass unchanged, without waiting for the end of a line", async (t) => {
   const { child, ended } = startProxy(t, "cat");

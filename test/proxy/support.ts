@@ -2,8 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { analyze } from "../../src/index.js";
 import { shellWord } from "../../src/system/shell-word.js";
 import { cli, scratch } from "../support/paths.js";
+
+const CALL_ENDINGS = ["closed", "gap", "runtime-left"];
 
 export const proxyLine = (target, folder, ...flags) =>
   [process.execPath, cli, "proxy", "--target", target, "--record", folder, ...flags]
@@ -29,6 +33,23 @@ export const recordedIn = (folder) =>
   readdirSync(folder)
     .map((name) => readFileSync(join(folder, name), "utf8"))
     .join("");
+
+export async function until(condition) {
+  while (!condition()) await setTimeout(20);
+}
+
+/** The proxy passes a response on before it records its end, so the client may be ahead of it. */
+export async function analyzeWhenRecorded(folder, options) {
+  await until(() => {
+    // A line that is still being written has no line end.
+    const lines = recordedIn(folder).split("\n").slice(0, -1);
+    const ofCalls = lines.map((line) => JSON.parse(line)).filter((entry) => entry.request);
+    const hasEnded = ({ request }) =>
+      ofCalls.some((entry) => entry.request === request && CALL_ENDINGS.includes(entry.event));
+    return ofCalls.every(hasEnded);
+  });
+  return analyze(folder, options);
+}
 
 export const request = (id, method, params) =>
   JSON.stringify({ jsonrpc: "2.0", id, method, params });
