@@ -104,9 +104,10 @@ t.test("a failure shows all that is needed to mend it, and its rerun command wor
   ];
   const { stdout, exitCode } = await command(words, { cwd: folder });
   t.equal(exitCode, 1);
+  // The check's cases run side by side, so any of its messages may be the one that is shown.
   t.match(
     stdout,
-    /rule .*-32700[^]*sent +\{\n[^]*expected[^]*exited with status 1[^]*fix [^]*Grade[^]*Cost/,
+    /rule .*-32700[^]*> sent +\S[^]*expected[^]*exited with status 1[^]*fix [^]*Grade[^]*Cost/,
   );
   t.notOk(stdout.includes("\u001b"), "no colour in a pipe");
   const rerun = /ecp-conformance (--only.*)/.exec(stdout)[1];
