@@ -9,8 +9,8 @@ import t from "tap";
 import { analyze, run } from "../../src/index.js";
 import { faultAgent } from "../support/agents.js";
 import { cli, scratch } from "../support/paths.js";
-import { command, survivors } from "../support/processes.js";
-import { initialize, proxyLine, recordedIn, startProxy, step, until } from "./support.js";
+import { command, survivors, until } from "../support/processes.js";
+import { initialize, proxyLine, recordedIn, startProxy, step } from "./support.js";
 
 const shell = (line, options = {}) => execa(line, { shell: true, reject: false, ...options });
 

@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { analyze } from "../../src/index.js";
 import { shellWord } from "../../src/system/shell-word.js";
 import { cli, scratch } from "../support/paths.js";
+import { until } from "../support/processes.js";
 
 const CALL_ENDINGS = ["closed", "gap", "runtime-left"];
 
@@ -33,10 +33,6 @@ export const recordedIn = (folder) =>
   readdirSync(folder)
     .map((name) => readFileSync(join(folder, name), "utf8"))
     .join("");
-
-export async function until(condition) {
-  while (!condition()) await setTimeout(20);
-}
 
 /** The proxy passes a response on before it records its end, so the client may be ahead of it. */
 export async function analyzeWhenRecorded(folder, options) {

@@ -40,6 +40,8 @@ function isRunning(pid) {
 export const survivors = (file) =>
   readFileSync(file, "utf8").trim().split(/\s+/).map(Number).filter(isRunning);
 
-export async function untilExists(file) {
-  while (!existsSync(file)) await setTimeout(20);
+export async function until(condition) {
+  while (!condition()) await setTimeout(20);
 }
+
+export const untilExists = (file) => until(() => existsSync(file));
